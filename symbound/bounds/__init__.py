@@ -1,0 +1,1 @@
+"""Closed-form bounds: rule search, constants, solving, and the SymPy bridge."""

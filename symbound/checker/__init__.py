@@ -1,0 +1,1 @@
+"""Files, proof blocks, definedness, verdicts and the cache."""

@@ -1,0 +1,1 @@
+"""Rademacher complexity of data."""

@@ -1,0 +1,332 @@
+"""Terms of simply typed higher-order logic.
+
+Terms are immutable, interned and always in beta-eta normal form, with de Bruijn indices. So two
+terms are the same up to renaming, beta and eta exactly when they are the same object: use `is`.
+Build them with `var`, `num`, `Symbol.at`, `app` and `lam`, never with the classes.
+
+Because of eta, the function in `sum(A, f)` need not be a `Lam`. To look inside any function,
+apply it to a fresh variable: `f(fresh("x", sort))`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from itertools import count
+from typing import Any
+from weakref import WeakValueDictionary
+
+from symbound.kernel.sorts import INT, REAL, KernelError, Sort, function, match_sort
+
+_NO_VARIABLES: frozenset["Var"] = frozenset()
+
+
+class Term:
+    """Every term is a `head` (anything but an `App`) applied to `args`, perhaps to none."""
+
+    __slots__ = ("__weakref__", "args", "free", "loose", "memo", "sort", "symbol")
+    sort: Sort
+    args: tuple["Term", ...]
+    symbol: "Symbol | None"  # of the head, if that is a constant
+    free: frozenset["Var"]
+    loose: int  # how many enclosing binders it refers to; 0 for every term outside this module
+    memo: Any  # room for tactics to keep a sort key; the kernel never reads it
+
+    def _leaf(self, sort: Sort) -> None:
+        self.sort, self.args, self.symbol = sort, (), None
+        self.free, self.loose, self.memo = _NO_VARIABLES, 0, None
+
+    @property
+    def head(self) -> "Term":
+        term = self
+        while isinstance(term, App):
+            term = term.function
+        return term
+
+    def __call__(self, *args: "Term") -> "Term":
+        term = self
+        for arg in args:
+            term = app(term, arg)
+        return term
+
+
+class Var(Term):
+    """A free variable. `serial` is 0 for a user's name, and unique for a fresh variable."""
+
+    __slots__ = ("name", "serial")
+
+    def __init__(self, name: str, sort: Sort, serial: int) -> None:
+        self._leaf(sort)
+        self.name, self.serial, self.free = name, serial, frozenset([self])
+
+    def __repr__(self) -> str:
+        return f"{self.name}#{self.serial}" if self.serial else self.name
+
+
+class Num(Term):
+    __slots__ = ("value",)
+
+    def __init__(self, value: Fraction, sort: Sort) -> None:
+        self._leaf(sort)
+        self.value = value
+
+    def __repr__(self) -> str:
+        return str(self.value)
+
+
+class Const(Term):
+    __slots__ = ()
+    symbol: "Symbol"
+
+    def __init__(self, symbol: "Symbol", sort: Sort) -> None:
+        self._leaf(sort)
+        self.symbol = symbol
+
+    def __repr__(self) -> str:
+        return self.symbol.name
+
+
+class Bound(Term):
+    __slots__ = ("index",)
+
+    def __init__(self, index: int, sort: Sort) -> None:
+        self._leaf(sort)
+        self.index, self.loose = index, index + 1
+
+    def __repr__(self) -> str:
+        return f"@{self.index}"
+
+
+class App(Term):
+    __slots__ = ("argument", "function")
+
+    def __init__(self, f: Term, x: Term) -> None:
+        self.function, self.argument = f, x
+        self.sort, self.args, self.symbol = f.sort.args[1], (*f.args, x), f.symbol
+        self.free = f.free if x.free <= f.free else x.free if f.free <= x.free else f.free | x.free
+        self.loose, self.memo = max(f.loose, x.loose), None
+
+    def __repr__(self) -> str:
+        return f"{self.head!r}({', '.join(map(repr, self.args))})"
+
+
+class Lam(Term):
+    """`hint` is a name for printing; it is no part of the term's identity."""
+
+    __slots__ = ("body", "hint")
+
+    def __init__(self, domain: Sort, body: Term, hint: str) -> None:
+        self._leaf(function(domain, body.sort))
+        self.body, self.hint = body, hint
+        self.free, self.loose = body.free, max(body.loose - 1, 0)
+
+    def __repr__(self) -> str:
+        return f"(fun {self.hint} => {self.body!r})"
+
+
+class Symbol:
+    """A constant, known by identity and not by name, with its most general sort.
+
+    `arity` counts its parameters. `domain`, a predicate on them, says where it is defined
+    (None: everywhere). `body` is the closed term that a defined constant stands for.
+    """
+
+    __slots__ = ("arity", "body", "domain", "name", "numeric", "sort")
+
+    def __init__(self, name: str, sort: Sort, arity: int, *, numeric: bool = False) -> None:
+        self.name, self.sort, self.arity = name, sort, arity
+        self.numeric = numeric  # its sort variable stands for int or real, and nothing else
+        self.body: Term | None = None
+        self.domain: Term | None = None
+
+    def at(self, sort: Sort) -> Const:
+        """This constant at an instance of its sort."""
+        found = _interned.get((self, sort))
+        if found is None:
+            mapping: dict[Sort, Sort] = {}
+            if not match_sort(self.sort, sort, mapping):
+                raise KernelError(f"{self.name} cannot have the sort {sort}")
+            if self.numeric and not {INT, REAL}.issuperset(mapping.values()):
+                raise KernelError(f"{self.name} takes numbers")
+            found = _interned[self, sort] = Const(self, sort)
+        assert isinstance(found, Const)
+        return found
+
+    def __call__(self, *args: Term) -> Term:
+        """Apply this constant at the sort that the arguments dictate."""
+        key = (self, *(arg.sort for arg in args))
+        const = _instances.get(key)
+        if const is None:
+            mapping: dict[Sort, Sort] = {}
+            rest = self.sort
+            for arg in args:
+                if not (rest.is_function and match_sort(rest.args[0], arg.sort, mapping)):
+                    raise KernelError(f"{self.name} cannot take an argument of sort {arg.sort}")
+                rest = rest.args[1]
+            const = _instances[key] = self.at(self.sort.substitute(mapping))
+        return const(*args)
+
+    def specialise(self, part: Term, const: Term) -> Term:
+        """`part`, the body or the domain, at the sort that the symbol has in `const`."""
+        mapping: dict[Sort, Sort] = {}
+        match_sort(self.sort, const.sort, mapping)
+        return substitute_sorts(part, mapping)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+_interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
+_instances: dict[tuple[object, ...], Const] = {}
+_serials = count(1)
+
+
+def var(name: str, sort: Sort, serial: int = 0) -> Var:
+    found = _interned.get((name, sort, serial))
+    if found is None:
+        found = _interned[name, sort, serial] = Var(name, sort, serial)
+    assert isinstance(found, Var)
+    return found
+
+
+def fresh(name: str, sort: Sort) -> Var:
+    """A variable that occurs nowhere yet."""
+    return var(name, sort, next(_serials))
+
+
+def num(value: Fraction | int, sort: Sort = REAL) -> Num:
+    key = (value.numerator, value.denominator, sort)
+    found = _interned.get(key)
+    if found is None:
+        if not (sort is REAL or (sort is INT and value.denominator == 1)):
+            raise KernelError(f"{value} is not of sort {sort}")
+        found = _interned[key] = Num(Fraction(value), sort)
+    assert isinstance(found, Num)
+    return found
+
+
+def app(f: Term, x: Term) -> Term:
+    found = _interned.get((f, x))
+    if found is not None:
+        return found
+    if not f.sort.is_function or f.sort.args[0] is not x.sort:
+        raise KernelError(f"cannot apply a term of sort {f.sort} to one of sort {x.sort}")
+    if isinstance(f, Lam):
+        return _open(f.body, x)
+    found = _interned[f, x] = App(f, x)
+    return found
+
+
+def lam(variable: Var, body: Term) -> Term:
+    """`fun variable => body`."""
+    closed = _rebuild(
+        body, lambda t, _: variable not in t.free, lambda t, depth: _bound(depth, t.sort)
+    )
+    return _lam(variable.sort, closed, variable.name)
+
+
+def substitute(term: Term, mapping: Mapping[Var, Term]) -> Term:
+    """Replace free variables, all at once. Nothing can be captured."""
+    if any(old.sort is not new.sort or new.loose for old, new in mapping.items()):
+        raise KernelError("a variable must be replaced by a whole term of its own sort")
+    return _rebuild(term, lambda t, _: t.free.isdisjoint(mapping), lambda t, _: mapping[t])
+
+
+def substitute_sorts(term: Term, mapping: Mapping[Sort, Sort]) -> Term:
+    if all(old is new for old, new in mapping.items()):
+        return term
+    done: dict[Term, Term] = {}
+
+    def visit(t: Term) -> Term:
+        if t not in done:
+            done[t] = convert(t, t.sort.substitute(mapping))
+        return done[t]
+
+    def convert(t: Term, sort: Sort) -> Term:
+        if isinstance(t, App):
+            return app(visit(t.function), visit(t.argument))
+        if isinstance(t, Lam):
+            return _lam(sort.args[0], visit(t.body), t.hint)
+        if isinstance(t, Var):
+            return var(t.name, sort, t.serial)
+        if isinstance(t, Bound):
+            return _bound(t.index, sort)
+        return t.symbol.at(sort) if isinstance(t, Const) else t
+
+    return visit(term)
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """Each distinct subterm once, partial applications and loose ones included."""
+    seen, pending = {term}, [term]
+    while pending:
+        t = pending.pop()
+        yield t
+        inner = (t.argument, t.function) if isinstance(t, App) else ()
+        for part in (t.body,) if isinstance(t, Lam) else inner:
+            if part not in seen:
+                seen.add(part)
+                pending.append(part)
+
+
+def sort_variables(term: Term) -> frozenset[Sort]:
+    return frozenset().union(*(t.sort.variables for t in subterms(term)))
+
+
+def _bound(index: int, sort: Sort) -> Term:
+    found = _interned.get((index, sort))
+    if found is None:
+        found = _interned[index, sort] = Bound(index, sort)
+    return found
+
+
+def _lam(domain: Sort, body: Term, hint: str) -> Term:
+    found = _interned.get((domain, body))
+    if found is not None:
+        return found
+    last = body.argument if isinstance(body, App) else None
+    if isinstance(body, App) and isinstance(last, Bound) and last.index == 0:
+        marker = fresh(hint, domain)
+        lowered = _open(body.function, marker)
+        if marker not in lowered.free:  # eta
+            return lowered
+    found = _interned[domain, body] = Lam(domain, body, hint)
+    return found
+
+
+def _open(body: Term, value: Term) -> Term:
+    """Put `value` for index 0 in `body`, and lower the indices above it."""
+
+    def replace(t: Bound, depth: int) -> Term:
+        return _lift(value, depth) if t.index == depth else _bound(t.index - 1, t.sort)
+
+    return _rebuild(body, lambda t, depth: t.loose <= depth, replace)
+
+
+def _lift(term: Term, by: int) -> Term:
+    if not (by and term.loose):
+        return term
+    return _rebuild(
+        term, lambda t, depth: t.loose <= depth, lambda t, _: _bound(t.index + by, t.sort)
+    )
+
+
+def _rebuild(
+    term: Term, keep: Callable[[Term, int], bool], replace: Callable[[Any, int], Term]
+) -> Term:
+    """Replace the leaves of `term` that are not kept. Both callbacks get the binder depth."""
+    done: dict[tuple[Term, int], Term] = {}
+
+    def visit(t: Term, depth: int) -> Term:
+        if keep(t, depth):
+            return t
+        result = done.get((t, depth))
+        if result is None:
+            if isinstance(t, App):
+                result = app(visit(t.function, depth), visit(t.argument, depth))
+            elif isinstance(t, Lam):
+                result = _lam(t.sort.args[0], visit(t.body, depth + 1), t.hint)
+            else:
+                result = replace(t, depth)
+            done[t, depth] = result
+        return result
+
+    return visit(term, 0)

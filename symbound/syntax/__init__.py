@@ -1,0 +1,1 @@
+"""The .sb language: from text to kernel terms, and back."""

@@ -1,0 +1,1 @@
+"""Proof search. Nothing here is trusted: the kernel checks every step."""
