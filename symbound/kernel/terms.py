@@ -10,6 +10,7 @@ apply it to a fresh variable: `f(fresh("x", sort))`.
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
@@ -217,6 +218,8 @@ def app(f: Term, x: Term) -> Term:
 
 def lam(variable: Var, body: Term) -> Term:
     """`fun variable => body`."""
+    if body.loose or not isinstance(variable, Var):
+        raise KernelError("only a variable can be bound, and only in a whole term")
     closed = _rebuild(
         body, lambda t, _: variable not in t.free, lambda t, depth: _bound(depth, t.sort)
     )
@@ -292,6 +295,7 @@ def _lam(domain: Sort, body: Term, hint: str) -> Term:
     return found
 
 
+@lru_cache(maxsize=1 << 14)
 def _open(body: Term, value: Term) -> Term:
     """Put `value` for index 0 in `body`, and lower the indices above it."""
 
