@@ -1,0 +1,75 @@
+"""The names that need no import, and the terms that notation stands for (see kernel/symbols.py)."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL, Sort, seq_of
+from symbound.kernel.terms import Num, Symbol, Term, fresh, lam, num
+
+_NAMED = (
+    s.TRUE, s.FALSE, s.SQRT, s.LN, s.EXP, s.ABS, s.COSH, s.SINH, s.TANH, s.MIN, s.MAX, s.FLOOR,
+    s.CEIL, s.FACTORIAL, s.BINOMIAL, s.PI, s.IND, s.HAS_DERIV, s.FST, s.SND, s.ALL, s.UNION,
+    s.FINITE, s.CARD, s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE,
+)  # fmt: skip
+BUILT_IN: dict[str, Symbol] = {symbol.name: symbol for symbol in _NAMED} | {"log": s.LN}
+BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"])
+BIG_OPERATORS = {"sum": s.SUM, "prod": s.PROD, "sup": s.SUP, "inf": s.INF}
+EULER = s.EXP(num(1))
+
+
+def to_real(term: Term) -> Term:
+    """An integer term as a real one, with the coercions at its leaves."""
+    if isinstance(term, Num):
+        return num(term.value, REAL)
+    if term.symbol in (s.ADD, s.SUB, s.MUL, s.NEG):
+        return term.symbol(*map(to_real, term.args))
+    if term.symbol is s.IF and len(term.args) == 3:
+        return s.IF(term.args[0], to_real(term.args[1]), to_real(term.args[2]))
+    return s.TO_REAL(term)
+
+
+def coerce(term: Term, sort: Sort) -> Term:
+    return to_real(term) if term.sort is INT and sort is REAL else term
+
+
+def pointwise(operation: Symbol, *operands: Term) -> Term:
+    """`+`, `-`, negation or `c * u`: on numbers as they are, on sequences at every index."""
+    if not operands[-1].sort.is_a("seq"):
+        return operation(*(coerce(operand, operands[-1].sort) for operand in operands))
+    i = fresh("i", INT)
+    entries = [s.INDEX(u, i) if u.sort.is_a("seq") else u for u in operands]
+    return s.SEQUENCE(lam(i, pointwise(operation, *entries)))
+
+
+def compare(relation: str, left: Term, right: Term) -> Term:
+    if relation == "!=":
+        return s.NOT(s.EQ(left, right))
+    if relation in (">", ">="):
+        left, right = right, left
+    return {"=": s.EQ, "<": s.LT, ">": s.LT}.get(relation, s.LE)(left, right)
+
+
+def on_integers(operation: Symbol, *operands: Term) -> Term:
+    """`abs`, `min` or `max`, where an integer is demanded."""
+    if operation is s.ABS:
+        (n,) = operands
+        return s.IF(s.LE(num(0, INT), n), n, s.NEG(n))
+    a, b = operands
+    return s.IF(s.LE(a, b), a, b) if operation is s.MIN else s.IF(s.LE(a, b), b, a)
+
+
+def finite_set(elements: Sequence[Term]) -> Term:
+    return reduce(lambda rest, one: s.UNION(one, rest), map(s.SINGLETON, reversed(elements)))
+
+
+def finite_sequence(entries: Sequence[Term]) -> Term:
+    result: Term = s.BLANK.at(seq_of(entries[0].sort))
+    for index, entry in enumerate(entries, 1):
+        result = s.UPDATE(result, num(index, INT), entry)
+    return result
+
+
+def sample(distribution: Term, size: Term) -> Term:
+    """`D^m`."""
+    return s.INDEP(size, s.SEQUENCE(lam(fresh("i", INT), distribution)))

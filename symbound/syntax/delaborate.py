@@ -1,0 +1,359 @@
+"""Kernel terms to expressions, with their notation restored: the inverse of elaborate.py.
+
+Coercions are hidden, so a term that no text elaborates to, such as the numeral 1/3 or a real
+comparison of two integers, reads back as another term of the same value. `choose` has no
+notation, and prints as a call.
+"""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import BOOL, INT, VEC, Sort
+from symbound.kernel.terms import Const, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
+from symbound.syntax import tree
+from symbound.syntax.builtin import BIG_OPERATORS, BUILT_IN, EULER, coerce
+from symbound.syntax.lexer import RESERVED
+from symbound.syntax.tree import Expr
+
+_INFIX = {
+    s.ADD: "+", s.SUB: "-", s.MUL: "*", s.DIV: "/", s.POW: "^", s.INTERVAL: "..",
+    s.IN: "in", s.SUBSET: "subset", s.AND: "and", s.OR: "or", s.IMPLIES: "=>",
+}  # fmt: skip
+_RELATIONS = {s.EQ: "=", s.LE: "<=", s.LT: "<"}
+_TURNED = {"<=": ">=", "<": ">"}
+_BIG = {symbol: word for word, symbol in BIG_OPERATORS.items()}
+_Link = tuple[Term, str, Term]
+
+
+def delaborate(term: Term, avoid: Iterable[str] = ()) -> Expr:
+    """`term` as it would be written. No bound variable gets a name that is in `avoid`."""
+    return _Delaborator(term, avoid).expr(term)
+
+
+def delaborate_sort(sort: Sort) -> tree.SortExpr:
+    if sort is VEC:
+        return tree.SortExpr("vec")
+    return tree.SortExpr(sort.name, tuple(map(delaborate_sort, sort.args)))
+
+
+def _is(term: Term, symbol: Symbol) -> bool:
+    """Whether `term` is `symbol` with all its arguments, and no more."""
+    return term.symbol is symbol and len(term.args) == symbol.arity
+
+
+def _digits(number: int) -> str:
+    return format(Decimal(number), "f")  # `str` refuses more than 4,300 digits
+
+
+def _numeral(value: Fraction) -> Expr:
+    size = abs(value)
+    places = next((n for n in range(1001) if 10**n % size.denominator == 0), None)
+    digits = _digits(int(size * 10**places) if places else size.numerator)
+    if places and places > len(digits) + 4:
+        digits = f"{digits}e-{places}"
+    elif places:
+        digits = digits.zfill(places + 1)
+        digits = f"{digits[:-places]}.{digits[-places:]}"
+    top: Expr = tree.Unary("-", tree.Numeral(digits)) if value < 0 else tree.Numeral(digits)
+    if places is None:
+        return tree.Binary("/", top, tree.Numeral(_digits(size.denominator)))
+    return top
+
+
+def _link(term: Term) -> _Link | None:
+    negated = _is(term, s.NOT) and _is(term.args[0], s.EQ)
+    inner = term.args[0] if negated else term
+    if inner.symbol not in _RELATIONS or len(inner.args) != 2 or inner.args[0].sort is BOOL:
+        return None
+    return inner.args[0], "!=" if negated else _RELATIONS[inner.symbol], inner.args[1]
+
+
+def _chain(term: Term) -> list[_Link] | None:
+    """The links of `a <= b and b < c`, if it is wholly one chain."""
+    parts = []
+    while _is(term, s.AND):
+        parts.append(term.args[0])
+        term = term.args[1]
+    links = [link for part in (*parts, term) if (link := _link(part))]
+    if len(links) <= len(parts):
+        return None
+    if len(links) == 1:
+        left, _, right = links[0]
+        return [_turn(links[0])] if isinstance(left, Num) and right.free else links
+    for candidate in (links, [_turn(link) for link in links]):
+        ends = [(a[2], b[0]) for a, b in pairwise(candidate)]
+        if all(coerce(x, y.sort) is coerce(y, x.sort) for x, y in ends):
+            return candidate
+    return None
+
+
+def _turn(link: _Link) -> _Link:
+    left, relation, right = link
+    return (right, _TURNED[relation], left) if relation in _TURNED else link
+
+
+def _entries(term: Term) -> list[Term]:
+    """The entries of `[a, b, c]`, or none if `term` is not such a list."""
+    updates = []
+    while _is(term, s.UPDATE):
+        updates.append(term.args[1:])
+        term = term.args[0]
+    updates.reverse()
+    in_order = all(index is num(n, INT) for n, (index, _) in enumerate(updates, 1))
+    return [entry for _, entry in updates] if term.symbol is s.BLANK and in_order else []
+
+
+def _elements(term: Term) -> list[Term]:
+    """The elements of `{a, b, c}`, or none if `term` is not such a set."""
+    elements = []
+    while _is(term, s.UNION) and _is(term.args[0], s.SINGLETON):
+        elements.append(term.args[0].args[0])
+        term = term.args[1]
+    return [*elements, term.args[0]] if _is(term, s.SINGLETON) else []
+
+
+def _is_nat_guard(guard: Term, x: Var) -> bool:
+    return x.sort is INT and guard is s.LE(num(0, INT), x)
+
+
+def _merged(first: tree.Binding, rest: Sequence[tree.Binding]) -> tuple[tree.Binding, ...]:
+    if rest and first.sort is not None and first.sort == rest[0].sort:
+        return (tree.Binding(first.names + rest[0].names, sort=first.sort), *rest[1:])
+    return (first, *rest)
+
+
+class _Delaborator:
+    def __init__(self, term: Term, avoid: Iterable[str]) -> None:
+        constants = {t.symbol.name for t in subterms(term) if isinstance(t, Const)}
+        self._names: dict[Var, str] = {}
+        self._taken = set(RESERVED)
+        free = sorted(term.free, key=lambda x: (x.serial, x.name, repr(x.sort)))
+        # A user's own variables keep their names, whatever else has to change.
+        for x in free:
+            if x.serial:
+                self._taken |= constants
+            self._name(x)
+        self._taken |= {*constants, *avoid}
+
+    def _name(self, x: Var) -> str:
+        name = x.name
+        if x.serial and not name.rstrip("'").isidentifier():
+            name = "x"
+        while name in self._taken:
+            name += "'"
+        self._taken.add(name)
+        self._names[x] = name
+        return name
+
+    def _open(self, function: Term) -> tuple[Var, Term]:
+        """A variable for `function` to bind, and its body. `_close` frees the name again."""
+        domain = function.sort.args[0]
+        hint = function.hint if isinstance(function, Lam) else "i" if domain is INT else "x"
+        if hint in self._taken:
+            others = "ijkn" if domain is INT else "xyzuvw" if hint in "xyz" else ""
+            hint = next((name for name in others if name not in self._taken), hint)
+        x = fresh(hint, domain)
+        self._name(x)
+        return x, function(x)
+
+    def _close(self, x: Var) -> str:
+        self._taken.remove(self._names[x])
+        return self._names.pop(x)
+
+    def expr(self, term: Term) -> Expr:
+        if isinstance(term, Var):
+            return tree.Name(self._names[term])
+        if isinstance(term, Num):
+            return _numeral(term.value)
+        symbol, args = term.symbol, term.args
+        if symbol is None and not isinstance(term, Lam):
+            if not args:  # a loose index, from a term that was taken apart
+                return tree.Name(repr(term))
+            return self._applied(self.expr(term.head), args)
+        if symbol is None:
+            return self._function(term)
+        if len(args) < symbol.arity:
+            if symbol.body is None and BUILT_IN.get(symbol.name) is not symbol:
+                return self._function(term)
+            return self._applied(tree.Name(symbol.name), args)
+        if written := self._notation(term.head(*args[: symbol.arity]), symbol):
+            return self._applied(written, args[symbol.arity :])
+        return self._applied(tree.Name(symbol.name), args)
+
+    def _all(self, terms: Iterable[Term]) -> tuple[Expr, ...]:
+        return tuple([self.expr(term) for term in terms])
+
+    def _applied(self, function: Expr, args: Sequence[Term]) -> Expr:
+        return tree.Apply(function, self._all(args)) if args else function
+
+    def _notation(self, term: Term, symbol: Symbol) -> Expr | None:
+        args = term.args
+        if symbol is s.LE and (whp := self._whp(*args)):
+            return whp
+        if links := _chain(term):
+            operands = self._all([links[0][0], *(right for _, _, right in links)])
+            return tree.Chain(operands, tuple(relation for _, relation, _ in links))
+        if symbol in _INFIX or symbol is s.EQ:
+            return tree.Binary(_INFIX.get(symbol, "<=>"), *self._all(args))
+        if symbol in (s.NOT, s.NEG):
+            return tree.Unary("not" if symbol is s.NOT else "-", self.expr(args[0]))
+        if symbol is s.TO_REAL:
+            return self.expr(args[0])
+        if term is EULER and "e" not in self._taken:
+            return tree.Name("e")
+        if symbol is s.IF:
+            return tree.If(*self._all(args))
+        if symbol is s.PAIR:
+            return tree.Pair(*self._all(args))
+        if symbol in (s.FORALL, s.EXISTS):
+            return self._quantifier(symbol, args[0])
+        if symbol in _BIG:
+            binding, body = self._ranging(*args)
+            return tree.Binder(_BIG[symbol], (binding,), body)
+        return self._set(term, symbol) or self._sequence(term, symbol) or self._random(term, symbol)
+
+    def _function(self, term: Term) -> Expr:
+        x, inner = self._open(term)
+        body = self.expr(inner)
+        binding = tree.Binding((self._close(x),), sort=delaborate_sort(x.sort))
+        return self._binder("fun", binding, body)
+
+    def _binder(self, kind: str, binding: tree.Binding, body: Expr) -> Expr:
+        if isinstance(body, tree.Binder) and body.kind == kind:
+            return tree.Binder(kind, _merged(binding, body.bindings), body.body)
+        return tree.Binder(kind, (binding,), body)
+
+    def _quantifier(self, symbol: Symbol, predicate: Term) -> Expr:
+        x, inner = self._open(predicate)
+        members, sort = None, delaborate_sort(x.sort)
+        if _is(inner, s.IMPLIES if symbol is s.FORALL else s.AND):
+            guard, rest = inner.args
+            if _is(guard, s.IN) and guard.args[0] is x and x not in guard.args[1].free:
+                members, inner = self.expr(guard.args[1]), rest
+            elif _is_nat_guard(guard, x):
+                sort, inner = tree.SortExpr("nat"), rest
+        body = self.expr(inner)
+        binding = tree.Binding((self._close(x),), members, None if members else sort)
+        return self._binder(symbol.name, binding, body)
+
+    def _under(self, function: Term) -> tuple[str, Expr]:
+        x, inner = self._open(function)
+        body = self.expr(inner)
+        return self._close(x), body
+
+    def _ranging(self, members: Term, function: Term) -> tuple[tree.Binding, Expr]:
+        name, body = self._under(function)
+        probe = fresh("n", members.sort.args[0])
+        if members.symbol is s.ALL:
+            return tree.Binding((name,), sort=delaborate_sort(probe.sort)), body
+        is_filter = _is(members, s.FILTER) and members.args[0].symbol is s.ALL
+        if is_filter and _is_nat_guard(members.args[1](probe), probe):
+            return tree.Binding((name,), sort=tree.SortExpr("nat")), body
+        return tree.Binding((name,), self.expr(members)), body
+
+    def _set(self, term: Term, symbol: Symbol) -> Expr | None:
+        if symbol is s.EMPTY or _elements(term):
+            return tree.SetLiteral(self._all(_elements(term)))
+        if symbol is s.ALL and term.sort.args[0] is INT:  # left bare, it would read as the reals
+            return tree.Annotated(tree.Name("all"), delaborate_sort(term.sort))
+        if symbol is s.FILTER:
+            name, condition = self._under(term.args[1])
+            return tree.Filter(name, self.expr(term.args[0]), condition)
+        if symbol not in (s.IMAGE, s.BIG_UNION):
+            return None
+        members, function = term.args
+        if symbol is s.IMAGE:
+            binding, body = self._ranging(members, function)
+            return tree.Image(body, (binding,))
+        x, y = fresh("x", members.sort.args[0]), fresh("y", term.sort.args[0])
+        if function(x).symbol not in (s.IMAGE, s.BIG_UNION):
+            hint = function.hint if isinstance(function, Lam) else "x"
+            x = fresh(hint, x.sort)
+            function = lam(x, s.IMAGE(function(x), lam(y, y)))
+        binding, body = self._ranging(members, function)
+        if not isinstance(body, tree.Image):
+            return None
+        return tree.Image(body.body, (binding, *body.bindings))
+
+    def _sequence(self, term: Term, symbol: Symbol) -> Expr | None:
+        if symbol is s.INDEX:
+            return tree.Index(*self._all(term.args))
+        if symbol is s.UPDATE:
+            if entries := _entries(term):
+                return tree.ListLiteral(self._all(entries))
+            return tree.Update(*self._all(term.args))
+        if symbol is s.TABULATE:
+            name, body = self._under(term.args[1])
+            return tree.Tabulate(body, name, self.expr(term.args[0]))
+        if symbol is s.SEQUENCE:
+            i = fresh("i", INT)
+            return self._vector(term.args[0](i), [i])
+        return None
+
+    def _vector(self, entry: Term, indices: list[Var]) -> Expr | None:
+        """The vector arithmetic whose entry at `indices` is `entry`, if there is any."""
+        if _is(entry, s.SEQUENCE):
+            j = fresh("j", INT)
+            return self._vector(entry.args[0](j), [*indices, j])
+
+        def whole(operand: Term) -> Expr | None:
+            for i in reversed(indices):
+                if not (_is(operand, s.INDEX) and operand.args[1] is i):
+                    return None
+                operand = operand.args[0]
+            return self.expr(operand) if operand.free.isdisjoint(indices) else None
+
+        if _is(entry, s.NEG) and (operand := whole(entry.args[0])):
+            return tree.Unary("-", operand)
+        if entry.symbol not in (s.ADD, s.SUB, s.MUL):
+            return None
+        first, second = entry.args
+        if entry.symbol is s.MUL:
+            left = self.expr(first) if first.free.isdisjoint(indices) else None
+        else:
+            left = whole(first)
+        right = whole(second) if left else None
+        return tree.Binary(_INFIX[entry.symbol], left, right) if left and right else None
+
+    def _random(self, term: Term, symbol: Symbol) -> Expr | None:
+        if symbol is s.EXPECT:
+            draws, body, is_event = self._draws(term)
+            return tree.Probability(draws, body) if is_event else tree.Expectation(draws, body)
+        if symbol is s.INDEP and _is(term.args[1], s.SEQUENCE):
+            i = fresh("i", INT)
+            each = term.args[1].args[0](i)
+            if i not in each.free:
+                return tree.Binary("^", self.expr(each), self.expr(term.args[0]))
+        if symbol is s.DISCRETE:
+            count, outcomes, weights = term.args[0], *map(_entries, term.args[1:])
+            if count is num(len(outcomes), INT) and len(outcomes) == len(weights) > 0:
+                rows = zip(self._all(outcomes), self._all(weights), strict=True)
+                return tree.Weights(tuple(rows))
+        return None
+
+    def _draws(self, term: Term) -> tuple[tuple[tree.Draw, ...], Expr, bool]:
+        """The draws of nested expectations, their body, and whether that is an event."""
+        sources, variables = [], []
+        while _is(term, s.EXPECT):
+            sources.append(self.expr(term.args[0]))
+            x, term = self._open(term.args[1])
+            variables.append(x)
+        is_event = _is(term, s.IND)
+        body = self.expr(term.args[0] if is_event else term)
+        pairs = zip(variables, sources, strict=True)
+        return tuple(tree.Draw((self._close(x),), source) for x, source in pairs), body, is_event
+
+    def _whp(self, confidence: Term, probability: Term) -> Expr | None:
+        """`1 - delta <= Pr[...](p)` is `whp`; other bounds on a probability stay as they are."""
+        if not (_is(confidence, s.SUB) and _is(probability, s.EXPECT)):
+            return None
+        body = probability
+        while _is(body, s.EXPECT):
+            body = body.args[1](fresh("z", body.args[0].sort.args[0]))
+        if not _is(body, s.IND):
+            return None
+        draws, event, _ = self._draws(probability)
+        return tree.Whp(self.expr(confidence), draws, event)

@@ -1,0 +1,147 @@
+"""Text to tokens. Mathematical symbols become their ASCII here, and keep their true columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax.limits import MAX_NUMERAL_DIGITS, MAX_NUMERAL_EXPONENT
+
+RESERVED = frozenset(
+    ["and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"]
+)
+
+
+class Token(NamedTuple):
+    kind: str  # NAME, NUMBER, STRING, or the text itself for punctuation and reserved words
+    text: str
+    place: Place
+    indent: int  # its column, from 0, with a tab stop every 8 columns
+    starts_line: bool
+    offset: int
+
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma tau upsilon phi chi psi omega"
+)
+_GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES.split(), strict=True))
+_LETTERS = str.maketrans(
+    _GREEK
+    | {letter.upper(): name.capitalize() for letter, name in _GREEK.items()}
+    | {"ς": "sigma", "′": "'", "’": "'"}
+)
+_SPELLINGS = {
+    "<=": "≤⩽≦", ">=": "≥⩾≧", "!=": "≠", "*": "·⋅∙×∗", "/": "÷∕⁄", "-": "−–‐‑", "~": "∼",
+    "->": "→", "=>": "⇒⟹", "<=>": "⇔⟺↔", ":=": "≔", "..": "…", "|": "∣", "{ }": "∅",
+    "in": "∈∊", "not in": "∉", "subset": "⊆", "and": "∧", "or": "∨", "not": "¬",
+    "forall": "∀", "exists": "∃", "sum": "∑", "prod": "∏", "real": "ℝ", "int": "ℤ", "nat": "ℕ",
+}  # fmt: skip
+_SYMBOLS = {symbol: plain for plain, symbols in _SPELLINGS.items() for symbol in symbols}
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵐᵏᵈᵗ"
+_LETTER = rf"[^\W\d{_RAISED}ℝℤℕ¼-¾⅐-⅞]"
+_TOKEN = re.compile(
+    rf"""(?P<skip>(?:[^\S\n]|[\u200b\u2060\ufeff])+|\#[^\n]*)
+    |(?P<newline>\n)
+    |(?P<name>{_LETTER}(?:{_LETTER}|[0-9]|[\u0300-\u036f])*['′’]*)
+    |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<mark><=>|:=|=>|->|<=|>=|!=|\.\.|\*\*|[-+*/^=<>()\[\]{{}},:|~.√])
+    |(?P<prose>\"\"\"(?s:.*?)\"\"\")
+    |(?P<string>(?!\"\"\")"[^"\n]*"|[“„][^“”\n]*[”“])
+    |(?P<raised>[{_RAISED}]+)
+    |(?P<other>.)""",
+    re.VERBOSE,
+)
+_ADVICE = {
+    "\\": "LaTeX commands are not read here; write, for example, `sqrt(x)` and `delta`",
+    "!": "write `factorial(n)` for n!, or `not p`",
+    "&": "write `and`",
+    "%": "write 5% as `0.05`; a comment starts with `#`",
+    ";": "separate items with `,`",
+    "∪": "write `union(A, B)`",
+    "∩": "write `{x in A : x in B}`",
+    "⊂": "write `subset` or `⊆`",
+    "‖": "write `norm(m, v)`",
+    "∞": "there is no infinite number",
+    "'": 'a title goes in double quotes, "like this"',
+}
+
+
+def fold_name(name: str) -> str:
+    """A name as the language knows it: `δ₁` is `delta1`, and `ℓ` is `l`."""
+    return name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_LETTERS)
+
+
+def tokenize(text: str, file: str, first_line: int = 1) -> Iterator[Token]:
+    """The tokens of normalised text."""
+    line, line_start, starts_line = first_line, 0, True
+    tab_padding = 0
+    for match in _TOKEN.finditer(text):
+        group, written, offset = match.lastgroup, match.group(), match.start()
+        indent = offset - line_start + tab_padding
+        if group == "skip":
+            if "\t" in written:
+                phase = indent % 8
+                tab_padding += len((" " * phase + written).expandtabs(8)) - phase - len(written)
+            continue
+        if group == "newline":
+            line, line_start, starts_line, tab_padding = line + 1, offset + 1, True, 0
+            continue
+        place = Place(file, line, offset - line_start + 1)
+        for kind, plain in _read(group, match, place):
+            yield Token(kind, plain, place, indent, starts_line, offset)
+            starts_line = False
+        if group == "prose" and "\n" in written:
+            line += written.count("\n")
+            line_start, tab_padding = offset + written.rindex("\n") + 1, 0
+
+
+def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[str, str]]:
+    """The kinds and plain texts of the tokens that one match stands for."""
+    written = match.group()
+    if group == "name":
+        name = fold_name(written)
+        return [(name if name in RESERVED else "NAME", name)]
+    if group == "mark":
+        if written == "√" and match.string.startswith("(", match.end()):
+            return [("NAME", "sqrt")]
+        return [("^", "^") if written == "**" else (written, written)]
+    if group == "number":
+        return [("NUMBER", _numeral(written.replace("−", "-"), place))]
+    if group in ("prose", "string"):
+        return [("STRING", written[3:-3] if group == "prose" else written[1:-1])]
+    if group == "raised":
+        if re.compile(r"\s*(\^|\*\*)").match(match.string, match.end()):
+            raise InputError("a power of a power needs brackets: write `(x^2)^3`", place)
+        plain = f"^({unicodedata.normalize('NFKC', written)})"
+    elif written in _SYMBOLS:
+        plain = _SYMBOLS[written]
+    else:
+        raise InputError(_unknown_character(written), place)
+    try:
+        return [(token.kind, token.text) for token in tokenize(plain, place.file)]
+    except InputError as error:
+        raise InputError(error.message, place) from None
+
+
+def _numeral(text: str, place: Place) -> str:
+    digits, _, exponent = text.lower().partition("e")
+    if (
+        max(len(digits.replace(".", "")), len(exponent)) > MAX_NUMERAL_DIGITS
+        or abs(int(exponent or 0)) > MAX_NUMERAL_EXPONENT
+    ):
+        raise InputError(
+            f"this numeral is too large: the limits are {MAX_NUMERAL_DIGITS} digits "
+            f"and an exponent of {MAX_NUMERAL_EXPONENT}",
+            place,
+        )
+    return text
+
+
+def _unknown_character(character: str) -> str:
+    if character in '"“„':
+        return 'this quotation is never closed; text of several lines goes between """ and """'
+    shown = f"`{character}`" if character.isprintable() else f"U+{ord(character):04X}"
+    advice = _ADVICE.get(character)
+    return f"unexpected character {shown}" + (f": {advice}" if advice else "")

@@ -1,0 +1,48 @@
+"""How much input is accepted. docs/language.md states these figures."""
+
+import sys
+
+from symbound.kernel.terms import Lam, Term
+from symbound.support.errors import InputError, Place
+
+MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 500  # each bracket, operator of a flat sum, or item of a list is one level
+MAX_NUMERAL_DIGITS = 1000
+MAX_NUMERAL_EXPONENT = 1000
+MAX_PROOF_DEPTH = 50
+MAX_IMPORT_DEPTH = 100
+MAX_TERM_DEPTH = 3 * MAX_DEPTH  # once `let`s and notation are expanded
+MAX_TERM_SIZE = 100_000
+
+# Terms are walked recursively, with a few frames for each level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * MAX_TERM_DEPTH))
+
+
+def too_deep(place: Place) -> InputError:
+    return InputError(
+        f"this is too long or too deeply nested: the limit is {MAX_DEPTH} levels, "
+        "and each term of a sum or a list counts as one",
+        place,
+    )
+
+
+def check_size(term: Term, place: Place) -> None:
+    """Refuse a term that a short text has blown up, by `let`s that use one another."""
+    measured: dict[Term, tuple[int, int]] = {}
+
+    def measure(t: Term) -> tuple[int, int]:
+        if t not in measured:
+            depth = size = 0
+            for part in (t.body,) if isinstance(t, Lam) else t.args:
+                part_depth, part_size = measure(part)
+                depth, size = max(depth, part_depth), size + part_size
+            measured[t] = depth + 1, size + 1
+        return measured[t]
+
+    depth, size = measure(term)
+    if depth > MAX_TERM_DEPTH or size > MAX_TERM_SIZE:
+        raise InputError(
+            f"written out in full, this term is too large: the limits are {MAX_TERM_SIZE:,} "
+            f"symbols and {MAX_TERM_DEPTH:,} levels",
+            place,
+        )

@@ -1,0 +1,182 @@
+"""Finding and loading files: a user's, which are read in full, and the library's, read lazily."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax.diagnosis import BLOCK_WORDS, suggestion
+from symbound.syntax.entries import Entry, Module
+from symbound.syntax.lexer import fold_name
+from symbound.syntax.limits import MAX_IMPORT_DEPTH
+from symbound.syntax.outline import Section, parse_sections, scan
+from symbound.syntax.text import normalise, read_source
+
+__all__ = ["Entry", "Loader", "Module", "library_folder"]
+
+_SOURCE = re.compile(rf"\n|^\W*({'|'.join(BLOCK_WORDS)})\s")
+
+
+def library_folder() -> Path:
+    """symbound/proofs in an installed wheel; in a checkout, proofs/ beside the package."""
+    package = Path(__file__).resolve().parent.parent
+    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+
+
+def _check_chain(chain: Sequence[Path], path: Path, place: Place | None) -> None:
+    """Refuse to import `path` while the files of `chain` are being loaded, if that cannot end."""
+    if path in chain:
+        cycle = " -> ".join(file.stem for file in (*chain[chain.index(path) :], path))
+        raise InputError(f"these files import one another: {cycle}", place)
+    if len(chain) > MAX_IMPORT_DEPTH:
+        raise InputError(f"imports are nested too deeply: the limit is {MAX_IMPORT_DEPTH}", place)
+
+
+class _Library:
+    """The shipped files. Each is loaded once in a process, so its constants are shared."""
+
+    def __init__(self, folder: Path) -> None:
+        self.paths = {
+            ".".join(path.relative_to(folder).with_suffix("").parts): path
+            for path in sorted(folder.rglob("*.sb"))
+        }
+        self.texts = {name: read_source(path) for name, path in self.paths.items()}
+        self.names_by_text = {text: name for name, text in self.texts.items()}
+        self._modules: dict[str, Module] = {}
+
+    def load(self, name: str, place: Place | None = None, chain: Sequence[Path] = ()) -> Module:
+        if name not in self.paths:
+            raise InputError(f"the library has no `{name}`{suggestion(name, self.paths)}", place)
+        if name not in self._modules:
+            path, text = self.paths[name], self.texts[name]
+            _check_chain(chain, path, place)
+            sections = scan(text, str(path))
+            self.check_axioms(text, sections)
+            imports = [
+                self.load(section.name, section.place, (*chain, path))
+                for section in sections
+                if section.word == "import"
+            ]
+            module = Module(name, path, text, sections, imports, is_shipped=True)
+            self._modules.setdefault(name, module)
+        return self._modules[name]
+
+    def check_axioms(self, text: str, sections: Sequence[Section]) -> None:
+        for section in sections:
+            if section.word == "axiom" and text != self.texts.get("axioms"):
+                raise InputError(
+                    "only the library's own axiom file may say `axiom`; to use a result without "
+                    'proof, write `cite NAME from "source":` or `conjecture NAME:`',
+                    section.place,
+                )
+
+
+_library_in = cache(_Library)
+
+
+class Loader:
+    """Loads each file once. A new loader sees a user's files afresh."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[Path, Module] = {}
+        self._chain: list[Path] = []
+
+    @property
+    def _library(self) -> _Library:
+        return _library_in(library_folder())
+
+    def library(self, name: str = "learning") -> Module:
+        return self._library.load(name)
+
+    def load_path(self, path: str | Path) -> Module:
+        return self._load_file(Path(path), None)
+
+    def load_text(self, text: str, name: str = "<text>", folder: Path | None = None) -> Module:
+        """Its imports are looked for in `folder`, if there is one, and then in the library."""
+        return self._load(normalise(text, name), name, None, folder)
+
+    def resolve(self, target: str | Path) -> list[tuple[Module, list[Entry]]]:
+        """What a command's TARGET names: source text, a file, a folder or a library name."""
+        path = Path(target)
+        if isinstance(target, str) and _SOURCE.search(target) and not os.path.exists(target):
+            modules = [self.load_text(target, folder=Path())]
+        elif target != "" and os.path.isdir(path) and (files := _files_under(path)):
+            modules = [self.load_path(file) for file in files]
+        elif os.path.exists(path) and not os.path.isdir(path):
+            modules = [self.load_path(path)]
+        else:
+            return self._resolve_name(str(target))
+        return [(module, list(module.entries)) for module in dict.fromkeys(modules)]
+
+    def _resolve_name(self, target: str) -> list[tuple[Module, list[Entry]]]:
+        """An entry wins over a module of the same name."""
+        library, name = self._library, fold_name(target)
+        entries = {e.name: e for each in library.paths for e in library.load(each).entries}
+        if name in entries:
+            return [(entries[name].module, [entries[name]])]
+        if name in library.paths:
+            module = library.load(name)
+            # A module that only gathers others, as `learning` does, stands for them all.
+            modules = [module] if module.entries else module.closure()
+            return [(each, list(each.entries)) for each in modules]
+        if os.path.isdir(target):
+            raise InputError("this folder holds no .sb file", Place(target))
+        if target.endswith(".sb") or os.sep in target:
+            raise InputError("there is no such file or folder", Place(target))
+        advice = suggestion(name, [*entries, *library.paths])
+        raise InputError(f"`{target[:100]}` is not a file, a folder or a library name{advice}")
+
+    def _load_file(self, path: Path, imported_at: Place | None) -> Module:
+        key = Path(os.path.realpath(path))
+        if key not in self._loaded:
+            _check_chain(self._chain, key, imported_at)
+            self._chain.append(key)
+            try:
+                self._loaded[key] = self._load(read_source(path), str(path), path, path.parent)
+            finally:
+                self._chain.pop()
+        return self._loaded[key]
+
+    def _load(self, text: str, file: str, path: Path | None, folder: Path | None) -> Module:
+        def imports_of(sections: Sequence[Section]) -> tuple[Module, ...]:
+            return tuple(self._import(s, path, folder) for s in sections if s.word == "import")
+
+        if twin := self._library.names_by_text.get(text):
+            shipped = self._library.load(twin)
+            if imports_of(scan(text, file)) == shipped.imports:
+                return shipped
+        sections = parse_sections(text, file)
+        self._library.check_axioms(text, sections)
+        name = path.stem if path else file
+        module = Module(name, path, text, sections, imports_of(sections), is_shipped=False)
+        for entry in module.entries:
+            entry.elaborate()
+        return module
+
+    def _import(self, section: Section, importer: Path | None, folder: Path | None) -> Module:
+        name = section.name
+        if folder is not None:
+            beside = folder / f"{name.replace('.', '/')}.sb"
+            if os.path.isfile(beside) and not (importer and beside.samefile(importer)):
+                return self._load_file(beside, section.place)
+        if name in self._library.paths:
+            return self._library.load(name, section.place)
+        if importer and name == importer.stem:
+            raise InputError("a file cannot import itself", section.place)
+        neighbours = [file.stem for file in folder.glob("*.sb")] if folder else []
+        advice = suggestion(name, [*neighbours, *self._library.paths])
+        message = (
+            f"cannot import `{name}`: there is no {name}.sb beside this file or in the library"
+        )
+        raise InputError(message + advice, section.place)
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Its .sb files, but none that is hidden or lies in a hidden folder."""
+    return sorted(
+        path
+        for path in folder.rglob("*.sb")
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+    )
