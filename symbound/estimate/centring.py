@@ -1,0 +1,62 @@
+"""A matrix seen with its mean row subtracted, and scaled by a power of two to within [-1, 1].
+
+R is unchanged by the shift and linear in the scale, so neither an offset of 1e15 nor a scale
+of 2^-200 reaches the arithmetic that follows.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from symbound.estimate.sampler import Array, Floats, row_blocks
+from symbound.support.errors import InputError
+
+SMALLEST_SPREAD = 1e-290
+
+
+@dataclass(frozen=True)
+class Centred:
+    """`matrix` = `centre` + `scale` * `block(...)`, to a relative error of 2^-53 in the block."""
+
+    matrix: Array
+    centre: Floats
+    scale: float
+
+    def block(self, rows: slice, columns: slice = slice(None)) -> Floats:
+        block: Floats = np.subtract(
+            self.matrix[rows, columns], self.centre[columns], dtype=np.float64
+        )
+        block *= 1 / self.scale
+        return block
+
+
+def centred(matrix: Array, *, shift: bool = True) -> Centred:
+    rows, columns = matrix.shape
+    origin = matrix[0].astype(np.float64) if shift else np.zeros(columns)
+    total = np.zeros(columns)
+    spread = 0.0
+    for part in row_blocks(rows, columns):
+        block = np.subtract(matrix[part], origin, dtype=np.float64)
+        total += block.sum(axis=0)
+        spread = max(spread, float(block.max()), -float(block.min()))
+    if 0 < spread < SMALLEST_SPREAD:
+        raise InputError(f"the entries differ by less than {SMALLEST_SPREAD:g}: scale them up")
+    centre = origin + total / rows if shift else origin
+    # The mean lies within `spread` of the first row, and its rounding within as much again.
+    return Centred(matrix, centre, math.ldexp(4.0, math.frexp(spread)[1]))
+
+
+def largest_norm(view: Centred) -> float:
+    """An upper bound on the Euclidean norms of the centred, scaled rows."""
+    blocks = map(view.block, row_blocks(*view.matrix.shape))
+    return norm_of_square(max(float(np.einsum("ij,ij->i", b, b).max()) for b in blocks))
+
+
+def norm_of_square(square: float) -> float:
+    """The root of a sum of squares, rounded up to 20 bits.
+
+    That covers the sum's rounding, and hides its last bits, which may depend on the processor.
+    """
+    mantissa, exponent = math.frexp(math.sqrt(square) * (1 + 2.0**-24 * math.pi))
+    return math.ldexp(math.ceil(mantissa * 2**20), exponent - 20)

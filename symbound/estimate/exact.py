@@ -1,0 +1,166 @@
+"""R of a matrix, by running through all sign vectors in whole numbers.
+
+The last sign is fixed, since -sigma turns the maximum into the minimum. The others are split in
+two: the sums for all patterns of the first few are tabulated, and each pattern of the rest adds
+one number per row to that table.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from symbound.estimate.centring import centred
+from symbound.estimate.montecarlo import Estimate
+from symbound.estimate.sampler import Array, counting_bits, row_blocks, unpack
+from symbound.estimate.table import Table
+from symbound.estimate.workers import Workers
+
+_CHEAP = 2**30  # rows times half the sign vectors: about a second
+_CHEAP_IN_BIG_INTEGERS = 2**18
+_MOST_RATIONALS = 50_000
+_TABLE_SIGNS = 13
+_TABLE_ENTRIES = 2**19
+_PATTERNS_PER_TASK = 64
+_LARGEST_SUM = 2**47  # exact in doubles, and a table's worth of widths fits 64 bits
+
+
+@dataclass(frozen=True)
+class _Lattice:
+    """The entries, less a row, are `step` times (`matrix` * `stretch`, rounded), to `error`."""
+
+    matrix: Array
+    dtype: Any
+    step: Fraction
+    error: Fraction = Fraction(0)
+    stretch: float = 1.0
+    origin: Array | None = None
+
+    def block(self, rows: slice) -> Array:
+        if self.origin is None:
+            return self.matrix[rows].astype(self.dtype)
+        shifted = np.subtract(self.matrix[rows], self.origin, dtype=np.float64)
+        return np.rint(shifted * self.stretch).astype(self.dtype)
+
+
+def enumerate_matrix(
+    table: Table, values: Array, error: float, workers: Workers
+) -> Estimate | None:
+    """R exactly, or None if that is not cheap. `values` and `error` are `table.up_to_shift()`."""
+    rows, m = values.shape
+    most_columns = (_CHEAP // (rows + 4)).bit_length()
+    varying = np.zeros(m, dtype=bool)
+    for part in row_blocks(rows, m):
+        varying |= (values[part] != values[0]).any(axis=0)
+        if varying.sum() > most_columns:
+            return None
+    lattice = None
+    if table.exact and table.values.size <= _MOST_RATIONALS:
+        lattice = _rational_lattice(table.rationals(), most_columns)
+    if lattice is None:
+        if not varying.any():
+            return Estimate(0.0, 0.0, error, fraction=None if error else Fraction(0))
+        lattice = _binary_lattice(values if varying.all() else values[:, varying], error)
+
+    columns = lattice.matrix.shape[1]
+    patterns = 1 << max(0, columns - 1 - _TABLE_SIGNS)
+    total = sum(workers.map("enumerating", _total_width, lattice, patterns, _PATTERNS_PER_TASK))
+    value = lattice.step * Fraction(total, 2**columns * m)
+    low, high = max(Fraction(0), value - lattice.error), value + lattice.error
+    return Estimate(
+        float(value), round_down(low), round_up(high), fraction=None if lattice.error else value
+    )
+
+
+def round_up(value: Fraction) -> float:
+    nearest = float(value)
+    return nearest if nearest >= value else math.nextafter(nearest, math.inf)
+
+
+def round_down(value: Fraction) -> float:
+    return 0.0 - round_up(-value)
+
+
+def _narrowest_dtype(largest_sum: float) -> Any:
+    if largest_sum < 2**30:
+        return np.int16 if largest_sum < 2**14 else np.int32
+    return np.float64 if largest_sum <= _LARGEST_SUM else object
+
+
+def _rational_lattice(entries: list[list[Fraction]], most_columns: int) -> _Lattice | None:
+    columns = [[entry - column[0] for entry in column] for column in zip(*entries, strict=True)]
+    columns = [column for column in columns if any(column)] or columns[:1]
+    if len(columns) > most_columns:
+        return None
+    denominator = 1
+    for value in {entry.denominator for column in columns for entry in column}:
+        denominator = math.lcm(denominator, value)
+        if denominator.bit_length() > 4096:
+            return None
+    whole = [[e.numerator * (denominator // e.denominator) for e in column] for column in columns]
+    common = math.gcd(*(entry for column in whole for entry in column)) or 1
+    matrix = np.array(whole, dtype=object).T // common
+    dtype = _narrowest_dtype(np.abs(matrix).sum(axis=1).max())
+    if dtype is object and len(matrix) << len(columns) > _CHEAP_IN_BIG_INTEGERS:
+        return None
+    return _Lattice(matrix.astype(dtype), dtype, Fraction(common, denominator))
+
+
+def _binary_lattice(values: Array, error: float) -> _Lattice:
+    """Doubles on a grid of a power of two: their own if it is coarse enough, else a fine one."""
+    origin = values[0].astype(np.float64)
+    reach = centred(values).scale / 4 * values.shape[1]  # bounds the sums of rows less `origin`
+    exponent = math.frexp(reach)[1] - _LARGEST_SUM.bit_length() + 1
+    used_bits, on_grid = 0, not error
+    for rows in row_blocks(*values.shape) if on_grid else ():
+        block = values[rows].astype(np.float64)
+        on_grid = not np.fmod(block, 2.0**exponent).any()
+        if not on_grid:
+            break
+        whole = np.ldexp(block - origin, -exponent).astype(np.int64)
+        used_bits |= int(np.bitwise_or.reduce(whole, axis=None))
+    if on_grid:
+        exponent += (used_bits & -used_bits).bit_length() - 1
+    step = Fraction(2) ** exponent
+    slack = Fraction(0) if on_grid else step + Fraction(error)
+    stretch = 2.0**-exponent
+    return _Lattice(values, _narrowest_dtype(reach * stretch), step, slack, stretch, origin)
+
+
+def _total_width(lattice: _Lattice, patterns: range) -> int:
+    """The sum of max - min over the sign vectors whose later signs spell one of `patterns`."""
+    rows, columns = lattice.matrix.shape
+    tabulated = min(columns - 1, _TABLE_SIGNS)
+    later_signs = unpack(counting_bits(patterns), 0, columns - tabulated, np.int8)
+    highest: list[Array] = []
+    lowest: list[Array] = []
+    for part in row_blocks(rows, 1 << tabulated, _TABLE_ENTRIES):
+        block = lattice.block(part)
+        table = _all_sums(block[:, :tabulated])
+        offsets = (later_signs[:, None, :] * block[None, :, tabulated:]).sum(2, dtype=block.dtype)
+        sums = np.empty_like(table)
+        for index, offset in enumerate(offsets):
+            np.add(table, offset[:, None], out=sums)
+            if part.start == 0:
+                highest.append(sums.max(axis=0))
+                lowest.append(sums.min(axis=0))
+            else:
+                np.maximum(highest[index], sums.max(axis=0), out=highest[index])
+                np.minimum(lowest[index], sums.min(axis=0), out=lowest[index])
+    wide = object if lattice.dtype is object else np.int64
+    return sum(int((a - b).astype(wide).sum()) for a, b in zip(highest, lowest, strict=True))
+
+
+def _all_sums(block: Array) -> Array:
+    """<sigma, row> for each row and every sigma, each new sign doubling the table."""
+    rows, columns = block.shape
+    # The longer axis goes innermost, where NumPy's loops are fast.
+    order: Any = "C" if 1 << columns >= rows else "F"
+    table = np.zeros((rows, 1 << columns), block.dtype, order=order)
+    for j in range(columns):
+        known, column = table[:, : 1 << j], block[:, j, None]
+        np.subtract(known, column, out=table[:, 1 << j : 2 << j])
+        known += column
+    return table

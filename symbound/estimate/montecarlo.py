@@ -1,0 +1,91 @@
+"""Running a sampler, for a number of draws or to a tolerance."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbound.estimate.betting import Tally
+from symbound.estimate.sampler import EPSILON, Floats, Sampler, random_bits
+from symbound.estimate.workers import Workers
+from symbound.support.errors import InputError
+
+MOST_DRAWS = 10**10
+_PILOT_DRAWS = 1000
+_MOST_ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value of R, and an interval for it. `draws` is 0 if it was enumerated."""
+
+    value: float
+    low: float
+    high: float
+    stderr: float = 0.0
+    draws: int = 0
+    fraction: Fraction | None = None
+
+
+def _draw(job: tuple[Sampler, tuple[int, int]], span: range) -> Floats:
+    sampler, seed = job
+    return sampler.draw(random_bits(seed, sampler.signs, span))
+
+
+def simulate(
+    sampler: Sampler, draws: int, seed: int, risk: float, workers: Workers, *, stream: int = 0
+) -> Estimate:
+    """Each end of the interval is wrong with probability at most `risk` / 2."""
+    clip = sampler.clip(draws)
+    tally = Tally(draws, clip.level)
+    for batch in workers.map("drawing", _draw, (sampler, (seed, stream)), draws, sampler.batch):
+        tally.add(batch)
+    least = max(0.0, tally.lower(risk / 2) - sampler.rounding)
+    most = sampler.ceiling
+    if math.isfinite(clip.level):
+        most = min(most, tally.upper(risk / 2) + clip.excess + sampler.rounding)
+    ends = [sampler.offset + sampler.unit * x for x in (least, most, tally.mean)]
+    value = max(0.0, ends[2])
+    slack = 2**10 * EPSILON * (abs(sampler.offset) + value)
+    low, high = max(0.0, min(value, *ends) - slack), max(value, *ends) + slack
+    return Estimate(value, low, high, abs(sampler.unit) * tally.stderr, draws)
+
+
+def simulate_to(
+    tolerance: float,
+    prepare: Callable[[int], Sampler],
+    most_draws: int | None,
+    seed: int,
+    risk: float,
+    workers: Workers,
+) -> Estimate:
+    """Draw until the interval lies within `tolerance` of the estimate, or `most_draws` is hit.
+
+    A pilot only sizes the first attempt. Each attempt uses fresh draws and a share of the risk,
+    so stopping at the first that is narrow enough does not spoil the confidence.
+    """
+    limit = most_draws or MOST_DRAWS
+    draws = min(_PILOT_DRAWS, limit)
+    found = simulate(prepare(draws), draws, seed, risk, workers, stream=1)
+    for attempt in range(_MOST_ATTEMPTS):
+        growth = min(reach(found) / tolerance, 1e9)
+        # Of a width, the standard error's part falls as 1/sqrt(n) and the range's as 1/n.
+        spread = min(growth, math.sqrt(2 * math.log(2 / risk)) * found.stderr / tolerance)
+        wanted = math.ceil(draws * max(1.3 * spread**2 + (growth - spread), 1.3 * growth, attempt))
+        if wanted > limit and most_draws is None:
+            raise InputError(
+                f"a tolerance of {tolerance:g} needs about {wanted:.0e} draws or more,"
+                f" and the limit is {MOST_DRAWS:.0e}"
+            )
+        draws = min(max(wanted, _PILOT_DRAWS), limit)
+        share = 0.9 if attempt == 0 else 0.1 / 2**attempt
+        found = simulate(prepare(draws), draws, seed, risk * share, workers, stream=2 + attempt)
+        if reach(found) <= tolerance or draws == limit:
+            break
+    return found
+
+
+def reach(found: Estimate) -> float:
+    """How far the interval extends from the estimate. A lower estimate has one side only."""
+    above = found.high - found.value if math.isfinite(found.high) else 0.0
+    return max(found.value - found.low, above)

@@ -1,0 +1,100 @@
+"""What Monte Carlo needs to know of a set of vectors, and the random signs that it is fed."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+
+EPSILON = 2.0**-53
+_BITS_PER_TASK = 2**27
+_WORK_PER_TASK = 2**31
+_SIGNS_OF_BYTE = 1 - 2 * ((np.arange(256)[:, None] >> np.arange(8)) & 1)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A level, and a bound on E max(X - level, 0) for a draw X."""
+
+    level: float
+    excess: float
+
+
+class Sampler(ABC):
+    """Turns random signs into independent draws X >= 0, with R = offset + unit * E X.
+
+    A draw must not depend on the machine or on its number of threads. So every matrix product
+    is of integers small enough to be summed exactly, in whatever order BLAS likes.
+    """
+
+    signs: int  # how many one draw takes
+    unit: float
+    offset = 0.0
+    ceiling: float  # E X is at most this
+    rounding: float  # how far rounding can move E X
+    work: int  # about how many multiply-adds one draw takes
+    least_batch = 256  # draws needed to pay for a task's preparation
+
+    @abstractmethod
+    def draw(self, bits: Array) -> Floats:
+        """One draw for each row of packed sign bits."""
+
+    @abstractmethod
+    def clip(self, draws: int) -> Clip:
+        """A level whose excess is small beside the standard error of that many draws."""
+
+    @property
+    def batch(self) -> int:
+        """Draws per task. It depends on the problem only, never on the workers."""
+        wanted = max(self.least_batch, min(_WORK_PER_TASK // self.work, 2**15) // 256 * 256)
+        return max(1, min(wanted, _BITS_PER_TASK // self.signs))
+
+
+def random_bits(seed: tuple[int, int], signs: int, span: range) -> Array:
+    """The packed signs of draws `span`, read from their place in the seed's one stream."""
+    words = -(-signs // 64)
+    stream = np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=seed[1:]))
+    stream.advance(span.start * words)
+    raw = np.asarray(stream.random_raw((len(span), words)))
+    return raw.astype("<u8", copy=False).view(np.uint8)
+
+
+def counting_bits(span: range) -> Array:
+    """The packed signs that spell each number of `span`."""
+    return np.arange(span.start, span.stop, dtype="<u8")[:, None].view(np.uint8)
+
+
+def unpack(bits: Array, first: int, count: int, dtype: Any) -> Array:
+    """Signs `first` to `first + count` of each row, as 1 and -1. `first` is a multiple of 8."""
+    chosen = bits[:, first // 8 : -(-(first + count) // 8)]
+    signs: Array = _SIGNS_OF_BYTE.astype(dtype).take(chosen, axis=0)
+    return signs.reshape(len(bits), -1)[:, :count]
+
+
+def massart(radius: float, vectors: float) -> float:
+    """Bounds E max <sigma, a> over that many vectors of norm at most `radius`."""
+    return radius * math.sqrt(2 * math.log(vectors))
+
+
+def clip_of_maximum(radius: float, vectors: float, largest: float, draws: float) -> Clip:
+    """For a draw that is at most `largest`, and is an average of maxima as in `massart`.
+
+    Each Z = <sigma, a> has E exp(tZ) <= exp(t^2 r^2 / 2), and x <= exp(tx - 1) / t. At the level
+    u r, with t = u / r, that gives E max(Z - u r, 0) <= r exp(-u^2 / 2 - 1) / u. A maximum's
+    excess is at most the sum of these, and by convexity an average's is no greater.
+    """
+    u = math.sqrt(2 * math.log(4 * vectors * math.sqrt(draws)))
+    if u * radius >= largest:
+        return Clip(largest, 0.0)
+    return Clip(u * radius, vectors * radius * math.exp(-u * u / 2 - 1) / u)
+
+
+def row_blocks(rows: int, columns: int, entries: int = 2**16) -> list[slice]:
+    """Slices of about that many entries, so that a pass over a matrix never copies it."""
+    step = max(1, entries // columns)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

@@ -1,0 +1,119 @@
+"""A table of numbers from CSV, TSV and their kin."""
+
+import re
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from symbound.estimate.cells import canonical, is_missing, looks_plain, quoted, to_float
+from symbound.estimate.layout import Body, Layout, find_body
+from symbound.estimate.splitting import DELIMITERS, decode, split
+from symbound.estimate.table import LARGEST_ENTRY, Table
+from symbound.support.errors import InputError
+
+_PADDED_FRACTION = re.compile(r"0[0-9]+")
+_NOT_WHOLE = re.compile(r"[.eE/]")
+
+
+def parse_table(content: bytes, file: str, layout: Layout) -> Table:
+    if layout.decimal not in (None, ".", ","):
+        raise InputError("--decimal is either . or ,")
+    delimiter = {**DELIMITERS, "\\t": "\t"}.get(layout.delimiter or "", layout.delimiter)
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\n\r'):
+        raise InputError("--delimiter is one character, `tab` or `space`")
+    if layout.skip < 0:
+        raise InputError("--skip cannot be negative")
+    text = decode(content, file)
+    if delimiter is None and layout.decimal == "," and not re.search(r'[;\t|" ]', text):
+        delimiter = ";"  # one column
+    rows, delimiter, skipped = split(text, file, delimiter, layout.skip)
+    body = find_body(rows, file, layout, skipped)
+    if delimiter == "," and layout.delimiter is None:
+        _refuse_split_decimals(body)
+    decimal = layout.decimal or _decimal_mark(body, delimiter)
+
+    values = np.empty((len(body.rows), len(body.columns)))
+    for index, row in enumerate(body.rows):
+        if decimal != "." or not _read_plainly(row.cells, values[index]):
+            row.cells = [_number(body, index, j, decimal) for j in range(len(row.cells))]
+            values[index] = [to_float(cell) for cell in row.cells]
+    largest = float(np.abs(values).max())
+    if largest > LARGEST_ENTRY:
+        i, j = np.argwhere(np.abs(values) > LARGEST_ENTRY)[0]
+        raise InputError(f"entries may be at most {LARGEST_ENTRY:g} in size", body.place(i, j))
+    whole = largest < 2**53 and not any(_NOT_WHOLE.search("".join(r.cells)) for r in body.rows)
+    return Table(
+        values,
+        tuple(body.skipped),
+        body.labels,
+        None if whole else partial(_entry, body),
+        body.place,
+    )
+
+
+def _entry(body: Body, row: int, column: int) -> Fraction:
+    return Fraction(body.rows[row].cells[column])
+
+
+def _read_plainly(cells: list[str], target: np.ndarray) -> bool:
+    if not looks_plain(cells):
+        return False
+    try:
+        target[:] = list(map(float, cells))
+    except ValueError:
+        return False
+    return True
+
+
+def _number(body: Body, row: int, column: int, decimal: str) -> str:
+    cell = body.rows[row].cells[column]
+    if (number := canonical(cell, decimal)) is not None:
+        return number
+    if not cell:
+        cause = "is empty"
+    elif is_missing(cell):
+        cause = f"is {quoted(cell)}, not a finite number"
+    elif canonical(cell, "." if decimal == "," else ","):
+        cause = f"is {quoted(cell)}, but the decimal mark is {decimal!r}: see --decimal"
+    else:
+        advice = (
+            ": pass --row-names if this column holds names" if body.columns[column] == 1 else ""
+        )
+        cause = f"is {quoted(cell)}, not a number{advice}"
+    raise InputError(f"row {row + 1}, column {column + 1} {cause}", body.place(row, column))
+
+
+def _decimal_mark(body: Body, delimiter: str) -> str:
+    """The mark of the first cell that can be read in one way only."""
+    doubtful = None
+    for i, row in enumerate(body.rows):
+        joined = "".join(row.cells)
+        if "," not in joined and "." not in joined:
+            continue
+        for j, cell in enumerate(row.cells):
+            with_point, with_comma = canonical(cell, "."), canonical(cell, ",")
+            if (with_point is None) != (with_comma is None):
+                return "." if with_point else ","
+            if with_point != with_comma and ("," in cell or delimiter == ";"):
+                doubtful = doubtful or InputError(
+                    f"{quoted(cell)} is {with_point} with a decimal point and {with_comma} with a"
+                    " decimal comma: pass --decimal . or --decimal ,",
+                    body.place(i, j),
+                )
+    if doubtful:
+        raise doubtful
+    return "."
+
+
+def _refuse_split_decimals(body: Body) -> None:
+    """`0,05` is one number far more often than it is a 0 and a 05."""
+    if len(body.columns) != 2 or not all(row.cells[1].isdecimal() for row in body.rows):
+        return
+    for index, row in enumerate(body.rows):
+        if _PADDED_FRACTION.fullmatch(row.cells[1]) and "." not in row.cells[0]:
+            raise InputError(
+                f"{quoted(','.join(row.cells))} may be one number or two: pass --decimal , or"
+                " --delimiter ,",
+                body.place(index, 0),
+            )
