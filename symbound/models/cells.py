@@ -1,0 +1,113 @@
+"""Evaluating many coordinates of a sample as one.
+
+Under `E[S ~ D^m]`, a sum over 1..m only needs to know how many coordinates took each value. So
+1..m is cut into cells, and a cell stands for any one of its coordinates. Nothing has to show
+beforehand that a term is symmetric: a cell can only be used as an index, and only into a
+sequence that is constant on it. Any other use raises `Asymmetric`, or asks for a finer cut.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from symbound.models.arithmetic import EXACT, Lifted, Number, power, tame
+from symbound.models.context import Context
+from symbound.models.truth import Asymmetric, Unvectorised, Value
+from symbound.models.values import LazySeq, Seq
+
+
+class Split(Exception):
+    """A sequence varies within a root cell, which must be cut into `groups`."""
+
+    def __init__(self, root: "Cell", groups: list[list[int]]) -> None:
+        super().__init__()
+        self.root, self.groups = root, groups
+
+
+class Cell(Lifted):
+    """Some of the coordinates of a root cell; how many is for a `Partition` to say."""
+
+    __slots__ = ("constants", "coordinates", "depth", "parent", "root")
+
+    def __init__(self, parent: "Cell | None", coordinates: Sequence[int] = ()) -> None:
+        self.parent, self.coordinates = parent, coordinates
+        self.root: Cell = parent.root if parent else self
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.constants: dict[Seq, Value] = {}
+
+    def read(self, sequence: Seq) -> Value:
+        root = self.root
+        if len(root.coordinates) == 1:
+            return sequence.at(root.coordinates[0])
+        if not sequence.entries:
+            return sequence.default
+        if sequence not in root.constants:
+            groups: dict[object, list[int]] = {}
+            for i in root.coordinates:
+                entry = sequence.at(i)
+                groups.setdefault(_likeness(entry), []).append(i)
+            if len(groups) > 1:
+                raise Split(root, list(groups.values()))
+            if len(root.constants) > 5000:
+                root.constants.clear()
+            root.constants[sequence] = entry
+        return root.constants[sequence]
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise Asymmetric
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __float__ = _refuse
+    positive = is_zero = apply = larger = _refuse
+
+
+def _likeness(x: Value) -> object:
+    """Equal only for values that are certainly equal."""
+    if type(x) in EXACT:
+        return str(x) if type(x) is not int else x
+    return tuple(map(_likeness, x)) if type(x) is tuple else ("object", id(x))
+
+
+def cell_sequence(entries: dict[Cell, Value], length: int, blank: Value) -> LazySeq:
+    def at(i: Value) -> Value:
+        if type(i) is int and not 1 <= i <= length:
+            return blank
+        while type(i) is Cell:
+            if i in entries:
+                return entries[i]
+            i = i.parent
+        raise Asymmetric
+
+    return LazySeq(at)
+
+
+@dataclass(eq=False, slots=True)
+class Partition:
+    """1..length in cells. `counts` has an integer for each cell, or a row of many draws."""
+
+    length: int
+    cells: list[Cell]
+    counts: Any
+
+    @property
+    def is_batch(self) -> bool:
+        return not isinstance(self.counts, list)
+
+    def occupied(self) -> list[Cell]:
+        if self.is_batch or any(type(count) is not int for count in self.counts):
+            raise Unvectorised
+        return self.cells
+
+    def total(self, context: Context, terms: list[Number]) -> Number:
+        if self.is_batch:
+            from symbound.models.batch import weighted_total
+
+            context.spend(self.counts.size // 400)
+            return weighted_total(self.counts, terms, self.length)
+        return sum(count * term for count, term in zip(self.counts, terms, strict=True))
+
+    def product(self, terms: list[Number]) -> Number:
+        self.occupied()
+        result: Number = 1
+        for count, term in zip(self.counts, terms, strict=True):
+            result = tame(result * power(term, count))
+        return result

@@ -1,0 +1,139 @@
+"""`forall` over lists, sets and sorts. `exists` is its negation."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from symbound.kernel.sorts import Sort
+from symbound.models.context import Context
+from symbound.models.truth import (
+    FALSE,
+    LIKELY,
+    TRUE,
+    Truth,
+    Undefined,
+    Unknown,
+    Value,
+    both,
+    either,
+    negate,
+    single,
+)
+from symbound.models.values import Described, Listed, Range
+
+Body = Callable[[Value], Value]
+_LONGEST_RANGE = 100_000  # a longer one is sampled
+
+
+def guarded(context: Context, condition: Value, code: Body, argument: Value) -> Value:
+    """`code(argument)`, a truth value that only matters where `condition` holds."""
+    try:
+        return code(argument)
+    except Undefined as error:
+        if single(condition) is TRUE:
+            raise
+        return context.doubt(Unknown(f"cannot rule out {error.reason}"))
+    except Unknown as error:
+        return context.doubt(error)
+
+
+def implication(context: Context, condition: Value, code: Body, argument: Value) -> Value:
+    if condition is FALSE:
+        return TRUE
+    return either(negate(condition), guarded(context, condition, code, argument))
+
+
+def each(context: Context, items: Iterable[Value], body: Body, thorough: bool = False) -> Value:
+    """The conjunction. If `thorough`, go on after FALSE, in case a later one is undefined."""
+    result: Value = TRUE
+    for item in items:
+        context.spend(1)
+        try:
+            one = body(item)
+        except Unknown as error:
+            one = context.doubt(error)
+        if one is not TRUE:
+            result = both(result, one)
+            if result is FALSE and not thorough:
+                break
+    return result
+
+
+def positions(context: Context, span: Range) -> Sequence[Value]:
+    """The integers of a range, or the groups in which they are being evaluated."""
+    partition = context.partition
+    if partition is not None and span.low == 1 and span.high == partition.length:
+        cells: Sequence[Value] = partition.occupied()
+        return cells
+    context.afford(span.size)
+    return range(span.low, span.high + 1)
+
+
+def sample_size(context: Context, depth: int) -> int:
+    return max(4, round(math.pow(context.breadth, 1 / max(depth, 1))))
+
+
+def _sampled(
+    context: Context, sample: Callable[[int], Sequence[Value]], body: Body, depth: int
+) -> Value:
+    breadth = context.breadth
+    count = sample_size(context, depth)
+    context.breadth = max(1, breadth // count)
+    try:
+        return both(each(context, sample(count), body), LIKELY)
+    finally:
+        context.breadth = breadth
+
+
+def over_sort(
+    context: Context, sort: Sort, body: Body, depth: int = 1, easy: bool = False
+) -> Value:
+    """`depth` counts the sampled quantifiers nested from here, which share the breadth.
+
+    An `easy` formula is expected to be false, so samples are tried before a proof.
+    """
+    space = context.space(sort)
+    if space is not None:
+        return each(context, space, body, not context.searching)
+
+    def sample() -> Value:
+        return _sampled(context, lambda count: context.probes(sort, count), body, depth)
+
+    if context.searching:
+        return sample()
+    from symbound.models.symbolic import explore
+
+    if easy and sample() is FALSE:
+        return FALSE
+    proved, suspects = explore(context, sort, body)
+    if proved:
+        return TRUE
+    return FALSE if each(context, suspects, body) is FALSE else sample()
+
+
+def over_set(context: Context, members: Value, body: Body, depth: int = 1) -> Value:
+    thorough = not context.searching
+    if isinstance(members, Listed):
+        return each(context, members.items, body, thorough)
+    if isinstance(members, Range):
+        if members.size <= _LONGEST_RANGE:
+            return each(context, positions(context, members), body, thorough)
+        return _sampled(context, lambda count: spread(members, count), body, depth)
+    assert isinstance(members, Described)
+    cover = members.cover
+    if thorough and cover is not None:
+        from symbound.models.symbolic import explore
+
+        def covered(x: Value) -> Value:
+            return implication(context, cover.guard(x), lambda y: body(cover.image(y)), x)
+
+        proved, suspects = explore(context, cover.sort, covered)
+        if proved or each(context, suspects, covered) is FALSE:
+            return TRUE if proved else FALSE
+    sample = members.sample()
+    return _sampled(context, lambda _: sample, body, depth) if sample else Truth.UNKNOWN
+
+
+def spread(span: Range, count: int) -> list[int]:
+    """Integers at both ends of a long range, and at doubling distances from them."""
+    steps = [*range(8), *(1 << k for k in range(3, min(span.size.bit_length() - 1, 200)))]
+    return [i for step in steps for i in (span.low + step, span.high - step)][:count]

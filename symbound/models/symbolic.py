@@ -1,0 +1,221 @@
+"""Deciding `forall` over an infinite sort, by evaluating its body on a value left open.
+
+An open number is a Z3 variable, and an open sequence picks each entry when it is first read.
+Every comparison that could go either way splits the evaluation in two. If each branch ends in
+TRUE, the formula is certainly true; a branch that does not suggests a counterexample. This
+settles Lipschitz and convexity conditions on piecewise polynomials, and bounded differences.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import z3
+from flint import fmpq
+
+from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.models.arithmetic import EXACT, Lifted, Number, less
+from symbound.models.context import Context, is_flat
+from symbound.models.truth import (
+    TRUE,
+    Asymmetric,
+    Exhausted,
+    Truth,
+    Undefined,
+    Unknown,
+    Value,
+    certain,
+)
+from symbound.models.values import LazySeq, Seq, Table
+
+_MAX_BRANCHES = 20_000
+_RLIMIT = 100_000
+_SOLVER_WORK = 300  # what one call of Z3 costs, in loop iterations
+
+Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one took
+
+
+class Open(Lifted):
+    """A polynomial in the open numbers."""
+
+    __slots__ = ("context", "expression")
+
+    def __init__(self, context: Context, expression: Any) -> None:
+        context.spend(30)
+        self.context, self.expression = context, expression
+
+    @staticmethod
+    def _of(x: Number) -> Any:
+        if isinstance(x, Open):
+            return x.expression
+        if type(x) not in EXACT or fmpq(x).height_bits() > 4000:
+            raise Unknown("a quantified formula has an irrational part")
+        return z3.RealVal(str(x))
+
+    def __add__(self, other: Number) -> "Open":
+        return Open(self.context, self.expression + self._of(other))
+
+    def __mul__(self, other: Number) -> "Open":
+        return Open(self.context, self.expression * self._of(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Number) -> "Open":
+        return Open(self.context, self.expression - self._of(other))
+
+    def __rsub__(self, other: Number) -> "Open":
+        return Open(self.context, self._of(other) - self.expression)
+
+    def __neg__(self) -> "Open":
+        return Open(self.context, -self.expression)
+
+    def __float__(self) -> float:
+        raise Unknown("a quantified formula has a part that is known only roughly")
+
+    def positive(self, strict: bool) -> Truth:
+        x = self.expression
+        return certain(self.context.explorer.decide(x > 0 if strict else x >= 0))
+
+    def is_zero(self) -> Truth:
+        return certain(self.context.explorer.decide(self.expression == 0))
+
+    def larger(self, other: Number) -> Number:
+        return self if less(other, self, False) is TRUE else other
+
+    def apply(self, name: str) -> Number:
+        if name == "abs":
+            return self if self.positive(False) is TRUE else -self
+        if name == "inverse":
+            if self.is_zero() is TRUE:
+                raise Undefined("a division by zero")
+            return Open(self.context, 1 / self.expression)
+        raise Unknown(f"a quantified formula has {name} in it")
+
+
+class Explorer:
+    """Runs one body once for each branch, replaying the choices that lead to it."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.outer: Explorer | None = context.explorer
+        self.depth: int = self.outer.depth + 1 if self.outer else 0
+        self._solver: Any = None
+        self.pending: list[list[tuple[Any, int]]] = [[]]
+        self.path: list[tuple[Any, int]] = []  # each question, and the answer taken
+        self.position = self.names = 0
+        self.conditions: list[Any] = []
+
+    def _all_conditions(self) -> list[Any]:
+        return (self.outer._all_conditions() if self.outer else []) + self.conditions
+
+    def _satisfiable(self, *more: Any) -> bool:
+        self.context.spend(_SOLVER_WORK)
+        if self._solver is None:
+            self._solver = z3.SimpleSolver()
+            self._solver.set(rlimit=_RLIMIT, timeout=1000)
+        answer = self._solver.check(*self._all_conditions(), *more)
+        if answer == z3.unknown:
+            raise Unknown("a quantified formula is too hard to decide")
+        return bool(answer == z3.sat)
+
+    def _choose(self, question: Any, answers: Callable[[], list[int]]) -> int:
+        if self.position == len(self.path):
+            first, *others = answers()
+            self.pending += [[*self.path, (question, other)] for other in others]
+            self.path.append((question, first))
+        asked, answer = self.path[self.position]
+        if type(asked) is not type(question) or not (
+            asked == question if isinstance(asked, int) else asked.eq(question)
+        ):
+            raise Unknown("a quantified formula did not evaluate the same way twice")
+        self.position += 1
+        return answer
+
+    def decide(self, condition: Any) -> bool:
+        def answers() -> list[int]:
+            if not self._satisfiable(condition):
+                return [0]
+            return [1, 0] if self._satisfiable(z3.Not(condition)) else [1]
+
+        holds = bool(self._choose(condition, answers))
+        self.conditions.append(condition if holds else z3.Not(condition))
+        return holds
+
+    def open(self, sort: Sort) -> tuple[Value, Reader]:
+        if sort is REAL or sort is INT:
+            self.names += 1
+            name = f"x{self.depth}_{self.names}"
+            x = z3.Real(name) if sort is REAL else z3.ToReal(z3.Int(name))
+            return Open(self.context, x), lambda model: _read_number(model, x)
+        space = self.context.space(sort)
+        if space is not None:
+            value = space[self._choose(len(space), lambda: list(range(len(space))))]
+            return value, lambda _: value
+        if sort.is_a("*"):
+            (a, read_a), (b, read_b) = map(self.open, sort.args)
+            return (a, b), lambda model: (read_a(model), read_b(model))
+        if sort.is_a("seq") or (sort.is_function and is_flat(sort.args[0])):
+            return self._open_entries(sort)
+        raise Unknown("a quantifier ranges over too large a sort")
+
+    def _open_entries(self, sort: Sort) -> tuple[Value, Reader]:
+        seen: dict[Value, tuple[Value, Reader]] = {}
+        blank = self.context.blank(sort.args[-1])
+
+        def at(key: Value) -> Value:
+            if type(key) is not int and type(key) is not tuple:
+                raise Asymmetric if hasattr(key, "read") else Unknown("an index is left open")
+            if key not in seen:
+                seen[key] = self.open(sort.args[-1])
+            return seen[key][0]
+
+        def read(model: Any) -> Value:
+            entries = {key: reader(model) for key, (_, reader) in seen.items()}
+            return Table(entries, blank) if sort.is_function else Seq(entries, blank)
+
+        return at if sort.is_function else LazySeq(at), read
+
+    def explore(self, sort: Sort, body: Callable[[Value], Value]) -> tuple[bool, list[Value]]:
+        for _ in range(_MAX_BRANCHES):
+            self.context.spend(5)
+            self.path, self.conditions = self.pending.pop(), []
+            self.position = self.names = 0
+            value, read = self.open(sort)
+            try:
+                held = body(value) is TRUE
+            except Undefined:
+                held = False
+            if not held:
+                return False, [read(self._solver.model())] if self._satisfiable() else []
+            if not self.pending:
+                return True, []
+        return False, []
+
+
+def _read_number(model: Any, x: Any) -> Number:
+    value = model.eval(x, model_completion=True)
+    if z3.is_algebraic_value(value):
+        value = value.approx(20)
+    if not z3.is_rational_value(value):
+        raise Unknown("a quantified formula is too hard to decide")
+    top, bottom = value.numerator_as_long(), value.denominator_as_long()
+    return top if bottom == 1 else fmpq(top, bottom)
+
+
+def explore(
+    context: Context, sort: Sort, body: Callable[[Value], Value]
+) -> tuple[bool, list[Value]]:
+    """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
+    explorer = context.explorer = Explorer(context)
+    reserve = context.fuel // 4  # left for sampling, should this run out
+    context.fuel -= reserve
+    try:
+        return explorer.explore(sort, body)
+    except Exhausted:
+        if context.fuel >= 0:
+            context.spend(201)  # raises if it was time that ran out
+        return False, []
+    except Unknown:
+        return False, []
+    finally:
+        context.explorer = explorer.outer
+        context.fuel = max(context.fuel, 0) + reserve
