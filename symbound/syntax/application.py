@@ -14,8 +14,10 @@ def apply_checked(function: Term, arguments: Sequence[Term], place: Place) -> Te
     """
     if not isinstance(function, Lam):
         return function(*arguments)
-    result = function(*arguments)
-    check_size(result, place)
+    result: Term = function
+    for argument in arguments:
+        result = result(argument)
+        check_size(result, place)
     markers: list[Var] = []
     marked = [_mark(part, markers, {}) for part in (function, *arguments)]
     surviving = marked[0](*marked[1:]).free

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from symbound.kernel import symbols as s
@@ -138,7 +139,7 @@ class Binders:
                 shape, is_nat = read_variable_sort(binding.sort, types)
             elif binding.range is not None and word != "fun":
                 shape = self.unknown()
-                source = self.check(binding.range, Compound("set", shape), bound)
+                source = cache(self.check(binding.range, Compound("set", shape), bound))
             else:
                 raise InputError(f"`{binding.names[0]}` needs a sort", binding.place)
             for name in binding.names:

@@ -20,13 +20,23 @@ EULER = s.EXP(num(1))
 
 def to_real(term: Term) -> Term:
     """An integer term as a real one, with the coercions at its leaves."""
-    if isinstance(term, Num):
-        return num(term.value, REAL)
-    if term.symbol in (s.ADD, s.SUB, s.MUL, s.NEG):
-        return term.symbol(*map(to_real, term.args))
-    if term.symbol is s.IF and len(term.args) == 3:
-        return s.IF(term.args[0], to_real(term.args[1]), to_real(term.args[2]))
-    return s.TO_REAL(term)
+    done: dict[Term, Term] = {}
+
+    def convert(part: Term) -> Term:
+        if part not in done:
+            done[part] = push(part)
+        return done[part]
+
+    def push(part: Term) -> Term:
+        if isinstance(part, Num):
+            return num(part.value, REAL)
+        if part.symbol in (s.ADD, s.SUB, s.MUL, s.NEG):
+            return part.symbol(*[convert(arg) for arg in part.args])
+        if part.symbol is s.IF and len(part.args) == 3:
+            return s.IF(part.args[0], convert(part.args[1]), convert(part.args[2]))
+        return s.TO_REAL(part)
+
+    return convert(term)
 
 
 def coerce(term: Term, sort: Sort) -> Term:

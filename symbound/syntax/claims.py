@@ -6,7 +6,7 @@ from symbound.kernel.sorts import BOOL, INT
 from symbound.kernel.terms import Term, var
 from symbound.support.errors import InputError
 from symbound.syntax import tree
-from symbound.syntax.builtin import BUILT_IN_NAMES
+from symbound.syntax.builtin import BUILT_IN, BUILT_IN_NAMES
 from symbound.syntax.diagnosis import suggestion
 from symbound.syntax.drafts import Draft, out_of_reach
 from symbound.syntax.elaborate import Elaborator
@@ -51,8 +51,15 @@ def read_claim(
     for name in applied - bare - integers:
         if names.definition(name):
             del free[name]
-    _refuse_foreign(free, applied)
-    scope, terms = _elaborate(exprs, free, integers, names)
+    _refuse_foreign(free, applied, names)
+    try:
+        scope, terms = _elaborate(exprs, free, integers, names)
+    except InputError as error:
+        for name in sorted(applied & bare - integers):
+            if error.message.startswith(f"`{name}` is a function"):
+                message = f"`{name}` is used as a function and as a number; write `{name}*(...)`"
+                raise InputError(f"{message} for a product", error.place) from None
+        raise
     # `hinge`, in `lipschitz(1, hinge)`, is never applied, yet it is no variable.
     passed = [n for n in free if scope.locals[n].sort.is_function and n not in applied]
     if defined := [name for name in passed if library_names().definition(name)]:
@@ -111,19 +118,25 @@ def _free_uses(
             yield from _free_uses(part, bound, ended)
 
 
-def _refuse_foreign(free: dict[str, tree.Name], applied: Collection[str]) -> None:
+def _refuse_foreign(
+    free: dict[str, tree.Name], applied: Collection[str], names: GlobalNames
+) -> None:
+    """Refuse a name that was surely meant as a known function or value, and not as a variable."""
+    functions = [name for name, symbol in BUILT_IN.items() if symbol.arity]
+    functions += [name for name in names.definitions() if len(name) > 3]
     for name, use in free.items():
-        if name in applied:
-            is_long = len(name) > 2 and name not in ("loss", "phi", "psi")
-            advice = suggestion(name, BUILT_IN_NAMES) if is_long or name == "Ln" else ""
-            if name in _FOREIGN_FUNCTIONS:
-                advice = "; write `ln(x)/ln(2)`, say" if name.startswith(("log", "lg")) else ""
-            if advice or name in _FOREIGN_FUNCTIONS:
-                raise InputError(
-                    f"`{name}` is not a function that symbound knows{advice}", use.place
-                )
-        elif name in _FOREIGN_CONSTANTS:
-            raise InputError(f"`{name}` is not a value that symbound knows", use.place)
+        advice = ""
+        if name not in applied:
+            is_foreign = name in _FOREIGN_CONSTANTS
+        elif name in _FOREIGN_FUNCTIONS:
+            is_foreign = True
+            advice = "; for another base, write `ln(x)/ln(2)`" if name[0] == "l" else ""
+        else:
+            advice = suggestion(name, functions, cutoff=0.8)
+            is_foreign = bool(advice)
+        if is_foreign:
+            kind = "function" if name in applied else "value"
+            raise InputError(f"`{name}` is not a {kind} that symbound knows{advice}", use.place)
 
 
 def _elaborate(

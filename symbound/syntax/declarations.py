@@ -114,7 +114,7 @@ def read_derivation(block: blocks.Derive, context: Context) -> Derivation:
     for use in (*block.using, *([block.start] if block.start else [])):
         if all(use.name != assumption.label for assumption in context.assumptions):
             scope.lookup(use.name, use.place)
-    over = block.over and tuple(_variable(name, context, place) for name, place in block.over)
+    over = tuple(_variable(name, context, place) for name, place in block.over or ())
     goal = block.bound or block.start or block
     return Derivation(
         context.sorts,
@@ -123,7 +123,7 @@ def read_derivation(block: blocks.Derive, context: Context) -> Derivation:
         context.abbreviations,
         bound=scope.term(block.bound, REAL) if block.bound else None,
         start=block.start,
-        over=over,
+        over=over or None,
         using=block.using,
         minimize=tuple(name for name, _ in block.minimize),
         expect=scope.term(block.expect, REAL) if block.expect else None,

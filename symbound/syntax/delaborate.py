@@ -8,24 +8,23 @@ notation, and prints as a call.
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, VEC, Sort
+from symbound.kernel.sorts import INT, VEC, Sort
 from symbound.kernel.terms import Const, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
 from symbound.syntax import tree
-from symbound.syntax.builtin import BIG_OPERATORS, BUILT_IN, EULER, coerce
+from symbound.syntax.builtin import BIG_OPERATORS, BUILT_IN, EULER
 from symbound.syntax.lexer import RESERVED
+from symbound.syntax.limits import MAX_NUMERAL_EXPONENT
+from symbound.syntax.patterns import chain_links, is_call, is_nat_guard, list_entries, set_elements
 from symbound.syntax.tree import Expr
 
 _INFIX = {
     s.ADD: "+", s.SUB: "-", s.MUL: "*", s.DIV: "/", s.POW: "^", s.INTERVAL: "..",
     s.IN: "in", s.SUBSET: "subset", s.AND: "and", s.OR: "or", s.IMPLIES: "=>",
 }  # fmt: skip
-_RELATIONS = {s.EQ: "=", s.LE: "<=", s.LT: "<"}
-_TURNED = {"<=": ">=", "<": ">"}
 _BIG = {symbol: word for word, symbol in BIG_OPERATORS.items()}
-_Link = tuple[Term, str, Term]
 
 
 def delaborate(term: Term, avoid: Iterable[str] = ()) -> Expr:
@@ -39,18 +38,15 @@ def delaborate_sort(sort: Sort) -> tree.SortExpr:
     return tree.SortExpr(sort.name, tuple(map(delaborate_sort, sort.args)))
 
 
-def _is(term: Term, symbol: Symbol) -> bool:
-    """Whether `term` is `symbol` with all its arguments, and no more."""
-    return term.symbol is symbol and len(term.args) == symbol.arity
-
-
 def _digits(number: int) -> str:
     return format(Decimal(number), "f")  # `str` refuses more than 4,300 digits
 
 
 def _numeral(value: Fraction) -> Expr:
     size = abs(value)
-    places = next((n for n in range(1001) if 10**n % size.denominator == 0), None)
+    places = None
+    if 10**MAX_NUMERAL_EXPONENT % size.denominator == 0:
+        places = next(n for n in count() if 10**n % size.denominator == 0)
     digits = _digits(int(size * 10**places) if places else size.numerator)
     if places and places > len(digits) + 4:
         digits = f"{digits}e-{places}"
@@ -61,62 +57,6 @@ def _numeral(value: Fraction) -> Expr:
     if places is None:
         return tree.Binary("/", top, tree.Numeral(_digits(size.denominator)))
     return top
-
-
-def _link(term: Term) -> _Link | None:
-    negated = _is(term, s.NOT) and _is(term.args[0], s.EQ)
-    inner = term.args[0] if negated else term
-    if inner.symbol not in _RELATIONS or len(inner.args) != 2 or inner.args[0].sort is BOOL:
-        return None
-    return inner.args[0], "!=" if negated else _RELATIONS[inner.symbol], inner.args[1]
-
-
-def _chain(term: Term) -> list[_Link] | None:
-    """The links of `a <= b and b < c`, if it is wholly one chain."""
-    parts = []
-    while _is(term, s.AND):
-        parts.append(term.args[0])
-        term = term.args[1]
-    links = [link for part in (*parts, term) if (link := _link(part))]
-    if len(links) <= len(parts):
-        return None
-    if len(links) == 1:
-        left, _, right = links[0]
-        return [_turn(links[0])] if isinstance(left, Num) and right.free else links
-    for candidate in (links, [_turn(link) for link in links]):
-        ends = [(a[2], b[0]) for a, b in pairwise(candidate)]
-        if all(coerce(x, y.sort) is coerce(y, x.sort) for x, y in ends):
-            return candidate
-    return None
-
-
-def _turn(link: _Link) -> _Link:
-    left, relation, right = link
-    return (right, _TURNED[relation], left) if relation in _TURNED else link
-
-
-def _entries(term: Term) -> list[Term]:
-    """The entries of `[a, b, c]`, or none if `term` is not such a list."""
-    updates = []
-    while _is(term, s.UPDATE):
-        updates.append(term.args[1:])
-        term = term.args[0]
-    updates.reverse()
-    in_order = all(index is num(n, INT) for n, (index, _) in enumerate(updates, 1))
-    return [entry for _, entry in updates] if term.symbol is s.BLANK and in_order else []
-
-
-def _elements(term: Term) -> list[Term]:
-    """The elements of `{a, b, c}`, or none if `term` is not such a set."""
-    elements = []
-    while _is(term, s.UNION) and _is(term.args[0], s.SINGLETON):
-        elements.append(term.args[0].args[0])
-        term = term.args[1]
-    return [*elements, term.args[0]] if _is(term, s.SINGLETON) else []
-
-
-def _is_nat_guard(guard: Term, x: Var) -> bool:
-    return x.sort is INT and guard is s.LE(num(0, INT), x)
 
 
 def _merged(first: tree.Binding, rest: Sequence[tree.Binding]) -> tuple[tree.Binding, ...]:
@@ -193,7 +133,7 @@ class _Delaborator:
         args = term.args
         if symbol is s.LE and (whp := self._whp(*args)):
             return whp
-        if links := _chain(term):
+        if links := chain_links(term):
             operands = self._all([links[0][0], *(right for _, _, right in links)])
             return tree.Chain(operands, tuple(relation for _, relation, _ in links))
         if symbol in _INFIX or symbol is s.EQ:
@@ -229,11 +169,11 @@ class _Delaborator:
     def _quantifier(self, symbol: Symbol, predicate: Term) -> Expr:
         x, inner = self._open(predicate)
         members, sort = None, delaborate_sort(x.sort)
-        if _is(inner, s.IMPLIES if symbol is s.FORALL else s.AND):
+        if is_call(inner, s.IMPLIES if symbol is s.FORALL else s.AND):
             guard, rest = inner.args
-            if _is(guard, s.IN) and guard.args[0] is x and x not in guard.args[1].free:
+            if is_call(guard, s.IN) and guard.args[0] is x and x not in guard.args[1].free:
                 members, inner = self.expr(guard.args[1]), rest
-            elif _is_nat_guard(guard, x):
+            elif is_nat_guard(guard, x):
                 sort, inner = tree.SortExpr("nat"), rest
         body = self.expr(inner)
         binding = tree.Binding((self._close(x),), members, None if members else sort)
@@ -249,14 +189,14 @@ class _Delaborator:
         probe = fresh("n", members.sort.args[0])
         if members.symbol is s.ALL:
             return tree.Binding((name,), sort=delaborate_sort(probe.sort)), body
-        is_filter = _is(members, s.FILTER) and members.args[0].symbol is s.ALL
-        if is_filter and _is_nat_guard(members.args[1](probe), probe):
+        is_filter = is_call(members, s.FILTER) and members.args[0].symbol is s.ALL
+        if is_filter and is_nat_guard(members.args[1](probe), probe):
             return tree.Binding((name,), sort=tree.SortExpr("nat")), body
         return tree.Binding((name,), self.expr(members)), body
 
     def _set(self, term: Term, symbol: Symbol) -> Expr | None:
-        if symbol is s.EMPTY or _elements(term):
-            return tree.SetLiteral(self._all(_elements(term)))
+        if symbol is s.EMPTY or set_elements(term):
+            return tree.SetLiteral(self._all(set_elements(term)))
         if symbol is s.ALL and term.sort.args[0] is INT:  # left bare, it would read as the reals
             return tree.Annotated(tree.Name("all"), delaborate_sort(term.sort))
         if symbol is s.FILTER:
@@ -282,7 +222,7 @@ class _Delaborator:
         if symbol is s.INDEX:
             return tree.Index(*self._all(term.args))
         if symbol is s.UPDATE:
-            if entries := _entries(term):
+            if entries := list_entries(term):
                 return tree.ListLiteral(self._all(entries))
             return tree.Update(*self._all(term.args))
         if symbol is s.TABULATE:
@@ -295,18 +235,18 @@ class _Delaborator:
 
     def _vector(self, entry: Term, indices: list[Var]) -> Expr | None:
         """The vector arithmetic whose entry at `indices` is `entry`, if there is any."""
-        if _is(entry, s.SEQUENCE):
+        if is_call(entry, s.SEQUENCE):
             j = fresh("j", INT)
             return self._vector(entry.args[0](j), [*indices, j])
 
         def whole(operand: Term) -> Expr | None:
             for i in reversed(indices):
-                if not (_is(operand, s.INDEX) and operand.args[1] is i):
+                if not (is_call(operand, s.INDEX) and operand.args[1] is i):
                     return None
                 operand = operand.args[0]
             return self.expr(operand) if operand.free.isdisjoint(indices) else None
 
-        if _is(entry, s.NEG) and (operand := whole(entry.args[0])):
+        if is_call(entry, s.NEG) and (operand := whole(entry.args[0])):
             return tree.Unary("-", operand)
         if entry.symbol not in (s.ADD, s.SUB, s.MUL):
             return None
@@ -322,14 +262,14 @@ class _Delaborator:
         if symbol is s.EXPECT:
             draws, body, is_event = self._draws(term)
             return tree.Probability(draws, body) if is_event else tree.Expectation(draws, body)
-        if symbol is s.INDEP and _is(term.args[1], s.SEQUENCE):
+        if symbol is s.INDEP and is_call(term.args[1], s.SEQUENCE):
             i = fresh("i", INT)
             each = term.args[1].args[0](i)
             if i not in each.free:
                 return tree.Binary("^", self.expr(each), self.expr(term.args[0]))
         if symbol is s.DISCRETE:
-            count, outcomes, weights = term.args[0], *map(_entries, term.args[1:])
-            if count is num(len(outcomes), INT) and len(outcomes) == len(weights) > 0:
+            size, outcomes, weights = term.args[0], *map(list_entries, term.args[1:])
+            if size is num(len(outcomes), INT) and len(outcomes) == len(weights) > 0:
                 rows = zip(self._all(outcomes), self._all(weights), strict=True)
                 return tree.Weights(tuple(rows))
         return None
@@ -337,23 +277,23 @@ class _Delaborator:
     def _draws(self, term: Term) -> tuple[tuple[tree.Draw, ...], Expr, bool]:
         """The draws of nested expectations, their body, and whether that is an event."""
         sources, variables = [], []
-        while _is(term, s.EXPECT):
+        while is_call(term, s.EXPECT):
             sources.append(self.expr(term.args[0]))
             x, term = self._open(term.args[1])
             variables.append(x)
-        is_event = _is(term, s.IND)
+        is_event = is_call(term, s.IND)
         body = self.expr(term.args[0] if is_event else term)
         pairs = zip(variables, sources, strict=True)
         return tuple(tree.Draw((self._close(x),), source) for x, source in pairs), body, is_event
 
     def _whp(self, confidence: Term, probability: Term) -> Expr | None:
         """`1 - delta <= Pr[...](p)` is `whp`; other bounds on a probability stay as they are."""
-        if not (_is(confidence, s.SUB) and _is(probability, s.EXPECT)):
+        if not (is_call(confidence, s.SUB) and is_call(probability, s.EXPECT)):
             return None
         body = probability
-        while _is(body, s.EXPECT):
+        while is_call(body, s.EXPECT):
             body = body.args[1](fresh("z", body.args[0].sort.args[0]))
-        if not _is(body, s.IND):
+        if not is_call(body, s.IND):
             return None
         draws, event, _ = self._draws(probability)
         return tree.Whp(self.expr(confidence), draws, event)

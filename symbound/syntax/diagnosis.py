@@ -25,12 +25,12 @@ _EXPRESSION_STARTS = frozenset(
 _PLAIN = {"NAME": "a name", "STRING": "text in double quotes", END: "the end"}
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """The tail of a message that offers the nearest known name, or nothing."""
     from difflib import get_close_matches
 
     by_lower_case = {other.lower(): other for other in sorted(known) if other != name}
-    nearest = get_close_matches(name.lower()[:100], by_lower_case, n=1, cutoff=0.7)
+    nearest = get_close_matches(name.lower()[:100], by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean `{by_lower_case[nearest[0]]}`?" if nearest else ""
 
 
@@ -104,7 +104,8 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
     if wants_operator and follows_on and token.text not in CLAUSE_WORDS:
         if previous.text in BUILT_IN and BUILT_IN[previous.text].arity:
             return f"a function needs brackets: write `{previous.text}({token.text})`"
-        if len(token.text) > 1 and suggestion(token.text, _keywords(expected)):
+        is_misspelt = len(token.text) > 1 and suggestion(token.text, _keywords(expected))
+        if is_misspelt or (":" in expected and ")" not in expected and previous.kind == "NAME"):
             return None
         left = previous.text if previous.kind in ("NAME", "NUMBER") else f"...{previous.text}"
         return f"a product needs `*`: write `{left}*{token.text}`"
@@ -112,8 +113,7 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
 
 
 def _in_words(expected: Collection[str]) -> str:
-    rest = {kind for kind in expected if not (kind[0] == "<" and kind[1:2].isalpha())}
-    rest = {kind for kind in rest if not kind.startswith("<_")}
+    rest = set(expected)
     groups: list[tuple[str, str, Collection[str]]] = [
         ("NUMBER", "an expression", _EXPRESSION_STARTS),
         ("seq", "a sort", ("NAME", "(", "set", "seq", "dist")),

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.sorts import BOOL, INT, REAL
 from symbound.kernel.terms import Symbol, Term, Var, fresh
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
 from symbound.syntax.builtin import BUILT_IN, EULER, coerce
-from symbound.syntax.inference import Complaint, Shape, Solver, describe, parts_of, resolve, sort_of
+from symbound.syntax.inference import (
+    Complaint,
+    Shape,
+    Solver,
+    describe,
+    is_number,
+    parts_of,
+    resolve,
+    sort_of,
+)
 from symbound.syntax.printer import show
 
 if TYPE_CHECKING:
@@ -60,16 +69,11 @@ def mismatch(expr: tree.Expr, given: Shape, wanted: Shape) -> Complaint:
             message += "; `floor` and `ceil` give integers"
         elif parts_of(given, "->") and not parts_of(wanted, "->"):
             message += "; is an argument missing?"
-        elif parts_of(given, "->") == () and parts_of(wanted, "seq") == ():
-            message += _indicator_advice(given, wanted)
+        elif resolve(given) is BOOL and is_number(wanted):
+            message += "; `ind(p)` is 1 or 0"
         return InputError(message, expr.place)
 
     return complaint
-
-
-def _indicator_advice(given: Shape, wanted: Shape) -> str:
-    is_statement = sort_of(given).is_a("bool")
-    return "; `ind(p)` is 1 or 0" if is_statement and sort_of(wanted) is REAL else ""
 
 
 class Names:

@@ -8,7 +8,7 @@ integer or the same real), or between operations that no one sort shares (`x^2` 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache
 from typing import TYPE_CHECKING, assert_never
 
 from symbound.kernel import symbols as s
@@ -17,8 +17,9 @@ from symbound.kernel.terms import Symbol, Term, fresh, lam, num
 from symbound.support.errors import InputError
 from symbound.syntax import builtin, tree
 from symbound.syntax.application import apply_checked
+from symbound.syntax.arithmetic import Arithmetic
 from symbound.syntax.binders import Binders
-from symbound.syntax.drafts import Bound, Draft, Names, mismatch, quote
+from symbound.syntax.drafts import Bound, Draft, Names, quote
 from symbound.syntax.inference import (
     Compound,
     Mismatch,
@@ -32,7 +33,7 @@ from symbound.syntax.inference import (
     sort_of,
     unknowns_in,
 )
-from symbound.syntax.limits import check_size
+from symbound.syntax.limits import check_size, too_large
 from symbound.syntax.sort_syntax import read_sort
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Elaborator:
         self.solver = Solver()
         self.names = Names(scope, self.solver)
         self._in_example = in_example
-        self._binders = Binders(self)
+        self._binders, self._arithmetic = Binders(self), Arithmetic(self)
         self._wholes: list[tuple[tree.Expr, Shape]] = []  # each `all`
 
     def read(self, expr: tree.Expr, wanted: Shape | None, bound: Bound | None = None) -> Builder:
@@ -65,8 +66,11 @@ class Elaborator:
         build = self.infer(expr, bound).build if wanted is None else self.check(expr, wanted, bound)
 
         def checked() -> Term:
-            term = build()
-            check_size(term, expr.place)
+            try:
+                term = build()
+                check_size(term, expr.place)
+            except RecursionError:
+                raise too_large(expr.place) from None
             return term
 
         return checked
@@ -95,7 +99,7 @@ class Elaborator:
             case tree.Unary("-", tree.Numeral() as numeral):
                 return self._numeral(numeral, -1)
             case tree.Unary("-", operand):
-                return self._additive(s.NEG, [operand], bound)
+                return self._arithmetic.additive(s.NEG, [operand], bound)
             case tree.Unary(_, operand):
                 return self._call(s.NOT, [operand], bound)
             case tree.Binary():
@@ -162,14 +166,17 @@ class Elaborator:
     def _binary(self, expr: tree.Binary, bound: Bound) -> Draft:
         operator, operands = expr.operator, [expr.left, expr.right]
         if operator in ("+", "-"):
-            return self._additive(s.ADD if operator == "+" else s.SUB, operands, bound)
+            return self._arithmetic.additive(s.ADD if operator == "+" else s.SUB, operands, bound)
         if operator == "*":
-            return self._product(expr, bound)
+            return self._arithmetic.product(expr, bound)
         if operator == "^":
-            return self._power(expr, bound)
+            return self._arithmetic.power(expr, bound)
         if operator == "subset":
             return self._call(s.SUBSET, operands, bound)
         if operator == "in":
+            if isinstance(expr.right, tree.Pair | tree.ListLiteral):
+                message = "write an interval as inequalities, such as `0 <= x <= 1`"
+                raise InputError(message, expr.right.place)
             element, member = self.solver.unknown(), self.infer(expr.left, bound)
             members = self.check(expr.right, Compound("set", element), bound)
             x = self.names.fit(expr.left, member, element)
@@ -178,82 +185,9 @@ class Elaborator:
         left, right = self.check(expr.left, wanted, bound), self.check(expr.right, wanted, bound)
         return Draft(result, lambda: symbol(left(), right()))
 
-    def _require_arithmetic(self, expr: tree.Expr, shape: Shape, factor: Shape | None) -> None:
-        """`shape` is a number, or a sequence of such; and `factor` fits those numbers."""
-
-        def attempt() -> Sequence[Unknown]:
-            scalar = resolve(shape)
-            while entry := parts_of(scalar, "seq"):
-                scalar = resolve(entry[0])
-            if isinstance(scalar, Unknown) and not scalar.numeric:
-                return [scalar]
-            self.solver.make_numeric(scalar)
-            return () if factor is None else self.solver.flow(factor, scalar)
-
-        def complaint() -> InputError:
-            if factor is not None and (is_number(shape) or parts_of(shape, "seq")):
-                message = f"{quote(expr)} must be {describe(shape)}, so its factor cannot be real"
-            else:
-                message = f"{quote(expr)} is {describe(shape)}, but arithmetic needs a number"
-            return InputError(message, expr.place)
-
-        self.solver.require(attempt, complaint)
-
-    def _additive(self, symbol: Symbol, operands: Sequence[tree.Expr], bound: Bound) -> Draft:
-        shape = self.solver.unknown()
-        builders = [self.check(operands[0], shape, bound)]
-        self._require_arithmetic(operands[0], shape, None)
-        builders += [self.check(operand, shape, bound) for operand in operands[1:]]
-        return Draft(shape, lambda: builtin.pointwise(symbol, *[build() for build in builders]))
-
-    def _product(self, expr: tree.Binary, bound: Bound) -> Draft:
-        factor, shape = self.infer(expr.left, bound), self.solver.unknown()
-
-        def complaint() -> InputError:
-            message = f"{quote(expr.left)} is {describe(factor.shape)}, but it must be a number"
-            if parts_of(factor.shape, "seq"):
-                message += "; a vector is scaled from the left, as in `c * u`"
-            return InputError(message, expr.left.place)
-
-        self.solver.require(lambda: self.solver.make_numeric(factor.shape), complaint)
-        right = self.check(expr.right, shape, bound)
-        self._require_arithmetic(expr.right, shape, factor.shape)
-        return Draft(shape, lambda: builtin.pointwise(s.MUL, factor.build(), right()))
-
-    def _power(self, expr: tree.Binary, bound: Bound) -> Draft:
-        base, solver = self.infer(expr.left, bound), self.solver
-        shape, exponent_shape, outcome = solver.unknown(), solver.unknown(), solver.unknown()
-
-        def attempt() -> Sequence[Unknown]:
-            ends = [resolve(base.shape), resolve(shape)]
-            if any(parts_of(end, "dist") for end in ends):
-                solver.unify(base.shape, Compound("dist", outcome))
-                solver.unify(exponent_shape, INT)
-                return solver.unify(shape, Compound("dist", Compound("seq", outcome)))
-            undecided = [end for end in ends if isinstance(end, Unknown) and not end.numeric]
-            if len(undecided) == 2:
-                return undecided
-            solver.make_numeric(base.shape)
-            solver.unify(exponent_shape, REAL)
-            return solver.unify(shape, REAL)
-
-        def complaint() -> InputError:
-            if is_number(base.shape) or parts_of(base.shape, "dist"):
-                return InputError(f"{quote(expr)} cannot be {describe(shape)}", expr.place)
-            return mismatch(expr.left, base.shape, REAL)()
-
-        solver.require(attempt, complaint)
-        exponent = self.check(expr.right, exponent_shape, bound)
-
-        def build() -> Term:
-            if parts_of(shape, "dist"):
-                return builtin.sample(base.build(), exponent())
-            return s.POW(builtin.coerce(base.build(), REAL), exponent())
-
-        return Draft(shape, build)
-
     def _chain(self, expr: tree.Chain, bound: Bound) -> Draft:
         drafts = [self.infer(operand, bound) for operand in expr.operands]
+        drafts[1:-1] = [Draft(inner.shape, cache(inner.build)) for inner in drafts[1:-1]]
         links = []
         for i, relation in enumerate(expr.relations):
             shape = self.solver.unknown(numeric=relation not in ("=", "!="))
@@ -267,7 +201,7 @@ class Elaborator:
     def _apply(self, expr: tree.Apply, bound: Bound) -> Draft:
         symbol, count = self.names.symbol(expr.function, bound), len(expr.arguments)
         if (symbol is s.ABS and count == 1) or (symbol in (s.MIN, s.MAX) and count >= 2):
-            return self._extremum(symbol, expr.arguments, bound)
+            return self._arithmetic.extremum(symbol, expr.arguments, bound)
         function = self.infer(expr.function, bound)
         shape = function.shape
         arguments = []
@@ -289,27 +223,16 @@ class Elaborator:
                 message = f"{name} takes {taken} argument{plural}, not {len(expr.arguments)}"
             else:
                 message = f"{name} is {describe(shape)}, not a function"
+                is_atom = isinstance(expr.function, tree.Name | tree.Numeral | tree.Apply)
+                left = name[1:-1] if is_atom else f"({name[1:-1]})"
                 if is_number(shape):
-                    message += f"; for a product write `{name[1:-1]}*(...)`"
+                    message += f"; for a product write `{left}*(...)`"
                 elif parts_of(shape, "seq"):
-                    message += f"; for an entry write `{name[1:-1]}[...]`"
+                    message += f"; for an entry write `{left}[...]`"
             return InputError(message, expr.place)
 
         arrow = Compound("->", self.solver.unknown(), self.solver.unknown())
         self.solver.equate(shape, arrow, complaint)
-
-    def _extremum(self, symbol: Symbol, operands: Sequence[tree.Expr], bound: Bound) -> Draft:
-        shape = self.solver.unknown(numeric=True, prefers_real=True)
-        builders = [self.check(operand, shape, bound) for operand in operands]
-
-        def combine(*terms: Term) -> Term:
-            return symbol(*terms) if sort_of(shape) is REAL else builtin.on_integers(symbol, *terms)
-
-        def build() -> Term:
-            terms = [each() for each in builders]
-            return combine(*terms) if symbol is s.ABS else reduce(combine, terms)
-
-        return Draft(shape, build)
 
     def _collection(
         self,

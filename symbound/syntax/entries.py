@@ -122,7 +122,7 @@ class Module:
         self.name, self.path, self.text, self.is_shipped = name, path, text, is_shipped
         self.imports = tuple(imports)
         digests = "".join(module.digest for module in imports)
-        self.digest = sha256(f"{digests}\n{text}".encode(errors="surrogatepass")).hexdigest()
+        self.digest: str = sha256(f"{digests}\n{text}".encode(errors="surrogatepass")).hexdigest()
         self._sections = sections
         self._own: dict[str, Entry] = {}
         for section in sections:
@@ -133,7 +133,10 @@ class Module:
                 raise InputError(message, section.place)
             self._own[section.name] = Entry(self, len(self._own), section)
         self.entries = tuple(self._own.values())
-        self._closure = (*dict.fromkeys(m for each in imports for m in each.closure()), self)
+        self._closure: tuple[Module, ...] = (
+            *dict.fromkeys(m for each in imports for m in each.closure()),
+            self,
+        )
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"

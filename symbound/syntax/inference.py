@@ -12,6 +12,7 @@ from itertools import count
 from symbound.kernel import sorts
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.support.errors import InputError
+from symbound.syntax.limits import MAX_SORT_SIZE, too_large
 from symbound.syntax.printer import show_sort
 
 
@@ -203,8 +204,13 @@ class Solver:
         return chosen
 
     def _solve(self, unknown: Unknown, solution: Shape) -> None:
-        if unknown in unknowns_in(solution):
-            raise Mismatch
+        parts = [solution]
+        for part in map(resolve, parts):
+            if part is unknown:
+                raise Mismatch
+            if len(parts) > MAX_SORT_SIZE:
+                raise OverflowError
+            parts += () if isinstance(part, Unknown) else part.args
         if unknown.numeric:
             self.make_numeric(solution)
         if isinstance(solution, Unknown):
@@ -227,6 +233,8 @@ class Solver:
                 awaited = constraint.attempt()
             except Mismatch:
                 raise constraint.complaint() from None
+            except OverflowError:
+                raise too_large(constraint.complaint().place) from None
             constraint.met = not awaited
             for unknown in awaited:
                 if constraint not in unknown.waiting[-2:]:

@@ -19,7 +19,6 @@ class Token(NamedTuple):
     place: Place
     indent: int  # its column, from 0, with a tab stop every 8 columns
     starts_line: bool
-    offset: int
 
 
 _GREEK_NAMES = (
@@ -39,8 +38,9 @@ _SPELLINGS = {
     "forall": "∀", "exists": "∃", "sum": "∑", "prod": "∏", "real": "ℝ", "int": "ℤ", "nat": "ℕ",
 }  # fmt: skip
 _SYMBOLS = {symbol: plain for plain, symbols in _SPELLINGS.items() for symbol in symbols}
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵐᵏᵈᵗ"
-_LETTER = rf"[^\W\d{_RAISED}ℝℤℕ¼-¾⅐-⅞]"
+_RAISED = "¹²³ªº⁰-ⁿʰ-ʸˠ-ˤᴬ-ᵡᶛ-ᶿ"
+_LOWERED_LETTERS = "ᵢ-ᵪₐ-ₜⱼ"
+_LETTER = rf"[^\W\d{_RAISED}{_LOWERED_LETTERS}ℝℤℕ¼-¾⅐-⅞]"
 _TOKEN = re.compile(
     rf"""(?P<skip>(?:[^\S\n]|[\u200b\u2060\ufeff])+|\#[^\n]*)
     |(?P<newline>\n)
@@ -90,7 +90,7 @@ def tokenize(text: str, file: str, first_line: int = 1) -> Iterator[Token]:
             continue
         place = Place(file, line, offset - line_start + 1)
         for kind, plain in _read(group, match, place):
-            yield Token(kind, plain, place, indent, starts_line, offset)
+            yield Token(kind, plain, place, indent, starts_line)
             starts_line = False
         if group == "prose" and "\n" in written:
             line += written.count("\n")
@@ -102,6 +102,8 @@ def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[s
     written = match.group()
     if group == "name":
         name = fold_name(written)
+        if not name.rstrip("'").isidentifier():
+            raise InputError(f"`{written}` cannot be a name", place)
         return [(name if name in RESERVED else "NAME", name)]
     if group == "mark":
         if written == "√" and match.string.startswith("(", match.end()):
@@ -144,4 +146,8 @@ def _unknown_character(character: str) -> str:
         return 'this quotation is never closed; text of several lines goes between """ and """'
     shown = f"`{character}`" if character.isprintable() else f"U+{ord(character):04X}"
     advice = _ADVICE.get(character)
+    if re.fullmatch(f"[{_LOWERED_LETTERS}]", character):
+        advice = "write an index in square brackets, as in `x[i]`"
+    elif re.fullmatch("[¼-¾⅐-⅞]", character):
+        advice = "write a fraction with a slash, as in `1/2`"
     return f"unexpected character {shown}" + (f": {advice}" if advice else "")

@@ -13,6 +13,7 @@ MAX_PROOF_DEPTH = 50
 MAX_IMPORT_DEPTH = 100
 MAX_TERM_DEPTH = 3 * MAX_DEPTH  # once `let`s and notation are expanded
 MAX_TERM_SIZE = 100_000
+MAX_SORT_SIZE = 2000
 
 # Terms are walked recursively, with a few frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * MAX_TERM_DEPTH))
@@ -22,6 +23,14 @@ def too_deep(place: Place) -> InputError:
     return InputError(
         f"this is too long or too deeply nested: the limit is {MAX_DEPTH} levels, "
         "and each term of a sum or a list counts as one",
+        place,
+    )
+
+
+def too_large(place: Place | None) -> InputError:
+    return InputError(
+        f"written out in full, this term is too large: the limits are {MAX_TERM_SIZE:,} "
+        f"symbols, {MAX_TERM_DEPTH:,} levels, and {MAX_SORT_SIZE:,} symbols in a sort",
         place,
     )
 
@@ -41,8 +50,4 @@ def check_size(term: Term, place: Place) -> None:
 
     depth, size = measure(term)
     if depth > MAX_TERM_DEPTH or size > MAX_TERM_SIZE:
-        raise InputError(
-            f"written out in full, this term is too large: the limits are {MAX_TERM_SIZE:,} "
-            f"symbols and {MAX_TERM_DEPTH:,} levels",
-            place,
-        )
+        raise too_large(place)

@@ -165,6 +165,8 @@ class Loader:
             return self._library.load(name, section.place)
         if importer and name == importer.stem:
             raise InputError("a file cannot import itself", section.place)
+        if name.endswith(".sb"):
+            raise InputError(f"leave out `.sb`: write `import {name[:-3]}`", section.place)
         neighbours = [file.stem for file in folder.glob("*.sb")] if folder else []
         advice = suggestion(name, [*neighbours, *self._library.paths])
         message = (

@@ -69,7 +69,7 @@ def _table(at: Token, function: Expr, *rows: tuple[Any, Expr]) -> Expr:
 
 
 def _bare_names(at: Token, *parts: Any) -> tuple[Binding, ...]:
-    before, names = parts if len(parts) == 2 else ((), *parts)
+    before, names = parts[0] if len(parts) == 2 else (), parts[-1]
     return (*before, Binding(_texts(names), place=names[0].place))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax.blocks import Block
@@ -89,14 +89,12 @@ def scan(text: str, file: str) -> list[Section]:
 
 def parse_sections(text: str, file: str) -> list[Section]:
     """The sections of any file, all parsed now."""
-    tokens = list(tokenize(text, file))
-    blocks = parse_blocks(tokens, file)
-    places = {block.place for block in blocks}
-    words = [token for token in tokens if token.place in places]
-    ends = [*(word.offset for word in words[1:]), len(text)]
+    blocks = parse_blocks(tokenize(text, file), file)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    starts = [line_starts[block.place.line - 1] + block.place.column - 1 for block in blocks]
     sections = []
-    for block, word, end in zip(blocks, words, ends, strict=False):
-        name = getattr(block, "name", "")
-        sections.append(Section(word.text, name, text[word.offset : end], block.place))
+    for block, (start, end) in zip(blocks, pairwise([*starts, len(text)]), strict=True):
+        word = next(tokenize(text[start:end], file)).text
+        sections.append(Section(word, getattr(block, "name", ""), text[start:end], block.place))
         sections[-1].block = block
     return sections

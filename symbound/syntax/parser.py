@@ -14,12 +14,12 @@ from symbound.syntax.diagnosis import CLAUSE_WORDS, diagnose
 from symbound.syntax.lexer import Token, tokenize
 from symbound.syntax.limits import MAX_DEPTH, too_deep
 from symbound.syntax.nodes import BUILDERS
-from symbound.syntax.tables import END, tables
+from symbound.syntax.tables import END, RULE_MARK, tables
 from symbound.syntax.text import normalise
 from symbound.syntax.tree import Expr
 
 _OPENED_BY = dict.fromkeys(["sum", "prod", "sup", "inf", "Pr", "E"], "[") | {"whp": "("}
-_UNLIMITED_LISTS = ("<__file", "<__after_show")
+_UNLIMITED_LISTS = (f"{RULE_MARK}__file", f"{RULE_MARK}__after_show")
 _ROOM_FOR_CLAUSES = 12  # the levels of a block that lie outside its terms
 
 
@@ -41,10 +41,8 @@ def parse_blocks(tokens: Iterable[Token], name: str) -> tuple[Block, ...]:
 class _Parser:
     def __init__(self, start: str, tokens: Iterable[Token], name: str) -> None:
         self.tables = tables()
-        self.tokens = list(tokens)
-        last = self.tokens[-1] if self.tokens else Token(END, "", Place(name, 1, 1), 0, True, 0)
-        end = Place(name, last.place.line, last.place.column + len(last.text))
-        self.tokens.append(Token(END, "", end, 0, True, last.offset))
+        self.name, self.unread = name, iter(tokens)
+        self.tokens: list[Token] = []
         self.accepting = self.tables.ends[start]
         self.states = [self.tables.starts[start]]
         self.values: list[tuple[Any, Token, int]] = []  # with its first token and its depth
@@ -52,13 +50,17 @@ class _Parser:
     def run(self) -> Any:
         actions, rules = self.tables.actions, self.tables.rules
         states = self.states
-        for position, token in enumerate(self.tokens):
+        position, kind = -1, ""
+        while kind != END:
+            position += 1
+            token = self._token(position)
             kind = self._word_kind(position) if token.kind == "NAME" else token.kind
             before = states.copy()
             while not (kind == END and states[-1] == self.accepting):
                 action = actions[states[-1]].get(kind)
                 if action is None:
-                    expected = {k for k in actions[before[-1]] if self._accepts(before, k)}
+                    terminals = (k for k in actions[before[-1]] if not k.startswith(RULE_MARK))
+                    expected = {k for k in terminals if self._accepts(before, k)}
                     raise diagnose(self.tokens, position, expected)
                 if action >= 0:
                     states.append(action)
@@ -72,6 +74,19 @@ class _Parser:
             if len(states) > 4 * MAX_DEPTH:
                 raise too_deep(token.place)
         return self.values[0][0]
+
+    def _token(self, position: int) -> Token:
+        """Tokens are read only as they are needed, so that bad text is refused at once."""
+        while len(self.tokens) <= position:
+            self.tokens.append(next(self.unread, None) or self._end())
+        return self.tokens[position]
+
+    def _end(self) -> Token:
+        place = Place(self.name, 1, 1)
+        if self.tokens:
+            last = self.tokens[-1]
+            place = Place(self.name, last.place.line, last.place.column + len(last.text))
+        return Token(END, "", place, 0, True)
 
     def _build(self, origin: str, length: int, builder: str, kept: list[int], ahead: Token) -> None:
         start = len(self.values) - length
@@ -102,7 +117,7 @@ class _Parser:
             return word
         if word.isupper() and word != "E":  # NAME, NUMBER and STRING are not keywords
             return "NAME"
-        if word in _OPENED_BY and self.tokens[position + 1].kind != _OPENED_BY[word]:
+        if word in _OPENED_BY and self._token(position + 1).kind != _OPENED_BY[word]:
             return "NAME"
         if word == "E" and not self._has_draw(position + 2):
             return "NAME"
@@ -111,7 +126,7 @@ class _Parser:
         return word if self._accepts(self.states, word) else "NAME"
 
     def _has_draw(self, position: int) -> bool:
-        kinds = [token.kind for token in self.tokens[position : position + 6]]
+        kinds = [self._token(position + ahead).kind for ahead in range(6)]
         return kinds[:2] == ["NAME", "~"] or kinds == ["(", "NAME", ",", "NAME", ")", "~"]
 
     def _accepts(self, states: Sequence[int], kind: str) -> bool:

@@ -44,8 +44,9 @@ _OPERATORS = {
 }
 
 
-def show(item: Term | tree.Expr) -> str:
-    return _text(delaborate(item) if isinstance(item, Term) else item)
+def show(item: Term | tree.Expr, avoid: Iterable[str] = ()) -> str:
+    """To have a term read back in a scope, give the scope's local names as those to `avoid`."""
+    return _text(delaborate(item, avoid) if isinstance(item, Term) else item)
 
 
 def show_sort(sort: Sort | tree.SortExpr) -> str:
@@ -103,6 +104,8 @@ def _text(expr: tree.Expr, needed: _Level = _Level.TERM, followed_by: str = "") 
         case tree.Unary("-", operand):
             inner = _text(operand, _Level.UNARY, followed_by)
             return f"- {inner}" if inner.startswith("-") else f"-{inner}"
+        case tree.Unary(_, tree.Binary("in", member, members)):
+            return f"{_text(member, _Level.RANGE)} not in {_text(members, _Level.RANGE)}"
         case tree.Unary(_, operand):
             return f"not {_text(operand, _Level.NOT, followed_by)}"
         case tree.Binary():

@@ -53,8 +53,10 @@ class GlobalNames:
             return InputError(f"`{name}` is a result, so it cannot be part of a term", place)
         if name in _NOTATION:
             return InputError(f"`{name}` is written like this: `{_NOTATION[name]}`", place)
-        definitions = [entry.name for entry in self._visible() if entry.kind == "define"]
-        return self._unknown(name, [*local_names, *definitions, *BUILT_IN_NAMES], place)
+        return self._unknown(name, [*local_names, *self.definitions(), *BUILT_IN_NAMES], place)
+
+    def definitions(self) -> list[str]:
+        return [entry.name for entry in self._visible() if entry.kind == "define"]
 
     def _visible(self) -> list[Entry]:
         return self.module.visible(before=self.position) if self.module else []

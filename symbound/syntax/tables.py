@@ -11,7 +11,8 @@ from symbound.support.errors import InputError
 from symbound.support.files import cache_folder, write_atomically
 
 END = "$END"
-_FORMAT = b"1"  # change it whenever _build's output changes
+RULE_MARK = "@"  # sets the names of rules apart from keywords
+_FORMAT = b"2"  # change it whenever _build's output changes
 
 
 class Rule(NamedTuple):
@@ -59,7 +60,7 @@ def _build(grammar: str) -> Tables:
 
     def key(symbol: str) -> str:
         is_terminal = symbol.isupper() or symbol in spelling
-        return spelling.get(symbol, symbol) if is_terminal else f"<{symbol}>"
+        return spelling.get(symbol, symbol) if is_terminal else RULE_MARK + symbol
 
     def convert(rule: Any) -> Rule:
         kept = [
@@ -68,7 +69,7 @@ def _build(grammar: str) -> Tables:
             if rule.options.keep_all_tokens or not (symbol.is_term and symbol.filter_out)
         ]
         builder = "spliced" if rule.origin.name.startswith("__") else rule.alias
-        return Rule(f"<{rule.origin.name}>", len(rule.expansion), builder, kept)
+        return Rule(RULE_MARK + rule.origin.name, len(rule.expansion), builder, kept)
 
     actions = [
         {key(symbol): numbers.get(target, target) for symbol, (_, target) in row.items()}
