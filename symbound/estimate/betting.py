@@ -17,6 +17,7 @@ interval. The upper end is the lower end for level - x.
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _ROUNDS = 64
 _BOLDNESS = 1.7  # 2 is right for the last round alone; a little less gave narrower intervals
 _LARGEST_LOSS = 0.99  # of the wealth, on one draw
 _BISECTIONS = 8
+_LEAST_WIDTH = 1.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +125,10 @@ class Tally:
                 refuted = middle
             else:
                 standing = middle
-        return refuted
+        # A lucky run of bets can end well inside the normal approximation's interval. Widening
+        # is always valid, and makes the interval steadier from one seed to the next.
+        least = -_LEAST_WIDTH * NormalDist().inv_cdf(min(risk, 0.5)) * self.stderr
+        return max(floor, min(refuted, mean - least))
 
     def _rounds(self, sign: int, floor: float) -> list[_Round]:
         starts, centres = self._starts.tolist(), (sign * self._centres).tolist()

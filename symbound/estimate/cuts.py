@@ -15,7 +15,6 @@ import math
 import numpy as np
 
 from symbound.estimate.sampler import (
-    EPSILON,
     Array,
     Clip,
     Floats,
@@ -32,6 +31,8 @@ _LEG_ENTRIES = 2**17
 
 
 class Cuts(Sampler):
+    whole = True
+
     def __init__(self, points: Array, kind: str) -> None:
         """`points` has a row for each example and a column for each feature."""
         m, features = points.shape
@@ -52,13 +53,13 @@ class Cuts(Sampler):
 
         places = cuts[:, : m + 1].sum(axis=1).astype(np.float64)
         if kind == "intervals":
-            self._vectors = 2 + float((places * (places - 1) / 2 - 1).sum())
+            self.vectors = 2 + float((places * (places - 1) / 2 - 1).sum())
         else:
-            self._vectors = 2 + float((places - 2).sum()) * (2 if kind == "stumps" else 1)
+            self.vectors = 2 + float((places - 2).sum()) * (2 if kind == "stumps" else 1)
         self.signs = m
         self.unit = 1 / m
-        self.ceiling = min(m, massart(math.sqrt(m), self._vectors))
-        self.rounding = EPSILON * m
+        self.ceiling = min(m, massart(math.sqrt(m), self.vectors))
+        self.rounding = 0.0
         self.work = 16 * m * features
         self.least_batch = 1024
 
@@ -132,4 +133,4 @@ class Cuts(Sampler):
         return summary
 
     def clip(self, draws: int) -> Clip:
-        return clip_of_maximum(math.sqrt(self.signs), self._vectors, self.signs, draws)
+        return clip_of_maximum(math.sqrt(self.signs), self.vectors, self.signs, draws)

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from symbound.estimate.centring import centred, largest_norm
+from symbound.estimate.centring import Centred
 from symbound.estimate.sampler import (
     Array,
     Clip,
@@ -39,14 +39,16 @@ _CACHED_BYTES = 2**26
 
 
 class Dense(Sampler):
-    """The rows of `matrix`, and with `symmetric` their negatives too."""
+    """A matrix's rows, of norm at most `radius`, and with `symmetric` their negatives too."""
 
-    def __init__(self, matrix: Array, draws: int, *, symmetric: bool = False) -> None:
-        rows, m = matrix.shape
-        self._view = centred(matrix, shift=not symmetric)
+    def __init__(
+        self, view: Centred, radius: float, draws: int, *, symmetric: bool = False
+    ) -> None:
+        rows, m = view.matrix.shape
+        self._view = view
         self._symmetric = symmetric
         self._vectors = 2 * rows if symmetric else rows
-        self._radius = largest_norm(self._view)
+        self._radius = radius
         most = min(draws // _DRAWS_PER_PART, m // _COLUMNS_PER_PART, _MOST_PARTS)
         self._parts = 1 << max(0, most.bit_length() - 1)
         self._columns = [slice(j, min(j + _TILE_COLUMNS, m)) for j in range(0, m, _TILE_COLUMNS)]
@@ -61,7 +63,7 @@ class Dense(Sampler):
         if self.rounding > typical_error / 4:
             self._choose_grid(np.float64)
         self._tiles: list[list[Array]] | None = None
-        if matrix.size * np.dtype(self._dtype).itemsize <= _CACHED_BYTES:
+        if rows * m * np.dtype(self._dtype).itemsize <= _CACHED_BYTES:
             self._tiles = [[self._tile(r, c) for c in self._columns] for r in self._rows]
         else:
             self.least_batch = 4096

@@ -1,8 +1,8 @@
-"""R of a matrix, by running through all sign vectors in whole numbers.
+"""R by running through all sign vectors.
 
-The last sign is fixed, since -sigma turns the maximum into the minimum. The others are split in
-two: the sums for all patterns of the first few are tabulated, and each pattern of the rest adds
-one number per row to that table.
+A matrix is enumerated in whole numbers. The last sign is fixed, since -sigma turns the maximum
+into the minimum. The sums for all patterns of the first few signs are tabulated, and each pattern
+of the rest adds one number per row to that table.
 """
 
 import math
@@ -14,12 +14,13 @@ import numpy as np
 
 from symbound.estimate.centring import centred
 from symbound.estimate.montecarlo import Estimate
-from symbound.estimate.sampler import Array, counting_bits, row_blocks, unpack
+from symbound.estimate.sampler import EPSILON, Array, Sampler, counting_bits, row_blocks, unpack
 from symbound.estimate.table import Table
 from symbound.estimate.workers import Workers
 
 _CHEAP = 2**30  # rows times half the sign vectors: about a second
 _CHEAP_IN_BIG_INTEGERS = 2**18
+_CHEAP_WORK = 2**33  # in a sampler's own measure
 _MOST_RATIONALS = 50_000
 _TABLE_SIGNS = 13
 _TABLE_ENTRIES = 2**19
@@ -72,6 +73,27 @@ def enumerate_matrix(
     return Estimate(
         float(value), round_down(low), round_up(high), fraction=None if lattice.error else value
     )
+
+
+def cheap_to_enumerate(signs: int, work: int) -> bool:
+    return signs < 32 and (work + 2000) << (signs - 1) <= _CHEAP_WORK
+
+
+def enumerate_sampler(sampler: Sampler, workers: Workers) -> Estimate:
+    """R from a draw at every sign vector. A draw is the same at -sigma, so half of them do."""
+    patterns = 1 << (sampler.signs - 1)
+    totals = workers.map("enumerating", _total_of_draws, sampler, patterns, sampler.batch)
+    mean = sum(map(Fraction, totals)) / Fraction(patterns)
+    if sampler.whole:
+        value = mean / sampler.signs
+        return Estimate(float(value), round_down(value), round_up(value), fraction=value)
+    found = max(0.0, sampler.offset + sampler.unit * float(mean))
+    error = abs(sampler.unit) * sampler.rounding + 2**10 * EPSILON * (sampler.offset + found)
+    return Estimate(found, max(0.0, found - error), found + error)
+
+
+def _total_of_draws(sampler: Sampler, patterns: range) -> float:
+    return float(sampler.draw(counting_bits(patterns)).sum())
 
 
 def round_up(value: Fraction) -> float:

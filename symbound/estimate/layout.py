@@ -12,7 +12,7 @@ from symbound.estimate.cells import is_missing, is_number, is_text, quoted, roug
 from symbound.estimate.splitting import Row, counted
 from symbound.support.errors import InputError, Place
 
-_INDEX_TITLES = {"", "unnamed: 0", "#", "id", "idx", "index", "no", "no.", "nr", "row", "name"}
+_INDEX_TITLES = {"", "unnamed: 0", "#", "id", "idx", "index", "no.", "nr", "row", "name"}
 _INDEX_TITLES |= {"model", "hypothesis", "classifier", "sample", "example"}
 _SUMMARIES = {"total", "totals", "sum", "grand total", "subtotal", "mean", "average", "all"}
 _SAMPLE = 200
@@ -281,7 +281,11 @@ def _has_row_names(body: Body) -> bool:
                 body.place(-1, 0),
             )
         return True
-    if title in _INDEX_TITLES:
+    if (
+        title in _INDEX_TITLES
+        and len(set(column)) == len(column)
+        and not any("." in c or "," in c for c in column)
+    ):
         return True
     beside = range(1, min(len(body.columns), _SAMPLE))
     verdict = _is_numbering(column, [[row.cells[j] for row in body.rows[:_SAMPLE]] for j in beside])

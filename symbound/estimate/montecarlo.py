@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from symbound.estimate.betting import Tally
 from symbound.estimate.sampler import EPSILON, Floats, Sampler, random_bits
@@ -25,6 +26,8 @@ class Estimate:
     stderr: float = 0.0
     draws: int = 0
     fraction: Fraction | None = None
+    # After Monte Carlo: an upper bound on R that fails with at most the given probability.
+    high_at: Callable[[float], float] | None = None
 
 
 def _draw(job: tuple[Sampler, tuple[int, int]], span: range) -> Floats:
@@ -33,22 +36,36 @@ def _draw(job: tuple[Sampler, tuple[int, int]], span: range) -> Floats:
 
 
 def simulate(
-    sampler: Sampler, draws: int, seed: int, risk: float, workers: Workers, *, stream: int = 0
+    sampler: Sampler,
+    draws: int,
+    seed: int,
+    risk: float,
+    workers: Workers,
+    *,
+    stream: int = 0,
+    share: float = 1.0,
 ) -> Estimate:
-    """Each end of the interval is wrong with probability at most `risk` / 2."""
+    """Each end of the interval is wrong with probability at most `share` * `risk` / 2."""
     clip = sampler.clip(draws)
     tally = Tally(draws, clip.level)
     for batch in workers.map("drawing", _draw, (sampler, (seed, stream)), draws, sampler.batch):
         tally.add(batch)
-    least = max(0.0, tally.lower(risk / 2) - sampler.rounding)
-    most = sampler.ceiling
-    if math.isfinite(clip.level):
-        most = min(most, tally.upper(risk / 2) + clip.excess + sampler.rounding)
-    ends = [sampler.offset + sampler.unit * x for x in (least, most, tally.mean)]
-    value = max(0.0, ends[2])
+    value = max(0.0, sampler.offset + sampler.unit * tally.mean)
     slack = 2**10 * EPSILON * (abs(sampler.offset) + value)
-    low, high = max(0.0, min(value, *ends) - slack), max(value, *ends) + slack
-    return Estimate(value, low, high, abs(sampler.unit) * tally.stderr, draws)
+
+    def end(risk: float, *, upper: bool) -> float:
+        if upper != (sampler.unit > 0):
+            mean = max(0.0, tally.lower(risk * share) - sampler.rounding)
+        elif math.isinf(clip.level):
+            mean = math.inf
+        else:
+            mean = min(sampler.ceiling, tally.upper(risk * share) + clip.excess + sampler.rounding)
+        found = sampler.offset + sampler.unit * mean
+        return max(value, found) + slack if upper else max(0.0, min(value, found) - slack)
+
+    low, high = end(risk / 2, upper=False), end(risk / 2, upper=True)
+    stderr = abs(sampler.unit) * tally.stderr
+    return Estimate(value, low, high, stderr, draws, high_at=partial(end, upper=True))
 
 
 def simulate_to(
@@ -79,7 +96,9 @@ def simulate_to(
             )
         draws = min(max(wanted, _PILOT_DRAWS), limit)
         share = 0.9 if attempt == 0 else 0.1 / 2**attempt
-        found = simulate(prepare(draws), draws, seed, risk * share, workers, stream=2 + attempt)
+        found = simulate(
+            prepare(draws), draws, seed, risk, workers, stream=2 + attempt, share=share
+        )
         if reach(found) <= tolerance or draws == limit:
             break
     return found

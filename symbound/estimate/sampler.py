@@ -38,6 +38,7 @@ class Sampler(ABC):
     ceiling: float  # E X is at most this
     rounding: float  # how far rounding can move E X
     work: int  # about how many multiply-adds one draw takes
+    whole = False  # whether draws are free of rounding, with a unit of 1 / signs
     least_batch = 256  # draws needed to pay for a task's preparation
 
     @abstractmethod

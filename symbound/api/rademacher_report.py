@@ -1,0 +1,116 @@
+"""What `symbound.rademacher` returns."""
+
+import html
+import math
+import re
+from dataclasses import asdict, dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+
+@dataclass(frozen=True)
+class SampleBound:
+    """A theorem's bound for one sample. It fails with probability at most `delta`, in all."""
+
+    name: str
+    claim: str
+    formula: str
+    value: float
+    complexity: float  # the upper bound on Rhat that went into the formula
+    delta: float
+    delta_monte_carlo: float  # the part of `delta` that the formula did not get
+    conditions: tuple[str, ...]
+    cites: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Complexity:
+    """R lies from `low` to `high`: surely if `exact`, else with probability `confidence`."""
+
+    estimate: float
+    stderr: float
+    low: float
+    high: float
+    confidence: float
+    exact: bool
+    draws: int
+    m: int
+    subject: str
+    fraction: Fraction | None = None
+    massart: float | None = None
+    training_error: float | None = None
+    bound: SampleBound | None = None
+    skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        fields["fraction"] = None if self.fraction is None else str(self.fraction)
+        fields["high"] = self.high if math.isfinite(self.high) else None
+        if self.bound:
+            fields["bound"] = _with_lists(fields["bound"])
+        return _with_lists(fields)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{label:<10}{text}" for label, text in self._lines())
+
+    def _repr_markdown_(self) -> str:
+        rows = (f"| {label} | {_as_markdown(text)} |" for label, text in self._lines())
+        return "\n".join(["| | Rademacher complexity |", "|---|---|", *rows])
+
+    def _lines(self) -> list[tuple[str, str]]:
+        lines = [("read", self.subject)]
+        if self.skipped:
+            lines.append(("skipped", "; ".join(self.skipped)))
+        lines += self._estimate_lines()
+        if self.massart is not None:
+            lines.append(("Massart", f"R <= {_rounded(self.massart, 4, ROUND_CEILING)}"))
+        if self.training_error is not None:
+            lines.append(("best fit", f"training error {self.training_error:.4g}"))
+        if self.bound:
+            lines += _bound_lines(self.bound)
+        return lines + [("note", note) for note in self.notes]
+
+    def _estimate_lines(self) -> list[tuple[str, str]]:
+        if self.exact:
+            ratio = str(self.fraction)
+            shown = f"{ratio} = " if "/" in ratio and len(ratio) <= 60 else ""
+            known = self.fraction is not None or self.high - self.low <= 1e-9 * self.estimate
+            return [("R", f"{shown}{self.estimate:.{9 if known else 6}g} (exact)")]
+        gap = self.estimate - self.low
+        digits = min(12, 2 + math.ceil(math.log10(self.estimate / gap))) if gap > 0 else 3
+        digits = max(digits, 3)
+        value, low = _rounded(self.estimate, digits), _rounded(self.low, digits, ROUND_FLOOR)
+        effort = f"standard error {self.stderr:.2g}, {self.draws:,} draws"
+        level = f"with {100 * self.confidence:.10g}% confidence"
+        if math.isinf(self.high):
+            return [("R", f"{value} or more ({effort})"), ("interval", f"R >= {low} {level}")]
+        high = _rounded(self.high, digits, ROUND_CEILING)
+        return [("R", f"{value} ({effort})"), ("interval", f"{low} to {high} {level}")]
+
+
+def _bound_lines(bound: SampleBound) -> list[tuple[str, str]]:
+    chance = f"except with probability {bound.delta:.10g}"
+    if bound.delta_monte_carlo:
+        chance += f", of which {bound.delta_monte_carlo:.10g} is for Monte Carlo"
+    return [
+        ("bound", f"{_rounded(bound.value, 4, ROUND_CEILING)} by {bound.name}, {chance}"),
+        ("on", bound.claim),
+        ("formula", bound.formula),
+        ("with", f"Rhat <= {_rounded(bound.complexity, 4, ROUND_CEILING)}"),
+        *([("assuming", ", ".join(bound.conditions))] if bound.conditions else []),
+        *([("citing", ", ".join(bound.cites))] if bound.cites else []),
+    ]
+
+
+def _rounded(value: float, digits: int, rounding: str = ROUND_HALF_EVEN) -> str:
+    return f"{float(Context(digits, rounding).create_decimal(Decimal(value))):.{digits}g}"
+
+
+def _with_lists(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in fields.items()}
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]|$]", lambda mark: f"&#{ord(mark[0])};", html.escape(text))
