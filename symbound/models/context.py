@@ -37,6 +37,7 @@ class Context:
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
         self.fuel = 2_000_000  # loop iterations left; it bounds memory too
+        self.spent = 0
         self.deadline = math.inf  # by time.monotonic
         self.risk = 1e-3  # the chance of error that Monte Carlo estimates may share
         self.seed = 0  # of their draws
@@ -80,13 +81,19 @@ class Context:
 
     def spend(self, work: int) -> None:
         self.fuel -= work
-        self._next_look -= work
+        self.spent += work
         if self.fuel < 0:
             raise Exhausted("it takes too much work to evaluate")
-        if self._next_look < 0:
-            self._next_look = 200
-            if time.monotonic() > self.deadline:
+        if self.spent > self._next_look:
+            self._next_look = self.spent + 200
+            if self.is_late():
                 raise Exhausted("it takes too long to evaluate")
+
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def halfway(self) -> float:
+        return (time.monotonic() + self.deadline) / 2
 
     def afford(self, work: int) -> None:
         """Fail now, rather than part of the way through a loop of this length."""

@@ -49,6 +49,7 @@ class Evaluator(Context):
     def __init__(self, work: int = 1_000_000) -> None:
         super().__init__()
         self.work = work
+        self.exhausted = False  # whether the last `decide` ran out of work or time
         self._codes: dict[tuple[Term, Scope], Code] = {}
 
     def value(self, term: Term, values: Mapping[Var, Value] | None = None, bits: int = 64) -> Value:
@@ -65,16 +66,15 @@ class Evaluator(Context):
 
     def decide(self, formula: Term, values: Mapping[Var, Value] | None = None) -> Truth:
         """The truth value, at the least precision that settles it. Raises only `Undefined`."""
-        result = Truth.UNKNOWN
+        result, self.exhausted = Truth.UNKNOWN, False
         for bits in PRECISIONS:
             try:
                 result = self.value(formula, values, bits)
             except Unknown as error:
                 result, self.obstacle = Truth.UNKNOWN, str(error)
-                if isinstance(error, Exhausted):
-                    break
+                self.exhausted = isinstance(error, Exhausted)
             costly = self.fuel < self.work - 50_000 // (1 + bits // 256)
-            if result is TRUE or result is FALSE or costly:
+            if result is TRUE or result is FALSE or costly or self.exhausted:
                 break
         return result
 

@@ -1,6 +1,6 @@
 """What terms evaluate to.
 
-    int, real       see arithmetic.py          a type variable   0, 1, ... up to its size in the model
+    int, real       see arithmetic.py       a type variable   0, 1, ..., one for each atom
     bool            Truth                   T * U             a tuple
     T -> U          any callable            seq T             Seq or LazySeq
     set T           Listed, Range or Described                dist T   Discrete or Product

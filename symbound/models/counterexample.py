@@ -1,0 +1,256 @@
+"""From a model that looks bad in a search to a verdict, a small witness and an explanation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import Term, Var, substitute, subterms, var
+from symbound.models import shapes
+from symbound.models.arithmetic import describe, less
+from symbound.models.evaluate import PRECISIONS, Evaluator, precision
+from symbound.models.expectation import MONTE_CARLO
+from symbound.models.judge import Comparison, Judgement, Result, comparisons, glance, rigorously
+from symbound.models.literals import Writer, rebuilt, unique_names
+from symbound.models.problem import Model, Problem
+from symbound.models.shrink import shrink
+from symbound.models.truth import Undefined, Unknown
+from symbound.models.values import Listed
+from symbound.syntax.printer import show
+
+RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
+_FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
+_SHRINKING_WORK, _SHRINKING_STEPS = 1_500_000, 1200
+_BAD = (Result.BROKEN, Result.UNDEFINED)
+_LONGEST_TERM = 160
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """`status` is "refuted" or "undefined"; only a survey gives "suspect".
+
+    `witness` holds exact values in `.sb` syntax, and `reason` says what goes wrong there.
+    """
+
+    status: str
+    witness: dict[str, str]
+    reason: str
+
+    @property
+    def example(self) -> str:
+        """A line to paste under the statement."""
+        return example_line(self.witness)
+
+    @property
+    def message(self) -> str:
+        values = ", ".join(f"{name} = {value}" for name, value in self.witness.items())
+        return f"at {values}: {self.reason}" if values else self.reason
+
+
+def example_line(witness: dict[str, str]) -> str:
+    settings = ", ".join(f"{name} := {value}" for name, value in witness.items())
+    return f"example {settings}" if settings else ""
+
+
+class Describer:
+    """Words for the model that an evaluator holds."""
+
+    def __init__(self, problem: Problem, evaluator: Evaluator) -> None:
+        self.problem, self.evaluator = problem, evaluator
+        self.names = unique_names(problem.variables)
+        taken = [*self.names.values(), *(a.name for a in problem.statement.abbreviations)]
+        self.writer = Writer(evaluator, taken, problem.fixed.types)
+
+    def value(self, x: Var, value: object) -> str:
+        return self.writer.text(x.sort, rebuilt(self.evaluator, x.sort, value))
+
+    def witness(self, brief: bool = False) -> dict[str, str]:
+        """If `brief`, a matrix that the user gave is not written out."""
+        witness = {}
+        for sort in self.problem.sorts:
+            witness[sort.name] = f"{{{', '.join(atom.name for atom in self.writer.atoms(sort))}}}"
+        for x in self.problem.variables:
+            given = self.problem.fixed.values.get(x)
+            if isinstance(given, Term):
+                witness[self.names[x]] = show(given)
+            elif given is None or not brief:
+                witness[self.names[x]] = self.value(x, self.evaluator.values[x])
+        return witness
+
+    def term(self, term: Term) -> str:
+        renamed = {x: var(name, x.sort) for x, name in self.names.items() if name != x.name}
+        text = show(substitute(term, renamed))
+        return text if len(text) <= _LONGEST_TERM else text[: _LONGEST_TERM - 3] + "..."
+
+    def undefined(self, judgement: Judgement) -> str:
+        where = "the claim" if judgement.assumption is None else "an assumption"
+        part = f" in `{self.term(judgement.term)}`" if judgement.term else ""
+        return f"{where} has {judgement.reason}{part}"
+
+    def broken(self) -> str:
+        """Which comparison fails, by how much, and the values of its main parts."""
+        evaluator, claim = self.evaluator, self.problem.claim
+        for bits in PRECISIONS:
+            try:
+                with precision(bits):
+                    found = next(comparisons(evaluator, claim, failing=True), None)
+                    if found is not None:
+                        return self._comparison(found) + self._parts(found.term)
+            except (Undefined, Unknown):
+                pass
+            evaluator.forget()
+        return "the claim is false"
+
+    def _comparison(self, found: Comparison) -> str:
+        where = ", ".join(f"{x.name} = {self.value(x, v)}" for x, v in found.bindings.items())
+        which = f"`{self.term(found.term)}` is false" + (f" for {where}" if where else "")
+        if found.left is None:
+            return "the claim is false" if found.term is self.problem.claim else which
+        for digits in (6, 12, 25, 50, 200):
+            left, right = describe(found.left, digits), describe(found.right, digits)
+            if left != right or less(found.left, found.right, False) is less(
+                found.right, found.left, False
+            ):
+                break
+        if found.is_chance and found.term not in subterms(self.problem.statement.claim):
+            return f"the event fails with probability {left}, but the claim allows only {right}"
+        if found.term is self.problem.claim:  # `a >= b` is stored as `b <= a`, so name the sides
+            sides = [self.term(side) for side in found.term.args]
+            parts = [_valued(side, value) for side, value in zip(sides, (left, right), strict=True)]
+            relation = {s.LE: "exceeds", s.LT: "is not below"}.get(
+                found.term.symbol or s.EQ, "differs from"
+            )
+            return f"{parts[0]} {relation} {parts[1]}"
+        return f"{which}: its sides are {left} and {right}"
+
+    def _parts(self, comparison: Term) -> str:
+        def main(term: Term) -> Iterator[Term]:
+            if shapes.is_numeric(term.sort) and term.symbol is not None and term.args:
+                if term.symbol.body is not None or any(a.sort.args for a in term.args):
+                    yield term
+                elif term.symbol is not s.IF:
+                    yield from (part for arg in term.args for part in main(arg))
+
+        sides = [shapes.uncast(side) for side in comparison.args]
+        parts = [
+            p for p in dict.fromkeys(p for side in sides for p in main(side)) if p not in sides
+        ]
+        listed = [_valued(self.term(p), describe(self.evaluator.of(p))) for p in parts[:5]]
+        return f"; here {', '.join(listed)}" if listed else ""
+
+
+def _valued(text: str, value: str) -> str:
+    if text == value:
+        return value
+    return f"`{text}` {value}" if value.startswith(("≈", "at ")) else f"`{text}` = {value}"
+
+
+class _Shrinker:
+    def __init__(self, problem: Problem, evaluator: Evaluator, wanted: Result) -> None:
+        self.problem, self.evaluator, self.wanted = problem, evaluator, wanted
+
+    def glance_at(self, model: Model, work: int) -> Result:
+        self.evaluator.fuel = work
+        try:
+            self.problem.load(self.evaluator, model)
+        except (Undefined, Unknown):
+            return Result.UNDECIDED
+        return glance(self.problem, self.evaluator).result
+
+    def confirm(self, model: Model, work: int) -> Result:
+        return rigorously(self.problem, self.evaluator, model, work).result
+
+    def run(self, model: Model, rigorous: bool) -> Model:
+        evaluator, steps = self.evaluator, iter(range(_SHRINKING_STEPS))
+        limit, deadline = evaluator.spent + _SHRINKING_WORK, evaluator.deadline
+        judge: Callable[[Model, int], Result] = self.confirm if rigorous else self.glance_at
+
+        def still_fails(candidate: Model) -> bool | None:
+            if next(steps, None) is None or evaluator.spent > limit or evaluator.is_late():
+                return None
+            return judge(candidate, _FIRST_WORK) is self.wanted
+
+        evaluator.deadline = evaluator.halfway()  # leave time to confirm the result
+        try:
+            return shrink(self.problem, model, still_fails)
+        finally:
+            evaluator.deadline = deadline
+
+
+def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> Model | None:
+    """As `undefined` outranks `refuted`, try the values at which domains mostly end."""
+    shrinker, limit = _Shrinker(problem, evaluator, Result.UNDEFINED), evaluator.spent + _FIRST_WORK
+    for x in problem.drawn:
+        edges = [Listed([])] if x.sort.is_a("set") else []
+        if shapes.is_numeric(x.sort):
+            others = [v for y, v in model.values.items() if shapes.is_numeric(y.sort)]
+            near = dict.fromkeys([0, 1, -1, *problem.numerals[:12], *others])
+            edges = [
+                v for v in near if problem.limits[x].admit(v) and (x.sort is REAL or type(v) is int)
+            ]
+        for edge in edges:
+            candidate = Model(model.sizes, model.values | {x: edge})
+            if evaluator.spent > limit or evaluator.is_late():
+                return None
+            if all(
+                judge(candidate, _FIRST_WORK // 4) is Result.UNDEFINED
+                for judge in (shrinker.glance_at, shrinker.confirm)
+            ):
+                return candidate
+    return None
+
+
+def _written(
+    problem: Problem, evaluator: Evaluator, model: Model, judgement: Judgement
+) -> Counterexample:
+    deadline, evaluator.deadline, evaluator.fuel = evaluator.deadline, float("inf"), 10**9
+    problem.load(evaluator, model)
+    describer = Describer(problem, evaluator)
+    witness = describer.witness()
+    evaluator.deadline, evaluator.fuel, evaluator.searching = deadline, _FINAL_WORK, False
+    if judgement.result is Result.UNDEFINED:
+        return Counterexample("undefined", witness, describer.undefined(judgement))
+    return Counterexample("refuted", witness, describer.broken())
+
+
+def conclude(
+    problem: Problem, evaluator: Evaluator, model: Model, looks: Result, index: int
+) -> Counterexample | Judgement:
+    """A counterexample if `model`, the `index`-th of its run, yields one; else why not."""
+    first = rigorously(problem, evaluator, model, _FIRST_WORK)
+    if first.result not in (*_BAD, Result.TOO_LARGE):
+        return first
+    if first.result is Result.TOO_LARGE and looks not in _BAD:
+        return first
+    found = _written(problem, evaluator, model, first) if first.result in _BAD else None
+    if first.result is Result.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
+        model, first = nearby, Judgement(Result.UNDEFINED)
+    wanted = first.result if found else looks
+    shrinker = _Shrinker(problem, evaluator, wanted)
+    for rigorous in (False, True) if found else (False,):
+        small = shrinker.run(model, rigorous)
+        last = rigorously(problem, evaluator, small, _FINAL_WORK)
+        if last.result in (wanted, Result.UNDEFINED):
+            return _written(problem, evaluator, small, last)
+    if found is None and last.result is Result.TOO_LARGE and wanted is Result.BROKEN:
+        return _suspicion(problem, evaluator, small, index) or last
+    return found or last
+
+
+def _suspicion(
+    problem: Problem, evaluator: Evaluator, model: Model, index: int
+) -> Counterexample | None:
+    """Test the model once more, on draws that had no part in choosing it."""
+    evaluator.seed += 1_000_003
+    evaluator.risk, evaluator.fuel = RISK / ((index + 1) * (index + 2)), _FINAL_WORK
+    try:
+        problem.load(evaluator, model)
+        if glance(problem, evaluator).result is not Result.BROKEN or not evaluator.methods:
+            return None
+        sampled = MONTE_CARLO in evaluator.methods
+        describer = Describer(problem, evaluator)
+        reason, witness = describer.broken(), describer.witness()
+    except (Undefined, Unknown):
+        return None
+    how = f"by Monte Carlo, with confidence {1 - RISK:.1%}" if sampled else "in floating point"
+    return Counterexample("suspect", witness, f"{reason} ({how}; too large to confirm exactly)")

@@ -1,0 +1,173 @@
+"""What one model says about a statement: at a glance in a search, or rigorously."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Term, Var
+from symbound.models import shapes
+from symbound.models.arithmetic import Number, approximate
+from symbound.models.evaluate import Evaluator
+from symbound.models.fitting import instances
+from symbound.models.problem import Model, Problem, is_probability
+from symbound.models.truth import (
+    FALSE,
+    LIKELY,
+    TRUE,
+    UNLIKELY,
+    Exhausted,
+    Truth,
+    Undefined,
+    Unknown,
+    Value,
+)
+
+ASSUMPTION_BREADTH, CLAIM_BREADTH, RIGOROUS_BREADTH = 64, 400, 2000
+
+
+class Result(Enum):
+    UNMET = auto()  # an assumption is false
+    UNDECIDED = auto()
+    TOO_LARGE = auto()  # the assumptions hold, but the claim cannot be afforded
+    HELD = auto()
+    DOUBTFUL = auto()  # the claim seems false, but that cannot be made certain
+    BROKEN = auto()
+    UNDEFINED = auto()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    result: Result
+    assumption: int | None = None  # the one that was false, undecided or undefined
+    reason: str = ""
+    term: Term | None = None  # where a domain was left
+
+
+def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool) -> Judgement:
+    def truth(term: Term, breadth: int) -> Truth:
+        evaluator.breadth, evaluator.obstacle = RIGOROUS_BREADTH if rigorous else breadth, ""
+        return evaluator.decide(term) if rigorous else Truth(evaluator.of(term))
+
+    at: int | None = None
+    try:
+        for at, assumption in enumerate(problem.assumptions):
+            met = truth(assumption, ASSUMPTION_BREADTH)
+            if met < (TRUE if rigorous else LIKELY):
+                result = Result.UNMET if met <= UNLIKELY else Result.UNDECIDED
+                return Judgement(result, at, evaluator.obstacle)
+        at = None
+        held = truth(problem.claim, CLAIM_BREADTH)
+    except Undefined as error:
+        return Judgement(Result.UNDEFINED, at, error.reason, error.term)
+    except Unknown as error:
+        too_large = isinstance(error, Exhausted) and at is None
+        return Judgement(Result.TOO_LARGE if too_large else Result.UNDECIDED, at, str(error))
+    if held is Truth.UNKNOWN:
+        too_large = rigorous and evaluator.exhausted
+        reason = evaluator.obstacle or "its two sides cannot be told apart"
+        return Judgement(Result.TOO_LARGE if too_large else Result.UNDECIDED, None, reason)
+    return Judgement(
+        Result.HELD if held >= LIKELY else Result.BROKEN if held is FALSE else Result.DOUBTFUL
+    )
+
+
+def glance(problem: Problem, evaluator: Evaluator) -> Judgement:
+    """Judge the evaluator's model with the short cuts of a search. Nothing here is certain."""
+    evaluator.searching = True
+    return _judge(problem, evaluator, rigorous=False)
+
+
+def rigorously(problem: Problem, evaluator: Evaluator, model: Model, work: int) -> Judgement:
+    """BROKEN and UNDEFINED are certain, and are the same under two different `blank`s."""
+    evaluator.searching, evaluator.work = False, work
+    judgements = []
+    uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
+    uses_blank = uses_blank or any(shapes.mentions(term, s.BLANK) for term in problem.terms)
+    for variant in (1, 0) if uses_blank else (0,):
+        evaluator.fuel = work
+        try:
+            problem.load(evaluator, model, variant)
+        except (Undefined, Unknown) as error:
+            return Judgement(Result.UNDECIDED, reason=str(error))
+        judgements.append(_judge(problem, evaluator, rigorous=True))
+        if judgements[-1].result not in (Result.BROKEN, Result.UNDEFINED):
+            return judgements[-1]
+    if judgements[0].result is not judgements[-1].result:
+        return Judgement(Result.UNDECIDED, reason="it depends on the entries of `blank`")
+    return judgements[-1]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """An atomic formula on which the claim's truth rests in one model."""
+
+    term: Term
+    truth: Truth
+    bindings: dict[Var, Value]
+    left: Number | None = None
+    right: Number | None = None
+
+    @property
+    def is_chance(self) -> bool:
+        return self.term.symbol in (s.LE, s.LT) and is_probability(self.term.args[0])
+
+    @property
+    def could_fail(self) -> bool:
+        """A bound on a probability says nothing if the event is impossible, or the bound is 1."""
+        return not self.is_chance or (approximate(self.left) > 0 and approximate(self.right) < 1)
+
+    @property
+    def is_degenerate(self) -> bool:
+        """0 against 0, as on a class of one function."""
+        if self.left is None or not all(side.free for side in self.term.args):
+            return False
+        return approximate(self.left) == 0 == approximate(self.right)
+
+    @property
+    def ratio(self) -> float | None:
+        """How near the left side is to the right: 1 if they touch, 0 if their signs differ."""
+        if self.left is None:
+            return None
+        left, right = approximate(self.left), approximate(self.right)
+        if self.term.symbol is s.EQ or left == right:
+            return 1.0
+        ratio = (
+            left / right if left >= 0 and right > 0 else right / left if right <= 0 > left else 0
+        )
+        return min(ratio, 1.0) if ratio == ratio else None
+
+
+def comparisons(
+    evaluator: Evaluator,
+    formula: Term,
+    bindings: dict[Var, Value] | None = None,
+    failing: bool = False,
+) -> Iterator[Comparison]:
+    """Those that a claim asserts; none under a false premise or an empty `forall`.
+
+    With `failing`, only those that are false.
+    """
+    bindings, symbol, args = bindings or {}, formula.symbol, formula.args
+    if failing and evaluator.of(formula) is not FALSE:
+        return
+    if symbol is s.AND:
+        for part in args:
+            yield from comparisons(evaluator, part, bindings, failing)
+    elif symbol is s.IMPLIES:
+        if evaluator.of(args[0]) >= LIKELY:
+            yield from comparisons(evaluator, args[1], bindings, failing)
+    elif symbol is s.FORALL:
+        shape = shapes.quantified(formula)
+        for value in instances(evaluator, shape):
+            evaluator.spend(3)
+            evaluator.values[shape.variable] = value
+            yield from comparisons(
+                evaluator, shape.body, bindings | {shape.variable: value}, failing
+            )
+    elif (body := shapes.unfolded(formula)) is not None:
+        yield from comparisons(evaluator, body, bindings, failing)
+    elif symbol in (s.LE, s.LT, s.EQ) and shapes.is_numeric(args[0].sort):
+        yield Comparison(formula, evaluator.of(formula), bindings, *map(evaluator.of, args))
+    else:
+        yield Comparison(formula, evaluator.of(formula), bindings)

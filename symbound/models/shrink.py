@@ -1,0 +1,211 @@
+"""Making a counterexample small enough to check by hand."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import fmpq
+
+from symbound.kernel.sorts import INT, Sort
+from symbound.models import shapes
+from symbound.models.arithmetic import Number, fraction, rational
+from symbound.models.context import is_flat
+from symbound.models.problem import Model, Problem
+from symbound.models.truth import Value
+from symbound.models.values import Discrete, Formula, Listed, Seq, Table
+
+Step = Callable[[Sort, Value], Value]
+
+
+def _complexity(x: Fraction) -> tuple[int, bool]:
+    return abs(x.numerator) + 2 * x.denominator, x < 0
+
+
+def _numbers(x: Number, integer: bool) -> Iterator[Number]:
+    exact = fraction(x)
+    near = [0, 1, -1, 2, -exact, math.trunc(exact / 2), math.trunc(exact * 3 / 4)]
+    near += [math.floor(exact), math.ceil(exact), math.trunc(exact) - (1 if exact > 0 else -1)]
+    if not integer:
+        near += [Fraction(1, 2), *(exact.limit_denominator(d) for d in (2, 4, 10, 20, 100, 1000))]
+        if 1e-30 < abs(exact) < 1e30:
+            unit = Fraction(10) ** math.floor(math.log10(abs(exact)))
+            near += [unit * round(exact / unit), unit * math.trunc(exact / unit)]
+    simpler = {Fraction(y) for y in near if _complexity(Fraction(y)) < _complexity(exact)}
+    return map(rational, sorted(simpler, key=_complexity))
+
+
+def _normalised(outcomes: list[tuple[Value, Number]]) -> Discrete:
+    total = fmpq(sum(weight for _, weight in outcomes))
+    return Discrete([(x, weight / total) for x, weight in outcomes])
+
+
+def _smaller(sort: Sort, value: Value) -> Iterator[Value]:
+    """Values with fewer parts."""
+    if sort is INT:
+        yield from _numbers(value, True)
+    elif isinstance(value, Listed):
+        items, size = value.items, len(value.items) // 2
+        while size:
+            yield from (Listed(items[:k] + items[k + size :]) for k in range(0, len(items), size))
+            size //= 2
+        yield from [Listed([])] if len(items) == 1 else []
+    elif isinstance(value, Discrete) and len(value.outcomes) > 1:
+        pairs = value.outcomes
+        yield from (_normalised(pairs[:k] + pairs[k + 1 :]) for k in range(len(pairs)))
+
+
+def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
+    """Values with simpler numbers in them."""
+    if shapes.is_numeric(sort):
+        yield from _numbers(value, sort is INT)
+    elif sort.is_a("*"):
+        yield from ((a, value[1]) for a in _plainer(sort.args[0], value[0]))
+        yield from ((value[0], b) for b in _plainer(sort.args[1], value[1]))
+    elif isinstance(value, Listed):
+        for k, item in enumerate(value.items):
+            for other in _plainer(sort.args[0], item):
+                yield Listed([*value.items[:k], other, *value.items[k + 1 :]])
+    elif isinstance(value, Discrete):
+        pairs = value.outcomes
+        for parts in (len(pairs), 4, 5, 10):
+            rough = _normalised([(x, max(1, round(fraction(w) * parts))) for x, w in pairs])
+            if max(w.denominator for _, w in rough.outcomes) < max(w.denominator for _, w in pairs):
+                yield rough
+        for k, (x, weight) in enumerate(pairs):
+            for other in _plainer(sort.args[0], x):
+                yield Discrete([*pairs[:k], (other, weight), *pairs[k + 1 :]])
+    elif isinstance(value, Formula):
+        for x, given in value.parameters.items():
+            for other in _plainer(x.sort, given):
+                yield replace(value, parameters=value.parameters | {x: other})
+    elif isinstance(value, Seq | Table):
+        kind, entries = type(value), value.entries
+        if kind is Seq or not is_flat(sort.args[0]):
+            keys = list(entries)
+            for size in sorted({1, len(keys) // 2, len(keys) - 1} & set(range(1, len(keys)))):
+                yield kind({key: entries[key] for key in keys[:size]}, value.default)
+        for key, entry in entries.items():
+            for other in _plainer(sort.args[-1], entry):
+                yield kind(entries | {key: other}, value.default)
+
+
+def _mapped(step: Step, sort: Sort, value: Value) -> Value:
+    """Apply `step` to every part of a value, outermost first."""
+    value = step(sort, value)
+    if sort.is_a("*"):
+        return tuple(_mapped(step, *pair) for pair in zip(sort.args, value, strict=True))
+    if isinstance(value, Listed):
+        return Listed([_mapped(step, sort.args[0], x) for x in value.items])
+    if isinstance(value, Discrete):
+        return Discrete([(_mapped(step, sort.args[0], x), w) for x, w in value.outcomes])
+    if isinstance(value, Formula):
+        parameters = {x: _mapped(step, x.sort, v) for x, v in value.parameters.items()}
+        return replace(value, parameters=parameters)
+    if isinstance(value, Seq | Table):
+        entries = {key: _mapped(step, sort.args[-1], x) for key, x in value.entries.items()}
+        default = _mapped(step, sort.args[-1], value.default) if type(value) is Table else None
+        return type(value)(entries, default)
+    return value
+
+
+def _each_value(model: Model, step: Step) -> dict[Value, Value]:
+    return {x: _mapped(step, x.sort, value) for x, value in model.values.items()}
+
+
+def _without_atom(model: Model, target: Sort, atom: int) -> Model:
+    def mentions(sort: Sort, x: Value) -> bool:
+        if sort.is_a("*"):
+            return any(map(mentions, sort.args, x))
+        return sort is target and x == atom
+
+    def step(sort: Sort, value: Value) -> Value:
+        if sort is target:
+            return 0 if value == atom else value - (value > atom)
+        if isinstance(value, Listed):
+            return Listed([x for x in value.items if not mentions(sort.args[0], x)])
+        if isinstance(value, Discrete):
+            kept = [pair for pair in value.outcomes if not mentions(sort.args[0], pair[0])]
+            return _normalised(kept or value.outcomes)
+        if isinstance(value, Table):
+            domain = sort.args[0]
+            kept = [(key, x) for key, x in value.entries.items() if not mentions(domain, key)]
+            return Table({_mapped(step, domain, key): x for key, x in kept}, value.default)
+        return value
+
+    return Model(model.sizes | {target: model.sizes[target] - 1}, _each_value(model, step))
+
+
+def _without_coordinate(model: Model, j: int) -> Model:
+    def step(sort: Sort, value: Value) -> Value:
+        if sort is INT:
+            return value - (value >= j and value > 1)
+        if isinstance(value, Seq):
+            return Seq({i - (i > j): x for i, x in value.entries.items() if i != j}, None)
+        return value
+
+    return Model(model.sizes, _each_value(model, step))
+
+
+def _rescaled(model: Model) -> Iterator[Model]:
+    """A claim is often unchanged when most of its numbers are multiplied by one factor."""
+    found: list[Number] = []
+
+    def note(sort: Sort, value: Value) -> Value:
+        if shapes.is_numeric(sort) and sort is not INT and value not in (0, 1, -1):
+            found.append(abs(value))
+        return value
+
+    _each_value(model, note)
+    for unit in sorted(set(found), key=lambda x: -found.count(x))[:2]:
+
+        def step(sort: Sort, value: Value, unit: Number = unit) -> Value:
+            if not shapes.is_numeric(sort) or sort is INT:
+                return value
+            other = fraction(value) / fraction(unit)
+            return rational(other) if _complexity(other) < _complexity(fraction(value)) else value
+
+        yield Model(model.sizes, _each_value(model, step))
+
+
+def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
+    def of_values(
+        change: Callable[[Sort, Value], Iterator[Value]], x: Value
+    ) -> Callable[[Model], Iterator[Model]]:
+        return lambda m: (Model(m.sizes, m.values | {x: v}) for v in change(x.sort, m.values[x]))
+
+    def fewer_atoms(model: Model) -> Iterator[Model]:
+        for sort, size in model.sizes.items():
+            if size > 1 and sort not in problem.fixed.types:
+                yield from (_without_atom(model, sort, atom) for atom in reversed(range(size)))
+
+    def fewer_coordinates(model: Model) -> Iterator[Model]:
+        lengths = [n for x, n in model.values.items() if x.sort is INT and 1 < n <= 12]
+        for j in range(1, lengths[0] + 1) if lengths and problem.has_sequences else ():
+            yield _without_coordinate(model, j)
+
+    smaller = [of_values(_smaller, x) for x in problem.drawn]
+    plainer = [of_values(_plainer, x) for x in problem.drawn]
+    return [*smaller, fewer_atoms, fewer_coordinates, _rescaled, *plainer]
+
+
+def shrink(problem: Problem, model: Model, still_fails: Callable[[Model], bool | None]) -> Model:
+    """A local minimum among the models that `still_fails`, which gives None to stop early."""
+    moves, improved = _moves(problem), True
+    while improved:
+        improved = False
+        for move in moves:
+            tried = 0  # resume after those that failed, rather than try them all again
+            while True:
+                for number, candidate in enumerate(move(model)):
+                    if number < tried:
+                        continue
+                    verdict = still_fails(candidate)
+                    if verdict is None:
+                        return model
+                    if verdict:
+                        model, improved, tried = candidate, True, max(0, number - 4)
+                        break
+                else:
+                    break
+    return model

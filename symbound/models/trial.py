@@ -1,0 +1,170 @@
+"""One numbered model: drawn, judged and measured. It depends only on the seed and its number."""
+
+import random
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+
+from symbound.models.arithmetic import approximate, fraction, rational
+from symbound.models.counterexample import Counterexample, Describer, conclude
+from symbound.models.evaluate import Evaluator
+from symbound.models.generate import LONG, WIDE, Generator, choose_scale
+from symbound.models.judge import (
+    ASSUMPTION_BREADTH,
+    Comparison,
+    Judgement,
+    Result,
+    comparisons,
+    glance,
+    rigorously,
+)
+from symbound.models.places import rounded
+from symbound.models.problem import Problem
+from symbound.models.truth import Exhausted, Undefined, Unknown
+
+_WORK, _LONG_WORK, _CHOSEN_WORK = 100_000, 400_000, 4_000_000
+_DRAWS = 4  # tries at meeting the assumptions
+_MOST_COMPARISONS = 100
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Plain data, so that a worker can send it back."""
+
+    index: int
+    result: Result
+    assumption: int | None = None
+    reason: str = ""
+    informative: bool = False
+    degenerate: bool = False
+    is_chance: bool = False
+    ratio: float | None = None
+    sides: tuple[float, float] | None = None
+    methods: frozenset[str] = frozenset()
+    identity: str | None = None  # equal for equal models, where these are likely to recur
+    model: dict[str, str] = field(default_factory=dict)
+    counterexample: Counterexample | None = None
+
+
+class Trials:
+    def __init__(self, problem: Problem, seed: int, evaluator: Evaluator | None = None) -> None:
+        self.problem, self.seed, self.evaluator = problem, seed, evaluator or Evaluator()
+        self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
+        self._best = -1.0
+
+    def run(self, index: int) -> Trial:
+        problem, evaluator = self.problem, self.evaluator
+        pick = random.Random(f"{self.seed}/{index}")
+        evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
+        judgement = self._draw(pick, index)
+        trial = self._trial(index, judgement)
+        if judgement.result is Result.HELD:
+            trial = self._measured(trial)
+            judgement, trial = self._lower_delta(judgement, trial)
+        if judgement.result in (Result.BROKEN, Result.UNDEFINED, Result.DOUBTFUL):
+            return self._concluded(index, judgement)
+        if problem.is_closed and judgement.result is Result.HELD:
+            # The only model deserves a second look, with quantifiers decided and not sampled.
+            model = problem.current(evaluator)
+            if rigorously(problem, evaluator, model, _LONG_WORK).result in (
+                Result.BROKEN,
+                Result.UNDEFINED,
+            ):
+                return self._concluded(index, Judgement(Result.BROKEN))
+        return trial
+
+    def _trial(self, index: int, judgement: Judgement) -> Trial:
+        return Trial(index, judgement.result, judgement.assumption, judgement.reason)
+
+    def _draw(self, pick: random.Random, index: int) -> Judgement:
+        problem, evaluator = self.problem, self.evaluator
+        scale = choose_scale(problem, pick, index)
+        chosen = problem.fixed.values or not problem.drawn
+        evaluator.fuel = _CHOSEN_WORK if chosen else _LONG_WORK if scale in (LONG, WIDE) else _WORK
+        for _ in range(_DRAWS if problem.drawn else 1):
+            evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+            try:
+                Generator(problem, evaluator, pick, scale).run()
+            except (Undefined, Unknown) as error:
+                return Judgement(Result.UNDECIDED, reason=str(error))
+            judgement = glance(problem, evaluator)
+            if judgement.result is not Result.UNMET:
+                break
+        return judgement
+
+    def _measured(self, trial: Trial) -> Trial:
+        problem, evaluator = self.problem, self.evaluator
+        found: list[Comparison] = []
+        evaluator.fuel = max(evaluator.fuel, _WORK)
+        try:
+            for comparison in islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS):
+                found.append(comparison)
+        except (Undefined, Unknown):
+            pass
+        telling = [c for c in found if c.could_fail and not c.is_degenerate]
+        numeric = [c for c in telling or found if c.ratio is not None]
+        tightest = max(numeric, key=lambda c: (c.is_chance, c.ratio), default=None)
+        trial = replace(
+            trial,
+            informative=bool(telling),
+            degenerate=not telling and any(c.could_fail for c in found),
+            methods=frozenset(evaluator.methods),
+        )
+        if len(problem.scalars) == len(problem.drawn):
+            trial = replace(trial, identity=str([evaluator.values[x] for x in problem.drawn]))
+        if tightest is None or tightest.ratio is None:
+            return trial
+        sides = approximate(tightest.left), approximate(tightest.right)
+        trial = replace(trial, is_chance=tightest.is_chance, ratio=tightest.ratio, sides=sides)
+        if telling and tightest.ratio > self._best:  # writing a model out is slow, so only a record
+            self._best = tightest.ratio
+            try:
+                evaluator.fuel = _CHOSEN_WORK
+                trial = replace(trial, model=Describer(problem, evaluator).witness(brief=True))
+            except Unknown:
+                pass
+        return trial
+
+    def _lower_delta(self, judgement: Judgement, trial: Trial) -> tuple[Judgement, Trial]:
+        """Solve for the worst δ.
+
+        A bound weakens as δ falls. So if it fails with probability p < δ, it also holds at every
+        δ from there down to p, and the next δ worth trying is just below p.
+        """
+        evaluator, delta, latest = self.evaluator, self.problem.confidence, trial
+        for _ in range(12 if delta else 0):
+            if not (delta and latest.is_chance and latest.ratio and latest.ratio > 1e-12):
+                break
+            lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
+            evaluator.values[delta] = rounded(rational(lower), False, 2)
+            evaluator.fuel = max(evaluator.fuel, _LONG_WORK)
+            again = glance(self.problem, evaluator)
+            if again.result is Result.BROKEN:
+                return again, trial
+            if again.result is not Result.HELD:
+                break
+            latest = self._measured(self._trial(trial.index, again))
+            if (latest.informative, latest.ratio or 0) > (trial.informative, trial.ratio or 0):
+                trial = latest
+        return judgement, trial
+
+    def _concluded(self, index: int, judgement: Judgement) -> Trial:
+        problem, evaluator = self.problem, self.evaluator
+        evaluator.deadline += self.grace
+        try:
+            evaluator.fuel = _CHOSEN_WORK
+            outcome = conclude(
+                problem, evaluator, problem.current(evaluator), judgement.result, index
+            )
+        except Exhausted as error:
+            outcome = Judgement(Result.TOO_LARGE, reason=str(error))
+        except (Undefined, Unknown) as error:
+            outcome = Judgement(Result.UNDECIDED, reason=str(error))
+        finally:
+            evaluator.deadline -= self.grace
+        if isinstance(outcome, Counterexample):
+            return Trial(index, Result.BROKEN, informative=True, counterexample=outcome)
+        if outcome.result is Result.UNMET or outcome.result is Result.HELD:
+            return self._trial(index, outcome)
+        reason = outcome.reason or "it rests on a set or a quantifier that can only be sampled"
+        return Trial(index, Result.DOUBTFUL, outcome.assumption, reason)
