@@ -1,0 +1,20 @@
+"""Terms and statements as mathematics, for the other commands and for Jupyter."""
+
+from symbound.kernel.terms import Term
+from symbound.render.notation import Notation, Symbols, default_notation
+from symbound.render.printer import Printer
+from symbound.syntax.delaborate import delaborate
+from symbound.syntax.modules import Entry
+from symbound.syntax.tree import Expr
+
+
+def to_latex(item: Term | Expr, notation: Notation | None = None) -> str:
+    """Bare mathematics, for LaTeX (with amsmath and amssymb) and for MathJax."""
+    expr = delaborate(item) if isinstance(item, Term) else item
+    variables = [x.name for x in item.free] if isinstance(item, Term) else []
+    return Printer(Symbols(notation or default_notation(), [expr], variables)).tex(expr)
+
+
+def statement_markdown(entry: Entry) -> str:
+    """A definition or a result, without its proof, as Markdown with mathematics."""
+    return f"```\n{entry.source}\n```"

@@ -1,0 +1,347 @@
+"""Expressions as LaTeX, in their author's form and with every bracket that carries meaning."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import assert_never
+
+from symbound.render import names
+from symbound.render.formula import Formula, Level, Size, at_least, fence, ready_for
+from symbound.render.measure import width
+from symbound.render.notation import Symbols
+from symbound.syntax import tree
+from symbound.syntax.tree import Expr
+
+RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+# The sign of each, its level, and the levels that its operands need.
+_INFIX = {
+    "<=>": (r"\iff", Level.QUANTIFIED, Level.OR, Level.OR),
+    "=>": (r"\implies", Level.IMPLICATION, Level.OR, Level.OR),
+    "or": (r"\text{ or }", Level.OR, Level.RELATION, Level.RELATION),
+    "and": (r"\text{ and }", Level.AND, Level.AND, Level.RELATION),
+    "in": (r"\in", Level.RELATION, Level.UNION, Level.UNION),
+    "subset": (r"\subseteq", Level.RELATION, Level.UNION, Level.UNION),
+}
+_CONSTANTS = {
+    "true": r"\mathrm{true}", "false": r"\mathrm{false}", "signs": r"\{\pm 1\}",
+    "all": r"\mathrm{all}", "blank": r"\mathrm{blank}",
+}  # fmt: skip
+_OPERATOR_NAMES = frozenset(["ln", "log", "exp", "cosh", "sinh", "tanh", "min", "max"])
+_FENCES = {
+    "abs": (r"\lvert", r"\rvert"), "card": (r"\lvert", r"\rvert"),
+    "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil"),
+}  # fmt: skip
+_TALL = re.compile(r"\\(frac|sum|prod|sup|inf|mathop|Pr|binom|begin|[Bb]ig)")
+_BRACKET = re.compile(r"(\\[Bb]igg?l)?\(")
+_WORD_AT_END = re.compile(r"\\mathit\{[^{}]*\}'*$")
+_SHORT = 40  # characters of LaTeX: no need to measure
+_SMALL = 45.0  # points: what reads well as an exponent, or on each side of a slash
+
+
+class Printer:
+    """`room`, in points, is the width beyond which a fraction or a root must be breakable."""
+
+    def __init__(self, symbols: Symbols, room: float | None = None) -> None:
+        self.symbols, self._room = symbols, room
+
+    def tex(self, expr: Expr, size: Size = Size.DISPLAY, level: Level = Level.QUANTIFIED) -> str:
+        return at_least(level, self.formula(expr, size), size).tex
+
+    def formula(self, expr: Expr, size: Size) -> Formula:
+        match expr:
+            case tree.Name(name):
+                return self._name(name)
+            case tree.Numeral(text):
+                return names.numeral(text)
+            case tree.Unary("-", operand):
+                inner = at_least(Level.FACTOR, self.formula(operand, size), size)
+                return Formula(f"-{inner.tex}", Level.PRODUCT, inner.is_open)
+            case tree.Unary(_, tree.Binary("in", member, members)):
+                sides = (self.tex(side, size, Level.UNION) for side in (member, members))
+                return Formula(r" \notin ".join(sides), Level.RELATION)
+            case tree.Unary(_, operand):
+                return Formula(rf"\neg {self.tex(operand, size, Level.ATOM)}", Level.RELATION)
+            case tree.Binary():
+                return self._binary(expr, size)
+            case tree.Chain(operands, relations):
+                first, *rest = (self.tex(operand, size, Level.UNION) for operand in operands)
+                links = (f" {RELATIONS[r]} {tex}" for r, tex in zip(relations, rest, strict=True))
+                return Formula(first + "".join(links), Level.RELATION)
+            case tree.Apply(function, arguments):
+                return self._apply(function, arguments, size)
+            case tree.Index(sequence, index):
+                base = ready_for("_", self.formula(sequence, size), size)
+                tex = f"{base.tex}_{{{self.tex(index, Size.SCRIPT)}}}"
+                return Formula(tex, scripts=f"{base.scripts}_")
+            case tree.Update(sequence, index, value):
+                change = rf"{self.tex(index, size)} \gets {self.tex(value, size, Level.UNION)}"
+                tex = self.tex(sequence, size, Level.ATOM) + fence(change, size, "[", "]").tex
+                return Formula(tex)
+            case tree.Pair(left, right):
+                return fence(self._list([left, right], size), size)
+            case tree.If():
+                return self._conditional(expr, size)
+            case tree.Binder():
+                return self._binder(expr, size)
+            case tree.Expectation(draws, body):
+                tex = self.tex(body, size)
+                if not isinstance(body, tree.Expectation):
+                    tex = fence(tex, size, "[", "]").tex
+                return Formula(rf"\mathop{{\mathbb{{E}}}}{self._under(draws)} {tex}", Level.FACTOR)
+            case tree.Probability(draws, event):
+                tex = fence(self.tex(event, size), size).tex
+                return Formula(rf"\Pr{self._under(draws)} {tex}", Level.FACTOR)
+            case tree.Whp(confidence, draws, event):
+                return Formula(
+                    rf"\text{{with probability at least }} {self.tex(confidence, size)} "
+                    rf"\text{{ over }} {self.draws(draws)},\; {self.tex(event, size)}",
+                    Level.QUANTIFIED,
+                )
+            case tree.SetLiteral(()):
+                return Formula(r"\emptyset")
+            case tree.SetLiteral(elements):
+                return fence(self._list(elements, size), size, r"\{", r"\}")
+            case tree.Image(body, bindings):
+                tex = f"{self.tex(body, size, Level.UNION)} : {self.bindings(bindings, size)}"
+                return fence(tex, size, r"\{", r"\}")
+            case tree.Filter(name, members, condition):
+                head = self.bindings([tree.Binding((name,), members)], size)
+                return fence(rf"{head} \mid {self.tex(condition, size)}", size, r"\{", r"\}")
+            case tree.ListLiteral(elements):
+                return fence(self._list(elements, size), size, "[", "]")
+            case tree.Tabulate(body, name, indices):
+                scripts = self._limits(tree.Binding((name,), indices))
+                return Formula(fence(self.tex(body, size), size).tex + scripts, scripts="_^")
+            case tree.Table(rows, default):
+                tex = rf"{self._rows(rows, size)}, \text{{ else }} {self.tex(default, size)}"
+                return fence(tex, size, r"\{", r"\}")
+            case tree.Weights(rows):
+                return Formula(r"\mathrm{dist}" + fence(self._rows(rows, size), size).tex)
+            case tree.Annotated(tree.Name("all"), tree.SortExpr("set", (element,))):
+                return Formula(names.sort(element), Level.UNION if element.args else Level.FACTOR)
+            case tree.Annotated(body):
+                return self.formula(body, size)
+        assert_never(expr)
+
+    def variables(self, variables: Iterable[str]) -> str:
+        return ", ".join(self.symbols.name(name).tex for name in variables)
+
+    def bindings(self, bindings: Iterable[tree.Binding], size: Size = Size.INLINE) -> str:
+        def one(binding: tree.Binding) -> str:
+            variables, members, sort = self.variables(binding.names), binding.range, binding.sort
+            if members and not (members == tree.Name("all") and self.symbols.is_built_in("all")):
+                return rf"{variables} \in {self.tex(members, size, Level.UNION)}"
+            if sort is None:
+                return variables
+            if sort.name == "set" and sort.args:
+                element = names.sort(sort.args[0])
+                element = f"({element})" if sort.args[0].name == "->" else element
+                return rf"{variables} \subseteq {element}"
+            sign = r"\colon" if sort.name == "->" else r" \in"
+            return f"{variables}{sign} {names.sort(sort)}"
+
+        return r",\, ".join(map(one, bindings))
+
+    def draws(self, draws: Iterable[tree.Draw]) -> str:
+        def one(draw: tree.Draw) -> str:
+            pattern = self.variables(draw.names)
+            source = self.tex(draw.source, Size.SCRIPT, Level.UNION)
+            return rf"{f'({pattern})' if draw.names[1:] else pattern} \sim {source}"
+
+        return r",\, ".join(map(one, draws))
+
+    def _under(self, draws: Sequence[tree.Draw]) -> str:
+        if len(draws) == 1:
+            return f"_{{{self.draws(draws)}}}"
+        return r"_{\substack{" + r" \\ ".join(self.draws([draw]) for draw in draws) + "}}"
+
+    def _name(self, name: str) -> Formula:
+        if self.symbols.is_built_in(name) and not self.symbols.has_notation(name):
+            if name in _CONSTANTS:
+                return Formula(_CONSTANTS[name])
+            if name in _OPERATOR_NAMES:
+                return Formula(f"\\{name}")
+        return self.symbols.name(name)
+
+    def _list(self, exprs: Iterable[Expr], size: Size) -> str:
+        def one(expr: Expr) -> str:
+            # The comma of a quantifier must not be taken for that of the list.
+            return self.tex(expr, size, Level.IMPLICATION if _has_comma(expr) else Level.QUANTIFIED)
+
+        return ", ".join([one(expr) for expr in exprs])
+
+    def _rows(self, rows: Iterable[tuple[Expr, Expr]], size: Size) -> str:
+        return ", ".join(rf"{self.tex(a, size)} \mapsto {self.tex(b, size)}" for a, b in rows)
+
+    def _fits(self, tex: str) -> bool:
+        return self._room is None or len(tex) < _SHORT or width(tex) <= self._room
+
+    def _binary(self, expr: tree.Binary, size: Size) -> Formula:
+        operator = expr.operator
+        if operator == "^":
+            base = ready_for("^", self.formula(expr.left, size), size)
+            if _is_call_of_operator(expr.left):  # ln(x)² could be the logarithm of x²
+                base = fence(base.tex, size)
+            return Formula(f"{base.tex}^{{{self._compact(expr.right, Size.SCRIPT)}}}", Level.FACTOR)
+        left, right = self.formula(expr.left, size), self.formula(expr.right, size)
+        if operator == "*":
+            return _product(left, right, size)
+        if operator == "/":
+            if self._fits(left.tex) and self._fits(right.tex):
+                return Formula(rf"\frac{{{left.tex}}}{{{right.tex}}}", Level.FACTOR)
+            return _slashed(left, right, size)
+        if operator == "..":
+            return fence(rf"{left.tex}, \dots, {right.tex}", size, r"\{", r"\}")
+        if operator in ("+", "-"):
+            if right.level <= Level.SUM or right.tex.startswith("-"):
+                right = fence(right.tex, size)
+            left = at_least(Level.SUM, left, size)
+            return Formula(f"{left.tex} {operator} {right.tex}", Level.SUM, right.is_open)
+        sign, level, left_level, right_level = _INFIX[operator]
+        if operator == "or" and left.level is Level.OR:
+            left_level = Level.OR
+        left, right = at_least(left_level, left, size), at_least(right_level, right, size)
+        return Formula(f"{left.tex} {sign} {right.tex}", level)
+
+    def _compact(self, expr: Expr, size: Size) -> str:
+        """With a slash, if it is a small fraction: ln(2/δ)."""
+        if isinstance(expr, tree.Binary) and expr.operator == "/" and _is_small(expr):
+            top, bottom = self.formula(expr.left, size), self.formula(expr.right, size)
+            if top.level >= Level.PRODUCT and not _TALL.search(top.tex + bottom.tex):
+                return _slashed(top, bottom, size).tex
+        return self.tex(expr, size)
+
+    def _apply(self, function: Expr, arguments: Sequence[Expr], size: Size) -> Formula:
+        if not isinstance(function, tree.Name):
+            head = self.formula(function, size)
+        elif template := self.symbols.template(function.name, arguments):
+            given = arguments
+            head = template.fill(lambda position, at: self.formula(given[position], at), size)
+            arguments = arguments[len(template.params) :]
+        elif self.symbols.is_built_in(function.name) and (
+            special := self._built_in(function.name, arguments, size)
+        ):
+            return special
+        else:
+            head = self.symbols.name(function.name, is_applied=True)
+        if not arguments:
+            return head
+        head = at_least(Level.ATOM, head, size)
+        return Formula(head.tex + fence(self._list(arguments, size), size).tex)
+
+    def _built_in(self, name: str, arguments: Sequence[Expr], size: Size) -> Formula | None:
+        if self.symbols.has_notation(name):
+            return None
+        match name, arguments:
+            case "exp", [x] if _is_small(x) and size is not Size.SCRIPT:
+                tex = self._compact(x, Size.SCRIPT)
+                if self.symbols.is_built_in("e") and not _TALL.search(tex) and width(tex) < _SMALL:
+                    return Formula(f"e^{{{tex}}}", Level.FACTOR)
+            case "sqrt", [x]:
+                tex = self.tex(x, size)
+                if self._fits(tex):
+                    return Formula(rf"\sqrt{{{tex}}}", Level.FACTOR)
+                return Formula(fence(tex, size).tex + "^{1/2}", Level.FACTOR)
+            case _, [x] if name in _FENCES:
+                return fence(self.tex(x, size), size, *_FENCES[name])
+            case "factorial", [x]:
+                base = ready_for("^", self.formula(x, size), size)
+                base = fence(base.tex, size) if _is_call_of_operator(x) else base
+                return Formula(f"{base.tex}!", Level.FACTOR)
+            case "binomial", [n, k]:
+                return Formula(rf"\binom{{{self.tex(n, size)}}}{{{self.tex(k, size)}}}")
+            case "ind", [p]:
+                return Formula(r"\mathbf{1}" + fence(self.tex(p, size), size, "[", "]").tex)
+            case "union", [a, b]:
+                tex = rf"{self.tex(a, size, Level.UNION)} \cup {self.tex(b, size, Level.SUM)}"
+                return Formula(tex, Level.UNION)
+            case "finite", [a]:
+                tex = rf"{self.tex(a, size, Level.UNION)} \text{{ is finite}}"
+                return Formula(tex, Level.RELATION)
+        if name not in _OPERATOR_NAMES:
+            return None
+        tex = self._list(arguments, size) if arguments[1:] else self._compact(arguments[0], size)
+        return Formula(f"\\{name}{fence(tex, size).tex}")
+
+    def _conditional(self, expr: tree.If, size: Size) -> Formula:
+        condition = self.tex(expr.condition, max(size, Size.INLINE), Level.IMPLICATION)
+        then, otherwise = (
+            self.tex(branch, max(size, Size.INLINE), Level.IMPLICATION)
+            for branch in (expr.then, expr.otherwise)
+        )
+        tex = (
+            rf"\begin{{cases}} {then} & \text{{if }} {condition} \\ "
+            rf"{{}}{otherwise} & \text{{otherwise}} \end{{cases}}"
+        )
+        if size is Size.DISPLAY and self._fits(tex):
+            return Formula(tex, Level.UNION)
+        tex = rf"\text{{if }} {condition} \text{{ then }} {then} \text{{ else }} {otherwise}"
+        return Formula(tex, Level.QUANTIFIED)
+
+    def _binder(self, expr: tree.Binder, size: Size) -> Formula:
+        kind, bindings = expr.kind, expr.bindings
+        body = self.formula(expr.body, size)
+        if kind == "fun":
+            variables = [name for binding in bindings for name in binding.names]
+            head = f"({self.variables(variables)})" if variables[1:] else self.variables(variables)
+            tex = at_least(Level.UNION, body, size).tex
+            return Formula(rf"{head} \mapsto {tex}", Level.QUANTIFIED)
+        if kind in ("forall", "exists"):
+            tex = rf"\{kind} {self.bindings(bindings, size)},\; {body.tex}"
+            return Formula(tex, Level.QUANTIFIED)
+        if body.level < Level.PRODUCT or body.tex.startswith("-"):
+            body = fence(body.tex, size)
+        if kind in ("sum", "prod"):
+            each = [replace(b, names=(name,)) for b in bindings for name in b.names]
+            signs = " ".join(f"\\{kind}{self._limits(binding)}" for binding in each)
+        else:
+            signs = f"\\{kind}_{{{self.bindings(bindings, Size.SCRIPT)}}}"
+        return Formula(f"{signs} {body.tex}", Level.FACTOR, is_open=True)
+
+    def _limits(self, binding: tree.Binding) -> str:
+        match binding.range:
+            case tree.Binary("..", low, high):
+                start = f"{self.variables(binding.names)}={self.tex(low, Size.SCRIPT)}"
+                return f"_{{{start}}}^{{{self.tex(high, Size.SCRIPT)}}}"
+        return f"_{{{self.bindings([binding], Size.SCRIPT)}}}"
+
+
+def _is_small(expr: Expr) -> bool:
+    return all(count < 14 for count, _ in enumerate(tree.walk(expr)))
+
+
+def _has_comma(expr: Expr) -> bool:
+    return isinstance(expr, tree.Whp) or (isinstance(expr, tree.Binder) and expr.kind != "fun")
+
+
+def _is_call_of_operator(expr: Expr) -> bool:
+    match expr:
+        case tree.Apply(tree.Name(name)):
+            return name in _OPERATOR_NAMES - {"exp"}
+    return False
+
+
+def _closed(formula: Formula, level: Level, size: Size) -> Formula:
+    return fence(formula.tex, size) if formula.is_open or formula.level < level else formula
+
+
+def _slashed(top: Formula, bottom: Formula, size: Size) -> Formula:
+    top, bottom = _closed(top, Level.PRODUCT, size), _closed(bottom, Level.FACTOR, size)
+    return Formula(f"{top.tex}/{bottom.tex}", Level.SUM)
+
+
+def _product(left: Formula, right: Formula, size: Size) -> Formula:
+    left, right = _closed(left, Level.PRODUCT, size), at_least(Level.FACTOR, right, size)
+    if (
+        re.match(r"[0-9.]|\\mathit\{[^{}]*\}(?!\(|\\[Bb]ig)", right.tex)
+        or _WORD_AT_END.search(left.tex[-100:])
+        or (right.tex.startswith(r"\frac") and left.tex[-1].isdigit())  # not a mixed number
+    ):
+        sign = r" \cdot "
+    elif left.tex[-1].isdigit() or re.match(r"\\(sum|prod|sup|inf|mathop|Pr|ln|exp)", right.tex):
+        sign = " "
+    elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or left.tex.startswith(r"\frac"):
+        sign = r"\,"  # sets a product apart from a call
+    else:
+        sign = " "
+    return Formula(f"{left.tex}{sign}{right.tex}", Level.PRODUCT, right.is_open)
