@@ -1,0 +1,77 @@
+"""Hunting for counterexamples to statements whose variables are all numbers.
+
+The search is untrusted: it only proposes points. witness.py alone turns one into a verdict.
+
+>>> from symbound.syntax.claims import read_claim
+>>> from symbound.syntax.modules import Loader
+>>> statement, _ = read_claim("2^m >= m^2", ["m >= 1"], ["m"], Loader())
+>>> hunt(statement, seconds=60).witness
+{'m': '3'}
+"""
+
+import time
+from contextlib import suppress
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.models.arithmetic import describe, rational
+from symbound.models.counterexample import Counterexample, Describer
+from symbound.models.evaluate import Evaluator
+from symbound.models.judge import Judgement, Result
+from symbound.models.problem import Problem
+from symbound.models.scalar.search import Hunter, has_binders, is_scalar
+from symbound.models.scalar.witness import Witness
+from symbound.models.shapes import is_numeric
+from symbound.models.truth import Unknown
+from symbound.syntax.statements import Statement
+
+__all__ = ["Hunter", "Witness", "explain", "has_binders", "hunt", "is_scalar"]
+
+_SHARE_FOR_SEARCH = 0.8  # the rest is kept for making a late witness simple
+
+
+def hunt(statement: Statement, *, seconds: float, seed: int = 0) -> Counterexample | None:
+    """A simple point at which the statement is certainly undefined, or else certainly false.
+
+    To carry on a search from one slice of time to the next, use `Hunter`.
+    """
+    deadline = time.monotonic() + seconds
+    hunter = Hunter(statement, seed)
+    if not hunter.search(_SHARE_FOR_SEARCH * seconds):
+        return None
+    found = hunter.finish(deadline - time.monotonic())
+    return explain(statement, found) if found else None
+
+
+def explain(statement: Statement, found: Witness) -> Counterexample:
+    evaluator = Evaluator(work=200_000)
+    evaluator.fuel = evaluator.work
+    evaluator.values = {x: rational(value) for x, value in found.values.items()}
+    describer = Describer(Problem(statement), evaluator)
+    # Python refuses to print very long integers; FLINT does not.
+    values = {describer.names[x]: str(fmpq(v)) for x, v in evaluator.values.items()}
+    if found.is_tie:
+        return Counterexample("refuted", values, _tie(statement, describer))
+    if found.hole is None:
+        return Counterexample("refuted", values, describer.broken())
+    hole = Judgement(
+        Result.UNDEFINED,
+        reason=found.hole.reason,
+        term=found.hole.term,
+        assumption=found.assumption,
+    )
+    return Counterexample("undefined", values, describer.undefined(hole))
+
+
+def _tie(statement: Statement, describer: Describer) -> str:
+    claim = statement.claim
+    comparison = claim.args[0] if claim.symbol is s.NOT else claim
+    if comparison.symbol in (s.LT, s.LE, s.EQ) and is_numeric(comparison.args[0].sort):
+        with suppress(Unknown):
+            left, right = (
+                describe(describer.evaluator.value(x, bits=256)) for x in comparison.args
+            )
+            first, second = map(describer.term, comparison.args)
+            return f"the claim is proved false: `{first}` is {left}, and `{second}` is {right}"
+    return "the claim is proved false"

@@ -1,0 +1,72 @@
+"""The one place where a proposed point becomes a verdict: rigorous evaluation, as written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Term, Var
+from symbound.models.evaluate import Evaluator
+from symbound.models.scalar.simple import cost
+from symbound.models.shapes import mentions
+from symbound.models.truth import FALSE, LIKELY, TRUE, UNLIKELY, Undefined
+from symbound.syntax.statements import Statement
+
+Values = Mapping[Var, Fraction]
+_WORK = 100_000
+_MOST_TIES = 3
+
+
+@dataclass(frozen=True)
+class Witness:
+    values: Values
+    hole: Undefined | None = None  # None if the claim is simply false
+    assumption: int | None = None  # which one holds the hole, if the claim does not
+    is_tie: bool = False  # evaluation could not confirm it, and a proof did
+
+    @property
+    def cost(self) -> float:
+        return sum(map(cost, self.values.values()))
+
+
+class Judge:
+    def __init__(self, statement: Statement) -> None:
+        self.assumptions = [a.term for a in statement.assumptions]
+        self.claim = statement.claim
+        self.evaluator = Evaluator(_WORK)
+        # Points that would refute the claim if numbers that agree to every digit tried are equal.
+        self.ties: list[Values] = []
+        blank = any(
+            mentions(t, s.BLANK, s.TABULATE, s.INDEP) for t in (*self.assumptions, self.claim)
+        )
+        self._variants = (0, 1) if blank else (0,)
+
+    def confirm(self, values: Values) -> Witness | None:
+        """The witness, if at `values` the statement certainly fails whatever `blank` is."""
+        found = None
+        for variant in self._variants:
+            self.evaluator.variant = variant
+            earlier, found = found, self._judge(values)
+            if found is None or (earlier and (earlier.hole is None) != (found.hole is None)):
+                return None
+        return found
+
+    def _judge(self, values: Values) -> Witness | None:
+        certain = True
+        formulas: list[Term] = [*self.assumptions, self.claim]
+        for position, formula in enumerate(formulas):
+            is_claim = position == len(self.assumptions)
+            try:
+                truth = self.evaluator.decide(formula, values)
+            except Undefined as hole:
+                return Witness(values, hole, None if is_claim else position) if certain else None
+            if truth not in ((FALSE, UNLIKELY) if is_claim else (TRUE, LIKELY)):
+                return None
+            certain = certain and truth in (TRUE, FALSE)
+        if certain:
+            return Witness(values)
+        if values not in self.ties:
+            self.ties.append(values)
+            self.ties.sort(key=lambda tie: Witness(tie).cost)
+            del self.ties[_MOST_TIES:]
+        return None
