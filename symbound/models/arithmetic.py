@@ -69,7 +69,7 @@ def fraction(x: Number) -> Fraction:
 def approximate(x: Number) -> float:
     """The nearest float, for reports and for steering a search. Never for a verdict."""
     try:
-        return float(x)
+        return 0.0 if type(x) is arb and x.contains(0) else float(x)
     except OverflowError:
         return math.inf if x > 0 else -math.inf
 
@@ -98,7 +98,7 @@ def _ball(x: arb) -> arb:
 
 
 def _is_narrow(gap: arb, a: Number, b: Number) -> bool:
-    return bool(gap.rad() <= _NARROW * (abs(a) + abs(b) + _NARROW))
+    return bool(gap.rad() <= _NARROW * (abs(a) + abs(b) + 1))
 
 
 def less(a: Number, b: Number, strict: bool) -> Value:
@@ -269,7 +269,11 @@ def describe(x: Number, digits: int = 6) -> str:
     """A number for a person: exact if it is short, else rounded and marked so."""
     if type(x) in EXACT and fmpq(x).height_bits() <= 40:
         text = str(x)
-        return text if len(text) <= 5 or x.denominator == 1 else f"{text} ≈ {float(x):.{digits}g}"
+        return (
+            text
+            if len(text) <= 5 or 1000 % x.denominator == 0
+            else f"{text} ≈ {float(x):.{digits}g}"
+        )
     if isinstance(x, Lifted):
         return str(x)
     near = approximate(x)

@@ -116,7 +116,6 @@ def weighted_total(counts: Floats, terms: Sequence[Number], length: int) -> Batc
     return Batch(np.array([value for value, _ in parts]) @ counts, size)
 
 
-@lru_cache(maxsize=64)
 def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
     """Every way to split `total` among `parts`, one a column, and the log of its multinomial."""
     columns, left = np.zeros((0, 1), np.int64), np.array([total])
@@ -132,12 +131,20 @@ def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
     return columns.astype(np.float64), log_factorial[total] - log_factorial[columns].sum(axis=0)
 
 
+_small_compositions = lru_cache(maxsize=512)(_compositions)
 Split = tuple[int, list[Number]]  # how many coordinates, and the weights of their outcomes
 
 
 def every_count(splits: Sequence[Split]) -> tuple[Floats, Floats]:
     """All joint counts, one a column, with their probabilities."""
-    tables = [_compositions(total, len(weights)) for total, weights in splits]
+    tables = [
+        (
+            _small_compositions
+            if len(weights) * math.comb(total + len(weights) - 1, total) < 5000
+            else _compositions
+        )(total, len(weights))
+        for total, weights in splits
+    ]
     shape = [len(logs) for _, logs in tables]
     counts = np.empty((sum(len(weights) for _, weights in splits), math.prod(shape)))
     chances, row = np.ones(1), 0

@@ -214,12 +214,16 @@ def _filter(context: Context, term: Term, scope: Scope) -> Code:
     within, code, _ = _parts(context, term, scope)
     x, body = shapes.opened(term.args[1], len(scope))
     condition = s.AND(s.IN(x, term.args[0]), body)
+    has_witnesses = shapes.is_call(body, s.EXISTS) and shapes.sampled_depth(body) > 1
 
     def run(frame: Frame) -> Value:
         def solutions() -> list[Value]:
             return list(context.solutions(x, condition, dict(zip(scope, frame, strict=True))))
 
-        return sets.select(context, within(frame), lambda y: code((*frame, y)), solutions)
+        members = sets.select(context, within(frame), lambda y: code((*frame, y)), solutions)
+        if has_witnesses and isinstance(members, Described):
+            members.cover = None  # an open value would have to be tried with every witness
+        return members
 
     return run
 

@@ -36,6 +36,7 @@ class Context:
         # In a search, floats and sampling may stand in for exact sums and exhaustive proofs.
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
+        self.sampling = False  # whether a sampled quantifier is under way
         self.fuel = 2_000_000  # loop iterations left; it bounds memory too
         self.spent = 0
         self.deadline = math.inf  # by time.monotonic

@@ -79,7 +79,10 @@ class Describer:
 
     def term(self, term: Term) -> str:
         renamed = {x: var(name, x.sort) for x, name in self.names.items() if name != x.name}
-        text = show(substitute(term, renamed))
+        lets = {a.term: var(a.name, a.term.sort) for a in self.problem.statement.abbreviations}
+        text = show(
+            substitute(shapes.replaced(term, {t: x for t, x in lets.items() if t.args}), renamed)
+        )
         return text if len(text) <= _LONGEST_TERM else text[: _LONGEST_TERM - 3] + "..."
 
     def undefined(self, judgement: Judgement) -> str:

@@ -96,6 +96,9 @@ class Drawer:
             entries = dict.fromkeys(indices, self.value(sort))
         elif space and chance < 0.5:  # as varied as it can be
             entries = {i: space[(i - 1) % len(space)] for i in indices}
+        elif sort.is_a("*") and sort.args[0].is_variable and chance < 0.5 and self.length <= 16:
+            size = self.context.sizes.get(sort.args[0], 2)
+            entries = {i: ((i - 1) % size, self.value(sort.args[1])) for i in indices}
         elif self.length > 16:  # two long runs, so that coordinates can be counted
             runs = (self.value(sort), self.value(sort))
             entries = {i: runs[2 * i > self.length] for i in indices}

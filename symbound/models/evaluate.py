@@ -23,8 +23,19 @@ from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models import binders, operations, shapes
 from symbound.models.arithmetic import EXACT, rational, tame
+from symbound.models.cells import Split
 from symbound.models.context import Code, Context, Frame, Scope
-from symbound.models.truth import FALSE, TRUE, Exhausted, Truth, Undefined, Unknown, Value
+from symbound.models.truth import (
+    FALSE,
+    TRUE,
+    Asymmetric,
+    Exhausted,
+    Truth,
+    Undefined,
+    Unknown,
+    Unvectorised,
+    Value,
+)
 
 PRECISIONS = (64, 256, 1024, 4096)  # in bits
 _RULES = {**operations.RULES, **binders.RULES}
@@ -78,12 +89,14 @@ class Evaluator(Context):
                 break
         return result
 
-    def of(self, term: Term) -> Value:
+    def of(self, term: Term, bindings: dict[Var, Value] | None = None) -> Value:
         """The value of a term, with the model, budget and precision as they are."""
         try:
-            return self.compile(term, ())(())
+            return self.run(term, bindings) if bindings else self.compile(term, ())(())
         except RecursionError:
             raise Exhausted("it is nested too deeply to evaluate") from None
+        except (Asymmetric, Split, Unvectorised):
+            raise Unknown("a sample is used in a way that cannot be counted") from None
 
     def run(self, term: Term, bindings: dict[Var, Value]) -> Value:
         return self.compile(term, tuple(bindings))(tuple(bindings.values()))

@@ -23,7 +23,7 @@ from symbound.models.draw import Drawer
 from symbound.models.expectation import outcomes
 from symbound.models.operations import slopes
 from symbound.models.places import Slot, rounded, scale, solve
-from symbound.models.quantifiers import sample_size, spread
+from symbound.models.quantifiers import longest_range, sample_size, spread
 from symbound.models.shapes import is_call
 from symbound.models.truth import FALSE, LIKELY, TRUE, UNLIKELY, Truth, Value
 from symbound.models.values import Listed, Range, Seq, Table
@@ -130,7 +130,8 @@ class Fitter:
                 return
 
     def _quantifier(self, shape: shapes.Quantified, wanted: bool) -> None:
-        context, breadth = self.context, self.context.breadth
+        context = self.context
+        before = context.breadth, context.sampling
         found = instances(context, shape)
         if shape.universal != wanted:
             if not found and shape.within is not None and not shape.of_subsets:
@@ -139,13 +140,14 @@ class Fitter:
             found = [self.random.choice(found)] if found else []
         try:
             if shape.within is None and context.space(shape.variable.sort) is None:
-                context.breadth = max(1, breadth // max(1, len(found)))
+                context.breadth = max(1, context.breadth // max(1, len(found)))
+                context.sampling = True
             for value in found:
                 context.spend(2)
                 with self._bound(shape.variable, value):
                     self.make(shape.body, wanted)
         finally:
-            context.breadth = breadth
+            context.breadth, context.sampling = before
 
     def _slot(self, term: Term) -> Slot | None:
         context = self.context
@@ -302,7 +304,7 @@ def instances(context: "Evaluator", shape: shapes.Quantified) -> list[Value]:
         depth = shapes.sampled_depth(s.FORALL(shape.function))
         return list(context.probes(sort, sample_size(context, depth)) if space is None else space)
     members = context.of(shape.within)
-    if isinstance(members, Range) and members.size > _MOST_INSTANCES:
-        return [] if shape.of_subsets else spread(members, 20)
+    if isinstance(members, Range) and members.size > min(_MOST_INSTANCES, longest_range(context)):
+        return [] if shape.of_subsets else spread(members, 4 if context.sampling else 400)
     found = list(sets.sample(context, members))
     return subsets(found[:8]) if shape.of_subsets else found

@@ -86,12 +86,14 @@ class _Builder:
             return s.ABS(s.SUB(t, knot))
         if chance < 0.35:
             return pick.choice((s.MAX, s.MIN))(t, knot)
-        if chance < 0.5:
-            return s.MIN(s.MAX(t, knot), self.parameter(REAL, pick.choice((1, 2))))
+        if chance < 0.5:  # a ramp from 0 to 1
+            ramp = s.MUL(self.parameter(REAL, pick.choice((1, 1, 2, 4))), s.SUB(t, knot))
+            return s.MIN(s.MAX(ramp, num(0)), num(1))
         if chance < 0.6:
             return s.POW(s.SUB(t, knot), num(2))
         if chance < 0.7:
-            return s.IF(s.LE(t, knot), self.parameter(REAL), self.parameter(REAL))
+            step = s.IF(s.LE(t, knot), self.parameter(REAL), self.parameter(REAL))
+            return s.IND(s.LT(knot, t)) if pick.random() < 0.5 else step
         left, right = (self.parameter(REAL, pick.choice(_SLOPES)) for _ in range(2))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
 
@@ -107,7 +109,7 @@ def draw_formula(drawer: "Drawer", sort: Sort) -> Formula:
         body = builder.shape(feature, 0.6 if arguments[0].sort.is_a("seq") else 0.2)
         if pick.random() < 0.3:
             body = s.ADD(body, builder.parameter(REAL))
-        factor = pick.choice(_SLOPES) if pick.random() < 0.8 else drawer.scalar()
+        factor = pick.choice((1, 1, *_SLOPES)) if pick.random() < 0.8 else drawer.scalar()
         scale = builder.parameter(REAL, factor)
         body = s.MUL(scale, body)
     else:

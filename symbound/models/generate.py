@@ -31,13 +31,14 @@ class Scale:
     atoms: tuple[int, ...]
     largest_set: int
     cube: float
+    work: int
 
 
-TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15)
-SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25)
-MEDIUM = Scale((3, 4, 5, 6, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3)
-WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8)
-LONG = Scale((20, 30, 40, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6)
+TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15, 30_000)
+SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25, 30_000)
+MEDIUM = Scale((3, 4, 5, 6, 7, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3, 30_000)
+WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
+LONG = Scale((20, 30, 40, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
 
 
 def choose_scale(problem: Problem, pick: random.Random, index: int) -> Scale:
@@ -48,7 +49,7 @@ def choose_scale(problem: Problem, pick: random.Random, index: int) -> Scale:
         return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
     if index < 12:
         return TINY
-    return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 10, 3, 1))[0]
+    return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 12, 2, 0.4))[0]
 
 
 class Generator:
@@ -59,6 +60,8 @@ class Generator:
         self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
         if scale in (LONG, WIDE) and pick.random() < 0.8:
             self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
+        if problem.palettes and pick.random() < 0.7:
+            self.drawer.palette = pick.choice(problem.palettes)
 
     def run(self) -> None:
         """Leave a model in the evaluator. It may still fail its assumptions."""
@@ -172,7 +175,7 @@ class Generator:
             fitter = Fitter(evaluator, self.drawer, movable)
             try:
                 for part in parts:
-                    if evaluator.of(part) < LIKELY and not self._choose_function(part, movable):
+                    if not self._choose_function(part, movable):
                         fitter.make(part, True)
                 unmet = self._unmet(parts)
             except Exhausted:
@@ -232,7 +235,7 @@ class Generator:
         if any(t.args and t.head is f and t.args[0] is not y for t in subterms(body)):
             return False
         candidates = list(sets.sample(evaluator, evaluator.of(members)))
-        if not 0 < len(candidates) <= 8:
+        if not 0 < len(candidates) <= 16:
             return False
         names = [var("choice", first.args[0].sort, -1 - k) for k in range(len(candidates))]
         result: Term = names[0]

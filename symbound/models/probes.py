@@ -20,7 +20,7 @@ from symbound.models.values import Listed
 if TYPE_CHECKING:
     from symbound.models.evaluate import Evaluator
 
-_REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, -3, fmpq(-1, 2), fmpq(1, 4), 10, -10, fmpq(3, 4)]
+_REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, fmpq(3, 4)]
 _REALS += [fmpq(1, 100), fmpq(-1, 100), fmpq(3, 2), 100, -100, fmpq(1, 10), fmpq(9, 10), 1000]
 _INTEGERS = [0, 1, 2, -1, 3, 4, 5, -2, 6, 7, 8, 10, -3, 9, 16, 25, -10, 50, 100, 1000]
 _MOST_NUMBERS, _MOST_OTHERS = 400, 40

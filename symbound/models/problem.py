@@ -1,13 +1,14 @@
 """A statement, prepared for a search: what is drawn, within what limits, and what is fixed."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Term, Var, lam, num, sort_variables
+from symbound.kernel.terms import Term, Var, lam, num, sort_variables, subterms
 from symbound.models import shapes
 from symbound.models.arithmetic import EXACT, Number, rational
 from symbound.models.evaluate import Evaluator
@@ -88,9 +89,34 @@ class Problem:
         self._matrices: dict[Var, list[dict[int, Number]]] = {}
 
     @cached_property
+    def is_large(self) -> bool:
+        """Whether the user asked for a matrix or a long sample, and so expects to wait."""
+        return any(
+            not isinstance(given, Term)
+            or (x.sort is INT and any(n.value > 16 for n in shapes.numerals(given)))
+            for x, given in self.fixed.values.items()
+        )
+
+    @cached_property
     def numerals(self) -> list[Number]:
         found = sorted({n.value for term in self.terms for n in shapes.numerals(term)})
         return [sign * rational(x) for x in found if 0 < abs(x) < 10**30 for sign in (1, -1)]
+
+    @cached_property
+    def palettes(self) -> list[list[Number]]:
+        """The sets of numbers, such as {-1, 1}, that the assumptions write out."""
+        found = []
+        for part in (t for term in self.assumptions for t in subterms(term)):
+            if (
+                is_call(part, s.UNION)
+                and part.sort.args[0] is REAL
+                and not (part.free or part.loose)
+            ):
+                with suppress(Undefined, Unknown):
+                    members = Evaluator(work=100).value(part)
+                    if isinstance(members, Listed) and all(type(x) in EXACT for x in members.items):
+                        found.append(members.items)
+        return found
 
     @cached_property
     def index_sorts(self) -> set[Sort]:

@@ -21,7 +21,6 @@ from symbound.models.truth import (
 from symbound.models.values import Described, Listed, Range
 
 Body = Callable[[Value], Value]
-_LONGEST_RANGE = 100_000  # a longer one is sampled
 
 
 def guarded(context: Context, condition: Value, code: Body, argument: Value) -> Value:
@@ -75,13 +74,13 @@ def sample_size(context: Context, depth: int) -> int:
 def _sampled(
     context: Context, sample: Callable[[int], Sequence[Value]], body: Body, depth: int
 ) -> Value:
-    breadth = context.breadth
+    breadth, sampling, context.sampling = context.breadth, context.sampling, True
     count = sample_size(context, depth)
     context.breadth = max(1, breadth // count)
     try:
         return both(each(context, sample(count), body), LIKELY)
     finally:
-        context.breadth = breadth
+        context.breadth, context.sampling = breadth, sampling
 
 
 def over_sort(
@@ -115,9 +114,10 @@ def over_set(context: Context, members: Value, body: Body, depth: int = 1) -> Va
     if isinstance(members, Listed):
         return each(context, members.items, body, thorough)
     if isinstance(members, Range):
-        if members.size <= _LONGEST_RANGE:
+        if members.size <= longest_range(context):
             return each(context, positions(context, members), body, thorough)
-        return _sampled(context, lambda count: spread(members, count), body, depth)
+        most = 4 if context.sampling and context.searching else 400
+        return _sampled(context, lambda count: spread(members, min(count, most)), body, depth)
     assert isinstance(members, Described)
     cover = members.cover
     if thorough and cover is not None:
@@ -131,6 +131,12 @@ def over_set(context: Context, members: Value, body: Body, depth: int = 1) -> Va
             return TRUE if proved else FALSE
     sample = members.sample()
     return _sampled(context, lambda _: sample, body, depth) if sample else Truth.UNKNOWN
+
+
+def longest_range(context: Context) -> int:
+    """A longer range is sampled. Within a quantifier that is sampled anyway, it is short."""
+    brief = context.searching and context.sampling and context.partition is None
+    return 16 if brief else 100_000
 
 
 def spread(span: Range, count: int) -> list[int]:

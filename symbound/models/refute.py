@@ -1,14 +1,27 @@
 """A brief search for a counterexample, for callers that want no statistics."""
 
 import time
-from itertools import count
+from itertools import count, islice
 
 from symbound.models.counterexample import Counterexample
-from symbound.models.problem import Fixed, Problem
-from symbound.models.trial import Trials
+from symbound.models.problem import Fixed
+from symbound.models.shapes import is_numeric
+from symbound.models.survey import Plan
 from symbound.syntax.statements import Statement
 
 __all__ = ["Counterexample", "refute"]
+
+
+def hunt_numbers(statement: Statement, seconds: float, seed: int) -> Counterexample | None:
+    """The specialised search, if the statement's variables are all numbers."""
+    variables = statement.variables
+    if not variables or not all(is_numeric(x.sort) for x in variables) or seconds <= 0:
+        return None
+    from symbound.models import scalar
+
+    return (
+        scalar.hunt(statement, seconds=seconds, seed=seed) if scalar.is_scalar(statement) else None
+    )
 
 
 def refute(
@@ -16,19 +29,18 @@ def refute(
 ) -> Counterexample | None:
     """A model in which the statement is certainly false or undefined, if one is found.
 
-    The statement's `example` lines are tried first, then at most `models` random models. It takes
-    about `seconds` at most, and gives None for a statement that cannot be evaluated.
+    It takes about `seconds` at most, and gives None for a statement that cannot be evaluated.
+    With `models`, it tries just that many, the same ones on every run.
     """
     deadline = time.monotonic() + seconds
-    problems = [Problem(statement, Fixed().with_example(line)) for line in statement.examples]
-    for problem in [*problems, Problem(statement)]:
-        trials = Trials(problem, seed)
-        trials.evaluator.deadline = deadline
-        limit = 1 if problem.is_closed else 10 if problem in problems else models
-        for index in count() if limit is None else range(limit):
-            if trials.evaluator.is_late():
-                return None
-            found = trials.run(index).counterexample
-            if found is not None and found.status != "suspect":
-                return found
+    if (
+        models is None
+        and not statement.examples
+        and (found := hunt_numbers(statement, 0.7 * seconds, seed))
+    ):
+        return found
+    plan = Plan(statement, Fixed(), seed)
+    for trial in plan.run(islice(count(), plan.size or models), deadline):
+        if trial.counterexample is not None and trial.counterexample.status != "suspect":
+            return trial.counterexample
     return None

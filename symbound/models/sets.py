@@ -83,6 +83,7 @@ def exact_key(context: Context, sort: Sort, x: Value) -> Hashable | None:
     elif sort.is_function and (space := context.space(sort.args[0])) is not None:
         parts = [exact_key(context, last, x(point)) for point in space]
     elif type(x) is Seq:
+        context.spend(len(x.entries) // 2)
         default = exact_key(context, last, x.default)
         keys = {i: exact_key(context, last, entry) for i, entry in x.entries.items()}
         if default is not None and None not in keys.values():
@@ -103,15 +104,21 @@ def distinct(context: Context, sort: Sort, members: Value, purpose: str) -> Sequ
     items: list[Value] = members.items
     if members.distinct or len(items) < 2:
         return items
+    last = context.memo.get("distinct")
+    if last is not None and last[0] is members:
+        return list(last[1])
     context.spend(len(items))
     keys = [exact_key(context, sort, item) for item in items]
     if None not in keys:
-        return list(dict(zip(keys, items, strict=True)).values())
-    kept: list[Value] = []
+        unique = list(dict(zip(keys, items, strict=True)).values())
+        if context.explorer is None:
+            context.memo["distinct"] = members, unique
+        return unique
+    found: list[Value] = []
     for item in items:
-        if not _decided(contains(context, sort, Listed(kept), item)):
-            kept.append(item)
-    return kept
+        if not _decided(contains(context, sort, Listed(found), item)):
+            found.append(item)
+    return found
 
 
 def contains(context: Context, sort: Sort, members: Value, x: Value) -> Value:
@@ -220,7 +227,15 @@ def select(
 
 def kept(context: Context, find: Callable[[], list[Value]]) -> Callable[[], list[Value]]:
     """Sample once. Not while a value is left open, as the result would hold for one branch."""
-    once = cache(find)
+    partition = context.partition
+
+    @cache
+    def once() -> list[Value]:
+        later, context.partition = context.partition, partition  # as where the set was made
+        try:
+            return find()
+        finally:
+            context.partition = later
 
     def get() -> list[Value]:
         if context.explorer is not None and not once.cache_info().currsize:

@@ -1,12 +1,12 @@
 """Reading the structure of terms: binders, guards, and definitions unfolded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Lam, Num, Symbol, Term, Var, fresh, subterms
+from symbound.kernel.terms import Lam, Num, Symbol, Term, Var, fresh, lam, subterms
 
 _remember = lru_cache(maxsize=20_000)
 
@@ -41,6 +41,15 @@ def unfolded(term: Term) -> Term | None:
     if symbol is None or symbol.body is None:
         return None
     return symbol.specialise(symbol.body, term.head)(*term.args)
+
+
+def replaced(term: Term, mapping: Mapping[Term, Term]) -> Term:
+    if term in mapping or not mapping:
+        return mapping.get(term, term)
+    if isinstance(term, Lam):
+        x, body = opened(term)
+        return lam(x, replaced(body, mapping))
+    return term.head(*(replaced(arg, mapping) for arg in term.args))
 
 
 def uncast(term: Term) -> Term:

@@ -28,8 +28,10 @@ from symbound.models.truth import (
 from symbound.models.values import LazySeq, Seq, Table
 
 _MAX_BRANCHES = 20_000
-_RLIMIT = 100_000
-_SOLVER_WORK = 300  # what one call of Z3 costs, in loop iterations
+_RLIMIT = 20_000
+_MOST_WORK = 300_000
+_HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
+_SOLVER_WORK = 150  # what one call of Z3 costs, in loop iterations
 
 Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one took
 
@@ -37,11 +39,14 @@ Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one
 class Open(Lifted):
     """A polynomial in the open numbers."""
 
-    __slots__ = ("context", "expression")
+    __slots__ = ("context", "degree", "expression")
 
-    def __init__(self, context: Context, expression: Any) -> None:
+    def __init__(self, context: Context, expression: Any, degree: int = 1) -> None:
         context.spend(30)
-        self.context, self.expression = context, expression
+        self.context, self.expression, self.degree = context, expression, degree
+
+    def _sum(self, expression: Any, other: Number = 0) -> "Open":
+        return Open(self.context, expression, max(self.degree, getattr(other, "degree", 0)))
 
     @staticmethod
     def _of(x: Number) -> Any:
@@ -52,21 +57,24 @@ class Open(Lifted):
         return z3.RealVal(str(x))
 
     def __add__(self, other: Number) -> "Open":
-        return Open(self.context, self.expression + self._of(other))
+        return self._sum(self.expression + self._of(other), other)
 
     def __mul__(self, other: Number) -> "Open":
-        return Open(self.context, self.expression * self._of(other))
+        degree = self.degree + (other.degree if isinstance(other, Open) else 0)
+        if degree > _HIGHEST_DEGREE:
+            raise Unknown("a quantified formula is too hard to decide")
+        return Open(self.context, self.expression * self._of(other), degree)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __sub__(self, other: Number) -> "Open":
-        return Open(self.context, self.expression - self._of(other))
+        return self._sum(self.expression - self._of(other), other)
 
     def __rsub__(self, other: Number) -> "Open":
-        return Open(self.context, self._of(other) - self.expression)
+        return self._sum(self._of(other) - self.expression, other)
 
     def __neg__(self) -> "Open":
-        return Open(self.context, -self.expression)
+        return self._sum(-self.expression)
 
     def __float__(self) -> float:
         raise Unknown("a quantified formula has a part that is known only roughly")
@@ -87,7 +95,7 @@ class Open(Lifted):
         if name == "inverse":
             if self.is_zero() is TRUE:
                 raise Undefined("a division by zero")
-            return Open(self.context, 1 / self.expression)
+            return self._sum(1 / self.expression)
         raise Unknown(f"a quantified formula has {name} in it")
 
 
@@ -111,9 +119,10 @@ class Explorer:
         self.context.spend(_SOLVER_WORK)
         if self._solver is None:
             self._solver = z3.SimpleSolver()
-            self._solver.set(rlimit=_RLIMIT, timeout=1000)
+            self._solver.set(rlimit=_RLIMIT, timeout=500, ctrl_c=False)
         answer = self._solver.check(*self._all_conditions(), *more)
         if answer == z3.unknown:
+            self.context.spend(_RLIMIT)
             raise Unknown("a quantified formula is too hard to decide")
         return bool(answer == z3.sat)
 
@@ -206,7 +215,9 @@ def explore(
 ) -> tuple[bool, list[Value]]:
     """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
     explorer = context.explorer = Explorer(context)
-    reserve = context.fuel // 4  # left for sampling, should this run out
+    reserve = max(
+        context.fuel // 4, context.fuel - _MOST_WORK
+    )  # left for sampling, should this run out
     context.fuel -= reserve
     try:
         return explorer.explore(sort, body)

@@ -8,7 +8,8 @@ from itertools import islice
 from symbound.models.arithmetic import approximate, fraction, rational
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluate import Evaluator
-from symbound.models.generate import LONG, WIDE, Generator, choose_scale
+from symbound.models.expectation import outcomes
+from symbound.models.generate import Generator, Scale, choose_scale
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
     Comparison,
@@ -20,10 +21,12 @@ from symbound.models.judge import (
 )
 from symbound.models.places import rounded
 from symbound.models.problem import Problem
+from symbound.models.shapes import opened
 from symbound.models.truth import Exhausted, Undefined, Unknown
+from symbound.models.values import Product, Seq
 
-_WORK, _LONG_WORK, _CHOSEN_WORK = 100_000, 400_000, 4_000_000
-_DRAWS = 4  # tries at meeting the assumptions
+_WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
+_DRAWS = 6  # tries at meeting the assumptions
 _MOST_COMPARISONS = 100
 
 
@@ -52,15 +55,17 @@ class Trials:
         self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
         self._best = -1.0
 
-    def run(self, index: int) -> Trial:
-        problem, evaluator = self.problem, self.evaluator
-        pick = random.Random(f"{self.seed}/{index}")
-        evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
-        judgement = self._draw(pick, index)
+    def look(self, index: int) -> tuple[Judgement, Trial]:
+        """Leave the model in the evaluator, at its worst δ, and say how it looks."""
+        judgement = self._draw(index)
         trial = self._trial(index, judgement)
         if judgement.result is Result.HELD:
-            trial = self._measured(trial)
-            judgement, trial = self._lower_delta(judgement, trial)
+            return self._lower_delta(judgement, self._measured(trial))
+        return judgement, trial
+
+    def run(self, index: int) -> Trial:
+        problem, evaluator = self.problem, self.evaluator
+        judgement, trial = self.look(index)
         if judgement.result in (Result.BROKEN, Result.UNDEFINED, Result.DOUBTFUL):
             return self._concluded(index, judgement)
         if problem.is_closed and judgement.result is Result.HELD:
@@ -76,21 +81,51 @@ class Trials:
     def _trial(self, index: int, judgement: Judgement) -> Trial:
         return Trial(index, judgement.result, judgement.assumption, judgement.reason)
 
-    def _draw(self, pick: random.Random, index: int) -> Judgement:
+    def _work(self, scale: Scale, index: int) -> int:
+        """Most models get little, so that a few costly ones cannot take all the time."""
+        if self.problem.is_closed or self.problem.is_large:
+            return _CHOSEN_WORK
+        return scale.work * (40 if index % 512 == 2 else 6 if index % 64 in (6, 31) else 1)
+
+    def _draw(self, index: int) -> Judgement:
         problem, evaluator = self.problem, self.evaluator
+        pick = random.Random(f"{self.seed}/{index}")
+        evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
-        chosen = problem.fixed.values or not problem.drawn
-        evaluator.fuel = _CHOSEN_WORK if chosen else _LONG_WORK if scale in (LONG, WIDE) else _WORK
-        for _ in range(_DRAWS if problem.drawn else 1):
+        work = evaluator.fuel = self._work(scale, index)
+        for left in reversed(range(1 if problem.is_closed else _DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+            generator = Generator(problem, evaluator, pick, scale)
             try:
-                Generator(problem, evaluator, pick, scale).run()
+                generator.run()
+                may_redraw = left and generator.drawer.length > 16 and evaluator.fuel > 0.9 * work
+                if may_redraw and self._cannot_fail() and evaluator.fuel > 0.9 * work:
+                    continue
             except (Undefined, Unknown) as error:
                 return Judgement(Result.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
             if judgement.result is not Result.UNMET:
                 break
         return judgement
+
+    def _cannot_fail(self) -> bool:
+        """Whether a bound holds even on the most lopsided samples, so is not worth its cost."""
+        evaluator, bound = self.evaluator, self.problem.chance_bound
+        if bound is None:
+            return False
+        source, failure = bound.args[0].args
+        x, body = opened(failure)
+        try:
+            draw = evaluator.of(source)
+            if not isinstance(draw, Product) or not 0 < draw.length <= 2000:
+                return False
+            for value, _ in outcomes(evaluator, draw.factors.at(1)):
+                sample = Seq(dict.fromkeys(range(1, draw.length + 1), value), draw.blank)
+                if approximate(evaluator.of(body, {x: sample})) > 0:
+                    return False
+        except Undefined:
+            return False
+        return True
 
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator
@@ -137,7 +172,7 @@ class Trials:
                 break
             lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
             evaluator.values[delta] = rounded(rational(lower), False, 2)
-            evaluator.fuel = max(evaluator.fuel, _LONG_WORK)
+            evaluator.fuel = max(evaluator.fuel, _WORK)
             again = glance(self.problem, evaluator)
             if again.result is Result.BROKEN:
                 return again, trial
@@ -165,6 +200,6 @@ class Trials:
         if isinstance(outcome, Counterexample):
             return Trial(index, Result.BROKEN, informative=True, counterexample=outcome)
         if outcome.result is Result.UNMET or outcome.result is Result.HELD:
-            return self._trial(index, outcome)
-        reason = outcome.reason or "it rests on a set or a quantifier that can only be sampled"
+            return replace(self._trial(index, outcome), informative=outcome.result is Result.HELD)
+        reason = outcome.reason or "it rests on something that can only be sampled or estimated"
         return Trial(index, Result.DOUBTFUL, outcome.assumption, reason)

@@ -1,0 +1,160 @@
+"""Many models of one statement, and what they add up to."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from symbound.models.counterexample import Counterexample
+from symbound.models.evaluate import Evaluator
+from symbound.models.judge import Result
+from symbound.models.problem import Fixed, Problem
+from symbound.models.trial import Trial, Trials
+from symbound.syntax.printer import show
+from symbound.syntax.statements import Statement
+
+_MOST_POINTS = 3000
+_MOST_REMEMBERED = 100_000
+
+
+class Plan:
+    """Numbers the models of a statement: its `example` lines first, then random ones."""
+
+    def __init__(self, statement: Statement, fixed: Fixed, seed: int) -> None:
+        self.statement, self.evaluator = statement, Evaluator()
+        # An example is for the whole statement, so it gives way to what a user fixes.
+        lines = () if fixed.values or fixed.types else statement.examples
+        problems = [Problem(statement, fixed.with_example(line)) for line in lines]
+        self.examples = [Trials(problem, seed, self.evaluator) for problem in problems]
+        self.random = Trials(Problem(statement, fixed), seed, self.evaluator)
+        self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
+
+    @property
+    def size(self) -> int | None:
+        """How many models there are, if nothing is left to chance."""
+        return len(self.examples) + 1 if self.random.problem.is_closed else None
+
+    def run(self, indices: Iterable[int], deadline: float, grace: float = 0.0) -> Iterator[Trial]:
+        """Stops at the deadline. A counterexample may take `grace` seconds more to confirm."""
+        self.evaluator.deadline = deadline
+        for index in indices:
+            if index < len(self.examples):
+                trials = self.examples[index]
+            elif self._partial and index % 8 == 4:
+                trials = self._partial[index // 8 % len(self._partial)]
+            else:
+                trials = self.random
+            trials.grace = grace
+            trial = trials.run(index)
+            if time.monotonic() > deadline and trial.result not in (Result.HELD, Result.BROKEN):
+                return
+            yield trial
+            if time.monotonic() > deadline:
+                return
+
+
+@dataclass
+class Tally:
+    """Give it the trials in order of their numbers, and it is the same wherever they ran."""
+
+    statement: Statement
+    examples: int = 0
+    results: Counter[Result] = field(default_factory=Counter)
+    telling: int = 0
+    degenerate: int = 0
+    tightest: Trial | None = None
+    points: list[tuple[float, float]] = field(default_factory=list)
+    is_chance: bool = False
+    methods: set[str] = field(default_factory=set)
+    counterexample: Counterexample | None = None
+    notes: list[str] = field(default_factory=list)
+    _obstacles: Counter[tuple[Result, int | None, str]] = field(default_factory=Counter)
+    _seen: set[str] = field(default_factory=set)
+
+    def add(self, trial: Trial) -> None:
+        self.results[trial.result] += 1
+        self.methods |= trial.methods
+        self.is_chance |= trial.is_chance
+        if trial.counterexample is not None:
+            self.telling += 1
+            self.offer(trial.counterexample)
+        elif trial.result is Result.HELD:
+            self._add_held(trial)
+        else:
+            obstacle = trial.result, trial.assumption, trial.reason
+            self._obstacles[obstacle] += 1
+            if trial.index < self.examples:
+                line = self.statement.examples[trial.index].place.line
+                self.notes.append(f"the example on line {line} was no test: {self._why(*obstacle)}")
+
+    def offer(self, found: Counterexample) -> None:
+        if self.counterexample is None or found.status != "suspect":
+            self.counterexample = found
+
+    def _add_held(self, trial: Trial) -> None:
+        if trial.identity is not None:
+            if trial.identity in self._seen or len(self._seen) >= _MOST_REMEMBERED:
+                return
+            self._seen.add(trial.identity)
+        self.telling += trial.informative
+        self.degenerate += trial.degenerate
+        if trial.informative and trial.sides is not None and trial.ratio is not None:
+            if len(self.points) < _MOST_POINTS:
+                self.points.append(trial.sides)
+            if self.tightest is None or trial.ratio > (self.tightest.ratio or 0):
+                self.tightest = replace(trial, identity=None)
+
+    @property
+    def models(self) -> int:
+        return self.results.total()
+
+    @property
+    def informative(self) -> int:
+        """Models with 0 on both sides count only for a claim that has nothing else."""
+        return self.telling or (0 if self.results[Result.DOUBTFUL] else self.degenerate)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.counterexample is not None and self.counterexample.status != "suspect"
+
+    @property
+    def status(self) -> str:
+        if self.counterexample is not None:
+            return self.counterexample.status
+        return "held" if self.informative > 5 * self.results[Result.DOUBTFUL] else "untested"
+
+    def _why(self, result: Result, assumption: int | None, reason: str) -> str:
+        if assumption is None:
+            return reason
+        text = show(self.statement.assumptions[assumption].term)
+        if result is Result.UNMET:
+            return f"the assumption `{text}` was not met"
+        return f"the assumption `{text}` could not be decided" + (f": {reason}" if reason else "")
+
+    def _commonest(self, *results: Result) -> str:
+        return next(
+            self._why(*key) for key, _ in self._obstacles.most_common() if key[0] in results
+        )
+
+    @property
+    def doubt(self) -> str:
+        count = self.results[Result.DOUBTFUL]
+        if not count:
+            return ""
+        why = self._commonest(Result.DOUBTFUL)
+        return f"{count:,} of the models seemed to break it, but none could be confirmed: {why}"
+
+    @property
+    def why_untested(self) -> str:
+        if not self.models:
+            return "no model could be evaluated in the time"
+        if self.doubt:
+            return self.doubt
+        if self.results[Result.HELD] and self.is_chance:
+            return "the bound said nothing in these models: no sample at all could have broken it"
+        if self.results[Result.HELD]:
+            return "in every model a premise was false or a range was empty"
+        stuck = (Result.UNDECIDED, Result.TOO_LARGE)
+        if any(self.results[result] for result in stuck):
+            return f"it cannot be evaluated: {self._commonest(*stuck)}"
+        return self._commonest(Result.UNMET)

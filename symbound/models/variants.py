@@ -1,0 +1,74 @@
+"""Statements that differ from a given one in one place."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Lam, Num, Term, lam, num
+from symbound.models import shapes
+from symbound.models.problem import is_probability
+from symbound.models.shapes import is_call
+from symbound.syntax.statements import Statement
+
+
+@dataclass(frozen=True)
+class Site:
+    """One occurrence of a subterm. `put` gives the whole term with another in its place."""
+
+    term: Term
+    ancestors: tuple[Term, ...]  # innermost first
+    put: Callable[[Term], Term]
+
+
+def _as_real(term: Term) -> Term:
+    """real(2*m) as 2*real(m), so that the 2 can become a fraction."""
+    inner = term.args[0] if is_call(term, s.TO_REAL) else None
+    if isinstance(inner, Num):
+        return num(inner.value)
+    if inner is None or inner.symbol not in (s.ADD, s.SUB, s.MUL, s.NEG):
+        return term
+    return inner.symbol(*map(s.TO_REAL, inner.args))
+
+
+def sites(
+    term: Term, ancestors: tuple[Term, ...] = (), put: Callable[[Term], Term] = lambda t: t
+) -> Iterator[Site]:
+    """In reading order."""
+    term = _as_real(term)
+    yield Site(term, ancestors, put)
+    if isinstance(term, Lam):
+        x, body = shapes.opened(term)
+        yield from sites(body, ancestors, lambda t: put(lam(x, t)))
+    for k, arg in enumerate(term.args):
+
+        def put_here(t: Term, k: int = k) -> Term:
+            return put(term.head(*term.args[:k], t, *term.args[k + 1 :]))
+
+        yield from sites(arg, (term, *ancestors), put_here)
+
+
+def constants(claim: Term) -> Iterator[tuple[Fraction, Site]]:
+    """The numerals that set the size of something: no exponent, nor the 1 of 1/m or of 1 - δ."""
+    for site in sites(claim):
+        term, (parent, *outer) = site.term, site.ancestors or (claim,)
+        if not isinstance(term, Num) or term.sort is not REAL or term.value <= 0:
+            continue
+        is_first = shapes.uncast(parent.args[0]) in (term, num(1, INT))
+        is_level = outer and outer[0].symbol is s.LE and is_probability(outer[0].args[1])
+        if parent.symbol is s.POW and not is_first:
+            continue
+        if term.value == 1 and is_first and (parent.symbol is s.DIV or is_level):
+            continue
+        yield term.value, site
+
+
+def without_each_assumption(statement: Statement) -> Iterator[tuple[Term, Statement]]:
+    """A chain such as `0 < delta < 1` is two assumptions."""
+    for k, assumption in enumerate(statement.assumptions):
+        parts = [] if assumption.implicit else shapes.conjuncts(assumption.term)
+        for j, part in enumerate(parts):
+            kept = [replace(assumption, term=other) for other in (*parts[:j], *parts[j + 1 :])]
+            others = (*statement.assumptions[:k], *kept, *statement.assumptions[k + 1 :])
+            yield part, replace(statement, assumptions=others)
