@@ -180,8 +180,6 @@ class Printer:
         operator = expr.operator
         if operator == "^":
             base = ready_for("^", self.formula(expr.left, size), size)
-            if _is_call_of_operator(expr.left):  # ln(x)² could be the logarithm of x²
-                base = fence(base.tex, size)
             return Formula(f"{base.tex}^{{{self._compact(expr.right, Size.SCRIPT)}}}", Level.FACTOR)
         left, right = self.formula(expr.left, size), self.formula(expr.right, size)
         if operator == "*":
@@ -246,7 +244,6 @@ class Printer:
                 return fence(self.tex(x, size), size, *_FENCES[name])
             case "factorial", [x]:
                 base = ready_for("^", self.formula(x, size), size)
-                base = fence(base.tex, size) if _is_call_of_operator(x) else base
                 return Formula(f"{base.tex}!", Level.FACTOR)
             case "binomial", [n, k]:
                 return Formula(rf"\binom{{{self.tex(n, size)}}}{{{self.tex(k, size)}}}")
@@ -261,7 +258,7 @@ class Printer:
         if name not in _OPERATOR_NAMES:
             return None
         tex = self._list(arguments, size) if arguments[1:] else self._compact(arguments[0], size)
-        return Formula(f"\\{name}{fence(tex, size).tex}")
+        return Formula(f"\\{name}{fence(tex, size).tex}", Level.FACTOR)  # ln(x)² is unclear
 
     def _conditional(self, expr: tree.If, size: Size) -> Formula:
         condition = self.tex(expr.condition, max(size, Size.INLINE), Level.IMPLICATION)
@@ -314,13 +311,6 @@ def _has_comma(expr: Expr) -> bool:
     return isinstance(expr, tree.Whp) or (isinstance(expr, tree.Binder) and expr.kind != "fun")
 
 
-def _is_call_of_operator(expr: Expr) -> bool:
-    match expr:
-        case tree.Apply(tree.Name(name)):
-            return name in _OPERATOR_NAMES - {"exp"}
-    return False
-
-
 def _closed(formula: Formula, level: Level, size: Size) -> Formula:
     return fence(formula.tex, size) if formula.is_open or formula.level < level else formula
 
@@ -335,7 +325,7 @@ def _product(left: Formula, right: Formula, size: Size) -> Formula:
     if (
         re.match(r"[0-9.]|\\mathit\{[^{}]*\}(?!\(|\\[Bb]ig)", right.tex)
         or _WORD_AT_END.search(left.tex[-100:])
-        or (right.tex.startswith(r"\frac") and left.tex[-1].isdigit())  # not a mixed number
+        or (left.tex[-1].isdigit() and right.tex.startswith((r"\frac", r"\mathbf{1}")))
     ):
         sign = r" \cdot "
     elif left.tex[-1].isdigit() or re.match(r"\\(sum|prod|sup|inf|mathop|Pr|ln|exp)", right.tex):

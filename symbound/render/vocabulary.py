@@ -4,6 +4,8 @@ None of them reads or writes a file, runs a program, or defines a macro. Each is
 amsmath with amssymb and to MathJax.
 """
 
+import re
+
 
 def _commands(names: str) -> frozenset[str]:
     return frozenset(f"\\{name}" for name in names.split())
@@ -68,7 +70,7 @@ _CHARACTERS = (
     "· cdot ⋅ cdot × times ÷ div ± pm ∘ circ → to ↦ mapsto ⇒ Rightarrow ⇔ Leftrightarrow "
     "⟨ langle ⟩ rangle ‖ Vert ∂ partial ∇ nabla … dots ℝ mathbb{R} ℕ mathbb{N} ℤ mathbb{Z} "
     "𝔼 mathbb{E} ℙ mathbb{P} ℜ mathfrak{R} ℋ mathcal{H} ℱ mathcal{F} 𝒟 mathcal{D}"
-).split()  # noqa: SIM905
+)
 # What a character outside ASCII is in mathematics.
-UNICODE = {c: f"\\{name}" for c, name in zip(_CHARACTERS[::2], _CHARACTERS[1::2], strict=True)}
+UNICODE = {c: f"\\{name}" for c, name in re.findall(r"(\S) (\S+)", _CHARACTERS)}
 UNICODE |= {"−": "-", "′": "'", "²": "^2", "³": "^3", "\N{NO-BREAK SPACE}": "~"}

@@ -1,0 +1,353 @@
+"""The arithmetic of a LaTeX formula: sums, implicit products, powers, brackets and functions."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import reduce
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax import tree
+from symbound.syntax.tex.cursor import WORDS, Cursor, ambiguous, is_digit, starts_name
+from symbound.syntax.tex.tokens import Token
+from symbound.syntax.tree import Expr
+
+MAX_NESTING = 100
+_BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
+_FENCES = {
+    r"\lvert": (r"\rvert", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")
+}  # fmt: skip
+_FUNCTIONS = (r"\ln", r"\log", r"\exp", r"\cosh", r"\sinh", r"\tanh")
+_EXTREMES = (r"\min", r"\max")
+_LARGE = (r"\sum", r"\prod")
+_INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
+_OPENERS = {*_BRACKETS, *_FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
+_OPENERS |= {"{", r"\frac", r"\sqrt", r"\binom"}
+_STARS = ("*", r"\star")
+
+
+def _call(name: str, *arguments: Expr, place: Place) -> Expr:
+    return tree.Apply(tree.Name(name, place=place), arguments, place=place)
+
+
+def _binary(operator: str, left: Expr, right: Expr) -> Expr:
+    return tree.Binary(operator, left, right, place=left.place)
+
+
+class Arithmetic(Cursor, ABC):
+    """Every subscript is read as an index here; reading.py decides which are parts of names."""
+
+    def __init__(self, tokens: Sequence[Token], place: Place) -> None:
+        super().__init__(tokens, place)
+        self.doubts: list[Expr] = []  # each stands before a bracket, and may be a function
+        self.spellings: list[tuple[str, str, Place]] = []
+        self.labels: dict[Place, str] = {}  # a plain subscript as part of a name
+        self._nesting = 0
+        self._in_bars = self._bar_before_factor = False
+
+    @abstractmethod
+    def proposition(self) -> Expr: ...
+
+    def sum(self) -> Expr:
+        total = self._product()
+        while sign := self.accept("+", "-"):
+            total = _binary(sign.text, total, self._product())
+        return total
+
+    def _starts_factor(self) -> bool:
+        text = self.peek().text
+        if text in WORDS and self.argument_text(1)[0] in ("and", "or"):
+            return False
+        if text == "|":
+            return not self._in_bars
+        return text in _OPENERS or starts_name(text) or self._starts_numeral()
+
+    def _starts_numeral(self) -> bool:
+        return is_digit(self.peek(self.peek().text == ".").text)
+
+    def _product(self) -> Expr:
+        product = last = self._signed()
+        while True:
+            if self.accept("*"):
+                product = _binary("*", product, last := self._signed())
+            elif slash := self.accept("/"):
+                product = _binary("/", product, last := self._signed())
+                if self._starts_factor() or self.peek().text == "/":
+                    raise ambiguous("what `/` divides by", r"use brackets or `\frac`", slash.place)
+            elif self._starts_factor():
+                product = _binary("*", product, last := self._juxtaposed(last))
+            else:
+                return product
+
+    def _juxtaposed(self, before: Expr) -> Expr:
+        """The factor that follows `before` with no sign between them."""
+        text, place, gap = self.peek()
+        previous = self.tokens[self.position - 1].text
+        while isinstance(before, tree.Unary):
+            before = before.operand
+        was_bracketed = previous in _BRACKETS.values()
+        is_name = isinstance(before, tree.Name | tree.Index) and not was_bracketed
+        is_numeral = isinstance(before, tree.Numeral) and not was_bracketed
+        if self._starts_numeral() and (is_numeral or (is_name and not gap)):
+            raise ambiguous("a numeral here", r"write `\cdot` before it, or a subscript", place)
+        if text == "|" and self._bar_before_factor:
+            raise ambiguous("the pairing of these `|`", r"write `\left|` and `\right|`", place)
+        self._bar_before_factor |= previous == "|" and text != "|"
+        factor = self._factor()
+        if is_numeral and text == r"\frac" and _is_plain_fraction(factor):
+            raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
+        if text in _BRACKETS and gap != "," and not was_bracketed:
+            is_power = isinstance(before, tree.Binary) and before.operator == "^"
+            head = before.left if isinstance(before, tree.Binary) and is_power else before
+            if isinstance(head, tree.Name | tree.Index):
+                self._doubt(head, factor, place)
+        return factor
+
+    def _doubt(self, head: Expr, factor: Expr, place: Place) -> None:
+        inside = (
+            factor.left if isinstance(factor, tree.Binary) and factor.operator == "^" else factor
+        )
+        if isinstance(inside, tree.Name | tree.Numeral | tree.Index):
+            raise function_or_product(place)
+        self.doubts.append(head)
+
+    def _signed(self) -> Expr:
+        signs = []
+        while sign := self.accept("-", "+"):
+            signs.append(sign)
+        operand = self._factor()
+        for sign in reversed(signs):
+            operand = tree.Unary("-", operand, place=sign.place) if sign.text == "-" else operand
+        return operand
+
+    def _factor(self) -> Expr:
+        text, place, _ = self.peek()
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise InputError(f"this is nested too deeply: the limit is {MAX_NESTING} levels", place)
+        base, exponent = self._name() if starts_name(text) else (self._atom(), None)
+        if text in (r"\frac", *_FUNCTIONS) and self.peek().text in ("^", "!"):
+            advice = "put brackets round all that it applies to"
+            raise ambiguous(f"`{self.peek().text}` after `{text}`", advice, self.peek().place)
+        if exponent is None and self.peek().text == "!":
+            mark, after = self.take(), self.peek()
+            if after.text == "!" or (after.text == "=" and not after.gap):
+                raise ambiguous(f"`!{after.text}`", r"write `\ne`, or use brackets", mark.place)
+            base = _call("factorial", base, place=place)
+        if exponent is None and self.accept("^"):
+            exponent = self._exponent()
+        if exponent is not None:
+            if self.peek().text in ("^", "!"):
+                raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
+            is_euler = base == tree.Name("e")
+            base = _call("exp", exponent, place=place) if is_euler else _binary("^", base, exponent)
+        self._nesting -= 1
+        return base
+
+    def _exponent(self) -> Expr:
+        if self.ahead(2) == "{(" and re.fullmatch(r"\(\w+\)", self.argument_text()[0]):
+            advice = "it may be an index; write a power without the brackets"
+            raise ambiguous("an exponent in brackets", advice, self.peek().place)
+        return self._last_argument()
+
+    def _name(self) -> tuple[Expr, Expr | None]:
+        """A variable, and its exponent if that comes before its subscript."""
+        place = self.peek().place
+        name, written = self.stem()
+        index = exponent = None
+        while True:
+            if self.accept("'"):
+                name, written = f"{name}'", f"{written}'"
+            elif index is None and self.accept("_"):
+                index = self._subscript()
+            elif exponent is not None or self.peek().text != "^":
+                break
+            elif (above := self.argument_text(1))[0] in (*_STARS, r"\prime"):
+                self.position = above[1]
+                suffix = "star" if above[0] in _STARS and not name.endswith("'") else "'"
+                name, written = name + suffix, f"{written}^{above[0]}".replace(r"^\prime", "'")
+            else:
+                self.take()
+                exponent = self._exponent()
+        self.spellings.append((name, written.replace(r"\star", "*"), place))
+        variable = tree.Name(name, place=place)
+        return (variable if index is None else tree.Index(variable, index, place=place)), exponent
+
+    def _subscript(self) -> Expr:
+        place = self.peek().place
+        written, end = self.argument_text()
+        label = re.sub(r"\\(math(rm|it|sf|cal)|text(rm)?)|\\(var)?", "", written)
+        is_word = re.fullmatch(r"\\[a-zA-Z]+|(\\(math|text)[a-z]*)?[A-Za-z0-9]+", written)
+        if not is_word or not label or re.fullmatch(r"[0-9]+[A-Za-z]+", label):
+            return self._last_argument()
+        self._refuse_split_numeral(end)
+        self.position, self.labels[place] = end, label
+        return (tree.Numeral if label.isdigit() else tree.Name)(label, place=place)
+
+    def _refuse_split_numeral(self, end: int) -> None:
+        """To TeX, `x^10` is x¹ and then 0."""
+        last, after = self.tokens[end - 1], self.tokens[end]
+        is_more = is_digit(after.text) or (
+            after.text == "." and is_digit(self.tokens[end + 1].text)
+        )
+        if is_digit(last.text) and is_more and not after.gap:
+            raise ambiguous("a numeral of several digits here", "put it in braces", last.place)
+
+    def _argument(self) -> Expr:
+        """What TeX takes as an argument: a group, or else one token."""
+        text, place, _ = self.peek()
+        if self.accept("{"):
+            return self._enclosed("}")
+        if is_digit(text):
+            return tree.Numeral(self.take().text, place=place)
+        if not starts_name(text):
+            raise self.unexpected("an argument in braces")
+        name, written = self.stem()
+        self.spellings.append((name, written, place))
+        return tree.Name(name, place=place)
+
+    def _last_argument(self) -> Expr:
+        argument = self._argument()
+        self._refuse_split_numeral(self.position)
+        return argument
+
+    def _enclosed(self, closer: str) -> Expr:
+        return self._items(closer, several=False)[0]
+
+    def _items(self, closer: str, *, several: bool) -> list[Expr]:
+        outer = self._in_bars, self._bar_before_factor
+        self._in_bars, self._bar_before_factor = closer == "|", False
+        items = [self.sum() if closer == "|" else self.proposition()]
+        while several and self.accept(","):
+            items.append(self.sum())
+        if closer == "}" and (infix := self.accept(r"\over", r"\choose")):
+            top, bottom = items[0], self.sum()
+            is_over = infix.text == r"\over"
+            items = [_binary("/", top, bottom)] if is_over else items
+            items = items if is_over else [_call("binomial", top, bottom, place=top.place)]
+        if self.peek().text == "," and not several:
+            raise InputError(
+                "a pair, or a function of several arguments, is not read", self.peek().place
+            )
+        self.expect(closer)
+        self._in_bars, self._bar_before_factor = outer
+        return items
+
+    def _atom(self) -> Expr:
+        if self._starts_numeral():
+            return self.numeral()
+        text, place, _ = self.peek()
+        if text not in _OPENERS and text != "|":
+            raise self.unexpected("a number, a variable or a known function")
+        self.take()
+        if text in _BRACKETS:
+            return self._enclosed(_BRACKETS[text])
+        if text in _FENCES or text == "|":
+            closer, name = _FENCES.get(text, ("|", "abs"))
+            return _call(name, self._enclosed(closer), place=place)
+        if text == "{":
+            return self._group(place)
+        if text == r"\frac":
+            if re.match(r"(\\mathrm)?d(\^2)?\w?$", (top := self.argument_text())[0]) and re.match(
+                r"(\\mathrm)?d(\w|\\[a-z]+)(\^2)?$", self.argument_text(top[1] - self.position)[0]
+            ):
+                raise ambiguous("this fraction", r"for no derivative, write `d \cdot x`", place)
+            return tree.Binary("/", self._argument(), self._last_argument(), place=place)
+        if text == r"\binom":
+            return _call("binomial", self._argument(), self._last_argument(), place=place)
+        if text == r"\sqrt":
+            if not self.accept("["):
+                return _call("sqrt", self._last_argument(), place=place)
+            power = _binary("/", tree.Numeral("1", place=place), self._enclosed("]"))
+            return _binary("^", self._last_argument(), power)
+        if text in _LARGE:
+            return self._large(text[1:], place)
+        return self._function(text[1:], place) if text in _FUNCTIONS else self._listed(text, place)
+
+    def _group(self, place: Place) -> Expr:
+        """Braces do not show, so they may hold only what needs no brackets."""
+        start, inner = self.position, self._enclosed("}")
+        texts = [token.text for token in self.tokens[start : self.position - 1]]
+        is_compound = isinstance(inner, tree.Binary | tree.Unary | tree.Binder) and not (
+            r"\over" in texts or (texts[0] == r"\frac" and _ends_group(texts))
+        )
+        is_bracketed = texts[0] in _BRACKETS and _is_one_bracket(texts)
+        is_call = texts[0] in _FUNCTIONS
+        if (is_compound or is_call) and not is_bracketed:
+            is_power = isinstance(inner, tree.Binary) and inner.operator == "^"
+            if not is_power or self.peek().text in ("^", "!"):
+                raise ambiguous("this group", "braces do not show in print; use brackets", place)
+        return inner
+
+    def _listed(self, command: str, place: Place) -> Expr:
+        """`\\max(a, b)`, or an indicator."""
+        if command in _INDICATORS:
+            written, self.position = self.argument_text()
+            if written != "1":
+                raise InputError(f"`{command}{{{written[:20]}}}` is not a scalar", place)
+        if not (opener := self.accept(*_BRACKETS)):
+            raise self.unexpected("a list in brackets")
+        items = self._items(_BRACKETS[opener.text], several=command in _EXTREMES)
+        if command in _INDICATORS:
+            return _call("ind", items[0], place=place)
+        if len(items) == 1:
+            raise InputError(f"`{command}` needs two numbers or more", place)
+        return reduce(lambda a, b: _call(command[1:], a, b, place=place), items)
+
+    def _function(self, name: str, place: Place) -> Expr:
+        base = self._argument() if name == "log" and self.accept("_") else None
+        power = self._argument() if self.accept("^") else None
+        if base or power:
+            self._refuse_split_numeral(self.position)
+        if power and not isinstance(power, tree.Numeral):
+            raise ambiguous(f"this power of `\\{name}`", "put brackets round the whole", place)
+        if opener := self.accept(*_BRACKETS):
+            argument = self._enclosed(_BRACKETS[opener.text])
+        else:
+            argument = self._last_argument() if self.peek().text == "{" else self._factor()
+            is_next = self.peek().text in _FUNCTIONS
+            if (self._starts_factor() and not is_next) or self.peek().text == "/":
+                raise ambiguous(f"the argument of `\\{name}`", "put it in brackets", place)
+        value = _call("ln" if name == "log" else name, argument, place=place)
+        value = _binary("/", value, _call("ln", base, place=place)) if base else value
+        return _binary("^", value, power) if power else value
+
+    def _large(self, kind: str, place: Place) -> Expr:
+        is_limited = self.accept("_") and self.accept("{") and starts_name(self.peek().text)
+        name = self.stem()[0] if is_limited else ""
+        low = self._enclosed("}") if name and self.accept("=") else None
+        if low is None or not self.accept("^"):
+            raise InputError(f"`\\{kind}` is read only as `\\{kind}_{{i=a}}^{{b}}`", place)
+        binding = tree.Binding((name,), _binary("..", low, self._last_argument()), place=place)
+        return tree.Binder(kind, (binding,), self._product(), place=place)
+
+
+def function_or_product(place: Place) -> InputError:
+    advice = r"it may be a function, which is not read; for a product write `\cdot`"
+    return ambiguous("a letter before a bracket", advice, place)
+
+
+def _is_plain_fraction(expr: Expr) -> bool:
+    match expr:
+        case tree.Binary("/", tree.Numeral(), tree.Numeral()):
+            return True
+    return False
+
+
+def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[str]) -> list[int]:
+    """The positions at which the outermost brackets close."""
+    depth, found = 0, []
+    for position, text in enumerate(texts):
+        depth += (text in openers) - (text in closers)
+        if depth == 0 and text in closers:
+            found.append(position)
+    return found
+
+
+def _is_one_bracket(texts: Sequence[str]) -> bool:
+    return _closings(texts, list(_BRACKETS), list(_BRACKETS.values())) == [len(texts) - 1]
+
+
+def _ends_group(texts: Sequence[str]) -> bool:
+    """Whether these are a command with its two arguments in braces, and nothing else."""
+    ends = _closings(texts, ["{"], ["}"])
+    return texts[1] == "{" and ends[1:] == [len(texts) - 1] and texts[ends[0] + 1] == "{"

@@ -1,0 +1,166 @@
+"""The logic of a LaTeX formula: chains of relations, intervals, connectives and lists."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import pairwise
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax import tree
+from symbound.syntax.tex.arithmetic import Arithmetic
+from symbound.syntax.tex.cursor import WORDS, ambiguous
+from symbound.syntax.tex.tokens import Token
+from symbound.syntax.tree import Expr
+
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
+
+
+def _joined(word: str, parts: Sequence[Expr]) -> Expr:
+    return reduce(lambda a, b: tree.Binary(word, a, b, place=a.place), parts)
+
+
+class Logic(Arithmetic):
+    def __init__(self, tokens: Sequence[Token], place: Place) -> None:
+        super().__init__(tokens, place)
+        self.integers: list[Expr] = []  # the variables said to lie in ℕ or ℤ
+
+    def whole(self, *, is_assumption: bool = False) -> Expr:
+        """A list stands for all its items, and `a, b > 0` for `a > 0` and `b > 0`."""
+        items: list[Expr] = []
+        while self.peek().text or not items:
+            waiting = [self.proposition()]
+            while isinstance(waiting[-1], tree.Name | tree.Index) and self._comma():
+                waiting.append(self.proposition())
+            items += [self._likewise(name, waiting[-1]) for name in waiting[:-1]] + waiting[-1:]
+            if not self._comma():
+                break
+        self.accept(".", ",", ";")
+        if self.peek().text:
+            raise self.unexpected("an operator or a relation")
+        for first, second in pairwise(items):
+            _refuse_shared_bounds(first, second)
+        if items[1:] and any(isinstance(i, tree.Binary) and "=>" in i.operator for i in items):
+            raise ambiguous("a comma beside an implication", r"use `\land`", items[1].place)
+        is_conditional = any(token.text in ("or", "not", "=>", "<=>") for token in self.tokens)
+        if self.integers and (is_conditional or not is_assumption):
+            message = "say that a variable is an integer in an assumption of its own"
+            raise InputError(message, self.integers[0].place)
+        return _joined("and", items)
+
+    def _comma(self) -> bool:
+        return bool(self.peek(1).text and self.accept(",", ";"))
+
+    def _likewise(self, name: Expr, model: Expr) -> Expr:
+        """What `model` says of the variable that it starts with, said of `name`."""
+        subjects = [
+            node
+            for node in tree.walk(model)
+            if isinstance(node, tree.Name | tree.Index) and node.place == model.place
+        ]
+        subject = subjects[0] if subjects else None
+        if any(subject is each for each in self.integers):
+            self.integers.append(name)
+        match model:
+            case tree.Chain(operands, relations) if any(subject is each for each in operands):
+                changed = tuple(name if each is subject else each for each in operands)
+                return tree.Chain(changed, relations, place=name.place)
+            case tree.Binary("in", member, members) if member is subject:
+                return tree.Binary("in", name, members, place=name.place)
+        raise ambiguous("this list", "state each condition in full", name.place)
+
+    def proposition(self) -> Expr:
+        left = self._connected()
+        if not (arrow := self.accept("=>", "<=>")):
+            return left
+        whole = tree.Binary(arrow.text, left, self._connected(), place=left.place)
+        if self.peek().text in ("=>", "<=>"):
+            raise ambiguous("a second arrow", "use brackets", self.peek().place)
+        return whole
+
+    def _connected(self) -> Expr:
+        parts, words = [self._negation()], set()
+        while word := self._connective():
+            words.add(word)
+            parts.append(self._negation())
+        if len(words) > 1:
+            raise ambiguous("a mixture of `and` and `or`", "use brackets", parts[0].place)
+        return _joined(words.pop(), parts) if words else parts[0]
+
+    def _connective(self) -> str | None:
+        if self.peek().text in WORDS and (word := self.argument_text(1))[0] in ("and", "or"):
+            self.position = word[1]
+            return word[0]
+        token = self.accept("and", "or")
+        return token.text if token else None
+
+    def _negation(self) -> Expr:
+        if token := self.accept("not"):
+            return tree.Unary("not", self._chain(), place=token.place)
+        return self._chain()
+
+    def _chain(self) -> Expr:
+        operands, relations = [self.sum()], []
+        if self.accept("in"):
+            return self._membership(operands[0])
+        while relation := self.accept(*RELATIONS):
+            relations.append(relation.text)
+            operands.append(self.sum())
+        if not relations:
+            return operands[0]
+        return tree.Chain(tuple(operands), tuple(relations), place=operands[0].place)
+
+    def _membership(self, member: Expr) -> Expr:
+        place = member.place
+        if self.accept(r"\mathbb"):
+            letter, self.position = self.argument_text()
+            if letter not in ("N", "Z", "R") or self.peek().text in ("_", "^"):
+                raise ambiguous("this set", "say what it is by an inequality", place)
+            if letter != "R":
+                if not isinstance(member, tree.Name | tree.Index):
+                    raise InputError("only a variable can be declared an integer", place)
+                self.integers.append(member)
+            other = tree.Numeral("0", place=place) if letter == "N" else member
+            return tree.Chain((member, other), (">=" if letter == "N" else "=",), place=place)
+        if self.accept(r"\{"):
+            elements = self._elements()
+            self.expect(r"\}")
+            return tree.Binary("in", member, tree.SetLiteral(elements, place=place), place=place)
+        if not (opener := self.accept("(", "[")):
+            raise self.unexpected("an interval or a list of numbers")
+        low = self._endpoint("-")
+        self.expect(",")
+        high = self._endpoint("+")
+        if not (closer := self.accept(")", "]")):
+            raise self.unexpected("the end of the interval")
+        ends = [(low, opener.text == "["), (high, closer.text == "]")]
+        relations = tuple("<=" if is_closed else "<" for end, is_closed in ends if end)
+        operands = tuple(each for each in (low, member, high) if each)
+        if not relations:
+            return tree.Chain((member, member), ("=",), place=place)
+        return tree.Chain(operands, relations, place=place)
+
+    def _elements(self) -> tuple[Expr, ...]:
+        elements: list[Expr] = []
+        while not elements or self.accept(","):
+            is_both = self.accept(r"\pm")
+            elements.append(self._factor() if is_both else self.sum())
+            if is_both:
+                elements.insert(-1, tree.Unary("-", elements[-1], place=is_both.place))
+        return tuple(elements)
+
+    def _endpoint(self, sign: str) -> Expr | None:
+        """None for the infinity on that side."""
+        if self.ahead(2) == rf"{sign}\infty":
+            self.position += 2
+        elif not (sign == "+" and self.accept(r"\infty")):
+            return self.sum()
+        return None
+
+
+def _refuse_shared_bounds(first: Expr, second: Expr) -> None:
+    """`0 < a, b < 1` may bound each of a and b on one side, or on both."""
+    match first, second:
+        case (
+            tree.Chain((bound, tree.Name() | tree.Index() as a), (before,)),
+            tree.Chain((tree.Name() | tree.Index() as b, _), (after,)),
+        ) if a != b and before[0] == after[0] in "<>" and not isinstance(bound, tree.Name):
+            raise ambiguous("this list", "state each variable's bounds in full", first.place)
