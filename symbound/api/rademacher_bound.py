@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from symbound.api.check import check
 from symbound.api.rademacher_report import SampleBound
 from symbound.api.rademacher_theorem import Limit, grows_with, limits, rational, read_shape
+from symbound.checker.verdicts import ESTABLISHED
 from symbound.estimate.exact import round_down, round_up
 from symbound.estimate.montecarlo import Estimate
 from symbound.estimate.problems import CUTS
@@ -84,6 +86,16 @@ class Guarantee:
             self._check_matrix(table, assumed)
         else:
             self._choose_class(family, assumed)
+        self._check_proof()
+
+    def _check_proof(self) -> None:
+        [verdict] = (r for r in check(self._target).results if r.name == self._entry.name)
+        if verdict.status not in ESTABLISHED:
+            raise InputError(
+                f"`{verdict.name}` gives no guarantee: `symbound check` says {verdict.status}"
+            )
+        if verdict.finite_support:
+            self.notes.append("the theorem speaks of finitely supported distributions")
 
     def _number(self, term: Term) -> Fraction:
         value = rational(term, self._values)

@@ -8,11 +8,13 @@ The function must be importable on the workers, and must give the same result wh
 twice: Dask runs a task again if its worker is lost.
 """
 
+import logging
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
@@ -116,6 +118,24 @@ def _run(function: Callable[..., Result], shared: _Parcel, task: _Parcel) -> Res
     return function(*shared.content, task.content)
 
 
+def _open(client_type: Any, address: str) -> Any:
+    """Dask's own time-out does not cover a port that accepts and then says nothing."""
+    opened: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            opened.set_result(client_type(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except BaseException as error:
+            opened.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    try:
+        return opened.result(timeout=CONNECT_SECONDS + 1)
+    except TimeoutError:
+        opened.add_done_callback(lambda late: late.exception() or late.result().close())
+        raise
+
+
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     """Connect to the scheduler at `address`, or raise InputError within a few seconds."""
@@ -126,9 +146,8 @@ def connect(address: str) -> Iterator[Cluster]:
         import distributed
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'symbound[cluster]'") from None
-    client_type: Any = distributed.Client
     try:
-        client = client_type(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _open(distributed.Client, address)
     except (OSError, CancelledError):
         raise InputError(
             f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s"
@@ -137,7 +156,11 @@ def connect(address: str) -> Iterator[Cluster]:
         raise InputError(
             f"cannot connect to {address!r} ({error}): an address looks like tcp://HOST:8786"
         ) from None
+    # Dask logs a lost connection with a traceback. It is reported here, as an InputError.
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
     try:
         yield Cluster(client, address)
     finally:
         client.close()
+        log.disabled = was_disabled

@@ -41,6 +41,8 @@ _CACHED_BYTES = 2**26
 class Dense(Sampler):
     """A matrix's rows, of norm at most `radius`, and with `symmetric` their negatives too."""
 
+    least_batch = 512
+
     def __init__(
         self, view: Centred, radius: float, draws: int, *, symmetric: bool = False
     ) -> None:
@@ -58,24 +60,37 @@ class Dense(Sampler):
         self.ceiling = massart(self._radius, self._vectors)
         self.work = (rows + 32) * m
 
-        self._choose_grid(np.float32)
-        typical_error = self._radius / 4 / math.sqrt(draws * self._parts)
-        if self.rounding > typical_error / 4:
-            self._choose_grid(np.float64)
+        # Single precision, if its rounding is small beside a typical standard error.
+        allowed = radius / 16 / math.sqrt(draws * self._parts)
+        width = min(self.signs, _TILE_COLUMNS) // self._parts
+        largest_sum = min(width, math.sqrt(width) * radius)
+        self._choose_grid(np.float32, largest_sum)
+        if self.rounding > allowed:
+            self._choose_grid(np.float32, self._largest_sum())
+        if self.rounding > allowed:
+            self._choose_grid(np.float64, largest_sum)
         self._tiles: list[list[Array]] | None = None
         if rows * m * np.dtype(self._dtype).itemsize <= _CACHED_BYTES:
             self._tiles = [[self._tile(r, c) for c in self._columns] for r in self._rows]
         else:
             self.least_batch = 4096
 
-    def _choose_grid(self, dtype: Any) -> None:
+    def _largest_sum(self) -> float:
+        """Of absolute values, over one part of one row of a tile."""
+        largest = 0.0
+        for columns in self._columns:
+            for rows in row_blocks(len(self._view.matrix), columns.stop - columns.start):
+                block = np.abs(self._view.block(rows, columns))
+                sums = (block[:, part :: self._parts].sum(axis=1) for part in range(self._parts))
+                largest = max(largest, *(float(each.max()) for each in sums))
+        return largest * (1 + 2.0**-30)
+
+    def _choose_grid(self, dtype: Any, largest_sum: float) -> None:
         """Round entries to the finest grid on which one part of a tile sums exactly."""
         m = self.signs
         bits = 24 if dtype is np.float32 else 44
-        width = min(m, _TILE_COLUMNS) // self._parts
-        largest_sum = min(width, math.sqrt(width) * self._radius)
         self._dtype = dtype
-        self._grid = largest_sum / (2**bits - width) or 1.0
+        self._grid = largest_sum / (2**bits - _TILE_COLUMNS) or 1.0
         # R(A + E) <= R(A) + R(E), so the grid's errors count by Massart's lemma, not in full.
         on_grid = massart(0.51 * self._grid * math.sqrt(m), self._vectors) if self._radius else 0
         additions = self._parts.bit_length() * 2.0**-bits + len(self._columns) * 2.0**-52

@@ -66,7 +66,7 @@ def enumerate_matrix(
         lattice = _binary_lattice(values if varying.all() else values[:, varying], error)
 
     columns = lattice.matrix.shape[1]
-    patterns = 1 << max(0, columns - 1 - _TABLE_SIGNS)
+    patterns = 1 << (columns - 1 - _tabulated(columns))
     total = sum(workers.map("enumerating", _total_width, lattice, patterns, _PATTERNS_PER_TASK))
     value = lattice.step * Fraction(total, 2**columns * m)
     low, high = max(Fraction(0), value - lattice.error), value + lattice.error
@@ -151,10 +151,15 @@ def _binary_lattice(values: Array, error: float) -> _Lattice:
     return _Lattice(values, _narrowest_dtype(reach * stretch), step, slack, stretch, origin)
 
 
+def _tabulated(columns: int) -> int:
+    """A table pays for itself once it is used several times."""
+    return min(max(columns - 4, 6), columns - 1, _TABLE_SIGNS)
+
+
 def _total_width(lattice: _Lattice, patterns: range) -> int:
     """The sum of max - min over the sign vectors whose later signs spell one of `patterns`."""
     rows, columns = lattice.matrix.shape
-    tabulated = min(columns - 1, _TABLE_SIGNS)
+    tabulated = _tabulated(columns)
     later_signs = unpack(counting_bits(patterns), 0, columns - tabulated, np.int8)
     highest: list[Array] = []
     lowest: list[Array] = []

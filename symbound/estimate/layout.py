@@ -15,7 +15,9 @@ from symbound.support.errors import InputError, Place
 _INDEX_TITLES = {"", "unnamed: 0", "#", "id", "idx", "index", "no.", "nr", "row", "name"}
 _INDEX_TITLES |= {"model", "hypothesis", "classifier", "sample", "example"}
 _SUMMARIES = {"total", "totals", "sum", "grand total", "subtotal", "mean", "average", "all"}
+_PANDAS_INDEX = "Unnamed: 0"
 _SAMPLE = 200
+_MOST_WORDY = 3
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,10 @@ def find_body(rows: list[Row], file: str, layout: Layout, skipped: list[str]) ->
     _square(body, margin)
     if label is not None:
         _set_labels_aside(body, label)
-    if layout.header is None and body.header is None:
+    if layout.header is None and _may_lack_header(body):
         _drop_numbered_header(body, layout)
     _drop_row_names(body, layout)
+    _drop_words(body)
     if not body.columns:
         raise InputError("there is no column of numbers in this file", Place(file))
     return body
@@ -109,7 +112,9 @@ def _drop_top(body: Body, layout: Layout, width: int, label: int | None) -> None
         if not full and (words or (is_text(first) and not (named and numbers))):
             if is_number(first) and numbers > words + 1:
                 break
-        elif layout.header and header is None:
+        elif header is None and (
+            layout.header or (layout.header is None and _PANDAS_INDEX in row.cells[:2])
+        ):
             header = row
         elif layout.header is False or not (words or (is_text(first) and not rest)):
             break
@@ -124,13 +129,15 @@ def _drop_top(body: Body, layout: Layout, width: int, label: int | None) -> None
             )
         elif header and numbers:
             break
-        elif header is None or _length(row) >= _length(header):
+        elif header is None or abs(_length(row) - width) <= abs(_length(header) - width):
             header = row
         start += 1
     if start == len(rows):
         raise InputError(
             "there is no row of numbers in this file: check --delimiter", Place(body.file)
         )
+    if header and _length(header) > max(len(row.cells) for row in rows[start:]):
+        header = None  # a title with the delimiter in it
     titles = [row.line for row in rows[:start] if row is not header]
     if titles:
         body.skipped.append(f"{counted(len(titles), 'title line')} from line {titles[0]}")
@@ -144,7 +151,7 @@ def _drop_bottom(body: Body, width: int) -> None:
     rows = body.rows
     while width > 1 and len(rows) > 1 and _length(rows[-1]) == 1:
         remark = rows[-1].cells[0]
-        if not remark[0].isalpha() or not is_text(remark):
+        if not _is_word(remark):
             return
         if is_text(rows[0].cells[0]) and len(remark.split()) < 3:
             return
@@ -224,6 +231,18 @@ def _is_numbering(line: list[str], others: list[list[str]]) -> bool | None:
     return True if len(line) >= 8 and not alike else None
 
 
+def _may_lack_header(body: Body) -> bool:
+    """A title that happens to have a word for each column passes for a header."""
+    if body.header is None:
+        return True
+    cells, corner = body.header.cells, body.rows[0].cells[0]
+    if _PANDAS_INDEX in cells[:2] or not cells[0]:
+        return False
+    return corner.lower() in _INDEX_TITLES or (
+        any(map(is_number, cells)) and any(map(is_text, cells[1:]))
+    )
+
+
 def _drop_numbered_header(body: Body, layout: Layout) -> None:
     """The header that pandas writes for unnamed columns, or numbers beside an empty corner."""
     top, below = body.rows[0], [row.cells for row in body.rows[1:_SAMPLE]]
@@ -263,9 +282,28 @@ def _drop_row_names(body: Body, layout: Layout) -> None:
         body.skipped.append(f"the row names in column {body.columns[0]}")
         body.drop_column(0)
         # An index that pandas wrote and read back as a column stands behind the new one.
-        while body.header and body.columns and body.header.cells[0].startswith("Unnamed: 0"):
+        while body.header and body.columns and body.header.cells[0].startswith(_PANDAS_INDEX):
             body.skipped.append(f"the row names in column {body.columns[0]}")
             body.drop_column(0)
+
+
+def _drop_words(body: Body) -> None:
+    """Titled columns of nothing but words: names or remarks that stand further right."""
+    if body.header is None or len(body.rows) < 2:
+        return
+    wordy = [
+        column
+        for column in range(1, len(body.columns))
+        if all(_is_word(row.cells[column]) for row in body.rows)
+    ]
+    if len(wordy) <= _MOST_WORDY:
+        body.skipped += [f"the words in column {body.columns[column]}" for column in wordy]
+        for column in reversed(wordy):
+            body.drop_column(column)
+
+
+def _is_word(cell: str) -> bool:
+    return cell[:1].isalpha() and is_text(cell)
 
 
 def _has_row_names(body: Body) -> bool:

@@ -28,7 +28,7 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "compressed with gzip",
     b"PAR1": "a Parquet file",
 }
-_COMMENT = re.compile(r"^[ \t]*#(?:[ \t].*)?$", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t].*)?|```\w*)$", re.MULTILINE)
 _DECLARED = re.compile(r'"?sep=(.)"?$', re.MULTILINE)
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
 _USE_NPY = "save it with numpy.save, which has no limit"
@@ -75,7 +75,7 @@ def split(
         skipped.append(counted(skip, "line") + " at the top")
     if declared := _DECLARED.match(text):
         delimiter, text = delimiter or declared[1], text[declared.end() :]
-    if "#" in text:
+    if "#" in text or "```" in text:
         text, comments = _COMMENT.subn("", text)
         skipped += [counted(comments, "comment line")] if comments else []
     delimiter = delimiter or _likeliest_delimiter(text)

@@ -12,7 +12,6 @@ from symbound.estimate.splitting import DELIMITERS, decode, split
 from symbound.estimate.table import LARGEST_ENTRY, Table
 from symbound.support.errors import InputError
 
-_PADDED_FRACTION = re.compile(r"0[0-9]+")
 _NOT_WHOLE = re.compile(r"[.eE/]")
 
 
@@ -107,11 +106,16 @@ def _decimal_mark(body: Body, delimiter: str) -> str:
 
 
 def _refuse_split_decimals(body: Body) -> None:
-    """`0,05` is one number far more often than it is a 0 and a 05."""
+    """One column with decimal commas looks like two: `0,05`, `-0,5`, `1,375`."""
     if len(body.columns) != 2 or not all(row.cells[1].isdecimal() for row in body.rows):
         return
+    if body.header or not all(row.cells[0].lstrip("-").isdecimal() for row in body.rows):
+        return
+    small = all(len(row.cells[0].lstrip("-")) == 1 for row in body.rows)
+    long = 2 if body.skipped else 3  # a title over the numbers may be the one column's name
     for index, row in enumerate(body.rows):
-        if _PADDED_FRACTION.fullmatch(row.cells[1]) and "." not in row.cells[0]:
+        whole, rest = row.cells
+        if whole == "-0" or (len(rest) > 1 and rest[0] == "0") or (small and len(rest) >= long):
             raise InputError(
                 f"{quoted(','.join(row.cells))} may be one number or two: pass --decimal , or"
                 " --delimiter ,",
