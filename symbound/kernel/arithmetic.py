@@ -14,7 +14,7 @@ from typing import Any
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import MAX_DEGREE, natural_exponent
 from symbound.kernel.rules import Theorem, _follows
-from symbound.kernel.sorts import BOOL, INT, KernelError
+from symbound.kernel.sorts import BOOL, INT, REAL, KernelError
 from symbound.kernel.terms import Num, Term, num
 
 
@@ -22,8 +22,11 @@ class Method(Enum):
     """How much of the arithmetic Z3 is shown, and which of its solvers runs."""
 
     LINEAR = "(check-sat)"  # a product of two unknowns is an atom
-    NONLINEAR = "(check-sat-using qfnra-nlsat)"  # integers are relaxed to reals
-    MIXED = "(check-sat-using smt)"  # products and integers both
+    NONLINEAR = "(check-sat-using qfnra-nlsat)"
+    # Only here are integers Z3's own; it can search for ever on a mix of them and reals.
+    MIXED = (
+        "(check-sat-using (then (using-params simplify :elim_to_real true :arith_lhs true) smt))"
+    )
 
 
 def decide(
@@ -91,6 +94,10 @@ class _Problem:
             return _numeral(term.value)
         if symbol is None or len(args) != symbol.arity:
             return None
+        if symbol in (s.EQ, s.LE, s.LT) and all(map(_is_integer, args)):
+            a, b = map(self.encode, args)
+            apart = f"(or (= {a} {b}) (<= (+ {a} 1.0) {b}) (<= (+ {b} 1.0) {a}))"
+            self.declarations.append(f"(assert {apart})")
         if symbol in _OPERATORS:
             return f"({_OPERATORS[symbol]} {' '.join([self.encode(arg) for arg in args])})"
         if symbol is s.TRUE or symbol is s.FALSE:
@@ -129,7 +136,7 @@ class _Problem:
         return self.degrees[term]
 
     def _atom(self, term: Term) -> str:
-        if term.sort is INT and self.method is not Method.NONLINEAR:
+        if term.sort is INT and self.method is Method.MIXED:
             return f"(to_real {self._declare('declare-fun', 'Int')})"
         return self._declare("declare-fun", self._sort(term))
 
@@ -141,6 +148,15 @@ class _Problem:
     @staticmethod
     def _sort(term: Term) -> str:
         return "Bool" if term.sort is BOOL else "Real"
+
+
+def _is_integer(term: Term) -> bool:
+    if term.sort is INT or term.symbol is s.TO_REAL:
+        return not term.sort.is_function
+    if isinstance(term, Num):
+        return term.value.denominator == 1
+    is_ring = term.sort is REAL and term.symbol in (s.ADD, s.SUB, s.MUL, s.NEG)
+    return is_ring and all(map(_is_integer, term.args))
 
 
 def _numeral(value: Fraction) -> str:

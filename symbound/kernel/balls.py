@@ -35,6 +35,14 @@ def compare(claim: Term) -> Theorem | None:
     return None
 
 
+def approximate(term: Term) -> float | None:
+    """A closed number's value, roughly, for a tactic that must guess bounds to `compare`."""
+    try:
+        return float(_enclose(term, {}))
+    except _UncertainError:
+        return None
+
+
 def _enclose(term: Term, balls: dict[Term, Any]) -> Any:
     from flint import arb, fmpq
 
@@ -43,7 +51,7 @@ def _enclose(term: Term, balls: dict[Term, Any]) -> Any:
             ball = arb(fmpq(term.value.numerator, term.value.denominator))
         elif term.symbol is s.PI:
             ball = arb.pi()
-        elif term.symbol in _FUNCTIONS and len(term.args) == term.symbol.arity:
+        elif term.symbol and term.symbol in _FUNCTIONS and len(term.args) == term.symbol.arity:
             ball = _FUNCTIONS[term.symbol](*(_enclose(arg, balls) for arg in term.args))
         else:
             raise _UncertainError

@@ -102,7 +102,7 @@ class Loader:
         path = Path(target)
         if isinstance(target, str) and _SOURCE.search(target) and not os.path.exists(target):
             modules = [self.load_text(target, folder=Path())]
-        elif target != "" and os.path.isdir(path) and (files := _files_under(path)):
+        elif target != "" and os.path.isdir(path) and (files := files_under(path)):
             modules = [self.load_path(file) for file in files]
         elif os.path.exists(path) and not os.path.isdir(path):
             modules = [self.load_path(path)]
@@ -175,7 +175,7 @@ class Loader:
         raise InputError(message + advice, section.place)
 
 
-def _files_under(folder: Path) -> list[Path]:
+def files_under(folder: Path) -> list[Path]:
     """Its .sb files, but none that is hidden or lies in a hidden folder."""
     return sorted(
         path

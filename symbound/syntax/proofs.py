@@ -6,6 +6,7 @@ are indented deeper than it, are its proof. An empty proof means "in one step, w
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbound.support.errors import Place
@@ -141,3 +142,14 @@ class Induction:
 
 Step = By | Calc | Have | Take | Witness | Suppose | Let | Obtain | Case | Cases | Induction
 Proof = tuple[Step, ...]
+
+
+def uses_in(proof: Proof) -> Iterator[Use]:
+    """Everything that a proof cites, at any depth."""
+    for step in proof:
+        if isinstance(step, By):
+            yield from step.uses
+        elif isinstance(step, Calc):
+            yield from (use for link in step.links for use in link.uses)
+        elif isinstance(step, Have | Obtain | Case):
+            yield from uses_in(step.proof)

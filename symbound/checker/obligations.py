@@ -1,0 +1,116 @@
+"""What must hold for a statement to be defined. This is trusted: it must miss nothing.
+
+Every constant with a domain gives an obligation, under the guards on the way to it: the left of
+`and`, `or` and `=>`, the condition of `if`, and the range of each binder. A function that is
+passed to something else must be defined everywhere. Under `E`, almost surely is enough.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import natural_exponent
+from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num
+from symbound.support.errors import Place
+from symbound.syntax.statements import Statement
+from symbound.tactics.shapes import hint
+
+_OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
+
+IsTotal = Callable[[Symbol], bool]
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """`subterm` needs `condition`. Either of the two whole formulas is enough to show it."""
+
+    subterm: Term
+    condition: Term
+    everywhere: Term
+    almost_surely: Term
+
+    def under(self, guard: Callable[[Term], Term]) -> "Obligation":
+        return replace(
+            self, everywhere=guard(self.everywhere), almost_surely=guard(self.almost_surely)
+        )
+
+
+def of_statement(
+    statement: Statement, is_total: IsTotal
+) -> Iterator[tuple[int, Place, Obligation]]:
+    """Each obligation, with the number of assumptions that may be used for it, and its place."""
+    parts = [(k, a.place, a.term) for k, a in enumerate(statement.assumptions)]
+    parts.append((len(parts), statement.place, statement.claim))
+    # A `let` is checked where it is used; one that is never used, with all the assumptions.
+    parts += [
+        (len(statement.assumptions), let.place, let.term)
+        for let in statement.abbreviations
+        if not let.term.sort.is_function
+    ]
+    seen: set[Term] = set()
+    for available, place, term in parts:
+        for obligation in of_term(term, is_total):
+            if obligation.almost_surely not in seen:
+                seen.add(obligation.almost_surely)
+                yield available, place, obligation
+
+
+def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
+    """`is_total` says whether a definition's `requires` are known to make its body defined."""
+    done: dict[Term, list[Obligation]] = {}
+
+    def visit(t: Term) -> list[Obligation]:
+        if t not in done:
+            done[t] = list({o.almost_surely: o for o in collect(t)}.values())
+        return done[t]
+
+    def guarded(guard: Term, t: Term) -> list[Obligation]:
+        return [o.under(lambda p: s.IMPLIES(guard, p)) for o in visit(t)]
+
+    def for_each(x: Var, found: list[Obligation]) -> list[Obligation]:
+        return [o.under(lambda p: s.forall([x], p)) for o in found]
+
+    def collect(t: Term) -> Iterator[Obligation]:
+        symbol, args = t.symbol, t.args
+        if t.sort.is_function and not isinstance(t, Var):
+            x = _argument(t)
+            yield from for_each(x, visit(t(x)))
+            return
+        if symbol is s.AND or symbol is s.IMPLIES or symbol is s.OR:
+            yield from visit(args[0])
+            yield from guarded(s.NOT(args[0]) if symbol is s.OR else args[0], args[1])
+        elif symbol is s.IF:
+            for part in (args[0], *args[3:]):
+                yield from visit(part)
+            yield from guarded(args[0], args[1](*args[3:]))
+            yield from guarded(s.NOT(args[0]), args[2](*args[3:]))
+        elif symbol in _OVER_A_SET:
+            x = _argument(args[1])
+            yield from visit(args[0])
+            yield from for_each(x, guarded(s.IN(x, args[0]), args[1](x)))
+        elif symbol is s.EXPECT:
+            z = _argument(args[1])
+            yield from visit(args[0])
+            for inner in visit(args[1](z)):
+                certain = s.EXPECT(args[0], lam(z, s.IND(inner.almost_surely)))
+                everywhere = s.forall([z], inner.everywhere)
+                yield replace(inner, everywhere=everywhere, almost_surely=s.EQ(certain, num(1)))
+        elif symbol is s.HAS_DERIV:  # the function matters only near the point
+            for part in (args[0](args[1]), *args[1:]):
+                yield from visit(part)
+        else:
+            for arg in args:
+                yield from visit(arg)
+        if symbol is s.POW and natural_exponent(t) is not None:
+            return
+        if symbol is not None and symbol.domain is not None:
+            condition = symbol.specialise(symbol.domain, t.head)(*args[: symbol.arity])
+            yield Obligation(t, condition, condition, condition)
+        if symbol is not None and symbol.body is not None and not is_total(symbol):
+            yield from visit(symbol.specialise(symbol.body, t.head)(*args))
+
+    return visit(term)
+
+
+def _argument(function: Term) -> Var:
+    return fresh(hint(function), function.sort.args[0])

@@ -1,0 +1,135 @@
+"""Checking one statement: its proof, its definedness, and that its assumptions can hold."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+
+from symbound.checker import obligations
+from symbound.checker.blocks import Block
+from symbound.checker.obligations import IsTotal, Obligation
+from symbound.checker.state import Cited, State
+from symbound.checker.steps import Gap, Stepper
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import KernelError
+from symbound.kernel.terms import Term
+from symbound.support.errors import Place
+from symbound.syntax.entries import Entry
+from symbound.syntax.printer import show
+from symbound.syntax.proofs import Proof
+from symbound.syntax.scope import Scope
+from symbound.syntax.statements import Statement
+from symbound.tactics import logic, prover
+from symbound.tactics.citations import Citation
+from symbound.tactics.clauses import Fact
+from symbound.tactics.lemmas import Lemmas
+from symbound.tactics.shapes import FALSE
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a statement may draw on."""
+
+    lemmas: Lemmas
+    fact_of: Callable[[Entry], Fact]
+    lent_by: Callable[[Entry], Fact | None]  # that a result's own statement is defined
+    is_total: IsTotal
+
+
+@dataclass
+class Examination:
+    """`gaps` and `origins` grow as the parts are run. With no gap, all of them were accepted."""
+
+    surroundings: Surroundings
+    statement: Statement
+    scope: Scope
+    deadline: float = float("inf")
+    origins: set[Hashable] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.stepper = Stepper(self.surroundings.fact_of, self.deadline)
+        root = prover.start(self.surroundings.lemmas)
+        root.session.deadline = self.deadline
+        self._states = [State(root, root, self.scope)]
+        for assumption in self.statement.assumptions:
+            self._states.append(self._states[-1].assume(assumption.term, assumption.label))
+        self.state = self._states[-1]
+        self._block = Block(self.stepper, self.state, self.statement.claim, self.statement.place)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return self.stepper.gaps
+
+    def run_proof(self, proof: Proof) -> None:
+        self.accept(self._block.run(proof))
+
+    def accept(self, theorem: Theorem) -> None:
+        """Take a theorem as the proof of the claim, if that is what it is."""
+        statement = self.statement
+        closed = logic.discharge_all([a.term for a in statement.assumptions], theorem)
+        closed = logic.generalise_all(statement.variables, closed)
+        if closed.hypotheses or closed.claim is not statement.formula:
+            raise KernelError("the proof is of another statement")
+        self.origins |= closed.origins
+
+    def check_definedness(self) -> None:
+        for available, place, obligation in obligations.of_statement(
+            self.statement, self.surroundings.is_total
+        ):
+            self._discharge(self._states[available], obligation, place)
+
+    def is_vacuous(self, *, thorough: bool = False) -> bool:
+        """Whether the assumptions can be shown to contradict each other."""
+        if all(assumption.implicit for assumption in self.statement.assumptions):
+            return False
+        state = self._with_proved_facts(self.state) if thorough else self.state
+        cited = Cited(self._block.closing.citations) if thorough else Cited()
+        outcome = self.stepper.attempt(state, FALSE, cited, fuel=200, inequalities=thorough)
+        return isinstance(outcome, Theorem) and all(isinstance(o, Entry) for o in outcome.origins)
+
+    def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
+        outcome = self.stepper.attempt(state, obligation.everywhere, Cited(), inequalities=False)
+        if not isinstance(outcome, Theorem):
+            informed, cited = self._with_proved_facts(state), self._lent()
+            for goal in dict.fromkeys([obligation.everywhere, obligation.almost_surely]):
+                outcome = self.stepper.attempt(informed, goal, cited)
+                if isinstance(outcome, Theorem):
+                    break
+        if not isinstance(outcome, Theorem):
+            summary = f"could not show that `{show(obligation.subterm)}` is defined, which needs"
+            self.stepper.skip(
+                Gap(
+                    place,
+                    f"{summary} `{show(obligation.condition)}`",
+                    state,
+                    obligation.almost_surely,
+                )
+            )
+        elif outcome.hypotheses <= set(state.assumed):
+            self.origins |= outcome.origins
+        else:
+            raise KernelError("definedness was shown from a later assumption")
+
+    def _with_proved_facts(self, state: State) -> State:
+        """With each `have` of the proof that rests on these assumptions alone."""
+        allowed, known = set(state.assumed), set(state.facts)
+        for fact in self._block.state.facts:
+            if fact not in known and fact.hypotheses <= allowed:
+                state = state.know(fact)
+        return state
+
+    def _lent(self) -> Cited:
+        """The results that the proof cites, and that their own statements are defined."""
+        cited = self._block.closing
+        citations = [c for c in cited.citations if not c.opened.theorem.hypotheses]
+        for entry in self.stepper.results:
+            facts = [self.surroundings.lent_by(entry)]
+            if entry not in cited.results:
+                facts.append(self.surroundings.fact_of(entry))
+            citations += [Citation(f.opened(), self.scope.locals) for f in facts if f]
+        return replace(cited, citations=tuple(citations))
+
+
+def definedness(statement: Statement, is_total: IsTotal) -> Term:
+    """The closed formula that `check_definedness` establishes for the claim."""
+    parts = [o.almost_surely for o in obligations.of_term(statement.claim, is_total)]
+    return replace(statement, claim=s.conjunction(parts)).formula

@@ -1,0 +1,137 @@
+"""Theorems opened into clauses: unknowns, premises, and one conclusion."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import Sort, sort_variable
+from symbound.kernel.terms import Term, Var, fresh, sort_variables, substitute_sorts
+from symbound.tactics import logic
+from symbound.tactics.matching import Match, Matcher
+from symbound.tactics.shapes import conjuncts, fresh_argument
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    """`theorem` is `premises => conclusion`, for all `variables` and `sorts`."""
+
+    theorem: Theorem
+    variables: tuple[Var, ...]
+    premises: tuple[Term, ...]
+    conclusion: Term
+    sorts: frozenset[Sort] = frozenset()
+    name: str = ""
+    triggers: tuple[Term, ...] = ()  # given by a tag; else they are read off the clause
+    _by_sorts: dict[frozenset[tuple[Sort, Sort]], Theorem] = field(default_factory=dict)
+
+    @cached_property
+    def exact(self) -> Matcher:
+        return Matcher(frozenset(self.variables), self.sorts)
+
+    @cached_property
+    def solving(self) -> Matcher:
+        return Matcher(frozenset(self.variables), self.sorts, solves=True)
+
+    def is_complete(self, found: Match) -> bool:
+        return len(found.terms) == len(self.variables)
+
+    def instance(self, found: Match) -> Theorem:
+        theorem = self.theorem
+        if found.sorts:
+            key = frozenset(found.sorts.items())
+            if key not in self._by_sorts:
+                self._by_sorts[key] = rules.instantiate_sorts(theorem, found.sorts)
+            theorem = self._by_sorts[key]
+        return rules.instantiate(theorem, found.values()) if found.terms else theorem
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A theorem with a name. `variables` name its leading quantifiers, in order, and `sorts`
+    are the sort variables in which it is general."""
+
+    name: str
+    theorem: Theorem
+    variables: tuple[Var, ...] = ()
+    sorts: tuple[Sort, ...] = ()
+
+    def opened(
+        self, sorts: Mapping[Sort, Sort] | None = None, values: Mapping[Var, Term] | None = None
+    ) -> "Opened":
+        """With the given values put in, and an unknown for each variable that has none."""
+        renaming = {t: sort_variable(f"?{t.name}'") for t in self.sorts} | dict(sorts or {})
+        theorem = rules.instantiate_sorts(self.theorem, renaming) if renaming else self.theorem
+        given = values or {}
+        arguments = {
+            x: given.get(x) or fresh(x.name, x.sort.substitute(renaming)) for x in self.variables
+        }
+        unknowns = [t for x, t in arguments.items() if x not in given and isinstance(t, Var)]
+        premises, pending = [], list(arguments.values())
+        while pending:
+            if theorem.claim.symbol is s.IMPLIES:
+                premises.append(theorem.claim.args[0])
+                theorem = logic.detach(theorem, rules.assume(premises[-1]))
+            else:
+                theorem = rules.specialise(theorem, pending.pop(0))
+        theorem = logic.discharge_all(premises, theorem)
+        flexible = frozenset(t for t in sort_variables(theorem.claim) if t.name.startswith("?"))
+        return Opened(self.name, theorem, tuple(unknowns), flexible, renaming, arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A fact with unknowns in place of its quantifiers."""
+
+    name: str
+    theorem: Theorem
+    unknowns: tuple[Var, ...]
+    sorts: frozenset[Sort]
+    renaming: Mapping[Sort, Sort]
+    arguments: Mapping[Var, Term]
+
+    def restate(self, term: Term) -> Term:
+        """A term about the fact's own variables, as a term about the unknowns."""
+        general = substitute_sorts(s.lambdas(list(self.arguments), term), self.renaming)
+        return general(*self.arguments.values())
+
+    @cached_property
+    def whole(self) -> Clause:
+        return Clause(self.theorem, self.unknowns, (), self.theorem.claim, self.sorts, self.name)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return list(clauses(self.theorem, self.unknowns, self.sorts, self.name))
+
+
+def clauses(
+    theorem: Theorem,
+    unknowns: Sequence[Var] = (),
+    sorts: frozenset[Sort] = frozenset(),
+    name: str = "",
+    *,
+    open_exists: bool = True,
+) -> Iterator[Clause]:
+    """Open `forall`, `=>` and `and` all the way down, and name the witness of each `exists`."""
+
+    def walk(part: Theorem, variables: list[Var], premises: list[Term]) -> Iterator[Clause]:
+        symbol, args = part.claim.symbol, part.claim.args
+        if symbol is s.FORALL:
+            x = fresh_argument(args[0])
+            yield from walk(rules.specialise(part, x), [*variables, x], premises)
+        elif symbol is s.EXISTS and open_exists:
+            yield from walk(rules.choose(part), variables, premises)
+        elif symbol is s.IMPLIES:
+            rest = logic.detach(part, logic.from_conjuncts(args[0]))
+            yield from walk(rest, variables, [*premises, *conjuncts(args[0])])
+        elif symbol is s.AND:
+            for conjunct in logic.split(part):
+                yield from walk(conjunct, variables, premises)
+        elif symbol is not s.TRUE:
+            whole = logic.discharge_all(premises, part)
+            used = tuple(x for x in variables if x in whole.claim.free)
+            yield Clause(whole, used, tuple(premises), part.claim, sorts, name)
+
+    return walk(theorem, list(unknowns), [])

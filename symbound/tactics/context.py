@@ -1,0 +1,263 @@
+"""What is known at a point of a proof, and the caches that depend on it.
+
+Contexts form a tree, and each adds one fact or one bound variable to its parent. They never
+change, so a result found in one holds in all its descendants.
+"""
+
+import time
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.arithmetic import Method, decide
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import BOOL, Sort
+from symbound.kernel.terms import Symbol, Term, Var, fresh
+from symbound.tactics import logic
+from symbound.tactics.clauses import Clause, clauses
+from symbound.tactics.lemmas import Lemmas
+from symbound.tactics.shapes import hint, visible_variables
+
+
+class GaveUpError(Exception):
+    """A search used up its allowance of work, or of time. The message says which."""
+
+
+@dataclass
+class Session:
+    """What all the contexts of one proof share."""
+
+    lemmas: Lemmas
+    normaliser: Callable[["Context", Term], Theorem | None]
+    side_prover: Callable[["Context", Term], Theorem | None]
+    deadline: float = float("inf")  # on time.monotonic()
+    fuel: float = float("inf")  # counted work, so that verdicts do not depend on load
+    doubts: int = 0  # failed side conditions so far: what rests on one may improve with more facts
+    side_depth: int = 0
+
+    def spend(self, amount: float = 1) -> None:
+        self.fuel -= amount
+        if self.fuel < 0:
+            raise GaveUpError("the search reached its limit")
+        if time.monotonic() > self.deadline:
+            raise GaveUpError("the search ran out of time")
+
+
+@dataclass(eq=False)
+class Rewrites:
+    """What normal forms unfold and substitute, beyond the library's rules."""
+
+    unfolded: frozenset[Symbol] = frozenset()
+    substitutions: Mapping[Var, Theorem] = field(default_factory=dict)
+    settled: dict[Hashable, Theorem | None] = field(default_factory=dict)
+    variants: dict[Hashable, "Rewrites"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The facts of a context, sorted by how they are used. All but `stated` are in normal form."""
+
+    stated: dict[Term, Theorem] = field(default_factory=dict)  # as written, and normalised
+    ground: tuple[Theorem, ...] = ()
+    general: tuple[Clause, ...] = ()
+    members: tuple[Theorem, ...] = ()  # `a in A`, with a and A normalised but not the `in`
+
+
+class Context:
+    def __init__(
+        self,
+        session: Session,
+        rewrites: Rewrites,
+        parent: "Context | None" = None,
+        fact: Theorem | None = None,
+        about: Var | None = None,
+    ) -> None:
+        self.session, self.rewrites, self.parent, self.fact = session, rewrites, parent, fact
+        self.about = about  # the bound variable that this context exists to speak of
+        self.hypotheses: frozenset[Term] = parent.hypotheses if parent else frozenset()
+        if fact and not fact.hypotheses <= self.hypotheses:
+            self.hypotheses |= fact.hypotheses
+        self.memo: dict[Hashable, Theorem | None] = {}
+        self._children: dict[Hashable, Context] = {}
+
+    @property
+    def lemmas(self) -> Lemmas:
+        return self.session.lemmas
+
+    def normalise(self, term: Term) -> Theorem | None:
+        """`term = its normal form`, or None if it is one."""
+        return self.session.normaliser(self, term)
+
+    def normal(self, term: Term) -> Term:
+        rewrite = self.normalise(term)
+        return logic.right(rewrite) if rewrite else term
+
+    def tidy(self, theorem: Theorem) -> Theorem:
+        return logic.forward(self.normalise(theorem.claim), theorem)
+
+    def side(self, goal: Term) -> Theorem | None:
+        """A brief attempt at a side condition."""
+        return self.session.side_prover(self, goal)
+
+    def settle(self, implication: Theorem, count: int) -> Theorem | None:
+        """Detach the first `count` premises, each as a side condition."""
+        for _ in range(count):
+            premise = self.side(implication.claim.args[0])
+            if premise is None:
+                return None
+            implication = logic.detach(implication, premise)
+        return implication
+
+    def decide(
+        self,
+        goal: Term,
+        premises: Iterable[Theorem],
+        method: Method = Method.LINEAR,
+        effort: int = 300_000,
+    ) -> Theorem | None:
+        """Ask the oracle, within the session's allowance."""
+        self.session.spend()
+        seconds = min(60.0, self.session.deadline - time.monotonic())
+        return decide(goal, list(premises), method, effort=effort, seconds=seconds)
+
+    def add(self, *theorems: Theorem, about: Var | None = None) -> "Context":
+        context = self
+        for theorem in theorems:
+            for part in logic.split(theorem):
+                key = (part.claim, part.hypotheses, about)
+                if key not in context._children:
+                    child = Context(self.session, self.rewrites, context, part, about)
+                    context._children[key] = child
+                context = context._children[key]
+        return context
+
+    def assume(self, claim: Term) -> "Context":
+        about = self.about if self.about in claim.free else None
+        return self.add(rules.assume(claim), about=about)
+
+    def enter(self, function: Term) -> tuple["Context", Var]:
+        """Go under a binder. Its like get the same variable, so they share their caches."""
+        return self.enter_sort(function.sort.args[0], hint(function))
+
+    def enter_sort(self, sort: Sort, name: str) -> tuple["Context", Var]:
+        if sort not in self._children:
+            variable = fresh(name, sort)
+            self._children[sort] = Context(self.session, self.rewrites, self, None, variable)
+        child = self._children[sort]
+        assert child.about is not None
+        return child, child.about
+
+    def home(self, term: Term) -> "Context":
+        """This context, less the innermost binders that `term` does not mention."""
+        context = self
+        while context.parent and context.about and context.about not in term.free:
+            context = context.parent
+        return context
+
+    def cached(self, key: Hashable, compute: Callable[[], Theorem | None]) -> Theorem | None:
+        """A result is shared by the whole proof, unless more facts could have changed it."""
+        session, settled = self.session, self.rewrites.settled
+        result = settled.get(key, self)
+        if result is None or (isinstance(result, Theorem) and result.hypotheses <= self.hypotheses):
+            return result
+        if key in self.memo:
+            session.doubts += 1
+            return self.memo[key]
+        doubts, self.memo[key] = session.doubts, None  # a search that meets itself fails
+        try:
+            result = compute()
+        finally:
+            del self.memo[key]
+        (settled if session.doubts == doubts else self.memo)[key] = result
+        return result
+
+    def unfolding(self, symbols: Iterable[Symbol]) -> "Context":
+        """The same facts, with these definitions unfolded in every normal form."""
+        old, unfolded = self.rewrites, self.rewrites.unfolded.union(symbols)
+        if unfolded == old.unfolded:
+            return self
+        return self._under(old.variants.setdefault(unfolded, Rewrites(unfolded, old.substitutions)))
+
+    def learn(self, theorem: Theorem) -> "Context":
+        """Like `add`; and from a fact `x = t` on, normal forms have t for x."""
+        context = self.add(theorem)
+        digested = context.knowledge.ground[len(self.knowledge.ground) :]
+        for part in (*logic.split(theorem), *digested):
+            solved = context._solved(part)
+            if solved:
+                old, (variable, equation) = context.rewrites, solved
+                new = Rewrites(old.unfolded, {**old.substitutions, variable: equation})
+                key = (equation.claim, equation.hypotheses)
+                context = context._under(old.variants.setdefault(key, new))
+        return context
+
+    def _solved(self, theorem: Theorem) -> tuple[Var, Theorem] | None:
+        if theorem.claim.symbol is not s.EQ or theorem.claim.args[0].sort is BOOL:
+            return None
+        for equation in (theorem, rules.symmetry(theorem)):
+            variable, value = equation.claim.args
+            if (
+                isinstance(variable, Var)
+                and not variable.sort.is_function
+                and variable not in self.rewrites.substitutions
+                and visible_variables(value).isdisjoint([variable, *self.rewrites.substitutions])
+            ):
+                return variable, equation
+        return None
+
+    def _under(self, rewrites: Rewrites) -> "Context":
+        line: list[Context] = []
+        context: Context | None = self
+        while context and rewrites not in context._children:
+            line.append(context)
+            context = context.parent
+        twin = context._children[rewrites] if context else None
+        for original in reversed(line):
+            twin = Context(self.session, rewrites, twin, original.fact, original.about)
+            if original.parent is None:
+                twin.hypotheses = twin.hypotheses.union(
+                    *(equation.hypotheses for equation in rewrites.substitutions.values())
+                )
+            original._children[rewrites] = twin
+        assert twin is not None
+        return twin
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        waiting, context = [], self.parent
+        while context and "knowledge" not in vars(context):  # a loop, as proofs can be long
+            waiting.append(context)
+            context = context.parent
+        for ancestor in reversed(waiting):
+            _ = ancestor.knowledge
+        if self.parent is None:
+            return Knowledge()
+        return _digest(self.parent, self.fact) if self.fact else self.parent.knowledge
+
+
+def _digest(context: Context, fact: Theorem) -> Knowledge:
+    """The knowledge of `context` and one more fact."""
+    session, before = context.session, context.knowledge
+    doubts, depth, session.side_depth = session.doubts, session.side_depth, 0
+    try:
+        normal = context.tidy(fact)
+        stated = {**before.stated, fact.claim: fact, normal.claim: normal}
+        ground, general, members = list(before.ground), list(before.general), list(before.members)
+        found = [fact] if fact.claim.symbol is s.IN else []
+        for clause in clauses(normal):
+            if clause.variables:
+                general.append(clause)
+                continue
+            stated[clause.theorem.claim] = clause.theorem
+            ground.append(clause.theorem)
+            if clause.theorem.claim.symbol is s.IN and clause.theorem.claim is not fact.claim:
+                found.append(clause.theorem)
+        for member in found:
+            parts = [context.normalise(arg) or arg for arg in member.claim.args]
+            members.append(rules.convert(rules.congruence(member.claim.head, parts), member))
+            stated[members[-1].claim] = members[-1]
+    finally:
+        session.doubts, session.side_depth = doubts, depth
+    return Knowledge(stated, tuple(ground), tuple(general), tuple(members))

@@ -1,0 +1,99 @@
+"""Normal forms.
+
+Both sides of `sum[i in 1..m] (2*a[i] + c) = 2 * (sum[j in 1..m] a[j]) + m*c` have one normal form,
+so that step needs no search. A normal form has
+
+- every predicate and set-valued definition unfolded, and the others when a step cites them;
+- every `[rewrite]` lemma applied wherever its side conditions can be shown;
+- arithmetic multiplied out, with `x/x`, `sqrt(x)^2` and `exp(a)*exp(b)` reduced (`products`);
+- constants pulled out of `sum`, `E` and `sup` (`binders`), and `if` and logic settled (`logical`).
+"""
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import BOOL
+from symbound.kernel.terms import Num, Symbol, Term, Var
+from symbound.tactics import logic
+from symbound.tactics.congruence import rewrite_parts
+from symbound.tactics.context import Context
+from symbound.tactics.lemmas import MissingLemmaError
+from symbound.tactics.normal import binders, functions, logical, products
+from symbound.tactics.shapes import is_ring
+
+
+def normalise(context: Context, term: Term) -> Theorem | None:
+    """`term = its normal form`, or None if it is one."""
+    if isinstance(term, Num):
+        return None
+    if isinstance(term, Var) and term not in context.rewrites.substitutions:
+        return None
+    home = context.home(term)
+    return home.cached(term, lambda: _compute(home, term))
+
+
+def _compute(context: Context, term: Term) -> Theorem | None:
+    context.session.spend(0.02)
+    if isinstance(term, Var):
+        return _onward(context, context.rewrites.substitutions[term])
+    if is_ring(term):
+        try:
+            return products.normalise(context, term)
+        except TooLargeError:
+            return None
+    if _unfolds(context, term):
+        return _onward(context, rules.unfold(term.head, term.args))
+    # A logarithm is split while its argument is still a product.
+    early = _by_rule(context, term) if term.symbol is s.LN else logical.decide_if(context, term)
+    if early:
+        return _onward(context, early)
+    parts = rewrite_parts(context, term, normalise)
+    term = logic.right(parts) if parts else term
+    if parts and is_ring(term):
+        return _onward(context, parts)
+    step = _at_root(context, term) if term.args and not term.sort.is_function else None
+    return logic.then(parts, step and _onward(context, step))
+
+
+def _onward(context: Context, step: Theorem) -> Theorem | None:
+    return logic.then(step, normalise(context, logic.right(step)))
+
+
+def always_unfolds(symbol: Symbol) -> bool:
+    """Predicates and sets do: their meaning is in what they say of their members."""
+    sort = symbol.sort
+    for _ in range(symbol.arity):
+        sort = sort.args[1]
+    return sort is BOOL or sort.is_a("set")
+
+
+def _unfolds(context: Context, term: Term) -> bool:
+    if term.symbol is None or term.symbol.body is None:
+        return False
+    return term.symbol in context.rewrites.unfolded or always_unfolds(term.symbol)
+
+
+def _at_root(context: Context, term: Term) -> Theorem | None:
+    """One step at the root of a term whose parts are normal."""
+    for step in (logical.simplify, binders.pull_out, _by_rule, functions.simplify):
+        try:
+            if equation := step(context, term):
+                return equation
+        except (MissingLemmaError, TooLargeError):
+            continue
+    return None
+
+
+def _by_rule(context: Context, term: Term) -> Theorem | None:
+    if term.symbol is None or term.sort.is_function:
+        return None
+    for clause in context.lemmas.tagged("rewrite", term.symbol):
+        for found in clause.exact.matches(clause.conclusion.args[0], term):
+            if not clause.is_complete(found):
+                break
+            equation = context.settle(clause.instance(found), len(clause.premises))
+            if equation and (equation := products.starting_at(term, equation)):
+                return equation
+            break
+    return None

@@ -1,0 +1,77 @@
+"""The way in: `start` a context, add facts to it, and `prove` goals in it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from symbound.kernel.rules import Theorem
+from symbound.kernel.terms import Symbol, Term
+from symbound.tactics.citations import Citation
+from symbound.tactics.context import Context, GaveUpError, Rewrites, Session
+from symbound.tactics.lemmas import Lemmas
+from symbound.tactics.normal import always_unfolds, normalise
+from symbound.tactics.search import side_condition
+from symbound.tactics.shapes import symbols_in
+from symbound.tactics.step import Step, Trace
+
+STEP_FUEL = 2500
+
+
+@dataclass(frozen=True)
+class Failure:
+    trace: Trace
+    gave_up: str | None  # set if a limit ended the search
+
+
+def start(lemmas: Lemmas) -> Context:
+    return Context(Session(lemmas, normalise, side_condition), Rewrites())
+
+
+def prove(
+    context: Context,
+    goal: Term,
+    citations: Sequence[Citation] = (),
+    unfolded: Iterable[Symbol] = (),
+    *,
+    fuel: float = STEP_FUEL,
+    inequalities: bool = True,
+) -> Theorem | Failure:
+    """One step. If it fails with the cited definitions unfolded, it is tried with them all.
+
+    With `inequalities`, a goal about real functions gets the long search of `reals` as well.
+    """
+    context = context.unfolding(unfolded)
+    formulas = [goal, *(citation.opened.theorem.claim for citation in citations)]
+    everything = context.unfolding(_definitions(formulas))
+    failures = []
+    for attempt in dict.fromkeys([context, everything]):
+        step = Step(citations, last_resort=_real_inequality if inequalities else None)
+        context.session.fuel = fuel
+        try:
+            if theorem := step.prove(attempt, goal):
+                return theorem
+            failures.append(Failure(step.trace, None))
+        except GaveUpError as limit:
+            failures.append(Failure(step.trace, str(limit)))
+        except RecursionError:
+            failures.append(Failure(step.trace, "the search went too deep"))
+        finally:
+            context.session.fuel, context.session.side_depth = float("inf"), 0
+    return failures[0]
+
+
+def _real_inequality(context: Context, goal: Term) -> Theorem | None:
+    from symbound.tactics import reals
+
+    return reals.prove(context, goal)
+
+
+def _definitions(terms: Iterable[Term]) -> set[Symbol]:
+    """The defined constants that these terms rest on, but for those that are always unfolded."""
+    found: set[Symbol] = set()
+    pending = [symbol for term in terms for symbol in symbols_in(term)]
+    while pending:
+        symbol = pending.pop()
+        if symbol.body is not None and symbol not in found:
+            found.add(symbol)
+            pending += symbols_in(symbol.body)
+    return {symbol for symbol in found if not always_unfolds(symbol)}

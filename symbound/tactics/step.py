@@ -1,0 +1,253 @@
+"""One step of a proof: a goal, and the facts cited for it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import Term
+from symbound.tactics import ground, logic, monotone, probability
+from symbound.tactics.citations import Citation, is_probabilistic
+from symbound.tactics.clauses import Clause
+from symbound.tactics.congruence import RANGED, rewrite_parts, under_binder
+from symbound.tactics.context import Context
+from symbound.tactics.decompose import Inequality
+from symbound.tactics.matching import Match
+from symbound.tactics.normal.products import starting_at
+from symbound.tactics.search import Attempts, Search, opens, same_claim
+from symbound.tactics.shapes import (
+    TRUE,
+    has_aggregate,
+    is_comparison,
+    is_ring,
+    is_scalar,
+)
+
+
+@dataclass
+class Trace:
+    """What a failed search can tell the author, and what it need not try twice."""
+
+    stuck: list[tuple[Context, Term]] = field(default_factory=list)  # innermost first
+    missing: dict[str, Term] = field(default_factory=dict)  # a cited fact's unproved assumption
+    applied: set[str] = field(default_factory=set)
+    results: dict[tuple[Context, Term], tuple[Theorem | None, int]] = field(default_factory=dict)
+    instances: dict[object, Theorem | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step(Search):
+    citations: Sequence[Citation] = ()
+    trace: Trace = field(default_factory=Trace)
+    guesses: int = 2  # how many more choices that may be wrong lie on this branch
+    is_faithful: bool = True  # whether this goal is still made of the author's own subterms
+    last_resort: Callable[[Context, Term], Theorem | None] | None = None
+
+    def prove(self, context: Context, goal: Term) -> Theorem | None:
+        found, guesses = self.trace.results.get((context, goal), (None, -1))
+        if found or guesses >= self.guesses:
+            return found
+        self.trace.results[context, goal] = (None, self.guesses)
+        found = self.attempt(context, goal)
+        self.trace.results[context, goal] = (found, self.guesses)
+        if found is None and self.is_faithful and not opens(goal):
+            self.trace.stuck.append((context, goal))
+        return found
+
+    def suppose(self, context: Context, claim: Term) -> Context:
+        supposed = context.learn(rules.assume(claim))
+        return context.assume(claim) if supposed.rewrites is context.rewrites else supposed
+
+    @property
+    def _aside(self) -> "Step":
+        return replace(self, is_faithful=False, last_resort=None)
+
+    @property
+    def _guessing(self) -> "Step":
+        return replace(self._aside, guesses=self.guesses - 1)
+
+    def with_premises(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
+        return Search.with_premises(self._aside, context, clause, found)
+
+    def strategies(self, context: Context, goal: Term) -> Attempts:
+        for citation, clause in self._cited():
+            for found in citation.exactly(context, clause, goal):
+                yield same_claim(self._instance(context, clause, found), goal)
+        yield from self.as_written(context, goal)
+        if context.normal(goal) is TRUE:
+            yield logic.backward(context.normalise(goal), logic.truth())
+        informed = self._inform(context, goal)
+        rewrite = informed.normalise(goal)
+        normal = logic.right(rewrite) if rewrite else goal
+        for proof in self._aside.in_normal_form(informed, normal, is_new=rewrite is not None):
+            yield proof and logic.backward(rewrite, proof)
+        if opens(normal) and rewrite:
+            yield from self._by_rewriting(context, goal)
+            return
+        yield from self._descend(context, goal)
+        yield from self._by_rewriting(context, goal)
+        for proof in self._decompose(informed, normal):
+            yield proof and logic.backward(rewrite, proof)
+        if self.last_resort and is_scalar(normal):
+            yield self.last_resort(informed, goal)
+
+    def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
+        general = [c for citation in self.citations for c in citation.normal_clauses(context)]
+        return ground.solve(context, goal, general)
+
+    # Cited facts
+
+    def _cited(self) -> Iterator[tuple[Citation, Clause]]:
+        return ((citation, c) for citation in self.citations for c in citation.clauses)
+
+    def _instance(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
+        """The conclusion of a cited clause, if its premises can be shown."""
+        theorem = clause.instance(found)
+        key = (context.home(theorem.claim), theorem.claim)
+        if key in self.trace.instances:
+            return self.trace.instances[key]
+        self.trace.instances[key] = None
+        others = [c for c in self.citations if c.opened.name != clause.name]
+        prover = replace(self._guessing, citations=others)
+        for _ in clause.premises:
+            premise = theorem.claim.args[0]
+            proof = context.side(premise) or (self.guesses > 0 and prover.prove(key[0], premise))
+            if not proof:
+                self.trace.missing.setdefault(clause.name, premise)
+                return None
+            theorem = logic.detach(theorem, proof)
+        self.trace.applied.add(clause.name)
+        self.trace.instances[key] = theorem if theorem.hypotheses <= key[0].hypotheses else None
+        return theorem
+
+    def _inform(self, context: Context, goal: Term) -> Context:
+        """Add the instances of the cited facts that speak of the goal, or of one another."""
+        found: dict[Term, tuple[Clause, Theorem]] = {}
+        shares = sum(is_probabilistic(clause) for _, clause in self._cited())
+
+        def keep(clause: Clause, matches: Iterable[Match]) -> None:
+            for match in matches:
+                if theorem := self._instance(context, clause, match):
+                    found.setdefault(theorem.claim, (clause, theorem))
+
+        for citation, clause in self._cited():
+            general = clause.variables
+            keep(clause, citation.near(context, clause, [goal], shares) if general else [Match()])
+        for citation, clause in self._cited():
+            others = [claim for claim, (source, _) in found.items() if source is not clause]
+            if clause.variables and others and not is_probabilistic(clause):
+                keep(clause, citation.near(context, clause, [goal, *others], shares))
+        for citation, clause in self._cited():
+            if all(source is not clause for source, _ in found.values()):
+                keep(clause, citation.by_default(context, clause))
+        return context.add(*(theorem for _, theorem in found.values()))
+
+    def _by_rewriting(self, context: Context, goal: Term) -> Attempts:
+        """Use the cited facts at any depth: equations anywhere, inequalities where monotone."""
+        if not self.citations or self.guesses <= 0:
+            return
+        if rewrite := self._rewrite(context, goal):
+            proof = self._guessing.prove(context, logic.right(rewrite))
+            yield proof and logic.backward(rewrite, proof)
+        if goal.symbol not in (s.LE, s.LT) or goal.args[0].sort is not REAL:
+            return
+        for direction in (monotone.UP, monotone.DOWN):
+            if moved := monotone.rewrite(context, goal.args[direction], direction, self._move):
+                sides = list(goal.args)
+                sides[direction] = monotone.far_side(moved, direction)
+                rest = self._guessing.prove(context, goal.head(*sides))
+                yield rest and logic.follows(goal, moved, rest)
+
+    def _rewrite(self, context: Context, term: Term) -> Theorem | None:
+        inner = rewrite_parts(context, term, self._rewrite)
+        after = self._equation_at(context, logic.right(inner) if inner else term)
+        if inner and not after:
+            return self._equation_at(context, term) or inner
+        return logic.then(inner, after)
+
+    def _equation_at(self, context: Context, term: Term) -> Theorem | None:
+        for citation, clause in self._cited():
+            if clause.conclusion.symbol is s.EQ:
+                for found in citation.at(context, clause, clause.conclusion.args[0], term):
+                    equation = self._instance(context, clause, found)
+                    if equation := equation and starting_at(term, equation):
+                        return equation
+        return None
+
+    def _move(self, context: Context, term: Term, direction: int) -> Theorem | None:
+        for citation, clause in self._cited():
+            if clause.conclusion.symbol is s.LE:
+                for found in citation.at(context, clause, clause.conclusion.args[direction], term):
+                    bound = self._instance(context, clause, found)
+                    if bound := bound and monotone.restated(bound, term, direction):
+                        return bound
+        return None
+
+    # Structure
+
+    def _descend(self, context: Context, goal: Term) -> Attempts:
+        """Where the two sides differ in one part only, compare those parts."""
+        if goal.symbol not in (s.LE, s.EQ) or (is_scalar(goal) and goal.args[0].sort is REAL):
+            return
+        left, right = goal.args
+        if left.head is not right.head or not left.args:
+            return
+        places = [
+            k
+            for k, pair in enumerate(zip(left.args, right.args, strict=True))
+            if pair[0] is not pair[1]
+        ]
+        differing = (
+            [k for k in places if context.normal(s.EQ(left.args[k], right.args[k])) is not TRUE]
+            if len(places) > 1 and is_ring(left)
+            else places
+        )
+        if is_ring(left) and len(differing) > 1:
+            return
+        if goal.symbol is s.EQ or left.symbol is None or left.symbol.body is not None:
+            equation = self._congruent(context, left, right)
+            yield equation and (equation if goal.symbol is s.EQ else logic.follows(goal, equation))
+            return
+        for clause in context.lemmas.tagged("mono", left.symbol):
+            for found in islice(clause.exact.matches(clause.conclusion, goal), 1):
+                if clause.is_complete(found):
+                    yield same_claim(Search.with_premises(self, context, clause, found), goal)
+
+    def _congruent(self, context: Context, left: Term, right: Term) -> Theorem | None:
+        if left.symbol in RANGED and left.args[0] is right.args[0]:
+            inner, x = context.enter(left.args[1])
+            bodies = s.EQ(left.args[1](x), right.args[1](x))
+            equation = self.prove(inner.assume(s.IN(x, left.args[0])), bodies)
+            return equation and under_binder(context, left, x, equation)
+        parts: list[Theorem | Term] = []
+        for first, second in zip(left.args, right.args, strict=True):
+            part = first if first is second else self.prove(context, s.EQ(first, second))
+            if part is None:
+                return None
+            parts.append(part)
+        return rules.congruence(left.head, parts)
+
+    def _decompose(self, context: Context, goal: Term) -> Attempts:
+        if not is_comparison(goal) or is_scalar(goal):
+            return
+        problem = Inequality(context, goal, self._aside.prove)
+        guessing = replace(problem, prove=self._guessing.prove)
+        if goal.symbol is s.EQ and has_aggregate(goal):
+            there = problem.prove(context, s.LE(*goal.args))
+            back = there and problem.prove(context, s.LE(*reversed(goal.args)))
+            yield there and back and logic.follows(goal, there, back)
+            return
+        if goal.symbol is s.LE and (split := problem.split()):
+            premise = problem.prove(context, split[1])
+            yield premise and problem.conclude(logic.detach(split[0], premise))
+        yield probability.by_union_bound(replace(problem, prove=self.prove))
+        if goal.symbol is s.LE:
+            cited = [clause for _, clause in self._cited()]
+            yield problem.pointwise(lambda d: probability.supports(context, d, cited))
+        if self.guesses > 0:
+            if goal.symbol is s.LE:
+                yield guessing.by_chaining()
+            yield guessing.by_pairs()
