@@ -1,7 +1,10 @@
 """Terms and statements as mathematics, for the other commands and for Jupyter."""
 
 from symbound.kernel.terms import Term
+from symbound.render.document import Composer
+from symbound.render.markdown_writer import markdown
 from symbound.render.notation import Notation, Symbols, default_notation
+from symbound.render.outline import Chapter
 from symbound.render.printer import Printer
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.modules import Entry
@@ -17,4 +20,5 @@ def to_latex(item: Term | Expr, notation: Notation | None = None) -> str:
 
 def statement_markdown(entry: Entry) -> str:
     """A definition or a result, without its proof, as Markdown with mathematics."""
-    return f"```\n{entry.source}\n```"
+    composer = Composer([Chapter("", [entry])], {}, Notation([entry.module]), hide_proofs=True)
+    return markdown([composer.item(entry)], has_anchors=False)

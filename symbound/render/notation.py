@@ -14,7 +14,7 @@ from symbound.support.errors import InputError
 from symbound.syntax import blocks, tree
 from symbound.syntax.builtin import BUILT_IN_NAMES
 from symbound.syntax.diagnosis import suggestion
-from symbound.syntax.modules import Loader, Module, library_folder
+from symbound.syntax.modules import Entry, Loader, Module, library_folder
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,24 @@ class Notation:
             if isinstance(block, blocks.Notation)
         ]
         self.styles = sorted({block.style for block, _ in found if block.style})
-        self.own_names = {e.name for m in sources if not m.is_shipped for e in m.entries}
+        own = [e for m in sources if not m.is_shipped for e in m.entries if e.kind == "define"]
+        noted = {block.name for block, rule in found if rule.is_shipped}
+        self.own_names = {e.name for e in own if not (e.name in noted and _is_library_copy(e))}
         self.rules: dict[str, list[_Rule]] = defaultdict(list)  # the strongest first
         order = [None, *styles]
         chosen = [(block, rule) for block, rule in found if block.style in order]
         chosen.sort(key=lambda pair: (not pair[1].is_shipped, order.index(pair[0].style)))
         for block, rule in chosen:
             self.rules[block.name].insert(0, rule)
+
+
+def _is_library_copy(entry: Entry) -> bool:
+    """A user's definition hides the library's, and so its notation, unless they are the same."""
+    original = Loader().library().find(entry.name)
+    match entry.block, original and original.block:
+        case blocks.Define() as ours, blocks.Define() as theirs:
+            return (ours.params, ours.body) == (theirs.params, theirs.body)
+    return False
 
 
 def check_styles(styles: Iterable[str], known: Collection[str]) -> None:

@@ -293,6 +293,7 @@ class Printer:
             signs = " ".join(f"\\{kind}{self._limits(binding)}" for binding in each)
         else:
             signs = f"\\{kind}_{{{self.bindings(bindings, Size.SCRIPT)}}}"
+            signs += r"\," if re.match(r"[(]|\\([Bb]ig|l[vV]ert)", body.tex) else ""
         return Formula(f"{signs} {body.tex}", Level.FACTOR, is_open=True)
 
     def _limits(self, binding: tree.Binding) -> str:

@@ -1,0 +1,49 @@
+"""Checking the marked chains of a LaTeX document, one step at a time."""
+
+from pathlib import Path
+
+from symbound.api.check import Error, Result
+from symbound.api.prove import prove
+from symbound.support.errors import InputError
+from symbound.syntax.printer import show
+from symbound.syntax.tex.chains import Step, steps
+from symbound.syntax.tex.displays import displays
+from symbound.syntax.tex.reading import LatexClaim
+from symbound.syntax.text import read_source
+
+
+def check_tex(path: Path) -> tuple[list[Result], list[str]]:
+    """A result for each step, named by its line, and a sentence for each thing that was skipped."""
+    file = str(path)
+    found: list[Step] = []
+    for display in displays(read_source(path), file):
+        if not display.kind:
+            found.append(Step(display.place, InputError("no display follows this comment")))
+        elif not display.markers:
+            reason = f"this `{display.kind}` has no `% symbound: assume` comment"
+            found.append(Step(display.place, InputError(reason)))
+        else:
+            found += steps(display)
+    results: list[Result] = []
+    skipped: list[str] = []
+    for step in found:
+        line = step.place.line
+        try:
+            if isinstance(step.reading, InputError):
+                raise step.reading
+            earlier = sum(result.name.partition(",")[0] == f"line {line}" for result in results)
+            name = f"line {line}, step {earlier + 1}" if earlier else f"line {line}"
+            results.append(_result(name, step, step.reading))
+        except InputError as error:
+            is_elsewhere = error.place and error.place.file == file and error.place.line != line
+            where = f"on line {error.place.line}, " if error.place and is_elsewhere else ""
+            skipped.append(f"{file}:{line}: {where}{error.message}")
+    return results, skipped
+
+
+def _result(name: str, step: Step, reading: LatexClaim) -> Result:
+    verdict = prove(show(reading.claim), [show(each) for each in reading.given], ints=reading.ints)
+    status = "failed" if verdict.status == "unknown" else verdict.status
+    message = f"{verdict.message}\nread as: {verdict.claim}"
+    errors = [] if verdict else [Error(step.place.line, step.place.column, message)]
+    return Result(name, status, errors=errors, witness=verdict.witness, file=step.place.file)

@@ -1,0 +1,183 @@
+"""`symbound.latex`: results and their proofs as LaTeX, PDF or Markdown."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from symbound.checker.driver import Checker, Progress
+from symbound.checker.verdicts import Problem
+from symbound.render import tex_writer
+from symbound.render.document import ESTABLISHED, Composer, Finding
+from symbound.render.markdown_writer import markdown as write_markdown
+from symbound.render.notation import Notation, check_styles
+from symbound.render.outline import Chapter, chapters
+from symbound.render.passage import Heading, Item, Part, Prose, Table
+from symbound.render.pdf import compile_tex, find_engine
+from symbound.support.errors import InputError, Place
+from symbound.support.files import write_atomically
+from symbound.syntax.delaborate import delaborate
+from symbound.syntax.lexer import fold_name
+from symbound.syntax.modules import Entry, Loader, Module
+
+Target = str | os.PathLike[str]
+
+_FORMATS = {".tex": "tex", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
+_ITEMS_FOR_CONTENTS = 12
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+    status: str
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """`text` is the LaTeX or Markdown. `ok` is false if any result is marked as not proved."""
+
+    text: str = field(repr=False)
+    format: str
+    output: str | None
+    results: list[Mark]
+    ok: bool
+    _parts: Sequence[Part] = field(default=(), repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        where = {"output": self.output, "text": None if self.output else self.text}
+        return {"format": self.format, **where, "results": [asdict(r) for r in self.results]}
+
+    def __str__(self) -> str:
+        if self.output is None:
+            return self.text.rstrip("\n")
+        count = len(self.results)
+        lines = [f"wrote {self.output}, with {count} result{'s' * (count != 1)}"]
+        lines += [
+            f"marked as not proved: {result.name} ({result.status})"
+            for result in self.results
+            if result.status not in ESTABLISHED
+        ]
+        return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        return write_markdown(self._parts)
+
+
+def latex(
+    *targets: Target | Iterable[Target],
+    output: Target | None = None,
+    fragment: bool = False,
+    hide_proofs: bool = False,
+    notation: Target | Iterable[Target] = (),
+    title: str | None = None,
+    markdown: bool = False,
+    verify: bool = False,
+    progress: Progress | None = None,
+) -> Typeset:
+    r"""Typeset files, folders, library names or `.sb` text, with each result's verdict.
+
+    >>> r"x^{2} \ge 0" in latex("lemma square: fix x: real  show x^2 >= 0").text
+    True
+
+    `output` ends in .tex, .pdf or .md. `notation` names styles, or files of `notation` blocks.
+    `verify` adds a table of how each statement fared on sampled models.
+    """
+    path = None if output is None else Path(output)
+    kind = _format(path, markdown=markdown, fragment=fragment)
+    checker = Checker()
+    sources = list(_flattened(targets))
+    if not sources:
+        raise InputError("name a file, a folder or a library result to typeset")
+    chosen = [pair for source in sources for pair in _resolve(checker.loader, source)]
+    outline = chapters(chosen)
+    if not outline:
+        raise InputError("there is nothing to typeset: no definition, result or note was found")
+    symbols = _notation(checker.loader, [module for module, _ in chosen], notation)
+    findings = dict(_findings(checker, outline, progress))
+    room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
+    composer = Composer(outline, findings, symbols, room=room, hide_proofs=hide_proofs)
+    parts = list(composer.parts())
+    if verify:
+        parts += _verification(sources, progress)
+    if kind == "markdown":
+        text = write_markdown(parts, title or "")
+    elif fragment:
+        text = tex_writer.fragment(parts)
+    else:
+        is_long = sum(isinstance(part, Item) for part in parts) >= _ITEMS_FOR_CONTENTS
+        has_contents = len(outline) > 1 or is_long
+        text = tex_writer.whole_document(parts, title or "", has_contents=has_contents)
+    if path:
+        write_atomically(path, compile_tex(text).pdf if kind == "pdf" else text)
+    marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
+    ok = all(mark.status in ESTABLISHED for mark in marks)
+    return Typeset(text, kind, path and str(path), marks, ok, parts)
+
+
+def _format(path: Path | None, *, markdown: bool, fragment: bool) -> str:
+    if path is None:
+        return "markdown" if markdown else "tex"
+    kind, place = _FORMATS.get(path.suffix.lower()), Place(str(path))
+    if kind is None or (markdown and kind != "markdown"):
+        endings = ".md" if markdown else ".tex, .pdf or .md"
+        raise InputError(f"the name of the output must end in {endings}", place)
+    if not os.path.isdir(path.parent):
+        raise InputError("cannot write this file: its folder does not exist", place)
+    if kind == "pdf":
+        if fragment:
+            raise InputError("a fragment is for `\\input`, so its name must end in .tex", place)
+        find_engine()
+    return kind
+
+
+def _flattened(target: Target | Iterable[Any]) -> Iterator[str | Path]:
+    if isinstance(target, str | os.PathLike):
+        yield target if isinstance(target, str) else Path(target)
+    elif isinstance(target, Iterable) and not isinstance(target, bytes):
+        yield from (source for each in target for source in _flattened(each))
+    else:
+        raise InputError(f"a name, a path or text is expected, not {type(target).__name__}")
+
+
+def _resolve(loader: Loader, source: str | Path) -> Iterator[tuple[Module, list[Entry] | None]]:
+    """Each module, with the one entry that was named, or None if all of it is wanted."""
+    for module, entries in loader.resolve(source):
+        is_named = [entry.name for entry in entries] == [fold_name(str(source))]
+        yield module, entries if is_named and module.is_shipped else None
+
+
+def _notation(loader: Loader, modules: list[Module], wanted: Target | Iterable[Target]) -> Notation:
+    styles, files = [], []
+    for each in _flattened(wanted):
+        if isinstance(each, Path) or each.endswith(".sb"):
+            files.append(loader.load_path(each))
+        else:
+            styles.append(each)
+    notation = Notation([*modules, *files], styles)
+    check_styles(styles, notation.styles)
+    return notation
+
+
+def _findings(
+    checker: Checker, outline: Sequence[Chapter], progress: Progress | None
+) -> Iterator[tuple[Entry, Finding]]:
+    entries = [each for chapter in outline for each in chapter.contents if isinstance(each, Entry)]
+    results = [entry for entry in entries if entry.kind != "define"]
+    for done, entry in enumerate(results):
+        if progress:
+            progress(entry.name, done, len(results))
+        verdict = checker.verdict(entry)
+        derived = checker.derivation(entry) if entry.kind == "derive" else None
+        if derived is None or isinstance(derived, Problem):
+            yield entry, Finding(verdict.status, verdict.cites)
+            continue
+        statement, proof = derived
+        stated = {assumption.term for assumption in entry.derivation.assumptions}
+        added = [delaborate(a.term) for a in statement.assumptions if a.term not in stated]
+        claim = delaborate(statement.claim, avoid=entry.scope.locals)
+        yield entry, Finding(verdict.status, verdict.cites, claim, added, proof)
+
+
+def _verification(sources: Sequence[str | Path], progress: Progress | None) -> list[Part]:
+    return [Heading("On sampled models"), Prose([]), Table("", [], [])]

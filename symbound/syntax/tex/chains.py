@@ -1,0 +1,234 @@
+"""The steps of a marked display: each is a relation between two neighbouring sides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax import tree
+from symbound.syntax.builtin import BUILT_IN_NAMES
+from symbound.syntax.lexer import tokenize
+from symbound.syntax.parser import parse_expression
+from symbound.syntax.tex.cursor import GREEK, WORDS
+from symbound.syntax.tex.displays import Display, Marker, environment_at
+from symbound.syntax.tex.logic import RELATIONS
+from symbound.syntax.tex.reading import Context, Draft, LatexClaim, draft_of
+from symbound.syntax.tex.tokens import Token, group_end, scan, simplify
+
+_UNCHECKED = {f"\\{name}" for name in ("approx", "sim", "simeq", "equiv", "lesssim", "gtrsim")}
+_UNCHECKED |= {r"\ll", r"\gg", r"\propto", r"\to", r"\triangleq", r"\coloneqq", r"\asymp"}
+_UNCHECKED |= {r"\overset", r"\stackrel"}  # what is left of one that is a definition
+_SIGNS = ("+", "-", "*", "/")
+_OPENING = ("{", "(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin")
+_CLOSING = ("}", ")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end")
+_WRAPPERS = ("aligned", "split", "gathered")
+
+
+@dataclass(frozen=True)
+class Step:
+    """`reading` is what the step claims, or why it could not be read."""
+
+    place: Place
+    reading: LatexClaim | InputError
+
+
+@dataclass
+class _Chain:
+    sides: list[list[Token]] = field(default_factory=lambda: [[]])
+    relations: list[Token] = field(default_factory=list)
+
+
+def steps(display: Display) -> list[Step]:
+    """InputError if an assumption cannot be read: no step means anything without it."""
+    given = [
+        _assumption(marker, display) for marker in display.markers if marker.assumptions.strip()
+    ]
+    try:
+        chains = _chains(display)
+    except InputError as error:
+        return [Step(error.place or display.place, error)]
+    drafts = [[_side(side, display.place) for side in chain.sides] for chain in chains]
+    context = Context([*given, *(d for each in drafts for d in each if isinstance(d, Draft))])
+    assumptions = tuple(map(context.resolve, given))
+    found = []
+    for chain, sides in zip(chains, drafts, strict=True):
+        for relation, left, right in zip(chain.relations, sides, sides[1:], strict=False):
+            try:
+                claim = _claim(context, left, relation, right)
+                found.append(Step(relation.place, LatexClaim(claim, assumptions, context.ints)))
+            except InputError as error:
+                found.append(Step(relation.place, error))
+        if not chain.relations and chain.sides[0]:
+            place = chain.sides[0][0].place
+            found.append(Step(place, InputError("it has no relation to check", place)))
+    return found
+
+
+def _claim(
+    context: Context, left: Draft | InputError, relation: Token, right: Draft | InputError
+) -> tree.Expr:
+    if relation.text not in RELATIONS:
+        raise InputError(f"a step with `{relation.text}` is not checked", relation.place)
+    operands = []
+    for side in (left, right):
+        if isinstance(side, InputError):
+            raise side
+        operands.append(context.resolve(side))
+    return tree.Chain(tuple(operands), (relation.text,), place=relation.place)
+
+
+def _side(tokens: Sequence[Token], place: Place) -> Draft | InputError:
+    try:
+        return draft_of(tokens, place)
+    except InputError as error:
+        return error
+
+
+def _assumption(marker: Marker, display: Display) -> Draft:
+    """It is written in LaTeX, or as in a `.sb` file."""
+    text, place = marker.assumptions, marker.place
+    if "\\" not in text and "$" not in text:
+        with suppress(InputError):
+            margin = "\n" * (place.line - 1) + " " * (place.column - 2)
+            listed = parse_expression(f"{margin}[{text}]", place.file)
+            names = [t.text for t in tokenize(text, place.file) if t.kind == "NAME"]
+            items = listed.elements if isinstance(listed, tree.ListLiteral) else ()
+            if all(map(_is_one_name, names)) and all(map(_is_condition, items)) and items:
+                whole = items[0]
+                for item in items[1:]:
+                    whole = tree.Binary("and", whole, item, place=whole.place)
+                return Draft(whole)
+    tokens = display.macros.expand(list(scan(text, place.file, place.line, place.column)))
+    return draft_of(simplify(tokens), place, is_assumption=True)
+
+
+def _is_one_name(name: str) -> bool:
+    """Whether LaTeX would not take it for a product, as it does `ab`."""
+    stem = re.sub(r"(hat|bar|tilde|star)?(_\w+)?'*$", "", name)
+    return len(stem) == 1 or stem in GREEK or name in BUILT_IN_NAMES
+
+
+def _is_condition(expr: tree.Expr) -> bool:
+    return isinstance(expr, tree.Chain | tree.Binary)
+
+
+def _chains(display: Display) -> list[_Chain]:
+    chains = [_Chain()]
+    for cells in _rows(display.macros.expand(display.tokens)):
+        groups = (
+            [cells]
+            if "eqnarray" in display.kind
+            else [cells[n : n + 2] for n in range(0, len(cells), 2)]
+        )
+        parts = [_without_remark(group, is_first=n == 0) for n, group in enumerate(groups)]
+        parts = [part for part in parts if part]
+        if len(parts) > 1:
+            raise InputError("a display of several columns is not read", parts[1][0].place)
+        for row in parts:
+            is_aligned = len(cells) > 1 and not simplify(cells[0])
+            if not _continues(chains[-1], row, is_aligned or "multline" in display.kind):
+                chains.append(_Chain())
+            _extend(chains[-1], row)
+    return chains
+
+
+def _rows(tokens: Sequence[Token]) -> Iterator[list[list[Token]]]:
+    """The cells of each row."""
+    cells: list[list[Token]] = [[]]
+    position = depth = 0
+    while position < len(tokens):
+        token, start = tokens[position], position
+        position += 1
+        if token.text in (r"\begin", r"\end") and environment_at(tokens, start)[0] in _WRAPPERS:
+            position = environment_at(tokens, start)[1]
+        elif token.text in (r"\intertext", r"\shortintertext"):
+            position = group_end(tokens, position)
+        elif depth == 0 and token.text == r"\\":
+            ahead = "".join(each.text for each in tokens[position : position + 12])
+            option = re.match(r"\*?(\[-?[0-9.]+[a-z]{2}\])?", ahead)
+            position += option.end() if option else 0
+            yield cells
+            cells = [[]]
+        elif depth == 0 and token.text == "&":
+            cells.append([])
+        else:
+            depth += (token.text in ("{", r"\begin")) - (token.text in ("}", r"\end"))
+            cells[-1].append(token)
+    yield cells
+
+
+def _without_remark(cells: Sequence[Sequence[Token]], *, is_first: bool) -> list[Token]:
+    """A column that starts in words is a remark, and so are words that end a line after a gap."""
+    tokens = simplify([token for cell in cells for token in cell])
+    texts = [token.text for token in tokens]
+    if not is_first and any(text in WORDS for text in texts[:2]):
+        return []
+    for start in range(len(tokens)):
+        words = start + (texts[start] in ("(", "["))
+        if tokens[start].gap == "," and texts[words : words + 1] in ([r"\text"], [r"\mbox"]):
+            rest = set(texts[group_end(tokens, words + 1) :])
+            is_phrase = any(t.gap for t in tokens[words + 2 : group_end(tokens, words + 1)])
+            is_marked = words > start or "(" in texts[words + 2 : words + 3]
+            if rest <= set(")].,") and (is_phrase or is_marked):
+                tokens = tokens[:start]
+                break
+    return tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens
+
+
+def _relations(row: Sequence[Token], depth: int = 0) -> Iterator[int]:
+    """The positions of those that stand in no bracket."""
+    for position, token in enumerate(row):
+        depth += _depth_change(token)
+        if depth <= 0 and (token.text in RELATIONS or token.text in _UNCHECKED):
+            yield position
+
+
+def _depth_change(token: Token) -> int:
+    return (token.text in _OPENING) - (token.text in _CLOSING)
+
+
+def _continues(chain: _Chain, row: Sequence[Token], has_no_left_side: bool) -> bool:
+    first, last = row[0], chain.sides[-1]
+    is_open = not last or last[-1].text in _SIGNS or sum(map(_depth_change, last)) > 0
+    positions = list(_relations(row))
+    if is_open or positions[:1] == [0] or first.text in ("+", "*", "/"):
+        return True
+    if first.text == "-" and not positions:
+        return True
+    if (first.text == "-" and has_no_left_side) or not positions or not chain.relations:
+        message = (
+            "this line may go on from the last, or start afresh; put `{}+`, or a relation, first"
+        )
+        raise InputError(message, first.place)
+    return False
+
+
+def _extend(chain: _Chain, row: list[Token]) -> None:
+    for token in row:
+        if token.text in (
+            "=>",
+            "<=>",
+            "and",
+            "or",
+            "in",
+            r"\forall",
+            r"\exists",
+            ":",
+            r"\Leftarrow",
+        ):
+            raise InputError("this is not a plain chain of relations", token.place)
+    last = chain.sides[-1]
+    if not last and chain.relations and chain.relations[-1].text == row[0].text:
+        chain.relations[-1], row = row[0], row[1:]  # it was written at the end of the last line too
+    elif last and last[-1].text == row[0].text in _SIGNS:
+        if row[0].text == "-":
+            raise InputError("a `-` on both sides of a line break is ambiguous", row[0].place)
+        row = row[1:]
+    done = 0
+    for position in _relations(row, sum(map(_depth_change, last))):
+        chain.sides[-1] += row[done:position]
+        chain.relations.append(row[position])
+        chain.sides.append([])
+        done = position + 1
+    chain.sides[-1] += row[done:]
