@@ -9,7 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from symbound.models.truth import (
     FALSE,
@@ -265,18 +265,22 @@ def binomial(n: Number, k: Number) -> Number:
     return divide(factorial(n), factorial(k) * factorial(n - k))
 
 
+def decimal(x: Number, digits: int) -> str:
+    near = approximate(x)
+    if digits <= 15 and (1e-300 < abs(near) < 1e300 or x == 0):
+        return f"{near:.{digits}g}"
+    before, ctx.prec = ctx.prec, 4 * digits + 64
+    try:
+        return str(arb(x).mid().str(digits, radius=False))
+    finally:
+        ctx.prec = before
+
+
 def describe(x: Number, digits: int = 6) -> str:
     """A number for a person: exact if it is short, else rounded and marked so."""
-    if type(x) in EXACT and fmpq(x).height_bits() <= 40:
-        text = str(x)
-        return (
-            text
-            if len(text) <= 5 or 1000 % x.denominator == 0
-            else f"{text} ≈ {float(x):.{digits}g}"
-        )
     if isinstance(x, Lifted):
         return str(x)
-    near = approximate(x)
-    if 1e-300 < abs(near) < 1e300 and digits <= 15:
-        return f"≈ {near:.{digits}g}"
-    return "≈ " + arb(x).mid().str(digits, radius=False)
+    if type(x) in EXACT and fmpq(x).height_bits() <= 40:
+        is_plain = len(str(x)) <= 5 or 1000 % x.denominator == 0
+        return str(x) if is_plain else f"{x} ≈ {decimal(x, digits)}"
+    return f"≈ {decimal(x, digits)}"

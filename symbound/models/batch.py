@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ class Batch(Lifted):
         return Batch(self.draws - draws, self.size + size)
 
     def __rsub__(self, other: Number) -> "Batch":
-        return -self + other
+        return (-self).__add__(other)
 
     def __neg__(self) -> "Batch":
         return Batch(-self.draws, self.size)
@@ -112,7 +112,8 @@ def weighted_total(counts: Floats, terms: Sequence[Number], length: int) -> Batc
     parts = [_parts(term) for term in terms]
     size = length * max(size for _, size in parts)
     if any(type(term) is Batch for term in terms):
-        return Batch(sum(row * draws for row, (draws, _) in zip(counts, parts, strict=True)), size)
+        rows = (row * draws for row, (draws, _) in zip(counts, parts, strict=True))
+        return Batch(reduce(np.add, rows), size)
     return Batch(np.array([value for value, _ in parts]) @ counts, size)
 
 

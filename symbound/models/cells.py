@@ -53,7 +53,7 @@ class Cell(Lifted):
             root.constants[sequence] = entry
         return root.constants[sequence]
 
-    def _refuse(self, *_: object) -> NoReturn:
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise Asymmetric
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __float__ = _refuse

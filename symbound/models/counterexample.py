@@ -7,14 +7,14 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, substitute, subterms, var
 from symbound.models import shapes
-from symbound.models.arithmetic import describe, less
+from symbound.models.arithmetic import Lifted, Number, decimal, describe
 from symbound.models.evaluate import PRECISIONS, Evaluator, precision
 from symbound.models.expectation import MONTE_CARLO
 from symbound.models.judge import Comparison, Judgement, Result, comparisons, glance, rigorously
 from symbound.models.literals import Writer, rebuilt, unique_names
 from symbound.models.problem import Model, Problem
 from symbound.models.shrink import shrink
-from symbound.models.truth import Undefined, Unknown
+from symbound.models.truth import Undefined, Unknown, Value
 from symbound.models.values import Listed
 from symbound.syntax.printer import show
 
@@ -109,12 +109,7 @@ class Describer:
         which = f"`{self.term(found.term)}` is false" + (f" for {where}" if where else "")
         if found.left is None:
             return "the claim is false" if found.term is self.problem.claim else which
-        for digits in (6, 12, 25, 50, 200):
-            left, right = describe(found.left, digits), describe(found.right, digits)
-            if left != right or less(found.left, found.right, False) is less(
-                found.right, found.left, False
-            ):
-                break
+        left, right = _told_apart(found.left, found.right)
         if found.is_chance and found.term not in subterms(self.problem.statement.claim):
             return f"the event fails with probability {left}, but the claim allows only {right}"
         if found.term is self.problem.claim:  # `a >= b` is stored as `b <= a`, so name the sides
@@ -142,9 +137,17 @@ class Describer:
         return f"; here {', '.join(listed)}" if listed else ""
 
 
+def _told_apart(a: Number, b: Number) -> tuple[str, str]:
+    """Two numbers, with enough digits to show that they differ."""
+    for digits in (6, 12, 25, 50, 200):
+        if isinstance(a + b, Lifted) or a == b or decimal(a, digits) != decimal(b, digits):
+            break
+    return describe(a, digits), describe(b, digits)
+
+
 def _valued(text: str, value: str) -> str:
-    if text == value:
-        return value
+    if text == value or text.lstrip("-").replace(".", "").isdecimal():
+        return text
     return f"`{text}` {value}" if value.startswith(("≈", "at ")) else f"`{text}` = {value}"
 
 
@@ -184,7 +187,7 @@ def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> M
     """As `undefined` outranks `refuted`, try the values at which domains mostly end."""
     shrinker, limit = _Shrinker(problem, evaluator, Result.UNDEFINED), evaluator.spent + _FIRST_WORK
     for x in problem.drawn:
-        edges = [Listed([])] if x.sort.is_a("set") else []
+        edges: list[Value] = [Listed([])] if x.sort.is_a("set") else []
         if shapes.is_numeric(x.sort):
             others = [v for y, v in model.values.items() if shapes.is_numeric(y.sort)]
             near = dict.fromkeys([0, 1, -1, *problem.numerals[:12], *others])

@@ -51,7 +51,8 @@ class Fitter:
 
     def attempt(self, formula: Term) -> Truth:
         """Try to make a formula true, and say how true it is known to be."""
-        parts, witnesses = [], []
+        parts: list[Term] = []
+        witnesses: list[Var] = []
         pending = [formula]
         while pending:  # draw a witness for each `exists`, to be fitted along with the rest
             part = pending.pop()
@@ -204,8 +205,9 @@ class Fitter:
         only_variables = all(slot.is_variable for slot, _ in slots)
         if only_variables and not self.variables_first and self._rescale(left, right, relation):
             return
-        if not any(solve(slot, gap, relation, sort is INT, slack) for slot, sort in slots[:4]):
-            _ = self._rescale(left, right, relation) or self._drop_member(left)
+        solved = any(solve(slot, gap, relation, sort is INT, slack) for slot, sort in slots[:4])
+        if not (solved or self._rescale(left, right, relation)):
+            self._drop_member(left)
 
     def _raise_chance(self, least: Term, chance: Term) -> bool:
         x, body = shapes.opened(chance.args[1])

@@ -38,13 +38,13 @@ TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15, 30_000)
 SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25, 30_000)
 MEDIUM = Scale((3, 4, 5, 6, 7, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3, 30_000)
 WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
-LONG = Scale((20, 30, 40, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
+LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
 
 
 def choose_scale(problem: Problem, pick: random.Random, index: int) -> Scale:
     """Small models first and most often: they are quick, and break most false claims."""
     if problem.chance_bound is not None and problem.has_sequences:
-        if index % 8 == 7:
+        if index % (8 if index < 64 else 24) == 7:
             return LONG
         return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
     if index < 12:

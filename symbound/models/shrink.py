@@ -24,7 +24,15 @@ def _complexity(x: Fraction) -> tuple[int, bool]:
 
 def _numbers(x: Number, integer: bool) -> Iterator[Number]:
     exact = fraction(x)
-    near = [0, 1, -1, 2, -exact, math.trunc(exact / 2), math.trunc(exact * 3 / 4)]
+    near: list[Fraction | int] = [
+        0,
+        1,
+        -1,
+        2,
+        -exact,
+        math.trunc(exact / 2),
+        math.trunc(exact * 3 / 4),
+    ]
     near += [math.floor(exact), math.ceil(exact), math.trunc(exact) - (1 if exact > 0 else -1)]
     if not integer:
         near += [Fraction(1, 2), *(exact.limit_denominator(d) for d in (2, 4, 10, 20, 100, 1000))]

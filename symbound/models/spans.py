@@ -61,10 +61,10 @@ class Span(Lifted):
         return self * -1
 
     def __sub__(self, other: Number) -> "Span":
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Number) -> "Span":
-        return -self + other
+        return (-self).__add__(other)
 
     def __mul__(self, other: Number) -> "Span":
         that = Span.of(other)

@@ -13,6 +13,7 @@ from symbound.models.trial import Trial, Trials
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 
+GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
 
@@ -33,6 +34,11 @@ class Plan:
     def size(self) -> int | None:
         """How many models there are, if nothing is left to chance."""
         return len(self.examples) + 1 if self.random.problem.is_closed else None
+
+    def forget_records(self) -> None:
+        """Call this before going back to earlier numbers."""
+        for trials in (*self.examples, self.random):
+            trials.best = -1.0
 
     def run(self, indices: Iterable[int], deadline: float, grace: float = 0.0) -> Iterator[Trial]:
         """Stops at the deadline. A counterexample may take `grace` seconds more to confirm."""

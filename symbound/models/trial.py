@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
+from symbound.kernel.symbols import EQ
 from symbound.models.arithmetic import approximate, fraction, rational
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluate import Evaluator
@@ -26,7 +27,8 @@ from symbound.models.truth import Exhausted, Undefined, Unknown
 from symbound.models.values import Product, Seq
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
-_DRAWS = 6  # tries at meeting the assumptions
+_MOST_UNMET = 6  # tries at meeting the assumptions
+_MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _MOST_COMPARISONS = 100
 
 
@@ -41,6 +43,7 @@ class Trial:
     informative: bool = False
     degenerate: bool = False
     is_chance: bool = False
+    is_equation: bool = False
     ratio: float | None = None
     sides: tuple[float, float] | None = None
     methods: frozenset[str] = frozenset()
@@ -53,7 +56,7 @@ class Trials:
     def __init__(self, problem: Problem, seed: int, evaluator: Evaluator | None = None) -> None:
         self.problem, self.seed, self.evaluator = problem, seed, evaluator or Evaluator()
         self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
-        self._best = -1.0
+        self.best = -1.0
 
     def look(self, index: int) -> tuple[Judgement, Trial]:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
@@ -93,7 +96,8 @@ class Trials:
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
         work = evaluator.fuel = self._work(scale, index)
-        for left in reversed(range(1 if problem.is_closed else _DRAWS)):
+        unmet = 0
+        for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = Generator(problem, evaluator, pick, scale)
             try:
@@ -104,7 +108,8 @@ class Trials:
             except (Undefined, Unknown) as error:
                 return Judgement(Result.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
-            if judgement.result is not Result.UNMET:
+            unmet += 1
+            if judgement.result is not Result.UNMET or unmet == _MOST_UNMET:
                 break
         return judgement
 
@@ -138,7 +143,9 @@ class Trials:
             pass
         telling = [c for c in found if c.could_fail and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]
-        tightest = max(numeric, key=lambda c: (c.is_chance, c.ratio), default=None)
+        tightest = max(
+            numeric, key=lambda c: (c.is_chance, c.term.symbol is not EQ, c.ratio), default=None
+        )
         trial = replace(
             trial,
             informative=bool(telling),
@@ -150,9 +157,15 @@ class Trials:
         if tightest is None or tightest.ratio is None:
             return trial
         sides = approximate(tightest.left), approximate(tightest.right)
-        trial = replace(trial, is_chance=tightest.is_chance, ratio=tightest.ratio, sides=sides)
-        if telling and tightest.ratio > self._best:  # writing a model out is slow, so only a record
-            self._best = tightest.ratio
+        trial = replace(
+            trial,
+            is_chance=tightest.is_chance,
+            is_equation=tightest.term.symbol is EQ,
+            ratio=tightest.ratio,
+            sides=sides,
+        )
+        if telling and tightest.ratio > self.best:  # writing a model out is slow, so only a record
+            self.best = tightest.ratio
             try:
                 evaluator.fuel = _CHOSEN_WORK
                 trial = replace(trial, model=Describer(problem, evaluator).witness(brief=True))

@@ -10,7 +10,10 @@ from symbound.kernel.terms import Lam, Num, Term, lam, num
 from symbound.models import shapes
 from symbound.models.problem import is_probability
 from symbound.models.shapes import is_call
+from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
+
+_DECREASING = {(s.LE, 0), (s.LT, 0), (s.NOT, 0), (s.IMPLIES, 0), (s.NEG, 0), (s.SUB, 1), (s.DIV, 1)}
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,16 @@ class Site:
     term: Term
     ancestors: tuple[Term, ...]  # innermost first
     put: Callable[[Term], Term]
+    sign: int  # 1 if making it larger, or truer, seems to weaken the claim; else -1
+
+    @property
+    def context(self) -> str:
+        """Enough of the text around it to find it by."""
+        texts = [show(term) for term in self.ancestors[:3] if shapes.is_numeric(term.sort)]
+        fitting = [text for text in texts if len(text) <= 40] or [
+            t[:57] + "..." * (len(t) > 57) for t in texts[:1]
+        ]
+        return fitting[-1] if fitting else show(self.ancestors[0])
 
 
 def _as_real(term: Term) -> Term:
@@ -33,20 +46,24 @@ def _as_real(term: Term) -> Term:
 
 
 def sites(
-    term: Term, ancestors: tuple[Term, ...] = (), put: Callable[[Term], Term] = lambda t: t
+    term: Term,
+    ancestors: tuple[Term, ...] = (),
+    put: Callable[[Term], Term] = lambda t: t,
+    sign: int = 1,
 ) -> Iterator[Site]:
     """In reading order."""
     term = _as_real(term)
-    yield Site(term, ancestors, put)
+    yield Site(term, ancestors, put, sign)
     if isinstance(term, Lam):
         x, body = shapes.opened(term)
-        yield from sites(body, ancestors, lambda t: put(lam(x, t)))
+        yield from sites(body, ancestors, lambda t: put(lam(x, t)), sign)
     for k, arg in enumerate(term.args):
 
         def put_here(t: Term, k: int = k) -> Term:
             return put(term.head(*term.args[:k], t, *term.args[k + 1 :]))
 
-        yield from sites(arg, (term, *ancestors), put_here)
+        turned = -sign if (term.symbol, k) in _DECREASING else sign
+        yield from sites(arg, (term, *ancestors), put_here, turned)
 
 
 def constants(claim: Term) -> Iterator[tuple[Fraction, Site]]:
