@@ -24,7 +24,7 @@ def decide_lines(prover: Prover, path: Path, timeout: float, latex: bool) -> Ite
     """A line with no `id` is known by its number. The path `-` is standard input."""
     loader, is_empty = Loader(), True
     for number, line in enumerate(_lines(path), 1):
-        if not line.strip():
+        if not line.strip() and len(line) <= MAX_FILE_BYTES:
             continue
         is_empty = False
         identity: Any = number

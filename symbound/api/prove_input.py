@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,10 +41,17 @@ def read_question(
     assumptions = _listed(given)
     if len(assumptions) > MAX_GIVEN:
         raise InputError(f"a claim may have at most {MAX_GIVEN} assumptions")
+    integers = {name for item in _listed(ints) for name in _names(item)}
+    if latex:
+        claim, assumptions, declared = _read_latex(claim, assumptions)
+        integers.update(declared)
     items = [(item, f"<given {k}>") for k, item in enumerate(assumptions, 1)]
     items.append((claim, "<claim>"))
-    integers = {name for item in _listed(ints) for name in _names(item)}
-    exprs = {name: _parse(item, name, latex) for item, name in items if isinstance(item, str)}
+    exprs = {
+        name: parse_expression(item, name) if isinstance(item, str) else item
+        for item, name in items
+        if latex or isinstance(item, str)
+    }
     implied: list[tree.Expr] = [
         tree.Chain((tree.Name(fold_name(name)), tree.Numeral("0")), (">=",)) for name in naturals
     ]
@@ -79,9 +86,11 @@ def _names(item: Any) -> list[str]:
     return [fold_name(name) for name in names]
 
 
-def _parse(text: str, name: str, latex: bool) -> tree.Expr:
-    if latex:
-        from symbound.syntax.tex import read_latex
+def _read_latex(claim: Any, given: list[Any]) -> tuple[Any, list[Any], Collection[str]]:
+    """Together, since `c(a + b)` is a product only if `c` is a number somewhere."""
+    from symbound.syntax.tex import read_latex_claim
 
-        return read_latex(text, name)
-    return parse_expression(text, name)
+    if not all(isinstance(item, str) for item in (claim, *given)):
+        raise InputError("with LaTeX, the claim and every assumption must be text")
+    read = read_latex_claim(claim, given)
+    return read.claim, list(read.given), read.ints

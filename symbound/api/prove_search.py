@@ -1,16 +1,16 @@
 """Hunting for a counterexample and searching for a proof, in turns, against one clock."""
 
+import sys
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from symbound.api.prove_suggest import suggest
-from symbound.kernel import symbols as s
-from symbound.kernel.terms import num, substitute
+from symbound.kernel.terms import Term
 from symbound.models import scalar
 from symbound.models.counterexample import Counterexample
-from symbound.models.scalar import Hunter, Witness
+from symbound.models.scalar import Hunter
 from symbound.syntax.statements import Statement
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _FIRST_HUNT = (0.1, 0.05)
 _FIRST_PROOF = (0.12, 0.5)
 _SECOND_HUNT = (0.1, 1.0)
 _TIES = (0.1, 0.5)
-_POLISH = (0.08, 0.5)
+_POLISH = (0.25, 1.0)
 _SUGGESTION = (0.2, 1.5)
 _LAST_PROOF = 0.85  # of the time that is left; the hunt has the rest
 _RESERVE = (0.04, 0.1)  # for steps that end late, and for writing the answer
@@ -56,7 +56,7 @@ class _Decision:
         self.deadline = time.monotonic() + timeout - min(_RESERVE[0] * timeout, _RESERVE[1])
         self.hunter = Hunter(statement) if scalar.is_scalar(statement) else None
         self.hunts = 0
-        self.ties_tried: list[object] = []
+        self.ties_tried: set[Term] = set()
 
     def left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
@@ -77,7 +77,8 @@ class _Decision:
         if attempt.status == "unknown":
             if found := self.hunt(self.turn(*_SECOND_HUNT)):
                 return found
-            attempt = self.attempt(self.statement, _LAST_PROOF * self.left())
+            if _LAST_PROOF * self.left() > self.turn(*_FIRST_PROOF):
+                attempt = self.attempt(self.statement, _LAST_PROOF * self.left())
         if attempt.status != "unknown":
             return Outcome(attempt.status, attempt.message, steps=tuple(attempt.steps))
         return self.hunt(self.left()) or Outcome("unknown", attempt.message)
@@ -90,10 +91,10 @@ class _Decision:
         # The general search knows more about sums and expectations, but it starts slowly.
         shared = self.hunts > 1 and scalar.has_binders(statement)
         if hunter.search(seconds / 2 if shared else seconds):
-            witness = hunter.finish(self.turn(*_POLISH))
-        else:
-            witness = self.settle_ties(hunter)
-        if witness is None:
+            hunter.finish(self.turn(*_POLISH))
+        if hunter.best or self.hunts > 1:
+            self.settle_ties(hunter)
+        if (witness := hunter.best) is None:
             return self.hunt_models(min(seconds / 2, self.left())) if shared else None
         found = scalar.explain(statement, witness)
         advice = suggest(statement, witness, self.attempt, self.turn(*_SUGGESTION))
@@ -102,18 +103,16 @@ class _Decision:
     def hunt_models(self, seconds: float) -> Outcome | None:
         from symbound.models.refute import refute
 
-        found = refute(self.statement, seconds=seconds, seed=self.hunts - 1)
+        # Given a number of models, it does not repeat the hunter's work.
+        found = refute(self.statement, seconds=seconds, seed=self.hunts - 1, models=sys.maxsize)
         return Outcome(found.status, counterexample=found) if found else None
 
-    def settle_ties(self, hunter: Hunter) -> Witness | None:
+    def settle_ties(self, hunter: Hunter) -> None:
         """No precision shows that exp(-1) < 1/e is false, but the kernel can prove it so."""
-        statement = self.statement
-        failure = s.conjunction([*(a.term for a in statement.assumptions), s.NOT(statement.claim)])
-        for values in [tie for tie in hunter.judge.ties if tie not in self.ties_tried][:2]:
-            self.ties_tried.append(values)
-            there = substitute(failure, {x: num(value, x.sort) for x, value in values.items()})
-            closed = replace(statement, variables=(), assumptions=(), claim=there)
-            if self.left() and self.attempt(closed, self.turn(*_TIES)).status == "proved":
-                hunter.accept(Witness(values, is_tie=True))
-                return hunter.finish(self.turn(*_POLISH))
-        return None
+        for tie in hunter.ties:
+            outranks = hunter.best is None or (tie.witness.hole and not hunter.best.hole)
+            if outranks and tie.condition not in self.ties_tried and self.left():
+                self.ties_tried.add(tie.condition)
+                closed = replace(self.statement, variables=(), assumptions=(), claim=tie.condition)
+                if self.attempt(closed, self.turn(*_TIES)).status == "proved":
+                    hunter.accept(tie.witness)

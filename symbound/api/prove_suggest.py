@@ -47,6 +47,8 @@ def suggest(
     for candidate in _candidates(statement, witness, failures):
         if time.monotonic() >= deadline or proofs == _MOST_PROOFS:
             break
+        if candidate is statement.claim:
+            continue
         try:
             if any(evaluator.decide(candidate, values) is not FALSE for values in failures):
                 continue

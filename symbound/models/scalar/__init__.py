@@ -51,7 +51,7 @@ def explain(statement: Statement, found: Witness) -> Counterexample:
     describer = Describer(Problem(statement), evaluator)
     # Python refuses to print very long integers; FLINT does not.
     values = {describer.names[x]: str(fmpq(v)) for x, v in evaluator.values.items()}
-    if found.is_tie:
+    if found.is_tie and found.hole is None:
         return Counterexample("refuted", values, _tie(statement, describer))
     if found.hole is None:
         return Counterexample("refuted", values, describer.broken())
@@ -69,9 +69,7 @@ def _tie(statement: Statement, describer: Describer) -> str:
     comparison = claim.args[0] if claim.symbol is s.NOT else claim
     if comparison.symbol in (s.LT, s.LE, s.EQ) and is_numeric(comparison.args[0].sort):
         with suppress(Unknown):
-            left, right = (
-                describe(describer.evaluator.value(x, bits=256)) for x in comparison.args
-            )
-            first, second = map(describer.term, comparison.args)
-            return f"the claim is proved false: `{first}` is {left}, and `{second}` is {right}"
-    return "the claim is proved false"
+            sides = [describer.evaluator.value(side, bits=256) for side in comparison.args]
+            values = " and ".join(map(describe, sides))
+            return f"the claim is proved false; its sides are {values}"
+    return "the claim is false"

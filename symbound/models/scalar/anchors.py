@@ -7,6 +7,7 @@ for some signs does no harm.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 from symbound.kernel import symbols as s
@@ -19,7 +20,9 @@ from symbound.syntax.builtin import coerce
 
 _ZERO, _ONE, _TWO = num(0), num(1), num(2)
 _MOST_EVENTS = 40
+_MOST_PARTNERS = 8
 _MOST_SOLUTIONS = 6
+_MOST_STEPS = 40  # in solving one equation; each `abs` doubles the ways to go
 _MOST_OCCURRENCES = 40  # of operations above the variable, where a quadratic is read off
 
 
@@ -32,14 +35,22 @@ class Anchor:
 
 def anchors(goal: Goal, x: Var) -> list[Anchor]:
     found: dict[Term, Anchor] = {_ZERO: Anchor(_ZERO, 3)}
-    events = (e for e in _events(goal) if x in e[0].free or x in e[1].free)
-    for left, right, weight, forced in islice(events, _MOST_EVENTS):
-        solutions = _solve(x, coerce(left, REAL), coerce(right, REAL))
+    events = [e for e in _all_events(goal) if x in e[0].free or x in e[1].free]
+    others = goal.target.free.union(*(c.free for c in goal.constraints)) - {x}
+    for y in sorted(others, key=lambda y: (y.name, y.serial))[:_MOST_PARTNERS]:
+        events += [(x, y, 0.5, False), (s.MUL(coerce(x, REAL), coerce(y, REAL)), _ONE, 0.4, False)]
+    for left, right, weight, forced in events[:_MOST_EVENTS]:
+        solutions = _solve(x, coerce(left, REAL), coerce(right, REAL), iter(range(_MOST_STEPS)))
         for term in islice(solutions, _MOST_SOLUTIONS):
             if forced or term not in found:
                 found[term] = Anchor(term, weight, forced)
     found.setdefault(_ONE, Anchor(_ONE, 0.5))
     return list(found.values())
+
+
+@lru_cache(maxsize=1)  # for one variable after another
+def _all_events(goal: Goal) -> list[tuple[Term, Term, float, bool]]:
+    return list(_events(goal))
 
 
 def _events(goal: Goal) -> Iterator[tuple[Term, Term, float, bool]]:
@@ -60,12 +71,9 @@ def _events(goal: Goal) -> Iterator[tuple[Term, Term, float, bool]]:
             yield term, _ZERO, 0.3, False
         elif term.symbol is s.LN:
             yield first, _ONE, 1, False
-    variables = sorted({x for f in formulas for x in f.free}, key=lambda x: x.name)
-    for k, x in enumerate(variables):
-        yield from ((x, y, 0.5, False) for y in variables[:k])
 
 
-def _solve(x: Var, left: Term, right: Term) -> Iterator[Term]:
+def _solve(x: Var, left: Term, right: Term, steps: Iterator[int]) -> Iterator[Term]:
     """Values of x at which left = right."""
     if x in right.free:
         left, right = (s.SUB(left, right), _ZERO) if x in left.free else (right, left)
@@ -73,17 +81,17 @@ def _solve(x: Var, left: Term, right: Term) -> Iterator[Term]:
         yield right
         return
     holders = [k for k, arg in enumerate(left.args) if x in arg.free]
-    if not is_plain(left) or left.symbol in (s.IF, s.IND):
+    if next(steps, None) is None or not is_plain(left) or left.symbol in (s.IF, s.IND):
         return
     if left.symbol is s.TO_REAL:
-        yield from _solve(x, left.args[0], right)
+        yield from _solve(x, left.args[0], right, steps)
     elif len(holders) == 1:
         inner, other = left.args[holders[0]], left.args[-1 - holders[0]]
         for value in _inverses(left, holders[0] == 0, coerce(other, REAL), right):
-            yield from _solve(x, coerce(inner, REAL), value)
+            yield from _solve(x, coerce(inner, REAL), value, steps)
     elif left.symbol in (s.MIN, s.MAX) or (left.symbol in (s.MUL, s.DIV) and right is _ZERO):
         for arg in left.args:
-            yield from _solve(x, arg, right)
+            yield from _solve(x, arg, right, steps)
     elif coefficients := _quadratic(x, s.SUB(left, right)):
         yield from _roots(coefficients)
 

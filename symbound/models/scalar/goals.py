@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
@@ -19,28 +20,43 @@ class Goal:
 
     constraints: tuple[Term, ...]
     target: Term
-    is_hole: bool
+    operation: Term | None = None  # that then leaves its domain; None if the claim is then false
+    assumption: int | None = None  # that holds the operation, if the claim does not
+
+    @property
+    def is_hole(self) -> bool:
+        return self.operation is not None
+
+    @property
+    def failure(self) -> Term | None:
+        """Exactly what is to hold at a witness. The target is only a guide to that."""
+        term = self.operation
+        if term is None:
+            return s.conjunction([*self.constraints, self.target])
+        if term.symbol is None or term.symbol.domain is None or not is_plain(term):
+            return None
+        return s.conjunction([*self.constraints, s.NOT(term.symbol.domain(*term.args))])
 
 
 def refutation(statement: Statement) -> Goal:
     constraints = [part for a in statement.assumptions for part in conjuncts(a.term)]
-    return Goal(tuple(constraints), s.NOT(statement.claim), is_hole=False)
+    return Goal(tuple(constraints), s.NOT(statement.claim))
 
 
-def holes(statement: Statement) -> list[Goal]:
+def holes(statement: Statement) -> Iterator[Goal]:
     """A goal for each partial operation, unless signs alone show that it is defined."""
     found: dict[Term, Goal] = {}
-    goals: list[Goal] = []
+    signs = cache(_Signs)
     before: tuple[Term, ...] = ()
-    for formula in [*(a.term for a in statement.assumptions), statement.claim]:
+    numbered = [(k, a.term) for k, a in enumerate(statement.assumptions)]
+    for position, formula in [*numbered, (None, statement.claim)]:
         for guards, term in _operations(formula, before, set()):
-            for breach in _breaches(term, _Signs(guards)):
+            for breach in _breaches(term, signs(guards)):
                 # What is defined under fewer assumptions is defined under more.
                 if breach not in found or not set(found[breach].constraints) <= set(guards):
-                    found[breach] = Goal(guards, breach, is_hole=True)
-                    goals.append(found[breach])
+                    found[breach] = Goal(guards, breach, term, position)
+                    yield found[breach]
         before += tuple(conjuncts(formula))
-    return goals
 
 
 def _operations(
@@ -104,6 +120,7 @@ class _Signs:
 
     def __init__(self, facts: tuple[Term, ...]) -> None:
         self.known: dict[Term, _Sign] = {}
+        self._found: dict[Term, _Sign] = {}
         for fact in [f for f in facts if f.symbol in (s.LE, s.LT)] * 2:
             low, high = (coerce(side, REAL) for side in fact.args)
             self.known[s.SUB(high, low)] = _Sign(1 + (fact.symbol is s.LT))
@@ -111,6 +128,7 @@ class _Signs:
             if sign and fact.symbol is s.LT:
                 sign = _Sign.POSITIVE
             self.known[high] = max(sign, self.known.get(high, _Sign.ANY))
+            self._found.clear()
 
     def nonzero(self, term: Term) -> bool:
         return bool(term.value) if isinstance(term, Num) else self.of(term) is _Sign.POSITIVE
@@ -124,7 +142,10 @@ class _Signs:
         return term
 
     def of(self, term: Term) -> _Sign:
-        return max(self.known.get(coerce(term, REAL), _Sign.ANY), self._by_shape(term))
+        if term not in self._found:
+            known = self.known.get(coerce(term, REAL), _Sign.ANY)
+            self._found[term] = max(known, self._by_shape(term))
+        return self._found[term]
 
     def _by_shape(self, term: Term) -> _Sign:
         symbol = term.symbol

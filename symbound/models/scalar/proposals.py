@@ -55,36 +55,37 @@ def is_algebraic(goal: Goal) -> bool:
 def propose(goal: Goal, variables: tuple[Var, ...], seconds: float) -> Values | None:
     import z3
 
-    problem = _Problem(z3)
+    problem = Encoding(z3)
     solver = z3.Solver(ctx=problem.context)
     solver.set(timeout=max(1, int(1000 * seconds)), rlimit=_EFFORT)
     try:
-        solver.add([problem.encode(t) for t in (*goal.constraints, goal.target)], problem.facts)
-        if solver.check() != z3.sat:
-            return None
-        model, values = solver.model(), {}
-        for x in variables:
-            value = model.eval(problem.encode(x), model_completion=True)
-            values[x] = Fraction(
-                (value.approx(30) if z3.is_algebraic_value(value) else value).as_string()
-            )
+        solver.add([problem.encode(t) for t in (*goal.constraints, goal.target)] + problem.facts)
+        return problem.values(solver.model(), variables) if solver.check() == z3.sat else None
     except (z3.Z3Exception, ValueError):
         return None
-    return values
 
 
-class _Problem:
+class Encoding:
+    """Terms as Z3 expressions, which mean what they should wherever `facts` hold."""
+
     def __init__(self, z3: Any) -> None:
         self.z3, self.context = z3, z3.Context()
         self.facts: list[Any] = []
-        self._encoded: dict[Term, Any] = {}
+        self.known: dict[Term, Any] = {}
 
     def encode(self, term: Term) -> Any:
-        if term not in self._encoded:
-            self._encoded[term] = self._encode(term)
-        return self._encoded[term]
+        if term not in self.known:
+            self.known[term] = self.translate(term)
+        return self.known[term]
 
-    def _encode(self, term: Term) -> Any:
+    def values(self, model: Any, variables: tuple[Var, ...]) -> Values:
+        """An irrational value is rounded."""
+        found = {x: model.eval(self.encode(x), model_completion=True) for x in variables}
+        is_irrational = self.z3.is_algebraic_value
+        rounded = {x: v.approx(30) if is_irrational(v) else v for x, v in found.items()}
+        return {x: Fraction(v.as_string()) for x, v in rounded.items()}
+
+    def translate(self, term: Term) -> Any:
         z3, context, symbol = self.z3, self.context, term.symbol
         if isinstance(term, Num):
             return z3.RealVal(str(term.value), context)

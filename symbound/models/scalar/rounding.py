@@ -64,7 +64,12 @@ def simple_values(space: Space, x: Var) -> Iterator[Fraction]:
 def pin_simple(space: Space, spot: Spot, reach: float) -> Iterator[None]:
     """Give as many variables as possible a very simple value, moving the others to make up."""
     for k, axis in enumerate(spot.axes):
-        for value in islice(simple_values(space, space.variables[axis.position]), _PINS):
+        values = list(islice(simple_values(space, space.variables[axis.position]), _PINS))
+        present = _exact(space.point(spot)[axis.position])
+        if present and abs(size := magnitude(present)) > 2:
+            sign = 1 if present > 0 else -1
+            values += [sign * Fraction(10) ** (size * k // 4) for k in (1, 2, 3, 4)]
+        for value in values:
             trial = _with_value(space, spot, k, value)
             if trial.score >= 0:
                 yield from space.descend(trial, reach, _PIN_CYCLES)

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import count, islice
 from random import Random
 
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import subterms
+from symbound.kernel.terms import Symbol, num, substitute, subterms
 from symbound.models.evaluate import precision
 from symbound.models.scalar import goals, proposals, rounding
 from symbound.models.scalar.charts import OUTSIDE, Space, Spot
 from symbound.models.scalar.numeric import TINY, Compiler, is_plain
 from symbound.models.scalar.simple import shells
-from symbound.models.scalar.witness import Judge, Values, Witness
+from symbound.models.scalar.witness import Judge, Tie, Values, Witness
 from symbound.models.shapes import is_numeric
+from symbound.models.truth import Undefined
 from symbound.syntax.statements import Statement
 
 # Distances from exp(-reach) to exp(reach), and the bits to compute with. The rounds cycle through.
@@ -26,9 +28,15 @@ _RARE_SCALES = ((40_000, 192), (700, 4000))  # once in each later cycle
 _GRID_POINTS = 60  # in each round
 _SAMPLES = 10
 _CYCLES = 40
+_MOST_TIES = 4
+_REASONS: dict[Symbol | None, str] = {
+    s.DIV: "a division by zero",
+    s.LN: "the logarithm of a number that is not positive",
+}
 _Z3_ROUND = 12
 _Z3_SECONDS = 0.15
 _ROUNDS_FOR_HOLES = 13  # before a refutation is reported, since a hole outranks it
+_ROUNDS_WITH_BINDERS = 2  # in its place, where each evaluation is slow
 _ROUNDS_FOR_SIMPLER = 5
 _SIMPLE_ENOUGH = 2.0  # the cost, for each variable, of a witness that is not worth more rounds
 
@@ -53,6 +61,7 @@ class Hunter:
         self.statement = statement
         self.judge = Judge(statement)
         self.best: Witness | None = None
+        self.ties: list[Tie] = []  # the few best, the best first
         self.rounds = 0
         self._random = Random(seed)
         self._compiler = Compiler(statement.variables)
@@ -89,11 +98,17 @@ class Hunter:
 
     def _run(self) -> Iterator[None]:
         statement, variables = self.statement, self.statement.variables
-        if not variables:
-            self.best = self.judge.confirm({})
-            return
-        holes = [Space(goal, variables, self._compiler) for goal in goals.holes(statement)]
+        holes = []
+        for goal in goals.holes(statement):
+            holes.append(Space(goal, variables, self._compiler))
+            yield
         claim = Space(goals.refutation(statement), variables, self._compiler)
+        if not variables:
+            for space in (*holes, claim):
+                if space is claim or space.score([]) < 0:
+                    self._offer({}, space)
+                yield
+            return
         searches = {space: self._rounds(space) for space in (*holes, claim)}
         yield
         while self.best is None:
@@ -104,8 +119,8 @@ class Hunter:
                 if self.best is None:
                     yield from next(searches[space])
             self.rounds += 1
-        yield from self._simplify()
-        for _ in range(self.rounds - 1, _ROUNDS_FOR_HOLES):
+        patience = _ROUNDS_WITH_BINDERS if has_binders(statement) else _ROUNDS_FOR_HOLES
+        for _ in range(self.rounds - 1, patience):
             for space in holes:
                 if self.best.hole is None:
                     yield from next(searches[space])
@@ -128,6 +143,9 @@ class Hunter:
         self, space: Space, number: int, grid: Iterator[Values], reach: float, bits: int
     ) -> Iterator[None]:
         self._bits, random, before = bits, self._random, self.best
+        for x in self.statement.variables if number == 0 else ():
+            space.anchors(x)  # slow for a long claim, so not all in one step
+            yield
         yield
         for values in islice(grid, _GRID_POINTS):
             if space.score(rounding.point_at(space, values)) < 0 and self._offer(values, space):
@@ -180,10 +198,23 @@ class Hunter:
         if values is None or any(x.sort is INT and v.denominator > 1 for x, v in values.items()):
             return False
         found = self.judge.confirm(values)
+        if found is None:
+            self._note_tie(values, space)
         if found is None or (self.best and _rank(found) >= _rank(self.best)):
             return False
         self.best, self._found_in = found, space
         return True
+
+    def _note_tie(self, values: Values, space: Space) -> None:
+        goal = space.goal
+        is_likely = self.judge.was_unknown if goal.is_hole else self.judge.was_close
+        if not is_likely or (failure := goal.failure) is None:
+            return
+        hole = Undefined(_reason(goal), goal.operation) if goal.is_hole else None
+        condition = substitute(failure, {x: num(value, x.sort) for x, value in values.items()})
+        if all(tie.condition is not condition for tie in self.ties):
+            self.ties.append(Tie(Witness(values, hole, goal.assumption, is_tie=True), condition))
+            self.ties = sorted(self.ties, key=lambda tie: _rank(tie.witness))[:_MOST_TIES]
 
     def _simplify(self) -> Iterator[None]:
         """Replace one value at a time by a simpler one, until none can be."""
@@ -198,6 +229,11 @@ class Hunter:
                     if met and self._offer(values, space):
                         break
                     yield
+
+
+def _reason(goal: goals.Goal) -> str:
+    symbol = goal.operation.symbol if goal.operation else None
+    return _REASONS.get(symbol, "an operation outside its domain")
 
 
 def _rank(witness: Witness) -> tuple[bool, float]:

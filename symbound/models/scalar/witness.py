@@ -9,12 +9,11 @@ from symbound.kernel.terms import Term, Var
 from symbound.models.evaluate import Evaluator
 from symbound.models.scalar.simple import cost
 from symbound.models.shapes import mentions
-from symbound.models.truth import FALSE, LIKELY, TRUE, UNLIKELY, Undefined
+from symbound.models.truth import FALSE, LIKELY, TRUE, UNKNOWN, UNLIKELY, Undefined
 from symbound.syntax.statements import Statement
 
 Values = Mapping[Var, Fraction]
 _WORK = 100_000
-_MOST_TIES = 3
 
 
 @dataclass(frozen=True)
@@ -29,13 +28,23 @@ class Witness:
         return sum(map(cost, self.values.values()))
 
 
+@dataclass(frozen=True)
+class Tie:
+    """A point that is a witness if the closed formula `condition` holds, which no precision can
+    tell: exp(-1) < 1/e is false, say, or ln(4) - 2*ln(2) is 0. A proof can."""
+
+    witness: Witness
+    condition: Term
+
+
 class Judge:
     def __init__(self, statement: Statement) -> None:
         self.assumptions = [a.term for a in statement.assumptions]
         self.claim = statement.claim
         self.evaluator = Evaluator(_WORK)
-        # Points that would refute the claim if numbers that agree to every digit tried are equal.
-        self.ties: list[Values] = []
+        # About the last point: it would refute the claim if numbers that agree to every digit
+        # tried are equal; and some formula had no value that could be told.
+        self.was_close = self.was_unknown = False
         blank = any(
             mentions(t, s.BLANK, s.TABULATE, s.INDEP) for t in (*self.assumptions, self.claim)
         )
@@ -45,14 +54,14 @@ class Judge:
         """The witness, if at `values` the statement certainly fails whatever `blank` is."""
         found = None
         for variant in self._variants:
-            self.evaluator.variant = variant
+            self.evaluator.start({}, variant)
             earlier, found = found, self._judge(values)
             if found is None or (earlier and (earlier.hole is None) != (found.hole is None)):
                 return None
         return found
 
     def _judge(self, values: Values) -> Witness | None:
-        certain = True
+        certain, self.was_close, self.was_unknown = True, False, False
         formulas: list[Term] = [*self.assumptions, self.claim]
         for position, formula in enumerate(formulas):
             is_claim = position == len(self.assumptions)
@@ -60,13 +69,11 @@ class Judge:
                 truth = self.evaluator.decide(formula, values)
             except Undefined as hole:
                 return Witness(values, hole, None if is_claim else position) if certain else None
+            self.was_unknown = truth is UNKNOWN
             if truth not in ((FALSE, UNLIKELY) if is_claim else (TRUE, LIKELY)):
                 return None
             certain = certain and truth in (TRUE, FALSE)
         if certain:
             return Witness(values)
-        if values not in self.ties:
-            self.ties.append(values)
-            self.ties.sort(key=lambda tie: Witness(tie).cost)
-            del self.ties[_MOST_TIES:]
+        self.was_close = True
         return None
