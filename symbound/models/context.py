@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice, product
 from typing import Any
 
@@ -93,8 +94,14 @@ class Context:
     def is_late(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def halfway(self) -> float:
-        return (time.monotonic() + self.deadline) / 2
+    @contextmanager
+    def half_the_time(self, wanted: bool = True) -> Iterator[None]:
+        deadline = self.deadline
+        self.deadline = (time.monotonic() + deadline) / 2 if wanted else deadline
+        try:
+            yield
+        finally:
+            self.deadline = deadline
 
     def afford(self, work: int) -> None:
         """Fail now, rather than part of the way through a loop of this length."""

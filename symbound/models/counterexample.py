@@ -1,7 +1,7 @@
 """From a model that looks bad in a search to a verdict, a small witness and an explanation."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
@@ -55,14 +55,14 @@ def example_line(witness: dict[str, str]) -> str:
 class Describer:
     """Words for the model that an evaluator holds."""
 
-    def __init__(self, problem: Problem, evaluator: Evaluator) -> None:
+    def __init__(self, problem: Problem, evaluator: Evaluator, total: bool = False) -> None:
         self.problem, self.evaluator = problem, evaluator
         self.names = unique_names(problem.variables)
         taken = [*self.names.values(), *(a.name for a in problem.statement.abbreviations)]
-        self.writer = Writer(evaluator, taken, problem.fixed.types)
+        self.writer = Writer(evaluator, taken, problem.fixed.types, total)
 
     def value(self, x: Var, value: object) -> str:
-        return self.writer.text(x.sort, rebuilt(self.evaluator, x.sort, value))
+        return self.writer.text(x.sort, rebuilt(self.evaluator, x.sort, value, self.writer.total))
 
     def witness(self, brief: bool = False) -> dict[str, str]:
         """If `brief`, a matrix that the user gave is not written out."""
@@ -168,7 +168,7 @@ class _Shrinker:
 
     def run(self, model: Model, rigorous: bool) -> Model:
         evaluator, steps = self.evaluator, iter(range(_SHRINKING_STEPS))
-        limit, deadline = evaluator.spent + _SHRINKING_WORK, evaluator.deadline
+        limit = evaluator.spent + _SHRINKING_WORK
         judge: Callable[[Model, int], Result] = self.confirm if rigorous else self.glance_at
 
         def still_fails(candidate: Model) -> bool | None:
@@ -176,11 +176,8 @@ class _Shrinker:
                 return None
             return judge(candidate, _FIRST_WORK) is self.wanted
 
-        evaluator.deadline = evaluator.halfway()  # leave time to confirm the result
-        try:
+        with evaluator.half_the_time():  # the rest is for confirming the result
             return shrink(self.problem, model, still_fails)
-        finally:
-            evaluator.deadline = deadline
 
 
 def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> Model | None:
@@ -195,7 +192,7 @@ def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> M
                 v for v in near if problem.limits[x].admit(v) and (x.sort is REAL or type(v) is int)
             ]
         for edge in edges:
-            candidate = Model(model.sizes, model.values | {x: edge})
+            candidate = replace(model, values=model.values | {x: edge})
             if evaluator.spent > limit or evaluator.is_late():
                 return None
             if all(
@@ -211,7 +208,7 @@ def _written(
 ) -> Counterexample:
     deadline, evaluator.deadline, evaluator.fuel = evaluator.deadline, float("inf"), 10**9
     problem.load(evaluator, model)
-    describer = Describer(problem, evaluator)
+    describer = Describer(problem, evaluator, model.total)
     witness = describer.witness()
     evaluator.deadline, evaluator.fuel, evaluator.searching = deadline, _FINAL_WORK, False
     if judgement.result is Result.UNDEFINED:
@@ -233,9 +230,10 @@ def conclude(
         model, first = nearby, Judgement(Result.UNDEFINED)
     wanted = first.result if found else looks
     shrinker = _Shrinker(problem, evaluator, wanted)
-    for rigorous in (False, True) if found else (False,):
+    for rigorous in (True,) if looks is Result.DOUBTFUL else (False, True) if found else (False,):
         small = shrinker.run(model, rigorous)
-        last = rigorously(problem, evaluator, small, _FINAL_WORK)
+        with evaluator.half_the_time(not found):  # the rest is for a statistical test
+            last = rigorously(problem, evaluator, small, _FINAL_WORK)
         if last.result in (wanted, Result.UNDEFINED):
             return _written(problem, evaluator, small, last)
     if found is None and last.result is Result.TOO_LARGE and wanted is Result.BROKEN:
@@ -254,7 +252,7 @@ def _suspicion(
         if glance(problem, evaluator).result is not Result.BROKEN or not evaluator.methods:
             return None
         sampled = MONTE_CARLO in evaluator.methods
-        describer = Describer(problem, evaluator)
+        describer = Describer(problem, evaluator, model.total)
         reason, witness = describer.broken(), describer.witness()
     except (Undefined, Unknown):
         return None

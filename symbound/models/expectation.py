@@ -10,7 +10,7 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from symbound.models.arithmetic import Lifted, Number, approximate, tame
+from symbound.models.arithmetic import Lifted, Number, approximate, power, tame
 from symbound.models.cells import Cell, Partition, Split, cell_sequence
 from symbound.models.context import Context
 from symbound.models.spans import Span
@@ -25,6 +25,7 @@ _FEW = 16  # outcomes that are quicker to list than to count
 _LARGEST_BATCH = 1_500_000  # floats in one table of counts
 _LONGEST_LOOP = 3000  # outcomes that a search evaluates one by one
 _BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
+_LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
 _LONGEST_SAMPLE = 100_000
 
 
@@ -126,6 +127,17 @@ def _splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
         yield from ((first, *rest) for rest in _splits(total - first, parts - 1))
 
 
+def _multinomial(counts: Sequence[int], weights: Sequence[Number]) -> Number:
+    chance: Number = fmpq(1)
+    left = sum(counts)
+    exact = left <= _LONGEST_EXACT
+    for count, weight in zip(counts, weights, strict=True):
+        ways = math.comb(left, count) if exact else arb.bin_uiui(left, count)
+        chance = tame(chance * ways * (power(weight, count) if exact else arb(weight) ** count))
+        left -= count
+    return chance
+
+
 class _Counting:
     """One expectation, over how many coordinates of each cell take each value."""
 
@@ -166,12 +178,8 @@ class _Counting:
         for total, weights in self.splits:
             table = []
             for counts in _splits(total, len(weights)):
-                self.context.spend(1 + total // 50)
-                chance, left = fmpq(1), total
-                for count, weight in zip(counts, weights, strict=True):
-                    chance = tame(chance * math.comb(left, count) * weight**count)
-                    left -= count
-                table.append((counts, chance))
+                self.context.spend(2 + min(total, _LONGEST_EXACT) // 50)
+                table.append((counts, _multinomial(counts, weights)))
             tables.append(table)
         for joint in product(*tables):
             yield [n for counts, _ in joint for n in counts], math.prod(p for _, p in joint)

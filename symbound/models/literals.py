@@ -1,7 +1,8 @@
 """Values as an `example` line would give them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, seq_of, set_of
@@ -17,8 +18,12 @@ from symbound.syntax.printer import show, show_sort
 _UNWRITABLE = "a value of the model cannot be written down exactly"
 
 
-def rebuilt(context: Context, sort: Sort, value: Value) -> Value:
-    """A copy that is exactly what its text would read back as, with the context's `blank`."""
+def rebuilt(context: Context, sort: Sort, value: Value, total: bool = False) -> Value:
+    """A copy that is exactly what its text would read back as, with the context's `blank`.
+
+    If `total`, a sequence keeps its own value outside its entries, and does not take blank's.
+    """
+    copy = partial(rebuilt, context, total=total)
     if shapes.is_numeric(sort):
         if (
             type(value) not in EXACT
@@ -33,22 +38,22 @@ def rebuilt(context: Context, sort: Sort, value: Value) -> Value:
     context.spend(1)
     first, last = sort.args[0], sort.args[-1]
     if sort.is_a("*"):
-        return rebuilt(context, first, value[0]), rebuilt(context, last, value[1])
+        return copy(first, value[0]), copy(last, value[1])
     if sort.is_a("set") and not isinstance(value, Described):
-        return Listed([rebuilt(context, last, x) for x in sets.sample(context, value)])
+        return Listed([copy(last, x) for x in sets.sample(context, value)])
     if sort.is_a("dist"):
-        return Discrete([(rebuilt(context, last, x), w) for x, w in outcomes(context, value)])
+        return Discrete([(copy(last, x), w) for x, w in outcomes(context, value)])
     if isinstance(value, Seq):
-        entries = {i: rebuilt(context, last, value.entries[i]) for i in sorted(value.entries)}
-        return Seq(entries, context.blank(last))
+        entries = {i: copy(last, value.entries[i]) for i in sorted(value.entries)}
+        return Seq(entries, copy(last, value.default) if total else context.blank(last))
     if isinstance(value, Formula):
-        parameters = {x: rebuilt(context, x.sort, v) for x, v in value.parameters.items()}
+        parameters = {x: copy(x.sort, v) for x, v in value.parameters.items()}
         return Formula(value.term, parameters, context.run, value.scale)
     if sort.is_function and is_flat(first):
         value = sets.tabulated(context, sort, value) or value
     if isinstance(value, Table):
-        entries = {key: rebuilt(context, last, x) for key, x in value.entries.items()}
-        return Table(entries, rebuilt(context, last, value.default))
+        entries = {key: copy(last, x) for key, x in value.entries.items()}
+        return Table(entries, copy(last, value.default))
     raise Unknown(_UNWRITABLE)
 
 
@@ -67,9 +72,14 @@ class Writer:
     """Writes the values of one model. `taken` are names that no atom may have."""
 
     def __init__(
-        self, context: Context, taken: Iterable[str], atoms: Mapping[Sort, Sequence[Var]]
+        self,
+        context: Context,
+        taken: Iterable[str],
+        atoms: Mapping[Sort, Sequence[Var]],
+        total: bool,
     ) -> None:
         self.context, self.taken, self._atoms = context, set(taken), dict(atoms)
+        self.total = total
         self.taken |= {atom.name for group in atoms.values() for atom in group}
 
     def atoms(self, sort: Sort) -> Sequence[Var]:
@@ -98,24 +108,29 @@ class Writer:
                 weights[self.text(last, x)] = weights.get(self.text(last, x), 0) + weight
             return f"dist({', '.join(f'{x}: {weight}' for x, weight in weights.items())})"
         if isinstance(value, Seq):
-            return self._sequence(last, dict(value.entries))
+            return self._sequence(last, dict(value.entries), value.default)
         rows = [(self.text(first, key), self.text(last, x)) for key, x in value.entries.items()]
         if is_flat(first):
             rows[-1] = ("else", rows[-1][1])
         else:
             rows.append(("else", self.text(last, value.default)))
         if len({x for _, x in rows}) == 1:
-            name = "x"
-            while name in self.taken or name in rows[0][1].replace(":", " ").split():
-                name += "'"
-            return f"(fun {name}: {show_sort(first)} => {rows[0][1]})"
+            return self._constant(first, rows[0][1])
         return f"table({', '.join(f'{key}: {x}' for key, x in rows)})"
 
-    def _sequence(self, sort: Sort, entries: dict[int, Value]) -> str:
+    def _constant(self, domain: Sort, text: str) -> str:
+        name, inner = "x", set(re.findall(r"[\w']+", text))
+        while name in self.taken or name in inner:
+            name += "'"
+        return f"(fun {name}: {show_sort(domain)} => {text})"
+
+    def _sequence(self, sort: Sort, entries: dict[int, Value], default: Value) -> str:
         listed: list[str] = []
-        while len(listed) + 1 in entries:
+        while len(listed) + 1 in entries and not self.total:
             listed.append(self.text(sort, entries.pop(len(listed) + 1)))
         start = f"[{', '.join(listed)}]" if listed else "blank"
+        if self.total:
+            start = f"sequence{self._constant(INT, self.text(sort, default))}"
         return start + "".join(f"[{i} := {self.text(sort, x)}]" for i, x in entries.items())
 
     def term(self, sort: Sort, value: Value) -> Term:
@@ -142,6 +157,8 @@ class Writer:
             return s.DISCRETE(num(len(value.outcomes), INT), points, weights)
         if isinstance(value, Seq):
             result: Term = s.BLANK.at(sort)
+            if self.total and value.default is not None:
+                result = s.SEQUENCE(lam(fresh("i", INT), self.term(last, value.default)))
             for i, entry in value.entries.items():
                 result = s.UPDATE(result, num(i, INT), self.term(last, entry))
             return result

@@ -36,6 +36,7 @@ class Fixed:
 class Model:
     sizes: dict[Sort, int]
     values: dict[Var, Value]  # of the variables that are not fixed
+    total: bool = False  # whether its sequences are spelt out at every index, with no blank
 
 
 @dataclass
@@ -95,6 +96,16 @@ class Problem:
             not isinstance(given, Term)
             or (x.sort is INT and any(n.value > 16 for n in shapes.numerals(given)))
             for x, given in self.fixed.values.items()
+        )
+
+    @cached_property
+    def reads_all_indices(self) -> bool:
+        """Whether an assumption may speak of a sequence outside its listed entries."""
+        parts = (t for term in self.assumptions for t in shapes.deep_subterms(term))
+        return any(
+            (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
+            or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and shapes.is_sampled(t))
+            for t in parts
         )
 
     @cached_property
@@ -196,10 +207,10 @@ class Problem:
     def load(self, evaluator: Evaluator, model: Model, variant: int = 0) -> None:
         self.begin(evaluator, model.sizes, variant)
         for x, value in model.values.items():
-            evaluator.values[x] = rebuilt(evaluator, x.sort, value)
+            evaluator.values[x] = rebuilt(evaluator, x.sort, value, model.total)
         self.apply_fixed(evaluator)
 
-    def current(self, evaluator: Evaluator) -> Model:
+    def current(self, evaluator: Evaluator, total: bool = False) -> Model:
         """The evaluator's model, in a form that can be written down. May raise Unknown."""
-        values = {x: rebuilt(evaluator, x.sort, evaluator.values[x]) for x in self.drawn}
-        return Model(dict(evaluator.sizes), values)
+        values = {x: rebuilt(evaluator, x.sort, evaluator.values[x], total) for x in self.drawn}
+        return Model(dict(evaluator.sizes), values, total)

@@ -113,12 +113,14 @@ def sampled_depth(term: Term) -> int:
     inner = max(map(sampled_depth, term.args), default=0)
     if term.symbol is not None and term.symbol.body is not None:
         return max(inner, sampled_depth(term.symbol.body))
-    if is_call(term, s.FORALL) or is_call(term, s.EXISTS):
-        function = term.args[0]
-        guard = function.body.args[0] if isinstance(function, Lam) and function.body.args else None
-        listed = function.sort.args[0].is_variable or (guard is not None and is_call(guard, s.IN))
-        return inner + (not listed)
-    return inner
+    return inner + ((is_call(term, s.FORALL) or is_call(term, s.EXISTS)) and is_sampled(term))
+
+
+def is_sampled(quantifier: Term) -> bool:
+    """Whether it ranges over a whole sort, other than a type variable."""
+    function = quantifier.args[0]
+    guard = function.body.args[0] if isinstance(function, Lam) and function.body.args else None
+    return not (function.sort.args[0].is_variable or (guard is not None and is_call(guard, s.IN)))
 
 
 @_remember

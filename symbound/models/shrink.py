@@ -112,7 +112,7 @@ def _mapped(step: Step, sort: Sort, value: Value) -> Value:
         return replace(value, parameters=parameters)
     if isinstance(value, Seq | Table):
         entries = {key: _mapped(step, sort.args[-1], x) for key, x in value.entries.items()}
-        default = _mapped(step, sort.args[-1], value.default) if type(value) is Table else None
+        default = _mapped(step, sort.args[-1], value.default)
         return type(value)(entries, default)
     return value
 
@@ -141,7 +141,9 @@ def _without_atom(model: Model, target: Sort, atom: int) -> Model:
             return Table({_mapped(step, domain, key): x for key, x in kept}, value.default)
         return value
 
-    return Model(model.sizes | {target: model.sizes[target] - 1}, _each_value(model, step))
+    return Model(
+        model.sizes | {target: model.sizes[target] - 1}, _each_value(model, step), model.total
+    )
 
 
 def _without_coordinate(model: Model, j: int) -> Model:
@@ -149,10 +151,10 @@ def _without_coordinate(model: Model, j: int) -> Model:
         if sort is INT:
             return value - (value >= j and value > 1)
         if isinstance(value, Seq):
-            return Seq({i - (i > j): x for i, x in value.entries.items() if i != j}, None)
+            return Seq({i - (i > j): x for i, x in value.entries.items() if i != j}, value.default)
         return value
 
-    return Model(model.sizes, _each_value(model, step))
+    return replace(model, values=_each_value(model, step))
 
 
 def _rescaled(model: Model) -> Iterator[Model]:
@@ -173,14 +175,14 @@ def _rescaled(model: Model) -> Iterator[Model]:
             other = fraction(value) / fraction(unit)
             return rational(other) if _complexity(other) < _complexity(fraction(value)) else value
 
-        yield Model(model.sizes, _each_value(model, step))
+        yield replace(model, values=_each_value(model, step))
 
 
 def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
     def of_values(
         change: Callable[[Sort, Value], Iterator[Value]], x: Value
     ) -> Callable[[Model], Iterator[Model]]:
-        return lambda m: (Model(m.sizes, m.values | {x: v}) for v in change(x.sort, m.values[x]))
+        return lambda m: (replace(m, values=m.values | {x: v}) for v in change(x.sort, m.values[x]))
 
     def fewer_atoms(model: Model) -> Iterator[Model]:
         for sort, size in model.sizes.items():

@@ -157,7 +157,7 @@ class Tally:
         if self.doubt:
             return self.doubt
         if self.results[Result.HELD] and self.is_chance:
-            return "the bound said nothing in these models: no sample at all could have broken it"
+            return "the bound said nothing in these models: it allowed everything, or never failed"
         if self.results[Result.HELD]:
             return "in every model a premise was false or a range was empty"
         stuck = (Result.UNDECIDED, Result.TOO_LARGE)

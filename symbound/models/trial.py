@@ -201,9 +201,13 @@ class Trials:
         evaluator.deadline += self.grace
         try:
             evaluator.fuel = _CHOSEN_WORK
-            outcome = conclude(
-                problem, evaluator, problem.current(evaluator), judgement.result, index
-            )
+            models = [problem.current(evaluator)]
+            if problem.reads_all_indices:
+                models.append(problem.current(evaluator, total=True))
+            for model in models:
+                outcome = conclude(problem, evaluator, model, judgement.result, index)
+                if isinstance(outcome, Counterexample) or outcome.result is not Result.UNMET:
+                    break
         except Exhausted as error:
             outcome = Judgement(Result.TOO_LARGE, reason=str(error))
         except (Undefined, Unknown) as error:
