@@ -19,6 +19,7 @@ from symbound.models.shapes import is_call, is_numeric, uncast
 from symbound.syntax.builtin import coerce
 
 _ZERO, _ONE, _TWO = num(0), num(1), num(2)
+_OPAQUE = (s.IF, s.IND, s.FACTORIAL, s.BINOMIAL)
 _MOST_EVENTS = 40
 _MOST_PARTNERS = 8
 _MOST_SOLUTIONS = 6
@@ -81,7 +82,7 @@ def _solve(x: Var, left: Term, right: Term, steps: Iterator[int]) -> Iterator[Te
         yield right
         return
     holders = [k for k, arg in enumerate(left.args) if x in arg.free]
-    if next(steps, None) is None or not is_plain(left) or left.symbol in (s.IF, s.IND):
+    if next(steps, None) is None or not is_plain(left) or left.symbol in _OPAQUE:
         return
     if left.symbol is s.TO_REAL:
         yield from _solve(x, left.args[0], right, steps)
