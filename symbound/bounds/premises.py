@@ -1,0 +1,334 @@
+"""The premises of a rule: finding values for the variables in them, and showing that they hold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from symbound.bounds import scalars
+from symbound.bounds.inequality import new_variable
+from symbound.bounds.outline import Chain, Cite, Have, Support
+from symbound.bounds.theory import Instance, Theory
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Term, Var, num
+from symbound.syntax.entries import Entry
+from symbound.tactics import prover
+from symbound.tactics.clauses import clauses
+from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.monotone import DOWN, UP
+from symbound.tactics.shapes import FALSE, conjuncts, hint, is_comparison, is_defined, is_numeric
+
+_SIDE_FUEL, _STEP_FUEL = 150, 200
+_DEEPEST_LEMMA = 3
+_MOST_VALUES = 3
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place in the proof: what is assumed there, and the names in use."""
+
+    context: Context
+    facts: tuple[Term, ...]
+    taken: frozenset[str]
+
+    def assume(self, *claims: Term) -> "Site":
+        site = self
+        for claim in claims:
+            if claim not in site.facts:
+                context = site.context.add(rules.assume(claim))
+                site = replace(site, context=context, facts=(*site.facts, claim))
+        return site
+
+    def given(self, support: Support) -> "Site":
+        return self.assume(*support.picked, *(have.claim for have in support.haves))
+
+    def open(self, claim: Term) -> tuple["Site", tuple[Term, ...], Term]:
+        """Go under its `forall`s and guards, and list them."""
+        site, opened = self, []
+        while claim.symbol in (s.FORALL, s.IMPLIES):
+            first = claim.args[0]
+            if claim.symbol is s.IMPLIES:
+                site, claim = site.assume(first), claim.args[1]
+            else:
+                x = new_variable(hint(first), first.sort.args[0], site.taken)
+                site, claim, first = replace(site, taken=site.taken | {x.name}), first(x), x
+            opened.append(first)
+        return site, tuple(opened), claim
+
+    def sees(self, claim: Term) -> bool:
+        """Whether it is a mere side condition here."""
+        session = self.context.session
+        session.fuel = _SIDE_FUEL
+        try:
+            return self.context.side(claim) is not None
+        except GaveUpError:
+            return False
+        finally:
+            session.fuel, session.side_depth = float("inf"), 0
+
+    def proves(self, claim: Term, *, thorough: bool = False) -> bool:
+        fuel = prover.STEP_FUEL if thorough else _STEP_FUEL
+        outcome = prover.prove(self.context, claim, fuel=fuel, inequalities=thorough)
+        return isinstance(outcome, Theorem)
+
+
+Bounder = Callable[[Site, Term, int], list[Chain]]
+
+
+@dataclass
+class Premises:
+    """`constants` are the variables on which a condition may be picked up."""
+
+    theory: Theory
+    constants: frozenset[Var]
+    bound: Bounder
+    named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
+    _shown: dict[tuple[Context, Term], Support | None] = field(default_factory=dict)
+    _clauses: dict[Term, list[Instance]] = field(default_factory=dict)
+
+    def assumed(self, site: Site) -> Iterator[Instance]:
+        for fact in site.facts:
+            if fact not in self._clauses:
+                parts = dict.fromkeys([fact, _unfolded(fact)])
+                found = (c for p in parts for c in clauses(rules.assume(p), open_exists=False))
+                self._clauses[fact] = list(map(Instance.of, found))
+            yield from self._clauses[fact]
+
+    def meet(
+        self, site: Site, instance: Instance, depth: int = 0
+    ) -> Iterator[tuple[Instance, Support]]:
+        """The ways to complete an instance so that its premises hold."""
+        return self._meet(site, instance, Support(), depth)
+
+    def _meet(
+        self, site: Site, instance: Instance, support: Support, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        known = [p for p in instance.premises if instance.is_known(p)]
+        for premise in sorted(known, key=lambda p: not scalars.is_numerical(p)):
+            shown = self.show(site, premise, depth)
+            if shown is None:
+                return
+            site, support = site.assume(*shown.picked), support + shown
+        pending = tuple(p for p in instance.premises if p not in known)
+        rest = replace(instance, premises=pending, shown=(*instance.shown, *known))
+        if not rest.unknowns:
+            yield rest, support
+            return
+        tried: dict[Instance, bool] = {}
+        for values in (self._found(site, rest, depth), self._guessed(site, rest)):
+            for further, more in values:
+                if further not in tried and sum(tried.values()) < _MOST_VALUES:
+                    met = list(self._meet(site.given(more), further, support + more, depth))
+                    tried[further] = bool(met)
+                    yield from met
+                    if met and not more.steps:
+                        return
+            if any(tried.values()):
+                return
+
+    def missing(self, site: Site, instance: Instance) -> list[Term]:
+        """The premises that stand in its way."""
+        while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
+            instance, site = found[0], site.given(found[1])
+        return [
+            premise
+            for premise in instance.premises
+            if (not self.show(site, premise) if instance.is_known(premise) else _tells(premise))
+        ]
+
+    # Showing a premise
+
+    def show(self, site: Site, claim: Term, depth: int = 0) -> Support | None:
+        key = (site.context, claim)
+        if key not in self._shown:
+            self._shown[key] = None  # a search that meets itself fails
+            self._shown[key] = self._show(site, claim, depth)
+        return self._shown[key]
+
+    def _show(self, site: Site, claim: Term, depth: int) -> Support | None:
+        if claim in site.facts:
+            return Support()
+        if site.sees(claim):
+            return Support()
+        if scalars.is_numerical(claim) and is_comparison(claim):
+            if site.proves(claim):
+                return Support((Have(claim),))
+            return Support(picked=(claim,)) if not depth and self._may_assume(site, claim) else None
+        if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
+            return found
+        return Support((Have(claim),)) if site.proves(claim) else None
+
+    def _may_assume(self, site: Site, condition: Term) -> bool:
+        if condition.symbol is s.EQ or not condition.free or not condition.free <= self.constants:
+            return False
+        # One that leaves a single value open, as `c <= 0` does after `c >= 0`, is as bad as none.
+        strict = s.LT(*condition.args)
+        return not site.assume(strict).sees(FALSE) and not site.sees(s.NOT(strict))
+
+    def _by_lemma(self, site: Site, claim: Term, depth: int) -> Support | None:
+        inner, opened, goal = site.open(claim)
+        for entry, lemma in self._lemmas(goal):
+            for matched in lemma.matching(lemma.conclusion, goal):
+                if goal in matched.premises or not self.theory.is_usable(entry):
+                    continue
+                for met, support in islice(self.meet(inner, matched, depth + 1), 1):
+                    have = Have(claim, opened, support.haves, self.cite(met, goal))
+                    return Support((have,), support.picked, support.steps)
+        return None
+
+    def _lemmas(self, goal: Term) -> list[tuple[Entry, Instance]]:
+        parts = [t for arg in goal.args for t in scalars.operands(arg) if t.args]
+        heads = [t.symbol.name for t in (parts if is_comparison(goal) else [goal]) if t.symbol]
+        about = self.theory.about(heads[0]) if heads else []
+        return [
+            (entry, lemma)
+            for entry, lemma in (*self.named, *(p for p in about if not p[0].tag_names))
+            if lemma.conclusion.symbol is goal.symbol and _is_specific(lemma)
+        ]
+
+    def cite(self, instance: Instance, about: Term) -> tuple[Cite, ...]:
+        return instance.cite(self.theory.scope.locals, _arguments(about))
+
+    # Values for the unknowns
+
+    def _found(
+        self, site: Site, instance: Instance, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        """From the first premise that says anything of them."""
+        for premise in instance.premises:
+            if not instance.is_known(premise) and _tells(premise):
+                is_fruitful = False
+                for found in self._from_premise(site, instance, premise, depth):
+                    is_fruitful = True
+                    yield found
+                if is_fruitful:
+                    return
+
+    def _from_premise(
+        self, site: Site, instance: Instance, premise: Term, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
+            for fact in (part for whole in site.facts for part in conjuncts(whole)):
+                for stated in dict.fromkeys([fact, _unfolded(fact)]):
+                    if stated.symbol is pattern.symbol and not _bounds_unknown(instance, pattern):
+                        yield from ((m, Support()) for m in instance.matching(pattern, stated))
+        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
+            inner, opened, body = site.open(pattern)
+            if not all(map(instance.is_known, opened)):
+                continue
+            for goal in (g for g in conjuncts(body) if not instance.is_known(g)):
+                if (direction := _bounds_unknown(instance, goal)) is not None:
+                    yield from self._by_bounding(inner, opened, instance, goal, direction - 1)
+                else:
+                    yield from self._by_facts(inner, instance, goal, depth)
+
+    def _by_facts(
+        self, site: Site, instance: Instance, goal: Term, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        lemmas = self._lemmas(goal) if depth < _DEEPEST_LEMMA else []
+        for entry, fact in (*((None, each) for each in self.assumed(site)), *lemmas):
+            aligned = _aligned(fact, goal, instance)
+            if aligned is None or (entry and not self.theory.is_usable(entry)):
+                continue
+            for met, _ in islice(self.meet(site, aligned, depth + 1), 1):
+                yield from ((m, Support()) for m in instance.matching(goal, met.conclusion))
+
+    def _by_bounding(
+        self, site: Site, opened: tuple[Term, ...], instance: Instance, goal: Term, direction: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        """Meet `t <= ?u` with a bound on t."""
+        given, wanted = goal.args[direction], goal.args[1 - direction]
+        for chain in self.bound(site, scalars.real(given), direction):
+            value = scalars.as_integer(chain.last) if wanted.sort is INT else chain.last
+            if value is None or not value.free.isdisjoint(opened):
+                continue
+            sides = (given, value) if direction == UP else (value, given)
+            _, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
+            for matched in islice(instance.matching(wanted, value), 1):
+                is_assumed = support.haves[0].claim in site.facts
+                yield matched, replace(support, haves=()) if is_assumed else support
+
+    def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
+        """A local name; or, for a number, 1 or a constant of which the assumptions speak."""
+        x = min(instance.unknowns, key=lambda unknown: (is_numeric(unknown), unknown.serial))
+        if not any(x in p.free and _tells(p) for p in instance.premises):
+            return
+        spoken = {y for fact in site.facts if not scalars.is_numerical(fact) for y in fact.free}
+        guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
+        if is_numeric(x):
+            others = sorted(spoken & self.constants, key=lambda y: y.name)
+            guesses += [num(1, x.sort), *(y for y in others if y.sort is x.sort)]
+            guesses = [
+                scalars.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses
+            ]
+        for guess in islice(dict.fromkeys(guesses), 4):
+            yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
+
+
+def closed(opened: Sequence[Term], claim: Term) -> Term:
+    """The inverse of `Site.open`."""
+    for item in reversed(opened):
+        claim = s.forall([item], claim) if isinstance(item, Var) else s.IMPLIES(item, claim)
+    return claim
+
+
+def unfold(term: Term) -> Term:
+    return rules.unfold(term.head, term.args).claim.args[1]
+
+
+def _unfolded(claim: Term) -> Term:
+    return unfold(claim) if is_defined(claim) else claim
+
+
+def _tells(premise: Term) -> bool:
+    """`0 < ?c` does not say which number c is."""
+    return not scalars.is_numerical(premise) or not is_comparison(premise)
+
+
+def _bounds_unknown(instance: Instance, goal: Term) -> int | None:
+    """One more than the direction, if the goal is `t <= ?u` or `?u <= t`."""
+    if goal.symbol is s.LE:
+        for direction in (UP, DOWN):
+            if instance.is_known(goal.args[direction]) and scalars.is_numerical(
+                goal.args[1 - direction]
+            ):
+                return direction + 1
+    return None
+
+
+def _is_specific(lemma: Instance) -> bool:
+    """`finite(?A)` would match every goal of its kind, and leave the others to be guessed."""
+    args = lemma.conclusion.args
+    return any(arg not in lemma.unknowns for arg in args) or all(
+        premise.free & lemma.unknowns <= lemma.conclusion.free or is_defined(lemma.conclusion)
+        for premise in lemma.premises
+    )
+
+
+def _aligned(fact: Instance, goal: Term, owner: Instance) -> Instance | None:
+    """The instance of `fact` that agrees with `goal` wherever that has none of `owner`'s unknowns."""
+
+    def paths(pattern: Term, target: Term, path: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        if owner.is_known(target):
+            yield path
+        elif target.symbol and pattern.symbol is target.symbol:
+            for k, pair in enumerate(zip(pattern.args, target.args, strict=False)):
+                yield from paths(*pair, (*path, k))
+
+    def at(term: Term, path: tuple[int, ...]) -> Term:
+        return at(term.args[path[0]], path[1:]) if path else term
+
+    if fact.conclusion.symbol is not goal.symbol:
+        return None
+    found: Instance | None = fact
+    for path in list(paths(fact.conclusion, goal, ())):
+        found = found and next(found.matching(at(found.conclusion, path), at(goal, path)), None)
+    return found
+
+
+def _arguments(term: Term) -> Iterator[Term]:
+    for arg in term.args:
+        yield arg
+        yield from _arguments(arg)

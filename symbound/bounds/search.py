@@ -1,0 +1,254 @@
+"""Finding the chains of rules that take a term to a formula in the allowed variables.
+
+A rule is any result or assumption `head(..) <= u` or `head(..) = u`. The first part of the term
+that is not yet allowed is bounded by each rule that fits, in turn, and then what remains.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from symbound.bounds import scalars
+from symbound.bounds.outline import Chain, Cite, Link, Support
+from symbound.bounds.positions import position
+from symbound.bounds.premises import Premises, Site, closed, unfold
+from symbound.bounds.theory import Instance, Theory
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
+from symbound.syntax.entries import Entry
+from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.monotone import UP
+from symbound.tactics.shapes import (
+    AGGREGATES,
+    TRUE,
+    fresh_argument,
+    has_aggregate,
+    is_comparison,
+    is_defined,
+    symbols_in,
+)
+
+MOST_CHAINS = 5
+_LONGEST_CHAIN = 12
+_MOST_SUBTERMS = 150
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    """No chain ends from `term`. `rules` fit it but for their premises; or else it stands where
+    it cannot be moved, for want of the sign `needs`."""
+
+    site: Site
+    term: Term
+    direction: int | None
+    depth: int
+    rules: tuple[Instance, ...] = ()
+    needs: Term | None = None
+    is_premise: bool = False
+
+
+@dataclass
+class Search:
+    """A bound may mention `allowed` alone. `free` names the rules' variables that stay open."""
+
+    theory: Theory
+    allowed: frozenset[Var]
+    constants: frozenset[Var]
+    using: Sequence[tuple[Entry, Instance]] | None = None
+    unfolded: frozenset[Symbol] = frozenset()
+    free: Sequence[Var] = ()
+    dead_ends: list[DeadEnd] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.premises = Premises(self.theory, self.constants, self._for_premise, self.using or ())
+        self._found: dict[tuple[Context, Term, int | None, frozenset[Var]], list[Chain]] = {}
+        self._path: list[Term] = []
+        self._in_premise = False
+
+    def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[Chain]:
+        """With no direction, only equations are applied."""
+        part = next((t for t in scalars.operands(term) if not t.free <= self.allowed), None)
+        if part is None:
+            return [Chain(term)]
+        if part is scalars.uncoerced(term):
+            return self._of_part(site, part, direction)
+        way, signs = None, Support()
+        if direction is not None:
+            way, conditions = position(term, part, direction, site.sees)
+            for condition in conditions:
+                if not (shown := self.premises.show(site, condition)):
+                    self._dead_end(site, part, None, needs=condition)
+                    way = None
+                    break
+                signs += shown
+        found: list[Chain] = []
+        for inner in self._of_part(site, part, way):
+            step = _lifted(term, part, inner, way, direction)
+            step = step if inner.is_equation else Chain(term, (), signs).then(step)
+            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
+            found += map(step.then, rest)
+        return _best(found)
+
+    def _of_part(self, site: Site, part: Term, direction: int | None) -> list[Chain]:
+        key = (site.context, part, direction, self.allowed)
+        if part in self._path or len(self._path) >= _LONGEST_CHAIN:
+            return []
+        if key not in self._found:
+            if len(self._found) >= _MOST_SUBTERMS:
+                raise GaveUpError("the search reached its limit")
+            self._path.append(part)
+            try:
+                self._found[key] = self._explore(site, part, direction)
+            finally:
+                self._path.pop()
+        return self._found[key]
+
+    def _explore(self, site: Site, part: Term, direction: int | None) -> list[Chain]:
+        found: list[Chain] = []
+        unmet: list[Instance] = []
+
+        def follow(step: Chain) -> None:
+            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
+            found.extend(map(step.then, rest))
+
+        for rule, side in self._fitting(site, part, direction):
+            ways = list(self.premises.meet(site, rule))
+            unmet += [] if ways else [rule]
+            for met, support in ways:
+                relation = "=" if met.conclusion.symbol is s.EQ else _relation(side)
+                right = scalars.real(met.conclusion.args[1 - side])
+                link = Link(relation, right, self.premises.cite(met, s.NEG(part)))
+                step = Support(steps=((met.name, met.conclusion),))
+                follow(Chain(scalars.real(part), (link,), support + step))
+        for other in (self._under_binder, self._by_definition):
+            for chain in () if found else other(site, part, direction):
+                follow(chain)
+        if not found:
+            self._dead_end(site, part, direction, rules=tuple(unmet))
+        return _best(found)
+
+    def _fitting(
+        self, site: Site, part: Term, direction: int | None
+    ) -> Iterator[tuple[Instance, int]]:
+        """The rules that speak of `part`, each with the side on which it does."""
+        for entry, rule in self._rules(site, part):
+            claim = rule.conclusion
+            if not is_comparison(claim):
+                continue
+            sides = [0] if entry else [0, 1]
+            for side in sides if claim.symbol is s.EQ else [] if direction is None else [direction]:
+                pattern = scalars.uncoerced(claim.args[side])
+                is_alike = pattern.symbol is part.symbol and pattern.head not in rule.unknowns
+                for matched in islice(rule.matching(pattern, part), 1) if is_alike else ():
+                    if not entry or self.theory.is_usable(entry):
+                        yield self.leave_free(matched), side
+
+    def _rules(self, site: Site, part: Term) -> list[tuple[Entry | None, Instance]]:
+        def is_about(rule: Instance) -> bool:
+            return any(scalars.uncoerced(t).symbol is part.symbol for t in rule.conclusion.args)
+
+        named = [(entry, rule) for entry, rule in self.using or () if is_about(rule)]
+        if part.symbol and (self.using is None or (self._in_premise and not named)):
+            # The general laws of sums and suprema lead nowhere; `_under_binder` stands for them.
+            named = [
+                (entry, rule)
+                for entry, rule in self.theory.about(part.symbol.name)
+                if not (part.symbol in AGGREGATES and self.theory.is_basic(entry))
+            ]
+        return [*((None, fact) for fact in self.premises.assumed(site)), *named]
+
+    def leave_free(self, rule: Instance) -> Instance:
+        for x in self.free:
+            for unknown in [y for y in rule.unknowns if y.name == x.name and rule.name]:
+                rule = next(rule.matching(unknown, x), rule)
+        return rule
+
+    def _for_premise(self, site: Site, term: Term, direction: int) -> list[Chain]:
+        before, self._in_premise = self._in_premise, True
+        try:
+            return self.chains(site, term, direction)
+        finally:
+            self._in_premise = before
+
+    def _under_binder(self, site: Site, part: Term, direction: int | None) -> Iterator[Chain]:
+        """Bound the body of a sum, an expectation or a supremum by what does not vary."""
+        if part.symbol not in AGGREGATES - {s.PROD} or direction is None:
+            return
+        members, body = part.args
+        x = fresh_argument(body)
+        ranging = TRUE if part.symbol is s.EXPECT else s.IMPLIES(s.IN(x, members), TRUE)
+        inner, opened, _ = site.open(s.forall([x], ranging))
+        needs: Support | None = Support()
+        if part.symbol is not s.EXPECT:
+            inhabited = s.exists([x], s.IN(x, members))
+            needs = self.premises.show(
+                site, s.FINITE(members) if part.symbol is s.SUM else inhabited
+            )
+        for chain in self.chains(inner, body(opened[0]), direction) if needs else ():
+            sides = (chain.first, chain.last) if direction == UP else (chain.last, chain.first)
+            have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
+            value = site.context.normal(part.head(members, lam(x, chain.last)))
+            right = value if part.symbol is s.SUM else chain.last
+            link = Link(_relation(direction), right, (have,))
+            yield Chain(part, (link,), (needs or Support()) + support)
+
+    def _by_definition(self, site: Site, part: Term, direction: int | None) -> Iterator[Chain]:
+        """Unfold what the user defined or named, or else a head that only abbreviates."""
+        own = sorted(symbols_in(part) & self.unfolded, key=lambda symbol: symbol.name)
+        opened = _unfolding(part, frozenset(own))
+        if opened is part and is_defined(part) and part.symbol and self.using is None:
+            own, opened = [part.symbol], unfold(part)
+            if has_aggregate(opened):
+                return
+        if opened is not part:
+            link = Link("=", scalars.real(opened), tuple(Cite(symbol.name) for symbol in own))
+            yield Chain(scalars.real(part), (link,))
+
+    def _dead_end(
+        self,
+        site: Site,
+        part: Term,
+        direction: int | None,
+        rules: tuple[Instance, ...] = (),
+        needs: Term | None = None,
+    ) -> None:
+        end = DeadEnd(site, part, direction, len(self._path), rules, needs, self._in_premise)
+        self.dead_ends.append(end)
+
+
+def _relation(direction: int | None) -> str:
+    return "=" if direction is None else "<=" if direction == UP else ">="
+
+
+def _lifted(term: Term, part: Term, inner: Chain, way: int | None, direction: int | None) -> Chain:
+    """The step that puts the end of `inner` for `part` in `term`."""
+    right = scalars.put(term, {scalars.real(part): inner.last})
+    if (whole := scalars.as_integer(inner.last)) and whole.sort is part.sort:
+        right = scalars.put(right, {part: whole})
+    relation = "=" if inner.is_equation else _relation(direction)
+    sides = (inner.first, inner.last) if way == UP else (inner.last, inner.first)
+    claim = s.EQ(inner.first, inner.last) if inner.is_equation else s.LE(*sides)
+    if len(inner.links) == 1 and inner.links[0].reasons:
+        return Chain(
+            term, (replace(inner.links[0], relation=relation, right=right),), inner.support
+        )
+    have, support = inner.as_fact(claim)
+    return Chain(term, (Link(relation, right, (have,)),), support)
+
+
+def _unfolding(term: Term, symbols: frozenset[Symbol]) -> Term:
+    if symbols_in(term).isdisjoint(symbols):
+        return term
+    if isinstance(term, Lam):
+        x = fresh_argument(term)
+        return lam(x, _unfolding(term(x), symbols))
+    term = term.head(*(_unfolding(arg, symbols) for arg in term.args))
+    return unfold(term) if term.symbol in symbols else term
+
+
+def _best(chains: list[Chain]) -> list[Chain]:
+    """The simplest chain to each end."""
+    ends: dict[Term, Chain] = {}
+    for chain in sorted(chains, key=lambda c: (len(c.support.picked), len(c.support.steps))):
+        ends.setdefault(chain.last, chain)
+    return list(ends.values())[: 2 * MOST_CHAINS]

@@ -1,0 +1,77 @@
+"""Saying why no chain ends: the subterm, and the assumption that is missing."""
+
+from collections.abc import Iterable, Sequence
+
+from symbound.bounds import scalars
+from symbound.bounds.premises import Premises, Site
+from symbound.bounds.search import DeadEnd, Search
+from symbound.bounds.theory import Instance
+from symbound.kernel.terms import Term, Var
+from symbound.syntax.printer import show
+from symbound.tactics.monotone import DOWN
+
+_MOST_RULES = 3
+_MOST_ENDS = 4
+
+
+class StuckError(Exception):
+    """No bound was found. The message says what stood in the way."""
+
+
+def explain(search: Search) -> str:
+    ends = sorted(search.dead_ends, key=lambda end: (end.is_premise, -end.depth))
+    main = [end for end in ends if not end.is_premise] or ends
+    for end in main:
+        if end.needs:
+            return (
+                f"stuck at `{show(end.term)}`: to replace it by a bound needs `{show(end.needs)}`, "
+                "which does not follow from the assumptions"
+            )
+    bare = [end for end in main if isinstance(end.term, Var)]
+    if bare:
+        return (
+            f"stuck at `{show(bare[0].term)}`: the bound depends on it, but it is not listed in "
+            "`over`, and no assumption bounds it"
+        )
+    near = [(end, _wants(search.premises, end)) for end in main if end.rules][:_MOST_ENDS]
+    for end, wants in near:
+        if wants:
+            return "\n".join([f"stuck at `{show(end.term)}`: no rule applies", *wants])
+    end = min(main, key=lambda end: (not _is_plain(end, search), scalars.size(end.term)))
+    what = "result in scope" if search.using is None else "rule listed in `using`"
+    if end.direction is None:
+        return (
+            f"stuck at `{show(end.term)}`: the formula does not move one way with it, so only an "
+            "equation could replace it, and none does"
+        )
+    side = "below" if end.direction == DOWN else "above"
+    return f"stuck at `{show(end.term)}`: no assumption and no {what} bounds it from {side}"
+
+
+def _is_plain(end: DeadEnd, search: Search) -> bool:
+    """Whether it has no bound variable, and so means something to the block's author."""
+    return all(x.name in search.theory.scope.locals for x in end.term.free)
+
+
+def _wants(premises: Premises, end: DeadEnd) -> list[str]:
+    lacking = [(rule, premises.missing(end.site, rule)) for rule in end.rules]
+    nearest = sorted((pair for pair in lacking if pair[1]), key=lambda pair: len(pair[1]))
+    lines = (needs(rule, missing) for rule, missing in nearest)
+    return list(dict.fromkeys(lines))[:_MOST_RULES]
+
+
+def unmet(premises: Premises, site: Site, rule: Instance) -> str:
+    missing = premises.missing(site, rule)
+    return needs(rule, missing) if missing else f"`{rule.name}` does not fit the assumptions"
+
+
+def needs(rule: Instance, missing: Sequence[Term]) -> str:
+    unknowns = sorted({x.name for premise in missing for x in premise.free if x.serial})
+    some = f", for some {listed(unknowns)}" if unknowns else ""
+    name = f"`{rule.name}`" if rule.name else "an assumption"
+    return f"{name} needs {listed(f'`{show(premise)}`' for premise in missing)}{some}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,96 @@
+"""`derive` blocks. The search proposes theorems as text; they are then checked like any other."""
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from symbound.bounds.outline import Proposal
+from symbound.checker.verdicts import ESTABLISHED, Problem
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import KernelError
+from symbound.support.errors import InputError
+from symbound.syntax import declarations
+from symbound.syntax.blocks import Result
+from symbound.syntax.entries import Entry
+from symbound.syntax.lexer import tokenize
+from symbound.syntax.parser import parse_blocks
+from symbound.syntax.proofs import Proof
+from symbound.syntax.scope import Scope
+from symbound.syntax.statements import Statement
+from symbound.tactics.algebra import as_real
+from symbound.tactics.context import GaveUpError
+from symbound.tactics.lemmas import MissingLemmaError
+
+if TYPE_CHECKING:
+    from symbound.checker.driver import Checker
+
+
+def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Problem:
+    """The block's theorem: the best that was proposed."""
+    found = proposals(checker, entry)
+    if isinstance(found, Problem):
+        return found
+    try:
+        return _read(entry, found[0])
+    except InputError as error:
+        message = f"a bound was found, but it cannot be written down here: {error.message}"
+        return Problem(entry.derivation.place, message)
+
+
+def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
+    page, key = checker.digest(entry.module), f"proposals {entry.name}"
+    if (cached := checker.cache.get(page, key)) is None:
+        found = _search(checker, entry)
+        if isinstance(found, Problem):
+            return found
+        checker.cache.put(page, key, cached := list(map(asdict, found)))
+    return [Proposal(**fields) for fields in cached]
+
+
+def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
+    from symbound.bounds.proposals import Deriver
+    from symbound.bounds.stuck import StuckError
+    from symbound.bounds.theory import Theory
+
+    basics = checker.loader.library("basics").closure()
+    theory = Theory(
+        entry.scope,
+        checker.surroundings(entry.module, entry.position).lemmas,
+        [other for other in entry.module.visible(before=entry.position) if other.kind != "define"],
+        checker.fact,
+        checker.statement,
+        # The library's results are judged once a proof has used them; a user's false one must
+        # not lead the search astray.
+        is_usable=lambda other: (
+            other.module.is_shipped or checker.verdict(other).status in (*ESTABLISHED, "conjecture")
+        ),
+        is_basic=lambda other: other.module in basics,
+    )
+    place = entry.derivation.place
+    try:
+        return Deriver(theory, entry.derivation).proposals()
+    except StuckError as stuck:
+        return Problem(place, str(stuck))
+    except (GaveUpError, KernelError, MissingLemmaError, RecursionError) as error:
+        return Problem(place, f"gave up: {error}; name the rules to apply with `using`")
+
+
+def _read(entry: Entry, proposal: Proposal) -> tuple[Statement, Proof]:
+    """Whatever goes wrong in it is reported at the block's goal, the only place that it has."""
+    block, text = entry.derivation, f"theorem found:\n{proposal.statement}{proposal.proof}"
+    tokens = [token._replace(place=block.place) for token in tokenize(text, block.place.file)]
+    (theorem,) = parse_blocks(tokens, block.place.file)
+    assert isinstance(theorem, Result)
+    context = declarations.read_context(theorem.clauses, Scope(entry.scope.names))
+    statement = declarations.read_statement(theorem, context)
+    if not block.minimize:
+        # The author's own terms, so that nothing hangs on how they were printed.
+        picked = statement.assumptions[len(statement.assumptions) - len(proposal.picked_up) :]
+        claim = statement.claim
+        claim = s.LE(block.bound, as_real(claim.args[1])) if block.bound else claim
+        statement = replace(
+            statement,
+            assumptions=(*block.assumptions, *picked),
+            claim=claim,
+            abbreviations=block.abbreviations,
+        )
+    return statement, theorem.proof
