@@ -13,7 +13,7 @@ from symbound.render.document import ESTABLISHED, Composer, Finding
 from symbound.render.markdown_writer import markdown as write_markdown
 from symbound.render.notation import Notation, check_styles
 from symbound.render.outline import Chapter, chapters
-from symbound.render.passage import Heading, Item, Part, Prose, Table
+from symbound.render.passage import Code, Heading, Inline, Item, Part, Prose, Table
 from symbound.render.pdf import compile_tex, find_engine
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
@@ -25,6 +25,10 @@ Target = str | os.PathLike[str]
 
 _FORMATS = {".tex": "tex", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _ITEMS_FOR_CONTENTS = 12
+_TABLE_KEY = (
+    "Each statement was run on sampled models. A model is informative if the claim could have "
+    "failed in it. The last column is the largest ratio of a left side to its bound."
+)
 
 
 @dataclass(frozen=True)
@@ -98,8 +102,9 @@ def latex(
     room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
     composer = Composer(outline, findings, symbols, room=room, hide_proofs=hide_proofs)
     parts = list(composer.parts())
+    marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
     if verify:
-        parts += _verification(sources, progress)
+        parts += _verification(sources, composer, progress)
     if kind == "markdown":
         text = write_markdown(parts, title or "")
     elif fragment:
@@ -110,9 +115,8 @@ def latex(
         text = tex_writer.whole_document(parts, title or "", has_contents=has_contents)
     if path:
         write_atomically(path, compile_tex(text).pdf if kind == "pdf" else text)
-    marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
     ok = all(mark.status in ESTABLISHED for mark in marks)
-    return Typeset(text, kind, path and str(path), marks, ok, parts)
+    return Typeset(text, kind, str(path) if path else None, marks, ok, parts)
 
 
 def _format(path: Path | None, *, markdown: bool, fragment: bool) -> str:
@@ -179,5 +183,22 @@ def _findings(
         yield entry, Finding(verdict.status, verdict.cites, claim, added, proof)
 
 
-def _verification(sources: Sequence[str | Path], progress: Progress | None) -> list[Part]:
-    return [Heading("On sampled models"), Prose([]), Table("", [], [])]
+def _verification(
+    sources: Sequence[str | Path], composer: Composer, progress: Progress | None
+) -> list[Part]:
+    from symbound.api.verify import verify
+
+    references = {entry.name: each for entry, each in composer.references.items()}
+    rows: list[list[Inline]] = [
+        [
+            references.get(result.name, ""),
+            Code(result.name),
+            result.status,
+            f"{result.models:,}",
+            f"{result.informative:,}",
+            "" if result.tightest is None else f"{result.tightest:.3g}",
+        ]
+        for result in verify(sources, seconds=2, models=500, progress=progress).results
+    ]
+    header = ["Result", "Name", "Verdict", "Models", "Informative", "Tightest"]
+    return [Heading("On sampled models"), Prose([_TABLE_KEY]), Table("lllrrr", header, rows)]

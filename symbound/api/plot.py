@@ -36,7 +36,8 @@ class Plot:
         return {"output": self.output, "x": self.x, "curves": [asdict(c) for c in self.curves]}
 
     def __repr__(self) -> str:
-        drawn = f"{', '.join(curve.name for curve in self.curves)}, from {self.x[0]:g} to {self.x[-1]:g}"
+        names = ", ".join(curve.name for curve in self.curves)
+        drawn = f"{names}, from {self.x[0]:g} to {self.x[-1]:g}"
         lines = [f"wrote {self.output}: {drawn}" if self.output else drawn]
         lines += [
             f"{curve.name} has no value at {curve.y.count(None)} of the {len(self.x)} points"

@@ -18,6 +18,7 @@ from symbound.syntax.modules import Entry, Module
 from symbound.syntax.proofs import Let, Proof, Suppose, Use, Witness
 
 ESTABLISHED = ("proved", "axiom", "cited", "conjecture")
+_MOST_WITH_ROUTINE_PROOFS = 20  # items; in a longer document the mark alone says so
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,12 @@ class Composer:
         else:
             self._goal(entry, block, narrator)
         statement, narrator.pieces = narrator.pieces, []
+        mark = _mark(entry, finding)
         if not self._hide_proofs:
             ProofWriter(narrator, lambda name: self._refer(entry, name)).steps(proof)
-            is_unaided = isinstance(block, blocks.Result) and entry.kind not in ESTABLISHED
-            if is_unaided and not proof and finding and finding.status == "proved":
+            if mark == "proved" and not proof and len(self.references) > _MOST_WITH_ROUTINE_PROOFS:
+                mark = "proved in one step"
+            elif mark == "proved" and not proof:
                 narrator.add("Routine: symbound finds it in one step.")
         label, reference = label_of(entry), self.references[entry]
         is_failure = finding is not None and finding.status not in ESTABLISHED
@@ -98,7 +101,7 @@ class Composer:
             label.remark,
             entry.name,
             reference.anchor,
-            _mark(entry, finding),
+            mark,
             statement,
             "Attempted proof"
             if is_failure

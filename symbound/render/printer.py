@@ -312,6 +312,10 @@ def _has_comma(expr: Expr) -> bool:
     return isinstance(expr, tree.Whp) or (isinstance(expr, tree.Binder) and expr.kind != "fun")
 
 
+def _is_set_apart(factor: str) -> bool:
+    return factor.startswith(r"\frac") or (factor.endswith("}") and r"\sqrt" in factor[-40:])
+
+
 def _closed(formula: Formula, level: Level, size: Size) -> Formula:
     return fence(formula.tex, size) if formula.is_open or formula.level < level else formula
 
@@ -331,7 +335,7 @@ def _product(left: Formula, right: Formula, size: Size) -> Formula:
         sign = r" \cdot "
     elif left.tex[-1].isdigit() or re.match(r"\\(sum|prod|sup|inf|mathop|Pr|ln|exp)", right.tex):
         sign = " "
-    elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or left.tex.startswith(r"\frac"):
+    elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or _is_set_apart(left.tex):
         sign = r"\,"  # sets a product apart from a call
     else:
         sign = " "

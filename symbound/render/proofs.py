@@ -35,6 +35,16 @@ def parts_of(part: object) -> Iterator[object]:
             yield from parts_of(tuple(getattr(part, name) for name in inner))
 
 
+def _is_pattern(step: Step, induction: proofs.Induction) -> bool:
+    """Whether this is `case 0`, `case m + 1` or the like, and no case of a condition."""
+    if not isinstance(step, proofs.Case):
+        return False
+    match step.condition:
+        case tree.Numeral() | tree.SetLiteral() | tree.Binary("+") | tree.Apply(tree.Name("union")):
+            return True
+    return step.condition == induction.start
+
+
 class ProofWriter:
     """`refer` gives the words for a theorem or a definition, by its name."""
 
@@ -47,10 +57,10 @@ class ProofWriter:
         induction: proofs.Induction | None = None
         for number, step in enumerate(proof):
             previous = proof[number - 1] if number else None
-            if not isinstance(step, proofs.Case):
+            if not (induction and _is_pattern(step, induction)):
                 if induction and isinstance(previous, proofs.Case):
                     self.text.add(NewParagraph(), Emphasis("Inductive step."), " ")
-                elif isinstance(previous, proofs.Case):
+                elif isinstance(previous, proofs.Case) and not isinstance(step, proofs.Case):
                     self.text.add(NewParagraph(), Emphasis("Otherwise."), " ")
                 induction = step if isinstance(step, proofs.Induction) else None
             is_fresh = not isinstance(previous, proofs.Have | proofs.Calc | proofs.Obtain)
@@ -84,8 +94,9 @@ class ProofWriter:
             case proofs.Obtain(bindings, label, claim, proof):
                 is_short = self._open(proof, "Clearly ", "We claim that ")
                 text.there_are(bindings)
-                text.add(" such that ")
-                text.labelled(label, claim)
+                if claim != tree.Name("true"):
+                    text.add(" such that ")
+                    text.labelled(label, claim)
                 text.punctuate(".")
                 if not is_short:
                     self._nested(proof)
@@ -141,7 +152,7 @@ class ProofWriter:
     def _case(self, step: proofs.Case, induction: proofs.Induction | None) -> None:
         text, condition = self.text, step.condition
         text.add(NewParagraph())
-        if induction and not isinstance(condition, tree.Chain):
+        if induction:
             variable = tree.Name(induction.variable)
             if variable in tree.walk(condition):
                 text.add(Emphasis("Inductive step"), ", from ", *text.inline(variable), " to ")
@@ -190,12 +201,13 @@ class ProofWriter:
     def _reasons(self, uses: Sequence[Use]) -> list[Inline]:
         def one(use: Use) -> list[Inline]:
             settings = listed(
-                self.text.inline(tree.Chain((tree.Name(name), value), ("=",)))
+                [*self.text.inline(value), " for ", *self.text.inline(tree.Name(name))]
                 for name, value in use.settings
+                if value != tree.Name(name)
             )
             return [*self._fact(use.name), *([" (with ", *settings, ")"] if settings else [])]
 
-        return listed(map(one, uses))
+        return listed(dict.fromkeys(tuple(one(use)) for use in uses))
 
     def _fact(self, name: str) -> list[Inline]:
         if name in self.text.tags:

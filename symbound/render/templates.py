@@ -76,7 +76,7 @@ class Template:
                     max(before, after),
                     "".join(atom.scripts),
                     in_script,
-                    len(row) == 1 and not self.tex[: atom.start].rstrip().endswith("{"),
+                    len(row) == 1 and self.tex[: atom.start].rstrip()[-1:] not in "{",
                 )
             for inner in atom.arguments:
                 encloses = atom.head in _ENCLOSING or atom.head == r"\left"

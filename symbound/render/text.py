@@ -5,9 +5,10 @@ import unicodedata
 
 from symbound.render.vocabulary import UNICODE
 
-_SPECIAL = {c: f"\\{c}" for c in "%&#_{}"} | {
-    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\ensuremath{\sim}",
-    "$": r"\ensuremath{\$}", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+_SPECIAL = {c: f"\\{c}" for c in "%&#_"} | {
+    "\\": r"\ensuremath{\backslash}", "^": r"\textasciicircum{}", "~": r"\ensuremath{\sim}",
+    "$": r"\ensuremath{\$}", "<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "|": r"\ensuremath{|}",
+    "{": r"\ensuremath{\{}", "}": r"\ensuremath{\}}",
     "[": "{[}", "]": "{]}", "`": "{`}", '"': "''", "–": "--", "—": "---", "‐": "-", "‑": "-",
     "‘": "{`}", "’": "'", "“": "{``}", "”": "''", "„": ",,", "…": r"\dots{}",
     "§": r"\ensuremath{\mathsection}", "√": r"\ensuremath{\surd}", "\N{NO-BREAK SPACE}": "~",
@@ -44,7 +45,7 @@ def _tex_letter(letter: str) -> str:
         return letter
     if letter in UNICODE:
         return rf"\ensuremath{{{UNICODE[letter]}}}"
-    base, *marks = unicodedata.normalize("NFKD", letter)
+    base, *marks = list(unicodedata.normalize("NFKD", letter))
     if base.isspace() and not marks:
         return " "
     if base.isascii() and base.isalnum() and all(mark in _ACCENTS for mark in marks):

@@ -8,7 +8,7 @@ from functools import reduce
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
 from symbound.syntax.tex.cursor import WORDS, Cursor, ambiguous, is_digit, starts_name
-from symbound.syntax.tex.tokens import Token
+from symbound.syntax.tex.tokens import THIN, WIDE, Token
 from symbound.syntax.tree import Expr
 
 MAX_NESTING = 100
@@ -82,6 +82,8 @@ class Arithmetic(Cursor, ABC):
         """The factor that follows `before` with no sign between them."""
         text, place, gap = self.peek()
         previous = self.tokens[self.position - 1].text
+        if gap == WIDE:
+            raise ambiguous("a wide space", "it may end the formula, or be in a product", place)
         while isinstance(before, tree.Unary):
             before = before.operand
         was_bracketed = previous in _BRACKETS.values()
@@ -95,7 +97,7 @@ class Arithmetic(Cursor, ABC):
         factor = self._factor()
         if is_numeral and text == r"\frac" and _is_plain_fraction(factor):
             raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
-        if text in _BRACKETS and gap != "," and not was_bracketed:
+        if text in _BRACKETS and gap != THIN and not was_bracketed:
             is_power = isinstance(before, tree.Binary) and before.operator == "^"
             head = before.left if isinstance(before, tree.Binary) and is_power else before
             if isinstance(head, tree.Name | tree.Index):

@@ -10,16 +10,18 @@ from symbound.syntax import tree
 from symbound.syntax.builtin import BUILT_IN_NAMES
 from symbound.syntax.lexer import tokenize
 from symbound.syntax.parser import parse_expression
-from symbound.syntax.tex.cursor import GREEK, WORDS
+from symbound.syntax.tex.cursor import GREEK, WORDS, Cursor
 from symbound.syntax.tex.displays import Display, Marker, environment_at
 from symbound.syntax.tex.logic import RELATIONS
 from symbound.syntax.tex.reading import Context, Draft, LatexClaim, draft_of
-from symbound.syntax.tex.tokens import Token, group_end, scan, simplify
+from symbound.syntax.tex.tokens import THIN, WIDE, Token, group_end, scan, simplify
 
 _UNCHECKED = {f"\\{name}" for name in ("approx", "sim", "simeq", "equiv", "lesssim", "gtrsim")}
 _UNCHECKED |= {r"\ll", r"\gg", r"\propto", r"\to", r"\triangleq", r"\coloneqq", r"\asymp"}
 _UNCHECKED |= {r"\overset", r"\stackrel"}  # what is left of one that is a definition
 _SIGNS = ("+", "-", "*", "/")
+_LOGIC = {",", ";", ":", "=>", "<=>", "and", "or", "not", "in", r"\forall", r"\exists", r"\mid"}
+_LOGIC |= {r"\Leftarrow", r"\impliedby", r"\notin", r"\not", r"\therefore", r"\because"}
 _OPENING = ("{", "(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin")
 _CLOSING = ("}", ")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end")
 _WRAPPERS = ("aligned", "split", "gathered")
@@ -166,10 +168,10 @@ def _without_remark(cells: Sequence[Sequence[Token]], *, is_first: bool) -> list
         return []
     for start in range(len(tokens)):
         words = start + (texts[start] in ("(", "["))
-        if tokens[start].gap == "," and texts[words : words + 1] in ([r"\text"], [r"\mbox"]):
+        if tokens[start].gap >= THIN and texts[words : words + 1] in ([r"\text"], [r"\mbox"]):
             rest = set(texts[group_end(tokens, words + 1) :])
             is_phrase = any(t.gap for t in tokens[words + 2 : group_end(tokens, words + 1)])
-            is_marked = words > start or "(" in texts[words + 2 : words + 3]
+            is_marked = tokens[start].gap == WIDE or "(" in texts[start : words + 3]
             if rest <= set(")].,") and (is_phrase or is_marked):
                 tokens = tokens[:start]
                 break
@@ -204,21 +206,27 @@ def _continues(chain: _Chain, row: Sequence[Token], has_no_left_side: bool) -> b
     return False
 
 
-def _extend(chain: _Chain, row: list[Token]) -> None:
-    for token in row:
-        if token.text in (
-            "=>",
-            "<=>",
-            "and",
-            "or",
-            "in",
-            r"\forall",
-            r"\exists",
-            ":",
-            r"\Leftarrow",
-        ):
+def _refuse_asides(row: Sequence[Token], depth: int) -> None:
+    """The relation in `a = b \\quad (c > 0)` is no part of the chain, nor is what follows it."""
+    for position, token in enumerate(row):
+        neighbours = {token.text, row[position - 1].text if position else "="}
+        is_apart = token.gap == WIDE and neighbours.isdisjoint([*RELATIONS, *_SIGNS])
+        is_prose = token.text in WORDS and not _is_name(row[position:])
+        if depth <= 0 and (token.text in _LOGIC or is_apart or is_prose):
             raise InputError("this is not a plain chain of relations", token.place)
+        depth += _depth_change(token)
+
+
+def _is_name(tokens: Sequence[Token]) -> bool:
+    try:
+        return bool(Cursor(tokens, tokens[0].place).stem())
+    except InputError:
+        return False
+
+
+def _extend(chain: _Chain, row: list[Token]) -> None:
     last = chain.sides[-1]
+    _refuse_asides(row, sum(map(_depth_change, last)))
     if not last and chain.relations and chain.relations[-1].text == row[0].text:
         chain.relations[-1], row = row[0], row[1:]  # it was written at the end of the last line too
     elif last and last[-1].text == row[0].text in _SIGNS:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS
-from symbound.syntax.tex.tokens import Token, group_end, spelling
+from symbound.syntax.tex.tokens import THIN, Token, group_end, spelling
 
 GREEK = frozenset(
     re.findall(
@@ -19,6 +19,8 @@ _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
 _ACCENTS = (r"\hat", r"\bar", r"\tilde")
 _FONTS = {r"\mathcal": "cal", r"\mathfrak": "frak", r"\mathscr": "scr"}
 WORDS = (r"\mathrm", r"\mathit", r"\mathsf", r"\text", r"\textrm", r"\mbox", r"\operatorname")
+_PROSE = {"if", "for", "where", "when", "with", "by", "since", "as", "so", "then", "otherwise"}
+_PROSE |= {"and", "or", "not", "in", "else", "iff", "because", "whenever", "mod", "all", "true"}
 _NEEDS_BACKSLASH = re.compile(
     "sqrt|frac|exp|log|max|min|abs|sin|cos|tan|sum|ln$|pi$|" + "|".join(g for g in GREEK if g[2:])
 )
@@ -82,7 +84,7 @@ class Cursor:
         place, digits = self.peek().place, ""
         while True:
             text, _, gap = self.peek()
-            thousand = is_digit(text) and gap == "," and self._has_three_digits(0)
+            thousand = is_digit(text) and gap == THIN and self._has_three_digits(0)
             is_point = text == "." and "." not in digits and is_digit(self.peek(1).text)
             if ((is_digit(text) or is_point) and not (gap and digits)) or thousand:
                 digits += self.take().text
@@ -119,8 +121,8 @@ class Cursor:
             start = self.position
             word, self.position = self.argument_text()
             is_spaced = any(token.gap for token in self.tokens[start + 1 : self.position])
-            word = word.replace(r"\_", "_")
-            if re.fullmatch("[A-Za-z][A-Za-z0-9_]*", word) and not is_spaced:
+            word, is_prose = word.replace(r"\_", "_"), is_spaced or word.lower() in _PROSE
+            if re.fullmatch("[A-Za-z][A-Za-z0-9_]*", word) and not is_prose:
                 written = f"{text}{{{word}}}" if text in _FONTS else rf"\mathrm{{{word}}}"
                 return _FONTS.get(text, "") + word, "e" if written == r"\mathrm{e}" else written
         raise InputError(f"`{text}` is read only round one name", place)

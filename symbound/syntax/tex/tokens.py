@@ -8,6 +8,7 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.lexer import fold_name
 
 MAX_TOKENS = 20_000  # in one formula, once its macros are expanded
+THIN, WIDE = ",", ";"
 
 
 class Token(NamedTuple):
@@ -15,7 +16,7 @@ class Token(NamedTuple):
 
     text: str
     place: Place
-    gap: str = ""  # before it: nothing, " " for white space, or "," for a space that is printed
+    gap: str = ""  # before it: nothing, " " for white space, THIN or WIDE for a printed space
 
 
 def _commands(names: str) -> list[str]:
@@ -23,7 +24,8 @@ def _commands(names: str) -> list[str]:
 
 
 _TOKEN = re.compile(r"(?P<space>\s+)|%[^\n]*|\\(?:[a-zA-Z]+|.)|.", re.DOTALL)
-_PRINTED_SPACES = frozenset(["~", "\\ ", "\\\n", *_commands(", : ; > quad qquad enspace")])
+_SPACES = dict.fromkeys(["~", "\\ ", "\\\n", *_commands(", : ; >")], THIN)
+_SPACES |= dict.fromkeys(_commands("quad qquad enspace hspace hfill"), WIDE)
 _LAYOUT = {"&", "$", *_commands("! ( ) [ ] displaystyle textstyle limits nolimits")}
 _LAYOUT |= {*_commands("nonumber notag qedhere allowbreak")}
 _DROPPED_WITH_ARGUMENT = frozenset(_commands("label tag hspace phantom hphantom vphantom"))
@@ -84,11 +86,12 @@ def simplify(tokens: Sequence[Token]) -> list[Token]:
     while position < len(tokens):
         text, place, before = tokens[position]
         position += 1
-        gap = gap if gap == "," else before or gap
+        gap = max(gap, before)
         text = _PLAIN.get(text) or _greek(text)
         following = tokens[position].text if position < len(tokens) else ""
         if text in _DROPPED_WITH_ARGUMENT:
             position = group_end(tokens, position + (following == "*"))
+            gap = _SPACES.get(text, gap)
         elif text in (r"\overset", r"\stackrel"):  # a mark on a relation, such as (a)
             start = group_end(tokens, position)
             mark, position = spelling(tokens[position:start]), group_end(tokens, start)
@@ -102,8 +105,8 @@ def simplify(tokens: Sequence[Token]) -> list[Token]:
             side = "l" if size[1] or size[3] else "r" if size[2] or size[4] else ""
             if following == ".":
                 position, side = position + 1, ""
-        elif text in _PRINTED_SPACES:
-            gap = ","
+        elif text in _SPACES:
+            gap = WIDE if gap >= THIN else _SPACES[text]
         elif text in _LAYOUT or (text == "{" and following == "}" and _is_idle(kept)):
             position += text == "{"
             gap = gap or " "

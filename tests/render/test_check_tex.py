@@ -1,0 +1,121 @@
+"""`check notes.tex`: marked chains, step by step."""
+
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import symbound
+from symbound.support.errors import InputError
+from symbound.syntax.printer import show
+from symbound.syntax.tex.chains import steps
+from symbound.syntax.tex.displays import displays
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "chains.tex"
+
+
+def readings(text):
+    """Each step's claim as plain text, or None if it is skipped."""
+    found = [step.reading for d in displays(text, "t") if d.markers for step in steps(d)]
+    return [None if isinstance(each, InputError) else show(each.claim) for each in found]
+
+
+def marked(body, environment="align*"):
+    return f"% symbound: assume\n\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}\n"
+
+
+def test_the_example_is_proved_line_by_line():
+    report = symbound.check(EXAMPLE)
+    assert [(r.name, r.status) for r in report.results] == [
+        (f"line {line}", "proved") for line in (11, 13, 19, 20)
+    ]
+    assert report.skipped == [f"{EXAMPLE}:24: this `equation` has no `% symbound: assume` comment"]
+
+
+def test_a_false_step_is_refuted_on_its_own_line(tmp_path):
+    path = tmp_path / "notes.tex"
+    path.write_text(
+        "% symbound: assume x > 0, 0 < delta < 1\n\\begin{align}\n"
+        "(x+1)^2 &= x^2 + 2x + 1 \\\\\n &\\le x^2 + 1 \\\\\n &\\ge \\delta \\\\\n"
+        " &\\le \\sin x\n\\end{align}\n"
+    )
+    report = symbound.check(path)
+    assert [r.status for r in report.results] == ["proved", "refuted", "proved"]
+    assert report.results[1].errors[0].line == 4
+    assert [line.split(": ")[0] for line in report.skipped] == [f"{path}:6"]
+    assert not report.ok
+
+
+@pytest.mark.parametrize(
+    ("body", "claims"),
+    [
+        (r"a &= b \le c \\[2pt] &< d. \label{x_1}", ["a = b", "b <= c", "c < d"]),
+        (r"a &= b \\ c &= d", ["a = b", "c = d"]),
+        (r"a &= b \\ -c &= d", ["a = b", "-c = d"]),
+        (r"a &= b \\ &\quad - c \\ &= d", ["a = b - c", "b - c = d"]),
+        (r"&a + b \\ &\le c", ["a + b <= c"]),
+        (r"a &= b + \\ & + c = \\ &= d", ["a = b + c", "b + c = d"]),
+        (r"a &= 2\Big(b \\ &\quad + c\Big)", ["a = 2 * (b + c)"]),
+        (r"a &= b && \text{since } c > 0 \\ &= c \quad\text{(by AM-GM)}", ["a = b", "b = c"]),
+        (r"a &= b \tag{by $x<1$} \\ \intertext{so $x=1$} &= c", ["a = b", "b = c"]),
+        ("a &= b % = c\n", ["a = b"]),
+        (r"\begin{split} a &= b \\ &= c \end{split}", ["a = b", "b = c"]),
+        (r"a &\approx b \\ &= c \\ &= f(x) \\ &= d", [None, "b = c", None, None]),
+        (r"a &\overset{\text{def}}{=} b", [None]),
+        (r"a &= b \implies c = d", [None]),
+        (r"a &= b \quad \text{if } c > 0", [None]),
+        (r"a &= b \quad \text{for all } c > 0", [None]),
+        (r"a &= b \quad (c > 0)", [None]),
+        (r"a &= b, c = d", [None]),
+        (r"a &= b \quad c = d", [None]),
+        (r"a &= b \text{ for } c > 0 \\ &= d", [None]),
+        (r"a &= b \, \text{if} \, c > 0 \\ &= d", [None]),
+        (r"a &= b & c &= d", [None]),
+        (r"a &= b \\ & - c = d", [None]),
+        (r"a &= b \\ & c", [None]),
+    ],
+)
+def test_splits_a_display_into_steps(body, claims):
+    assert readings(marked(body)) == claims
+
+
+def test_other_displays_are_read_too():
+    text = marked("a &=& b", "eqnarray") + "% symbound: assume\n\\[ c = d \\]"
+    assert readings(text + "\n%symbound: assume\n$$e = f$$") == ["a = b", "c = d", "e = f"]
+
+
+def test_the_documents_macros_are_followed():
+    preamble = r"\newcommand{\abs}[1]{\left|#1\right|}\def\half{\frac12}\def\loop{x\loop}" + "\n"
+    text = preamble + marked(r"\abs{\half x} = y") + marked(r"\loop = 1")
+    assert readings(text) == ["abs(1/2 * x) = y", None]
+
+
+def test_what_is_not_typeset_is_not_read():
+    assert readings(f"\\begin{{verbatim}}\n{marked('1 = 2')}\\end{{verbatim}}") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n% symbound: asume x > 0\n", "t:2:1: a `% symbound:` comment must go on with `assume`"),
+        ("% symbound: assume 1/2m > 0\n\\[ m > 0 \\]", "t:1:21: what `/` divides by"),
+        ("% symbound: assume\n\\begin{align} x", "t:2:1: this `align` is never closed"),
+    ],
+)
+def test_bad_input_names_its_place(text, message):
+    with pytest.raises(InputError) as caught:
+        readings(text)
+    assert str(caught.value).startswith(message)
+
+
+def test_damaged_documents_give_only_input_errors():
+    generator, text, read = random.Random(3), EXAMPLE.read_text(), 0
+    for _ in range(600):
+        start, other = generator.randrange(len(text)), generator.randrange(len(text))
+        rest = text[start + generator.randrange(6) :] if generator.random() < 0.8 else ""
+        with suppress(InputError):
+            read += len(
+                readings(text[:start] + text[other : other + generator.randrange(12)] + rest)
+            )
+    assert read > 600

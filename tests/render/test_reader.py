@@ -1,0 +1,107 @@
+"""The LaTeX reader: what it reads, and what it refuses."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from symbound.support.errors import InputError
+from symbound.syntax.parser import parse_expression
+from symbound.syntax.tex import read_latex, read_latex_claim
+
+READ = [
+    (r"\sqrt{\frac{2\ln(2/\delta)}{m}}", "sqrt(2 * ln(2/delta) / m)"),
+    (r"$2ab \leq a^2 + b^{2}$.", "2*a*b <= a^2 + b^2"),
+    (r"x(1-x) \le \tfrac14", "x * (1 - x) <= 1/4"),
+    (r"x(1-x)^2", "x * (1 - x)^2"),
+    (r"c\,(a+b)", "c * (a + b)"),
+    (r"\left(a+b\right)\bigl[c-d\bigr]", "(a + b) * (c - d)"),
+    (r"\left|x_1 + x_{2}\right| \le |x_1|+\lvert x_2\rvert", "abs(x_1+x_2) <= abs(x_1)+abs(x_2)"),
+    (r"||x|-|y||", "abs(abs(x) - abs(y))"),
+    (r"2|a||b|", "2 * abs(a) * abs(b)"),
+    (r"e^{-2m\varepsilon^2}", "exp(-2 * m * epsilon^2)"),
+    (r"\mathrm{e}^x + em/d", "exp(x) + e*m/d"),
+    (r"-x^2", "-(x^2)"),
+    (r"2^n 3^n", "2^n * 3^n"),
+    (r"a/b \cdot c", "a/b*c"),
+    (r"\ln x^2 + \ln^2 x + \log x \ln\ln x", "ln(x^2) + ln(x)^2 + ln(x) * ln(ln(x))"),
+    (r"\log_2 n", "ln(n)/ln(2)"),
+    (r"\ln\frac{1}{\delta} + \ln{(2x)}", "ln(1/delta) + ln(2*x)"),
+    (r"\sqrt[3]{x}", "x^(1/3)"),
+    (r"\max\{a,b,c\}", "max(max(a, b), c)"),
+    (r"{n \choose 2} \le \binom nk (2n)!", "binomial(n, 2) <= binomial(n, k) * factorial(2*n)"),
+    (r"{a+b \over 2}", "(a + b)/2"),
+    (r"\lfloor x \rfloor \ne \lceil x \rceil", "floor(x) != ceil(x)"),
+    (r"\hat{R}_S + h^* + x' + x_{\max} + \mathrm{err}", "Rhat_S + hstar + x' + x_max + err"),
+    (r"10\,000 + 1{,}000 + .5", "10000 + 1000 + 0.5"),
+    (r"\sum_{i=1}^2 a_i^2 = a_1^2 + a^2_2", "sum[i in 1..2] a[i]^2 = a[1]^2 + a[2]^2"),
+    (r"x_{n+1} \le x_n", "x[n + 1] <= x[n]"),
+    (r"\mathbb{1}[x > 0]", "ind(x > 0)"),
+    (r"\delta \in (0,1], a, b \in [0,\infty)", "0 < delta <= 1 and 0 <= a and 0 <= b"),
+    (r"y \in \{\pm 1\}", "y in {-1, 1}"),
+    (r"x>0 \text{ and } y>0 \implies xy>0", "x > 0 and y > 0 => x*y > 0"),
+    (r"a \overset{(i)}{\le} b", "a <= b"),
+    ("δ ≤ 2·ε − 1", "delta <= 2*epsilon - 1"),
+]
+AMBIGUOUS = [
+    "1/2m", "a/b/c", r"a/b\sqrt{c}", r"\ln 2x", r"\ln 2/\delta", r"\ln(x)^2", r"\ln^{n} x",
+    "f(x) + f", "a(b+c)", "f(x+y) = f(y+x)", "x^10", "x_12", r"\frac123", "x2", "2 3", "1e-3",
+    "|a|b|c|", "|2|x+1| - 1|", "ln x", "sqrt(x)", "delta", r"2\frac12", r"\frac{a}{b}^2",
+    "{a+b}^2", "2{a+b}", "a^b^c", "x^{(2)}", "n!!", "n!=1", "0<a,b<1", "50% x", r"x = 1 \quad y = 2",
+    r"\epsilon = \varepsilon", r"\frac{d}{dx} x", r"x \in \mathbb{R}_+",
+    r"a<b \land b<c \lor c<d", r"a>0, b>0 \implies ab>0", r"\sum_{i=1}^2 a_{ij}",
+]  # fmt: skip
+UNREADABLE = [
+    "", "x +", "(x", "x)", r"\sin x", r"\|x\|", r"\sqrt(x)", "x^-1", r"\input{x}", r"\max_x x",
+    r"x \approx y", r"x \pm 1", r"\frac{1}", r"\text{two words}", r"m \in \mathbb{N}", "\x00",
+    "(" * 5000 + "x" + ")" * 5000, "x" + "+x" * 600, "9" * 1001, "x " * 30_000, "-" * 9000 + "x",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("tex", "plain"), READ)
+def test_reads(tex, plain):
+    assert read_latex(tex) == parse_expression(plain)
+
+
+@pytest.mark.parametrize("tex", AMBIGUOUS)
+def test_refuses_what_is_ambiguous(tex):
+    with pytest.raises(InputError, match="ambiguous"):
+        read_latex(tex)
+
+
+@pytest.mark.parametrize("tex", UNREADABLE, ids=lambda tex: repr(tex[:20]))
+def test_refuses_what_it_does_not_know(tex):
+    with pytest.raises(InputError) as caught:
+        read_latex(tex, "here")
+    assert caught.value.place.file == "here"
+
+
+def test_an_error_points_at_its_column():
+    with pytest.raises(InputError, match=r"<claim>:1:8: what `/` divides by is ambiguous"):
+        read_latex_claim(r"x \le 1/2m")
+
+
+def test_assumptions_show_what_is_a_number_and_what_an_integer():
+    read = read_latex_claim(r"c(m+n) \ge 0", ["c > 0", r"m, n \in \mathbb{N}"])
+    assert read.claim == parse_expression("c * (m + n) >= 0")
+    assert read.given[1] == parse_expression("m >= 0 and n >= 0")
+    assert sorted(read.ints) == ["m", "n"]
+
+
+def test_an_integer_is_not_declared_under_a_condition():
+    with pytest.raises(InputError, match="an assumption of its own"):
+        read_latex_claim("m > 0", [r"m \in \mathbb{N} \lor m < 0"])
+
+
+def test_damaged_formulas_give_only_input_errors():
+    generator = random.Random(8)
+    texts = [tex for tex, _ in READ] + AMBIGUOUS
+    read = 0
+    for _ in range(4000):
+        text, other = generator.choices(texts, k=2)
+        start, at = generator.randrange(len(text)), generator.randrange(len(other))
+        damaged = text[:start] + other[at : at + generator.randrange(9)]
+        with suppress(InputError):
+            read_latex_claim("x", [damaged + text[start + generator.randrange(4) :]])
+            read += 1
+    assert read > 200
