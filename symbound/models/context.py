@@ -103,6 +103,16 @@ class Context:
         finally:
             self.deadline = deadline
 
+    @contextmanager
+    def at_most(self, work: int) -> Iterator[None]:
+        """Keep the rest of the fuel back."""
+        reserve = max(0, self.fuel - work)
+        self.fuel -= reserve
+        try:
+            yield
+        finally:
+            self.fuel = max(0, self.fuel) + reserve
+
     def afford(self, work: int) -> None:
         """Fail now, rather than part of the way through a loop of this length."""
         if work > self.fuel:

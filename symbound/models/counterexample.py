@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import REAL
+from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, substitute, subterms, var
 from symbound.models import shapes
 from symbound.models.arithmetic import Lifted, Number, decimal, describe
@@ -20,7 +20,7 @@ from symbound.syntax.printer import show
 
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
-_SHRINKING_WORK, _SHRINKING_STEPS = 1_500_000, 1200
+_SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
 _BAD = (Result.BROKEN, Result.UNDEFINED)
 _LONGEST_TERM = 160
 
@@ -161,7 +161,7 @@ class _Shrinker:
             self.problem.load(self.evaluator, model)
         except (Undefined, Unknown):
             return Result.UNDECIDED
-        return glance(self.problem, self.evaluator).result
+        return glance(self.problem, self.evaluator, _SHRINKING_BREADTH).result
 
     def confirm(self, model: Model, work: int) -> Result:
         return rigorously(self.problem, self.evaluator, model, work).result
@@ -220,10 +220,14 @@ def conclude(
     problem: Problem, evaluator: Evaluator, model: Model, looks: Result, index: int
 ) -> Counterexample | Judgement:
     """A counterexample if `model`, the `index`-th of its run, yields one; else why not."""
-    first = rigorously(problem, evaluator, model, _FIRST_WORK)
-    if first.result not in (*_BAD, Result.TOO_LARGE):
-        return first
-    if first.result is Result.TOO_LARGE and looks not in _BAD:
+    is_long = problem.has_sequences and any(
+        x.sort is INT and n > 6 for x, n in model.values.items()
+    )
+    first = rigorously(problem, evaluator, model, _FIRST_WORK // (10 if is_long else 1))
+    may_shrink_to_fit = first.result is Result.TOO_LARGE or (
+        is_long and first.result is Result.UNDECIDED
+    )
+    if first.result not in _BAD and not (may_shrink_to_fit and looks in _BAD):
         return first
     found = _written(problem, evaluator, model, first) if first.result in _BAD else None
     if first.result is Result.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):

@@ -114,13 +114,13 @@ class Drawer:
         if keys is None:
             return draw_formula(self, sort)
         if is_flat(domain) and self.random.random() < self.cube:
-            rows = self._corners(result)
+            rows = self.corners(result)
             if rows:
                 entries = {key: rows[k % len(rows)] for k, key in enumerate(keys)}
                 return Table(entries, rows[0], self)
         return Table({key: self.value(result) for key in keys}, self.value(result), self)
 
-    def _corners(self, sort: Sort) -> list[Value] | None:
+    def corners(self, sort: Sort, whole: bool = False) -> list[Value] | None:
         """The vertices of a cube, or its axes, among the vectors or functions of this sort."""
         if not sort.args or sort.args[-1] is not REAL:
             return None
@@ -136,9 +136,8 @@ class Drawer:
             return None
         low, high = (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
         rows: list[Sequence[Number]]
-        if (
-            2 ** len(keys) <= min(_LARGEST_CUBE, 2**self.largest_set * 8)
-            and self.random.random() < 0.75
+        if 2 ** len(keys) <= min(_LARGEST_CUBE, 2**self.largest_set * 8) and (
+            whole or self.random.random() < 0.75
         ):
             rows = list(product((low, high), repeat=len(keys)))
         else:
@@ -152,14 +151,16 @@ class Drawer:
 
     def _set(self, sort: Sort) -> Listed:
         pick = self.random
+        if pick.random() < 0.06:
+            return Listed([], owner=self)
         space = self.context.space(sort) if is_flat(sort) else None
         if space is not None:
             density = pick.choice((1, 1, 0.7, 0.4))
             return Listed([x for x in space if pick.random() < density], owner=self)
-        corners = self._corners(sort) if pick.random() < self.cube else None
+        corners = self.corners(sort) if pick.random() < self.cube else None
         if corners:
             return Listed(corners, owner=self)
-        size = pick.choice((1, 2, 2, 3, pick.randint(0, self.largest_set), self.largest_set))
+        size = pick.choice((1, 2, 2, 3, pick.randint(1, self.largest_set), self.largest_set))
         return Listed([self.value(sort) for _ in range(size)], owner=self)
 
     def _distribution(self, sort: Sort) -> Discrete:

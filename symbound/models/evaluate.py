@@ -41,7 +41,7 @@ PRECISIONS = (64, 256, 1024, 4096)  # in bits
 _RULES = {**operations.RULES, **binders.RULES}
 _WORTH_KEEPING = 12  # in the units of shapes.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
-_REQUIRES_WORK = 20_000
+_REQUIRES_WORK = 3000
 _SCALARS = EXACT | {flint.arb, Truth}
 
 
@@ -232,11 +232,10 @@ class Evaluator(Context):
         if calls > (_REQUIRES_CHECKS if self.searching else 50) or self.explorer or self.partition:
             return Truth.UNKNOWN
         searching, breadth, methods = self.searching, self.breadth, self.methods
-        reserve = max(0, self.fuel - _REQUIRES_WORK)
         self.searching, self.breadth, self.methods = True, 4, set()
-        self.fuel -= reserve
         try:
-            met = check(values)
+            with self.at_most(_REQUIRES_WORK):
+                met = check(values)
             return Truth.UNKNOWN if self.methods else met
         except Unknown:
             return Truth.UNKNOWN
@@ -244,4 +243,3 @@ class Evaluator(Context):
             if self.methods and not searching:
                 self.forget()  # what was estimated must not be found again
             self.searching, self.breadth, self.methods = searching, breadth, methods | self.methods
-            self.fuel += reserve

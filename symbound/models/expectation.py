@@ -15,7 +15,7 @@ from symbound.models.cells import Cell, Partition, Split, cell_sequence
 from symbound.models.context import Context
 from symbound.models.spans import Span
 from symbound.models.truth import Asymmetric, Exhausted, Undefined, Unknown, Unvectorised, Value
-from symbound.models.values import Discrete, Product, Seq
+from symbound.models.values import Discrete, LazySeq, Product, Seq
 
 Body = Callable[[Value], Number]
 Outcomes = list[tuple[Value, Number]]
@@ -36,7 +36,14 @@ def outcomes(context: Context, distribution: Discrete | Product) -> Outcomes:
 
 
 def _factors(context: Context, distribution: Product) -> list[Outcomes]:
-    context.spend(distribution.length)
+    context.spend(distribution.length // 4)
+    factors = distribution.factors
+    if isinstance(factors, Seq) and not factors.entries:
+        return (
+            [outcomes(context, factors.default)] * distribution.length
+            if distribution.length
+            else []
+        )
     indices = range(1, distribution.length + 1)
     return [outcomes(context, distribution.factors.at(i)) for i in indices]
 
@@ -45,7 +52,8 @@ def _how_many(sizes: Iterator[int]) -> int:
     """A product, cut off where it is far too large anyway."""
     total = 1
     for size in sizes:
-        total = min(total * size, 10**18)
+        if (total := total * size) > 10**18:
+            break
     return total
 
 
@@ -192,7 +200,8 @@ class _Counting:
             counts = [count for count in counts if count]
         self.context.partition = Partition(self.outer.length, cells, counts)
         try:
-            return self.body(self.sample)
+            # Other counts make it another sample, and kept values are found by identity.
+            return self.body(LazySeq(self.sample.at))
         finally:
             self.context.partition = self.outer
 

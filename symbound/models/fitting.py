@@ -47,10 +47,15 @@ class Fitter:
     ) -> None:
         self.context, self.drawer, self.random = context, drawer, drawer.random
         self.movable, self.entries = movable, entries
+        self.turn: int | None = None
         self.variables_first = self.random.random() < 0.6
 
-    def attempt(self, formula: Term) -> Truth:
-        """Try to make a formula true, and say how true it is known to be."""
+    def attempt(self, formula: Term, turn: int | None = None) -> Truth:
+        """Try to make a formula true, and say how true it is known to be.
+
+        Attempts with turns 0, 1, 2, ... take the least witnesses, and the members of a set in turn.
+        """
+        self.turn = turn
         parts: list[Term] = []
         witnesses: list[Var] = []
         pending = [formula]
@@ -67,7 +72,9 @@ class Fitter:
         values = self.context.values
         for x in witnesses:
             values[x] = (
-                self.random.choice((1, 1, 2, 3)) if x.sort is INT else self.drawer.value(x.sort)
+                (self.random.randint(2, 3) if turn is None else 1)
+                if x.sort is INT
+                else self.drawer.value(x.sort)
             )
         self.movable |= set(witnesses)
         for part in parts:
@@ -83,6 +90,7 @@ class Fitter:
             self.context.values.pop(x, None)
 
     def _is(self, formula: Term, wanted: bool) -> bool:
+        self.context.spend(3)
         truth = self.context.of(formula)
         return bool(truth >= LIKELY if wanted else truth <= UNLIKELY)
 
@@ -147,6 +155,8 @@ class Fitter:
                 context.spend(2)
                 with self._bound(shape.variable, value):
                     self.make(shape.body, wanted)
+                    if not self._is(shape.body, wanted):
+                        return  # the model is lost, so spare the other instances
         finally:
             context.breadth, context.sampling = before
 
@@ -200,6 +210,7 @@ class Fitter:
         slack = fmpq(1, self.random.choice((1, 2, 10, 100)))
 
         def gap() -> Number:
+            context.spend(10)
             return context.of(right) - context.of(left)
 
         only_variables = all(slot.is_variable for slot, _ in slots)
@@ -278,7 +289,8 @@ class Fitter:
         if slot and isinstance(found, Range) and found.size:
             return slot.write(self.random.randint(found.low, found.high))
         if slot and (among := sets.sample(self.context, found)):
-            return slot.write(self.random.choice(among))
+            turn = self.random.randrange(len(among)) if self.turn is None else self.turn
+            return slot.write(among[turn % len(among)])
         return self._add(members, self.context.of(element))
 
     def _add(self, members: Term, value: Value) -> None:

@@ -175,7 +175,7 @@ class Generator:
             fitter = Fitter(evaluator, self.drawer, movable)
             try:
                 for part in parts:
-                    if not self._choose_function(part, movable):
+                    if not (self._choose_function(part, movable) or self._reject(part, movable)):
                         fitter.make(part, True)
                 unmet = self._unmet(parts)
             except Exhausted:
@@ -191,6 +191,23 @@ class Generator:
                     evaluator.values[x] = (
                         self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
                     )
+        return False
+
+    def _reject(self, part: Term, movable: set[Var]) -> bool:
+        """Formulas are hard to mend, so draw them afresh a few times. Whether that met `part`."""
+        values = self.evaluator.values
+        formulas = [
+            x
+            for x in self.problem.drawn
+            if x in part.free & movable and isinstance(values[x], Formula)
+        ]
+        if not formulas or (part.free & set(self.problem.scalars) and self.random.random() < 0.8):
+            return False
+        for _ in range(8):
+            if self.evaluator.of(part) >= LIKELY:
+                return True
+            x = self.random.choice(formulas)
+            values[x] = self.drawer.value(x.sort)
         return False
 
     def _tighten(self, x: Var) -> None:

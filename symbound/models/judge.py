@@ -44,9 +44,9 @@ class Judgement:
     term: Term | None = None  # where a domain was left
 
 
-def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool) -> Judgement:
-    def truth(term: Term, breadth: int) -> Truth:
-        evaluator.breadth, evaluator.obstacle = RIGOROUS_BREADTH if rigorous else breadth, ""
+def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool, breadth: int = 0) -> Judgement:
+    def truth(term: Term, least: int) -> Truth:
+        evaluator.breadth, evaluator.obstacle = max(breadth, least), ""
         return evaluator.decide(term) if rigorous else Truth(evaluator.of(term))
 
     at: int | None = None
@@ -72,16 +72,32 @@ def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool) -> Judgement:
     )
 
 
-def glance(problem: Problem, evaluator: Evaluator) -> Judgement:
+def glance(problem: Problem, evaluator: Evaluator, breadth: int = 0) -> Judgement:
     """Judge the evaluator's model with the short cuts of a search. Nothing here is certain."""
     evaluator.searching = True
-    return _judge(problem, evaluator, rigorous=False)
+    return _judge(problem, evaluator, False, breadth)
+
+
+def _plainly_unmet(problem: Problem, evaluator: Evaluator) -> int | None:
+    """Sampling finds a false assumption far sooner than a failed proof of it does."""
+    evaluator.searching, evaluator.breadth = True, RIGOROUS_BREADTH
+    try:
+        for at, assumption in enumerate(problem.assumptions):
+            with evaluator.at_most(20_000):
+                if shapes.sampled_depth(assumption) > 1 and evaluator.of(assumption) is FALSE:
+                    return at
+    except (Undefined, Unknown):
+        pass
+    finally:
+        evaluator.searching = False
+        evaluator.forget()
+    return None
 
 
 def rigorously(problem: Problem, evaluator: Evaluator, model: Model, work: int) -> Judgement:
     """BROKEN and UNDEFINED are certain, and are the same under two different `blank`s."""
     evaluator.searching, evaluator.work = False, work
-    judgements = []
+    judgements: list[Judgement] = []
     uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
     uses_blank = uses_blank or any(shapes.mentions(term, s.BLANK) for term in problem.terms)
     for variant in (1, 0) if uses_blank else (0,):
@@ -90,7 +106,9 @@ def rigorously(problem: Problem, evaluator: Evaluator, model: Model, work: int) 
             problem.load(evaluator, model, variant)
         except (Undefined, Unknown) as error:
             return Judgement(Result.UNDECIDED, reason=str(error))
-        judgements.append(_judge(problem, evaluator, rigorous=True))
+        if not judgements and (unmet := _plainly_unmet(problem, evaluator)) is not None:
+            return Judgement(Result.UNMET, unmet)
+        judgements.append(_judge(problem, evaluator, True, RIGOROUS_BREADTH))
         if judgements[-1].result not in (Result.BROKEN, Result.UNDEFINED):
             return judgements[-1]
     if judgements[0].result is not judgements[-1].result:

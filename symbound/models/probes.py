@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.kernel.symbols import EXISTS
 from symbound.kernel.terms import Term, Var
 from symbound.models import shapes
 from symbound.models.arithmetic import EXACT
 from symbound.models.draw import Drawer
+from symbound.models.sets import exact_key
 from symbound.models.truth import TRUE, Exhausted, Undefined, Unknown, Value
 from symbound.models.values import Listed
 
@@ -24,7 +26,7 @@ _REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, 
 _REALS += [fmpq(1, 100), fmpq(-1, 100), fmpq(3, 2), 100, -100, fmpq(1, 10), fmpq(9, 10), 1000]
 _INTEGERS = [0, 1, 2, -1, 3, 4, 5, -2, 6, 7, 8, 10, -3, 9, 16, 25, -10, 50, 100, 1000]
 _MOST_NUMBERS, _MOST_OTHERS = 400, 40
-_SOLUTIONS = 160
+_RANDOM_SOLUTIONS, _MOST_TURNS = 12, 300
 
 
 def _in_model(context: "Evaluator", sort: Sort) -> Iterator[Value]:
@@ -70,21 +72,42 @@ def solutions(
 
     if context.partition is not None:
         raise Unknown("cannot sample an infinite set within a long sample")
-    before, found = context.values, []
+    before = context.values
     context.values = {**before, **bindings}
     generator, length = random.Random(0), model_length(context)
-    space = probes(context, x.sort, 21 if shapes.is_numeric(x.sort) else 0)
-    try:
-        for k in range(_SOLUTIONS):
+    has_witnesses = any(shapes.is_call(part, EXISTS) for part in shapes.conjuncts(condition))
+    sizes = [len(v.items) for v in context.values.values() if isinstance(v, Listed)]
+    turns = min(max(sizes, default=1), _MOST_TURNS) if has_witnesses else 0
+    found: dict[object, Value] = {}
+
+    def starts() -> Iterator[tuple[Drawer, Value]]:
+        if shapes.is_numeric(x.sort):
             drawer = Drawer(context, generator, length)
+            yield from ((drawer, value) for value in probes(context, x.sort, 21))
+        if not has_witnesses:  # fitting moves the corners of a large cube to those of the set
+            drawer = Drawer(context, generator, length)
+            drawer.palette = [-1000, 1000]
+            yield from ((drawer, corner) for corner in drawer.corners(x.sort, True) or ())
+        for _ in range(turns + _RANDOM_SOLUTIONS):
+            drawer = Drawer(context, generator, length)
+            if has_witnesses:  # unlike any member of a set, so that each is picked by fitting
+                drawer.palette = [fmpq(k, 7) for k in (1, 2, 3, 5)]
+            yield drawer, drawer.value(x.sort)
+
+    try:
+        for k, (drawer, start) in enumerate(starts()):
+            context.values[x] = start
             try:
-                context.values[x] = space[k] if k < len(space) else drawer.value(x.sort)
-                if Fitter(context, drawer, {x}).attempt(condition) is TRUE:
-                    found.append(context.values[x])
+                if (
+                    Fitter(context, drawer, {x}).attempt(condition, k if k < turns else None)
+                    is TRUE
+                ):
+                    key = exact_key(context, x.sort, context.values[x])
+                    found[k if key is None else key] = context.values[x]
             except Exhausted:
                 raise
             except (Undefined, Unknown):
                 continue
     finally:
         context.values = before
-    return found
+    return list(found.values())

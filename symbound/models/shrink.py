@@ -15,6 +15,9 @@ from symbound.models.problem import Model, Problem
 from symbound.models.truth import Value
 from symbound.models.values import Discrete, Formula, Listed, Seq, Table
 
+_LENGTHS = (1, 2, 3, 4, 6, 8, 10, 16, 24, 32, 48, 64, 100)
+_LEVELS = [fmpq(1, 2), fmpq(9, 10), *(fmpq(1, n) for n in (10, 20, 100, 10**3, 10**4, 10**6))]
+
 Step = Callable[[Sort, Value], Value]
 
 
@@ -194,9 +197,24 @@ def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
         for j in range(1, lengths[0] + 1) if lengths and problem.has_sequences else ():
             yield _without_coordinate(model, j)
 
+    def shorter_at_another_delta(model: Model) -> Iterator[Model]:
+        """A long sample often fails only at a tiny δ, at which a short one does not."""
+        delta, lengths = problem.confidence, [x for x in problem.scalars if x.sort is INT]
+        if delta is None or not lengths:
+            return
+        limits = problem.limits[delta]
+        levels = [
+            x
+            for x in dict.fromkeys([*_LEVELS[:3], limits.high, *_LEVELS[3:]])
+            if x and limits.admit(x)
+        ]
+        for n in (n for n in _LENGTHS if n < model.values[lengths[0]]):
+            for level in levels:
+                yield replace(model, values=model.values | {lengths[0]: n, delta: level})
+
     smaller = [of_values(_smaller, x) for x in problem.drawn]
     plainer = [of_values(_plainer, x) for x in problem.drawn]
-    return [*smaller, fewer_atoms, fewer_coordinates, _rescaled, *plainer]
+    return [shorter_at_another_delta, *smaller, fewer_atoms, fewer_coordinates, _rescaled, *plainer]
 
 
 def shrink(problem: Problem, model: Model, still_fails: Callable[[Model], bool | None]) -> Model:

@@ -7,6 +7,7 @@ settles Lipschitz and convexity conditions on piecewise polynomials, and bounded
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import z3
@@ -29,7 +30,7 @@ from symbound.models.values import LazySeq, Seq, Table
 
 _MAX_BRANCHES = 20_000
 _RLIMIT = 20_000
-_MOST_WORK = 300_000
+_MOST_WORK = 500_000
 _HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
 _SOLVER_WORK = 150  # what one call of Z3 costs, in loop iterations
 
@@ -42,7 +43,7 @@ class Open(Lifted):
     __slots__ = ("context", "degree", "expression")
 
     def __init__(self, context: Context, expression: Any, degree: int = 1) -> None:
-        context.spend(30)
+        context.spend(40)
         self.context, self.expression, self.degree = context, expression, degree
 
     def _sum(self, expression: Any, other: Number = 0) -> "Open":
@@ -99,6 +100,12 @@ class Open(Lifted):
         raise Unknown(f"a quantified formula has {name} in it")
 
 
+def _new_solver() -> Any:
+    solver = z3.SimpleSolver()
+    solver.set(rlimit=_RLIMIT, timeout=500, ctrl_c=False)
+    return solver
+
+
 class Explorer:
     """Runs one body once for each branch, replaying the choices that lead to it."""
 
@@ -106,21 +113,14 @@ class Explorer:
         self.context = context
         self.outer: Explorer | None = context.explorer
         self.depth: int = self.outer.depth + 1 if self.outer else 0
-        self._solver: Any = None
+        self.solver: Any = self.outer.solver if self.outer else _new_solver()
         self.pending: list[list[tuple[Any, int]]] = [[]]
         self.path: list[tuple[Any, int]] = []  # each question, and the answer taken
         self.position = self.names = 0
-        self.conditions: list[Any] = []
-
-    def _all_conditions(self) -> list[Any]:
-        return (self.outer._all_conditions() if self.outer else []) + self.conditions
 
     def _satisfiable(self, *more: Any) -> bool:
         self.context.spend(_SOLVER_WORK)
-        if self._solver is None:
-            self._solver = z3.SimpleSolver()
-            self._solver.set(rlimit=_RLIMIT, timeout=500, ctrl_c=False)
-        answer = self._solver.check(*self._all_conditions(), *more)
+        answer = self.solver.check(*more)
         if answer == z3.unknown:
             self.context.spend(_RLIMIT)
             raise Unknown("a quantified formula is too hard to decide")
@@ -146,7 +146,7 @@ class Explorer:
             return [1, 0] if self._satisfiable(z3.Not(condition)) else [1]
 
         holds = bool(self._choose(condition, answers))
-        self.conditions.append(condition if holds else z3.Not(condition))
+        self.solver.add(condition if holds else z3.Not(condition))
         return holds
 
     def open(self, sort: Sort) -> tuple[Value, Reader]:
@@ -185,18 +185,20 @@ class Explorer:
 
     def explore(self, sort: Sort, body: Callable[[Value], Value]) -> tuple[bool, list[Value]]:
         for _ in range(_MAX_BRANCHES):
-            self.context.spend(5)
-            self.path, self.conditions = self.pending.pop(), []
-            self.position = self.names = 0
-            value, read = self.open(sort)
-            try:
-                held = body(value) is TRUE
-            except Undefined:
-                held = False
-            if not held:
-                return False, [read(self._solver.model())] if self._satisfiable() else []
             if not self.pending:
                 return True, []
+            self.context.spend(20)
+            self.path = self.pending.pop()
+            self.position = self.names = 0
+            self.solver.push()
+            try:
+                value, read = self.open(sort)
+                with suppress(Undefined):
+                    if body(value) is TRUE:
+                        continue
+                return False, [read(self.solver.model())] if self._satisfiable() else []
+            finally:
+                self.solver.pop()
         return False, []
 
 
@@ -215,18 +217,12 @@ def explore(
 ) -> tuple[bool, list[Value]]:
     """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
     explorer = context.explorer = Explorer(context)
-    reserve = max(
-        context.fuel // 4, context.fuel - _MOST_WORK
-    )  # left for sampling, should this run out
-    context.fuel -= reserve
     try:
-        return explorer.explore(sort, body)
-    except Exhausted:
-        if context.fuel >= 0:
-            context.spend(201)  # raises if it was time that ran out
-        return False, []
-    except Unknown:
+        with context.at_most(min(_MOST_WORK, context.fuel * 3 // 4)):  # the rest is for sampling
+            return explorer.explore(sort, body)
+    except Unknown as error:
+        if isinstance(error, Exhausted) and context.is_late():
+            raise
         return False, []
     finally:
         context.explorer = explorer.outer
-        context.fuel = max(context.fuel, 0) + reserve

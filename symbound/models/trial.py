@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
-from symbound.kernel.symbols import EQ
+from symbound.kernel.symbols import EQ, EXPECT
+from symbound.kernel.terms import var
 from symbound.models.arithmetic import approximate, fraction, rational
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluate import Evaluator
@@ -22,9 +23,8 @@ from symbound.models.judge import (
 )
 from symbound.models.places import rounded
 from symbound.models.problem import Problem
-from symbound.models.shapes import opened
 from symbound.models.truth import Exhausted, Undefined, Unknown
-from symbound.models.values import Product, Seq
+from symbound.models.values import Discrete, Product, Seq
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
@@ -101,9 +101,10 @@ class Trials:
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = Generator(problem, evaluator, pick, scale)
             try:
-                generator.run()
-                may_redraw = left and generator.drawer.length > 16 and evaluator.fuel > 0.9 * work
-                if may_redraw and self._cannot_fail() and evaluator.fuel > 0.9 * work:
+                with evaluator.at_most(work if problem.is_large else 2 * scale.work):
+                    generator.run()
+                may_redraw = left and generator.drawer.length > 16 and evaluator.fuel > 0.7 * work
+                if may_redraw and self._cannot_fail() and evaluator.fuel > 0.7 * work:
                     continue
             except (Undefined, Unknown) as error:
                 return Judgement(Result.UNDECIDED, reason=str(error))
@@ -119,14 +120,15 @@ class Trials:
         if bound is None:
             return False
         source, failure = bound.args[0].args
-        x, body = opened(failure)
+        x = var("source", source.sort, -1)
+        chance = EXPECT(x, failure)
         try:
             draw = evaluator.of(source)
-            if not isinstance(draw, Product) or not 0 < draw.length <= 2000:
+            if not isinstance(draw, Product) or not draw.length:
                 return False
             for value, _ in outcomes(evaluator, draw.factors.at(1)):
-                sample = Seq(dict.fromkeys(range(1, draw.length + 1), value), draw.blank)
-                if approximate(evaluator.of(body, {x: sample})) > 0:
+                lopsided = Product(draw.length, Seq({}, Discrete([(value, 1)])), draw.blank)
+                if approximate(evaluator.of(chance, {x: lopsided})) > 0:
                     return False
         except Undefined:
             return False

@@ -1,0 +1,178 @@
+"""The evaluator: exact where it can be, never certain when it is not, and always finite."""
+
+import random
+from fractions import Fraction
+
+import mpmath
+import pytest
+from flint import arb, fmpq
+from models.plain_evaluator import evaluate, plain_value
+
+from symbound.models.evaluate import Evaluator
+from symbound.models.generate import SMALL, Generator
+from symbound.models.problem import Fixed, Problem
+from symbound.models.truth import Truth, Undefined, Unknown
+from symbound.syntax.modules import Loader
+from symbound.syntax.parser import parse_expression
+from symbound.syntax.printer import show
+from symbound.syntax.scope import Scope
+
+
+def term(text):
+    return Scope().term(parse_expression(text, "<test>"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1/3 + 1/6", fmpq(1, 2)),
+        ("0^0 + 0^(1/2) + (-2)^(-3)", fmpq(7, 8)),
+        ("sqrt(9/4) + 8^(2/3) + ln(1) + exp(0)", fmpq(13, 2)),
+        ("floor(-1/2) + ceil(sqrt(2)) + binomial(3, 5) + factorial(4)", 25),
+        ("sum[i in 4..1] i", 0),
+        ("sum[x in {1, 2, 4/2}] x", 3),
+        ("card({[i*i, 0] | i in -2..2})", 3),
+        ("card({c * [1, 2] | c in {0, 1, 2/2}})", 2),
+        ("E[s ~ signs^40] (sum[i in 1..40] s[i])^2", 40),
+        ("Pr[s ~ signs^10](s[1] = s[2] and s[3] = 1)", fmpq(1, 4)),
+        ("E[s ~ signs^20] prod[i in 1..20] (2 + s[i])", 2**20),
+        ("sup[x in {y in all : 0 <= y <= 2}] x * (2 - x)", 1),
+    ],
+)
+def test_exact_values(text, expected):
+    value = Evaluator().value(term(text))
+    assert type(value) in (int, fmpq)
+    assert value == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ln(2) > 0.6931471805599453", Truth.TRUE),
+        ("1 + exp(-1000) <= 1", Truth.FALSE),
+        ("sqrt(2) * sqrt(2) = 2", Truth.LIKELY),
+        ("sqrt(2) * sqrt(2) < 2", Truth.UNLIKELY),
+        ("9^9^9 > factorial(1000000)", Truth.TRUE),
+        ("forall x: real: exp(x) >= 1 + x", Truth.LIKELY),
+        ("forall x, y: real: abs(abs(x) - abs(y)) <= abs(x - y)", Truth.TRUE),
+        ("forall x: real: abs(x - 123.456) > 0.0001", Truth.FALSE),
+        ("forall x: real: forall y: real: x < 77.7 or y < x or y > x + 1/1000", Truth.FALSE),
+        ("forall n: int: not (0 < n < 1)", Truth.TRUE),
+        ("forall v: vec: v[1] + v[2] <= 2 * max(v[1], v[2])", Truth.TRUE),
+        ("forall v: vec: v[1] = v[2] or v[77] != 12345", Truth.FALSE),
+        ("exists x: real: x * x = -1", Truth.FALSE),
+        ("sup[x: real] -exp(x) <= 0", Truth.LIKELY),
+        ("0 = 0 or 1/0 = 1", Truth.TRUE),
+        ("1 = 0 => ln(0) = 1", Truth.TRUE),
+        ("sqrt(2) * sqrt(2) = 2 => 1/0 = 1", Truth.UNKNOWN),
+        ("1/(sqrt(2) * sqrt(2) - 2) > 0", Truth.UNKNOWN),
+        ("sup[x: real] x >= 0", Truth.UNKNOWN),
+        ("has_deriv(exp, 0, 1)", Truth.LIKELY),
+        ("has_deriv(abs, 0, 0)", Truth.UNLIKELY),
+    ],
+)
+def test_truth_values(text, expected):
+    assert Evaluator().decide(term(text)) is expected
+
+
+@pytest.mark.parametrize(
+    ("text", "culprit"),
+    [
+        ("1 + 1/(2 - 2) = 0", "1 / (2 - 2)"),
+        ("sum[i in 1..3] ln(i - 1) = 0", "ln(i - 1)"),
+        ("forall i in 0..3: 1/(i - 3) > 0", "1 / (i - 3)"),
+        ("(-8)^(1/3) = -2", "(-8)^(1/3)"),
+        ("0^(-1) = 0", "0^-1"),
+        ("sqrt(1 - sqrt(2)) = 0", "sqrt(1 - sqrt(2))"),
+        ("factorial(-1) = 0", "factorial(-1)"),
+        ("sup[i in 1..0] i = 0", "sup[i in 1..0] i"),
+    ],
+)
+def test_leaving_a_domain_names_the_subterm(text, culprit):
+    with pytest.raises(Undefined) as raised:
+        Evaluator().decide(term(text))
+    assert show(raised.value.term).replace(" ", "") == culprit.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "9^9^9^9",
+        "sum[i in 1..1000000000] i",
+        "card({factorial(5000) + i | i in 1..40000})",
+        "card({(i, j) | i in 1..10000, j in 1..10000})",
+        "E[s ~ signs^100] s[1] * s[2]",
+        "E[s ~ signs^1000000000] 1",
+        "prod[i in 1..30000] 3^(2^i)",
+    ],
+)
+def test_what_is_too_large_is_unknown(text):
+    with pytest.raises(Unknown):
+        Evaluator(work=50_000).value(term(text))
+
+
+def test_a_huge_value_is_enclosed_and_not_computed():
+    value = Evaluator().value(term("factorial(1000000000)"))
+    assert isinstance(value, arb)
+    assert float(value.log()) == pytest.approx(float(mpmath.loggamma(10**9 + 1)))
+
+
+def test_balls_contain_what_mpmath_computes():
+    pick = random.Random(0)
+    functions = {"exp": mpmath.exp, "tanh": mpmath.tanh, "cosh": mpmath.cosh, "ln": mpmath.log}
+    with mpmath.workdps(80):
+        for _ in range(60):
+            name = pick.choice(sorted(functions))
+            x, y = (Fraction(pick.randint(1, 99), pick.randint(1, 30)) for _ in "xy")
+            ball = arb(Evaluator().value(term(f"{name}({x}) * sqrt({y}) + ({x})^({y})")))
+            a, b = (mpmath.mpf(z.numerator) / z.denominator for z in (x, y))
+            expected = functions[name](a) * mpmath.sqrt(b) + a**b
+            assert ball.overlaps(arb(mpmath.nstr(expected, 70)))
+            assert ball.rel_accuracy_bits() > 40
+
+
+EXPECTATIONS = [
+    "R(m, A)",
+    "E[s ~ signs^m] sup[a in A] abs(sum[i in 1..m] s[i] * (a[i] + v[i]))",
+    "E[s ~ signs^m] (sum[i in 1..m] s[i] * v[i]) * s[1]",
+    "E[s ~ signs^m] exp(1/100 * tanh(sum[i in 1..m] s[i] * v[i]))",
+    "E[S ~ D^m] sup[f in F] (L(D, f) - Lhat(m, S, f))",
+    "E[S ~ D^m] sup[f in F] (Lhat(m, S, g)^2 - L(D, f))",
+    "Pr[S ~ D^m](forall f in F: Lhat(m, S, f) <= Lhat(m, S, g))",
+    "E[S ~ D^m] sup[i in 1..m] g(S[i]) * v[i]",
+    "E[S ~ D^m] sum[i in 1..m] sum[j in 1..m] ind(i < j) * g(S[i]) * g(S[j])",
+    "E[S ~ indep(m, P)] (sum[i in 1..m] g(S[i]))^2",
+    "E[S ~ D^m] g(S[m]) * Lhat(m, S[1 := S[2]], g)",
+    "E[S ~ D^m] sup[f in F] (Rhat(m, F, S) - L(D, f))",
+]
+
+
+@pytest.mark.parametrize("text", EXPECTATIONS)
+def test_counting_agrees_with_listing_every_outcome(text):
+    source = f"""import learning
+    conjecture c:
+      fix Z: type, m: nat, A: set vec, v: vec, D: dist Z, P: seq (dist Z)
+      fix F: set (Z -> real), g: Z -> real
+      assume nonempty(A), nonempty(F)
+      show ({text}) <= 0
+      example Z := {{a1, a2}}, m := 5"""
+    statement = Loader().load_text(source).entries[0].statement
+    problem = Problem(statement, Fixed().with_example(statement.examples[0]))
+    side, evaluator = statement.claim.args[0], Evaluator()
+    for seed in range(2 if "Rhat" in text else 6):
+        evaluator.searching, evaluator.fuel = True, 10**6
+        Generator(problem, evaluator, random.Random(seed), SMALL).run()
+        values = {x: plain_value(value) for x, value in evaluator.values.items()}
+        expected = evaluate(side, values, evaluator.sizes)
+        for evaluator.searching in (True, False):
+            assert float(evaluator.value(side)) == pytest.approx(expected, rel=1e-8, abs=1e-8)
+
+
+def test_monte_carlo_bounds_hold_the_exact_value():
+    event = term("Pr[s ~ signs^30](s[1] + s[2] + s[3] >= 3)")
+    evaluator = Evaluator()
+    evaluator.searching = True
+    for evaluator.seed in range(10):
+        evaluator.estimates = 0
+        estimate = evaluator.value(event)
+        assert estimate.low <= fmpq(1, 8) <= estimate.high < 0.6
