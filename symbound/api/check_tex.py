@@ -1,5 +1,6 @@
 """Checking the marked chains of a LaTeX document, one step at a time."""
 
+import re
 from pathlib import Path
 
 from symbound.api.check import Error, Result
@@ -37,8 +38,12 @@ def check_tex(path: Path) -> tuple[list[Result], list[str]]:
         except InputError as error:
             is_elsewhere = error.place and error.place.file == file and error.place.line != line
             where = f"on line {error.place.line}, " if error.place and is_elsewhere else ""
-            skipped.append(f"{file}:{line}: {where}{error.message}")
+            skipped.append(f"{file}:{line}: {where}{_without_options(error.message)}")
     return results, skipped
+
+
+def _without_options(message: str) -> str:
+    return re.sub(r"`--int (\S+)`", r"`% symbound: assume \1 \\in \\mathbb{N}`", message)
 
 
 def _result(name: str, step: Step, reading: LatexClaim) -> Result:

@@ -42,7 +42,7 @@ def _break_between(before: Atom, after: Atom) -> tuple[float, str]:
     """The cost of a break here, and what must then start the next line."""
     if before.bracket_step > 0 or after.bracket_step < 0 or after.head in (",", "."):
         return _LAST_RESORT, ""
-    if after.head in (r"\implies", r"\iff") or before.head == r"\;":
+    if after.head in (r"\implies", r"\iff") or (before.head == r"\;" and after.head != r"\mathop"):
         return -4.0, ""
     if after.head in v.TEXTS:
         return (-2.0 if after.text.strip() in ("and", "or", "then", "else") else 15.0), ""

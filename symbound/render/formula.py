@@ -55,6 +55,11 @@ def fence(tex: str, size: Size, left: str = "(", right: str = ")") -> Formula:
     return Formula(f"{left}{' ' if left[-1].isalpha() else ''}{tex}{right}")
 
 
+def after_break(tex: str) -> str:
+    """A bracket that starts a line would be read as an option of the `\\\\` before it."""
+    return f"{{}}{tex}" if tex.startswith(("[", "*")) else tex
+
+
 def at_least(level: Level, formula: Formula, size: Size) -> Formula:
     return formula if formula.level >= level else fence(formula.tex, size)
 

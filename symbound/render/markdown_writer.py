@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import assert_never
 
 from symbound.render import passage as p
+from symbound.render.formula import after_break
 from symbound.render.text import markdown_math, markdown_text
 
 
@@ -83,7 +84,7 @@ def _display(display: p.Display) -> str:
         ]
         return lines[0] if len(lines) == 1 else _aligned(f"&{line}" for line in lines)
     lines = [f"&{row.tex}" + (f" && {_reason(row.reason)}" if row.reason else "") for row in rows]
-    return _aligned([f"{{}}{display.start} {lines[0]}", *lines[1:]])
+    return _aligned([f"{after_break(display.start)} {lines[0]}", *lines[1:]])
 
 
 def _aligned(lines: Iterable[str]) -> str:

@@ -50,6 +50,11 @@ class Notation:
             self.rules[block.name].insert(0, rule)
 
 
+def _is_for_a_definition(name: str, rule: _Rule) -> bool:
+    """Then it is not for a variable that happens to have the same name."""
+    return bool(rule.template.params) or Loader().library().find(name) is not None
+
+
 def _is_library_copy(entry: Entry) -> bool:
     """A user's definition hides the library's, and so its notation, unless they are the same."""
     original = Loader().library().find(entry.name)
@@ -122,7 +127,7 @@ class Symbols:
             rule.template
             for rule in self._notation.rules.get(name, ())
             if not (rule.is_shipped and name in self._notation.own_names)
-            and not (rule.is_shipped and rule.template.params and name in self.locals)
+            and not (rule.is_shipped and name in self.locals and _is_for_a_definition(name, rule))
         ]
 
     def _understood(self, name: str, position: int, parameter: str) -> tree.Name:

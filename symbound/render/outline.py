@@ -15,7 +15,7 @@ WORDS = (
 _WORD_OF_KIND = {"define": "Definition", "derive": "Corollary", "cite": "Theorem"}
 _NUMBER = r"[A-Z]?\.?[0-9]{1,4}(?:\.[0-9]{1,4}){0,3}[a-z]?"
 _NUMBERED = re.compile(
-    rf"({'|'.join(WORDS)})s? ({_NUMBER}(?:, {_NUMBER}){{0,3}}(?: ?\([0-9a-z]{{1,3}}\))?)"
+    rf"({'|'.join(WORDS)})s? ({_NUMBER}(?: ?\([0-9a-z]{{1,3}}\))?)"
     r"(?:[,:.]? +(.*))?",
     re.DOTALL,
 )
@@ -40,7 +40,7 @@ def label_of(entry: Entry) -> Label:
     title = (entry.title or "").strip()
     match = _NUMBERED.fullmatch(title)
     if match and (match[1] == "Definition") == (entry.kind == "define"):
-        remark = match[3] or ""
+        remark = re.sub(rf"^(?={_NUMBER}(,|$))", "also ", match[3] or "")
         return Label(match[1], match[2], re.sub(r"^\(([^()]*)\)$", r"\1", remark))
     return Label(_WORD_OF_KIND.get(entry.kind, entry.kind.capitalize()), "", title)
 

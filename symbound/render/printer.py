@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from symbound.render import names
-from symbound.render.formula import Formula, Level, Size, at_least, fence, ready_for
+from symbound.render.formula import Formula, Level, Size, after_break, at_least, fence, ready_for
 from symbound.render.measure import width
 from symbound.render.notation import Symbols
 from symbound.syntax import tree
@@ -85,8 +85,8 @@ class Printer:
                 return self._binder(expr, size)
             case tree.Expectation(draws, body):
                 tex = self.tex(body, size)
-                if not isinstance(body, tree.Expectation):
-                    tex = fence(tex, size, "[", "]").tex
+                is_nested = isinstance(body, tree.Expectation)
+                tex = rf"\;{tex}" if is_nested else fence(tex, size, "[", "]").tex
                 return Formula(rf"\mathop{{\mathbb{{E}}}}{self._under(draws)} {tex}", Level.FACTOR)
             case tree.Probability(draws, event):
                 tex = fence(self.tex(event, size), size).tex
@@ -268,7 +268,7 @@ class Printer:
         )
         tex = (
             rf"\begin{{cases}} {then} & \text{{if }} {condition} \\ "
-            rf"{{}}{otherwise} & \text{{otherwise}} \end{{cases}}"
+            rf"{after_break(otherwise)} & \text{{otherwise}} \end{{cases}}"
         )
         if size is Size.DISPLAY and self._fits(tex):
             return Formula(tex, Level.UNION)

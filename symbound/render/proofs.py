@@ -53,6 +53,10 @@ class ProofWriter:
         self._depth = self._sentences = 0
         self._in_induction = False
 
+    @property
+    def _goal(self) -> str:
+        return "claim" if self._depth else "result"
+
     def steps(self, proof: Proof) -> None:
         induction: proofs.Induction | None = None
         for number, step in enumerate(proof):
@@ -60,13 +64,16 @@ class ProofWriter:
             if not (induction and _is_pattern(step, induction)):
                 if induction and isinstance(previous, proofs.Case):
                     self.text.add(NewParagraph(), Emphasis("Inductive step."), " ")
+                elif induction and not isinstance(step, proofs.By):
+                    if not any(_is_pattern(later, induction) for later in proof[number:]):
+                        self.text.add("The base case is routine; we turn to the inductive step. ")
                 elif isinstance(previous, proofs.Case) and not isinstance(step, proofs.Case):
                     self.text.add(NewParagraph(), Emphasis("Otherwise."), " ")
                 induction = step if isinstance(step, proofs.Induction) else None
             is_fresh = not isinstance(previous, proofs.Have | proofs.Calc | proofs.Obtain)
             self._step(step, induction, is_fresh=is_fresh, is_last=number == len(proof) - 1)
         if proof and isinstance(proof[-1], proofs.Have | proofs.Obtain | proofs.Witness):
-            self.text.add("The claim follows. ")
+            self.text.add(f"The {self._goal} follows. ")
         elif proof and not isinstance(proof[-1], proofs.By | proofs.Calc | proofs.Case):
             self.text.add("The rest is routine. ")
 
@@ -76,7 +83,9 @@ class ProofWriter:
         text = self.text
         match step:
             case proofs.By(uses):
-                opening = "This follows from " if is_fresh else "The claim now follows from "
+                opening = (
+                    "This follows from " if is_fresh else f"The {self._goal} now follows from "
+                )
                 text.add(opening, *self._reasons(uses), ". ")
             case proofs.Calc():
                 text.add("We have " if is_fresh else "Hence " if is_last else "Now ")
@@ -92,8 +101,11 @@ class ProofWriter:
             case proofs.Let(name, value):
                 text.let("Let ", name, value)
             case proofs.Obtain(bindings, label, claim, proof):
-                is_short = self._open(proof, "Clearly ", "We claim that ")
-                text.there_are(bindings)
+                is_short = self._open(proof, "Choose ", "We claim that ")
+                if proof:
+                    text.there_are(bindings)
+                else:
+                    text.add(*text.ranging(bindings))
                 if claim != tree.Name("true"):
                     text.add(" such that ")
                     text.labelled(label, claim)

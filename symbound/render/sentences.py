@@ -16,7 +16,7 @@ from symbound.syntax.proofs import Let, Suppose
 from symbound.syntax.tree import Expr
 
 _TALL = re.compile(r"\\(frac|sum|prod|sup|inf|mathop|Pr|binom|begin)(?![a-z])")
-_WIDEST_INLINE, _WIDEST_TALL_INLINE, _WIDEST_INLINE_CLAIM = 150.0, 65.0, 72.0
+_WIDEST_INLINE, _WIDEST_TALL_INLINE, _WIDEST_INLINE_CLAIM = 150.0, 80.0, 72.0
 _ROMAN = [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv")]
 
 

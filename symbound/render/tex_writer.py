@@ -6,6 +6,7 @@ from typing import assert_never
 
 from symbound.render import passage as p
 from symbound.render.breaking import INDENT, broken
+from symbound.render.formula import after_break
 from symbound.render.measure import text_width, width
 from symbound.render.outline import WORDS
 from symbound.render.text import tex_text
@@ -211,8 +212,7 @@ def _display(display: p.Display, room: float, ends_proof: bool) -> str:
 
 
 def _environment(name: str, lines: Iterable[str]) -> str:
-    # A bracket that starts a line would be read as an option of the `\\` before it.
-    body = " \\\\\n".join(f"  {'{}' * line.startswith(('[', '*'))}{line}" for line in lines)
+    body = " \\\\\n".join(f"  {after_break(line)}" for line in lines)
     return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
 
 

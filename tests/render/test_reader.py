@@ -47,7 +47,8 @@ AMBIGUOUS = [
     "1/2m", "a/b/c", r"a/b\sqrt{c}", r"\ln 2x", r"\ln 2/\delta", r"\ln(x)^2", r"\ln^{n} x",
     "f(x) + f", "a(b+c)", "f(x+y) = f(y+x)", "x^10", "x_12", r"\frac123", "x2", "2 3", "1e-3",
     "|a|b|c|", "|2|x+1| - 1|", "ln x", "sqrt(x)", "delta", r"2\frac12", r"\frac{a}{b}^2",
-    "{a+b}^2", "2{a+b}", "a^b^c", "x^{(2)}", "n!!", "n!=1", "0<a,b<1", "50% x", r"x = 1 \quad y = 2",
+    "{a+b}^2", "2{a+b}", "a^b^c", "x^{(2)}", "n!!", "n!=1", "0<a,b<1", "50% x",
+    r"x = 1 \quad y = 2", "x > 0 and y > 0", "0 < eps",
     r"\epsilon = \varepsilon", r"\frac{d}{dx} x", r"x \in \mathbb{R}_+",
     r"a<b \land b<c \lor c<d", r"a>0, b>0 \implies ab>0", r"\sum_{i=1}^2 a_{ij}",
 ]  # fmt: skip

@@ -10,7 +10,7 @@ from symbound.syntax import tree
 from symbound.syntax.builtin import BUILT_IN_NAMES
 from symbound.syntax.lexer import tokenize
 from symbound.syntax.parser import parse_expression
-from symbound.syntax.tex.cursor import GREEK, WORDS, Cursor
+from symbound.syntax.tex.cursor import GREEK, WORDS, Cursor, ambiguous
 from symbound.syntax.tex.displays import Display, Marker, environment_at
 from symbound.syntax.tex.logic import RELATIONS
 from symbound.syntax.tex.reading import Context, Draft, LatexClaim, draft_of
@@ -101,6 +101,8 @@ def _assumption(marker: Marker, display: Display) -> Draft:
                 for item in items[1:]:
                     whole = tree.Binary("and", whole, item, place=whole.place)
                 return Draft(whole)
+        if word := re.search(r"[A-Za-z]{3,}", text):
+            raise ambiguous(f"`{word[0]}`", "write the assumption in LaTeX", place)
     tokens = display.macros.expand(list(scan(text, place.file, place.line, place.column)))
     return draft_of(simplify(tokens), place, is_assumption=True)
 

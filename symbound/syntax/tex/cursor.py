@@ -19,7 +19,7 @@ _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
 _ACCENTS = (r"\hat", r"\bar", r"\tilde")
 _FONTS = {r"\mathcal": "cal", r"\mathfrak": "frak", r"\mathscr": "scr"}
 WORDS = (r"\mathrm", r"\mathit", r"\mathsf", r"\text", r"\textrm", r"\mbox", r"\operatorname")
-_PROSE = {"if", "for", "where", "when", "with", "by", "since", "as", "so", "then", "otherwise"}
+_PROSE = {"if", "for", "where", "when", "with", "since", "then", "otherwise"}
 _PROSE |= {"and", "or", "not", "in", "else", "iff", "because", "whenever", "mod", "all", "true"}
 _NEEDS_BACKSLASH = re.compile(
     "sqrt|frac|exp|log|max|min|abs|sin|cos|tan|sum|ln$|pi$|" + "|".join(g for g in GREEK if g[2:])
@@ -134,6 +134,9 @@ class Cursor:
             if word and token.gap:
                 break
             word += token.text
+        if word in _PROSE or word in ("is", "eps", "int", "nat", "real", "integer"):
+            advice = r"words go in `\text`, and the factors of a product need spaces between them"
+            raise ambiguous(f"`{word}`", advice, self.peek().place)
         if match := _NEEDS_BACKSLASH.match(word):
             advice = f"write `\\{match[0]}`, or put spaces between the factors of a product"
             raise ambiguous(f"`{match[0]}`", advice, self.peek().place)
