@@ -120,6 +120,11 @@ class Formula:
         result._check_assumptions()
         return result
 
+    def with_value(self, x: Var, value: Term) -> "Formula":
+        """Also where other constants were set to formulas in x. Nothing is checked."""
+        values = {c: scalars.fold(scalars.put(t, {x: value})) for c, t in self.values.items()}
+        return replace(self, values=values | ({x: value} if x in self.constants.values() else {}))
+
     def _check_assumptions(self) -> None:
         evaluate = Numbers()
         stated_first = sorted(self.statement.assumptions, key=lambda a: a.implicit)

@@ -12,13 +12,21 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Term, Var, num
+from symbound.kernel.terms import Symbol, Term, Var, num
 from symbound.syntax.entries import Entry
 from symbound.tactics import prover
 from symbound.tactics.clauses import clauses
 from symbound.tactics.context import Context, GaveUpError
 from symbound.tactics.monotone import DOWN, UP
-from symbound.tactics.shapes import FALSE, conjuncts, hint, is_comparison, is_defined, is_numeric
+from symbound.tactics.shapes import (
+    FALSE,
+    conjuncts,
+    hint,
+    is_comparison,
+    is_defined,
+    is_numeric,
+    symbols_in,
+)
 
 _SIDE_FUEL, _STEP_FUEL = 150, 200
 _DEEPEST_LEMMA = 3
@@ -85,6 +93,7 @@ class Premises:
     constants: frozenset[Var]
     bound: Bounder
     named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
+    unfolded: frozenset[Symbol] = frozenset()  # the user's own definitions
     _shown: dict[tuple[Context, Term], Support | None] = field(default_factory=dict)
     _clauses: dict[Term, list[Instance]] = field(default_factory=dict)
 
@@ -106,7 +115,7 @@ class Premises:
         self, site: Site, instance: Instance, support: Support, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
         known = [p for p in instance.premises if instance.is_known(p)]
-        for premise in sorted(known, key=lambda p: not scalars.is_numerical(p)):
+        for premise in sorted(known, key=lambda p: (_tells(p), p.symbol is not s.FINITE)):
             shown = self.show(site, premise, depth)
             if shown is None:
                 return
@@ -129,13 +138,12 @@ class Premises:
                 return
 
     def missing(self, site: Site, instance: Instance) -> list[Term]:
-        """The premises that stand in its way."""
+        """The premises that are known to stand in its way, and those that it has no values for."""
         while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
-            instance, site = found[0], site.given(found[1])
+            instance = found[0]
+        failed = {claim for (_, claim), shown in self._shown.items() if shown is None}
         return [
-            premise
-            for premise in instance.premises
-            if (not self.show(site, premise) if instance.is_known(premise) else _tells(premise))
+            p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
         ]
 
     # Showing a premise
@@ -158,7 +166,9 @@ class Premises:
             return Support(picked=(claim,)) if not depth and self._may_assume(site, claim) else None
         if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
             return found
-        return Support((Have(claim),)) if site.proves(claim) else None
+        # Unfolding the library's definitions never shows a set finite, and is slow to fail.
+        is_futile = claim.symbol is s.FINITE and symbols_in(claim).isdisjoint(self.unfolded)
+        return Support((Have(claim),)) if not is_futile and site.proves(claim) else None
 
     def _may_assume(self, site: Site, condition: Term) -> bool:
         if condition.symbol is s.EQ or not condition.free or not condition.free <= self.constants:

@@ -60,7 +60,9 @@ class Search:
     dead_ends: list[DeadEnd] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.premises = Premises(self.theory, self.constants, self._for_premise, self.using or ())
+        self.premises = Premises(
+            self.theory, self.constants, self._for_premise, self.using or (), self.unfolded
+        )
         self._found: dict[tuple[Context, Term, int | None, frozenset[Var]], list[Chain]] = {}
         self._path: list[Term] = []
         self._in_premise = False

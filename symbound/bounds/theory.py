@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from symbound.bounds.outline import Cite
-from symbound.bounds.scalars import fold
+from symbound.bounds.scalars import fold, uncoerced
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Lam, Term, Var, fresh, lam
@@ -20,9 +20,7 @@ from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
 from symbound.tactics.shapes import conjuncts, is_numeric
 
-_CLAIM = re.compile(
-    r"\b(?:show|bound)\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S
-)
+_CLAIM = re.compile(r"\bshow\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S)
 
 
 @dataclass(frozen=True)
@@ -129,6 +127,10 @@ class Theory:
     @cached_property
     def _claims(self) -> list[tuple[Entry, str]]:
         def text(entry: Entry) -> str:
+            if entry.kind == "derive":  # its statement may take a search to find
+                goal = entry.derivation.bound if "bound " in entry.source else None
+                head = goal and uncoerced(goal).symbol
+                return head.name if head else ""
             if not entry.module.is_shipped:
                 return entry.source
             claim = _CLAIM.search(re.sub(r'"[^"]*"|#.*', "", entry.source))

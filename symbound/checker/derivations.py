@@ -21,6 +21,7 @@ from symbound.tactics.context import GaveUpError
 from symbound.tactics.lemmas import MissingLemmaError
 
 if TYPE_CHECKING:
+    from symbound.bounds.theory import Theory
     from symbound.checker.driver import Checker
 
 
@@ -46,13 +47,11 @@ def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
     return [Proposal(**fields) for fields in cached]
 
 
-def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
-    from symbound.bounds.proposals import Deriver
-    from symbound.bounds.stuck import StuckError
+def theory_at(checker: "Checker", entry: Entry) -> "Theory":
     from symbound.bounds.theory import Theory
 
     basics = checker.loader.library("basics").closure()
-    theory = Theory(
+    return Theory(
         entry.scope,
         checker.surroundings(entry.module, entry.position).lemmas,
         [other for other in entry.module.visible(before=entry.position) if other.kind != "define"],
@@ -65,9 +64,15 @@ def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
         ),
         is_basic=lambda other: other.module in basics,
     )
+
+
+def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
+    from symbound.bounds.proposals import Deriver
+    from symbound.bounds.stuck import StuckError
+
     place = entry.derivation.place
     try:
-        return Deriver(theory, entry.derivation).proposals()
+        return Deriver(theory_at(checker, entry), entry.derivation).proposals()
     except StuckError as stuck:
         return Problem(place, str(stuck))
     except (GaveUpError, KernelError, MissingLemmaError, RecursionError) as error:

@@ -1,5 +1,6 @@
 """`symbound derive`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A constant's value. May be repeated."),
 ]
+NoCacheFlag = Annotated[bool, typer.Option("--no-cache", help="Search and prove afresh.")]
 
 
 def read_settings(pairs: list[str] | None) -> dict[str, str]:
@@ -25,13 +27,37 @@ def read_settings(pairs: list[str] | None) -> dict[str, str]:
 
 
 def derive(
-    source: Annotated[str, typer.Argument(metavar="TARGET")],
+    source: Annotated[
+        str, typer.Argument(metavar="TARGET", help="A library name, FILE.sb or FILE.sb:NAME.")
+    ],
     settings: SetOption = None,
-    digits: int = 10,
+    solve: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The constant to solve for.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The bound to reach: 0.1, or epsilon.")
+    ] = None,
+    digits: Annotated[int, typer.Option(help="Significant digits to print, rounded up.")] = 10,
+    name: Annotated[
+        str | None, typer.Option(help="Which block of the file; its last by default.")
+    ] = None,
+    emit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the theorem and its proof as .sb.")
+    ] = None,
+    no_cache: NoCacheFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Derive a closed-form bound, and evaluate or solve it."""
     from symbound.api.derive import derive as run
 
-    bound = run(source, read_settings(settings), digits=digits)
+    bound = run(
+        source,
+        read_settings(settings),
+        solve=solve,
+        target=target,
+        digits=digits,
+        name=name,
+        emit=emit,
+        cache=not no_cache,
+    )
     finish(bound, as_json=as_json, established=bool(bound))

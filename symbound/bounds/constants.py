@@ -1,0 +1,63 @@
+"""What the prover adds once constants are set: contradictions, and a simpler formula."""
+
+from symbound.bounds import samples, scalars
+from symbound.bounds.formula import BrokenAssumptionError, Formula
+from symbound.bounds.premises import Site, closed, unfold
+from symbound.bounds.search import Search
+from symbound.bounds.simplify import simpler
+from symbound.bounds.theory import Theory
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Num, Term, Var
+from symbound.syntax.printer import show
+from symbound.tactics import prover
+from symbound.tactics.shapes import FALSE, ZERO, is_defined
+
+
+def site_of(formula: Formula, theory: Theory) -> Site:
+    """Where its assumptions hold, at its constants."""
+    root = Site(prover.start(theory.lemmas), (), frozenset(theory.scope.locals))
+    return root.assume(*(t for t in map(formula.at, formula.assumptions) if t.free))
+
+
+def may_contradict(formula: Formula) -> bool:
+    """Whether a value meets an assumption that evaluation alone cannot decide."""
+    touched = [t for t in formula.assumptions if formula.at(t) is not t and formula.at(t).free]
+    if any(isinstance(value, Num) and value.value < 0 for value in formula.values.values()):
+        return True
+    if not all(map(scalars.is_numerical, touched)):
+        return True
+    return bool(touched) and not samples.points((), formula.limits, 1)
+
+
+def refuse_contradiction(formula: Formula, theory: Theory) -> None:
+    """As of `c = -1` with `abs(l(h, z)) <= c`, or of `m = 0` with `1 <= d <= m`."""
+    touched = [t for t in formula.assumptions if formula.at(t) is not t and formula.at(t).free]
+    site = Site(prover.start(theory.lemmas), (), frozenset(theory.scope.locals))
+    site = site.assume(*(t for t in formula.assumptions if formula.at(t) is t))
+    for assumption in touched:
+        claim = formula.at(assumption)
+        inner, opened, body = site.open(unfold(claim) if is_defined(claim) else claim)
+        is_broken = inner.assume(body).sees(FALSE) and (
+            not opened or site.proves(s.NOT(closed(opened, FALSE))) or not inner.sees(FALSE)
+        )
+        if is_broken:
+            where = formula.describe(assumption.free) or formula.describe()
+            raise BrokenAssumptionError(
+                f"`{formula.name}` assumes `{show(assumption)}`, which cannot hold at {where}"
+            )
+        site = site.assume(claim)
+    for part, value in formula.values.items():
+        if not isinstance(part, Var) and isinstance(value, Num) and value.value < 0:
+            general = site.assume(*formula.assumptions)
+            premises = Search(theory, frozenset(), frozenset()).premises
+            if premises.show(general, s.LE(ZERO, scalars.real(part))):
+                raise BrokenAssumptionError(
+                    f"`{show(part)}` is never negative, so {formula.describe([part])} cannot hold"
+                )
+
+
+def simplest(formula: Formula, theory: Theory) -> Term:
+    """The shortest form of its term that the kernel shows equal to it."""
+    forms = simpler(formula.term)[:2]
+    site = site_of(formula, theory)
+    return next((form for form in forms if site.proves(s.EQ(formula.term, form))), formula.term)

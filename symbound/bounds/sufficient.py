@@ -1,0 +1,173 @@
+"""A closed-form value of m that takes a bound below a symbolic target, with a proof to check.
+
+The summands that fall with m share the target equally. Those in `1/sqrt(m)` count as one, as do
+those in `1/m`; a logarithm of m is bounded by its tangent. The lemmas are in proofs/solving.sb.
+"""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from symbound.bounds import minimize, scalars
+from symbound.bounds.bridge import Bridge, UnreadableError
+from symbound.bounds.formula import Formula
+from symbound.bounds.outline import Cite, Have, Writer, write_statement
+from symbound.bounds.premises import Site
+from symbound.bounds.stuck import StuckError
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Num, Term, Var
+from symbound.syntax.printer import show
+from symbound.syntax.statements import Assumption
+from symbound.tactics.shapes import ZERO
+
+LEMMAS = "solving"
+
+
+@dataclass(frozen=True)
+class Sufficient:
+    """Every m from `threshold` on will do, given the `conditions` too. `text` says so."""
+
+    threshold: Term
+    conditions: list[Term]
+    text: str
+
+
+@dataclass(frozen=True)
+class _Part:
+    threshold: Term
+    positive: tuple[Term, ...]
+    haves: tuple[Have, ...]
+
+
+def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient:
+    """`site` assumes what the formula does. Raises StuckError on a shape that it does not know."""
+    bridge = Bridge()
+    size = bridge.to_sympy(m)
+    groups: dict[object, list[Term]] = {}
+    for part in _summands(formula.term, m):
+        power = _power(bridge.to_sympy(part), size) if m in part.free else 0
+        groups.setdefault(part if power is None else power, []).append(part)
+    fixed = groups.pop(0, [])
+    room = bridge.to_sympy(target) - bridge.to_sympy(scalars.total(fixed))
+    try:
+        parts = [
+            _part(bridge, scalars.total(group), m, room / len(groups)) for group in groups.values()
+        ]
+    except UnreadableError:
+        raise StuckError(f"found no closed form for `{m.name}`") from None
+    conditions = []
+    positive = (s.LT(ZERO, t) for part in parts for t in part.positive if not isinstance(t, Num))
+    for condition in (s.LT(scalars.fold(scalars.total(fixed)), target), *positive):
+        if not site.proves(condition):
+            if not condition.free or site.proves(s.NOT(condition)):
+                raise StuckError(f"no `{m.name}` is enough unless `{show(condition)}`")
+            conditions.append(condition)
+            site = site.assume(condition)
+    floors = [
+        end[0] for c in formula.limits if (end := minimize.limit(m, c)) and end[1] and not end[2]
+    ]
+    floors = [t for t in floors if not isinstance(t, Num) or t.value > 1]
+    threshold = reduce(s.MAX, dict.fromkeys([*(part.threshold for part in parts), *floors]))
+    real = scalars.real(m)
+    extra = [] if site.sees(s.LT(ZERO, real)) else [s.LT(ZERO, real)]
+    claim = s.LE(formula.term, target)
+    proof = Have(claim, haves=tuple(have for part in parts for have in part.haves))
+    text = _theorem(formula, [*conditions, *extra, s.LE(threshold, real)], proof)
+    return Sufficient(threshold, [*conditions, *extra], text)
+
+
+def _theorem(formula: Formula, conditions: list[Term], proof: Have) -> str:
+    statement = formula.statement
+    stated = [replace(a, term=formula.at(a.term), label=None) for a in statement.assumptions]
+    assumptions = [a for a in stated if a.term.free]
+    assumptions += [Assumption(condition, statement.place) for condition in conditions]
+    free = proof.claim.free.union(*(a.term.free for a in assumptions))
+    variables = [x for x in statement.variables if x in free]
+    variables += sorted(free.difference(variables), key=lambda x: x.name)
+    head = write_statement(statement.sorts, variables, assumptions, proof.claim)
+    return head + Writer([x.name for x in variables]).proof(proof)
+
+
+def _summands(term: Term, m: Var) -> list[Term]:
+    """With constant factors multiplied out."""
+    if m not in term.free:
+        return [term]
+    if term.symbol in (s.ADD, s.SUB):
+        return [t for part in scalars.summands(term) for t in _summands(part, m)]
+    for k in (0, 1) if term.symbol is s.MUL else (0,) if term.symbol is s.DIV else ():
+        if m not in term.args[1 - k].free and (inner := _summands(term.args[k], m))[1:]:
+            return [term.head(*term.args[:k], t, *term.args[k + 1 :]) for t in inner]
+    return [term]
+
+
+def _power(expr: Any, size: Any) -> Any:
+    """The p for which it is a constant over `size^p`."""
+    base, exponent = sympy.factor_terms(expr).as_independent(size, as_Add=False)[1].as_base_exp()
+    return -exponent if base == size and exponent.is_Rational and exponent < 0 else None
+
+
+def _part(bridge: Bridge, term: Term, m: Var, share: Any) -> _Part:
+    """For `term <= share`."""
+    size, expr, real = bridge.to_sympy(m), bridge.to_sympy(term), scalars.real(m)
+    t = bridge.to_term(share)
+    values = (("x", term), ("t", t), ("m", real))
+    if power := _power(expr, size):
+        scaled = sympy.factor_terms(
+            sum(sympy.factor_terms(e * size**power) for e in sympy.Add.make_args(expr))
+        )
+        a, p = bridge.to_term(scaled), bridge.to_term(power)
+        if power == 1:
+            name, weight, threshold = "ratio_suffices", real, s.DIV(a, t)
+        elif 2 * power == 1:
+            name, weight, threshold = (
+                "root_suffices",
+                s.SQRT(real),
+                bridge.to_term(scaled**2 / share**2),
+            )
+        else:
+            name, weight = "power_suffices", s.POW(real, p)
+            threshold = s.POW(s.DIV(a, t), bridge.to_term(1 / power))
+        is_general = name == "power_suffices"
+        cite = Cite(name, (*values, ("a", a), *[("p", p)] * is_general))
+        haves = (Have(s.LE(s.MUL(term, weight), a)), Have(s.LE(threshold, real)))
+        proof = Have(s.LE(term, t), haves=haves, reasons=(cite,))
+        return _Part(threshold, tuple(minimize.factors(a)) * is_general, (proof,))
+    for degree, name in ((2, "log_root_suffices"), (1, "log_ratio_suffices")):
+        if found := _logarithmic(sympy.factor_terms(expr**degree * size / share**degree), size):
+            a, b, c = map(bridge.to_term, found)
+            twice = 2 * found[0]
+            inner = s.LN(bridge.to_term(twice * found[1] / sympy.E))
+            rest = [bridge.to_term(2 * found[2])] if found[2] != 0 else []
+            threshold = scalars.total([s.MUL(bridge.to_term(twice), inner), *rest])
+            cite = Cite(name, (*values, ("a", a), ("b", b), ("c", c)))
+            proof = Have(s.LE(term, t), haves=(Have(s.LE(threshold, real)),), reasons=(cite,))
+            positive = [f for whole in (a, b) for f in minimize.factors(whole) if f.free]
+            return _Part(threshold, tuple(map(_integral, positive)), (proof,))
+    raise StuckError(
+        f"found no closed form for `{m.name}`, because of `{show(term)}`; set the other constants "
+        "and give a number as the target"
+    )
+
+
+def _integral(term: Term) -> Term:
+    return scalars.real(term) if term.sort is INT else term
+
+
+def _logarithmic(expr: Any, size: Any) -> tuple[Any, Any, Any] | None:
+    """The a, b and c with `expr = a * ln(b * size) + c`."""
+    logarithms = sorted((t for t in expr.atoms(sympy.log) if t.has(size)), key=str)
+    scale, lone = None, sympy.Dummy()
+    for logarithm in logarithms:
+        factor, rest = logarithm.args[0].as_independent(size, as_Add=False)
+        base, exponent = rest.as_base_exp()
+        if base != size or not exponent.is_Rational:
+            return None
+        scale = scale or (factor if exponent == 1 else sympy.S.One)
+        expr = expr.subs(logarithm, exponent * lone + sympy.log(factor / scale**exponent))
+    slope = sympy.factor_terms(sympy.diff(expr, lone))
+    if scale is None or expr.has(size) or slope.has(lone):
+        return None
+    return slope, scale, sympy.factor_terms(expr.subs(lone, 0))
