@@ -1,7 +1,7 @@
 """Blocks to the parts of a document: numbered, cross-referenced, and marked with their verdicts."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -142,15 +142,16 @@ class Composer:
 
 
 def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:
-    """A lecture's number is primed when it is met again; other items are counted 1, 2, 3."""
+    """Variants of a lecture's result get its number with primes. Other items count 1, 2, 3."""
     labels = [label_of(entry) for entry in entries]
     taken = {label.number for label in labels}
     counted = (str(n) for n in range(1, 2 * len(entries) + 1) if str(n) not in taken)
-    numbers: Counter[tuple[str, str]] = Counter()
+    namesakes: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry, label in sorted(zip(entries, labels, strict=True), key=lambda p: bool(p[1].remark)):
+        namesakes[label.word, label.number].append(entry)
     anchors: Counter[str] = Counter()
     for entry, label in zip(entries, labels, strict=True):
-        primes = "′" * numbers[label.word, label.number]
-        numbers[label.word, label.number] += 1
+        primes = "′" * namesakes[label.word, label.number].index(entry) if label.number else ""
         stem = re.sub(r"[^A-Za-z0-9]", "-", entry.name)[:60]
         anchors[stem] += 1
         anchor = f"sb:{stem}" if anchors[stem] == 1 else f"sb:{stem}:{anchors[stem]}"

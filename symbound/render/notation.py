@@ -119,6 +119,19 @@ class Symbols:
                 return template
         return None
 
+    def completed(self, name: str, arguments: Sequence[tree.Expr]) -> tree.Expr | None:
+        """A call that lacks its last arguments, as the function of them that a template shows."""
+        given = [node for argument in arguments for node in tree.walk(argument)]
+        for template in self._templates(name):
+            missing = template.params[len(arguments) :]
+            whole = (*arguments, *map(tree.Name, missing))
+            is_fresh = all(tree.Name(each) not in given for each in missing)
+            if missing and is_fresh and self.template(name, whole):
+                return tree.Binder(
+                    "fun", (tree.Binding(missing),), tree.Apply(tree.Name(name), whole)
+                )
+        return None
+
     def has_notation(self, name: str) -> bool:
         return any(not template.params for template in self._templates(name))
 

@@ -66,7 +66,7 @@ def chapters(targets: Sequence[tuple[Module, Sequence[Entry] | None]]) -> list[C
 def _title(module: Module) -> str:
     words = re.sub(r"[_.]+", " ", module.name).strip("<> ")
     words = re.sub(r"(?<=[a-z])(?=[0-9])", " ", words)
-    return words[:1].upper() + words[1:]
+    return words.upper() if len(words) <= 2 else words[:1].upper() + words[1:]
 
 
 def _contents(module: Module) -> list[Entry | Note]:

@@ -1,14 +1,16 @@
 """Expressions as LaTeX, in their author's form and with every bracket that carries meaning."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import assert_never
 
 from symbound.render import names
 from symbound.render.formula import Formula, Level, Size, after_break, at_least, fence, ready_for
 from symbound.render.measure import width
 from symbound.render.notation import Symbols
+from symbound.render.products import product, slashed
 from symbound.syntax import tree
 from symbound.syntax.tree import Expr
 
@@ -32,8 +34,6 @@ _FENCES = {
     "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil"),
 }  # fmt: skip
 _TALL = re.compile(r"\\(frac|sum|prod|sup|inf|mathop|Pr|binom|begin|[Bb]ig)")
-_BRACKET = re.compile(r"(\\[Bb]igg?l)?\(")
-_WORD_AT_END = re.compile(r"\\mathit\{[^{}]*\}'*$")
 _SHORT = 40  # characters of LaTeX: no need to measure
 _SMALL = 45.0  # points: what reads well as an exponent, or on each side of a slash
 
@@ -143,17 +143,20 @@ class Printer:
         return r",\, ".join(map(one, bindings))
 
     def draws(self, draws: Iterable[tree.Draw]) -> str:
-        def one(draw: tree.Draw) -> str:
-            pattern = self.variables(draw.names)
-            source = self.tex(draw.source, Size.SCRIPT, Level.UNION)
-            return rf"{f'({pattern})' if draw.names[1:] else pattern} \sim {source}"
+        return r",\, ".join(self._draws(draws))
 
-        return r",\, ".join(map(one, draws))
+    def _draws(self, draws: Iterable[tree.Draw]) -> Iterator[str]:
+        def pattern(draw: tree.Draw) -> str:
+            tex = self.variables(draw.names)
+            return f"({tex})" if draw.names[1:] else tex
+
+        for source, alike in groupby(draws, lambda draw: draw.source):
+            tex = self.tex(source, Size.SCRIPT, Level.UNION)
+            yield rf"{', '.join(map(pattern, alike))} \sim {tex}"
 
     def _under(self, draws: Sequence[tree.Draw]) -> str:
-        if len(draws) == 1:
-            return f"_{{{self.draws(draws)}}}"
-        return r"_{\substack{" + r" \\ ".join(self.draws([draw]) for draw in draws) + "}}"
+        lines = list(self._draws(draws))
+        return r"_{\substack{" + r" \\ ".join(lines) + "}}" if lines[1:] else f"_{{{lines[0]}}}"
 
     def _name(self, name: str) -> Formula:
         if self.symbols.is_built_in(name) and not self.symbols.has_notation(name):
@@ -183,11 +186,11 @@ class Printer:
             return Formula(f"{base.tex}^{{{self._compact(expr.right, Size.SCRIPT)}}}", Level.FACTOR)
         left, right = self.formula(expr.left, size), self.formula(expr.right, size)
         if operator == "*":
-            return _product(left, right, size)
+            return product(left, right, size)
         if operator == "/":
             if self._fits(left.tex) and self._fits(right.tex):
                 return Formula(rf"\frac{{{left.tex}}}{{{right.tex}}}", Level.FACTOR)
-            return _slashed(left, right, size)
+            return slashed(left, right, size)
         if operator == "..":
             return fence(rf"{left.tex}, \dots, {right.tex}", size, r"\{", r"\}")
         if operator in ("+", "-"):
@@ -206,7 +209,7 @@ class Printer:
         if isinstance(expr, tree.Binary) and expr.operator == "/" and _is_small(expr):
             top, bottom = self.formula(expr.left, size), self.formula(expr.right, size)
             if top.level >= Level.PRODUCT and not _TALL.search(top.tex + bottom.tex):
-                return _slashed(top, bottom, size).tex
+                return slashed(top, bottom, size).tex
         return self.tex(expr, size)
 
     def _apply(self, function: Expr, arguments: Sequence[Expr], size: Size) -> Formula:
@@ -220,6 +223,8 @@ class Printer:
             special := self._built_in(function.name, arguments, size)
         ):
             return special
+        elif completed := self.symbols.completed(function.name, arguments):
+            return self.formula(completed, size)
         else:
             head = self.symbols.name(function.name, is_applied=True)
         if not arguments:
@@ -310,33 +315,3 @@ def _is_small(expr: Expr) -> bool:
 
 def _has_comma(expr: Expr) -> bool:
     return isinstance(expr, tree.Whp) or (isinstance(expr, tree.Binder) and expr.kind != "fun")
-
-
-def _is_set_apart(factor: str) -> bool:
-    return factor.startswith(r"\frac") or (factor.endswith("}") and r"\sqrt" in factor[-40:])
-
-
-def _closed(formula: Formula, level: Level, size: Size) -> Formula:
-    return fence(formula.tex, size) if formula.is_open or formula.level < level else formula
-
-
-def _slashed(top: Formula, bottom: Formula, size: Size) -> Formula:
-    top, bottom = _closed(top, Level.PRODUCT, size), _closed(bottom, Level.FACTOR, size)
-    return Formula(f"{top.tex}/{bottom.tex}", Level.SUM)
-
-
-def _product(left: Formula, right: Formula, size: Size) -> Formula:
-    left, right = _closed(left, Level.PRODUCT, size), at_least(Level.FACTOR, right, size)
-    if (
-        re.match(r"[0-9.]|\\mathit\{[^{}]*\}(?!\(|\\[Bb]ig)", right.tex)
-        or _WORD_AT_END.search(left.tex[-100:])
-        or (left.tex[-1].isdigit() and right.tex.startswith((r"\frac", r"\mathbf{1}")))
-    ):
-        sign = r" \cdot "
-    elif left.tex[-1].isdigit() or re.match(r"\\(sum|prod|sup|inf|mathop|Pr|ln|exp)", right.tex):
-        sign = " "
-    elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or _is_set_apart(left.tex):
-        sign = r"\,"  # sets a product apart from a call
-    else:
-        sign = " "
-    return Formula(f"{left.tex}{sign}{right.tex}", Level.PRODUCT, right.is_open)

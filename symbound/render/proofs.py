@@ -139,7 +139,7 @@ class ProofWriter:
 
     def _have(self, step: proofs.Have, is_fresh: bool) -> None:
         self._sentences += not is_fresh
-        unaided = "We have " if is_fresh else _NEXT[(self._sentences - 1) % len(_NEXT)]
+        unaided = "Observe that " if is_fresh else _NEXT[(self._sentences - 1) % len(_NEXT)]
         is_short = self._open(step.proof, unaided, "We claim that ")
         self.text.labelled(step.label, step.claim)
         self.text.punctuate(".")

@@ -84,6 +84,14 @@ def test_one_result_comes_with_its_definitions_and_in_words():
     assert "whp" not in re.sub(r"\\texttt\{.*?\}", "", text)
 
 
+def test_a_variant_gets_the_prime_wherever_it_stands():
+    source = 'lemma a "Lemma 1.5, for one point": show 1 < 2\nlemma b "Lemma 1.5": show 1 < 3'
+    assert re.findall(r"\*\*(.*?)\*\*", symbound.latex(source, markdown=True).text) == [
+        "Lemma 1.5′",
+        "Lemma 1.5",
+    ]
+
+
 def test_an_exercise_sheet_has_no_proofs():
     assert r"\begin{proof}" in symbound.latex(NOTES).text
     assert r"\begin{proof}" not in symbound.latex(NOTES, hide_proofs=True).text

@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 
 import pytest
 
+from symbound.render.breaking import broken
 from symbound.render.math import to_latex
 from symbound.render.notation import Notation
 from symbound.support.errors import InputError
@@ -66,6 +67,16 @@ def test_scalar_terms_read_back_as_themselves():
         assert read_latex(to_latex(expr)) == plain(expr), (show(expr), to_latex(expr))
 
 
+def test_a_broken_formula_reads_back_as_the_same_term():
+    generator, breaks = random.Random(5), 0
+    for _ in range(200):
+        expr = parse_expression(random_text(generator, SCALARS, SCALAR_FORMS, 6))
+        lines = broken(to_latex(expr), 250)
+        breaks += len(lines) - 1
+        assert read_latex(" ".join(lines)) == plain(expr), lines
+    assert breaks > 30
+
+
 def test_different_terms_look_different():
     generator = random.Random(2)
     pages = {}
@@ -90,6 +101,8 @@ def test_different_terms_look_different():
         ("x1 + x_1", r"x_{1}+\mathit{x\_1}"),
         ("x1 + x[1]", r"\mathit{x1}+x_{1}"),
         ("R(m, A) <= R(m + 1, A)", r"R(A)\leR_{m+1}(A)"),
+        ("Rhat(m, G)", r"S\mapsto\widehat{\mathcal{R}}_{S}(G)"),
+        ("E[x ~ P, y ~ P] x", r"\mathop{\mathbb{E}}_{x,y\simP}[x]"),
         ("on(m, union(F, G), S)", r"(\mathcal{F}\cupG)\circS"),
     ],
 )

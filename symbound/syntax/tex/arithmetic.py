@@ -177,7 +177,7 @@ class Arithmetic(Cursor, ABC):
     def _subscript(self) -> Expr:
         place = self.peek().place
         written, end = self.argument_text()
-        label = re.sub(r"\\(math(rm|it|sf|cal)|text(rm)?)|\\(var)?", "", written)
+        label = re.sub(r"\\(math(rm|it|sf)?|text(rm)?|var)?", "", written)
         is_word = re.fullmatch(r"\\[a-zA-Z]+|(\\(math|text)[a-z]*)?[A-Za-z0-9]+", written)
         if not is_word or not label or re.fullmatch(r"[0-9]+[A-Za-z]+", label):
             return self._last_argument()
