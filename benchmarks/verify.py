@@ -69,9 +69,8 @@ def kill_rates(entries: list[Entry], arguments: argparse.Namespace) -> None:
         killed.update([kind, "all"] if found else [])
         if arguments.survivors and not found:
             print(f"survived: {name}, {kind}: {change}", file=sys.stderr)
-    print(
-        f"| mutants ({len(chosen)} of {len(every)}; {arguments.seconds:g} s each) | tried | refuted or undefined |"
-    )
+    title = f"mutants ({len(chosen)} of {len(every)}; {arguments.seconds:g} s each)"
+    print(f"| {title} | tried | refuted or undefined |")
     print("|---|---|---|")
     for kind in sorted(tried, key=lambda kind: (kind == "all", kind)):
         print(f"| {kind} | {tried[kind]} | {killed[kind]} ({killed[kind] / tried[kind]:.0%}) |")
@@ -125,7 +124,8 @@ def speed(entry: Entry, length: int) -> str:
             if (spent := time.process_time() - start) > 0.5:
                 rates.append(rounds * len(models) / spent)
                 break
-    return f"| {entry.name}, m = {length} | {rates[0]:,.0f} | {rates[1]:,.1f} | {rates[0] / rates[1]:,.1f} |"
+    fast, slow = rates
+    return f"| {entry.name}, m = {length} | {fast:,.0f} | {slow:,.1f} | {fast / slow:,.1f} |"
 
 
 def main() -> None:

@@ -114,7 +114,7 @@ def weighted_total(counts: Floats, terms: Sequence[Number], length: int) -> Batc
     if any(type(term) is Batch for term in terms):
         rows = (row * draws for row, (draws, _) in zip(counts, parts, strict=True))
         return Batch(reduce(np.add, rows), size)
-    return Batch(np.array([value for value, _ in parts]) @ counts, size)
+    return Batch(np.einsum("i,ij", [value for value, _ in parts], counts), size)
 
 
 def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
@@ -172,5 +172,6 @@ def mean(x: Number, chances: Floats) -> Number:
         return x
     if x.is_exact and not x.draws.any():
         return 0
-    error = 1e-9 * float(np.abs(x.draws) @ chances) + (0 if x.is_exact else _ROUNDING * x.size)
-    return arb(float(x.draws @ chances), error + 1e-300)
+    terms = x.draws * chances  # not a BLAS product, whose threads cost more than they save here
+    error = 1e-9 * float(np.abs(terms).sum()) + (0 if x.is_exact else _ROUNDING * x.size)
+    return arb(float(terms.sum()), error + 1e-300)

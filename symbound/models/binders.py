@@ -6,7 +6,7 @@ from functools import reduce
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import Sort
+from symbound.kernel.sorts import INT, Sort
 from symbound.kernel.terms import Symbol, Term, subterms
 from symbound.models import sets, shapes
 from symbound.models.arithmetic import EXACT, Lifted, Number, approximate, less, maximum, tame
@@ -15,7 +15,7 @@ from symbound.models.context import LARGEST_SPACE, Code, Context, Frame, Scope, 
 from symbound.models.expectation import expect
 from symbound.models.quantifiers import Body, each, implication, over_set, over_sort, positions
 from symbound.models.spans import Span
-from symbound.models.truth import TRUE, UNKNOWN, Undefined, Unknown, Value, negate
+from symbound.models.truth import TRUE, UNKNOWN, Asymmetric, Undefined, Unknown, Value, negate
 from symbound.models.values import Described, LazySeq, Listed, Range, Seq
 
 Rule = Callable[[Context, Term, Scope], Code]
@@ -165,15 +165,23 @@ def _expectation(context: Context, term: Term, scope: Scope) -> Code:
     )
 
 
+def _has_integers(sort: Sort) -> bool:
+    return sort is INT or any(map(_has_integers, sort.args))
+
+
 def _tabulate(context: Context, term: Term, scope: Scope) -> Code:
     within, code, sort = _parts(context, term, scope)
+    may_hold_index = _has_integers(term.sort)
 
     def run(frame: Frame) -> Value:
         members, blank = within(frame), context.blank(term.sort.args[0])
         if _is_partitioned(context, members):
             cells = context.partition.cells
             context.spend(len(cells))
-            return cell_sequence({c: code((*frame, c)) for c in cells}, members.high, blank)
+            values = {cell: code((*frame, cell)) for cell in cells}
+            if may_hold_index and any(type(value) is not int for value in values.values()):
+                raise Asymmetric
+            return cell_sequence(values, members.high, blank)
         if isinstance(members, Described):
             raise Unknown("cannot list the indices of a sequence")
         entries = {}
@@ -199,7 +207,11 @@ def _sequence(context: Context, term: Term, scope: Scope) -> Code:
     sources = [context.compile(t.args[0], scope) for t in users] if pointwise else []
 
     def run(frame: Frame) -> Value:
-        found = [source(frame) for source in sources]
+        try:
+            found = [source(frame) for source in sources]
+        except Undefined:
+            code((*frame, 1))  # raises again, unless an `if` guards that source
+            found = [None]
         if not pointwise or any(type(sequence) is not Seq for sequence in found):
             return LazySeq(lambda k: code((*frame, k)))
         support = {k for sequence in found for k in sequence.entries}

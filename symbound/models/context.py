@@ -153,7 +153,7 @@ class Context:
 
     def blank(self, sort: Sort) -> Value:
         """The entry, everywhere, of the blank sequence of this sort."""
-        key = ("blank", sort)
+        key = ("blank", sort, self.variant)
         if key not in self.spaces:
             self.spaces[key] = self._blank(sort)
         return self.spaces[key]

@@ -214,7 +214,7 @@ def select(
             inside = guard(x)
             if inside is FALSE:
                 return FALSE
-            return both(inside, guarded(context, inside, p, view(x)))
+            return both(inside, guarded(context, inside, lambda y: p(view(y)), x))
 
         return test
 

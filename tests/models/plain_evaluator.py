@@ -49,7 +49,7 @@ MEANINGS = {
     s.AND: operator.and_, s.OR: operator.or_, s.IMPLIES: lambda p, q: q or not p,
     s.IF: lambda p, a, b: a if p else b, s.IND: float, s.TRUE: lambda: True,
     s.SQRT: math.sqrt, s.LN: math.log, s.EXP: math.exp, s.ABS: abs, s.MIN: min, s.MAX: max,
-    s.FST: lambda pair: pair[0], s.SND: lambda pair: pair[1],
+    s.TANH: math.tanh, s.FST: lambda pair: pair[0], s.SND: lambda pair: pair[1],
     s.IN: lambda x, members: x in members, s.INTERVAL: lambda a, b: range(a, b + 1),
     s.SINGLETON: lambda x: [x], s.UNION: lambda a, b: [*a, *b],
     s.IMAGE: lambda members, f: [f(x) for x in members],

@@ -138,7 +138,7 @@ EXPECTATIONS = [
     "E[s ~ signs^m] exp(1/100 * tanh(sum[i in 1..m] s[i] * v[i]))",
     "E[S ~ D^m] sup[f in F] (L(D, f) - Lhat(m, S, f))",
     "E[S ~ D^m] sup[f in F] (Lhat(m, S, g)^2 - L(D, f))",
-    "Pr[S ~ D^m](forall f in F: Lhat(m, S, f) <= Lhat(m, S, g))",
+    "Pr[S ~ D^m](forall z: Z: Lhat(m, S, g) <= g(z) + L(D, g))",
     "E[S ~ D^m] sup[i in 1..m] g(S[i]) * v[i]",
     "E[S ~ D^m] sum[i in 1..m] sum[j in 1..m] ind(i < j) * g(S[i]) * g(S[j])",
     "E[S ~ indep(m, P)] (sum[i in 1..m] g(S[i]))^2",

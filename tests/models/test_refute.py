@@ -1,0 +1,115 @@
+"""False statements are refuted with a witness that reads back; true ones never are."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import fresh, lam, num
+from symbound.models.refute import refute
+from symbound.support.errors import Place
+from symbound.syntax.modules import Loader
+from symbound.syntax.statements import Assumption, Statement
+
+DATA = Path(__file__).parent.parent / "data"
+PATIENT = 600  # seconds: the number of models is the real limit
+
+
+def results(name):
+    return [e for e in Loader().load_path(DATA / name).entries if e.kind != "define"]
+
+
+def statement(text):
+    return Loader().load_text(f"import learning\nconjecture c: {text}").entries[0].statement
+
+
+def assert_reads_back(prefix, found):
+    entry = Loader().load_text(f"{prefix}\n  {found.example}\n").entries[-1]
+    again = refute(entry.statement, seconds=PATIENT, models=1)
+    assert again is not None
+    assert again.status == found.status
+    assert again.witness.keys() == found.witness.keys()
+
+
+@pytest.mark.parametrize(
+    "entry", results("false.sb") + results("false_more.sb"), ids=lambda entry: entry.name
+)
+def test_false_statements_are_refuted_and_the_witness_reads_back(entry):
+    found = refute(entry.statement, seconds=PATIENT, models=1500)
+    assert found is not None
+    assert found.status == "refuted"
+    definitions = [other.source for other in entry.module.entries if other.kind == "define"]
+    assert_reads_back("\n".join(["import learning", *definitions, entry.source]), found)
+
+
+@pytest.mark.parametrize("entry", results("true.sb"), ids=lambda entry: entry.name)
+def test_true_statements_are_not_refuted(entry):
+    assert refute(entry.statement, seconds=PATIENT, models=150) is None
+
+
+def test_the_witness_is_shrunk_and_both_sides_are_shown():
+    found = refute(results("false.sb")[0].statement, seconds=PATIENT, models=200)
+    assert (found.witness["m"], found.witness["v"], found.witness["c"]) == ("1", "[0]", "-1")
+    assert "= 1/2 differs from `c * R(m, A)` = -1/2" in found.message
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("fix x: real  show x/x = 1", "undefined"),
+        ("fix x: real  assume x >= 0  show 3/(x - 2) >= 100", "undefined"),
+        ("fix x: real  assume ln(x) > 0  show x > 1", "undefined"),
+        ("fix m: nat  assume m >= 1  show sum[i in 1..m] 1/(i*(i - 1)) = 1 - 1/m", "undefined"),
+        ("fix m: nat, A: set vec  assume m >= 1  show R(m, A) >= 0", "undefined"),
+        ("fix m: nat  assume m >= 1  show E[s ~ signs^m] (sum[i in 1..m] s[i])^2 = m^2", "refuted"),
+        ("fix v: vec  assume forall i: int: v[i] >= 0  show v[1] >= 1", "refuted"),
+        ("fix x: real  show exists y: real: y * y = x", "refuted"),
+        ("fix p, q: bool  assume p => q  show q => p", "refuted"),
+        ("fix f: int -> real  show f(1) <= f(2)", "refuted"),
+        ("fix T: type, f: set T -> real, A: set T  show f(A) = f({})", "refuted"),
+        ("fix T: type, f: T * T -> T, x, y: T  show f((x, y)) = f((y, x))", "refuted"),
+        ("fix T: type, D: dist (T * real)  show E[(t, y) ~ D] y >= 0", "refuted"),
+        ("fix f: real -> real -> real, x: real  show f(x, 0) = f(0, x)", "refuted"),
+        ("fix P: seq (dist real)  show E[x ~ P[1]] x = E[x ~ P[2]] x", "refuted"),
+    ],
+)
+def test_each_sort_and_each_verdict(text, status):
+    found = refute(statement(text), seconds=PATIENT, models=300)
+    assert found.status == status
+    assert_reads_back(f"import learning\nconjecture c: {text}", found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fix x: real  assume x > 0  show sqrt(x) * sqrt(x) = x",
+        "fix x: real  assume x != 0  show x = 0 or 1/x != 0",
+        "fix x: real  assume x >= 0  show exists y: real: y * y = x",
+        "fix v: vec  show [v[1]][2] = blank[2]",
+        # False under one `blank` and true under another, so not refuted.
+        "show [1][2] <= 0",
+        # Sampling cannot show that such an assumption holds, so it must not be trusted.
+        "fix f: real -> real  assume forall x: real: f(x) <= exp(x - 1e6) + 9  show f(0) < 10",
+        "fix f: real -> real  assume forall x: real: x > 5000 => f(x) = 0  show f(6000) = 0",
+        "fix x: real  show 9^9^9^9 + x > x",
+        "fix x: real  show sum[i in 1..1000000000] x^2 >= 0",
+        "fix x, p: real  assume has_deriv(exp, x, p)  show p = exp(x)",
+    ],
+)
+def test_what_is_not_certainly_false_is_not_refuted(text):
+    assert refute(statement(text), seconds=PATIENT, models=25) is None
+
+
+def test_a_step_may_have_chosen_values_and_variables_of_one_name():
+    here, a, b = Place("<test>"), fresh("x", REAL), fresh("x", REAL)
+    step = Statement((), (a,), (Assumption(s.LE(a, b), here),), s.LE(b, a), here)
+    assert refute(step, seconds=PATIENT, models=20).witness.keys() == {"x", "x'"}
+    chosen = s.CHOOSE(lam(a, s.LT(num(0), a)))
+    assert refute(replace(step, claim=s.LT(num(0), chosen)), seconds=PATIENT, models=20) is None
+
+
+def test_it_stops_when_the_time_is_up():
+    endless = statement("fix m: nat, A: set vec  assume m >= 1, nonempty(A)  show R(m, A) >= 0")
+    assert refute(endless, seconds=0.05) is None

@@ -1,0 +1,198 @@
+"""The `verify` command and its Python call."""
+
+import json
+
+import numpy as np
+import pytest
+
+import symbound
+from symbound.cli import main
+
+SCALE = """import learning
+conjecture scaled:
+  fix m: nat, A: set vec, c: real
+  assume m >= 1, {}nonempty(A), bounded(m, A)
+  show R(m, {{c*a | a in A}}) = c * R(m, A)
+"""
+TRUE, FALSE = SCALE.format("c > 0, "), SCALE.format("")
+MEAN = """import learning
+conjecture mean:
+  fix Z: type, m: nat, D: dist Z, g: Z -> real, delta: real
+  assume m >= 1, 0 < delta < 1, forall z: Z: 0 <= g(z) <= 1
+  show whp(1 - delta)[S ~ D^m] Lhat(m, S, g) - L(D, g) <= {}
+"""
+HOEFFDING = MEAN.format("sqrt(ln(1/delta) / (2*m))")
+
+
+def only(*targets, **options):
+    (result,) = symbound.verify(*targets, **options).results
+    return result
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(["verify", *map(str, arguments)])
+    return stopped.value.code, *capsys.readouterr()
+
+
+def test_json_and_exit_status(capsys, tmp_path):
+    path = tmp_path / "notes.sb"
+    path.write_text(TRUE + FALSE.replace("scaled", "any_sign").replace("import learning", ""))
+    status, out, _ = run(capsys, path, "--models", 40, "--json")
+    held, refuted = json.loads(out)["results"]
+    assert status == 1
+    assert (held["name"], held["status"], held["models"]) == ("scaled", "held", 40)
+    assert 0 < held["informative"] < 40
+    assert (held["tightest"], held["witness"]) == (1, None)
+    assert (refuted["status"], refuted["witness"]["c"]) == ("refuted", "-1")
+    assert run(capsys, path, "scaled", "--models", 10)[0] == 0
+    assert "example m := 1, A := {" in run(capsys, path, "any_sign", "--models", 40)[1]
+
+
+def test_a_seed_gives_the_same_report():
+    first, again, other = (only(HOEFFDING, models=60, seed=seed) for seed in (1, 1, 2))
+    assert first == again
+    assert first.points != other.points
+
+
+def test_a_high_probability_bound_gives_its_worst_failure_rate():
+    result = only(HOEFFDING, models=100)
+    case = result.tightest_case
+    assert case.is_probability
+    assert 0.3 < result.tightest == pytest.approx(case.left / case.right)
+    assert "worst failure rate" in str(result)
+
+
+def test_a_slack_bound_says_that_it_is():
+    assert "far from tight" in str(only(MEAN.format("sqrt(10 * ln(9/delta) / m)"), models=64))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (MEAN.format("5"), "the bound said nothing"),
+        ("conjecture c: fix x: real assume x > 1, x < 0 show x = 7", "was not met"),
+        ("conjecture c: fix x: real show forall i in 1..0: x = i", "a range was empty"),
+        ("conjecture c: fix x: real show sum[i in 1..1000000000] x^2 >= 0", "too much work"),
+        ("conjecture c: show sup[x: real] (x + 1) = (sup[x: real] x) + 1", "not to exist"),
+        (
+            TRUE.replace("{c*a | a in A}", "conv(m, A)").replace("c > 0", "c > 1"),
+            "none could be confirmed",
+        ),
+    ],
+)
+def test_what_no_model_could_break_is_untested(text, reason):
+    result = only(text, models=12)
+    assert result.status == "untested"
+    assert reason in result.message
+
+
+def test_statistical_evidence_alone_is_suspect():
+    walk = """conjecture walk: fix m: nat
+      show Pr[s ~ signs^m](exists k in 1..m: sum[i in 1..k] s[i] >= 2) <= {}"""
+    result = only(walk.format("1/4"), set={"m": 30}, models=1)
+    assert result.status == "suspect"
+    assert "confidence 99.9%" in result.message
+    assert only(walk.format("9/10"), set={"m": 30}, models=1).status == "held"
+
+
+def test_a_long_sample_is_refuted_exactly_from_its_counts():
+    result = only(MEAN.format("sqrt(ln(1/delta) / (20*m))"), set={"m": 300}, models=20)
+    assert (result.status, result.witness["m"]) == ("refuted", "300")
+
+
+def test_an_example_that_misses_the_assumptions_is_pointed_out():
+    result = only(TRUE + "  example c := -1", models=5)
+    assert (
+        result.notes[0] == "the example on line 6 was no test: the assumption `c > 0` was not met"
+    )
+
+
+def test_part_of_the_model_can_be_fixed():
+    assert only(FALSE, set={"c": 0.5}, models=20).status == "held"
+    fixed = only(HOEFFDING, set={"m": 200, "δ": "1/20", "Z": 2}, models=8).tightest_case
+    assert (fixed.model["m"], fixed.right, fixed.model["Z"]) == ("200", 0.05, "{z1, z2}")
+
+
+def test_a_matrix_is_the_set_of_its_rows(tmp_path):
+    path = tmp_path / "losses.csv"
+    path.write_text("a,b\n0.1,0\n0,1\n")
+    witness = only(FALSE, set={"A": str(path)}, models=30).witness
+    assert (witness["m"], witness["A"]) == ("2", "{[1/10, 0], [0, 1]}")
+    wide = np.random.default_rng(0).integers(0, 5, (6, 40))
+    result = only("massart", set={"A": wide}, models=5)
+    assert (result.status, result.models) == ("held", 1)
+    assert "Monte Carlo" in str(result)
+
+
+def test_sharpness_finds_the_needed_assumptions_and_the_best_constants():
+    text = """conjecture c: fix x, y: real  assume x >= 0, y >= 0, x <= 50
+              show 3 * sqrt(x * y) <= 3 * (x + y) / 2 and x / (1 + x) <= 2"""
+    found = only(text, sharpness=True, models=80).sharpness
+    assert [(n.assumption, n.needed) for n in found.assumptions] == [
+        ("x >= 0", True), ("y >= 0", True), ("x <= 50", False),
+    ]  # fmt: skip
+    assert [c.fails_at for c in found.constants[:3]] == ["303/100", "297/100", "101/50"]
+    assert found.constants[-1].fails_at in ("24/25", "49/50", "47/50")
+
+
+def test_plot(tmp_path):
+    symbound.verify(TRUE, HOEFFDING, models=20, plot=tmp_path / "both.svg")
+    drawing = (tmp_path / "both.svg").read_text()
+    assert "scaled: held" in drawing
+    assert "failure rate allowed" in drawing
+
+
+def test_an_interrupt_reports_what_is_known():
+    calls = iter(range(100))
+
+    def interrupt(label, done, total):
+        if next(calls) == 10:
+            raise KeyboardInterrupt
+
+    report = symbound.verify(TRUE, HOEFFDING, models=50, progress=interrupt)
+    assert [(r.status, r.models) for r in report.results] == [("held", 10), ("untested", 0)]
+    assert report.to_json()["interrupted"]
+    assert not report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["no_such_result"], "not a file, a folder or a library name"),
+        (["R"], "is a definition"),
+        (["massart", "--set", "n=3"], "there is no variable `n`"),
+        (["massart", "--set", "m"], "NAME=VALUE"),
+        (["massart", "--set", "m=1/2"], "`int`"),
+        (["massart", "--set", "m=m + 1"], "itself"),
+        (["massart", "--set", "A=missing.csv"], "cannot read this file"),
+        (["hoeffding", "--set", "Z=0"], "this is a type"),
+        (["massart", "--seconds", "0"], "positive"),
+        (["massart", "--seconds", "nan"], "positive"),
+        (["massart", "--models", "-1"], "--models"),
+        (["massart", "--plot", "picture.bmp"], ".png, .svg or .pdf"),
+    ],
+)
+def test_bad_input(capsys, arguments, message):
+    status, _, error = run(capsys, *arguments)
+    assert status == 2
+    assert message in error
+
+
+def test_a_cluster_gives_the_same_report_even_if_a_worker_is_lost(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    (tmp_path / "mine.sb").write_text("import learning\ndefine twice(x: real) := 2 * x")
+    text = HOEFFDING.replace("learning", "mine").replace("2*m", "twice(m)")
+    (tmp_path / "notes.sb").write_text(text + FALSE.replace("import learning", ""))
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
+        calls = iter(range(10**6))
+
+        def lose_a_worker(label, done, total):
+            if next(calls) == 10:
+                cluster.workers[0].process.process.kill()
+
+        address = cluster.scheduler_address
+        remote = symbound.verify(tmp_path, models=200, scheduler=address, progress=lose_a_worker)
+    assert remote == symbound.verify(tmp_path, models=200)
+    assert [result.status for result in remote.results] == ["held", "refuted"]
