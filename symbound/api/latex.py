@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symbound.checker.driver import Checker, Progress
 from symbound.checker.verdicts import Problem
@@ -20,6 +20,9 @@ from symbound.support.files import write_atomically
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.lexer import fold_name
 from symbound.syntax.modules import Entry, Loader, Module
+
+if TYPE_CHECKING:
+    from symbound.api.verify_report import Result
 
 Target = str | os.PathLike[str]
 
@@ -99,12 +102,16 @@ def latex(
         raise InputError("there is nothing to typeset: no definition, result or note was found")
     symbols = _notation(checker.loader, [module for module, _ in chosen], notation)
     findings = dict(_findings(checker, outline, progress))
+    sampled = dict(_sampled(sources, findings, progress)) if verify else {}
+    for entry, result in sampled.items():
+        if result.status in ("refuted", "undefined"):  # a conjecture or a citation, say
+            findings[entry] = replace(findings[entry], status=result.status)
     room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
     composer = Composer(outline, findings, symbols, room=room, hide_proofs=hide_proofs)
     parts = list(composer.parts())
     marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
     if verify:
-        parts += _verification(sources, composer, progress)
+        parts += _table(sampled, composer)
     if kind == "markdown":
         text = write_markdown(parts, title or "")
     elif fragment:
@@ -183,22 +190,29 @@ def _findings(
         yield entry, Finding(verdict.status, verdict.cites, claim, added, proof)
 
 
-def _verification(
-    sources: Sequence[str | Path], composer: Composer, progress: Progress | None
-) -> list[Part]:
+def _sampled(
+    sources: Sequence[str | Path], entries: Iterable[Entry], progress: Progress | None
+) -> Iterator[tuple[Entry, "Result"]]:
     from symbound.api.verify import verify
+    from symbound.api.verify_input import select
 
-    references = {entry.name: each for entry, each in composer.references.items()}
+    ours = {(entry.name, entry.place): entry for entry in entries}
+    results = verify(sources, seconds=2, models=500, progress=progress).results
+    for theirs, result in zip(select(sources), results, strict=True):
+        yield ours[theirs.name, theirs.place], result
+
+
+def _table(sampled: dict[Entry, "Result"], composer: Composer) -> list[Part]:
     rows: list[list[Inline]] = [
         [
-            references.get(result.name, ""),
+            composer.references[entry],
             Code(result.name),
             result.status,
             f"{result.models:,}",
             f"{result.informative:,}",
             "" if result.tightest is None else f"{result.tightest:.3g}",
         ]
-        for result in verify(sources, seconds=2, models=500, progress=progress).results
+        for entry, result in sampled.items()
     ]
     header = ["Result", "Name", "Verdict", "Models", "Informative", "Tightest"]
     return [Heading("On sampled models"), Prose([_TABLE_KEY]), Table("lllrrr", header, rows)]

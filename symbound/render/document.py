@@ -160,7 +160,7 @@ def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:
 
 
 def _mark(entry: Entry, finding: Finding | None) -> str:
-    if entry.kind == "cite":
+    if entry.kind == "cite" and (finding is None or finding.status == "cited"):
         return f"cited from {entry.citation}"
     if finding is None:
         return ""

@@ -200,7 +200,10 @@ def test_long_formulas_are_broken_in_a_document_and_in_a_fragment():
 
 @needs_tex
 def test_a_table_of_sampled_models():
-    text = symbound.latex(NOTES, verify=True).text
+    report = symbound.latex(NOTES + "conjecture wrong: fix x: real  show x >= 0", verify=True)
+    text = report.text
+    assert r"\sbmark{wrong}{not proved: refuted}" in text
+    assert not report.ok
     assert re.search(r"Lemma~\\ref\{sb:square\} & .*square.* & held & [0-9]+ &", text)
     assert flaws(text) == []
 
