@@ -2,7 +2,7 @@
 
 from symbound.bounds import samples, scalars
 from symbound.bounds.formula import BrokenAssumptionError, Formula
-from symbound.bounds.premises import Site, closed, unfold
+from symbound.bounds.premises import Site, unfold
 from symbound.bounds.search import Search
 from symbound.bounds.simplify import simpler
 from symbound.bounds.theory import Theory
@@ -10,7 +10,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var
 from symbound.syntax.printer import show
 from symbound.tactics import prover
-from symbound.tactics.shapes import FALSE, ZERO, is_defined
+from symbound.tactics.shapes import ZERO, is_defined
 
 
 def site_of(formula: Formula, theory: Theory) -> Site:
@@ -36,11 +36,8 @@ def refuse_contradiction(formula: Formula, theory: Theory) -> None:
     site = site.assume(*(t for t in formula.assumptions if formula.at(t) is t))
     for assumption in touched:
         claim = formula.at(assumption)
-        inner, opened, body = site.open(unfold(claim) if is_defined(claim) else claim)
-        is_broken = inner.assume(body).sees(FALSE) and (
-            not opened or site.proves(s.NOT(closed(opened, FALSE))) or not inner.sees(FALSE)
-        )
-        if is_broken:
+        inner, _, body = site.open(unfold(claim) if is_defined(claim) else claim)
+        if inner.sees(s.NOT(body)):
             where = formula.describe(assumption.free) or formula.describe()
             raise BrokenAssumptionError(
                 f"`{formula.name}` assumes `{show(assumption)}`, which cannot hold at {where}"

@@ -17,11 +17,10 @@ from symbound.bounds.outline import Cite, Have, Writer, write_statement
 from symbound.bounds.premises import Site
 from symbound.bounds.stuck import StuckError
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Num, Term, Var
+from symbound.kernel.terms import Num, Term, Var, num
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption
-from symbound.tactics.shapes import ZERO
+from symbound.tactics.shapes import ONE, ZERO
 
 LEMMAS = "solving"
 
@@ -39,7 +38,7 @@ class Sufficient:
 class _Part:
     threshold: Term
     positive: tuple[Term, ...]
-    haves: tuple[Have, ...]
+    proof: Have  # that from the threshold on, this part is within its share
 
 
 def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient:
@@ -73,10 +72,15 @@ def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient
     threshold = reduce(s.MAX, dict.fromkeys([*(part.threshold for part in parts), *floors]))
     real = scalars.real(m)
     extra = [] if site.sees(s.LT(ZERO, real)) else [s.LT(ZERO, real)]
-    claim = s.LE(formula.term, target)
-    proof = Have(claim, haves=tuple(have for part in parts for have in part.haves))
-    text = _theorem(formula, [*conditions, *extra, s.LE(threshold, real)], proof)
+    # The threshold is assumed last, and only where it is needed: it would clutter every step.
+    claim = s.IMPLIES(s.LE(threshold, real), s.LE(formula.term, target))
+    proof = Have(claim, haves=tuple(part.proof for part in sorted(parts, key=_intricacy)))
+    text = _theorem(formula, [*conditions, *extra], proof)
     return Sufficient(threshold, [*conditions, *extra], text)
+
+
+def _intricacy(part: _Part) -> int:
+    return scalars.size(part.threshold)
 
 
 def _theorem(formula: Formula, conditions: list[Term], proof: Have) -> str:
@@ -109,51 +113,76 @@ def _power(expr: Any, size: Any) -> Any:
     return -exponent if base == size and exponent.is_Rational and exponent < 0 else None
 
 
-def _part(bridge: Bridge, term: Term, m: Var, share: Any) -> _Part:
-    """For `term <= share`."""
-    size, expr, real = bridge.to_sympy(m), bridge.to_sympy(term), scalars.real(m)
+def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
+    """For `given <= share`."""
+    size, real = bridge.to_sympy(m), scalars.real(m)
+    expr = _without_offsets(bridge.to_sympy(given), size)
+    term = given if expr == bridge.to_sympy(given) else bridge.to_term(expr)
     t = bridge.to_term(share)
-    values = (("x", term), ("t", t), ("m", real))
+
+    def by(lemma: str, threshold: Term, first: list[Term], **values: Term) -> Have:
+        cite = Cite(lemma, (("x", term), ("t", t), ("m", real), *values.items()))
+        claim = s.IMPLIES(s.LE(threshold, real), s.LE(given, t))
+        first = first if term is given else [s.LE(given, term), *first]
+        return Have(claim, haves=tuple(map(Have, first)), reasons=(cite,))
+
     if power := _power(expr, size):
-        scaled = sympy.factor_terms(
-            sum(sympy.factor_terms(e * size**power) for e in sympy.Add.make_args(expr))
-        )
+        each = (sympy.factor_terms(e * size**power) for e in sympy.Add.make_args(expr))
+        scaled = sympy.factor_terms(sum(each))
         a, p = bridge.to_term(scaled), bridge.to_term(power)
-        if power == 1:
-            name, weight, threshold = "ratio_suffices", real, s.DIV(a, t)
-        elif 2 * power == 1:
-            name, weight, threshold = (
-                "root_suffices",
-                s.SQRT(real),
-                bridge.to_term(scaled**2 / share**2),
-            )
-        else:
-            name, weight = "power_suffices", s.POW(real, p)
-            threshold = s.POW(s.DIV(a, t), bridge.to_term(1 / power))
-        is_general = name == "power_suffices"
-        cite = Cite(name, (*values, ("a", a), *[("p", p)] * is_general))
-        haves = (Have(s.LE(s.MUL(term, weight), a)), Have(s.LE(threshold, real)))
-        proof = Have(s.LE(term, t), haves=haves, reasons=(cite,))
-        return _Part(threshold, tuple(minimize.factors(a)) * is_general, (proof,))
-    for degree, name in ((2, "log_root_suffices"), (1, "log_ratio_suffices")):
+        if power in (1, sympy.S.Half):
+            threshold = bridge.to_term((scaled / share) ** (1 / power))
+            lemma, weight = ("ratio", real) if power == 1 else ("root", s.SQRT(real))
+            first = [s.LE(s.MUL(term, weight), a)]
+            return _Part(threshold, (), by(f"{lemma}_suffices", threshold, first, a=a))
+        threshold = s.POW(s.DIV(a, t), bridge.to_term(1 / power))
+        first = [s.LE(s.MUL(term, s.POW(real, p)), a)]
+        return _Part(threshold, _factors(a), by("power_suffices", threshold, first, a=a, p=p))
+    scale, decay = sympy.powsimp(expr).as_independent(size, as_Add=False)
+    if decay.func is sympy.exp and not (speed := sympy.cancel(-decay.args[0] / size)).has(size):
+        a, b = bridge.to_term(scale), bridge.to_term(speed)
+        threshold = bridge.to_term(sympy.log(scale / share, evaluate=False) / speed)
+        first = [s.LT(ZERO, b), s.EQ(threshold, s.DIV(s.LN(s.DIV(a, t)), b))]
+        return _Part(
+            threshold, _factors(s.MUL(a, b)), by("exp_suffices", threshold, first, a=a, b=b)
+        )
+    for degree, lemma in ((2, "log_root_suffices"), (1, "log_ratio_suffices")):
         if found := _logarithmic(sympy.factor_terms(expr**degree * size / share**degree), size):
             a, b, c = map(bridge.to_term, found)
-            twice = 2 * found[0]
-            inner = s.LN(bridge.to_term(twice * found[1] / sympy.E))
+            k = bridge.to_term(2 * found[0] * found[1] / sympy.E)
             rest = [bridge.to_term(2 * found[2])] if found[2] != 0 else []
-            threshold = scalars.total([s.MUL(bridge.to_term(twice), inner), *rest])
-            cite = Cite(name, (*values, ("a", a), ("b", b), ("c", c)))
-            proof = Have(s.LE(term, t), haves=(Have(s.LE(threshold, real)),), reasons=(cite,))
-            positive = [f for whole in (a, b) for f in minimize.factors(whole) if f.free]
-            return _Part(threshold, tuple(map(_integral, positive)), (proof,))
+            threshold = scalars.total([s.MUL(bridge.to_term(2 * found[0]), s.LN(k)), *rest])
+            x, scale = (s.POW(u, num(2)) if degree == 2 else u for u in (term, t))
+            bounded = s.LE(s.MUL(x, real), s.MUL(scale, s.ADD(s.MUL(a, s.LN(s.MUL(b, real))), c)))
+            tangent = s.EQ(k, s.DIV(s.MUL(s.MUL(num(2), a), b), s.EXP(ONE)))
+            first = [s.LT(ZERO, a), s.LT(ZERO, b), tangent, bounded]
+            proof = by(lemma, threshold, first, a=a, b=b, c=c, k=k)
+            return _Part(threshold, _factors(s.MUL(a, b)), proof)
     raise StuckError(
         f"found no closed form for `{m.name}`, because of `{show(term)}`; set the other constants "
         "and give a number as the target"
     )
 
 
-def _integral(term: Term) -> Term:
-    return scalars.real(term) if term.sort is INT else term
+def _without_offsets(expr: Any, size: Any) -> Any:
+    """Something no smaller, one hopes: `ln(m + 1)` gives `ln(2*m)`, and `1/(m + 1)` gives `1/m`."""
+
+    def is_offset(inner: Any) -> bool:
+        offset, rest = inner.as_coeff_Add()
+        return bool(offset > 0 and rest != 0 and (rest / size).is_Rational)
+
+    expr = expr.replace(
+        lambda e: e.func is sympy.log and is_offset(e.args[0]),
+        lambda e: sympy.log(e.args[0].subs(size, 1) * size),
+    )
+    return expr.replace(
+        lambda e: e.is_Pow and e.exp.is_negative and is_offset(e.base),
+        lambda e: e.base.as_coeff_Add()[1] ** e.exp,
+    )
+
+
+def _factors(term: Term) -> tuple[Term, ...]:
+    return tuple(factor for factor in minimize.factors(term) if factor.free)
 
 
 def _logarithmic(expr: Any, size: Any) -> tuple[Any, Any, Any] | None:
