@@ -5,13 +5,23 @@ from dataclasses import dataclass, field
 
 from symbound.checker.driver import Checker
 from symbound.checker.explain import explain
+from symbound.checker.state import Cited
 from symbound.checker.statements import Examination
+from symbound.checker.steps import Gap
+from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
+from symbound.kernel.terms import Term
 from symbound.syntax.entries import Entry
 from symbound.syntax.printer import show
 from symbound.syntax.scope import Scope
 from symbound.syntax.statements import Statement
+from symbound.tactics import reals
 from symbound.tactics.context import GaveUpError
+from symbound.tactics.shapes import FALSE
+
+
+# The search for inequalities gets a short turn before the general tactics, and a long one after.
+_SHORT_FUEL, _LONG_FUEL = 300, 20_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,7 @@ class Attempt:
     status: str  # proved, vacuous or unknown
     message: str = ""
     steps: list[str] = field(default_factory=list)
+    timed_out: bool = False  # whether more time might help
 
 
 class ClaimProver:
@@ -33,19 +44,52 @@ class ClaimProver:
         deadline = time.monotonic() + seconds
         try:
             examination = Examination(self._surroundings, statement, scope, deadline)
-            if examination.is_vacuous():
+            if _is_vacuous(examination):
                 return Attempt("vacuous", "the assumptions contradict each other")
             examination.check_definedness()
-            if not examination.gaps:
-                examination.run_proof(())
+            argument = [] if examination.gaps else _prove(examination)
         except (GaveUpError, KernelError, RecursionError) as error:
-            return Attempt("unknown", str(error))
+            return Attempt("unknown", str(error), timed_out=time.monotonic() > deadline)
         if examination.gaps:
-            return Attempt("unknown", explain(examination.gaps[0], search=False).message)
+            message = explain(examination.gaps[0], search=False).message
+            return Attempt("unknown", message, timed_out=time.monotonic() > deadline)
         used = sorted(
             (o for o in examination.origins if isinstance(o, Entry)), key=lambda e: e.name
         )
         for entry in used:
             if self._checker.verdict(entry).status not in ("proved", "axiom"):
                 return Attempt("unknown", f"the proof rests on `{entry.name}`, which is not proved")
-        return Attempt("proved", steps=[f"{e.name}: {show(e.statement.claim)}" for e in used])
+        names = ", ".join(entry.name for entry in used)
+        return Attempt("proved", steps=[*argument, f"lemmas used: {names or 'none'}"])
+
+
+def _is_vacuous(examination: Examination) -> bool:
+    assumptions = [assumption.term for assumption in examination.statement.assumptions]
+    if reals.can_hold(assumptions):
+        return False
+    return examination.is_vacuous() or _search(examination, FALSE, _SHORT_FUEL) is not None
+
+
+def _prove(examination: Examination) -> list[str]:
+    """The argument. If there is none, the examination is left with a gap."""
+    claim, state = examination.statement.claim, examination.state
+    is_numerical = reals.is_readable(claim)
+    found = _search(examination, claim, _SHORT_FUEL) if is_numerical else None
+    if found is None:
+        outcome = examination.stepper.attempt(state, claim, Cited(), inequalities=not is_numerical)
+        if isinstance(outcome, Theorem):
+            found = outcome, [f"`{show(claim)}`: by normal forms and arithmetic"]
+        elif not (is_numerical and (found := _search(examination, claim, _LONG_FUEL))):
+            place = examination.statement.place
+            examination.stepper.skip(Gap(place, "could not show", state, claim, failure=outcome))
+            return []
+    examination.accept(found[0])
+    return found[1]
+
+
+def _search(examination: Examination, goal: Term, fuel: float) -> tuple[Theorem, list[str]] | None:
+    try:
+        return reals.argue(examination.state.context, goal, fuel)
+    except GaveUpError:
+        examination.state.context.session.spend(0)  # but if it was the clock, stop
+        return None

@@ -6,12 +6,14 @@ Its other assumptions, such as `f(x) > 0`, stay in the theorem as hypotheses.
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
+from symbound.kernel.arithmetic import Method
 from symbound.kernel.polynomials import natural_exponent, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, num
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause
+from symbound.tactics.context import Context
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.matching import Match
 
@@ -80,3 +82,21 @@ def _apply(clause: Clause, known: dict[Term, Theorem], x: Var) -> Theorem:
         premise = theorem.claim.args[0]
         theorem = logic.detach(theorem, proofs.get(premise) or rules.assume(premise))
     return theorem
+
+
+def has_derivative(context: Context, goal: Term) -> Theorem | None:
+    """Prove a goal `has_deriv(f, x, p)`."""
+    function, point, claimed = goal.args
+    x = fresh("x", REAL)
+    general = differentiate(context.lemmas, function(x), x)
+    conditions = list(general.hypotheses)
+    theorem = rules.instantiate(logic.discharge_all(conditions, general), {x: point})
+    proofs = []
+    for _ in conditions:
+        if (proof := context.side(theorem.claim.args[0])) is None:
+            return None
+        proofs.append(proof)
+        theorem = logic.detach(theorem, proof)
+    wanted = s.EQ(slope(theorem), claimed)
+    same = context.decide(wanted, proofs, Method.NONLINEAR) or context.side(wanted)
+    return same and rules.convert(rules.congruence(s.HAS_DERIV(function, point), [same]), theorem)

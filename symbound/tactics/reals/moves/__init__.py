@@ -1,0 +1,126 @@
+"""The moves of the search, and the order in which they are tried."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from symbound.kernel import balls
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError
+from symbound.kernel.rules import Theorem
+from symbound.kernel.terms import Term, Var
+from symbound.tactics.lemmas import MissingLemmaError
+from symbound.tactics.reals import oracle, signs
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
+from symbound.tactics.reals.moves import (
+    bounds,
+    calculus,
+    cases,
+    induction,
+    intervals,
+    substitution,
+    transforms,
+)
+from symbound.tactics.reals.quotients import quotient
+from symbound.tactics.reals.region import StuckError
+from symbound.tactics.shapes import ZERO
+
+Strategy = Callable[[Goal], Moves]
+
+_GREAT_EFFORT = 600_000
+_MOST_TERMS_FOR_A_GLANCE = 12
+
+
+def is_irreducible(term: Term) -> bool:
+    return quotient(term).factors == ((term, 1),)
+
+
+def immediate(goal: Goal) -> Moves:
+    """Moves that leave nothing to prove."""
+    region, claim = goal.region, goal.claim
+
+    def plainly(_: Need) -> Theorem:
+        found = oracle.linear(region, claim) if goal.gap.free else balls.compare(claim)
+        if found is None:
+            raise StuckError
+        return found
+
+    def by_signs(_: Need) -> Theorem:
+        for atom in goal.outer:
+            inner = atom.args[0] if atom.symbol is s.SQRT else real(atom)
+            if isinstance(atom, Var) or atom.symbol is s.SQRT or (atom.symbol is s.LN and inner is not goal.gap and oracle.is_algebraic(s.LE(ZERO, *atom.args))):
+                seen = region.points.signs(inner)
+                if len(seen - {0}) == 1 and not signs.apparent(region, inner) <= seen:
+                    region.side(signs.claim(inner, seen)) or region.side(
+                        signs.claim(inner, seen | signs.NULL)
+                    )
+        found = signs.evident(region, goal.gap, goal.signs)
+        if found is None and not oracle.is_algebraic(claim):
+            if len(goal.polynomial) > _MOST_TERMS_FOR_A_GLANCE:
+                raise StuckError
+        return found or oracle.decide(region, claim)
+
+    is_linear = all(len(m) < 2 and all(isinstance(a, Var) and n == 1 for a, n in m) for m in goal.polynomial)
+    if is_linear or not goal.gap.free:
+        yield Move("arithmetic" if goal.gap.free else "ball arithmetic", (), plainly, 0)
+    yield Move("algebra", (), by_signs, 0)
+
+
+def reductions(goal: Goal) -> Moves:
+    """The first move of each strategy, then the second of each, and so on."""
+    if forced := next(_guarded(cases.forced, goal), None):
+        yield replace(forced, cost=0.05)
+        return
+    if not goal.points.size:
+        yield from _guarded(cases.contradiction, goal)
+        return
+    if goal.signs == signs.NULL:
+        strategies: list[Strategy] = [
+            induction.unfold_binomials,
+            induction.induct,
+            cases.of_zero,
+            cases.both_ways,
+        ]
+    elif goal.signs == signs.NON_ZERO or len(quotient(goal.gap).factors) > 1:
+        strategies = [cases.of_factors, cases.of_facts, cases.contraposition, _harder]
+    else:
+        strategies = _FOR_AN_INEQUALITY
+    waiting = deque(_guarded(strategy, goal) for strategy in strategies)
+    while waiting:
+        source = waiting.popleft()
+        if move := next(source, None):
+            waiting.append(source)
+            yield move
+
+
+def _guarded(strategy: Strategy, goal: Goal) -> Moves:
+    try:
+        for move in strategy(goal):
+            goal.region.context.session.spend(1)
+            yield move
+    except (StuckError, TooLargeError, MissingLemmaError):
+        return
+
+
+def _harder(goal: Goal) -> Moves:
+    if oracle.is_algebraic(goal.claim):
+        yield Move("algebra", (), lambda _: oracle.decide(goal.region, goal.claim, _GREAT_EFFORT))
+
+
+_FOR_AN_INEQUALITY: list[Strategy] = [
+    transforms.plainly_helpful,
+    bounds.by_facts,
+    induction.induct,
+    intervals.enclose,
+    bounds.by_lemmas,
+    induction.unfold_binomials,
+    calculus.by_derivatives,
+    bounds.inside,
+    transforms.speculative,
+    cases.of_facts,
+    substitution.change_variable,
+    bounds.for_a_tail,
+    cases.at_an_edge,
+    cases.contraposition,
+    _harder,
+]

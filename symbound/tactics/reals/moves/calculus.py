@@ -1,0 +1,209 @@
+"""Finding where the gap is least in one variable: at a limit, or where its slope vanishes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from math import floor
+
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError, expand
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Term, Var, lam, num, substitute
+from symbound.tactics import algebra, logic
+from symbound.tactics.lemmas import MissingLemmaError
+from symbound.tactics.matching import replace
+from symbound.tactics.reals import signs
+from symbound.tactics.reals.derivatives import slope
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
+from symbound.tactics.reals.hypotheses import Limit, limits
+from symbound.tactics.reals.moves import cases, intervals
+from symbound.tactics.reals.moves.sliding import Curve, Path, can_slide, slide
+from symbound.tactics.reals.numbers import crossings
+from symbound.tactics.reals.quotients import product, quotient, size
+from symbound.tactics.reals.region import Region
+from symbound.tactics.reals.roots import roots
+from symbound.tactics.shapes import ONE, ZERO, atoms
+
+_MOST_DIVISORS = 5
+SMOOTH = (s.LN, s.EXP, s.SQRT)
+
+
+def by_derivatives(goal: Goal) -> Moves:
+    curves = [curve for x in goal.variables for curve in _curves(goal, x)]
+    curves.sort(key=_difficulty)
+    waiting = []
+    for curve in curves:
+        move = next(_to_a_minimum(curve), None) or next(_to_both_ends(curve), None)
+        if move:
+            yield move
+        else:
+            waiting.append(curve)
+            if len(goal.variables) == 1 and len(waiting) == 1 and len(curves) == 1:
+                yield from _at_a_turn(waiting.pop())
+    for curve in waiting:
+        yield from _at_a_turn(curve)
+
+
+def _curves(goal: Goal, x: Var) -> Iterator[Curve]:
+    """Divided by the weight of a logarithm, the gap loses that logarithm when differentiated."""
+    if any(x in a.free and a.args and a.symbol not in SMOOTH for a in goal.atoms):
+        return
+    groups = algebra.group(goal.polynomial, lambda a: x in a.free and a is not x)
+    divisors = {ONE: None}
+    for monomial, weight in groups.items() if len(groups) > 1 else ():
+        others = frozenset(pair for pair in monomial if pair[0].symbol is not s.LN)
+        whole = quotient(s.MUL(algebra.to_term(weight), algebra.monomial_term(others)))
+        divisor = product(pair for pair in whole.factors if x in pair[0].free)
+        seen = goal.points.signs(divisor)
+        if seen in (signs.POSITIVE, signs.NEGATIVE):
+            divisors[divisor if seen == signs.POSITIVE else s.NEG(divisor)] = None
+    for divisor in sorted(divisors, key=size)[:_MOST_DIVISORS]:
+        with suppress(TooLargeError, MissingLemmaError):
+            curve = Curve(goal, x, divisor)
+            if curve.slope.coefficient:
+                yield curve
+
+
+def _difficulty(curve: Curve) -> tuple[int, int]:
+    factors = [f for f, n in curve.slope.numerator if n % 2 and len(expand(f)) > 1]
+    functions = {a for f in factors for a in atoms(f) if a.free and a.args}
+    weight = sum(1 if a.symbol is s.SQRT else 3 for a in functions)
+    return weight, sum(len(expand(f)) for f in factors)
+
+
+def _mixed(curve: Curve) -> list[Term]:
+    points = curve.goal.points
+    return [f for f, n in curve.slope.numerator if n % 2 and signs.NON_ZERO <= points.signs(f)]
+
+
+def _turning_points(curve: Curve) -> Iterator[Term]:
+    """Values at which the slope vanishes."""
+    goal, x = curve.goal, curve.atom
+    factors = [f for f, _ in curve.slope.numerator if x in f.free]
+    guesses = [root for factor in factors for root in roots(factor, x)]
+    for atom in goal.atoms:
+        if atom.symbol in (s.LN, s.EXP) and x in atom.free:
+            guesses += roots(atom if atom.symbol is s.LN else atom.args[0], x)
+    guesses += [ZERO, ONE, *(real(y) for y in goal.variables if y is not x)]
+    if len(goal.variables) == 1:
+        guesses += [num(c.limit_denominator(60)) for c in _crossings(curve)]
+    else:
+        guesses += [num(Fraction(1, 2))]
+    seen = set()
+    for guess in guesses:
+        if not goal.points.is_defined(guess):
+            continue
+        value = quotient(guess).term
+        there = replace(product(curve.slope.numerator), real(x), value)
+        if value not in seen and goal.points.signs(there) == signs.NULL:
+            seen.add(value)
+            yield value
+
+
+def _crossings(curve: Curve) -> list[Fraction]:
+    x = curve.atom
+    assert isinstance(x, Var)
+    key = ("crossings", curve.slope.term)
+    return curve.goal.region.memo(key, lambda: crossings(curve.goal.points, curve.slope.term, x))
+
+
+def _to_a_minimum(curve: Curve) -> Moves:
+    goal, x = curve.goal, curve.atom
+    seen = goal.points.signs(curve.slope.term) - {0}
+    if len(seen) == 1:
+        for limit in limits(goal.region, x):
+            if limit.side in seen:
+                yield from to_limit(curve, limit)
+    for value in _turning_points(curve):
+        offset = s.SUB(real(x), value)
+        sides = goal.points.signs(offset) - {0}
+        if -1 in goal.points.signs(s.MUL(offset, curve.slope.term)) or not sides:
+            continue
+        if len(sides) == 1:
+            yield from to_limit(curve, Limit(value, min(sides), False))
+        elif goal.may_hold(curve.at(value)):
+            yield from _from_both_sides(curve, value)
+    if len(seen) == 1:
+        for value in (ZERO, ONE):
+            if goal.points.signs(s.SUB(real(x), value)) - {0} == seen:
+                yield from to_limit(curve, Limit(value, min(seen), False))
+
+
+def to_limit(curve: Curve, limit: Limit) -> Moves:
+    goal, region, end = curve.goal, curve.goal.region, curve.at(limit.value)
+    strictly = goal.is_strict and 0 in goal.points.signs(end)
+    claim = s.LE(ZERO, end) if strictly else goal.like(end)
+
+    def run(need: Need) -> Theorem:
+        there = need(region, claim)
+        return curve.conclude(there, slide(curve, region, limit, need, strictly=strictly))
+
+    if strictly and 0 in goal.points.signs(s.SUB(real(curve.atom), limit.value)):
+        return
+    if goal.points.allow(claim) and goal.points.is_defined(end) and can_slide(curve, region, limit):
+        way = "rises" if limit.side > 0 else "falls"
+        note = f"{{}} {way} with {{}}, so it is least at {{}}"
+        yield Move(note, (curve.term, curve.atom, limit.value), run)
+
+
+def _from_both_sides(curve: Curve, value: Term) -> Moves:
+    goal, x = curve.goal, real(curve.atom)
+    halves = {limit.claim(x): limit for limit in (Limit(value, 1, False), Limit(value, -1, False))}
+    regions = {goal.region.assume(claim): limit for claim, limit in halves.items()}
+
+    def run(need: Need) -> Theorem:
+        there = need(goal.region, goal.like(curve.at(value)))
+
+        def half(region: Region) -> Theorem:
+            return curve.conclude(there, slide(curve, region, regions[region], need, strictly=False))
+
+        return by_cases(goal, list(halves), half).run(need)
+
+    if all(can_slide(curve, region, limit) for region, limit in regions.items()):
+        note = "by the sign of its derivative in {}, {} is least at {}"
+        yield Move(note, (curve.atom, curve.term, value), run)
+
+
+def _to_both_ends(curve: Curve) -> Moves:
+    goal, region, t = curve.goal, curve.goal.region, curve.variable
+
+    def run(path: Path, need: Need) -> Theorem:
+        ends = [end.value for end in path.ends]
+        there = [need(region, goal.like(curve.at(end))) for end in ends]
+        derivatives = curve.derivative, curve.second_derivative
+        functions = [lam(t, body) for body in (curve.body, *map(slope, derivatives))]
+        law = region.law("concave_ends", *functions, *ends, real(curve.atom), conditions=2)
+        bends = path.everywhere(law.claim.args[0], derivatives, need)
+        return curve.conclude(logic.detach(law, bends), *there)
+
+    usable = [end for end in limits(region, curve.atom) if goal.may_hold(curve.at(end.value))]
+    for low, high in ((a, b) for a in usable for b in usable if a.side > b.side):
+        bend = slope(curve.second_derivative)
+        if goal.points.allow(s.LE(substitute(bend, {t: real(curve.atom)}), ZERO)):
+            path = Path(curve, region, [low, high])
+            if path.allows(curve.second_derivative, s.LE(bend, ZERO)):
+                note = "{} is concave in {}, so it is least at {} or at {}"
+                terms = (curve.term, curve.atom, low.value, high.value)
+                yield Move(note, terms, partial(run, path))
+
+
+def _at_a_turn(curve: Curve) -> Moves:
+    """Split where the slope changes sign, or around that place if it has no closed form."""
+    goal, x = curve.goal, curve.atom
+    assert isinstance(x, Var)
+    if not _mixed(curve):
+        return
+    for value in _turning_points(curve):
+        if signs.NON_ZERO <= goal.points.signs(s.SUB(real(x), value)):
+            if x.sort is not INT or value.free:
+                yield cases.at_value(goal, x, value)
+                return
+    for place in _crossings(curve)[:1] if len(goal.variables) == 1 else ():
+        if x.sort is INT:
+            yield cases.at_value(goal, x, num(floor(place)))
+        elif around := intervals.gap_around(goal, x, place):
+            low, high = around
+            middle = s.AND(s.LE(low, x), s.LE(x, high))
+            yield by_cases(goal, [s.LE(x, low), s.LE(high, x), middle])

@@ -1,0 +1,130 @@
+"""Case splits, and other moves of logic."""
+
+from functools import partial
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Num, Term, Var, num
+from symbound.tactics import logic
+from symbound.tactics.reals import signs
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
+from symbound.tactics.reals.hypotheses import Known, by_fact, known, limits
+from symbound.tactics.reals.quotients import quotient, size
+from symbound.tactics.reals.roots import roots
+from symbound.tactics.reals.simplify import PIECEWISE, branches, natural_power
+from symbound.tactics.shapes import FALSE, ZERO, atoms, order
+
+
+def forced(goal: Goal) -> Moves:
+    """A split without which an atom cannot be simplified. The innermost goes first."""
+    for atom in sorted(goal.atoms, key=size):
+        if atom.symbol in PIECEWISE:
+            yield from _split(goal, [condition for condition, _ in branches(atom)])
+        elif atom.symbol is s.POW and atom.args[0] is ZERO:
+            yield from _zero_or_not(goal, atom.args[1])
+        elif atom.symbol is s.POW and not natural_power(atom):
+            yield from _zero_or_not(goal, atom.args[0])
+
+
+def _zero_or_not(goal: Goal, term: Term) -> Moves:
+    if goal.region.side(s.LE(ZERO, term)):
+        yield from _split(goal, [s.LT(ZERO, term), s.EQ(term, ZERO)])
+
+
+def _split(goal: Goal, conditions: list[Term]) -> Moves:
+    """Unless one of the cases is where we are already."""
+    if all(fact.claim not in conditions for fact in goal.region.facts):
+        yield by_cases(goal, conditions)
+
+
+def on_sign(goal: Goal, term: Term) -> Moves:
+    """At a root if it has one, since that gives a variable a limit."""
+    for x in sorted(term.free, key=order, reverse=True):
+        found = [c for c in roots(term, x) if goal.points.is_defined(c)]
+        for c in found:
+            if signs.NON_ZERO <= goal.points.signs(s.SUB(real(x), c)):
+                yield at_value(goal, x, c)
+                return
+    yield from _split(goal, [s.LE(ZERO, term), s.LE(term, ZERO)])
+
+
+def at_value(goal: Goal, x: Var, value: Term) -> Move:
+    value = quotient(value).term
+    if x.sort is INT and isinstance(value, Num):
+        below = value.value.__floor__()
+        return by_cases(goal, [s.LE(x, num(below, INT)), s.LE(num(below + 1, INT), x)])
+    return by_cases(goal, [s.LE(real(x), value), s.LE(value, real(x))])
+
+
+def of_factors(goal: Goal) -> Moves:
+    for factor, _ in sorted(quotient(goal.gap).factors, key=lambda pair: size(pair[0])):
+        if signs.NON_ZERO <= goal.points.signs(factor):
+            yield from on_sign(goal, factor)
+
+
+def of_zero(goal: Goal) -> Moves:
+    """A product may vanish because now one factor does, and now another."""
+    factors = quotient(goal.gap).numerator
+    for factor, _ in factors if len(factors) > 1 else ():
+        if 0 in goal.points.signs(factor):
+            yield from _split(goal, [s.EQ(factor, ZERO), s.NOT(s.EQ(factor, ZERO))])
+
+
+def both_ways(goal: Goal) -> Moves:
+    def run(need: Need) -> Theorem:
+        halves = [need(goal.region, s.LE(*pair)) for pair in ((ZERO, goal.gap), (goal.gap, ZERO))]
+        return logic.follows(goal.claim, *halves)
+
+    yield Move("both inequalities", (), run)
+
+
+def of_facts(goal: Goal) -> Moves:
+    """Split a fact that is a disjunction, or has a piecewise atom."""
+    for each in known(goal.region):
+        claim = each.theorem.claim
+        if claim.free.isdisjoint(goal.gap.free):
+            continue
+        if claim.symbol is s.OR:
+            yield from _split(goal, list(claim.args))
+        elif claim.symbol is s.IMPLIES:
+            yield from _split(goal, [s.NOT(claim.args[0]), claim.args[1]])
+        elif each.gap and claim.symbol is s.NOT:
+            yield from _split(goal, [s.LT(ZERO, each.gap), s.LT(each.gap, ZERO)])
+        for atom in atoms(claim):
+            if atom.symbol in PIECEWISE:
+                yield from _split(goal, [condition for condition, _ in branches(atom)])
+
+
+def at_an_edge(goal: Goal) -> Moves:
+    """Treat the last value of a variable apart: a whole number may not mind what lies between."""
+    for x in goal.variables:
+        for limit in limits(goal.region, x):
+            if not limit.is_strict and 0 in goal.points.signs(s.SUB(real(x), limit.value)):
+                beyond = (limit.value, real(x)) if limit.side > 0 else (real(x), limit.value)
+                yield from _split(goal, [s.EQ(real(x), limit.value), s.LT(*beyond)])
+
+
+def contraposition(goal: Goal) -> Moves:
+    """Deny the goal, and refute a fact that is too tangled to give a limit."""
+    denial = signs.claim(goal.gap, signs.ANY - goal.signs)
+
+    def run(fact: Theorem, part: Known, need: Need) -> Theorem:
+        inner = goal.region.assume(denial, without=[fact])
+        refutation = rules.discharge(denial, need(inner, s.NOT(part.theorem.claim)))
+        return logic.follows(goal.claim, refutation, part.theorem)
+
+    for fact, (part, *_) in reversed(by_fact(goal.region).items()):
+        if part.gap and any(atom.args and not atom.free.isdisjoint(goal.gap.free) for atom in atoms(part.gap)):
+            if fact in goal.region.root.facts:
+                yield Move("by contraposition with {}", [fact.claim], partial(run, fact, part), 0.6)
+
+
+def contradiction(goal: Goal) -> Moves:
+    """No point satisfies the facts, so perhaps none can."""
+
+    def run(need: Need) -> Theorem:
+        return logic.follows(goal.claim, need(goal.region, FALSE))
+
+    yield Move("the assumptions contradict each other", (), run)

@@ -1,0 +1,172 @@
+"""Sliding one atom to a value, by the sign of a derivative on the way there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import Term, Var, fresh, lam, substitute
+from symbound.tactics import logic
+from symbound.tactics.matching import replace
+from symbound.tactics.reals.derivatives import differentiate, slope
+from symbound.tactics.reals.goals import Goal, Need, real
+from symbound.tactics.reals.hypotheses import Limit, limits
+from symbound.tactics.reals.moves.transforms import undivided
+from symbound.tactics.reals.quotients import Quotient, quotient
+from symbound.tactics.reals.region import Region
+from symbound.tactics.shapes import ONE, ZERO
+
+
+@lru_cache(maxsize=256)
+def successor(atom: Term) -> Var:
+    """A variable to stand for the atom. It is always the same one, so that caches serve."""
+    return fresh(atom.name if isinstance(atom, Var) else "t", REAL)
+
+
+def forgetting(region: Region, atom: Term, claims: Sequence[Term]) -> tuple[Region, list[Term]]:
+    """The region with these claims, and no facts about the atom if it is a variable.
+
+    What its limits say of one another is assumed there, and is returned to be proved here.
+    """
+    facts = [fact for fact in region.facts if atom in fact.claim.free]
+    found = limits(region, atom) if facts else []
+    implied = [
+        (s.LT if low.is_strict or high.is_strict else s.LE)(low.value, high.value)
+        for low in found
+        for high in found
+        if low.side > high.side and low.value is not high.value and low.value.free | high.value.free
+    ]
+    return region.assume(*implied, *claims, without=facts), implied
+
+
+def recalling(region: Region, implied: list[Term], theorem: Theorem, need: Need) -> Theorem:
+    for claim in implied:
+        if claim in theorem.hypotheses:
+            theorem = logic.cut(region.side(claim) or need(region, claim), theorem)
+    return theorem
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The goal's gap over a positive divisor, as a function of one atom."""
+
+    goal: Goal
+    atom: Term
+    divisor: Term = ONE
+
+    @cached_property
+    def variable(self) -> Var:
+        t = successor(self.atom)
+        while any(t in fact.claim.free for fact in self.goal.region.facts) or t in self.goal.gap.free:
+            t = successor(t)
+        return t
+
+    @cached_property
+    def term(self) -> Term:
+        return self.goal.gap if self.divisor is ONE else s.DIV(self.goal.gap, self.divisor)
+
+    @cached_property
+    def body(self) -> Term:
+        return replace(self.term, real(self.atom), self.variable)
+
+    @cached_property
+    def derivative(self) -> Theorem:
+        self.goal.region.context.session.spend(1)
+        return differentiate(self.goal.region.lemmas, self.body, self.variable)
+
+    @cached_property
+    def second_derivative(self) -> Theorem:
+        return differentiate(self.goal.region.lemmas, slope(self.derivative), self.variable)
+
+    @cached_property
+    def slope(self) -> Quotient:
+        """At the atom itself."""
+        return quotient(substitute(slope(self.derivative), {self.variable: real(self.atom)}))
+
+    def at(self, value: Term) -> Term:
+        return substitute(self.body, {self.variable: value})
+
+    def conclude(self, *premises: Theorem) -> Theorem:
+        theorem = logic.follows(self.goal.like(self.term), *premises)
+        return theorem if self.divisor is ONE else undivided(self.goal, self.divisor, theorem)
+
+
+class Path:
+    """All the values from a limit to the atom, or between two limits."""
+
+    def __init__(self, curve: Curve, region: Region, ends: Sequence[Limit]) -> None:
+        self.curve, self.region, self.ends = curve, region, ends
+        atom, t = curve.atom, curve.variable
+        closed = [Limit(end.value, end.side, False) for end in ends]
+        self.beyond = [b for b in limits(region, atom) if all(b.side != end.side for end in ends)]
+        if len(ends) == 1 and not isinstance(atom, Var):
+            self.beyond = [Limit(real(atom), -ends[0].side, False)]
+        self.claims = [limit.claim(t) for limit in (*closed, *self.beyond)]
+        self.inner, self.implied = forgetting(region, atom, self.claims)
+
+    def allows(self, derivative: Theorem, claim: Term) -> bool:
+        points = self.inner.points
+        conditions = [claim, *derivative.hypotheses]
+        ends = [{self.curve.variable: end.value} for end in self.ends]
+        at_ends = [substitute(c, end) for c in derivative.hypotheses for end in ends]
+        return (
+            points.size > 0
+            and all(map(points.allow, conditions))
+            and all(map(points.suggest, at_ends))
+        )
+
+    def everywhere(self, premise: Term, derivatives: Sequence[Theorem], need: Need) -> Theorem:
+        """Prove `forall t: a <= t <= b => ...`, which is of derivatives and signs."""
+        t, atom = self.curve.variable, real(self.curve.atom)
+        between, wanted = premise.args[0](t).args
+        known = {derivative.claim: derivative for derivative in derivatives}
+
+        def show(claim: Term) -> Theorem:
+            if claim.symbol is s.AND:
+                second = show(claim.args[1])
+                return logic.both(show(claim.args[0]), second)
+            if claim not in known:
+                return need(self.inner, claim)
+            theorem = known[claim]
+            for condition in sorted(theorem.hypotheses, key=repr):
+                proof = self.inner.side(condition) or need(self.inner, condition)
+                theorem = logic.cut(proof, theorem)
+            return theorem
+
+        theorem = show(wanted)
+        reasons = {limit.claim(t): limit.claim(atom) for limit in self.beyond}
+        for claim in self.claims:
+            if claim in theorem.hypotheses:
+                premises = [rules.assume(between)]
+                if claim in reasons:
+                    premises.append(self._shown(reasons[claim], need))
+                theorem = logic.cut(logic.follows(claim, *premises), theorem)
+        theorem = recalling(self.region, self.implied, theorem, need)
+        return rules.generalise(t, rules.discharge(between, theorem))
+
+    def _shown(self, claim: Term, need: Need) -> Theorem:
+        return self.region.side(claim) or need(self.region, claim)
+
+
+def can_slide(curve: Curve, region: Region, limit: Limit) -> bool:
+    rate = slope(curve.derivative)
+    claim = s.LE(ZERO, rate) if limit.side > 0 else s.LE(rate, ZERO)
+    return Path(curve, region, [limit]).allows(curve.derivative, claim)
+
+
+def slide(curve: Curve, region: Region, limit: Limit, need: Need, *, strictly: bool) -> Theorem:
+    """The curve is no lower at the atom than at the limit; or, strictly, it is higher."""
+    t, atom = curve.variable, real(curve.atom)
+    ends = (limit.value, atom) if limit.side > 0 else (atom, limit.value)
+    functions = lam(t, curve.body), lam(t, slope(curve.derivative))
+    if strictly:
+        name = "d_rising" if limit.side > 0 else "d_falling"
+        law = region.law(name, *functions, *ends, limit.value)
+    else:
+        law = region.law("d_mono" if limit.side > 0 else "d_anti", *functions, *ends)
+    order, premise = law.claim.args[0], law.claim.args[1].args[0]
+    rates = Path(curve, region, [limit]).everywhere(premise, [curve.derivative], need)
+    return logic.detach(law, region.side(order) or need(region, order), rates)

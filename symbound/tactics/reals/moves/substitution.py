@@ -1,0 +1,63 @@
+"""A change of variable: to remove a root, or to bring a point at infinity to zero."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.terms import Term, Var, lam, num, substitute
+from symbound.tactics import logic
+from symbound.tactics.matching import replace
+from symbound.tactics.reals import signs
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
+from symbound.tactics.reals.hypotheses import Limit, limits
+from symbound.tactics.reals.moves.calculus import SMOOTH
+from symbound.tactics.reals.moves.sliding import Curve, forgetting, recalling
+from symbound.tactics.reals.roots import roots
+from symbound.tactics.shapes import ONE, ZERO
+
+
+def change_variable(goal: Goal) -> Moves:
+    for x in goal.variables:
+        if all(a.symbol in SMOOTH for a in goal.atoms if a.args and x in a.free):
+            y = Curve(goal, x).variable
+            for meaning in _meanings(goal, x):
+                for inverse in roots(s.SUB(meaning, y), x)[:1]:
+                    run = partial(_run, goal, x, y, meaning, inverse)
+                    yield Move("with {} as the variable", [meaning], run)
+
+
+def _meanings(goal: Goal, x: Var) -> Iterator[Term]:
+    functions = [atom for atom in goal.atoms if atom.args and x in atom.free]
+    for atom in functions:
+        if atom.symbol is s.SQRT and len(roots(atom.args[0], x)) == 1:
+            yield atom
+    is_unbounded = all(limit.side > 0 for limit in limits(goal.region, x))
+    if is_unbounded and goal.points.signs(x) == signs.POSITIVE and not x.serial:
+        if sum(atom.symbol is s.LN for atom in functions) > 1:
+            yield s.DIV(ONE, real(x))
+    for atom in functions:
+        if atom.symbol is s.EXP and any(a.symbol is s.LN for a in functions) and not x.serial:
+            if len(roots(s.SUB(atom.args[0], num(1)), x)) == 1:
+                yield s.DIV(ONE, atom) if -1 not in goal.points.signs(atom.args[0]) else atom
+
+
+def _run(goal: Goal, x: Var, y: Var, meaning: Term, inverse: Term, need: Need) -> Theorem:
+    region, points = goal.region, goal.points
+    ends = [(replace(meaning, real(x), b.value), b.is_strict) for b in limits(region, x)]
+    claims = []
+    for end, is_strict in [(ZERO, 0 not in points.signs(meaning) or meaning.symbol is not s.SQRT), *ends]:
+        sides = points.signs(s.SUB(meaning, end)) - {0}
+        if len(sides) == 1 and points.is_defined(end):
+            claims.append(Limit(end, min(sides), is_strict).claim(y))
+    inner, implied = forgetting(region, x, claims)
+    theorem = need(inner, goal.like(replace(goal.gap, real(x), inverse)))
+    used = [claim for claim in dict.fromkeys(claims) if claim in theorem.hypotheses]
+    theorem = rules.instantiate(logic.discharge_all(used, theorem), {y: meaning})
+    for _ in used:
+        theorem = logic.detach(theorem, need(region, theorem.claim.args[0]))
+    same = need(region, s.EQ(substitute(inverse, {y: meaning}), real(x)))
+    shape = lam(y, goal.like(replace(goal.gap, real(x), y)))
+    theorem = rules.convert(rules.congruence(shape, [same]), theorem)
+    return recalling(region, implied, theorem, need)

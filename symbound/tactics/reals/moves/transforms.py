@@ -1,0 +1,192 @@
+"""Taking logarithms, exponentials or squares of both sides."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, multiply
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import Symbol, Term, num
+from symbound.tactics import algebra, logic
+from symbound.tactics.reals import signs
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases
+from symbound.tactics.reals.quotients import quotient, unscaled
+from symbound.tactics.shapes import ZERO, atoms
+
+
+def _square_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:
+    return logic.schema(
+        REAL,
+        lambda x, y: s.implies([s.LE(ZERO, y), relation(s.MUL(x, x), s.MUL(y, y))], relation(x, y)),
+    )
+
+
+_SQUARES = {False: _square_law(s.LE), True: _square_law(s.LT)}
+
+
+def plainly_helpful(goal: Goal) -> Moves:
+    """Those that remove a function from the goal altogether, and bury no other."""
+    exponentials = _groups(goal, s.EXP)
+    if len(exponentials) == 2 and not _has_outer(goal, s.LN, s.BINOMIAL):
+        yield from _logarithms(goal, exponentials[0])
+    yield from _exponentials(goal, purely=True)
+    roots = _groups(goal, s.SQRT)
+    if len(roots) == 2:
+        yield from _squares(goal, roots[0])
+
+
+def speculative(goal: Goal) -> Moves:
+    exponentials, roots = _groups(goal, s.EXP), _groups(goal, s.SQRT)
+    if len(exponentials) > (1 if _has_outer(goal, s.LN, s.BINOMIAL) else 2):
+        for part in _sides(goal, exponentials):
+            yield from _logarithms(goal, part)
+    for part in _sides(goal, roots) if len(roots) > 2 else ():
+        yield from _squares(goal, part)
+    if _has_tower(goal, s.EXP):
+        yield from _exponentials(goal, purely=False)
+
+
+def _has_outer(goal: Goal, *symbols: Symbol) -> bool:
+    return any(atom.symbol in symbols and atom.free for atom in goal.outer)
+
+
+def _groups(goal: Goal, symbol: Symbol) -> list[Polynomial]:
+    """The goal as a sum of parts, each with its own product of atoms of this kind."""
+    groups = algebra.group(goal.polynomial, lambda a: a.symbol is symbol and bool(a.free))
+    return [multiply({monomial: 1}, coefficient) for monomial, coefficient in groups.items()]
+
+
+def _sides(goal: Goal, groups: list[Polynomial]) -> Iterator[Polynomial]:
+    """The positive parts together; or else each part that has the rest against it."""
+    seen = [goal.points.signs(algebra.to_term(part)) - {0} for part in groups]
+    if all(len(each) == 1 for each in seen):
+        total: Polynomial = {}
+        for part, each in zip(groups, seen, strict=True):
+            total = add(total, part) if 1 in each else total
+        yield total
+        return
+    yield from (part for part, each in zip(groups, seen, strict=True) if len(each) == 1)
+
+
+def _has_tower(goal: Goal, inner: Symbol) -> bool:
+    return any(a.symbol is inner for atom in goal.outer for arg in atom.args for a in atoms(arg))
+
+
+def _two_sides(goal: Goal, part: Polynomial) -> tuple[Term, Term]:
+    """The goal as `left <= right`, with this part on whichever side makes it positive."""
+    rest = add(goal.polynomial, part, -1)
+    seen = [goal.points.signs(algebra.to_term(side)) - {0} for side in (part, rest)]
+    if seen[0] == signs.NEGATIVE or (seen[0] != signs.POSITIVE and seen[1] == signs.POSITIVE):
+        part, rest = rest, part
+    return algebra.to_term(add({}, rest, -1)), algebra.to_term(part)
+
+
+def _conclude(goal: Goal, left: Term, right: Term, *premises: Theorem) -> Theorem:
+    same = goal.region.promise(s.EQ(s.SUB(right, left), goal.gap))
+    return logic.follows(goal.claim, same, *premises)
+
+
+def _relation(goal: Goal) -> Callable[[Term, Term], Term]:
+    return s.LT if goal.is_strict else s.LE
+
+
+def _logarithms(goal: Goal, part: Polynomial) -> Moves:
+    left, right = _two_sides(goal, part)
+    region = goal.region
+
+    def run(need: Need) -> Theorem:
+        positive = [need(region, s.LT(ZERO, side)) for side in (left, right)]
+        compared = need(region, _relation(goal)(s.LN(left), s.LN(right)))
+        pair = (right, left) if goal.is_strict else (left, right)
+        law = logic.detach(region.law("ln_order", *pair), *positive[:: -1 if goal.is_strict else 1])
+        return _conclude(goal, left, right, law, compared)
+
+    for side in (left, right):
+        seen = goal.points.signs(side)
+        if 1 not in seen:
+            return
+        if seen != signs.POSITIVE:
+            yield from _where_positive(goal, side)
+            return
+    yield Move("take logarithms of {} and {}", (left, right), run, 0.15)
+
+
+def _where_positive(goal: Goal, side: Term) -> Moves:
+    """Where a side is not positive, the goal is plain."""
+    varying = [f for f, _ in quotient(side).factors if len(goal.points.signs(f)) > 1]
+    if not varying:
+        return
+    factor, seen = varying[0], goal.points.signs(varying[0])
+    conditions = [s.LT(ZERO, factor)] * (1 in seen) + [s.LT(factor, ZERO)] * (-1 in seen)
+    conditions.append(s.EQ(factor, ZERO))
+    if signs.NON_ZERO <= seen and len(varying) == 1:
+        is_direct = goal.points.signs(s.MUL(factor, side)) <= signs.NON_NEGATIVE
+        pair = (ZERO, factor) if is_direct else (factor, ZERO)
+        conditions = [s.LT(*pair), s.LE(*reversed(pair))]
+    if all(fact.claim not in conditions for fact in goal.region.facts):
+        move = by_cases(goal, conditions)
+        yield Move(move.note, move.terms, move.run, 0.1)
+
+
+def _squares(goal: Goal, part: Polynomial) -> Moves:
+    left, right = _two_sides(goal, part)
+
+    def run(need: Need) -> Theorem:
+        law = _SQUARES[goal.is_strict](left, right)
+        for _ in range(2):
+            law = logic.detach(law, need(goal.region, law.claim.args[0]))
+        return _conclude(goal, left, right, law)
+
+    if not goal.points.allow(s.LE(ZERO, right)):
+        yield from _where_positive(goal, right)
+    elif goal.points.allow(_relation(goal)(s.MUL(left, left), s.MUL(right, right))):
+        yield Move("square {} and {}", (left, right), run, 0.15)
+    elif 1 in goal.points.signs(left):
+        yield from _where_positive(goal, left)
+
+
+def _exponentials(goal: Goal, *, purely: bool) -> Moves:
+    """Purely: the goal is a sum of logarithms with constant weights, and perhaps a constant."""
+    groups = algebra.group(goal.polynomial, lambda a: bool(a.free))
+    varying = {m: algebra.to_term(c) for m, c in groups.items() if m}
+    logarithms = {m: c for m, c in varying.items() if _is_logarithm(m)}
+    if not logarithms or (len(logarithms) == len(varying)) != purely:
+        return
+    weights = [unscaled(quotient(c).term) for c in logarithms.values()]
+    least = min(abs(weight) for weight, _ in weights)
+    ratios = [weight / least for weight, _ in weights]
+    scale = max(ratio.denominator for ratio in ratios)
+    if len({rest for _, rest in weights}) > 1 or max(map(abs, ratios)) * scale > 12:
+        return
+    divisor = s.MUL(num(least / Fraction(scale)), weights[0][1])
+    if goal.points.signs(divisor) == signs.NEGATIVE:
+        divisor = s.NEG(divisor)
+
+    def run(need: Need) -> Theorem:
+        region, power = goal.region, s.DIV(goal.gap, divisor)
+        compared = need(region, _relation(goal)(num(1), s.EXP(power)))
+        theorem = logic.follows(goal.like(power), compared, region.law("exp_sign", power))
+        return undivided(goal, divisor, theorem)
+
+    yield Move("take exponentials", (), run, 0.15)
+
+
+def _is_logarithm(monomial: Monomial) -> bool:
+    return [(atom.symbol, n) for atom, n in monomial] == [(s.LN, 1)]
+
+
+def undivided(goal: Goal, divisor: Term, theorem: Theorem) -> Theorem:
+    """The goal, from the same about its gap over a positive divisor."""
+    law = _UNDIVIDE[goal.is_strict](goal.gap, divisor)
+    return logic.detach(law, goal.region.require(s.LT(ZERO, divisor)), theorem)
+
+
+def _division_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:
+    return logic.schema(
+        REAL, lambda x, y: s.implies([s.LT(ZERO, y), relation(ZERO, s.DIV(x, y))], relation(ZERO, x))
+    )
+
+
+_UNDIVIDE = {False: _division_law(s.LE), True: _division_law(s.LT)}

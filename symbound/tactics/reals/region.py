@@ -1,0 +1,101 @@
+"""A region: some facts about numbers, points that satisfy them, and what has been shown there."""
+
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.terms import Term
+from symbound.tactics import logic
+from symbound.tactics.context import Context
+from symbound.tactics.reals.numbers import Points
+from symbound.tactics.reals.sampling import sample
+
+Signs = frozenset[int]
+_T = TypeVar("_T")
+
+
+class StuckError(Exception):
+    """This line of argument leads nowhere."""
+
+
+def plain_parts(fact: Theorem) -> list[Theorem]:
+    """Its conjuncts, with `not a <= b` as `b < a`."""
+    parts = logic.split(fact)
+    for place, part in enumerate(parts):
+        denied = part.claim.args[0] if part.claim.symbol is s.NOT else part.claim
+        if denied is not part.claim and denied.symbol in (s.LE, s.LT):
+            opposite = s.LT if denied.symbol is s.LE else s.LE
+            parts[place] = logic.follows(opposite(*reversed(denied.args)), part)
+    return parts
+
+
+class Region:
+    """What was shown in the parent holds here too, even where it has facts that this has not."""
+
+    def __init__(
+        self,
+        context: Context,
+        side_prover: Callable[["Region", Term], Theorem | None],
+        facts: Sequence[Theorem],
+        parent: "Region | None" = None,
+    ) -> None:
+        self.context, self.lemmas, self._side_prover = context, context.lemmas, side_prover
+        self.facts, self.parent = tuple(facts), parent
+        self.root: Region = parent.root if parent else self
+        self.signs: ChainMap[Term, tuple[Signs, Theorem]] = (
+            parent.signs.new_child() if parent else ChainMap()
+        )
+        # Identities that were assumed to save time. `field.settle` proves those that get used.
+        self.promised: set[Term] = parent.promised if parent else set()
+        self.equations: dict[Term, Theorem] = {}  # for the variables that the facts determine
+        self.simplified: dict[Term, Theorem | None] = {}
+        self.failures: dict[Term, float] = {}  # with the allowance that was not enough
+        self._memo: dict[Hashable, Any] = {}
+
+    @cached_property
+    def points(self) -> Points:
+        self.context.session.spend(1)
+        inherits = self.parent and set(self.parent.facts) <= set(self.facts)
+        start = self.parent.points if self.parent and inherits else None
+        return sample([fact.claim for fact in self.facts], start)
+
+    def memo(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        if key not in self._memo:
+            self._memo[key] = compute()
+        found: _T = self._memo[key]
+        return found
+
+    def assume(self, *claims: Term, without: Sequence[Theorem] = ()) -> "Region":
+        def build() -> Region:
+            kept = [fact for fact in self.facts if fact not in without]
+            facts = [*kept, *(part for c in claims for part in plain_parts(rules.assume(c)))]
+            return Region(self.context, self._side_prover, facts, self)
+
+        return self.memo((claims, tuple(without)), build)
+
+    def side(self, goal: Term) -> Theorem | None:
+        """A brief attempt, if the points suggest that the goal is true."""
+        return self._side_prover(self, goal)
+
+    def require(self, goal: Term) -> Theorem:
+        theorem = self.side(goal)
+        if theorem is None:
+            raise StuckError
+        return theorem
+
+    def law(self, name: str, *values: Term, conditions: int = 0) -> Theorem:
+        """An instance of a lemma, less its first assumptions, which are required."""
+        theorem = self.lemmas.instance(name, *values)
+        for _ in range(conditions):
+            theorem = logic.detach(theorem, self.require(theorem.claim.args[0]))
+        return theorem
+
+    def promise(self, identity: Term) -> Theorem:
+        if identity.args[0] is identity.args[1]:
+            return rules.reflexivity(identity.args[0])
+        self.promised.add(identity)
+        return rules.assume(identity)

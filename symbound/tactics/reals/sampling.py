@@ -1,0 +1,134 @@
+"""Drawing points that satisfy some facts, on their edges too. Seeded, so always the same ones."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+
+from flint import arb
+
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Term, Var
+from symbound.tactics import algebra
+from symbound.tactics.reals.numbers import Ball, Points, anywhere, distance
+from symbound.tactics.reals.roots import roots
+from symbound.tactics.shapes import is_comparison, order
+
+SIZE = 48
+_ROUNDS, _ORDERS = 7, 4
+
+
+def sample(facts: Sequence[Term], start: Points | None = None) -> Points:
+    """Perhaps none. The points of `start` are kept if enough of them fit."""
+    random = Random(len(facts))
+    variables = sorted({x for fact in facts for x in fact.free}, key=order)
+    if start:
+        points = _extend(start, [x for x in variables if x not in start.variables], facts, random)
+        if points.size >= SIZE * (0.7 if len(variables) == 1 else 0.45):
+            return points
+    best = points if start else Points(0, {})
+    for attempt in range(_ORDERS):
+        sequence = _drawing_order(variables, facts)
+        if attempt:
+            random.shuffle(sequence)
+        points = _extend(Points(SIZE * (1 + attempt), {}), sequence, facts, random)
+        best = points if points.size > best.size else best
+        if 2 * best.size >= SIZE:
+            break
+    return best
+
+
+def _drawing_order(variables: Sequence[Var], facts: Sequence[Term]) -> list[Var]:
+    """A variable for which its facts can be solved comes after the others in them."""
+    left, backwards = list(variables), []
+    while left:
+        hard = {
+            x: sum(len(f.free) > 1 and not _linear(f, x) for f in facts if x in f.free)
+            for x in reversed(left)
+        }
+        backwards.append(min(hard, key=lambda x: (hard[x], x.sort is INT)))
+        left.remove(backwards[-1])
+        facts = [fact for fact in facts if backwards[-1] not in fact.free]
+    return backwards[::-1]
+
+
+def _extend(points: Points, variables: list[Var], facts: Sequence[Term], random: Random) -> Points:
+    waiting = set(variables)
+    if settled := [fact for fact in facts if fact.free.isdisjoint(waiting)]:
+        points = points.where(s.conjunction(settled))
+    for x in variables:
+        waiting.remove(x)
+        ready = [fact for fact in facts if x in fact.free and fact.free.isdisjoint(waiting)]
+        points = _draw(points, x, ready, random)
+    return points
+
+
+def _draw(points: Points, x: Var, facts: list[Term], random: Random) -> Points:
+    lows: list[Ball] = [None] * points.size
+    highs: list[Ball] = [None] * points.size
+    anchors = []
+    for fact in facts:
+        if not (line := _linear(fact, x)):
+            anchors += [points.values(root) for root in _edges(fact, x)]
+            continue
+        for k, (a, b) in enumerate(zip(*map(points.values, line), strict=True)):
+            edge = -b / a
+            if (a > 0 or fact.symbol is s.EQ) and (lows[k] is None or edge > lows[k]):
+                lows[k] = edge
+            if (a < 0 or fact.symbol is s.EQ) and (highs[k] is None or edge < highs[k]):
+                highs[k] = edge
+    found: dict[int, Ball] = {}
+    for _ in range(_ROUNDS):
+        places = [k for k in range(points.size) if k not in found]
+        if 12 * len(places) <= points.size:
+            break
+        column = [_propose(random, x, lows[k], highs[k], [a[k] for a in anchors]) for k in places]
+        truths = points.at(places).having(x, column).truths(s.conjunction(facts))
+        found |= {k: value for k, value, ok in zip(places, column, truths, strict=True) if ok}
+    return points.at(list(found)).having(x, list(found.values()))
+
+
+def _propose(random: Random, x: Var, low: Ball, high: Ball, anchors: list[Ball]) -> Ball:
+    if anchors and random.random() < 0.7:
+        anchor = random.choice(anchors)
+        if random.random() < 0.5:
+            low = anchor if low is None or anchor > low else low
+        else:
+            high = anchor if high is None or anchor < high else high
+    if low is None and high is None:
+        return anywhere(random, x)
+    is_upward = high is None or (low is not None and random.random() < 0.5)
+    edge, step = low if is_upward else high, arb(distance(random) * (random.random() > 0.1))
+    if low is not None and high is not None:
+        step = (high - low) * (step / (1 + step) if random.random() < 0.6 else random.random())
+    elif random.random() < 0.4 and not edge.contains(0):
+        step *= abs(edge)
+    elif x.sort is INT:
+        step *= 2
+    value = edge + step if is_upward else edge - step
+    if x.sort is INT:
+        return value.mid().ceil() if is_upward else value.mid().floor()
+    return value if step.is_zero() else value.mid()
+
+
+@lru_cache(maxsize=4096)
+def _linear(fact: Term, x: Var) -> tuple[Term, Term] | None:
+    """The a and b for which the fact compares `a*x + b` with zero."""
+    try:
+        parts = algebra.linear_in(algebra.slack(fact), x) if is_comparison(fact) else None
+    except TooLargeError:
+        return None
+    if parts is None:
+        return None
+    a, b = map(algebra.to_term, parts)
+    return None if x in a.free | b.free else (a, b)
+
+
+@lru_cache(maxsize=4096)
+def _edges(fact: Term, x: Var) -> list[Term]:
+    if not is_comparison(fact):
+        parts = fact.args if fact.symbol in (s.AND, s.OR, s.NOT, s.IMPLIES) else ()
+        return [edge for part in parts for edge in _edges(part, x)]
+    left, right = map(algebra.as_real, fact.args)
+    return roots(s.SUB(right, left), x)
