@@ -149,8 +149,8 @@ class _Run:
             self.obstacle = statement
             return
         fixed = fixed_by(self.settings, self.entry)
-        plan = Plan(statement, fixed, self.effort.seed)
-        self.tally = Tally(statement, len(plan.examples))
+        plan = Plan(statement, fixed, self.effort.seed, self.entry.kind == "axiom")
+        self.tally = Tally(statement, plan.lines)
         source: Callable[[Iterator[int], float], Iterator[Trial]] = partial(plan.run, grace=GRACE)
         if self.cluster is not None:
             from symbound.api.verify_cluster import trials_on

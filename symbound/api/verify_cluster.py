@@ -53,7 +53,7 @@ def _plan(job: Job) -> Plan:
     statement = statement_of(entry) if entry else ""
     if entry is None or isinstance(statement, str):
         raise InputError("the workers need the same version of symbound installed")
-    return Plan(statement, fixed_by(job.settings, entry), job.seed)
+    return Plan(statement, fixed_by(job.settings, entry), job.seed, entry.kind == "axiom")
 
 
 def _run_chunk(job: Job, task: tuple[list[int], float]) -> list[Trial]:

@@ -5,7 +5,8 @@ work on any mix of them; everything else goes through the functions here.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -50,6 +51,15 @@ class Lifted:
 
     def larger(self, other: Number) -> Number:
         raise NotImplementedError
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    before, ctx.prec = ctx.prec, bits
+    try:
+        yield
+    finally:
+        ctx.prec = before
 
 
 def rational(x: Fraction | int) -> Number:
@@ -269,11 +279,8 @@ def decimal(x: Number, digits: int) -> str:
     near = approximate(x)
     if digits <= 15 and (1e-300 < abs(near) < 1e300 or x == 0):
         return f"{near:.{digits}g}"
-    before, ctx.prec = ctx.prec, 4 * digits + 64
-    try:
+    with precision(4 * digits + 64):
         return str(arb(x).mid().str(digits, radius=False))
-    finally:
-        ctx.prec = before
 
 
 def describe(x: Number, digits: int = 6) -> str:

@@ -10,8 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from symbound.models.arithmetic import EXACT, Lifted, Number, power, tame
+from flint import arb
+
+from symbound.models.arithmetic import EXACT, Lifted, Number, approximate, power, tame
 from symbound.models.context import Context
+from symbound.models.spans import Span
 from symbound.models.truth import Asymmetric, Unvectorised, Value
 from symbound.models.values import LazySeq, Seq
 
@@ -103,6 +106,13 @@ class Partition:
 
             context.spend(self.counts.size // 400)
             return weighted_total(self.counts, terms, self.length)
+        if type(self.counts[0]) is Span and not any(isinstance(t, Lifted) for t in terms):
+            # Bounds for a Monte Carlo estimate: floats will do, and are far quicker.
+            ends = [
+                count.high * approximate(t) for count, t in zip(self.counts, terms, strict=True)
+            ]
+            low, high = sum(x for x in ends if x < 0), sum(x for x in ends if x > 0)
+            return Span(arb(low * (1 + 1e-9)), arb(high * (1 + 1e-9)), 0)
         return sum(count * term for count, term in zip(self.counts, terms, strict=True))
 
     def product(self, terms: list[Number]) -> Number:

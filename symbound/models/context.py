@@ -192,7 +192,9 @@ def _footprint(value: Value) -> int:
     if kind is Seq or kind is Listed:
         parts = value.items if kind is Listed else value.entries.values()
         return 2 + len(parts) // 2 + sum(map(_footprint, islice(parts, 2)))
-    return sum(map(_footprint, value)) if kind is tuple else 3
+    if kind is tuple:
+        return sum(map(_footprint, value))
+    return 3 + (len(value.draws) // 12 if hasattr(value, "draws") else 0)
 
 
 def subsets(items: Sequence[Value]) -> list[Value]:

@@ -7,8 +7,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, substitute, subterms, var
 from symbound.models import shapes
-from symbound.models.arithmetic import Lifted, Number, decimal, describe
-from symbound.models.evaluate import PRECISIONS, Evaluator, precision
+from symbound.models.arithmetic import Lifted, Number, decimal, describe, precision
+from symbound.models.evaluate import PRECISIONS, Evaluator
 from symbound.models.expectation import MONTE_CARLO
 from symbound.models.judge import Comparison, Judgement, Result, comparisons, glance, rigorously
 from symbound.models.literals import Writer, rebuilt, unique_names
@@ -22,6 +22,7 @@ RISK = 1e-3  # that a true statement is called suspect, over all the models of o
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
 _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
 _BAD = (Result.BROKEN, Result.UNDEFINED)
+_LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
 
 
@@ -73,7 +74,7 @@ class Describer:
             given = self.problem.fixed.values.get(x)
             if isinstance(given, Term):
                 witness[self.names[x]] = show(given)
-            elif given is None or not brief:
+            elif given is None or len(given) * len(given[0]) <= (0 if brief else _LARGEST_MATRIX):
                 witness[self.names[x]] = self.value(x, self.evaluator.values[x])
         return witness
 

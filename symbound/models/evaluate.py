@@ -11,8 +11,7 @@ Values are exact while they can be, and balls after that. `Truth.TRUE`, `Truth.F
 compiled once into closures, so keep one evaluator for many models.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from operator import is_
 
@@ -22,7 +21,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models import binders, operations, shapes
-from symbound.models.arithmetic import EXACT, rational, tame
+from symbound.models.arithmetic import EXACT, precision, rational, tame
 from symbound.models.cells import Split
 from symbound.models.context import Code, Context, Frame, Scope
 from symbound.models.truth import (
@@ -37,21 +36,14 @@ from symbound.models.truth import (
     Value,
 )
 
+__all__ = ["PRECISIONS", "Evaluator", "precision"]
+
 PRECISIONS = (64, 256, 1024, 4096)  # in bits
 _RULES = {**operations.RULES, **binders.RULES}
 _WORTH_KEEPING = 12  # in the units of shapes.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
 _REQUIRES_WORK = 3000
 _SCALARS = EXACT | {flint.arb, Truth}
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, flint.ctx.prec = flint.ctx.prec, bits
-    try:
-        yield
-    finally:
-        flint.ctx.prec = before
 
 
 class Evaluator(Context):

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from symbound.models.arithmetic import Lifted, Number, approximate, power, tame
 from symbound.models.cells import Cell, Partition, Split, cell_sequence
 from symbound.models.context import Context
-from symbound.models.spans import Span
+from symbound.models.spans import TOLERANCE, Span
 from symbound.models.truth import Asymmetric, Exhausted, Undefined, Unknown, Unvectorised, Value
 from symbound.models.values import Discrete, LazySeq, Product, Seq
 
@@ -26,6 +26,7 @@ _LARGEST_BATCH = 1_500_000  # floats in one table of counts
 _LONGEST_LOOP = 3000  # outcomes that a search evaluates one by one
 _BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
 _LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
+_TIE = 6  # standard errors within which an estimate is taken to equal a value
 _LONGEST_SAMPLE = 100_000
 
 
@@ -252,11 +253,15 @@ def _estimate(
     context.estimates += 1
     log_odds = math.log(4 * context.estimates * (context.estimates + 1) / context.risk)
     count = len(draws)
-    guess = math.fsum(map(approximate, draws)) / count
-    if not math.isfinite(guess):
+    guesses = [approximate(x) for x in draws]
+    if not all(abs(x) < 1e100 for x in guesses):
         raise Unknown("a number is too large to average")
+    guess = math.fsum(guesses) / count
+    result = Span(None, None, arb(guess))
+    spread = math.sqrt(math.fsum((x - guess) * (x - guess) for x in guesses) / count)
+    result.size += _TIE * spread / math.sqrt(count) / TOLERANCE
     if limits is None or limits.low is None or limits.high is None:
-        return Span(None, None, arb(guess))
+        return result
     ends = []
     for sign, limit, side in ((-1, limits.low, "low"), (1, limits.high, "high")):
         known = [getattr(x, side) if isinstance(x, Lifted) else x for x in draws]
@@ -267,4 +272,5 @@ def _estimate(
         margin = math.sqrt(2 * variance * log_odds / count) + 7 * width * log_odds / (3 * count - 3)
         end = centre + sign * (margin + rounding)
         ends.append(arb(end) if sign * end < sign * approximate(limit) else limit)
-    return Span(ends[0], ends[1], arb(guess))
+    result.low, result.high = ends
+    return result

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.terms import Num, Term, Var
 from symbound.models import shapes
 from symbound.models.arithmetic import Number, approximate
 from symbound.models.evaluate import Evaluator
@@ -131,9 +131,24 @@ class Comparison:
         return self.term.symbol in (s.LE, s.LT) and is_probability(self.term.args[0])
 
     @property
-    def could_fail(self) -> bool:
-        """A bound on a probability says nothing if the event is impossible, or the bound is 1."""
-        return not self.is_chance or (approximate(self.left) > 0 and approximate(self.right) < 1)
+    def is_exceeded(self) -> bool:
+        """Whether the best guess at the left side is above its bound, as an estimate may be."""
+        if self.left is None or self.term.symbol is s.EQ:
+            return False
+        left, right = approximate(self.left), approximate(self.right)
+        return left - right > 1e-9 * (1 + abs(right))
+
+    def could_fail(self, is_possible: bool = False) -> bool:
+        """A bound on a probability says nothing if the event is impossible, or if it comes to 1.
+
+        A bound of 0, or a numeral, is itself the point of the claim.
+        """
+        if not self.is_chance:
+            return True
+        left, right = approximate(self.left), approximate(self.right)
+        return (is_possible or left > 0 or right <= 0) and (
+            right < 1 or isinstance(self.term.args[1], Num)
+        )
 
     @property
     def is_degenerate(self) -> bool:

@@ -30,7 +30,7 @@ from symbound.models.truth import (
 from symbound.models.values import Discrete, LazySeq, Listed, Product, Range, Seq
 
 _SIGNS = Discrete([(1, fmpq(1, 2)), (-1, fmpq(1, 2))])
-_STEP = fmpq(1, 2**20)
+_STEP = fmpq(1, 2**26)
 
 
 def _arguments(context: Context, term: Term, scope: Scope) -> list[Code]:
@@ -154,7 +154,8 @@ def slopes(f: Value, x: Number) -> tuple[Number, Number]:
     if isinstance(x, Lifted):
         raise Unknown("a derivative is only ever estimated")
     step = _STEP * abs(x) if 0 < abs(x) < 1 else _STEP
-    left, right = ((4 * f(x + h) - 3 * f(x) - f(x + 2 * h)) / (2 * h) for h in (-step, step))
+    with arithmetic.precision(128):
+        left, right = ((4 * f(x + h) - 3 * f(x) - f(x + 2 * h)) / (2 * h) for h in (-step, step))
     return left, right
 
 

@@ -28,6 +28,10 @@ class Fixed:
     values: Mapping[Var, Term | Rows] = field(default_factory=dict)
     types: Mapping[Sort, tuple[Var, ...]] = field(default_factory=dict)
 
+    def agrees_with(self, example: Example) -> bool:
+        same_values = all(self.values.get(x, term) is term for x, term in example.values.items())
+        return same_values and all(self.types.get(t, z) == z for t, z in example.types.items())
+
     def with_example(self, example: Example) -> "Fixed":
         return Fixed({**example.values, **self.values}, {**example.types, **self.types})
 
@@ -63,6 +67,8 @@ def as_failure_rates(claim: Term) -> Term:
     if not (is_call(claim, s.LE) and is_probability(claim.args[1])):
         return claim
     least, chance = claim.args
+    if least is num(0):
+        return claim
     x, event = shapes.opened(chance.args[1])
     is_complement = is_call(least, s.SUB) and shapes.uncast(least.args[0]) in (num(1), num(1, INT))
     allowed = least.args[1] if is_complement else s.SUB(num(1), least)

@@ -209,12 +209,12 @@ def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
             if x and limits.admit(x)
         ]
         for n in (n for n in _LENGTHS if n < model.values[lengths[0]]):
-            for level in levels:
+            for level in levels if n <= 16 else levels[:2]:
                 yield replace(model, values=model.values | {lengths[0]: n, delta: level})
 
     smaller = [of_values(_smaller, x) for x in problem.drawn]
     plainer = [of_values(_plainer, x) for x in problem.drawn]
-    return [shorter_at_another_delta, *smaller, fewer_atoms, fewer_coordinates, _rescaled, *plainer]
+    return [fewer_atoms, shorter_at_another_delta, *smaller, fewer_coordinates, _rescaled, *plainer]
 
 
 def shrink(problem: Problem, model: Model, still_fails: Callable[[Model], bool | None]) -> Model:

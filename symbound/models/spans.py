@@ -1,7 +1,10 @@
 """Numbers known only within bounds, such as a supremum over a sample of a set."""
 
+import math
 from collections.abc import Callable
 from functools import reduce
+
+from flint import arb
 
 from symbound.models import arithmetic
 from symbound.models.arithmetic import Lifted, Number, approximate, less, maximum, minimum
@@ -17,6 +20,8 @@ from symbound.models.truth import (
     Value,
 )
 
+TOLERANCE = 1e-9  # guesses that differ by less than this times their `size` are a tie
+
 
 def _on(function: Callable[..., Number], *ends: Number | None) -> Number | None:
     return None if any(end is None for end in ends) else function(*ends)
@@ -27,7 +32,7 @@ def _holds(a: Number | None, b: Number | None, strict: bool = False) -> bool:
 
 
 def _close(gap: Number, size: float) -> bool:
-    return abs(approximate(gap)) <= 1e-9 * size
+    return abs(approximate(gap)) <= TOLERANCE * size
 
 
 class Span(Lifted):
@@ -40,7 +45,7 @@ class Span(Lifted):
 
     def __init__(self, low: Number | None, high: Number | None, guess: Number) -> None:
         self.low, self.high, self.guess = low, high, guess
-        self.size = abs(approximate(guess))  # of what was added to give the guess
+        self.size = abs(approximate(guess))
 
     @staticmethod
     def of(x: Number) -> "Span":
@@ -68,6 +73,11 @@ class Span(Lifted):
 
     def __mul__(self, other: Number) -> "Span":
         that = Span.of(other)
+        product = self._times(that)
+        product.size = self.size * abs(float(that)) + that.size * abs(float(self))
+        return product
+
+    def _times(self, that: "Span") -> "Span":
         guess, ends = self.guess * that.guess, (self.low, self.high)
         if that.low is that.high and that.low is not None:
             low, high = (_on(lambda end: end * that.guess, end) for end in ends)
@@ -111,7 +121,9 @@ class Span(Lifted):
         that = Span.of(other)
         lows = [end for end in (self.low, that.low) if end is not None]
         high = _on(maximum, self.high, that.high)
-        return Span(reduce(maximum, lows) if lows else None, high, maximum(self.guess, that.guess))
+        best = Span(reduce(maximum, lows) if lows else None, high, maximum(self.guess, that.guess))
+        best.size = max(self.size, that.size)
+        return best
 
     def apply(self, name: str) -> Number:
         if name == "abs":
@@ -127,7 +139,11 @@ class Span(Lifted):
             raise Unknown(f"cannot tell whether {name} is defined")
         rising = self.apply("abs") if name == "cosh" else self
         function = arithmetic.FUNCTIONS[name]
-        return Span(_on(function, rising.low), _on(function, rising.high), function(rising.guess))
+        result = Span(_on(function, rising.low), _on(function, rising.high), function(rising.guess))
+        if math.isfinite(rising.size):
+            moved = function(rising.guess + arb(TOLERANCE * rising.size))
+            result.size += abs(approximate(moved - result.guess)) / TOLERANCE
+        return result
 
 
 def indicator(p: Value) -> Number:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbound.models.counterexample import Counterexample
@@ -11,7 +11,7 @@ from symbound.models.judge import Result
 from symbound.models.problem import Fixed, Problem
 from symbound.models.trial import Trial, Trials
 from symbound.syntax.printer import show
-from symbound.syntax.statements import Statement
+from symbound.syntax.statements import Example, Statement
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _MOST_POINTS = 3000
@@ -21,13 +21,16 @@ _MOST_REMEMBERED = 100_000
 class Plan:
     """Numbers the models of a statement: its `example` lines first, then random ones."""
 
-    def __init__(self, statement: Statement, fixed: Fixed, seed: int) -> None:
+    def __init__(
+        self, statement: Statement, fixed: Fixed, seed: int, is_axiom: bool = False
+    ) -> None:
+        """An axiom may speak of unspecified values, so it is only run where it is defined."""
         self.statement, self.evaluator = statement, Evaluator()
-        # An example is for the whole statement, so it gives way to what a user fixes.
-        lines = () if fixed.values or fixed.types else statement.examples
-        problems = [Problem(statement, fixed.with_example(line)) for line in lines]
+        self.lines = [line for line in statement.examples if fixed.agrees_with(line)]
+        problems = [Problem(statement, fixed.with_example(line)) for line in self.lines]
         self.examples = [Trials(problem, seed, self.evaluator) for problem in problems]
         self.random = Trials(Problem(statement, fixed), seed, self.evaluator)
+        self.random.only_where_defined = is_axiom
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
 
     @property
@@ -64,7 +67,7 @@ class Tally:
     """Give it the trials in order of their numbers, and it is the same wherever they ran."""
 
     statement: Statement
-    examples: int = 0
+    examples: Sequence[Example] = ()  # those that the first trials ran
     results: Counter[Result] = field(default_factory=Counter)
     telling: int = 0
     degenerate: int = 0
@@ -89,8 +92,8 @@ class Tally:
         else:
             obstacle = trial.result, trial.assumption, trial.reason
             self._obstacles[obstacle] += 1
-            if trial.index < self.examples:
-                line = self.statement.examples[trial.index].place.line
+            if trial.index < len(self.examples):
+                line = self.examples[trial.index].place.line
                 self.notes.append(f"the example on line {line} was no test: {self._why(*obstacle)}")
 
     def offer(self, found: Counterexample) -> None:
@@ -162,5 +165,5 @@ class Tally:
             return "in every model a premise was false or a range was empty"
         stuck = (Result.UNDECIDED, Result.TOO_LARGE)
         if any(self.results[result] for result in stuck):
-            return f"it cannot be evaluated: {self._commonest(*stuck)}"
+            return f"it cannot be decided: {self._commonest(*stuck)}"
         return self._commonest(Result.UNMET)

@@ -1,6 +1,7 @@
 """One numbered model: drawn, judged and measured. It depends only on the seed and its number."""
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
@@ -10,7 +11,7 @@ from symbound.kernel.terms import var
 from symbound.models.arithmetic import approximate, fraction, rational
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluate import Evaluator
-from symbound.models.expectation import outcomes
+from symbound.models.expectation import MONTE_CARLO, outcomes
 from symbound.models.generate import Generator, Scale, choose_scale
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
@@ -56,7 +57,9 @@ class Trials:
     def __init__(self, problem: Problem, seed: int, evaluator: Evaluator | None = None) -> None:
         self.problem, self.seed, self.evaluator = problem, seed, evaluator or Evaluator()
         self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
-        self.best = -1.0
+        self.best = -1.0  # the largest ratio so far
+        self.only_where_defined = False
+        self._can_fail = False  # known of the latest model, even if floats make its chance 0
 
     def look(self, index: int) -> tuple[Judgement, Trial]:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
@@ -69,6 +72,8 @@ class Trials:
     def run(self, index: int) -> Trial:
         problem, evaluator = self.problem, self.evaluator
         judgement, trial = self.look(index)
+        if judgement.result is Result.UNDEFINED and self.only_where_defined:
+            return replace(trial, result=Result.UNDECIDED)
         if judgement.result in (Result.BROKEN, Result.UNDEFINED, Result.DOUBTFUL):
             return self._concluded(index, judgement)
         if problem.is_closed and judgement.result is Result.HELD:
@@ -96,16 +101,17 @@ class Trials:
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
         work = evaluator.fuel = self._work(scale, index)
-        unmet = 0
+        unmet, limit = 0, evaluator.spent + _WORK
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = Generator(problem, evaluator, pick, scale)
             try:
                 with evaluator.at_most(work if problem.is_large else 2 * scale.work):
                     generator.run()
-                may_redraw = left and generator.drawer.length > 16 and evaluator.fuel > 0.7 * work
-                if may_redraw and self._cannot_fail() and evaluator.fuel > 0.7 * work:
-                    continue
+                is_long = generator.drawer.length > 16 and problem.chance_bound is not None
+                self._can_fail = is_long and self._fails_when_lopsided()
+                if is_long and not self._can_fail and left and evaluator.spent < limit:
+                    continue  # a long sample is costly, so look for one that can fail
             except (Undefined, Unknown) as error:
                 return Judgement(Result.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
@@ -114,25 +120,24 @@ class Trials:
                 break
         return judgement
 
-    def _cannot_fail(self) -> bool:
-        """Whether a bound holds even on the most lopsided samples, so is not worth its cost."""
+    def _fails_when_lopsided(self) -> bool:
+        """Whether the event fails on a sample that repeats one outcome."""
         evaluator, bound = self.evaluator, self.problem.chance_bound
-        if bound is None:
-            return False
+        assert bound is not None
         source, failure = bound.args[0].args
         x = var("source", source.sort, -1)
-        chance = EXPECT(x, failure)
-        try:
+        with suppress(Undefined):
             draw = evaluator.of(source)
             if not isinstance(draw, Product) or not draw.length:
                 return False
-            for value, _ in outcomes(evaluator, draw.factors.at(1)):
+            first = draw.factors.at(1)
+            if any(draw.factors.at(i) is not first for i in (draw.length // 2, draw.length)):
+                return False
+            for value, _ in outcomes(evaluator, first):
                 lopsided = Product(draw.length, Seq({}, Discrete([(value, 1)])), draw.blank)
-                if approximate(evaluator.of(chance, {x: lopsided})) > 0:
-                    return False
-        except Undefined:
-            return False
-        return True
+                if approximate(evaluator.of(EXPECT(x, failure), {x: lopsided})) > 0:
+                    return True
+        return False
 
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator
@@ -143,7 +148,11 @@ class Trials:
                 found.append(comparison)
         except (Undefined, Unknown):
             pass
-        telling = [c for c in found if c.could_fail and not c.is_degenerate]
+        if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
+            return Trial(
+                trial.index, Result.UNDECIDED, reason="it is too close to call by Monte Carlo"
+            )
+        telling = [c for c in found if c.could_fail(self._can_fail) and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]
         tightest = max(
             numeric, key=lambda c: (c.is_chance, c.term.symbol is not EQ, c.ratio), default=None
@@ -151,7 +160,7 @@ class Trials:
         trial = replace(
             trial,
             informative=bool(telling),
-            degenerate=not telling and any(c.could_fail for c in found),
+            degenerate=not telling and any(c.could_fail() for c in found),
             methods=frozenset(evaluator.methods),
         )
         if len(problem.scalars) == len(problem.drawn):
@@ -187,7 +196,7 @@ class Trials:
                 break
             lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
             evaluator.values[delta] = rounded(rational(lower), False, 2)
-            evaluator.fuel = max(evaluator.fuel, _WORK)
+            evaluator.fuel, self._can_fail = max(evaluator.fuel, _WORK), False
             again = glance(self.problem, evaluator)
             if again.result is Result.BROKEN:
                 return again, trial
