@@ -113,14 +113,17 @@ class Comparison:
             yield "no crossing was found in this range"
         for column in self.bounds:
             for low, high in column.vacuous:
-                yield f"* {column.name} is vacuous for {self.over} from {_exact(low)} to {_exact(high)}"
+                where = (
+                    f"from {_exact(low)} to {_exact(high)}" if low < high else f"= {_exact(low)}"
+                )
+                yield f"* {column.name} is vacuous for {self.over} {where}"
         if any(None in column.values for column in self.bounds):
             yield "- marks where a bound's conditions do not hold"
         yield from self._errors
 
 
 def compare(
-    *sources: Source | Iterable[Source],
+    *sources: Source | list[Source] | tuple[Source, ...],
     over: str | tuple[str, object, object],
     set: Mapping[str, object] | None = None,
     points: int = 9,

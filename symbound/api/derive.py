@@ -155,7 +155,7 @@ def _describe(subject: Subject, route: Route, found: Answer, digits: int) -> Der
         if proposal
         else [f"by {', '.join(e.name for e in used)}"] * bool(used),
         cites=list(route.verdict.cites),
-        rate=size and rates.rate(formula.inequality.right, size),
+        rate=rates.rate(formula.inequality.right, size) if size else None,
         trivial=trivial,
         vacuous=value is not None and trivial is not None and value >= trivial,
         solution=found.solution,

@@ -2,9 +2,9 @@
 
 from symbound.bounds import samples, scalars
 from symbound.bounds.formula import BrokenAssumptionError, Formula
-from symbound.bounds.premises import Site, unfold
 from symbound.bounds.search import Search
 from symbound.bounds.simplify import simpler
+from symbound.bounds.site import Site, unfold
 from symbound.bounds.theory import Theory
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from typing import Any
 
 from symbound.bounds import samples, scalars
 from symbound.bounds.enclosures import Numbers
@@ -56,9 +57,9 @@ def _candidates(x: Var, formula: Term, conditions: Sequence[Term]) -> Iterator[C
             yield Choice(root, "where the derivative is zero", needs)
     ends = [end for condition in conditions if (end := limit(x, condition))]
     for value, _, is_strict in ends:
-        end = scalars.as_integer(value) if x.sort is INT else value
-        if end and not is_strict:
-            yield Choice(end, "the end of its range")
+        closed = scalars.as_integer(value) if x.sort is INT else value
+        if closed and not is_strict:
+            yield Choice(closed, "the end of its range")
     lows, highs = ([value for value, is_low, _ in ends if is_low == side] for side in (True, False))
     for low, high, share in product(lows, highs, _SHARES if x.sort is not INT else ()):
         between = s.ADD(s.MUL(num(1 - share), low), s.MUL(num(share), high))
@@ -96,23 +97,23 @@ def _stationary(x: Var, formula: Term) -> Iterator[Term]:
     bridge = Bridge()
     unknown, root = bridge.to_sympy(x), sympy.Dummy(positive=True)
     slope = sympy.diff(bridge.to_sympy(formula), unknown)
-    for inner, outer in ((root, root), (root**2, root**2), (sympy.log(root), sympy.log(root))):
+    for inner in (root, root**2, sympy.log(root)):
         top = sympy.numer(sympy.together(slope.subs(unknown, inner)))
         polynomial = sympy.factor_terms(top).as_independent(root, as_Add=False)[1].as_poly(root)
         if polynomial is None or (polynomial.degree() > 2 and len(polynomial.terms()) > 2):
             continue
         for found in _roots(polynomial):
             try:
-                yield bridge.to_term(sympy.factor_terms(outer.subs(root, found)))
+                yield bridge.to_term(sympy.factor_terms(inner.subs(root, found)))
             except UnreadableError:
                 continue
         return
 
 
-def _roots(polynomial: "object") -> list["object"]:
+def _roots(polynomial: Any) -> list[Any]:
     import sympy
 
-    terms = sympy.Poly(polynomial).terms()
+    terms = polynomial.terms()
     if len(terms) == 2:
         ((high,), a), ((low,), b) = terms
         return [sympy.factor(-b / a) ** sympy.Rational(1, high - low)]

@@ -5,81 +5,28 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.bounds import scalars
-from symbound.bounds.inequality import new_variable
 from symbound.bounds.outline import Chain, Cite, Have, Support
+from symbound.bounds.site import Site, closed, unfold
 from symbound.bounds.theory import Instance, Theory
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
-from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Symbol, Term, Var, num
 from symbound.syntax.entries import Entry
-from symbound.tactics import prover
 from symbound.tactics.clauses import clauses
-from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.tactics.shapes import (
     FALSE,
     conjuncts,
-    hint,
     is_comparison,
     is_defined,
     is_numeric,
     symbols_in,
 )
 
-_SIDE_FUEL, _STEP_FUEL = 150, 200
 _DEEPEST_LEMMA = 3
 _MOST_VALUES = 3
-
-
-@dataclass(frozen=True)
-class Site:
-    """A place in the proof: what is assumed there, and the names in use."""
-
-    context: Context
-    facts: tuple[Term, ...]
-    taken: frozenset[str]
-
-    def assume(self, *claims: Term) -> "Site":
-        site = self
-        for claim in claims:
-            if claim not in site.facts:
-                context = site.context.add(rules.assume(claim))
-                site = replace(site, context=context, facts=(*site.facts, claim))
-        return site
-
-    def given(self, support: Support) -> "Site":
-        return self.assume(*support.picked, *(have.claim for have in support.haves))
-
-    def open(self, claim: Term) -> tuple["Site", tuple[Term, ...], Term]:
-        """Go under its `forall`s and guards, and list them."""
-        site, opened = self, []
-        while claim.symbol in (s.FORALL, s.IMPLIES):
-            first = claim.args[0]
-            if claim.symbol is s.IMPLIES:
-                site, claim = site.assume(first), claim.args[1]
-            else:
-                x = new_variable(hint(first), first.sort.args[0], site.taken)
-                site, claim, first = replace(site, taken=site.taken | {x.name}), first(x), x
-            opened.append(first)
-        return site, tuple(opened), claim
-
-    def sees(self, claim: Term) -> bool:
-        """Whether it is a mere side condition here."""
-        session = self.context.session
-        session.fuel = _SIDE_FUEL
-        try:
-            return self.context.side(claim) is not None
-        except GaveUpError:
-            return False
-        finally:
-            session.fuel, session.side_depth = float("inf"), 0
-
-    def proves(self, claim: Term, *, thorough: bool = False) -> bool:
-        fuel = prover.STEP_FUEL if thorough else _STEP_FUEL
-        outcome = prover.prove(self.context, claim, fuel=fuel, inequalities=thorough)
-        return isinstance(outcome, Theorem)
 
 
 Bounder = Callable[[Site, Term, int], list[Chain]]
@@ -94,7 +41,10 @@ class Premises:
     bound: Bounder
     named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
     unfolded: frozenset[Symbol] = frozenset()  # the user's own definitions
-    _shown: dict[tuple[Context, Term], Support | None] = field(default_factory=dict)
+    steps: int = 0
+    has_held_back: bool = False  # whether a premise was given up for want of `steps`
+    _is_named: bool = False
+    _shown: dict[tuple[Context, Term, bool], Support | None] = field(default_factory=dict)
     _clauses: dict[Term, list[Instance]] = field(default_factory=dict)
 
     def assumed(self, site: Site) -> Iterator[Instance]:
@@ -106,10 +56,18 @@ class Premises:
             yield from self._clauses[fact]
 
     def meet(
-        self, site: Site, instance: Instance, depth: int = 0
-    ) -> Iterator[tuple[Instance, Support]]:
-        """The ways to complete an instance so that its premises hold."""
-        return self._meet(site, instance, Support(), depth)
+        self, site: Site, instance: Instance, depth: int = 0, *, is_named: bool = False
+    ) -> list[tuple[Instance, Support]]:
+        """The ways to complete an instance so that its premises hold.
+
+        A full step of the prover is slow to fail. It is spent on a rule that the user named or
+        wrote; on others, only out of `steps`.
+        """
+        before, self._is_named = self._is_named, is_named
+        try:
+            return list(islice(self._meet(site, instance, Support(), depth), 1 if depth else None))
+        finally:
+            self._is_named = before
 
     def _meet(
         self, site: Site, instance: Instance, support: Support, depth: int
@@ -126,10 +84,12 @@ class Premises:
             yield rest, support
             return
         tried: dict[Instance, bool] = {}
-        for values in (self._found(site, rest, depth), self._guessed(site, rest)):
+        guessed = self._guessed(site, rest)
+        for values in (self._found(site, rest, depth), guessed):
             for further, more in values:
                 if further not in tried and sum(tried.values()) < _MOST_VALUES:
-                    met = list(self._meet(site.given(more), further, support + more, depth))
+                    deeper = depth or int(values is guessed and not self._is_named)
+                    met = list(self._meet(site.given(more), further, support + more, deeper))
                     tried[further] = bool(met)
                     yield from met
                     if met and not more.steps:
@@ -141,7 +101,7 @@ class Premises:
         """The premises that are known to stand in its way, and those that it has no values for."""
         while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
             instance = found[0]
-        failed = {claim for (_, claim), shown in self._shown.items() if shown is None}
+        failed = {claim for (_, claim, _), shown in self._shown.items() if shown is None}
         return [
             p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
         ]
@@ -149,7 +109,7 @@ class Premises:
     # Showing a premise
 
     def show(self, site: Site, claim: Term, depth: int = 0) -> Support | None:
-        key = (site.context, claim)
+        key = (site.context, claim, self._is_named)
         if key not in self._shown:
             self._shown[key] = None  # a search that meets itself fails
             self._shown[key] = self._show(site, claim, depth)
@@ -166,9 +126,20 @@ class Premises:
             return Support(picked=(claim,)) if not depth and self._may_assume(site, claim) else None
         if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
             return found
-        # Unfolding the library's definitions never shows a set finite, and is slow to fail.
-        is_futile = claim.symbol is s.FINITE and symbols_in(claim).isdisjoint(self.unfolded)
-        return Support((Have(claim),)) if not is_futile and site.proves(claim) else None
+        is_of_sets = claim.symbol is s.FINITE or (claim.symbol is s.SUBSET and not self._is_named)
+        if is_of_sets and symbols_in(claim).isdisjoint(self.unfolded):
+            return None  # the library's lemmas have had their say
+        if site.sees_through(claim):
+            return Support((Have(claim),))
+        if not self._is_named:
+            if depth or not self.steps:
+                self.has_held_back |= not depth
+                return None
+            self.steps -= 1
+        return Support((Have(claim),)) if site.proves(claim) else None
+
+    def forget_failures(self) -> None:
+        self._shown = {key: shown for key, shown in self._shown.items() if shown}
 
     def _may_assume(self, site: Site, condition: Term) -> bool:
         if condition.symbol is s.EQ or not condition.free or not condition.free <= self.constants:
@@ -183,7 +154,7 @@ class Premises:
             for matched in lemma.matching(lemma.conclusion, goal):
                 if goal in matched.premises or not self.theory.is_usable(entry):
                     continue
-                for met, support in islice(self.meet(inner, matched, depth + 1), 1):
+                for met, support in self.meet(inner, matched, depth + 1):
                     have = Have(claim, opened, support.haves, self.cite(met, goal))
                     return Support((have,), support.picked, support.steps)
         return None
@@ -242,7 +213,7 @@ class Premises:
             aligned = _aligned(fact, goal, instance)
             if aligned is None or (entry and not self.theory.is_usable(entry)):
                 continue
-            for met, _ in islice(self.meet(site, aligned, depth + 1), 1):
+            for met, _ in self.meet(site, aligned, depth + 1):
                 yield from ((m, Support()) for m in instance.matching(goal, met.conclusion))
 
     def _by_bounding(
@@ -265,6 +236,8 @@ class Premises:
         x = min(instance.unknowns, key=lambda unknown: (is_numeric(unknown), unknown.serial))
         if not any(x in p.free and _tells(p) for p in instance.premises):
             return
+        if not (is_numeric(x) or self._is_named):
+            return
         spoken = {y for fact in site.facts if not scalars.is_numerical(fact) for y in fact.free}
         guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
         if is_numeric(x):
@@ -275,17 +248,6 @@ class Premises:
             ]
         for guess in islice(dict.fromkeys(guesses), 4):
             yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
-
-
-def closed(opened: Sequence[Term], claim: Term) -> Term:
-    """The inverse of `Site.open`."""
-    for item in reversed(opened):
-        claim = s.forall([item], claim) if isinstance(item, Var) else s.IMPLIES(item, claim)
-    return claim
-
-
-def unfold(term: Term) -> Term:
-    return rules.unfold(term.head, term.args).claim.args[1]
 
 
 def _unfolded(claim: Term) -> Term:
@@ -318,7 +280,7 @@ def _is_specific(lemma: Instance) -> bool:
 
 
 def _aligned(fact: Instance, goal: Term, owner: Instance) -> Instance | None:
-    """The instance of `fact` that agrees with `goal` wherever that has none of `owner`'s unknowns."""
+    """The instance of `fact` that agrees with `goal` wherever that has no unknown of `owner`."""
 
     def paths(pattern: Term, target: Term, path: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
         if owner.is_known(target):

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbound.bounds import minimize, samples, scalars, stuck
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.bounds.outline import Chain, Have, Link, Proposal, Support, Writer, write_statement
-from symbound.bounds.premises import Site, closed
 from symbound.bounds.search import MOST_CHAINS, Search
 from symbound.bounds.simplify import simpler
+from symbound.bounds.site import Site, closed
 from symbound.bounds.stuck import StuckError
 from symbound.bounds.theory import Instance, Theory
 from symbound.kernel import symbols as s
@@ -22,7 +23,7 @@ from symbound.syntax.printer import show
 from symbound.syntax.proofs import Use
 from symbound.syntax.statements import Assumption
 from symbound.tactics import prover
-from symbound.tactics.shapes import ONE, conjuncts, is_comparison, is_numeric, symbols_in
+from symbound.tactics.shapes import ONE, ZERO, conjuncts, is_comparison, is_numeric, symbols_in
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Deriver:
             opened = tuple(varying) if only_draws else (*inequality.binders, *inequality.guards)
             site = replace(site, taken=site.taken | {x.name for x in inequality.binders})
             site = site.assume(*(guard for guard in opened if not isinstance(guard, Var)))
-        chains = self.search.chains(site, inequality.right)
+        chains = self.search.run(site, inequality.right)
         if not chains:
             raise StuckError(stuck.explain(self.search))
         drafts = self._ranked([self._draft(start, chain) for chain in chains])
@@ -127,7 +128,7 @@ class Deriver:
             raise InputError(f"`from` takes a theorem, and `{use.name}` is a definition", use.place)
         instance = self._named(self.search.leave_free(self.theory.whole(entry, use)))
         premises = self.search.premises
-        for met, support in islice(premises.meet(self.site, instance), 1):
+        for met, support in premises.meet(self.site, instance, is_named=True):
             fact = Have(met.conclusion, reasons=met.cite(self.theory.scope.locals))
             steps = Support(steps=((met.name, met.conclusion),))
             return _Start(self._inequality(met.conclusion, use), fact, support + steps, met.shown)
@@ -188,7 +189,7 @@ class Deriver:
                     site, first = site.given(shown), first + shown
                 elif part is condition:
                     raise StuckError(
-                        f"the best `{x.name}` is `{show(choice.value)}`, but it needs `{show(part)}`"
+                        f"the best `{x.name}` is `{show(choice.value)}`, but needs `{show(part)}`"
                     )
         first = Support(draft.first.haves) + first
         return _Draft(draft.chain, tuple(assumptions), (*draft.values, (x, choice)), first)
@@ -245,7 +246,7 @@ class Deriver:
             whole = Have(claim, haves=haves, reasons=haves[len(start.support.haves) :])
         whole = replace(whole, haves=(*draft.first.haves, *whole.haves))
         chosen = dict(draft.values)
-        picked = [_plainly(condition) for condition in draft.first.picked]
+        picked = [scalars.fold(condition) for condition in draft.first.picked]
         assumptions = [*draft.assumptions, *(Assumption(c, block.place) for c in picked)]
         variables = [x for x in block.variables if x not in chosen]
         self._check_names(draft.at(claim))
@@ -277,22 +278,16 @@ def _signs(condition: Term) -> list[Term]:
     """Simple conditions, on the factors, that make `0 < t` true."""
     if condition.symbol is not s.LT or condition.args[0].args or condition.args[0].free:
         return []
-    if scalars.real(condition.args[0]) is not scalars.ZERO:
+    if scalars.real(condition.args[0]) is not ZERO:
         return []
     return [
-        s.LT(ONE, factor.args[0]) if factor.symbol is s.LN else s.LT(scalars.ZERO, factor)
+        s.LT(ONE, factor.args[0]) if factor.symbol is s.LN else s.LT(ZERO, factor)
         for factor in minimize.factors(condition.args[1])
         if factor.free
     ]
 
 
-def _plainly(condition: Term) -> Term:
-    return scalars.fold(condition)
-
-
 def _short_of(draft: _Draft, expect: Term) -> str:
-    from symbound.bounds.enclosures import Numbers
-
     found = f"the bound found, `{show(draft.last)}`,"
     for point in samples.points(draft.last.free | expect.free, draft.limits, 8):
         if Numbers().holds(s.LT(expect, draft.last), point):

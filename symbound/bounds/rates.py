@@ -13,7 +13,8 @@ _CONSTANT = (Fraction(0), Fraction(0))
 
 def rate(term: Term, m: Var) -> str | None:
     """As in `O(1/√m)`. A summand that is no formula, or does not fall, is named beside it."""
-    orders, others = [], []
+    orders: list[_Order | None] = []
+    others: list[str] = []
     for part in scalars.summands(term):
         opaque = [t for t in scalars.operands(part) if m in t.free and not scalars.is_numerical(t)]
         if opaque and any(t is m for t in scalars.operands(part)):

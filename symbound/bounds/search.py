@@ -11,7 +11,8 @@ from itertools import islice
 from symbound.bounds import scalars
 from symbound.bounds.outline import Chain, Cite, Link, Support
 from symbound.bounds.positions import position
-from symbound.bounds.premises import Premises, Site, closed, unfold
+from symbound.bounds.premises import Premises
+from symbound.bounds.site import Site, closed, unfold
 from symbound.bounds.theory import Instance, Theory
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
@@ -31,6 +32,7 @@ from symbound.tactics.shapes import (
 MOST_CHAINS = 5
 _LONGEST_CHAIN = 12
 _MOST_SUBTERMS = 150
+_HARD_PREMISES = 4
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,17 @@ class Search:
         self._found: dict[tuple[Context, Term, int | None, frozenset[Var]], list[Chain]] = {}
         self._path: list[Term] = []
         self._in_premise = False
+
+    def run(self, site: Site, term: Term) -> list[Chain]:
+        """First with the premises that are easily shown; failing that, with a few harder ones."""
+        found = self.chains(site, term)
+        if found or not self.premises.has_held_back:
+            return found
+        self.premises.steps = _HARD_PREMISES
+        self.premises.forget_failures()
+        self._found.clear()
+        self.dead_ends.clear()
+        return self.chains(site, term)
 
     def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[Chain]:
         """With no direction, only equations are applied."""
@@ -113,8 +126,8 @@ class Search:
             rest = self.chains(site.assume(*step.support.picked), step.last, direction)
             found.extend(map(step.then, rest))
 
-        for rule, side in self._fitting(site, part, direction):
-            ways = list(self.premises.meet(site, rule))
+        for rule, side, is_named in self._fitting(site, part, direction):
+            ways = self.premises.meet(site, rule, is_named=is_named)
             unmet += [] if ways else [rule]
             for met, support in ways:
                 relation = "=" if met.conclusion.symbol is s.EQ else _relation(side)
@@ -131,8 +144,9 @@ class Search:
 
     def _fitting(
         self, site: Site, part: Term, direction: int | None
-    ) -> Iterator[tuple[Instance, int]]:
-        """The rules that speak of `part`, each with the side on which it does."""
+    ) -> Iterator[tuple[Instance, int, bool]]:
+        """The rules that speak of `part`, with the side on which each does, and whether it is
+        the user's own choice."""
         for entry, rule in self._rules(site, part):
             claim = rule.conclusion
             if not is_comparison(claim):
@@ -143,7 +157,15 @@ class Search:
                 is_alike = pattern.symbol is part.symbol and pattern.head not in rule.unknowns
                 for matched in islice(rule.matching(pattern, part), 1) if is_alike else ():
                     if not entry or self.theory.is_usable(entry):
-                        yield self.leave_free(matched), side
+                        is_own = bool(entry and not entry.module.is_shipped)
+                        is_named = is_own or (entry, rule) in (self.using or ())
+                        if is_named or not (entry and self._leads_nowhere(matched, side)):
+                            yield self.leave_free(matched), side, is_named
+
+    def _leads_nowhere(self, rule: Instance, side: int) -> bool:
+        """Whether it only trades a term for a supremum or the like, as a definition does."""
+        parts = scalars.operands(rule.conclusion.args[1 - side])
+        return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
 
     def _rules(self, site: Site, part: Term) -> list[tuple[Entry | None, Instance]]:
         def is_about(rule: Instance) -> bool:
@@ -154,7 +176,7 @@ class Search:
             # The general laws of sums and suprema lead nowhere; `_under_binder` stands for them.
             named = [
                 (entry, rule)
-                for entry, rule in self.theory.about(part.symbol.name)
+                for entry, rule in self.theory.about(part.symbol.name, part)
                 if not (part.symbol in AGGREGATES and self.theory.is_basic(entry))
             ]
         return [*((None, fact) for fact in self.premises.assumed(site)), *named]

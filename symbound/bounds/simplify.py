@@ -1,29 +1,26 @@
 """Shorter ways to write a formula. They are proposals, for the kernel to check."""
 
+from contextlib import suppress
+
 from symbound.bounds import scalars
-from symbound.kernel.terms import Term, subterms
+from symbound.kernel.terms import Term
+from symbound.syntax.printer import show
 
 
 def simpler(term: Term) -> list[Term]:
-    """The forms that are shorter than `term`, shortest first."""
-    forms = [scalars.fold(term)]
-    if _may_collapse(forms[0]):
-        from sympy import factor_terms
+    """The forms that are shorter than `term`, shortest first. Summands keep their order, unless
+    some of them merge."""
+    from symbound.bounds.bridge import Bridge, UnreadableError
 
-        from symbound.bounds.bridge import Bridge, UnreadableError
-
-        bridge = Bridge()
-        try:
-            parts = [bridge.to_term(bridge.to_sympy(part)) for part in scalars.summands(term)]
-            forms.append(scalars.total(parts))
-            whole = bridge.to_sympy(term)
-            forms += [bridge.to_term(whole), bridge.to_term(factor_terms(whole))]
-        except (UnreadableError, ValueError):
-            pass
-    shorter = [form for form in dict.fromkeys(forms) if scalars.size(form) < scalars.size(term)]
-    return sorted(shorter, key=scalars.size)
+    bridge, forms = Bridge(), [scalars.fold(term)]
+    with suppress(UnreadableError, ValueError):
+        parts = [bridge.to_term(bridge.to_sympy(part)) for part in scalars.summands(term)]
+        forms.append(scalars.total(parts))
+        whole = bridge.to_term(bridge.to_sympy(term))
+        if len(scalars.summands(whole)) < len(scalars.summands(forms[-1])):
+            forms.append(whole)
+    return sorted((t for t in dict.fromkeys(forms) if _length(t) < _length(term)), key=_length)
 
 
-def _may_collapse(term: Term) -> bool:
-    """Whether it is worth loading SymPy."""
-    return sum(t.symbol in scalars.OPERATORS and t.sort is term.sort for t in subterms(term)) > 1
+def _length(term: Term) -> int:
+    return scalars.size(term) + show(term).count("(")

@@ -142,7 +142,7 @@ class _Decimals:
     def value(self, place: int) -> Fraction:
         if place <= 0:
             return -self.value(-place) if place else Fraction(0)
-        first = 10 ** (self.digits - 1)
+        first: int = 10 ** (self.digits - 1)
         decade, step = divmod(place - 1, 9 * first)
         return Fraction(first + step, first) * Fraction(10) ** (decade - LARGEST_POWER)
 

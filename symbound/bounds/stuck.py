@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from symbound.bounds import scalars
-from symbound.bounds.premises import Premises, Site
+from symbound.bounds.premises import Premises
 from symbound.bounds.search import DeadEnd, Search
+from symbound.bounds.site import Site
 from symbound.bounds.theory import Instance
 from symbound.kernel.terms import Term, Var
 from symbound.syntax.printer import show

@@ -14,7 +14,7 @@ from symbound.bounds import minimize, scalars
 from symbound.bounds.bridge import Bridge, UnreadableError
 from symbound.bounds.formula import Formula
 from symbound.bounds.outline import Cite, Have, Writer, write_statement
-from symbound.bounds.premises import Site
+from symbound.bounds.site import Site
 from symbound.bounds.stuck import StuckError
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var, num

@@ -90,7 +90,7 @@ class Theory:
     statement: Callable[[Entry], Statement]
     is_usable: Callable[[Entry], bool]
     is_basic: Callable[[Entry], bool]
-    _about: dict[str, list[tuple[Entry, Instance]]] = field(default_factory=dict)
+    _instances: dict[Entry, list[Instance]] = field(default_factory=dict)
 
     def instances(self, entry: Entry, use: Use | None = None) -> list[Instance]:
         opened = self._opened(entry, use)
@@ -111,32 +111,41 @@ class Theory:
         fact = self.fact(entry)
         return fact.opened(*self.scope.settings(fact.variables, use) if use else ())
 
-    def about(self, name: str) -> list[tuple[Entry, Instance]]:
+    def about(self, name: str, part: Term | None = None) -> list[tuple[Entry, Instance]]:
         """The results whose claim mentions `name`, newest first. Their text is looked at first,
-        since elaborating every statement of the library would take longer than the search."""
-        if name not in self._about:
-            word = re.compile(rf"(?<![\w']){re.escape(name)}(?![\w'])")
-            self._about[name] = [
-                (entry, instance)
-                for entry, claim in self._claims
-                if word.search(claim) and self.scope.names.find(entry.name) is entry
-                for instance in self.instances(entry)
-            ]
-        return self._about[name]
+        since elaborating every statement of the library would take longer than the search.
+
+        A `derive` block has a statement only after its own search, so it must fit `part`.
+        """
+        word = re.compile(rf"(?<![\w']){re.escape(name)}(?![\w'])")
+        found = []
+        for entry, claim in self._claims:
+            is_wanted = name in claim and word.search(claim)
+            if is_wanted and self.scope.names.find(entry.name) is entry and _fits(entry, part):
+                if entry not in self._instances:
+                    self._instances[entry] = self.instances(entry)
+                found += [(entry, instance) for instance in self._instances[entry]]
+        return found
 
     @cached_property
     def _claims(self) -> list[tuple[Entry, str]]:
         def text(entry: Entry) -> str:
-            if entry.kind == "derive":  # its statement may take a search to find
-                goal = entry.derivation.bound if "bound " in entry.source else None
-                head = goal and uncoerced(goal).symbol
-                return head.name if head else ""
             if not entry.module.is_shipped:
                 return entry.source
             claim = _CLAIM.search(re.sub(r'"[^"]*"|#.*', "", entry.source))
             return claim[1] if claim and "whp" not in claim[1] else ""
 
         return [(entry, text(entry)) for entry in reversed(self.entries)]
+
+
+def _fits(entry: Entry, part: Term | None) -> bool:
+    if entry.kind != "derive":
+        return True
+    block = entry.derivation
+    if part is None or block.bound is None:
+        return False
+    matcher = Matcher(frozenset(block.variables), frozenset(block.sorts), solves=True)
+    return any(matcher.matches(uncoerced(block.bound), part))
 
 
 def _is_settled(value: Term) -> bool:

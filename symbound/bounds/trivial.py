@@ -34,7 +34,7 @@ class TrivialBound:
 
     def __init__(self, formula: Formula, known: Sequence[Term] = ()) -> None:
         inequality = formula.inequality
-        values = {x: t for x, t in formula.values.items() if isinstance(x, Var)}
+        values: dict[Term, Term] = {x: t for x, t in formula.values.items() if isinstance(x, Var)}
         stated = (*formula.assumptions, *inequality.guards, *known)
         facts = [part for t in stated for part in _parts(scalars.put(t, values))]
         self._left = scalars.put(inequality.left, values)
