@@ -22,7 +22,7 @@ _FIRST_PROOF = (0.12, 0.5)
 _SECOND_HUNT = (0.1, 1.0)
 _TIES = (0.1, 0.5)
 _POLISH = (0.25, 1.0)
-_SUGGESTION = (0.2, 1.5)
+_SUGGESTION = (0.3, 1.5)
 _LAST_PROOF = 0.85  # of the time that is left; the hunt has the rest
 _RESERVE = (0.04, 0.1)  # for steps that end late, and for writing the answer
 
@@ -77,7 +77,7 @@ class _Decision:
         if attempt.status == "unknown":
             if found := self.hunt(self.turn(*_SECOND_HUNT)):
                 return found
-            if _LAST_PROOF * self.left() > self.turn(*_FIRST_PROOF):
+            if attempt.timed_out and _LAST_PROOF * self.left() > self.turn(*_FIRST_PROOF):
                 attempt = self.attempt(self.statement, _LAST_PROOF * self.left())
         if attempt.status != "unknown":
             return Outcome(attempt.status, attempt.message, steps=tuple(attempt.steps))

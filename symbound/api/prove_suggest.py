@@ -61,7 +61,7 @@ def suggest(
             failures.append(found.values)
         elif (left := deadline - time.monotonic()) > 0:
             proofs += 1
-            if attempt(mended, left if proofs == _MOST_PROOFS else left / 2).status == "proved":
+            if attempt(mended, 0.8 * left).status == "proved":
                 return _text(candidate)
     return None
 

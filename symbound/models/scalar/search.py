@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import count, islice
 from random import Random
 
@@ -27,6 +28,7 @@ _SCALES = (
 _RARE_SCALES = ((40_000, 192), (700, 4000))  # once in each later cycle
 _GRID_POINTS = 60  # in each round
 _SAMPLES = 10
+_MANY = 10
 _CYCLES = 40
 _MOST_TIES = 4
 _REASONS: dict[Symbol | None, str] = {
@@ -109,6 +111,9 @@ class Hunter:
                     self._offer({}, space)
                 yield
             return
+        if len(variables) > _MANY:  # the search proper is slow to start on so many
+            for value in (0, 1):
+                self._offer(dict.fromkeys(variables, Fraction(value)), claim)
         searches = {space: self._rounds(space) for space in (*holes, claim)}
         yield
         while self.best is None:
@@ -221,6 +226,7 @@ class Hunter:
         while self.best is not self._simplified:
             self._simplified = self.best
             for x in self.statement.variables:
+                yield
                 space, best = self._found_in, self.best
                 assert space is not None and best is not None
                 for value in rounding.simpler(space, x, best.values[x]):
