@@ -85,7 +85,7 @@ class Block:
             case proofs.Take():
                 for binding in step.bindings:
                     for name in binding.names:
-                        self._take(replace(binding, names=(name,)))
+                        self._take(replace(binding, names=(name,)), name == binding.names[-1])
             case proofs.Witness():
                 predicate = self._exposed(s.EXISTS, "`take x := t` needs a goal with `exists`")
                 value = scope.term(step.value, predicate.sort.args[0])
@@ -139,6 +139,9 @@ class Block:
                 equation = lemmas.instance("subset_def", *goal.args)
             elif goal.symbol is s.EQ and goal.args[0].sort.is_a("set") and "set_eq" in lemmas:
                 equation = lemmas.instance("set_eq", *goal.args)
+            elif goal.symbol is s.IN and is_defined(members := goal.args[1]):
+                unfolded = rules.unfold(members.head, members.args)
+                equation = rules.congruence(goal.head, [goal.args[0], unfolded])
             elif goal.symbol is s.IN and (normal := self.state.context.normalise(goal)):
                 equation = normal
             elif goal.symbol is s.IN and goal.args[1].symbol is s.IMAGE:
@@ -148,12 +151,14 @@ class Block:
             self._reduce(logic.right(equation), partial(logic.backward, equation))
         return self.goal.args[0]
 
-    def _take(self, binding: Binding) -> None:
+    def _take(self, binding: Binding, is_last: bool) -> None:
         predicate = self._exposed(s.FORALL, "`take` needs a goal with `forall`")
         x, stated = var(binding.names[0], predicate.sort.args[0]), None
         if binding.sort or binding.range:
             ((named, stated),) = self.state.scope.bind(binding)[1]
-            if named is not x:
+            if named is not x and not is_last:  # `take S, j in 1..m` gives no range to S
+                stated = None
+            elif named is not x:
                 raise _MisfitError(f"the goal's `forall` is over another sort than `{x.name}` has")
         self.state = self.state.name(x.name, x, binding.place)
         self._reduce(predicate(x), partial(rules.generalise, x))

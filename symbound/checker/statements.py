@@ -60,7 +60,9 @@ class Examination:
         return self.stepper.gaps
 
     def run_proof(self, proof: Proof) -> None:
-        self.accept(self._block.run(proof))
+        theorem = self._block.run(proof)
+        if not self.gaps:
+            self.accept(theorem)
 
     def accept(self, theorem: Theorem) -> None:
         """Take a theorem as the proof of the claim, if that is what it is."""
@@ -76,6 +78,8 @@ class Examination:
             self.statement, self.surroundings.is_total
         ):
             self._discharge(self._states[available], obligation, place)
+            if self.gaps and self.deadline < float("inf"):
+                return
 
     def is_vacuous(self, *, thorough: bool = False) -> bool:
         """Whether the assumptions can be shown to contradict each other."""

@@ -23,9 +23,11 @@ class Method(Enum):
 
     LINEAR = "(check-sat)"  # a product of two unknowns is an atom
     NONLINEAR = "(check-sat-using qfnra-nlsat)"
-    # Only here are integers Z3's own; it can search for ever on a mix of them and reals.
+    # Only here are integers Z3's own, as it can search for ever on a mix of them and reals. Its
+    # older arithmetic solver is used because the newer ignores time limits on some products.
     MIXED = (
-        "(check-sat-using (then (using-params simplify :elim_to_real true :arith_lhs true) smt))"
+        "(check-sat-using (then (using-params simplify :elim_to_real true :arith_lhs true)"
+        " (using-params smt :arith.solver 2)))"
     )
 
 

@@ -63,7 +63,7 @@ def _prove_given(
         second = first and _prove_given(context, args[1], limit, hidden, needs)
         return first and second and logic.both(first, second)
     isolated = _isolate(algebra.slack(claim), limit) if symbol is s.LE else None
-    if isolated is None or limit in isolated[1].free or not hidden:
+    if isolated is None or limit in isolated[1].free:
         return None
     direction = 1 - isolated[0]
     proof = bound(context, isolated[1], direction, hidden)
@@ -166,7 +166,7 @@ def _facts_about(context: Context, atom: Term) -> Iterator[Theorem]:
     knowledge = context.knowledge
     for clause in knowledge.general:
         for pattern in triggers.patterns(clause):
-            if pattern.symbol is not atom.symbol:
+            if pattern.symbol not in (atom.symbol, None):
                 continue
             for found in clause.exact.matches(pattern, atom):
                 # A Lipschitz function is bounded by comparing it with its value at 0.

@@ -191,7 +191,7 @@ def _anchors(clause: Clause) -> list[Term]:
 def _event_seeds(
     clause: Clause, exact: list[Match], targets: triggers.Targets, goal: Term, shares: int
 ) -> Iterator[Match]:
-    """For a bound on a probability: the same distribution, and the goal's level or a share of it."""
+    """For a bound on a probability: its distribution, and the goal's level or a share of it."""
     yield from exact
     side = int(event(clause.conclusion.args[1]) is not None)
     probability, level = clause.conclusion.args[side], clause.conclusion.args[1 - side]

@@ -35,6 +35,12 @@ class Clause:
     def solving(self) -> Matcher:
         return Matcher(frozenset(self.variables), self.sorts, solves=True)
 
+    @cached_property
+    def is_higher_order(self) -> bool:
+        """Whether it is for all functions of a sort. It then matches too much to be used unasked."""
+        ranged = {p.args[0] for p in self.premises if p.symbol is s.IN}
+        return any(x.sort.is_function and x not in ranged for x in self.variables)
+
     def is_complete(self, found: Match) -> bool:
         return len(found.terms) == len(self.variables)
 

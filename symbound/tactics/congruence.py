@@ -89,7 +89,8 @@ def under_binder(context: Context, term: Term, x: Var, equation: Theorem) -> The
     members, function = term.args
     if term.symbol not in RANGED or s.IN(x, members) not in equation.hypotheses:
         return rules.congruence(term.head, [members, rules.abstraction(x, equation)])
-    assert term.symbol is not None
+    if term.symbol is None or RANGED[term.symbol] not in context.lemmas:
+        return None
     bounds = members.args if term.symbol is s.TABULATE else (members,)
     new = lam(x, logic.right(equation))
     law = context.lemmas.instance(RANGED[term.symbol], *bounds, function, new)

@@ -18,7 +18,9 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
 from symbound.tactics.lemmas import Lemmas
-from symbound.tactics.shapes import hint, visible_variables
+from symbound.tactics.shapes import hint, symbols_in, visible_variables
+
+_ORACLE_SECONDS = 1.0
 
 
 class GaveUpError(Exception):
@@ -36,6 +38,8 @@ class Session:
     fuel: float = float("inf")  # counted work, so that verdicts do not depend on load
     doubts: int = 0  # failed side conditions so far: what rests on one may improve with more facts
     side_depth: int = 0
+    nesting: int = 0  # how many side conditions are with the oracle's preparation at once
+    was_stopped: bool = False  # the clock cut a question to the oracle short
 
     def spend(self, amount: float = 1) -> None:
         self.fuel -= amount
@@ -119,8 +123,14 @@ class Context:
     ) -> Theorem | None:
         """Ask the oracle, within the session's allowance."""
         self.session.spend()
-        seconds = min(60.0, self.session.deadline - time.monotonic())
-        return decide(goal, list(premises), method, effort=effort, seconds=seconds)
+        # Z3's resource limit misses some of its own work, so a clock stands behind it.
+        began = time.monotonic()
+        seconds = min(_ORACLE_SECONDS + effort / 500_000, self.session.deadline - began)
+        found = decide(goal, list(premises), method, effort=effort, seconds=seconds)
+        if found is None and time.monotonic() - began >= seconds:
+            self.session.was_stopped = True
+            self.session.spend(_ORACLE_SECONDS * 300)
+        return found
 
     def add(self, *theorems: Theorem, about: Var | None = None) -> "Context":
         context = self
@@ -180,13 +190,16 @@ class Context:
             return self
         return self._under(old.variants.setdefault(unfolded, Rewrites(unfolded, old.substitutions)))
 
-    def learn(self, theorem: Theorem) -> "Context":
-        """Like `add`; and from a fact `x = t` on, normal forms have t for x."""
+    def learn(self, theorem: Theorem, *, unnamed: bool = False) -> "Context":
+        """Like `add`; and from a fact `x = t` on, normal forms have t for x.
+
+        With `unnamed`, t may hold the witness of an `exists` that the author has not named.
+        """
         context = self.add(theorem)
         digested = context.knowledge.ground[len(self.knowledge.ground) :]
         for part in (*logic.split(theorem), *digested):
             solved = context._solved(part)
-            if solved:
+            if solved and (unnamed or s.CHOOSE not in symbols_in(part.claim)):
                 old, (variable, equation) = context.rewrites, solved
                 new = Rewrites(old.unfolded, {**old.substitutions, variable: equation})
                 key = (equation.claim, equation.hypotheses)
@@ -240,7 +253,8 @@ class Context:
 def _digest(context: Context, fact: Theorem) -> Knowledge:
     """The knowledge of `context` and one more fact."""
     session, before = context.session, context.knowledge
-    doubts, depth, session.side_depth = session.doubts, session.side_depth, 0
+    outside = session.doubts, session.side_depth, session.nesting
+    session.side_depth = session.nesting = 0
     try:
         normal = context.tidy(fact)
         stated = {**before.stated, fact.claim: fact, normal.claim: normal}
@@ -248,7 +262,7 @@ def _digest(context: Context, fact: Theorem) -> Knowledge:
         found = [fact] if fact.claim.symbol is s.IN else []
         for clause in clauses(normal):
             if clause.variables:
-                general.append(clause)
+                general += [] if clause.is_higher_order else [clause]
                 continue
             stated[clause.theorem.claim] = clause.theorem
             ground.append(clause.theorem)
@@ -259,5 +273,5 @@ def _digest(context: Context, fact: Theorem) -> Knowledge:
             members.append(rules.convert(rules.congruence(member.claim.head, parts), member))
             stated[members[-1].claim] = members[-1]
     finally:
-        session.doubts, session.side_depth = doubts, depth
+        session.doubts, session.side_depth, session.nesting = outside
     return Knowledge(stated, tuple(ground), tuple(general), tuple(members))

@@ -162,25 +162,38 @@ class Inequality:
         for fact in islice(self._bounding_facts(), 12):
             for known in slacks(fact.claim):
                 scale = self._multiple(known)
-                if scale is None:
-                    continue
-                p, q = algebra.to_term(self.slack), algebra.to_term(known)
-                law = self.context.settle(_ADD_SCALED(p, scale, q), 1)
-                if law is None or not has_aggregate(self.context.normal(law.claim.args[1].args[0])):
-                    continue
-                law = logic.detach(
-                    law, Inequality(self.context, s.LE(ZERO, q), self.prove).read(fact)
-                )
-                if rest := self.prove(self.context, law.claim.args[0]):
-                    return self.conclude(logic.detach(law, rest))
+                if found := scale and self._less(fact, known, scale):
+                    return found
         return None
 
-    def read(self, fact: Theorem) -> Theorem:
-        """The goal `0 <= q`, from a fact that says so."""
+    def by_multiple(self) -> Theorem | None:
+        """The goal is a recent fact times something non-negative, such as an exponential."""
+        for fact in reversed(self.context.knowledge.ground[-4:]):
+            for known in slacks(fact.claim):
+                if len(known) != len(self.slack) or not known:
+                    continue
+                first = algebra.monomials(known)[0]
+                for monomial, c in islice(self.slack.items(), 4):
+                    if (c > 0) == (known[first] > 0):
+                        ratio = algebra.to_term(algebra.over({monomial: c}, first, known[first]))
+                        rest = s.SUB(
+                            algebra.to_term(self.slack), s.MUL(ratio, algebra.to_term(known))
+                        )
+                        if self.context.normal(rest) is ZERO:
+                            return self._less(fact, known, ratio)
+        return None
+
+    def _less(self, fact: Theorem, known: Polynomial, scale: Term) -> Theorem | None:
+        """Prove the goal less `scale` times a fact, whose slack is `known`."""
+        p, q = algebra.to_term(self.slack), algebra.to_term(known)
+        law = self.context.settle(_ADD_SCALED(p, scale, q), 1)
+        if law is None:
+            return None
         left, right = map(algebra.as_real, fact.claim.args)
-        same = algebra.slack(fact.claim) == self.slack
-        gap = s.SUB(right, left) if same else s.SUB(left, right)
-        return logic.follows(self.goal, fact, ring(self.goal.args[1], gap))
+        gap = s.SUB(right, left) if algebra.slack(fact.claim) == known else s.SUB(left, right)
+        law = logic.detach(law, logic.follows(s.LE(ZERO, q), fact, ring(q, gap)))
+        rest = self.prove(self.context, law.claim.args[0])
+        return rest and self.conclude(logic.detach(law, rest))
 
     def _bounding_facts(self) -> Iterator[Theorem]:
         context = self.context
@@ -204,7 +217,7 @@ class Inequality:
 
 
 def _are_alike(first: Term, second: Term) -> bool:
-    if first is second or first.head is not second.head:
+    if first is second or first.head is not second.head or (event(first) and event(second)):
         return False
     return first.symbol is not s.EXPECT or first.args[0] is second.args[0]
 

@@ -34,23 +34,44 @@ from symbound.tactics.shapes import (
     TRUE,
     atoms,
     fresh_argument,
+    has_aggregate,
     is_comparison,
     is_leaf,
     is_numeric,
     is_quantified,
     is_ring,
     is_scalar,
+    order,
+    visible_variables,
 )
 
 _RECENT_FACTS = 60
+_DEEPEST_NESTING = 2  # of side conditions that arise while one is being tried
 _MOST_FACTS = 400
 _MOST_CONGRUENCES = 80
 
 
 def solve(
-    context: Context, goal: Term, general: Sequence[Clause] = (), *, thorough: bool = True
+    context: Context,
+    goal: Term,
+    general: Sequence[Clause] = (),
+    *,
+    thorough: bool = True,
+    exhaustive: bool = True,
 ) -> Theorem | None:
-    problem = Problem(context, goal, general)
+    """Side conditions are not `thorough`. A step's first round is, but is not yet `exhaustive`."""
+    session = context.session
+    if not thorough and session.nesting > _DEEPEST_NESTING:
+        return None
+    session.nesting += not thorough
+    try:
+        return _solve(Problem(context, goal, general, thorough=thorough, exhaustive=exhaustive))
+    finally:
+        session.nesting -= not thorough
+
+
+def _solve(problem: "Problem") -> Theorem | None:
+    goal, thorough = problem.goal, problem.thorough
     if found := problem.linear():
         return found
     for _ in range(2):
@@ -59,7 +80,7 @@ def solve(
             return found
     problem.deepen(congruences=thorough)
     found = problem.linear() or problem.nonlinear(thorough=thorough)
-    if found or not thorough:
+    if found or not problem.exhaustive:
         return found
     problem.add_recent_facts()
     for _ in range(3):
@@ -71,8 +92,17 @@ def solve(
 
 
 class Problem:
-    def __init__(self, context: Context, goal: Term, general: Sequence[Clause] = ()) -> None:
-        self.context, self.goal = context, goal
+    def __init__(
+        self,
+        context: Context,
+        goal: Term,
+        general: Sequence[Clause] = (),
+        *,
+        thorough: bool = True,
+        exhaustive: bool = True,
+    ) -> None:
+        self.exhaustive = thorough and exhaustive
+        self.context, self.goal, self.thorough = context, goal, thorough
         knowledge = context.knowledge
         self.facts: dict[Term, Theorem] = {}
         self.atoms: dict[Term, int] = {}
@@ -81,7 +111,10 @@ class Problem:
         self._unused = list(reversed(knowledge.ground))
         self._done: set[object] = set()
         self._asked = {"linear": -1, "nonlinear": -1}
+        self._central = set(atoms(goal))  # the atoms that a side condition may instantiate on
         self._note(goal, NEGATIVE)
+        for variable in sorted(visible_variables(goal), key=order):
+            self.targets.add(variable)
         self._close()
 
     def add(self, theorem: Theorem) -> None:
@@ -109,7 +142,7 @@ class Problem:
         if has_product:
             found = decide(self.goal, facts, Method.NONLINEAR, 60_000 if thorough else 15_000)
         counts = all(atom.sort is INT for atom in _oracle_atoms(self.goal))
-        if not found and thorough and (has_product or counts):
+        if not found and self.exhaustive and (has_product or counts) and len(facts) < _RECENT_FACTS:
             found = decide(self.goal, facts, Method.MIXED, 40_000)
         return found
 
@@ -130,13 +163,25 @@ class Problem:
             for atom, polarity in list(self.atoms.items()):
                 if atom.symbol in QUANTIFIERS:
                     self._open_quantifier(atom, polarity)
-        found = [(c, m) for c in self.general if self._is_stale(c) for m in self._matches(c)]
+        wanted = [c for c in self.general if self.thorough or self._speaks_of_goal(c)]
+        found = [(c, m) for c in wanted if self._is_stale(c) for m in self._matches(c)]
+        # A lemma about `exp` alone would go on matching its own instances.
+        self.general = [c for c in self.general if not _matches_too_much(c)]
         for clause, match in found:
-            self._use(clause, match, automatic=False)
+            if self.exhaustive or self._is_in_range(clause, match):
+                self._use(clause, match, automatic=False)
         self._close()
 
     def deepen(self, *, congruences: bool) -> None:
         """Add what is dearer: lemmas on pairs of terms or with quantified premises, and more."""
+        numbers = {atom for atom in atoms(self.goal) if is_leaf(atom) and atom.sort is REAL}
+        for clause in self.general:
+            is_relevant = not numbers.isdisjoint(_oracle_atoms(clause.conclusion))
+            if is_relevant and self._first_time((clause, "sample")):
+                match = triggers.sample(clause, self.targets)
+                if match:
+                    self._use(clause, match, automatic=False)
+        self._close()
         self._apply_lemmas(dear=True)
         for atom in list(self.atoms):
             if not atom.free and atom.sort is REAL and self._first_time(("enclosure", atom)):
@@ -177,12 +222,36 @@ class Problem:
         shared = [atom for atom in atoms(fact) if atom in self.atoms]
         if not shared:
             return not atoms(fact)
-        if is_scalar(fact) and fact.symbol is not s.FINITE:
+        if _is_numerical(fact) or (self.thorough and is_scalar(fact)):
             return True
-        return any(not is_leaf(a) and not is_scalar(a) for a in shared) or any(
-            a in _oracle_atoms(fact) and (a.sort is BOOL or a.symbol not in REAL_FUNCTIONS)
-            for a in shared
-            if not is_leaf(a)
+        if is_comparison(fact) and any(
+            side.sort is REAL and side in self._central for side in fact.args
+        ):
+            return True
+        return any(
+            not is_leaf(a) and (a.symbol not in REAL_FUNCTIONS or not is_scalar(a)) for a in shared
+        )
+
+    def _is_in_range(self, clause: Clause, match: Match) -> bool:
+        """Whether each `x in A` that the instance asks for has at least been mentioned."""
+        guards = (p for p in clause.premises if p.symbol is s.IN and p.args[0] in clause.variables)
+        return all(
+            guard.args[1].symbol is s.INTERVAL
+            or guard in self.atoms
+            or guard in self.context.knowledge.stated
+            or self.context.normal(guard) is not guard
+            for guard in map(match.apply, guards)
+        )
+
+    def _speaks_of_goal(self, clause: Clause) -> bool:
+        if clause.conclusion is self.goal:
+            return True
+        conclusion, unknowns = atoms(clause.conclusion), clause.exact.variables
+        return self.context.session.nesting <= _DEEPEST_NESTING and any(
+            target in self._central
+            for pattern in triggers.patterns(clause)
+            if pattern in conclusion
+            for target in self.targets.like(pattern, unknowns)
         )
 
     def _apply_lemmas(self, *, dear: bool) -> None:
@@ -194,7 +263,9 @@ class Problem:
                     self._use(clause, match, automatic=True)
 
     def _is_stale(self, clause: Clause) -> bool:
-        size = sum(len(self.targets.like(t)) for t in triggers.patterns(clause))
+        size = sum(
+            len(self.targets.like(t, clause.exact.variables)) for t in triggers.patterns(clause)
+        )
         return self._first_time((clause, size, len(self.targets.leaves) * (not clause.triggers)))
 
     def _matches(self, clause: Clause) -> list[Match]:
@@ -213,9 +284,19 @@ class Problem:
             for _ in clause.premises:
                 premise = theorem.claim.args[0]
                 proof = home.knowledge.stated.get(premise)
-                if proof is None and is_quantified(premise) and premise not in self.atoms:
+                is_worth_trying = (automatic or self.thorough) and premise not in self.atoms
+                if (
+                    proof is None
+                    and is_worth_trying
+                    and (is_quantified(premise) or has_aggregate(premise))
+                ):
                     proof = home.side(premise)
-                    if proof is None and automatic and clause.conclusion.symbol is not s.EQ:
+                    if (
+                        proof is None
+                        and automatic
+                        and _is_dear(clause)
+                        and clause.conclusion.symbol is not s.EQ
+                    ):
                         return None
                 if proof is None:
                     guards.append(premise)
@@ -223,8 +304,11 @@ class Problem:
             return self._normalised(logic.discharge_all(guards, theorem), gently=automatic)
 
         home = self.context
-        if theorem := home.cached((clause, frozenset(match.terms.items())), build):
+        if theorem := home.cached(
+            (clause, frozenset(match.terms.items()), automatic or self.thorough), build
+        ):
             self.add(theorem)
+            self._central.update(() if automatic else atoms(theorem.claim))
 
     def _normalised(self, theorem: Theorem, *, gently: bool) -> Theorem:
         """Gently, `sqrt(x) * sqrt(x) = x` keeps its product and does not become `true`."""
@@ -276,9 +360,23 @@ class Problem:
         return is_new
 
 
+def _matches_too_much(clause: Clause) -> bool:
+    found = triggers.patterns(clause)
+    return bool(found) and all(pattern.symbol in REAL_FUNCTIONS for pattern in found)
+
+
 @lru_cache(maxsize=1024)
 def _is_dear(clause: Clause) -> bool:
     return len(clause.triggers) > 1 or any(map(is_quantified, clause.premises))
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_numerical(fact: Term) -> bool:
+    """Whether it is about numbers alone, and not about which of them are in some set."""
+    return is_scalar(fact) and all(
+        atom.sort is not BOOL or (atom.symbol is s.IN and atom.args[1].symbol is s.INTERVAL)
+        for atom in atoms(fact)
+    )
 
 
 def _normalise_atoms(context: Context, formula: Term) -> Theorem | None:

@@ -1,6 +1,6 @@
 """Gathering the terms of a polynomial under one `E` or one `sum`.
 
-`2 * (E[z ~ D] f(z)) - (E[y ~ Q] E[z ~ D] g(y, z)) + c` is `E[z ~ D] (2*f(z) - (E[y ~ Q] g(y, z)) + c)`,
+`2 * (E[z ~ D] f(z)) - E[y ~ Q] E[z ~ D] g(y, z)` is `E[z ~ D] (2*f(z) - E[y ~ Q] g(y, z))`,
 so it is non-negative if that body is. This is how linearity, monotonicity and the exchange of
 independent binders all come without a `by`.
 """
@@ -34,6 +34,13 @@ def binders(polynomial: Polynomial) -> list[Term]:
         return -gathered, -found.count(binder)
 
     return sorted(dict.fromkeys(found), key=reach)
+
+
+def is_homogeneous(term: Term) -> bool:
+    """Whether it has several terms, and one binder gathers them all."""
+    polynomial = expand(term)
+    first = binders(polynomial)[:1] if len(polynomial) > 1 else []
+    return any(all(_factor_under(m, binder) for m in polynomial) for binder in first)
 
 
 def gather(context: Context, polynomial: Polynomial, binder: Term) -> Theorem | None:

@@ -1,22 +1,40 @@
 """The union bound, with its accounting of delta, and what holds almost surely."""
 
-from collections.abc import Iterable, Iterator
-from itertools import combinations
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import UNIT, Polynomial, add, constant
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, lam, num
-from symbound.tactics import algebra, ground, logic
+from symbound.tactics import algebra, logic
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
-from symbound.tactics.decompose import LARGE, Inequality, slacks, standings
+from symbound.tactics.decompose import Inequality, slacks
 from symbound.tactics.shapes import ONE, event
 
 _MOST_EVENTS = 8
 _MOST_ATTEMPTS = 6
 
-_Likely = tuple[Term, int]  # a probability, and whether its event or the complement is likely
+
+@dataclass(frozen=True, eq=False)
+class _Likely:
+    """An event, or its complement, that fails with probability at most `risk`."""
+
+    probability: Term
+    is_positive: bool
+    risk: Term
+    fact: Theorem | None
+
+    def indicator(self, z: Term) -> Term:
+        indicator = self.probability.args[1](z)
+        return indicator if self.is_positive else s.SUB(ONE, indicator)
+
+    def happens(self, z: Term) -> Term:
+        (claim,) = self.probability.args[1](z).args
+        return claim if self.is_positive else s.NOT(claim)
 
 
 def supports(context: Context, distribution: Term, cited: Iterable[Clause]) -> list[Theorem]:
@@ -45,61 +63,54 @@ def _is_certainty(claim: Term) -> bool:
 
 def by_union_bound(problem: Inequality) -> Theorem | None:
     """If likely events together imply the goal's, it fails no more often than they do in sum."""
-    context = problem.context
-    for goal_event in (t for t in standings(problem.slack) if event(t[0])):
-        known = _likely_events(context, goal_event)
-        failed: list[set[_Likely]] = []
-        for chosen in _subsets(known):
-            if len(failed) == _MOST_ATTEMPTS or any(set(chosen) <= other for other in failed):
-                continue
-            inner, z = context.enter(goal_event[0].args[1])
-            total = s.SUB(ONE, num(len(chosen)))
-            for likely in chosen:
-                total = s.ADD(total, _indicator(likely, z))
-            sides = lam(z, total), lam(z, _indicator(goal_event, z))
-            law = context.lemmas.instance("E_mono", goal_event[0].args[0], *sides)
-            # The accounting is cheap, so it goes first.
-            union = context.normal(law.claim.args[1])
-            accounts = ground.solve(context.assume(union), problem.goal, thorough=False)
-            if accounts is None:
-                continue
-            claim = s.implies([_happens(likely, z) for likely in chosen], _happens(goal_event, z))
-            implied = problem.prove(inner, claim)
-            if implied is None:
-                failed.append(set(chosen))
-                continue
-            indicators = [t.args[1](z) for t, _ in (*chosen, goal_event)]
-            values = [context.lemmas.instance("ind_def", *t.args) for t in indicators]
-            pointwise = logic.follows(s.LE(sides[0](z), sides[1](z)), implied, *values)
-            return logic.cut(
-                context.tidy(logic.detach(law, rules.generalise(z, pointwise))), accounts
-            )
+    context, goal = problem.context, _read(problem.slack)
+    if goal is None:
+        return None
+    inner, z = context.enter(goal.probability.args[1])
+    for chosen, budget in _affordable(context, goal):
+        claim = s.implies([likely.happens(z) for likely in chosen], goal.happens(z))
+        implied = problem.prove(inner, claim)
+        if implied is None:
+            continue
+        total = reduce(s.ADD, [likely.indicator(z) for likely in chosen], num(1 - len(chosen)))
+        indicators = [likely.probability.args[1](z) for likely in (*chosen, goal)]
+        values = [context.lemmas.instance("ind_def", *t.args) for t in indicators]
+        pointwise = logic.follows(s.LE(total, goal.indicator(z)), implied, *values)
+        sides = lam(z, total), lam(z, goal.indicator(z))
+        law = context.lemmas.instance("E_mono", goal.probability.args[0], *sides)
+        union = logic.detach(law, rules.generalise(z, pointwise))
+        premises = [
+            context.tidy(t) for t in (union, budget, *filter(None, (e.fact for e in chosen)))
+        ]
+        return context.decide(problem.goal, premises)
     return None
 
 
-def _likely_events(context: Context, goal_event: _Likely) -> list[_Likely]:
-    found: dict[_Likely, None] = {}
+def _read(slack: Polynomial, fact: Theorem | None = None) -> _Likely | None:
+    """`slack >= 0` as a bound on how often one event, or its complement, fails."""
+    events = [atom for atom in algebra.atoms_of(slack) if event(atom)]
+    parts = algebra.linear_in(slack, events[0]) if len(events) == 1 else None
+    scale = parts and algebra.value(parts[0])
+    if not (parts and scale):
+        return None
+    risk = add(algebra.over(parts[1], UNIT, abs(scale)), constant(int(scale > 0)))
+    return _Likely(events[0], scale > 0, algebra.to_term(risk), fact)
+
+
+def _affordable(context: Context, goal: _Likely) -> list[tuple[tuple[_Likely, ...], Theorem]]:
+    """The largest sets of known events whose risks add up to no more than the goal allows."""
+    known: dict[tuple[Term, bool, Term], _Likely] = {}
     for fact in reversed(context.knowledge.ground):
-        for slack in slacks(fact.claim):
-            events = [t for t in standings(slack) if event(t[0])]
-            if len(events) == 1 and events[0][0].args[0] is goal_event[0].args[0]:
-                rest = algebra.linear_in(slack, events[0][0])
-                is_trivial = rest and algebra.value(rest[1]) == int(events[0][1] != LARGE)
-                if not is_trivial and events[0] != goal_event:
-                    found[events[0]] = None
-    return list(found)[:_MOST_EVENTS]
-
-
-def _subsets(events: list[_Likely]) -> Iterator[tuple[_Likely, ...]]:
-    for size in range(min(len(events), 4), 0, -1):
-        yield from combinations(events, size)
-
-
-def _indicator(likely: _Likely, z: Term) -> Term:
-    indicator = likely[0].args[1](z)
-    return indicator if likely[1] == LARGE else s.SUB(ONE, indicator)
-
-
-def _happens(likely: _Likely, z: Term) -> Term:
-    (claim,) = likely[0].args[1](z).args
-    return claim if likely[1] == LARGE else s.NOT(claim)
+        for likely in filter(None, (_read(slack, fact) for slack in slacks(fact.claim))):
+            if likely.probability.args[0] is goal.probability.args[0] and likely.risk is not ONE:
+                known.setdefault((likely.probability, likely.is_positive, likely.risk), likely)
+    found: list[tuple[tuple[_Likely, ...], Theorem]] = []
+    chosen: list[tuple[_Likely, ...]] = [()]
+    for likely in list(known.values())[:_MOST_EVENTS]:
+        for others in list(chosen):
+            risk = reduce(s.ADD, [other.risk for other in others], likely.risk)
+            if len(chosen) < 100 and (budget := context.side(s.LE(risk, goal.risk))):
+                chosen.append((*others, likely))
+                found.append((chosen[-1], budget))
+    largest = [pair for pair in found if not any(set(pair[0]) < set(other) for other in chosen)]
+    return sorted(largest, key=lambda pair: -len(pair[0]))[:_MOST_ATTEMPTS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
@@ -40,23 +41,33 @@ def prove(
     With `inequalities`, a goal about real functions gets the long search of `reals` as well.
     """
     context = context.unfolding(unfolded)
-    formulas = [goal, *(citation.opened.theorem.claim for citation in citations)]
+    formulas = [
+        goal,
+        *(citation.opened.theorem.claim for citation in citations),
+        *context.hypotheses,
+    ]
     everything = context.unfolding(_definitions(formulas))
-    failures = []
-    for attempt in dict.fromkeys([context, everything]):
-        step = Step(citations, last_resort=_real_inequality if inequalities else None)
-        context.session.fuel = fuel
-        try:
+    traces = {context: Trace()} | {everything: Trace()}
+    rounds = sorted(
+        product(range(3), traces.items()), key=lambda r: r[0] + (r[1][0] is not context)
+    )
+    session, reason = context.session, None
+    session.fuel, session.was_stopped = fuel, False
+    try:
+        # Each round allows one more choice that may be wrong. Most steps need none.
+        for guesses, (attempt, trace) in rounds:
+            last_resort = _real_inequality if inequalities and guesses == 1 else None
+            step = Step(citations, trace, guesses, last_resort=last_resort)
             if theorem := step.prove(attempt, goal):
                 return theorem
-            failures.append(Failure(step.trace, None))
-        except GaveUpError as limit:
-            failures.append(Failure(step.trace, str(limit)))
-        except RecursionError:
-            failures.append(Failure(step.trace, "the search went too deep"))
-        finally:
-            context.session.fuel, context.session.side_depth = float("inf"), 0
-    return failures[0]
+    except GaveUpError as limit:
+        reason = str(limit)
+    except RecursionError:
+        reason = "the search went too deep"
+    finally:
+        session.fuel, session.side_depth = float("inf"), 0
+    stop = "the clock stopped the oracle" if session.was_stopped else None
+    return Failure(traces[context], reason or stop)
 
 
 def _real_inequality(context: Context, goal: Term) -> Theorem | None:

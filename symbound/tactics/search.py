@@ -12,14 +12,15 @@ from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, lam
-from symbound.tactics import boundedness, ground, logic
+from symbound.tactics import boundedness, ground, linear, logic
 from symbound.tactics.citations import from_assumptions
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
+from symbound.tactics.decompose import Inequality
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import equal_up_to_ring
-from symbound.tactics.shapes import TRUE, is_comparison, is_quantified
+from symbound.tactics.shapes import TRUE, ZERO, is_comparison, is_quantified
 
 _DEEPEST_SIDE_CONDITION = 40
 
@@ -72,6 +73,9 @@ class Search:
         if goal.symbol is s.EXISTS:
             yield boundedness.exists_bound(context, goal)
         yield self.by_oracle(context, goal)
+        if goal.symbol is s.LE and goal.args[0] is ZERO and linear.is_homogeneous(goal.args[1]):
+            # A sum of squares, once multiplied out, shows its sign only when gathered again.
+            yield Inequality(context, goal, self.prove).pointwise(lambda _: [])
 
     def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
         return ground.solve(context, goal, thorough=False)
@@ -168,4 +172,8 @@ def side_condition(context: Context, goal: Term) -> Theorem | None:
         session.doubts += found is None
         return found
 
-    return home.cached(("side", goal), search)
+    # What fails for want of depth may yet succeed nearer the top.
+    shallow = home.rewrites.settled.get(("side", goal, 0))
+    if shallow and shallow.hypotheses <= home.hypotheses:
+        return shallow
+    return home.cached(("side", goal, max(session.nesting - 1, 0)), search)

@@ -138,7 +138,12 @@ def atoms(term: Term, polarity: int = POSITIVE) -> dict[Term, int]:
         inner = [polarity] * len(args)
         if symbol is s.NOT or symbol is s.IMPLIES:
             inner[0] = _FLIPPED[polarity]
-    elif (is_ring(term) and not (is_inverse(term) and not isinstance(args[1], Num))) or is_comparison(term) or symbol is s.IF or (symbol is s.EQ and args[0].sort is BOOL):
+    elif (
+        (is_ring(term) and not (is_inverse(term) and not isinstance(args[1], Num)))
+        or is_comparison(term)
+        or symbol is s.IF
+        or (symbol is s.EQ and args[0].sort is BOOL)
+    ):
         own = {}
     if term.sort.is_function and isinstance(term, Var):
         own = {term: BOTH}

@@ -7,7 +7,7 @@ from itertools import islice
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import REAL
+from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Term
 from symbound.tactics import ground, logic, monotone, probability
 from symbound.tactics.citations import Citation, is_probabilistic
@@ -19,6 +19,7 @@ from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import starting_at
 from symbound.tactics.search import Attempts, Search, opens, same_claim
 from symbound.tactics.shapes import (
+    AGGREGATES,
     TRUE,
     has_aggregate,
     is_comparison,
@@ -35,7 +36,8 @@ class Trace:
     missing: dict[str, Term] = field(default_factory=dict)  # a cited fact's unproved assumption
     applied: set[str] = field(default_factory=set)
     results: dict[tuple[Context, Term], tuple[Theorem | None, int]] = field(default_factory=dict)
-    instances: dict[object, Theorem | None] = field(default_factory=dict)
+    asked: dict[object, Theorem | None] = field(default_factory=dict)
+    instances: dict[object, tuple[Theorem | None, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Step(Search):
     citations: Sequence[Citation] = ()
     trace: Trace = field(default_factory=Trace)
     guesses: int = 2  # how many more choices that may be wrong lie on this branch
+    rewrites: int = 2  # how many more times the cited facts may rewrite it
+    depth: int = 60
     is_faithful: bool = True  # whether this goal is still made of the author's own subterms
     last_resort: Callable[[Context, Term], Theorem | None] | None = None
 
@@ -51,14 +55,14 @@ class Step(Search):
         if found or guesses >= self.guesses:
             return found
         self.trace.results[context, goal] = (None, self.guesses)
-        found = self.attempt(context, goal)
+        found = replace(self, depth=self.depth - 1).attempt(context, goal) if self.depth else None
         self.trace.results[context, goal] = (found, self.guesses)
         if found is None and self.is_faithful and not opens(goal):
             self.trace.stuck.append((context, goal))
         return found
 
     def suppose(self, context: Context, claim: Term) -> Context:
-        supposed = context.learn(rules.assume(claim))
+        supposed = context.learn(rules.assume(claim), unnamed=True)
         return context.assume(claim) if supposed.rewrites is context.rewrites else supposed
 
     @property
@@ -79,15 +83,30 @@ class Step(Search):
         yield from self.as_written(context, goal)
         if context.normal(goal) is TRUE:
             yield logic.backward(context.normalise(goal), logic.truth())
+        is_forced = bool(self.citations) and _differs_in_one_place(goal)
+        if is_forced:
+            yield from self._descend(context, goal)
+        if goal.symbol is s.EQ and not is_comparison(goal) and goal.args[0].sort is not BOOL:
+            sides = rewrite_parts(context, goal, Context.normalise)
+            plain = logic.right(sides) if sides else goal
+            for proof in self._descend(context, plain):
+                yield proof and logic.backward(sides, proof)
         informed = self._inform(context, goal)
         rewrite = informed.normalise(goal)
         normal = logic.right(rewrite) if rewrite else goal
+        if is_comparison(normal) and has_aggregate(normal):
+            proof = probability.by_union_bound(Inequality(informed, normal, self.prove))
+            yield proof and logic.backward(rewrite, proof)
+        if normal.symbol is s.LE and informed is not context:
+            proof = Inequality(informed, normal, Context.side).by_multiple()
+            yield proof and logic.backward(rewrite, proof)
         for proof in self._aside.in_normal_form(informed, normal, is_new=rewrite is not None):
             yield proof and logic.backward(rewrite, proof)
         if opens(normal) and rewrite:
             yield from self._by_rewriting(context, goal)
             return
-        yield from self._descend(context, goal)
+        if not is_forced and not (is_scalar(goal) and is_comparison(goal)):
+            yield from self._descend(context, goal)
         yield from self._by_rewriting(context, goal)
         for proof in self._decompose(informed, normal):
             yield proof and logic.backward(rewrite, proof)
@@ -95,8 +114,13 @@ class Step(Search):
             yield self.last_resort(informed, goal)
 
     def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
-        general = [c for citation in self.citations for c in citation.normal_clauses(context)]
-        return ground.solve(context, goal, general)
+        key = (context, goal, len(self.citations), self.guesses > 0)
+        if key not in self.trace.asked:
+            general = [c for citation in self.citations for c in citation.normal_clauses(context)]
+            self.trace.asked[key] = ground.solve(
+                context, goal, general, exhaustive=self.guesses > 0
+            )
+        return self.trace.asked[key]
 
     # Cited facts
 
@@ -106,21 +130,23 @@ class Step(Search):
     def _instance(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
         """The conclusion of a cited clause, if its premises can be shown."""
         theorem = clause.instance(found)
-        key = (context.home(theorem.claim), theorem.claim)
-        if key in self.trace.instances:
-            return self.trace.instances[key]
-        self.trace.instances[key] = None
+        home = context.home(theorem.claim)
+        key = (home, theorem.claim)
+        known, guesses = self.trace.instances.get(key, (None, -1))
+        if known or guesses >= self.guesses:
+            return known
+        self.trace.instances[key] = (None, self.guesses)
         others = [c for c in self.citations if c.opened.name != clause.name]
         prover = replace(self._guessing, citations=others)
         for _ in clause.premises:
             premise = theorem.claim.args[0]
-            proof = context.side(premise) or (self.guesses > 0 and prover.prove(key[0], premise))
+            proof = home.side(premise) or (self.guesses > 0 and prover.prove(home, premise))
             if not proof:
                 self.trace.missing.setdefault(clause.name, premise)
                 return None
             theorem = logic.detach(theorem, proof)
         self.trace.applied.add(clause.name)
-        self.trace.instances[key] = theorem if theorem.hypotheses <= key[0].hypotheses else None
+        self.trace.instances[key] = (theorem, self.guesses)
         return theorem
 
     def _inform(self, context: Context, goal: Term) -> Context:
@@ -138,19 +164,28 @@ class Step(Search):
             keep(clause, citation.near(context, clause, [goal], shares) if general else [Match()])
         for citation, clause in self._cited():
             others = [claim for claim, (source, _) in found.items() if source is not clause]
-            if clause.variables and others and not is_probabilistic(clause):
+            if (
+                clause.variables
+                and others
+                and not (is_probabilistic(clause) or is_scalar(clause.conclusion))
+            ):
                 keep(clause, citation.near(context, clause, [goal, *others], shares))
         for citation, clause in self._cited():
             if all(source is not clause for source, _ in found.values()):
                 keep(clause, citation.by_default(context, clause))
-        return context.add(*(theorem for _, theorem in found.values()))
+        # One whose premises could not be shown may still serve by cases, or by contraposition.
+        guarded = [
+            c.theorem for _, c in self._cited() if not c.variables and c.conclusion not in found
+        ]
+        return context.add(*guarded, *(theorem for _, theorem in found.values()))
 
     def _by_rewriting(self, context: Context, goal: Term) -> Attempts:
         """Use the cited facts at any depth: equations anywhere, inequalities where monotone."""
-        if not self.citations or self.guesses <= 0:
+        if not self.citations or self.rewrites <= 0:
             return
+        onward = replace(self._aside, rewrites=self.rewrites - 1)
         if rewrite := self._rewrite(context, goal):
-            proof = self._guessing.prove(context, logic.right(rewrite))
+            proof = onward.prove(context, logic.right(rewrite))
             yield proof and logic.backward(rewrite, proof)
         if goal.symbol not in (s.LE, s.LT) or goal.args[0].sort is not REAL:
             return
@@ -158,7 +193,7 @@ class Step(Search):
             if moved := monotone.rewrite(context, goal.args[direction], direction, self._move):
                 sides = list(goal.args)
                 sides[direction] = monotone.far_side(moved, direction)
-                rest = self._guessing.prove(context, goal.head(*sides))
+                rest = onward.prove(context, goal.head(*sides))
                 yield rest and logic.follows(goal, moved, rest)
 
     def _rewrite(self, context: Context, term: Term) -> Theorem | None:
@@ -179,7 +214,7 @@ class Step(Search):
 
     def _move(self, context: Context, term: Term, direction: int) -> Theorem | None:
         for citation, clause in self._cited():
-            if clause.conclusion.symbol is s.LE:
+            if clause.conclusion.symbol is s.LE and not is_probabilistic(clause):
                 for found in citation.at(context, clause, clause.conclusion.args[direction], term):
                     bound = self._instance(context, clause, found)
                     if bound := bound and monotone.restated(bound, term, direction):
@@ -190,22 +225,19 @@ class Step(Search):
 
     def _descend(self, context: Context, goal: Term) -> Attempts:
         """Where the two sides differ in one part only, compare those parts."""
-        if goal.symbol not in (s.LE, s.EQ) or (is_scalar(goal) and goal.args[0].sort is REAL):
+        if goal.symbol not in (s.LE, s.EQ):
             return
         left, right = goal.args
-        if left.head is not right.head or not left.args:
+        if left.head is not right.head or not left.args or left.sort is BOOL:
             return
-        places = [
-            k
-            for k, pair in enumerate(zip(left.args, right.args, strict=True))
-            if pair[0] is not pair[1]
-        ]
-        differing = (
-            [k for k in places if context.normal(s.EQ(left.args[k], right.args[k])) is not TRUE]
-            if len(places) > 1 and is_ring(left)
-            else places
-        )
-        if is_ring(left) and len(differing) > 1:
+        pairs = zip(left.args, right.args, strict=True)
+        if is_ring(left) and sum(context.normal(a) is not context.normal(b) for a, b in pairs) > 1:
+            return
+        if (
+            left.symbol in AGGREGATES
+            and left.args[0] is not right.args[0]
+            and not context.side(s.EQ(left.args[0], right.args[0]))
+        ):
             return
         if goal.symbol is s.EQ or left.symbol is None or left.symbol.body is not None:
             equation = self._congruent(context, left, right)
@@ -243,7 +275,6 @@ class Step(Search):
         if goal.symbol is s.LE and (split := problem.split()):
             premise = problem.prove(context, split[1])
             yield premise and problem.conclude(logic.detach(split[0], premise))
-        yield probability.by_union_bound(replace(problem, prove=self.prove))
         if goal.symbol is s.LE:
             cited = [clause for _, clause in self._cited()]
             yield problem.pointwise(lambda d: probability.supports(context, d, cited))
@@ -251,3 +282,13 @@ class Step(Search):
             if goal.symbol is s.LE:
                 yield guessing.by_chaining()
             yield guessing.by_pairs()
+
+
+def _differs_in_one_place(goal: Term) -> bool:
+    """As in `c * a <= c * b`, or `E[z ~ D] a <= E[z ~ D] b`."""
+    if not is_comparison(goal):
+        return False
+    left, right = goal.args
+    if left.head is not right.head or not (is_ring(left) or left.symbol in AGGREGATES):
+        return False
+    return sum(a is not b for a, b in zip(left.args, right.args, strict=True)) == 1

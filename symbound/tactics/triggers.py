@@ -2,14 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.terms import Term, Var, lam
 from symbound.tactics.clauses import Clause
 from symbound.tactics.matching import Match, Matcher
-from symbound.tactics.shapes import QUANTIFIERS, REAL_FUNCTIONS, atoms, family, is_leaf
+from symbound.tactics.shapes import (
+    QUANTIFIERS,
+    REAL_FUNCTIONS,
+    TRUE,
+    atoms,
+    family,
+    is_leaf,
+    visible_variables,
+)
 
 _MOST_INSTANCES = 60
 _MOST_GUESSES = 6
@@ -30,22 +38,57 @@ class Targets:
         self.count += term not in filed
         filed[term] = None
 
-    def like(self, pattern: Term) -> list[Term]:
-        return list(self.families.get(family(pattern), ()))
+    def like(self, pattern: Term, unknowns: frozenset[Var] = frozenset()) -> list[Term]:
+        if pattern.symbol is not None or pattern.head not in unknowns:
+            return list(self.families.get(family(pattern), ()))
+        # `?f(?z)` is like any application of something that is not built in.
+        return [
+            term
+            for members in self.families.values()
+            for term in members
+            if term.sort is pattern.sort
+            and len(term.args) - (term.symbol.arity if term.symbol else 0) >= len(pattern.args)
+        ]
 
     def matches(self, matcher: Matcher, pattern: Term, start: Match) -> Iterator[Match]:
-        for target in self.like(pattern):
+        for target in self.like(pattern, matcher.variables):
             yield from islice(matcher.matches(pattern, target, start), 2)
 
 
 def usable(clause: Clause, candidates: Iterable[Term]) -> list[Term]:
-    """Those that can serve as patterns: they have a fixed head, and an unknown."""
+    """Those that can serve as patterns: they have an unknown, and do not match everything."""
     unknowns = clause.exact.variables
     return [
         term
         for term in dict.fromkeys(candidates)
-        if term.head not in unknowns and not term.free.isdisjoint(unknowns)
+        if not term.free.isdisjoint(unknowns)
+        and (term.head not in unknowns or (term.args and _is_confined(term.head, clause)))
     ]
+
+
+def _is_confined(function: Term, clause: Clause) -> bool:
+    return any(p.symbol is s.IN and p.args[0] is function for p in clause.premises)
+
+
+def sample(clause: Clause, targets: Targets) -> Match | None:
+    """Some instance, at known members of its ranges and at arbitrary values otherwise.
+
+    It is what gives `c >= 0` from `forall h in H, z: Z: abs(l(h, z)) <= c`.
+    """
+    found = Match()
+    for premise in clause.premises:
+        if premise.symbol is s.IN and premise.args[0] in clause.variables:
+            member = next(targets.matches(clause.exact, premise, found), None)
+            if member is None and premise.args[1].symbol is s.INTERVAL:
+                member = next(
+                    clause.exact.matches(premise.args[0], premise.args[1].args[0], found), None
+                )
+            if member is None:
+                return None
+            found = member
+    for x in clause.variables:
+        found.terms.setdefault(x, s.CHOOSE(lam(x, TRUE)))
+    return None if clause.sorts else found
 
 
 @lru_cache(maxsize=4096)
@@ -91,7 +134,9 @@ def _covering(
         extensions = _guesses(clause, missing[0], targets, found)
     else:
         holders = [t for t in choices if unknown in t.free]
-        extensions = (m for t in holders for m in targets.matches(clause.solving, t, found))
+        extensions = chain.from_iterable(targets.matches(clause.solving, t, found) for t in holders)
+        if not any(unknown in visible_variables(t) for t in holders):
+            extensions = chain(extensions, _guesses(clause, unknown, targets, found))
         extensions = _with_equations(clause, unknown, extensions, found)
     seen = set()
     for extended in extensions:

@@ -3,7 +3,7 @@
 Both sides of `sum[i in 1..m] (2*a[i] + c) = 2 * (sum[j in 1..m] a[j]) + m*c` have one normal form,
 so that step needs no search. A normal form has
 
-- every predicate and set-valued definition unfolded, and the others when a step cites them;
+- every predicate and simple set unfolded, and the others when a step cites them;
 - every `[rewrite]` lemma applied wherever its side conditions can be shown;
 - arithmetic multiplied out, with `x/x`, `sqrt(x)^2` and `exp(a)*exp(b)` reduced (`products`);
 - constants pulled out of `sum`, `E` and `sup` (`binders`), and `if` and logic settled (`logical`).
@@ -14,13 +14,13 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL
-from symbound.kernel.terms import Num, Symbol, Term, Var
+from symbound.kernel.terms import Num, Symbol, Term, Var, fresh, lam
 from symbound.tactics import logic
 from symbound.tactics.congruence import rewrite_parts
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.normal import binders, functions, logical, products
-from symbound.tactics.shapes import is_ring
+from symbound.tactics.shapes import QUANTIFIERS, is_ring, symbols_in
 
 
 def normalise(context: Context, term: Term) -> Theorem | None:
@@ -44,6 +44,9 @@ def _compute(context: Context, term: Term) -> Theorem | None:
             return None
     if _unfolds(context, term):
         return _onward(context, rules.unfold(term.head, term.args))
+    arity = term.symbol.arity if term.symbol and term.symbol is not s.CHOOSE else len(term.args)
+    if len(term.args) > arity and (applied := _function_first(context, term, arity)):
+        return _onward(context, applied)
     # A logarithm is split while its argument is still a product.
     early = _by_rule(context, term) if term.symbol is s.LN else logical.decide_if(context, term)
     if early:
@@ -52,8 +55,19 @@ def _compute(context: Context, term: Term) -> Theorem | None:
     term = logic.right(parts) if parts else term
     if parts and is_ring(term):
         return _onward(context, parts)
-    step = _at_root(context, term) if term.args and not term.sort.is_function else None
+    is_whole = len(term.args) == term.symbol.arity if term.symbol else not term.sort.is_function
+    step = _at_root(context, term) if term.args and is_whole else None
     return logic.then(parts, step and _onward(context, step))
+
+
+def _function_first(context: Context, term: Term, arity: int) -> Theorem | None:
+    """`phi[i](x)`, with `phi[i]` rewritten."""
+    function = term.head(*term.args[:arity])
+    f = fresh("f", function.sort)
+    application = lam(f, f(*term.args[arity:]))
+    if equation := normalise(context, function):
+        return rules.congruence(application, [equation])
+    return logical.lift_if(application, [function])
 
 
 def _onward(context: Context, step: Theorem) -> Theorem | None:
@@ -61,11 +75,13 @@ def _onward(context: Context, step: Theorem) -> Theorem | None:
 
 
 def always_unfolds(symbol: Symbol) -> bool:
-    """Predicates and sets do: their meaning is in what they say of their members."""
+    """Predicates do, and sets unless they are as intricate as a convex hull."""
     sort = symbol.sort
     for _ in range(symbol.arity):
         sort = sort.args[1]
-    return sort is BOOL or sort.is_a("set")
+    if sort.is_a("set") and symbol.body is not None:
+        return symbols_in(symbol.body).isdisjoint(QUANTIFIERS)
+    return sort is BOOL
 
 
 def _unfolds(context: Context, term: Term) -> bool:
@@ -86,7 +102,7 @@ def _at_root(context: Context, term: Term) -> Theorem | None:
 
 
 def _by_rule(context: Context, term: Term) -> Theorem | None:
-    if term.symbol is None or term.sort.is_function:
+    if term.symbol is None or len(term.args) != term.symbol.arity:
         return None
     for clause in context.lemmas.tagged("rewrite", term.symbol):
         for found in clause.exact.matches(clause.conclusion.args[0], term):

@@ -8,6 +8,7 @@ from symbound.kernel.terms import Term, Var, lam
 from symbound.tactics import algebra, logic
 from symbound.tactics.congruence import same_supremum
 from symbound.tactics.context import Context
+from symbound.tactics.matching import replace
 from symbound.tactics.normal.products import starting_at
 from symbound.tactics.shapes import ZERO
 
@@ -27,6 +28,8 @@ def pull_out(context: Context, term: Term) -> Theorem | None:
         return same_supremum(context, term, fused, same_values)
     if term.symbol is s.SUP:
         return _supremum(context, term, x, expand(body))
+    if term.symbol is s.SUM and (equation := _exception(context, term, x)):
+        return equation
     groups = algebra.group(expand(body), lambda atom: x in atom.free)
     if len(groups) > 1 or algebra.value(next(iter(groups.values()))) != 1:
         return _linear(context, term, x, groups)
@@ -57,6 +60,21 @@ def _linear(
     f, g = lam(x, algebra.monomial_term(first)), lam(x, algebra.to_term(rest))
     law = linear_law(context, term.head(term.args[0]), algebra.to_term(groups[first]), f, g)
     return law and starting_at(term, law)
+
+
+def _exception(context: Context, term: Term, x: Var) -> Theorem | None:
+    """A sum whose body is special at one index is the plain sum, corrected at that index."""
+    members, f = term.args
+    for atom in algebra.atoms_of(expand(f(x))):
+        test = atom.args[0] if atom.symbol in (s.IF, s.IND) else atom
+        if test.symbol is s.EQ and x in test.args and "sum_except" in context.lemmas:
+            index = test.args[test.args[0] is x]
+            if x not in index.free:
+                plain = lam(x, replace(f(x), atom, atom.args[2] if atom.symbol is s.IF else ZERO))
+                law = context.lemmas.instance("sum_except", members, f, plain, index)
+                if equation := context.settle(law, 3):
+                    return equation
+    return None
 
 
 def _split_exponential(context: Context, term: Term, x: Var, monomial: Monomial) -> Theorem | None:

@@ -1,5 +1,7 @@
 """Normal forms of connectives, comparisons, quantifiers and `if`."""
 
+from collections.abc import Sequence
+
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
@@ -41,7 +43,7 @@ def simplify(context: Context, term: Term) -> Theorem | None:
     elif symbol is s.IF and len(args) == 3:
         simpler = args[1] if args[1] is args[2] else None
     else:
-        return _lift_if(term)
+        return lift_if(term.head, args)
     return simpler and logic.follows(s.EQ(term, simpler))
 
 
@@ -91,17 +93,15 @@ def _needless_quantifier(term: Term) -> Theorem | None:
     return logic.equivalence(rules.discharge(term, there), rules.discharge(body, back))
 
 
-def _lift_if(term: Term) -> Theorem | None:
+def lift_if(function: Term, args: Sequence[Term]) -> Theorem | None:
     """`f(if p then a else b)` is `if p then f(a) else f(b)`, where the oracle can see both."""
-    if term.symbol is s.CHOOSE and len(term.args) == 1:
-        return None
-    for place, arg in enumerate(term.args):
+    for place, arg in enumerate(args):
         if arg.symbol is s.IF and len(arg.args) == 3:
             condition, cases = arg.args[0], []
             for guard, branch in ((condition, arg.args[1]), (s.NOT(condition), arg.args[2])):
-                parts: list[Theorem | Term] = list(term.args)
+                parts: list[Theorem | Term] = list(args)
                 parts[place] = logic.follows(s.EQ(arg, branch), rules.assume(guard))
-                cases.append(rules.discharge(guard, rules.congruence(term.head, parts)))
+                cases.append(rules.discharge(guard, rules.congruence(function, parts)))
             lifted = s.IF(condition, *(case.claim.args[1].args[1] for case in cases))
-            return logic.follows(s.EQ(term, lifted), *cases)
+            return logic.follows(s.EQ(function(*args), lifted), *cases)
     return None

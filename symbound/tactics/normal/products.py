@@ -7,7 +7,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL, KernelError
-from symbound.kernel.terms import Lam, Num, Term, num
+from symbound.kernel.terms import Lam, Num, Term, fresh, lam, num
 from symbound.tactics import algebra, logic
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
@@ -22,6 +22,7 @@ def _if_nonzero(x: Term, left: Term, right: Term) -> Term:
     return s.IMPLIES(s.NOT(s.EQ(x, ZERO)), s.EQ(left, right))
 
 
+_REDUCIBLE = (s.DIV, s.SQRT, s.EXP, s.ABS)
 _CANCEL = logic.schema(REAL, lambda x: _if_nonzero(x, s.MUL(x, _inverse(x)), ONE))
 _TWICE = logic.schema(REAL, lambda x: _if_nonzero(x, _inverse(_inverse(x)), x))
 _PRODUCT = logic.schema(
@@ -117,22 +118,41 @@ def _reduce(context: Context, term: Term, polynomial: Polynomial) -> Theorem | N
 
 def _reductions(context: Context, monomial: Monomial) -> Iterator[Theorem | None]:
     """Attempts to show a part of the monomial equal to something simpler."""
-    exponents, lemma = dict(monomial), context.lemmas.instance
+    lemma = context.lemmas.instance
     exponentials: list[Term] = []
     for atom, exponent in algebra.factors(monomial):
         if is_inverse(atom):
             divisor = atom.args[1]
-            if (divisor.args[0] if divisor.symbol is s.TO_REAL else divisor) in exponents:
-                yield context.settle(_CANCEL(divisor), 1)
             yield _invert(context, divisor)
+            yield _cancel(context, atom, monomial)
         elif atom.symbol is s.SQRT and exponent > 1:
             yield context.settle(lemma("sqrt_sq", *atom.args), 1)
         elif atom.symbol is s.ABS and exponent > 1:
             yield lemma("abs_sq", *atom.args)
+        elif atom.symbol is s.IND and exponent > 1:
+            yield lemma("ind_sq", *atom.args)
         elif atom.symbol is s.EXP:
             exponentials += [atom.args[0]] * exponent
     if len(exponentials) > 1:
         yield lemma("exp_mul", *exponentials[:2])
+
+
+def _cancel(context: Context, inverse: Term, monomial: Monomial) -> Theorem | None:
+    """One step of long division: `x/x` is 1, and `x/(1 + x)` is `1 - 1/(1 + x)`."""
+    divisor = expand(inverse.args[1])
+    leading = max(algebra.monomials(divisor), key=lambda m: sum(n for _, n in m), default=UNIT)
+    if not leading or algebra.quotient(monomial, leading) is None:
+        return None
+    if len(divisor) > 1 and any(atom.symbol in _REDUCIBLE for m in divisor for atom, _ in m):
+        return None  # the remainder could grow back
+    law = context.settle(_CANCEL(inverse.args[1]), 1)
+    if law is None:
+        return None
+    product = s.MUL(algebra.monomial_term(leading), inverse)
+    excess = s.SUB(product, s.DIV(law.claim.args[0], num(divisor[leading])))
+    x = fresh("x", REAL)
+    shifted = rules.congruence(lam(x, s.ADD(excess, s.DIV(x, num(divisor[leading])))), [law])
+    return starting_at(product, shifted)
 
 
 def _invert(context: Context, divisor: Term) -> Theorem | None:
