@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from symbound.bounds.scalars import contains, uncoerced
+from symbound.bounds.scalars import operands, uncoerced
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term
 from symbound.tactics.shapes import ONE, ZERO
@@ -25,11 +25,11 @@ def position(term: Term, part: Term, direction: int, sees: Callable[[Term], bool
 def _occurrences(
     term: Term, part: Term, way: int, needs: tuple[Term, ...], sees: Callable[[Term], bool]
 ) -> Iterator[_Position]:
-    if uncoerced(term) is uncoerced(part):
+    if uncoerced(term) is part:
         yield way, needs
         return
     for place, arg in enumerate(term.args):
-        if contains(arg, uncoerced(part)):
+        if part in operands(arg):
             is_kept, more = _passage(term, place, sees)
             if is_kept is None:
                 yield None, ()

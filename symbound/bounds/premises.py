@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import islice
 
 from symbound.bounds import scalars
@@ -208,7 +209,7 @@ class Premises:
     def _by_facts(
         self, site: Site, instance: Instance, goal: Term, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
-        lemmas = self._lemmas(goal) if depth < _DEEPEST_LEMMA else []
+        lemmas = self._lemmas(goal) if is_defined(goal) and depth < _DEEPEST_LEMMA - 1 else []
         for entry, fact in (*((None, each) for each in self.assumed(site)), *lemmas):
             aligned = _aligned(fact, goal, instance)
             if aligned is None or (entry and not self.theory.is_usable(entry)):
@@ -228,7 +229,10 @@ class Premises:
             sides = (given, value) if direction == UP else (value, given)
             _, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
             for matched in islice(instance.matching(wanted, value), 1):
-                is_assumed = support.haves[0].claim in site.facts
+                is_assumed = not opened and all(not link.reasons for link in chain.links)
+                is_assumed = support.haves[0].claim in site.facts or (
+                    is_assumed and len(chain.links) < 2
+                )
                 yield matched, replace(support, haves=()) if is_assumed else support
 
     def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
@@ -250,6 +254,7 @@ class Premises:
             yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
 
 
+@lru_cache(maxsize=1024)
 def _unfolded(claim: Term) -> Term:
     return unfold(claim) if is_defined(claim) else claim
 

@@ -23,7 +23,16 @@ from symbound.syntax.printer import show
 from symbound.syntax.proofs import Use
 from symbound.syntax.statements import Assumption
 from symbound.tactics import prover
-from symbound.tactics.shapes import ONE, ZERO, conjuncts, is_comparison, is_numeric, symbols_in
+from symbound.tactics.shapes import (
+    ONE,
+    ZERO,
+    conjuncts,
+    has_aggregate,
+    is_comparison,
+    is_defined,
+    is_numeric,
+    symbols_in,
+)
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,12 @@ class Deriver:
         chains = self.search.run(site, inequality.right)
         if not chains:
             raise StuckError(stuck.explain(self.search))
+        for x in self.free:
+            if x not in self.block.variables and all(x not in c.last.free for c in chains):
+                raise StuckError(
+                    f"there is no `{x.name}` to minimise: neither this block nor a rule that "
+                    "applies has a free variable of that name"
+                )
         drafts = self._ranked([self._draft(start, chain) for chain in chains])
         return [self._proposal(start, opened, self._simplified(draft)) for draft in drafts]
 
@@ -119,7 +134,8 @@ class Deriver:
         use = self.block.start
         if use is None:
             assert self.block.bound is not None
-            return _Start(Inequality(self.block.bound, self.block.bound))
+            bound = self.block.bound
+            return _Start(Inequality(bound, bound), support=self._requirements(bound))
         if self._is_label(use):
             claim = next(a.term for a in self.block.assumptions if a.label == use.name)
             return _Start(self._inequality(claim, use), Have(claim))
@@ -134,6 +150,16 @@ class Deriver:
             return _Start(self._inequality(met.conclusion, use), fact, support + steps, met.shown)
         reason = stuck.unmet(premises, self.site, instance)
         raise StuckError(f"cannot start from `{use.name}`: {reason}")
+
+    def _requirements(self, term: Term) -> Support:
+        """What its definitions require, as far as lemmas show it. The checker needs it too."""
+        support = Support()
+        for part in scalars.operands(term):
+            if is_defined(part) and part.symbol and part.symbol.domain:
+                domain = part.symbol.specialise(part.symbol.domain, part.head)
+                for claim in conjuncts(domain(*part.args[: part.symbol.arity])):
+                    support += self.search.premises.show(self.site, claim, 1) or Support()
+        return Support(support.haves)
 
     def _named(self, instance: Instance) -> Instance:
         """Give each variable the block's own of that name, or else its only one that fits."""
@@ -201,7 +227,11 @@ class Deriver:
         at = samples.points(variables, limits) if len(drafts) > 1 else []
         at = at or samples.points(variables, drafts[0].limits) * (len(drafts) > 1)
         drafts.sort(
-            key=lambda d: (len(d.first.picked), float(f"{samples.typical(d.last, at):.11g}"))
+            key=lambda d: (
+                len(d.first.picked),
+                has_aggregate(d.last),
+                float(f"{samples.typical(d.last, at):.11g}"),
+            )
         )
         distinct: list[_Draft] = []
         for draft in drafts:
@@ -239,7 +269,7 @@ class Deriver:
         block, chain, inequality = self.block, draft.chain, start.inequality
         claim = inequality.claim(chain.last)
         if start.fact is None:
-            whole = chain.proving(claim)
+            whole = Chain(chain.first, (), start.support).then(chain).proving(claim)
         else:
             weaker = chain.proving(closed(opened, s.LE(chain.first, chain.last)), opened)
             haves = (*start.support.haves, start.fact, *[weaker] * bool(chain.links))

@@ -30,6 +30,17 @@ def operands(term: Term) -> Iterator[Term]:
         yield term
 
 
+def with_operand(term: Term, old: Term, new: Term) -> Term:
+    """Replace one of its `operands` by a real term, but not where it lies inside another."""
+    if uncoerced(term) is old and term.sort is REAL:
+        return new
+    if term is old:
+        return as_integer(new) or term
+    if term.symbol not in OPERATORS:
+        return term
+    return term.head(*(with_operand(arg, old, new) for arg in term.args))
+
+
 def summands(term: Term) -> list[Term]:
     if term.symbol is s.SUB:
         return [*summands(term.args[0]), s.NEG(term.args[1])]
@@ -47,10 +58,6 @@ def size(term: Term) -> int:
     if isinstance(term, Lam):
         return 1 + size(term.body)
     return (term.symbol is not s.TO_REAL) + sum(map(size, term.args))
-
-
-def contains(term: Term, part: Term) -> bool:
-    return replace(term, part, fresh("x", part.sort)) is not term
 
 
 def uncoerced(term: Term) -> Term:

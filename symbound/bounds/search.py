@@ -5,6 +5,7 @@ that is not yet allowed is bounded by each rule that fits, in turn, and then wha
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -46,7 +47,7 @@ class DeadEnd:
     depth: int
     rules: tuple[Instance, ...] = ()
     needs: Term | None = None
-    is_premise: bool = False
+    is_aside: bool = False  # it lies off the main line of the search
 
 
 @dataclass
@@ -67,7 +68,7 @@ class Search:
         )
         self._found: dict[tuple[Context, Term, int | None, frozenset[Var]], list[Chain]] = {}
         self._path: list[Term] = []
-        self._in_premise = False
+        self._in_premise = self._is_aside = False
 
     def run(self, site: Site, term: Term) -> list[Chain]:
         """First with the premises that are easily shown; failing that, with a few harder ones."""
@@ -83,8 +84,23 @@ class Search:
     def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[Chain]:
         """With no direction, only equations are applied."""
         part = next((t for t in scalars.operands(term) if not t.free <= self.allowed), None)
-        if part is None:
-            return [Chain(term)]
+        if part:
+            return self._through(site, term, part, direction)
+        # A sum is allowed as it is, but a rule may have a closed form for it.
+        part = next((t for t in scalars.operands(term) if t.symbol in AGGREGATES), None)
+        with self._aside():
+            further = self._through(site, term, part, direction) if part else []
+        return [*further, Chain(term)]
+
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        before, self._is_aside = self._is_aside, True
+        try:
+            yield
+        finally:
+            self._is_aside = before
+
+    def _through(self, site: Site, term: Term, part: Term, direction: int | None) -> list[Chain]:
         if part is scalars.uncoerced(term):
             return self._of_part(site, part, direction)
         way, signs = None, Support()
@@ -137,7 +153,8 @@ class Search:
                 follow(Chain(scalars.real(part), (link,), support + step))
         for other in (self._under_binder, self._by_definition):
             for chain in () if found else other(site, part, direction):
-                follow(chain)
+                with self._aside() if _is_of_library(chain, self.unfolded) else nullcontext():
+                    follow(chain)
         if not found:
             self._dead_end(site, part, direction, rules=tuple(unmet))
         return _best(found)
@@ -190,13 +207,18 @@ class Search:
     def _for_premise(self, site: Site, term: Term, direction: int) -> list[Chain]:
         before, self._in_premise = self._in_premise, True
         try:
-            return self.chains(site, term, direction)
+            with self._aside():
+                return self.chains(site, term, direction)
         finally:
             self._in_premise = before
 
     def _under_binder(self, site: Site, part: Term, direction: int | None) -> Iterator[Chain]:
         """Bound the body of a sum, an expectation or a supremum by what does not vary."""
-        if part.symbol not in AGGREGATES - {s.PROD} or direction is None:
+        if (
+            part.symbol not in AGGREGATES - {s.PROD}
+            or direction is None
+            or part.free <= self.allowed
+        ):
             return
         members, body = part.args
         x = fresh_argument(body)
@@ -236,8 +258,13 @@ class Search:
         rules: tuple[Instance, ...] = (),
         needs: Term | None = None,
     ) -> None:
-        end = DeadEnd(site, part, direction, len(self._path), rules, needs, self._in_premise)
+        end = DeadEnd(site, part, direction, len(self._path), rules, needs, self._is_aside)
         self.dead_ends.append(end)
+
+
+def _is_of_library(step: Chain, own: frozenset[Symbol]) -> bool:
+    """Whether it unfolds a definition that the user did not ask for."""
+    return is_defined(step.first) and symbols_in(step.first).isdisjoint(own)
 
 
 def _relation(direction: int | None) -> str:
@@ -246,9 +273,7 @@ def _relation(direction: int | None) -> str:
 
 def _lifted(term: Term, part: Term, inner: Chain, way: int | None, direction: int | None) -> Chain:
     """The step that puts the end of `inner` for `part` in `term`."""
-    right = scalars.put(term, {scalars.real(part): inner.last})
-    if (whole := scalars.as_integer(inner.last)) and whole.sort is part.sort:
-        right = scalars.put(right, {part: whole})
+    right = scalars.with_operand(term, part, inner.last)
     relation = "=" if inner.is_equation else _relation(direction)
     sides = (inner.first, inner.last) if way == UP else (inner.last, inner.first)
     claim = s.EQ(inner.first, inner.last) if inner.is_equation else s.LE(*sides)

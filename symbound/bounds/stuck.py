@@ -10,9 +10,9 @@ from symbound.bounds.theory import Instance
 from symbound.kernel.terms import Term, Var
 from symbound.syntax.printer import show
 from symbound.tactics.monotone import DOWN
+from symbound.tactics.shapes import is_numeric
 
 _MOST_RULES = 3
-_MOST_ENDS = 4
 
 
 class StuckError(Exception):
@@ -20,8 +20,8 @@ class StuckError(Exception):
 
 
 def explain(search: Search) -> str:
-    ends = sorted(search.dead_ends, key=lambda end: (end.is_premise, -end.depth))
-    main = [end for end in ends if not end.is_premise] or ends
+    ends = sorted(search.dead_ends, key=lambda end: (end.is_aside, -end.depth))
+    main = [end for end in ends if not end.is_aside] or ends
     for end in main:
         if end.needs:
             return (
@@ -34,9 +34,10 @@ def explain(search: Search) -> str:
             f"stuck at `{show(bare[0].term)}`: the bound depends on it, but it is not listed in "
             "`over`, and no assumption bounds it"
         )
-    near = [(end, _wants(search.premises, end)) for end in main if end.rules][:_MOST_ENDS]
-    for end, wants in near:
-        if wants:
+    # A rule that was made for the shape of the term says most about what its author meant.
+    main.sort(key=lambda end: not any(rule.is_particular for rule in end.rules))
+    for end in main:
+        if wants := _wants(search.premises, end):
             return "\n".join([f"stuck at `{show(end.term)}`: no rule applies", *wants])
     end = min(main, key=lambda end: (not _is_plain(end, search), scalars.size(end.term)))
     what = "result in scope" if search.using is None else "rule listed in `using`"
@@ -56,9 +57,14 @@ def _is_plain(end: DeadEnd, search: Search) -> bool:
 
 def _wants(premises: Premises, end: DeadEnd) -> list[str]:
     lacking = [(rule, premises.missing(end.site, rule)) for rule in end.rules]
-    nearest = sorted((pair for pair in lacking if pair[1]), key=lambda pair: len(pair[1]))
-    lines = (needs(rule, missing) for rule, missing in nearest)
+    lacking.sort(key=lambda pair: (not pair[0].is_particular, _is_blind(pair[0]), len(pair[1])))
+    lines = (needs(rule, missing) for rule, missing in lacking if missing)
     return list(dict.fromkeys(lines))[:_MOST_RULES]
+
+
+def _is_blind(rule: Instance) -> bool:
+    """Whether it leads to a set or a function that nothing in the term determines."""
+    return not all(map(is_numeric, rule.conclusion.free & rule.unknowns))
 
 
 def unmet(premises: Premises, site: Site, rule: Instance) -> str:

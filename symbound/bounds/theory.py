@@ -12,6 +12,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Lam, Term, Var, fresh, lam
 from symbound.syntax.entries import Entry
+from symbound.syntax.lexer import fold_name
 from symbound.syntax.proofs import Use
 from symbound.syntax.scope import Scope
 from symbound.syntax.statements import Statement
@@ -20,6 +21,7 @@ from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
 from symbound.tactics.shapes import conjuncts, is_numeric
 
+_WORD = re.compile(r"[\w']+")
 _CLAIM = re.compile(r"\bshow\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S)
 
 
@@ -33,14 +35,23 @@ class Instance:
     unknowns: frozenset[Var]
     sorts: frozenset[Sort] = frozenset()
     arguments: tuple[tuple[str, Term], ...] = ()
+    is_particular: bool = False  # it is about sets or classes of some one shape
     shown: tuple[Term, ...] = ()  # the premises that are dealt with
 
     @staticmethod
     def of(clause: Clause, arguments: Mapping[Var, Term] | None = None) -> "Instance":
         named = tuple((x.name, value) for x, value in (arguments or {}).items())
         unknowns = frozenset(clause.variables)
+        subject = clause.conclusion.args[0].args if clause.conclusion.args else ()
+        is_particular = any(arg.args for arg in subject)
         return Instance(
-            clause.name, clause.premises, clause.conclusion, unknowns, clause.sorts, named
+            clause.name,
+            clause.premises,
+            clause.conclusion,
+            unknowns,
+            clause.sorts,
+            named,
+            is_particular,
         )
 
     def matching(self, pattern: Term, target: Term) -> Iterator["Instance"]:
@@ -112,30 +123,29 @@ class Theory:
         return fact.opened(*self.scope.settings(fact.variables, use) if use else ())
 
     def about(self, name: str, part: Term | None = None) -> list[tuple[Entry, Instance]]:
-        """The results whose claim mentions `name`, newest first. Their text is looked at first,
+        """The results whose claim mentions `name`, the user's first. Their text is looked at first,
         since elaborating every statement of the library would take longer than the search.
 
         A `derive` block has a statement only after its own search, so it must fit `part`.
         """
-        word = re.compile(rf"(?<![\w']){re.escape(name)}(?![\w'])")
         found = []
-        for entry, claim in self._claims:
-            is_wanted = name in claim and word.search(claim)
-            if is_wanted and self.scope.names.find(entry.name) is entry and _fits(entry, part):
+        for entry, words in self._claims:
+            if name in words and self.scope.names.find(entry.name) is entry and _fits(entry, part):
                 if entry not in self._instances:
                     self._instances[entry] = self.instances(entry)
                 found += [(entry, instance) for instance in self._instances[entry]]
         return found
 
     @cached_property
-    def _claims(self) -> list[tuple[Entry, str]]:
+    def _claims(self) -> list[tuple[Entry, set[str]]]:
         def text(entry: Entry) -> str:
             if not entry.module.is_shipped:
                 return entry.source
             claim = _CLAIM.search(re.sub(r'"[^"]*"|#.*', "", entry.source))
             return claim[1] if claim and "whp" not in claim[1] else ""
 
-        return [(entry, text(entry)) for entry in reversed(self.entries)]
+        own_first = sorted(self.entries, key=lambda entry: entry.module.is_shipped)
+        return [(entry, set(map(fold_name, _WORD.findall(text(entry))))) for entry in own_first]
 
 
 def _fits(entry: Entry, part: Term | None) -> bool:
