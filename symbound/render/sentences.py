@@ -66,7 +66,7 @@ class Narrator(Passage):
             case tree.Whp(confidence, draws, event):
                 self.add("with probability at least ", *self.inline(confidence), " over ")
                 self.add(*listed([Math(self.printer.draws([draw]))] for draw in draws), ", ")
-                self.clause(event, is_claim=is_claim)
+                self._we_have(event, is_claim)
             case tree.Binder("forall", bindings, tree.Binary("=>", guard, body)) if _is_flat(guard):
                 self.add("for all ", *self.ranging(bindings), " such that ")
                 self.clause(guard)
@@ -93,7 +93,10 @@ class Narrator(Passage):
             case tree.Binary("<=>", left, right):
                 self._part(left, is_flat_enough=_is_leaf(left))
                 self.add(" if and only if ")
-                self._part(right, is_flat_enough=not _is(right, "=>", "<=>"))
+                if _is(right, "=>", "<=>"):
+                    self._part(right, is_flat_enough=False)
+                else:  # a trailing "for all" would seem to cover the left side too
+                    self.clause(right, is_claim=isinstance(right, tree.Binder))
             case tree.Binary("and" | "or" as word):
                 self._joined(word, _operands(expr, word), is_claim)
             case _:
@@ -123,7 +126,8 @@ class Narrator(Passage):
             self.pieces.insert(start, "we have ")
 
     def _part(self, expr: Expr, *, is_flat_enough: bool) -> None:
-        self.add("" if is_flat_enough else "(")
+        if not is_flat_enough:
+            self.add("(")
         self.clause(expr)
         if not is_flat_enough:
             self.add(")")

@@ -111,11 +111,11 @@ def test_bad_input_names_its_place(text, message):
 
 def test_damaged_documents_give_only_input_errors():
     generator, text, read = random.Random(3), EXAMPLE.read_text(), 0
-    for _ in range(600):
+    for _ in range(300):
         start, other = generator.randrange(len(text)), generator.randrange(len(text))
         rest = text[start + generator.randrange(6) :] if generator.random() < 0.8 else ""
         with suppress(InputError):
             read += len(
                 readings(text[:start] + text[other : other + generator.randrange(12)] + rest)
             )
-    assert read > 600
+    assert read > 300

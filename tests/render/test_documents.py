@@ -113,7 +113,17 @@ def test_markdown(tmp_path):
 
 
 def test_a_derivation_is_typeset_with_its_bound():
-    text = flat(symbound.latex("finite_class").text)
+    source = """import learning
+derive doubled:
+  fix m: nat, A: set vec, v: vec, r, N: real
+  assume m >= 1, finite(A), nonempty(A), bounded(m, A), card(A) <= N
+  assume forall a in A: norm(m, a - v) <= r
+  bound R(m, {2*a + v | a in A})
+  over m, r, N
+  using scale_shift, massart_radius
+"""
+    text = flat(symbound.latex(source).text)
+    assert r"\sbreason{by Lemma~2.1" in text
     assert r"\begin{proof}[Derivation]" in text
     assert r"\ln(N)" in text
 
