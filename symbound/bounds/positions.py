@@ -46,7 +46,7 @@ def _passage(
         return True, ()
     if symbol in (s.SUB, s.NEG):
         return symbol is s.SUB and place == 0, ()
-    if symbol in (s.SQRT, s.LN) or (symbol is s.ABS and sees(s.LE(ZERO, arg))):
+    if symbol in (s.SQRT, s.LN, s.ABS):
         return True, ((s.LT if symbol is s.LN else s.LE)(ZERO, arg),)
     if symbol is s.POW:
         return True, (s.LE(ONE, other),) if place else (s.LE(ZERO, arg), s.LT(ZERO, other))

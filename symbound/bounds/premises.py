@@ -26,7 +26,7 @@ from symbound.tactics.shapes import (
     symbols_in,
 )
 
-_DEEPEST_LEMMA = 3
+_DEEPEST_LEMMA = 4
 _MOST_VALUES = 3
 
 
@@ -151,6 +151,10 @@ class Premises:
 
     def _by_lemma(self, site: Site, claim: Term, depth: int) -> Support | None:
         inner, opened, goal = site.open(claim)
+        if goal.symbol is s.AND:
+            first = self.show(site, closed(opened, goal.args[0]), depth)
+            second = first and self.show(site, closed(opened, goal.args[1]), depth)
+            return first and second and first + second
         for entry, lemma in self._lemmas(goal):
             for matched in lemma.matching(lemma.conclusion, goal):
                 if goal in matched.premises or not self.theory.is_usable(entry):

@@ -103,7 +103,7 @@ class Deriver:
         start = self._start()
         inequality = start.inequality
         varying = [x for x in inequality.binders if x in inequality.right.free]
-        site = self.site.assume(*start.support.picked)
+        site = self.site.given(start.support)
         opened: tuple[Term, ...] = ()
         if varying:
             only_draws = set(varying) <= {x for x, _ in inequality.draws}
@@ -147,7 +147,7 @@ class Deriver:
         for met, support in premises.meet(self.site, instance, is_named=True):
             fact = Have(met.conclusion, reasons=met.cite(self.theory.scope.locals))
             steps = Support(steps=((met.name, met.conclusion),))
-            return _Start(self._inequality(met.conclusion, use), fact, support + steps, met.shown)
+            return _Start(self._inequality(met.conclusion, use), fact, steps + support, met.shown)
         reason = stuck.unmet(premises, self.site, instance)
         raise StuckError(f"cannot start from `{use.name}`: {reason}")
 

@@ -150,7 +150,7 @@ class Search:
                 right = scalars.real(met.conclusion.args[1 - side])
                 link = Link(relation, right, self.premises.cite(met, s.NEG(part)))
                 step = Support(steps=((met.name, met.conclusion),))
-                follow(Chain(scalars.real(part), (link,), support + step))
+                follow(Chain(scalars.real(part), (link,), step + support))
         for other in (self._under_binder, self._by_definition):
             for chain in () if found else other(site, part, direction):
                 with self._aside() if _is_of_library(chain, self.unfolded) else nullcontext():
