@@ -18,7 +18,7 @@ from symbound.syntax.printer import show
 from symbound.syntax.proofs import Proof
 from symbound.syntax.tree import Binding
 from symbound.tactics import logic
-from symbound.tactics.shapes import FALSE, is_defined, is_numeric
+from symbound.tactics.shapes import FALSE, fresh_argument, is_defined, is_numeric
 
 
 class _MisfitError(Exception):
@@ -91,6 +91,9 @@ class Block:
                 value = scope.term(step.value, predicate.sort.args[0])
                 self.state = state.name(step.name, value, step.place)
                 self._reduce(predicate(value), partial(rules.exhibit, predicate, value))
+                x = fresh_argument(predicate)
+                if predicate(x).symbol is s.AND and _is_range_of(x, predicate(x).args[0]):
+                    self._postpone_range(step.place)
             case proofs.Suppose():
                 self._suppose(step)
             case proofs.Obtain():
@@ -101,6 +104,17 @@ class Block:
                 theorem = self.nested(inside, self.goal, step.proof, step.place)
                 self.state = state.assume(s.NOT(condition))
                 self.closers.append(partial(logic.by_cases, condition, theorem))
+
+    def _postpone_range(self, place: Place) -> None:
+        """A witness must be in its range. That is shown last, with the proof's closing facts."""
+        in_range, rest = self.goal.args
+
+        def close(theorem: Theorem) -> Theorem:
+            shown = self.stepper.step(self.state, in_range, self.closing, place)
+            return logic.both(shown, theorem)
+
+        if rest.symbol is s.EXISTS:
+            self._reduce(rest, close)
 
     def _reduce(self, goal: Term, close: Callable[[Theorem], Theorem]) -> None:
         self.goal = goal

@@ -22,6 +22,7 @@ from symbound.tactics import logic, prover
 from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Fact
 from symbound.tactics.lemmas import Lemmas
+from symbound.tactics.prover import Failure
 from symbound.tactics.shapes import FALSE
 
 
@@ -91,13 +92,11 @@ class Examination:
         return isinstance(outcome, Theorem) and all(isinstance(o, Entry) for o in outcome.origins)
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
-        outcome = self.stepper.attempt(state, obligation.everywhere, Cited(), inequalities=False)
-        if not isinstance(outcome, Theorem):
-            informed, cited = self._with_proved_facts(state), self._lent()
-            for goal in dict.fromkeys([obligation.everywhere, obligation.almost_surely]):
-                outcome = self.stepper.attempt(informed, goal, cited)
-                if isinstance(outcome, Theorem):
-                    break
+        informed = self._with_proved_facts(state)
+        outcome: Theorem | Failure | None = informed.context.side(obligation.everywhere)
+        for goal in dict.fromkeys([obligation.everywhere, obligation.almost_surely]):
+            if not isinstance(outcome, Theorem):
+                outcome = self.stepper.attempt(informed, goal, self._lent())
         if not isinstance(outcome, Theorem):
             summary = f"could not show that `{show(obligation.subterm)}` is defined, which needs"
             self.stepper.skip(
@@ -115,6 +114,8 @@ class Examination:
 
     def _with_proved_facts(self, state: State) -> State:
         """With each `have` of the proof that rests on these assumptions alone."""
+        if state.assumed == self._block.state.assumed:
+            return self._block.state
         allowed, known = set(state.assumed), set(state.facts)
         for fact in self._block.state.facts:
             if fact not in known and fact.hypotheses <= allowed:

@@ -79,6 +79,8 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
     if hidden.isdisjoint(term.free):
         return logic.at_most_itself(term)
     home = context.home(term)
+    while context is not home and context.parent:  # these variables may be bound anew
+        hidden, context = hidden - {context.about}, context.parent
 
     def search() -> Theorem | None:
         found = next(filter(None, _attempts(home, term, direction, hidden)), None)

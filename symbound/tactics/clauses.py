@@ -37,7 +37,7 @@ class Clause:
 
     @cached_property
     def is_higher_order(self) -> bool:
-        """Whether it is for all functions of a sort. It then matches too much to be used unasked."""
+        """Whether it is for all functions of a sort. Those match too much to be used unasked."""
         ranged = {p.args[0] for p in self.premises if p.symbol is s.IN}
         return any(x.sort.is_function and x not in ranged for x in self.variables)
 

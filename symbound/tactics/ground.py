@@ -33,6 +33,7 @@ from symbound.tactics.shapes import (
     REAL_FUNCTIONS,
     TRUE,
     atoms,
+    family,
     fresh_argument,
     has_aggregate,
     is_comparison,
@@ -330,7 +331,10 @@ class Problem:
                 example = rules.exhibit(predicate, x, rules.assume(predicate(x)))
                 general = rules.generalise(x, rules.discharge(predicate(x), example))
             if not (atom.symbol is s.FORALL and atom in self.context.knowledge.stated):
-                self.general += clauses(general, open_exists=atom.symbol is s.FORALL)
+                opened = list(clauses(general, open_exists=atom.symbol is s.FORALL))
+                self.general += opened
+                if atom is self.goal:
+                    self._add_facts_like([t for c in opened for t in triggers.patterns(c)])
         if polarity & (BOTH - universal) and self._first_time((atom, "witness")):
             if atom.symbol is s.FORALL:
                 witness = logic.hardest_case(atom)
@@ -342,6 +346,13 @@ class Problem:
             pairs = zip(parts, witness.claim.args, strict=True)
             rewrite = rules.congruence(witness.claim.head, [new or old for new, old in pairs])
             self.add(rules.convert(rewrite, witness))
+
+    def _add_facts_like(self, patterns: Sequence[Term]) -> None:
+        """Facts that may name a witness."""
+        families = set(map(family, patterns))
+        for theorem in self._unused[:_RECENT_FACTS]:
+            if not families.isdisjoint(map(family, atoms(theorem.claim))):
+                self.add(theorem)
 
     def _similar_atoms(self) -> Iterable[tuple[Term, Term]]:
         for members in list(self.targets.families.values()):
