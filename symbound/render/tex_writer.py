@@ -29,7 +29,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 # Each is made only if the document lacks it, so that a lecturer's own styles apply to a fragment.
 _MACROS = r"""\providecommand{\sbmark}[2]{{\normalfont\footnotesize
   \leavevmode\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfill
-  \texttt{#1}\ifx\relax#2\relax\else\quad\textsf{[#2]}\fi\par}\nopagebreak\noindent\ignorespaces}
+  \texttt{#1}\ifx\relax#2\relax\else\nobreak\quad\textsf{[#2]}\fi\par}\nopagebreak\noindent\ignorespaces}
 \providecommand{\sbreason}[1]{\tag*{\footnotesize#1}}
 \ifcsname sbsteps\endcsname\else\newenvironment{sbsteps}
   {\list{}{\leftmargin=1.5em\topsep=2pt\parsep=2pt}\item\relax}{\endlist}\fi
@@ -180,7 +180,8 @@ def _display(display: p.Display, room: float, ends_proof: bool) -> str:
     rows, start = display.rows, display.start
     reasons = [_reason(row.reason, is_chain=start is not None) for row in rows]
     closing = ""
-    if ends_proof and reasons[-1]:
+    if ends_proof and any(reasons):
+        reasons[-1] = reasons[-1] or r" \sbreason{}"  # \qedhere loses its way among tags
         reasons[-1], closing = (
             reasons[-1][:-1] + r"\quad\normalsize\qedsymbol}",
             "\n\\let\\qed\\relax",
