@@ -16,6 +16,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.diagnosis import suggestion
 from symbound.syntax.entries import Entry
 from symbound.syntax.modules import files_under
+from symbound.syntax.printer import show
 from symbound.syntax.proofs import uses_in
 
 FINITE_SUPPORT = (
@@ -41,6 +42,7 @@ class Result:
     errors: list[Error] = field(default_factory=list)
     witness: dict[str, str] | None = None
     file: str = ""
+    conditions: list[str] = field(default_factory=list)  # what a `derive` block had to assume
     finite_support: bool = False  # it speaks of a distribution, and covers finitely supported ones
 
     def __str__(self) -> str:
@@ -48,6 +50,7 @@ class Result:
         cites = [name for name in self.cites if name != self.name]
         lines = [f"{self.status:<10} {self.name}{mark}"]
         lines[0] += f"  (rests on the citation of {', '.join(cites)})" if cites else ""
+        lines[0] += f"  (also assumes {', '.join(self.conditions)})" if self.conditions else ""
         for error in self.errors:
             first, _, rest = error.message.partition("\n")
             lines.append(f"  {self.file}:{error.line}:{error.column}: {first}")
@@ -151,7 +154,8 @@ def check(
     if failures and len(sources) == 1:
         raise failures[0]
     good = [status for status in ESTABLISHED if not (strict and status == "cited")]
-    ok = not failures and all(result.status in good for result in results)
+    nothing_read = skipped and not results
+    ok = not (failures or nothing_read) and all(result.status in good for result in results)
     unreadable = list(dict.fromkeys(map(str, failures)))
     return CheckReport(results, ok, skipped, unreadable, {e.name: e for e in entries})
 
@@ -191,8 +195,16 @@ def _result(checker: Checker, entry: Entry, allowed: set[str] | None) -> Result:
         errors,
         verdict.witness,
         entry.place.file,
+        _picked_up(checker, entry),
         has_distribution,
     )
+
+
+def _picked_up(checker: Checker, entry: Entry) -> list[str]:
+    if entry.kind != "derive" or isinstance(checker.derivation(entry), Problem):
+        return []
+    stated = {assumption.term for assumption in entry.derivation.assumptions}
+    return [show(a.term) for a in checker.statement(entry).assumptions if a.term not in stated]
 
 
 def _forbidden(checker: Checker, entry: Entry, allowed: set[str]) -> list[Problem]:

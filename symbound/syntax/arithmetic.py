@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -75,6 +75,8 @@ class Arithmetic:
 
     def power(self, expr: tree.Binary, bound: Bound) -> Draft:
         base, solver = self.infer(expr.left, bound), self.solver
+        if _is_whole(expr.right) and (_is_whole(expr.left) or resolve(base.shape) is INT):
+            return self._whole_power(base, self.check(expr.right, REAL, bound))
         shape, exponent_shape, outcome = solver.unknown(), solver.unknown(), solver.unknown()
 
         def attempt() -> Sequence[Unknown]:
@@ -105,6 +107,16 @@ class Arithmetic:
 
         return Draft(shape, build)
 
+    def _whole_power(self, base: Draft, exponent: Callable[[], Term]) -> Draft:
+        """`10^9` or `n^2` is real, but may stand where an integer is demanded."""
+        shape = self.solver.unknown(numeric=True, prefers_real=True)
+
+        def build() -> Term:
+            power = s.POW(builtin.coerce(base.build(), REAL), exponent())
+            return power if sort_of(shape) is REAL else s.FLOOR(power)
+
+        return Draft(shape, build)
+
     def extremum(self, symbol: Symbol, operands: Sequence[tree.Expr], bound: Bound) -> Draft:
         shape = self.solver.unknown(numeric=True, prefers_real=True)
         builders = [self.check(operand, shape, bound) for operand in operands]
@@ -117,3 +129,7 @@ class Arithmetic:
             return combine(*terms) if symbol is s.ABS else reduce(combine, terms)
 
         return Draft(shape, build)
+
+
+def _is_whole(expr: tree.Expr) -> bool:
+    return isinstance(expr, tree.Numeral) and expr.text.isdigit()

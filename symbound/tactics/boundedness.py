@@ -166,6 +166,7 @@ def _from_facts(context: Context, term: Term, direction: int) -> Iterator[Theore
 
 def _facts_about(context: Context, atom: Term) -> Iterator[Theorem]:
     knowledge = context.knowledge
+    members = triggers.Targets(member.claim for member in reversed(knowledge.members))
     for clause in knowledge.general:
         for pattern in triggers.patterns(clause):
             if pattern.symbol not in (atom.symbol, None):
@@ -173,6 +174,8 @@ def _facts_about(context: Context, atom: Term) -> Iterator[Theorem]:
             for found in clause.exact.matches(pattern, atom):
                 # A Lipschitz function is bounded by comparing it with its value at 0.
                 found.terms = {x: ZERO for x in clause.variables if x.sort is REAL} | found.terms
+                if not clause.is_complete(found):
+                    found = triggers.in_ranges(clause, members, found) or found
                 if clause.is_complete(found):
                     if fact := context.settle(clause.instance(found), len(clause.premises)):
                         yield context.tidy(fact)

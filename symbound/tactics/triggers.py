@@ -70,22 +70,31 @@ def _is_confined(function: Term, clause: Clause) -> bool:
     return any(p.symbol is s.IN and p.args[0] is function for p in clause.premises)
 
 
+def in_ranges(clause: Clause, targets: Targets, found: Match) -> Match | None:
+    """Extend a match by the first known member of each range."""
+    for premise in reversed(clause.premises):
+        if premise.symbol is s.IN and not clause.exact.is_known(premise, found):
+            element, members = premise.args
+            choices = targets.matches(clause.exact, premise, found)
+            if members.symbol is s.INTERVAL and clause.exact.is_known(members, found):
+                choices = chain(
+                    choices, clause.exact.matches(element, found.apply(members.args[0]), found)
+                )
+            extended = next(choices, None)
+            if extended is None:
+                return None
+            found = extended
+    return found
+
+
 def sample(clause: Clause, targets: Targets) -> Match | None:
     """Some instance, at known members of its ranges and at arbitrary values otherwise.
 
     It is what gives `c >= 0` from `forall h in H, z: Z: abs(l(h, z)) <= c`.
     """
-    found = Match()
-    for premise in clause.premises:
-        if premise.symbol is s.IN and premise.args[0] in clause.variables:
-            member = next(targets.matches(clause.exact, premise, found), None)
-            if member is None and premise.args[1].symbol is s.INTERVAL:
-                member = next(
-                    clause.exact.matches(premise.args[0], premise.args[1].args[0], found), None
-                )
-            if member is None:
-                return None
-            found = member
+    found = in_ranges(clause, targets, Match())
+    if found is None:
+        return None
     for x in clause.variables:
         found.terms.setdefault(x, s.CHOOSE(lam(x, TRUE)))
     return None if clause.sorts else found
