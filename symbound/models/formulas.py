@@ -95,6 +95,8 @@ class _Builder:
             step = s.IF(s.LE(t, knot), self.parameter(REAL), self.parameter(REAL))
             return s.IND(s.LT(knot, t)) if pick.random() < 0.5 else step
         left, right = (self.parameter(REAL, pick.choice(_SLOPES)) for _ in range(2))
+        if chance < 0.8:
+            return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
 
 

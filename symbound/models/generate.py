@@ -19,6 +19,7 @@ from symbound.models.truth import LIKELY, Exhausted, Undefined, Unknown
 from symbound.models.values import Formula
 
 _LONGEST = 400  # entries drawn for one sequence
+_MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
 _PASSES = 4
 _FAR = 10**4
 
@@ -81,6 +82,17 @@ class Generator:
             if x not in known:
                 evaluator.values[x] = self.drawer.value(x.sort)
         problem.apply_fixed(evaluator)
+        self._finish()
+
+    def vary(self) -> None:
+        """Draw one variable of the model afresh."""
+        x = self.random.choice([x for x in self.problem.drawn if x.sort is not INT])
+        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
+        self._finish()
+
+    def _finish(self) -> None:
+        problem, evaluator, pick = self.problem, self.evaluator, self.random
+        integers = [x for x in problem.variables if x.sort is INT]
         if self._fit(problem.parts, set(problem.drawn)):
             for x in problem.scalars:
                 is_length = problem.has_sequences and x.sort is INT and x is integers[0]
@@ -103,9 +115,15 @@ class Generator:
             _LONGEST, max(1, lengths[0] if pick.random() < 0.7 else max(lengths)) + spare
         )
         if self.problem.has_sequences and self.drawer.length > 16 and self.scale is not LONG:
+            length = self.drawer.length
+            most = max(
+                k
+                for k in range(2, 7)
+                if k == 2 or math.comb(length + k - 1, length) <= _MOST_COUNTS
+            )
             self.drawer.largest_set = LONG.largest_set
             for sort in evaluator.sizes.keys() - self.problem.fixed.types.keys():
-                evaluator.sizes[sort] = 2
+                evaluator.sizes[sort] = max(2, min(evaluator.sizes[sort], most))
             evaluator.spaces = {}
         for sort in self.problem.sorts:  # a type that only indexes a class may as well be larger
             named = sort in self.problem.fixed.types

@@ -6,7 +6,7 @@ from functools import partial
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Symbol, Term
+from symbound.kernel.terms import Symbol, Term, var
 from symbound.models import arithmetic, sets, shapes
 from symbound.models.arithmetic import EXACT, Lifted, Number, equals, less, require, whole
 from symbound.models.binders import Rule
@@ -54,8 +54,34 @@ def _connective(context: Context, term: Term, scope: Scope) -> Code:
     return run
 
 
+def _table_subject(term: Term) -> Term | None:
+    """The `S[i]` of `if S[i] = z1 then 0 else if S[i] = z2 then 1 else 2`."""
+    test = term.args[0]
+    if not (shapes.is_call(test, s.EQ) and shapes.is_call(test.args[0], s.INDEX)):
+        return None
+    subject = test.args[0]
+    while shapes.is_call(term, s.IF):
+        test, yes, term = term.args
+        if not (shapes.is_call(test, s.EQ) and test.args[0] is subject and not yes.free):
+            return None
+    return subject if subject.sort.is_variable and not term.free else None
+
+
 def _if(context: Context, term: Term, scope: Scope) -> Code:
     test, yes, no = _arguments(context, term, scope)
+    subject = _table_subject(term)
+    if subject is not None:  # a table, written out: see OpenAtom
+        x = var("key", subject.sort, -1 - len(scope))
+        key = context.compile(subject, scope)
+        row = context.compile(shapes.replaced(term, {subject: x}), (*scope, x))
+
+        def look_up(frame: Frame) -> Value:
+            atom = key(frame)
+            if type(atom) is int:
+                return row((*frame, atom))
+            return atom.select(lambda each: row((*frame, each)))
+
+        return look_up
 
     def run(frame: Frame) -> Value:
         p = single(test(frame))

@@ -14,6 +14,7 @@ from symbound.kernel.symbols import EXISTS
 from symbound.kernel.terms import Term, Var
 from symbound.models import shapes
 from symbound.models.arithmetic import EXACT
+from symbound.models.context import Context
 from symbound.models.draw import Drawer
 from symbound.models.sets import exact_key
 from symbound.models.truth import TRUE, Exhausted, Undefined, Unknown, Value
@@ -29,7 +30,7 @@ _MOST_NUMBERS, _MOST_OTHERS = 400, 40
 _RANDOM_SOLUTIONS, _MOST_TURNS = 12, 300
 
 
-def _in_model(context: "Evaluator", sort: Sort) -> Iterator[Value]:
+def _in_model(context: Context, sort: Sort) -> Iterator[Value]:
     """The values that the statement's own variables have or hold, in the order of their names."""
     own = sorted((x for x in context.values if not x.serial), key=lambda x: x.name)
     for x in own:
@@ -40,7 +41,7 @@ def _in_model(context: "Evaluator", sort: Sort) -> Iterator[Value]:
             yield from value.items[:20]
 
 
-def model_length(context: "Evaluator") -> int:
+def model_length(context: Context) -> int:
     lengths = [n for n in _in_model(context, INT) if type(n) is int and n <= 2000]
     return max([1, *lengths]) if lengths else 3
 

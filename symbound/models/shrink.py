@@ -92,10 +92,9 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
                 yield replace(value, parameters=value.parameters | {x: other})
     elif isinstance(value, Seq | Table):
         kind, entries = type(value), value.entries
-        if kind is Seq or not is_flat(sort.args[0]):
-            keys = list(entries)
-            for size in sorted({1, len(keys) // 2, len(keys) - 1} & set(range(1, len(keys)))):
-                yield kind({key: entries[key] for key in keys[:size]}, value.default)
+        if kind is Table and not is_flat(sort.args[0]):
+            for key in entries:
+                yield Table({k: x for k, x in entries.items() if k != key}, value.default)
         for key, entry in entries.items():
             for other in _plainer(sort.args[-1], entry):
                 yield kind(entries | {key: other}, value.default)
@@ -160,6 +159,36 @@ def _without_coordinate(model: Model, j: int) -> Model:
     return replace(model, values=_each_value(model, step))
 
 
+def _cut(model: Model, length: int, shorter: int) -> Model:
+    """Keep the first coordinates, in the sequences and in the formulas that sum over them."""
+
+    def step(sort: Sort, value: Value) -> Value:
+        if isinstance(value, Seq):
+            return Seq({i: x for i, x in value.entries.items() if i <= shorter}, value.default)
+        return shorter if sort is INT and value in (length, length + 1) else value
+
+    return replace(model, values=_each_value(model, step))
+
+
+def _trimmed(model: Model) -> Iterator[Model]:
+    """Drop the entries past a length. Those within it stay, even if `blank` would do."""
+    lengths = sorted({n for x, n in model.values.items() if x.sort is INT and n >= 0})
+    for length in lengths or (1, 2, 3):
+        dropped: list[int] = []
+
+        def step(
+            sort: Sort, value: Value, length: int = length, dropped: list[int] = dropped
+        ) -> Value:
+            if not isinstance(value, Seq):
+                return value
+            dropped.extend(i for i in value.entries if i > length)
+            return Seq({i: x for i, x in value.entries.items() if i <= length}, value.default)
+
+        values = _each_value(model, step)
+        if dropped:
+            yield replace(model, values=values)
+
+
 def _rescaled(model: Model) -> Iterator[Model]:
     """A claim is often unchanged when most of its numbers are multiplied by one factor."""
     found: list[Number] = []
@@ -209,12 +238,23 @@ def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
             if x and limits.admit(x)
         ]
         for n in (n for n in _LENGTHS if n < model.values[lengths[0]]):
+            if not problem.limits[lengths[0]].admit(n):
+                continue
+            short = _cut(model, model.values[lengths[0]], n)
             for level in levels if n <= 16 else levels[:2]:
-                yield replace(model, values=model.values | {lengths[0]: n, delta: level})
+                yield replace(short, values=short.values | {delta: level})
 
     smaller = [of_values(_smaller, x) for x in problem.drawn]
     plainer = [of_values(_plainer, x) for x in problem.drawn]
-    return [fewer_atoms, shorter_at_another_delta, *smaller, fewer_coordinates, _rescaled, *plainer]
+    return [
+        fewer_atoms,
+        shorter_at_another_delta,
+        *smaller,
+        fewer_coordinates,
+        _trimmed,
+        _rescaled,
+        *plainer,
+    ]
 
 
 def shrink(problem: Problem, model: Model, still_fails: Callable[[Model], bool | None]) -> Model:

@@ -14,8 +14,9 @@ import z3
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.models.arithmetic import EXACT, Lifted, Number, less
+from symbound.models.arithmetic import EXACT, Lifted, Number
 from symbound.models.context import Context, is_flat
+from symbound.models.probes import model_length
 from symbound.models.truth import (
     TRUE,
     Asymmetric,
@@ -29,8 +30,9 @@ from symbound.models.truth import (
 from symbound.models.values import LazySeq, Seq, Table
 
 _MAX_BRANCHES = 20_000
-_RLIMIT = 20_000
-_MOST_WORK = 500_000
+_FEW_ENTRIES = 5  # up to this length, trying every sequence of atoms is quicker than Z3
+_RLIMIT = 200_000
+_MOST_WORK = 1_500_000
 _HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
 _SOLVER_WORK = 150  # what one call of Z3 costs, in loop iterations
 
@@ -88,16 +90,57 @@ class Open(Lifted):
         return certain(self.context.explorer.decide(self.expression == 0))
 
     def larger(self, other: Number) -> Number:
-        return self if less(other, self, False) is TRUE else other
+        x, y = self.expression, self._of(other)
+        return self._sum(z3.If(x >= y, x, y), other)
 
     def apply(self, name: str) -> Number:
         if name == "abs":
-            return self if self.positive(False) is TRUE else -self
+            return self.larger(-self)
         if name == "inverse":
             if self.is_zero() is TRUE:
                 raise Undefined("a division by zero")
             return self._sum(1 / self.expression)
         raise Unknown(f"a quantified formula has {name} in it")
+
+
+class OpenAtom:
+    """An entry of a long open sequence. Looking a number up by it need not split the evaluation."""
+
+    __slots__ = ("context", "size", "variable")
+
+    def __init__(self, context: Context, variable: Any, size: int) -> None:
+        self.context, self.variable, self.size = context, variable, size
+
+    def _is(self, atom: int) -> Any:
+        """The first and the last atom take up all the other integers."""
+        if atom == self.size - 1:
+            return self.variable >= atom
+        return self.variable <= 0 if atom == 0 else self.variable == atom
+
+    def settle(self) -> int:
+        atoms = range(self.size - 1)
+        return next((k for k in atoms if self.context.explorer.decide(self._is(k))), self.size - 1)
+
+    def __hash__(self) -> int:
+        return hash(self.settle())
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or other == self.settle()
+
+    def select(self, by_atom: Callable[[int], Value]) -> Value:
+        try:
+            values = [by_atom(atom) for atom in range(self.size)]
+        except Undefined:
+            return by_atom(self.settle())
+        if not all(type(value) in EXACT for value in values):
+            return values[self.settle()]
+        result = Open._of(values[-1])
+        for atom, value in enumerate(values[:-1]):
+            result = z3.If(self._is(atom), Open._of(value), result)
+        return Open(self.context, result)
+
+    def read_from(self, model: Any) -> int:
+        return int(min(max(_read_number(model, z3.ToReal(self.variable)), 0), self.size - 1))
 
 
 def _new_solver() -> Any:
@@ -122,7 +165,7 @@ class Explorer:
         self.context.spend(_SOLVER_WORK)
         answer = self.solver.check(*more)
         if answer == z3.unknown:
-            self.context.spend(_RLIMIT)
+            self.context.spend(_RLIMIT // 4)
             raise Unknown("a quantified formula is too hard to decide")
         return bool(answer == z3.sat)
 
@@ -166,6 +209,14 @@ class Explorer:
             return self._open_entries(sort)
         raise Unknown("a quantifier ranges over too large a sort")
 
+    def _open_atom(self, sort: Sort) -> tuple[Value, Reader]:
+        size = len(self.context.space(sort) or ())
+        if size < 2:
+            return self.open(sort)
+        self.names += 1
+        atom = OpenAtom(self.context, z3.Int(f"x{self.depth}_{self.names}"), size)
+        return atom, atom.read_from
+
     def _open_entries(self, sort: Sort) -> tuple[Value, Reader]:
         seen: dict[Value, tuple[Value, Reader]] = {}
         blank = self.context.blank(sort.args[-1])
@@ -174,7 +225,8 @@ class Explorer:
             if type(key) is not int and type(key) is not tuple:
                 raise Asymmetric if hasattr(key, "read") else Unknown("an index is left open")
             if key not in seen:
-                seen[key] = self.open(sort.args[-1])
+                many = model_length(self.context) > _FEW_ENTRIES and sort.args[-1].is_variable
+                seen[key] = (self._open_atom if many else self.open)(sort.args[-1])
             return seen[key][0]
 
         def read(model: Any) -> Value:

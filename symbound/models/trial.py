@@ -30,6 +30,7 @@ from symbound.models.values import Discrete, Product, Seq
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
+_NEAR, _CLIMBS, _CLIMBING_WORK = 0.6, 6, 30_000
 _MOST_COMPARISONS = 100
 
 
@@ -59,6 +60,7 @@ class Trials:
         self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
         self.best = -1.0  # the largest ratio so far
         self.only_where_defined = False
+        self._generator: Generator | None = None
         self._can_fail = False  # known of the latest model, even if floats make its chance 0
 
     def look(self, index: int) -> tuple[Judgement, Trial]:
@@ -66,7 +68,33 @@ class Trials:
         judgement = self._draw(index)
         trial = self._trial(index, judgement)
         if judgement.result is Result.HELD:
-            return self._lower_delta(judgement, self._measured(trial))
+            trial = self._measured(trial)
+            return (self._lower_delta if trial.is_chance else self._climb)(judgement, trial)
+        return judgement, trial
+
+    def _climb(self, judgement: Judgement, trial: Trial) -> tuple[Judgement, Trial]:
+        """From a near miss, redraw one variable at a time, and keep what comes nearer."""
+        problem, evaluator = self.problem, self.evaluator
+        if len(problem.scalars) == len(problem.drawn) or problem.is_large:
+            return judgement, trial
+        limit = evaluator.spent + _CLIMBING_WORK
+        for _ in range(_CLIMBS):
+            is_near = trial.informative and _NEAR <= (trial.ratio or 0) < 1 - 1e-9
+            if not is_near or evaluator.spent > limit or self._generator is None:
+                break
+            before, evaluator.fuel = dict(evaluator.values), _CLIMBING_WORK
+            with suppress(Undefined, Unknown):
+                evaluator.breadth = ASSUMPTION_BREADTH
+                self._generator.vary()
+                again = glance(problem, evaluator)
+                if again.result is Result.BROKEN:
+                    return again, trial
+                if again.result is Result.HELD:
+                    latest = self._measured(self._trial(trial.index, again))
+                    if latest.informative and (latest.ratio or 0) > (trial.ratio or 0):
+                        trial = latest
+                        continue
+            evaluator.values = before
         return judgement, trial
 
     def run(self, index: int) -> Trial:
@@ -104,7 +132,7 @@ class Trials:
         unmet, limit = 0, evaluator.spent + _WORK
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
-            generator = Generator(problem, evaluator, pick, scale)
+            generator = self._generator = Generator(problem, evaluator, pick, scale)
             try:
                 with evaluator.at_most(work if problem.is_large else 2 * scale.work):
                     generator.run()

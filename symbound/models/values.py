@@ -60,6 +60,8 @@ class Table:
     def __call__(self, key: Value) -> Value:
         if type(key) is int or type(key) is tuple:
             return self.entries.get(key, self.default)
+        if hasattr(key, "select"):  # an atom left open
+            return key.select(self)
         return _look_up(self.entries, self.default, key)
 
 

@@ -113,3 +113,11 @@ def test_a_step_may_have_chosen_values_and_variables_of_one_name():
 def test_it_stops_when_the_time_is_up():
     endless = statement("fix m: nat, A: set vec  assume m >= 1, nonempty(A)  show R(m, A) >= 0")
     assert refute(endless, seconds=0.05) is None
+
+
+@pytest.mark.parametrize(("step", "refuted"), [("1", True), ("1.001", False)])
+def test_bounded_differences_are_decided_on_a_sample_too_long_to_list(step, refuted):
+    text = f"""fix V: type, m: nat, f: seq V -> real  assume bounded_diff(m, f, 1)  show false
+      example V := {{v1, v2, v3}}, m := 9, f := fun x: seq V =>
+        sum[i in 1..9] (if x[i] = v1 then 0 else if x[i] = v2 then {step} else 1/2)"""
+    assert (refute(statement(text), seconds=PATIENT, models=1) is not None) == refuted
