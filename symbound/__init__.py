@@ -35,5 +35,10 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"symbound.api.{_COMMANDS[name]}"), name)
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext symbound` calls, to add the `%%symbound` cell magic."""
+    import_module("symbound.api.notebook").register(shell)
+
+
 def __dir__() -> Any:
     return sorted(__all__)

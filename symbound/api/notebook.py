@@ -1,0 +1,86 @@
+"""The `%%symbound` cell magic. The cells of a notebook are read like the parts of one file."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symbound.api.check import CheckReport, _result
+from symbound.checker.driver import Checker
+from symbound.checker.verdicts import ESTABLISHED
+from symbound.support.errors import InputError
+from symbound.syntax.modules import Loader, Module
+from symbound.syntax.outline import Section, parse_sections
+from symbound.syntax.text import normalise
+
+_FILE = "<cell>"
+
+
+@dataclass(frozen=True)
+class _Cell:
+    text: str
+    sections: list[Section]
+
+    @property
+    def names(self) -> set[str]:
+        return {s.name for s in self.sections if s.word not in ("import", "note", "notation")}
+
+
+class _CellLoader(Loader):
+    def load_cell(self, cell: _Cell, earlier: list[Module]) -> Module:
+        self._library.check_axioms(cell.text, cell.sections)
+        own = [self._import(s, None, Path()) for s in cell.sections if s.word == "import"]
+        module = Module(_FILE, None, cell.text, cell.sections, [*earlier, *own], is_shipped=False)
+        for entry in module.entries:
+            entry.elaborate()
+        return module
+
+
+class Notebook:
+    """A cell sees the cells that were run before it.
+
+    One that declares a name again takes the place of the cell that had it, so an edited cell
+    never rests on its own earlier text.
+    """
+
+    def __init__(self) -> None:
+        self._cells: list[_Cell] = []
+
+    def check(self, text: str) -> CheckReport:
+        text = normalise(text, _FILE)
+        cell = _Cell(text, parse_sections(text, _FILE))
+        stale = [old for old in self._cells if old.names & cell.names or old.text == text]
+        position = self._cells.index(stale[-1]) if stale else len(self._cells)
+        before = [old for old in self._cells[:position] if old not in stale]
+
+        # Loading afresh picks up changes to the files that the cells import.
+        loader = _CellLoader()
+        earlier: list[Module] = []
+        for old in before:
+            with suppress(InputError):  # what it needs has gone, and so its own names go too
+                earlier = [loader.load_cell(old, earlier)]
+        module = loader.load_cell(cell, earlier)
+        self._cells = [*before, cell, *self._cells[position + 1 :]]
+
+        checker = Checker(loader)
+        entries = {entry.name: entry for entry in module.entries if entry.kind != "define"}
+        results = [_result(checker, entry, None) for entry in entries.values()]
+        return CheckReport(results, all(r.status in ESTABLISHED for r in results), _entries=entries)
+
+
+def register(shell: Any) -> None:
+    from IPython.core.error import UsageError
+
+    notebook = Notebook()
+
+    def magic(line: str, cell: str) -> CheckReport:
+        """Check the `.sb` text of this cell. It may use the results of earlier cells."""
+        if line.strip():
+            raise UsageError("%%symbound takes no arguments: start the text on the next line")
+        try:
+            # The line break keeps line numbers the same as the editor's.
+            return notebook.check(f"\n{cell}")
+        except InputError as error:
+            raise UsageError(str(error)) from None
+
+    shell.register_magic_function(magic, "cell", "symbound")
