@@ -106,7 +106,10 @@ def over_sort(
     proved, suspects = explore(context, sort, body)
     if proved:
         return TRUE
-    return FALSE if each(context, suspects, body) is FALSE else sample()
+    if each(context, suspects, body) is FALSE:
+        return FALSE
+    # Under an open value every sample would split the evaluation, and could not prove anything.
+    return sample() if context.explorer is None else Truth.UNKNOWN
 
 
 def over_set(context: Context, members: Value, body: Body, depth: int = 1) -> Value:

@@ -160,6 +160,7 @@ class Explorer:
         self.pending: list[list[tuple[Any, int]]] = [[]]
         self.path: list[tuple[Any, int]] = []  # each question, and the answer taken
         self.position = self.names = 0
+        self.hints: list[Any] = []  # models in which an inner quantifier failed on this branch
 
     def _satisfiable(self, *more: Any) -> bool:
         self.context.spend(_SOLVER_WORK)
@@ -241,14 +242,18 @@ class Explorer:
                 return True, []
             self.context.spend(20)
             self.path = self.pending.pop()
-            self.position = self.names = 0
+            self.position, self.names, self.hints = 0, 0, []
             self.solver.push()
             try:
                 value, read = self.open(sort)
                 with suppress(Undefined):
                     if body(value) is TRUE:
                         continue
-                return False, [read(self.solver.model())] if self._satisfiable() else []
+                models = [self.solver.model()] if self._satisfiable() else []
+                models = self.hints[-1:] + models
+                if self.outer is not None:
+                    self.outer.hints += models[:1]
+                return False, [read(model) for model in models]
             finally:
                 self.solver.pop()
         return False, []

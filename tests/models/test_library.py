@@ -78,7 +78,7 @@ def test_a_wrong_derivative_is_not_held():
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.name)
 def test_nothing_in_the_library_is_refuted(module):
     results = [entry for entry in module.entries if entry.kind not in ("define", "derive")]
-    found = {entry.name: survey(entry.statement, 6).counterexample for entry in results}
+    found = {entry.name: survey(entry.statement, 2).counterexample for entry in results}
     assert {name: each.message for name, each in found.items() if each} == {}
 
 

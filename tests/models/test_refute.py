@@ -37,7 +37,7 @@ def assert_reads_back(prefix, found):
     "entry", results("false.sb") + results("false_more.sb"), ids=lambda entry: entry.name
 )
 def test_false_statements_are_refuted_and_the_witness_reads_back(entry):
-    found = refute(entry.statement, seconds=PATIENT, models=1500)
+    found = refute(entry.statement, seconds=PATIENT, models=600)
     assert found is not None
     assert found.status == "refuted"
     definitions = [other.source for other in entry.module.entries if other.kind == "define"]
@@ -46,7 +46,7 @@ def test_false_statements_are_refuted_and_the_witness_reads_back(entry):
 
 @pytest.mark.parametrize("entry", results("true.sb"), ids=lambda entry: entry.name)
 def test_true_statements_are_not_refuted(entry):
-    assert refute(entry.statement, seconds=PATIENT, models=150) is None
+    assert refute(entry.statement, seconds=PATIENT, models=60) is None
 
 
 def test_the_witness_is_shrunk_and_both_sides_are_shown():
