@@ -19,7 +19,6 @@ from symbound.tactics import reals
 from symbound.tactics.context import GaveUpError
 from symbound.tactics.shapes import FALSE
 
-
 # The search for inequalities gets a short turn before the general tactics, and a long one after.
 _SHORT_FUEL, _LONG_FUEL = 300, 20_000
 

@@ -1,14 +1,14 @@
 """Inequalities between real functions: the last resort for a goal about numbers.
 
-    problem                    the goal and its facts, taken out of the proof's context
-    search, moves/             finding the sign of a difference; `goals` is what they share
-    region, hypotheses         facts, and the limits that they give each atom
-    numbers, sampling, roots   values at some points, which rule out nearly every wrong move
-    simplify, integers         the form in which the search sees a term
-    quotients, field           factorising, and proving that it was done right
-    signs, oracle              what needs no search
-    derivatives                differentiating
-    story                      the argument that was found, in words
+problem                    the goal and its facts, taken out of the proof's context
+search, moves/             finding the sign of a difference; `goals` is what they share
+region, hypotheses         facts, and the limits that they give each atom
+numbers, sampling, roots   values at some points, which rule out nearly every wrong move
+simplify, integers         the form in which the search sees a term
+quotients, field           factorising, and proving that it was done right
+signs, oracle              what needs no search
+derivatives                differentiating
+story                      the argument that was found, in words
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ from symbound.tactics.shapes import conjuncts
 
 __all__ = ["argue", "can_hold", "is_readable", "prove"]
 
-FUEL = 4000
+FUEL = 1200
 
 
 def prove(context: Context, goal: Term) -> Theorem | None:

@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from flint import arb
+
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import Polynomial, expand
 from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
 from symbound.tactics import algebra, logic
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.numbers import Points
 from symbound.tactics.reals.quotients import leaves
-from symbound.tactics.reals.region import Region, Signs
-from symbound.tactics.shapes import atoms, order
+from symbound.tactics.reals.region import Region, Signs, StuckError
+from symbound.tactics.shapes import atoms, is_numeric, order
 
 # Proves a subgoal, or raises StuckError.
 Need = Callable[[Region, Term], Theorem]
@@ -52,7 +55,7 @@ class Goal:
     @cached_property
     def atoms(self) -> list[Term]:
         """The atoms at any depth."""
-        return [atom for atom in atoms(self.gap) if atom.symbol is not s.DIV]
+        return [atom for atom in atoms(self.gap) if is_numeric(atom) and atom.symbol is not s.DIV]
 
     @cached_property
     def variables(self) -> list[Var]:
@@ -60,6 +63,16 @@ class Goal:
 
     def like(self, gap: Term) -> Term:
         return signs.claim(gap, self.signs)
+
+    def probe(self, x: Term, value: Term) -> None:
+        """Try the points with this value for x. Raises StuckError if the goal is false there."""
+        if isinstance(x, Var):
+            column = self.points.values(value)
+            for rounding in (arb.floor, arb.ceil) if x.sort is INT else (arb,):
+                moved = self.points.having(x, [rounding(v) for v in column])
+                self.region.learn_from(moved, self.claim)
+        if not self.points.allow(self.claim):
+            raise StuckError
 
     def may_hold(self, gap: Term) -> bool:
         """Whether the same could be claimed of another gap."""
@@ -96,6 +109,11 @@ def by_cases(
         )
 
     return Move("cases " + " and ".join(["{}"] * len(conditions)), conditions, run)
+
+
+def plainly(region: Region, formula: Term, need: Need) -> Theorem:
+    """As a side condition if it can be, so that it is left out of the story."""
+    return region.side(formula) or need(region, formula)
 
 
 def real(atom: Term) -> Term:

@@ -82,7 +82,9 @@ def by_fact(region: Region) -> dict[Theorem, list[Known]]:
         for fact in region.facts:
             parts = inherited.get(fact) if is_same else None
             state.by_fact[fact] = parts or [Known(fact)]
-        for fact, parts in sorted(state.by_fact.items(), key=lambda pair: len(atoms(pair[0].claim))):
+        for fact, parts in sorted(
+            state.by_fact.items(), key=lambda pair: len(atoms(pair[0].claim))
+        ):
             if any(part.gap is None or _is_unsettled(part.gap) for part in parts):
                 state.by_fact[fact] = [k for p in _pieces(region, fact) for k in digest(region, p)]
                 region.failures.clear()
@@ -196,12 +198,14 @@ def limits(region: Region, atom: Term) -> list[Limit]:
 
     def compute() -> list[Limit]:
         gaps = [each.gap for each in known(region) if each.gap and mentions(each.gap, atom)]
-        return list(dict.fromkeys(limit for gap in gaps for limit in limits_from(region, gap, atom)))
+        return list(
+            dict.fromkeys(limit for gap in gaps for limit in _limits_from(region, gap, atom))
+        )
 
     return region.memo(("limits", atom, len(by_fact(region)), len(known(region))), compute)
 
 
-def limits_from(region: Region, gap: Term, atom: Term) -> Iterator[Limit]:
+def _limits_from(region: Region, gap: Term, atom: Term) -> Iterator[Limit]:
     is_strict = 0 not in signs.apparent(region, gap)
     for root in roots(gap, atom):
         sides = region.points.signs(s.SUB(algebra.as_real(atom), root)) - {0}

@@ -47,7 +47,9 @@ def rewrite_series(region: Region, term: Term) -> Theorem | None:
     first, last = term.args[0].args
     kind = int(term.symbol is s.PROD)
     if region.side(s.LT(last, first)):
-        return logic.split(region.law("series_empty", first, last, term.args[1], conditions=1))[kind]
+        return logic.split(region.law("series_empty", first, last, term.args[1], conditions=1))[
+            kind
+        ]
     length = algebra.value(expand(s.SUB(last, first)))
     if not 0 < (_offset(last) if length is None else length + 1) <= _LONGEST_SHIFT:
         return None
@@ -98,7 +100,10 @@ def _evaluate(term: Term) -> Theorem | None:
     if whole is None:
         return None
     value = num(int(whole))
-    bounds = [balls.compare(s.LT(a, b)) for a, b in ((num(int(whole) - 1), term), (term, num(int(whole) + 1)))]
+    bounds = [
+        balls.compare(s.LT(a, b))
+        for a, b in ((num(int(whole) - 1), term), (term, num(int(whole) + 1)))
+    ]
     if not all(bounds):
         return None
     return logic.follows(s.EQ(term, value), *filter(None, bounds))

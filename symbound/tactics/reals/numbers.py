@@ -96,6 +96,18 @@ class Points:
     def where(self, formula: Term) -> "Points":
         return self.at([k for k, truth in enumerate(self.truths(formula)) if truth])
 
+    def joined(self, other: "Points") -> "Points":
+        columns = {x: column + other.values(x) for x, column in self.variables.items()}
+        return Points(self.size + other.size, columns)
+
+    def touches_zero(self, term: Term) -> bool:
+        """At a point so ordinary that the value is not merely too small to see."""
+        rows = zip(self.values(term), *(self.values(x) for x in term.free), strict=True)
+        return bool(term.free) and any(
+            sign(value) == 0 and all(x.is_zero() or 0.1 < abs(x) < 5 for x in place)
+            for value, *place in rows
+        )
+
     def having(self, variable: Var, column: list[Ball]) -> "Points":
         return Points(self.size, {**self.variables, variable: column})
 

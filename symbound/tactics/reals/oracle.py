@@ -19,6 +19,7 @@ from symbound.tactics.shapes import CONNECTIVES, is_numeric
 
 EFFORT = 40_000
 _EFFORT_PER_FUEL = 4_000
+_RECURSIVE = frozenset([s.FACTORIAL, s.BINOMIAL, s.POW])
 _TRANSPARENT = frozenset([s.SQRT, s.FLOOR, s.CEIL, *PIECEWISE])
 
 
@@ -31,7 +32,7 @@ def visible(formula: Term) -> Iterator[Term]:
         return
     for atom in leaves(formula):
         yield atom
-        for arg in atom.args if atom.symbol in _TRANSPARENT else ():
+        for arg in atom.args if atom.symbol in _TRANSPARENT | _RECURSIVE else ():
             yield from visible(arg)
 
 

@@ -26,7 +26,11 @@ class Problem:
     def read(self, term: Term) -> Term | None:
         """With the names put in. None if it is a proposition about something other than numbers."""
         symbol = term.symbol
-        if isinstance(term, Num) or (isinstance(term, Var) and is_numeric(term)) or _is_series(term):
+        if (
+            isinstance(term, Num)
+            or (isinstance(term, Var) and is_numeric(term))
+            or _is_series(term)
+        ):
             return term
         if _is_open(term):
             parts = [self.read(arg) for arg in term.args]

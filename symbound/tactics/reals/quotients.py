@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
+from itertools import combinations
 from math import gcd, lcm
 from typing import Any
 
@@ -182,7 +183,7 @@ class _Field:
             return
         content, factors = polynomial.factor()
         self.coefficient *= _fraction(content) ** exponent
-        for factor, multiplicity in factors:
+        for factor, multiplicity in self._with_conjugates_joined(factors):
             reduced, n = self._reduced(factor), exponent * int(multiplicity)
             if reduced != factor:
                 self._absorb(reduced, n)
@@ -193,6 +194,21 @@ class _Field:
                 sign = 1 if terms[algebra.monomials(terms)[0]] > 0 else -1
                 self.coefficient *= sign ** abs(n)
                 self.exponents[algebra.to_term(add({}, terms, sign))] += n
+
+    def _with_conjugates_joined(self, factors: list[tuple[Any, int]]) -> list[tuple[Any, int]]:
+        """`(a - sqrt(b)) * (a + sqrt(b))` is plainer as one factor."""
+        places = [k for k, a in enumerate(self.atoms) if a in self.roots and a not in self.squares]
+        for (first, n), (second, k) in combinations(factors, 2) if places else ():
+            if n == k and len(first) > 1:
+                whole = first * second
+                degrees = zip(first.degrees(), self._reduced(whole).degrees(), strict=True)
+                if any(
+                    p in places and before and after < 1
+                    for p, (before, after) in enumerate(degrees)
+                ):
+                    rest = [pair for pair in factors if pair[0] not in (first, second)]
+                    return [*self._with_conjugates_joined(rest), (whole, n)]
+        return factors
 
     def _absorb_atom(self, atom: Term, n: int) -> None:
         if atom in self.units or atom in self.squares:

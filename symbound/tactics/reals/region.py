@@ -1,7 +1,7 @@
 """A region: some facts about numbers, points that satisfy them, and what has been shown there."""
 
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from symbound.tactics.reals.sampling import sample
 
 Signs = frozenset[int]
 _T = TypeVar("_T")
+_MOST_LESSONS = 8
 
 
 class StuckError(Exception):
@@ -54,6 +55,7 @@ class Region:
         self.equations: dict[Term, Theorem] = {}  # for the variables that the facts determine
         self.simplified: dict[Term, Theorem | None] = {}
         self.failures: dict[Term, float] = {}  # with the allowance that was not enough
+        self.lessons = 0
         self._memo: dict[Hashable, Any] = {}
 
     @cached_property
@@ -62,6 +64,26 @@ class Region:
         inherits = self.parent and set(self.parent.facts) <= set(self.facts)
         start = self.parent.points if self.parent and inherits else None
         return sample([fact.claim for fact in self.facts], start)
+
+    def learn_from(self, candidates: Points, claim: Term) -> None:
+        """Keep a point at which the claim is false, here and in each ancestor that it lies in."""
+        places = [k for k, truth in enumerate(candidates.truths(claim)) if truth is False]
+        found = candidates.at(places)
+        for region in self.lineage():
+            facts = s.conjunction([fact.claim for fact in region.facts])
+            if not (found.size and facts.free <= found.variables.keys()):
+                return
+            found = found.where(facts)
+            is_new = found.size and (region is not self or region.points.allow(claim))
+            if is_new and region.lessons < _MOST_LESSONS:
+                region.points = region.points.joined(found.at([0]))
+                region.lessons += 1
+
+    def lineage(self) -> Iterator["Region"]:
+        region: Region | None = self
+        while region:
+            yield region
+            region = region.parent
 
     def memo(self, key: Hashable, compute: Callable[[], _T]) -> _T:
         if key not in self._memo:
@@ -76,6 +98,12 @@ class Region:
             return Region(self.context, self._side_prover, facts, self)
 
         return self.memo((claims, tuple(without)), build)
+
+    def knowing(self, theorems: Sequence[Theorem]) -> "Region":
+        """With facts that follow from its own."""
+        region = Region(self.context, self._side_prover, [*self.facts, *theorems], self)
+        region.points = self.points
+        return region
 
     def side(self, goal: Term) -> Theorem | None:
         """A brief attempt, if the points suggest that the goal is true."""

@@ -11,7 +11,7 @@ from symbound.kernel.terms import Num, Term, fresh, num
 from symbound.tactics import algebra
 from symbound.tactics.matching import replace
 from symbound.tactics.reals.quotients import product, quotient
-from symbound.tactics.shapes import ZERO, atoms
+from symbound.tactics.shapes import ONE, ZERO, atoms
 
 _ROOT = fresh("root", REAL)
 _HIGHEST_POWER = 6
@@ -53,7 +53,7 @@ def _solve(factor: Term, atom: Term) -> Iterator[Term]:
 def _polynomial_roots(by_degree: dict[int, Term]) -> list[Term]:
     degree, constant = max(by_degree), by_degree.get(0, ZERO)
     if by_degree.keys() <= {0, degree}:
-        power = s.DIV(s.NEG(constant), by_degree[degree])
+        power = quotient(s.DIV(s.NEG(constant), by_degree[degree])).term
         if degree == 1:
             return [power]
         root = s.SQRT(power) if degree == 2 else s.POW(power, num(Fraction(1, degree)))
@@ -68,9 +68,10 @@ def _polynomial_roots(by_degree: dict[int, Term]) -> list[Term]:
 def _invert(outer: Term, value: Term, atom: Term) -> list[Term]:
     if outer is atom:
         return [value]
+    value = quotient(value).term
     inverses = {
-        s.LN: [s.EXP(value)],
-        s.EXP: [s.LN(value)],
+        s.LN: [ONE if value is ZERO else s.EXP(value)],
+        s.EXP: [ZERO if value is ONE else s.LN(value)],
         s.SQRT: [s.POW(value, num(2))],
         s.ABS: [value, s.NEG(value)],
     }

@@ -20,23 +20,24 @@ _ROUNDS, _ORDERS = 7, 4
 
 
 def sample(facts: Sequence[Term], start: Points | None = None) -> Points:
-    """Perhaps none. The points of `start` are kept if enough of them fit."""
+    """Perhaps none. Some of the points of `start` are kept, if they fit."""
     random = Random(len(facts))
     variables = sorted({x for fact in facts for x in fact.free}, key=order)
-    if start:
-        points = _extend(start, [x for x in variables if x not in start.variables], facts, random)
-        if points.size >= SIZE * (0.7 if len(variables) == 1 else 0.45):
-            return points
-    best = points if start else Points(0, {})
+    best = Points(0, {})
     for attempt in range(_ORDERS):
         sequence = _drawing_order(variables, facts)
         if attempt:
             random.shuffle(sequence)
         points = _extend(Points(SIZE * (1 + attempt), {}), sequence, facts, random)
         best = points if points.size > best.size else best
-        if 2 * best.size >= SIZE:
+        if 2 * best.size >= SIZE or len(variables) < 2:
             break
-    return best
+    if not start or not start.size or best.size >= 0.8 * SIZE:
+        return best
+    kept = _extend(start, [x for x in variables if x not in start.variables], facts, random)
+    if not (kept.size and best.size):
+        return kept if kept.size else best
+    return best.joined(kept.at(range(min(SIZE, kept.size))))
 
 
 def _drawing_order(variables: Sequence[Var], facts: Sequence[Term]) -> list[Var]:
@@ -79,14 +80,32 @@ def _draw(points: Points, x: Var, facts: list[Term], random: Random) -> Points:
             if (a < 0 or fact.symbol is s.EQ) and (highs[k] is None or edge < highs[k]):
                 highs[k] = edge
     found: dict[int, Ball] = {}
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         places = [k for k in range(points.size) if k not in found]
         if 12 * len(places) <= points.size:
             break
         column = [_propose(random, x, lows[k], highs[k], [a[k] for a in anchors]) for k in places]
+        if not turn:
+            _put_on_edges(column, lows, highs, x, random)
         truths = points.at(places).having(x, column).truths(s.conjunction(facts))
         found |= {k: value for k, value, ok in zip(places, column, truths, strict=True) if ok}
     return points.at(list(found)).having(x, list(found.values()))
+
+
+def _put_on_edges(
+    column: list[Ball], lows: list[Ball], highs: list[Ball], x: Var, random: Random
+) -> None:
+    """Make sure of some points on each edge, and just inside it."""
+    steps = [0, 0, 1e-2, 1e-4] if x.sort is not INT else [0, 0, 1]
+    wanted = [(side, step) for side in (1, -1) for step in steps]
+    for (side, step), k in zip(
+        wanted, random.sample(range(len(column)), len(column)), strict=False
+    ):
+        edge, other = (lows[k], highs[k])[::side]
+        if edge is not None and x.sort is INT:
+            column[k] = (edge.mid().ceil() if side > 0 else edge.mid().floor()) + side * step
+        elif edge is not None:
+            column[k] = edge + step * (side if other is None else other - edge)
 
 
 def _propose(random: Random, x: Var, low: Ball, high: Ball, anchors: list[Ball]) -> Ball:
@@ -99,7 +118,7 @@ def _propose(random: Random, x: Var, low: Ball, high: Ball, anchors: list[Ball])
     if low is None and high is None:
         return anywhere(random, x)
     is_upward = high is None or (low is not None and random.random() < 0.5)
-    edge, step = low if is_upward else high, arb(distance(random) * (random.random() > 0.1))
+    edge, step = low if is_upward else high, arb(distance(random) * (random.random() > 0.06))
     if low is not None and high is not None:
         step = (high - low) * (step / (1 + step) if random.random() < 0.6 else random.random())
     elif random.random() < 0.4 and not edge.contains(0):

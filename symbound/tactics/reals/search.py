@@ -17,7 +17,7 @@ from symbound.kernel.terms import Term
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
-from symbound.tactics.reals import moves, oracle, signs
+from symbound.tactics.reals import instances, moves, oracle, signs
 from symbound.tactics.reals.field import settle
 from symbound.tactics.reals.goals import Goal, Move
 from symbound.tactics.reals.hypotheses import as_signs, known
@@ -58,6 +58,8 @@ class Search:
         self._cuts = 0  # how often the allowance has ended a branch
 
     def run(self, formula: Term) -> Theorem | None:
+        if taught := instances.as_written(self.region, formula):
+            self.region = self.region.knowing(taught)
         for allowance in _ALLOWANCES:
             cuts = self._cuts
             if (found := self.prove(self.region, formula, allowance)) or cuts == self._cuts:
@@ -86,6 +88,7 @@ class Search:
     def _formula(self, region: Region, formula: Term, allowance: float) -> Theorem:
         self.session.spend(0.1)
         if not region.points.allow(formula):
+            region.memo(("false", formula), lambda: region.learn_from(region.points, formula))
             raise StuckError
         if found := as_signs(formula):
             self.parts[region, formula] = [(region, signs.claim(*found))]
@@ -145,6 +148,8 @@ class Search:
         region, key = goal.region, (goal.region, goal.claim)
         if theorem := signs.evident(region, goal.gap, goal.signs):
             return theorem
+        if goal.is_strict and region.points.touches_zero(goal.gap):
+            raise StuckError
         failed = region.failures.get(goal.claim, -1)
         if key in self._open or failed >= allowance:
             self._cuts += failed < inf
@@ -170,7 +175,8 @@ class Search:
         later = region.memo(("later", version), lambda: _Agenda(moves.reductions(goal)))
         pending = iter(later)
         while (left := allowance - 0.7 * rank**0.7) >= 0.29:
-            if (step := next(pending, None)) is None:
+            step = next(pending, None)
+            if step is None or not region.points.allow(goal.claim):
                 return None
             cuts = self._cuts
             if theorem := self._try(goal, step, left - step.cost):
@@ -224,7 +230,9 @@ def _factor_signs(region: Region, term: Term, wanted: Signs) -> list[tuple[Term,
     return [(term, wanted)] if wanted == signs.NULL else found
 
 
-def _logical_steps(region: Region, formula: Term) -> Iterator[list[tuple[Region, list[Term], Term]]]:
+def _logical_steps(
+    region: Region, formula: Term
+) -> Iterator[list[tuple[Region, list[Term], Term]]]:
     """Ways to prove a formula: each subgoal with its region, and what is assumed there."""
     is_denial = formula.symbol is s.NOT
     core = formula.args[0] if is_denial else formula

@@ -1,13 +1,17 @@
 """The argument that the search found, in a few lines."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
-from symbound.kernel.terms import Term
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import REAL
+from symbound.kernel.terms import Num, Term, num
 from symbound.syntax.printer import show
 from symbound.tactics.reals.region import Region
 from symbound.tactics.reals.search import Key, Search
+from symbound.tactics.shapes import ONE, ZERO
 
-_MOST_LINES = 40
+_MOST_LINES, _WIDEST_TERM = 30, 160
 
 
 def tell(search: Search, formula: Term, restore: Callable[[Term], Term]) -> list[str]:
@@ -15,20 +19,57 @@ def tell(search: Search, formula: Term, restore: Callable[[Term], Term]) -> list
     told: set[Key] = set()
 
     def quoted(term: Term) -> str:
-        return f"`{show(restore(term))}`"
+        text = show(_tidy(restore(term)))
+        return f"`{text if len(text) <= _WIDEST_TERM else text[:_WIDEST_TERM] + ' ...'}`"
 
-    def lines(region: Region | None, claim: Term, depth: int) -> Iterator[str]:
-        while region and (region, claim) not in search.reasons and (region, claim) not in search.parts:
-            region = region.parent
-        if region is None or (region, claim) in told:
+    def lines(start: Region, claim: Term, depth: int) -> Iterator[str]:
+        keys = ((region, claim) for region in start.lineage())
+        key = next((k for k in keys if k in search.reasons or k in search.parts), None)
+        if key is None or key in told:
             return
-        key = (region, claim)
         told.add(key)
         move, subgoals = search.reasons.get(key, (None, search.parts.get(key, [])))
-        if move and (move.cost or move.note != "arithmetic"):
+        if move and not (depth and move.note == "arithmetic"):
             yield f"{'  ' * depth}{quoted(claim)}: {move.note.format(*map(quoted, move.terms))}"
         for subgoal in subgoals:
             yield from lines(*subgoal, depth + bool(move))
 
-    found = list(lines(search.region, formula, 0))
+    found = list(lines(search.region, formula, 0)) or [f"{quoted(formula)}: by simplifying"]
     return found if len(found) <= _MOST_LINES else [*found[:_MOST_LINES], "and so on"]
+
+
+def _tidy(term: Term) -> Term:
+    """As a person would write it: `b - 2*a/3` for `-2/3 * a + b`."""
+    if term.sort is REAL and term.symbol in (s.ADD, s.SUB, s.MUL, s.NEG):
+        parts = sorted(_summands(term, 1), key=lambda part: part[0] < 0) or [(1, ZERO)]
+        first = parts[0][1] if parts[0][0] > 0 else s.NEG(parts[0][1])
+        return reduce(lambda a, b: (s.ADD if b[0] > 0 else s.SUB)(a, b[1]), parts[1:], first)
+    if term.symbol is s.TO_REAL or not term.args:
+        return term
+    return term.head(*map(_tidy, term.args))
+
+
+def _summands(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
+    symbol, args = term.symbol, term.args
+    if symbol is s.ADD or symbol is s.SUB:
+        yield from _summands(args[0], sign)
+        yield from _summands(args[1], sign if symbol is s.ADD else -sign)
+    elif symbol is s.NEG:
+        yield from _summands(args[0], -sign)
+    else:
+        factors = list(_factors(term))
+        scale = reduce(lambda c, f: c * f.value if isinstance(f, Num) else c, factors, ONE.value)
+        rest = [_tidy(factor) for factor in factors if not isinstance(factor, Num)]
+        top = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1 or not rest) + rest
+        whole = reduce(s.MUL, top)
+        whole = s.DIV(whole, num(scale.denominator)) if scale.denominator > 1 else whole
+        if scale:
+            yield sign if scale > 0 else -sign, whole if rest else num(abs(scale))
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.symbol is s.MUL:
+        for arg in term.args:
+            yield from _factors(arg)
+    else:
+        yield term

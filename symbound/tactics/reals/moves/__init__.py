@@ -8,7 +8,9 @@ from symbound.kernel import balls
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Term, Var, num
+from symbound.tactics import logic
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals import oracle, signs
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
@@ -47,23 +49,34 @@ def immediate(goal: Goal) -> Moves:
 
     def by_signs(_: Need) -> Theorem:
         for atom in goal.outer:
-            inner = atom.args[0] if atom.symbol is s.SQRT else real(atom)
-            if isinstance(atom, Var) or atom.symbol is s.SQRT or (atom.symbol is s.LN and inner is not goal.gap and oracle.is_algebraic(s.LE(ZERO, *atom.args))):
-                seen = region.points.signs(inner)
-                if len(seen - {0}) == 1 and not signs.apparent(region, inner) <= seen:
-                    region.side(signs.claim(inner, seen)) or region.side(
-                        signs.claim(inner, seen | signs.NULL)
-                    )
+            _find_sign(goal, atom)
         found = signs.evident(region, goal.gap, goal.signs)
         if found is None and not oracle.is_algebraic(claim):
             if len(goal.polynomial) > _MOST_TERMS_FOR_A_GLANCE:
                 raise StuckError
         return found or oracle.decide(region, claim)
 
-    is_linear = all(len(m) < 2 and all(isinstance(a, Var) and n == 1 for a, n in m) for m in goal.polynomial)
+    is_linear = all(
+        len(m) < 2 and all(isinstance(a, Var) and n == 1 for a, n in m) for m in goal.polynomial
+    )
     if is_linear or not goal.gap.free:
         yield Move("arithmetic" if goal.gap.free else "ball arithmetic", (), plainly, 0)
     yield Move("algebra", (), by_signs, 0)
+
+
+def _find_sign(goal: Goal, atom: Term) -> None:
+    """Put the sign of an atom on record, if that is likely to be easy."""
+    region, term = goal.region, atom.args[0] if atom.symbol is s.SQRT else real(atom)
+    if atom.symbol is s.FACTORIAL and term not in region.signs:
+        if whole := region.side(s.LE(num(0, INT), *atom.args)):
+            law = logic.detach(region.law("factorial_pos", *atom.args), whole)
+            signs.record(region, term, signs.POSITIVE, logic.follows(s.LT(ZERO, term), law))
+    is_plain = atom.symbol is s.LN and term is not goal.gap and oracle.is_algebraic(atom.args[0])
+    if isinstance(atom, Var) or atom.symbol is s.SQRT or is_plain:
+        seen = region.points.signs(term)
+        if len(seen - {0}) == 1 and not signs.apparent(region, term) <= seen:
+            if not region.side(signs.claim(term, seen)):
+                region.side(signs.claim(term, seen | signs.NULL))
 
 
 def reductions(goal: Goal) -> Moves:
@@ -112,14 +125,17 @@ _FOR_AN_INEQUALITY: list[Strategy] = [
     bounds.by_facts,
     induction.induct,
     intervals.enclose,
-    bounds.by_lemmas,
+    bounds.decisively,
     induction.unfold_binomials,
     calculus.by_derivatives,
     bounds.inside,
+    calculus.by_pieces,
+    substitution.change_variable,
+    bounds.by_lemmas,
     transforms.speculative,
     cases.of_facts,
-    substitution.change_variable,
     bounds.for_a_tail,
+    cases.between_limits,
     cases.at_an_edge,
     cases.contraposition,
     _harder,

@@ -19,36 +19,70 @@ from symbound.tactics.reals.derivatives import slope
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
 from symbound.tactics.reals.hypotheses import Limit, limits
 from symbound.tactics.reals.moves import cases, intervals
-from symbound.tactics.reals.moves.sliding import Curve, Path, can_slide, slide
+from symbound.tactics.reals.moves.sliding import Curve, Path, can_slide, is_smooth, slide
 from symbound.tactics.reals.numbers import crossings
 from symbound.tactics.reals.quotients import product, quotient, size
 from symbound.tactics.reals.region import Region
 from symbound.tactics.reals.roots import roots
+from symbound.tactics.reals.simplify import simple
 from symbound.tactics.shapes import ONE, ZERO, atoms
 
 _MOST_DIVISORS = 5
-SMOOTH = (s.LN, s.EXP, s.SQRT)
+_TANGLING = 0.31
 
 
 def by_derivatives(goal: Goal) -> Moves:
-    curves = [curve for x in goal.variables for curve in _curves(goal, x)]
-    curves.sort(key=_difficulty)
-    waiting = []
-    for curve in curves:
-        move = next(_to_a_minimum(curve), None) or next(_to_both_ends(curve), None)
-        if move:
+    """The moves that leave a plainer goal come first."""
+    for curve in _all_curves(goal):
+        if move := _best_move(curve):
+            if move.cost < _TANGLING:
+                yield move
+
+
+def by_pieces(goal: Goal) -> Moves:
+    for curve in _all_curves(goal):
+        move = _best_move(curve)
+        if move is None:
+            yield from _at_a_turn(curve)
+        elif move.cost >= _TANGLING:
             yield move
-        else:
-            waiting.append(curve)
-            if len(goal.variables) == 1 and len(waiting) == 1 and len(curves) == 1:
-                yield from _at_a_turn(waiting.pop())
-    for curve in waiting:
-        yield from _at_a_turn(curve)
+
+
+def _all_curves(goal: Goal) -> list[Curve]:
+    def compute() -> list[Curve]:
+        return sorted((c for x in goal.variables for c in _curves(goal, x)), key=_difficulty)
+
+    return goal.region.memo(("curves", goal.claim), compute)
+
+
+def _best_move(curve: Curve) -> Move | None:
+    def compute() -> Move | None:
+        with suppress(TooLargeError):
+            return next(_to_a_minimum(curve), None) or next(_to_both_ends(curve), None)
+        return None
+
+    return curve.goal.region.memo(("minimum", curve.goal.claim, curve.atom, curve.divisor), compute)
+
+
+def _cost(curve: Curve, value: Term) -> float:
+    """More if functions are nested more deeply at that value, or it brings in other variables."""
+    goal = curve.goal
+    if not value.free:
+        return 0.3
+    is_deeper = _nesting(simple(goal.region, curve.at(value))) > _nesting(goal.gap)
+    return _TANGLING if is_deeper or not value.free <= goal.gap.free else 0.3
+
+
+def _nesting(term: Term) -> int:
+    own = term.symbol in (s.LN, s.EXP) and bool(term.free)
+    return own + max(map(_nesting, term.args), default=0)
 
 
 def _curves(goal: Goal, x: Var) -> Iterator[Curve]:
     """Divided by the weight of a logarithm, the gap loses that logarithm when differentiated."""
-    if any(x in a.free and a.args and a.symbol not in SMOOTH for a in goal.atoms):
+    if not is_smooth(goal, x) or any(
+        x in a.free for a in goal.atoms if a.symbol in (s.SUM, s.PROD)
+    ):
         return
     groups = algebra.group(goal.polynomial, lambda a: x in a.free and a is not x)
     divisors = {ONE: None}
@@ -75,7 +109,7 @@ def _difficulty(curve: Curve) -> tuple[int, int]:
 
 def _mixed(curve: Curve) -> list[Term]:
     points = curve.goal.points
-    return [f for f, n in curve.slope.numerator if n % 2 and signs.NON_ZERO <= points.signs(f)]
+    return [f for f, n in curve.slope.numerator if n % 2 and points.signs(f) >= signs.NON_ZERO]
 
 
 def _turning_points(curve: Curve) -> Iterator[Term]:
@@ -95,9 +129,11 @@ def _turning_points(curve: Curve) -> Iterator[Term]:
     for guess in guesses:
         if not goal.points.is_defined(guess):
             continue
-        value = quotient(guess).term
-        there = replace(product(curve.slope.numerator), real(x), value)
-        if value not in seen and goal.points.signs(there) == signs.NULL:
+        there = replace(product(curve.slope.numerator), real(x), guess)
+        if (
+            goal.points.signs(there) == signs.NULL
+            and (value := simple(goal.region, guess)) not in seen
+        ):
             seen.add(value)
             yield value
 
@@ -113,10 +149,15 @@ def _to_a_minimum(curve: Curve) -> Moves:
     goal, x = curve.goal, curve.atom
     seen = goal.points.signs(curve.slope.term) - {0}
     if len(seen) == 1:
-        for limit in limits(goal.region, x):
+        for limit in sorted(
+            limits(goal.region, x), key=lambda b: len(b.value.free - goal.gap.free)
+        ):
             if limit.side in seen:
                 yield from to_limit(curve, limit)
+    for place in _crossings(curve) if len(goal.variables) == 1 else ():
+        goal.probe(x, num(place))
     for value in _turning_points(curve):
+        goal.probe(x, value)
         offset = s.SUB(real(x), value)
         sides = goal.points.signs(offset) - {0}
         if -1 in goal.points.signs(s.MUL(offset, curve.slope.term)) or not sides:
@@ -145,7 +186,7 @@ def to_limit(curve: Curve, limit: Limit) -> Moves:
     if goal.points.allow(claim) and goal.points.is_defined(end) and can_slide(curve, region, limit):
         way = "rises" if limit.side > 0 else "falls"
         note = f"{{}} {way} with {{}}, so it is least at {{}}"
-        yield Move(note, (curve.term, curve.atom, limit.value), run)
+        yield Move(note, (curve.term, curve.atom, limit.value), run, _cost(curve, limit.value))
 
 
 def _from_both_sides(curve: Curve, value: Term) -> Moves:
@@ -157,13 +198,15 @@ def _from_both_sides(curve: Curve, value: Term) -> Moves:
         there = need(goal.region, goal.like(curve.at(value)))
 
         def half(region: Region) -> Theorem:
-            return curve.conclude(there, slide(curve, region, regions[region], need, strictly=False))
+            return curve.conclude(
+                there, slide(curve, region, regions[region], need, strictly=False)
+            )
 
         return by_cases(goal, list(halves), half).run(need)
 
     if all(can_slide(curve, region, limit) for region, limit in regions.items()):
         note = "by the sign of its derivative in {}, {} is least at {}"
-        yield Move(note, (curve.atom, curve.term, value), run)
+        yield Move(note, (curve.atom, curve.term, value), run, _cost(curve, value))
 
 
 def _to_both_ends(curve: Curve) -> Moves:
@@ -196,7 +239,7 @@ def _at_a_turn(curve: Curve) -> Moves:
     if not _mixed(curve):
         return
     for value in _turning_points(curve):
-        if signs.NON_ZERO <= goal.points.signs(s.SUB(real(x), value)):
+        if goal.points.signs(s.SUB(real(x), value)) >= signs.NON_ZERO:
             if x.sort is not INT or value.free:
                 yield cases.at_value(goal, x, value)
                 return

@@ -1,6 +1,7 @@
 """Case splits, and other moves of logic."""
 
 from functools import partial
+from itertools import combinations
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -44,7 +45,7 @@ def on_sign(goal: Goal, term: Term) -> Moves:
     for x in sorted(term.free, key=order, reverse=True):
         found = [c for c in roots(term, x) if goal.points.is_defined(c)]
         for c in found:
-            if signs.NON_ZERO <= goal.points.signs(s.SUB(real(x), c)):
+            if goal.points.signs(s.SUB(real(x), c)) >= signs.NON_ZERO:
                 yield at_value(goal, x, c)
                 return
     yield from _split(goal, [s.LE(ZERO, term), s.LE(term, ZERO)])
@@ -60,7 +61,7 @@ def at_value(goal: Goal, x: Var, value: Term) -> Move:
 
 def of_factors(goal: Goal) -> Moves:
     for factor, _ in sorted(quotient(goal.gap).factors, key=lambda pair: size(pair[0])):
-        if signs.NON_ZERO <= goal.points.signs(factor):
+        if goal.points.signs(factor) >= signs.NON_ZERO:
             yield from on_sign(goal, factor)
 
 
@@ -97,11 +98,26 @@ def of_facts(goal: Goal) -> Moves:
                 yield from _split(goal, [condition for condition, _ in branches(atom)])
 
 
+def between_limits(goal: Goal) -> Moves:
+    """Where a variable has two limits on one side, split on which is the tighter."""
+    for x in goal.variables:
+        for first, second in combinations(limits(goal.region, x), 2):
+            difference = s.SUB(first.value, second.value)
+            if first.side == second.side and difference.free <= goal.gap.free:
+                if goal.points.signs(difference) >= signs.NON_ZERO:
+                    yield from on_sign(goal, difference)
+
+
 def at_an_edge(goal: Goal) -> Moves:
     """Treat the last value of a variable apart: a whole number may not mind what lies between."""
     for x in goal.variables:
         for limit in limits(goal.region, x):
-            if not limit.is_strict and 0 in goal.points.signs(s.SUB(real(x), limit.value)):
+            is_plain = x.sort is INT or not limit.value.args
+            if (
+                is_plain
+                and not limit.is_strict
+                and 0 in goal.points.signs(s.SUB(real(x), limit.value))
+            ):
                 beyond = (limit.value, real(x)) if limit.side > 0 else (real(x), limit.value)
                 yield from _split(goal, [s.EQ(real(x), limit.value), s.LT(*beyond)])
 
@@ -116,7 +132,9 @@ def contraposition(goal: Goal) -> Moves:
         return logic.follows(goal.claim, refutation, part.theorem)
 
     for fact, (part, *_) in reversed(by_fact(goal.region).items()):
-        if part.gap and any(atom.args and not atom.free.isdisjoint(goal.gap.free) for atom in atoms(part.gap)):
+        if part.gap and any(
+            atom.args and not atom.free.isdisjoint(goal.gap.free) for atom in atoms(part.gap)
+        ):
             if fact in goal.region.root.facts:
                 yield Move("by contraposition with {}", [fact.claim], partial(run, fact, part), 0.6)
 

@@ -185,7 +185,9 @@ def _certify(goal: Goal, tree: Tree, bounds: Mapping[Term, Bounds]) -> Theorem:
 
 
 def _numerically(claim: Term) -> Theorem:
-    theorem = logic.at_most_itself(claim.args[0]) if len(set(claim.args)) == 1 else balls.compare(claim)
+    theorem = (
+        logic.at_most_itself(claim.args[0]) if len(set(claim.args)) == 1 else balls.compare(claim)
+    )
     if theorem is None:
         raise StuckError
     return theorem
@@ -202,7 +204,10 @@ class _Certificate:
 
     def __init__(self, region: Region, given: Mapping[Term, Bounds]) -> None:
         self.region, self.given = region, given
-        box = {x: (_closed(a.claim.args[0])[0], _closed(b.claim.args[1])[1]) for x, (a, b) in given.items()}
+        box = {
+            x: (_closed(a.claim.args[0])[0], _closed(b.claim.args[1])[1])
+            for x, (a, b) in given.items()
+        }
         self.estimate = _Estimate(box)
         self.done: dict[Term, Bounds] = {}
 
@@ -226,8 +231,12 @@ class _Certificate:
         if (basic := _basic(term)) is not term:
             (below, above), same = self.bounds(basic), ring(basic, term)
             return (
-                rules.convert(rules.congruence(below.claim.head, [below.claim.args[0], same]), below),
-                rules.convert(rules.congruence(above.claim.head, [same, above.claim.args[1]]), above),
+                rules.convert(
+                    rules.congruence(below.claim.head, [below.claim.args[0], same]), below
+                ),
+                rules.convert(
+                    rules.congruence(above.claim.head, [same, above.claim.args[1]]), above
+                ),
             )
         symbol: Symbol | None = term.symbol
         parts = term.args[1:] if symbol is s.DIV else term.args

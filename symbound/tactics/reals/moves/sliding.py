@@ -12,11 +12,12 @@ from symbound.kernel.terms import Term, Var, fresh, lam, substitute
 from symbound.tactics import logic
 from symbound.tactics.matching import replace
 from symbound.tactics.reals.derivatives import differentiate, slope
-from symbound.tactics.reals.goals import Goal, Need, real
+from symbound.tactics.reals.goals import Goal, Need, plainly, real
 from symbound.tactics.reals.hypotheses import Limit, limits
 from symbound.tactics.reals.moves.transforms import undivided
 from symbound.tactics.reals.quotients import Quotient, quotient
 from symbound.tactics.reals.region import Region
+from symbound.tactics.reals.roots import mentions
 from symbound.tactics.shapes import ONE, ZERO
 
 
@@ -24,6 +25,12 @@ from symbound.tactics.shapes import ONE, ZERO
 def successor(atom: Term) -> Var:
     """A variable to stand for the atom. It is always the same one, so that caches serve."""
     return fresh(atom.name if isinstance(atom, Var) else "t", REAL)
+
+
+def is_smooth(goal: Goal, atom: Term) -> bool:
+    """Whether every function that the atom is inside has a derivative."""
+    around = (a for a in goal.atoms if a is not atom and mentions(a, atom))
+    return all(a.symbol in (s.LN, s.EXP, s.SQRT) for a in around)
 
 
 def forgetting(region: Region, atom: Term, claims: Sequence[Term]) -> tuple[Region, list[Term]]:
@@ -45,7 +52,7 @@ def forgetting(region: Region, atom: Term, claims: Sequence[Term]) -> tuple[Regi
 def recalling(region: Region, implied: list[Term], theorem: Theorem, need: Need) -> Theorem:
     for claim in implied:
         if claim in theorem.hypotheses:
-            theorem = logic.cut(region.side(claim) or need(region, claim), theorem)
+            theorem = logic.cut(plainly(region, claim, need), theorem)
     return theorem
 
 
@@ -60,7 +67,9 @@ class Curve:
     @cached_property
     def variable(self) -> Var:
         t = successor(self.atom)
-        while any(t in fact.claim.free for fact in self.goal.region.facts) or t in self.goal.gap.free:
+        while (
+            any(t in fact.claim.free for fact in self.goal.region.facts) or t in self.goal.gap.free
+        ):
             t = successor(t)
         return t
 
@@ -132,8 +141,7 @@ class Path:
                 return need(self.inner, claim)
             theorem = known[claim]
             for condition in sorted(theorem.hypotheses, key=repr):
-                proof = self.inner.side(condition) or need(self.inner, condition)
-                theorem = logic.cut(proof, theorem)
+                theorem = logic.cut(plainly(self.inner, condition, need), theorem)
             return theorem
 
         theorem = show(wanted)
@@ -142,13 +150,10 @@ class Path:
             if claim in theorem.hypotheses:
                 premises = [rules.assume(between)]
                 if claim in reasons:
-                    premises.append(self._shown(reasons[claim], need))
+                    premises.append(plainly(self.region, reasons[claim], need))
                 theorem = logic.cut(logic.follows(claim, *premises), theorem)
         theorem = recalling(self.region, self.implied, theorem, need)
         return rules.generalise(t, rules.discharge(between, theorem))
-
-    def _shown(self, claim: Term, need: Need) -> Theorem:
-        return self.region.side(claim) or need(self.region, claim)
 
 
 def can_slide(curve: Curve, region: Region, limit: Limit) -> bool:
@@ -169,4 +174,4 @@ def slide(curve: Curve, region: Region, limit: Limit, need: Need, *, strictly: b
         law = region.law("d_mono" if limit.side > 0 else "d_anti", *functions, *ends)
     order, premise = law.claim.args[0], law.claim.args[1].args[0]
     rates = Path(curve, region, [limit]).everywhere(premise, [curve.derivative], need)
-    return logic.detach(law, region.side(order) or need(region, order), rates)
+    return logic.detach(law, plainly(region, order, need), rates)

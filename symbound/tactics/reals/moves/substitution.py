@@ -12,15 +12,14 @@ from symbound.tactics.matching import replace
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
 from symbound.tactics.reals.hypotheses import Limit, limits
-from symbound.tactics.reals.moves.calculus import SMOOTH
-from symbound.tactics.reals.moves.sliding import Curve, forgetting, recalling
+from symbound.tactics.reals.moves.sliding import Curve, forgetting, is_smooth, recalling
 from symbound.tactics.reals.roots import roots
 from symbound.tactics.shapes import ONE, ZERO
 
 
 def change_variable(goal: Goal) -> Moves:
     for x in goal.variables:
-        if all(a.symbol in SMOOTH for a in goal.atoms if a.args and x in a.free):
+        if is_smooth(goal, x):
             y = Curve(goal, x).variable
             for meaning in _meanings(goal, x):
                 for inverse in roots(s.SUB(meaning, y), x)[:1]:
@@ -34,11 +33,11 @@ def _meanings(goal: Goal, x: Var) -> Iterator[Term]:
         if atom.symbol is s.SQRT and len(roots(atom.args[0], x)) == 1:
             yield atom
     is_unbounded = all(limit.side > 0 for limit in limits(goal.region, x))
-    if is_unbounded and goal.points.signs(x) == signs.POSITIVE and not x.serial:
+    if is_unbounded and goal.points.signs(x) == signs.POSITIVE:
         if sum(atom.symbol is s.LN for atom in functions) > 1:
             yield s.DIV(ONE, real(x))
     for atom in functions:
-        if atom.symbol is s.EXP and any(a.symbol is s.LN for a in functions) and not x.serial:
+        if atom.symbol is s.EXP and any(a.symbol is s.LN for a in functions):
             if len(roots(s.SUB(atom.args[0], num(1)), x)) == 1:
                 yield s.DIV(ONE, atom) if -1 not in goal.points.signs(atom.args[0]) else atom
 
@@ -47,7 +46,10 @@ def _run(goal: Goal, x: Var, y: Var, meaning: Term, inverse: Term, need: Need) -
     region, points = goal.region, goal.points
     ends = [(replace(meaning, real(x), b.value), b.is_strict) for b in limits(region, x)]
     claims = []
-    for end, is_strict in [(ZERO, 0 not in points.signs(meaning) or meaning.symbol is not s.SQRT), *ends]:
+    for end, is_strict in [
+        (ZERO, 0 not in points.signs(meaning) or meaning.symbol is not s.SQRT),
+        *ends,
+    ]:
         sides = points.signs(s.SUB(meaning, end)) - {0}
         if len(sides) == 1 and points.is_defined(end):
             claims.append(Limit(end, min(sides), is_strict).claim(y))

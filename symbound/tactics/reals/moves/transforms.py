@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
 
 from symbound.kernel import symbols as s
-from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, multiply
+from symbound.kernel.polynomials import Monomial, Polynomial, add, multiply
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Symbol, Term, num
@@ -121,7 +120,7 @@ def _where_positive(goal: Goal, side: Term) -> Moves:
     factor, seen = varying[0], goal.points.signs(varying[0])
     conditions = [s.LT(ZERO, factor)] * (1 in seen) + [s.LT(factor, ZERO)] * (-1 in seen)
     conditions.append(s.EQ(factor, ZERO))
-    if signs.NON_ZERO <= seen and len(varying) == 1:
+    if seen >= signs.NON_ZERO and len(varying) == 1:
         is_direct = goal.points.signs(s.MUL(factor, side)) <= signs.NON_NEGATIVE
         pair = (ZERO, factor) if is_direct else (factor, ZERO)
         conditions = [s.LT(*pair), s.LE(*reversed(pair))]
@@ -185,7 +184,8 @@ def undivided(goal: Goal, divisor: Term, theorem: Theorem) -> Theorem:
 
 def _division_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:
     return logic.schema(
-        REAL, lambda x, y: s.implies([s.LT(ZERO, y), relation(ZERO, s.DIV(x, y))], relation(ZERO, x))
+        REAL,
+        lambda x, y: s.implies([s.LT(ZERO, y), relation(ZERO, s.DIV(x, y))], relation(ZERO, x)),
     )
 
 
