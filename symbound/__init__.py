@@ -26,7 +26,7 @@ _COMMANDS = {
 }
 
 __all__ = ["InputError"]
-__all__ += _COMMANDS
+__all__ += [name for name in _COMMANDS if name != "list"]  # `import *` must not hide the built-in
 
 
 def __getattr__(name: str) -> Any:
@@ -41,4 +41,4 @@ def load_ipython_extension(shell: Any) -> None:
 
 
 def __dir__() -> Any:
-    return sorted(__all__)
+    return sorted({*__all__, *_COMMANDS})

@@ -100,6 +100,9 @@ class CheckReport:
             entry = self._entries.get(result.name)
             parts += [statement_markdown(entry)] if entry and len(self.results) <= 20 else []
             parts.append(f"<pre>{html.escape(str(result))}</pre>")
+        parts += [f"<pre>{html.escape(note)}</pre>" for note in (*self.skipped, *self.unreadable)]
+        if any(result.finite_support for result in self.results):
+            parts.append(FINITE_SUPPORT.replace("*", "\\*"))
         return "\n\n".join(parts)
 
 
@@ -118,7 +121,7 @@ def check(
     With `strict`, a citation does not count as established. `only` names the library results that
     a proof may cite. One unreadable file raises InputError; among several it is only listed.
     """
-    checker = Checker(cache=cache)
+    checker = Checker(cache=cache, progress=progress)
     allowed = None if only is None else _allowed(checker, only)
     sources = [source for target in targets for source in _sources(target)]
     if not sources:
@@ -136,14 +139,13 @@ def check(
                 results, skipped = results + steps, skipped + passed_over
             else:
                 found = [e for _, own in checker.loader.resolve(source) for e in own]
-                entries |= dict.fromkeys(e for e in found if e.kind != "define")
+                entries |= dict.fromkeys(found)
                 if len(found) == 1 and found[0].kind == "define" and found[0].name == source:
                     raise InputError(f"`{source}` is a definition, so there is nothing to check")
         except InputError as error:
             failures.append(error)
-    for done, entry in enumerate(entries):
-        if progress:
-            progress(entry.name, done, len(entries))
+    checker.prepare(list(entries))
+    for entry in (entry for entry in entries if entry.kind != "define"):
         try:
             results.append(_result(checker, entry, allowed))
         except InputError as error:

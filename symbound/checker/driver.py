@@ -4,11 +4,11 @@ A result is used by postulating its statement under its own entry. So a proof ne
 proof in memory, and the origins of its theorem say exactly whose verdicts it inherits.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from symbound.checker import statements, verdicts
+from symbound.checker import parallel, statements, verdicts
 from symbound.checker.cache import Cache
 from symbound.checker.explain import explain
 from symbound.checker.statements import Examination, Surroundings
@@ -30,6 +30,7 @@ Progress = Callable[[str, float, float], None]
 
 _SECONDS_TO_REFUTE = 1.5
 _STEPS_SEARCHED = 5
+_ANALYTIC = {s.EXP, s.LN, s.POW, s.COSH, s.SINH, s.TANH, s.PI, s.FACTORIAL, s.BINOMIAL}
 
 
 class Checker:
@@ -55,6 +56,26 @@ class Checker:
                 if not self._depth:
                     self.cache.save()
         return self._verdicts[entry]
+
+    def prepare(self, entries: Sequence[Entry]) -> None:
+        """Check those that are not cached on all cores, ahead of being asked for their verdicts."""
+        pending = [
+            entry
+            for entry in entries
+            if entry.kind not in ("axiom", "conjecture", "cite", "derive")
+            and self.cache.get(self.digest(entry.module), f"uses {entry.name}") is None
+        ]
+
+        def task(index: int) -> list[int] | None:
+            self._progress = None
+            used = self._examine(pending[index], explains=False)
+            return None if isinstance(used, Verdict) else used
+
+        for index, used in parallel.share(task, len(pending)):
+            entry = pending[index]
+            self.cache.put(self.digest(entry.module), f"uses {entry.name}", used)
+            if self._progress:
+                self._progress(entry.name, index, len(pending))
 
     def statement(self, entry: Entry) -> Statement:
         """A result's statement. That of a `derive` block which found no bound claims `true`."""
@@ -111,18 +132,22 @@ class Checker:
             formula = statements.definedness(self.statement(entry), is_total)
             return replace(self.fact(entry), theorem=rules.postulate(formula, entry))
 
-        return Surroundings(lemmas, self.fact, lent_by, is_total)
+        def is_proved(origin: Hashable) -> bool:
+            return isinstance(origin, Entry) and self.verdict(origin).status in ("proved", "axiom")
+
+        return Surroundings(lemmas, self.fact, lent_by, is_total, is_proved)
 
     def digest(self, module: Module) -> str:
         return "".join(each.digest for each in self.modules_under(module))
 
     def foundations(self, entry: Entry) -> list[Entry]:
         """Every result and axiom that `entry` rests on."""
-        found, pending = {}, list(self.verdict(entry).uses)
+        found: set[Entry] = set()
+        pending = list(self.verdict(entry).uses)
         while pending:
             below = pending.pop()
             if below not in found:
-                found[below] = None
+                found.add(below)
                 pending += self.verdict(below).uses
         return [other for other in self.visible(entry.module) if other in found]
 
@@ -152,22 +177,26 @@ class Checker:
         if entry.kind == "cite":
             return Verdict("cited", cites=(entry.name,))
         page, key = self.digest(entry.module), f"uses {entry.name}"
-        visible = self.visible(entry.module, entry.position)
         used = self.cache.get(page, key)
         if used is None:
             if self._progress:
                 self._progress(entry.name, entry.position, len(entry.module.entries))
-            outcome = self._examine(entry)
-            if isinstance(outcome, Verdict):
-                return outcome
-            used = [place for place, other in enumerate(visible) if other in outcome]
-            if len(used) < len(outcome):
-                raise KernelError(f"the proof of {entry.name} used something out of its scope")
+            used = self._examine(entry)
+            if isinstance(used, Verdict):
+                return used
             self.cache.put(page, key, used)
+        visible = self.visible(entry.module, entry.position)
         return verdicts.resting_on(entry, ((visible[k], self.verdict(visible[k])) for k in used))
 
-    def _examine(self, entry: Entry) -> Verdict | set[object]:
-        """The origins of an accepted proof, or else what is wrong."""
+    def _places(self, entry: Entry, origins: set[Hashable]) -> list[int]:
+        visible = self.visible(entry.module, entry.position)
+        places = [place for place, other in enumerate(visible) if other in origins]
+        if len(places) < len(origins):
+            raise KernelError("the proof used something that is not in its scope")
+        return places
+
+    def _examine(self, entry: Entry, *, explains: bool = True) -> Verdict | list[int]:
+        """What an accepted proof used, as places among the visible entries; or what is wrong."""
         subject = self.derivation(entry) if entry.kind == "derive" else _subject(entry)
         if isinstance(subject, Problem):
             return Verdict("failed", (subject,))
@@ -179,14 +208,16 @@ class Checker:
                 examination.run_proof(proof)
             examination.check_definedness()
             if entry.kind == "define":
-                return Verdict("failed") if examination.gaps else set(examination.origins)
-            if _is_vacuous(examination):
+                explains = False
+            elif _is_vacuous(examination):
                 problem = Problem(entry.place, "the assumptions contradict each other")
                 return Verdict("vacuous", (problem,))
+            if not examination.gaps:
+                return self._places(entry, examination.origins)
         except (KernelError, GaveUpError, MissingLemmaError, RecursionError) as error:
             return _refuted_or_failed(statement, [Problem(entry.place, f"gave up: {error}")])
-        if not examination.gaps:
-            return set(examination.origins)
+        if not explains:
+            return Verdict("failed")
         gaps = list({(gap.place, gap.summary): gap for gap in reversed(examination.gaps)}.values())
         whole = _refuted_or_failed(statement, [])
         problems = [
@@ -215,7 +246,7 @@ def _is_vacuous(examination: Examination) -> bool:
         return True
     statement = examination.statement
     terms = [assumption.term for assumption in statement.assumptions]
-    if not any(is_scalar(t) and symbols_in(t) & {s.EXP, s.LN, s.POW, s.FACTORIAL} for t in terms):
+    if not any(is_scalar(t) and symbols_in(t) & _ANALYTIC for t in terms):
         return False
     from symbound.models.refute import refute
 

@@ -61,7 +61,7 @@ def _uncancelled(context: Context, goal: Term) -> Term | None:
     try:
         normal = context.normal(goal)
         slack = algebra.slack(normal) if is_comparison(normal) else {}
-    except (GaveUpError, KernelError):
+    except (GaveUpError, KernelError, RecursionError):
         return None
     if not slack or normal.symbol is None:
         return None

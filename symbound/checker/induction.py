@@ -115,7 +115,7 @@ def _parts(
 ) -> tuple[Term, Proof | None, Proof, Var]:
     """The first value, the proofs of the two cases, and the element that a set gains."""
     is_set = n.sort is not INT
-    base = s.EMPTY.at(n.sort) if is_set else num(0, INT)
+    base: Term = s.EMPTY.at(n.sort) if is_set else num(0, INT)
     if step.start and not is_set:
         base = state.scope.term(step.start, INT)
     element = fresh("x", n.sort.args[0] if is_set else INT)

@@ -13,9 +13,12 @@ from symbound.kernel.polynomials import natural_exponent
 from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num
 from symbound.support.errors import Place
 from symbound.syntax.statements import Statement
+from symbound.tactics.context import GaveUpError
 from symbound.tactics.shapes import hint
 
 _OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
+
+_MOST_SUBTERMS = 50_000
 
 IsTotal = Callable[[Symbol], bool]
 
@@ -60,6 +63,8 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
     done: dict[Term, list[Obligation]] = {}
 
     def visit(t: Term) -> list[Obligation]:
+        if len(done) > _MOST_SUBTERMS:
+            raise GaveUpError("there is too much to unfold; give the definitions a `requires`")
         if t not in done:
             done[t] = list({o.almost_surely: o for o in collect(t)}.values())
         return done[t]
@@ -105,6 +110,8 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             return
         if symbol is not None and symbol.domain is not None:
             condition = symbol.specialise(symbol.domain, t.head)(*args[: symbol.arity])
+            if symbol.body is not None and not is_total(symbol):
+                yield from visit(condition)
             yield Obligation(t, condition, condition, condition)
         if symbol is not None and symbol.body is not None and not is_total(symbol):
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))

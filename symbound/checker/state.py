@@ -74,7 +74,8 @@ class State:
     def cite(self, uses: Sequence[Use], fact_of: Callable[[Entry], Fact]) -> Cited:
         cited = Cited()
         for use in uses:
-            fact, entries = self.labels.get(use.name), ()
+            fact = self.labels.get(use.name)
+            entries: tuple[Entry, ...] = ()
             if fact is None:
                 entry = self._lookup(use)
                 if entry.kind == "define":

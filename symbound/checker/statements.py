@@ -34,6 +34,7 @@ class Surroundings:
     fact_of: Callable[[Entry], Fact]
     lent_by: Callable[[Entry], Fact | None]  # that a result's own statement is defined
     is_total: IsTotal
+    is_proved: Callable[[Hashable], bool]
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Examination:
         for assumption in self.statement.assumptions:
             self._states.append(self._states[-1].assume(assumption.term, assumption.label))
         self.state = self._states[-1]
+        self._conclusions: list[Theorem] = []
         self._block = Block(self.stepper, self.state, self.statement.claim, self.statement.place)
 
     @property
@@ -73,6 +75,7 @@ class Examination:
         if closed.hypotheses or closed.claim is not statement.formula:
             raise KernelError("the proof is of another statement")
         self.origins |= closed.origins
+        self._conclusions.append(theorem)
 
     def check_definedness(self) -> None:
         for available, place, obligation in obligations.of_statement(
@@ -86,15 +89,25 @@ class Examination:
         """Whether the assumptions can be shown to contradict each other."""
         if all(assumption.implicit for assumption in self.statement.assumptions):
             return False
-        state = self._with_proved_facts(self.state) if thorough else self.state
-        cited = Cited(self._block.closing.citations) if thorough else Cited()
-        outcome = self.stepper.attempt(state, FALSE, cited, fuel=200, inequalities=thorough)
-        return isinstance(outcome, Theorem) and all(isinstance(o, Entry) for o in outcome.origins)
+        informed = self._with_proved_facts(self.state)
+        known = [*informed.context.knowledge.ground, *self._conclusions]
+        outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
+        if outcome is None:
+            cited = Cited(self._block.closing.citations) if thorough else Cited()
+            state = informed if thorough else self.state
+            outcome = self.stepper.attempt(state, FALSE, cited, fuel=200, inequalities=thorough)
+        return (
+            isinstance(outcome, Theorem)
+            and outcome.claim is FALSE
+            and outcome.hypotheses <= set(self.state.assumed)
+            and all(map(self.surroundings.is_proved, outcome.origins))
+        )
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
         informed = self._with_proved_facts(state)
         outcome: Theorem | Failure | None = informed.context.side(obligation.everywhere)
-        for goal in dict.fromkeys([obligation.everywhere, obligation.almost_surely]):
+        goals = dict.fromkeys([obligation.everywhere, obligation.almost_surely])
+        for goal in goals:
             if not isinstance(outcome, Theorem):
                 outcome = self.stepper.attempt(informed, goal, self._lent())
         if not isinstance(outcome, Theorem):
@@ -107,10 +120,10 @@ class Examination:
                     obligation.almost_surely,
                 )
             )
-        elif outcome.hypotheses <= set(state.assumed):
+        elif outcome.claim in goals and outcome.hypotheses <= set(state.assumed):
             self.origins |= outcome.origins
         else:
-            raise KernelError("definedness was shown from a later assumption")
+            raise KernelError("what was shown is not that the statement is defined")
 
     def _with_proved_facts(self, state: State) -> State:
         """With each `have` of the proof that rests on these assumptions alone."""

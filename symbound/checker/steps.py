@@ -14,9 +14,11 @@ from symbound.syntax.entries import Entry
 from symbound.syntax.proofs import Use
 from symbound.tactics import prover
 from symbound.tactics.clauses import Fact
+from symbound.tactics.context import GaveUpError
 from symbound.tactics.prover import Failure
 
 GAP = "a step that failed"  # the origin of whatever rests on one
+MOST_STEPS = 5000
 STEP_SECONDS = 60  # behind the counted limit, which is what normally ends a search
 
 
@@ -36,6 +38,7 @@ class Gap:
 class Stepper:
     fact_of: Callable[[Entry], Fact]
     deadline: float = float("inf")
+    attempts: int = 0
     gaps: list[Gap] = field(default_factory=list)
     results: dict[Entry, None] = field(default_factory=dict)  # every one that a `by` named
 
@@ -53,6 +56,9 @@ class Stepper:
         fuel: float = prover.STEP_FUEL,
         inequalities: bool = True,
     ) -> Theorem | Failure:
+        self.attempts += 1
+        if self.attempts > MOST_STEPS:
+            raise GaveUpError(f"a proof may have at most {MOST_STEPS} steps, counting each case")
         session = state.context.session
         session.deadline = min(self.deadline, time.monotonic() + STEP_SECONDS)
         try:

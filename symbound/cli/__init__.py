@@ -1,5 +1,6 @@
 """The command line. Each command lives in a module of its own, loaded only when it is run."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -57,6 +58,7 @@ def _application(arguments: list[str]) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(50_000, 20, 100)  # proofs make many small objects, and few cycles
     try:
         _application(arguments)(args=arguments, prog_name="symbound")
     except InputError as error:

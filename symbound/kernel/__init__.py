@@ -2,7 +2,7 @@
 
 Read it in this order:
 
-    sorts, terms    the objects, interned and in beta-eta normal form
+    sorts, terms    the objects, interned (by `interning`) and in beta-eta normal form
     symbols         the built-in constants and their domains
     definitions     new constants
     rules           `Theorem`, and the inference rules that alone make one

@@ -13,8 +13,8 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import count
 from typing import Any
-from weakref import WeakValueDictionary
 
+from symbound.kernel.interning import find, keep
 from symbound.kernel.sorts import INT, REAL, KernelError, Sort, function, match_sort
 
 _NO_VARIABLES: frozenset["Var"] = frozenset()
@@ -103,7 +103,7 @@ class App(Term):
         self.function, self.argument = f, x
         self.sort, self.args, self.symbol = f.sort.args[1], (*f.args, x), f.symbol
         self.free = f.free if x.free <= f.free else x.free if f.free <= x.free else f.free | x.free
-        self.loose, self.memo = max(f.loose, x.loose), None
+        self.loose, self.memo = f.loose if f.loose > x.loose else x.loose, None
 
     def __repr__(self) -> str:
         return f"{self.head!r}({', '.join(map(repr, self.args))})"
@@ -140,14 +140,14 @@ class Symbol:
 
     def at(self, sort: Sort) -> Const:
         """This constant at an instance of its sort."""
-        found = _interned.get((self, sort))
+        found: Term | None = find((self, sort))
         if found is None:
             mapping: dict[Sort, Sort] = {}
             if not match_sort(self.sort, sort, mapping):
                 raise KernelError(f"{self.name} cannot have the sort {sort}")
             if self.numeric and not {INT, REAL}.issuperset(mapping.values()):
                 raise KernelError(f"{self.name} takes numbers")
-            found = _interned[self, sort] = Const(self, sort)
+            found = keep((self, sort), Const(self, sort))
         assert isinstance(found, Const)
         return found
 
@@ -175,15 +175,14 @@ class Symbol:
         return self.name
 
 
-_interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 _instances: dict[tuple[object, ...], Const] = {}
 _serials = count(1)
 
 
 def var(name: str, sort: Sort, serial: int = 0) -> Var:
-    found = _interned.get((name, sort, serial))
+    found: Term | None = find((name, sort, serial))
     if found is None:
-        found = _interned[name, sort, serial] = Var(name, sort, serial)
+        found = keep((name, sort, serial), Var(name, sort, serial))
     assert isinstance(found, Var)
     return found
 
@@ -195,24 +194,24 @@ def fresh(name: str, sort: Sort) -> Var:
 
 def num(value: Fraction | int, sort: Sort = REAL) -> Num:
     key = (value.numerator, value.denominator, sort)
-    found = _interned.get(key)
+    found: Term | None = find(key)
     if found is None:
         if not (sort is REAL or (sort is INT and value.denominator == 1)):
             raise KernelError(f"{value} is not of sort {sort}")
-        found = _interned[key] = Num(Fraction(value), sort)
+        found = keep(key, Num(Fraction(value), sort))
     assert isinstance(found, Num)
     return found
 
 
 def app(f: Term, x: Term) -> Term:
-    found = _interned.get((f, x))
+    found: Term | None = find((f, x))
     if found is not None:
         return found
     if not f.sort.is_function or f.sort.args[0] is not x.sort:
         raise KernelError(f"cannot apply a term of sort {f.sort} to one of sort {x.sort}")
     if isinstance(f, Lam):
         return _open(f.body, x)
-    found = _interned[f, x] = App(f, x)
+    found = keep((f, x), App(f, x))
     return found
 
 
@@ -275,14 +274,14 @@ def sort_variables(term: Term) -> frozenset[Sort]:
 
 
 def _bound(index: int, sort: Sort) -> Term:
-    found = _interned.get((index, sort))
+    found: Term | None = find((index, sort))
     if found is None:
-        found = _interned[index, sort] = Bound(index, sort)
+        found = keep((index, sort), Bound(index, sort))
     return found
 
 
 def _lam(domain: Sort, body: Term, hint: str) -> Term:
-    found = _interned.get((domain, body))
+    found: Term | None = find((domain, body))
     if found is not None:
         return found
     last = body.argument if isinstance(body, App) else None
@@ -291,7 +290,7 @@ def _lam(domain: Sort, body: Term, hint: str) -> Term:
         lowered = _open(body.function, marker)
         if marker not in lowered.free:  # eta
             return lowered
-    found = _interned[domain, body] = Lam(domain, body, hint)
+    found = keep((domain, body), Lam(domain, body, hint))
     return found
 
 

@@ -9,7 +9,7 @@ from symbound.syntax.proofs import Let, Proof, Suppose, Use
 from symbound.syntax.tree import Binding, Expr
 
 RESULT_KINDS = ("theorem", "lemma", "corollary", "exercise", "conjecture", "axiom", "cite")
-TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "convex", "concave", "deriv", "fact")
+TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact")
 
 
 @dataclass(frozen=True)

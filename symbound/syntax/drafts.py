@@ -19,6 +19,7 @@ from symbound.syntax.inference import (
     parts_of,
     resolve,
     sort_of,
+    unknowns_in,
 )
 from symbound.syntax.printer import show
 
@@ -114,6 +115,9 @@ class Names:
 
     def constant(self, symbol: Symbol) -> Draft:
         shape = self.solver.instantiate(symbol.sort, {})
+        # A definition may speak of all of a sort, which must not shrink to int by accident.
+        for unknown in unknowns_in(shape) if symbol.body is not None else ():
+            unknown.prefers_real = True
         return Draft(shape, lambda: symbol.at(sort_of(shape)))
 
     def fit(self, expr: tree.Expr, draft: Draft, wanted: Shape) -> Callable[[], Term]:

@@ -63,6 +63,10 @@ def value(polynomial: Polynomial) -> Rational | None:
     return polynomial.get(UNIT, 0) if polynomial.keys() <= {UNIT} else None
 
 
+def size(coefficient: Rational) -> Rational:
+    return coefficient if coefficient >= 0 else -coefficient
+
+
 def atoms_of(polynomial: Polynomial) -> list[Term]:
     return sorted({atom for monomial in polynomial for atom, _ in monomial}, key=order)
 

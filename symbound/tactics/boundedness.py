@@ -6,6 +6,7 @@ term without `a` that is at least the body. It goes through arithmetic and binde
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import reduce
 
 from symbound.kernel import rules
@@ -18,6 +19,8 @@ from symbound.tactics import algebra, logic, monotone, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.tactics.shapes import ZERO, atoms, is_comparison, is_defined, is_ring
+
+_DEEPEST = 30  # one fact can bound f(x) by f(g(x)), and so on for ever
 
 
 def exists_bound(context: Context, goal: Term) -> Theorem | None:
@@ -74,6 +77,27 @@ def _prove_given(
     return context.decide(claim, [proof, rules.assume(needs[-1])])
 
 
+def natural_limits(
+    context: Context, claim: Term, limit: Var, hidden: frozenset[Var] = frozenset()
+) -> Iterator[Term]:
+    """Values for `limit` that the facts suggest, in a claim like `forall z: Z: f(z) <= limit`."""
+    symbol, args = claim.symbol, claim.args
+    if limit not in claim.free:
+        return
+    if symbol is s.FORALL:
+        inner, x = context.enter(args[0])
+        yield from natural_limits(inner, args[0](x), limit, hidden | {x})
+    elif symbol is s.IMPLIES and limit not in args[0].free:
+        yield from natural_limits(context.assume(args[0]), args[1], limit, hidden)
+    elif symbol is s.AND:
+        for part in args:
+            yield from natural_limits(context, part, limit, hidden)
+    elif symbol is s.LE and hidden and (isolated := _isolate(algebra.slack(claim), limit)):
+        direction, term = 1 - isolated[0], isolated[1]
+        if limit not in term.free and (proof := bound(context, term, direction, hidden)):
+            yield context.normal(monotone.far_side(proof, direction))
+
+
 def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) -> Theorem | None:
     """`term <= u` or `u <= term`, for some u without the hidden variables."""
     if hidden.isdisjoint(term.free):
@@ -83,8 +107,16 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
         hidden, context = hidden - {context.about}, context.parent
 
     def search() -> Theorem | None:
-        found = next(filter(None, _attempts(home, term, direction, hidden)), None)
-        context.session.doubts += found is None
+        session = home.session
+        session.bounding += 1
+        try:
+            attempts = (
+                _attempts(home, term, direction, hidden) if session.bounding < _DEEPEST else ()
+            )
+            found = next(filter(None, attempts), None)
+        finally:
+            session.bounding -= 1
+        session.doubts += found is None
         return found
 
     return home.cached(("bound", term, direction, hidden), search)
@@ -158,7 +190,7 @@ def _from_facts(context: Context, term: Term, direction: int) -> Iterator[Theore
             found = filter(None, (_isolate(slack, atom) for slack in slacks))
             values = [t for way, t in found if way == direction and atom not in atoms(t)]
         elif claim.symbol is s.OR:  # such as `h(x) in {-1, 1}`
-            size = sum(abs(t.value) for t in subterms(claim) if isinstance(t, Num))
+            size = sum((abs(t.value) for t in subterms(claim) if isinstance(t, Num)), Fraction())
             values = [num(size if direction == UP else -size)]
         for value in values:
             yield context.decide(s.LE(*((term, value), (value, term))[direction]), premises)

@@ -12,9 +12,9 @@ from itertools import chain, islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Lam, Term, Var, num
-from symbound.tactics import logic, triggers
+from symbound.tactics import boundedness, logic, triggers
 from symbound.tactics.clauses import Clause, Opened, clauses
 from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
@@ -74,8 +74,9 @@ class Citation:
         """
         formulas = list(formulas)
         targets = triggers.Targets(t for formula in formulas for t in _inner_atoms(formula))
-        top = triggers.Targets(t for formula in formulas for t in atoms(formula))
+        top = triggers.Targets(chain(atoms(formulas[0]), *map(_inner_atoms, formulas[1:])))
         seeds = [m for t in _anchors(clause) for m in top.matches(clause.solving, t, Match())]
+        seeds[:0] = islice(clause.solving.matches(clause.conclusion, formulas[0]), 1)
         if is_probabilistic(clause):
             seeds = list(_event_seeds(clause, seeds, top, formulas[0], shares))
         each = _MOST_CANDIDATES if is_probabilistic(clause) else 4
@@ -106,7 +107,7 @@ class Citation:
                 for m in targets.matches(clause.solving, pattern, found)
             ),
             from_assumptions(context, clause, found),
-            *(self._same_name(clause, x, found) for x in missing[:1]),
+            self._same_name(clause, missing[0], found),
         )
         seen: set[object] = set()
         for extended in extensions:
@@ -114,6 +115,9 @@ class Citation:
             key = frozenset(extended.terms.items())
             if missing[0] in extended.terms and key not in seen and len(seen) < 4:
                 seen.add(key)
+                yield from self._completions(context, clause, extended, targets)
+        if not any(missing[0] in m.terms for m in from_assumptions(context, clause, found)):
+            for extended in islice(_from_ranges(context, clause, missing[0], found), 1):
                 yield from self._completions(context, clause, extended, targets)
 
     def _same_name(self, clause: Clause, unknown: Var, found: Match) -> Iterator[Match]:
@@ -129,6 +133,21 @@ def from_assumptions(context: Context, clause: Clause, found: Match) -> Iterator
             for fact in islice(reversed(context.knowledge.stated), 200):
                 if fact.symbol is premise.symbol:
                     yield from islice(clause.solving.matches(premise, fact, found), 1)
+
+
+def _from_ranges(context: Context, clause: Clause, unknown: Var, found: Match) -> Iterator[Match]:
+    """The c of `forall z: Z: abs(f(z)) <= c`, when the facts bound f in some other form."""
+    for premise in clause.premises if unknown.sort is REAL else ():
+        still_open = premise.free.intersection(clause.variables).difference(found.terms)
+        if (
+            unknown in still_open
+            and is_quantified(premise)
+            and all(x.sort is REAL for x in still_open)
+        ):
+            claim = context.normal(found.apply(premise))
+            for value in islice(boundedness.natural_limits(context, claim, unknown), 1):
+                if value.free.isdisjoint(still_open):
+                    yield Match(found.terms | {unknown: value}, found.sorts)
 
 
 def _is_vague(premise: Term, clause: Clause, found: Match) -> bool:

@@ -38,6 +38,7 @@ class Session:
     fuel: float = float("inf")  # counted work, so that verdicts do not depend on load
     doubts: int = 0  # failed side conditions so far: what rests on one may improve with more facts
     side_depth: int = 0
+    bounding: int = 0  # how deep the search for a bound is
     nesting: int = 0  # how many side conditions are with the oracle's preparation at once
     was_stopped: bool = False  # the clock cut a question to the oracle short
 
@@ -158,6 +159,16 @@ class Context:
         child = self._children[sort]
         assert child.about is not None
         return child, child.about
+
+    def latest(self, count: int) -> list[Term]:
+        """The last few facts, as stated, that are more than a bound variable's range."""
+        found: list[Term] = []
+        context: Context | None = self
+        while context and len(found) < count:
+            if context.fact and context.fact.claim.symbol is not s.IN:
+                found.append(context.fact.claim)
+            context = context.parent
+        return found
 
     def home(self, term: Term) -> "Context":
         """This context, less the innermost binders that `term` does not mention."""

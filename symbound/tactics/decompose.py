@@ -95,8 +95,8 @@ class Inequality:
                     algebra.to_term(add({}, parts[1], -way)),
                 )
                 law = self.context.lemmas.instance(name, *atom.args, c, b)
-                if law := self.context.settle(law, 3 if atom.symbol is s.SUP else 1):
-                    return law, law.claim.args[0]
+                if ready := self.context.settle(law, 3 if atom.symbol is s.SUP else 1):
+                    return ready, ready.claim.args[0]
         return None
 
     def conclude(self, theorem: Theorem) -> Theorem:

@@ -182,6 +182,9 @@ class Problem:
                 match = triggers.sample(clause, self.targets)
                 if match:
                     self._use(clause, match, automatic=False)
+        for atom in list(self.atoms):
+            if _is_formula(atom) and self._first_time((atom, "definition")):
+                self.add(self.context.tidy(rules.unfold(atom.head, atom.args)))
         self._close()
         self._apply_lemmas(dear=True)
         for atom in list(self.atoms):
@@ -369,6 +372,12 @@ class Problem:
     def _is_new(self, question: str) -> bool:
         is_new, self._asked[question] = self._asked[question] != len(self.facts), len(self.facts)
         return is_new
+
+
+def _is_formula(atom: Term) -> bool:
+    """Whether it is defined, as `hinge(t)` is, without a binder."""
+    body = atom.symbol.body if atom.symbol else None
+    return body is not None and atom.sort is REAL and is_scalar(body)
 
 
 def _matches_too_much(clause: Clause) -> bool:

@@ -141,8 +141,8 @@ class Matcher:
         return all(self._rigid(p, t, found, later) for p, t in pairs)
 
     def _is_flexible(self, pattern: Term) -> bool:
-        if pattern.symbol is s.INDEX and len(pattern.args) == 2:
-            sequence, index = pattern.args
+        if pattern.symbol is s.INDEX and len(pattern.args) >= 2:
+            sequence, index = pattern.args[:2]
             return sequence in self.variables and isinstance(index, Var) and _is_local(index)
         return pattern.symbol is None and pattern.head in self.variables
 
@@ -150,20 +150,19 @@ class Matcher:
         self, pattern: Term, target: Term, later: list[_Pair], found: Match
     ) -> Iterator[Match]:
         """`?f(a, b)` or `?u[i]` against anything."""
-        if pattern.symbol is s.INDEX:
-            index = found.terms[pattern.args[1]]  # type: ignore[index]
-            assert isinstance(index, Var)
-            entries = lam(index, target)
-            plain = entries.symbol is s.INDEX and len(entries.args) == 1
-            sequence = entries.args[0] if plain else s.SEQUENCE(entries)
-            yield from self._all([(pattern.args[0], sequence)], later, found)
-            return
-        unknown = next((a for a in pattern.args if not self.is_known(a, found)), None)
+        arguments = pattern.args[1:] if pattern.symbol is s.INDEX else pattern.args
+        unknown = next((a for a in arguments if not self.is_known(a, found)), None)
         if unknown is None:
             function = target
-            for arg in reversed(pattern.args):
+            for arg in reversed(arguments):
                 function = _abstract(found.apply(arg), function)
-            yield from self._all([(pattern.head, function)], later, found)
+            if pattern.symbol is not s.INDEX:
+                pair = pattern.head, function
+            elif function.symbol is s.INDEX and len(function.args) == 1:
+                pair = pattern.args[0], function.args[0]
+            else:
+                pair = pattern.args[0], s.SEQUENCE(function)
+            yield from self._all([pair], later, found)
             return
         if not isinstance(unknown, Var):
             for part in _whole_subterms(target):

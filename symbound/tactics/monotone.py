@@ -148,5 +148,5 @@ def _solve(
         if isinstance(unknown, Var) and unknown in unknowns and given.free.isdisjoint(unknowns):
             kept = [x for x in opened if x in wanted.args]
             proof = bound_part(context, given, direction, frozenset(opened).difference(kept))
-            return proof and (proof, unknown, s.lambdas(kept, far_side(proof, direction)))
+            return (proof, unknown, s.lambdas(kept, far_side(proof, direction))) if proof else None
     return None

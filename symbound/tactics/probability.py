@@ -13,7 +13,7 @@ from symbound.tactics import algebra, logic
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
 from symbound.tactics.decompose import Inequality, slacks
-from symbound.tactics.shapes import ONE, event
+from symbound.tactics.shapes import ONE, ZERO, event
 
 _MOST_EVENTS = 8
 _MOST_ATTEMPTS = 6
@@ -28,13 +28,18 @@ class _Likely:
     risk: Term
     fact: Theorem | None
 
+    @property
+    def event(self) -> Term:
+        found = event(self.probability)
+        assert found is not None
+        return found
+
     def indicator(self, z: Term) -> Term:
         indicator = self.probability.args[1](z)
         return indicator if self.is_positive else s.SUB(ONE, indicator)
 
     def happens(self, z: Term) -> Term:
-        (claim,) = self.probability.args[1](z).args
-        return claim if self.is_positive else s.NOT(claim)
+        return self.event(z) if self.is_positive else s.NOT(self.event(z))
 
 
 def supports(context: Context, distribution: Term, cited: Iterable[Clause]) -> list[Theorem]:
@@ -72,7 +77,7 @@ def by_union_bound(problem: Inequality) -> Theorem | None:
         implied = problem.prove(inner, claim)
         if implied is None:
             continue
-        total = reduce(s.ADD, [likely.indicator(z) for likely in chosen], num(1 - len(chosen)))
+        total = reduce(s.ADD, [num(1 - len(chosen)), *(likely.indicator(z) for likely in chosen)])
         indicators = [likely.probability.args[1](z) for likely in (*chosen, goal)]
         values = [context.lemmas.instance("ind_def", *t.args) for t in indicators]
         pointwise = logic.follows(s.LE(total, goal.indicator(z)), implied, *values)
@@ -93,7 +98,7 @@ def _read(slack: Polynomial, fact: Theorem | None = None) -> _Likely | None:
     scale = parts and algebra.value(parts[0])
     if not (parts and scale):
         return None
-    risk = add(algebra.over(parts[1], UNIT, abs(scale)), constant(int(scale > 0)))
+    risk = add(algebra.over(parts[1], UNIT, algebra.size(scale)), constant(int(scale > 0)))
     return _Likely(events[0], scale > 0, algebra.to_term(risk), fact)
 
 
@@ -104,6 +109,12 @@ def _affordable(context: Context, goal: _Likely) -> list[tuple[tuple[_Likely, ..
         for likely in filter(None, (_read(slack, fact) for slack in slacks(fact.claim))):
             if likely.probability.args[0] is goal.probability.args[0] and likely.risk is not ONE:
                 known.setdefault((likely.probability, likely.is_positive, likely.risk), likely)
+    for likely in list(known.values())[:_MOST_EVENTS]:  # no risk is negative
+        certainty = context.lemmas.instance(
+            "Pr_at_most_one", likely.probability.args[0], likely.event
+        )
+        if sign := context.decide(s.LE(ZERO, likely.risk), filter(None, (likely.fact, certainty))):
+            context = context.add(sign)
     found: list[tuple[tuple[_Likely, ...], Theorem]] = []
     chosen: list[tuple[_Likely, ...]] = [()]
     for likely in list(known.values())[:_MOST_EVENTS]:

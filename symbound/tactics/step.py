@@ -21,6 +21,7 @@ from symbound.tactics.search import Attempts, Search, opens, same_claim
 from symbound.tactics.shapes import (
     AGGREGATES,
     TRUE,
+    atoms,
     has_aggregate,
     is_comparison,
     is_ring,
@@ -67,11 +68,11 @@ class Step(Search):
 
     @property
     def _aside(self) -> "Step":
-        return replace(self, is_faithful=False, last_resort=None)
+        return replace(self, is_faithful=False)
 
     @property
     def _guessing(self) -> "Step":
-        return replace(self._aside, guesses=self.guesses - 1)
+        return replace(self._aside, guesses=self.guesses - 1, last_resort=None)
 
     def with_premises(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
         return Search.with_premises(self._aside, context, clause, found)
@@ -110,7 +111,7 @@ class Step(Search):
         yield from self._by_rewriting(context, goal)
         for proof in self._decompose(informed, normal):
             yield proof and logic.backward(rewrite, proof)
-        if self.last_resort and is_scalar(normal):
+        if self.last_resort and (is_scalar(normal) or _is_analytic(normal)):
             yield self.last_resort(informed, goal)
 
     def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
@@ -170,6 +171,11 @@ class Step(Search):
                 and not (is_probabilistic(clause) or is_scalar(clause.conclusion))
             ):
                 keep(clause, citation.near(context, clause, [goal, *others], shares))
+        for citation in self.citations:  # its terms may show only in normal form, or in a fact
+            if all(source.name != citation.opened.name for source, _ in found.values()):
+                formulas = [context.normal(t) for t in (goal, *context.latest(2))]
+                for clause in citation.normal_clauses(context):
+                    keep(clause, citation.near(context, clause, formulas, shares))
         for citation, clause in self._cited():
             if all(source is not clause for source, _ in found.values()):
                 keep(clause, citation.by_default(context, clause))
@@ -282,6 +288,11 @@ class Step(Search):
             if goal.symbol is s.LE:
                 yield guessing.by_chaining()
             yield guessing.by_pairs()
+
+
+def _is_analytic(goal: Term) -> bool:
+    """Whether it may be an inequality between real functions, with its binders as unknowns."""
+    return is_comparison(goal) and any(atom.symbol in (s.EXP, s.LN, s.POW) for atom in atoms(goal))
 
 
 def _differs_in_one_place(goal: Term) -> bool:

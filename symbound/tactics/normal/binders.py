@@ -115,7 +115,7 @@ def _supremum(context: Context, term: Term, x: Var, body: Polynomial) -> Theorem
         and context.side(s.LE(ZERO, algebra.monomial_term(frozenset([(atom, power)]))))
     )
     inner = algebra.over(varying, shared)
-    scale = abs(inner[algebra.monomials(inner)[0]])
+    scale = algebra.size(inner[algebra.monomials(inner)[0]])
     if len(varying) == len(body) and shared == UNIT and scale == 1:
         return None
     f = lam(x, algebra.to_term(algebra.over(inner, UNIT, scale)))

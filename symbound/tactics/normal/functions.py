@@ -35,7 +35,7 @@ def _take_out_logarithm(context: Context, term: Term) -> Theorem | None:
     exponent = expand(term.args[0])
     for monomial in algebra.monomials(exponent):
         multiple = exponent[monomial]
-        if len(monomial) != 1 or multiple.denominator > 2 or abs(multiple) > MAX_DEGREE:
+        if len(monomial) != 1 or multiple.denominator > 2 or algebra.size(multiple) > MAX_DEGREE:
             continue
         ((atom, power),) = monomial
         if atom.symbol is not s.LN or power != 1:

@@ -44,7 +44,7 @@ def simplify(context: Context, term: Term) -> Theorem | None:
         simpler = args[1] if args[1] is args[2] else None
     else:
         return lift_if(term.head, args)
-    return simpler and logic.follows(s.EQ(term, simpler))
+    return logic.follows(s.EQ(term, simpler)) if simpler else None
 
 
 def _connective(term: Term) -> Term | None:

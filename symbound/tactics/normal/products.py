@@ -166,7 +166,7 @@ def _invert(context: Context, divisor: Term) -> Theorem | None:
     polynomial = expand(divisor)
     if isinstance(divisor, Num) or not polynomial:
         return None
-    leading = abs(polynomial[algebra.monomials(polynomial)[0]])
+    leading = algebra.size(polynomial[algebra.monomials(polynomial)[0]])
     common = algebra.factors(algebra.common_factor(polynomial))
     if len(polynomial) == 1 and (scale := next(iter(polynomial.values()))) != 1:
         factor, rest = num(scale), algebra.over(polynomial, UNIT, scale)

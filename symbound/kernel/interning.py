@@ -1,0 +1,34 @@
+"""The table that makes equal terms one object, and forgets those that nothing else holds.
+
+`weakref.WeakValueDictionary` would do, but it takes a fifth of the time of checking a proof.
+"""
+
+from typing import Any, TypeVar
+from weakref import ref
+
+_Value = TypeVar("_Value")
+_table: dict[tuple[object, ...], "ref[Any]"] = {}
+_SMALLEST_SWEEP = 200_000
+_next_sweep = _SMALLEST_SWEEP
+
+
+def find(key: tuple[object, ...]) -> Any:
+    entry = _table.get(key)
+    return entry and entry()
+
+
+def keep(key: tuple[object, ...], value: _Value) -> _Value:
+    if len(_table) > _next_sweep:
+        _sweep()
+    _table[key] = ref(value)
+    return value
+
+
+def _sweep() -> None:
+    global _next_sweep
+    keys = list(_table)
+    while keys:  # the youngest first, since a key holds on to the parts of its term
+        key = keys.pop()
+        if _table[key]() is None:
+            del _table[key]
+    _next_sweep = max(_SMALLEST_SWEEP, 2 * len(_table))
