@@ -38,7 +38,7 @@ def derive(
     """The bound of a library result, or of the last `derive` block or theorem of a file or text.
 
     >>> derive("finite_class", set={"c": 1, "N": 1000, "m": 5000}).value
-    0.05256521769756932
+    0.052565217697569326
 
     `set` gives values to constants; a float stands for the decimal that it prints as. `solve`
     names the constant that is to take the bound down to `target`, a number or a formula. `name`
@@ -132,7 +132,7 @@ def _describe(subject: Subject, route: Route, found: Answer, digits: int) -> Der
     used = [e for e in route.verdict.uses if not subject.is_basic(e)]
     details = Details(
         term,
-        (*formula.limits, *found.conditions),
+        (*(c for c in formula.limits if c.free & term.free), *found.conditions),
         statement.claim,
         subject.entry.title,
         formula.describe(),

@@ -83,9 +83,8 @@ class DerivedBound:
 
     @cached_property
     def symbols(self) -> dict[str, Any]:
-        return {
-            x.name: x for x in sorted({x for e in self._sympy for x in e.free_symbols}, key=str)
-        }
+        """Those of `expr`, by name, in alphabetical order."""
+        return {x.name: x for x in sorted(self.expr.free_symbols, key=lambda x: x.name.lower())}
 
     @cached_property
     def _sympy(self) -> list[Any]:

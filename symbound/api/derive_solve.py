@@ -6,7 +6,7 @@ from fractions import Fraction
 from symbound.api.derive_subject import Route, Subject, problems
 from symbound.bounds import solving
 from symbound.bounds.enclosures import decimal_above
-from symbound.bounds.formula import Formula, read_value
+from symbound.bounds.formula import NOT_FINITE, BrokenAssumptionError, Formula, read_value
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num, var
 from symbound.support.errors import InputError
@@ -55,7 +55,13 @@ def answer(subject: Subject, route: Route, name: str, target: object, digits: in
         raise InputError(f"--target must not mention `{x.name}`, which is to be solved for")
     if goal.free or formula.term.free != {x}:
         return _in_closed_form(subject, formula, x, goal)
-    return _by_number(formula, x, goal, digits)
+    found = _by_number(formula, x, goal, digits)
+    try:
+        if found.solved:
+            subject.refuse_contradiction(found.solved)
+    except BrokenAssumptionError as refusal:
+        return Answer(errors=[f"the target is out of reach: {refusal}"])
+    return found
 
 
 def _target(formula: Formula, target: object) -> Term:
@@ -64,7 +70,7 @@ def _target(formula: Formula, target: object) -> Term:
     if isinstance(target, str) or type(target).__module__.startswith("sympy"):
         expr = parse_expression(str(target), "--target")
         used = {node.name for node in tree.walk(expr) if isinstance(node, tree.Name)}
-        for name in sorted(used & {"inf", "oo", "nan", "infinity"}):
+        for name in sorted(used & NOT_FINITE):
             raise InputError(f"--target must be a finite number or a formula, not `{name}`")
         names = {name: var(name, REAL) for name in used - BUILT_IN_NAMES} | names
     return formula.at(read_value(target, "--target", Scope(locals=names)))
@@ -74,10 +80,8 @@ def _by_number(formula: Formula, x: Var, goal: Term, digits: int) -> Answer:
     conditions = [c for c in formula.limits if c.free == {x}]
     found = solving.solve(x, formula.term, goal, conditions, digits)
     if found is None:
-        reach = f"up to 1e{solving.LARGEST_POWER}"
-        return Answer(
-            errors=[f"found no `{x.name}`, {reach}, with a bound of at most {show(goal)}"]
-        )
+        reach = f" up to 1e{solving.LARGEST_POWER}" if x.sort is INT else ""
+        return Answer(errors=[f"found no `{x.name}`{reach} with a bound of at most {show(goal)}"])
     value = found.value
     exact = str(value) if x.sort is INT else decimal_above(Fraction(value), digits)
     reaches = f"the bound is at most {show(goal)}"

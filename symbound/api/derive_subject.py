@@ -51,7 +51,9 @@ class Subject:
 
     @cached_property
     def theory(self) -> "Theory":
-        return derivations.theory_at(self.checker, self.entry)
+        """With the whole library in it, and the subject's variables."""
+        theory = derivations.theory_at(self.checker, self.beside("here", "show true", "learning"))
+        return replace(theory, scope=replace(self.entry.scope, names=theory.scope.names))
 
     @cached_property
     def routes(self) -> list[Route]:
@@ -86,12 +88,15 @@ class Subject:
         """Raises BrokenAssumptionError if the route is closed to these constants."""
         if not settings:
             return route
-        from symbound.bounds.constants import may_contradict, refuse_contradiction
-
         formula = route.formula.setting(settings)
-        if may_contradict(formula):
-            refuse_contradiction(formula, self.theory)
+        self.refuse_contradiction(formula)
         return replace(route, formula=formula)
+
+    def refuse_contradiction(self, formula: Formula) -> None:
+        from symbound.bounds import constants
+
+        if constants.may_contradict(formula):
+            constants.refuse_contradiction(formula, self.theory)
 
     def open_routes(self, settings: Mapping[str, object]) -> dict[int, Route]:
         """By their number, those whose conditions the constants meet; there is at least one."""

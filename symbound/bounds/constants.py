@@ -57,4 +57,5 @@ def simplest(formula: Formula, theory: Theory) -> Term:
     """The shortest form of its term that the kernel shows equal to it."""
     forms = simpler(formula.term)[:2]
     site = site_of(formula, theory)
-    return next((form for form in forms if site.proves(s.EQ(formula.term, form))), formula.term)
+    equal = (form for form in forms if theory.vouches(site.proof(s.EQ(formula.term, form))))
+    return next(equal, formula.term)

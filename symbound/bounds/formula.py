@@ -24,6 +24,8 @@ from symbound.syntax.scope import Scope
 from symbound.syntax.statements import Statement
 from symbound.tactics.shapes import conjuncts, is_numeric
 
+NOT_FINITE = frozenset(["inf", "oo", "zoo", "nan", "infinity"])
+
 
 class BrokenAssumptionError(InputError):
     """The constants are well formed, but this bound does not hold for them."""
@@ -112,7 +114,7 @@ class Formula:
         values = dict(self.values)
         for constant, (name, value) in zip(constants, settings.items(), strict=True):
             term = read_value(value, f"--set {name}", Scope(locals=left))
-            whole = scalars.as_integer(term) if constant.sort is INT else term
+            whole = _integer(term) if constant.sort is INT else term
             if whole is None:
                 raise InputError(f"--set {name}: it must be an integer, and {show(term)} is not")
             values[constant] = whole
@@ -154,6 +156,13 @@ def function_name(application: Term) -> str:
     return head.name if isinstance(head, Var) else head.symbol.name if head.symbol else "fun"
 
 
+def _integer(term: Term) -> Term | None:
+    if term.free or isinstance(term, Num):
+        return scalars.as_integer(term)
+    low, high = Numbers().enclose(term, {})
+    return num(low, INT) if low == high and low.denominator == 1 else None
+
+
 def read_value(value: object, flag: str, scope: Scope) -> Term:
     """A real term, from text or a number. A float stands for the decimal that it prints as."""
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
@@ -161,6 +170,8 @@ def read_value(value: object, flag: str, scope: Scope) -> Term:
     is_sympy = type(value).__module__.startswith("sympy")
     if isinstance(value, bool) or not (is_sympy or isinstance(value, str | numbers.Real | Decimal)):
         raise InputError(f"{flag}: expected a number or a formula, not {type(value).__name__}")
+    if str(value).lstrip("+-").lower() in NOT_FINITE:
+        raise InputError(f"{flag}: `{value}` is not a finite number")
     try:
         term = scalars.fold(scope.term(parse_expression(str(value), flag), REAL))
         if not term.free and not isinstance(term, Num):

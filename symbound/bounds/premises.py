@@ -28,6 +28,7 @@ from symbound.tactics.shapes import (
 
 _DEEPEST_LEMMA = 4
 _MOST_VALUES = 3
+_HARD_PREMISES = 4
 
 
 Bounder = Callable[[Site, Term, int], list[Chain]]
@@ -42,8 +43,9 @@ class Premises:
     bound: Bounder
     named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
     unfolded: frozenset[Symbol] = frozenset()  # the user's own definitions
-    steps: int = 0
-    has_held_back: bool = False  # whether a premise was given up for want of `steps`
+    _steps: int = 0  # full steps of the prover that may yet be spent
+    _tries_hard: bool = False
+    has_held_back: bool = False  # whether a premise was given up that `try_harder` might show
     _is_named: bool = False
     _shown: dict[tuple[Context, Term, bool], Support | None] = field(default_factory=dict)
     _clauses: dict[Term, list[Instance]] = field(default_factory=dict)
@@ -62,7 +64,7 @@ class Premises:
         """The ways to complete an instance so that its premises hold.
 
         A full step of the prover is slow to fail. It is spent on a rule that the user named or
-        wrote; on others, only out of `steps`.
+        wrote; on others, only a few after `try_harder`.
         """
         before, self._is_named = self._is_named, is_named
         try:
@@ -124,7 +126,11 @@ class Premises:
         if scalars.is_numerical(claim) and is_comparison(claim):
             if site.proves(claim):
                 return Support((Have(claim),))
-            return Support(picked=(claim,)) if not depth and self._may_assume(site, claim) else None
+            if not self._may_assume(site, claim):
+                return None
+            # Deep in a side condition, another lemma may well do without it.
+            self.has_held_back |= bool(depth)
+            return Support(picked=(claim,)) if self._tries_hard or not depth else None
         if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
             return found
         is_of_sets = claim.symbol is s.FINITE or (claim.symbol is s.SUBSET and not self._is_named)
@@ -133,14 +139,19 @@ class Premises:
         if site.sees_through(claim):
             return Support((Have(claim),))
         if not self._is_named:
-            if depth or not self.steps:
+            if depth or not self._steps:
                 self.has_held_back |= not depth
                 return None
-            self.steps -= 1
+            self._steps -= 1
         return Support((Have(claim),)) if site.proves(claim) else None
 
-    def forget_failures(self) -> None:
+    def try_harder(self) -> bool:
+        """Allow more from now on. False if that cannot change anything."""
+        if self._tries_hard or not self.has_held_back:
+            return False
+        self._tries_hard, self._steps = True, _HARD_PREMISES
         self._shown = {key: shown for key, shown in self._shown.items() if shown}
+        return True
 
     def _may_assume(self, site: Site, condition: Term) -> bool:
         if condition.symbol is s.EQ or not condition.free or not condition.free <= self.constants:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbound.bounds import minimize, samples, scalars, stuck
+from symbound.bounds.definedness import definedness
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.bounds.outline import Chain, Have, Link, Proposal, Support, Writer, write_statement
@@ -29,7 +30,6 @@ from symbound.tactics.shapes import (
     conjuncts,
     has_aggregate,
     is_comparison,
-    is_defined,
     is_numeric,
     symbols_in,
 )
@@ -135,7 +135,10 @@ class Deriver:
         if use is None:
             assert self.block.bound is not None
             bound = self.block.bound
-            return _Start(Inequality(bound, bound), support=self._requirements(bound))
+            return _Start(
+                Inequality(bound, bound),
+                support=definedness(self.search.premises, self.site, bound),
+            )
         if self._is_label(use):
             claim = next(a.term for a in self.block.assumptions if a.label == use.name)
             return _Start(self._inequality(claim, use), Have(claim))
@@ -144,22 +147,15 @@ class Deriver:
             raise InputError(f"`from` takes a theorem, and `{use.name}` is a definition", use.place)
         instance = self._named(self.search.leave_free(self.theory.whole(entry, use)))
         premises = self.search.premises
-        for met, support in premises.meet(self.site, instance, is_named=True):
+        ways = premises.meet(self.site, instance, is_named=True)
+        if not ways and self.search.try_harder():
+            ways = premises.meet(self.site, instance, is_named=True)
+        for met, support in ways[:1]:
             fact = Have(met.conclusion, reasons=met.cite(self.theory.scope.locals))
             steps = Support(steps=((met.name, met.conclusion),))
             return _Start(self._inequality(met.conclusion, use), fact, steps + support, met.shown)
         reason = stuck.unmet(premises, self.site, instance)
         raise StuckError(f"cannot start from `{use.name}`: {reason}")
-
-    def _requirements(self, term: Term) -> Support:
-        """What its definitions require, as far as lemmas show it. The checker needs it too."""
-        support = Support()
-        for part in scalars.operands(term):
-            if is_defined(part) and part.symbol and part.symbol.domain:
-                domain = part.symbol.specialise(part.symbol.domain, part.head)
-                for claim in conjuncts(domain(*part.args[: part.symbol.arity])):
-                    support += self.search.premises.show(self.site, claim, 1) or Support()
-        return Support(support.haves)
 
     def _named(self, instance: Instance) -> Instance:
         """Give each variable the block's own of that name, or else its only one that fits."""
@@ -239,11 +235,15 @@ class Deriver:
                 distinct.append(draft)
         if expect is None:
             return distinct[:MOST_CHAINS]
-        meeting = (d for d in distinct if self._site(d).proves(s.LE(d.last, expect), thorough=True))
-        best = next(meeting, None)
+        best = next((draft for draft in distinct if self._is_within(draft, expect)), None)
         if best is None:
             raise StuckError(_short_of(distinct[0], expect))
         return [best, *(draft for draft in distinct if draft is not best)][:MOST_CHAINS]
+
+    def _is_within(self, draft: _Draft, expect: Term) -> bool:
+        site = self._site(draft)
+        site = site.given(definedness(self.search.premises, site, draft.last))
+        return self.theory.vouches(site.proof(s.LE(draft.last, expect), thorough=True))
 
     def _site(self, draft: _Draft) -> Site:
         haves = [draft.at(have.claim) for have in draft.first.haves]
@@ -251,6 +251,8 @@ class Deriver:
 
     def _simplified(self, draft: _Draft) -> _Draft:
         last, expect, site = draft.last, self.block.expect, self._site(draft)
+        floors = definedness(self.search.premises, site, last)
+        site = site.given(floors)
 
         def forms() -> Iterator[Term]:
             if expect and expect.free <= self.search.allowed:
@@ -262,7 +264,8 @@ class Deriver:
             if form is last:
                 break
             if site.proves(s.EQ(last, form)):
-                return replace(draft, chain=draft.chain.then(Chain(last, (Link("=", form),))))
+                chain = draft.chain.then(Chain(last, (Link("=", form),)))
+                return replace(draft, chain=chain, first=draft.first + floors)
         return draft
 
     def _proposal(self, start: _Start, opened: Sequence[Term], draft: _Draft) -> Proposal:
@@ -274,7 +277,8 @@ class Deriver:
             weaker = chain.proving(closed(opened, s.LE(chain.first, chain.last)), opened)
             haves = (*start.support.haves, start.fact, *[weaker] * bool(chain.links))
             whole = Have(claim, haves=haves, reasons=haves[len(start.support.haves) :])
-        whole = replace(whole, haves=(*draft.first.haves, *whole.haves))
+        defined = definedness(self.search.premises, self._site(draft), draft.last)
+        whole = replace(whole, haves=(*draft.first.haves, *defined.haves, *whole.haves))
         chosen = dict(draft.values)
         picked = [scalars.fold(condition) for condition in draft.first.picked]
         assumptions = [*draft.assumptions, *(Assumption(c, block.place) for c in picked)]

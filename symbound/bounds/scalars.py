@@ -82,9 +82,9 @@ def real(term: Term) -> Term:
 
 def put(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace variables, and other subterms too."""
-    for old, new in values.items():
+    for old in sorted(values, key=size, reverse=True):
         if not isinstance(old, Var):
-            term = replace(term, old, new)
+            term = replace(term, old, values[old])
     return substitute(term, {x: new for x, new in values.items() if isinstance(x, Var)})
 
 

@@ -33,7 +33,6 @@ from symbound.tactics.shapes import (
 MOST_CHAINS = 5
 _LONGEST_CHAIN = 12
 _MOST_SUBTERMS = 150
-_HARD_PREMISES = 4
 
 
 @dataclass(frozen=True)
@@ -73,13 +72,16 @@ class Search:
     def run(self, site: Site, term: Term) -> list[Chain]:
         """First with the premises that are easily shown; failing that, with a few harder ones."""
         found = self.chains(site, term)
-        if found or not self.premises.has_held_back:
+        if found or not self.try_harder():
             return found
-        self.premises.steps = _HARD_PREMISES
-        self.premises.forget_failures()
+        return self.chains(site, term)
+
+    def try_harder(self) -> bool:
+        if not self.premises.try_harder():
+            return False
         self._found.clear()
         self.dead_ends.clear()
-        return self.chains(site, term)
+        return True
 
     def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[Chain]:
         """With no direction, only equations are applied."""

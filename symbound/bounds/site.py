@@ -66,10 +66,13 @@ class Site:
         plain = _plain_definitions(claim)
         return bool(plain) and replace(self, context=self.context.unfolding(plain)).sees(claim)
 
-    def proves(self, claim: Term, *, thorough: bool = False) -> bool:
+    def proves(self, claim: Term) -> bool:
+        return self.proof(claim) is not None
+
+    def proof(self, claim: Term, *, thorough: bool = False) -> Theorem | None:
         fuel = prover.STEP_FUEL if thorough else _STEP_FUEL
         outcome = prover.prove(self.context, claim, fuel=fuel, inequalities=thorough)
-        return isinstance(outcome, Theorem)
+        return outcome if isinstance(outcome, Theorem) else None
 
 
 def closed(opened: Sequence[Term], claim: Term) -> Term:

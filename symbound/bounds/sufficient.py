@@ -146,6 +146,15 @@ def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
         return _Part(
             threshold, _factors(s.MUL(a, b)), by("exp_suffices", threshold, first, a=a, b=b)
         )
+    if (found := _logarithmic(sympy.factor_terms(expr**2), size)) and found[0].is_nonpositive:
+        slope, factor = -found[0], sympy.exp(sympy.expand(found[2] / -found[0])) / found[1]
+        p, k = bridge.to_term(slope), bridge.to_term(factor)
+        threshold = bridge.to_term(factor * sympy.exp(-(share**2) / slope))
+        exact = s.MUL(k, s.EXP(s.NEG(s.DIV(s.POW(t, num(2)), p))))
+        bounded = s.LE(s.POW(term, num(2)), s.MUL(p, s.LN(s.DIV(k, real))))
+        first = [s.LT(ZERO, p), s.EQ(threshold, exact), bounded]
+        proof = by("confidence_suffices", threshold, first, p=p, k=k)
+        return _Part(threshold, _factors(s.MUL(p, k)), proof)
     for degree, lemma in ((2, "log_root_suffices"), (1, "log_ratio_suffices")):
         if found := _logarithmic(sympy.factor_terms(expr**degree * size / share**degree), size):
             a, b, c = map(bridge.to_term, found)

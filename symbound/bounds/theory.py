@@ -9,6 +9,7 @@ from itertools import islice
 from symbound.bounds.outline import Cite
 from symbound.bounds.scalars import fold, uncoerced
 from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Lam, Term, Var, fresh, lam
 from symbound.syntax.entries import Entry
@@ -100,8 +101,15 @@ class Theory:
     fact: Callable[[Entry], Fact]
     statement: Callable[[Entry], Statement]
     is_usable: Callable[[Entry], bool]
+    is_proved: Callable[[Entry], bool]
     is_basic: Callable[[Entry], bool]
     _instances: dict[Entry, list[Instance]] = field(default_factory=dict)
+
+    def vouches(self, theorem: Theorem | None) -> bool:
+        """Whether it rests on proved results alone. It is for what no written proof will hold."""
+        if theorem is None:
+            return False
+        return all(isinstance(entry, Entry) and self.is_proved(entry) for entry in theorem.origins)
 
     def instances(self, entry: Entry, use: Use | None = None) -> list[Instance]:
         opened = self._opened(entry, use)

@@ -73,7 +73,8 @@ class _Ranges:
                 pattern, other = claim.args[side], claim.args[1 - side]
                 is_size = pattern.symbol is s.ABS and side == 0 and is_order
                 pattern = pattern.args[0] if is_size else pattern
-                if not other.free <= self.point.keys() or pattern.head is not term.head:
+                is_alike = pattern.head is term.head or (pattern.args and not term.symbol)
+                if not (is_alike and other.free <= self.point.keys()):
                     continue
                 for found in islice(clause.exact.matches(pattern, term), 1):
                     if all(found.apply(p) in self.guards for p in clause.premises):

@@ -62,6 +62,7 @@ def theory_at(checker: "Checker", entry: Entry) -> "Theory":
         is_usable=lambda other: (
             other.module.is_shipped or checker.verdict(other).status in (*ESTABLISHED, "conjecture")
         ),
+        is_proved=lambda other: checker.verdict(other).status in ("proved", "axiom"),
         is_basic=lambda other: other.module in basics,
     )
 
