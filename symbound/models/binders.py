@@ -15,7 +15,17 @@ from symbound.models.context import LARGEST_SPACE, Code, Context, Frame, Scope, 
 from symbound.models.expectation import expect
 from symbound.models.quantifiers import Body, each, implication, over_set, over_sort, positions
 from symbound.models.spans import Span
-from symbound.models.truth import TRUE, UNKNOWN, Asymmetric, Undefined, Unknown, Value, negate
+from symbound.models.truth import (
+    TRUE,
+    UNKNOWN,
+    UNLIKELY,
+    Asymmetric,
+    Undefined,
+    Unknown,
+    Value,
+    either,
+    negate,
+)
 from symbound.models.values import Described, LazySeq, Listed, Range, Seq
 
 Rule = Callable[[Context, Term, Scope], Code]
@@ -226,7 +236,7 @@ def _filter(context: Context, term: Term, scope: Scope) -> Code:
     within, code, _ = _parts(context, term, scope)
     x, body = shapes.opened(term.args[1], len(scope))
     condition = s.AND(s.IN(x, term.args[0]), body)
-    has_witnesses = shapes.is_call(body, s.EXISTS) and shapes.sampled_depth(body) > 1
+    has_witnesses = shapes.needs_fitting(body)
 
     def run(frame: Frame) -> Value:
         def solutions() -> list[Value]:
@@ -234,7 +244,13 @@ def _filter(context: Context, term: Term, scope: Scope) -> Code:
 
         members = sets.select(context, within(frame), lambda y: code((*frame, y)), solutions)
         if has_witnesses and isinstance(members, Described):
-            members.cover = None  # an open value would have to be tried with every witness
+            # Only fitting finds members, so one that it did not find is merely unlikely.
+            def contains(y: Value) -> Value:
+                return either(
+                    UNLIKELY, sets.contains(context, x.sort, Listed(list(members.sample())), y)
+                )
+
+            return Described(contains, members.sample, UNKNOWN)
         return members
 
     return run

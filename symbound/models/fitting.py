@@ -268,6 +268,8 @@ class Fitter:
                 value = self.context.of(source)
                 if not shapes.is_numeric(left.sort) or type(value) in EXACT:
                     return slot.write(value)
+                if slot.is_variable and left.sort is REAL and not isinstance(value, Lifted):
+                    return slot.write(value)  # irrational: it can test a claim, but not refute it
         if is_call(left, s.SUM):
             self._rescale(left, right, "=")
         if shapes.is_numeric(left.sort) and not self._is(s.EQ(left, right), True):
@@ -282,7 +284,7 @@ class Fitter:
 
     def _include(self, element: Term, members: Term) -> None:
         members = shapes.unfolded(members) or members
-        if is_call(members, s.FILTER):
+        if is_call(members, s.FILTER) and not shapes.needs_fitting(members.args[1](element)):
             self.make(s.IN(element, members.args[0]), True)
             return self.make(members.args[1](element), True)
         slot, found = self._slot(element), self.context.of(members)

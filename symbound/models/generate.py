@@ -246,8 +246,9 @@ class Generator:
                 for part in [*varying, *parts]:
                     fitter.make(part, True)
                 found = evaluator.values[x]
-                bounded = type(found) in EXACT and (found != start or abs(start) != _FAR)
-                if bounded and self._unmet(parts) is None:
+                # Nothing held it back; or it is a dimension, and 0 meets anything.
+                is_free = found == start and (abs(start) == _FAR or (x.sort is INT and not start))
+                if type(found) in EXACT and not is_free and self._unmet(parts) is None:
                     return
             except Exhausted:
                 raise

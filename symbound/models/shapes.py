@@ -116,6 +116,13 @@ def sampled_depth(term: Term) -> int:
     return inner + ((is_call(term, s.FORALL) or is_call(term, s.EXISTS)) and is_sampled(term))
 
 
+def needs_fitting(formula: Term) -> bool:
+    """Whether it asks for witnesses that sampling would hardly hit on, such as weights."""
+    if not (is_call(formula, s.EXISTS) and is_sampled(formula)):
+        return False
+    return bool(formula.args[0].sort.args[0].args) or sampled_depth(formula) > 1
+
+
 def is_sampled(quantifier: Term) -> bool:
     """Whether it ranges over a whole sort, other than a type variable."""
     function = quantifier.args[0]

@@ -196,3 +196,14 @@ def test_a_cluster_gives_the_same_report_even_if_a_worker_is_lost(tmp_path):
         remote = symbound.verify(tmp_path, models=200, scheduler=address, progress=lose_a_worker)
     assert remote == symbound.verify(tmp_path, models=200)
     assert [result.status for result in remote.results] == ["held", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fix a, k: real  assume a > 0, k = a / e  show ln(k) <= a - 2",
+        "fix A: set vec, b: vec  assume b in conv(1, A)  show b[1] <= sup[a in A] a[1]",
+    ],
+)
+def test_assumptions_that_only_fitting_can_meet(text):
+    assert only(f"import learning\nconjecture c: {text}", models=10).informative >= 5
