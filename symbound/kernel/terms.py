@@ -211,8 +211,7 @@ def app(f: Term, x: Term) -> Term:
         raise KernelError(f"cannot apply a term of sort {f.sort} to one of sort {x.sort}")
     if isinstance(f, Lam):
         return _open(f.body, x)
-    found = keep((f, x), App(f, x))
-    return found
+    return keep((f, x), App(f, x))
 
 
 def lam(variable: Var, body: Term) -> Term:
@@ -290,8 +289,7 @@ def _lam(domain: Sort, body: Term, hint: str) -> Term:
         lowered = _open(body.function, marker)
         if marker not in lowered.free:  # eta
             return lowered
-    found = keep((domain, body), Lam(domain, body, hint))
-    return found
+    return keep((domain, body), Lam(domain, body, hint))
 
 
 @lru_cache(maxsize=1 << 14)

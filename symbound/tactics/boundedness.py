@@ -94,7 +94,9 @@ def natural_limits(
             yield from natural_limits(context, part, limit, hidden)
     elif symbol is s.LE and hidden and (isolated := _isolate(algebra.slack(claim), limit)):
         direction, term = 1 - isolated[0], isolated[1]
-        if limit not in term.free and (proof := bound(context, term, direction, hidden)):
+        inner = term.args[0] if term.symbol is s.ABS else term
+        is_simple = limit not in term.free and len(expand(inner)) == 1
+        if is_simple and (proof := bound(context, term, direction, hidden)):
             yield context.normal(monotone.far_side(proof, direction))
 
 
