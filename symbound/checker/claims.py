@@ -31,6 +31,9 @@ class Attempt:
     timed_out: bool = False  # whether more time might help
 
 
+_VACUOUS = Attempt("vacuous", "the assumptions contradict each other")
+
+
 class ClaimProver:
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
@@ -43,10 +46,15 @@ class ClaimProver:
         deadline = time.monotonic() + seconds
         try:
             examination = Examination(self._surroundings, statement, scope, deadline)
-            if _is_vacuous(examination):
-                return Attempt("vacuous", "the assumptions contradict each other")
+            has_model = reals.can_hold([assumption.term for assumption in statement.assumptions])
+            if not has_model and (
+                examination.is_vacuous() or _search(examination, FALSE, _SHORT_FUEL)
+            ):
+                return _VACUOUS
             examination.check_definedness()
             argument = [] if examination.gaps else _prove(examination)
+            if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
+                return _VACUOUS  # a contradiction may be just what the proof found
         except (GaveUpError, KernelError, RecursionError) as error:
             return Attempt("unknown", str(error), timed_out=time.monotonic() > deadline)
         if examination.gaps:
@@ -60,13 +68,6 @@ class ClaimProver:
                 return Attempt("unknown", f"the proof rests on `{entry.name}`, which is not proved")
         names = ", ".join(entry.name for entry in used)
         return Attempt("proved", steps=[*argument, f"lemmas used: {names or 'none'}"])
-
-
-def _is_vacuous(examination: Examination) -> bool:
-    assumptions = [assumption.term for assumption in examination.statement.assumptions]
-    if reals.can_hold(assumptions):
-        return False
-    return examination.is_vacuous() or _search(examination, FALSE, _SHORT_FUEL) is not None
 
 
 def _prove(examination: Examination) -> list[str]:

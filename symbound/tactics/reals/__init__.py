@@ -29,7 +29,7 @@ from symbound.tactics.shapes import conjuncts
 
 __all__ = ["argue", "can_hold", "is_readable", "prove"]
 
-FUEL = 1200
+FUEL = 1000
 
 
 def prove(context: Context, goal: Term) -> Theorem | None:

@@ -91,6 +91,6 @@ def _relation(region: Region, polynomial: Polynomial, atoms: list[Term]) -> Theo
         if n > 1:
             multiple, rest = unscaled(unit.args[0])
             parts = [scaled(k * multiple, rest) for k in (n // 2, n - n // 2)]
-            split = rules.congruence(exponential.head, [ring(*exponential.args, s.ADD(*parts))])
+            split = rules.congruence(exponential.head, [ring(exponential.args[0], s.ADD(*parts))])
             return rules.transitivity(split, region.law("exp_add", *parts))
     raise StuckError

@@ -113,11 +113,11 @@ def _cancel(region: Region, theorem: Theorem, gap: Term, possible: Signs) -> Kno
     for factor in sorted(kept, key=lambda pair: (pair[1] > 0, len(expand(pair[0])))):
         seen = region.points.signs(factor[0])
         is_last = len(kept) == 1 and factor[1] > 0
-        if seen in (signs.POSITIVE, signs.NEGATIVE) and not is_last:
-            if region.side(signs.claim(factor[0], seen)):
-                kept.remove(factor)
-                signed.append(factor)
-                direction *= min(seen) ** abs(factor[1])
+        is_signed = seen in (signs.POSITIVE, signs.NEGATIVE) and not is_last
+        if is_signed and region.side(signs.claim(factor[0], seen)):
+            kept.remove(factor)
+            signed.append(factor)
+            direction *= min(seen) ** abs(factor[1])
     rest, scale = product(kept), scaled(whole.coefficient, product(signed))
     if not whole.coefficient or rest is ONE:
         return Known(theorem, gap)

@@ -128,7 +128,7 @@ def as_written(region: Region, formula: Term) -> list[Theorem]:
     found: dict[Term, Theorem] = {}
     for clause in _clauses(region, present):
         patterns = _patterns(clause)
-        if all(isinstance(arg, Var) for pattern in patterns for arg in pattern.args):
+        if all(p.symbol is not s.POW and isinstance(arg, Var) for p in patterns for arg in p.args):
             continue
         for match in islice(_complete(clause, patterns, present, Match()), _MOST_INSTANCES):
             theorem = clause.instance(match)

@@ -7,8 +7,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.arithmetic import Method
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Term, Var
-from symbound.tactics import algebra
+from symbound.kernel.terms import Term, Var, num
+from symbound.tactics import algebra, logic
 from symbound.tactics.ground import enclosure
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.hypotheses import known
@@ -18,6 +18,7 @@ from symbound.tactics.reals.simplify import PIECEWISE
 from symbound.tactics.shapes import CONNECTIVES, is_numeric
 
 EFFORT = 40_000
+_LARGE = 10**6
 _EFFORT_PER_FUEL = 4_000
 _RECURSIVE = frozenset([s.FACTORIAL, s.BINOMIAL, s.POW])
 _TRANSPARENT = frozenset([s.SQRT, s.FLOOR, s.CEIL, *PIECEWISE])
@@ -63,9 +64,9 @@ def decide(region: Region, goal: Term, effort: int = EFFORT) -> Theorem:
         context.session.spend(effort / _EFFORT_PER_FUEL / 4)
         if found := context.decide(goal, premises, Method.NONLINEAR, effort):
             return found
-    if any(atom.sort is INT for atom in own) and not region.points.size:
-        if found := context.decide(goal, premises, Method.MIXED, EFFORT):
-            return found
+    may_be_empty = not region.points.size and any(atom.sort is INT for atom in own)
+    if may_be_empty and (found := context.decide(goal, premises, Method.MIXED, EFFORT)):
+        return found
     raise StuckError
 
 
@@ -82,10 +83,18 @@ def _about(region: Region, atom: Term) -> Iterable[Theorem]:
         return [region.law("exp_pos", *atom.args)]
     if atom.symbol is s.LN:
         return [region.signs[atom][1]] if atom in region.signs else []
-    return automatic(region, atom)
+    return [*_automatic(region, atom), *_whole(region, atom)]
 
 
-def automatic(region: Region, atom: Term) -> list[Theorem]:
+def _whole(region: Region, atom: Term) -> Iterator[Theorem]:
+    """That a rounded number has no value just below the least that it is seen to take."""
+    seen = [x.unique_fmpz() for x in region.points.values(atom) if abs(x) < _LARGE]
+    values = [int(x) for x in seen if x is not None]
+    for k in {min(values), max(values) + 1} if values and atom.sort is INT else ():
+        yield logic.follows(s.OR(s.LE(atom, num(k - 1, INT)), s.LE(num(k, INT), atom)))
+
+
+def _automatic(region: Region, atom: Term) -> list[Theorem]:
     """The instances of the `[auto]` lemmas that this atom alone sets off."""
     return [
         clause.instance(found)

@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, INT
 from symbound.kernel.terms import Num, Term, Var, fresh, num, substitute
-from symbound.tactics import logic
+from symbound.tactics import logic, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.reals.numbers import FUNCTIONS
 from symbound.tactics.reals.region import plain_parts
-from symbound.tactics.shapes import CONNECTIVES, FALSE, fresh_argument, is_comparison, is_numeric
+from symbound.tactics.shapes import (
+    CONNECTIVES,
+    FALSE,
+    atoms,
+    fresh_argument,
+    is_comparison,
+    is_numeric,
+)
 
 _MOST_FACTS = 24
 
@@ -45,7 +53,7 @@ class Problem:
     def facts_for(self, goal: Term) -> list[Theorem]:
         """The latest facts that are linked to the goal by their variables."""
         candidates = {}
-        for fact in _facts(self.context):
+        for fact in (*_facts(self.context), *self._instances()):
             if claim := self.read(fact.claim):
                 candidates[claim] = fact
         linked = set(goal.free)
@@ -65,6 +73,16 @@ class Problem:
                         self.sources[chosen[0]] = sign
                         break
         return [part for claim in chosen for part in plain_parts(rules.assume(claim))]
+
+    def _instances(self) -> list[Theorem]:
+        """What the general facts say of the goal's unread terms, such as `a[i]`."""
+        targets = triggers.Targets(atom for term in self.names for atom in atoms(term))
+        found = [
+            self.context.settle(clause.instance(match), len(clause.premises))
+            for clause in (self.context.knowledge.general[-_MOST_FACTS:] if self.names else ())
+            for match in islice(triggers.instances(clause, targets), 3)
+        ]
+        return [self.context.tidy(theorem) for theorem in found if theorem]
 
     def restore(self, term: Term) -> Term:
         return substitute(term, {name: original for original, name in self.names.items()})

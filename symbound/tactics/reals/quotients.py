@@ -95,7 +95,7 @@ def exponential_units(atoms: Iterable[Term], highest: int) -> dict[Term, tuple[T
             multiple, rest = unscaled(atom.args[0])
             if multiple > 0 and scaled(multiple, rest) is atom.args[0]:
                 families.setdefault(rest, {})[atom] = multiple
-    found = {}
+    found: dict[Term, tuple[Term, int]] = {}
     for rest, family in families.items():
         multiples = family.values()
         unit = Fraction(

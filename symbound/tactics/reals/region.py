@@ -99,6 +99,17 @@ class Region:
 
         return self.memo((claims, tuple(without)), build)
 
+    def afresh(self, fact: Theorem, *claims: Term) -> "Region":
+        """Without the fact, and without all that was learnt from it: it is to be refuted."""
+
+        def build() -> Region:
+            kept = [other for other in self.facts if other is not fact]
+            region = Region(self.context, self._side_prover, kept)
+            region.root, region.promised = self.root, self.promised
+            return region.assume(*claims) if claims else region
+
+        return self.memo(("afresh", fact, claims), build)
+
     def knowing(self, theorems: Sequence[Theorem]) -> "Region":
         """With facts that follow from its own."""
         region = Region(self.context, self._side_prover, [*self.facts, *theorems], self)

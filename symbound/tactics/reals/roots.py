@@ -81,7 +81,7 @@ def _invert(outer: Term, value: Term, atom: Term) -> list[Term]:
 
 def _exponent(exponentials: Monomial) -> Term:
     parts = [s.MUL(num(n), a.args[0]) for a, n in algebra.factors(exponentials)]
-    return reduce(s.ADD, parts, ZERO)
+    return reduce(s.ADD, parts) if parts else ZERO
 
 
 def _merge_logarithms(groups: dict[Monomial, Polynomial], atom: Term) -> list[Term]:

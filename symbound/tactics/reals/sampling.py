@@ -87,9 +87,21 @@ def _draw(points: Points, x: Var, facts: list[Term], random: Random) -> Points:
         column = [_propose(random, x, lows[k], highs[k], [a[k] for a in anchors]) for k in places]
         if not turn:
             _put_on_edges(column, lows, highs, x, random)
-        truths = points.at(places).having(x, column).truths(s.conjunction(facts))
+        truths = _satisfied(points.at(places).having(x, column), facts, x)
         found |= {k: value for k, value, ok in zip(places, column, truths, strict=True) if ok}
     return points.at(list(found)).having(x, list(found.values()))
+
+
+def _satisfied(points: Points, facts: list[Term], x: Var) -> list[bool]:
+    """A tie counts only at an edge that was aimed for: `tanh(x)` is never 1, however large x is."""
+    found = [bool(truth) for truth in points.truths(s.conjunction(facts))]
+    for fact in facts:
+        if is_comparison(fact) and not _linear(fact, x):
+            rows = zip(points.values(s.SUB(*fact.args)), points.values(x), strict=True)
+            for k, (gap, place) in enumerate(rows):
+                if gap.contains(0) and not gap.is_zero() and place.is_exact():
+                    found[k] = False
+    return found
 
 
 def _put_on_edges(

@@ -10,9 +10,8 @@ from math import inf
 
 from symbound.kernel import balls, rules
 from symbound.kernel import symbols as s
-from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, KernelError
 from symbound.kernel.terms import Term
 from symbound.tactics import logic
 from symbound.tactics.context import Context
@@ -28,7 +27,7 @@ from symbound.tactics.shapes import FALSE
 
 _ALLOWANCES = (1.3, 2.3, 3.3, 4.3, 5.3, 6.5, 8.0)
 _SIDE_ALLOWANCES = (1.3, 0.7, 0.7, 0.3, 0.3, 0.3, 0.0, 0.0, 0.0)  # by how deeply they are nested
-_DEAD_ENDS = (StuckError, TooLargeError, MissingLemmaError)
+_DEAD_ENDS = (StuckError, KernelError, MissingLemmaError)
 
 Key = tuple[Region, Term]
 
@@ -94,8 +93,8 @@ class Search:
             self.parts[region, formula] = [(region, signs.claim(*found))]
             theorem = self._difference(region, *found, allowance)
             return theorem if theorem.claim is formula else logic.follows(formula, theorem)
-        if theorem := oracle.linear(region, formula):
-            return theorem
+        if plain := oracle.linear(region, formula):
+            return plain
         for subgoals in _logical_steps(region, formula):
             try:
                 proofs = [self._under(region, *subgoal, allowance) for subgoal in subgoals]
@@ -239,7 +238,7 @@ def _logical_steps(
     symbol, args = core.symbol, core.args
     if formula is FALSE:
         for fact in reversed(region.facts[-4:]):
-            yield [(region.assume(without=[fact]), [], s.NOT(fact.claim))]
+            yield [(region.afresh(fact), [], s.NOT(fact.claim))]
     elif symbol is s.NOT:
         yield [(region, [], args[0])]
     elif symbol is s.EQ and args[0].sort is BOOL and not is_denial:
@@ -250,7 +249,8 @@ def _logical_steps(
         if (symbol is s.AND) != is_denial:
             yield [(region, [], first), (region, [], second)]
             return
-        yield from ([(region, [], part)] for part in (first, second) if region.points.allow(part))
+        for part in filter(region.points.allow, (first, second)):
+            yield [(region, [], part)]
         for one, other in ((first, second), (second, first)):
             denied = one.args[0] if one.symbol is s.NOT else s.NOT(one)
             yield [(region.assume(denied), [denied], other)]

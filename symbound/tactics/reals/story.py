@@ -7,16 +7,18 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Num, Term, num
 from symbound.syntax.printer import show
+from symbound.tactics.reals.quotients import size
 from symbound.tactics.reals.region import Region
 from symbound.tactics.reals.search import Key, Search
 from symbound.tactics.shapes import ONE, ZERO
 
-_MOST_LINES, _WIDEST_TERM = 30, 160
+_MOST_LINES, _WIDEST_TERM, _SMALL = 30, 160, 9
 
 
 def tell(search: Search, formula: Term, restore: Callable[[Term], Term]) -> list[str]:
     """One line for each goal that needed a move, indented under the move that led to it."""
     told: set[Key] = set()
+    minor: set[Term] = set()
 
     def quoted(term: Term) -> str:
         text = show(_tidy(restore(term)))
@@ -29,8 +31,9 @@ def tell(search: Search, formula: Term, restore: Callable[[Term], Term]) -> list
             return
         told.add(key)
         move, subgoals = search.reasons.get(key, (None, search.parts.get(key, [])))
-        if move and not (depth and move.note == "arithmetic"):
+        if move and (move.cost or claim not in minor):
             yield f"{'  ' * depth}{quoted(claim)}: {move.note.format(*map(quoted, move.terms))}"
+        minor.update(claim for _, claim in subgoals if len(subgoals) > 1 and size(claim) < _SMALL)
         for subgoal in subgoals:
             yield from lines(*subgoal, depth + bool(move))
 

@@ -41,7 +41,7 @@ def immediate(goal: Goal) -> Moves:
     """Moves that leave nothing to prove."""
     region, claim = goal.region, goal.claim
 
-    def plainly(_: Need) -> Theorem:
+    def at_once(_: Need) -> Theorem:
         found = oracle.linear(region, claim) if goal.gap.free else balls.compare(claim)
         if found is None:
             raise StuckError
@@ -51,32 +51,32 @@ def immediate(goal: Goal) -> Moves:
         for atom in goal.outer:
             _find_sign(goal, atom)
         found = signs.evident(region, goal.gap, goal.signs)
-        if found is None and not oracle.is_algebraic(claim):
-            if len(goal.polynomial) > _MOST_TERMS_FOR_A_GLANCE:
-                raise StuckError
+        is_long = len(goal.polynomial) > _MOST_TERMS_FOR_A_GLANCE
+        if found is None and is_long and not oracle.is_algebraic(claim):
+            raise StuckError
         return found or oracle.decide(region, claim)
 
     is_linear = all(
         len(m) < 2 and all(isinstance(a, Var) and n == 1 for a, n in m) for m in goal.polynomial
     )
     if is_linear or not goal.gap.free:
-        yield Move("arithmetic" if goal.gap.free else "ball arithmetic", (), plainly, 0)
+        yield Move("arithmetic" if goal.gap.free else "ball arithmetic", (), at_once, 0)
     yield Move("algebra", (), by_signs, 0)
 
 
 def _find_sign(goal: Goal, atom: Term) -> None:
     """Put the sign of an atom on record, if that is likely to be easy."""
     region, term = goal.region, atom.args[0] if atom.symbol is s.SQRT else real(atom)
-    if atom.symbol is s.FACTORIAL and term not in region.signs:
-        if whole := region.side(s.LE(num(0, INT), *atom.args)):
-            law = logic.detach(region.law("factorial_pos", *atom.args), whole)
-            signs.record(region, term, signs.POSITIVE, logic.follows(s.LT(ZERO, term), law))
+    is_new = atom.symbol is s.FACTORIAL and term not in region.signs
+    if is_new and (whole := region.side(s.LE(num(0, INT), *atom.args))):
+        law = logic.detach(region.law("factorial_pos", *atom.args), whole)
+        signs.record(region, term, signs.POSITIVE, logic.follows(s.LT(ZERO, term), law))
     is_plain = atom.symbol is s.LN and term is not goal.gap and oracle.is_algebraic(atom.args[0])
     if isinstance(atom, Var) or atom.symbol is s.SQRT or is_plain:
         seen = region.points.signs(term)
-        if len(seen - {0}) == 1 and not signs.apparent(region, term) <= seen:
-            if not region.side(signs.claim(term, seen)):
-                region.side(signs.claim(term, seen | signs.NULL))
+        for wanted in (seen, seen | signs.NULL) if len(seen - {0}) == 1 else ():
+            if signs.apparent(region, term) <= wanted or region.side(signs.claim(term, wanted)):
+                return
 
 
 def reductions(goal: Goal) -> Moves:
@@ -121,6 +121,7 @@ def _harder(goal: Goal) -> Moves:
 
 
 _FOR_AN_INEQUALITY: list[Strategy] = [
+    cases.by_inverting,
     transforms.plainly_helpful,
     bounds.by_facts,
     induction.induct,
@@ -136,6 +137,7 @@ _FOR_AN_INEQUALITY: list[Strategy] = [
     cases.of_facts,
     bounds.for_a_tail,
     cases.between_limits,
+    cases.of_bases,
     cases.at_an_edge,
     cases.contraposition,
     _harder,

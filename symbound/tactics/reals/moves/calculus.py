@@ -34,9 +34,8 @@ _TANGLING = 0.31
 def by_derivatives(goal: Goal) -> Moves:
     """The moves that leave a plainer goal come first."""
     for curve in _all_curves(goal):
-        if move := _best_move(curve):
-            if move.cost < _TANGLING:
-                yield move
+        if (move := _best_move(curve)) and move.cost < _TANGLING:
+            yield move
 
 
 def by_pieces(goal: Goal) -> Moves:
@@ -85,7 +84,7 @@ def _curves(goal: Goal, x: Var) -> Iterator[Curve]:
     ):
         return
     groups = algebra.group(goal.polynomial, lambda a: x in a.free and a is not x)
-    divisors = {ONE: None}
+    divisors: dict[Term, None] = {ONE: None}
     for monomial, weight in groups.items() if len(groups) > 1 else ():
         others = frozenset(pair for pair in monomial if pair[0].symbol is not s.LN)
         whole = quotient(s.MUL(algebra.to_term(weight), algebra.monomial_term(others)))
@@ -239,10 +238,10 @@ def _at_a_turn(curve: Curve) -> Moves:
     if not _mixed(curve):
         return
     for value in _turning_points(curve):
-        if goal.points.signs(s.SUB(real(x), value)) >= signs.NON_ZERO:
-            if x.sort is not INT or value.free:
-                yield cases.at_value(goal, x, value)
-                return
+        is_inside = goal.points.signs(s.SUB(real(x), value)) >= signs.NON_ZERO
+        if is_inside and (x.sort is not INT or value.free):
+            yield cases.at_value(goal, x, value)
+            return
     for place in _crossings(curve)[:1] if len(goal.variables) == 1 else ():
         if x.sort is INT:
             yield cases.at_value(goal, x, num(floor(place)))

@@ -1,7 +1,8 @@
 """Case splits, and other moves of logic."""
 
-from functools import partial
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, product
+from math import floor
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -12,7 +13,7 @@ from symbound.tactics import logic
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
 from symbound.tactics.reals.hypotheses import Known, by_fact, known, limits
-from symbound.tactics.reals.quotients import quotient, size
+from symbound.tactics.reals.quotients import leaves, quotient, size
 from symbound.tactics.reals.roots import roots
 from symbound.tactics.reals.simplify import PIECEWISE, branches, natural_power
 from symbound.tactics.shapes import FALSE, ZERO, atoms, order
@@ -54,7 +55,7 @@ def on_sign(goal: Goal, term: Term) -> Moves:
 def at_value(goal: Goal, x: Var, value: Term) -> Move:
     value = quotient(value).term
     if x.sort is INT and isinstance(value, Num):
-        below = value.value.__floor__()
+        below = floor(value.value)
         return by_cases(goal, [s.LE(x, num(below, INT)), s.LE(num(below + 1, INT), x)])
     return by_cases(goal, [s.LE(real(x), value), s.LE(value, real(x))])
 
@@ -103,9 +104,16 @@ def between_limits(goal: Goal) -> Moves:
     for x in goal.variables:
         for first, second in combinations(limits(goal.region, x), 2):
             difference = s.SUB(first.value, second.value)
-            if first.side == second.side and difference.free <= goal.gap.free:
-                if goal.points.signs(difference) >= signs.NON_ZERO:
-                    yield from on_sign(goal, difference)
+            are_rivals = first.side == second.side and difference.free <= goal.gap.free
+            if are_rivals and goal.points.signs(difference) >= signs.NON_ZERO:
+                yield from on_sign(goal, difference)
+
+
+def of_bases(goal: Goal) -> Moves:
+    """A power is an exponential only where its base is positive."""
+    for atom in goal.atoms:
+        if atom.symbol is s.POW and goal.points.signs(atom.args[0]) >= signs.NON_ZERO:
+            yield from _split(goal, [s.LE(ZERO, atom.args[0]), s.LT(atom.args[0], ZERO)])
 
 
 def at_an_edge(goal: Goal) -> Moves:
@@ -122,21 +130,48 @@ def at_an_edge(goal: Goal) -> Moves:
                 yield from _split(goal, [s.EQ(real(x), limit.value), s.LT(*beyond)])
 
 
+def by_inverting(goal: Goal) -> Moves:
+    """The goal is a fact solved for a variable: `x <= ln(2)`, where `exp(x) <= 2`."""
+    for fact, part in _tangled_facts(goal):
+        assert part.gap is not None
+        if any(
+            goal.points.signs(s.SUB(mine, theirs)) == signs.NULL
+            for x in goal.variables
+            if x in goal.outer and not any(x in a.free for a in goal.outer if a.args)
+            if any(x in a.free for a in leaves(part.gap) if a.args)
+            for mine, theirs in product(roots(goal.gap, x), roots(part.gap, x))
+        ):
+            yield _refuting(goal, fact, part, 0.1)
+
+
 def contraposition(goal: Goal) -> Moves:
     """Deny the goal, and refute a fact that is too tangled to give a limit."""
+    return (_refuting(goal, fact, part, 0.6) for fact, part in _tangled_facts(goal))
+
+
+def _tangled_facts(goal: Goal) -> Iterator[tuple[Theorem, Known]]:
+    denials = _denials(goal)
+    for fact, (part, *_) in reversed(by_fact(goal.region).items()):
+        inside = [atom.free for atom in atoms(part.gap) if atom.args] if part.gap else []
+        if fact.claim not in denials and any(free & goal.gap.free for free in inside):
+            yield fact, part
+
+
+def _denials(goal: Goal) -> set[Term]:
+    """Goals that were denied. To refute one of those would be to go back."""
+    return goal.region.root.memo("denials", set)
+
+
+def _refuting(goal: Goal, fact: Theorem, part: Known, cost: float) -> Move:
     denial = signs.claim(goal.gap, signs.ANY - goal.signs)
 
-    def run(fact: Theorem, part: Known, need: Need) -> Theorem:
-        inner = goal.region.assume(denial, without=[fact])
+    def run(need: Need) -> Theorem:
+        _denials(goal).add(denial)
+        inner = goal.region.afresh(fact, denial)
         refutation = rules.discharge(denial, need(inner, s.NOT(part.theorem.claim)))
         return logic.follows(goal.claim, refutation, part.theorem)
 
-    for fact, (part, *_) in reversed(by_fact(goal.region).items()):
-        if part.gap and any(
-            atom.args and not atom.free.isdisjoint(goal.gap.free) for atom in atoms(part.gap)
-        ):
-            if fact in goal.region.root.facts:
-                yield Move("by contraposition with {}", [fact.claim], partial(run, fact, part), 0.6)
+    return Move("by contraposition with {}", [fact.claim], run, cost)
 
 
 def contradiction(goal: Goal) -> Moves:

@@ -6,7 +6,7 @@ from functools import partial
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.terms import Term, Var, lam, num, substitute
+from symbound.kernel.terms import Term, Var, lam, substitute
 from symbound.tactics import logic
 from symbound.tactics.matching import replace
 from symbound.tactics.reals import signs
@@ -33,13 +33,12 @@ def _meanings(goal: Goal, x: Var) -> Iterator[Term]:
         if atom.symbol is s.SQRT and len(roots(atom.args[0], x)) == 1:
             yield atom
     is_unbounded = all(limit.side > 0 for limit in limits(goal.region, x))
-    if is_unbounded and goal.points.signs(x) == signs.POSITIVE:
-        if sum(atom.symbol is s.LN for atom in functions) > 1:
-            yield s.DIV(ONE, real(x))
-    for atom in functions:
-        if atom.symbol is s.EXP and any(a.symbol is s.LN for a in functions):
-            if len(roots(s.SUB(atom.args[0], num(1)), x)) == 1:
-                yield s.DIV(ONE, atom) if -1 not in goal.points.signs(atom.args[0]) else atom
+    logarithms = sum(atom.symbol is s.LN for atom in functions)
+    if is_unbounded and logarithms > 1 and goal.points.signs(x) == signs.POSITIVE:
+        yield s.DIV(ONE, real(x))
+    for atom in functions if logarithms else ():
+        if atom.symbol is s.EXP and len(roots(s.SUB(atom.args[0], ONE), x)) == 1:
+            yield atom if -1 in goal.points.signs(atom.args[0]) else s.DIV(ONE, atom)
 
 
 def _run(goal: Goal, x: Var, y: Var, meaning: Term, inverse: Term, need: Need) -> Theorem:
