@@ -69,7 +69,7 @@ def kill_rates(entries: list[Entry], arguments: argparse.Namespace) -> None:
         killed.update([kind, "all"] if found else [])
         if arguments.survivors and not found:
             print(f"survived: {name}, {kind}: {change}", file=sys.stderr)
-    title = f"mutants ({len(chosen)} of {len(every)}; {arguments.seconds:g} s each)"
+    title = f"mutants ({len(chosen)} of {len(every)}; {arguments.seconds:g} s each; some are true)"
     print(f"| {title} | tried | refuted or undefined |")
     print("|---|---|---|")
     for kind in sorted(tried, key=lambda kind: (kind == "all", kind)):
