@@ -1,7 +1,7 @@
 """`symbound prove` beside Z3 and SymPy, on the same claims, with the same time for each.
 
 Each tool runs in a process of its own, which is killed if it overruns. Start-up is not timed.
-All three on every claim take about ten minutes; use --limit or --tools for less.
+All three on every claim take about fifteen minutes; use --limit or --tools for less.
 """
 
 import argparse
@@ -20,7 +20,7 @@ FILES = [ROOT / "tests/data/claims.jsonl", ROOT / "benchmarks/claims/fresh.jsonl
 TOOLS = ("symbound", "z3", "sympy")
 RIGHT = {"true": "proved", "false": "refuted", "undefined": "undefined"}
 GRACE = 0.5  # seconds past the limit before a process is killed
-WARM_UP = {"vars": {"x": "real"}, "given": ["x > 0"], "claim": "ln(x) <= x - 1"}
+WARM_UP = {"vars": {"x": "real"}, "given": ["x > 0"], "claim": "sqrt(x) <= sqrt(x) + exp(x)"}
 
 
 def decider(tool: str) -> Callable[[dict, float], str]:
