@@ -21,6 +21,7 @@ class Proposal:
     picked_up: list[str]
     rules: list[str]
     steps: list[str]
+    groundwork: str  # the steps of a proof that the bound is within `expect`
     known: list[str]  # what was shown on the way of the class and the loss
 
 

@@ -224,7 +224,9 @@ class Premises:
     def _by_facts(
         self, site: Site, instance: Instance, goal: Term, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
-        lemmas = self._lemmas(goal) if is_defined(goal) and depth < _DEEPEST_LEMMA - 1 else []
+        # Lemmas may supply a number. Asked for a set, they would build sets without end.
+        wants_number = is_defined(goal) and all(map(is_numeric, goal.free & instance.unknowns))
+        lemmas = self._lemmas(goal) if wants_number and depth < _DEEPEST_LEMMA - 1 else []
         for entry, fact in (*((None, each) for each in self.assumed(site)), *lemmas):
             aligned = _aligned(fact, goal, instance)
             if aligned is None or (entry and not self.theory.is_usable(entry)):

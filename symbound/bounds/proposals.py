@@ -241,9 +241,17 @@ class Deriver:
         return [best, *(draft for draft in distinct if draft is not best)][:MOST_CHAINS]
 
     def _is_within(self, draft: _Draft, expect: Term) -> bool:
-        site = self._site(draft)
-        site = site.given(definedness(self.search.premises, site, draft.last))
-        return self.theory.vouches(site.proof(s.LE(draft.last, expect), thorough=True))
+        """To choose a chain. The checker proves it again for the one chosen."""
+        site = self._site(draft).given(self._groundwork(draft))
+        return site.proof(s.LE(draft.last, expect), thorough=True) is not None
+
+    def _groundwork(self, draft: _Draft) -> Support:
+        if self.block.expect is None:
+            return Support()
+        both = s.ADD(draft.last, self.block.expect)
+        return Support(draft.first.haves) + definedness(
+            self.search.premises, self._site(draft), both
+        )
 
     def _site(self, draft: _Draft) -> Site:
         haves = [draft.at(have.claim) for have in draft.first.haves]
@@ -297,6 +305,9 @@ class Deriver:
                     for x, c in draft.values
                 ),
             ],
+            Writer(self.site.taken, draft.at).proof(
+                Have(claim, haves=self._groundwork(draft).haves)
+            ),
             [show(draft.at(p), self.site.taken) for p in start.premises if not is_comparison(p)],
         )
 

@@ -3,7 +3,10 @@
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
+from symbound.bounds.inequality import read_inequality
 from symbound.bounds.outline import Proposal
+from symbound.checker.explain import explain
+from symbound.checker.statements import Examination
 from symbound.checker.verdicts import ESTABLISHED, Problem
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
@@ -33,12 +36,11 @@ def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Proble
     try:
         return _read(entry, found[0])
     except InputError as error:
-        message = f"a bound was found, but it cannot be written down here: {error.message}"
-        return Problem(entry.derivation.place, message)
+        return _unwritable(entry, error)
 
 
 def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
-    page, key = checker.digest(entry.module), f"proposals {entry.name}"
+    page, key = checker.digest(entry.module), f"derived {entry.name}"
     if (cached := checker.cache.get(page, key)) is None:
         found = _search(checker, entry)
         if isinstance(found, Problem):
@@ -73,11 +75,46 @@ def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
 
     place = entry.derivation.place
     try:
-        return Deriver(theory_at(checker, entry), entry.derivation).proposals()
+        found = Deriver(theory_at(checker, entry), entry.derivation).proposals()
+        return _check_expectation(checker, entry, found[0]) or found
     except StuckError as stuck:
         return Problem(place, str(stuck))
     except (GaveUpError, KernelError, MissingLemmaError, RecursionError) as error:
         return Problem(place, f"gave up: {error}; name the rules to apply with `using`")
+
+
+def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> Problem | None:
+    """`expect` is no part of the theorem, so it is examined as a statement of its own. The
+    theorem's verdict could not show a citation under it, so there must be none."""
+    block = entry.derivation
+    if block.expect is None:
+        return None
+    try:
+        statement, proof = _read(entry, replace(proposal, proof=proposal.groundwork))
+    except InputError as error:
+        return _unwritable(entry, error)
+    inequality = read_inequality(statement.claim, entry.scope.locals)
+    assert inequality is not None
+    within = replace(statement, claim=s.LE(inequality.right, block.expect))
+    examination = Examination(
+        checker.surroundings(entry.module, entry.position), within, entry.scope
+    )
+    examination.run_proof(proof)
+    examination.check_definedness()
+    if examination.gaps:
+        return Problem(
+            block.place, f"`expect`: {explain(examination.gaps[0], search=False).message}"
+        )
+    for used in examination.origins:
+        assert isinstance(used, Entry)
+        if checker.verdict(used).status not in ("proved", "axiom"):
+            return Problem(block.place, f"`expect` rests on `{used.name}`, which is not proved")
+    return None
+
+
+def _unwritable(entry: Entry, error: InputError) -> Problem:
+    message = f"a bound was found, but it cannot be written down here: {error.message}"
+    return Problem(entry.derivation.place, message)
 
 
 def _read(entry: Entry, proposal: Proposal) -> tuple[Statement, Proof]:

@@ -115,6 +115,18 @@ def test_expect_is_not_settled_by_sampling():
 
 
 @pytest.mark.parametrize(
+    ("expect", "reason"), [("exp(y) - 5", "rests on `wrong`"), ("y + 0 * ln(-1)", "is defined")]
+)
+def test_expect_is_examined_like_a_statement(expect, reason):
+    bound = symbound.derive(f"""
+cite wrong [auto exp(x)] from "nobody":  fix x: real  show x + 5 <= exp(x)
+derive goal:  fix x, y: real  assume x <= y  bound x  over y  expect {expect}
+""")
+    assert bound.status == "failed"
+    assert reason in bound.errors[0]
+
+
+@pytest.mark.parametrize(
     ("goal", "formula"),
     [
         ("1 - R(m, A)", "1"),  # R is bounded from below, and not by b
