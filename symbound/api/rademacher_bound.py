@@ -179,7 +179,7 @@ class Guarantee:
             )
         exact = {key: str(value) for key, value in {**values, _COMPLEXITY: complexity}.items()}
         derived = derive(self._target, set={**self._settings, **exact})
-        if derived.value is None:
+        if derived.value is None or derived.formula is None:
             raise InputError(f"`{self._entry.name}` gives no number: {derived}")
         return SampleBound(
             name=self._entry.name,
