@@ -37,6 +37,7 @@ class _Effort:
     seconds: float
     models: int | None
     is_repeatable: bool
+    overtime: float = 0.0  # seconds more, to turn a suspicion into a witness
 
     def indices(self, size: int | None = None) -> Iterator[int]:
         limits = [n for n in (size, self.models) if n is not None]
@@ -116,7 +117,7 @@ def _effort(seed: int, seconds: float | None, models: int | None) -> _Effort:
     if models is not None and not (isinstance(models, int) and 0 < models <= 10**12):
         raise InputError(f"--models must be a whole number from 1 to 10^12, not {models!r}")
     if seconds is None and models is None:
-        return _Effort(seed, DEFAULT_SECONDS, DEFAULT_MODELS, False)
+        return _Effort(seed, DEFAULT_SECONDS, DEFAULT_MODELS, False, DEFAULT_SECONDS)
     return _Effort(seed, seconds or math.inf, models, seconds is None)
 
 
@@ -183,7 +184,12 @@ class _Run:
                     tally.offer(found)
                     return
             if time.monotonic() > deadline:
-                return
+                break
+        if tally.counterexample is not None and effort.overtime:
+            for trial in source(indices, time.monotonic() + effort.overtime):
+                tally.add(trial)
+                if tally.is_settled:
+                    return
 
     def sharpen(self, effort: _Effort) -> None:
         if self.tally is None or self.tally.counterexample is not None:

@@ -21,6 +21,7 @@ from symbound.syntax.printer import show
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
 _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
+_EARLY = 100  # models
 _BAD = (Result.BROKEN, Result.UNDEFINED)
 _LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
@@ -234,11 +235,14 @@ def conclude(
     if first.result is Result.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
         model, first = nearby, Judgement(Result.UNDEFINED)
     wanted = first.result if found else looks
+    # Early on, a shorter counterexample is likelier to turn up than a long one to be confirmed.
+    must_be_long = problem.is_large or any((each.low or 0) > 8 for each in problem.limits.values())
+    work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
     shrinker = _Shrinker(problem, evaluator, wanted)
     for rigorous in (True,) if looks is Result.DOUBTFUL else (False, True) if found else (False,):
         small = shrinker.run(model, rigorous)
         with evaluator.half_the_time(not found):  # the rest is for a statistical test
-            last = rigorously(problem, evaluator, small, _FINAL_WORK)
+            last = rigorously(problem, evaluator, small, work)
         if last.result in (wanted, Result.UNDEFINED):
             return _written(problem, evaluator, small, last)
     if found is None and last.result is Result.TOO_LARGE and wanted is Result.BROKEN:

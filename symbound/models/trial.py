@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
+from flint import fmpq
+
 from symbound.kernel.symbols import EQ, EXPECT
 from symbound.kernel.terms import var
 from symbound.models.arithmetic import approximate, fraction, rational
@@ -192,7 +194,11 @@ class Trials:
             methods=frozenset(evaluator.methods),
         )
         if len(problem.scalars) == len(problem.drawn):
-            trial = replace(trial, identity=str([evaluator.values[x] for x in problem.drawn]))
+            # Through FLINT, as Python refuses to print very long integers.
+            numbers = [
+                fmpq(v) if type(v) is int else v for v in map(evaluator.values.get, problem.drawn)
+            ]
+            trial = replace(trial, identity=str(numbers))
         if tightest is None or tightest.ratio is None:
             return trial
         sides = approximate(tightest.left), approximate(tightest.right)

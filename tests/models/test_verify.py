@@ -207,3 +207,8 @@ def test_a_cluster_gives_the_same_report_even_if_a_worker_is_lost(tmp_path):
 )
 def test_assumptions_that_only_fitting_can_meet(text):
     assert only(f"import learning\nconjecture c: {text}", models=10).informative >= 5
+
+
+def test_a_model_may_hold_an_integer_too_long_for_python_to_print():
+    text = "conjecture c: fix m: nat  assume m = floor(10^5000)  show m >= 1"
+    assert only(text, models=3).status == "held"
