@@ -212,7 +212,7 @@ def _picked_up(checker: Checker, entry: Entry) -> list[str]:
 def _forbidden(checker: Checker, entry: Entry, allowed: set[str]) -> list[Problem]:
     """Its uses of library results that are not allowed, directly or through the user's lemmas.
 
-    The basics that tactics apply unasked are always allowed; citing one by name is not.
+    What tactics apply unasked is always allowed: tagged lemmas, and basics that it does not cite.
     """
     if entry.module.is_shipped:
         return []
@@ -220,7 +220,7 @@ def _forbidden(checker: Checker, entry: Entry, allowed: set[str]) -> list[Proble
     cited = {use.name: use.place for use in uses_in(entry.proof)}
     problems = []
     for used in checker.verdict(entry).uses:
-        is_automatic = used.module in basics and (used.name not in cited or used.tag_names)
+        is_automatic = used.tag_names or (used.module in basics and used.name not in cited)
         if used.module.is_shipped and used.name not in allowed and not is_automatic:
             message = f"`{used.name}` is not among the results that may be used"
         elif _forbidden(checker, used, allowed):

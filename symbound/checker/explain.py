@@ -12,6 +12,7 @@ from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import algebra
 from symbound.tactics.context import Context, GaveUpError
 from symbound.tactics.prover import Failure
+from symbound.tactics.readable import readable
 from symbound.tactics.shapes import is_comparison, is_scalar, order
 
 _SECONDS_FOR_A_STEP = 0.6
@@ -49,9 +50,9 @@ def _causes(gap: Gap, failure: Failure) -> Iterator[str]:
             yield f"`{name}` matches nothing here; to give its values, write `{example}`"
     context, innermost = next(iter(trace.stuck), (gap.state.context, gap.goal))
     if innermost is not gap.goal:
-        yield f"it comes down to `{_text(gap, innermost)}`"
+        yield f"it comes down to `{_text(gap, readable(innermost))}`"
     if remainder := _uncancelled(context, innermost):
-        yield f"after cancelling, what is left is `{_text(gap, remainder)}`"
+        yield f"after cancelling, what is left is `{_text(gap, readable(remainder))}`"
 
 
 def _uncancelled(context: Context, goal: Term) -> Term | None:

@@ -14,7 +14,7 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num
 from symbound.support.errors import Place
 from symbound.syntax.statements import Statement
 from symbound.tactics.context import GaveUpError
-from symbound.tactics.shapes import hint
+from symbound.tactics.shapes import conjuncts, hint
 
 _OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
 
@@ -112,7 +112,7 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             condition = symbol.specialise(symbol.domain, t.head)(*args[: symbol.arity])
             if symbol.body is not None and not is_total(symbol):
                 yield from visit(condition)
-            yield Obligation(t, condition, condition, condition)
+            yield from (Obligation(t, part, part, part) for part in conjuncts(condition))
         if symbol is not None and symbol.body is not None and not is_total(symbol):
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))
 

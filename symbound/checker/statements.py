@@ -23,7 +23,7 @@ from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Fact
 from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.prover import Failure
-from symbound.tactics.shapes import FALSE
+from symbound.tactics.shapes import FALSE, fresh_argument
 
 
 @dataclass(frozen=True)
@@ -111,15 +111,7 @@ class Examination:
             if not isinstance(outcome, Theorem):
                 outcome = self.stepper.attempt(informed, goal, self._lent())
         if not isinstance(outcome, Theorem):
-            summary = f"could not show that `{show(obligation.subterm)}` is defined, which needs"
-            self.stepper.skip(
-                Gap(
-                    place,
-                    f"{summary} `{show(obligation.condition)}`",
-                    state,
-                    obligation.almost_surely,
-                )
-            )
+            self.stepper.skip(Gap(place, _undefined(obligation), state, obligation.almost_surely))
         elif outcome.claim in goals and outcome.hypotheses <= set(state.assumed):
             self.origins |= outcome.origins
         else:
@@ -145,6 +137,17 @@ class Examination:
                 facts.append(self.surroundings.fact_of(entry))
             citations += [Citation(f.opened(), self.scope.locals) for f in facts if f]
         return replace(cited, citations=tuple(citations))
+
+
+def _undefined(obligation: Obligation) -> str:
+    subterm, need = obligation.subterm, f"`{show(obligation.condition)}`"
+    if subterm.symbol in (s.SUP, s.INF):
+        predicate = obligation.condition.args[0]
+        is_bound = predicate(fresh_argument(predicate)).symbol is not s.IN
+        side = "above" if subterm.symbol is s.SUP else "below"
+        members = f"`{show(subterm.args[0])}` to be non-empty"
+        need = f"its body to be bounded {side}" if is_bound else members
+    return f"could not show that `{show(subterm)}` is defined, which needs {need}"
 
 
 def definedness(statement: Statement, is_total: IsTotal) -> Term:

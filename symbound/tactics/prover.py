@@ -1,7 +1,7 @@
 """The way in: `start` a context, add facts to it, and `prove` goals in it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from symbound.kernel.rules import Theorem
@@ -14,7 +14,7 @@ from symbound.tactics.search import side_condition
 from symbound.tactics.shapes import symbols_in
 from symbound.tactics.step import Step, Trace
 
-STEP_FUEL = 2500
+STEP_FUEL = 1500
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,20 @@ def prove(
     ]
     everything = context.unfolding(_definitions(formulas))
     traces = {context: Trace()} | {everything: Trace()}
-    rounds = sorted(
-        product(range(3), traces.items()), key=lambda r: r[0] + (r[1][0] is not context)
-    )
+    # Each round allows one more choice that may be wrong. Most steps need none.
+    rounds = sorted(product(range(3), traces), key=lambda r: r[0] + (r[1] is not context))
+    steps = [(Step(citations, traces[at], guesses), at) for guesses, at in rounds]
+    if inequalities:
+        # That search is long, so it gets the step's own goal early, and the subgoals last.
+        early = rounds.index((1, context))
+        steps[early] = (replace(steps[early][0], last_resort=_real_inequality), context)
+        steps.append(
+            (Step(citations, Trace(), 0, last_resort=_real_inequality, delves=True), everything)
+        )
     session, reason = context.session, None
     session.fuel, session.was_stopped = fuel, False
     try:
-        # Each round allows one more choice that may be wrong. Most steps need none.
-        for guesses, (attempt, trace) in rounds:
-            last_resort = _real_inequality if inequalities and guesses == 1 else None
-            step = Step(citations, trace, guesses, last_resort=last_resort)
+        for step, attempt in steps:
             if theorem := step.prove(attempt, goal):
                 return theorem
     except GaveUpError as limit:

@@ -78,7 +78,7 @@ class Search:
             yield Inequality(context, goal, self.prove).pointwise(lambda _: [])
 
     def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
-        return ground.solve(context, goal, thorough=False)
+        return ground.solve(context, goal, effort=ground.Effort.BRIEF)
 
     def with_premises(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
         theorem = clause.instance(found)

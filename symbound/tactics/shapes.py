@@ -107,7 +107,9 @@ def has_aggregate(term: Term) -> bool:
 
 
 def hint(function: Term) -> str:
-    return function.hint if isinstance(function, Lam) else "x"
+    if isinstance(function, Lam):
+        return function.hint
+    return "i" if function.sort.args[0] is INT else "x"
 
 
 def fresh_argument(function: Term) -> Var:

@@ -49,6 +49,7 @@ class Step(Search):
     rewrites: int = 2  # how many more times the cited facts may rewrite it
     depth: int = 60
     is_faithful: bool = True  # whether this goal is still made of the author's own subterms
+    delves: bool = False  # whether the last resort gets subgoals too
     last_resort: Callable[[Context, Term], Theorem | None] | None = None
 
     def prove(self, context: Context, goal: Term) -> Theorem | None:
@@ -111,16 +112,16 @@ class Step(Search):
         yield from self._by_rewriting(context, goal)
         for proof in self._decompose(informed, normal):
             yield proof and logic.backward(rewrite, proof)
-        if self.last_resort and (is_scalar(normal) or _is_analytic(normal)):
+        is_due = self.is_faithful != self.delves and (is_scalar(normal) or _is_analytic(normal))
+        if self.last_resort and is_due:
             yield self.last_resort(informed, goal)
 
     def by_oracle(self, context: Context, goal: Term) -> Theorem | None:
         key = (context, goal, len(self.citations), self.guesses > 0)
         if key not in self.trace.asked:
             general = [c for citation in self.citations for c in citation.normal_clauses(context)]
-            self.trace.asked[key] = ground.solve(
-                context, goal, general, exhaustive=self.guesses > 0
-            )
+            effort = ground.Effort.EXHAUSTIVE if self.guesses else ground.Effort.THOROUGH
+            self.trace.asked[key] = ground.solve(context, goal, general, effort)
         return self.trace.asked[key]
 
     # Cited facts
@@ -291,8 +292,10 @@ class Step(Search):
 
 
 def _is_analytic(goal: Term) -> bool:
-    """Whether it may be an inequality between real functions, with its binders as unknowns."""
-    return is_comparison(goal) and any(atom.symbol in (s.EXP, s.LN, s.POW) for atom in atoms(goal))
+    """Whether it may be an inequality between real functions, or about a series."""
+    return is_comparison(goal) and any(
+        atom.symbol in (s.EXP, s.LN, s.POW, s.SUM, s.PROD) for atom in atoms(goal)
+    )
 
 
 def _differs_in_one_place(goal: Term) -> bool:
