@@ -131,12 +131,15 @@ class Bridge:
         if not coefficient.is_Rational:
             raise UnreadableError
         whole, rooted = [], []
+        higher: dict[int, list[tuple[Any, Any]]] = {}
         for factor in sympy.Mul.make_args(rest):
             base, exponent = factor.as_base_exp()
             if exponent.is_Rational and exponent.q == 2:
                 sign = 1 if exponent > 0 else -1
                 whole.append((base, exponent - sympy.Rational(sign, 2)))
                 rooted.append((base, sympy.Integer(sign)))
+            elif exponent.is_Rational and exponent.q > 2:
+                higher.setdefault(int(exponent.q), []).append((base, exponent.p))
             else:
                 whole.append((base, exponent) if exponent.is_Integer else (factor, sympy.S.One))
         size = abs(coefficient)
@@ -149,6 +152,8 @@ class Bridge:
             top, bottom = self._sides(
                 [(sympy.Integer(size.p), 1), (sympy.Integer(size.q), -1), *whole]
             )
+        for degree, powers in higher.items():
+            top.append(s.POW(_fraction(*self._sides(powers)), s.DIV(ONE, num(degree))))
         above, below = self._sides(rooted)
         if above:
             top.append(s.SQRT(_fraction(above, below)))

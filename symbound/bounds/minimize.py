@@ -99,7 +99,9 @@ def _stationary(x: Var, formula: Term) -> Iterator[Term]:
     slope = sympy.diff(bridge.to_sympy(formula), unknown)
     for inner in (root, root**2, sympy.log(root)):
         top = sympy.numer(sympy.together(slope.subs(unknown, inner)))
-        polynomial = sympy.factor_terms(top).as_independent(root, as_Add=False)[1].as_poly(root)
+        # Factors such as an exponential are never zero.
+        parts = (f.as_poly(root) for f in sympy.Mul.make_args(sympy.factor_terms(top)))
+        polynomial = next((p for p in parts if p is not None and len(p.terms()) > 1), None)
         if polynomial is None or (polynomial.degree() > 2 and len(polynomial.terms()) > 2):
             continue
         for found in _roots(polynomial):

@@ -55,7 +55,7 @@ class Premises:
             if fact not in self._clauses:
                 parts = dict.fromkeys([fact, _unfolded(fact)])
                 found = (c for p in parts for c in clauses(rules.assume(p), open_exists=False))
-                self._clauses[fact] = list(map(Instance.of, found))
+                self._clauses[fact] = [replace(Instance.of(c), source=fact) for c in found]
             yield from self._clauses[fact]
 
     def meet(
@@ -101,13 +101,16 @@ class Premises:
                 return
 
     def missing(self, site: Site, instance: Instance) -> list[Term]:
-        """The premises that are known to stand in its way, and those that it has no values for."""
+        """The premises that are known to stand in its way, and those that it has no values for.
+        Failing those, the variables of which nothing says what they are."""
         while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
             instance = found[0]
         failed = {claim for (_, claim, _), shown in self._shown.items() if shown is None}
-        return [
+        lacking = [
             p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
         ]
+        unnamed = (x for x in instance.unknowns if x.name not in self.theory.scope.locals)
+        return lacking or sorted(unnamed, key=lambda x: x.name)
 
     # Showing a premise
 
@@ -255,18 +258,14 @@ class Premises:
     def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
         """A local name; or, for a number, 1 or a constant of which the assumptions speak."""
         x = min(instance.unknowns, key=lambda unknown: (is_numeric(unknown), unknown.serial))
-        if not any(x in p.free and _tells(p) for p in instance.premises):
-            return
         if not (is_numeric(x) or self._is_named):
             return
         spoken = {y for fact in site.facts if not scalars.is_numerical(fact) for y in fact.free}
         guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
-        if is_numeric(x):
+        if is_numeric(x) and any(x in p.free and _tells(p) for p in instance.premises):
             others = sorted(spoken & self.constants, key=lambda y: y.name)
             guesses += [num(1, x.sort), *(y for y in others if y.sort is x.sort)]
-            guesses = [
-                scalars.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses
-            ]
+        guesses = [scalars.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses]
         for guess in islice(dict.fromkeys(guesses), 4):
             yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
 

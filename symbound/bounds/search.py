@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.bounds import scalars
-from symbound.bounds.outline import Chain, Cite, Link, Support
+from symbound.bounds.outline import Chain, Cite, Have, Link, Support
 from symbound.bounds.positions import position
 from symbound.bounds.premises import Premises
 from symbound.bounds.site import Site, closed, unfold
@@ -151,6 +151,13 @@ class Search:
                 relation = "=" if met.conclusion.symbol is s.EQ else _relation(side)
                 right = scalars.real(met.conclusion.args[1 - side])
                 link = Link(relation, right, self.premises.cite(met, s.NEG(part)))
+                if met.source and not right.free.isdisjoint(self.free):
+                    # Only a cited assumption is matched with the whole of a step.
+                    restated = Have(met.source)
+                    link, support = (
+                        replace(link, reasons=(restated,)),
+                        support + Support((restated,)),
+                    )
                 step = Support(steps=((met.name, met.conclusion),))
                 follow(Chain(scalars.real(part), (link,), step + support))
         for other in (self._under_binder, self._by_definition):
@@ -202,7 +209,7 @@ class Search:
 
     def leave_free(self, rule: Instance) -> Instance:
         for x in self.free:
-            for unknown in [y for y in rule.unknowns if y.name == x.name and rule.name]:
+            for unknown in [y for y in rule.unknowns if y.name == x.name]:
                 rule = next(rule.matching(unknown, x), rule)
         return rule
 

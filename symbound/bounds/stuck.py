@@ -73,6 +73,10 @@ def unmet(premises: Premises, site: Site, rule: Instance) -> str:
 
 
 def needs(rule: Instance, missing: Sequence[Term]) -> str:
+    if isinstance(x := missing[0], Var) and x in rule.unknowns and rule.name:
+        is_free = is_numeric(x) and all(x not in t.free for t in rule.conclusion.args[:1])
+        advice = f"write `{rule.name}({x.name} := ...)`" + f", or `minimize {x.name}`" * is_free
+        return f"`{rule.name}` needs a value for `{x.name}`: {advice}"
     unknowns = sorted({x.name for premise in missing for x in premise.free if x.serial})
     some = f", for some {listed(unknowns)}" if unknowns else ""
     name = f"`{rule.name}`" if rule.name else "an assumption"

@@ -37,6 +37,7 @@ class Instance:
     sorts: frozenset[Sort] = frozenset()
     arguments: tuple[tuple[str, Term], ...] = ()
     is_particular: bool = False  # it is about sets or classes of some one shape
+    source: Term | None = None  # the assumption that it is a clause of
     shown: tuple[Term, ...] = ()  # the premises that are dealt with
 
     @staticmethod

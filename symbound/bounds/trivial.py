@@ -11,6 +11,7 @@ from itertools import islice
 from symbound.bounds import scalars
 from symbound.bounds.enclosures import Numbers, Point
 from symbound.bounds.formula import Formula
+from symbound.bounds.site import unfold
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term, Var, lam, subterms
@@ -92,7 +93,7 @@ class _Ranges:
         if term in self.signs or (symbol is s.INDEX and args[0] in self.signs):
             return -1, 1
         if is_defined(term):
-            return self.of(_unfold(term))
+            return self.of(unfold(term))
         if symbol is s.INDEX and args[0].symbol in (s.TABULATE, s.SEQUENCE):
             return self.of(args[0].args[-1](*args[1:]))
         if symbol in (s.EXPECT, s.SUP, s.INF, s.SUM):
@@ -123,7 +124,7 @@ class _Ranges:
         members, body = term.args
         while term.symbol in (s.SUP, s.INF) and (is_defined(members) or members.symbol is s.IMAGE):
             if is_defined(members):
-                members = _unfold(members)
+                members = unfold(members)
             else:
                 y = fresh_argument(members.args[1])
                 members, body = members.args[0], lam(y, body(members.args[1](y)))
@@ -145,12 +146,8 @@ def _times(first: _Span, second: _Span) -> _Span:
     return min(products), max(products)
 
 
-def _unfold(term: Term) -> Term:
-    return rules.unfold(term.head, term.args).claim.args[1]
-
-
 def _parts(fact: Term) -> Iterator[Term]:
     for part in conjuncts(fact):
         yield part
         if is_defined(part):
-            yield from _parts(_unfold(part))
+            yield from _parts(unfold(part))

@@ -97,6 +97,7 @@ def test_a_condition_that_is_picked_up_is_listed_and_enforced():
         (KNOWN_SET + "assume c < 0  bound R(m, {c*a + v | a in A})", ["needs `c > 0`"]),
         (KNOWN_SET + "bound R(m, A)  over m", ["stuck at `b`", "`over`"]),
         (KNOWN_SET + "bound R(m, A)  minimize lambda", ["no `lambda` to minimise"]),
+        ("import learning derive goal: fix m: nat from cosh_bound", ["needs a value for `a`"]),
         (FINITE_SET + "bound R(m, A)  using convex_hull", ["`using`"]),
         (FINITE_SET + "bound R(m, A)  expect r * sqrt(ln(N)) / m", ["exceeds the expected"]),
         (CLASSIFIERS + "from generalization(l := zero_one, c := 1/2)", ["cannot start", "1/2"]),
@@ -193,6 +194,22 @@ derive goal:
 """)
     assert (bound.status, bound.picked_up) == ("cited", ["N > 1"])
     assert value_at(bound, m=50, N=20, r=3) == approx(MASSART)
+
+
+@pytest.mark.parametrize(
+    ("goal", "best"),
+    [
+        ("assume t > 0  bound exp(t^2 * a / 8 - t * b)  minimize t", e ** (-2 * 9 / 2)),
+        ("assume t > 0  bound a / t^2 + b * t  minimize t", 3 * (2 * 9 / 4) ** (1 / 3)),
+        (
+            "assume forall u: real: u > 0 => f(a) <= a / u + b * u  bound f(a)  minimize u",
+            2 * sqrt(6),
+        ),
+    ],
+)
+def test_minimize_other_shapes(goal, best):
+    head = "derive goal: fix a, b, t: real, f: real -> real assume a > 0, b > 0"
+    assert symbound.derive(f"{head} {goal}", set={"a": 2, "b": 3}).value == approx(best)
 
 
 def test_minimize_splits_delta(value_at):
