@@ -91,8 +91,10 @@ def reductions(goal: Goal) -> Moves:
         strategies: list[Strategy] = [
             induction.unfold_binomials,
             induction.induct,
+            cases.of_facts,
             cases.of_zero,
             cases.both_ways,
+            cases.at_an_edge,
         ]
     elif goal.signs == signs.NON_ZERO or len(quotient(goal.gap).factors) > 1:
         strategies = [cases.of_factors, cases.of_facts, cases.contraposition, _harder]
@@ -122,6 +124,7 @@ def _harder(goal: Goal) -> Moves:
 
 _FOR_AN_INEQUALITY: list[Strategy] = [
     cases.by_inverting,
+    transforms.part_by_part,
     transforms.plainly_helpful,
     bounds.by_facts,
     induction.induct,

@@ -81,7 +81,10 @@ def _by_lemma(goal: Goal, bound: Bound) -> Moves:
         goal.region.memo(instance.claim, lambda: digest(goal.region, instance))
         return move.run(need)
 
-    for move in _replace(goal, bound.atom, bound.limit):
+    if not goal.points.allow(_suffices(goal, bound.atom, bound.limit)):
+        return
+    limit = Limit(quotient(bound.limit.value).term, bound.limit.side, False)
+    for move in _replace(goal, bound.atom, limit):
         note = f"{move.note}, by `{bound.clause.name}`"
         yield Move(note, move.terms, partial(run, move), move.cost)
 
@@ -111,10 +114,26 @@ def _is_nested(goal: Goal, atom: Term) -> bool:
 
 
 def _replace(goal: Goal, atom: Term, limit: Limit) -> Moves:
-    if not (_is_nested(goal, atom) and is_smooth(goal, atom)):
+    around = [other for other in goal.outer if other is atom or mentions(other, atom)]
+    if around == [s.LN(real(atom))] and goal.points.suggest(s.LT(ZERO, limit.value)):
+        yield from _replace_in_logarithm(goal, atom, limit)
+    elif not (_is_nested(goal, atom) and is_smooth(goal, atom)):
         yield from _replace_outside(goal, atom, limit)
     elif goal.points.allow(_suffices(goal, atom, limit)):
         yield from calculus.to_limit(Curve(goal, atom), limit)
+
+
+def _replace_in_logarithm(goal: Goal, atom: Term, limit: Limit) -> Moves:
+    def run(move: Move, need: Need) -> Theorem:
+        law = goal.region.law("ln_mono", *limit.claim(real(atom)).args)
+        for _ in range(2):
+            law = logic.detach(law, plainly(goal.region, law.claim.args[0], need))
+        digest(goal.region, law)
+        return move.run(need)
+
+    outer = Limit(s.LN(limit.value), limit.side, False)
+    for move in _replace_outside(goal, s.LN(real(atom)), outer):
+        yield Move(move.note, move.terms, partial(run, move))
 
 
 def _replace_outside(goal: Goal, atom: Term, limit: Limit) -> Moves:

@@ -161,6 +161,7 @@ def _to_a_minimum(curve: Curve) -> Moves:
         sides = goal.points.signs(offset) - {0}
         if -1 in goal.points.signs(s.MUL(offset, curve.slope.term)) or not sides:
             continue
+        yield from cases.at_an_edge(goal, curve.at(value))
         if len(sides) == 1:
             yield from to_limit(curve, Limit(value, min(sides), False))
         elif goal.may_hold(curve.at(value)):

@@ -83,7 +83,7 @@ def both_ways(goal: Goal) -> Moves:
 
 
 def of_facts(goal: Goal) -> Moves:
-    """Split a fact that is a disjunction, or has a piecewise atom."""
+    """Split a fact that is a disjunction or a product that vanishes, or has a piecewise atom."""
     for each in known(goal.region):
         claim = each.theorem.claim
         if claim.free.isdisjoint(goal.gap.free):
@@ -92,6 +92,8 @@ def of_facts(goal: Goal) -> Moves:
             yield from _split(goal, list(claim.args))
         elif claim.symbol is s.IMPLIES:
             yield from _split(goal, [s.NOT(claim.args[0]), claim.args[1]])
+        elif each.gap and claim.symbol is s.EQ and len(parts := quotient(each.gap).numerator) > 1:
+            yield from _split(goal, [s.EQ(factor, ZERO) for factor, _ in parts])
         elif each.gap and claim.symbol is s.NOT:
             yield from _split(goal, [s.LT(ZERO, each.gap), s.LT(each.gap, ZERO)])
         for atom in atoms(claim):
@@ -116,16 +118,19 @@ def of_bases(goal: Goal) -> Moves:
             yield from _split(goal, [s.LE(ZERO, atom.args[0]), s.LT(atom.args[0], ZERO)])
 
 
-def at_an_edge(goal: Goal) -> Moves:
-    """Treat the last value of a variable apart: a whole number may not mind what lies between."""
+def at_an_edge(goal: Goal, trouble: Term | None = None) -> Moves:
+    """Treat the last value of a variable apart: a whole number may not mind what lies between.
+
+    Given a troublesome term, only an edge that has all the points at which it is undefined.
+    """
+    values = goal.points.values(trouble) if trouble else []
+    undefined = [k for k, value in enumerate(values) if not value.is_finite()]
+    points = goal.points.at(undefined) if trouble else goal.points
     for x in goal.variables:
         for limit in limits(goal.region, x):
+            seen = points.signs(s.SUB(real(x), limit.value))
             is_plain = x.sort is INT or not limit.value.args
-            if (
-                is_plain
-                and not limit.is_strict
-                and 0 in goal.points.signs(s.SUB(real(x), limit.value))
-            ):
+            if is_plain and not limit.is_strict and (seen == {0} if trouble else 0 in seen):
                 beyond = (limit.value, real(x)) if limit.side > 0 else (real(x), limit.value)
                 yield from _split(goal, [s.EQ(real(x), limit.value), s.LT(*beyond)])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -21,10 +21,10 @@ from symbound.tactics.reals.roots import mentions
 from symbound.tactics.shapes import ONE, ZERO
 
 
-@lru_cache(maxsize=256)
-def successor(atom: Term) -> Var:
-    """A variable to stand for the atom. It is always the same one, so that caches serve."""
-    return fresh(atom.name if isinstance(atom, Var) else "t", REAL)
+def _successor(region: Region, atom: Term) -> Var:
+    """A variable to stand for the atom: the same all through a search, so that caches serve."""
+    name = atom.name if isinstance(atom, Var) else "t"
+    return region.root.memo(("successor", atom), lambda: fresh(name, REAL))
 
 
 def is_smooth(goal: Goal, atom: Term) -> bool:
@@ -66,11 +66,11 @@ class Curve:
 
     @cached_property
     def variable(self) -> Var:
-        t = successor(self.atom)
+        t = _successor(self.goal.region, self.atom)
         while (
             any(t in fact.claim.free for fact in self.goal.region.facts) or t in self.goal.gap.free
         ):
-            t = successor(t)
+            t = _successor(self.goal.region, t)
         return t
 
     @cached_property

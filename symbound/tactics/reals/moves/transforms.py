@@ -1,7 +1,8 @@
-"""Taking logarithms, exponentials or squares of both sides."""
+"""Taking logarithms, exponentials or squares of both sides, or taking a sum apart."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial, reduce
 
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import Monomial, Polynomial, add, multiply
@@ -34,6 +35,26 @@ def plainly_helpful(goal: Goal) -> Moves:
     roots = _groups(goal, s.SQRT)
     if len(roots) == 2:
         yield from _squares(goal, roots[0])
+
+
+def part_by_part(goal: Goal) -> Moves:
+    """A sum whose parts, gathered by their functions, all have the right sign."""
+
+    def run(parts: list[Term], claims: list[Term], need: Need) -> Theorem:
+        same = goal.region.promise(s.EQ(reduce(s.ADD, parts), goal.gap))
+        return logic.follows(goal.claim, same, *(need(goal.region, claim) for claim in claims))
+
+    for symbol in (s.EXP, s.SQRT, s.LN):
+        parts = [algebra.to_term(group) for group in _groups(goal, symbol)]
+        claims = [s.LE(ZERO, part) for part in parts]
+        if len(parts) < 2 or not all(map(goal.points.allow, claims)):
+            continue
+        strict = [k for k, part in enumerate(parts) if goal.points.suggest(s.LT(ZERO, part))]
+        for k in strict[:1] if goal.is_strict else ():
+            claims[k] = s.LT(ZERO, parts[k])
+        if strict or not goal.is_strict:
+            yield Move("each part has this sign", (), partial(run, parts, claims), 0.15)
+            return
 
 
 def speculative(goal: Goal) -> Moves:
