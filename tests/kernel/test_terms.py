@@ -61,10 +61,10 @@ def test_a_function_put_under_a_binder_is_reduced_there():
 
 
 def test_a_bound_argument_keeps_its_binder_under_another():
-    exceeded = lam(x, s.exists([y], s.LT(x, y)))
+    exceeds = lam(x, s.exists([y], s.LT(y, x)))  # this way round, eta leaves the binder
     p = var("p", function(REAL, BOOL))
-    expected = s.forall([z], s.exists([y], s.LT(z, y)))
-    assert substitute(s.forall([y], p(y)), {p: exceeded}) is expected
+    expected = s.forall([z], s.exists([y], s.LT(y, z)))
+    assert substitute(s.forall([y], p(y)), {p: exceeds}) is expected
 
 
 def test_merging_two_sorts_does_not_bind_a_free_variable():
