@@ -57,14 +57,14 @@ def test_substitution_is_simultaneous():
 def test_a_function_put_under_a_binder_is_reduced_there():
     below = lam(y, s.LE(x, y))
     p = var("p", function(REAL, BOOL))
-    assert substitute(s.forall([x], p(x)), {p: below}) is s.forall([z], s.LE(x, z))
+    assert substitute(s.forall([x], s.NOT(p(x))), {p: below}) is s.forall([z], s.NOT(s.LE(x, z)))
 
 
 def test_a_bound_argument_keeps_its_binder_under_another():
-    exceeds = lam(x, s.exists([y], s.LT(y, x)))  # this way round, eta leaves the binder
+    exceeds = lam(x, s.exists([y], s.LT(y, x)))  # chosen so that eta removes no binder
     p = var("p", function(REAL, BOOL))
-    expected = s.forall([z], s.exists([y], s.LT(y, z)))
-    assert substitute(s.forall([y], p(y)), {p: exceeds}) is expected
+    expected = s.forall([z], s.NOT(s.exists([y], s.LT(y, z))))
+    assert substitute(s.forall([y], s.NOT(p(y))), {p: exceeds}) is expected
 
 
 def test_merging_two_sorts_does_not_bind_a_free_variable():
