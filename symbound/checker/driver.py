@@ -135,7 +135,7 @@ class Checker:
         def is_proved(origin: Hashable) -> bool:
             return isinstance(origin, Entry) and self.verdict(origin).status in ("proved", "axiom")
 
-        return Surroundings(lemmas, self.fact, lent_by, is_total, is_proved)
+        return Surroundings(lemmas, self.fact, lent_by, is_total, is_proved, not module.is_shipped)
 
     def digest(self, module: Module) -> str:
         return "".join(each.digest for each in self.modules_under(module))

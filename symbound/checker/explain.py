@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from symbound.checker.steps import Gap
 from symbound.checker.verdicts import Problem
-from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
-from symbound.kernel.terms import Term, sort_variables
+from symbound.kernel.terms import Term
 from symbound.syntax.printer import show
-from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import algebra
 from symbound.tactics.context import Context, GaveUpError
 from symbound.tactics.prover import Failure
 from symbound.tactics.readable import readable
-from symbound.tactics.shapes import is_comparison, is_scalar, order
+from symbound.tactics.shapes import is_comparison, is_scalar
 
 _SECONDS_FOR_A_STEP = 0.6
 
@@ -26,7 +24,7 @@ def explain(gap: Gap, *, search: bool) -> Problem:
     if search:
         from symbound.models.refute import refute
 
-        found = refute(_as_statement(gap), seconds=_SECONDS_FOR_A_STEP)
+        found = refute(gap.as_statement(), seconds=_SECONDS_FOR_A_STEP)
         if found is None:
             lines.append("no counterexample was found, so this step may be true and only unproved")
         else:
@@ -74,15 +72,3 @@ def _uncancelled(context: Context, goal: Term) -> Term | None:
 
 def _text(gap: Gap, term: Term) -> str:
     return show(term, avoid=gap.state.scope.locals)
-
-
-def _as_statement(gap: Gap) -> Statement:
-    assumed = gap.state.assumed
-    whole = s.implies(assumed, gap.goal)
-    names = list(gap.state.scope.locals.values())
-    variables = sorted(
-        whole.free, key=lambda x: (names.index(x) if x in names else len(names), order(x))
-    )
-    sorts = sorted(sort_variables(whole), key=repr)
-    assumptions = tuple(Assumption(claim, gap.place) for claim in assumed)
-    return Statement(tuple(sorts), tuple(variables), assumptions, gap.goal, gap.place)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent
-from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num
+from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, subterms
 from symbound.support.errors import Place
 from symbound.syntax.statements import Statement
 from symbound.tactics.context import GaveUpError
@@ -18,7 +18,7 @@ from symbound.tactics.shapes import conjuncts, hint
 
 _OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
 
-_MOST_SUBTERMS = 50_000
+_MOST_UNFOLDED = 2000
 
 IsTotal = Callable[[Symbol], bool]
 
@@ -61,9 +61,10 @@ def of_statement(
 def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
     """`is_total` says whether a definition's `requires` are known to make its body defined."""
     done: dict[Term, list[Obligation]] = {}
+    limit = _MOST_UNFOLDED + 4 * sum(1 for _ in subterms(term))
 
     def visit(t: Term) -> list[Obligation]:
-        if len(done) > _MOST_SUBTERMS:
+        if len(done) > limit:
             raise GaveUpError("there is too much to unfold; give the definitions a `requires`")
         if t not in done:
             done[t] = list({o.almost_surely: o for o in collect(t)}.values())

@@ -35,6 +35,7 @@ class Surroundings:
     lent_by: Callable[[Entry], Fact | None]  # that a result's own statement is defined
     is_total: IsTotal
     is_proved: Callable[[Hashable], bool]
+    is_draft: bool  # a user's file may well be wrong, so more is spent on finding that out
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Examination:
     origins: set[Hashable] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.stepper = Stepper(self.surroundings.fact_of, self.deadline)
+        self.stepper = Stepper(self.surroundings.fact_of, self.deadline, self.surroundings.is_draft)
         root = prover.start(self.surroundings.lemmas)
         root.session.deadline = self.deadline
         self._states = [State(root, root, self.scope)]
@@ -91,10 +92,12 @@ class Examination:
             return False
         informed = self._with_proved_facts(self.state)
         known = [*informed.context.knowledge.ground, *self._conclusions]
+        known = [fact for fact in known if all(map(self.surroundings.is_proved, fact.origins))]
         outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
         if outcome is None:
-            cited = Cited(self._block.closing.citations) if thorough else Cited()
-            state = informed if thorough else self.state
+            state, cited = self.state, Cited()
+            if thorough or self.surroundings.is_draft:
+                state, cited = informed, Cited(self._block.closing.citations)
             outcome = self.stepper.attempt(state, FALSE, cited, fuel=200, inequalities=thorough)
         return (
             isinstance(outcome, Theorem)

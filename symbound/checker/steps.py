@@ -2,20 +2,23 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from symbound.checker.state import Cited, State
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.terms import Term
+from symbound.kernel.terms import Term, sort_variables
 from symbound.support.errors import Place
 from symbound.syntax.entries import Entry
 from symbound.syntax.proofs import Use
+from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import prover
 from symbound.tactics.clauses import Fact
 from symbound.tactics.context import GaveUpError
 from symbound.tactics.prover import Failure
+from symbound.tactics.shapes import order
 
 GAP = "a step that failed"  # the origin of whatever rests on one
 MOST_STEPS = 5000
@@ -33,11 +36,20 @@ class Gap:
     cited: Cited = field(default_factory=Cited)
     failure: Failure | None = None
 
+    def as_statement(self) -> Statement:
+        whole = s.implies(self.state.assumed, self.goal)
+        places = {term: k for k, term in enumerate(self.state.scope.locals.values())}
+        variables = sorted(whole.free, key=lambda x: (places.get(x, len(places)), order(x)))
+        sorts = sorted(sort_variables(whole), key=repr)
+        assumptions = tuple(Assumption(claim, self.place) for claim in self.state.assumed)
+        return Statement(tuple(sorts), tuple(variables), assumptions, self.goal, self.place)
+
 
 @dataclass
 class Stepper:
     fact_of: Callable[[Entry], Fact]
     deadline: float = float("inf")
+    hunts: bool = False  # whether a long search pauses to look for a counterexample
     attempts: int = 0
     gaps: list[Gap] = field(default_factory=list)
     results: dict[Entry, None] = field(default_factory=dict)  # every one that a `by` named
@@ -55,6 +67,7 @@ class Stepper:
         *,
         fuel: float = prover.STEP_FUEL,
         inequalities: bool = True,
+        is_false: Callable[[], bool] | None = None,
     ) -> Theorem | Failure:
         self.attempts += 1
         if self.attempts > MOST_STEPS:
@@ -69,6 +82,7 @@ class Stepper:
                 cited.unfolded,
                 fuel=fuel,
                 inequalities=inequalities,
+                is_false=is_false,
             )
         finally:
             session.deadline = self.deadline
@@ -76,10 +90,14 @@ class Stepper:
     def step(
         self, state: State, goal: Term, cited: Cited, place: Place, summary: str = "could not show"
     ) -> Theorem:
-        outcome = self.attempt(state, goal, cited)
+        gap = Gap(place, summary, state, goal, cited)
+        # A false step may still follow from a gap or a conjecture, and is then not to blame.
+        is_own = not self.gaps and all(entry.module.is_shipped for entry in cited.results)
+        is_false = partial(_has_counterexample, gap) if is_own and self.hunts else None
+        outcome = self.attempt(state, goal, cited, is_false=is_false)
         if isinstance(outcome, Theorem):
             return outcome
-        return self.skip(Gap(place, summary, state, goal, cited, outcome))
+        return self.skip(replace(gap, failure=outcome))
 
     def skip(self, gap: Gap) -> Theorem:
         """Stand in for the goal. The stand-in's origin spoils every verdict that it reaches."""
@@ -91,3 +109,10 @@ class Stepper:
         for variable in variables:
             theorem = rules.specialise(theorem, variable)
         return theorem
+
+
+def _has_counterexample(gap: Gap) -> bool:
+    from symbound.models.refute import refute
+
+    found = refute(gap.as_statement(), seconds=0.4, models=60)
+    return found is not None and found.status == "refuted"

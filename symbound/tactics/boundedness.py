@@ -18,7 +18,7 @@ from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, subterms
 from symbound.tactics import algebra, logic, monotone, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
-from symbound.tactics.shapes import ZERO, atoms, is_comparison, is_defined, is_ring
+from symbound.tactics.shapes import ZERO, atoms, event, is_comparison, is_defined, is_ring
 
 _DEEPEST = 30  # one fact can bound f(x) by f(g(x)), and so on for ever
 
@@ -89,6 +89,8 @@ def natural_limits(
         yield from natural_limits(inner, args[0](x), limit, hidden | {x})
     elif symbol is s.IMPLIES and limit not in args[0].free:
         yield from natural_limits(context.assume(args[0]), args[1], limit, hidden)
+    elif symbol is s.EQ and (certain := event(args[0]) or event(args[1])):
+        yield from natural_limits(context, s.FORALL(certain), limit, hidden)
     elif symbol is s.AND:
         for part in args:
             yield from natural_limits(context, part, limit, hidden)

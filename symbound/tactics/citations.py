@@ -26,8 +26,10 @@ from symbound.tactics.shapes import (
     event,
     fresh_argument,
     is_comparison,
+    is_defined,
     is_quantified,
     is_ring,
+    is_scalar,
 )
 
 _MOST_CANDIDATES = 16
@@ -117,7 +119,11 @@ class Citation:
                 seen.add(key)
                 yield from self._completions(context, clause, extended, targets)
         if not any(missing[0] in m.terms for m in from_assumptions(context, clause, found)):
-            for extended in islice(_from_ranges(context, clause, missing[0], found), 1):
+            guessed = (
+                guess(context, clause, missing[0], found)
+                for guess in (_from_ranges, _constants_alike)
+            )
+            for extended in islice(chain.from_iterable(guessed), 2):
                 yield from self._completions(context, clause, extended, targets)
 
     def _same_name(self, clause: Clause, unknown: Var, found: Match) -> Iterator[Match]:
@@ -135,13 +141,28 @@ def from_assumptions(context: Context, clause: Clause, found: Match) -> Iterator
                     yield from islice(clause.solving.matches(premise, fact, found), 1)
 
 
+def _constants_alike(
+    context: Context, clause: Clause, unknown: Var, found: Match
+) -> Iterator[Match]:
+    """The rho of `forall i in 1..m: lipschitz(rho, phi[i])`, from any `lipschitz(1, ...)`."""
+    for premise in clause.premises if unknown.sort is REAL else ():
+        while premise.symbol in (s.FORALL, s.IMPLIES):
+            body = premise.args[-1]
+            premise = body(fresh_argument(body)) if premise.symbol is s.FORALL else body
+        if is_defined(premise) and unknown in premise.args:
+            for fact in islice(reversed(context.knowledge.stated), 200):
+                if fact.symbol is premise.symbol:
+                    value = fact.args[premise.args.index(unknown)]
+                    yield Match(found.terms | {unknown: value}, found.sorts)
+
+
 def _from_ranges(context: Context, clause: Clause, unknown: Var, found: Match) -> Iterator[Match]:
     """The c of `forall z: Z: abs(f(z)) <= c`, when the facts bound f in some other form."""
     for premise in clause.premises if unknown.sort is REAL else ():
         still_open = premise.free.intersection(clause.variables).difference(found.terms)
         if (
             unknown in still_open
-            and is_quantified(premise)
+            and not is_scalar(premise)
             and all(x.sort is REAL for x in still_open)
         ):
             claim = context.normal(found.apply(premise))

@@ -9,7 +9,7 @@ from itertools import islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
-from symbound.kernel.polynomials import Polynomial, add, expand, ring
+from symbound.kernel.polynomials import UNIT, Polynomial, add, expand, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term
@@ -40,6 +40,10 @@ _ADD_SCALED = logic.schema(
     lambda p, k, q: s.implies(
         [s.LE(ZERO, k), s.LE(ZERO, q), s.LE(ZERO, s.SUB(p, s.MUL(k, q)))], s.LE(ZERO, p)
     ),
+)
+_LESS_ZERO = logic.schema(
+    REAL,
+    lambda p, k, q: s.implies([s.EQ(q, ZERO), s.LE(ZERO, s.SUB(p, s.MUL(k, q)))], s.LE(ZERO, p)),
 )
 
 
@@ -164,6 +168,22 @@ class Inequality:
                 scale = self._multiple(known)
                 if found := scale and self._less(fact, known, scale):
                     return found
+        return self._by_weights()
+
+    def _by_weights(self) -> Theorem | None:
+        """Given `sum[j in A] w[j] = 1`, a constant c is `sum[j in A] c * w[j]`."""
+        outside = {m: c for m, c in self.slack.items() if not standings({m: c})}
+        for fact in self.recent_facts() if outside else ():
+            for known in slacks(fact.claim) if fact.claim.symbol is s.EQ else ():
+                if known.get(UNIT) == 1 and set(linear.binders(known)) & set(
+                    linear.binders(self.slack)
+                ):
+                    k, q = algebra.to_term(outside), algebra.to_term(known)
+                    zero = logic.follows(s.EQ(q, ZERO), fact, ring(q, _gap(fact.claim, known)))
+                    p = algebra.to_term(self.slack)
+                    law = logic.detach(_LESS_ZERO(p, k, q), zero)
+                    if rest := self.prove(self.context, law.claim.args[0]):
+                        return self.conclude(logic.detach(law, rest))
         return None
 
     def by_multiple(self) -> Theorem | None:
@@ -189,9 +209,9 @@ class Inequality:
         law = self.context.settle(_ADD_SCALED(p, scale, q), 1)
         if law is None:
             return None
-        left, right = map(algebra.as_real, fact.claim.args)
-        gap = s.SUB(right, left) if algebra.slack(fact.claim) == known else s.SUB(left, right)
-        law = logic.detach(law, logic.follows(s.LE(ZERO, q), fact, ring(q, gap)))
+        law = logic.detach(
+            law, logic.follows(s.LE(ZERO, q), fact, ring(q, _gap(fact.claim, known)))
+        )
         rest = self.prove(self.context, law.claim.args[0])
         return rest and self.conclude(logic.detach(law, rest))
 
@@ -214,6 +234,12 @@ class Inequality:
             if (atom, way) in theirs and mine and other and len(other[0]) == 1:
                 return algebra.to_term(algebra.over(mine[0], *next(iter(other[0].items()))))
         return None
+
+
+def _gap(fact: Term, known: Polynomial) -> Term:
+    """The difference of a fact's sides that multiplies out to `known`."""
+    left, right = map(algebra.as_real, fact.args)
+    return s.SUB(right, left) if algebra.slack(fact) == known else s.SUB(left, right)
 
 
 def _are_alike(first: Term, second: Term) -> bool:

@@ -25,7 +25,7 @@ from symbound.kernel.terms import (
     var,
 )
 from symbound.tactics import algebra
-from symbound.tactics.shapes import ONE, atoms, is_inverse, is_numeric, is_ring
+from symbound.tactics.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar
 
 _Pair = tuple[Term, Term]
 _LONGEST_UNROLLING = 24  # `?n + 1` matches a numeral up to this
@@ -188,6 +188,8 @@ class Matcher:
         if len(coefficient) != 1 or not (self.solves or _is_offset(coefficient, rest, remainder)):
             return
         unknown, solution = unknowns[0], algebra.over(remainder, *next(iter(coefficient.items())))
+        if any(is_inverse(a) and not is_scalar(a) for a in algebra.atoms_of(solution)):
+            return  # `?c * R(A)` is not meant to match `R(B)`
         if is_inverse(unknown):
             inverse = s.DIV(ONE, algebra.to_term(solution))
             if len(solution) == 1:

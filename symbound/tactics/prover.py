@@ -1,6 +1,6 @@
 """The way in: `start` a context, add facts to it, and `prove` goals in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -15,6 +15,7 @@ from symbound.tactics.shapes import symbols_in
 from symbound.tactics.step import Step, Trace
 
 STEP_FUEL = 1500
+_LONG_SEARCH = 150
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,12 @@ def prove(
     *,
     fuel: float = STEP_FUEL,
     inequalities: bool = True,
+    is_false: Callable[[], bool] | None = None,
 ) -> Theorem | Failure:
     """One step. If it fails with the cited definitions unfolded, it is tried with them all.
 
     With `inequalities`, a goal about real functions gets the long search of `reals` as well.
+    `is_false` is asked once, if the search grows long, and ends it by saying yes.
     """
     context = context.unfolding(unfolded)
     formulas = [
@@ -64,6 +67,10 @@ def prove(
         for step, attempt in steps:
             if theorem := step.prove(attempt, goal):
                 return theorem
+            if is_false and fuel - session.fuel > _LONG_SEARCH:
+                if is_false():
+                    break
+                is_false = None
     except GaveUpError as limit:
         reason = str(limit)
     except RecursionError:

@@ -154,6 +154,9 @@ class Step(Search):
     def _inform(self, context: Context, goal: Term) -> Context:
         """Add the instances of the cited facts that speak of the goal, or of one another."""
         found: dict[Term, tuple[Clause, Theorem]] = {}
+        context = context.add(
+            *(c.theorem for _, c in self._cited() if not c.variables and not c.premises)
+        )
         shares = sum(is_probabilistic(clause) for _, clause in self._cited())
 
         def keep(clause: Clause, matches: Iterable[Match]) -> None:
