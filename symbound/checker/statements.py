@@ -94,11 +94,13 @@ class Examination:
         known = [*informed.context.knowledge.ground, *self._conclusions]
         known = [fact for fact in known if all(map(self.surroundings.is_proved, fact.origins))]
         outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
-        if outcome is None:
-            state, cited = self.state, Cited()
-            if thorough or self.surroundings.is_draft:
-                state, cited = informed, Cited(self._block.closing.citations)
-            outcome = self.stepper.attempt(state, FALSE, cited, fuel=200, inequalities=thorough)
+        citations = self._block.closing.citations
+        if outcome is None and thorough:
+            outcome = self.stepper.attempt(informed, FALSE, Cited(citations), fuel=200)
+        elif outcome is None and self.surroundings.is_draft:
+            outcome = prover.contradiction(informed.context, citations)
+        elif outcome is None:
+            outcome = prover.contradiction(self.state.context)
         return (
             isinstance(outcome, Theorem)
             and outcome.claim is FALSE

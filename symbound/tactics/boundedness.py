@@ -96,8 +96,8 @@ def natural_limits(
             yield from natural_limits(context, part, limit, hidden)
     elif symbol is s.LE and hidden and (isolated := _isolate(algebra.slack(claim), limit)):
         direction, term = 1 - isolated[0], isolated[1]
-        inner = term.args[0] if term.symbol is s.ABS else term
-        is_simple = limit not in term.free and len(expand(inner)) == 1
+        inside = term.args[0] if term.symbol is s.ABS else term
+        is_simple = limit not in term.free and len(expand(inside)) == 1
         if is_simple and (proof := bound(context, term, direction, hidden)):
             yield context.normal(monotone.far_side(proof, direction))
 
@@ -147,7 +147,7 @@ def _attempts(
     if term.symbol is s.POW and is_ring(term):
         base, exponent = term.args
         assert isinstance(exponent, Num)
-        lower = s.POW(base, num(max(exponent.value - 1, 1))) if exponent.value > 2 else base
+        lower = s.POW(base, num(exponent.value - 1)) if exponent.value > 2 else base
         if exponent.value > 1:
             yield continued(_weakened(ring(term, s.MUL(base, lower)), direction))
     if is_defined(term):

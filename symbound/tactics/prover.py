@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
+from symbound.tactics import ground
 from symbound.tactics.citations import Citation
 from symbound.tactics.context import Context, GaveUpError, Rewrites, Session
-from symbound.tactics.lemmas import Lemmas
+from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.normal import always_unfolds, normalise
 from symbound.tactics.search import side_condition
-from symbound.tactics.shapes import symbols_in
+from symbound.tactics.shapes import FALSE, symbols_in
 from symbound.tactics.step import Step, Trace
 
 STEP_FUEL = 1500
@@ -79,6 +81,18 @@ def prove(
         session.fuel, session.side_depth = float("inf"), 0
     stop = "the clock stopped the oracle" if session.was_stopped else None
     return Failure(traces[context], reason or stop)
+
+
+def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theorem | None:
+    """`false`, if one pass over the facts gives it. Every statement is asked, so it is brief."""
+    session = context.session
+    session.fuel = _LONG_SEARCH
+    try:
+        return ground.solve(Step(citations, guesses=0).inform(context, FALSE), FALSE)
+    except (GaveUpError, RecursionError, TooLargeError, MissingLemmaError):
+        return None
+    finally:
+        session.fuel, session.side_depth = float("inf"), 0
 
 
 def _real_inequality(context: Context, goal: Term) -> Theorem | None:

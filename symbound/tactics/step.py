@@ -93,7 +93,7 @@ class Step(Search):
             plain = logic.right(sides) if sides else goal
             for proof in self._descend(context, plain):
                 yield proof and logic.backward(sides, proof)
-        informed = self._inform(context, goal)
+        informed = self.inform(context, goal)
         rewrite = informed.normalise(goal)
         normal = logic.right(rewrite) if rewrite else goal
         if is_comparison(normal) and has_aggregate(normal):
@@ -151,7 +151,7 @@ class Step(Search):
         self.trace.instances[key] = (theorem, self.guesses)
         return theorem
 
-    def _inform(self, context: Context, goal: Term) -> Context:
+    def inform(self, context: Context, goal: Term) -> Context:
         """Add the instances of the cited facts that speak of the goal, or of one another."""
         found: dict[Term, tuple[Clause, Theorem]] = {}
         context = context.add(
