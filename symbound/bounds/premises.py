@@ -110,7 +110,8 @@ class Premises:
             p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
         ]
         unnamed = (x for x in instance.unknowns if x.name not in self.theory.scope.locals)
-        return lacking or sorted(unnamed, key=lambda x: x.name)
+        names = sorted(unnamed, key=lambda x: x.name)
+        return lacking or [*names]
 
     # Showing a premise
 
