@@ -8,6 +8,7 @@ from itertools import islice
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import expand
 from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
 from symbound.tactics import algebra, logic
 from symbound.tactics.clauses import Clause
@@ -85,6 +86,9 @@ def _clauses(region: Region, terms: Sequence[Term]) -> list[Clause]:
 
 def _matches(goal: Goal) -> Iterator[tuple[Term, Clause, Match]]:
     varying = [atom for atom in goal.atoms if atom.free and atom.args]
+    # If a lemma's bound serves in an inductive step, it would have served without the induction.
+    indices = goal.region.indices
+    varying = [a for a in varying if a.sort is not INT or a.free.isdisjoint(indices)]
     others = [*_LANDMARKS, *varying, *_at_limits(goal, varying)]
     for clause in _clauses(goal.region, varying):
         first, *rest = _patterns(clause)

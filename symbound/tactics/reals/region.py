@@ -85,6 +85,11 @@ class Region:
             yield region
             region = region.parent
 
+    @property
+    def indices(self) -> set[Term]:
+        """The variables of the inductions that were begun."""
+        return self.root.memo("indices", set)
+
     def memo(self, key: Hashable, compute: Callable[[], _T]) -> _T:
         if key not in self._memo:
             self._memo[key] = compute()

@@ -48,7 +48,7 @@ def _limits(goal: Goal) -> list[tuple[Term, Limit]]:
 
 
 def decisively(goal: Goal) -> Moves:
-    """By a lemma that leaves no logarithm and no exponential, or that bounds something else."""
+    """By a lemma that leaves no logarithm and no exponential, or else no other factorial."""
     for bound in instances.bounds(goal):
         if _is_decisive(goal, bound):
             yield from _by_lemma(goal, bound)
@@ -62,7 +62,8 @@ def by_lemmas(goal: Goal) -> Moves:
 
 def _is_decisive(goal: Goal, bound: Bound) -> bool:
     if bound.atom.symbol not in (s.LN, s.EXP):
-        return True
+        counting = (s.FACTORIAL, s.BINOMIAL)
+        return all(atom is bound.atom or atom.symbol not in counting for atom in goal.atoms)
     weaker = replace(goal.gap, bound.atom, bound.limit.value)
     try:
         return goal.may_hold(weaker) and all(

@@ -42,8 +42,12 @@ def induct(goal: Goal) -> Moves:
     recursive = [atom for atom in goal.atoms if atom.symbol in _RECURSIVE]
     if any(a.symbol is s.BINOMIAL and goal.points.allow(s.LE(*a.args[::-1])) for a in recursive):
         return  # it is easier once they are factorials
-    for n in goal.variables:
-        if n.sort is INT and n not in _indices(goal) and any(n in atom.free for atom in recursive):
+    for n in sorted(goal.variables, key=lambda n: any(b.side < 0 for b in limits(goal.region, n))):
+        if (
+            n.sort is INT
+            and n not in goal.region.indices
+            and any(n in atom.free for atom in recursive)
+        ):
             lows = [limit.value for limit in limits(goal.region, n) if limit.side > 0]
             for low in lows:
                 is_last = all(goal.points.allow(s.LE(other, low)) for other in lows)
@@ -52,16 +56,11 @@ def induct(goal: Goal) -> Moves:
                     yield Move("induction on {} from {}", (n, start), partial(_run, goal, n, start))
 
 
-def _indices(goal: Goal) -> set[Var]:
-    """The variables of the inductions under way. A second one on them would gain nothing."""
-    return goal.region.root.memo("indices", set)
-
-
 def _run(goal: Goal, n: Var, start: Term, need: Need) -> Theorem:
     """The upper limits of n become part of what is proved by induction."""
     region = goal.region
     k = region.memo(("index", n), lambda: fresh(n.name, INT))
-    _indices(goal).add(k)
+    goal.region.indices.add(k)
     highs = [b.claim(s.TO_REAL(n)) for b in limits(region, n) if b.side < 0]
     motive = lam(n, s.implies(highs, goal.claim))
     law = region.law("int_induction_from", motive, start, n, conditions=1)
