@@ -49,7 +49,9 @@ def long_proof(kind: str, steps: int) -> str:
         f"  show {side(0)} <= {side(steps)}\n"
     )
     if kind == "calc":
-        return head + f"  calc {side(0)}\n" + "".join(f"    <= {side(k + 1)}\n" for k in range(steps))
+        return (
+            head + f"  calc {side(0)}\n" + "".join(f"    <= {side(k + 1)}\n" for k in range(steps))
+        )
     return head + "".join(f"  have {side(0)} <= {side(k + 1)}\n" for k in range(steps))
 
 

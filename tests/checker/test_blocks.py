@@ -1,8 +1,8 @@
 """Proof blocks, and what a failed one says."""
 
 import pytest
-
 from checking import assert_proved, result, results
+
 from symbound import InputError
 
 PROOFS = {
@@ -50,7 +50,7 @@ def messages(text):
 def test_a_failed_step_gives_its_place_the_smallest_pair_and_a_counterexample():
     (step, _) = messages("""lemma wrong:
   fix m: nat, a: vec
-  show 2 * sum[i in 1..m] a[i] <= 2 * sum[i in 1..m] a[i]^2
+  show 2 * sum[i in 1..m] a[i] <= 3 * sum[i in 1..m] a[i]^2
   calc 2 * sum[i in 1..m] a[i]
     <= 2 * sum[i in 1..m] a[i]^2""")
     assert step[:2] == (6, 5)

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from checking import results
 
 import symbound
-from checking import results
 from symbound.checker import driver, explain
 from symbound.checker.driver import Checker
 from symbound.cli import main

@@ -3,7 +3,7 @@
 import pytest
 
 import symbound
-from symbound.checker import obligations, steps
+from symbound.checker import steps
 from symbound.checker.steps import Stepper
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -173,6 +173,10 @@ VACUOUS = {
     "a hyperbolic function": "fix x: real assume cosh(x) < 1 show x = 7",
     "a probability": "fix D: dist real assume Pr[z ~ D](z > 0) > 1 show 0 = 1",
     "a set": "fix A: set real assume finite(A), nonempty(A), card(A) = 0 show 0 = 1",
+    "shown by its closing facts": (
+        "fix f: real -> real assume h: forall x: real: f(x + 1) < f(x) < f(x + 2) show f(0) = 7\n"
+        "  by h(x := 0), h(x := 1)"
+    ),
     "shown by its own proof": (
         "fix f: real -> real assume h: forall x: real: f(x + 1) < f(x) < f(x + 2) show f(0) = 7\n"
         "  have f(1) < f(0) < f(2) by h(x := 0)\n  have f(2) < f(1) by h(x := 1)\n  have false"
@@ -274,8 +278,7 @@ def test_a_proof_with_millions_of_cases_is_stopped(verdicts, monkeypatch):
     assert verdicts(f"lemma goal: fix x: real show x = x\n{cases}") == {"goal": "failed"}
 
 
-def test_definitions_that_double_at_each_level_are_not_unfolded_for_ever(verdicts, monkeypatch):
-    monkeypatch.setattr(obligations, "_MOST_SUBTERMS", 100)
+def test_definitions_that_double_at_each_level_are_not_unfolded_for_ever(verdicts):
     levels = "".join(f"define f{k + 1}(x: real) := f{k}(2*x) + f{k}(x + 1)\n" for k in range(25))
     text = f"define f0(x: real) := 1/x\n{levels}lemma goal: show f25(0) = f25(0)"
     assert verdicts(text)["goal"] in NOT_ESTABLISHED

@@ -8,7 +8,7 @@ from symbound.tactics.readable import readable
 
 SCOPE = (
     Loader()
-    .load_text("conjecture c: fix m, n: nat, d, t, x: real, a, b, u: vec, f: real -> real show true")
+    .load_text("lemma c: fix m, n: nat, d, t, x: real, a, b, u: vec, f: real -> real show true")
     .entries[0]
     .scope
 )

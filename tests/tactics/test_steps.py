@@ -1,7 +1,6 @@
 """What one step does with no `by`, a kind to a line."""
 
 import pytest
-
 from checking import assert_proved
 
 DECLARATIONS = """
