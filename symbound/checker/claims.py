@@ -20,7 +20,8 @@ from symbound.tactics.context import GaveUpError
 from symbound.tactics.shapes import FALSE
 
 # The search for inequalities gets a short turn before the general tactics, and a long one after.
-_SHORT_FUEL, _LONG_FUEL = 300, 20_000
+_SHORT_FUEL, _LONG_FUEL = 100, 20_000
+_VACUITY_FUEL = 300
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class ClaimProver:
             examination = Examination(self._surroundings, statement, scope, deadline)
             has_model = reals.can_hold([assumption.term for assumption in statement.assumptions])
             if not has_model and (
-                examination.is_vacuous() or _search(examination, FALSE, _SHORT_FUEL)
+                examination.is_vacuous() or _search(examination, FALSE, _VACUITY_FUEL)
             ):
                 return _VACUOUS
             examination.check_definedness()

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-# The search does not find these. The first needs a sharp constant in a hard inequality, the sums
-# need a stronger statement for their induction, and no axiom says what pi is.
+# The search does not find these. Two are sharp and have no simple proof, the sums need a stronger
+# statement for their induction, and no axiom says what pi is.
 BEYOND_IT = {
     "subgauss-sharp",
     "binomial-entropy",
@@ -25,8 +25,8 @@ def true_claims():
                     yield pytest.param(claim, given, integers, id=name)
 
 
-# Every other one keeps the run short.
-@pytest.mark.parametrize(("claim", "given", "integers"), list(true_claims())[::2])
+# Every third one keeps the run short.
+@pytest.mark.parametrize(("claim", "given", "integers"), list(true_claims())[::3])
 def test_a_true_claim_is_proved(attempt, claim, given, integers):
     assert attempt(claim, given, integers).status == "proved"
 

@@ -28,7 +28,7 @@ from symbound.kernel.terms import Num, Term, num
 from symbound.tactics import algebra
 from symbound.tactics.shapes import ONE, is_ring, order
 
-_MOST_TERMS, _HIGHEST_DEGREE, _HIGHEST_MULTIPLE = 400, 48, 12
+_MOST_TERMS, _HIGHEST_DEGREE, _HIGHEST_MULTIPLE = 400, 64, 12
 
 Factors = tuple[tuple[Term, int], ...]
 
