@@ -17,11 +17,13 @@ from symbound.syntax.scope import Scope
 from symbound.syntax.statements import Statement
 from symbound.tactics import reals
 from symbound.tactics.context import GaveUpError
+from symbound.tactics.prover import STEP_FUEL
 from symbound.tactics.shapes import FALSE
 
 # The search for inequalities gets a short turn before the general tactics, and a long one after.
 _SHORT_FUEL, _LONG_FUEL = 100, 20_000
 _VACUITY_FUEL = 300
+_BRIEF_STEP_FUEL = 250  # so that the oracle can stall once at most
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,10 @@ def _prove(examination: Examination) -> list[str]:
     is_numerical = reals.is_readable(claim)
     found = _search(examination, claim, _SHORT_FUEL) if is_numerical else None
     if found is None:
-        outcome = examination.stepper.attempt(state, claim, Cited(), inequalities=not is_numerical)
+        fuel = _BRIEF_STEP_FUEL if is_numerical else STEP_FUEL
+        outcome = examination.stepper.attempt(
+            state, claim, Cited(), fuel=fuel, inequalities=not is_numerical
+        )
         if isinstance(outcome, Theorem):
             found = outcome, [f"`{show(claim)}`: by normal forms and arithmetic"]
         elif not (is_numerical and (found := _search(examination, claim, _LONG_FUEL))):
