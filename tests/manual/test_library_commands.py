@@ -39,7 +39,7 @@ def test_list_searches_names_titles_kinds_and_files():
     assert "erm_excess" in names(symbound.list("ERM_exc"))
     assert "massart_class" in names(symbound.list("finite class"))
     assert "exp_add" in names(symbound.list("axiom"))
-    assert "chernoff" in names(symbound.list("concentration"))
+    assert "bounded_diff" in names(symbound.list("concentration"))
 
 
 def test_list_has_every_entry_and_checks_nothing(monkeypatch):
