@@ -92,8 +92,10 @@ class Examination:
             return False
         informed = self._with_proved_facts(self.state)
         known = [*informed.context.knowledge.ground, *self._conclusions]
-        known = [fact for fact in known if all(map(self.surroundings.is_proved, fact.origins))]
         outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
+        if outcome:  # only now is it worth judging all that the facts rest on
+            known = [fact for fact in known if all(map(self.surroundings.is_proved, fact.origins))]
+            outcome = informed.context.decide(FALSE, known)
         citations = self._block.closing.citations
         if outcome is None and thorough:
             outcome = self.stepper.attempt(informed, FALSE, Cited(citations), fuel=200)
