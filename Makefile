@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/symbound verify scale_shift
 	$(BIN)/symbound latex erm_excess -o notes.tex
 
-# The first line fills the cache that the test processes then share.
+# The first line only fills the cache that the test processes then share; a test judges the library.
 test: .venv/installed
 	SYMBOUND_CACHE=.symbound_cache $(BIN)/symbound check proofs/ --strict | tail -n 2
 	$(BIN)/pytest -q -n 2 --dist worksteal
