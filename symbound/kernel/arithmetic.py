@@ -177,7 +177,10 @@ def _digits(value: int) -> str:
 def _context() -> Any:
     import z3
 
-    return z3.Context()
+    context = z3.Context()
+    # Else Z3 takes a Ctrl-C for itself, and only answers `unknown`.
+    z3.Z3_eval_smtlib2_string(context.ref(), "(set-option :ctrl_c false)")
+    return context
 
 
 def _ask(problem: str, command: str) -> str:

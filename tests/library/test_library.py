@@ -35,7 +35,7 @@ def test_no_axiom_speaks_of_a_defined_notion():
 
 def test_each_promised_definition_has_its_promised_meaning():
     loader = Loader()
-    library, text = loader.library(), ""
+    library, compared = loader.library(), []
     for entry in loader.load_text(REFERENCE).entries:
         if entry.kind == "define":
             # Read alone against the library, its parts are the library's own constants.
@@ -43,8 +43,8 @@ def test_each_promised_definition_has_its_promised_meaning():
             shipped = library.find(entry.name).symbol
             assert again.symbol.body is shipped.body, entry.name
             assert again.symbol.domain is shipped.domain, entry.name
-            text += entry.name
-    assert "Rhat" in text
+            compared.append(entry.name)
+    assert "Rhat" in compared
 
 
 def test_each_promised_result_is_proved_by_its_name():
