@@ -97,9 +97,6 @@ class Lemmas:
     def __contains__(self, name: str) -> bool:
         return name in self._named
 
-    def fact(self, name: str) -> Fact:
-        return self._lemma(name).fact
-
     def instance(self, name: str, *values: Term) -> Theorem:
         """The lemma with values for its variables, in the order in which it fixes them."""
         clause = self._lemma(name).opened.whole

@@ -78,8 +78,6 @@ _BOTH = schema(BOOL, lambda p, q: s.implies([p, q], s.AND(p, q)))
 _IFF = schema(BOOL, lambda p, q: s.implies([s.IMPLIES(p, q), s.IMPLIES(q, p)], s.EQ(p, q)))
 _CASES = schema(BOOL, lambda p, q: s.implies([s.IMPLIES(p, q), s.IMPLIES(s.NOT(p), q)], q))
 _NOT = schema(BOOL, lambda p: s.implies([s.IMPLIES(p, FALSE)], s.NOT(p)))
-_IS_TRUE = schema(BOOL, lambda p: s.implies([p], s.EQ(p, TRUE)))
-_IS_FALSE = schema(BOOL, lambda p: s.implies([s.NOT(p)], s.EQ(p, FALSE)))
 _REFLEXIVE = schema(REAL, lambda x: s.LE(x, x))
 _TRANSITIVE = schema(REAL, lambda x, y, z: s.implies([s.LE(x, y), s.LE(y, z)], s.LE(x, z)))
 truth = schema(BOOL, lambda: TRUE)
@@ -113,14 +111,6 @@ def by_cases(condition: Term, if_so: Theorem, if_not: Theorem) -> Theorem:
 
 def negation(claim: Term, contradiction: Theorem) -> Theorem:
     return detach(_NOT(claim), rules.discharge(claim, contradiction))
-
-
-def is_true(theorem: Theorem) -> Theorem:
-    return detach(_IS_TRUE(theorem.claim), theorem)
-
-
-def is_false(denial: Theorem) -> Theorem:
-    return detach(_IS_FALSE(denial.claim.args[0]), denial)
 
 
 def at_most_itself(term: Term) -> Theorem:
