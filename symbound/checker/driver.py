@@ -63,7 +63,7 @@ class Checker:
             entry
             for entry in entries
             if entry.kind not in ("axiom", "conjecture", "cite", "derive")
-            and self.cache.get(self.digest(entry.module), f"uses {entry.name}") is None
+            and self.cache.get(*self._slot(entry)) is None
         ]
 
         def task(index: int) -> list[int] | None:
@@ -73,7 +73,7 @@ class Checker:
 
         for index, used in parallel.share(task, len(pending)):
             entry = pending[index]
-            self.cache.put(self.digest(entry.module), f"uses {entry.name}", used)
+            self.cache.put(*self._slot(entry), used)
             if self._progress:
                 self._progress(entry.name, index, len(pending))
 
@@ -176,7 +176,7 @@ class Checker:
             return Verdict(entry.kind)
         if entry.kind == "cite":
             return Verdict("cited", cites=(entry.name,))
-        page, key = self.digest(entry.module), f"uses {entry.name}"
+        page, key = self._slot(entry)
         used = self.cache.get(page, key)
         if used is None:
             if self._progress:
@@ -187,6 +187,10 @@ class Checker:
             self.cache.put(page, key, used)
         visible = self.visible(entry.module, entry.position)
         return verdicts.resting_on(entry, ((visible[k], self.verdict(visible[k])) for k in used))
+
+    def _slot(self, entry: Entry) -> tuple[str, str]:
+        """Where the cache keeps what an entry's proof used."""
+        return self.digest(entry.module), f"uses {entry.name}"
 
     def _places(self, entry: Entry, origins: set[Hashable]) -> list[int]:
         visible = self.visible(entry.module, entry.position)

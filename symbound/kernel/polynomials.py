@@ -1,7 +1,7 @@
 """Ring identities, decided by multiplying out.
 
-The arithmetic oracle would accept each of them too. Normal forms need tens of thousands, so they
-are computed here and not sent to Z3.
+They lie in the arithmetic oracle's own theory, though its limit on powers is lower. Normal forms
+need tens of thousands, so they are computed here and not sent to Z3.
 """
 
 from collections.abc import Mapping

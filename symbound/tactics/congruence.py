@@ -56,9 +56,7 @@ def _arguments(
     context: Context, head: Term, args: tuple[Term, ...], rewrite: Rewriter
 ) -> Theorem | None:
     rewrites = [rewrite(context, arg) for arg in args]
-    if not any(rewrites):
-        return None
-    return rules.congruence(head, [new or old for new, old in zip(rewrites, args, strict=True)])
+    return logic.in_arguments(head, args, rewrites)
 
 
 def _guarded(context: Context, term: Term, rewrite: Rewriter) -> Theorem | None:

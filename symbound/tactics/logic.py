@@ -64,6 +64,15 @@ def then(first: Theorem | None, second: Theorem | None) -> Theorem | None:
     return rules.transitivity(first, second) if first and second else first or second
 
 
+def in_arguments(
+    head: Term, args: Sequence[Term], rewrites: Sequence[Theorem | None]
+) -> Theorem | None:
+    """`head(args)` with each argument rewritten, or None if none of them changes."""
+    if not any(rewrites):
+        return None
+    return rules.congruence(head, [new or old for new, old in zip(rewrites, args, strict=True)])
+
+
 def forward(rewrite: Theorem | None, theorem: Theorem) -> Theorem:
     return rules.convert(rewrite, theorem) if rewrite else theorem
 

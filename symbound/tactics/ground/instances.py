@@ -91,11 +91,7 @@ def _normalise_atoms(context: Context, formula: Term) -> Theorem | None:
     if not (structural or (formula.symbol is s.EQ and formula.args[0].sort is BOOL)):
         return context.normalise(formula)
     parts = [_normalise_atoms(context, arg) for arg in formula.args]
-    if not any(parts):
-        return None
-    return rules.congruence(
-        formula.head, [n or o for n, o in zip(parts, formula.args, strict=True)]
-    )
+    return logic.in_arguments(formula.head, formula.args, parts)
 
 
 _NO_CONGRUENCE: frozenset[Symbol] = QUANTIFIERS | {s.EQ, s.ABS, s.MIN, s.MAX, s.IND, s.DIV}

@@ -94,9 +94,7 @@ def _leaves(context: Context, term: Term) -> Theorem | None:
         parts.append(
             context.normalise(second) if term.symbol is s.DIV else _leaves(context, second)
         )
-    if not any(parts):
-        return None
-    return rules.congruence(term.head, [n or o for n, o in zip(parts, term.args, strict=True)])
+    return logic.in_arguments(term.head, term.args, parts)
 
 
 def _reduce(context: Context, term: Term, polynomial: Polynomial) -> Theorem | None:

@@ -75,9 +75,7 @@ def _plus(term: Term, amount: int) -> Term:
 
 def _tidy_parts(region: Region, term: Term) -> Theorem | None:
     parts = [_tidy(region, arg) for arg in term.args]
-    if not any(parts):
-        return None
-    return rules.congruence(term.head, [n or o for n, o in zip(parts, term.args, strict=True)])
+    return logic.in_arguments(term.head, term.args, parts)
 
 
 def _tidy(region: Region, term: Term) -> Theorem | None:

@@ -75,19 +75,15 @@ def _leaves(region: Region, term: Term) -> Theorem | None:
     if term.symbol is s.TO_REAL:
         spread = ring(term, algebra.to_term(expand(term)))
         return logic.then(spread, _leaves(region, logic.right(spread)))
-    return _congruence(term, [_leaves(region, arg) for arg in term.args])
-
-
-def _congruence(term: Term, parts: list[Theorem | None]) -> Theorem | None:
-    if not any(parts):
-        return None
-    return rules.congruence(term.head, [n or o for n, o in zip(parts, term.args, strict=True)])
+    return logic.in_arguments(term.head, term.args, [_leaves(region, arg) for arg in term.args])
 
 
 def _atom(region: Region, term: Term) -> Theorem | None:
     parts = None
     if term.symbol is not s.IF and term.args and all(arg.sort is REAL for arg in term.args):
-        parts = _congruence(term, [simplify(region, arg) for arg in term.args])
+        parts = logic.in_arguments(
+            term.head, term.args, [simplify(region, arg) for arg in term.args]
+        )
     current = logic.right(parts) if parts else term
     step = region.equations.get(current)
     try:
