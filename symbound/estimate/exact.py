@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from symbound.estimate.centring import centred
 from symbound.estimate.montecarlo import Estimate
 from symbound.estimate.sampler import EPSILON, Array, Sampler, counting_bits, row_blocks, unpack
 from symbound.estimate.table import Table
@@ -23,7 +22,7 @@ _CHEAP_IN_BIG_INTEGERS = 2**18
 _CHEAP_WORK = 2**33  # in a sampler's own measure
 _MOST_RATIONALS = 50_000
 _TABLE_SIGNS = 13
-_TABLE_ENTRIES = 2**19
+_TABLE_BYTES = 2**20
 _PATTERNS_PER_TASK = 64
 _LARGEST_SUM = 2**47  # exact in doubles, and a table's worth of widths fits 64 bits
 
@@ -42,8 +41,16 @@ class _Lattice:
     def block(self, rows: slice) -> Array:
         if self.origin is None:
             return self.matrix[rows].astype(self.dtype)
-        shifted = np.subtract(self.matrix[rows], self.origin, dtype=np.float64)
-        return np.rint(shifted * self.stretch).astype(self.dtype)
+        shifted = _shifted(self.matrix[rows], self.origin)
+        shifted *= self.stretch
+        return np.rint(shifted, out=shifted).astype(self.dtype, copy=False)
+
+
+def _shifted(block: Array, origin: Array) -> Array:
+    """Stored by column, since rows are too short for NumPy's loops to be fast."""
+    shifted: Array = block.astype(np.float64, order="F")
+    shifted -= origin
+    return shifted
 
 
 def enumerate_matrix(
@@ -52,18 +59,21 @@ def enumerate_matrix(
     """R exactly, or None if that is not cheap. `values` and `error` are `table.up_to_shift()`."""
     rows, m = values.shape
     most_columns = (_CHEAP // (rows + 4)).bit_length()
-    varying = np.zeros(m, dtype=bool)
+    spreads = np.zeros(m)
+    origin = values[0].astype(np.float64)
     for part in row_blocks(rows, m):
-        varying |= (values[part] != values[0]).any(axis=0)
-        if varying.sum() > most_columns:
+        np.maximum(spreads, np.abs(_shifted(values[part], origin)).max(axis=0), out=spreads)
+        if np.count_nonzero(spreads) > most_columns:
             return None
+    varying = spreads > 0
     lattice = None
     if table.exact and table.values.size <= _MOST_RATIONALS:
         lattice = _rational_lattice(table.rationals(), most_columns)
     if lattice is None:
         if not varying.any():
             return Estimate(0.0, 0.0, error, fraction=None if error else Fraction(0))
-        lattice = _binary_lattice(values if varying.all() else values[:, varying], error)
+        values = values if varying.all() else values[:, varying]
+        lattice = _binary_lattice(values, float(spreads.max()), error)
 
     columns = lattice.matrix.shape[1]
     patterns = 1 << (columns - 1 - _tabulated(columns))
@@ -130,18 +140,18 @@ def _rational_lattice(entries: list[list[Fraction]], most_columns: int) -> _Latt
     return _Lattice(matrix.astype(dtype), dtype, Fraction(common, denominator))
 
 
-def _binary_lattice(values: Array, error: float) -> _Lattice:
+def _binary_lattice(values: Array, spread: float, error: float) -> _Lattice:
     """Doubles on a grid of a power of two: their own if it is coarse enough, else a fine one."""
     origin = values[0].astype(np.float64)
-    reach = centred(values).scale / 4 * values.shape[1]  # bounds the sums of rows less `origin`
+    reach = math.ldexp(values.shape[1], math.frexp(spread)[1])  # bounds sums of rows less `origin`
     exponent = math.frexp(reach)[1] - _LARGEST_SUM.bit_length() + 1
     used_bits, on_grid = 0, not error
     for rows in row_blocks(*values.shape) if on_grid else ():
         block = values[rows].astype(np.float64)
-        on_grid = not np.fmod(block, 2.0**exponent).any()
+        on_grid = bool((np.rint(block * 2.0**-exponent) * 2.0**exponent == block).all())
         if not on_grid:
             break
-        whole = np.ldexp(block - origin, -exponent).astype(np.int64)
+        whole = (_shifted(block, origin) * 2.0**-exponent).astype(np.int64)
         used_bits |= int(np.bitwise_or.reduce(whole, axis=None))
     if on_grid:
         exponent += (used_bits & -used_bits).bit_length() - 1
@@ -153,7 +163,7 @@ def _binary_lattice(values: Array, error: float) -> _Lattice:
 
 def _tabulated(columns: int) -> int:
     """A table pays for itself once it is used several times."""
-    return min(max(columns - 4, 6), columns - 1, _TABLE_SIGNS)
+    return _TABLE_SIGNS if columns > _TABLE_SIGNS + 2 else min(max(columns - 4, 6), columns - 1)
 
 
 def _total_width(lattice: _Lattice, patterns: range) -> int:
@@ -163,10 +173,10 @@ def _total_width(lattice: _Lattice, patterns: range) -> int:
     later_signs = unpack(counting_bits(patterns), 0, columns - tabulated, np.int8)
     highest: list[Array] = []
     lowest: list[Array] = []
-    for part in row_blocks(rows, 1 << tabulated, _TABLE_ENTRIES):
+    for part in row_blocks(rows, np.dtype(lattice.dtype).itemsize << tabulated, _TABLE_BYTES):
         block = lattice.block(part)
         table = _all_sums(block[:, :tabulated])
-        offsets = (later_signs[:, None, :] * block[None, :, tabulated:]).sum(2, dtype=block.dtype)
+        offsets = later_signs.astype(block.dtype) @ block[:, tabulated:].T
         sums = np.empty_like(table)
         for index, offset in enumerate(offsets):
             np.add(table, offset[:, None], out=sums)
