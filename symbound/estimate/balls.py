@@ -10,7 +10,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from symbound.estimate.centring import centred, largest_norm, norm_of_square
+from symbound.estimate.centring import centred, norm_of_square, row_norms
 from symbound.estimate.sampler import EPSILON, Array, Clip, Floats, Sampler, row_blocks, unpack
 from symbound.support.errors import InputError
 
@@ -142,7 +142,7 @@ class GaussianBall(_KernelBall):
         self._gamma = gamma * self._view.scale * self._view.scale
         if not self._gamma < 1e290:
             raise InputError("gamma is too large for the scale of these features")
-        expanded = 4 * (features + 4) * EPSILON * self._gamma * largest_norm(self._view) ** 2
+        expanded = 4 * (features + 4) * EPSILON * self._gamma * row_norms(self._view).largest ** 2
         # Expanding the square is much faster, but cancels badly for a narrow kernel.
         self._expand = expanded < 2**-38
         direct = (features + 4) * EPSILON + 8 * EPSILON * math.sqrt(self._gamma * features)

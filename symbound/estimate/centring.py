@@ -10,9 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from symbound.estimate.sampler import Array, Floats, row_blocks
+from symbound.estimate.tails import Norms
 from symbound.support.errors import InputError
 
 SMALLEST_SPREAD = 1e-290
+_PLAIN_SPREAD = 1e-200
+_PLAIN_OFFSET = 64
+_NORM_STEPS = 64
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,13 @@ class Centred:
         return block
 
 
-def centred(matrix: Array, *, shift: bool = True) -> Centred:
+def centred(matrix: Array, *, shift: bool = True, largest: float = math.inf) -> Centred:
+    """Knowing the `largest` size of an entry saves a pass, unless there is a large offset."""
     rows, columns = matrix.shape
     origin = matrix[0].astype(np.float64) if shift else np.zeros(columns)
+    if shift and _PLAIN_SPREAD < largest <= _PLAIN_OFFSET * np.abs(matrix[-1] - origin).max():
+        centre = np.add.reduce(matrix, axis=0, dtype=np.float64) / rows
+        return Centred(matrix, centre, math.ldexp(4.0, math.frexp(largest)[1]))
     total = np.zeros(columns)
     spread = 0.0
     for part in row_blocks(rows, columns):
@@ -47,10 +55,22 @@ def centred(matrix: Array, *, shift: bool = True) -> Centred:
     return Centred(matrix, centre, math.ldexp(4.0, math.frexp(spread)[1]))
 
 
-def largest_norm(view: Centred) -> float:
-    """An upper bound on the Euclidean norms of the centred, scaled rows."""
-    blocks = map(view.block, row_blocks(*view.matrix.shape))
-    return norm_of_square(max(float(np.einsum("ij,ij->i", b, b).max()) for b in blocks))
+def row_norms(view: Centred) -> Norms:
+    """Of the centred, scaled rows. Each is rounded up to a whole share of the largest nearby."""
+    rows, columns = view.matrix.shape
+    groups: list[tuple[float, float]] = []
+    for many in row_blocks(rows, 1):
+        spans = row_blocks(many.stop - many.start, columns)
+        blocks = (view.block(slice(many.start + s.start, many.start + s.stop)) for s in spans)
+        squares = np.concatenate([np.vecdot(block, block) for block in blocks])
+        if largest := norm_of_square(float(squares.max())):
+            # The margin covers the sums' rounding, as in `norm_of_square`.
+            shares = np.sqrt(squares) * (_NORM_STEPS * (1 + 2.0**-24) / largest)
+            counts = enumerate(np.bincount(shares.astype(np.intp)).tolist(), 1)
+            groups += [(largest * step / _NORM_STEPS, count) for step, count in counts if count]
+        else:
+            groups.append((0.0, len(squares)))
+    return Norms(tuple(sorted(groups, reverse=True)))
 
 
 def norm_of_square(square: float) -> float:

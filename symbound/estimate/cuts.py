@@ -14,15 +14,8 @@ import math
 
 import numpy as np
 
-from symbound.estimate.sampler import (
-    Array,
-    Clip,
-    Floats,
-    Sampler,
-    clip_of_maximum,
-    massart,
-    row_blocks,
-)
+from symbound.estimate.sampler import Array, Clip, Floats, Sampler, row_blocks
+from symbound.estimate.tails import Norms, clip_of_maximum, massart
 
 _LONGEST_LEG = 62  # so that a leg's sums, its markers and their differences fit 8 bits
 _NO_CUT = 64
@@ -133,4 +126,4 @@ class Cuts(Sampler):
         return summary
 
     def clip(self, draws: int) -> Clip:
-        return clip_of_maximum(math.sqrt(self.signs), self.vectors, self.signs, draws)
+        return clip_of_maximum(Norms(((math.sqrt(self.signs), self.vectors),)), self.signs, draws)

@@ -8,7 +8,7 @@ One float32 product serves many sign vectors, each of them uniform:
   additions, and a draw is their average.
 
 Averaging narrows the draws but not the range that a valid interval must allow for, so k grows
-only with the number of draws.
+only with the number of draws, and falls with the number of rows.
 """
 
 import math
@@ -18,47 +18,65 @@ from typing import Any
 import numpy as np
 
 from symbound.estimate.centring import Centred
-from symbound.estimate.sampler import (
-    Array,
-    Clip,
-    Floats,
-    Sampler,
-    clip_of_maximum,
-    massart,
-    row_blocks,
-    unpack,
-)
+from symbound.estimate.sampler import Array, Clip, Floats, Sampler, row_blocks, unpack
+from symbound.estimate.tails import Norms, clip_of_maximum, massart
 
-_DRAWS_PER_PART = 1250
-_COLUMNS_PER_PART = 64
-_MOST_PARTS = 8
+_PARTS = (16, 8, 4, 2)
+_COLUMNS_PER_PART = 16
+_WORK_OF_PASS = 24  # multiply-adds that take as long as a pass over one entry of their result
+# How far from its mean a draw may lie, in units of draws x stderr, for a narrow interval.
+_ROOM_BELOW, _ROOM_ABOVE = 0.6, 0.42
+_FEWEST_DRAWS = 1000  # below this the interval is wide anyway
 _TILE_COLUMNS = 4096
 _TILE_ROWS = 512
-_PRODUCT_ENTRIES = 2**20
+_TILE_SUMS = 4096  # rows x parts
+_PRODUCT_DRAWS = 512
+_CACHE_ENTRIES = 2**16
 _CACHED_BYTES = 2**26
 
 
+def _work(rows: int, m: int) -> int:
+    """Of one draw. Unpacking its signs costs as much as some rows."""
+    return (rows + 32) * m
+
+
+def _count_parts(norms: Norms, rows: int, m: int, draws: int) -> int:
+    """As many as keep the interval narrow, and the additions cheaper than the product."""
+    passes = _work(rows, m) / (rows * _WORK_OF_PASS)
+    affordable = [
+        k for k in _PARTS if k * (k.bit_length() + 1) <= passes and k * _COLUMNS_PER_PART <= m
+    ]
+    if not affordable or not norms.largest:
+        return 1
+    draws = max(draws, _FEWEST_DRAWS)
+    # A maximum of independent normals has about this mean and 1 / sharpness as its deviation.
+    sharpness = max(2, math.sqrt(2 * math.log(norms.vectors)))
+    mean = math.sqrt(2 * math.log(norms.vectors)) - 0.2
+    level = clip_of_maximum(norms, math.inf, draws).level / norms.typical
+    most = draws / (sharpness * max(mean / _ROOM_BELOW, (level - mean) / _ROOM_ABOVE)) ** 2
+    return next((k for k in affordable if k <= most), 1)
+
+
 class Dense(Sampler):
-    """A matrix's rows, of norm at most `radius`, and with `symmetric` their negatives too."""
+    """A matrix's rows, and with `symmetric` their negatives too."""
 
     least_batch = 512
 
-    def __init__(
-        self, view: Centred, radius: float, draws: int, *, symmetric: bool = False
-    ) -> None:
+    def __init__(self, view: Centred, norms: Norms, draws: int, *, symmetric: bool = False) -> None:
         rows, m = view.matrix.shape
         self._view = view
         self._symmetric = symmetric
+        self._norms = norms.with_negatives() if symmetric else norms
         self._vectors = 2 * rows if symmetric else rows
-        self._radius = radius
-        most = min(draws // _DRAWS_PER_PART, m // _COLUMNS_PER_PART, _MOST_PARTS)
-        self._parts = 1 << max(0, most.bit_length() - 1)
+        self._radius = radius = norms.largest
+        self._parts = _count_parts(self._norms, rows, m, draws)
         self._columns = [slice(j, min(j + _TILE_COLUMNS, m)) for j in range(0, m, _TILE_COLUMNS)]
-        self._rows = row_blocks(rows, 1, -(-rows // -(-rows // _TILE_ROWS)))
+        tallest = min(_TILE_ROWS, _TILE_SUMS // self._parts)
+        self._rows = row_blocks(rows, 1, -(-rows // -(-rows // tallest)))
         self.signs = -(-m // self._parts) * self._parts
         self.unit = self._view.scale / m
         self.ceiling = massart(self._radius, self._vectors)
-        self.work = (rows + 32) * m
+        self.work = _work(rows, m)
 
         # Single precision, if its rounding is small beside a typical standard error.
         allowed = radius / 16 / math.sqrt(draws * self._parts)
@@ -70,10 +88,10 @@ class Dense(Sampler):
         if self.rounding > allowed:
             self._choose_grid(np.float64, largest_sum)
         self._tiles: list[list[Array]] | None = None
-        if rows * m * np.dtype(self._dtype).itemsize <= _CACHED_BYTES:
-            self._tiles = [[self._tile(r, c) for c in self._columns] for r in self._rows]
-        else:
+        if rows * m * np.dtype(self._dtype).itemsize > _CACHED_BYTES:
             self.least_batch = 4096
+        elif draws > self.batch:
+            self._tiles = [[self._tile(r, c) for c in self._columns] for r in self._rows]
 
     def _largest_sum(self) -> float:
         """Of absolute values, over one part of one row of a tile."""
@@ -120,15 +138,14 @@ class Dense(Sampler):
         lowest = np.full((self._parts, len(bits)), np.inf)
         height = self._rows[0].stop
         widest = max(self._parts * height, min(self.signs, _TILE_COLUMNS))
-        batches = row_blocks(len(bits), 1, max(128, _PRODUCT_ENTRIES // widest))
-        scratch = np.empty((2, self._parts * height * batches[0].stop), self._dtype)
+        # With few rows the unpacked signs are the bulk of the work, and must stay in cache.
+        least = min(_PRODUCT_DRAWS, max(32, 4 * height))
+        batches = row_blocks(len(bits), 1, max(least, 4 * _CACHE_ENTRIES // widest))
+        products = np.empty(self._parts * height * batches[0].stop, self._dtype)
         for index, rows in enumerate(self._rows):
-            for some, sums in zip(
-                batches, self._sums(index, rows, bits, batches, scratch[0]), strict=True
-            ):
-                sums = _hadamard(sums, scratch[1])
-                np.maximum(highest[:, some], sums.max(axis=1), out=highest[:, some])
-                np.minimum(lowest[:, some], sums.min(axis=1), out=lowest[:, some])
+            sums = self._sums(index, rows, bits, batches, products)
+            for some, by_part in zip(batches, sums, strict=True):
+                _widen(highest[:, some], lowest[:, some], by_part)
         values = np.maximum(highest, -lowest) if self._symmetric else (highest - lowest) / 2
         draws: Floats = values.sum(axis=0) * (self._grid / self._parts)
         return draws
@@ -152,9 +169,8 @@ class Dense(Sampler):
 
     def clip(self, draws: int) -> Clip:
         # The rounded rows are longer than the true ones by at most this.
-        radius = self._radius + (self._grid * math.sqrt(self.signs) if self._radius else 0)
-        largest = radius * math.sqrt(self.signs)
-        return clip_of_maximum(radius, self._vectors, largest, draws * self._parts)
+        norms = self._norms.longer_by(self._grid * math.sqrt(self.signs) if self._radius else 0)
+        return clip_of_maximum(norms, norms.largest * math.sqrt(self.signs), draws * self._parts)
 
 
 def _product(tile: Array, bits: Array, first: int, scratch: Array) -> Array:
@@ -164,6 +180,17 @@ def _product(tile: Array, bits: Array, first: int, scratch: Array) -> Array:
     for part in range(parts):
         np.matmul(tile[part], signs[:, part * width : (part + 1) * width].T, out=sums[part])
     return sums
+
+
+def _widen(highest: Floats, lowest: Floats, sums: Array) -> None:
+    """Take in the rows of `sums` under each flip, a few at a time so that they stay in cache."""
+    parts, rows, draws = sums.shape
+    pieces = row_blocks(rows, parts * draws, _CACHE_ENTRIES) if parts > 1 else [slice(0, rows)]
+    scratch = np.empty(parts * pieces[0].stop * draws if parts > 1 else 0, sums.dtype)
+    for piece in pieces:
+        flipped = _hadamard(sums[:, piece], scratch) if parts > 1 else sums
+        np.maximum(highest, np.maximum.reduce(flipped, axis=1), out=highest)
+        np.minimum(lowest, np.minimum.reduce(flipped, axis=1), out=lowest)
 
 
 def _hadamard(sums: Array, scratch: Array) -> Array:

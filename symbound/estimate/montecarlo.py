@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
-from symbound.estimate.betting import Tally
+from symbound.estimate import interval
 from symbound.estimate.sampler import EPSILON, Floats, Sampler, random_bits
+from symbound.estimate.tally import Tally
 from symbound.estimate.workers import Workers
 from symbound.support.errors import InputError
 
@@ -35,6 +35,11 @@ def _draw(job: tuple[Sampler, tuple[int, int]], span: range) -> Floats:
     return sampler.draw(random_bits(seed, sampler.signs, span))
 
 
+def _rounds(work: int) -> int:
+    """More rounds give a slightly narrower interval, and cost what small problems would notice."""
+    return 32 if work < 2**22 else 64 if work < 2**28 else 128
+
+
 def simulate(
     sampler: Sampler,
     draws: int,
@@ -47,25 +52,28 @@ def simulate(
 ) -> Estimate:
     """Each end of the interval is wrong with probability at most `share` * `risk` / 2."""
     clip = sampler.clip(draws)
-    tally = Tally(draws, clip.level)
+    tally = Tally(draws, clip.level, _rounds(draws * sampler.work))
     for batch in workers.map("drawing", _draw, (sampler, (seed, stream)), draws, sampler.batch):
         tally.add(batch)
     value = max(0.0, sampler.offset + sampler.unit * tally.mean)
     slack = 2**10 * EPSILON * (abs(sampler.offset) + value)
 
-    def end(risk: float, *, upper: bool) -> float:
-        if upper != (sampler.unit > 0):
-            mean = max(0.0, tally.lower(risk * share) - sampler.rounding)
-        elif math.isinf(clip.level):
-            mean = math.inf
-        else:
-            mean = min(sampler.ceiling, tally.upper(risk * share) + clip.excess + sampler.rounding)
-        found = sampler.offset + sampler.unit * mean
-        return max(value, found) + slack if upper else max(0.0, min(value, found) - slack)
+    def below(mean: float) -> float:
+        return sampler.offset + sampler.unit * max(0.0, mean - sampler.rounding)
 
-    low, high = end(risk / 2, upper=False), end(risk / 2, upper=True)
-    stderr = abs(sampler.unit) * tally.stderr
-    return Estimate(value, low, high, stderr, draws, high_at=partial(end, upper=True))
+    def above(mean: float) -> float:
+        unclipped = min(sampler.ceiling, mean + clip.excess + sampler.rounding)
+        return sampler.offset + sampler.unit * unclipped
+
+    def high_at(risk: float) -> float:
+        if sampler.unit > 0:
+            return max(value, above(interval.upper(tally, risk * share))) + slack
+        return max(value, below(interval.lower(tally, risk * share))) + slack
+
+    lower, upper = interval.both(tally, share * risk / 2)
+    ends = (value, below(lower), above(upper))
+    low, high = max(0.0, min(ends) - slack), max(ends) + slack
+    return Estimate(value, low, high, abs(sampler.unit) * tally.stderr, draws, high_at=high_at)
 
 
 def simulate_to(

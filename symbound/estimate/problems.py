@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from symbound.estimate.balls import EuclideanBall, GaussianBall, GramBall
-from symbound.estimate.centring import centred, largest_norm
+from symbound.estimate.centring import centred, row_norms
 from symbound.estimate.cuts import Cuts
 from symbound.estimate.dense import Dense
 from symbound.estimate.exact import cheap_to_enumerate, enumerate_matrix, enumerate_sampler
 from symbound.estimate.maximiser import Maximiser
 from symbound.estimate.montecarlo import MOST_DRAWS, Estimate
-from symbound.estimate.sampler import Sampler, massart
+from symbound.estimate.sampler import Sampler
 from symbound.estimate.table import Table
+from symbound.estimate.tails import massart
 from symbound.estimate.workers import Workers
 from symbound.support.errors import InputError
 
@@ -38,18 +39,18 @@ def of_matrix(table: Table) -> Problem:
     rows, m = table.values.shape
     _check_size(m)
     values, error = table.up_to_shift()
-    view = centred(values)
-    radius = largest_norm(view)
+    view = centred(values, largest=table.largest if values is table.values else math.inf)
+    norms = row_norms(view)
 
     def sampler(draws: int) -> Sampler:
-        return _blurred(Dense(view, radius, draws), error)
+        return _blurred(Dense(view, norms, draws), error)
 
     return Problem(
         f"{rows:,} x {m:,} matrix: one row per hypothesis, one column per example",
         m,
         sampler,
         lambda workers: enumerate_matrix(table, values, error, workers),
-        lambda: view.scale / m * massart(radius, rows) + error,
+        lambda: view.scale / m * massart(norms.largest, rows) + error,
     )
 
 
@@ -122,8 +123,8 @@ def _ball(table: Table, name: str, radius: float, gamma: float) -> Callable[[int
     if name == "l1":
         # The ball's corners are the features and their negatives.
         view = centred(table.values.T, shift=False)
-        norm, error = largest_norm(view), table.conversion_error()
-        return lambda n: _scaled(_blurred(Dense(view, norm, n, symmetric=True), error), radius)
+        norms, error = row_norms(view), table.conversion_error()
+        return lambda n: _scaled(_blurred(Dense(view, norms, n, symmetric=True), error), radius)
     ball: Sampler
     if name == "rbf":
         points, error = table.up_to_shift()
@@ -137,7 +138,7 @@ def _ball(table: Table, name: str, radius: float, gamma: float) -> Callable[[int
 def _l1_massart(table: Table, radius: float) -> float:
     view = centred(table.values.T, shift=False)
     m, features = map(int, table.values.shape)
-    return radius * (view.scale / m) * massart(largest_norm(view), 2 * features)
+    return radius * (view.scale / m) * massart(row_norms(view).largest, 2 * features)
 
 
 def _training_error(cuts: Cuts, labels: list[Any]) -> float:

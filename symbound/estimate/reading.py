@@ -53,7 +53,7 @@ def as_table(data: Any, layout: Layout | None = None) -> Table:
     layout = layout or Layout()
     if isinstance(data, str | os.PathLike):
         return read_table(data, layout)
-    if replace(layout, labels=None) != Layout():
+    if layout != Layout(labels=layout.labels):
         raise InputError("delimiter, decimal, header, row names and skip apply to text files only")
     labels: list[object] | None = None
     skipped: tuple[str, ...] = ()
@@ -65,7 +65,9 @@ def as_table(data: Any, layout: Layout | None = None) -> Table:
         labels = array[:, column].tolist()
         array = _two_dimensional(np.delete(array, column, axis=1))
     table = _from_objects(array) if array.dtype.kind not in "biuf" else _from_numbers(array)
-    return replace(table, labels=labels, skipped=skipped)
+    return (
+        table if labels is None and not skipped else replace(table, labels=labels, skipped=skipped)
+    )
 
 
 def _column_number(labels: str | int, columns: int) -> int:
@@ -123,14 +125,13 @@ def _from_numbers(array: Array) -> Table:
         return table
     if array.dtype.itemsize > 8:
         return _from_objects(array)
-    largest = max(float(array.max()), -float(array.min()))
-    if not largest <= LARGEST_ENTRY:
+    if not table.largest <= LARGEST_ENTRY:
         for rows in row_blocks(*array.shape):
             bad = np.argwhere(~(np.abs(array[rows].astype(np.float64)) <= LARGEST_ENTRY))
             if len(bad):
                 row, column = rows.start + int(bad[0, 0]), int(bad[0, 1])
                 raise table.refuse(row, column, _unusable(float(array[row, column])))
-    if array.dtype.kind in "iu" and largest >= 2**53:
+    if array.dtype.kind in "iu" and table.largest >= 2**53:
         return Table(array, exact=lambda row, column: Fraction(int(array[row, column])))
     return table
 

@@ -1,8 +1,8 @@
 """What Monte Carlo needs to know of a set of vectors, and the random signs that it is fed."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ Floats = NDArray[np.float64]
 EPSILON = 2.0**-53
 _BITS_PER_TASK = 2**27
 _WORK_PER_TASK = 2**31
-_SIGNS_OF_BYTE = 1 - 2 * ((np.arange(256)[:, None] >> np.arange(8)) & 1)
 
 
 @dataclass(frozen=True)
@@ -73,26 +72,14 @@ def counting_bits(span: range) -> Array:
 def unpack(bits: Array, first: int, count: int, dtype: Any) -> Array:
     """Signs `first` to `first + count` of each row, as 1 and -1. `first` is a multiple of 8."""
     chosen = bits[:, first // 8 : -(-(first + count) // 8)]
-    signs: Array = _SIGNS_OF_BYTE.astype(dtype).take(chosen, axis=0)
+    signs: Array = _signs_of_byte(dtype).take(chosen, axis=0)
     return signs.reshape(len(bits), -1)[:, :count]
 
 
-def massart(radius: float, vectors: float) -> float:
-    """Bounds E max <sigma, a> over that many vectors of norm at most `radius`."""
-    return radius * math.sqrt(2 * math.log(vectors))
-
-
-def clip_of_maximum(radius: float, vectors: float, largest: float, draws: float) -> Clip:
-    """For a draw that is at most `largest`, and is an average of maxima as in `massart`.
-
-    Each Z = <sigma, a> has E exp(tZ) <= exp(t^2 r^2 / 2), and x <= exp(tx - 1) / t. At the level
-    u r, with t = u / r, that gives E max(Z - u r, 0) <= r exp(-u^2 / 2 - 1) / u. A maximum's
-    excess is at most the sum of these, and by convexity an average's is no greater.
-    """
-    u = math.sqrt(2 * math.log(4 * vectors * math.sqrt(draws)))
-    if u * radius >= largest:
-        return Clip(largest, 0.0)
-    return Clip(u * radius, vectors * radius * math.exp(-u * u / 2 - 1) / u)
+@cache
+def _signs_of_byte(dtype: Any) -> Array:
+    signs: Array = (1 - 2 * ((np.arange(256)[:, None] >> np.arange(8)) & 1)).astype(dtype)
+    return signs
 
 
 def row_blocks(rows: int, columns: int, entries: int = 2**16) -> list[slice]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,11 @@ class Table:
     # Set if some entries, such as a file's 0.1, may not be doubles.
     exact: Callable[[int, int], Fraction] | None = None
     locate: Callable[[int, int], Place | None] = lambda row, column: None
+
+    @cached_property
+    def largest(self) -> float:
+        """The greatest size of an entry; NaN if there is one."""
+        return max(float(self.values.max()), -float(self.values.min()))
 
     def entry(self, row: int, column: int) -> Fraction:
         if self.exact:
@@ -47,7 +53,7 @@ class Table:
         """How far an entry may be from its double."""
         if self.exact is None:
             return 0.0
-        return EPSILON * max(float(self.values.max()), -float(self.values.min())) + 5e-324
+        return EPSILON * self.largest + 5e-324
 
     def up_to_shift(self) -> tuple[Array, float]:
         """The entries less some row, and how far they may be off.

@@ -12,7 +12,7 @@ import pytest
 
 from symbound import InputError, rademacher
 from symbound.estimate import dense
-from symbound.estimate.centring import centred, largest_norm
+from symbound.estimate.centring import centred, row_norms
 from symbound.estimate.sampler import random_bits, unpack
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "matrices.json").read_text())
@@ -110,7 +110,7 @@ def test_each_draw_is_the_average_of_true_widths(shape, draws):
 
     matrix = np.random.default_rng(0).normal(size=shape) + 50
     view = centred(matrix)
-    sampler = dense.Dense(view, largest_norm(view), draws)
+    sampler = dense.Dense(view, row_norms(view), draws)
     bits = random_bits((0, 0), sampler.signs, range(20))
     parts = sampler._parts
     signs = np.zeros((20, sampler.signs))
