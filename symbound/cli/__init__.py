@@ -3,8 +3,9 @@
 import gc
 import sys
 from importlib import import_module
+from typing import Any
 
-import typer
+import click
 
 from symbound import __version__
 from symbound.cli.output import report_bad_input
@@ -23,36 +24,39 @@ _COMMANDS = {
     "list": "library:list_",
     "show": "library:show",
 }
-
-# A claim such as "-x <= 0" is an argument, though it starts like an option.
-_SETTINGS = {"prove": {"ignore_unknown_options": True}}
+_INTERRUPTED = 130  # as shells report Ctrl-C; click's own 1 would read as "not established"
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"symbound {__version__}")
-        raise typer.Exit
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            from difflib import get_close_matches
+
+            advice = "".join(
+                f" Did you mean {n!r}?" for n in get_close_matches(cmd_name, _COMMANDS, 1)
+            )
+            ctx.fail(f"No such command {cmd_name!r}.{advice}")
+        module, function = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"symbound.cli.{module}"), function)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
 
 
-def _root(
-    version: bool = typer.Option(
-        False, "--version", callback=_print_version, is_eager=True, help="Print the version."
-    ),
-) -> None:
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.version_option(__version__, message="symbound %(version)s", help="Print the version.")
+def _symbound() -> None:
     """Check, derive, verify and typeset generalisation bounds.
 
     Exit status: 0 established, 1 not established, 2 bad input.
     """
-
-
-def _application(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback()(_root)
-    for name in [word for word in arguments[:1] if word in _COMMANDS] or _COMMANDS:
-        module, function = _COMMANDS[name].split(":")
-        command = getattr(import_module(f"symbound.cli.{module}"), function)
-        app.command(name, context_settings=_SETTINGS.get(name))(command)
-    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -60,7 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(50_000, 20, 100)  # proofs make many small objects, and few cycles
     try:
-        _application(arguments)(args=arguments, prog_name="symbound")
+        _symbound(args=arguments, prog_name="symbound")
     except InputError as error:
         report_bad_input(error, as_json="--json" in arguments)
         sys.exit(2)

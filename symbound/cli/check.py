@@ -6,39 +6,50 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from symbound.api.check import CheckReport
 from symbound.api.check import check as run_check
-from symbound.cli.output import JsonFlag, progress_bar, report_bad_input
+from symbound.cli.options import flag, json_flag
+from symbound.cli.output import progress_bar, report_bad_input
 from symbound.support.errors import InputError
 
 
+@click.command()
+@click.argument("targets", nargs=-1, required=True)
+@flag("--strict", "Do not accept citations.")
+@flag("--no-cache", "Prove everything afresh.")
+@click.option(
+    "--only", multiple=True, help="The library results that proofs may cite, with commas between."
+)
+@flag("--watch", "Check again on each save.")
+@json_flag
 def check(
-    targets: Annotated[
-        list[str], typer.Argument(help="Files (.sb or .tex), folders or library names.")
-    ],
-    strict: Annotated[bool, typer.Option("--strict", help="Do not accept citations.")] = False,
-    no_cache: Annotated[bool, typer.Option("--no-cache", help="Prove everything afresh.")] = False,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(help="The library results that proofs may cite, with commas between."),
-    ] = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
-    as_json: JsonFlag = False,
+    targets: tuple[str, ...],
+    strict: bool,
+    no_cache: bool,
+    only: tuple[str, ...],
+    watch: bool,
+    as_json: bool,
 ) -> None:
-    """Check every step of every proof."""
+    """Check every step of every proof.
+
+    TARGETS are files (.sb or .tex), folders or library names.
+    """
 
     def once() -> int:
         with progress_bar() as progress:
             report = run_check(
-                targets, strict=strict, cache=not no_cache, only=only, progress=progress
+                list(targets),
+                strict=strict,
+                cache=not no_cache,
+                only=list(only) or None,
+                progress=progress,
             )
         return _print(report, as_json=as_json)
 
-    raise typer.Exit(_watch(targets, once, as_json=as_json) if watch else once())
+    sys.exit(_watch(targets, once, as_json=as_json) if watch else once())
 
 
 def _print(report: CheckReport, *, as_json: bool) -> int:
@@ -48,7 +59,7 @@ def _print(report: CheckReport, *, as_json: bool) -> int:
     return 2 if report.unreadable else 0 if report.ok else 1
 
 
-def _watch(targets: list[str], once: Callable[[], int], *, as_json: bool) -> int:
+def _watch(targets: tuple[str, ...], once: Callable[[], int], *, as_json: bool) -> int:
     """Until Ctrl-C, and then with the status of the last check."""
     seen, status = None, 1
     try:
@@ -66,7 +77,7 @@ def _watch(targets: list[str], once: Callable[[], int], *, as_json: bool) -> int
         return status
 
 
-def _stamps(targets: list[str]) -> dict[Path, tuple[int, int]]:
+def _stamps(targets: tuple[str, ...]) -> dict[Path, tuple[int, int]]:
     """Of the targets, and of the files beside them that they may import."""
     stamps = {}
     for target in map(Path, targets):

@@ -1,43 +1,36 @@
 """`symbound compare`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from symbound.cli.derive import NoCacheFlag, SetOption, read_settings
-from symbound.cli.output import JsonFlag, finish
+from symbound.cli.options import flag, json_flag, set_option, whole_option
+from symbound.cli.output import finish
 
 
+@click.command()
+@click.argument("sources", metavar="TARGET...", nargs=-1, required=True)
+@click.option(
+    "--over", metavar="NAME=LOW..HIGH", required=True, help="The constant that varies: m=100..1e6."
+)
+@set_option("A constant's value. May be repeated.")
+@whole_option("--points", "The number of rows.", 9)
+@click.option("--csv", metavar="FILE", help="Write the table as CSV.")
+@click.option("--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
+@flag("--no-cache", "Search and prove afresh.")
+@json_flag
 def compare(
-    sources: Annotated[
-        list[str],
-        typer.Argument(metavar="TARGET...", help="Library names, FILE.sb or FILE.sb:NAME."),
-    ],
-    over: Annotated[
-        str, typer.Option(metavar="NAME=LOW..HIGH", help="The constant that varies: m=100..1e6.")
-    ],
-    settings: SetOption = None,
-    points: Annotated[int, typer.Option(help="The number of rows.")] = 9,
-    csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the table as CSV.")
-    ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
-    ] = None,
-    no_cache: NoCacheFlag = False,
-    as_json: JsonFlag = False,
+    sources: tuple[str, ...],
+    settings: dict[str, str],
+    no_cache: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
-    """Put bounds side by side: where they cross, and where each is vacuous."""
+    """Put bounds side by side: where they cross, and where each is vacuous.
+
+    A TARGET is a library name, FILE.sb or FILE.sb:NAME.
+    """
     from symbound.api.compare import compare as run
 
-    comparison = run(
-        *sources,
-        over=over,
-        set=read_settings(settings),
-        points=points,
-        csv=csv,
-        plot=plot,
-        cache=not no_cache,
-    )
+    comparison = run(*sources, set=settings, cache=not no_cache, **options)
     finish(comparison, as_json=as_json, established=bool(comparison))

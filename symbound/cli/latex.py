@@ -1,47 +1,33 @@
 """`symbound latex`."""
 
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from symbound.api.latex import latex as typeset
-from symbound.cli.output import JsonFlag, finish, progress_bar
+from symbound.cli.options import flag, json_flag
+from symbound.cli.output import finish, progress_bar
 
 
-def latex(
-    targets: Annotated[list[str], typer.Argument(help="Files, folders or library names.")],
-    output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", help="A .tex, .pdf or .md file. Without it, print."),
-    ] = None,
-    fragment: Annotated[
-        bool, typer.Option("--fragment", help="Leave out the preamble, for \\input.")
-    ] = False,
-    hide_proofs: Annotated[
-        bool, typer.Option("--hide-proofs", help="Statements only: an exercise sheet.")
-    ] = False,
-    notation: Annotated[
-        list[str] | None,
-        typer.Option(help="A style (lecture6, lecture12, your own) or a .sb file of notation."),
-    ] = None,
-    title: Annotated[str | None, typer.Option(help="The document's title.")] = None,
-    markdown: Annotated[bool, typer.Option("--markdown", help="Markdown, not LaTeX.")] = False,
-    verify: Annotated[
-        bool, typer.Option("--verify", help="Add a table of the results on sampled models.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Typeset results with their checked proofs."""
+@click.command()
+@click.argument("targets", nargs=-1, required=True)
+@click.option("--output", "-o", metavar="FILE", help="A .tex, .pdf or .md file. Without it, print.")
+@flag("--fragment", "Leave out the preamble, for \\input.")
+@flag("--hide-proofs", "Statements only: an exercise sheet.")
+@click.option(
+    "--notation",
+    multiple=True,
+    help="A style (lecture6, lecture12, your own) or a .sb file of notation.",
+)
+@click.option("--title", help="The document's title.")
+@flag("--markdown", "Markdown, not LaTeX.")
+@flag("--verify", "Add a table of the results on sampled models.")
+@json_flag
+def latex(targets: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Typeset results with their checked proofs.
+
+    TARGETS are files, folders or library names.
+    """
     with progress_bar() as progress:
-        report = typeset(
-            targets,
-            output=output,
-            fragment=fragment,
-            hide_proofs=hide_proofs,
-            notation=notation or (),
-            title=title,
-            markdown=markdown,
-            verify=verify,
-            progress=progress,
-        )
+        report = typeset(list(targets), progress=progress, **options)
     finish(report, as_json=as_json, established=report.ok)

@@ -1,30 +1,31 @@
 """`symbound list` and `symbound show`."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from symbound.api import library
-from symbound.cli.output import JsonFlag, finish
+from symbound.cli.options import flag, json_flag
+from symbound.cli.output import finish
 
 
-def list_(
-    words: Annotated[
-        list[str] | None, typer.Argument(help="Words of a name or a title, such as massart or 1.7.")
-    ] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """List the library's definitions and results."""
-    listing = library.list(*words or ())
+@click.command("list")
+@click.argument("words", nargs=-1)
+@json_flag
+def list_(words: tuple[str, ...], as_json: bool) -> None:
+    """List the library's definitions and results.
+
+    WORDS are those of a name or a title, such as massart or 1.7.
+    """
+    listing = library.list(*words)
     finish(listing, as_json=as_json, established=bool(listing))
 
 
-def show(
-    name: Annotated[list[str], typer.Argument(help="A name, or words of a title, such as 1.7.")],
-    uses: Annotated[
-        bool, typer.Option("--uses", help="Check it, and give the axioms and results it rests on.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Print a library result with its proof."""
+@click.command()
+@click.argument("name", nargs=-1, required=True)
+@flag("--uses", "Check it, and give the axioms and results it rests on.")
+@json_flag
+def show(name: tuple[str, ...], uses: bool, as_json: bool) -> None:
+    """Print a library result with its proof.
+
+    NAME is a name, or words of a title, such as 1.7.
+    """
     finish(library.show(" ".join(name), uses=uses), as_json=as_json)

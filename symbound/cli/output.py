@@ -1,16 +1,12 @@
-"""What every command shares: --json, exit statuses, errors and the progress bar."""
+"""What every command shares: JSON, exit statuses, errors and the progress bar."""
 
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, NoReturn, Protocol
-
-import typer
+from typing import Any, NoReturn, Protocol
 
 from symbound.support.errors import InputError
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 class Report(Protocol):
@@ -21,7 +17,7 @@ class Report(Protocol):
 
 def finish(report: Report, *, as_json: bool, established: bool = True) -> NoReturn:
     print(json.dumps(report.to_json(), allow_nan=False) if as_json else report)
-    raise typer.Exit(0 if established else 1)
+    sys.exit(0 if established else 1)
 
 
 def report_bad_input(error: InputError, *, as_json: bool) -> None:

@@ -1,26 +1,23 @@
 """`symbound plot`."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from symbound.api.plot import plot as draw
-from symbound.cli.output import JsonFlag, finish
+from symbound.cli.options import json_flag
+from symbound.cli.output import finish
 
 
-def plot(
-    targets: Annotated[
-        list[str] | None,
-        typer.Argument(
-            help="Library definitions, or files. Without any, the losses of Figure 12.1."
-        ),
-    ] = None,
-    output: Annotated[
-        str, typer.Option("--output", "-o", help="A .png, .pdf or .svg file.")
-    ] = "plot.png",
-    low: Annotated[float, typer.Option(help="The left end of the axis.")] = -2,
-    high: Annotated[float, typer.Option(help="The right end of the axis.")] = 2,
-    as_json: JsonFlag = False,
-) -> None:
-    """Draw functions of one variable from their definitions."""
-    finish(draw(*targets or (), output=output, low=low, high=high), as_json=as_json)
+@click.command()
+@click.argument("targets", nargs=-1)
+@click.option(
+    "--output", "-o", metavar="FILE", default="plot.png", help="A .png, .pdf or .svg file."
+)
+@click.option("--low", default=-2.0, help="The left end of the axis.")
+@click.option("--high", default=2.0, help="The right end of the axis.")
+@json_flag
+def plot(targets: tuple[str, ...], output: str, low: float, high: float, as_json: bool) -> None:
+    """Draw functions of one variable from their definitions.
+
+    TARGETS are library definitions, or files. Without any, the losses of Figure 12.1.
+    """
+    finish(draw(*targets, output=output, low=low, high=high), as_json=as_json)

@@ -4,48 +4,53 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symbound.cli.output import JsonFlag, finish
+from symbound.cli.options import flag, json_flag
+from symbound.cli.output import finish
 from symbound.support.errors import InputError
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(=.*)?|-[A-Za-z]")
 
 
+# A claim such as "-x <= 0" is an argument, though it starts like an option.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("claims", metavar="[CLAIM]", nargs=-1)
+@click.option("--given", multiple=True, metavar="P", help="An assumption. Repeatable.")
+@click.option(
+    "--int", "ints", multiple=True, metavar="NAME", help="An integer variable; the others are real."
+)
+@click.option("--timeout", default=10.0, metavar="S", help="Seconds for each claim.")
+@click.option(
+    "--batch", type=Path, metavar="FILE", help="Claims as JSON lines; prints a JSON line for each."
+)
+@flag("--steps", "Show the argument found.")
+@flag("--latex", "Read the input as LaTeX.")
+@json_flag
 def prove(
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="CLAIM", help='Such as "ln(x) <= x - 1".', show_default=False),
-    ] = None,
-    given: Annotated[
-        list[str] | None, typer.Option("--given", metavar="P", help="An assumption. Repeatable.")
-    ] = None,
-    ints: Annotated[
-        list[str] | None,
-        typer.Option("--int", metavar="NAME", help="An integer variable; the others are real."),
-    ] = None,
-    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for each claim.")] = 10.0,
-    batch: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Claims as JSON lines; prints a JSON line for each."),
-    ] = None,
-    steps: Annotated[bool, typer.Option("--steps", help="Show the argument found.")] = False,
-    latex: Annotated[bool, typer.Option("--latex", help="Read the input as LaTeX.")] = False,
-    as_json: JsonFlag = False,
+    claims: tuple[str, ...],
+    given: tuple[str, ...],
+    ints: tuple[str, ...],
+    timeout: float,
+    batch: Path | None,
+    steps: bool,
+    latex: bool,
+    as_json: bool,
 ) -> None:
-    """Prove a claim, or find values at which it is false or undefined."""
+    """Prove a claim, or find values at which it is false or undefined.
+
+    A CLAIM goes in quotes: "ln(x) <= x - 1".
+    """
     from symbound.api import prove as api
 
-    claims = words or []
     for word in claims:  # so that a claim may start with a minus sign, these get this far
         if _OPTION.fullmatch(word):
             raise InputError(f"`{word}` is not an option of prove; see `symbound prove --help`")
     if batch is not None:
         if claims or given or ints:
             raise InputError("--batch takes its claims, assumptions and integers from the file")
-        raise typer.Exit(_run_batch(batch, timeout, latex))
+        sys.exit(_run_batch(batch, timeout, latex))
     if len(claims) != 1:
         raise InputError("give one claim, in quotes, or --batch FILE")
     verdict = api.prove(claims[0], given, ints=ints, timeout=timeout, latex=latex)
@@ -56,7 +61,7 @@ def prove(
     print(verdict)
     for step in verdict.steps if steps else ():
         print(f"  {step}")
-    raise typer.Exit(0 if verdict else 1)
+    sys.exit(0 if verdict else 1)
 
 
 def _run_batch(path: Path, timeout: float, latex: bool) -> int:

@@ -60,3 +60,23 @@ def test_bad_input(run, text, arguments, message):
     status, out, err = run(text, *arguments)
     assert (status, out) == (2, "")
     assert message in err
+
+
+@pytest.mark.parametrize("spelling", ["2000", "2_000", "2000.0", "2e3"])
+def test_whole_numbers_as_people_write_them(run, spelling):
+    _, out, _ = run("1,0\n0,1\n", "--json", "--draws", spelling)
+    assert json.loads(out)["draws"] == 2000
+
+
+@pytest.mark.parametrize("spelling", ["2.5", "many", "nan", "inf", "1e999999999", ""])
+def test_what_is_not_a_whole_number(run, spelling):
+    status, _, err = run("1,0\n0,1\n", "--draws", spelling)
+    assert status == 2 and "--draws" in err and "not a whole number" in err
+
+
+def test_an_interrupted_run_is_not_taken_for_a_verdict(run, monkeypatch):
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("symbound.api.rademacher.as_table", interrupted)
+    assert run("1,0\n0,1\n") == (130, "", "")
