@@ -6,6 +6,7 @@ delta between them. The formula and its value come from `derive`.
 
 import operator
 from collections.abc import Callable, Mapping
+from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
 
@@ -170,7 +171,7 @@ class Guarantee:
         shape = self._shape
         risk = self._delta * _MONTE_CARLO_SHARE if found.high_at else Fraction(0)
         high = found.high_at(round_down(risk)) if found.high_at else found.high
-        complexity = self._scale * (Fraction(high) if found.fraction is None else found.fraction)
+        complexity = self._scale * (_readable(high) if found.fraction is None else found.fraction)
         values = {**self._values, shape.delta.name: self._delta - risk}
         if not grows_with(shape.right, shape.complexity, values):
             raise InputError(
@@ -192,6 +193,11 @@ class Guarantee:
             conditions=tuple(derived.conditions),
             cites=tuple(derived.cites),
         )
+
+
+def _readable(bound: float) -> Fraction:
+    """Rounded up, so that the formula does not spell out a double's fifty digits."""
+    return Fraction(Context(prec=10, rounding=ROUND_CEILING).create_decimal_from_float(bound))
 
 
 def _only_entry(loader: Loader, target: str) -> Entry:
