@@ -16,7 +16,10 @@ _RATIO = re.compile(r"[+-]?[0-9]+/0*[1-9][0-9]*")
 _TYPOGRAPHY = str.maketrans(
     {"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
 )
-_NOT_PLAIN = re.compile(r"[^0-9eE+.\-]|[eE][+-]?[0-9]{4}")
+# Each byte's part in a plain number. Translating is many times faster than a regular expression.
+_ROLES = dict(zip(b"0123456789eE.\n", "0000000000ee.\n", strict=True))
+_ROLE_OF_BYTE = "".join(_ROLES.get(byte, "?") for byte in range(256)).encode()
+_VERY_LONG = b"0" * (LONGEST_CELL // 3)
 
 
 def _grammar(mark: str, other: str) -> re.Pattern[str]:
@@ -52,9 +55,22 @@ def is_text(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
 
 
-def looks_plain(cells: list[str]) -> bool:
-    """Whether `float` accepts nothing here that `canonical` would refuse."""
-    return not _NOT_PLAIN.search("+.".join(cells)) and max(map(len, cells)) <= LONGEST_CELL
+def plain_spelling(cells: list[str], decimal: str) -> tuple[list[str], bool] | None:
+    """The cells as `float` reads them, and whether they are written as whole numbers.
+
+    None unless `float` accepts nothing here that `canonical` would refuse.
+    """
+    joined = "\n".join(cells)
+    if decimal == ",":
+        if "." in joined or joined.count("\n") >= len(cells):
+            return None
+        joined = joined.replace(",", ".")
+        cells = joined.split("\n")
+    roles = joined.encode(errors="replace").translate(_ROLE_OF_BYTE, b"+-")
+    exponents = b"e" in roles
+    if b"?" in roles or _VERY_LONG in roles or (exponents and b"e0000" in roles):
+        return None
+    return cells, not exponents and b"." not in roles
 
 
 def to_float(number: str) -> float:

@@ -57,7 +57,9 @@ def find_body(rows: list[Row], file: str, layout: Layout, skipped: list[str]) ->
     body = Body(file, rows, skipped)
     if not rows:
         raise InputError("there are no numbers in this file", Place(file))
-    margin = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)
+    margin = 0
+    while not any(row.cells[margin] for row in rows):
+        margin += 1
     if margin:
         for row in rows:
             del row.cells[:margin]
@@ -79,7 +81,10 @@ def find_body(rows: list[Row], file: str, layout: Layout, skipped: list[str]) ->
 
 
 def _length(row: Row) -> int:
-    return next(j for j in range(len(row.cells), 0, -1) if row.cells[j - 1])
+    length = len(row.cells)
+    while not row.cells[length - 1]:
+        length -= 1
+    return length
 
 
 def _label_column(rows: list[Row], labels: str | int | None, margin: int, file: str) -> int | None:

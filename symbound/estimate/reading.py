@@ -93,7 +93,7 @@ def _from_frame(frame: Any, wanted: str | int | None) -> tuple[Any, Any, tuple[s
 def _two_dimensional(data: Any) -> Array:
     if hasattr(data, "toarray"):
         data = data.toarray()
-    if np.ma.is_masked(data):
+    if hasattr(data, "mask") and np.ma.is_masked(data):  # numpy.ma is slow to import
         data = data.astype(np.float64).filled(np.nan)
     try:
         array = np.asarray(data)

@@ -4,8 +4,10 @@ import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from symbound.estimate.cells import is_number
 from symbound.support.errors import InputError, Place
@@ -31,6 +33,7 @@ _OTHER_FORMATS = {
 _COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t].*)?|```\w*)$", re.MULTILINE)
 _DECLARED = re.compile(r'"?sep=(.)"?$', re.MULTILINE)
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
+_BLANKS = [c for c in map(chr, range(128)) if c.isspace() and c != "\n"]
 _USE_NPY = "save it with numpy.save, which has no limit"
 
 
@@ -59,7 +62,9 @@ def decode(content: bytes, file: str) -> str:
         raise InputError("this is neither a text table nor a .npy file", Place(file))
     if not text.isascii() or "\x1a" in text:
         text = _INVISIBLE.sub("", text)
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def split(
@@ -98,11 +103,13 @@ def split(
 
 def _rows(text: str, delimiter: str, file: str) -> Iterator[Row]:
     if '"' not in text:
+        padded = not text.isascii() or any(c in text for c in _BLANKS if c != delimiter)
         for line, content in enumerate(text.split("\n"), 1):
             if delimiter == " ":
                 yield Row(line, content.split(None, MOST_CELLS))
             else:
-                yield Row(line, [cell.strip() for cell in content.split(delimiter)])
+                cells = content.split(delimiter)
+                yield Row(line, list(map(str.strip, cells)) if padded else cells)
         return
     if delimiter == " ":
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
@@ -113,7 +120,7 @@ def _rows(text: str, delimiter: str, file: str) -> Iterator[Row]:
             # A quote that is never closed would swallow rows without a trace.
             if reader.line_num - line > 3 or (cells and cells[-1].endswith("\n")):
                 raise csv.Error
-            yield Row(line, [cell.strip() for cell in cells])
+            yield Row(line, list(map(str.strip, cells)))
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
@@ -129,15 +136,13 @@ def _likeliest_delimiter(text: str) -> str:
     def score(delimiter: str) -> int:
         if 2 * sum(delimiter in line.strip() for line in lines) < len(lines):
             return -1
-        cells = (
-            cell.strip().strip('"').strip()
-            for line in lines
-            for cell in _rough_split(line, delimiter)
-        )
-        return sum(sum(map(str.isdigit, cell)) or 1 for cell in cells if is_number(cell))
+        counts = Counter(chain.from_iterable(_rough_split(line, delimiter) for line in lines))
+        cells = ((cell.strip().strip('"').strip(), count) for cell, count in counts.items())
+        return sum(n * (sum(map(str.isdigit, cell)) or 1) for cell, n in cells if is_number(cell))
 
-    best = max(DELIMITERS.values(), key=score)
-    return best if score(best) >= 0 and lines else _commonest(text[:4000])
+    scores = {delimiter: score(delimiter) for delimiter in DELIMITERS.values()}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= 0 and lines else _commonest(text[:4000])
 
 
 def _commonest(text: str) -> str:

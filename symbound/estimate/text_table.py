@@ -1,18 +1,21 @@
 """A table of numbers from CSV, TSV and their kin."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from symbound.estimate.cells import canonical, is_missing, looks_plain, quoted, to_float
+from symbound.estimate.cells import canonical, is_missing, plain_spelling, quoted, to_float
 from symbound.estimate.layout import Body, Layout, find_body
+from symbound.estimate.sampler import Floats, row_blocks
 from symbound.estimate.splitting import DELIMITERS, decode, split
 from symbound.estimate.table import LARGEST_ENTRY, Table
 from symbound.support.errors import InputError
 
-_NOT_WHOLE = re.compile(r"[.eE/]")
+_CELLS_AT_ONCE = 2048
 
 
 def parse_table(content: bytes, file: str, layout: Layout) -> Table:
@@ -33,36 +36,38 @@ def parse_table(content: bytes, file: str, layout: Layout) -> Table:
     decimal = layout.decimal or _decimal_mark(body, delimiter)
 
     values = np.empty((len(body.rows), len(body.columns)))
-    for index, row in enumerate(body.rows):
-        if decimal != "." or not _read_plainly(row.cells, values[index]):
-            row.cells = [_number(body, index, j, decimal) for j in range(len(row.cells))]
-            values[index] = [to_float(cell) for cell in row.cells]
-    largest = float(np.abs(values).max())
+    blocks = row_blocks(*values.shape, _CELLS_AT_ONCE)
+    whole = [_read(body, rows, decimal, values[rows].reshape(-1)) for rows in blocks]
+    largest = max(float(values.max()), -float(values.min()))
     if largest > LARGEST_ENTRY:
         i, j = np.argwhere(np.abs(values) > LARGEST_ENTRY)[0]
         raise InputError(f"entries may be at most {LARGEST_ENTRY:g} in size", body.place(i, j))
-    whole = largest < 2**53 and not any(_NOT_WHOLE.search("".join(r.cells)) for r in body.rows)
     return Table(
         values,
         tuple(body.skipped),
         body.labels,
-        None if whole else partial(_entry, body),
+        None if largest < 2**53 and all(whole) else partial(_entry, body),
         body.place,
     )
 
 
 def _entry(body: Body, row: int, column: int) -> Fraction:
-    return Fraction(body.rows[row].cells[column])
+    return Fraction(body.rows[row].cells[column].replace(",", "."))
 
 
-def _read_plainly(cells: list[str], target: np.ndarray) -> bool:
-    if not looks_plain(cells):
-        return False
-    try:
-        target[:] = list(map(float, cells))
-    except ValueError:
-        return False
-    return True
+def _read(body: Body, rows: slice, decimal: str, target: Floats) -> bool:
+    """Fill `target` from those rows, and say if all their cells are written as whole numbers."""
+    cells = list(chain.from_iterable(row.cells for row in body.rows[rows]))
+    if plain := plain_spelling(cells, decimal):
+        with suppress(ValueError):
+            target[:] = np.fromiter(map(float, plain[0]), np.float64, len(cells))
+            return plain[1]
+    numbers = []
+    for index, row in enumerate(body.rows[rows], rows.start):
+        row.cells = [_number(body, index, j, decimal) for j in range(len(row.cells))]
+        numbers += row.cells
+    target[:] = list(map(to_float, numbers))
+    return not re.search("[.eE/]", "".join(numbers))
 
 
 def _number(body: Body, row: int, column: int, decimal: str) -> str:
