@@ -1,9 +1,11 @@
 """Running a sampler, for a number of draws or to a tolerance."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+
+import numpy as np
 
 from symbound.estimate import interval
 from symbound.estimate.sampler import EPSILON, Floats, Sampler, random_bits
@@ -14,6 +16,8 @@ from symbound.support.errors import InputError
 MOST_DRAWS = 10**10
 _PILOT_DRAWS = 1000
 _MOST_ATTEMPTS = 8
+_LEAST_WORK = 2**27  # of a task: a few milliseconds
+_BLOCK = 2**13
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,25 @@ def _draw(job: tuple[Sampler, tuple[int, int]], span: range) -> Floats:
     return sampler.draw(random_bits(seed, sampler.signs, span))
 
 
+def _task_size(sampler: Sampler, draws: int, threads: int) -> int:
+    """Equal shares for all threads, unless that leaves too little to be worth handing over."""
+    tasks = threads * -(-draws // (sampler.batch * threads))
+    least = max(sampler.batch // 16, _LEAST_WORK // sampler.work)
+    return min(sampler.batch, max(least, -(-draws // tasks)))
+
+
+def _regrouped(batches: Iterator[Floats]) -> Iterator[Floats]:
+    """Blocks of one size, so that how sums are rounded does not depend on the tasks' size."""
+    waiting: Floats = np.empty(0)
+    for batch in batches:
+        waiting = np.concatenate([waiting, batch])
+        while len(waiting) >= _BLOCK:
+            yield waiting[:_BLOCK]
+            waiting = waiting[_BLOCK:]
+    if len(waiting):
+        yield waiting
+
+
 def _rounds(work: int) -> int:
     """More rounds give a slightly narrower interval, and cost what small problems would notice."""
     return 32 if work < 2**22 else 64 if work < 2**28 else 128
@@ -53,8 +76,9 @@ def simulate(
     """Each end of the interval is wrong with probability at most `share` * `risk` / 2."""
     clip = sampler.clip(draws)
     tally = Tally(draws, clip.level, _rounds(draws * sampler.work))
-    for batch in workers.map("drawing", _draw, (sampler, (seed, stream)), draws, sampler.batch):
-        tally.add(batch)
+    step = _task_size(sampler, draws, 1 if workers.cluster else workers.threads)
+    for block in _regrouped(workers.map("drawing", _draw, (sampler, (seed, stream)), draws, step)):
+        tally.add(block)
     value = max(0.0, sampler.offset + sampler.unit * tally.mean)
     slack = 2**10 * EPSILON * (abs(sampler.offset) + value)
 

@@ -50,7 +50,7 @@ class Sampler(ABC):
 
     @property
     def batch(self) -> int:
-        """Draws per task. It depends on the problem only, never on the workers."""
+        """The most draws in one task."""
         wanted = max(self.least_batch, min(_WORK_PER_TASK // self.work, 2**15) // 256 * 256)
         return max(1, min(wanted, _BITS_PER_TASK // self.signs))
 

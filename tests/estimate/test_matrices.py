@@ -131,6 +131,16 @@ def test_a_seed_fixes_the_estimate_on_any_number_of_threads():
     assert rademacher(matrix, draws=40_000, seed=6).estimate != first.estimate
 
 
+@pytest.mark.parametrize("family", [None, "l2", "stumps"])
+def test_every_thread_gets_a_share_of_a_short_run(family):
+    matrix = np.random.default_rng(0).normal(size=(1000, 1000 if family is None else 100))
+    calls = []
+    options = {"family": family, "draws": 1900}
+    shared = rademacher(matrix, workers=3, progress=lambda *call: calls.append(call), **options)
+    assert len(calls) == 3
+    assert shared == rademacher(matrix, workers=1, **options)
+
+
 def test_a_mapped_file_is_never_copied(tmp_path, monkeypatch):
     matrix = np.random.default_rng(0).normal(size=(20_000, 200))
     np.save(tmp_path / "tall.npy", matrix)
