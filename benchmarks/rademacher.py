@@ -1,13 +1,16 @@
 """`symbound.rademacher` beside plain NumPy: speed, scaling, memory, coverage and width.
 
 Times are CPU times of whole calls on one thread, the best of a few. A Monte Carlo gain is in
-time to the same standard error: (seconds x stderr^2) of the baseline over ours.
+time to the same standard error: (seconds x stderr^2) of the baseline over ours. Whole
+processes use all cores, and are timed by the clock.
 """
 
-import math
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,13 +24,14 @@ GAUSSIAN = RNG.normal(size=(1000, 1000))
 BINARY = RNG.integers(0, 2, size=(1000, 1000)).astype(float)
 
 
-def timed(call, repeats=3):
-    best = math.inf
-    for _ in range(repeats):
-        start = time.process_time()
+def timed(call, repeats=3, clock=time.process_time):
+    """Quick calls are repeated for a fifth of a second."""
+    times = []
+    while len(times) < repeats or (sum(times) < 0.2 and len(times) < 1000):
+        start = clock()
         result = call()
-        best = min(best, time.process_time() - start)
-    return best, result
+        times.append(clock() - start)
+    return min(times), result
 
 
 def ours(data, **options):
@@ -42,41 +46,76 @@ def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
+def milliseconds(seconds):
+    return f"{seconds * 1000:.3g}" if seconds < 0.1 else f"{seconds * 1000:,.0f}"
+
+
 def compare(name, matrix, draws, data=None, baseline_draws=None, **options):
     fewer = baseline_draws or draws
     theirs, (_, error) = timed(lambda: baseline.monte_carlo(matrix, fewer))
     mine, found = timed(lambda: ours(matrix if data is None else data, draws=draws, **options))
     gain = theirs * error**2 / (mine * found.stderr**2)
-    row(name, f"{draws:,}", f"{theirs * draws / fewer:.3g}", f"{mine:.3g}", f"{gain:.3g}x")
+    row(
+        name, f"{draws:,}", milliseconds(theirs * draws / fewer), milliseconds(mine), f"{gain:.3g}x"
+    )
 
 
 def speed():
-    table("problem", "draws", "baseline, s", "symbound, s", "gain")
+    table("problem", "draws", "baseline, ms", "symbound, ms", "gain")
     for draws in (10_000, 1000, 100):
         compare("1000 x 1000, Gaussian", GAUSSIAN, draws)
         compare("1000 x 1000, 0/1", BINARY, draws)
     for rows, m in ((10, 10_000), (10_000, 50), (100, 100), (10, 40)):
-        compare(f"{rows} x {m}, Gaussian", RNG.normal(size=(rows, m)), 10_000)
-    compare("10 x 40, Gaussian", RNG.normal(size=(10, 40)), 1000)
+        for draws in (10_000, 1000):
+            compare(f"{rows} x {m}, Gaussian", RNG.normal(size=(rows, m)), draws)
+    compare("10 x 40, Gaussian", RNG.normal(size=(10, 40)), 100)
 
     points = RNG.normal(size=(1000, 10))
     above = np.vstack([np.where(x >= np.sort(x)[:, None], 1.0, -1.0) for x in points.T])
     stumps = np.vstack([above, -above])
     compare("stumps, 1000 x 10 data", stumps, 10_000, points, 1000, family="stumps")
 
-    for rows, m in ((100, 24), (100, 12)):
+    for rows, m in ((100, 24), (100, 12), (10_000, 10), (10, 8)):
         matrix = RNG.normal(size=(rows, m))
         theirs, truth = timed(lambda matrix=matrix: baseline.exact(matrix), 1 if m > 20 else 3)
         mine, found = timed(lambda matrix=matrix: ours(matrix))
         assert found.exact and abs(found.estimate - truth) < 1e-9
-        row(f"{rows} x {m}, exact", "", f"{theirs:.3g}", f"{mine:.3g}", f"{theirs / mine:.3g}x")
+        row(
+            f"{rows} x {m}, exact",
+            "",
+            milliseconds(theirs),
+            milliseconds(mine),
+            f"{theirs / mine:.3g}x",
+        )
+
+
+def processes():
+    def run(*arguments):
+        here = Path(__file__).parent
+        call = partial(
+            subprocess.run, [sys.executable, *arguments], cwd=here, check=True, capture_output=True
+        )
+        return timed(call, 5, time.perf_counter)[0]
+
+    table("a whole process, 1000 x 1000, 10,000 draws", "a NumPy script, s", "symbound, s")
+    with tempfile.TemporaryDirectory() as folder:
+        npy, csv = f"{folder}/a.npy", f"{folder}/a.csv"
+        np.save(npy, GAUSSIAN)
+        np.savetxt(csv, GAUSSIAN, fmt="%.6f", delimiter=",")
+        for file, load in (
+            (npy, "load(sys.argv[1])"),
+            (csv, "loadtxt(sys.argv[1], delimiter=',')"),
+        ):
+            script = f"import sys, numpy, rademacher_baseline as b; b.monte_carlo(numpy.{load})"
+            theirs, mine = run("-c", script, file), run("-m", "symbound", "rademacher", file)
+            row(Path(file).suffix, f"{theirs:.2f}", f"{mine:.2f}")
 
 
 def share_of_peak():
     square = RNG.normal(size=(2000, 2000)).astype(np.float32)
     peak = 2 * 2000**3 / timed(lambda: square @ square)[0]
     table("1000 x 1000, draws", "GFLOP/s", "share of float32 matmul's")
-    for draws in (2000, 10_000):
+    for draws in (1000, 10_000):
         rate = 2 * GAUSSIAN.size * draws / timed(lambda n=draws: ours(GAUSSIAN, draws=n))[0]
         row(f"{draws:,}", f"{rate / 1e9:.0f}", f"{rate / peak:.0%} of {peak / 1e9:.0f}")
 
@@ -123,10 +162,12 @@ def width():
         "50 x 100, Gaussian": RNG.normal(size=(50, 100)),
         "1000 x 1000, Gaussian": GAUSSIAN,
         "1000 x 1000, 0/1": BINARY,
+        "300 x 300, log-normal": RNG.lognormal(size=(300, 300)),
         "10000 x 100, Gaussian": RNG.normal(size=(10_000, 100)),
+        "100000 x 50, Gaussian": RNG.normal(size=(100_000, 50)),
     }
     for name, matrix in matrices.items():
-        for draws, seeds in ((1000, 30), (10_000, 5)):
+        for draws, seeds in ((1000, 100), (10_000, 5)):
             runs = [ours(matrix, draws=draws, seed=seed) for seed in range(seeds)]
             ratios = [(r.high - r.low) / (2 * 1.96 * r.stderr) for r in runs]
             row(name, f"{draws:,}", seeds, f"{np.mean(ratios):.2f}", f"{max(ratios):.2f}")
@@ -134,5 +175,5 @@ def width():
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for part in (speed, share_of_peak, scaling, memory, coverage, width):
+        for part in (speed, processes, share_of_peak, scaling, memory, coverage, width):
             part()
