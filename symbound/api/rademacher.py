@@ -143,6 +143,7 @@ def _report(
     tolerance: float | None,
     guarantee: Guarantee | None,
 ) -> Complexity:
+    bound = guarantee.apply(found) if guarantee else None
     notes = list(guarantee.notes) if guarantee else []
     if table is None:
         notes.append("this is a lower estimate, since a maximiser may fall short of the maximum")
@@ -161,7 +162,7 @@ def _report(
         fraction=found.fraction,
         massart=problem.massart(),
         training_error=problem.training_error,
-        bound=guarantee.apply(found) if guarantee else None,
+        bound=bound,
         skipped=table.skipped if table else (),
         notes=tuple(notes),
     )

@@ -81,13 +81,17 @@ class Guarantee:
                 f"`{self._entry.name}` assumes no range for {show(shape.complexity.args[1])}"
                 " that the data could be checked against"
             )
+        self._table, self._family, self._assumed = table, family, assumed
+        self._check_ranges()
+        self._check_proof()
+
+    def _check_ranges(self) -> None:
         self.notes = ["the bound holds only if the class was fixed before the sample was seen"]
         self._scale = Fraction(1)
-        if family is None:
-            self._check_matrix(table, assumed)
+        if self._family is None:
+            self._check_matrix(self._table, self._assumed)
         else:
-            self._choose_class(family, assumed)
-        self._check_proof()
+            self._choose_class(self._family, self._assumed)
 
     def _check_proof(self) -> None:
         [verdict] = (r for r in check(self._target).results if r.name == self._entry.name)
@@ -95,8 +99,7 @@ class Guarantee:
             raise InputError(
                 f"`{verdict.name}` gives no guarantee: `symbound check` says {verdict.status}"
             )
-        if verdict.finite_support:
-            self.notes.append("the theorem speaks of finitely supported distributions")
+        self._finite_support = verdict.finite_support
 
     def _number(self, term: Term) -> Fraction:
         value = rational(term, self._values)
@@ -171,8 +174,12 @@ class Guarantee:
         shape = self._shape
         risk = self._delta * _MONTE_CARLO_SHARE if found.high_at else Fraction(0)
         high = found.high_at(round_down(risk)) if found.high_at else found.high
+        values = self._values = {**self._values, shape.delta.name: self._delta - risk}
+        if risk and any(shape.delta in t.free for limit in self._assumed for t in limit.terms):
+            self._check_ranges()
+        if self._finite_support:
+            self.notes.append("the theorem speaks of finitely supported distributions")
         complexity = self._scale * (_readable(high) if found.fraction is None else found.fraction)
-        values = {**self._values, shape.delta.name: self._delta - risk}
         if not grows_with(shape.right, shape.complexity, values):
             raise InputError(
                 f"cannot tell that {show(shape.right)} grows with {_COMPLEXITY}, so an upper bound"
@@ -192,6 +199,7 @@ class Guarantee:
             delta_monte_carlo=float(risk),
             conditions=tuple(derived.conditions),
             cites=tuple(derived.cites),
+            scope=shape.scope,
         )
 
 

@@ -22,6 +22,7 @@ class SampleBound:
     delta_monte_carlo: float  # the part of `delta` that the formula did not get
     conditions: tuple[str, ...]
     cites: tuple[str, ...]
+    scope: tuple[str, ...] = ()  # for which hypotheses, and on what premises, `claim` is bounded
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,18 @@ class Complexity:
             ratio = str(self.fraction)
             shown = f"{ratio} = " if "/" in ratio and len(ratio) <= 60 else ""
             known = self.fraction is not None or self.high - self.low <= 1e-9 * self.estimate
-            return [("R", f"{shown}{self.estimate:.{9 if known else 6}g} (exact)")]
+            if known or self.high - self.low <= 1e-6 * self.estimate:
+                return [("R", f"{shown}{self.estimate:.{9 if known else 6}g} (exact)")]
+            ends = (
+                f"{_rounded(self.low, 6, ROUND_FLOOR)} to {_rounded(self.high, 6, ROUND_CEILING)}"
+            )
+            return [("R", f"{self.estimate:.6g} (exact but for rounding)"), ("interval", ends)]
         gap = self.estimate - self.low
         digits = min(12, 2 + math.ceil(math.log10(self.estimate / gap))) if gap > 0 else 3
         digits = max(digits, 3)
         value, low = _rounded(self.estimate, digits), _rounded(self.low, digits, ROUND_FLOOR)
         effort = f"standard error {self.stderr:.2g}, {self.draws:,} draws"
-        level = f"with {100 * self.confidence:.10g}% confidence"
+        level = f"with {(100 * Decimal(repr(self.confidence))).normalize():f}% confidence"
         if math.isinf(self.high):
             return [("R", f"{value} or more ({effort})"), ("interval", f"R >= {low} {level}")]
         high = _rounded(self.high, digits, ROUND_CEILING)
@@ -96,7 +102,7 @@ def _bound_lines(bound: SampleBound) -> list[tuple[str, str]]:
         chance += f", of which {bound.delta_monte_carlo:.10g} is for Monte Carlo"
     return [
         ("bound", f"{_rounded(bound.value, 4, ROUND_CEILING)} by {bound.name}, {chance}"),
-        ("on", bound.claim),
+        ("on", ", ".join([bound.claim, *bound.scope])),
         ("formula", bound.formula),
         ("with", f"Rhat <= {_rounded(bound.complexity, 4, ROUND_CEILING)}"),
         *([("assuming", ", ".join(bound.conditions))] if bound.conditions else []),

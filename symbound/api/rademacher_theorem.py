@@ -28,6 +28,7 @@ class Shape:
     left: Term
     right: Term
     complexity: Term  # Rhat(m, F, S)
+    scope: tuple[str, ...]  # the quantifiers and premises before `left <= right`, in words
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,19 @@ def read_shape(name: str, statement: Statement, rhat: Symbol) -> Shape:
         raise InputError(f"{unfit}: it is not of the form whp(1 - delta)[S ~ D^m] ...")
     sample, event = _opened(chance.args[1], statement)
     body = event.args[0] if event.symbol is s.IND else event
+    scope = []
     while body.symbol in (s.FORALL, s.IMPLIES):
-        body = body.args[1] if body.symbol is s.IMPLIES else _opened(body.args[0], statement)[1]
+        if body.symbol is s.IMPLIES:
+            premise, body = body.args
+            scope.append(f"if {show(premise)}")
+            continue
+        variable, body = _opened(body.args[0], statement)
+        premise = body.args[0] if body.symbol is s.IMPLIES else body
+        if premise is not body and premise.symbol is s.IN and premise.args[0] is variable:
+            scope.append(f"for every {show(premise)}")
+            body = body.args[1]
+        else:
+            scope.append(f"for every {show(variable)}")
     if body.symbol not in (s.LE, s.LT):
         raise InputError(f"{unfit}: it does not end in an inequality")
     left, right = body.args
@@ -63,7 +75,7 @@ def read_shape(name: str, statement: Statement, rhat: Symbol) -> Shape:
     m, family, _ = found[0].args
     if not isinstance(m, Var) or not family.free <= {*statement.variables} - {delta}:
         raise InputError(f"{unfit}: in {show(found[0])}, m and the class must be fixed beforehand")
-    return Shape(m, delta, left, right, found[0])
+    return Shape(m, delta, left, right, found[0], tuple(scope))
 
 
 def _opened(function: Term, statement: Statement) -> tuple[Var, Term]:
@@ -177,6 +189,8 @@ def _limits_in(fact: Term, value: Term) -> Iterator[tuple[str, tuple[Term, ...]]
     if fact.symbol is s.IN and fact.args[0] is value:
         if members := _listed(fact.args[1]):
             yield "in", members
+    elif fact.symbol is s.EQ and value in fact.args:
+        yield "in", (fact.args[fact.args[0] is value],)
     elif fact.symbol in (s.LE, s.LT):
         (smaller, greater), equal = fact.args, "=" if fact.symbol is s.LE else ""
         if smaller in (value, s.ABS(value)):

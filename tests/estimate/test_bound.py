@@ -132,3 +132,19 @@ def test_the_breast_cancer_example():
     assert report.training_error == 44 / 569
     assert report.estimate / 2 < report.bound.complexity < 0.51 * report.estimate
     assert report.training_error + report.bound.value < 0.5
+
+
+def test_the_bound_says_what_it_holds_for():
+    report = rademacher(LOSSES[:, :10], bound="erm_excess", set=USUAL)
+    assert report.to_json()["bound"]["scope"] == ["for every h in H", "if is_erm(m, l, H, S, h)"]
+    assert "L(D, l(hstar)), for every h in H, if is_erm(m, l, H, S, h)" in str(report)
+
+
+def test_a_range_is_checked_at_the_delta_that_the_theorem_gets(tmp_path):
+    file = tmp_path / "mine.sb"
+    text = {"kind": 'cite mine from "a book"', "right": "Rhat(n, G, T)"}
+    file.write_text(OWN.format(assumption="within(G, 0, 20 * eta)", **text))
+    options = {"bound": str(file), "set": {"eta": "0.05"}}
+    assert rademacher([[0], [1]], **options).bound.value == 0.5
+    with pytest.raises(InputError, match=r"needs every loss <= 0\.95"):
+        rademacher([[0], [1]], draws=100, **options)
