@@ -112,7 +112,8 @@ class Dense(Sampler):
         # R(A + E) <= R(A) + R(E), so the grid's errors count by Massart's lemma, not in full.
         on_grid = massart(0.51 * self._grid * math.sqrt(m), self._vectors) if self._radius else 0
         additions = self._parts.bit_length() * 2.0**-bits + len(self._columns) * 2.0**-52
-        self.rounding = on_grid + additions * self._radius * math.sqrt(m)
+        longest = self._radius + self._grid * math.sqrt(m) if self._radius else 0
+        self.rounding = on_grid + additions * longest * math.sqrt(m)
 
     def _tile(self, rows: slice, columns: slice) -> Array:
         """Whole numbers, indexed by part, row and column within the part."""

@@ -28,11 +28,15 @@ class Maximiser(Sampler):
 
     def draw(self, bits: Array) -> Floats:
         signs = unpack(bits, 0, self.signs, np.float64)
-        widths = np.array([(self._best(sigma) + self._best(-sigma)) / 2 for sigma in signs])
+        widths = np.array([self._width(sigma) / 2 for sigma in signs])
         # The true half width is never negative, so this only mends a shortfall.
         return np.where(widths > 1 / _LARGEST, widths, 0.0)
 
-    def _best(self, sigma: Floats) -> float:
+    def _width(self, sigma: Floats) -> float:
+        """In one exact sum, since an offset that the vectors share must cancel."""
+        return math.fsum([*self._terms_of_best(sigma), *self._terms_of_best(-sigma)])
+
+    def _terms_of_best(self, sigma: Floats) -> list[float]:
         answer = self._maximise(sigma.copy())
         try:
             found = np.asarray(answer, dtype=np.float64)
@@ -43,7 +47,8 @@ class Maximiser(Sampler):
                 f"the maximiser must return max <sigma, a>, or the {self.signs} entries of a, as"
                 f" finite numbers up to {_LARGEST:g}, but it returned {repr(answer)[:60]}"
             )
-        return math.fsum(found * sigma) if found.ndim else float(found)
+        terms: list[float] = (found * sigma).tolist() if found.ndim else [float(found)]
+        return terms
 
     def clip(self, draws: int) -> Clip:
         return Clip(math.inf, 0.0)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symbound.estimate.balls import EuclideanBall, GaussianBall, GramBall
-from symbound.estimate.centring import centred, row_norms
+from symbound.estimate.centring import SMALLEST_SPREAD, centred, row_norms
 from symbound.estimate.cuts import Cuts
 from symbound.estimate.dense import Dense
 from symbound.estimate.exact import cheap_to_enumerate, enumerate_matrix, enumerate_sampler
@@ -69,7 +69,7 @@ def of_class(table: Table, name: str, radius: float | None, gamma: float | None)
     )
     error = None
     if name in CUTS:
-        cuts = Cuts(table.values, name)
+        cuts = Cuts(table.in_order(), name)
         if table.labels is not None:
             error = _training_error(cuts, list(table.labels))
         subject = f"{name} with values -1 and 1, on a {shape}"
@@ -120,6 +120,8 @@ def _scaled(sampler: Sampler, radius: float) -> Sampler:
 
 
 def _ball(table: Table, name: str, radius: float, gamma: float) -> Callable[[int], Sampler]:
+    if table.exact and not table.largest and any(map(any, table.rationals())):
+        raise InputError(f"the entries are less than {SMALLEST_SPREAD:g} in size: scale them up")
     if name == "l1":
         # The ball's corners are the features and their negatives.
         view = centred(table.values.T, shift=False)

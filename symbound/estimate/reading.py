@@ -99,16 +99,21 @@ def _two_dimensional(data: Any) -> Array:
         array = np.asarray(data)
     except ValueError:
         raise _ragged(data) from None
-    if isinstance(data, list | tuple) and array.size:
+    if array.size and (isinstance(data, list | tuple) or _has_integer_column(data)):
         # NumPy turns a mixed list into text, and rounds a large integer that is among floats.
         kind = array.dtype.kind
         if kind in "US" or (kind == "f" and np.abs(array).max() >= 2**53):
-            array = np.asarray(data, dtype=object)
+            array = np.asarray(data.astype(object) if hasattr(data, "iloc") else data, dtype=object)
     if array.ndim not in (1, 2):
         raise InputError(f"expected a matrix, but this has {array.ndim} dimensions")
     if not array.size:
         raise InputError(f"the matrix is empty: its shape is {array.shape}")
     return array[:, None] if array.ndim == 1 else array
+
+
+def _has_integer_column(data: Any) -> bool:
+    is_frame = hasattr(data, "iloc") and hasattr(data, "columns")
+    return is_frame and any(dtype.kind in "iu" for dtype in data.dtypes)
 
 
 def _ragged(rows: Any) -> InputError:

@@ -78,5 +78,16 @@ class Table:
             shifted[i] = gaps
         return shifted, EPSILON * float(np.abs(shifted).max()) + (5e-324 if differ else 0.0)
 
+    def in_order(self) -> Array:
+        """Numbers that sort as each column does. Beyond 2^53 doubles would merge whole numbers."""
+        if self.exact is None or self.values.dtype.kind != "f" or self.largest < 2**53:
+            return self.values
+        ranked = self.values.copy()
+        for column in np.flatnonzero(np.abs(ranked).max(axis=0) >= 2**53).tolist():
+            entries = [self.entry(row, column) for row in range(len(ranked))]
+            ranks = {entry: rank for rank, entry in enumerate(sorted(set(entries)))}
+            ranked[:, column] = [ranks[entry] for entry in entries]
+        return ranked
+
     def refuse(self, row: int, column: int, cause: str) -> InputError:
         return InputError(f"row {row + 1}, column {column + 1} {cause}", self.locate(row, column))

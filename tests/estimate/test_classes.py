@@ -144,3 +144,39 @@ def test_a_maximiser_gives_a_lower_estimate():
 def test_bad_input(data, options, message):
     with pytest.raises(InputError, match=message):
         rademacher(data, **options)
+
+
+def test_an_offset_does_not_lift_a_maximisers_estimate():
+    low, high = np.array([0, 1e15]), np.array([0.1, 1e15])
+    found = rademacher(lambda sigma: high if sigma[0] > 0 else low, m=2, draws=1000)
+    assert found.low <= 0.025 and found.estimate == pytest.approx(0.025)
+
+
+def test_large_whole_numbers_among_floats_stay_apart(tmp_path):
+    import pandas as pd
+
+    rows = [[1_700_000_000_000_000_000 + n, 0.5] for n in range(3)]
+    file = tmp_path / "times.csv"
+    file.write_text("".join(f"{time},{other}\n" for time, other in rows))
+    frame = pd.DataFrame({"time": [row[0] for row in rows], "other": 0.5})
+    small = [[n, 0.5] for n in range(3)]
+    for data in (rows, file, frame):
+        for family in (None, "thresholds"):
+            wanted = rademacher(small, family=family).fraction
+            assert rademacher(data, family=family).fraction == wanted
+
+
+@pytest.mark.parametrize("family", ["l1", "l2", "gram"])
+def test_entries_too_small_for_doubles_are_not_taken_for_zero(tmp_path, family):
+    file = tmp_path / "tiny.csv"
+    file.write_text("1e-400,0\n0,1e-400\n")
+    with pytest.raises(InputError, match="scale them up"):
+        rademacher(file, family=family)
+
+
+def test_rounding_that_shows_is_shown():
+    found = rademacher(np.ones((6, 6)) - 1.8e-6 * np.eye(6), family="gram")
+    assert "(exact but for rounding)\ninterval  0.311" in str(found)
+    assert "99.99999999999% conf" in str(
+        rademacher([[0], [1]], draws=9, confidence=0.9999999999999)
+    )
