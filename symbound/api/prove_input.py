@@ -8,6 +8,7 @@ from typing import Any
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
+from symbound.syntax.builtin import BUILT_IN_NAMES
 from symbound.syntax.claims import read_claim
 from symbound.syntax.lexer import fold_name
 from symbound.syntax.modules import Loader
@@ -59,7 +60,9 @@ def read_question(
     if others := [(item, name) for item, name in items if name not in exprs]:
         from symbound.syntax.from_sympy import SympyReader
 
-        reader = SympyReader()
+        nodes = (node for expr in exprs.values() for node in tree.walk(expr))
+        in_text = {node.name for node in nodes if isinstance(node, tree.Name)}
+        reader = SympyReader(in_text | (integers - BUILT_IN_NAMES))
         exprs.update(zip([name for _, name in others], reader.read_all(others), strict=True))
         spellings = {name: symbol.name for symbol, name in reader.names.items()}
         renamed = {fold_name(spelling): name for name, spelling in spellings.items()}

@@ -45,12 +45,15 @@ _RESERVED = BUILT_IN_NAMES | {"inf", "oo", "infinity", "infty", "nan", "True", "
 class SympyReader:
     """Reads the relations of one claim, and gathers what their symbols' assumptions say."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_text: Iterable[str] = ()) -> None:
+        """A symbol is one of the names `in_text` only if it is spelled the same."""
+        self._in_text = set(in_text)
         self.names: dict[Any, str] = {}  # of the free symbols
         self.integers: set[str] = set()
         self.assumptions: list[tree.Expr] = []
         self._bound: dict[Any, str] = {}
         self._taken: set[str] = set()
+        self._spelled: set[str] = set()  # the free symbols' own names
         self._place = tree.NOWHERE
         self._size = 0
 
@@ -62,6 +65,9 @@ class SympyReader:
             if not isinstance(relation, sympy.Basic):
                 raise self._error(f"expected text or a SymPy relation, not {_kind(relation)}")
             self._check_size(relation)
+        self._spelled = {getattr(x, "name", "") for r, _ in items for x in r.free_symbols}
+        for relation, name in items:
+            self._place = Place(name)
             for symbol in sorted(relation.free_symbols, key=str):
                 self._declare(symbol)
         exprs = []
@@ -83,10 +89,18 @@ class SympyReader:
             pending += [(arg, depth + max(1, len(node.args) - 1)) for arg in node.args]
 
     def _new_name(self, symbol: Any) -> str:
-        name = re.sub(r"[^A-Za-z0-9_]+", "_", fold_name(symbol.name)).strip("_")
-        name = name if name[:1].isalpha() else f"x{name}"
-        while name in _RESERVED or name in self._taken:
-            name += "_"
+        plain = re.sub(r"[\\{}]", "", fold_name(symbol.name))
+        name = plain
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*'*", plain):
+            name = re.sub(r"[^A-Za-z0-9_]+", "_", plain).strip("_")
+            name = name if name[:1].isalpha() else f"x{name}"
+        while (
+            name in _RESERVED
+            or name in self._taken
+            or (name != plain and name in self._in_text)
+            or (name != symbol.name and name in self._spelled)
+        ):
+            name += "'" if name.endswith("'") else "_"
         self._taken.add(name)
         return name
 
@@ -97,6 +111,11 @@ class SympyReader:
             raise self._error(f"symbound cannot read SymPy's {type(symbol).__name__}")
         if any(other.name == symbol.name for other in self.names):
             raise self._error(f"two different SymPy symbols are both called `{symbol.name}`")
+        if (word := fold_name(symbol.name).lstrip("\\")) in _RESERVED & self._in_text:
+            raise self._error(
+                f"`{word}` is built in where it stands in text, but a variable as a SymPy symbol:"
+                " rename the symbol"
+            )
         self._check_assumptions(symbol)
         name = self.names[symbol] = self._new_name(symbol)
         x = tree.Name(name, place=self._place)

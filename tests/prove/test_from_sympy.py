@@ -70,3 +70,21 @@ def test_a_backwards_sum_means_what_it_does_in_sympy():
 def test_what_cannot_be_stated_is_refused(claim, message):
     with pytest.raises(symbound.InputError, match=message):
         prove(claim)
+
+
+@pytest.mark.parametrize("name", ["x'", "x^*", "ж", "x "])
+def test_a_symbol_is_not_a_name_in_text_that_is_spelled_otherwise(name):
+    symbol = sp.Symbol(name)
+    assert symbound.prove(symbol > 0, "x > 0").status == "refuted"
+    assert symbound.prove(symbol**2 >= symbol, ints="x").status == "refuted"
+    assert symbound.prove("x > 0", [symbol > 0, sp.Symbol("x") < 0]).status == "refuted"
+
+
+@pytest.mark.parametrize(("name", "text"), [("x'", "x'"), ("x_{1}", "x_1"), (r"\delta", "δ")])
+def test_a_symbol_is_the_name_in_text_that_is_spelled_the_same(name, text):
+    assert symbound.prove(sp.Symbol(name) > 0, f"{text} > 1").status == "proved"
+
+
+def test_a_symbol_may_not_share_a_constants_name_with_text():
+    with pytest.raises(symbound.InputError, match="`e` is built in"):
+        symbound.prove("e > 0", sp.Symbol("e") < 0)
