@@ -44,6 +44,7 @@ class Result:
     file: str = ""
     conditions: list[str] = field(default_factory=list)  # what a `derive` block had to assume
     finite_support: bool = False  # it speaks of a distribution, and covers finitely supported ones
+    reading: str | None = None  # what a step of a .tex file was read as, with its assumptions
 
     def __str__(self) -> str:
         mark = " *" if self.finite_support and self.status in ("proved", "cited") else ""
@@ -51,6 +52,7 @@ class Result:
         lines = [f"{self.status:<10} {self.name}{mark}"]
         lines[0] += f"  (rests on the citation of {', '.join(cites)})" if cites else ""
         lines[0] += f"  (also assumes {', '.join(self.conditions)})" if self.conditions else ""
+        lines[0] += f": {self.reading}" if self.reading and not self.errors else ""
         for error in self.errors:
             first, _, rest = error.message.partition("\n")
             lines.append(f"  {self.file}:{error.line}:{error.column}: {first}")

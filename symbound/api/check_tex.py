@@ -49,6 +49,11 @@ def _without_options(message: str) -> str:
 def _result(name: str, step: Step, reading: LatexClaim) -> Result:
     verdict = prove(show(reading.claim), [show(each) for each in reading.given], ints=reading.ints)
     status = "failed" if verdict.status == "unknown" else verdict.status
-    message = f"{verdict.message}\nread as: {verdict.claim}"
-    errors = [] if verdict else [Error(step.place.line, step.place.column, message)]
-    return Result(name, status, errors=errors, witness=verdict.witness, file=step.place.file)
+    read = verdict.claim + (f", given {', '.join(verdict.given)}" if verdict.given else "")
+    place = step.place
+    errors = (
+        [] if verdict else [Error(place.line, place.column, f"{verdict.message}\nread as: {read}")]
+    )
+    return Result(
+        name, status, errors=errors, witness=verdict.witness, file=place.file, reading=read
+    )

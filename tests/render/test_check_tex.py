@@ -74,6 +74,12 @@ def test_a_false_step_is_refuted_on_its_own_line(tmp_path):
         (r"a &= b & c &= d", [None]),
         (r"a &= b \\ & - c = d", [None]),
         (r"a &= b \\ & c", [None]),
+        (r"a &= b \\ {} - c = d", [None]),
+        (r"a &= b && + \mathrm{err}", [None]),
+        (r"a &= b & \mathrm{err} &\le 0", [None]),
+        (r"a &= b \, \text{training error}", [None]),
+        (r"a &= b + \quad \text{lower order} \\ & + c", [None]),
+        (r"a &= b \; \text{by Jensen} \\ &= c && (\mathrm{Young})", ["a = b", "b = c"]),
     ],
 )
 def test_splits_a_display_into_steps(body, claims):
@@ -89,6 +95,52 @@ def test_the_documents_macros_are_followed():
     preamble = r"\newcommand{\abs}[1]{\left|#1\right|}\def\half{\frac12}\def\loop{x\loop}" + "\n"
     text = preamble + marked(r"\abs{\half x} = y") + marked(r"\loop = 1")
     assert readings(text) == ["abs(1/2 * x) = y", None]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "reading"),
+    [
+        (r"\newcommand{\C}{n+1}", "1 / (n + 1) = 0"),
+        (r"\def\A{1} \let\C\A \def\A{3}", "1 / 1 = 0"),
+        (r"\let\C\alpha \def\alpha{3}", "1 / alpha = 0"),
+        (r"\def\C{3} \gdef\C{2}", "1 / 2 = 0"),
+        (r"\def\C{3} \renewcommand{\C}{2} {\bf x} \ifx a \fi", "1 / 2 = 0"),
+        (r"\providecommand{\pi}{4} \def\C{\pi}", "1 / pi = 0"),
+        (r"\def\C{1} {\renewcommand{\C}{3}}", None),
+        (r"\def\C{1} \begin{proof}\def\C{3}\end{proof}", None),
+        (r"\newif\ifshort \ifshort \def\C{1} \else \def\C{3} \fi", None),
+        (r"\def\C{1} \RenewDocumentCommand{\C}{}{3}", None),
+        (r"\def\C{1} \newcommand{\setup}{\renewcommand{\C}{3}} \setup", None),
+    ],
+)
+def test_a_macro_means_what_tex_makes_of_it_or_is_not_read(preamble, reading):
+    [found] = readings(preamble + "\n" + marked(r"\frac{1}\C = 0"))
+    assert (found and found.replace(" ", "")) == (reading and reading.replace(" ", ""))
+
+
+def test_a_multline_is_one_chain():
+    assert readings(marked(r"1 \le 2 \\ (1 - 3) \le 0", "multline")) == [None]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        r"\begin{IEEEeqnarray}{rCl} x &\ge& 1 \end{IEEEeqnarray}",
+        r"\be x \ge 1 \ee",
+        "So $x$ is large. Now let it be anything.\n% symbound: assume",
+    ],
+)
+def test_assumptions_do_not_reach_a_later_display(between):
+    text = "\\def\\ee{\\end{equation}}\n% symbound: assume x > 1\n" + between + "\n\\[ x > 0 \\]"
+    stray, later = displays(text, "t")
+    assert not stray.kind and [marker.assumptions for marker in stray.markers] == [" x > 1"]
+    assert not any(marker.assumptions for marker in later.markers)
+
+
+def test_a_proved_step_shows_how_it_was_read():
+    step = symbound.check(EXAMPLE).results[-1]
+    assert step.reading == "exp(-epsilon) <= 1 / (1 + epsilon), given 0 < epsilon < 1"
+    assert str(step) == f"proved     line 20: {step.reading}"
 
 
 def test_what_is_not_typeset_is_not_read():

@@ -41,6 +41,15 @@ READ = [
     (r"y \in \{\pm 1\}", "y in {-1, 1}"),
     (r"x>0 \text{ and } y>0 \implies xy>0", "x > 0 and y > 0 => x*y > 0"),
     (r"a \overset{(i)}{\le} b", "a <= b"),
+    (r"x{\left(1 - x\right)} + 2{1 \over x}", "x * (1 - x) + 2 * (1/x)"),
+    (r"\mathrm{err}\, x + \mathrm{e}\, x", "err * x + e * x"),
+    (r"\ln{2x} + \exp{-x} + \ln{|x - 1|}", "ln(2*x) + exp(-x) + ln(abs(x - 1))"),
+    (r"2^{(n+1)} e^{(x+y)} x^{(n+1)/2}", "2^(n+1) * exp(x + y) * x^((n+1)/2)"),
+    (r"\prod_{i=1}^2 2 \cdot i", "prod[i in 1..2] 2 * i"),
+    (r"\prod_{i=1}^2 \prod_{j=1}^2 (i + j)", "prod[i in 1..2] prod[j in 1..2] (i + j)"),
+    (r"\sum_{i=1}^2 i \cdot x_{min} / n", "sum[i in 1..2] i * x_min / n"),
+    (r"g_{\alpha\beta} + x_{2n} + x_{10}", "g_alphabeta + x[2*n] + x[10]"),
+    (r"x > 0 \wedge y > 0,1 > z", "x > 0 and y > 0 and 1 > z"),
     ("δ ≤ 2·ε − 1", "delta <= 2*epsilon - 1"),
 ]
 AMBIGUOUS = [
@@ -51,6 +60,14 @@ AMBIGUOUS = [
     r"x = 1 \quad y = 2", "x > 0 and y > 0", "0 < eps",
     r"\epsilon = \varepsilon", r"\frac{d}{dx} x", r"x \in \mathbb{R}_+",
     r"a<b \land b<c \lor c<d", r"a>0, b>0 \implies ab>0", r"\sum_{i=1}^2 a_{ij}",
+    r"f{\left(x + y \right)}", r"\operatorname{sgn} 2x", r"\operatorname{Var}\,(X+Y)",
+    r"\mathrm{E} X^2", r"\mathrm{Var}\,X",
+    r"\prod_{i=1}^2 i \prod_{i=1}^2 i", r"\prod_{i=1}^3 i / 2",
+    r"1/\sum_{i=1}^2 i \cdot x", r"\ln\sum_{i=1}^2 i \cdot x", "w^{(t+1)}", "x^{[2]}", "a_{1j}",
+    r"\sum_{i=1}^2 x_{ijk}", r"\sum_{i=1}^2 x_{\alpha i}", r"\sum_{i=1}^2 x_{i1}",
+    r"x_\phi = x_\varphi", r"0 \le 1,000 x", r"0 \le x^2, y^2 \le 1", r"a \le x, y \le b",
+    r"0 \le x \vee y \le 1", r"2{\frac{1}{2}}", r"2{1 \over 2}", "{2}{3}", r"2{a + {b \over 2}}",
+    r"\ln{x+1}", r"\sum_{e=1}^2 e^2", r"\frac{d x^2}{d x}",
 ]  # fmt: skip
 UNREADABLE = [
     "", "x +", "(x", "x)", r"\sin x", r"\|x\|", r"\sqrt(x)", "x^-1", r"\input{x}", r"\max_x x",
@@ -89,9 +106,12 @@ def test_assumptions_show_what_is_a_number_and_what_an_integer():
     assert sorted(read.ints) == ["m", "n"]
 
 
-def test_an_integer_is_not_declared_under_a_condition():
+@pytest.mark.parametrize(
+    "given", [r"m \in \mathbb{N} \lor m < 0", r"y = \mathbb{1}[m \in \mathbb{Z}]"]
+)
+def test_an_integer_is_not_declared_under_a_condition(given):
     with pytest.raises(InputError, match="an assumption of its own"):
-        read_latex_claim("m > 0", [r"m \in \mathbb{N} \lor m < 0"])
+        read_latex_claim("m > 0", [given])
 
 
 def test_damaged_formulas_give_only_input_errors():

@@ -4,24 +4,30 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import reduce
+from itertools import count
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
-from symbound.syntax.tex.cursor import WORDS, Cursor, ambiguous, is_digit, starts_name
-from symbound.syntax.tex.tokens import THIN, WIDE, Token
+from symbound.syntax.tex.brackets import BRACKETS, FENCES, ends_group, is_one_bracket, outermost
+from symbound.syntax.tex.cursor import (
+    WORDS,
+    Cursor,
+    ambiguous,
+    is_digit,
+    is_plain_name,
+    starts_name,
+)
+from symbound.syntax.tex.tokens import THIN, WIDE, Token, is_symbol
 from symbound.syntax.tree import Expr
 
 MAX_NESTING = 100
-_BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
-_FENCES = {
-    r"\lvert": (r"\rvert", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")
-}  # fmt: skip
 _FUNCTIONS = (r"\ln", r"\log", r"\exp", r"\cosh", r"\sinh", r"\tanh")
 _EXTREMES = (r"\min", r"\max")
 _LARGE = (r"\sum", r"\prod")
 _INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
-_OPENERS = {*_BRACKETS, *_FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
+_OPENERS = {*BRACKETS, *FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
 _OPENERS |= {"{", r"\frac", r"\sqrt", r"\binom"}
+_USUAL_OPERATORS = {"e", "p", "pr", "d", "var", "cov", "sgn", "sign", "tr", "det", "erf", "relu"}
 _STARS = ("*", r"\star")
 
 
@@ -41,6 +47,8 @@ class Arithmetic(Cursor, ABC):
         self.doubts: list[Expr] = []  # each stands before a bracket, and may be a function
         self.spellings: list[tuple[str, str, Place]] = []
         self.labels: dict[Place, str] = {}  # a plain subscript as part of a name
+        self.label_atoms: dict[Place, list[str]] = {}  # of a label that may be several indices
+        self._words: dict[Place, str] = {}  # upright names, by the command that sets them
         self._nesting = 0
         self._in_bars = self._bar_before_factor = False
 
@@ -61,48 +69,61 @@ class Arithmetic(Cursor, ABC):
             return not self._in_bars
         return text in _OPENERS or starts_name(text) or self._starts_numeral()
 
-    def _starts_numeral(self) -> bool:
-        return is_digit(self.peek(self.peek().text == ".").text)
+    def _starts_numeral(self, ahead: int = 0) -> bool:
+        return is_digit(self.peek(ahead + (self.peek(ahead).text == ".")).text)
 
     def _product(self) -> Expr:
-        product = last = self._signed()
+        return _multiplied(self._factors())
+
+    def _factors(self) -> list[tuple[str, Expr]]:
+        """Each with the sign that is written before it, if any."""
+        factors = [("", self._signed())]
         while True:
-            if self.accept("*"):
-                product = _binary("*", product, last := self._signed())
-            elif slash := self.accept("/"):
-                product = _binary("/", product, last := self._signed())
-                if self._starts_factor() or self.peek().text == "/":
-                    raise ambiguous("what `/` divides by", r"use brackets or `\frac`", slash.place)
+            if sign := self.accept("*", "/"):
+                factors.append((sign.text, self._signed()))
+                if sign.text == "/" and (self._starts_factor() or self.peek().text == "/"):
+                    raise ambiguous("what `/` divides by", r"use brackets or `\frac`", sign.place)
             elif self._starts_factor():
-                product = _binary("*", product, last := self._juxtaposed(last))
+                factors.append(("", self._juxtaposed(factors[-1][1])))
             else:
-                return product
+                return factors
 
     def _juxtaposed(self, before: Expr) -> Expr:
         """The factor that follows `before` with no sign between them."""
-        text, place, gap = self.peek()
-        previous = self.tokens[self.position - 1].text
+        _, place, gap = self.peek()
+        previous, start = self.tokens[self.position - 1].text, self.position
+        braces = next(n for n in count() if self.peek(n).text != "{")
+        text = self.peek(braces).text  # as it shows in print
         if gap == WIDE:
             raise ambiguous("a wide space", "it may end the formula, or be in a product", place)
         while isinstance(before, tree.Unary):
             before = before.operand
-        was_bracketed = previous in _BRACKETS.values()
+        was_bracketed = previous in BRACKETS.values()
         is_name = isinstance(before, tree.Name | tree.Index) and not was_bracketed
         is_numeral = isinstance(before, tree.Numeral) and not was_bracketed
-        if self._starts_numeral() and (is_numeral or (is_name and not gap)):
-            raise ambiguous("a numeral here", r"write `\cdot` before it, or a subscript", place)
         if text == "|" and self._bar_before_factor:
             raise ambiguous("the pairing of these `|`", r"write `\left|` and `\right|`", place)
+        starts_numeral = self._starts_numeral(braces)
         self._bar_before_factor |= previous == "|" and text != "|"
         factor = self._factor()
-        if is_numeral and text == r"\frac" and _is_plain_fraction(factor):
+        is_stacked = braces and not {r"\over", r"\choose"}.isdisjoint(self._texts(start))
+        if starts_numeral and not is_stacked and (is_numeral or (is_name and not gap)):
+            raise ambiguous("a numeral here", r"write `\cdot` before it, or a subscript", place)
+        if is_numeral and (text == r"\frac" or is_stacked) and _is_plain_fraction(factor):
             raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
-        if text in _BRACKETS and gap != THIN and not was_bracketed:
-            is_power = isinstance(before, tree.Binary) and before.operator == "^"
-            head = before.left if isinstance(before, tree.Binary) and is_power else before
-            if isinstance(head, tree.Name | tree.Index):
+        head = before.left if isinstance(before, tree.Binary) and before.operator == "^" else before
+        if isinstance(head, tree.Name | tree.Index) and not was_bracketed:
+            if self._words.get(head.place) == r"\operatorname":
+                raise function_or_product(place)
+            if text in BRACKETS and gap != THIN and not is_stacked:
                 self._doubt(head, factor, place)
+            elif head.place in self._words and (gap != THIN or _is_named_like_operator(head)):
+                self.doubts.append(head)
         return factor
+
+    def _texts(self, start: int) -> list[str]:
+        """Of the tokens read since then."""
+        return [token.text for token in self.tokens[start : self.position]]
 
     def _doubt(self, head: Expr, factor: Expr, place: Place) -> None:
         inside = (
@@ -136,7 +157,7 @@ class Arithmetic(Cursor, ABC):
                 raise ambiguous(f"`!{after.text}`", r"write `\ne`, or use brackets", mark.place)
             base = _call("factorial", base, place=place)
         if exponent is None and self.accept("^"):
-            exponent = self._exponent()
+            exponent = self._exponent(base)
         if exponent is not None:
             if self.peek().text in ("^", "!"):
                 raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
@@ -145,16 +166,24 @@ class Arithmetic(Cursor, ABC):
         self._nesting -= 1
         return base
 
-    def _exponent(self) -> Expr:
-        if self.ahead(2) == "{(" and re.fullmatch(r"\(\w+\)", self.argument_text()[0]):
+    def _exponent(self, base: Expr) -> Expr:
+        texts = []
+        if self.peek().text == "{" and self.peek(1).text in ("(", "["):
+            texts = [
+                token.text for token in self.tokens[self.position + 1 : self.argument_text()[1] - 1]
+            ]
+        is_variable = isinstance(base, tree.Name | tree.Index) and base != tree.Name("e")
+        if is_one_bracket(texts) and (is_variable or re.fullmatch(r"\(\w+\)", "".join(texts))):
             advice = "it may be an index; write a power without the brackets"
             raise ambiguous("an exponent in brackets", advice, self.peek().place)
         return self._last_argument()
 
     def _name(self) -> tuple[Expr, Expr | None]:
         """A variable, and its exponent if that comes before its subscript."""
-        place = self.peek().place
+        command, place, _ = self.peek()
         name, written = self.stem()
+        if command in WORDS:
+            self._words[place] = command
         index = exponent = None
         while True:
             if self.accept("'"):
@@ -169,7 +198,7 @@ class Arithmetic(Cursor, ABC):
                 name, written = name + suffix, f"{written}^{above[0]}".replace(r"^\prime", "'")
             else:
                 self.take()
-                exponent = self._exponent()
+                exponent = self._exponent(tree.Name(name))
         self.spellings.append((name, written.replace(r"\star", "*"), place))
         variable = tree.Name(name, place=place)
         return (variable if index is None else tree.Index(variable, index, place=place)), exponent
@@ -179,10 +208,19 @@ class Arithmetic(Cursor, ABC):
         written, end = self.argument_text()
         label = re.sub(r"\\(math(rm|it|sf)?|text(rm)?|var)?", "", written)
         is_word = re.fullmatch(r"\\[a-zA-Z]+|(\\(math|text)[a-z]*)?[A-Za-z0-9]+", written)
-        if not is_word or not label or re.fullmatch(r"[0-9]+[A-Za-z]+", label):
+        atoms = [token.text for token in self.tokens[self.position : end] if token.text not in "{}"]
+        is_list = len(atoms) > 1 and all(is_digit(a) or is_plain_name(a) for a in atoms)
+        if is_list and atoms[0] == "1" and not is_digit(atoms[1]):
+            raise ambiguous("a double subscript", "it is not read", place)
+        is_multiple = is_list and is_digit(atoms[0]) and not is_digit(atoms[-1])
+        if not (is_word or is_list) or not label or is_multiple:
             return self._last_argument()
         self._refuse_split_numeral(end)
         self.position, self.labels[place] = end, label
+        if is_list and written not in ("min", "max"):
+            self.label_atoms[place] = [re.sub(r"\\(var)?", "", atom) for atom in atoms]
+        elif len(atoms) == 1 and is_plain_name(written):
+            self.spellings.append((f"_{label}", written, place))
         return (tree.Numeral if label.isdigit() else tree.Name)(label, place=place)
 
     def _refuse_split_numeral(self, end: int) -> None:
@@ -241,15 +279,15 @@ class Arithmetic(Cursor, ABC):
         if text not in _OPENERS and text != "|":
             raise self.unexpected("a number, a variable or a known function")
         self.take()
-        if text in _BRACKETS:
-            return self._enclosed(_BRACKETS[text])
-        if text in _FENCES or text == "|":
-            closer, name = _FENCES.get(text, ("|", "abs"))
+        if text in BRACKETS:
+            return self._enclosed(BRACKETS[text])
+        if text in FENCES or text == "|":
+            closer, name = FENCES.get(text, ("|", "abs"))
             return _call(name, self._enclosed(closer), place=place)
         if text == "{":
             return self._group(place)
         if text == r"\frac":
-            if re.match(r"(\\mathrm)?d(\^2)?\w?$", (top := self.argument_text())[0]) and re.match(
+            if re.match(r"(\\mathrm)?d", (top := self.argument_text())[0]) and re.match(
                 r"(\\mathrm)?d(\w|\\[a-z]+)(\^2)?$", self.argument_text(top[1] - self.position)[0]
             ):
                 raise ambiguous("this fraction", r"for no derivative, write `d \cdot x`", place)
@@ -268,11 +306,11 @@ class Arithmetic(Cursor, ABC):
     def _group(self, place: Place) -> Expr:
         """Braces do not show, so they may hold only what needs no brackets."""
         start, inner = self.position, self._enclosed("}")
-        texts = [token.text for token in self.tokens[start : self.position - 1]]
+        texts = self._texts(start)[:-1]
         is_compound = isinstance(inner, tree.Binary | tree.Unary | tree.Binder) and not (
-            r"\over" in texts or (texts[0] == r"\frac" and _ends_group(texts))
+            r"\over" in outermost(texts) or (texts[0] == r"\frac" and ends_group(texts))
         )
-        is_bracketed = texts[0] in _BRACKETS and _is_one_bracket(texts)
+        is_bracketed = texts[0] in BRACKETS and is_one_bracket(texts)
         is_call = texts[0] in _FUNCTIONS
         if (is_compound or is_call) and not is_bracketed:
             is_power = isinstance(inner, tree.Binary) and inner.operator == "^"
@@ -286,9 +324,9 @@ class Arithmetic(Cursor, ABC):
             written, self.position = self.argument_text()
             if written != "1":
                 raise InputError(f"`{command}{{{written[:20]}}}` is not a scalar", place)
-        if not (opener := self.accept(*_BRACKETS)):
+        if not (opener := self.accept(*BRACKETS)):
             raise self.unexpected("a list in brackets")
-        items = self._items(_BRACKETS[opener.text], several=command in _EXTREMES)
+        items = self._items(BRACKETS[opener.text], several=command in _EXTREMES)
         if command in _INDICATORS:
             return _call("ind", items[0], place=place)
         if len(items) == 1:
@@ -302,30 +340,70 @@ class Arithmetic(Cursor, ABC):
             self._refuse_split_numeral(self.position)
         if power and not isinstance(power, tree.Numeral):
             raise ambiguous(f"this power of `\\{name}`", "put brackets round the whole", place)
-        if opener := self.accept(*_BRACKETS):
-            argument = self._enclosed(_BRACKETS[opener.text])
+        if opener := self.accept(*BRACKETS):
+            argument = self._enclosed(BRACKETS[opener.text])
         else:
-            argument = self._last_argument() if self.peek().text == "{" else self._factor()
+            start, is_braced = self.position, self.peek().text == "{"
+            argument = self._last_argument() if is_braced else self._factor()
+            signs = outermost(self._texts(start)[1:-1]) if is_braced else []
+            is_sum = r"\over" not in signs and not {"+", "-"}.isdisjoint(signs[1:])
             is_next = self.peek().text in _FUNCTIONS
-            if (self._starts_factor() and not is_next) or self.peek().text == "/":
+            if is_sum or (self._starts_factor() and not is_next) or self.peek().text == "/":
                 raise ambiguous(f"the argument of `\\{name}`", "put it in brackets", place)
         value = _call("ln" if name == "log" else name, argument, place=place)
         value = _binary("/", value, _call("ln", base, place=place)) if base else value
         return _binary("^", value, power) if power else value
 
     def _large(self, kind: str, place: Place) -> Expr:
+        is_operand = self.position > 1 and self.tokens[self.position - 2].text in ("/", *_FUNCTIONS)
         is_limited = self.accept("_") and self.accept("{") and starts_name(self.peek().text)
         name = self.stem()[0] if is_limited else ""
+        if name in ("e", "pi"):
+            raise ambiguous(f"`{name}` as an index", "it is also a constant; use another", place)
         low = self._enclosed("}") if name and self.accept("=") else None
         if low is None or not self.accept("^"):
             raise InputError(f"`\\{kind}` is read only as `\\{kind}_{{i=a}}^{{b}}`", place)
         binding = tree.Binding((name,), _binary("..", low, self._last_argument()), place=place)
-        return tree.Binder(kind, (binding,), self._product(), place=place)
+        factors = self._factors()
+        # Where a sum ends makes no difference to a product that it stands in.
+        if kind == "prod" or is_operand:
+            _refuse_loose_end(kind, name, factors)
+        return tree.Binder(kind, (binding,), _multiplied(factors), place=place)
+
+
+def _is_named_like_operator(head: tree.Name | tree.Index) -> bool:
+    name = head.sequence if isinstance(head, tree.Index) else head
+    return isinstance(name, tree.Name) and name.name.lower() in _USUAL_OPERATORS
+
+
+def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
+    return reduce(lambda left, f: _binary(f[0] or "*", left, f[1]), factors[1:], factors[0][1])
+
+
+def _refuse_loose_end(kind: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
+    """Factors at the end that are set apart and lack the index may lie outside the operator."""
+    for sign, factor in reversed(factors[1:]):
+        if _mentions(factor, index):
+            return
+        if sign or isinstance(factor, tree.Binder):
+            advice = "put brackets round the operator, or round what it applies to"
+            raise ambiguous(f"where this `\\{kind}` ends", advice, factor.place)
+
+
+def _mentions(node: tree.Node, name: str) -> bool:
+    if isinstance(node, tree.Binder) and name in node.bindings[0].names:
+        return _mentions(node.bindings[0], name)
+    return node == tree.Name(name) or any(_mentions(part, name) for part in tree.children(node))
+
+
+def is_known(command: str) -> bool:
+    """Whether the reader has a meaning of its own for it."""
+    return command in _OPENERS or starts_name(command) or is_symbol(command)
 
 
 def function_or_product(place: Place) -> InputError:
     advice = r"it may be a function, which is not read; for a product write `\cdot`"
-    return ambiguous("a letter before a bracket", advice, place)
+    return ambiguous("a name before a bracket or a factor", advice, place)
 
 
 def _is_plain_fraction(expr: Expr) -> bool:
@@ -333,23 +411,3 @@ def _is_plain_fraction(expr: Expr) -> bool:
         case tree.Binary("/", tree.Numeral(), tree.Numeral()):
             return True
     return False
-
-
-def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[str]) -> list[int]:
-    """The positions at which the outermost brackets close."""
-    depth, found = 0, []
-    for position, text in enumerate(texts):
-        depth += (text in openers) - (text in closers)
-        if depth == 0 and text in closers:
-            found.append(position)
-    return found
-
-
-def _is_one_bracket(texts: Sequence[str]) -> bool:
-    return _closings(texts, list(_BRACKETS), list(_BRACKETS.values())) == [len(texts) - 1]
-
-
-def _ends_group(texts: Sequence[str]) -> bool:
-    """Whether these are a command with its two arguments in braces, and nothing else."""
-    ends = _closings(texts, ["{"], ["}"])
-    return texts[1] == "{" and ends[1:] == [len(texts) - 1] and texts[ends[0] + 1] == "{"

@@ -12,7 +12,7 @@ from symbound.syntax.lexer import tokenize
 from symbound.syntax.parser import parse_expression
 from symbound.syntax.tex.cursor import GREEK, WORDS, Cursor, ambiguous
 from symbound.syntax.tex.displays import Display, Marker, environment_at
-from symbound.syntax.tex.logic import RELATIONS
+from symbound.syntax.tex.logic import LATTICE, RELATIONS
 from symbound.syntax.tex.reading import Context, Draft, LatexClaim, draft_of
 from symbound.syntax.tex.tokens import THIN, WIDE, Token, group_end, scan, simplify
 
@@ -21,9 +21,12 @@ _UNCHECKED |= {r"\ll", r"\gg", r"\propto", r"\to", r"\triangleq", r"\coloneqq", 
 _UNCHECKED |= {r"\overset", r"\stackrel"}  # what is left of one that is a definition
 _SIGNS = ("+", "-", "*", "/")
 _LOGIC = {",", ";", ":", "=>", "<=>", "and", "or", "not", "in", r"\forall", r"\exists", r"\mid"}
-_LOGIC |= {r"\Leftarrow", r"\impliedby", r"\notin", r"\not", r"\therefore", r"\because"}
+_LOGIC |= {*LATTICE, r"\Leftarrow", r"\impliedby", r"\notin", r"\not", r"\therefore", r"\because"}
 _OPENING = ("{", "(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin")
 _CLOSING = ("}", ")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end")
+_GIVES_REASON = re.compile(
+    "by|since|as|because|using|from|due|via|for|where|with|if", re.IGNORECASE
+)
 _WRAPPERS = ("aligned", "split", "gathered")
 
 
@@ -130,11 +133,16 @@ def _chains(display: Display) -> list[_Chain]:
         if len(parts) > 1:
             raise InputError("a display of several columns is not read", parts[1][0].place)
         for row in parts:
-            is_aligned = len(cells) > 1 and not simplify(cells[0])
-            if not _continues(chains[-1], row, is_aligned or "multline" in display.kind):
+            if not _continues(chains[-1], row, _is_indented(cells, row), display.kind):
                 chains.append(_Chain())
             _extend(chains[-1], row)
     return chains
+
+
+def _is_indented(cells: Sequence[Sequence[Token]], row: Sequence[Token]) -> bool:
+    """Whether the row is set as the rest of a side would be."""
+    is_after_blank = [token.text for token in cells[0][:2]] == ["{", "}"]
+    return is_after_blank or row[0].gap == WIDE or (len(cells) > 1 and not simplify(cells[0]))
 
 
 def _rows(tokens: Sequence[Token]) -> Iterator[list[list[Token]]]:
@@ -167,14 +175,20 @@ def _without_remark(cells: Sequence[Sequence[Token]], *, is_first: bool) -> list
     tokens = simplify([token for cell in cells for token in cell])
     texts = [token.text for token in tokens]
     if not is_first and any(text in WORDS for text in texts[:2]):
-        return []
+        is_equation = all(map(simplify, cells)) and len(cells) > 1 and any(_relations(tokens))
+        if not is_equation and texts[0] not in (*_SIGNS, *RELATIONS):
+            return []
     for start in range(len(tokens)):
         words = start + (texts[start] in ("(", "["))
         if tokens[start].gap >= THIN and texts[words : words + 1] in ([r"\text"], [r"\mbox"]):
-            rest = set(texts[group_end(tokens, words + 1) :])
-            is_phrase = any(t.gap for t in tokens[words + 2 : group_end(tokens, words + 1)])
+            end = group_end(tokens, words + 1)
+            first, *more = "".join(
+                " " * bool(t.gap) + t.text for t in tokens[words + 2 : end]
+            ).split(" ")
+            is_reason = more and (not first or _GIVES_REASON.fullmatch(first))
             is_marked = tokens[start].gap == WIDE or "(" in texts[start : words + 3]
-            if rest <= set(")].,") and (is_phrase or is_marked):
+            is_operand = start > 0 and texts[start - 1] in (*_SIGNS, *RELATIONS)
+            if set(texts[end:]) <= set(")].,") and (is_reason or is_marked) and not is_operand:
                 tokens = tokens[:start]
                 break
     return tokens[:-1] if tokens and tokens[-1].text in ".,;" else tokens
@@ -192,7 +206,7 @@ def _depth_change(token: Token) -> int:
     return (token.text in _OPENING) - (token.text in _CLOSING)
 
 
-def _continues(chain: _Chain, row: Sequence[Token], has_no_left_side: bool) -> bool:
+def _continues(chain: _Chain, row: Sequence[Token], is_indented: bool, kind: str) -> bool:
     first, last = row[0], chain.sides[-1]
     is_open = not last or last[-1].text in _SIGNS or sum(map(_depth_change, last)) > 0
     positions = list(_relations(row))
@@ -200,7 +214,12 @@ def _continues(chain: _Chain, row: Sequence[Token], has_no_left_side: bool) -> b
         return True
     if first.text == "-" and not positions:
         return True
-    if (first.text == "-" and has_no_left_side) or not positions or not chain.relations:
+    if (
+        (first.text == "-" and is_indented)
+        or "multline" in kind
+        or not positions
+        or not chain.relations
+    ):
         message = (
             "this line may go on from the last, or start afresh; put `{}+`, or a relation, first"
         )

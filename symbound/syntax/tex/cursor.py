@@ -34,9 +34,12 @@ def is_letter(text: str) -> bool:
     return len(text) == 1 and text.isascii() and text.isalpha()
 
 
+def is_plain_name(text: str) -> bool:
+    return is_letter(text) or (text[:1] == "\\" and (text[1:] in GREEK or text[1:] in _VARIANTS))
+
+
 def starts_name(text: str) -> bool:
-    is_greek = text[:1] == "\\" and (text[1:] in GREEK or text[1:] in _VARIANTS)
-    return is_letter(text) or is_greek or text in (*_ACCENTS, *_FONTS, *WORDS)
+    return is_plain_name(text) or text in (*_ACCENTS, *_FONTS, *WORDS)
 
 
 def ambiguous(what: str, advice: str, place: Place) -> InputError:

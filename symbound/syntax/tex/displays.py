@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from symbound.support.errors import InputError, Place
-from symbound.syntax.tex.macros import DEFINERS, Macros
+from symbound.syntax.tex.macros import Macros, is_definer
 from symbound.syntax.tex.tokens import Token, scan, spelling
 
 _DISPLAYS = re.compile(r"(align|alignat|flalign|eqnarray|equation|gather|multline|displaymath)\*?")
@@ -44,11 +44,20 @@ def displays(text: str, file: str) -> Iterator[Display]:
     tokens = list(scan(_NOT_TYPESET.sub(_blanked, text), file))
     macros, position = Macros(), 0
     markers: list[Marker] = []
+    is_parted = False  # whether there has been text since the last marker
     while position < len(tokens):
         token = tokens[position]
-        markers += _markers([token])
+        found = _markers([token])
+        previous = tokens[position - 1].text if position else ""
+        # They were meant for something that is not read, and must not reach a later display.
+        is_late = token.text == r"\end" or macros.ends_display(token.text)
+        if markers and (is_late or (found and is_parted)):
+            yield Display("", markers[0].place, (), markers, macros)
+            markers = []
+        markers += found
+        is_parted = not found and (is_parted or token.text[0].isalpha())
         kind, start = _opening(tokens, position)
-        if token.text in DEFINERS:
+        if is_definer(token.text):
             position = macros.define(tokens, position)
         elif kind:
             end, position = _closing(tokens, start, kind, token.place)
@@ -58,6 +67,7 @@ def displays(text: str, file: str) -> Iterator[Display]:
         elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
             break
         else:
+            macros.pass_over(token.text, previous)
             position += 1
     if markers:
         yield Display("", markers[0].place, (), markers, macros)

@@ -1,17 +1,18 @@
 """The logic of a LaTeX formula: chains of relations, intervals, connectives and lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
 from symbound.syntax.tex.arithmetic import Arithmetic
-from symbound.syntax.tex.cursor import WORDS, ambiguous
+from symbound.syntax.tex.cursor import WORDS, ambiguous, is_digit
 from symbound.syntax.tex.tokens import Token
 from symbound.syntax.tree import Expr
 
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
+LATTICE = {r"\wedge": "and", r"\vee": "or"}  # also a minimum and a maximum
 
 
 def _joined(word: str, parts: Sequence[Expr]) -> Expr:
@@ -37,16 +38,24 @@ class Logic(Arithmetic):
         if self.peek().text:
             raise self.unexpected("an operator or a relation")
         for first, second in pairwise(items):
-            _refuse_shared_bounds(first, second)
+            _refuse_shared_bounds(first, second, is_assumption=is_assumption)
         if items[1:] and any(isinstance(i, tree.Binary) and "=>" in i.operator for i in items):
             raise ambiguous("a comma beside an implication", r"use `\land`", items[1].place)
-        is_conditional = any(token.text in ("or", "not", "=>", "<=>") for token in self.tokens)
-        if self.integers and (is_conditional or not is_assumption):
-            message = "say that a variable is an integer in an assumption of its own"
-            raise InputError(message, self.integers[0].place)
-        return _joined("and", items)
+        whole = _joined("and", items)
+        stated = [part.operands[0] for part in _conjuncts(whole) if isinstance(part, tree.Chain)]
+        for integer in self.integers:
+            if not (is_assumption and any(integer is each for each in stated)):
+                message = "say that a variable is an integer in an assumption of its own"
+                raise InputError(message, integer.place)
+        return whole
 
     def _comma(self) -> bool:
+        comma, digits = self.peek(), [self.peek(n) for n in range(1, 4)]
+        is_grouping = all(is_digit(digit.text) and not digit.gap for digit in digits)
+        if comma.text == "," and is_grouping and is_digit(self.tokens[self.position - 1].text):
+            raise ambiguous(
+                "a comma among digits", "write `1{,}000`, or a space after it", comma.place
+            )
         return bool(self.peek(1).text and self.accept(",", ";"))
 
     def _likewise(self, name: Expr, model: Expr) -> Expr:
@@ -78,9 +87,15 @@ class Logic(Arithmetic):
 
     def _connected(self) -> Expr:
         parts, words = [self._negation()], set()
-        while word := self._connective():
+        while True:
+            sign = self.peek()
+            if not (word := self._connective()):
+                break
             words.add(word)
             parts.append(self._negation())
+            if sign.text in LATTICE and _may_be_one_chain(*parts[-2:]):
+                advice = r"write `\land` or `\lor`, or else `\min` or `\max`"
+                raise ambiguous(f"`{sign.text}` here", advice, sign.place)
         if len(words) > 1:
             raise ambiguous("a mixture of `and` and `or`", "use brackets", parts[0].place)
         return _joined(words.pop(), parts) if words else parts[0]
@@ -89,8 +104,8 @@ class Logic(Arithmetic):
         if self.peek().text in WORDS and (word := self.argument_text(1))[0] in ("and", "or"):
             self.position = word[1]
             return word[0]
-        token = self.accept("and", "or")
-        return token.text if token else None
+        token = self.accept("and", "or", *LATTICE)
+        return LATTICE.get(token.text, token.text) if token else None
 
     def _negation(self) -> Expr:
         if token := self.accept("not"):
@@ -156,11 +171,32 @@ class Logic(Arithmetic):
         return None
 
 
-def _refuse_shared_bounds(first: Expr, second: Expr) -> None:
-    """`0 < a, b < 1` may bound each of a and b on one side, or on both."""
+def _conjuncts(expr: Expr) -> Iterator[Expr]:
+    pending = [expr]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, tree.Binary) and part.operator == "and":
+            pending += [part.left, part.right]
+        else:
+            yield part
+
+
+def _may_be_one_chain(first: Expr, second: Expr) -> bool:
+    """Whether, as in `0 < a` and `b < 1`, the inner sides may stand together between the outer."""
     match first, second:
-        case (
-            tree.Chain((bound, tree.Name() | tree.Index() as a), (before,)),
-            tree.Chain((tree.Name() | tree.Index() as b, _), (after,)),
-        ) if a != b and before[0] == after[0] in "<>" and not isinstance(bound, tree.Name):
-            raise ambiguous("this list", "state each variable's bounds in full", first.place)
+        case tree.Chain((*_, a), (*_, before)), tree.Chain((b, *_), (after, *_)):
+            has_variables = all(any(isinstance(n, tree.Name) for n in tree.walk(x)) for x in (a, b))
+            return has_variables and a != b and before[0] == after[0] in "<>"
+    return False
+
+
+def _refuse_shared_bounds(first: Expr, second: Expr, *, is_assumption: bool) -> None:
+    """`0 < a, b < 1` may bound each of a and b on one side, or on both.
+
+    The weaker reading of an assumption proves nothing false, so only the likeliest are refused.
+    """
+    match first, second:
+        case tree.Chain((bound, a)), tree.Chain((b, _)) if _may_be_one_chain(first, second):
+            are_names = all(isinstance(each, tree.Name | tree.Index) for each in (a, b))
+            if not is_assumption or (are_names and not isinstance(bound, tree.Name)):
+                raise ambiguous("this list", "state each variable's bounds in full", first.place)

@@ -39,6 +39,7 @@ class Draft:
     spellings: Sequence[tuple[str, str, Place]] = ()
     labels: dict[Place, str] = field(default_factory=dict)
     integers: Sequence[Expr] = ()
+    label_atoms: dict[Place, list[str]] = field(default_factory=dict)
 
 
 def read_latex(text: str, name: str = "<text>") -> Expr:
@@ -73,13 +74,16 @@ def draft_of(tokens: Sequence[Token], place: Place, *, is_assumption: bool = Fal
         level = [child for node in level for child in tree.children(node)]
     if level:
         raise too_deep(expr.place)
-    return Draft(expr, parser.doubts, parser.spellings, parser.labels, parser.integers)
+    return Draft(
+        expr, parser.doubts, parser.spellings, parser.labels, parser.integers, parser.label_atoms
+    )
 
 
 class Context:
     def __init__(self, drafts: Sequence[Draft]) -> None:
         self._labels = {place: text for draft in drafts for place, text in draft.labels.items()}
         nodes = [node for draft in drafts for node in tree.walk(draft.expr)]
+        self._bound = {name for n in nodes if isinstance(n, tree.Binding) for name in n.names}
         self._sequences = self._find_sequences(nodes)
         doubtful = {id(head) for draft in drafts for head in draft.doubts}
         parts = {id(node.sequence) for node in nodes if isinstance(node, tree.Index)}
@@ -106,6 +110,10 @@ class Context:
             if written != self._written[name]:
                 what = f"`{written}` beside `{self._written[name]}`"
                 raise ambiguous(what, "they may be one variable or two", place)
+        for place, atoms in draft.label_atoms.items():
+            if not self._bound.isdisjoint(atoms):
+                advice = r"several indices are not read; put a word in `\mathrm`"
+                raise ambiguous("this subscript", advice, place)
         for entry in self._misplaced:
             raise ambiguous("an integer entry of a sequence", "give it a name", entry.place)
         resolved: Expr = self._rebuilt(draft.expr)
@@ -113,7 +121,6 @@ class Context:
 
     def _find_sequences(self, nodes: Sequence[tree.Node]) -> set[Expr]:
         indexed = [node for node in nodes if isinstance(node, tree.Index)]
-        bound = {name for node in nodes if isinstance(node, tree.Binding) for name in node.names}
         variables = set(_names(node for node in nodes if node.place not in self._labels))
         subscripts: dict[Expr, set[Expr]] = defaultdict(set)
         for node in indexed:
@@ -121,14 +128,10 @@ class Context:
 
         def is_index(node: tree.Index) -> bool:
             label = self._labels.get(node.index.place)
-            if label is None or not bound.isdisjoint(label if len(label) < 3 else [label]):
+            if label is None or label in self._bound:
                 return True
             return label in variables and len(subscripts[node.sequence]) > 1
 
-        for node in indexed:
-            label = self._labels.get(node.index.place, "")
-            if len(label) == 2 and label.isalpha() and not bound.isdisjoint(label):
-                raise ambiguous("a double subscript", "it is not read", node.index.place)
         return {node.sequence for node in indexed if is_index(node)}
 
     def _rebuilt(self, part: Any) -> Any:

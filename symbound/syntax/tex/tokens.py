@@ -33,7 +33,7 @@ _SIZE = re.compile(r"\\(?:(left)|(right)|[bB]igg?(?:(l)|(r))?)")
 _SPELLINGS = {
     "<=": "≤ ⩽ le leq leqslant leqq", ">=": "≥ ⩾ ge geq geqslant geqq", "!=": "≠ ne neq",
     "<": "lt", ">": "gt", "*": "· ⋅ × cdot times ast", "/": "÷ div", "-": "− –",
-    "and": "∧ land wedge", "or": "∨ lor vee", "not": "¬ neg lnot", "in": "∈ in", "'": "′",
+    "and": "∧ land", "or": "∨ lor", "not": "¬ neg lnot", "in": "∈ in", "'": "′",
     "=>": "⇒ implies Rightarrow Longrightarrow", "<=>": "⇔ iff Leftrightarrow Longleftrightarrow",
     "|": "vert", "[": "lbrack", "]": "rbrack", r"\{": "lbrace", r"\}": "rbrace",
     r"\frac": "dfrac tfrac cfrac nicefrac", r"\binom": "dbinom tbinom", r"\infty": "∞",
@@ -44,6 +44,10 @@ _PLAIN = {
     for plain, spellings in _SPELLINGS.items()
     for each in spellings.split()
 }
+
+
+def is_symbol(command: str) -> bool:
+    return command in _PLAIN
 
 
 def scan(text: str, file: str, line: int = 1, column: int = 1) -> Iterator[Token]:
