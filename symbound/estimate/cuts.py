@@ -21,6 +21,17 @@ _LONGEST_LEG = 62  # so that a leg's sums, its markers and their differences fit
 _NO_CUT = 64
 _FAR = 2**29
 _LEG_ENTRIES = 2**17
+_LEAST_VECTOR = 512  # entries that pay for a call
+
+
+def _running(operation: np.ufunc, values: Array) -> Array:
+    """Accumulate along the legs. NumPy's own way goes one number at a time."""
+    running = values.astype(np.int32)
+    if running[:, 0].size < _LEAST_VECTOR:
+        return operation.accumulate(running, axis=1, out=running)
+    for leg in range(1, running.shape[1]):
+        operation(running[:, leg - 1], running[:, leg], out=running[:, leg])
+    return running
 
 
 class Cuts(Sampler):
@@ -61,10 +72,14 @@ class Cuts(Sampler):
         return np.concatenate([sum(self._maxima(self._signs(bits[p]))) / 2 for p in parts])
 
     def _signs(self, bits: Array) -> Array:
-        unpacked = np.unpackbits(bits, axis=1, count=self.signs, bitorder="little")
-        signs = np.zeros((self.signs + 1, len(bits)), dtype=np.int8)
-        signs[:-1] = (1 - 2 * unpacked.view(np.int8)).T
-        return signs
+        # Transposing before unpacking moves an eighth as much.
+        packed = np.ascontiguousarray(bits.T)
+        signs = np.empty((8 * len(packed) + 1, len(bits)), dtype=np.int8)
+        for bit in range(8):
+            is_set = (packed & (1 << bit) != 0).view(np.int8)
+            np.subtract(1, is_set + is_set, out=signs[bit:-1:8])
+        signs[self.signs] = 0
+        return signs[: self.signs + 1]
 
     def fewest_errors(self, labels: Array) -> int:
         """Of any predictor in the class, on labels of -1 and 1."""
@@ -90,14 +105,14 @@ class Cuts(Sampler):
         """The greatest P and -P at a cut; for intervals, the greatest rise and fall between two."""
         summary = self._walk(signs, legs).reshape(5, -1, self._legs, signs.shape[1])
         sums, highest, lowest, rise, fall = summary
-        starts = np.cumsum(sums, axis=1, dtype=np.int32) - sums
+        starts = _running(np.add, sums) - sums
         uncut = ~self._cuts[:, legs].any(axis=0).reshape(-1, self._legs)
         tops, bottoms = starts + highest, starts + lowest
         tops[uncut], bottoms[uncut] = -_FAR, _FAR
         if self._kind != "intervals":
             return tops.max(axis=(0, 1)), -bottoms.min(axis=(0, 1))
-        rises = tops[:, 1:] - np.minimum.accumulate(bottoms, axis=1)[:, :-1]
-        falls = np.maximum.accumulate(tops, axis=1)[:, :-1] - bottoms[:, 1:]
+        rises = tops[:, 1:] - _running(np.minimum, bottoms)[:, :-1]
+        falls = _running(np.maximum, tops)[:, :-1] - bottoms[:, 1:]
         return (
             np.maximum(rise.max(axis=(0, 1)), rises.max(axis=(0, 1), initial=0)),
             np.maximum(fall.max(axis=(0, 1)), falls.max(axis=(0, 1), initial=0)),
@@ -109,20 +124,23 @@ class Cuts(Sampler):
         sums, highest, lowest, rise, fall = summary
         highest[:], lowest[:] = -_NO_CUT, _NO_CUT
         scratch = np.empty_like(sums)
-        for points, cuts in zip(self._order[:, legs], self._cuts[:, legs], strict=True):
+        changing = summary[1:] if self._kind == "intervals" else summary[1:3]
+        all_cuts = self._cuts[:, legs]
+        counts = all_cuts.sum(axis=1).tolist()
+        for points, cuts, count in zip(self._order[:, legs], all_cuts, counts, strict=True):
             sums += signs.take(points, axis=0, out=scratch, mode="clip")
-            if not cuts.any():
+            if not count:
                 continue
             # Legs in the middle of a tie are updated with the rest, then put back.
-            tied = np.flatnonzero(~cuts)
-            changing = summary[1:] if self._kind == "intervals" else summary[1:3]
-            before = changing[:, tied]
+            if has_ties := count < len(cuts):
+                before = changing[:, ~cuts]
             np.maximum(highest, sums, out=highest)
             np.minimum(lowest, sums, out=lowest)
             if self._kind == "intervals":
                 np.maximum(rise, np.subtract(sums, lowest, out=scratch), out=rise)
                 np.maximum(fall, np.subtract(highest, sums, out=scratch), out=fall)
-            changing[:, tied] = before
+            if has_ties:
+                changing[:, ~cuts] = before
         return summary
 
     def clip(self, draws: int) -> Clip:
