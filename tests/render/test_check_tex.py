@@ -74,6 +74,9 @@ def test_a_false_step_is_refuted_on_its_own_line(tmp_path):
         (r"a &= b & c &= d", [None]),
         (r"a &= b \\ & - c = d", [None]),
         (r"a &= b \\ & c", [None]),
+        (r"a &= b \\ &\quad (1 - c) \le 1", [None]),
+        (r"\begin{aligned}[t] a &= b \end{aligned}", ["a = b"]),
+        (r"a &= b \, \text{union bound} & \text{since } x &\le y", ["a = b"]),
         (r"a &= b \\ {} - c = d", [None]),
         (r"a &= b && + \mathrm{err}", [None]),
         (r"a &= b & \mathrm{err} &\le 0", [None]),
@@ -106,6 +109,11 @@ def test_the_documents_macros_are_followed():
         (r"\def\C{3} \gdef\C{2}", "1 / 2 = 0"),
         (r"\def\C{3} \renewcommand{\C}{2} {\bf x} \ifx a \fi", "1 / 2 = 0"),
         (r"\providecommand{\pi}{4} \def\C{\pi}", "1 / pi = 0"),
+        (r"\def\C{L_D - x_{n+1} - L_S}", "1 / (L_D - x[n + 1] - L_S) = 0"),
+        (r"\def\C{\mathrm{e}^{2mt}}", "1 / exp(2 * m * t) = 0"),
+        (r"\def\C{1} \def\C{2} \iffalse old \else new \fi", "1 / 2 = 0"),
+        (r"\let\ifsol\iffalse \DeclareMathOperator{\tanh}{tanh} \def\C{\tanh x}", "1/tanh(x) = 0"),
+        (r"\def\C{1} \ifs \def\C{3} \iftoggle{a}{x}{y} \fi", None),
         (r"\def\C{1} {\renewcommand{\C}{3}}", None),
         (r"\def\C{1} \begin{proof}\def\C{3}\end{proof}", None),
         (r"\newif\ifshort \ifshort \def\C{1} \else \def\C{3} \fi", None),
@@ -127,6 +135,9 @@ def test_a_multline_is_one_chain():
     [
         r"\begin{IEEEeqnarray}{rCl} x &\ge& 1 \end{IEEEeqnarray}",
         r"\be x \ge 1 \ee",
+        "% \\[ x > 0 \\]\n\\section{Next}",
+        "% \\[ x > 0 \\]\n% symbound: assume",
+        "\\beq x > 0 \\eeq\n\nFor every real number,",
         "So $x$ is large. Now let it be anything.\n% symbound: assume",
     ],
 )
@@ -135,6 +146,15 @@ def test_assumptions_do_not_reach_a_later_display(between):
     stray, later = displays(text, "t")
     assert not stray.kind and [marker.assumptions for marker in stray.markers] == [" x > 1"]
     assert not any(marker.assumptions for marker in later.markers)
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["\n", r"We have $\begin{pmatrix} x \end{pmatrix}$ and", "\\label{a}\n% symbound: assume"],
+)
+def test_assumptions_wait_for_their_display(between):
+    [display] = displays("% symbound: assume x > 1\n" + between + "\n\\[ x > 0 \\]", "t")
+    assert display.markers[0].assumptions == " x > 1"
 
 
 def test_a_proved_step_shows_how_it_was_read():

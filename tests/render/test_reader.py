@@ -50,6 +50,12 @@ READ = [
     (r"\sum_{i=1}^2 i \cdot x_{min} / n", "sum[i in 1..2] i * x_min / n"),
     (r"g_{\alpha\beta} + x_{2n} + x_{10}", "g_alphabeta + x[2*n] + x[10]"),
     (r"x > 0 \wedge y > 0,1 > z", "x > 0 and y > 0 and 1 > z"),
+    (r"\sum_{t=1}^2 t \le L_{best}", "(sum[t in 1..2] t) <= L_best"),
+    (r"x \le |x|, -x \le |x|", "x <= abs(x) and -x <= abs(x)"),
+    (r"a \le b \wedge c \le d", "a <= b and c <= d"),
+    (r"\sqrt{\mathrm{OPT} \ln n} + \delta^{(1/m)}", "sqrt(OPT * ln(n)) + delta^(1/m)"),
+    (r"\frac{d+1}{dm} + \log{m+1 \choose k}", "(d+1)/(d*m) + ln(binomial(m + 1, k))"),
+    (r"x < y \vee x = y", "x < y or x = y"),
     ("δ ≤ 2·ε − 1", "delta <= 2*epsilon - 1"),
 ]
 AMBIGUOUS = [
@@ -67,7 +73,9 @@ AMBIGUOUS = [
     r"\sum_{i=1}^2 x_{ijk}", r"\sum_{i=1}^2 x_{\alpha i}", r"\sum_{i=1}^2 x_{i1}",
     r"x_\phi = x_\varphi", r"0 \le 1,000 x", r"0 \le x^2, y^2 \le 1", r"a \le x, y \le b",
     r"0 \le x \vee y \le 1", r"2{\frac{1}{2}}", r"2{1 \over 2}", "{2}{3}", r"2{a + {b \over 2}}",
-    r"\ln{x+1}", r"\sum_{e=1}^2 e^2", r"\frac{d x^2}{d x}",
+    r"\ln{x+1}", r"\sum_{e=1}^2 e^2", r"\frac{d x^2}{d x}", r"\frac{dL}{dw_1}", "||x||",
+    r"0 \le x \vee 0 \le 1", r"0 \le x \vee y = y", r"0 \le x \wedge y \le 1", r"\ell^{0-1}",
+    r"L^{\mathrm{train}}", r"w^\text{old}", r"\hat{\mathrm{E}} X", r"\log_2 \sum_{i=1}^2 i / 3",
 ]  # fmt: skip
 UNREADABLE = [
     "", "x +", "(x", "x)", r"\sin x", r"\|x\|", r"\sqrt(x)", "x^-1", r"\input{x}", r"\max_x x",

@@ -11,12 +11,11 @@ from symbound.syntax import tree
 from symbound.syntax.tex.brackets import BRACKETS, FENCES, ends_group, is_one_bracket, outermost
 from symbound.syntax.tex.cursor import (
     WORDS,
-    Cursor,
     ambiguous,
     is_digit,
-    is_plain_name,
     starts_name,
 )
+from symbound.syntax.tex.names import Names
 from symbound.syntax.tex.tokens import THIN, WIDE, Token, is_symbol
 from symbound.syntax.tree import Expr
 
@@ -27,8 +26,9 @@ _LARGE = (r"\sum", r"\prod")
 _INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
 _OPENERS = {*BRACKETS, *FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
 _OPENERS |= {"{", r"\frac", r"\sqrt", r"\binom"}
-_USUAL_OPERATORS = {"e", "p", "pr", "d", "var", "cov", "sgn", "sign", "tr", "det", "erf", "relu"}
-_STARS = ("*", r"\star")
+_SCALARS = (r"\sqrt", *_FUNCTIONS)
+_DIFFERENTIAL = re.compile(r"(\\mathrm)?d(?!(\^\w)?[-+*/])")
+_BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
 
 
 def _call(name: str, *arguments: Expr, place: Place) -> Expr:
@@ -39,16 +39,11 @@ def _binary(operator: str, left: Expr, right: Expr) -> Expr:
     return tree.Binary(operator, left, right, place=left.place)
 
 
-class Arithmetic(Cursor, ABC):
-    """Every subscript is read as an index here; reading.py decides which are parts of names."""
-
+class Arithmetic(Names, ABC):
     def __init__(self, tokens: Sequence[Token], place: Place) -> None:
         super().__init__(tokens, place)
         self.doubts: list[Expr] = []  # each stands before a bracket, and may be a function
-        self.spellings: list[tuple[str, str, Place]] = []
-        self.labels: dict[Place, str] = {}  # a plain subscript as part of a name
-        self.label_atoms: dict[Place, list[str]] = {}  # of a label that may be several indices
-        self._words: dict[Place, str] = {}  # upright names, by the command that sets them
+        self._argument_start = -1  # of the last function that has no brackets
         self._nesting = 0
         self._in_bars = self._bar_before_factor = False
 
@@ -113,11 +108,9 @@ class Arithmetic(Cursor, ABC):
             raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
         head = before.left if isinstance(before, tree.Binary) and before.operator == "^" else before
         if isinstance(head, tree.Name | tree.Index) and not was_bracketed:
-            if self._words.get(head.place) == r"\operatorname":
-                raise function_or_product(place)
             if text in BRACKETS and gap != THIN and not is_stacked:
                 self._doubt(head, factor, place)
-            elif head.place in self._words and (gap != THIN or _is_named_like_operator(head)):
+            elif self._may_be_operator(head, is_set_apart=gap == THIN or text in _SCALARS):
                 self.doubts.append(head)
         return factor
 
@@ -166,90 +159,6 @@ class Arithmetic(Cursor, ABC):
         self._nesting -= 1
         return base
 
-    def _exponent(self, base: Expr) -> Expr:
-        texts = []
-        if self.peek().text == "{" and self.peek(1).text in ("(", "["):
-            texts = [
-                token.text for token in self.tokens[self.position + 1 : self.argument_text()[1] - 1]
-            ]
-        is_variable = isinstance(base, tree.Name | tree.Index) and base != tree.Name("e")
-        if is_one_bracket(texts) and (is_variable or re.fullmatch(r"\(\w+\)", "".join(texts))):
-            advice = "it may be an index; write a power without the brackets"
-            raise ambiguous("an exponent in brackets", advice, self.peek().place)
-        return self._last_argument()
-
-    def _name(self) -> tuple[Expr, Expr | None]:
-        """A variable, and its exponent if that comes before its subscript."""
-        command, place, _ = self.peek()
-        name, written = self.stem()
-        if command in WORDS:
-            self._words[place] = command
-        index = exponent = None
-        while True:
-            if self.accept("'"):
-                name, written = f"{name}'", f"{written}'"
-            elif index is None and self.accept("_"):
-                index = self._subscript()
-            elif exponent is not None or self.peek().text != "^":
-                break
-            elif (above := self.argument_text(1))[0] in (*_STARS, r"\prime"):
-                self.position = above[1]
-                suffix = "star" if above[0] in _STARS and not name.endswith("'") else "'"
-                name, written = name + suffix, f"{written}^{above[0]}".replace(r"^\prime", "'")
-            else:
-                self.take()
-                exponent = self._exponent(tree.Name(name))
-        self.spellings.append((name, written.replace(r"\star", "*"), place))
-        variable = tree.Name(name, place=place)
-        return (variable if index is None else tree.Index(variable, index, place=place)), exponent
-
-    def _subscript(self) -> Expr:
-        place = self.peek().place
-        written, end = self.argument_text()
-        label = re.sub(r"\\(math(rm|it|sf)?|text(rm)?|var)?", "", written)
-        is_word = re.fullmatch(r"\\[a-zA-Z]+|(\\(math|text)[a-z]*)?[A-Za-z0-9]+", written)
-        atoms = [token.text for token in self.tokens[self.position : end] if token.text not in "{}"]
-        is_list = len(atoms) > 1 and all(is_digit(a) or is_plain_name(a) for a in atoms)
-        if is_list and atoms[0] == "1" and not is_digit(atoms[1]):
-            raise ambiguous("a double subscript", "it is not read", place)
-        is_multiple = is_list and is_digit(atoms[0]) and not is_digit(atoms[-1])
-        if not (is_word or is_list) or not label or is_multiple:
-            return self._last_argument()
-        self._refuse_split_numeral(end)
-        self.position, self.labels[place] = end, label
-        if is_list and written not in ("min", "max"):
-            self.label_atoms[place] = [re.sub(r"\\(var)?", "", atom) for atom in atoms]
-        elif len(atoms) == 1 and is_plain_name(written):
-            self.spellings.append((f"_{label}", written, place))
-        return (tree.Numeral if label.isdigit() else tree.Name)(label, place=place)
-
-    def _refuse_split_numeral(self, end: int) -> None:
-        """To TeX, `x^10` is x¹ and then 0."""
-        last, after = self.tokens[end - 1], self.tokens[end]
-        is_more = is_digit(after.text) or (
-            after.text == "." and is_digit(self.tokens[end + 1].text)
-        )
-        if is_digit(last.text) and is_more and not after.gap:
-            raise ambiguous("a numeral of several digits here", "put it in braces", last.place)
-
-    def _argument(self) -> Expr:
-        """What TeX takes as an argument: a group, or else one token."""
-        text, place, _ = self.peek()
-        if self.accept("{"):
-            return self._enclosed("}")
-        if is_digit(text):
-            return tree.Numeral(self.take().text, place=place)
-        if not starts_name(text):
-            raise self.unexpected("an argument in braces")
-        name, written = self.stem()
-        self.spellings.append((name, written, place))
-        return tree.Name(name, place=place)
-
-    def _last_argument(self) -> Expr:
-        argument = self._argument()
-        self._refuse_split_numeral(self.position)
-        return argument
-
     def _enclosed(self, closer: str) -> Expr:
         return self._items(closer, several=False)[0]
 
@@ -283,12 +192,17 @@ class Arithmetic(Cursor, ABC):
             return self._enclosed(BRACKETS[text])
         if text in FENCES or text == "|":
             closer, name = FENCES.get(text, ("|", "abs"))
-            return _call(name, self._enclosed(closer), place=place)
+            inner = self._enclosed(closer)
+            is_abs = isinstance(inner, tree.Apply) and inner.function == tree.Name("abs")
+            if text == "|" and is_abs:
+                raise ambiguous("a double bar", "a norm is not read; for a number use one", place)
+            return _call(name, inner, place=place)
         if text == "{":
             return self._group(place)
         if text == r"\frac":
-            if re.match(r"(\\mathrm)?d", (top := self.argument_text())[0]) and re.match(
-                r"(\\mathrm)?d(\w|\\[a-z]+)(\^2)?$", self.argument_text(top[1] - self.position)[0]
+            top, end = self.argument_text()
+            if _DIFFERENTIAL.match(top) and _BY_VARIABLE.fullmatch(
+                self.argument_text(end - self.position)[0]
             ):
                 raise ambiguous("this fraction", r"for no derivative, write `d \cdot x`", place)
             return tree.Binary("/", self._argument(), self._last_argument(), place=place)
@@ -344,9 +258,12 @@ class Arithmetic(Cursor, ABC):
             argument = self._enclosed(BRACKETS[opener.text])
         else:
             start, is_braced = self.position, self.peek().text == "{"
+            self._argument_start = start
             argument = self._last_argument() if is_braced else self._factor()
             signs = outermost(self._texts(start)[1:-1]) if is_braced else []
-            is_sum = r"\over" not in signs and not {"+", "-"}.isdisjoint(signs[1:])
+            is_sum = {r"\over", r"\choose"}.isdisjoint(signs) and not {"+", "-"}.isdisjoint(
+                signs[1:]
+            )
             is_next = self.peek().text in _FUNCTIONS
             if is_sum or (self._starts_factor() and not is_next) or self.peek().text == "/":
                 raise ambiguous(f"the argument of `\\{name}`", "put it in brackets", place)
@@ -355,7 +272,8 @@ class Arithmetic(Cursor, ABC):
         return _binary("^", value, power) if power else value
 
     def _large(self, kind: str, place: Place) -> Expr:
-        is_operand = self.position > 1 and self.tokens[self.position - 2].text in ("/", *_FUNCTIONS)
+        start = self.position - 1
+        is_operand = start == self._argument_start or self.tokens[start - 1].text == "/"
         is_limited = self.accept("_") and self.accept("{") and starts_name(self.peek().text)
         name = self.stem()[0] if is_limited else ""
         if name in ("e", "pi"):
@@ -364,16 +282,16 @@ class Arithmetic(Cursor, ABC):
         if low is None or not self.accept("^"):
             raise InputError(f"`\\{kind}` is read only as `\\{kind}_{{i=a}}^{{b}}`", place)
         binding = tree.Binding((name,), _binary("..", low, self._last_argument()), place=place)
+        earlier = len(self._label_atoms)
         factors = self._factors()
+        for atom, where in self._label_atoms[earlier:]:
+            if atom == name:
+                advice = r"several indices are not read; put a word in `\mathrm`"
+                raise ambiguous("this subscript", advice, where)
         # Where a sum ends makes no difference to a product that it stands in.
         if kind == "prod" or is_operand:
             _refuse_loose_end(kind, name, factors)
         return tree.Binder(kind, (binding,), _multiplied(factors), place=place)
-
-
-def _is_named_like_operator(head: tree.Name | tree.Index) -> bool:
-    name = head.sequence if isinstance(head, tree.Index) else head
-    return isinstance(name, tree.Name) and name.name.lower() in _USUAL_OPERATORS
 
 
 def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:

@@ -24,8 +24,11 @@ _LOGIC = {",", ";", ":", "=>", "<=>", "and", "or", "not", "in", r"\forall", r"\e
 _LOGIC |= {*LATTICE, r"\Leftarrow", r"\impliedby", r"\notin", r"\not", r"\therefore", r"\because"}
 _OPENING = ("{", "(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin")
 _CLOSING = ("}", ")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end")
-_GIVES_REASON = re.compile(
-    "by|since|as|because|using|from|due|via|for|where|with|if", re.IGNORECASE
+# Other words after a narrow space may name a factor, as in `2 \, \text{training error}`.
+_REMARK = re.compile(
+    r"( |(by|since|as|because|using|from|due|via|for|where|when|which|with|if|so|almost|w\.p)\b)"
+    r"|.*\b(inequality|lemma|theorem|union bound|surely)$",
+    re.IGNORECASE,
 )
 _WRAPPERS = ("aligned", "split", "gathered")
 
@@ -133,16 +136,16 @@ def _chains(display: Display) -> list[_Chain]:
         if len(parts) > 1:
             raise InputError("a display of several columns is not read", parts[1][0].place)
         for row in parts:
-            if not _continues(chains[-1], row, _is_indented(cells, row), display.kind):
+            if not _continues(chains[-1], row, _is_indented(cells), display.kind):
                 chains.append(_Chain())
             _extend(chains[-1], row)
     return chains
 
 
-def _is_indented(cells: Sequence[Sequence[Token]], row: Sequence[Token]) -> bool:
+def _is_indented(cells: Sequence[Sequence[Token]]) -> bool:
     """Whether the row is set as the rest of a side would be."""
     is_after_blank = [token.text for token in cells[0][:2]] == ["{", "}"]
-    return is_after_blank or row[0].gap == WIDE or (len(cells) > 1 and not simplify(cells[0]))
+    return is_after_blank or (len(cells) > 1 and not simplify(cells[0]))
 
 
 def _rows(tokens: Sequence[Token]) -> Iterator[list[list[Token]]]:
@@ -154,6 +157,8 @@ def _rows(tokens: Sequence[Token]) -> Iterator[list[list[Token]]]:
         position += 1
         if token.text in (r"\begin", r"\end") and environment_at(tokens, start)[0] in _WRAPPERS:
             position = environment_at(tokens, start)[1]
+            ahead = "".join(each.text for each in tokens[position : position + 3])
+            position += 3 * (token.text == r"\begin" and ahead in ("[t]", "[b]", "[c]"))
         elif token.text in (r"\intertext", r"\shortintertext"):
             position = group_end(tokens, position)
         elif depth == 0 and token.text == r"\\":
@@ -175,17 +180,16 @@ def _without_remark(cells: Sequence[Sequence[Token]], *, is_first: bool) -> list
     tokens = simplify([token for cell in cells for token in cell])
     texts = [token.text for token in tokens]
     if not is_first and any(text in WORDS for text in texts[:2]):
-        is_equation = all(map(simplify, cells)) and len(cells) > 1 and any(_relations(tokens))
+        is_equation = len(cells) > 1 and all(map(simplify, cells)) and any(_relations(tokens))
+        is_equation &= _is_name(tokens)
         if not is_equation and texts[0] not in (*_SIGNS, *RELATIONS):
             return []
     for start in range(len(tokens)):
         words = start + (texts[start] in ("(", "["))
         if tokens[start].gap >= THIN and texts[words : words + 1] in ([r"\text"], [r"\mbox"]):
             end = group_end(tokens, words + 1)
-            first, *more = "".join(
-                " " * bool(t.gap) + t.text for t in tokens[words + 2 : end]
-            ).split(" ")
-            is_reason = more and (not first or _GIVES_REASON.fullmatch(first))
+            phrase = "".join(" " * bool(t.gap) + t.text for t in tokens[words + 2 : end - 1])
+            is_reason = _REMARK.match(phrase)
             is_marked = tokens[start].gap == WIDE or "(" in texts[start : words + 3]
             is_operand = start > 0 and texts[start - 1] in (*_SIGNS, *RELATIONS)
             if set(texts[end:]) <= set(")].,") and (is_reason or is_marked) and not is_operand:
@@ -214,12 +218,8 @@ def _continues(chain: _Chain, row: Sequence[Token], is_indented: bool, kind: str
         return True
     if first.text == "-" and not positions:
         return True
-    if (
-        (first.text == "-" and is_indented)
-        or "multline" in kind
-        or not positions
-        or not chain.relations
-    ):
+    may_go_on = (first.text == "-" and is_indented) or first.gap == WIDE or "multline" in kind
+    if may_go_on or not positions or not chain.relations:
         message = (
             "this line may go on from the last, or start afresh; put `{}+`, or a relation, first"
         )

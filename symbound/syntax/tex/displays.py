@@ -10,11 +10,15 @@ from symbound.syntax.tex.tokens import Token, scan, spelling
 
 _DISPLAYS = re.compile(r"(align|alignat|flalign|eqnarray|equation|gather|multline|displaymath)\*?")
 _NOT_TYPESET = re.compile(
-    r"%[^\n]*|\\%|\\\\|(?P<hidden>\\begin\{(?P<name>verbatim\*?|lstlisting|minted|comment)\}"
+    r"%[^\n]*|\\%|\\\\|\\let\s*\\\w+[\s=]*\\iffalse"
+    r"|(?P<hidden>\\begin\{(?P<name>verbatim\*?|lstlisting|minted|comment)\}"
     r".*?(?:\\end\{(?P=name)\}|\Z)|\\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]*?(?:(?P=bar)|$)"
     r"|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z))",
     re.DOTALL | re.MULTILINE,
 )
+_COMMENTED_DISPLAY = re.compile(r"%.*(\\\]|\\end\b|\$\$)")
+_INLINE = re.compile("matrix|cases")
+_SECTION = re.compile(r"\\(chapter|(sub)*section|paragraph)")
 _MARKER = re.compile(r"%+\s*symbound\s*:\s*(\w*)(.*)", re.IGNORECASE)
 
 
@@ -43,34 +47,66 @@ class Display:
 def displays(text: str, file: str) -> Iterator[Display]:
     tokens = list(scan(_NOT_TYPESET.sub(_blanked, text), file))
     macros, position = Macros(), 0
-    markers: list[Marker] = []
-    is_parted = False  # whether there has been text since the last marker
+    pending = _Pending()
     while position < len(tokens):
         token = tokens[position]
-        found = _markers([token])
-        previous = tokens[position - 1].text if position else ""
-        # They were meant for something that is not read, and must not reach a later display.
-        is_late = token.text == r"\end" or macros.ends_display(token.text)
-        if markers and (is_late or (found and is_parted)):
-            yield Display("", markers[0].place, (), markers, macros)
-            markers = []
-        markers += found
-        is_parted = not found and (is_parted or token.text[0].isalpha())
+        if stale := pending.pass_over(tokens, position, macros):
+            yield Display("", stale[0].place, (), stale, macros)
         kind, start = _opening(tokens, position)
         if is_definer(token.text):
             position = macros.define(tokens, position)
         elif kind:
             end, position = _closing(tokens, start, kind, token.place)
             body = [each for each in tokens[start:end] if not each.text.startswith("%")]
-            yield Display(kind, token.place, body, markers + _markers(tokens[start:end]), macros)
-            markers = []
+            markers = pending.take() + _markers(tokens[start:end])
+            yield Display(kind, token.place, body, markers, macros)
         elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
             break
         else:
-            macros.pass_over(token.text, previous)
+            previous = tokens[position - 1].text if position else ""
+            following = tokens[position + 1].text if position + 1 < len(tokens) else ""
+            macros.pass_over(previous, token.text, following)
             position += 1
-    if markers:
-        yield Display("", markers[0].place, (), markers, macros)
+    if stale := pending.take():
+        yield Display("", stale[0].place, (), stale, macros)
+
+
+class _Pending:
+    """Markers that wait for their display. If that is not read, they must not reach the next."""
+
+    def __init__(self) -> None:
+        self._markers: list[Marker] = []
+        self._depth = 0  # of braces
+        self._is_parted = self._is_past_paragraph = False
+
+    def take(self) -> list[Marker]:
+        markers, self._markers = self._markers, []
+        return markers
+
+    def pass_over(self, tokens: Sequence[Token], position: int, macros: Macros) -> list[Marker]:
+        """Those that this token shows to have no display."""
+        text, place, _ = tokens[position]
+        found, stale = _markers([tokens[position]]), []
+        if self._markers:
+            self._depth += (text == "{") - (text == "}")
+            is_prose = text.isalpha() and self._depth <= 0
+            skipped_lines = place.line - tokens[position - 1].place.line - 1
+            self._is_past_paragraph |= skipped_lines > 0
+            is_hidden_display = skipped_lines > 2 or _COMMENTED_DISPLAY.match(text) is not None
+            self._is_parted |= is_prose or is_hidden_display
+            is_end = text == r"\end" and not _INLINE.search(environment_at(tokens, position)[0])
+            if (
+                is_end
+                or macros.ends_display(text)
+                or _SECTION.fullmatch(text)
+                or (is_prose and self._is_past_paragraph)
+                or (found and self._is_parted)
+            ):
+                stale = self.take()
+        if found:
+            self._markers += found
+            self._depth, self._is_parted, self._is_past_paragraph = 0, False, False
+        return stale
 
 
 def environment_at(tokens: Sequence[Token], position: int) -> tuple[str, int]:

@@ -93,7 +93,7 @@ class Logic(Arithmetic):
                 break
             words.add(word)
             parts.append(self._negation())
-            if sign.text in LATTICE and _may_be_one_chain(*parts[-2:]):
+            if sign.text in LATTICE and _may_be_extreme(sign.text, *parts[-2:]):
                 advice = r"write `\land` or `\lor`, or else `\min` or `\max`"
                 raise ambiguous(f"`{sign.text}` here", advice, sign.place)
         if len(words) > 1:
@@ -181,13 +181,28 @@ def _conjuncts(expr: Expr) -> Iterator[Expr]:
             yield part
 
 
+def _variables(*parts: Expr) -> set[str]:
+    return {node.name for part in parts for node in tree.walk(part) if isinstance(node, tree.Name)}
+
+
 def _may_be_one_chain(first: Expr, second: Expr) -> bool:
     """Whether, as in `0 < a` and `b < 1`, the inner sides may stand together between the outer."""
     match first, second:
         case tree.Chain((*_, a), (*_, before)), tree.Chain((b, *_), (after, *_)):
-            has_variables = all(any(isinstance(n, tree.Name) for n in tree.walk(x)) for x in (a, b))
-            return has_variables and a != b and before[0] == after[0] in "<>"
+            is_one_way = {before[0], after[0]} - {"="} in ({"<"}, {">"})
+            return is_one_way and a != b and bool(_variables(a) and _variables(b))
     return False
+
+
+def _may_be_extreme(sign: str, first: Expr, second: Expr) -> bool:
+    """Whether the sign between them may be a minimum or a maximum of their inner sides."""
+    if not (isinstance(first, tree.Chain) and isinstance(second, tree.Chain)):
+        return False
+    outer = (first.operands[0], second.operands[-1])
+    is_conjunction = LATTICE[sign] == "and" and all(map(_variables, outer))
+    is_senseless = not (_variables(first) and _variables(second))
+    are_cases = len(_variables(first)) > 1 and _variables(first) == _variables(second)
+    return is_senseless or (_may_be_one_chain(first, second) and not (is_conjunction or are_cases))
 
 
 def _refuse_shared_bounds(first: Expr, second: Expr, *, is_assumption: bool) -> None:
@@ -196,7 +211,10 @@ def _refuse_shared_bounds(first: Expr, second: Expr, *, is_assumption: bool) -> 
     The weaker reading of an assumption proves nothing false, so only the likeliest are refused.
     """
     match first, second:
-        case tree.Chain((bound, a)), tree.Chain((b, _)) if _may_be_one_chain(first, second):
+        case tree.Chain((low, a), (before,)), tree.Chain((b, high), (after,)) if before[0] == after[
+            0
+        ] and _may_be_one_chain(first, second):
             are_names = all(isinstance(each, tree.Name | tree.Index) for each in (a, b))
-            if not is_assumption or (are_names and not isinstance(bound, tree.Name)):
+            are_bounds = _variables(low, high).isdisjoint(_variables(a, b))
+            if (are_bounds and not is_assumption) or (are_names and not isinstance(low, tree.Name)):
                 raise ambiguous("this list", "state each variable's bounds in full", first.place)

@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
-from symbound.support.errors import InputError
+from symbound.support.errors import InputError, Place
 from symbound.syntax.tex.arithmetic import is_known
 from symbound.syntax.tex.tokens import MAX_TOKENS, Token, group_end, spelling
 
@@ -17,7 +18,6 @@ _OTHER_DEFINER = re.compile(
     r"|Declare(MathOperator|PairedDelimiter\w*|MathSymbol))"
 )
 _TAKES_TWO = re.compile(r"\\([cdt]?frac|nicefrac|[dt]?binom)")
-_NO_CONDITIONAL = (r"\iff", r"\ifthenelse")
 _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": r"\if"}
 
 
@@ -31,6 +31,13 @@ class _Macro:
 
 
 _UNKNOWN = _Macro(0, None)
+
+
+@dataclass(frozen=True, slots=True)
+class _PlaceInMacro(Place):
+    """The reader tells tokens apart by their places, and a macro's all stand where it is used."""
+
+    serial: int = 0
 
 
 def is_definer(text: str) -> bool:
@@ -50,17 +57,24 @@ def _unbraced(tokens: Sequence[Token]) -> Sequence[Token]:
 class Macros:
     def __init__(self) -> None:
         self._macros: dict[str, _Macro] = {}
+        self._serials = count()
         self._volatile: set[str] = set()  # redefined by other macros
         self._depths: Counter[str] = Counter()  # of each kind of scope
         self._redefined_in: dict[tuple[str, int], set[str]] = defaultdict(set)
 
-    def pass_over(self, text: str, previous: str) -> None:
+    def pass_over(self, previous: str, text: str, following: str) -> None:
         """Follow the scopes. Whether a redefinition outlasts its own is not known here."""
-        if text.startswith(r"\if") and text not in _NO_CONDITIONAL and previous != r"\newif":
+        # A test with its branches in braces, such as `\ifthenelse`, has no `\fi`.
+        if (
+            text.startswith(r"\if")
+            and text != r"\iff"
+            and previous != r"\newif"
+            and following != "{"
+        ):
             self._depths[r"\if"] += 1
         elif text in _CLOSERS.values():
             self._depths[text] += 1
-        elif opener := _CLOSERS.get(text):
+        elif (opener := _CLOSERS.get(text)) and self._depths[opener]:
             ended = self._redefined_in.pop((opener, self._depths[opener]), ())
             self._macros.update(dict.fromkeys(ended, _UNKNOWN))
             self._depths[opener] -= 1
@@ -81,7 +95,9 @@ class Macros:
         name, position = _defined_name(tokens, start)
         end = position
         if definer not in _FOLLOWED_ALL:
-            self._learn(name, _UNKNOWN)
+            is_usual = definer == r"\DeclareMathOperator" and is_known(name)
+            if not (is_usual and spelling(tokens[end : end + len(name) + 1]) == name[1:]):
+                self._learn(name, _UNKNOWN)
             return end
         if definer == r"\let":
             end = position + 1 + (spelling(tokens[position : position + 1]) == "=")
@@ -94,9 +110,9 @@ class Macros:
                 break
             end += 1
         parameters, arity = spelling(tokens[position:end]), None
-        for count in range(10):
-            if parameters in (f"[{count}]", "".join(f"#{n + 1}" for n in range(count))):
-                arity = count
+        for wanted in range(10):
+            if parameters in (f"[{wanted}]", "".join(f"#{n + 1}" for n in range(wanted))):
+                arity = wanted
         position, end = end, group_end(tokens, end)
         body = None if arity is None else _unbraced(tokens[position:end])
         for inner in range(position, end - 1):
@@ -132,7 +148,10 @@ class Macros:
                 raise InputError(f"`{token.text}` expands to too much, or without end", token.place)
             if owed[-1]:  # TeX takes the argument first, and expands it later
                 body = [token._replace(text="{"), *body, Token("}", token.place)]
-            pending += reversed(body)
+            for each in reversed(body):
+                file, line, column = each.place.file, each.place.line, each.place.column
+                place = _PlaceInMacro(file, line, column, next(self._serials))
+                pending.append(each._replace(place=place))
         return done
 
 

@@ -39,7 +39,6 @@ class Draft:
     spellings: Sequence[tuple[str, str, Place]] = ()
     labels: dict[Place, str] = field(default_factory=dict)
     integers: Sequence[Expr] = ()
-    label_atoms: dict[Place, list[str]] = field(default_factory=dict)
 
 
 def read_latex(text: str, name: str = "<text>") -> Expr:
@@ -74,16 +73,13 @@ def draft_of(tokens: Sequence[Token], place: Place, *, is_assumption: bool = Fal
         level = [child for node in level for child in tree.children(node)]
     if level:
         raise too_deep(expr.place)
-    return Draft(
-        expr, parser.doubts, parser.spellings, parser.labels, parser.integers, parser.label_atoms
-    )
+    return Draft(expr, parser.doubts, parser.spellings, parser.labels, parser.integers)
 
 
 class Context:
     def __init__(self, drafts: Sequence[Draft]) -> None:
         self._labels = {place: text for draft in drafts for place, text in draft.labels.items()}
         nodes = [node for draft in drafts for node in tree.walk(draft.expr)]
-        self._bound = {name for n in nodes if isinstance(n, tree.Binding) for name in n.names}
         self._sequences = self._find_sequences(nodes)
         doubtful = {id(head) for draft in drafts for head in draft.doubts}
         parts = {id(node.sequence) for node in nodes if isinstance(node, tree.Index)}
@@ -110,10 +106,6 @@ class Context:
             if written != self._written[name]:
                 what = f"`{written}` beside `{self._written[name]}`"
                 raise ambiguous(what, "they may be one variable or two", place)
-        for place, atoms in draft.label_atoms.items():
-            if not self._bound.isdisjoint(atoms):
-                advice = r"several indices are not read; put a word in `\mathrm`"
-                raise ambiguous("this subscript", advice, place)
         for entry in self._misplaced:
             raise ambiguous("an integer entry of a sequence", "give it a name", entry.place)
         resolved: Expr = self._rebuilt(draft.expr)
@@ -121,6 +113,7 @@ class Context:
 
     def _find_sequences(self, nodes: Sequence[tree.Node]) -> set[Expr]:
         indexed = [node for node in nodes if isinstance(node, tree.Index)]
+        bound = {name for node in nodes if isinstance(node, tree.Binding) for name in node.names}
         variables = set(_names(node for node in nodes if node.place not in self._labels))
         subscripts: dict[Expr, set[Expr]] = defaultdict(set)
         for node in indexed:
@@ -128,7 +121,7 @@ class Context:
 
         def is_index(node: tree.Index) -> bool:
             label = self._labels.get(node.index.place)
-            if label is None or label in self._bound:
+            if label is None or label in bound:
                 return True
             return label in variables and len(subscripts[node.sequence]) > 1
 
