@@ -60,7 +60,7 @@ def _regrouped(batches: Iterator[Floats]) -> Iterator[Floats]:
 
 def _rounds(work: int) -> int:
     """More rounds give a slightly narrower interval, and cost what small problems would notice."""
-    return 32 if work < 2**22 else 64 if work < 2**28 else 128
+    return 32 if work < 2**24 else 64 if work < 2**28 else 128
 
 
 def simulate(
