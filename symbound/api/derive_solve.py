@@ -69,7 +69,7 @@ def _target(formula: Formula, target: object) -> Term:
     names: dict[str, Term] = {x.name: x for x in formula.statement.variables}
     if isinstance(target, str) or type(target).__module__.startswith("sympy"):
         expr = parse_expression(str(target), "--target")
-        used = {node.name for node in tree.walk(expr) if isinstance(node, tree.Name)}
+        used = tree.names_in(expr)
         for name in sorted(used & NOT_FINITE):
             raise InputError(f"--target must be a finite number or a formula, not `{name}`")
         names = {name: var(name, REAL) for name in used - BUILT_IN_NAMES} | names

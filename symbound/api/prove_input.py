@@ -60,9 +60,7 @@ def read_question(
     if others := [(item, name) for item, name in items if name not in exprs]:
         from symbound.syntax.from_sympy import SympyReader
 
-        nodes = (node for expr in exprs.values() for node in tree.walk(expr))
-        in_text = {node.name for node in nodes if isinstance(node, tree.Name)}
-        reader = SympyReader(in_text | (integers - BUILT_IN_NAMES))
+        reader = SympyReader(tree.names_in(*exprs.values()) | (integers - BUILT_IN_NAMES))
         exprs.update(zip([name for _, name in others], reader.read_all(others), strict=True))
         spellings = {name: symbol.name for symbol, name in reader.names.items()}
         renamed = {fold_name(spelling): name for name, spelling in spellings.items()}

@@ -6,7 +6,6 @@ delta between them. The formula and its value come from `derive`.
 
 import operator
 from collections.abc import Callable, Mapping
-from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from typing import Any
 
@@ -85,8 +84,16 @@ class Guarantee:
         self._check_ranges()
         self._check_proof()
 
+    @property
+    def notes(self) -> list[str]:
+        notes = ["the bound holds only if the class was fixed before the sample was seen"]
+        notes += self._range_notes
+        if self._finite_support:
+            notes.append("the theorem speaks of finitely supported distributions")
+        return notes
+
     def _check_ranges(self) -> None:
-        self.notes = ["the bound holds only if the class was fixed before the sample was seen"]
+        self._range_notes: list[str] = []
         self._scale = Fraction(1)
         if self._family is None:
             self._check_matrix(self._table, self._assumed)
@@ -129,7 +136,7 @@ class Guarantee:
         if table.values.min() == -1 and all(
             (np.abs(table.values[rows]) == 1).all() for rows in row_blocks(*table.values.shape)
         ):
-            self.notes.append(
+            self._range_notes.append(
                 "the entries are taken as losses; if they are predictions, their 0-1 losses have"
                 " half this complexity"
             )
@@ -162,14 +169,19 @@ class Guarantee:
 
         if not broken(0, 1):
             self._scale = Fraction(1, 2)
-            self.notes.append(f"the bound is for the 0-1 losses of {family}, whose Rhat is R / 2")
+            self._range_notes.append(
+                f"the bound is for the 0-1 losses of {family}, whose Rhat is R / 2"
+            )
         elif not broken(-1, 1):
-            self.notes.append(f"the bound is for the predictions of {family}, whose Rhat is R")
+            self._range_notes.append(
+                f"the bound is for the predictions of {family}, whose Rhat is R"
+            )
         else:
             raise InputError(f"0-1 losses are 0 or 1, but {self._describe(broken(0, 1)[0])}")
 
     def apply(self, found: Estimate) -> SampleBound:
         from symbound.api.derive import derive
+        from symbound.bounds.enclosures import decimal_above
 
         shape = self._shape
         risk = self._delta * _MONTE_CARLO_SHARE if found.high_at else Fraction(0)
@@ -177,9 +189,9 @@ class Guarantee:
         values = self._values = {**self._values, shape.delta.name: self._delta - risk}
         if risk and any(shape.delta in t.free for limit in self._assumed for t in limit.terms):
             self._check_ranges()
-        if self._finite_support:
-            self.notes.append("the theorem speaks of finitely supported distributions")
-        complexity = self._scale * (_readable(high) if found.fraction is None else found.fraction)
+        # Ten digits, so that the formula does not spell out a double's fifty.
+        rounded = Fraction(decimal_above(Fraction(high), 10))
+        complexity = self._scale * (rounded if found.fraction is None else found.fraction)
         if not grows_with(shape.right, shape.complexity, values):
             raise InputError(
                 f"cannot tell that {show(shape.right)} grows with {_COMPLEXITY}, so an upper bound"
@@ -201,11 +213,6 @@ class Guarantee:
             cites=tuple(derived.cites),
             scope=shape.scope,
         )
-
-
-def _readable(bound: float) -> Fraction:
-    """Rounded up, so that the formula does not spell out a double's fifty digits."""
-    return Fraction(Context(prec=10, rounding=ROUND_CEILING).create_decimal_from_float(bound))
 
 
 def _only_entry(loader: Loader, target: str) -> Entry:

@@ -33,12 +33,9 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
-            from difflib import get_close_matches
+            from symbound.syntax.diagnosis import suggestion
 
-            advice = "".join(
-                f" Did you mean {n!r}?" for n in get_close_matches(cmd_name, _COMMANDS, 1)
-            )
-            ctx.fail(f"No such command {cmd_name!r}.{advice}")
+            ctx.fail(f"No such command {cmd_name!r}{suggestion(cmd_name, _COMMANDS)}")
         module, function = _COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"symbound.cli.{module}"), function)
         return command

@@ -50,8 +50,8 @@ def _count_parts(norms: Norms, rows: int, m: int, draws: int) -> int:
         return 1
     draws = max(draws, _FEWEST_DRAWS)
     # A maximum of independent normals has about this mean and 1 / sharpness as its deviation.
-    sharpness = max(2, math.sqrt(2 * math.log(norms.vectors)))
-    mean = math.sqrt(2 * math.log(norms.vectors)) - 0.2
+    peak = massart(1.0, norms.vectors)
+    sharpness, mean = max(2, peak), peak - 0.2
     level = clip_of_maximum(norms, math.inf, draws).level / norms.typical
     most = draws / (sharpness * max(mean / _ROOM_BELOW, (level - mean) / _ROOM_ABOVE)) ** 2
     return next((k for k in affordable if k <= most), 1)
@@ -67,7 +67,6 @@ class Dense(Sampler):
         self._view = view
         self._symmetric = symmetric
         self._norms = norms.with_negatives() if symmetric else norms
-        self._vectors = 2 * rows if symmetric else rows
         self._radius = radius = norms.largest
         self._parts = _count_parts(self._norms, rows, m, draws)
         self._columns = [slice(j, min(j + _TILE_COLUMNS, m)) for j in range(0, m, _TILE_COLUMNS)]
@@ -75,7 +74,7 @@ class Dense(Sampler):
         self._rows = row_blocks(rows, 1, -(-rows // -(-rows // tallest)))
         self.signs = -(-m // self._parts) * self._parts
         self.unit = self._view.scale / m
-        self.ceiling = massart(self._radius, self._vectors)
+        self.ceiling = massart(self._radius, self._norms.vectors)
         self.work = _work(rows, m)
 
         # Single precision, if its rounding is small beside a typical standard error.
@@ -110,7 +109,9 @@ class Dense(Sampler):
         self._dtype = dtype
         self._grid = largest_sum / (2**bits - _TILE_COLUMNS) or 1.0
         # R(A + E) <= R(A) + R(E), so the grid's errors count by Massart's lemma, not in full.
-        on_grid = massart(0.51 * self._grid * math.sqrt(m), self._vectors) if self._radius else 0
+        on_grid = (
+            massart(0.51 * self._grid * math.sqrt(m), self._norms.vectors) if self._radius else 0
+        )
         additions = self._parts.bit_length() * 2.0**-bits + len(self._columns) * 2.0**-52
         longest = self._radius + self._grid * math.sqrt(m) if self._radius else 0
         self.rounding = on_grid + additions * longest * math.sqrt(m)

@@ -57,7 +57,7 @@ def as_table(data: Any, layout: Layout | None = None) -> Table:
         raise InputError("delimiter, decimal, header, row names and skip apply to text files only")
     labels: list[object] | None = None
     skipped: tuple[str, ...] = ()
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
+    if _is_frame(data):
         data, labels, skipped = _from_frame(data, layout.labels)
     array = _two_dimensional(data)
     if layout.labels is not None and labels is None:
@@ -74,6 +74,10 @@ def _column_number(labels: str | int, columns: int) -> int:
     if not str(labels).isdecimal() or len(str(labels)) > 9 or not 1 <= int(labels) <= columns:
         raise InputError(f"there is no column {quoted(str(labels))} among these {columns}")
     return int(labels) - 1
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and hasattr(data, "columns")
 
 
 def _from_frame(frame: Any, wanted: str | int | None) -> tuple[Any, Any, tuple[str, ...]]:
@@ -103,7 +107,7 @@ def _two_dimensional(data: Any) -> Array:
         # NumPy turns a mixed list into text, and rounds a large integer that is among floats.
         kind = array.dtype.kind
         if kind in "US" or (kind == "f" and np.abs(array).max() >= 2**53):
-            array = np.asarray(data.astype(object) if hasattr(data, "iloc") else data, dtype=object)
+            array = np.asarray(data.astype(object) if _is_frame(data) else data, dtype=object)
     if array.ndim not in (1, 2):
         raise InputError(f"expected a matrix, but this has {array.ndim} dimensions")
     if not array.size:
@@ -112,8 +116,7 @@ def _two_dimensional(data: Any) -> Array:
 
 
 def _has_integer_column(data: Any) -> bool:
-    is_frame = hasattr(data, "iloc") and hasattr(data, "columns")
-    return is_frame and any(dtype.kind in "iu" for dtype in data.dtypes)
+    return _is_frame(data) and any(dtype.kind in "iu" for dtype in data.dtypes)
 
 
 def _ragged(rows: Any) -> InputError:

@@ -38,7 +38,7 @@ def parse_table(content: bytes, file: str, layout: Layout) -> Table:
     values = np.empty((len(body.rows), len(body.columns)))
     blocks = row_blocks(*values.shape, _CELLS_AT_ONCE)
     whole = [_read(body, rows, decimal, values[rows].reshape(-1)) for rows in blocks]
-    largest = max(float(values.max()), -float(values.min()))
+    largest = Table(values).largest
     if largest > LARGEST_ENTRY:
         i, j = np.argwhere(np.abs(values) > LARGEST_ENTRY)[0]
         raise InputError(f"entries may be at most {LARGEST_ENTRY:g} in size", body.place(i, j))

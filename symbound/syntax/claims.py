@@ -84,7 +84,7 @@ def _free_names(
     for expr in exprs:
         ended: dict[str, str] = {}
         functions = {id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Apply)}
-        for use in _free_uses(expr, frozenset(), ended):
+        for use in free_uses(expr, frozenset(), ended):
             if use.name in BUILT_IN_NAMES and use.name not in integers:
                 continue
             if use.name in ended:
@@ -94,9 +94,7 @@ def _free_names(
     return free, applied, bare
 
 
-def _free_uses(
-    node: tree.Node, bound: frozenset[str], ended: dict[str, str]
-) -> Iterator[tree.Name]:
+def free_uses(node: tree.Node, bound: frozenset[str], ended: dict[str, str]) -> Iterator[tree.Name]:
     if isinstance(node, tree.Name) and node.name not in bound:
         yield node
     parts = list(tree.children(node))
@@ -105,17 +103,17 @@ def _free_uses(
         heads = [tree.Binding((node.name,), node.range)]
         parts = [node.condition if isinstance(node, tree.Filter) else node.body]
     elif isinstance(node, tree.Whp):
-        yield from _free_uses(node.confidence, bound, ended)
+        yield from free_uses(node.confidence, bound, ended)
         parts = [node.event]
     words = {tree.Expectation: "E", tree.Probability: "Pr", tree.Whp: "whp", tree.Tabulate: "[...]"}
     word = node.kind if isinstance(node, tree.Binder) else words.get(type(node), "{...}")
     for head in heads:
-        yield from _free_uses(head, bound, ended)
+        yield from free_uses(head, bound, ended)
         bound = bound.union(head.names)
         ended.update(dict.fromkeys(head.names, word))
     for part in parts:
         if not isinstance(part, tree.Binding | tree.Draw):
-            yield from _free_uses(part, bound, ended)
+            yield from free_uses(part, bound, ended)
 
 
 def _refuse_foreign(

@@ -252,6 +252,11 @@ def children(node: Node) -> Iterator[Node]:
             pending.extend(reversed(part))
 
 
+def names_in(*nodes: Node) -> set[str]:
+    """Every name that is used, bound or free."""
+    return {part.name for node in nodes for part in walk(node) if isinstance(part, Name)}
+
+
 def walk(node: Node) -> Iterator[Node]:
     """`node` and every node inside it, outermost first."""
     pending = [node]

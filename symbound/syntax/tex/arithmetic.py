@@ -8,13 +8,9 @@ from itertools import count
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax import tree
+from symbound.syntax.claims import free_uses
 from symbound.syntax.tex.brackets import BRACKETS, FENCES, ends_group, is_one_bracket, outermost
-from symbound.syntax.tex.cursor import (
-    WORDS,
-    ambiguous,
-    is_digit,
-    starts_name,
-)
+from symbound.syntax.tex.cursor import WORDS, ambiguous, is_digit, starts_name
 from symbound.syntax.tex.names import Names
 from symbound.syntax.tex.tokens import THIN, WIDE, Token, is_symbol
 from symbound.syntax.tree import Expr
@@ -42,7 +38,7 @@ def _binary(operator: str, left: Expr, right: Expr) -> Expr:
 class Arithmetic(Names, ABC):
     def __init__(self, tokens: Sequence[Token], place: Place) -> None:
         super().__init__(tokens, place)
-        self.doubts: list[Expr] = []  # each stands before a bracket, and may be a function
+        self.doubts: list[Expr] = []  # each may be a function of what follows it
         self._argument_start = -1  # of the last function that has no brackets
         self._nesting = 0
         self._in_bars = self._bar_before_factor = False
@@ -301,17 +297,11 @@ def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
 def _refuse_loose_end(kind: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
     """Factors at the end that are set apart and lack the index may lie outside the operator."""
     for sign, factor in reversed(factors[1:]):
-        if _mentions(factor, index):
+        if any(use.name == index for use in free_uses(factor, frozenset(), {})):
             return
         if sign or isinstance(factor, tree.Binder):
             advice = "put brackets round the operator, or round what it applies to"
             raise ambiguous(f"where this `\\{kind}` ends", advice, factor.place)
-
-
-def _mentions(node: tree.Node, name: str) -> bool:
-    if isinstance(node, tree.Binder) and name in node.bindings[0].names:
-        return _mentions(node.bindings[0], name)
-    return node == tree.Name(name) or any(_mentions(part, name) for part in tree.children(node))
 
 
 def is_known(command: str) -> bool:

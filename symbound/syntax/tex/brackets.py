@@ -6,6 +6,8 @@ BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
 FENCES = {
     r"\lvert": (r"\rvert", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")
 }  # fmt: skip
+OPENING = ("{", *BRACKETS, *FENCES)
+CLOSING = ("}", *BRACKETS.values(), *(closer for closer, _ in FENCES.values()))
 
 
 def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[str]) -> list[int]:
@@ -20,11 +22,9 @@ def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[st
 
 def outermost(texts: Sequence[str]) -> list[str]:
     """Those that stand in no bracket, brace or fence, and the marks that close these."""
-    openers = {"{", *BRACKETS, *FENCES}
-    closers = {"}", *BRACKETS.values(), *(closer for closer, _ in FENCES.values())}
     depth, in_bars, found = 0, False, []
     for text in texts:
-        depth += (text in openers) - (text in closers)
+        depth += (text in OPENING) - (text in CLOSING)
         in_bars ^= text == "|" and depth == 0
         found += [text] if depth == 0 and not in_bars else []
     return found

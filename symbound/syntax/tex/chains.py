@@ -10,6 +10,7 @@ from symbound.syntax import tree
 from symbound.syntax.builtin import BUILT_IN_NAMES
 from symbound.syntax.lexer import tokenize
 from symbound.syntax.parser import parse_expression
+from symbound.syntax.tex.brackets import CLOSING, OPENING
 from symbound.syntax.tex.cursor import GREEK, WORDS, Cursor, ambiguous
 from symbound.syntax.tex.displays import Display, Marker, environment_at
 from symbound.syntax.tex.logic import LATTICE, RELATIONS
@@ -22,8 +23,7 @@ _UNCHECKED |= {r"\overset", r"\stackrel"}  # what is left of one that is a defin
 _SIGNS = ("+", "-", "*", "/")
 _LOGIC = {",", ";", ":", "=>", "<=>", "and", "or", "not", "in", r"\forall", r"\exists", r"\mid"}
 _LOGIC |= {*LATTICE, r"\Leftarrow", r"\impliedby", r"\notin", r"\not", r"\therefore", r"\because"}
-_OPENING = ("{", "(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin")
-_CLOSING = ("}", ")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end")
+_OPENING, _CLOSING = (*OPENING, r"\begin"), (*CLOSING, r"\end")
 # Other words after a narrow space may name a factor, as in `2 \, \text{training error}`.
 _REMARK = re.compile(
     r"( |(by|since|as|because|using|from|due|via|for|where|when|which|with|if|so|almost|w\.p)\b)"

@@ -9,7 +9,7 @@ from symbound.syntax import tree
 from symbound.syntax.tex.arithmetic import Arithmetic
 from symbound.syntax.tex.cursor import WORDS, ambiguous, is_digit
 from symbound.syntax.tex.tokens import Token
-from symbound.syntax.tree import Expr
+from symbound.syntax.tree import Expr, names_in
 
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
 LATTICE = {r"\wedge": "and", r"\vee": "or"}  # also a minimum and a maximum
@@ -181,16 +181,12 @@ def _conjuncts(expr: Expr) -> Iterator[Expr]:
             yield part
 
 
-def _variables(*parts: Expr) -> set[str]:
-    return {node.name for part in parts for node in tree.walk(part) if isinstance(node, tree.Name)}
-
-
 def _may_be_one_chain(first: Expr, second: Expr) -> bool:
     """Whether, as in `0 < a` and `b < 1`, the inner sides may stand together between the outer."""
     match first, second:
         case tree.Chain((*_, a), (*_, before)), tree.Chain((b, *_), (after, *_)):
             is_one_way = {before[0], after[0]} - {"="} in ({"<"}, {">"})
-            return is_one_way and a != b and bool(_variables(a) and _variables(b))
+            return is_one_way and a != b and bool(names_in(a) and names_in(b))
     return False
 
 
@@ -199,9 +195,9 @@ def _may_be_extreme(sign: str, first: Expr, second: Expr) -> bool:
     if not (isinstance(first, tree.Chain) and isinstance(second, tree.Chain)):
         return False
     outer = (first.operands[0], second.operands[-1])
-    is_conjunction = LATTICE[sign] == "and" and all(map(_variables, outer))
-    is_senseless = not (_variables(first) and _variables(second))
-    are_cases = len(_variables(first)) > 1 and _variables(first) == _variables(second)
+    is_conjunction = LATTICE[sign] == "and" and all(map(names_in, outer))
+    is_senseless = not (names_in(first) and names_in(second))
+    are_cases = len(names_in(first)) > 1 and names_in(first) == names_in(second)
     return is_senseless or (_may_be_one_chain(first, second) and not (is_conjunction or are_cases))
 
 
@@ -211,10 +207,10 @@ def _refuse_shared_bounds(first: Expr, second: Expr, *, is_assumption: bool) -> 
     The weaker reading of an assumption proves nothing false, so only the likeliest are refused.
     """
     match first, second:
-        case tree.Chain((low, a), (before,)), tree.Chain((b, high), (after,)) if before[0] == after[
-            0
-        ] and _may_be_one_chain(first, second):
+        case tree.Chain((low, a), (before,)), tree.Chain((b, high), (after,)):
+            if before[0] != after[0] or not _may_be_one_chain(first, second):
+                return
             are_names = all(isinstance(each, tree.Name | tree.Index) for each in (a, b))
-            are_bounds = _variables(low, high).isdisjoint(_variables(a, b))
+            are_bounds = names_in(low, high).isdisjoint(names_in(a, b))
             if (are_bounds and not is_assumption) or (are_names and not isinstance(low, tree.Name)):
                 raise ambiguous("this list", "state each variable's bounds in full", first.place)

@@ -11,8 +11,8 @@ from symbound.syntax.tex.arithmetic import is_known
 from symbound.syntax.tex.tokens import MAX_TOKENS, Token, group_end, spelling
 
 _DEFS = (r"\def", r"\gdef")
-_FOLLOWED = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
-_FOLLOWED_ALL = (*_FOLLOWED, *_DEFS, r"\let")
+_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
+_FOLLOWED = (*_COMMANDS, *_DEFS, r"\let")
 _OTHER_DEFINER = re.compile(
     r"\\([ex]def|(re)?newrobustcmd|(New|Renew|Declare|Provide)\w*(Command|CommandCopy)"
     r"|Declare(MathOperator|PairedDelimiter\w*|MathSymbol))"
@@ -41,7 +41,7 @@ class _PlaceInMacro(Place):
 
 
 def is_definer(text: str) -> bool:
-    return text in _FOLLOWED_ALL or _OTHER_DEFINER.fullmatch(text) is not None
+    return text in _FOLLOWED or _OTHER_DEFINER.fullmatch(text) is not None
 
 
 def _defined_name(tokens: Sequence[Token], start: int) -> tuple[str, int]:
@@ -94,7 +94,7 @@ class Macros:
         definer = tokens[start].text
         name, position = _defined_name(tokens, start)
         end = position
-        if definer not in _FOLLOWED_ALL:
+        if definer not in _FOLLOWED:
             is_usual = definer == r"\DeclareMathOperator" and is_known(name)
             if not (is_usual and spelling(tokens[end : end + len(name) + 1]) == name[1:]):
                 self._learn(name, _UNKNOWN)
