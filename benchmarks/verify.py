@@ -16,11 +16,11 @@ from pathlib import Path
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import num
-from symbound.models.evaluate import Evaluator
-from symbound.models.judge import Result
-from symbound.models.problem import Fixed, Problem, is_probability
+from symbound.models.evaluation.costs import is_call
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.judge import Finding
 from symbound.models.refute import refute
-from symbound.models.shapes import is_call
+from symbound.models.sampling.search_space import Fixed, SearchSpace, is_probability
 from symbound.models.trial import Trials
 from symbound.models.variants import constants, sites, without_each_assumption
 from symbound.syntax.entries import Entry
@@ -93,11 +93,11 @@ def known_false() -> None:
 def speed(entry: Entry, length: int) -> str:
     """Both evaluate the claim on the same models, drawn beforehand."""
     statement = entry.statement
-    problem = Problem(statement, Fixed({statement.variables[0]: num(length, INT)}))
+    problem = SearchSpace(statement, Fixed({statement.variables[0]: num(length, INT)}))
     trials, models = Trials(problem, seed=0), []
     for index in range(12):
         if (
-            trials.look(index)[0].result is Result.HELD
+            trials.look(index)[0].result is Finding.HELD
             and max(trials.evaluator.sizes.values(), default=0) <= 2
         ):
             models.append(problem.current(trials.evaluator))

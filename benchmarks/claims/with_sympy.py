@@ -13,7 +13,7 @@ import sympy
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var
-from symbound.models.shapes import conjuncts, uncast
+from symbound.models.evaluation.costs import conjuncts, uncast
 from symbound.syntax.statements import Statement
 
 _OPERATIONS = {

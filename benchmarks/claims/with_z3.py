@@ -13,12 +13,12 @@ import z3
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, num
-from symbound.models.arithmetic import fraction
-from symbound.models.evaluate import Evaluator
-from symbound.models.scalar import goals
-from symbound.models.scalar.proposals import Encoding
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.scalar import failure_modes
 from symbound.models.scalar.witness import Judge
-from symbound.models.truth import Undefined, Unknown
+from symbound.models.scalar.z3_points import Encoding
+from symbound.numeric.rigorous import fraction
+from symbound.numeric.truth import Undefined, Unknown
 from symbound.syntax.statements import Statement
 
 
@@ -97,8 +97,8 @@ class WithFacts(Encoding):
 
 def decide(statement: Statement, seconds: float) -> str:
     deadline, judge = time.monotonic() + seconds, Judge(statement)
-    holes = list(goals.holes(statement))
-    for goal in [*holes, goals.refutation(statement)]:
+    holes = list(failure_modes.holes(statement))
+    for goal in [*holes, failure_modes.refutation(statement)]:
         # With integers relaxed Z3 may use its complete procedure, so that is tried first.
         for relaxed in (True, False):
             left = deadline - time.monotonic()
@@ -113,7 +113,7 @@ def decide(statement: Statement, seconds: float) -> str:
     return "unknown"
 
 
-def _solve(goal: goals.Goal, statement: Statement, relaxed: bool, seconds: float):
+def _solve(goal: failure_modes.FailureMode, statement: Statement, relaxed: bool, seconds: float):
     encoding = WithFacts()
     integers = [x for x in statement.variables if x.sort is INT]
     if relaxed:

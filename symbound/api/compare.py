@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from symbound.api.derive import read_settings
-from symbound.api.derive_subject import Source, Subject, problems
-from symbound.bounds.curves import Curve, Range, Value
-from symbound.bounds.enclosures import Numbers, decimal_above
+from symbound.api.derive.subject import Source, Subject, problems
+from symbound.bounds.applying.enclosures import Numbers, decimal_above
+from symbound.bounds.applying.sweeps import BoundCurve, Sweep, Value
 from symbound.bounds.formula import Formula, read_value
 from symbound.checker.driver import Checker
 from symbound.checker.verdicts import ESTABLISHED
@@ -23,9 +23,9 @@ from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var, var
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
-from symbound.syntax.lexer import fold_name
+from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
-from symbound.syntax.scope import Scope
 
 MOST_POINTS = 10_000
 _SEARCHED_POINTS = 200
@@ -152,7 +152,7 @@ def compare(
     is_integer = any(x.sort is INT for x, _, _ in drawn)
     if is_integer and (low.denominator != 1 or high.denominator != 1):
         raise InputError(f"--over: `{name}` is an integer, so its range needs whole numbers")
-    span = Range(low, high, is_integer)
+    span = Sweep(low, high, is_integer)
     shown = span.grid(points)
     fine = sorted({*shown, *span.grid(_SEARCHED_POINTS)})
     curves = {label: curve for label, (_, curve, _) in zip(labels, drawn, strict=True)}
@@ -171,7 +171,7 @@ def compare(
     comparison = Comparison(name, shown, columns, _crossings(curves, span, fine), errors)
     checker.cache.save()
     if plot is not None:
-        from symbound.render.compare_plot import Line, draw
+        from symbound.render.plots.compare_plot import Line, draw
 
         lines = [
             Line(label, list(map(curve.value, fine)), list(map(curve.is_vacuous, fine)))
@@ -227,7 +227,9 @@ def _check_names(subjects: Sequence[Subject], over: str, settings: Mapping[str, 
         raise InputError(f"`{over}` is given both a range with --over and a value with --set")
 
 
-def _curve(subject: Subject, over: str, settings: Mapping[str, object]) -> tuple[Var, Curve, str]:
+def _curve(
+    subject: Subject, over: str, settings: Mapping[str, object]
+) -> tuple[Var, BoundCurve, str]:
     own = {name: settings[key] for name, key in _own(subject, settings).items()}
     routes = list(subject.open_routes(own).values())
     constant = routes[0].formula.constants.get(over, var(over, routes[0].formula.term.sort))
@@ -247,17 +249,19 @@ def _curve(subject: Subject, over: str, settings: Mapping[str, object]) -> tuple
         )
     texts = [show(formula.term) for formula in complete]
     text = f"the least of {'; '.join(texts)}" if texts[1:] else texts[0]
-    return x, Curve(x, complete, routes[0].trivial()), text
+    return x, BoundCurve(x, complete, routes[0].trivial()), text
 
 
-def _vacuous(curve: Curve, span: Range, grid: Sequence[Value]) -> list[tuple[Value, Value]]:
+def _vacuous(curve: BoundCurve, span: Sweep, grid: Sequence[Value]) -> list[tuple[Value, Value]]:
     changes = span.changes(curve.is_vacuous, grid)
     starts = [grid[0]] * curve.is_vacuous(grid[0]) + [first for _, first, now in changes if now]
     ends = [last for last, _, now in changes if not now] + [grid[-1]] * curve.is_vacuous(grid[-1])
     return list(zip(starts, ends, strict=True))
 
 
-def _crossings(curves: Mapping[str, Curve], span: Range, grid: Sequence[Value]) -> list[Crossing]:
+def _crossings(
+    curves: Mapping[str, BoundCurve], span: Sweep, grid: Sequence[Value]
+) -> list[Crossing]:
     def between(first: str, second: str) -> list[Crossing]:
         def order(at: Value) -> tuple[str, str] | None:
             a, b = curves[first].value(at), curves[second].value(at)

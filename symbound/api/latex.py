@@ -7,22 +7,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbound.checker.driver import Checker, Progress
-from symbound.checker.verdicts import Problem
-from symbound.render import tex_writer
-from symbound.render.document import ESTABLISHED, Composer, Finding
-from symbound.render.markdown_writer import markdown as write_markdown
-from symbound.render.notation import Notation, check_styles
-from symbound.render.outline import Chapter, chapters
-from symbound.render.passage import Code, Heading, Inline, Item, Part, Prose, Table
-from symbound.render.pdf import compile_tex, find_engine
+from symbound.checker.verdicts import Diagnostic
+from symbound.render.formulas.notation import NotationInForce, check_styles
+from symbound.render.pages import tex_writer
+from symbound.render.pages.contents import Chapter, chapters
+from symbound.render.pages.document import ESTABLISHED, CheckedBlock, Composer
+from symbound.render.pages.markdown_writer import markdown as write_markdown
+from symbound.render.pages.passage import Code, Heading, Inline, Item, Part, Prose, Tabular
+from symbound.render.pages.pdf import compile_tex, find_engine
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 from symbound.syntax.delaborate import delaborate
-from symbound.syntax.lexer import fold_name
 from symbound.syntax.modules import Entry, Loader, Module
+from symbound.syntax.parsing.lexer import fold_name
 
 if TYPE_CHECKING:
-    from symbound.api.verify_report import Result
+    from symbound.api.verify.report import VerifyResult
 
 Target = str | os.PathLike[str]
 
@@ -158,21 +158,23 @@ def _resolve(loader: Loader, source: str | Path) -> Iterator[tuple[Module, list[
         yield module, entries if is_named and module.is_shipped else None
 
 
-def _notation(loader: Loader, modules: list[Module], wanted: Target | Iterable[Target]) -> Notation:
+def _notation(
+    loader: Loader, modules: list[Module], wanted: Target | Iterable[Target]
+) -> NotationInForce:
     styles, files = [], []
     for each in _flattened(wanted):
         if isinstance(each, Path) or each.endswith(".sb"):
             files.append(loader.load_path(each))
         else:
             styles.append(each)
-    notation = Notation([*modules, *files], styles)
+    notation = NotationInForce([*modules, *files], styles)
     check_styles(styles, notation.styles)
     return notation
 
 
 def _findings(
     checker: Checker, outline: Sequence[Chapter], progress: Progress | None
-) -> Iterator[tuple[Entry, Finding]]:
+) -> Iterator[tuple[Entry, CheckedBlock]]:
     entries = [each for chapter in outline for each in chapter.contents if isinstance(each, Entry)]
     results = [entry for entry in entries if entry.kind != "define"]
     for done, entry in enumerate(results):
@@ -180,21 +182,21 @@ def _findings(
             progress(entry.name, done, len(results))
         verdict = checker.verdict(entry)
         derived = checker.derivation(entry) if entry.kind == "derive" else None
-        if derived is None or isinstance(derived, Problem):
-            yield entry, Finding(verdict.status, verdict.cites)
+        if derived is None or isinstance(derived, Diagnostic):
+            yield entry, CheckedBlock(verdict.status, verdict.cites)
             continue
         statement, proof = derived
         stated = {assumption.term for assumption in entry.derivation.assumptions}
         added = [delaborate(a.term) for a in statement.assumptions if a.term not in stated]
         claim = delaborate(statement.claim, avoid=entry.scope.locals)
-        yield entry, Finding(verdict.status, verdict.cites, claim, added, proof)
+        yield entry, CheckedBlock(verdict.status, verdict.cites, claim, added, proof)
 
 
 def _sampled(
     sources: Sequence[str | Path], entries: Iterable[Entry], progress: Progress | None
-) -> Iterator[tuple[Entry, "Result"]]:
+) -> Iterator[tuple[Entry, "VerifyResult"]]:
     from symbound.api.verify import verify
-    from symbound.api.verify_input import select
+    from symbound.api.verify.targets import select
 
     ours = {(entry.name, entry.place): entry for entry in entries}
     results = verify(sources, seconds=2, models=500, progress=progress).results
@@ -202,7 +204,7 @@ def _sampled(
         yield ours[theirs.name, theirs.place], result
 
 
-def _table(sampled: dict[Entry, "Result"], composer: Composer) -> list[Part]:
+def _table(sampled: dict[Entry, "VerifyResult"], composer: Composer) -> list[Part]:
     rows: list[list[Inline]] = [
         [
             composer.references[entry],
@@ -214,5 +216,5 @@ def _table(sampled: dict[Entry, "Result"], composer: Composer) -> list[Part]:
         ]
         for entry, result in sampled.items()
     ]
-    header = ["Result", "Name", "Verdict", "Models", "Informative", "Tightest"]
-    return [Heading("On sampled models"), Prose([_TABLE_KEY]), Table("lllrrr", header, rows)]
+    header = ["VerifyResult", "Name", "Verdict", "Models", "Informative", "Tightest"]
+    return [Heading("On sampled models"), Prose([_TABLE_KEY]), Tabular("lllrrr", header, rows)]

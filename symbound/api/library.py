@@ -9,9 +9,9 @@ from typing import Any
 
 from symbound.kernel.sorts import Sort
 from symbound.support.errors import InputError
-from symbound.syntax.diagnosis import suggestion
-from symbound.syntax.lexer import fold_name
 from symbound.syntax.modules import Entry, Loader
+from symbound.syntax.parsing.diagnosis import suggestion
+from symbound.syntax.parsing.lexer import fold_name
 
 _COVERS = (
     "`proved` covers finitely supported distributions. The same proof carries over when the "
@@ -22,7 +22,7 @@ _WORD = re.compile(r"\d+(?:\.\d+)*|\w+")
 
 
 @dataclass(frozen=True)
-class Heading:
+class ListedName:
     name: str
     kind: str
     title: str | None
@@ -31,7 +31,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Listing:
-    results: Sequence[Heading]
+    results: Sequence[ListedName]
     _advice: str = field(default="", repr=False, compare=False)
 
     def __bool__(self) -> bool:
@@ -50,7 +50,7 @@ class Listing:
         return "\n".join(map(str.rstrip, lines)) or f"nothing in the library matches{self._advice}"
 
     def _repr_markdown_(self) -> str:
-        from symbound.render.text import markdown_text
+        from symbound.render.pages.escaping import markdown_text
 
         rows = [
             f"| `{r.name}` | {r.kind} | {markdown_text(r.title or '')} | {r.module} |"
@@ -61,7 +61,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Article(Heading):
+class Article(ListedName):
     """The last three fields need the proof checked, and are None unless `uses` was asked for."""
 
     source: str
@@ -96,7 +96,7 @@ class Articles:
         return "\n\n".join(map(str, self.results))
 
     def _repr_markdown_(self) -> str:
-        from symbound.render.math import statement_markdown
+        from symbound.render.formulas.math import statement_markdown
 
         return "\n\n".join(
             f"{statement_markdown(entry)}\n\n<pre>{html.escape(str(result))}</pre>"
@@ -116,7 +116,7 @@ def list(*words: str) -> Listing:
     if query and not wanted:
         found = []
     advice = "" if found else _nearest(query, entries)
-    return Listing([Heading(e.name, e.kind, e.title, e.module.name) for e in found], advice)
+    return Listing([ListedName(e.name, e.kind, e.title, e.module.name) for e in found], advice)
 
 
 def show(name: str, *, uses: bool = False) -> Articles:

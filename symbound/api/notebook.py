@@ -10,7 +10,7 @@ from symbound.checker.driver import Checker
 from symbound.checker.verdicts import ESTABLISHED
 from symbound.support.errors import InputError
 from symbound.syntax.modules import Loader, Module
-from symbound.syntax.outline import Section, parse_sections
+from symbound.syntax.parsing.outline import Section, parse_sections
 from symbound.syntax.text import normalise
 
 _FILE = "<cell>"

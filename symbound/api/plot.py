@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from symbound.render.curves import Curve, drawing, is_drawable, values
+from symbound.render.plots.curves import Curve, drawing, is_drawable, values
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 from symbound.syntax.modules import Entry, Loader

@@ -8,21 +8,21 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
-from symbound.bounds import scalars
-from symbound.bounds.enclosures import Numbers
+from symbound.bounds.applying.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Num, Term, Var, num
-from symbound.models.truth import Truth, Undefined, Unknown
+from symbound.numeric.truth import Truth, Undefined, Unknown
 from symbound.support.errors import InputError
-from symbound.syntax.diagnosis import suggestion
-from symbound.syntax.lexer import fold_name
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.parsing.diagnosis import suggestion
+from symbound.syntax.parsing.lexer import fold_name
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
-from symbound.syntax.scope import Scope
 from symbound.syntax.statements import Statement
-from symbound.tactics.shapes import conjuncts, is_numeric
+from symbound.terms import folding
+from symbound.terms.shapes import conjuncts, is_numeric
 
 NOT_FINITE = frozenset(["inf", "oo", "zoo", "nan", "infinity"])
 
@@ -43,8 +43,8 @@ class Formula:
     @cached_property
     def applications(self) -> list[Term]:
         """The parts of the bound that are no formula in numbers, such as `Rhat(m, F, S)`."""
-        parts = dict.fromkeys(scalars.operands(self.inequality.right))
-        return [part for part in parts if not scalars.is_numerical(part)]
+        parts = dict.fromkeys(folding.operands(self.inequality.right))
+        return [part for part in parts if not folding.is_numerical(part)]
 
     @cached_property
     def constants(self) -> dict[str, Term]:
@@ -62,8 +62,8 @@ class Formula:
     @cached_property
     def unset(self) -> list[str]:
         """The constants that its value still depends on."""
-        parts = list(scalars.operands(self.term))
-        free = {x for part in parts if scalars.is_numerical(part) for x in part.free}
+        parts = list(folding.operands(self.term))
+        free = {x for part in parts if folding.is_numerical(part) for x in part.free}
         return [
             name
             for name, constant in self.constants.items()
@@ -73,17 +73,17 @@ class Formula:
     @cached_property
     def assumptions(self) -> list[Term]:
         """With the guards on a constant that the claim itself quantifies."""
-        guards = [g for g in self.inequality.guards if scalars.is_numerical(g)]
+        guards = [g for g in self.inequality.guards if folding.is_numerical(g)]
         return [*(assumption.term for assumption in self.statement.assumptions), *guards]
 
     @cached_property
     def limits(self) -> list[Term]:
         """The assumptions that are about numbers alone and still open, one comparison each."""
         parts = (self.at(part) for whole in self.assumptions for part in conjuncts(whole))
-        return list(dict.fromkeys(p for p in parts if p.free and scalars.is_numerical(p)))
+        return list(dict.fromkeys(p for p in parts if p.free and folding.is_numerical(p)))
 
     def at(self, term: Term) -> Term:
-        return scalars.fold(scalars.put(term, self.values)) if self.values else term
+        return folding.fold(folding.put(term, self.values)) if self.values else term
 
     def describe(self, constants: Iterable[Term] | None = None) -> str:
         """As in `m = 3, d = 8`."""
@@ -124,7 +124,7 @@ class Formula:
 
     def with_value(self, x: Var, value: Term) -> "Formula":
         """Also where other constants were set to formulas in x. Nothing is checked."""
-        values = {c: scalars.fold(scalars.put(t, {x: value})) for c, t in self.values.items()}
+        values = {c: folding.fold(folding.put(t, {x: value})) for c, t in self.values.items()}
         return replace(self, values=values | ({x: value} if x in self.constants.values() else {}))
 
     def _check_assumptions(self) -> None:
@@ -132,7 +132,7 @@ class Formula:
         stated_first = sorted(self.statement.assumptions, key=lambda a: a.implicit)
         for whole in dict.fromkeys([*(a.term for a in stated_first), *self.assumptions]):
             for part in conjuncts(whole):
-                closed = scalars.put(part, self.values)
+                closed = folding.put(part, self.values)
                 truth = Truth.TRUE if closed.free else evaluate.truth(closed, {})
                 if truth is not Truth.TRUE:
                     verb = "does not hold" if truth is Truth.FALSE else "could not be confirmed"
@@ -158,7 +158,7 @@ def function_name(application: Term) -> str:
 
 def _integer(term: Term) -> Term | None:
     if term.free or isinstance(term, Num):
-        return scalars.as_integer(term)
+        return folding.as_integer(term)
     low, high = Numbers().enclose(term, {})
     return num(low, INT) if low == high and low.denominator == 1 else None
 
@@ -173,7 +173,7 @@ def read_value(value: object, flag: str, scope: Scope) -> Term:
     if str(value).lstrip("+-").lower() in NOT_FINITE:
         raise InputError(f"{flag}: `{value}` is not a finite number")
     try:
-        term = scalars.fold(scope.term(parse_expression(str(value), flag), REAL))
+        term = folding.fold(scope.term(parse_expression(str(value), flag), REAL))
         if not term.free and not isinstance(term, Num):
             Numbers().enclose(term, {})
     except InputError as error:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import count
 
-from symbound.bounds.scalars import real
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term, Var, lam, var
-from symbound.syntax.builtin import BUILT_IN_NAMES
-from symbound.tactics.shapes import event, hint, is_comparison
+from symbound.terms.constructors import BUILT_IN_NAMES
+from symbound.terms.folding import real
+from symbound.terms.shapes import event, hint, is_comparison
 
 
 @dataclass(frozen=True)

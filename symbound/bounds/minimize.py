@@ -6,13 +6,13 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from symbound.bounds import samples, scalars
-from symbound.bounds.enclosures import Numbers
+from symbound.bounds import typical
+from symbound.bounds.applying.enclosures import Numbers
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, num, substitute
-from symbound.tactics import algebra
-from symbound.tactics.shapes import ZERO
+from symbound.terms import algebra, folding
+from symbound.terms.shapes import ZERO
 
 _SHARES = tuple(map(Fraction, ("1/2", "1/3", "2/3", "1/4", "3/4", "1/5", "4/5", "1/10", "9/10")))
 
@@ -27,15 +27,15 @@ class Choice:
 def choose(x: Var, formula: Term, conditions: Sequence[Term]) -> Choice | None:
     """The best, at typical constants, of the stationary points, the ends of its range, and some
     simple shares of that range."""
-    at = samples.points(formula.free, conditions)
+    at = typical.points(formula.free, conditions)
     own = [c for c in conditions if x in c.free]
     numbers = Numbers()
 
     def rank(choice: Choice) -> tuple[int, float]:
         needs = [*choice.needs, *(substitute(c, {x: choice.value}) for c in own)]
         admitted = [p for p in at if all(numbers.holds(c, p) or _is_tie(c) for c in needs)]
-        value = samples.typical(substitute(formula, {x: choice.value}), admitted)
-        current = samples.typical(formula, admitted)
+        value = typical.typical(substitute(formula, {x: choice.value}), admitted)
+        current = typical.typical(formula, admitted)
         is_worse = value > current + 1e-9 * abs(current) and choice.reason.startswith("where")
         return (not admitted or value == float("inf") or is_worse), value - current
 
@@ -57,7 +57,7 @@ def _candidates(x: Var, formula: Term, conditions: Sequence[Term]) -> Iterator[C
             yield Choice(root, "where the derivative is zero", needs)
     ends = [end for condition in conditions if (end := limit(x, condition))]
     for value, _, is_strict in ends:
-        closed = scalars.as_integer(value) if x.sort is INT else value
+        closed = folding.as_integer(value) if x.sort is INT else value
         if closed and not is_strict:
             yield Choice(closed, "the end of its range")
     lows, highs = ([value for value, is_low, _ in ends if is_low == side] for side in (True, False))
@@ -82,7 +82,7 @@ def limit(x: Var, condition: Term) -> tuple[Term, bool, bool] | None:
 def _readable(term: Term) -> Term:
     if not term.args:
         return term
-    from symbound.bounds.bridge import Bridge
+    from symbound.bounds.sympy_bridge import Bridge
 
     bridge = Bridge()
     return bridge.to_term(bridge.to_sympy(term))
@@ -92,7 +92,7 @@ def _stationary(x: Var, formula: Term) -> Iterator[Term]:
     """Only equations with a formula for their roots are solved: `solve` can run for ever."""
     import sympy
 
-    from symbound.bounds.bridge import Bridge, UnreadableError
+    from symbound.bounds.sympy_bridge import Bridge, UnreadableError
 
     bridge = Bridge()
     unknown, root = bridge.to_sympy(x), sympy.Dummy(positive=True)

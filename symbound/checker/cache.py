@@ -14,7 +14,7 @@ from typing import Any
 from symbound.support.errors import InputError
 from symbound.support.files import cache_folder, write_atomically
 
-_CHECKING_CODE = ("kernel", "syntax", "tactics", "models", "bounds", "checker")
+_CHECKING_CODE = ("kernel", "terms", "numeric", "syntax", "tactics", "models", "bounds", "checker")
 
 
 @cache

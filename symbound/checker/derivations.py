@@ -4,34 +4,34 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from symbound.bounds.inequality import read_inequality
-from symbound.bounds.outline import Proposal
+from symbound.bounds.rewriting.proposed_proof import Proposal
+from symbound.checker.examination import Examination
 from symbound.checker.explain import explain
-from symbound.checker.statements import Examination
-from symbound.checker.verdicts import ESTABLISHED, Problem
+from symbound.checker.verdicts import ESTABLISHED, Diagnostic
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.support.errors import InputError
-from symbound.syntax import declarations
-from symbound.syntax.blocks import Result
+from symbound.syntax.elaboration import declarations
+from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
-from symbound.syntax.lexer import tokenize
-from symbound.syntax.parser import parse_blocks
-from symbound.syntax.proofs import Proof
-from symbound.syntax.scope import Scope
+from symbound.syntax.parsing.blocks import ResultBlock
+from symbound.syntax.parsing.lexer import tokenize
+from symbound.syntax.parsing.parser import parse_blocks
+from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Statement
-from symbound.tactics.algebra import as_real
 from symbound.tactics.context import GaveUpError
 from symbound.tactics.lemmas import MissingLemmaError
+from symbound.terms.algebra import as_real
 
 if TYPE_CHECKING:
-    from symbound.bounds.theory import Theory
+    from symbound.bounds.rewriting.theory import Theory
     from symbound.checker.driver import Checker
 
 
-def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Problem:
+def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
     """The block's theorem: the best that was proposed."""
     found = proposals(checker, entry)
-    if isinstance(found, Problem):
+    if isinstance(found, Diagnostic):
         return found
     try:
         return _read(entry, found[0])
@@ -39,18 +39,18 @@ def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Proble
         return _unwritable(entry, error)
 
 
-def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
+def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
     page, key = checker.digest(entry.module), f"derived {entry.name}"
     if (cached := checker.cache.get(page, key)) is None:
         found = _search(checker, entry)
-        if isinstance(found, Problem):
+        if isinstance(found, Diagnostic):
             return found
         checker.cache.put(page, key, cached := list(map(asdict, found)))
     return [Proposal(**fields) for fields in cached]
 
 
 def theory_at(checker: "Checker", entry: Entry) -> "Theory":
-    from symbound.bounds.theory import Theory
+    from symbound.bounds.rewriting.theory import Theory
 
     basics = checker.loader.library("basics").closure()
     return Theory(
@@ -69,21 +69,21 @@ def theory_at(checker: "Checker", entry: Entry) -> "Theory":
     )
 
 
-def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Problem:
-    from symbound.bounds.proposals import Deriver
-    from symbound.bounds.stuck import StuckError
+def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
+    from symbound.bounds.rewriting.proposals import Deriver
+    from symbound.bounds.rewriting.stuck import NoBoundError
 
     place = entry.derivation.place
     try:
         found = Deriver(theory_at(checker, entry), entry.derivation).proposals()
         return _check_expectation(checker, entry, found[0]) or found
-    except StuckError as stuck:
-        return Problem(place, str(stuck))
+    except NoBoundError as stuck:
+        return Diagnostic(place, str(stuck))
     except (GaveUpError, KernelError, MissingLemmaError, RecursionError) as error:
-        return Problem(place, f"gave up: {error}; name the rules to apply with `using`")
+        return Diagnostic(place, f"gave up: {error}; name the rules to apply with `using`")
 
 
-def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> Problem | None:
+def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> Diagnostic | None:
     """`expect` is no part of the theorem, so it is examined as a statement of its own. The
     theorem's verdict could not show a citation under it, so there must be none."""
     block = entry.derivation
@@ -102,19 +102,19 @@ def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> 
     examination.run_proof(proof)
     examination.check_definedness()
     if examination.gaps:
-        return Problem(
+        return Diagnostic(
             block.place, f"`expect`: {explain(examination.gaps[0], search=False).message}"
         )
     for used in examination.origins:
         assert isinstance(used, Entry)
         if checker.verdict(used).status not in ("proved", "axiom"):
-            return Problem(block.place, f"`expect` rests on `{used.name}`, which is not proved")
+            return Diagnostic(block.place, f"`expect` rests on `{used.name}`, which is not proved")
     return None
 
 
-def _unwritable(entry: Entry, error: InputError) -> Problem:
+def _unwritable(entry: Entry, error: InputError) -> Diagnostic:
     message = f"a bound was found, but it cannot be written down here: {error.message}"
-    return Problem(entry.derivation.place, message)
+    return Diagnostic(entry.derivation.place, message)
 
 
 def _read(entry: Entry, proposal: Proposal) -> tuple[Statement, Proof]:
@@ -122,7 +122,7 @@ def _read(entry: Entry, proposal: Proposal) -> tuple[Statement, Proof]:
     block, text = entry.derivation, f"theorem found:\n{proposal.statement}{proposal.proof}"
     tokens = [token._replace(place=block.place) for token in tokenize(text, block.place.file)]
     (theorem,) = parse_blocks(tokens, block.place.file)
-    assert isinstance(theorem, Result)
+    assert isinstance(theorem, ResultBlock)
     context = declarations.read_context(theorem.clauses, Scope(entry.scope.names))
     statement = declarations.read_statement(theorem, context)
     if not block.minimize:

@@ -8,23 +8,24 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from symbound.checker import parallel, statements, verdicts
+from symbound.checker import examination as statements
+from symbound.checker import parallel, verdicts
 from symbound.checker.cache import Cache
+from symbound.checker.examination import Examination, Surroundings
 from symbound.checker.explain import explain
-from symbound.checker.statements import Examination, Surroundings
-from symbound.checker.verdicts import Problem, Verdict
+from symbound.checker.verdicts import Diagnostic, Verdict
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Symbol, sort_variables
 from symbound.syntax.entries import Entry, Module
 from symbound.syntax.modules import Loader
-from symbound.syntax.proofs import Proof
+from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics.clauses import Fact
 from symbound.tactics.context import GaveUpError
 from symbound.tactics.lemmas import Lemma, Lemmas, MissingLemmaError, Tags
-from symbound.tactics.shapes import FALSE, conjuncts, is_scalar, symbols_in
+from symbound.terms.shapes import FALSE, conjuncts, is_scalar, symbols_in
 
 Progress = Callable[[str, float, float], None]
 
@@ -42,7 +43,7 @@ class Checker:
         self._verdicts: dict[Entry, Verdict] = {}
         self._facts: dict[Entry, Fact] = {}
         self._lemmas: dict[Entry, Lemma] = {}
-        self._derived: dict[Entry, tuple[Statement, Proof] | Problem] = {}
+        self._derived: dict[Entry, tuple[Statement, Proof] | Diagnostic] = {}
         self._depth = 0
 
     def verdict(self, entry: Entry) -> Verdict:
@@ -82,11 +83,11 @@ class Checker:
         if entry.kind != "derive":
             return entry.statement
         derived = self.derivation(entry)
-        if isinstance(derived, Problem):
+        if isinstance(derived, Diagnostic):
             return Statement((), (), (), s.TRUE(), entry.place)
         return derived[0]
 
-    def derivation(self, entry: Entry) -> tuple[Statement, Proof] | Problem:
+    def derivation(self, entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
         if entry not in self._derived:
             from symbound.checker.derivations import derive
 
@@ -202,7 +203,7 @@ class Checker:
     def _examine(self, entry: Entry, *, explains: bool = True) -> Verdict | list[int]:
         """What an accepted proof used, as places among the visible entries; or what is wrong."""
         subject = self.derivation(entry) if entry.kind == "derive" else _subject(entry)
-        if isinstance(subject, Problem):
+        if isinstance(subject, Diagnostic):
             return Verdict("failed", (subject,))
         statement, proof = subject
         surroundings = self.surroundings(entry.module, entry.position)
@@ -214,12 +215,12 @@ class Checker:
             if entry.kind == "define":
                 explains = False
             elif _is_vacuous(examination):
-                problem = Problem(entry.place, "the assumptions contradict each other")
+                problem = Diagnostic(entry.place, "the assumptions contradict each other")
                 return Verdict("vacuous", (problem,))
             if not examination.gaps:
                 return self._places(entry, examination.origins)
         except (KernelError, GaveUpError, MissingLemmaError, RecursionError) as error:
-            return _refuted_or_failed(statement, [Problem(entry.place, f"gave up: {error}")])
+            return _refuted_or_failed(statement, [Diagnostic(entry.place, f"gave up: {error}")])
         if not explains:
             return Verdict("failed")
         gaps = list({(gap.place, gap.summary): gap for gap in reversed(examination.gaps)}.values())
@@ -258,7 +259,7 @@ def _is_vacuous(examination: Examination) -> bool:
     return not has_model and examination.is_vacuous(thorough=True)
 
 
-def _refuted_or_failed(statement: Statement, problems: list[Problem]) -> Verdict:
+def _refuted_or_failed(statement: Statement, problems: list[Diagnostic]) -> Verdict:
     from symbound.models.refute import refute
 
     found = refute(statement, seconds=_SECONDS_TO_REFUTE)
@@ -267,5 +268,5 @@ def _refuted_or_failed(statement: Statement, problems: list[Problem]) -> Verdict
     summary = (
         "the statement is false" if found.status == "refuted" else "the statement is undefined"
     )
-    problem = Problem(statement.place, f"{summary}: {found.message}")
+    problem = Diagnostic(statement.place, f"{summary}: {found.message}")
     return Verdict(found.status, (*problems, problem), found.witness)

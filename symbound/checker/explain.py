@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from symbound.checker.steps import Gap
-from symbound.checker.verdicts import Problem
+from symbound.checker.verdicts import Diagnostic
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.syntax.printer import show
-from symbound.tactics import algebra
 from symbound.tactics.context import Context, GaveUpError
 from symbound.tactics.prover import Failure
 from symbound.tactics.readable import readable
-from symbound.tactics.shapes import is_comparison, is_scalar
+from symbound.terms import algebra
+from symbound.terms.shapes import is_comparison, is_scalar
 
 _SECONDS_FOR_A_STEP = 0.6
 
 
-def explain(gap: Gap, *, search: bool) -> Problem:
+def explain(gap: Gap, *, search: bool) -> Diagnostic:
     """With `search`, it also looks briefly for a counterexample to the step."""
     if gap.failure is None:
-        return Problem(gap.place, gap.summary)
+        return Diagnostic(gap.place, gap.summary)
     lines = [f"{gap.summary} `{_text(gap, gap.goal)}`", *_causes(gap, gap.failure)]
     if search:
         from symbound.models.refute import refute
@@ -30,7 +30,7 @@ def explain(gap: Gap, *, search: bool) -> Problem:
         else:
             verdict = "false" if found.status == "refuted" else "undefined"
             lines.append(f"this step is {verdict}: {found.message}")
-    return Problem(gap.place, "\n".join(lines))
+    return Diagnostic(gap.place, "\n".join(lines))
 
 
 def _causes(gap: Gap, failure: Failure) -> Iterator[str]:

@@ -14,7 +14,7 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, subterms
 from symbound.support.errors import Place
 from symbound.syntax.statements import Statement
 from symbound.tactics.context import GaveUpError
-from symbound.tactics.shapes import conjuncts, hint
+from symbound.terms.shapes import conjuncts, hint
 
 _OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
 

@@ -8,14 +8,14 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term, Var, var
 from symbound.support.errors import InputError, Place
-from symbound.syntax import tree
+from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
-from symbound.syntax.proofs import Use
-from symbound.syntax.scope import Scope
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.proofs import Use
 from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Fact
 from symbound.tactics.context import Context
-from symbound.tactics.shapes import hint
+from symbound.terms.shapes import hint
 
 
 @dataclass(frozen=True)

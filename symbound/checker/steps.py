@@ -12,13 +12,13 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, sort_variables
 from symbound.support.errors import Place
 from symbound.syntax.entries import Entry
-from symbound.syntax.proofs import Use
+from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import prover
 from symbound.tactics.clauses import Fact
 from symbound.tactics.context import GaveUpError
 from symbound.tactics.prover import Failure
-from symbound.tactics.shapes import order
+from symbound.terms.shapes import order
 
 GAP = "a step that failed"  # the origin of whatever rests on one
 MOST_STEPS = 5000

@@ -10,7 +10,7 @@ ESTABLISHED = ("proved", "axiom", "cited")
 
 
 @dataclass(frozen=True)
-class Problem:
+class Diagnostic:
     place: Place
     message: str
 
@@ -20,7 +20,7 @@ class Verdict:
     """`uses` are the results that the kernel saw used; `cites` names every citation under it."""
 
     status: str
-    errors: tuple[Problem, ...] = ()
+    errors: tuple[Diagnostic, ...] = ()
     witness: dict[str, str] | None = None
     cites: tuple[str, ...] = ()
     uses: tuple[Entry, ...] = field(default=(), repr=False)
@@ -33,7 +33,7 @@ def resting_on(entry: Entry, foundations: Iterable[tuple[Entry, Verdict]]) -> Ve
     cites = tuple(sorted({name for verdict in below.values() for name in verdict.cites}))
     statuses = {verdict.status for verdict in below.values()}
     broken = [
-        Problem(entry.place, f"this rests on `{other.name}`, whose verdict is {verdict.status}")
+        Diagnostic(entry.place, f"this rests on `{other.name}`, whose verdict is {verdict.status}")
         for other, verdict in below.items()
         if verdict.status not in (*ESTABLISHED, "conjecture")
     ]

@@ -33,7 +33,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
-            from symbound.syntax.diagnosis import suggestion
+            from symbound.syntax.parsing.diagnosis import suggestion
 
             ctx.fail(f"No such command {cmd_name!r}{suggestion(cmd_name, _COMMANDS)}")
         module, function = _COMMANDS[cmd_name].split(":")

@@ -67,7 +67,7 @@ def prove(
 def _run_batch(path: Path, timeout: float, latex: bool) -> int:
     """Print a line for each claim, and return the exit status."""
     from symbound.api.prove import prove_each
-    from symbound.api.prove_result import batch_line
+    from symbound.api.prove.report import batch_line
 
     status = 0
     for verdict in prove_each(path, timeout, latex):

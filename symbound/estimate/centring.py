@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symbound.estimate.sampler import Array, Floats, row_blocks
 from symbound.estimate.tails import Norms
+from symbound.numeric.arrays import Array, Floats, row_blocks
 from symbound.support.errors import InputError
 
 SMALLEST_SPREAD = 1e-290

@@ -14,8 +14,9 @@ import math
 
 import numpy as np
 
-from symbound.estimate.sampler import Array, Clip, Floats, Sampler, row_blocks
+from symbound.estimate.sampler import Clip, Sampler
 from symbound.estimate.tails import Norms, clip_of_maximum, massart
+from symbound.numeric.arrays import Array, Floats, row_blocks
 
 _LONGEST_LEG = 62  # so that a leg's sums, its markers and their differences fit 8 bits
 _NO_CUT = 64

@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 
 from symbound.estimate.centring import Centred
-from symbound.estimate.sampler import Array, Clip, Floats, Sampler, row_blocks, unpack
+from symbound.estimate.sampler import Clip, Sampler, unpack
 from symbound.estimate.tails import Norms, clip_of_maximum, massart
+from symbound.numeric.arrays import Array, Floats, row_blocks
 
 _PARTS = (16, 8, 4, 2)
 _COLUMNS_PER_PART = 16

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from symbound.estimate.montecarlo import Estimate
-from symbound.estimate.sampler import EPSILON, Array, Sampler, counting_bits, row_blocks, unpack
-from symbound.estimate.table import Table
+from symbound.estimate.sampler import Sampler, counting_bits, unpack
 from symbound.estimate.workers import Workers
+from symbound.numeric.arrays import EPSILON, Array, row_blocks
+from symbound.readers.tables.matrix import Matrix
 
 _CHEAP = 2**30  # rows times half the sign vectors: about a second
 _CHEAP_IN_BIG_INTEGERS = 2**18
@@ -54,7 +55,7 @@ def _shifted(block: Array, origin: Array) -> Array:
 
 
 def enumerate_matrix(
-    table: Table, values: Array, error: float, workers: Workers
+    table: Matrix, values: Array, error: float, workers: Workers
 ) -> Estimate | None:
     """R exactly, or None if that is not cheap. `values` and `error` are `table.up_to_shift()`."""
     rows, m = values.shape

@@ -14,8 +14,8 @@ import math
 from statistics import NormalDist
 
 from symbound.estimate.betting import Bets, pilot_squares
-from symbound.estimate.sampler import EPSILON
 from symbound.estimate.tally import Rounds, Tally
+from symbound.numeric.arrays import EPSILON
 
 _LEAST_WIDTH = 1.15  # times the normal approximation's
 _LEAST_REACH = 0.9  # likewise, of either end

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from symbound.estimate.sampler import Array, Clip, Floats, Sampler, unpack
+from symbound.estimate.sampler import Clip, Sampler, unpack
+from symbound.numeric.arrays import Array, Floats
 from symbound.support.errors import InputError
 
 _LARGEST = 1e70  # fourth powers must neither overflow nor vanish

@@ -8,9 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from symbound.estimate import interval
-from symbound.estimate.sampler import EPSILON, Floats, Sampler, random_bits
+from symbound.estimate.sampler import Sampler, random_bits
 from symbound.estimate.tally import Tally
 from symbound.estimate.workers import Workers
+from symbound.numeric.arrays import EPSILON, Floats
 from symbound.support.errors import InputError
 
 MOST_DRAWS = 10**10

@@ -6,12 +6,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Floats = NDArray[np.float64]
+from symbound.numeric.arrays import Array, Floats
 
-EPSILON = 2.0**-53
 _BITS_PER_TASK = 2**27
 _WORK_PER_TASK = 2**31
 
@@ -80,9 +77,3 @@ def unpack(bits: Array, first: int, count: int, dtype: Any) -> Array:
 def _signs_of_byte(dtype: Any) -> Array:
     signs: Array = (1 - 2 * ((np.arange(256)[:, None] >> np.arange(8)) & 1)).astype(dtype)
     return signs
-
-
-def row_blocks(rows: int, columns: int, entries: int = 2**16) -> list[slice]:
-    """Slices of about that many entries, so that a pass over a matrix never copies it."""
-    step = max(1, entries // columns)
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbound.estimate.sampler import Floats
+from symbound.numeric.arrays import Floats
 
 _PILOT_DRAWS = 32
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
-from symbound.estimate.cluster import Cluster
+from symbound.support.cluster import Cluster
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -6,23 +6,30 @@ from dataclasses import dataclass, replace
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, substitute, subterms, var
-from symbound.models import shapes
-from symbound.models.arithmetic import Lifted, Number, decimal, describe, precision
-from symbound.models.evaluate import PRECISIONS, Evaluator
-from symbound.models.expectation import MONTE_CARLO
-from symbound.models.judge import Comparison, Judgement, Result, comparisons, glance, rigorously
-from symbound.models.literals import Writer, rebuilt, unique_names
-from symbound.models.problem import Model, Problem
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.evaluate import PRECISIONS, Evaluator
+from symbound.models.evaluation.expectation import MONTE_CARLO
+from symbound.models.evaluation.values import Listed
+from symbound.models.judge import (
+    DecidingFormula,
+    Finding,
+    Judgement,
+    comparisons,
+    glance,
+    rigorously,
+)
+from symbound.models.literals import LiteralWriter, rebuilt, unique_names
+from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.shrink import shrink
-from symbound.models.truth import Undefined, Unknown, Value
-from symbound.models.values import Listed
+from symbound.numeric.rigorous import Lifted, Number, decimal, describe, precision
+from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.syntax.printer import show
 
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
 _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
 _EARLY = 100  # models
-_BAD = (Result.BROKEN, Result.UNDEFINED)
+_BAD = (Finding.BROKEN, Finding.UNDEFINED)
 _LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
 
@@ -57,11 +64,11 @@ def example_line(witness: dict[str, str]) -> str:
 class Describer:
     """Words for the model that an evaluator holds."""
 
-    def __init__(self, problem: Problem, evaluator: Evaluator, total: bool = False) -> None:
+    def __init__(self, problem: SearchSpace, evaluator: Evaluator, total: bool = False) -> None:
         self.problem, self.evaluator = problem, evaluator
         self.names = unique_names(problem.variables)
         taken = [*self.names.values(), *(a.name for a in problem.statement.abbreviations)]
-        self.writer = Writer(evaluator, taken, problem.fixed.types, total)
+        self.writer = LiteralWriter(evaluator, taken, problem.fixed.types, total)
 
     def value(self, x: Var, value: object) -> str:
         return self.writer.text(x.sort, rebuilt(self.evaluator, x.sort, value, self.writer.total))
@@ -83,7 +90,7 @@ class Describer:
         renamed = {x: var(name, x.sort) for x, name in self.names.items() if name != x.name}
         lets = {a.term: var(a.name, a.term.sort) for a in self.problem.statement.abbreviations}
         text = show(
-            substitute(shapes.replaced(term, {t: x for t, x in lets.items() if t.args}), renamed)
+            substitute(costs.replaced(term, {t: x for t, x in lets.items() if t.args}), renamed)
         )
         return text if len(text) <= _LONGEST_TERM else text[: _LONGEST_TERM - 3] + "..."
 
@@ -106,7 +113,7 @@ class Describer:
             evaluator.forget()
         return "the claim is false"
 
-    def _comparison(self, found: Comparison) -> str:
+    def _comparison(self, found: DecidingFormula) -> str:
         where = ", ".join(f"{x.name} = {self.value(x, v)}" for x, v in found.bindings.items())
         which = f"`{self.term(found.term)}` is false" + (f" for {where}" if where else "")
         if found.left is None:
@@ -125,13 +132,13 @@ class Describer:
 
     def _parts(self, comparison: Term) -> str:
         def main(term: Term) -> Iterator[Term]:
-            if shapes.is_numeric(term.sort) and term.symbol is not None and term.args:
+            if costs.is_numeric(term.sort) and term.symbol is not None and term.args:
                 if term.symbol.body is not None or any(a.sort.args for a in term.args):
                     yield term
                 elif term.symbol is not s.IF:
                     yield from (part for arg in term.args for part in main(arg))
 
-        sides = [shapes.uncast(side) for side in comparison.args]
+        sides = [costs.uncast(side) for side in comparison.args]
         parts = [
             p for p in dict.fromkeys(p for side in sides for p in main(side)) if p not in sides
         ]
@@ -154,24 +161,24 @@ def _valued(text: str, value: str) -> str:
 
 
 class _Shrinker:
-    def __init__(self, problem: Problem, evaluator: Evaluator, wanted: Result) -> None:
+    def __init__(self, problem: SearchSpace, evaluator: Evaluator, wanted: Finding) -> None:
         self.problem, self.evaluator, self.wanted = problem, evaluator, wanted
 
-    def glance_at(self, model: Model, work: int) -> Result:
+    def glance_at(self, model: Model, work: int) -> Finding:
         self.evaluator.fuel = work
         try:
             self.problem.load(self.evaluator, model)
         except (Undefined, Unknown):
-            return Result.UNDECIDED
+            return Finding.UNDECIDED
         return glance(self.problem, self.evaluator, _SHRINKING_BREADTH).result
 
-    def confirm(self, model: Model, work: int) -> Result:
+    def confirm(self, model: Model, work: int) -> Finding:
         return rigorously(self.problem, self.evaluator, model, work).result
 
     def run(self, model: Model, rigorous: bool) -> Model:
         evaluator, steps = self.evaluator, iter(range(_SHRINKING_STEPS))
         limit = evaluator.spent + _SHRINKING_WORK
-        judge: Callable[[Model, int], Result] = self.confirm if rigorous else self.glance_at
+        judge: Callable[[Model, int], Finding] = self.confirm if rigorous else self.glance_at
 
         def still_fails(candidate: Model) -> bool | None:
             if next(steps, None) is None or evaluator.spent > limit or evaluator.is_late():
@@ -182,13 +189,16 @@ class _Shrinker:
             return shrink(self.problem, model, still_fails)
 
 
-def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> Model | None:
+def _undefined_nearby(problem: SearchSpace, evaluator: Evaluator, model: Model) -> Model | None:
     """As `undefined` outranks `refuted`, try the values at which domains mostly end."""
-    shrinker, limit = _Shrinker(problem, evaluator, Result.UNDEFINED), evaluator.spent + _FIRST_WORK
+    shrinker, limit = (
+        _Shrinker(problem, evaluator, Finding.UNDEFINED),
+        evaluator.spent + _FIRST_WORK,
+    )
     for x in problem.drawn:
         edges: list[Value] = [Listed([])] if x.sort.is_a("set") else []
-        if shapes.is_numeric(x.sort):
-            others = [v for y, v in model.values.items() if shapes.is_numeric(y.sort)]
+        if costs.is_numeric(x.sort):
+            others = [v for y, v in model.values.items() if costs.is_numeric(y.sort)]
             near = dict.fromkeys([0, 1, -1, *problem.numerals[:12], *others])
             edges = [
                 v for v in near if problem.limits[x].admit(v) and (x.sort is REAL or type(v) is int)
@@ -198,7 +208,7 @@ def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> M
             if evaluator.spent > limit or evaluator.is_late():
                 return None
             if all(
-                judge(candidate, _FIRST_WORK // 4) is Result.UNDEFINED
+                judge(candidate, _FIRST_WORK // 4) is Finding.UNDEFINED
                 for judge in (shrinker.glance_at, shrinker.confirm)
             ):
                 return candidate
@@ -206,59 +216,59 @@ def _undefined_nearby(problem: Problem, evaluator: Evaluator, model: Model) -> M
 
 
 def _written(
-    problem: Problem, evaluator: Evaluator, model: Model, judgement: Judgement
+    problem: SearchSpace, evaluator: Evaluator, model: Model, judgement: Judgement
 ) -> Counterexample:
     deadline, evaluator.deadline, evaluator.fuel = evaluator.deadline, float("inf"), 10**9
     problem.load(evaluator, model)
     describer = Describer(problem, evaluator, model.total)
     witness = describer.witness()
     evaluator.deadline, evaluator.fuel, evaluator.searching = deadline, _FINAL_WORK, False
-    if judgement.result is Result.UNDEFINED:
+    if judgement.result is Finding.UNDEFINED:
         return Counterexample("undefined", witness, describer.undefined(judgement))
     return Counterexample("refuted", witness, describer.broken())
 
 
 def conclude(
-    problem: Problem, evaluator: Evaluator, model: Model, looks: Result, index: int
+    problem: SearchSpace, evaluator: Evaluator, model: Model, looks: Finding, index: int
 ) -> Counterexample | Judgement:
     """A counterexample if `model`, the `index`-th of its run, yields one; else why not."""
     is_long = problem.has_sequences and any(
         x.sort is INT and n > 6 for x, n in model.values.items()
     )
     first = rigorously(problem, evaluator, model, _FIRST_WORK // (10 if is_long else 1))
-    may_shrink_to_fit = first.result is Result.TOO_LARGE or (
-        is_long and first.result is Result.UNDECIDED
+    may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
+        is_long and first.result is Finding.UNDECIDED
     )
     if first.result not in _BAD and not (may_shrink_to_fit and looks in _BAD):
         return first
     found = _written(problem, evaluator, model, first) if first.result in _BAD else None
-    if first.result is Result.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
-        model, first = nearby, Judgement(Result.UNDEFINED)
+    if first.result is Finding.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
+        model, first = nearby, Judgement(Finding.UNDEFINED)
     wanted = first.result if found else looks
     # Early on, a shorter counterexample is likelier to turn up than a long one to be confirmed.
     must_be_long = problem.is_large or any((each.low or 0) > 8 for each in problem.limits.values())
     work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
     shrinker = _Shrinker(problem, evaluator, wanted)
-    for rigorous in (True,) if looks is Result.DOUBTFUL else (False, True) if found else (False,):
+    for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):
         small = shrinker.run(model, rigorous)
         with evaluator.half_the_time(not found):  # the rest is for a statistical test
             last = rigorously(problem, evaluator, small, work)
-        if last.result in (wanted, Result.UNDEFINED):
+        if last.result in (wanted, Finding.UNDEFINED):
             return _written(problem, evaluator, small, last)
-    if found is None and last.result is Result.TOO_LARGE and wanted is Result.BROKEN:
+    if found is None and last.result is Finding.TOO_LARGE and wanted is Finding.BROKEN:
         return _suspicion(problem, evaluator, small, index) or last
     return found or last
 
 
 def _suspicion(
-    problem: Problem, evaluator: Evaluator, model: Model, index: int
+    problem: SearchSpace, evaluator: Evaluator, model: Model, index: int
 ) -> Counterexample | None:
     """Test the model once more, on draws that had no part in choosing it."""
     evaluator.seed += 1_000_003
     evaluator.risk, evaluator.fuel = RISK / ((index + 1) * (index + 2)), _FINAL_WORK
     try:
         problem.load(evaluator, model)
-        if glance(problem, evaluator).result is not Result.BROKEN or not evaluator.methods:
+        if glance(problem, evaluator).result is not Finding.BROKEN or not evaluator.methods:
             return None
         sampled = MONTE_CARLO in evaluator.methods
         describer = Describer(problem, evaluator, model.total)

@@ -6,12 +6,12 @@ from enum import Enum, auto
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var
-from symbound.models import shapes
-from symbound.models.arithmetic import Number, approximate
-from symbound.models.evaluate import Evaluator
-from symbound.models.fitting import instances
-from symbound.models.problem import Model, Problem, is_probability
-from symbound.models.truth import (
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.fitting import instances
+from symbound.models.sampling.search_space import Model, SearchSpace, is_probability
+from symbound.numeric.rigorous import Number, approximate
+from symbound.numeric.truth import (
     FALSE,
     LIKELY,
     TRUE,
@@ -26,7 +26,7 @@ from symbound.models.truth import (
 ASSUMPTION_BREADTH, CLAIM_BREADTH, RIGOROUS_BREADTH = 64, 400, 2000
 
 
-class Result(Enum):
+class Finding(Enum):
     UNMET = auto()  # an assumption is false
     UNDECIDED = auto()
     TOO_LARGE = auto()  # the assumptions hold, but the claim cannot be afforded
@@ -38,13 +38,15 @@ class Result(Enum):
 
 @dataclass(frozen=True)
 class Judgement:
-    result: Result
+    result: Finding
     assumption: int | None = None  # the one that was false, undecided or undefined
     reason: str = ""
     term: Term | None = None  # where a domain was left
 
 
-def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool, breadth: int = 0) -> Judgement:
+def _judge(
+    problem: SearchSpace, evaluator: Evaluator, rigorous: bool, breadth: int = 0
+) -> Judgement:
     def truth(term: Term, least: int) -> Truth:
         evaluator.breadth, evaluator.obstacle = max(breadth, least), ""
         return evaluator.decide(term) if rigorous else Truth(evaluator.of(term))
@@ -54,37 +56,37 @@ def _judge(problem: Problem, evaluator: Evaluator, rigorous: bool, breadth: int 
         for at, assumption in enumerate(problem.assumptions):
             met = truth(assumption, ASSUMPTION_BREADTH)
             if met < (TRUE if rigorous else LIKELY):
-                result = Result.UNMET if met <= UNLIKELY else Result.UNDECIDED
+                result = Finding.UNMET if met <= UNLIKELY else Finding.UNDECIDED
                 return Judgement(result, at, evaluator.obstacle)
         at = None
         held = truth(problem.claim, CLAIM_BREADTH)
     except Undefined as error:
-        return Judgement(Result.UNDEFINED, at, error.reason, error.term)
+        return Judgement(Finding.UNDEFINED, at, error.reason, error.term)
     except Unknown as error:
         too_large = isinstance(error, Exhausted) and at is None
-        return Judgement(Result.TOO_LARGE if too_large else Result.UNDECIDED, at, str(error))
+        return Judgement(Finding.TOO_LARGE if too_large else Finding.UNDECIDED, at, str(error))
     if held is Truth.UNKNOWN:
         too_large = rigorous and evaluator.exhausted
         reason = evaluator.obstacle or "its two sides cannot be told apart"
-        return Judgement(Result.TOO_LARGE if too_large else Result.UNDECIDED, None, reason)
+        return Judgement(Finding.TOO_LARGE if too_large else Finding.UNDECIDED, None, reason)
     return Judgement(
-        Result.HELD if held >= LIKELY else Result.BROKEN if held is FALSE else Result.DOUBTFUL
+        Finding.HELD if held >= LIKELY else Finding.BROKEN if held is FALSE else Finding.DOUBTFUL
     )
 
 
-def glance(problem: Problem, evaluator: Evaluator, breadth: int = 0) -> Judgement:
+def glance(problem: SearchSpace, evaluator: Evaluator, breadth: int = 0) -> Judgement:
     """Judge the evaluator's model with the short cuts of a search. Nothing here is certain."""
     evaluator.searching = True
     return _judge(problem, evaluator, False, breadth)
 
 
-def _plainly_unmet(problem: Problem, evaluator: Evaluator) -> int | None:
+def _plainly_unmet(problem: SearchSpace, evaluator: Evaluator) -> int | None:
     """Sampling finds a false assumption far sooner than a failed proof of it does."""
     evaluator.searching, evaluator.breadth = True, RIGOROUS_BREADTH
     try:
         for at, assumption in enumerate(problem.assumptions):
             with evaluator.at_most(20_000):
-                if shapes.sampled_depth(assumption) > 1 and evaluator.of(assumption) is FALSE:
+                if costs.sampled_depth(assumption) > 1 and evaluator.of(assumption) is FALSE:
                     return at
     except (Undefined, Unknown):
         pass
@@ -94,30 +96,30 @@ def _plainly_unmet(problem: Problem, evaluator: Evaluator) -> int | None:
     return None
 
 
-def rigorously(problem: Problem, evaluator: Evaluator, model: Model, work: int) -> Judgement:
+def rigorously(problem: SearchSpace, evaluator: Evaluator, model: Model, work: int) -> Judgement:
     """BROKEN and UNDEFINED are certain, and are the same under two different `blank`s."""
     evaluator.searching, evaluator.work = False, work
     judgements: list[Judgement] = []
     uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
-    uses_blank = uses_blank or any(shapes.mentions(term, s.BLANK) for term in problem.terms)
+    uses_blank = uses_blank or any(costs.mentions(term, s.BLANK) for term in problem.terms)
     for variant in (1, 0) if uses_blank else (0,):
         evaluator.fuel = work
         try:
             problem.load(evaluator, model, variant)
         except (Undefined, Unknown) as error:
-            return Judgement(Result.UNDECIDED, reason=str(error))
+            return Judgement(Finding.UNDECIDED, reason=str(error))
         if not judgements and (unmet := _plainly_unmet(problem, evaluator)) is not None:
-            return Judgement(Result.UNMET, unmet)
+            return Judgement(Finding.UNMET, unmet)
         judgements.append(_judge(problem, evaluator, True, RIGOROUS_BREADTH))
-        if judgements[-1].result not in (Result.BROKEN, Result.UNDEFINED):
+        if judgements[-1].result not in (Finding.BROKEN, Finding.UNDEFINED):
             return judgements[-1]
     if judgements[0].result is not judgements[-1].result:
-        return Judgement(Result.UNDECIDED, reason="it depends on the entries of `blank`")
+        return Judgement(Finding.UNDECIDED, reason="it depends on the entries of `blank`")
     return judgements[-1]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class DecidingFormula:
     """An atomic formula on which the claim's truth rests in one model."""
 
     term: Term
@@ -176,7 +178,7 @@ def comparisons(
     formula: Term,
     bindings: dict[Var, Value] | None = None,
     failing: bool = False,
-) -> Iterator[Comparison]:
+) -> Iterator[DecidingFormula]:
     """Those that a claim asserts; none under a false premise or an empty `forall`.
 
     With `failing`, only those that are false.
@@ -191,16 +193,16 @@ def comparisons(
         if evaluator.of(args[0]) >= LIKELY:
             yield from comparisons(evaluator, args[1], bindings, failing)
     elif symbol is s.FORALL:
-        shape = shapes.quantified(formula)
+        shape = costs.quantified(formula)
         for value in instances(evaluator, shape):
             evaluator.spend(3)
             evaluator.values[shape.variable] = value
             yield from comparisons(
                 evaluator, shape.body, bindings | {shape.variable: value}, failing
             )
-    elif (body := shapes.unfolded(formula)) is not None:
+    elif (body := costs.unfolded(formula)) is not None:
         yield from comparisons(evaluator, body, bindings, failing)
-    elif symbol in (s.LE, s.LT, s.EQ) and shapes.is_numeric(args[0].sort):
-        yield Comparison(formula, evaluator.of(formula), bindings, *map(evaluator.of, args))
+    elif symbol in (s.LE, s.LT, s.EQ) and costs.is_numeric(args[0].sort):
+        yield DecidingFormula(formula, evaluator.of(formula), bindings, *map(evaluator.of, args))
     else:
-        yield Comparison(formula, evaluator.of(formula), bindings)
+        yield DecidingFormula(formula, evaluator.of(formula), bindings)

@@ -7,24 +7,24 @@ from functools import partial, reduce
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, seq_of, set_of
 from symbound.kernel.terms import Lam, Num, Term, Var, fresh, lam, num, substitute, var
-from symbound.models import sets, shapes
-from symbound.models.arithmetic import EXACT, fraction
-from symbound.models.context import Context, is_flat
-from symbound.models.expectation import outcomes
-from symbound.models.truth import FALSE, TRUE, Unknown, Value
-from symbound.models.values import Described, Discrete, Formula, Listed, Seq, Table
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.environment import Environment, is_flat
+from symbound.models.evaluation.expectation import outcomes
+from symbound.models.evaluation.values import Closure, Described, Discrete, Listed, Lookup, Seq
+from symbound.numeric.rigorous import EXACT, fraction
+from symbound.numeric.truth import FALSE, TRUE, Unknown, Value
 from symbound.syntax.printer import show, show_sort
 
 _UNWRITABLE = "a value of the model cannot be written down exactly"
 
 
-def rebuilt(context: Context, sort: Sort, value: Value, total: bool = False) -> Value:
+def rebuilt(context: Environment, sort: Sort, value: Value, total: bool = False) -> Value:
     """A copy that is exactly what its text would read back as, with the context's `blank`.
 
     If `total`, a sequence keeps its own value outside its entries, and does not take blank's.
     """
     copy = partial(rebuilt, context, total=total)
-    if shapes.is_numeric(sort):
+    if costs.is_numeric(sort):
         if (
             type(value) not in EXACT
             or value.numerator.bit_length() + value.denominator.bit_length() > 3000
@@ -46,14 +46,14 @@ def rebuilt(context: Context, sort: Sort, value: Value, total: bool = False) -> 
     if isinstance(value, Seq):
         entries = {i: copy(last, value.entries[i]) for i in sorted(value.entries)}
         return Seq(entries, copy(last, value.default) if total else context.blank(last))
-    if isinstance(value, Formula):
+    if isinstance(value, Closure):
         parameters = {x: copy(x.sort, v) for x, v in value.parameters.items()}
-        return Formula(value.term, parameters, context.run, value.scale)
+        return Closure(value.term, parameters, context.run, value.scale)
     if sort.is_function and is_flat(first):
         value = sets.tabulated(context, sort, value) or value
-    if isinstance(value, Table):
+    if isinstance(value, Lookup):
         entries = {key: copy(last, x) for key, x in value.entries.items()}
-        return Table(entries, copy(last, value.default))
+        return Lookup(entries, copy(last, value.default))
     raise Unknown(_UNWRITABLE)
 
 
@@ -68,12 +68,12 @@ def unique_names(variables: Iterable[Var]) -> dict[Var, str]:
     return names
 
 
-class Writer:
+class LiteralWriter:
     """Writes the values of one model. `taken` are names that no atom may have."""
 
     def __init__(
         self,
-        context: Context,
+        context: Environment,
         taken: Iterable[str],
         atoms: Mapping[Sort, Sequence[Var]],
         total: bool,
@@ -93,9 +93,9 @@ class Writer:
         return self._atoms[sort]
 
     def text(self, sort: Sort, value: Value) -> str:
-        if shapes.is_numeric(sort):
+        if costs.is_numeric(sort):
             return str(value)
-        if not sort.args or isinstance(value, Formula):
+        if not sort.args or isinstance(value, Closure):
             return show(self.term(sort, value))
         first, last = sort.args[0], sort.args[-1]
         if sort.is_a("*"):
@@ -134,7 +134,7 @@ class Writer:
         return start + "".join(f"[{i} := {self.text(sort, x)}]" for i, x in entries.items())
 
     def term(self, sort: Sort, value: Value) -> Term:
-        if shapes.is_numeric(sort):
+        if costs.is_numeric(sort):
             return num(fraction(value), sort)
         if not sort.args:
             return (
@@ -162,7 +162,7 @@ class Writer:
             for i, entry in value.entries.items():
                 result = s.UPDATE(result, num(i, INT), self.term(last, entry))
             return result
-        if isinstance(value, Formula):
+        if isinstance(value, Closure):
             given = {x: self.term(x.sort, v) for x, v in value.parameters.items()}
             return _tidy(substitute(value.term, given))
         rows, x = list(value.entries.items()), fresh("x", first)

@@ -4,8 +4,8 @@ import time
 from itertools import count, islice
 
 from symbound.models.counterexample import Counterexample
-from symbound.models.problem import Fixed
-from symbound.models.shapes import is_numeric
+from symbound.models.evaluation.costs import is_numeric
+from symbound.models.sampling.search_space import Fixed
 from symbound.models.survey import Plan
 from symbound.syntax.statements import Statement
 

@@ -8,16 +8,16 @@ from fractions import Fraction
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import fresh, num
 from symbound.models.counterexample import Counterexample, conclude
-from symbound.models.judge import Result, glance, rigorously
-from symbound.models.problem import Fixed, Model, Problem
+from symbound.models.judge import Finding, glance, rigorously
+from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
 from symbound.models.trial import Trials
-from symbound.models.truth import Undefined, Unknown
-from symbound.models.variants import Site
+from symbound.models.variants import Occurrence
+from symbound.numeric.truth import Undefined, Unknown
 from symbound.syntax.statements import Statement
 
 _STEPS = 100  # a constant is moved in hundredths of itself
 _WORK = 400_000
-_BAD = (Result.BROKEN, Result.UNDEFINED)
+_BAD = (Finding.BROKEN, Finding.UNDEFINED)
 
 
 class Edge:
@@ -31,7 +31,7 @@ class Edge:
         self,
         statement: Statement,
         fixed: Fixed,
-        site: Site,
+        site: Occurrence,
         value: Fraction,
         upwards: bool,
         seed: int,
@@ -41,7 +41,7 @@ class Edge:
         self.constant = fresh("constant", REAL)
         self.given = dict(fixed.values) | {self.constant: num(value)}
         varied = replace(self.statement, claim=site.put(self.constant))
-        self.problem = Problem(varied, Fixed(self.given, fixed.types))
+        self.problem = SearchSpace(varied, Fixed(self.given, fixed.types))
         self.trials = Trials(self.problem, seed)
         self.step = 0
         self.model: Model | None = None
@@ -89,7 +89,7 @@ class Edge:
         if self.model is None:
             return None
         value, evaluator = self._at(self.step), self.trials.evaluator
-        problem = Problem(replace(self.statement, claim=self.site.put(num(value))), self.fixed)
+        problem = SearchSpace(replace(self.statement, claim=self.site.put(num(value))), self.fixed)
         evaluator.deadline = deadline
-        found = conclude(problem, evaluator, self.model, Result.BROKEN, 0)
+        found = conclude(problem, evaluator, self.model, Finding.BROKEN, 0)
         return (value, found) if isinstance(found, Counterexample) else None

@@ -8,12 +8,12 @@ from fractions import Fraction
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, Sort
-from symbound.models import shapes
-from symbound.models.arithmetic import Number, fraction, rational
-from symbound.models.context import is_flat
-from symbound.models.problem import Model, Problem
-from symbound.models.truth import Value
-from symbound.models.values import Discrete, Formula, Listed, Seq, Table
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.environment import is_flat
+from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq
+from symbound.models.sampling.search_space import Model, SearchSpace
+from symbound.numeric.rigorous import Number, fraction, rational
+from symbound.numeric.truth import Value
 
 _LENGTHS = (1, 2, 3, 4, 6, 8, 10, 16, 24, 32, 48, 64, 100)
 _LEVELS = [fmpq(1, 2), fmpq(9, 10), *(fmpq(1, n) for n in (10, 20, 100, 10**3, 10**4, 10**6))]
@@ -68,7 +68,7 @@ def _smaller(sort: Sort, value: Value) -> Iterator[Value]:
 
 def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
     """Values with simpler numbers in them."""
-    if shapes.is_numeric(sort):
+    if costs.is_numeric(sort):
         yield from _numbers(value, sort is INT)
     elif sort.is_a("*"):
         yield from ((a, value[1]) for a in _plainer(sort.args[0], value[0]))
@@ -86,15 +86,15 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
         for k, (x, weight) in enumerate(pairs):
             for other in _plainer(sort.args[0], x):
                 yield Discrete([*pairs[:k], (other, weight), *pairs[k + 1 :]])
-    elif isinstance(value, Formula):
+    elif isinstance(value, Closure):
         for x, given in value.parameters.items():
             for other in _plainer(x.sort, given):
                 yield replace(value, parameters=value.parameters | {x: other})
-    elif isinstance(value, Seq | Table):
+    elif isinstance(value, Seq | Lookup):
         kind, entries = type(value), value.entries
-        if kind is Table and not is_flat(sort.args[0]):
+        if kind is Lookup and not is_flat(sort.args[0]):
             for key in entries:
-                yield Table({k: x for k, x in entries.items() if k != key}, value.default)
+                yield Lookup({k: x for k, x in entries.items() if k != key}, value.default)
         for key, entry in entries.items():
             for other in _plainer(sort.args[-1], entry):
                 yield kind(entries | {key: other}, value.default)
@@ -109,10 +109,10 @@ def _mapped(step: Step, sort: Sort, value: Value) -> Value:
         return Listed([_mapped(step, sort.args[0], x) for x in value.items])
     if isinstance(value, Discrete):
         return Discrete([(_mapped(step, sort.args[0], x), w) for x, w in value.outcomes])
-    if isinstance(value, Formula):
+    if isinstance(value, Closure):
         parameters = {x: _mapped(step, x.sort, v) for x, v in value.parameters.items()}
         return replace(value, parameters=parameters)
-    if isinstance(value, Seq | Table):
+    if isinstance(value, Seq | Lookup):
         entries = {key: _mapped(step, sort.args[-1], x) for key, x in value.entries.items()}
         default = _mapped(step, sort.args[-1], value.default)
         return type(value)(entries, default)
@@ -137,10 +137,10 @@ def _without_atom(model: Model, target: Sort, atom: int) -> Model:
         if isinstance(value, Discrete):
             kept = [pair for pair in value.outcomes if not mentions(sort.args[0], pair[0])]
             return _normalised(kept or value.outcomes)
-        if isinstance(value, Table):
+        if isinstance(value, Lookup):
             domain = sort.args[0]
             kept = [(key, x) for key, x in value.entries.items() if not mentions(domain, key)]
-            return Table({_mapped(step, domain, key): x for key, x in kept}, value.default)
+            return Lookup({_mapped(step, domain, key): x for key, x in kept}, value.default)
         return value
 
     return Model(
@@ -194,7 +194,7 @@ def _rescaled(model: Model) -> Iterator[Model]:
     found: list[Number] = []
 
     def note(sort: Sort, value: Value) -> Value:
-        if shapes.is_numeric(sort) and sort is not INT and value not in (0, 1, -1):
+        if costs.is_numeric(sort) and sort is not INT and value not in (0, 1, -1):
             found.append(abs(value))
         return value
 
@@ -202,7 +202,7 @@ def _rescaled(model: Model) -> Iterator[Model]:
     for unit in sorted(set(found), key=lambda x: -found.count(x))[:2]:
 
         def step(sort: Sort, value: Value, unit: Number = unit) -> Value:
-            if not shapes.is_numeric(sort) or sort is INT:
+            if not costs.is_numeric(sort) or sort is INT:
                 return value
             other = fraction(value) / fraction(unit)
             return rational(other) if _complexity(other) < _complexity(fraction(value)) else value
@@ -210,7 +210,7 @@ def _rescaled(model: Model) -> Iterator[Model]:
         yield replace(model, values=_each_value(model, step))
 
 
-def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
+def _moves(problem: SearchSpace) -> list[Callable[[Model], Iterator[Model]]]:
     def of_values(
         change: Callable[[Sort, Value], Iterator[Value]], x: Value
     ) -> Callable[[Model], Iterator[Model]]:
@@ -257,7 +257,9 @@ def _moves(problem: Problem) -> list[Callable[[Model], Iterator[Model]]]:
     ]
 
 
-def shrink(problem: Problem, model: Model, still_fails: Callable[[Model], bool | None]) -> Model:
+def shrink(
+    problem: SearchSpace, model: Model, still_fails: Callable[[Model], bool | None]
+) -> Model:
     """A local minimum among the models that `still_fails`, which gives None to stop early."""
     moves, improved = _moves(problem), True
     while improved:

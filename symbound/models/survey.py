@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbound.models.counterexample import Counterexample
-from symbound.models.evaluate import Evaluator
-from symbound.models.judge import Result
-from symbound.models.problem import Fixed, Problem
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.judge import Finding
+from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.trial import Trial, Trials
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Example, Statement
@@ -27,9 +27,9 @@ class Plan:
         """An axiom may speak of unspecified values, so it is only run where it is defined."""
         self.statement, self.evaluator = statement, Evaluator()
         self.lines = [line for line in statement.examples if fixed.agrees_with(line)]
-        problems = [Problem(statement, fixed.with_example(line)) for line in self.lines]
+        problems = [SearchSpace(statement, fixed.with_example(line)) for line in self.lines]
         self.examples = [Trials(problem, seed, self.evaluator) for problem in problems]
-        self.random = Trials(Problem(statement, fixed), seed, self.evaluator)
+        self.random = Trials(SearchSpace(statement, fixed), seed, self.evaluator)
         self.random.only_where_defined = is_axiom
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
 
@@ -55,7 +55,7 @@ class Plan:
                 trials = self.random
             trials.grace = grace
             trial = trials.run(index)
-            if time.monotonic() > deadline and trial.result not in (Result.HELD, Result.BROKEN):
+            if time.monotonic() > deadline and trial.result not in (Finding.HELD, Finding.BROKEN):
                 return
             yield trial
             if time.monotonic() > deadline:
@@ -63,12 +63,12 @@ class Plan:
 
 
 @dataclass
-class Tally:
+class SurveyTotals:
     """Give it the trials in order of their numbers, and it is the same wherever they ran."""
 
     statement: Statement
     examples: Sequence[Example] = ()  # those that the first trials ran
-    results: Counter[Result] = field(default_factory=Counter)
+    results: Counter[Finding] = field(default_factory=Counter)
     telling: int = 0
     degenerate: int = 0
     tightest: Trial | None = None
@@ -77,7 +77,7 @@ class Tally:
     methods: set[str] = field(default_factory=set)
     counterexample: Counterexample | None = None
     notes: list[str] = field(default_factory=list)
-    _obstacles: Counter[tuple[Result, int | None, str]] = field(default_factory=Counter)
+    _obstacles: Counter[tuple[Finding, int | None, str]] = field(default_factory=Counter)
     _seen: set[str] = field(default_factory=set)
 
     def add(self, trial: Trial) -> None:
@@ -87,7 +87,7 @@ class Tally:
         if trial.counterexample is not None:
             self.telling += 1
             self.offer(trial.counterexample)
-        elif trial.result is Result.HELD:
+        elif trial.result is Finding.HELD:
             self._add_held(trial)
         else:
             obstacle = trial.result, trial.assumption, trial.reason
@@ -120,7 +120,7 @@ class Tally:
     @property
     def informative(self) -> int:
         """Models with 0 on both sides count only for a claim that has nothing else."""
-        return self.telling or (0 if self.results[Result.DOUBTFUL] else self.degenerate)
+        return self.telling or (0 if self.results[Finding.DOUBTFUL] else self.degenerate)
 
     @property
     def is_settled(self) -> bool:
@@ -130,27 +130,27 @@ class Tally:
     def status(self) -> str:
         if self.counterexample is not None:
             return self.counterexample.status
-        return "held" if self.informative > 5 * self.results[Result.DOUBTFUL] else "untested"
+        return "held" if self.informative > 5 * self.results[Finding.DOUBTFUL] else "untested"
 
-    def _why(self, result: Result, assumption: int | None, reason: str) -> str:
+    def _why(self, result: Finding, assumption: int | None, reason: str) -> str:
         if assumption is None:
             return reason
         text = show(self.statement.assumptions[assumption].term)
-        if result is Result.UNMET:
+        if result is Finding.UNMET:
             return f"the assumption `{text}` was not met"
         return f"the assumption `{text}` could not be decided" + (f": {reason}" if reason else "")
 
-    def _commonest(self, *results: Result) -> str:
+    def _commonest(self, *results: Finding) -> str:
         return next(
             self._why(*key) for key, _ in self._obstacles.most_common() if key[0] in results
         )
 
     @property
     def doubt(self) -> str:
-        count = self.results[Result.DOUBTFUL]
+        count = self.results[Finding.DOUBTFUL]
         if not count:
             return ""
-        why = self._commonest(Result.DOUBTFUL)
+        why = self._commonest(Finding.DOUBTFUL)
         return f"{count:,} of the models seemed to break it, but none could be confirmed: {why}"
 
     @property
@@ -159,11 +159,11 @@ class Tally:
             return "no model could be evaluated in the time"
         if self.doubt:
             return self.doubt
-        if self.results[Result.HELD] and self.is_chance:
+        if self.results[Finding.HELD] and self.is_chance:
             return "the bound said nothing in these models: it allowed everything, or never failed"
-        if self.results[Result.HELD]:
+        if self.results[Finding.HELD]:
             return "in every model a premise was false or a range was empty"
-        stuck = (Result.UNDECIDED, Result.TOO_LARGE)
+        stuck = (Finding.UNDECIDED, Finding.TOO_LARGE)
         if any(self.results[result] for result in stuck):
             return f"it cannot be decided: {self._commonest(*stuck)}"
-        return self._commonest(Result.UNMET)
+        return self._commonest(Finding.UNMET)

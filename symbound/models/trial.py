@@ -10,24 +10,24 @@ from flint import fmpq
 
 from symbound.kernel.symbols import EQ, EXPECT
 from symbound.kernel.terms import var
-from symbound.models.arithmetic import approximate, fraction, rational
 from symbound.models.counterexample import Counterexample, Describer, conclude
-from symbound.models.evaluate import Evaluator
-from symbound.models.expectation import MONTE_CARLO, outcomes
-from symbound.models.generate import Generator, Scale, choose_scale
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.expectation import MONTE_CARLO, outcomes
+from symbound.models.evaluation.values import Discrete, Product, Seq
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
-    Comparison,
+    DecidingFormula,
+    Finding,
     Judgement,
-    Result,
     comparisons,
     glance,
     rigorously,
 )
-from symbound.models.places import rounded
-from symbound.models.problem import Problem
-from symbound.models.truth import Exhausted, Undefined, Unknown
-from symbound.models.values import Discrete, Product, Seq
+from symbound.models.sampling.generate import Generator, Scale, choose_scale
+from symbound.models.sampling.places import rounded
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.numeric.rigorous import approximate, fraction, rational
+from symbound.numeric.truth import Exhausted, Undefined, Unknown
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
@@ -41,7 +41,7 @@ class Trial:
     """Plain data, so that a worker can send it back."""
 
     index: int
-    result: Result
+    result: Finding
     assumption: int | None = None
     reason: str = ""
     informative: bool = False
@@ -57,7 +57,7 @@ class Trial:
 
 
 class Trials:
-    def __init__(self, problem: Problem, seed: int, evaluator: Evaluator | None = None) -> None:
+    def __init__(self, problem: SearchSpace, seed: int, evaluator: Evaluator | None = None) -> None:
         self.problem, self.seed, self.evaluator = problem, seed, evaluator or Evaluator()
         self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
         self.best = -1.0  # the largest ratio so far
@@ -69,7 +69,7 @@ class Trials:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
         judgement = self._draw(index)
         trial = self._trial(index, judgement)
-        if judgement.result is Result.HELD:
+        if judgement.result is Finding.HELD:
             trial = self._measured(trial)
             return (self._lower_delta if trial.is_chance else self._climb)(judgement, trial)
         return judgement, trial
@@ -89,9 +89,9 @@ class Trials:
                 evaluator.breadth = ASSUMPTION_BREADTH
                 self._generator.vary()
                 again = glance(problem, evaluator)
-                if again.result is Result.BROKEN:
+                if again.result is Finding.BROKEN:
                     return again, trial
-                if again.result is Result.HELD:
+                if again.result is Finding.HELD:
                     latest = self._measured(self._trial(trial.index, again))
                     if latest.informative and (latest.ratio or 0) > (trial.ratio or 0):
                         trial = latest
@@ -102,18 +102,18 @@ class Trials:
     def run(self, index: int) -> Trial:
         problem, evaluator = self.problem, self.evaluator
         judgement, trial = self.look(index)
-        if judgement.result is Result.UNDEFINED and self.only_where_defined:
-            return replace(trial, result=Result.UNDECIDED)
-        if judgement.result in (Result.BROKEN, Result.UNDEFINED, Result.DOUBTFUL):
+        if judgement.result is Finding.UNDEFINED and self.only_where_defined:
+            return replace(trial, result=Finding.UNDECIDED)
+        if judgement.result in (Finding.BROKEN, Finding.UNDEFINED, Finding.DOUBTFUL):
             return self._concluded(index, judgement)
-        if problem.is_closed and judgement.result is Result.HELD:
+        if problem.is_closed and judgement.result is Finding.HELD:
             # The only model deserves a second look, with quantifiers decided and not sampled.
             model = problem.current(evaluator)
             if rigorously(problem, evaluator, model, _LONG_WORK).result in (
-                Result.BROKEN,
-                Result.UNDEFINED,
+                Finding.BROKEN,
+                Finding.UNDEFINED,
             ):
-                return self._concluded(index, Judgement(Result.BROKEN))
+                return self._concluded(index, Judgement(Finding.BROKEN))
         return trial
 
     def _trial(self, index: int, judgement: Judgement) -> Trial:
@@ -143,10 +143,10 @@ class Trials:
                 if is_long and not self._can_fail and left and evaluator.spent < limit:
                     continue  # a long sample is costly, so look for one that can fail
             except (Undefined, Unknown) as error:
-                return Judgement(Result.UNDECIDED, reason=str(error))
+                return Judgement(Finding.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
             unmet += 1
-            if judgement.result is not Result.UNMET or unmet == _MOST_UNMET:
+            if judgement.result is not Finding.UNMET or unmet == _MOST_UNMET:
                 break
         return judgement
 
@@ -171,7 +171,7 @@ class Trials:
 
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator
-        found: list[Comparison] = []
+        found: list[DecidingFormula] = []
         evaluator.fuel = max(evaluator.fuel, _WORK)
         try:
             for comparison in islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS):
@@ -180,7 +180,7 @@ class Trials:
             pass
         if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
             return Trial(
-                trial.index, Result.UNDECIDED, reason="it is too close to call by Monte Carlo"
+                trial.index, Finding.UNDECIDED, reason="it is too close to call by Monte Carlo"
             )
         telling = [c for c in found if c.could_fail(self._can_fail) and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]
@@ -232,9 +232,9 @@ class Trials:
             evaluator.values[delta] = rounded(rational(lower), False, 2)
             evaluator.fuel, self._can_fail = max(evaluator.fuel, _WORK), False
             again = glance(self.problem, evaluator)
-            if again.result is Result.BROKEN:
+            if again.result is Finding.BROKEN:
                 return again, trial
-            if again.result is not Result.HELD:
+            if again.result is not Finding.HELD:
                 break
             latest = self._measured(self._trial(trial.index, again))
             if (latest.informative, latest.ratio or 0) > (trial.informative, trial.ratio or 0):
@@ -251,17 +251,17 @@ class Trials:
                 models.append(problem.current(evaluator, total=True))
             for model in models:
                 outcome = conclude(problem, evaluator, model, judgement.result, index)
-                if isinstance(outcome, Counterexample) or outcome.result is not Result.UNMET:
+                if isinstance(outcome, Counterexample) or outcome.result is not Finding.UNMET:
                     break
         except Exhausted as error:
-            outcome = Judgement(Result.TOO_LARGE, reason=str(error))
+            outcome = Judgement(Finding.TOO_LARGE, reason=str(error))
         except (Undefined, Unknown) as error:
-            outcome = Judgement(Result.UNDECIDED, reason=str(error))
+            outcome = Judgement(Finding.UNDECIDED, reason=str(error))
         finally:
             evaluator.deadline -= self.grace
         if isinstance(outcome, Counterexample):
-            return Trial(index, Result.BROKEN, informative=True, counterexample=outcome)
-        if outcome.result is Result.UNMET or outcome.result is Result.HELD:
-            return replace(self._trial(index, outcome), informative=outcome.result is Result.HELD)
+            return Trial(index, Finding.BROKEN, informative=True, counterexample=outcome)
+        if outcome.result is Finding.UNMET or outcome.result is Finding.HELD:
+            return replace(self._trial(index, outcome), informative=outcome.result is Finding.HELD)
         reason = outcome.reason or "it rests on something that can only be sampled or estimated"
-        return Trial(index, Result.DOUBTFUL, outcome.assumption, reason)
+        return Trial(index, Finding.DOUBTFUL, outcome.assumption, reason)

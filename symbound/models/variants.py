@@ -7,9 +7,9 @@ from fractions import Fraction
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Lam, Num, Term, lam, num
-from symbound.models import shapes
-from symbound.models.problem import is_probability
-from symbound.models.shapes import is_call
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.costs import is_call
+from symbound.models.sampling.search_space import is_probability
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 
@@ -17,7 +17,7 @@ _DECREASING = {(s.LE, 0), (s.LT, 0), (s.NOT, 0), (s.IMPLIES, 0), (s.NEG, 0), (s.
 
 
 @dataclass(frozen=True)
-class Site:
+class Occurrence:
     """One occurrence of a subterm. `put` gives the whole term with another in its place."""
 
     term: Term
@@ -28,7 +28,7 @@ class Site:
     @property
     def context(self) -> str:
         """Enough of the text around it to find it by."""
-        texts = [show(term) for term in self.ancestors[:3] if shapes.is_numeric(term.sort)]
+        texts = [show(term) for term in self.ancestors[:3] if costs.is_numeric(term.sort)]
         fitting = [text for text in texts if len(text) <= 40] or [
             t[:57] + "..." * (len(t) > 57) for t in texts[:1]
         ]
@@ -50,12 +50,12 @@ def sites(
     ancestors: tuple[Term, ...] = (),
     put: Callable[[Term], Term] = lambda t: t,
     sign: int = 1,
-) -> Iterator[Site]:
+) -> Iterator[Occurrence]:
     """In reading order."""
     term = _as_real(term)
-    yield Site(term, ancestors, put, sign)
+    yield Occurrence(term, ancestors, put, sign)
     if isinstance(term, Lam):
-        x, body = shapes.opened(term)
+        x, body = costs.opened(term)
         yield from sites(body, ancestors, lambda t: put(lam(x, t)), sign)
     for k, arg in enumerate(term.args):
 
@@ -66,13 +66,13 @@ def sites(
         yield from sites(arg, (term, *ancestors), put_here, turned)
 
 
-def constants(claim: Term) -> Iterator[tuple[Fraction, Site]]:
+def constants(claim: Term) -> Iterator[tuple[Fraction, Occurrence]]:
     """The numerals that set the size of something: no exponent, nor the 1 of 1/m or of 1 - δ."""
     for site in sites(claim):
         term, (parent, *outer) = site.term, site.ancestors or (claim,)
         if not isinstance(term, Num) or term.sort is not REAL or term.value <= 0:
             continue
-        is_first = shapes.uncast(parent.args[0]) in (term, num(1, INT))
+        is_first = costs.uncast(parent.args[0]) in (term, num(1, INT))
         is_level = outer and outer[0].symbol is s.LE and is_probability(outer[0].args[1])
         if parent.symbol is s.POW and not is_first:
             continue
@@ -84,7 +84,7 @@ def constants(claim: Term) -> Iterator[tuple[Fraction, Site]]:
 def without_each_assumption(statement: Statement) -> Iterator[tuple[Term, Statement]]:
     """A chain such as `0 < delta < 1` is two assumptions."""
     for k, assumption in enumerate(statement.assumptions):
-        parts = [] if assumption.implicit else shapes.conjuncts(assumption.term)
+        parts = [] if assumption.implicit else costs.conjuncts(assumption.term)
         for j, part in enumerate(parts):
             kept = [replace(assumption, term=other) for other in (*parts[:j], *parts[j + 1 :])]
             others = (*statement.assumptions[:k], *kept, *statement.assumptions[k + 1 :])

@@ -13,12 +13,12 @@ from itertools import count
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, VEC, Sort
 from symbound.kernel.terms import Const, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
-from symbound.syntax import tree
-from symbound.syntax.builtin import BIG_OPERATORS, BUILT_IN, EULER
-from symbound.syntax.lexer import RESERVED
 from symbound.syntax.limits import MAX_NUMERAL_EXPONENT
-from symbound.syntax.patterns import chain_links, is_call, is_nat_guard, list_entries, set_elements
-from symbound.syntax.tree import Expr
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.lexer import RESERVED
+from symbound.syntax.parsing.tree import Expr
+from symbound.terms.constructors import BIG_OPERATORS, BUILT_IN, EULER
+from symbound.terms.patterns import chain_links, is_call, is_nat_guard, list_entries, set_elements
 
 _INFIX = {
     s.ADD: "+", s.SUB: "-", s.MUL: "*", s.DIV: "/", s.POW: "^", s.INTERVAL: "..",

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from symbound.kernel.terms import Symbol, Var
 from symbound.support.errors import InputError, Place
-from symbound.syntax import declarations
-from symbound.syntax.blocks import Block, Define, Derive, Fix, Result
-from symbound.syntax.declarations import Context, Derivation, Tag
-from symbound.syntax.outline import Section
-from symbound.syntax.proofs import Proof
-from symbound.syntax.scope import GlobalNames, Scope
+from symbound.syntax.elaboration import declarations
+from symbound.syntax.elaboration.declarations import Declared, Derivation, Tag
+from symbound.syntax.elaboration.scope import GlobalNames, Scope
+from symbound.syntax.parsing.blocks import Block, Define, Derive, Fix, ResultBlock
+from symbound.syntax.parsing.outline import Section
+from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Statement
 
 
@@ -42,9 +42,9 @@ class Entry:
         return self._section.source
 
     @property
-    def block(self) -> Define | Result | Derive:
+    def block(self) -> Define | ResultBlock | Derive:
         block = self._section.block
-        assert isinstance(block, Define | Result | Derive)
+        assert isinstance(block, Define | ResultBlock | Derive)
         return block
 
     @property
@@ -53,7 +53,7 @@ class Entry:
 
     @property
     def proof(self) -> Proof:
-        return self.block.proof if isinstance(self.block, Result) else ()
+        return self.block.proof if isinstance(self.block, ResultBlock) else ()
 
     @property
     def scope(self) -> Scope:
@@ -83,7 +83,7 @@ class Entry:
     @cached_property
     def tags(self) -> tuple[Tag, ...]:
         block = self._section.without_proof
-        lines = block.tags if isinstance(block, Result | Derive) else ()
+        lines = block.tags if isinstance(block, ResultBlock | Derive) else ()
         return tuple(Tag(line.name, tuple(map(self.scope.term, line.terms))) for line in lines)
 
     def elaborate(self) -> None:
@@ -92,16 +92,16 @@ class Entry:
         _ = self.tags
 
     @property
-    def _result(self) -> Result:
+    def _result(self) -> ResultBlock:
         block = self._section.without_proof
-        if not isinstance(block, Result):
+        if not isinstance(block, ResultBlock):
             raise InputError(f"`{self.name}` is a `{self.kind}` block, not a theorem", self.place)
         return block
 
     @cached_property
-    def _context(self) -> Context:
+    def _context(self) -> Declared:
         block = self._section.without_proof
-        assert isinstance(block, Define | Result | Derive)
+        assert isinstance(block, Define | ResultBlock | Derive)
         clauses = [Fix(block.params, block.place)] if isinstance(block, Define) else block.clauses
         return declarations.read_context(clauses, Scope(GlobalNames(self.module, self.position)))
 

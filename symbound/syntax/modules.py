@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from symbound.support.errors import InputError, Place
-from symbound.syntax.diagnosis import BLOCK_WORDS, suggestion
 from symbound.syntax.entries import Entry, Module
-from symbound.syntax.lexer import fold_name
 from symbound.syntax.limits import MAX_IMPORT_DEPTH
-from symbound.syntax.outline import Section, parse_sections, scan
+from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, suggestion
+from symbound.syntax.parsing.lexer import fold_name
+from symbound.syntax.parsing.outline import Section, parse_sections, scan
 from symbound.syntax.text import normalise, read_source
 
 __all__ = ["Entry", "Loader", "Module", "library_folder"]

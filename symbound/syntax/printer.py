@@ -6,8 +6,8 @@ from typing import assert_never
 
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term
-from symbound.syntax import tree
 from symbound.syntax.delaborate import delaborate, delaborate_sort
+from symbound.syntax.parsing import tree
 
 
 class _Level(IntEnum):
@@ -145,7 +145,7 @@ def _text(expr: tree.Expr, needed: _Level = _Level.TERM, followed_by: str = "") 
             return f"[{_list(elements)}]"
         case tree.Tabulate(body, name, indices):
             return f"[{_text(body)} | {name} in {_text(indices, _Level.RANGE)}]"
-        case tree.Table(rows, default):
+        case tree.TableLiteral(rows, default):
             return f"table({', '.join([*_rows(rows), f'else: {_text(default)}'])})"
         case tree.Weights(rows):
             return f"dist({', '.join(_rows(rows))})"

@@ -14,11 +14,12 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Lam, Term, Var, num
-from symbound.tactics import boundedness, logic, triggers
+from symbound.tactics import logic, triggers
+from symbound.tactics.aggregates import boundedness
 from symbound.tactics.clauses import Clause, Opened, clauses
 from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
-from symbound.tactics.shapes import (
+from symbound.terms.shapes import (
     AGGREGATES,
     QUANTIFIERS,
     REAL_FUNCTIONS,

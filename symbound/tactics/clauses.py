@@ -11,7 +11,7 @@ from symbound.kernel.sorts import Sort, sort_variable
 from symbound.kernel.terms import Term, Var, fresh, sort_variables, substitute_sorts
 from symbound.tactics import logic
 from symbound.tactics.matching import Match, Matcher
-from symbound.tactics.shapes import conjuncts, fresh_argument
+from symbound.terms.shapes import conjuncts, fresh_argument
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
 from symbound.tactics.lemmas import Lemmas
-from symbound.tactics.shapes import hint, symbols_in, visible_variables
+from symbound.terms.shapes import hint, symbols_in, visible_variables
 
 _ORACLE_SECONDS = 1.0
 

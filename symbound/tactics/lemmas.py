@@ -21,7 +21,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
 from symbound.tactics.clauses import Clause, Fact, Opened
 from symbound.tactics.matching import Match
-from symbound.tactics.shapes import symbols_in
+from symbound.terms.shapes import symbols_in
 
 Tags = Sequence[tuple[str, Sequence[Term]]]
 

@@ -10,7 +10,7 @@ from symbound.kernel.arithmetic import Method, decide
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, REAL, KernelError, Sort
 from symbound.kernel.terms import Term, Var, fresh, lam
-from symbound.tactics.shapes import FALSE, TRUE, fresh_argument
+from symbound.terms.shapes import FALSE, TRUE, fresh_argument
 
 
 def follows(claim: Term, *premises: Theorem, method: Method = Method.LINEAR) -> Theorem:

@@ -24,8 +24,8 @@ from symbound.kernel.terms import (
     subterms,
     var,
 )
-from symbound.tactics import algebra
-from symbound.tactics.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar, replace
 
 _Pair = tuple[Term, Term]
 _LONGEST_UNROLLING = 24  # `?n + 1` matches a numeral up to this
@@ -233,17 +233,3 @@ def _abstract(part: Term, term: Term) -> Term:
         return lam(part, term)
     hole = fresh("x", part.sort)
     return lam(hole, replace(term, part, hole))
-
-
-def replace(term: Term, old: Term, new: Term) -> Term:
-    """`term` with `new` wherever it has `old`."""
-    if term is old:
-        return new
-    if not old.free <= term.free:
-        return term
-    if isinstance(term, Lam):
-        x = fresh(term.hint, term.sort.args[0])
-        return lam(x, replace(term(x), old, new))
-    if isinstance(term, App):
-        return replace(term.function, old, new)(replace(term.argument, old, new))
-    return term

@@ -8,13 +8,13 @@ from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
 from symbound.tactics import ground
+from symbound.tactics.brief import side_condition
 from symbound.tactics.citations import Citation
 from symbound.tactics.context import Context, GaveUpError, Rewrites, Session
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.normal import always_unfolds, normalise
-from symbound.tactics.search import side_condition
-from symbound.tactics.shapes import FALSE, symbols_in
-from symbound.tactics.step import Step, Trace
+from symbound.tactics.step import StepSearch, Trace
+from symbound.terms.shapes import FALSE, symbols_in
 
 STEP_FUEL = 1500
 _LONG_SEARCH = 150
@@ -55,13 +55,16 @@ def prove(
     traces = {context: Trace()} | {everything: Trace()}
     # Each round allows one more choice that may be wrong. Most steps need none.
     rounds = sorted(product(range(3), traces), key=lambda r: r[0] + (r[1] is not context))
-    steps = [(Step(citations, traces[at], guesses), at) for guesses, at in rounds]
+    steps = [(StepSearch(citations, traces[at], guesses), at) for guesses, at in rounds]
     if inequalities:
         # That search is long, so it gets the step's own goal early, and the subgoals last.
         early = rounds.index((1, context))
         steps[early] = (replace(steps[early][0], last_resort=_real_inequality), context)
         steps.append(
-            (Step(citations, Trace(), 0, last_resort=_real_inequality, delves=True), everything)
+            (
+                StepSearch(citations, Trace(), 0, last_resort=_real_inequality, delves=True),
+                everything,
+            )
         )
     session, reason = context.session, None
     session.fuel, session.was_stopped = fuel, False
@@ -88,7 +91,7 @@ def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theor
     session = context.session
     session.fuel = _LONG_SEARCH
     try:
-        return ground.solve(Step(citations, guesses=0).inform(context, FALSE), FALSE)
+        return ground.solve(StepSearch(citations, guesses=0).inform(context, FALSE), FALSE)
     except (GaveUpError, RecursionError, TooLargeError, MissingLemmaError):
         return None
     finally:

@@ -6,8 +6,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import Monomial, Rational, TooLargeError, expand
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Lam, Term, lam, num
-from symbound.tactics import algebra
-from symbound.tactics.shapes import ONE, fresh_argument, is_inverse, is_ring
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, fresh_argument, is_inverse, is_ring
 
 
 def readable(term: Term) -> Term:

@@ -9,16 +9,17 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Term
-from symbound.tactics import ground, logic, monotone, probability
+from symbound.tactics import ground, logic, monotone
+from symbound.tactics.aggregates import probability
+from symbound.tactics.aggregates.decompose import Decomposition
+from symbound.tactics.brief import Attempts, BriefSearch, opens, same_claim
 from symbound.tactics.citations import Citation, is_probabilistic
 from symbound.tactics.clauses import Clause
 from symbound.tactics.congruence import RANGED, rewrite_parts, under_binder
 from symbound.tactics.context import Context
-from symbound.tactics.decompose import Inequality
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import starting_at
-from symbound.tactics.search import Attempts, Search, opens, same_claim
-from symbound.tactics.shapes import (
+from symbound.terms.shapes import (
     AGGREGATES,
     TRUE,
     atoms,
@@ -42,7 +43,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Step(Search):
+class StepSearch(BriefSearch):
     citations: Sequence[Citation] = ()
     trace: Trace = field(default_factory=Trace)
     guesses: int = 2  # how many more choices that may be wrong lie on this branch
@@ -68,15 +69,15 @@ class Step(Search):
         return context.assume(claim) if supposed.rewrites is context.rewrites else supposed
 
     @property
-    def _aside(self) -> "Step":
+    def _aside(self) -> "StepSearch":
         return replace(self, is_faithful=False)
 
     @property
-    def _guessing(self) -> "Step":
+    def _guessing(self) -> "StepSearch":
         return replace(self._aside, guesses=self.guesses - 1, last_resort=None)
 
     def with_premises(self, context: Context, clause: Clause, found: Match) -> Theorem | None:
-        return Search.with_premises(self._aside, context, clause, found)
+        return BriefSearch.with_premises(self._aside, context, clause, found)
 
     def strategies(self, context: Context, goal: Term) -> Attempts:
         for citation, clause in self._cited():
@@ -97,10 +98,10 @@ class Step(Search):
         rewrite = informed.normalise(goal)
         normal = logic.right(rewrite) if rewrite else goal
         if is_comparison(normal) and has_aggregate(normal):
-            proof = probability.by_union_bound(Inequality(informed, normal, self.prove))
+            proof = probability.by_union_bound(Decomposition(informed, normal, self.prove))
             yield proof and logic.backward(rewrite, proof)
         if normal.symbol is s.LE and informed is not context:
-            proof = Inequality(informed, normal, Context.side).by_multiple()
+            proof = Decomposition(informed, normal, Context.side).by_multiple()
             yield proof and logic.backward(rewrite, proof)
         for proof in self._aside.in_normal_form(informed, normal, is_new=rewrite is not None):
             yield proof and logic.backward(rewrite, proof)
@@ -256,7 +257,7 @@ class Step(Search):
         for clause in context.lemmas.tagged("mono", left.symbol):
             for found in islice(clause.exact.matches(clause.conclusion, goal), 1):
                 if clause.is_complete(found):
-                    yield same_claim(Search.with_premises(self, context, clause, found), goal)
+                    yield same_claim(BriefSearch.with_premises(self, context, clause, found), goal)
 
     def _congruent(self, context: Context, left: Term, right: Term) -> Theorem | None:
         if left.symbol in RANGED and left.args[0] is right.args[0]:
@@ -275,7 +276,7 @@ class Step(Search):
     def _decompose(self, context: Context, goal: Term) -> Attempts:
         if not is_comparison(goal) or is_scalar(goal):
             return
-        problem = Inequality(context, goal, self._aside.prove)
+        problem = Decomposition(context, goal, self._aside.prove)
         guessing = replace(problem, prove=self._guessing.prove)
         if goal.symbol is s.EQ and has_aggregate(goal):
             there = problem.prove(context, s.LE(*goal.args))

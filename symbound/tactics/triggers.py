@@ -9,7 +9,7 @@ from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, Var, lam
 from symbound.tactics.clauses import Clause
 from symbound.tactics.matching import Match, Matcher
-from symbound.tactics.shapes import (
+from symbound.terms.shapes import (
     QUANTIFIERS,
     REAL_FUNCTIONS,
     TRUE,

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import symbound
-from symbound.bounds.proposals import Deriver
+from symbound.bounds.rewriting.proposals import Deriver
 
 FINITE_SET = """
 import learning

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 import symbound
-from symbound.bounds.enclosures import Numbers
+from symbound.bounds.applying.enclosures import Numbers
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import num
-from symbound.syntax.parser import parse_expression
-from symbound.syntax.scope import Scope
+from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.parsing.parser import parse_expression
 
 
 def evaluate(text, **values):

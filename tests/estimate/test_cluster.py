@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from symbound import InputError, rademacher
-from symbound.estimate import cluster as cluster_module
-from symbound.estimate.cluster import connect
+from symbound.support import cluster as cluster_module
+from symbound.support.cluster import connect
 
 distributed = pytest.importorskip("distributed")
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbound import InputError, rademacher
-from symbound.estimate import splitting
-from symbound.estimate.reading import Layout, as_table, read_table
-from symbound.estimate.text_table import parse_table
+from symbound.readers.tables import splitting
+from symbound.readers.tables.sources import Layout, as_table, read_table
+from symbound.readers.tables.text_table import parse_table
 
 CLEAN = "0.5,1,-0.25\n1,0.125,0.1\n0,0,1\n"
 ENTRIES = [[Fraction(cell) for cell in line.split(",")] for line in CLEAN.split()]

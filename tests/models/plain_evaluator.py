@@ -10,7 +10,7 @@ import operator
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Bound, Const, Lam, Num, Var
-from symbound.models.values import Discrete, Listed, Seq, Table
+from symbound.models.evaluation.values import Discrete, Listed, Lookup, Seq
 
 BLANK = 7
 
@@ -21,7 +21,7 @@ def plain_value(value):
         return [plain_value(item) for item in value.items]
     if isinstance(value, Discrete):
         return [(plain_value(x), float(weight)) for x, weight in value.outcomes]
-    if isinstance(value, Seq | Table):
+    if isinstance(value, Seq | Lookup):
         entries = {key: plain_value(x) for key, x in value.entries.items()}
         default = plain_value(value.default)
         return lambda key: entries.get(key, default)

@@ -8,14 +8,14 @@ import pytest
 from flint import arb, fmpq
 from models.plain_evaluator import evaluate, plain_value
 
-from symbound.models.evaluate import Evaluator
-from symbound.models.generate import SMALL, Generator
-from symbound.models.problem import Fixed, Problem
-from symbound.models.truth import Truth, Undefined, Unknown
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.generate import SMALL, Generator
+from symbound.models.sampling.search_space import Fixed, SearchSpace
+from symbound.numeric.truth import Truth, Undefined, Unknown
+from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
-from symbound.syntax.scope import Scope
 
 
 def term(text):
@@ -157,7 +157,7 @@ def test_counting_agrees_with_listing_every_outcome(text):
       show ({text}) <= 0
       example Z := {{a1, a2}}, m := 5"""
     statement = Loader().load_text(source).entries[0].statement
-    problem = Problem(statement, Fixed().with_example(statement.examples[0]))
+    problem = SearchSpace(statement, Fixed().with_example(statement.examples[0]))
     side, evaluator = statement.claim.args[0], Evaluator()
     for seed in range(2 if "Rhat" in text else 6):
         evaluator.searching, evaluator.fuel = True, 10**6

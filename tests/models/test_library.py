@@ -6,9 +6,9 @@ import pytest
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import fresh
-from symbound.models.judge import Result
-from symbound.models.problem import Fixed
-from symbound.models.survey import Plan, Tally
+from symbound.models.judge import Finding
+from symbound.models.sampling.search_space import Fixed
+from symbound.models.survey import Plan, SurveyTotals
 from symbound.syntax.modules import Loader
 from symbound.syntax.statements import Assumption
 
@@ -24,7 +24,7 @@ LECTURES = [
 
 
 def survey(statement, models, enough=None):
-    plan, tally = Plan(statement, Fixed(), seed=0), Tally(statement)
+    plan, tally = Plan(statement, Fixed(), seed=0), SurveyTotals(statement)
     for trial in plan.run(range(plan.size or models), float("inf")):
         tally.add(trial)
         if tally.is_settled or tally.informative == enough:
@@ -47,7 +47,7 @@ def test_each_axiom_holds_on_informative_models(entry):
     slow = entry.name in ("d_mono", "d_local", "finite_def", "indep_step", "int_induction")
     tally = survey(axiom, 400, enough=3 if entry.name == "d_mono" else 12 if slow else 60)
     assert tally.status == "held", tally.counterexample or tally.why_untested
-    assert not tally.results[Result.DOUBTFUL]
+    assert not tally.results[Finding.DOUBTFUL]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_wrong_derivative_is_not_held():
               show has_deriv(fun t: real => f(t) * g(t), x, p * q)"""
     tally = survey(statement(text), 30)
     assert tally.status == "untested"
-    assert tally.results[Result.DOUBTFUL]
+    assert tally.results[Finding.DOUBTFUL]
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.name)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import mpmath
 
-from symbound.syntax import tree
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.parser import parse_expression
 
 ROOT = Path(__file__).parents[2]
 mp = mpmath.mp.clone()

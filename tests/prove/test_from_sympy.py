@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import symbound
-from symbound.api.prove_input import read_question
+from symbound.api.prove.question import read_question
 from symbound.syntax.modules import Loader
 
 x, y, i = sp.symbols("x y i")

@@ -5,10 +5,10 @@ from fractions import Fraction
 import pytest
 from prove.second_opinion import cases, outcome
 
-from symbound.models.scalar import Hunter, explain, goals, hunt, proposals
-from symbound.models.scalar.simple import cost, roundings, shells
+from symbound.models.scalar import Hunter, explain, failure_modes, hunt, z3_points
 from symbound.models.scalar.witness import Judge
-from symbound.syntax.claims import read_claim
+from symbound.numeric.rationals import cost, roundings, shells
+from symbound.syntax.elaboration.claims import read_claim
 from symbound.syntax.modules import Loader
 
 LONG = 600.0
@@ -122,11 +122,11 @@ def test_slices_of_time_do_not_change_the_witness():
 
 def test_z3_proposes_points_for_algebraic_goals_only():
     problem = statement("abs(a - 7*b) + max(a, 3) != 1234 + sqrt(b)", "b = 9/4")
-    goal = goals.refutation(problem)
-    assert proposals.is_algebraic(goal)
-    assert Judge(problem).confirm(proposals.propose(goal, problem.variables, LONG))
+    goal = failure_modes.refutation(problem)
+    assert z3_points.is_algebraic(goal)
+    assert Judge(problem).confirm(z3_points.propose(goal, problem.variables, LONG))
     for claim in ("exp(x) > 0", "x^1000 >= 0", "((x^4)^4)^4 >= 0", "2^x > 0"):
-        assert not proposals.is_algebraic(goals.refutation(statement(claim)))
+        assert not z3_points.is_algebraic(failure_modes.refutation(statement(claim)))
 
 
 def test_shells_cover_a_box_once_and_outwards():

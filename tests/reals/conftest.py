@@ -1,8 +1,8 @@
 import pytest
 
-from symbound.checker.claims import ClaimProver
+from symbound.checker.claims.attempts import ClaimProver
 from symbound.checker.driver import Checker
-from symbound.syntax.claims import read_claim
+from symbound.syntax.elaboration.claims import read_claim
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,13 @@ from flint import ctx
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import var
-from symbound.syntax.claims import read_claim
+from symbound.numeric.quick import PRECISION
+from symbound.syntax.elaboration.claims import read_claim
 from symbound.syntax.modules import Loader
-from symbound.tactics.matching import replace
-from symbound.tactics.reals.numbers import PRECISION
-from symbound.tactics.reals.quotients import quotient
-from symbound.tactics.reals.roots import roots
+from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.tactics.reals.forms.quotients import quotient
 from symbound.tactics.reals.sampling import sample
+from symbound.terms.shapes import replace
 
 
 @pytest.fixture(autouse=True)

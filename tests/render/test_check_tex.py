@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import symbound
+from symbound.readers.tex.chains import steps
+from symbound.readers.tex.displays import displays
 from symbound.support.errors import InputError
 from symbound.syntax.printer import show
-from symbound.syntax.tex.chains import steps
-from symbound.syntax.tex.displays import displays
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "chains.tex"
 

@@ -11,9 +11,9 @@ import pytest
 
 import symbound
 from symbound.cli import main
-from symbound.render import vocabulary
-from symbound.render.pdf import compile_tex
-from symbound.render.structure import checked_math
+from symbound.render.formulas import vocabulary
+from symbound.render.formulas.structure import checked_math
+from symbound.render.pages.pdf import compile_tex
 from symbound.support.errors import InputError
 from symbound.syntax.modules import library_folder
 

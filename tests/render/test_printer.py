@@ -6,15 +6,15 @@ from dataclasses import fields, replace
 
 import pytest
 
-from symbound.render.breaking import broken
-from symbound.render.math import to_latex
-from symbound.render.notation import Notation
+from symbound.readers.tex import read_latex
+from symbound.render.formulas.breaking import broken
+from symbound.render.formulas.math import to_latex
+from symbound.render.formulas.notation import NotationInForce
 from symbound.support.errors import InputError
-from symbound.syntax import tree
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
-from symbound.syntax.tex import read_latex
 
 SCALARS = ["x", "y", "m", "delta", "x_1", "hstar", "x'", "err", "e", "pi", "1", "2", "10", "0.5"]
 SCALAR_FORMS = [
@@ -112,13 +112,13 @@ def test_prints(text, tex):
 
 def test_the_lectures_have_their_own_symbols():
     text = "Rhat(m, F, S) <= Rad(m, F, D)"
-    six, twelve = (printed(text, Notation(styles=[f"lecture{n}"])) for n in (6, 12))
+    six, twelve = (printed(text, NotationInForce(styles=[f"lecture{n}"])) for n in (6, 12))
     assert six == r"R(\mathcal{F}\circS)\le\mathcal{R}_{\mathcal{D}}(\mathcal{F},m)"
     assert twelve == r"\hat{\mathfrak{R}}_{S}(\mathcal{F})\le\mathfrak{R}_{m}(\mathcal{F})"
 
 
 def notation(source):
-    return Notation([Loader().load_text(source)])
+    return NotationInForce([Loader().load_text(source)])
 
 
 @pytest.mark.parametrize(

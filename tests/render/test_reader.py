@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import pytest
 
+from symbound.readers.tex import read_latex, read_latex_claim
 from symbound.support.errors import InputError
-from symbound.syntax.parser import parse_expression
-from symbound.syntax.tex import read_latex, read_latex_claim
+from symbound.syntax.parsing.parser import parse_expression
 
 READ = [
     (r"\sqrt{\frac{2\ln(2/\delta)}{m}}", "sqrt(2 * ln(2/delta) / m)"),

@@ -4,7 +4,7 @@ import pytest
 
 from symbound.syntax import modules
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing.parser import parse_expression
 
 VARIABLES = """
 define twice(T: type, h: T -> T, t: T) := h(h(t))

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from symbound.support.errors import InputError
-from symbound.syntax import tables
-from symbound.syntax.blocks import Notation, Note
 from symbound.syntax.limits import MAX_FILE_BYTES
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing import parse_tables
+from symbound.syntax.parsing.blocks import Notation, Note
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
 
 
@@ -133,11 +133,11 @@ def test_mangled_text_is_read_or_refused(statements):
 
 
 def test_a_bad_cache_costs_only_time(tmp_path, monkeypatch):
-    good = tables.tables()
+    good = parse_tables.tables()
     builds = []
-    monkeypatch.setattr(tables, "_build", lambda grammar: builds.append(grammar) or good)
+    monkeypatch.setattr(parse_tables, "_build", lambda grammar: builds.append(grammar) or good)
     monkeypatch.setenv("SYMBOUND_CACHE", str(tmp_path / "cache"))
-    load = tables.tables.__wrapped__
+    load = parse_tables.tables.__wrapped__
     assert (load(), load(), len(builds)) == (good, good, 1)
     (path,) = (tmp_path / "cache").iterdir()
     path.write_bytes(path.read_bytes().replace(b'"+"', b'"-"'))

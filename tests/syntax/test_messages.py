@@ -4,7 +4,7 @@ import pytest
 
 from symbound.support.errors import InputError
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing.parser import parse_expression
 
 
 @pytest.mark.parametrize(

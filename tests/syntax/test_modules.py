@@ -6,7 +6,7 @@ import pytest
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax.modules import Loader, library_folder
-from symbound.syntax.outline import parse_sections, scan
+from symbound.syntax.parsing.outline import parse_sections, scan
 from symbound.syntax.printer import show
 
 HERE = Place("here")

@@ -3,8 +3,8 @@
 import pytest
 
 from symbound.syntax.modules import Loader
+from symbound.syntax.parsing.proofs import By, Calc
 from symbound.syntax.printer import show, show_bindings
-from symbound.syntax.proofs import By, Calc
 
 
 def entry(proof):

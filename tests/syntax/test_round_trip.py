@@ -12,7 +12,7 @@ from symbound.kernel.sorts import BOOL, INT, REAL, VEC, set_of
 from symbound.kernel.terms import fresh, lam, num, var
 from symbound.support.errors import InputError
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show, show_sort
 
 # <kind> is a part of that kind; @kind and &kind are new variables of that kind.

@@ -1,7 +1,7 @@
 import pytest
 
 from symbound.syntax.modules import Loader
-from symbound.syntax.parser import parse_expression
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
 from symbound.tactics.matching import Matcher
 from symbound.tactics.readable import readable

@@ -2,7 +2,7 @@
 
 The search is untrusted: it only proposes points. witness.py alone turns one into a verdict.
 
->>> from symbound.syntax.claims import read_claim
+>>> from symbound.syntax.elaboration.claims import read_claim
 >>> from symbound.syntax.modules import Loader
 >>> statement, _ = read_claim("2^m >= m^2", ["m >= 1"], ["m"], Loader())
 >>> hunt(statement, seconds=60).witness
@@ -15,15 +15,15 @@ from contextlib import suppress
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.models.arithmetic import describe, rational
 from symbound.models.counterexample import Counterexample, Describer
-from symbound.models.evaluate import Evaluator
-from symbound.models.judge import Judgement, Result
-from symbound.models.problem import Problem
-from symbound.models.scalar.search import Hunter, has_binders, is_scalar
+from symbound.models.evaluation.costs import is_numeric
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.judge import Finding, Judgement
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.scalar.hunter import Hunter, has_binders, is_scalar
 from symbound.models.scalar.witness import Witness
-from symbound.models.shapes import is_numeric
-from symbound.models.truth import Unknown
+from symbound.numeric.rigorous import describe, rational
+from symbound.numeric.truth import Unknown
 from symbound.syntax.statements import Statement
 
 __all__ = ["Hunter", "Witness", "explain", "has_binders", "hunt", "is_scalar"]
@@ -48,7 +48,7 @@ def explain(statement: Statement, found: Witness) -> Counterexample:
     evaluator = Evaluator(work=200_000)
     evaluator.fuel = evaluator.work
     evaluator.values = {x: rational(value) for x, value in found.values.items()}
-    describer = Describer(Problem(statement), evaluator)
+    describer = Describer(SearchSpace(statement), evaluator)
     # Python refuses to print very long integers; FLINT does not.
     values = {describer.names[x]: str(fmpq(v)) for x, v in evaluator.values.items()}
     if found.is_tie and found.hole is None:
@@ -56,7 +56,7 @@ def explain(statement: Statement, found: Witness) -> Counterexample:
     if found.hole is None:
         return Counterexample("refuted", values, describer.broken())
     hole = Judgement(
-        Result.UNDEFINED,
+        Finding.UNDEFINED,
         reason=found.hole.reason,
         term=found.hole.term,
         assumption=found.assumption,

@@ -13,10 +13,10 @@ from itertools import islice
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Num, Term, Var, num, subterms
-from symbound.models.scalar.goals import Goal
-from symbound.models.scalar.numeric import is_plain
-from symbound.models.shapes import is_call, is_numeric, uncast
-from symbound.syntax.builtin import coerce
+from symbound.models.evaluation.costs import is_call, is_numeric, uncast
+from symbound.models.scalar.failure_modes import FailureMode
+from symbound.models.scalar.slack import is_plain
+from symbound.terms.constructors import coerce
 
 _ZERO, _ONE, _TWO = num(0), num(1), num(2)
 _OPAQUE = (s.IF, s.IND, s.FACTORIAL, s.BINOMIAL)
@@ -34,7 +34,7 @@ class Anchor:
     forced: bool = False  # an equality holds only here
 
 
-def anchors(goal: Goal, x: Var) -> list[Anchor]:
+def anchors(goal: FailureMode, x: Var) -> list[Anchor]:
     found: dict[Term, Anchor] = {_ZERO: Anchor(_ZERO, 3)}
     events = [e for e in _all_events(goal) if x in e[0].free or x in e[1].free]
     others = goal.target.free.union(*(c.free for c in goal.constraints)) - {x}
@@ -50,11 +50,11 @@ def anchors(goal: Goal, x: Var) -> list[Anchor]:
 
 
 @lru_cache(maxsize=1)  # for one variable after another
-def _all_events(goal: Goal) -> list[tuple[Term, Term, float, bool]]:
+def _all_events(goal: FailureMode) -> list[tuple[Term, Term, float, bool]]:
     return list(_events(goal))
 
 
-def _events(goal: Goal) -> Iterator[tuple[Term, Term, float, bool]]:
+def _events(goal: FailureMode) -> Iterator[tuple[Term, Term, float, bool]]:
     """Pairs of terms whose meeting matters, with a weight and whether they must meet."""
     formulas = (*goal.constraints, goal.target)
     parts = [(t, f) for f in formulas for t in subterms(f) if t.args and not t.loose]

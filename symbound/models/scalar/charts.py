@@ -15,9 +15,9 @@ from flint import arb
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var
 from symbound.models.scalar.anchors import anchors
-from symbound.models.scalar.goals import Goal
-from symbound.models.scalar.numeric import NAN, TINY, UNDECIDED, Code, Compiler, Point
-from symbound.models.truth import Undefined
+from symbound.models.scalar.failure_modes import FailureMode
+from symbound.models.scalar.slack import NAN, TINY, UNDECIDED, Code, Compiler, Point
+from symbound.numeric.truth import Undefined
 
 OUTSIDE = 100.0  # added to the score for each constraint that is broken
 _TRIES = 10  # to place one variable within the constraints
@@ -55,7 +55,7 @@ class Spot:
 
 
 class Space:
-    def __init__(self, goal: Goal, variables: Sequence[Var], compiler: Compiler) -> None:
+    def __init__(self, goal: FailureMode, variables: Sequence[Var], compiler: Compiler) -> None:
         self.goal, self.variables, self.compiler = goal, variables, compiler
         self.constraints = [(compiler.slack(c), c.free) for c in goal.constraints]
         self.relative = True  # whether gaps are measured against the size of their terms

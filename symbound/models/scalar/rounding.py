@@ -9,12 +9,12 @@ from flint import arb, ctx
 
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var
-from symbound.models.arithmetic import fraction
 from symbound.models.scalar.charts import Space, Spot
-from symbound.models.scalar.numeric import NAN, Point
-from symbound.models.scalar.simple import cost, magnitude, roundings, simplest
+from symbound.models.scalar.slack import NAN, Point
 from symbound.models.scalar.witness import Values
-from symbound.models.truth import Undefined, Unknown
+from symbound.numeric.rationals import cost, magnitude, roundings, simplest
+from symbound.numeric.rigorous import fraction
+from symbound.numeric.truth import Undefined, Unknown
 
 _PINS = 5  # simple values tried for one variable while the others adjust
 _PIN_CYCLES = 8

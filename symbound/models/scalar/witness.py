@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term, Var
-from symbound.models.evaluate import Evaluator
-from symbound.models.scalar.simple import cost
-from symbound.models.shapes import mentions
-from symbound.models.truth import FALSE, LIKELY, TRUE, UNKNOWN, UNLIKELY, Undefined
+from symbound.models.evaluation.costs import mentions
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.numeric.rationals import cost
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, UNLIKELY, Undefined
 from symbound.syntax.statements import Statement
 
 Values = Mapping[Var, Fraction]

@@ -11,8 +11,8 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
-from symbound.tactics.ground.instances import enclosure
-from symbound.tactics.ground.problem import DEEPEST_NESTING, Effort, Problem
+from symbound.tactics.ground.gathering import enclosure
+from symbound.tactics.ground.problem import DEEPEST_NESTING, Effort, GroundProblem
 
 __all__ = ["Effort", "enclosure", "solve"]
 
@@ -25,12 +25,12 @@ def solve(
         return None
     session.nesting += is_brief
     try:
-        return _in_stages(Problem(context, goal, general, effort))
+        return _in_stages(GroundProblem(context, goal, general, effort))
     finally:
         session.nesting -= is_brief
 
 
-def _in_stages(problem: Problem) -> Theorem | None:
+def _in_stages(problem: GroundProblem) -> Theorem | None:
     if found := problem.linear():
         return found
     for _ in range(2):

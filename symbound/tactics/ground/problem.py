@@ -14,10 +14,10 @@ from symbound.kernel.terms import Term
 from symbound.tactics import logic, triggers
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
-from symbound.tactics.ground import instances
+from symbound.tactics.ground import gathering
 from symbound.tactics.ground.pruning import essential, has_product, oracle_atoms
 from symbound.tactics.matching import Match
-from symbound.tactics.shapes import (
+from symbound.terms.shapes import (
     BOTH,
     NEGATIVE,
     POSITIVE,
@@ -46,7 +46,7 @@ class Effort(Enum):
     EXHAUSTIVE = auto()
 
 
-class Problem:
+class GroundProblem:
     def __init__(
         self, context: Context, goal: Term, general: Sequence[Clause], effort: Effort
     ) -> None:
@@ -131,12 +131,12 @@ class Problem:
         self._apply_lemmas(dear=True)
         for atom in list(self.atoms):
             if not atom.free and atom.sort is REAL and self._first_time(("enclosure", atom)):
-                for bound in instances.enclosure(atom):
+                for bound in gathering.enclosure(atom):
                     self.add(bound)
         if self.thorough:
             for first, second in islice(self._similar_atoms(), _MOST_CONGRUENCES):
                 self.add(
-                    instances.gently_normalised(self.context, instances.congruence(first, second))
+                    gathering.gently_normalised(self.context, gathering.congruence(first, second))
                 )
         self._close()
 
@@ -230,10 +230,10 @@ class Problem:
         context, tries = self.context, self.thorough
         key = (clause, frozenset(match.terms.items()), automatic or tries)
         if automatic:
-            theorem = context.cached(key, lambda: instances.of_lemma(context, clause, match))
+            theorem = context.cached(key, lambda: gathering.of_lemma(context, clause, match))
         else:
             theorem = context.cached(
-                key, lambda: instances.of_fact(context, clause, match, tries=tries)
+                key, lambda: gathering.of_fact(context, clause, match, tries=tries)
             )
             self._central.update(atoms(theorem.claim) if theorem else ())
         if theorem:
@@ -243,12 +243,12 @@ class Problem:
         universal = POSITIVE if atom.symbol is s.FORALL else NEGATIVE
         is_stated = atom.symbol is s.FORALL and atom in self.context.knowledge.stated
         if polarity & universal and not is_stated and self._first_time((atom, "instances")):
-            opened = instances.of_quantifier(atom)
+            opened = gathering.of_quantifier(atom)
             self.general += opened
             if atom is self.goal:
                 self._add_facts_like([t for c in opened for t in triggers.patterns(c)])
         if polarity & (BOTH - universal) and self._first_time((atom, "witness")):
-            self.add(instances.witness(self.context, atom))
+            self.add(gathering.witness(self.context, atom))
 
     def _add_facts_like(self, patterns: Sequence[Term]) -> None:
         """Facts that may name a witness."""
@@ -261,7 +261,7 @@ class Problem:
         for members in list(self.targets.families.values()):
             present = [atom for atom in members if atom in self.atoms]
             for first, second in combinations(present[:16], 2):
-                if instances.may_be_equal(first, second) and self._first_time((first, second)):
+                if gathering.may_be_equal(first, second) and self._first_time((first, second)):
                     yield first, second
 
     def _first_time(self, key: object) -> bool:

@@ -9,12 +9,8 @@ from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Num, Term
-from symbound.tactics import algebra
-from symbound.tactics.shapes import (
-    CONNECTIVES,
-    is_comparison,
-    is_ring,
-)
+from symbound.terms import algebra
+from symbound.terms.shapes import CONNECTIVES, is_comparison, is_ring
 
 
 def essential(goal: Term, facts: Iterable[Theorem]) -> list[Theorem]:

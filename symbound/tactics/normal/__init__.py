@@ -19,8 +19,8 @@ from symbound.tactics import logic
 from symbound.tactics.congruence import rewrite_parts
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
-from symbound.tactics.normal import binders, functions, logical, products
-from symbound.tactics.shapes import QUANTIFIERS, is_ring, symbols_in
+from symbound.tactics.normal import elementary, factoring_out, logical, products
+from symbound.terms.shapes import QUANTIFIERS, is_ring, symbols_in
 
 
 def normalise(context: Context, term: Term) -> Theorem | None:
@@ -92,7 +92,7 @@ def _unfolds(context: Context, term: Term) -> bool:
 
 def _at_root(context: Context, term: Term) -> Theorem | None:
     """One step at the root of a term whose parts are normal."""
-    for step in (logical.simplify, binders.pull_out, _by_rule, functions.simplify):
+    for step in (logical.simplify, factoring_out.pull_out, _by_rule, elementary.simplify):
         try:
             if equation := step(context, term):
                 return equation

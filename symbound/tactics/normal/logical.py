@@ -7,9 +7,10 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term
-from symbound.tactics import algebra, logic
+from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.tactics.shapes import (
+from symbound.terms import algebra
+from symbound.terms.shapes import (
     CONNECTIVES,
     FALSE,
     QUANTIFIERS,

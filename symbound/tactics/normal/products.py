@@ -8,10 +8,11 @@ from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand,
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL, KernelError
 from symbound.kernel.terms import Lam, Num, Term, fresh, lam, num
-from symbound.tactics import algebra, logic
+from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
-from symbound.tactics.shapes import ONE, ZERO, fresh_argument, is_inverse, is_numeric, is_ring
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, ZERO, fresh_argument, is_inverse, is_numeric, is_ring
 
 
 def _inverse(x: Term) -> Term:

@@ -18,14 +18,15 @@ from flint import ctx
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
+from symbound.numeric import quick
 from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.tactics.reals import numbers, story
+from symbound.tactics.reals import story
+from symbound.tactics.reals.abstraction import AbstractedGoal, is_readable
 from symbound.tactics.reals.derivatives import has_derivative
-from symbound.tactics.reals.problem import Problem, is_readable
+from symbound.tactics.reals.inequality_search import InequalitySearch
 from symbound.tactics.reals.sampling import sample
-from symbound.tactics.reals.search import Search
-from symbound.tactics.shapes import conjuncts
+from symbound.terms.shapes import conjuncts
 
 __all__ = ["argue", "can_hold", "is_readable", "prove"]
 
@@ -43,15 +44,15 @@ def argue(context: Context, goal: Term, fuel: float = FUEL) -> tuple[Theorem, li
     """The theorem, and the argument for it. The search has this fuel of its own."""
     if "concave_ends" not in context.lemmas:  # the lemmas that it needs are still being proved
         return None
-    problem, session = Problem(context), context.session
+    problem, session = AbstractedGoal(context), context.session
     rewrite = None if is_readable(goal) else context.normalise(goal)
     formula = problem.read(logic.right(rewrite) if rewrite else goal)
     if formula is None:
         return None
-    search = Search(context, problem.facts_for(formula))
+    search = InequalitySearch(context, problem.facts_for(formula))
     before, session.fuel = session.fuel, fuel
     try:
-        with ctx.workprec(numbers.PRECISION):
+        with ctx.workprec(quick.PRECISION):
             theorem = search.run(formula)
     finally:
         session.fuel = before
@@ -63,6 +64,6 @@ def argue(context: Context, goal: Term, fuel: float = FUEL) -> tuple[Theorem, li
 
 def can_hold(facts: Sequence[Term]) -> bool:
     """Whether some numbers were found that seem to satisfy them all. This proves nothing."""
-    with ctx.workprec(numbers.PRECISION):
+    with ctx.workprec(quick.PRECISION):
         parts = [part for fact in facts for part in conjuncts(fact)]
         return all(map(is_readable, parts)) and sample(parts).size > 0

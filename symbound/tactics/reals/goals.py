@@ -12,12 +12,13 @@ from symbound.kernel.polynomials import Polynomial, expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
-from symbound.tactics import algebra, logic
+from symbound.numeric.quick import Points
+from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.numbers import Points
-from symbound.tactics.reals.quotients import leaves
+from symbound.tactics.reals.forms.quotients import leaves
 from symbound.tactics.reals.region import Region, Signs, StuckError
-from symbound.tactics.shapes import atoms, is_numeric, order
+from symbound.terms import algebra
+from symbound.terms.shapes import atoms, is_numeric, order
 
 # Proves a subgoal, or raises StuckError.
 Need = Callable[[Region, Term], Theorem]

@@ -12,15 +12,15 @@ from symbound.kernel.polynomials import UNIT, TooLargeError, add, expand, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num
-from symbound.tactics import algebra, logic
-from symbound.tactics.matching import replace
+from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.field import settle
-from symbound.tactics.reals.quotients import leaves, product, quotient, scaled
+from symbound.tactics.reals.forms.closed_roots import mentions, roots
+from symbound.tactics.reals.forms.field import settle
+from symbound.tactics.reals.forms.quotients import leaves, product, quotient, scaled
+from symbound.tactics.reals.forms.simplify import PIECEWISE, branches, definition, simple, simplify
 from symbound.tactics.reals.region import Region, Signs, StuckError
-from symbound.tactics.reals.roots import mentions, roots
-from symbound.tactics.reals.simplify import PIECEWISE, branches, definition, simple, simplify
-from symbound.tactics.shapes import ONE, atoms, is_comparison
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, atoms, is_comparison, replace
 
 _RELATIONS = {s.LE: signs.NON_NEGATIVE, s.LT: signs.POSITIVE, s.EQ: signs.NULL}
 

@@ -10,16 +10,17 @@ from symbound.kernel.polynomials import expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
-from symbound.tactics import algebra, logic
+from symbound.tactics import logic
 from symbound.tactics.clauses import Clause
-from symbound.tactics.matching import Match, replace
+from symbound.tactics.matching import Match
+from symbound.tactics.reals.abstraction import is_readable
+from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.tactics.reals.forms.quotients import size
 from symbound.tactics.reals.goals import Goal
 from symbound.tactics.reals.hypotheses import Limit, as_signs, limits
-from symbound.tactics.reals.problem import is_readable
-from symbound.tactics.reals.quotients import size
 from symbound.tactics.reals.region import Region
-from symbound.tactics.reals.roots import roots
-from symbound.tactics.shapes import ONE, ZERO, atoms
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, ZERO, atoms, replace
 
 # A lemma that compares two values of a function is also tried with one of them here.
 _LANDMARKS = {s.LN(ONE): ZERO, s.EXP(ZERO): ONE}
@@ -28,7 +29,7 @@ _ROUNDINGS = (s.FLOOR, s.CEIL)
 
 
 @dataclass(frozen=True)
-class Bound:
+class LemmaBound:
     """A limit on an atom, and the instance of a lemma that should give it."""
 
     atom: Term
@@ -37,11 +38,11 @@ class Bound:
     match: Match
 
 
-def bounds(goal: Goal) -> list[Bound]:
+def bounds(goal: Goal) -> list[LemmaBound]:
     return goal.region.memo(("bounds", goal.gap), lambda: list(_bounds(goal)))
 
 
-def _bounds(goal: Goal) -> Iterator[Bound]:
+def _bounds(goal: Goal) -> Iterator[LemmaBound]:
     points = goal.points
     for atom, clause, found in _matches(goal):
         goal.region.context.session.spend(0.1)
@@ -53,7 +54,8 @@ def _bounds(goal: Goal) -> Iterator[Bound]:
             sides = points.signs(s.SUB(algebra.as_real(atom), value)) - {0}
             if len(sides) < 2 and points.is_defined(value):
                 yield from (
-                    Bound(atom, Limit(value, k, False), clause, found) for k in sides or (1, -1)
+                    LemmaBound(atom, Limit(value, k, False), clause, found)
+                    for k in sides or (1, -1)
                 )
 
 

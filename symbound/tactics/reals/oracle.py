@@ -8,14 +8,15 @@ from symbound.kernel.arithmetic import Method
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, num
-from symbound.tactics import algebra, logic
+from symbound.tactics import logic
 from symbound.tactics.ground import enclosure
 from symbound.tactics.reals import signs
+from symbound.tactics.reals.forms.quotients import leaves
+from symbound.tactics.reals.forms.simplify import PIECEWISE
 from symbound.tactics.reals.hypotheses import known
-from symbound.tactics.reals.quotients import leaves
 from symbound.tactics.reals.region import Region, StuckError
-from symbound.tactics.reals.simplify import PIECEWISE
-from symbound.tactics.shapes import CONNECTIVES, is_numeric
+from symbound.terms import algebra
+from symbound.terms.shapes import CONNECTIVES, is_numeric
 
 EFFORT = 40_000
 _LARGE = 10**6

@@ -9,9 +9,9 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
+from symbound.numeric.quick import Points
 from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.tactics.reals.numbers import Points
 from symbound.tactics.reals.sampling import sample
 
 Signs = frozenset[int]

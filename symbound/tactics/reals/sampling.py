@@ -10,10 +10,10 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
-from symbound.tactics import algebra
-from symbound.tactics.reals.numbers import Ball, Points, anywhere, distance
-from symbound.tactics.reals.roots import roots
-from symbound.tactics.shapes import is_comparison, order
+from symbound.numeric.quick import Ball, Points, anywhere, distance
+from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.terms import algebra
+from symbound.terms.shapes import is_comparison, order
 
 SIZE = 48
 _ROUNDS, _ORDERS = 7, 4

@@ -13,7 +13,7 @@ from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Num, Symbol, Term, fresh, num
 from symbound.tactics import logic
 from symbound.tactics.reals.region import Region, Signs
-from symbound.tactics.shapes import TRUE, ZERO
+from symbound.terms.shapes import TRUE, ZERO
 
 POSITIVE, NEGATIVE, NULL = frozenset([1]), frozenset([-1]), frozenset([0])
 NON_NEGATIVE, NON_POSITIVE, NON_ZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE

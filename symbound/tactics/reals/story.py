@@ -7,15 +7,15 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Num, Term, num
 from symbound.syntax.printer import show
-from symbound.tactics.reals.quotients import size
+from symbound.tactics.reals.forms.quotients import size
+from symbound.tactics.reals.inequality_search import InequalitySearch, Key
 from symbound.tactics.reals.region import Region
-from symbound.tactics.reals.search import Key, Search
-from symbound.tactics.shapes import ONE, ZERO
+from symbound.terms.shapes import ONE, ZERO
 
 _MOST_LINES, _WIDEST_TERM, _SMALL = 30, 160, 9
 
 
-def tell(search: Search, formula: Term, restore: Callable[[Term], Term]) -> list[str]:
+def tell(search: InequalitySearch, formula: Term, restore: Callable[[Term], Term]) -> list[str]:
     """One line for each goal that needed a move, indented under the move that led to it."""
     told: set[Key] = set()
     minor: set[Term] = set()

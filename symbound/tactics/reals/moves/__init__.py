@@ -13,6 +13,7 @@ from symbound.kernel.terms import Term, Var, num
 from symbound.tactics import logic
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals import oracle, signs
+from symbound.tactics.reals.forms.quotients import quotient
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
 from symbound.tactics.reals.moves import (
     bounds,
@@ -23,9 +24,8 @@ from symbound.tactics.reals.moves import (
     substitution,
     transforms,
 )
-from symbound.tactics.reals.quotients import quotient
 from symbound.tactics.reals.region import StuckError
-from symbound.tactics.shapes import ZERO
+from symbound.terms.shapes import ZERO
 
 Strategy = Callable[[Goal], Moves]
 

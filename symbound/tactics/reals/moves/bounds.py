@@ -6,18 +6,18 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, Var, num
-from symbound.tactics import algebra, logic
-from symbound.tactics.matching import replace
+from symbound.numeric.quick import frontier
+from symbound.tactics import logic
 from symbound.tactics.reals import instances, oracle
+from symbound.tactics.reals.forms.closed_roots import mentions
+from symbound.tactics.reals.forms.quotients import quotient, size
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, plainly, real
 from symbound.tactics.reals.hypotheses import Limit, digest, limits
-from symbound.tactics.reals.instances import Bound
+from symbound.tactics.reals.instances import LemmaBound
 from symbound.tactics.reals.moves import calculus, cases
-from symbound.tactics.reals.moves.sliding import Curve, is_smooth
-from symbound.tactics.reals.numbers import frontier
-from symbound.tactics.reals.quotients import quotient, size
-from symbound.tactics.reals.roots import mentions
-from symbound.tactics.shapes import ONE, ZERO
+from symbound.tactics.reals.moves.sliding import GapFunction, is_smooth
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, ZERO, replace
 
 
 def by_facts(goal: Goal) -> Moves:
@@ -60,7 +60,7 @@ def by_lemmas(goal: Goal) -> Moves:
             yield from _by_lemma(goal, bound)
 
 
-def _is_decisive(goal: Goal, bound: Bound) -> bool:
+def _is_decisive(goal: Goal, bound: LemmaBound) -> bool:
     if bound.atom.symbol not in (s.LN, s.EXP):
         counting = (s.FACTORIAL, s.BINOMIAL)
         return all(atom is bound.atom or atom.symbol not in counting for atom in goal.atoms)
@@ -74,7 +74,7 @@ def _is_decisive(goal: Goal, bound: Bound) -> bool:
         return False
 
 
-def _by_lemma(goal: Goal, bound: Bound) -> Moves:
+def _by_lemma(goal: Goal, bound: LemmaBound) -> Moves:
     def run(move: Move, need: Need) -> Theorem:
         instance = bound.clause.instance(bound.match)
         for _ in bound.clause.premises:
@@ -121,7 +121,7 @@ def _replace(goal: Goal, atom: Term, limit: Limit) -> Moves:
     elif not (_is_nested(goal, atom) and is_smooth(goal, atom)):
         yield from _replace_outside(goal, atom, limit)
     elif goal.points.allow(_suffices(goal, atom, limit)):
-        yield from calculus.to_limit(Curve(goal, atom), limit)
+        yield from calculus.to_limit(GapFunction(goal, atom), limit)
 
 
 def _replace_in_logarithm(goal: Goal, atom: Term, limit: Limit) -> Moves:

@@ -11,21 +11,21 @@ from symbound.kernel.polynomials import TooLargeError, expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, lam, num, substitute
-from symbound.tactics import algebra, logic
+from symbound.numeric.quick import crossings
+from symbound.tactics import logic
 from symbound.tactics.lemmas import MissingLemmaError
-from symbound.tactics.matching import replace
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.derivatives import slope
+from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.tactics.reals.forms.quotients import product, quotient, size
+from symbound.tactics.reals.forms.simplify import simple
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
 from symbound.tactics.reals.hypotheses import Limit, limits
 from symbound.tactics.reals.moves import cases, intervals
-from symbound.tactics.reals.moves.sliding import Curve, Path, can_slide, is_smooth, slide
-from symbound.tactics.reals.numbers import crossings
-from symbound.tactics.reals.quotients import product, quotient, size
+from symbound.tactics.reals.moves.sliding import GapFunction, Path, can_slide, is_smooth, slide
 from symbound.tactics.reals.region import Region
-from symbound.tactics.reals.roots import roots
-from symbound.tactics.reals.simplify import simple
-from symbound.tactics.shapes import ONE, ZERO, atoms
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, ZERO, atoms, replace
 
 _MOST_DIVISORS = 5
 _TANGLING = 0.31
@@ -47,14 +47,14 @@ def by_pieces(goal: Goal) -> Moves:
             yield move
 
 
-def _all_curves(goal: Goal) -> list[Curve]:
-    def compute() -> list[Curve]:
+def _all_curves(goal: Goal) -> list[GapFunction]:
+    def compute() -> list[GapFunction]:
         return sorted((c for x in goal.variables for c in _curves(goal, x)), key=_difficulty)
 
     return goal.region.memo(("curves", goal.claim), compute)
 
 
-def _best_move(curve: Curve) -> Move | None:
+def _best_move(curve: GapFunction) -> Move | None:
     def compute() -> Move | None:
         with suppress(TooLargeError):
             return next(_to_a_minimum(curve), None) or next(_to_both_ends(curve), None)
@@ -63,7 +63,7 @@ def _best_move(curve: Curve) -> Move | None:
     return curve.goal.region.memo(("minimum", curve.goal.claim, curve.atom, curve.divisor), compute)
 
 
-def _cost(curve: Curve, value: Term) -> float:
+def _cost(curve: GapFunction, value: Term) -> float:
     """More if functions are nested more deeply at that value, or it brings in other variables."""
     goal = curve.goal
     if not value.free:
@@ -77,7 +77,7 @@ def _nesting(term: Term) -> int:
     return own + max(map(_nesting, term.args), default=0)
 
 
-def _curves(goal: Goal, x: Var) -> Iterator[Curve]:
+def _curves(goal: Goal, x: Var) -> Iterator[GapFunction]:
     """Divided by the weight of a logarithm, the gap loses that logarithm when differentiated."""
     if not is_smooth(goal, x) or any(
         x in a.free for a in goal.atoms if a.symbol in (s.SUM, s.PROD)
@@ -94,24 +94,24 @@ def _curves(goal: Goal, x: Var) -> Iterator[Curve]:
             divisors[divisor if seen == signs.POSITIVE else s.NEG(divisor)] = None
     for divisor in sorted(divisors, key=size)[:_MOST_DIVISORS]:
         with suppress(TooLargeError, MissingLemmaError):
-            curve = Curve(goal, x, divisor)
+            curve = GapFunction(goal, x, divisor)
             if curve.slope.coefficient:
                 yield curve
 
 
-def _difficulty(curve: Curve) -> tuple[int, int]:
+def _difficulty(curve: GapFunction) -> tuple[int, int]:
     factors = [f for f, n in curve.slope.numerator if n % 2 and len(expand(f)) > 1]
     functions = {a for f in factors for a in atoms(f) if a.free and a.args}
     weight = sum(1 if a.symbol is s.SQRT else 3 for a in functions)
     return weight, sum(len(expand(f)) for f in factors)
 
 
-def _mixed(curve: Curve) -> list[Term]:
+def _mixed(curve: GapFunction) -> list[Term]:
     points = curve.goal.points
     return [f for f, n in curve.slope.numerator if n % 2 and points.signs(f) >= signs.NON_ZERO]
 
 
-def _turning_points(curve: Curve) -> Iterator[Term]:
+def _turning_points(curve: GapFunction) -> Iterator[Term]:
     """Values at which the slope vanishes."""
     goal, x = curve.goal, curve.atom
     factors = [f for f, _ in curve.slope.numerator if x in f.free]
@@ -137,14 +137,14 @@ def _turning_points(curve: Curve) -> Iterator[Term]:
             yield value
 
 
-def _crossings(curve: Curve) -> list[Fraction]:
+def _crossings(curve: GapFunction) -> list[Fraction]:
     x = curve.atom
     assert isinstance(x, Var)
     key = ("crossings", curve.slope.term)
     return curve.goal.region.memo(key, lambda: crossings(curve.goal.points, curve.slope.term, x))
 
 
-def _to_a_minimum(curve: Curve) -> Moves:
+def _to_a_minimum(curve: GapFunction) -> Moves:
     goal, x = curve.goal, curve.atom
     seen = goal.points.signs(curve.slope.term) - {0}
     if len(seen) == 1:
@@ -172,7 +172,7 @@ def _to_a_minimum(curve: Curve) -> Moves:
                 yield from to_limit(curve, Limit(value, min(seen), False))
 
 
-def to_limit(curve: Curve, limit: Limit) -> Moves:
+def to_limit(curve: GapFunction, limit: Limit) -> Moves:
     goal, region, end = curve.goal, curve.goal.region, curve.at(limit.value)
     strictly = goal.is_strict and 0 in goal.points.signs(end)
     claim = s.LE(ZERO, end) if strictly else goal.like(end)
@@ -189,7 +189,7 @@ def to_limit(curve: Curve, limit: Limit) -> Moves:
         yield Move(note, (curve.term, curve.atom, limit.value), run, _cost(curve, limit.value))
 
 
-def _from_both_sides(curve: Curve, value: Term) -> Moves:
+def _from_both_sides(curve: GapFunction, value: Term) -> Moves:
     goal, x = curve.goal, real(curve.atom)
     halves = {limit.claim(x): limit for limit in (Limit(value, 1, False), Limit(value, -1, False))}
     regions = {goal.region.assume(claim): limit for claim, limit in halves.items()}
@@ -209,7 +209,7 @@ def _from_both_sides(curve: Curve, value: Term) -> Moves:
         yield Move(note, (curve.atom, curve.term, value), run, _cost(curve, value))
 
 
-def _to_both_ends(curve: Curve) -> Moves:
+def _to_both_ends(curve: GapFunction) -> Moves:
     goal, region, t = curve.goal, curve.goal.region, curve.variable
 
     def run(path: Path, need: Need) -> Theorem:
@@ -232,7 +232,7 @@ def _to_both_ends(curve: Curve) -> Moves:
                 yield Move(note, terms, partial(run, path))
 
 
-def _at_a_turn(curve: Curve) -> Moves:
+def _at_a_turn(curve: GapFunction) -> Moves:
     """Split where the slope changes sign, or around that place if it has no closed form."""
     goal, x = curve.goal, curve.atom
     assert isinstance(x, Var)

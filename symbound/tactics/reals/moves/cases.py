@@ -11,12 +11,12 @@ from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, num
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
+from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.tactics.reals.forms.quotients import leaves, quotient, size
+from symbound.tactics.reals.forms.simplify import PIECEWISE, branches, natural_power
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
 from symbound.tactics.reals.hypotheses import Known, by_fact, known, limits
-from symbound.tactics.reals.quotients import leaves, quotient, size
-from symbound.tactics.reals.roots import roots
-from symbound.tactics.reals.simplify import PIECEWISE, branches, natural_power
-from symbound.tactics.shapes import FALSE, ZERO, atoms, order
+from symbound.terms.shapes import FALSE, ZERO, atoms, order
 
 
 def forced(goal: Goal) -> Moves:

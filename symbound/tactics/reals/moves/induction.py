@@ -8,11 +8,12 @@ from symbound.kernel.polynomials import expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute
-from symbound.tactics import algebra, logic
-from symbound.tactics.matching import replace
+from symbound.tactics import logic
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases
 from symbound.tactics.reals.hypotheses import limits
 from symbound.tactics.reals.moves.sliding import forgetting, recalling
+from symbound.terms import algebra
+from symbound.terms.shapes import replace
 
 _RECURSIVE = (s.FACTORIAL, s.BINOMIAL, s.POW, s.SUM, s.PROD)
 

@@ -14,7 +14,7 @@ from symbound.tactics import logic
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
 from symbound.tactics.reals.hypotheses import limits
 from symbound.tactics.reals.region import Region, StuckError
-from symbound.tactics.shapes import ONE, ZERO
+from symbound.terms.shapes import ONE, ZERO
 
 Range = tuple[Fraction, Fraction]
 Box = Mapping[Term, Range]

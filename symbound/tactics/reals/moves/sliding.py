@@ -10,15 +10,14 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute
 from symbound.tactics import logic
-from symbound.tactics.matching import replace
 from symbound.tactics.reals.derivatives import differentiate, slope
+from symbound.tactics.reals.forms.closed_roots import mentions
+from symbound.tactics.reals.forms.quotients import Quotient, quotient
 from symbound.tactics.reals.goals import Goal, Need, plainly, real
 from symbound.tactics.reals.hypotheses import Limit, limits
 from symbound.tactics.reals.moves.transforms import undivided
-from symbound.tactics.reals.quotients import Quotient, quotient
 from symbound.tactics.reals.region import Region
-from symbound.tactics.reals.roots import mentions
-from symbound.tactics.shapes import ONE, ZERO
+from symbound.terms.shapes import ONE, ZERO, replace
 
 
 def _successor(region: Region, atom: Term) -> Var:
@@ -57,7 +56,7 @@ def recalling(region: Region, implied: list[Term], theorem: Theorem, need: Need)
 
 
 @dataclass(frozen=True)
-class Curve:
+class GapFunction:
     """The goal's gap over a positive divisor, as a function of one atom."""
 
     goal: Goal
@@ -106,7 +105,7 @@ class Curve:
 class Path:
     """All the values from a limit to the atom, or between two limits."""
 
-    def __init__(self, curve: Curve, region: Region, ends: Sequence[Limit]) -> None:
+    def __init__(self, curve: GapFunction, region: Region, ends: Sequence[Limit]) -> None:
         self.curve, self.region, self.ends = curve, region, ends
         atom, t = curve.atom, curve.variable
         closed = [Limit(end.value, end.side, False) for end in ends]
@@ -156,13 +155,15 @@ class Path:
         return rules.generalise(t, rules.discharge(between, theorem))
 
 
-def can_slide(curve: Curve, region: Region, limit: Limit) -> bool:
+def can_slide(curve: GapFunction, region: Region, limit: Limit) -> bool:
     rate = slope(curve.derivative)
     claim = s.LE(ZERO, rate) if limit.side > 0 else s.LE(rate, ZERO)
     return Path(curve, region, [limit]).allows(curve.derivative, claim)
 
 
-def slide(curve: Curve, region: Region, limit: Limit, need: Need, *, strictly: bool) -> Theorem:
+def slide(
+    curve: GapFunction, region: Region, limit: Limit, need: Need, *, strictly: bool
+) -> Theorem:
     """The curve is no lower at the atom than at the limit; or, strictly, it is higher."""
     t, atom = curve.variable, real(curve.atom)
     ends = (limit.value, atom) if limit.side > 0 else (atom, limit.value)

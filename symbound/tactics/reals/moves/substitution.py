@@ -8,19 +8,18 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, Var, lam, substitute
 from symbound.tactics import logic
-from symbound.tactics.matching import replace
 from symbound.tactics.reals import signs
+from symbound.tactics.reals.forms.closed_roots import roots
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
 from symbound.tactics.reals.hypotheses import Limit, limits
-from symbound.tactics.reals.moves.sliding import Curve, forgetting, is_smooth, recalling
-from symbound.tactics.reals.roots import roots
-from symbound.tactics.shapes import ONE, ZERO
+from symbound.tactics.reals.moves.sliding import GapFunction, forgetting, is_smooth, recalling
+from symbound.terms.shapes import ONE, ZERO, replace
 
 
 def change_variable(goal: Goal) -> Moves:
     for x in goal.variables:
         if is_smooth(goal, x):
-            y = Curve(goal, x).variable
+            y = GapFunction(goal, x).variable
             for meaning in _meanings(goal, x):
                 for inverse in roots(s.SUB(meaning, y), x)[:1]:
                     run = partial(_run, goal, x, y, meaning, inverse)

@@ -9,11 +9,12 @@ from symbound.kernel.polynomials import Monomial, Polynomial, add, multiply
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Symbol, Term, num
-from symbound.tactics import algebra, logic
+from symbound.tactics import logic
 from symbound.tactics.reals import signs
+from symbound.tactics.reals.forms.quotients import quotient, unscaled
 from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases
-from symbound.tactics.reals.quotients import quotient, unscaled
-from symbound.tactics.shapes import ZERO, atoms
+from symbound.terms import algebra
+from symbound.terms.shapes import ZERO, atoms
 
 
 def _square_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:

@@ -1,0 +1,186 @@
+"""`symbound.derive`: a closed-form bound, at the constants given."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from symbound.api.derive.report import Alternative, DerivedBound, Details
+from symbound.api.derive.solve import Solved, answer
+from symbound.api.derive.subject import Route, Source, Subject, problems
+from symbound.bounds import typical
+from symbound.bounds.applying import rates
+from symbound.bounds.applying.enclosures import Numbers, decimal_above, float_above
+from symbound.bounds.formula import Formula
+from symbound.checker.driver import Checker
+from symbound.checker.verdicts import ESTABLISHED
+from symbound.kernel.sorts import Sort
+from symbound.numeric.truth import Undefined, Unknown
+from symbound.support.errors import InputError
+from symbound.syntax.printer import show
+
+MOST_DIGITS = 2000
+
+
+def derive(
+    source: Source,
+    /,
+    set: Mapping[str, object] | None = None,
+    *,
+    solve: str | None = None,
+    target: object = None,
+    digits: int = 10,
+    name: str | None = None,
+    emit: str | os.PathLike[str] | None = None,
+    cache: bool = True,
+) -> DerivedBound:
+    """The bound of a library result, or of the last `derive` block or theorem of a file or text.
+
+    >>> derive("finite_class", set={"c": 1, "N": 1000, "m": 5000}).value
+    0.052565217697569326
+
+    `set` gives values to constants; a float stands for the decimal that it prints as. `solve`
+    names the constant that is to take the bound down to `target`, a number or a formula. `name`
+    picks another block of the file, and `emit` is a file to write the theorem and its proof to.
+    """
+    if (solve is None) != (target is None):
+        raise InputError("--solve and --target go together, as in --solve m --target 0.1")
+    if isinstance(digits, bool) or not (isinstance(digits, int) and 1 <= digits <= MOST_DIGITS):
+        raise InputError(f"--digits must be a whole number from 1 to {MOST_DIGITS}")
+    subject = Subject(Checker(cache=cache), source, name)
+    if not subject.routes:
+        verdict, details = subject.verdict, Details(title=subject.entry.title)
+        return DerivedBound(
+            subject.entry.name, verdict.status, errors=problems(verdict), _details=details
+        )
+    routes = subject.open_routes(read_settings(set))
+    answers = dict.fromkeys(routes, Solved())
+    if solve is not None:
+        answers = _answers(subject, routes, str(solve), target, digits)
+    best = min(answers, key=lambda k: (answers[k].order, _rank(routes, k)))
+    bound = _describe(subject, routes[best], answers[best], digits)
+    if emit is not None and subject.verdict.status in (*ESTABLISHED, "conjecture"):
+        from symbound.api.derive.emit import emit as write
+
+        write(Path(emit), subject, routes[best], answers[best].theorem)
+    subject.checker.cache.save()
+    return replace(bound, chains=_chains(subject, routes, best))
+
+
+def read_settings(settings: Mapping[str, object] | None) -> dict[str, object]:
+    """Its keys may be SymPy symbols."""
+    if not isinstance(settings or {}, Mapping):
+        raise InputError('`set` takes names and values, as in set={"m": 1000}')
+    return {str(name): value for name, value in (settings or {}).items()}
+
+
+def _answers(
+    subject: Subject, routes: dict[int, Route], solve: str, target: object, digits: int
+) -> dict[int, Solved]:
+    """For each route while they are numbers; a formula is worked out for the best route only."""
+    first, *others = sorted(routes, key=lambda k: _rank(routes, k))
+    answers = {first: answer(subject, routes[first], solve, target, digits)}
+    for k in others:
+        if answers[first].threshold is None and solve in routes[k].formula.unset:
+            answers[k] = answer(subject, routes[k], solve, target, digits)
+    return answers
+
+
+def _rank(routes: dict[int, Route], k: int) -> tuple[int, float, int]:
+    """Fewest open conditions first, then the smallest, at typical values of what is not set."""
+    if len(routes) == 1 or not routes[k].formula.values:
+        return 0, 0.0, k
+    formulas = [route.formula for route in routes.values()]
+    free = {x for formula in formulas for x in formula.term.free}
+    at = typical.points(free, [c for formula in formulas for c in formula.limits])
+    formula = routes[k].formula
+    return len(formula.limits), typical.typical(formula.term, at), k
+
+
+def value_of(formula: Formula, digits: int = 17) -> Fraction | None:
+    """An upper bound on it, once every constant in it is set."""
+    if formula.term.free:
+        return None
+    try:
+        value = Numbers().above(formula.term, {}, digits)
+    except Undefined as error:
+        where = f"`{formula.name}` does not apply at {formula.describe()}"
+        raise InputError(f"{where}: its bound has {error.reason}") from None
+    except Unknown as error:
+        raise InputError(f"cannot evaluate the bound at {formula.describe()}: {error}") from None
+    if float_above(value) == math.inf:
+        raise InputError(f"at {formula.describe()} the bound is above 1e308, the largest double")
+    return value
+
+
+def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> DerivedBound:
+    from symbound.render.formulas.math import to_latex
+
+    formula, proposal, statement = route.formula, route.proposal, route.formula.statement
+    term = formula.term
+    if formula.values and term.free and found.solution is None:
+        from symbound.bounds.applying.constants import simplest
+
+        term = simplest(formula, subject.theory)
+    final = found.solved or formula
+    value = value_of(final)
+    precise = value_of(final, digits) if digits > 17 else value
+    trivial = replace(route, formula=final).trivial().at({})
+    size = typical.sample_size(formula.inequality.right.free)
+    stated = [show(a.term) for a in statement.assumptions if not a.implicit]
+    used = [e for e in route.verdict.uses if not subject.is_basic(e)]
+    details = Details(
+        term,
+        (*(c for c in formula.limits if c.free & term.free), *found.conditions),
+        statement.claim,
+        subject.entry.title,
+        formula.describe(),
+        "" if precise is None else decimal_above(precise, digits),
+        found.words,
+        found.exact,
+        any(_is_random(x.sort) for x in statement.variables),
+    )
+    return DerivedBound(
+        subject.entry.name,
+        route.verdict.status,
+        show(statement.claim),
+        show(term),
+        to_latex(term),
+        None if value is None else float_above(value),
+        conditions=[*stated, *map(show, found.conditions)],
+        picked_up=proposal.picked_up if proposal else [],
+        constants=final.unset,
+        steps=proposal.steps
+        if proposal
+        else [f"by {', '.join(e.name for e in used)}"] * bool(used),
+        cites=list(route.verdict.cites),
+        rate=rates.rate(formula.inequality.right, size) if size else None,
+        trivial=trivial,
+        vacuous=value is not None and trivial is not None and value >= trivial,
+        solution=found.solution,
+        least=found.least,
+        errors=[*problems(route.verdict), *found.errors],
+        _details=details,
+    )
+
+
+def _chains(subject: Subject, routes: dict[int, Route], best: int) -> list[Alternative]:
+    def chain(k: int, route: Route) -> Alternative:
+        assert route.proposal is not None
+        is_closed = k in routes and not routes[k].formula.term.free
+        value = Numbers().roughly(routes[k].formula.term, {}) if is_closed else math.nan
+        return Alternative(
+            show(route.formula.term),
+            route.proposal.rules,
+            route.proposal.picked_up,
+            value if math.isfinite(value) else None,
+            k == best,
+        )
+
+    return [chain(*pair) for pair in enumerate(subject.routes)] if subject.routes[1:] else []
+
+
+def _is_random(sort: Sort) -> bool:
+    return sort.is_a("dist") or any(map(_is_random, sort.args))

@@ -1,0 +1,124 @@
+"""`--solve`: a certified number, or else a proved formula."""
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from symbound.api.derive.subject import Route, Subject, problems
+from symbound.bounds.applying import solving
+from symbound.bounds.applying.enclosures import decimal_above
+from symbound.bounds.formula import NOT_FINITE, BrokenAssumptionError, Formula, read_value
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Term, Var, num, var
+from symbound.support.errors import InputError
+from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Entry
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.parser import parse_expression
+from symbound.syntax.printer import show
+from symbound.terms.constructors import BUILT_IN_NAMES
+
+
+@dataclass(frozen=True)
+class Solved:
+    """`order` is smaller for the better of two answers."""
+
+    solution: int | Fraction | str | None = None
+    exact: str | None = None
+    words: str = ""
+    least: bool = False
+    order: tuple[bool, Fraction] = (True, Fraction(0))
+    solved: Formula | None = None  # with a numerical solution put in
+    threshold: Term | None = None
+    conditions: list[Term] = field(default_factory=list)
+    theorem: Entry | None = None
+    errors: list[str] = field(default_factory=list)
+
+
+def answer(subject: Subject, route: Route, name: str, target: object, digits: int) -> Solved:
+    formula = route.formula
+    x = formula.constant(name, "--solve")
+    if x in formula.values:
+        raise InputError(f"--solve: `{name}` is also given a value with --set")
+    if not isinstance(x, Var):
+        x = var(name, x.sort)
+        formula = replace(formula, values={**formula.values, formula.constant(name, ""): x})
+    if x not in formula.term.free:
+        raise InputError(f"--solve: the bound does not depend on `{x.name}`")
+    for other in formula.applications:
+        if other not in formula.values and x in other.free:
+            raise InputError(
+                f"--solve: `{show(other)}` depends on `{x.name}` in a way that is not known; give "
+                "it a value with --set, or bound it in a `derive` block"
+            )
+    goal = _target(formula, target)
+    if x in goal.free:
+        raise InputError(f"--target must not mention `{x.name}`, which is to be solved for")
+    if goal.free or formula.term.free != {x}:
+        return _in_closed_form(subject, formula, x, goal)
+    found = _by_number(formula, x, goal, digits)
+    try:
+        if found.solved:
+            subject.refuse_contradiction(found.solved)
+    except BrokenAssumptionError as refusal:
+        return Solved(errors=[f"the target is out of reach: {refusal}"])
+    return found
+
+
+def _target(formula: Formula, target: object) -> Term:
+    """A name in it that the bound does not have is a new real constant."""
+    names: dict[str, Term] = {x.name: x for x in formula.statement.variables}
+    if isinstance(target, str) or type(target).__module__.startswith("sympy"):
+        expr = parse_expression(str(target), "--target")
+        used = tree.names_in(expr)
+        for name in sorted(used & NOT_FINITE):
+            raise InputError(f"--target must be a finite number or a formula, not `{name}`")
+        names = {name: var(name, REAL) for name in used - BUILT_IN_NAMES} | names
+    return formula.at(read_value(target, "--target", Scope(locals=names)))
+
+
+def _by_number(formula: Formula, x: Var, goal: Term, digits: int) -> Solved:
+    conditions = [c for c in formula.limits if c.free == {x}]
+    found = solving.solve(x, formula.term, goal, conditions, digits)
+    if found is None:
+        reach = f" up to 1e{solving.LARGEST_POWER}" if x.sort is INT else ""
+        return Solved(errors=[f"found no `{x.name}`{reach} with a bound of at most {show(goal)}"])
+    value = found.value
+    exact = str(value) if x.sort is INT else decimal_above(Fraction(value), digits)
+    reaches = f"the bound is at most {show(goal)}"
+    if found.is_extreme:
+        words = f"the {'least' if found.is_low else 'greatest'} {x.name} at which {reaches}"
+    elif x.sort is INT:
+        words = f"at which {reaches}; a {'smaller' if found.is_low else 'larger'} one may do too"
+    else:
+        words = f"at which {reaches} (rounded {'up' if found.is_low else 'down'})"
+    solved = formula.with_value(x, num(value, x.sort))
+    order = (False, Fraction(value if found.is_low else -value))
+    is_least = found.is_extreme and found.is_low
+    return Solved(value, exact, f"{x.name} = {exact}, {words}", is_least, order, solved)
+
+
+def _in_closed_form(subject: Subject, formula: Formula, x: Var, goal: Term) -> Solved:
+    from symbound.bounds.applying import sufficient
+    from symbound.bounds.applying.constants import site_of
+    from symbound.bounds.rewriting.stuck import NoBoundError
+
+    try:
+        found = sufficient.sufficient(formula, x, goal, site_of(formula, subject.theory))
+    except NoBoundError as stuck:
+        return Solved(errors=[str(stuck)])
+    theorem = subject.beside(f"{formula.name}_solved", found.text, sufficient.LEMMAS)
+    verdict = subject.checker.verdict(theorem)
+    text = show(found.threshold)
+    if verdict.status != "proved":
+        failure = f"could not prove that `{x.name} >= {text}` is enough"
+        return Solved(errors=[failure, *problems(verdict)[:1]])
+    words = f"{x.name} >= {text}\nis enough for a bound of at most {show(goal)}"
+    return Solved(
+        text,
+        text,
+        words,
+        order=(False, Fraction(0)),
+        threshold=found.threshold,
+        conditions=found.conditions,
+        theorem=theorem,
+    )

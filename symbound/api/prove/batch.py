@@ -1,0 +1,88 @@
+"""Many claims, one JSON object a line. A bad line gets an error of its own."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from symbound.api.prove.question import Question, read_question
+from symbound.api.prove.report import Answer, verdict_on
+from symbound.checker.claims.scheduler import Prover
+from symbound.support.errors import InputError, Place
+from symbound.syntax.limits import MAX_FILE_BYTES
+from symbound.syntax.modules import Loader
+from symbound.syntax.parsing.lexer import fold_name
+from symbound.terms.constructors import BUILT_IN_NAMES
+
+_SORTS = ("real", "int", "nat")
+
+
+def decide_lines(prover: Prover, path: Path, timeout: float, latex: bool) -> Iterator[Answer]:
+    """A line with no `id` is known by its number. The path `-` is standard input."""
+    loader, is_empty = Loader(), True
+    for number, line in enumerate(_lines(path), 1):
+        if not line.strip() and len(line) <= MAX_FILE_BYTES:
+            continue
+        is_empty = False
+        identity: Any = number
+        try:
+            case = _case(line)
+            identity = case.get("id", number)
+            question = _question(case, latex, loader)
+        except InputError as error:
+            yield Answer("error", f"{Place(str(path), number)}: {error}", id=identity)
+        else:
+            outcome = prover.decide(question.statement, timeout)
+            yield replace(verdict_on(question, outcome), id=identity)
+    if is_empty:
+        raise InputError("there is no claim in this file", Place(str(path)))
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            while line := file.readline(MAX_FILE_BYTES + 1):
+                rest = line
+                while rest and not rest.endswith(b"\n"):  # the rest of a line that is too long
+                    rest = file.readline(MAX_FILE_BYTES)
+                yield line.removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", Place(str(path))) from None
+
+
+def _case(line: bytes) -> dict[str, Any]:
+    if len(line) > MAX_FILE_BYTES:
+        raise InputError(f"a line may have at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        case = json.loads(line.decode())
+        json.dumps(case.get("id") if isinstance(case, dict) else None, allow_nan=False)
+    except UnicodeDecodeError:
+        raise InputError("this line is not UTF-8 text") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"this line is not JSON: {error.msg}, at column {error.colno}") from None
+    except (ValueError, RecursionError):
+        raise InputError("this line has a number too large, or is nested too deeply") from None
+    if not isinstance(case, dict):
+        raise InputError('a line must be an object such as {"id": "a", "claim": "x^2 >= 0"}')
+    return case
+
+
+def _question(case: dict[str, Any], latex: bool, loader: Loader) -> Question:
+    claim, given, sorts = case.get("claim"), case.get("given", []), case.get("vars", {})
+    if not isinstance(claim, str):
+        raise InputError('"claim" must be there, and be text')
+    given = [given] if isinstance(given, str) else given
+    if not (isinstance(given, list) and all(isinstance(each, str) for each in given)):
+        raise InputError('"given" must be a list of texts')
+    if not (isinstance(sorts, dict) and all(sort in _SORTS for sort in sorts.values())):
+        raise InputError('"vars" must give each name one of "real", "int" and "nat"')
+    for name in sorts:
+        if fold_name(name) in BUILT_IN_NAMES:
+            raise InputError(f"`{name}` is built in, so it cannot be the name of a variable")
+    ints = [name for name, sort in sorts.items() if sort != "real"]
+    naturals = [name for name, sort in sorts.items() if sort == "nat"]
+    question = read_question(claim, given, ints, latex, loader, naturals)
+    return replace(question, spellings={fold_name(name): name for name in sorts})

@@ -1,0 +1,91 @@
+"""The value of a formula: enclosed by Arb, and rounded towards the safe side."""
+
+import math
+from collections.abc import Mapping
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from symbound.kernel.terms import Term, Var
+from symbound.models.evaluation.evaluate import Evaluator, precision
+from symbound.numeric.rigorous import fraction
+from symbound.numeric.truth import Truth, Undefined, Unknown
+
+Point = Mapping[Var, Any]  # integers, Fractions or balls
+
+_EXTREME_BITS = 60_000
+
+
+class Numbers:
+    """Evaluates formulas. Keep one for many points, since it compiles each term once."""
+
+    def __init__(self) -> None:
+        self._evaluator = Evaluator()
+
+    def enclose(self, term: Term, point: Point, bits: int = 128) -> tuple[Fraction, Fraction]:
+        """A lower and an upper bound. Raises `Undefined` or `Unknown`."""
+        value = self._evaluator.value(term, point, bits)
+        if not isinstance(value, arb):
+            return fraction(value), fraction(value)
+        with precision(bits):
+            if abs(value) < arb(2) ** -_EXTREME_BITS:
+                tiny = Fraction(1, 2**_EXTREME_BITS)
+                return Fraction(0) if value >= 0 else -tiny, Fraction(0) if value <= 0 else tiny
+            return fraction(value.lower()), fraction(value.upper())
+
+    def above(self, term: Term, point: Point, digits: int = 17) -> Fraction:
+        """An upper bound that is good to `digits` digits, unless the value is nearly 0."""
+        bits = 4 * digits + 64
+        for attempt in (bits, 4 * bits):
+            try:
+                low, high = self.enclose(term, point, attempt)
+            except Unknown:
+                continue
+            if (high - low) * 10 ** (digits + 5) <= abs(high):
+                return high
+        return self.enclose(term, point, max(16 * bits, 8192))[1]
+
+    def roughly(self, term: Term, point: Point) -> float:
+        """For steering a search. It is nan where the term has no value that can be found."""
+        try:
+            return float_above(self.enclose(term, point, 96)[1])
+        except (Undefined, Unknown):
+            return math.nan
+
+    def truth(self, formula: Term, point: Point, bits: int | None = None) -> Truth:
+        """A formula that is undefined at the point is false there."""
+        try:
+            if bits is None:
+                return self._evaluator.decide(formula, point)
+            found: Truth = self._evaluator.value(formula, point, bits)
+        except Undefined:
+            return Truth.FALSE
+        except Unknown:
+            return Truth.UNKNOWN
+        return found
+
+    def holds(self, formula: Term, point: Point) -> bool:
+        return self.truth(formula, point) is Truth.TRUE
+
+
+def float_above(value: Fraction) -> float:
+    try:
+        nearest = float(value)
+    except OverflowError:
+        return math.inf if value > 0 else math.nextafter(-math.inf, 0)
+    return nearest if nearest >= value else math.nextafter(nearest, math.inf)
+
+
+def decimal_above(value: Fraction, digits: int) -> str:
+    """Rounded up to so many significant digits.
+
+    >>> decimal_above(Fraction(1, 3), 4), decimal_above(Fraction(-1, 3), 4)
+    ('0.3334', '-0.3333')
+    """
+    context = Context(prec=digits, rounding=ROUND_CEILING)
+    rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    rounded = rounded.normalize(context) if Fraction(rounded) == value else rounded
+    is_plain = -7 <= rounded.adjusted() < max(digits, 16)
+    return format(rounded, "f" if is_plain else "e").replace("e+", "e")

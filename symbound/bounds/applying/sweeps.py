@@ -1,0 +1,87 @@
+"""Bounds as functions of one constant: their values, and where something about them changes."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import TypeVar
+
+from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.applying.trivial import TrivialBound
+from symbound.bounds.formula import Formula
+from symbound.kernel.terms import Var
+
+Value = int | Fraction
+_State = TypeVar("_State")
+
+_WIDEST_LINEAR = 50  # a range whose ends differ by more than this factor is spaced by ratios
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Sweep:
+    low: Fraction
+    high: Fraction
+    is_integer: bool
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.low > 0 and self.high > _WIDEST_LINEAR * self.low
+
+    def grid(self, count: int) -> list[Value]:
+        def at(share: float) -> float:
+            low, high = float(self.low), float(self.high)
+            if self.is_logarithmic:
+                return math.exp((1 - share) * math.log(low) + share * math.log(high))
+            return (1 - share) * low + share * high
+
+        inner = (self._rounded(at(k / (count - 1))) for k in range(1, count - 1))
+        ends = [int(end) if self.is_integer else end for end in (self.low, self.high)]
+        return sorted({*ends, *(x for x in inner if self.low < x < self.high)})
+
+    def changes(
+        self, state: Callable[[Value], _State | None], grid: Sequence[Value]
+    ) -> list[tuple[Value, Value, _State]]:
+        """Where `state` changes between points of the grid: the last value before, the first
+        after, and the new state. None is no state. Two changes in one cell go unseen."""
+        known = [(x, now) for x in grid if (now := state(x)) is not None]
+        found = []
+        for (low, before), (high, after) in pairwise(known):
+            while before != after and low < (middle := self._middle(low, high)) < high:
+                low, high = (low, middle) if state(middle) == after else (middle, high)
+            found += [(low, high, after)] if before != after else []
+        return found
+
+    def _middle(self, low: Value, high: Value) -> Value:
+        return (low + high) // 2 if self.is_integer else self._rounded(float((low + high) / 2))
+
+    def _rounded(self, x: float) -> Value:
+        near = Fraction(f"{x:.{12 if self.is_integer else _DIGITS}g}")
+        return round(near) if self.is_integer else near
+
+
+class BoundCurve:
+    """The least of some formulas, each where its conditions hold, as a function of `x`."""
+
+    def __init__(self, x: Var, formulas: Sequence[Formula], trivial: TrivialBound) -> None:
+        self._x, self._formulas, self._trivial = x, formulas, trivial
+        self._numbers = Numbers()
+        self._values: dict[Value, float | None] = {}
+
+    def value(self, at: Value) -> float | None:
+        """Rounded up; None where none of the formulas applies."""
+        if at not in self._values:
+            point = {self._x: at}
+            values = (
+                self._numbers.roughly(formula.term, point)
+                for formula in self._formulas
+                if all(self._numbers.holds(c, point) for c in formula.limits if c.free == {self._x})
+            )
+            self._values[at] = min(filter(math.isfinite, values), default=None)
+        return self._values[at]
+
+    def is_vacuous(self, at: Value) -> bool:
+        value = self.value(at)
+        trivial = None if value is None else self._trivial.at({self._x: at})
+        return value is not None and trivial is not None and value >= trivial

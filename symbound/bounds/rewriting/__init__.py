@@ -1,0 +1,1 @@
+"""The search for a chain of rules that bounds a term."""

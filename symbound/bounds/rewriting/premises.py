@@ -1,0 +1,328 @@
+"""The premises of a rule: finding values for the variables in them, and showing that they hold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+
+from symbound.bounds.rewriting.proposed_proof import Cite, ProposedChain, ProposedHave, Support
+from symbound.bounds.rewriting.site import Site, closed, unfold
+from symbound.bounds.rewriting.theory import Instance, Theory
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Symbol, Term, Var, num
+from symbound.syntax.entries import Entry
+from symbound.tactics.clauses import clauses
+from symbound.tactics.context import Context
+from symbound.tactics.monotone import DOWN, UP
+from symbound.terms import folding
+from symbound.terms.shapes import (
+    FALSE,
+    conjuncts,
+    is_comparison,
+    is_defined,
+    is_numeric,
+    symbols_in,
+)
+
+_DEEPEST_LEMMA = 4
+_MOST_VALUES = 3
+_HARD_PREMISES = 4
+
+
+Bounder = Callable[[Site, Term, int], list[ProposedChain]]
+
+
+@dataclass
+class Premises:
+    """`constants` are the variables on which a condition may be picked up."""
+
+    theory: Theory
+    constants: frozenset[Var]
+    bound: Bounder
+    named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
+    unfolded: frozenset[Symbol] = frozenset()  # the user's own definitions
+    _steps: int = 0  # full steps of the prover that may yet be spent
+    _tries_hard: bool = False
+    has_held_back: bool = False  # whether a premise was given up that `try_harder` might show
+    _is_named: bool = False
+    _shown: dict[tuple[Context, Term, bool], Support | None] = field(default_factory=dict)
+    _clauses: dict[Term, list[Instance]] = field(default_factory=dict)
+
+    def assumed(self, site: Site) -> Iterator[Instance]:
+        for fact in site.facts:
+            if fact not in self._clauses:
+                parts = dict.fromkeys([fact, _unfolded(fact)])
+                found = (c for p in parts for c in clauses(rules.assume(p), open_exists=False))
+                self._clauses[fact] = [replace(Instance.of(c), source=fact) for c in found]
+            yield from self._clauses[fact]
+
+    def meet(
+        self, site: Site, instance: Instance, depth: int = 0, *, is_named: bool = False
+    ) -> list[tuple[Instance, Support]]:
+        """The ways to complete an instance so that its premises hold.
+
+        A full step of the prover is slow to fail. It is spent on a rule that the user named or
+        wrote; on others, only a few after `try_harder`.
+        """
+        before, self._is_named = self._is_named, is_named
+        try:
+            return list(islice(self._meet(site, instance, Support(), depth), 1 if depth else None))
+        finally:
+            self._is_named = before
+
+    def _meet(
+        self, site: Site, instance: Instance, support: Support, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        known = [p for p in instance.premises if instance.is_known(p)]
+        for premise in sorted(known, key=lambda p: (_tells(p), p.symbol is not s.FINITE)):
+            shown = self.show(site, premise, depth)
+            if shown is None:
+                return
+            site, support = site.assume(*shown.picked), support + shown
+        pending = tuple(p for p in instance.premises if p not in known)
+        rest = replace(instance, premises=pending, shown=(*instance.shown, *known))
+        if not rest.unknowns:
+            yield rest, support
+            return
+        tried: dict[Instance, bool] = {}
+        guessed = self._guessed(site, rest)
+        for values in (self._found(site, rest, depth), guessed):
+            for further, more in values:
+                if further not in tried and sum(tried.values()) < _MOST_VALUES:
+                    deeper = depth or int(values is guessed and not self._is_named)
+                    met = list(self._meet(site.given(more), further, support + more, deeper))
+                    tried[further] = bool(met)
+                    yield from met
+                    if met and not more.steps:
+                        return
+            if any(tried.values()):
+                return
+
+    def missing(self, site: Site, instance: Instance) -> list[Term]:
+        """The premises that are known to stand in its way, and those that it has no values for.
+        Failing those, the variables of which nothing says what they are."""
+        while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
+            instance = found[0]
+        failed = {claim for (_, claim, _), shown in self._shown.items() if shown is None}
+        lacking = [
+            p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
+        ]
+        unnamed = (x for x in instance.unknowns if x.name not in self.theory.scope.locals)
+        names = sorted(unnamed, key=lambda x: x.name)
+        return lacking or [*names]
+
+    # Showing a premise
+
+    def show(self, site: Site, claim: Term, depth: int = 0) -> Support | None:
+        key = (site.context, claim, self._is_named)
+        if key not in self._shown:
+            self._shown[key] = None  # a search that meets itself fails
+            self._shown[key] = self._show(site, claim, depth)
+        return self._shown[key]
+
+    def _show(self, site: Site, claim: Term, depth: int) -> Support | None:
+        if claim in site.facts:
+            return Support()
+        if site.sees(claim):
+            return Support()
+        if folding.is_numerical(claim) and is_comparison(claim):
+            if site.proves(claim):
+                return Support((ProposedHave(claim),))
+            if not self._may_assume(site, claim):
+                return None
+            # Deep in a side condition, another lemma may well do without it.
+            self.has_held_back |= bool(depth)
+            return Support(picked=(claim,)) if self._tries_hard or not depth else None
+        if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
+            return found
+        is_of_sets = claim.symbol is s.FINITE or (claim.symbol is s.SUBSET and not self._is_named)
+        if is_of_sets and symbols_in(claim).isdisjoint(self.unfolded):
+            return None  # the library's lemmas have had their say
+        if site.sees_through(claim):
+            return Support((ProposedHave(claim),))
+        if not self._is_named:
+            if depth or not self._steps:
+                self.has_held_back |= not depth
+                return None
+            self._steps -= 1
+        return Support((ProposedHave(claim),)) if site.proves(claim) else None
+
+    def try_harder(self) -> bool:
+        """Allow more from now on. False if that cannot change anything."""
+        if self._tries_hard or not self.has_held_back:
+            return False
+        self._tries_hard, self._steps = True, _HARD_PREMISES
+        self._shown = {key: shown for key, shown in self._shown.items() if shown}
+        return True
+
+    def _may_assume(self, site: Site, condition: Term) -> bool:
+        if condition.symbol is s.EQ or not condition.free or not condition.free <= self.constants:
+            return False
+        # One that leaves a single value open, as `c <= 0` does after `c >= 0`, is as bad as none.
+        strict = s.LT(*condition.args)
+        return not site.assume(strict).sees(FALSE) and not site.sees(s.NOT(strict))
+
+    def _by_lemma(self, site: Site, claim: Term, depth: int) -> Support | None:
+        inner, opened, goal = site.open(claim)
+        if goal.symbol is s.AND:
+            first = self.show(site, closed(opened, goal.args[0]), depth)
+            second = first and self.show(site, closed(opened, goal.args[1]), depth)
+            return first and second and first + second
+        for entry, lemma in self._lemmas(goal):
+            for matched in lemma.matching(lemma.conclusion, goal):
+                if goal in matched.premises or not self.theory.is_usable(entry):
+                    continue
+                for met, support in self.meet(inner, matched, depth + 1):
+                    have = ProposedHave(claim, opened, support.haves, self.cite(met, goal))
+                    return Support((have,), support.picked, support.steps)
+        return None
+
+    def _lemmas(self, goal: Term) -> list[tuple[Entry, Instance]]:
+        parts = [t for arg in goal.args for t in folding.operands(arg) if t.args]
+        heads = [t.symbol.name for t in (parts if is_comparison(goal) else [goal]) if t.symbol]
+        about = self.theory.about(heads[0]) if heads else []
+        return [
+            (entry, lemma)
+            for entry, lemma in (*self.named, *(p for p in about if not p[0].tag_names))
+            if lemma.conclusion.symbol is goal.symbol and _is_specific(lemma)
+        ]
+
+    def cite(self, instance: Instance, about: Term) -> tuple[Cite, ...]:
+        return instance.cite(self.theory.scope.locals, _arguments(about))
+
+    # Values for the unknowns
+
+    def _found(
+        self, site: Site, instance: Instance, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        """From the first premise that says anything of them."""
+        for premise in instance.premises:
+            if not instance.is_known(premise) and _tells(premise):
+                is_fruitful = False
+                for found in self._from_premise(site, instance, premise, depth):
+                    is_fruitful = True
+                    yield found
+                if is_fruitful:
+                    return
+
+    def _from_premise(
+        self, site: Site, instance: Instance, premise: Term, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
+            for fact in (part for whole in site.facts for part in conjuncts(whole)):
+                for stated in dict.fromkeys([fact, _unfolded(fact)]):
+                    if stated.symbol is pattern.symbol and not _bounds_unknown(instance, pattern):
+                        yield from ((m, Support()) for m in instance.matching(pattern, stated))
+        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
+            inner, opened, body = site.open(pattern)
+            if not all(map(instance.is_known, opened)):
+                continue
+            for goal in (g for g in conjuncts(body) if not instance.is_known(g)):
+                if (direction := _bounds_unknown(instance, goal)) is not None:
+                    yield from self._by_bounding(inner, opened, instance, goal, direction - 1)
+                else:
+                    yield from self._by_facts(inner, instance, goal, depth)
+
+    def _by_facts(
+        self, site: Site, instance: Instance, goal: Term, depth: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        # Lemmas may supply a number. Asked for a set, they would build sets without end.
+        wants_number = is_defined(goal) and all(map(is_numeric, goal.free & instance.unknowns))
+        lemmas = self._lemmas(goal) if wants_number and depth < _DEEPEST_LEMMA - 1 else []
+        for entry, fact in (*((None, each) for each in self.assumed(site)), *lemmas):
+            aligned = _aligned(fact, goal, instance)
+            if aligned is None or (entry and not self.theory.is_usable(entry)):
+                continue
+            for met, _ in self.meet(site, aligned, depth + 1):
+                yield from ((m, Support()) for m in instance.matching(goal, met.conclusion))
+
+    def _by_bounding(
+        self, site: Site, opened: tuple[Term, ...], instance: Instance, goal: Term, direction: int
+    ) -> Iterator[tuple[Instance, Support]]:
+        """Meet `t <= ?u` with a bound on t."""
+        given, wanted = goal.args[direction], goal.args[1 - direction]
+        for chain in self.bound(site, folding.real(given), direction):
+            value = folding.as_integer(chain.last) if wanted.sort is INT else chain.last
+            if value is None or not value.free.isdisjoint(opened):
+                continue
+            sides = (given, value) if direction == UP else (value, given)
+            _, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
+            for matched in islice(instance.matching(wanted, value), 1):
+                is_assumed = not opened and all(not link.reasons for link in chain.links)
+                is_assumed = support.haves[0].claim in site.facts or (
+                    is_assumed and len(chain.links) < 2
+                )
+                yield matched, replace(support, haves=()) if is_assumed else support
+
+    def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
+        """A local name; or, for a number, 1 or a constant of which the assumptions speak."""
+        x = min(instance.unknowns, key=lambda unknown: (is_numeric(unknown), unknown.serial))
+        if not (is_numeric(x) or self._is_named):
+            return
+        spoken = {y for fact in site.facts if not folding.is_numerical(fact) for y in fact.free}
+        guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
+        if is_numeric(x) and any(x in p.free and _tells(p) for p in instance.premises):
+            others = sorted(spoken & self.constants, key=lambda y: y.name)
+            guesses += [num(1, x.sort), *(y for y in others if y.sort is x.sort)]
+        guesses = [folding.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses]
+        for guess in islice(dict.fromkeys(guesses), 4):
+            yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
+
+
+@lru_cache(maxsize=1024)
+def _unfolded(claim: Term) -> Term:
+    return unfold(claim) if is_defined(claim) else claim
+
+
+def _tells(premise: Term) -> bool:
+    """`0 < ?c` does not say which number c is."""
+    return not folding.is_numerical(premise) or not is_comparison(premise)
+
+
+def _bounds_unknown(instance: Instance, goal: Term) -> int | None:
+    """One more than the direction, if the goal is `t <= ?u` or `?u <= t`."""
+    if goal.symbol is s.LE:
+        for direction in (UP, DOWN):
+            if instance.is_known(goal.args[direction]) and folding.is_numerical(
+                goal.args[1 - direction]
+            ):
+                return direction + 1
+    return None
+
+
+def _is_specific(lemma: Instance) -> bool:
+    """`finite(?A)` would match every goal of its kind, and leave the others to be guessed."""
+    args = lemma.conclusion.args
+    return any(arg not in lemma.unknowns for arg in args) or all(
+        premise.free & lemma.unknowns <= lemma.conclusion.free or is_defined(lemma.conclusion)
+        for premise in lemma.premises
+    )
+
+
+def _aligned(fact: Instance, goal: Term, owner: Instance) -> Instance | None:
+    """The instance of `fact` that agrees with `goal` wherever that has no unknown of `owner`."""
+
+    def paths(pattern: Term, target: Term, path: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        if owner.is_known(target):
+            yield path
+        elif target.symbol and pattern.symbol is target.symbol:
+            for k, pair in enumerate(zip(pattern.args, target.args, strict=False)):
+                yield from paths(*pair, (*path, k))
+
+    def at(term: Term, path: tuple[int, ...]) -> Term:
+        return at(term.args[path[0]], path[1:]) if path else term
+
+    if fact.conclusion.symbol is not goal.symbol:
+        return None
+    found: Instance | None = fact
+    for path in list(paths(fact.conclusion, goal, ())):
+        found = found and next(found.matching(at(found.conclusion, path), at(goal, path)), None)
+    return found
+
+
+def _arguments(term: Term) -> Iterator[Term]:
+    for arg in term.args:
+        yield arg
+        yield from _arguments(arg)

@@ -1,0 +1,330 @@
+"""Finding the chains of rules that take a term to a formula in the allowed variables.
+
+A rule is any result or assumption `head(..) <= u` or `head(..) = u`. The first part of the term
+that is not yet allowed is bounded by each rule that fits, in turn, and then what remains.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from symbound.bounds.rewriting.positions import position
+from symbound.bounds.rewriting.premises import Premises
+from symbound.bounds.rewriting.proposed_proof import (
+    Cite,
+    ProposedChain,
+    ProposedHave,
+    ProposedLink,
+    Support,
+)
+from symbound.bounds.rewriting.site import Site, closed, unfold
+from symbound.bounds.rewriting.theory import Instance, Theory
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
+from symbound.syntax.entries import Entry
+from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.monotone import UP
+from symbound.terms import folding
+from symbound.terms.shapes import (
+    AGGREGATES,
+    TRUE,
+    fresh_argument,
+    has_aggregate,
+    is_comparison,
+    is_defined,
+    symbols_in,
+)
+
+MOST_CHAINS = 5
+_LONGEST_CHAIN = 12
+_MOST_SUBTERMS = 150
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    """No chain ends from `term`. `rules` fit it but for their premises; or else it stands where
+    it cannot be moved, for want of the sign `needs`."""
+
+    site: Site
+    term: Term
+    direction: int | None
+    depth: int
+    rules: tuple[Instance, ...] = ()
+    needs: Term | None = None
+    is_aside: bool = False  # it lies off the main line of the search
+
+
+@dataclass
+class RuleSearch:
+    """A bound may mention `allowed` alone. `free` names the rules' variables that stay open."""
+
+    theory: Theory
+    allowed: frozenset[Var]
+    constants: frozenset[Var]
+    using: Sequence[tuple[Entry, Instance]] | None = None
+    unfolded: frozenset[Symbol] = frozenset()
+    free: Sequence[Var] = ()
+    dead_ends: list[DeadEnd] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.premises = Premises(
+            self.theory, self.constants, self._for_premise, self.using or (), self.unfolded
+        )
+        self._found: dict[
+            tuple[Context, Term, int | None, frozenset[Var]], list[ProposedChain]
+        ] = {}
+        self._path: list[Term] = []
+        self._in_premise = self._is_aside = False
+
+    def run(self, site: Site, term: Term) -> list[ProposedChain]:
+        """First with the premises that are easily shown; failing that, with a few harder ones."""
+        found = self.chains(site, term)
+        if found or not self.try_harder():
+            return found
+        return self.chains(site, term)
+
+    def try_harder(self) -> bool:
+        if not self.premises.try_harder():
+            return False
+        self._found.clear()
+        self.dead_ends.clear()
+        return True
+
+    def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[ProposedChain]:
+        """With no direction, only equations are applied."""
+        part = next((t for t in folding.operands(term) if not t.free <= self.allowed), None)
+        if part:
+            return self._through(site, term, part, direction)
+        # A sum is allowed as it is, but a rule may have a closed form for it.
+        part = next((t for t in folding.operands(term) if t.symbol in AGGREGATES), None)
+        with self._aside():
+            further = self._through(site, term, part, direction) if part else []
+        return [*further, ProposedChain(term)]
+
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        before, self._is_aside = self._is_aside, True
+        try:
+            yield
+        finally:
+            self._is_aside = before
+
+    def _through(
+        self, site: Site, term: Term, part: Term, direction: int | None
+    ) -> list[ProposedChain]:
+        if part is folding.uncoerced(term):
+            return self._of_part(site, part, direction)
+        way, signs = None, Support()
+        if direction is not None:
+            way, conditions = position(term, part, direction, site.sees)
+            for condition in conditions:
+                if not (shown := self.premises.show(site, condition)):
+                    self._dead_end(site, part, None, needs=condition)
+                    way = None
+                    break
+                signs += shown
+        found: list[ProposedChain] = []
+        for inner in self._of_part(site, part, way):
+            step = _lifted(term, part, inner, way, direction)
+            step = step if inner.is_equation else ProposedChain(term, (), signs).then(step)
+            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
+            found += map(step.then, rest)
+        return _best(found)
+
+    def _of_part(self, site: Site, part: Term, direction: int | None) -> list[ProposedChain]:
+        key = (site.context, part, direction, self.allowed)
+        if part in self._path or len(self._path) >= _LONGEST_CHAIN:
+            return []
+        if key not in self._found:
+            if len(self._found) >= _MOST_SUBTERMS:
+                raise GaveUpError("the search reached its limit")
+            self._path.append(part)
+            try:
+                self._found[key] = self._explore(site, part, direction)
+            finally:
+                self._path.pop()
+        return self._found[key]
+
+    def _explore(self, site: Site, part: Term, direction: int | None) -> list[ProposedChain]:
+        found: list[ProposedChain] = []
+        unmet: list[Instance] = []
+
+        def follow(step: ProposedChain) -> None:
+            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
+            found.extend(map(step.then, rest))
+
+        for rule, side, is_named in self._fitting(site, part, direction):
+            ways = self.premises.meet(site, rule, is_named=is_named)
+            unmet += [] if ways else [rule]
+            for met, support in ways:
+                relation = "=" if met.conclusion.symbol is s.EQ else _relation(side)
+                right = folding.real(met.conclusion.args[1 - side])
+                link = ProposedLink(relation, right, self.premises.cite(met, s.NEG(part)))
+                if met.source and not right.free.isdisjoint(self.free):
+                    # Only a cited assumption is matched with the whole of a step.
+                    restated = ProposedHave(met.source)
+                    link, support = (
+                        replace(link, reasons=(restated,)),
+                        support + Support((restated,)),
+                    )
+                step = Support(steps=((met.name, met.conclusion),))
+                follow(ProposedChain(folding.real(part), (link,), step + support))
+        for other in (self._under_binder, self._by_definition):
+            for chain in () if found else other(site, part, direction):
+                with self._aside() if _is_of_library(chain, self.unfolded) else nullcontext():
+                    follow(chain)
+        if not found:
+            self._dead_end(site, part, direction, rules=tuple(unmet))
+        return _best(found)
+
+    def _fitting(
+        self, site: Site, part: Term, direction: int | None
+    ) -> Iterator[tuple[Instance, int, bool]]:
+        """The rules that speak of `part`, with the side on which each does, and whether it is
+        the user's own choice."""
+        for entry, rule in self._rules(site, part):
+            claim = rule.conclusion
+            if not is_comparison(claim):
+                continue
+            sides = [0] if entry else [0, 1]
+            for side in sides if claim.symbol is s.EQ else [] if direction is None else [direction]:
+                pattern = folding.uncoerced(claim.args[side])
+                is_alike = pattern.symbol is part.symbol and pattern.head not in rule.unknowns
+                for matched in islice(rule.matching(pattern, part), 1) if is_alike else ():
+                    if not entry or self.theory.is_usable(entry):
+                        is_own = bool(entry and not entry.module.is_shipped)
+                        is_named = is_own or (entry, rule) in (self.using or ())
+                        if is_named or not (entry and self._leads_nowhere(matched, side)):
+                            yield self.leave_free(matched), side, is_named
+
+    def _leads_nowhere(self, rule: Instance, side: int) -> bool:
+        """Whether it only trades a term for a supremum or the like, as a definition does."""
+        parts = folding.operands(rule.conclusion.args[1 - side])
+        return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
+
+    def _rules(self, site: Site, part: Term) -> list[tuple[Entry | None, Instance]]:
+        def is_about(rule: Instance) -> bool:
+            return any(folding.uncoerced(t).symbol is part.symbol for t in rule.conclusion.args)
+
+        named = [(entry, rule) for entry, rule in self.using or () if is_about(rule)]
+        if part.symbol and (self.using is None or (self._in_premise and not named)):
+            # The general laws of sums and suprema lead nowhere; `_under_binder` stands for them.
+            named = [
+                (entry, rule)
+                for entry, rule in self.theory.about(part.symbol.name, part)
+                if not (part.symbol in AGGREGATES and self.theory.is_basic(entry))
+            ]
+        return [*((None, fact) for fact in self.premises.assumed(site)), *named]
+
+    def leave_free(self, rule: Instance) -> Instance:
+        for x in self.free:
+            for unknown in [y for y in rule.unknowns if y.name == x.name]:
+                rule = next(rule.matching(unknown, x), rule)
+        return rule
+
+    def _for_premise(self, site: Site, term: Term, direction: int) -> list[ProposedChain]:
+        before, self._in_premise = self._in_premise, True
+        try:
+            with self._aside():
+                return self.chains(site, term, direction)
+        finally:
+            self._in_premise = before
+
+    def _under_binder(
+        self, site: Site, part: Term, direction: int | None
+    ) -> Iterator[ProposedChain]:
+        """Bound the body of a sum, an expectation or a supremum by what does not vary."""
+        if (
+            part.symbol not in AGGREGATES - {s.PROD}
+            or direction is None
+            or part.free <= self.allowed
+        ):
+            return
+        members, body = part.args
+        x = fresh_argument(body)
+        ranging = TRUE if part.symbol is s.EXPECT else s.IMPLIES(s.IN(x, members), TRUE)
+        inner, opened, _ = site.open(s.forall([x], ranging))
+        needs: Support | None = Support()
+        if part.symbol is not s.EXPECT:
+            inhabited = s.exists([x], s.IN(x, members))
+            needs = self.premises.show(
+                site, s.FINITE(members) if part.symbol is s.SUM else inhabited
+            )
+        for chain in self.chains(inner, body(opened[0]), direction) if needs else ():
+            sides = (chain.first, chain.last) if direction == UP else (chain.last, chain.first)
+            have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
+            value = site.context.normal(part.head(members, lam(x, chain.last)))
+            right = value if part.symbol is s.SUM else chain.last
+            link = ProposedLink(_relation(direction), right, (have,))
+            yield ProposedChain(part, (link,), (needs or Support()) + support)
+
+    def _by_definition(
+        self, site: Site, part: Term, direction: int | None
+    ) -> Iterator[ProposedChain]:
+        """Unfold what the user defined or named, or else a head that only abbreviates."""
+        own = sorted(symbols_in(part) & self.unfolded, key=lambda symbol: symbol.name)
+        opened = _unfolding(part, frozenset(own))
+        if opened is part and is_defined(part) and part.symbol and self.using is None:
+            own, opened = [part.symbol], unfold(part)
+            if has_aggregate(opened):
+                return
+        if opened is not part:
+            link = ProposedLink(
+                "=", folding.real(opened), tuple(Cite(symbol.name) for symbol in own)
+            )
+            yield ProposedChain(folding.real(part), (link,))
+
+    def _dead_end(
+        self,
+        site: Site,
+        part: Term,
+        direction: int | None,
+        rules: tuple[Instance, ...] = (),
+        needs: Term | None = None,
+    ) -> None:
+        end = DeadEnd(site, part, direction, len(self._path), rules, needs, self._is_aside)
+        self.dead_ends.append(end)
+
+
+def _is_of_library(step: ProposedChain, own: frozenset[Symbol]) -> bool:
+    """Whether it unfolds a definition that the user did not ask for."""
+    return is_defined(step.first) and symbols_in(step.first).isdisjoint(own)
+
+
+def _relation(direction: int | None) -> str:
+    return "=" if direction is None else "<=" if direction == UP else ">="
+
+
+def _lifted(
+    term: Term, part: Term, inner: ProposedChain, way: int | None, direction: int | None
+) -> ProposedChain:
+    """The step that puts the end of `inner` for `part` in `term`."""
+    right = folding.with_operand(term, part, inner.last)
+    relation = "=" if inner.is_equation else _relation(direction)
+    sides = (inner.first, inner.last) if way == UP else (inner.last, inner.first)
+    claim = s.EQ(inner.first, inner.last) if inner.is_equation else s.LE(*sides)
+    if len(inner.links) == 1 and inner.links[0].reasons:
+        return ProposedChain(
+            term, (replace(inner.links[0], relation=relation, right=right),), inner.support
+        )
+    have, support = inner.as_fact(claim)
+    return ProposedChain(term, (ProposedLink(relation, right, (have,)),), support)
+
+
+def _unfolding(term: Term, symbols: frozenset[Symbol]) -> Term:
+    if symbols_in(term).isdisjoint(symbols):
+        return term
+    if isinstance(term, Lam):
+        x = fresh_argument(term)
+        return lam(x, _unfolding(term(x), symbols))
+    term = term.head(*(_unfolding(arg, symbols) for arg in term.args))
+    return unfold(term) if term.symbol in symbols else term
+
+
+def _best(chains: list[ProposedChain]) -> list[ProposedChain]:
+    """The simplest chain to each end."""
+    ends: dict[Term, ProposedChain] = {}
+    for chain in sorted(chains, key=lambda c: (len(c.support.picked), len(c.support.steps))):
+        ends.setdefault(chain.last, chain)
+    return list(ends.values())[: 2 * MOST_CHAINS]

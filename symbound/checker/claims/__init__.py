@@ -1,0 +1,1 @@
+"""Settling a claim that has no written proof, for `symbound prove`."""

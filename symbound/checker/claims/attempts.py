@@ -1,0 +1,101 @@
+"""Proving a statement that has no written proof, for `symbound prove`."""
+
+import time
+from dataclasses import dataclass, field
+
+from symbound.checker.driver import Checker
+from symbound.checker.examination import Examination
+from symbound.checker.explain import explain
+from symbound.checker.state import Cited
+from symbound.checker.steps import Gap
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import KernelError
+from symbound.kernel.terms import Term
+from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Entry
+from symbound.syntax.printer import show
+from symbound.syntax.statements import Statement
+from symbound.tactics import reals
+from symbound.tactics.context import GaveUpError
+from symbound.tactics.prover import STEP_FUEL
+from symbound.terms.shapes import FALSE
+
+# The search for inequalities gets a short turn before the general tactics, and a long one after.
+_SHORT_FUEL, _LONG_FUEL = 100, 20_000
+_VACUITY_FUEL = 300
+_BRIEF_STEP_FUEL = 250  # so that the oracle can stall once at most
+
+
+@dataclass(frozen=True)
+class Attempt:
+    status: str  # proved, vacuous or unknown
+    message: str = ""
+    steps: list[str] = field(default_factory=list)
+    timed_out: bool = False  # whether more time might help
+
+
+_VACUOUS = Attempt("vacuous", "the assumptions contradict each other")
+
+
+class ClaimProver:
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+        self._surroundings = checker.surroundings(checker.loader.library())
+        checker.cache.save()
+
+    def attempt(self, statement: Statement, seconds: float) -> Attempt:
+        """The time is for the search. Judging the lemmas that it used comes on top, once."""
+        scope = Scope(locals={x.name: x for x in statement.variables})
+        deadline = time.monotonic() + seconds
+        try:
+            examination = Examination(self._surroundings, statement, scope, deadline)
+            has_model = reals.can_hold([assumption.term for assumption in statement.assumptions])
+            if not has_model and (
+                examination.is_vacuous() or _search(examination, FALSE, _VACUITY_FUEL)
+            ):
+                return _VACUOUS
+            examination.check_definedness()
+            argument = [] if examination.gaps else _prove(examination)
+            if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
+                return _VACUOUS  # a contradiction may be just what the proof found
+        except (GaveUpError, KernelError, RecursionError) as error:
+            return Attempt("unknown", str(error), timed_out=time.monotonic() > deadline)
+        if examination.gaps:
+            message = explain(examination.gaps[0], search=False).message
+            return Attempt("unknown", message, timed_out=time.monotonic() > deadline)
+        used = sorted(
+            (o for o in examination.origins if isinstance(o, Entry)), key=lambda e: e.name
+        )
+        for entry in used:
+            if self._checker.verdict(entry).status not in ("proved", "axiom"):
+                return Attempt("unknown", f"the proof rests on `{entry.name}`, which is not proved")
+        names = ", ".join(entry.name for entry in used)
+        return Attempt("proved", steps=[*argument, f"lemmas used: {names or 'none'}"])
+
+
+def _prove(examination: Examination) -> list[str]:
+    """The argument. If there is none, the examination is left with a gap."""
+    claim, state = examination.statement.claim, examination.state
+    is_numerical = reals.is_readable(claim)
+    found = _search(examination, claim, _SHORT_FUEL) if is_numerical else None
+    if found is None:
+        fuel = _BRIEF_STEP_FUEL if is_numerical else STEP_FUEL
+        outcome = examination.stepper.attempt(
+            state, claim, Cited(), fuel=fuel, inequalities=not is_numerical
+        )
+        if isinstance(outcome, Theorem):
+            found = outcome, [f"`{show(claim)}`: by normal forms and arithmetic"]
+        elif not (is_numerical and (found := _search(examination, claim, _LONG_FUEL))):
+            place = examination.statement.place
+            examination.stepper.skip(Gap(place, "could not show", state, claim, failure=outcome))
+            return []
+    examination.accept(found[0])
+    return found[1]
+
+
+def _search(examination: Examination, goal: Term, fuel: float) -> tuple[Theorem, list[str]] | None:
+    try:
+        return reals.argue(examination.state.context, goal, fuel)
+    except GaveUpError:
+        examination.state.context.session.spend(0)  # but if it was the clock, stop
+        return None

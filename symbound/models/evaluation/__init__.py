@@ -1,0 +1,1 @@
+"""Running a term on a finite model. `refuted` rests on this."""

@@ -1,0 +1,237 @@
+"""Rigorous evaluation of terms on a model.
+
+>>> from fractions import Fraction
+>>> from symbound.kernel import symbols, terms
+>>> x = terms.var("x", terms.REAL)
+>>> Evaluator().decide(symbols.LT(symbols.LN(x), x), {x: Fraction(1, 3)})
+<Truth.TRUE: 4>
+
+Values are exact while they can be, and balls after that. `Truth.TRUE`, `Truth.FALSE` and
+`Undefined` are certain; the other truth values and `Unknown` promise nothing. Each term is
+compiled once into closures, so keep one evaluator for many models.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from operator import is_
+
+import flint
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import Sort
+from symbound.kernel.terms import Num, Term, Var
+from symbound.models.evaluation import costs, loops, operations
+from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.partitions import Split
+from symbound.numeric.rigorous import EXACT, precision, rational, tame
+from symbound.numeric.truth import (
+    FALSE,
+    TRUE,
+    Asymmetric,
+    Exhausted,
+    Truth,
+    Undefined,
+    Unknown,
+    Unvectorised,
+    Value,
+)
+
+__all__ = ["PRECISIONS", "Evaluator", "precision"]
+
+PRECISIONS = (64, 256, 1024, 4096)  # in bits
+_RULES = {**operations.RULES, **loops.RULES}
+_WORTH_KEEPING = 12  # in the units of shapes.weight
+_REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
+_REQUIRES_WORK = 3000
+_SCALARS = EXACT | {flint.arb, Truth}
+
+
+class Evaluator(Environment):
+    """`work` bounds the loop iterations of each `value` or `decide`; set `deadline` for time."""
+
+    def __init__(self, work: int = 1_000_000) -> None:
+        super().__init__()
+        self.work = work
+        self.exhausted = False  # whether the last `decide` ran out of work or time
+        self._codes: dict[tuple[Term, Scope], Code] = {}
+
+    def value(self, term: Term, values: Mapping[Var, Value] | None = None, bits: int = 64) -> Value:
+        """An int, an `fmpq` or an `arb` for a number, a `Truth` for a formula; see values.py.
+
+        Raises `Undefined`, with the subterm, or `Unknown`. `values` may hold Fractions.
+        """
+        if values is not None:
+            self.values = {x: rational(v) if type(v) is Fraction else v for x, v in values.items()}
+        self.memo, self.samples = {}, {}
+        self.fuel = self.work
+        with precision(bits):
+            return self.of(term)
+
+    def decide(self, formula: Term, values: Mapping[Var, Value] | None = None) -> Truth:
+        """The truth value, at the least precision that settles it. Raises only `Undefined`."""
+        result, self.exhausted = Truth.UNKNOWN, False
+        for bits in PRECISIONS:
+            try:
+                result = self.value(formula, values, bits)
+            except Unknown as error:
+                result, self.obstacle = Truth.UNKNOWN, str(error)
+                self.exhausted = isinstance(error, Exhausted)
+            costly = self.fuel < self.work - 50_000 // (1 + bits // 256)
+            if result is TRUE or result is FALSE or costly or self.exhausted:
+                break
+        return result
+
+    def of(self, term: Term, bindings: dict[Var, Value] | None = None) -> Value:
+        """The value of a term, with the model, budget and precision as they are."""
+        try:
+            return self.run(term, bindings) if bindings else self.compile(term, ())(())
+        except RecursionError:
+            raise Exhausted("it is nested too deeply to evaluate") from None
+        except (Asymmetric, Split, Unvectorised):
+            raise Unknown("a sample is used in a way that cannot be counted") from None
+
+    def run(self, term: Term, bindings: dict[Var, Value]) -> Value:
+        return self.compile(term, tuple(bindings))(tuple(bindings.values()))
+
+    def probes(self, sort: Sort, count: int) -> Sequence[Value]:
+        from symbound.models.sampling.probes import probes
+
+        return probes(self, sort, count)
+
+    def solutions(self, x: Var, condition: Term, bindings: dict[Var, Value]) -> Sequence[Value]:
+        from symbound.models.sampling.probes import solutions
+
+        return solutions(self, x, condition, bindings)
+
+    def compile(self, term: Term, scope: Scope) -> Code:
+        code = self._codes.get((term, scope))
+        if code is None:
+            code = self._compile(term, scope)
+            invariant = not scope or scope[-1] not in term.free
+            weight = costs.weight(term) if term.args else 0
+            if weight >= (_WORTH_KEEPING if invariant else 2000):
+                code = self._kept(term, scope, code)
+            elif weight >= 24 and costs.is_call(term, s.MUL):
+                code = self._tamed(code)
+            self._codes[term, scope] = code
+        return code
+
+    def _compile(self, term: Term, scope: Scope) -> Code:
+        if isinstance(term, Num):
+            number = tame(rational(term.value))
+            return lambda _: number
+        if isinstance(term, Var):
+            return self._variable(term, scope)
+        symbol, head = term.symbol, term.head
+        arity = symbol.arity if symbol else 0 if isinstance(head, Var) else 1
+        if len(term.args) < arity:
+            x, body = costs.opened(term, len(scope))
+            code = self.compile(body, (*scope, x))
+            return lambda frame: lambda value: code((*frame, value))
+        if len(term.args) > arity:
+            f, argument = (self.compile(t, scope) for t in (head(*term.args[:-1]), term.args[-1]))
+            return lambda frame: f(frame)(argument(frame))
+        assert symbol is not None
+        if symbol.body is not None:
+            return self._definition(term, scope)
+        if symbol not in _RULES:
+            raise Unknown(f"{symbol.name} has no definition to run")
+        return _RULES[symbol](self, term, scope)
+
+    def _variable(self, x: Var, scope: Scope) -> Code:
+        if x in scope:
+            position = len(scope) - 1 - scope[::-1].index(x)
+            return lambda frame: frame[position]
+
+        def look_up(_: Frame) -> Value:
+            try:
+                return self.values[x]
+            except KeyError:
+                raise Unknown(f"{x.name} has no value") from None
+
+        return look_up
+
+    def _tamed(self, code: Code) -> Code:
+        def run(frame: Frame) -> Value:
+            self.spend(1)
+            return tame(code(frame))
+
+        return run
+
+    def _kept(self, term: Term, scope: Scope, code: Code) -> Code:
+        """Keep the last value for as long as the variables in the term keep theirs."""
+        bound = [k for k, x in enumerate(scope) if x in term.free]
+        free = [x for x in term.free if x not in scope]
+        key = object() if bound else term
+
+        def run(frame: Frame) -> Value:
+            inputs = [frame[k] for k in bound]
+            if free:
+                inputs += map(self.values.get, free)
+            last = self.memo.get(key)
+            if last is not None and all(map(is_, last[0], inputs)):
+                return last[1]
+            self.spend(1)
+            partition = self.partition
+            if not bound:
+                self.partition = None  # it has nothing to do with the sample being counted
+            try:
+                value = tame(code(frame))
+            finally:
+                self.partition = partition
+            # What was found on one branch, or in terms of one draw's cells, holds only there.
+            if self.explorer is None and (not (bound and partition) or type(value) in _SCALARS):
+                self.memo[key] = inputs, value
+            return value
+
+        return run
+
+    def _definition(self, term: Term, scope: Scope) -> Code:
+        symbol = term.symbol
+        assert symbol is not None and symbol.body is not None
+        body = symbol.specialise(symbol.body, term.head)
+        parameters: Scope = ()
+        for depth in range(symbol.arity):
+            x, body = costs.opened(body, depth)
+            parameters += (x,)
+        arguments = [self.compile(arg, scope) for arg in term.args]
+        code = self.compile(body, parameters)
+        domain = symbol.specialise(symbol.domain, term.head)(*parameters) if symbol.domain else None
+        checks = [
+            (self.compile(part, parameters), costs.mentions(part, s.FORALL, s.EXISTS))
+            for part in (costs.conjuncts(domain) if domain else ())
+        ]
+
+        def run(frame: Frame) -> Value:
+            self.spend(1)
+            values = tuple([argument(frame) for argument in arguments])
+            for check, costly in checks:
+                met = self._search_requirement(check, values) if costly else check(values)
+                if met is FALSE:
+                    raise Undefined(f"a use of {symbol.name} outside what it requires", term)
+                if met is not TRUE:
+                    break
+            try:
+                return tame(code(values))
+            except Undefined as error:
+                raise Undefined(error.reason, term) from None
+
+        return run
+
+    def _search_requirement(self, check: Code, values: Frame) -> Value:
+        """Look briefly for a breach. The body has its value whether or not there is one."""
+        calls = self.memo[check] = self.memo.get(check, 0) + 1
+        if calls > (_REQUIRES_CHECKS if self.searching else 50) or self.explorer or self.partition:
+            return Truth.UNKNOWN
+        searching, breadth, methods = self.searching, self.breadth, self.methods
+        self.searching, self.breadth, self.methods = True, 4, set()
+        try:
+            with self.at_most(_REQUIRES_WORK):
+                met = check(values)
+            return Truth.UNKNOWN if self.methods else met
+        except Unknown:
+            return Truth.UNKNOWN
+        finally:
+            if self.methods and not searching:
+                self.forget()  # what was estimated must not be found again
+            self.searching, self.breadth, self.methods = searching, breadth, methods | self.methods

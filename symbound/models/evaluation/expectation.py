@@ -1,0 +1,280 @@
+"""Expectations: by enumeration where it fits, by counts next, and by Monte Carlo beyond.
+
+Outside a search only the exact methods are used, in rationals and balls.
+"""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+from flint import arb, fmpq
+
+from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence
+from symbound.models.evaluation.values import Discrete, LazySeq, Product, Seq
+from symbound.numeric.rigorous import Lifted, Number, approximate, power, tame
+from symbound.numeric.spans import TOLERANCE, Span
+from symbound.numeric.truth import Asymmetric, Exhausted, Undefined, Unknown, Unvectorised, Value
+
+Body = Callable[[Value], Number]
+Outcomes = list[tuple[Value, Number]]
+
+COUNTS, MONTE_CARLO = "counts", "Monte Carlo"
+_FEW = 16  # outcomes that are quicker to list than to count
+_LARGEST_BATCH = 1_500_000  # floats in one table of counts
+_LONGEST_LOOP = 3000  # outcomes that a search evaluates one by one
+_BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
+_LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
+_TIE = 6  # standard errors within which an estimate is taken to equal a value
+_LONGEST_SAMPLE = 100_000
+
+
+def outcomes(context: Environment, distribution: Discrete | Product) -> Outcomes:
+    if isinstance(distribution, Discrete):
+        return distribution.outcomes
+    return list(_sequences(context, distribution))
+
+
+def _factors(context: Environment, distribution: Product) -> list[Outcomes]:
+    context.spend(distribution.length // 4)
+    factors = distribution.factors
+    if isinstance(factors, Seq) and not factors.entries:
+        return (
+            [outcomes(context, factors.default)] * distribution.length
+            if distribution.length
+            else []
+        )
+    indices = range(1, distribution.length + 1)
+    return [outcomes(context, distribution.factors.at(i)) for i in indices]
+
+
+def _how_many(sizes: Iterator[int]) -> int:
+    """A product, cut off where it is far too large anyway."""
+    total = 1
+    for size in sizes:
+        if (total := total * size) > 10**18:
+            break
+    return total
+
+
+def _sequences(context: Environment, distribution: Product) -> Iterator[tuple[Value, Number]]:
+    factors = _factors(context, distribution)
+    context.afford(_how_many(map(len, factors)) * (1 + len(factors)))
+    for draw in product(*factors):
+        context.spend(1 + len(draw))
+        entries = {i: value for i, (value, _) in enumerate(draw, 1)}
+        yield Seq(entries, distribution.blank), math.prod(weight for _, weight in draw)
+
+
+def _average(weighted: Iterator[tuple[Value, Number]], body: Body) -> Number:
+    total: Number = 0
+    for value, weight in weighted:
+        total = tame(total + weight * body(value))
+    return total
+
+
+def expect(
+    context: Environment, distribution: Value, body: Body, site: object, event: bool
+) -> Number:
+    """`site` identifies the term, and `event` says that `body` is an indicator."""
+    if isinstance(distribution, Discrete):
+        context.spend(len(distribution.outcomes))
+        return _average(iter(distribution.outcomes), body)
+    if context.partition is not None:
+        if context.partition.length != distribution.length:
+            raise Asymmetric
+        return _Counting(context, distribution, body, site, event).run()
+    if distribution.length > _LONGEST_SAMPLE:
+        raise Exhausted("a sample is too long to draw")
+    size = _how_many(map(len, _factors(context, distribution)))
+    many = size > _FEW or distribution.length > _FEW
+    if many and context.explorer is None and ("asymmetric", site) not in context.memo:
+        try:
+            return _by_counts(context, distribution, body, site, event)
+        except Asymmetric:
+            context.memo["asymmetric", site] = True
+    if size <= _LONGEST_LOOP or not context.searching:
+        return _average(_sequences(context, distribution), body)
+    generator, factors = random.Random(context.seed), _factors(context, distribution)
+
+    def draw() -> Number:
+        context.spend(len(factors))
+        entries = {i: _pick(generator, factor) for i, factor in enumerate(factors, 1)}
+        return body(Seq(entries, distribution.blank))
+
+    return _estimate(
+        context, [draw() for _ in range(_LOOP_DRAWS)], Span(0, 1, 0) if event else None
+    )
+
+
+def _pick(generator: random.Random, among: Outcomes) -> Value:
+    return generator.choices(among, [approximate(weight) for _, weight in among])[0][0]
+
+
+def _by_counts(
+    context: Environment, draw: Product, body: Body, site: object, event: bool
+) -> Number:
+    roots = [Cell(None, range(1, draw.length + 1))]
+    while True:
+        context.partition = Partition(draw.length, roots, [len(c.coordinates) for c in roots])
+        try:
+            return _Counting(context, draw, body, site, event).run()
+        except Split as split:
+            if split.root not in roots:
+                raise
+            context.spend(len(roots))
+            roots = [root for root in roots if root is not split.root]
+            roots += [Cell(None, group) for group in split.groups]
+            if len(roots) > 12:  # too many to count, so spare the restarts
+                roots = [Cell(None, [i]) for i in range(1, draw.length + 1)]
+        finally:
+            context.partition = None
+
+
+def _splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
+    if parts == 1:
+        yield (total,)
+        return
+    for first in range(total, -1, -1):
+        yield from ((first, *rest) for rest in _splits(total - first, parts - 1))
+
+
+def _multinomial(counts: Sequence[int], weights: Sequence[Number]) -> Number:
+    chance: Number = fmpq(1)
+    left = sum(counts)
+    exact = left <= _LONGEST_EXACT
+    for count, weight in zip(counts, weights, strict=True):
+        ways = math.comb(left, count) if exact else arb.bin_uiui(left, count)
+        chance = tame(chance * ways * (power(weight, count) if exact else arb(weight) ** count))
+        left -= count
+    return chance
+
+
+class _Counting:
+    """One expectation, over how many coordinates of each cell take each value."""
+
+    def __init__(
+        self, context: Environment, draw: Product, body: Body, site: object, event: bool
+    ) -> None:
+        self.context, self.body, self.site, self.event = context, body, site, event
+        self.outer: Partition = context.partition
+        self.cells: list[Cell] = []
+        self.splits: list[tuple[int, list[Number]]] = []
+        entries = {}
+        for cell, count in zip(self.outer.occupied(), self.outer.counts, strict=True):
+            among = outcomes(context, draw.factors.at(cell))
+            self.splits.append((count, [weight for _, weight in among]))
+            for value, _ in among:
+                self.cells.append(Cell(cell))
+                entries[self.cells[-1]] = value
+        context.spend(len(entries))
+        self.sample = cell_sequence(entries, draw.length, draw.blank)
+
+    def run(self) -> Number:
+        context = self.context
+        size = _how_many(math.comb(n + len(weights) - 1, n) for n, weights in self.splits)
+        if context.searching and size > _FEW and ("looped", self.site) not in context.memo:
+            try:
+                fits = size * len(self.cells) <= _LARGEST_BATCH
+                return self._count_at_once() if fits else self._draw_at_once()
+            except (Unvectorised, Undefined):
+                context.memo["looped", self.site] = True
+        if context.searching and size > _LONGEST_LOOP:
+            rows = self._drawn(_LOOP_DRAWS).T.astype(int).tolist()
+            return _estimate(context, [self._on(row) for row in rows], self._range())
+        context.afford(size * len(self.cells))
+        return _average(self._every_count(), self._on)
+
+    def _every_count(self) -> Iterator[tuple[list[int], Number]]:
+        tables = []
+        for total, weights in self.splits:
+            table = []
+            for counts in _splits(total, len(weights)):
+                self.context.spend(2 + min(total, _LONGEST_EXACT) // 50)
+                table.append((counts, _multinomial(counts, weights)))
+            tables.append(table)
+        for joint in product(*tables):
+            yield [n for counts, _ in joint for n in counts], math.prod(p for _, p in joint)
+
+    def _on(self, counts: Value) -> Number:
+        cells = self.cells
+        self.context.spend(len(cells))
+        if isinstance(counts, list) and 0 in counts:
+            cells = [cell for cell, count in zip(cells, counts, strict=True) if count]
+            counts = [count for count in counts if count]
+        self.context.partition = Partition(self.outer.length, cells, counts)
+        try:
+            # Other counts make it another sample, and kept values are found by identity.
+            return self.body(LazySeq(self.sample.at))
+        finally:
+            self.context.partition = self.outer
+
+    def _count_at_once(self) -> Number:
+        from symbound.numeric.vectorised import every_count, mean
+
+        counts, chances = every_count(self.splits)
+        self.context.spend(60 + counts.size // 100)
+        result = mean(self._on(counts), chances)
+        self.context.methods.add(COUNTS)
+        return result
+
+    def _drawn(self, draws: int) -> Value:
+        from symbound.numeric.vectorised import drawn_counts
+
+        self.context.spend(draws * len(self.cells) // 30)
+        return drawn_counts(self.splits, draws, self.context.seed + self.outer.cells[0].depth)
+
+    def _draw_at_once(self) -> Number:
+        result = self._on(
+            self._drawn(max(50, min(_BATCH_DRAWS, _LARGEST_BATCH // len(self.cells))))
+        )
+        if not hasattr(result, "draws"):
+            return result
+        self.context.spend(len(result.draws) // 10)
+        return _estimate(self.context, result.draws.tolist(), self._range(), 1e-12 * result.size)
+
+    def _range(self) -> Span | None:
+        """Bounds on the body that hold for every draw."""
+        if self.event:
+            return Span(0, 1, 0)
+        try:
+            return Span.of(self._on([Span(0, n, 0) for n, weights in self.splits for _ in weights]))
+        except Exhausted:
+            raise
+        except (Unvectorised, Undefined, Unknown):
+            return None
+
+
+def _estimate(
+    context: Environment, draws: Sequence[Number], limits: Span | None, rounding: float = 0.0
+) -> Span:
+    """The mean of independent draws, with bounds by the empirical Bernstein inequality.
+
+    The k-th estimate may err with chance risk / (k (k + 1)), so that all hold at once.
+    """
+    context.methods.add(MONTE_CARLO)
+    context.estimates += 1
+    log_odds = math.log(4 * context.estimates * (context.estimates + 1) / context.risk)
+    count = len(draws)
+    guesses = [approximate(x) for x in draws]
+    if not all(abs(x) < 1e100 for x in guesses):
+        raise Unknown("a number is too large to average")
+    guess = math.fsum(guesses) / count
+    result = Span(None, None, arb(guess))
+    spread = math.sqrt(math.fsum((x - guess) * (x - guess) for x in guesses) / count)
+    result.size += _TIE * spread / math.sqrt(count) / TOLERANCE
+    if limits is None or limits.low is None or limits.high is None:
+        return result
+    ends = []
+    for sign, limit, side in ((-1, limits.low, "low"), (1, limits.high, "high")):
+        known = [getattr(x, side) if isinstance(x, Lifted) else x for x in draws]
+        values = [approximate(limit if x is None else x) for x in known]
+        centre = math.fsum(values) / count
+        variance = math.fsum((x - centre) * (x - centre) for x in values) / (count - 1)
+        width = approximate(limits.high - limits.low)
+        margin = math.sqrt(2 * variance * log_odds / count) + 7 * width * log_odds / (3 * count - 3)
+        end = centre + sign * (margin + rounding)
+        ends.append(arb(end) if sign * end < sign * approximate(limit) else limit)
+    result.low, result.high = ends
+    return result

@@ -1,0 +1,292 @@
+"""Compiling the constants that bind a variable: quantifiers, sums, suprema, sequences."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, Sort
+from symbound.kernel.terms import Symbol, Term, subterms
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.environment import (
+    LARGEST_SPACE,
+    Code,
+    Environment,
+    Frame,
+    Scope,
+    subsets,
+)
+from symbound.models.evaluation.expectation import expect
+from symbound.models.evaluation.partitions import cell_sequence
+from symbound.models.evaluation.quantifiers import (
+    Body,
+    each,
+    implication,
+    over_set,
+    over_sort,
+    positions,
+)
+from symbound.models.evaluation.values import Described, IntegerRange, LazySeq, Listed, Seq
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, less, maximum, tame
+from symbound.numeric.spans import Span
+from symbound.numeric.truth import (
+    TRUE,
+    UNKNOWN,
+    UNLIKELY,
+    Asymmetric,
+    Undefined,
+    Unknown,
+    Value,
+    either,
+    negate,
+)
+
+Rule = Callable[[Environment, Term, Scope], Code]
+
+
+def _quantifier(context: Environment, term: Term, scope: Scope) -> Code:
+    shape = costs.quantified(term, len(scope))
+    code = context.compile(shape.body, (*scope, shape.variable))
+    within = None if shape.within is None else context.compile(shape.within, scope)
+    sort, depth = shape.variable.sort, costs.sampled_depth(term)
+
+    def for_all(frame: Frame, body: Body) -> Value:
+        if within is None:
+            if not shape.universal and costs.is_numeric(sort):
+                # Most often it asks for a bound, which a huge number gives at once.
+                huge = each(context, (10**30, -(10**30)), lambda x: _quietly(body, x))
+                if negate(huge) is TRUE:
+                    return huge
+            return over_sort(context, sort, body, depth, easy=not shape.universal)
+        members = within(frame)
+        if not shape.of_subsets:
+            return over_set(context, members, body, depth)
+        if not isinstance(members, Described):
+            items = sets.distinct(context, sort.args[0], members, "subsets")
+            if len(items) < LARGEST_SPACE.bit_length():
+                return each(context, subsets(items), body, not context.searching)
+
+        def inside(part: Value) -> Value:
+            return implication(
+                context, sets.subset(context, sort.args[0], part, members), body, part
+            )
+
+        return over_sort(context, sort, inside, depth)
+
+    if shape.universal:
+        return lambda frame: for_all(frame, lambda x: code((*frame, x)))
+    return lambda frame: negate(for_all(frame, lambda x: negate(code((*frame, x)))))
+
+
+def _quietly(body: Body, x: Value) -> Value:
+    try:
+        return body(x)
+    except Undefined:
+        return UNKNOWN
+
+
+def _parts(context: Environment, term: Term, scope: Scope) -> tuple[Code, Code, Sort]:
+    """The range and the body of a binder, and the sort of its variable."""
+    x, body = costs.opened(term.args[1], len(scope))
+    return context.compile(term.args[0], scope), context.compile(body, (*scope, x)), x.sort
+
+
+def _is_partitioned(context: Environment, members: Value) -> bool:
+    if context.partition is None or type(members) is not IntegerRange:
+        return False
+    return members.low == 1 and members.high == context.partition.length
+
+
+def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, sort = _parts(context, term, scope)
+    adding = term.symbol is s.SUM
+
+    def run(frame: Frame) -> Number:
+        members = within(frame)
+        if _is_partitioned(context, members):
+            partition = context.partition
+            context.spend(len(partition.cells))
+            terms = [code((*frame, cell)) for cell in partition.cells]
+            return partition.total(context, terms) if adding else partition.product(terms)
+        try:
+            items = sets.distinct(context, sort, members, "sum" if adding else "product")
+        except Undefined as error:
+            raise Undefined(error.reason, error.term or term) from None
+        total: Number = 0 if adding else 1
+        if adding and len(items) <= 32:
+            context.spend(len(items))
+            for x in items:
+                total = total + code((*frame, x))
+            return tame(total)
+        for x in items:
+            context.spend(1 if type(total) is not fmpq else 1 + total.height_bits() // 1000)
+            total = tame(total + code((*frame, x)) if adding else total * code((*frame, x)))
+        return total
+
+    return run
+
+
+def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, _ = _parts(context, term, scope)
+    upper = term.symbol is s.SUP
+
+    def supremum(members: Value, body: Body) -> Number:
+        if isinstance(members, Described):
+            return _sampled_supremum(context, members, body)
+        items = members.items if isinstance(members, Listed) else positions(context, members)
+        if not items:
+            raise Undefined(f"the {'supremum' if upper else 'infimum'} of an empty set", term)
+        return _largest(context, items, body)
+
+    if upper:
+        return lambda frame: supremum(within(frame), lambda x: code((*frame, x)))
+    return lambda frame: -supremum(within(frame), lambda x: -code((*frame, x)))
+
+
+def _largest(context: Environment, items: Value, body: Body) -> Number:
+    if len(items) <= 32:
+        context.spend(len(items))
+        return reduce(maximum, map(body, items))
+    best = None
+    for x in items:
+        context.spend(1)
+        best = body(x) if best is None else maximum(best, body(x))
+    return best
+
+
+def _sampled_supremum(context: Environment, members: Described, body: Body) -> Number:
+    sample, cover = members.sample(), members.cover
+    if not sample:
+        raise Unknown("found no member of an infinite set")
+    best = _largest(context, sample, body)
+    if cover is not None and costs.is_numeric(cover.sort) and not isinstance(best, Lifted):
+        for sign in (1, -1):
+            far = [sign * 10**6, sign * 10**12]
+            if all(cover.guard(x) is TRUE for x in far):
+                near, further = (approximate(body(cover.image(x))) for x in far)
+                if further > max(near, approximate(best)) + 0.5:
+                    raise Unknown("a supremum or infimum seems not to exist")
+    if not context.searching and cover is not None and type(best) in EXACT:
+        from symbound.models.evaluation.symbolic import explore
+
+        def below(x: Value) -> Value:
+            return implication(
+                context, cover.guard(x), lambda y: less(body(cover.image(y)), best, False), x
+            )
+
+        if explore(context, cover.sort, below)[0]:
+            return best
+    found = Span.of(best)
+    return Span(found.low, None, found.guess)
+
+
+def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
+    distribution, code, _ = _parts(context, term, scope)
+    event = costs.is_call(costs.opened(term.args[1], len(scope))[1], s.IND)
+    return lambda frame: expect(
+        context, distribution(frame), lambda x: code((*frame, x)), term, event
+    )
+
+
+def _has_integers(sort: Sort) -> bool:
+    return sort is INT or any(map(_has_integers, sort.args))
+
+
+def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, sort = _parts(context, term, scope)
+    may_hold_index = _has_integers(term.sort)
+
+    def run(frame: Frame) -> Value:
+        members, blank = within(frame), context.blank(term.sort.args[0])
+        if _is_partitioned(context, members):
+            cells = context.partition.cells
+            context.spend(len(cells))
+            values = {cell: code((*frame, cell)) for cell in cells}
+            if may_hold_index and any(type(value) is not int for value in values.values()):
+                raise Asymmetric
+            return cell_sequence(values, members.high, blank)
+        if isinstance(members, Described):
+            raise Unknown("cannot list the indices of a sequence")
+        entries = {}
+        for i in sets.distinct(context, sort, members, "indices"):
+            if type(i) is not int:
+                raise Unknown("an index is not known exactly")
+            entries[i] = context.hold(code((*frame, i)))
+        return Seq(entries, blank)
+
+    return run
+
+
+def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
+    """`c*u + v` varies only where u or v does, so it has finitely many entries too."""
+    i, body = costs.opened(term.args[0], len(scope))
+    code = context.compile(body, (*scope, i))
+    users = [t for t in subterms(body) if i in t.args or t is body is i]
+    pointwise = all(costs.is_call(t, s.INDEX) and not t.args[0].loose for t in users) and not any(
+        i in t.args[0].free for t in users
+    )
+    if i in body.free and not users:
+        pointwise = False
+    sources = [context.compile(t.args[0], scope) for t in users] if pointwise else []
+
+    def run(frame: Frame) -> Value:
+        try:
+            found = [source(frame) for source in sources]
+        except Undefined:
+            code((*frame, 1))  # raises again, unless an `if` guards that source
+            found = [None]
+        if not pointwise or any(type(sequence) is not Seq for sequence in found):
+            return LazySeq(lambda k: code((*frame, k)))
+        support = {k for sequence in found for k in sequence.entries}
+        context.spend(len(support))
+        outside = min(support, default=0) - 1
+        return Seq({k: code((*frame, k)) for k in support}, code((*frame, outside)))
+
+    return run
+
+
+def _filter(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, _ = _parts(context, term, scope)
+    x, body = costs.opened(term.args[1], len(scope))
+    condition = s.AND(s.IN(x, term.args[0]), body)
+    has_witnesses = costs.needs_fitting(body)
+
+    def run(frame: Frame) -> Value:
+        def solutions() -> list[Value]:
+            return list(context.solutions(x, condition, dict(zip(scope, frame, strict=True))))
+
+        members = sets.select(context, within(frame), lambda y: code((*frame, y)), solutions)
+        if has_witnesses and isinstance(members, Described):
+            # Only fitting finds members, so one that it did not find is merely unlikely.
+            def contains(y: Value) -> Value:
+                return either(
+                    UNLIKELY, sets.contains(context, x.sort, Listed(list(members.sample())), y)
+                )
+
+            return Described(contains, members.sample, UNKNOWN)
+        return members
+
+    return run
+
+
+def _collect(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, _ = _parts(context, term, scope)
+    build, sort = sets.image if term.symbol is s.IMAGE else sets.big_union, term.sort.args[0]
+    return lambda frame: build(context, sort, within(frame), lambda x: code((*frame, x)))
+
+
+RULES: dict[Symbol, Rule] = {
+    s.FORALL: _quantifier,
+    s.EXISTS: _quantifier,
+    s.SUM: _accumulate,
+    s.PROD: _accumulate,
+    s.SUP: _extremum,
+    s.INF: _extremum,
+    s.EXPECT: _expectation,
+    s.TABULATE: _tabulate,
+    s.SEQUENCE: _sequence,
+    s.FILTER: _filter,
+    s.IMAGE: _collect,
+    s.BIG_UNION: _collect,
+}

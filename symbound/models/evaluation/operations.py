@@ -1,0 +1,243 @@
+"""Compiling the constants that bind nothing: logic, arithmetic, pairs, sets and indexing."""
+
+from collections.abc import Callable
+from functools import partial
+
+from flint import arb, fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Symbol, Term, var
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.loops import Rule
+from symbound.models.evaluation.quantifiers import guarded
+from symbound.models.evaluation.values import Discrete, IntegerRange, LazySeq, Listed, Product, Seq
+from symbound.numeric import rigorous
+from symbound.numeric.rigorous import EXACT, Lifted, Number, equals, less, require, whole
+from symbound.numeric.spans import hull, indicator
+from symbound.numeric.truth import (
+    FALSE,
+    LIKELY,
+    TRUE,
+    UNKNOWN,
+    UNLIKELY,
+    Undefined,
+    Unknown,
+    Value,
+    both,
+    either,
+    negate,
+    single,
+)
+
+_SIGNS = Discrete([(1, fmpq(1, 2)), (-1, fmpq(1, 2))])
+_STEP = fmpq(1, 2**26)
+
+
+def _arguments(context: Environment, term: Term, scope: Scope) -> list[Code]:
+    return [context.compile(arg, scope) for arg in term.args]
+
+
+def _connective(context: Environment, term: Term, scope: Scope) -> Code:
+    left, right = _arguments(context, term, scope)
+    symbol = term.symbol
+
+    def run(frame: Frame) -> Value:
+        p = guarded(context, TRUE, left, frame)
+        needed = negate(p) if symbol is s.OR else p
+        if needed is FALSE:
+            return FALSE if symbol is s.AND else TRUE
+        q = guarded(context, needed, right, frame)
+        if needed is TRUE:
+            return q
+        return both(p, q) if symbol is s.AND else either(negate(needed), q)
+
+    return run
+
+
+def _table_subject(term: Term) -> Term | None:
+    """The `S[i]` of `if S[i] = z1 then 0 else if S[i] = z2 then 1 else 2`."""
+    test = term.args[0]
+    if not (costs.is_call(test, s.EQ) and costs.is_call(test.args[0], s.INDEX)):
+        return None
+    subject = test.args[0]
+    while costs.is_call(term, s.IF):
+        test, yes, term = term.args
+        if not (costs.is_call(test, s.EQ) and test.args[0] is subject and not yes.free):
+            return None
+    return subject if subject.sort.is_variable and not term.free else None
+
+
+def _if(context: Environment, term: Term, scope: Scope) -> Code:
+    test, yes, no = _arguments(context, term, scope)
+    subject = _table_subject(term)
+    if subject is not None:  # a table, written out: see OpenAtom
+        x = var("key", subject.sort, -1 - len(scope))
+        key = context.compile(subject, scope)
+        row = context.compile(costs.replaced(term, {subject: x}), (*scope, x))
+
+        def look_up(frame: Frame) -> Value:
+            atom = key(frame)
+            if type(atom) is int:
+                return row((*frame, atom))
+            return atom.select(lambda each: row((*frame, each)))
+
+        return look_up
+
+    def run(frame: Frame) -> Value:
+        p = single(test(frame))
+        if p is TRUE or p is FALSE:
+            return yes(frame) if p is TRUE else no(frame)
+        if p is UNKNOWN or not costs.is_numeric(term.sort):
+            raise Unknown("cannot decide the condition of an `if`")
+        try:
+            return hull(yes(frame), no(frame)) if p is LIKELY else hull(no(frame), yes(frame))
+        except Undefined as error:
+            raise Unknown(f"cannot rule out {error.reason}") from None
+
+    return run
+
+
+def _inline(context: Environment, term: Term, scope: Scope) -> Code:
+    """The operations that inner loops spend their time in, each with no call to spare."""
+    symbol = term.symbol
+    if symbol is s.INDEX and costs.is_call(term.args[0], s.SEQUENCE):
+        return context.compile(term.args[0].args[0](term.args[1]), scope)
+    a, *rest = _arguments(context, term, scope)
+    if not rest:
+        return a if symbol is s.TO_REAL else lambda frame: -a(frame)
+    b = rest[0]
+    if symbol is s.ADD:
+        return lambda frame: a(frame) + b(frame)
+    if symbol is s.SUB:
+        return lambda frame: a(frame) - b(frame)
+    if symbol is s.MUL:
+        return lambda frame: a(frame) * b(frame)
+    if symbol is s.INDEX:
+        return lambda frame: a(frame).at(b(frame))
+    strict = symbol is s.LT
+    return lambda frame: less(a(frame), b(frame), strict)
+
+
+def _call(function: Callable[..., Value], *, sorted_by: int | None = None) -> Rule:
+    """A rule that applies `function` to the values of the arguments.
+
+    With `sorted_by`, it first gets the context and the sort of that argument.
+    """
+
+    def rule(context: Environment, term: Term, scope: Scope) -> Code:
+        codes = _arguments(context, term, scope)
+        f = function
+        if sorted_by is not None:
+            f = partial(function, context, (*term.args, term)[sorted_by].sort)
+
+        def run(frame: Frame) -> Value:
+            try:
+                if len(codes) == 1:
+                    return f(codes[0](frame))
+                return f(*[code(frame) for code in codes])
+            except Undefined as error:
+                error.term = error.term or term
+                raise
+
+        return run
+
+    return rule
+
+
+def _update(sequence: Value, i: Number, value: Value) -> Value:
+    if type(sequence) is Seq and type(i) is int:
+        return Seq({**sequence.entries, i: value}, sequence.default)
+
+    def at(k: Number) -> Value:
+        here = single(equals(k, i))
+        if here is not TRUE and here is not FALSE:
+            raise Unknown("an index is not known exactly")
+        return value if here is TRUE else sequence.at(k)
+
+    return LazySeq(at)
+
+
+def _indep(context: Environment, sort: Value, length: Number, factors: Value) -> Product:
+    require(less(0, length, False), "a sample of negative length")
+    return Product(whole(length), factors, context.blank(sort.args[0].args[0]))
+
+
+def _discrete(count: Number, values: Value, weights: Value) -> Discrete:
+    pairs = [(values.at(i), weights.at(i)) for i in range(1, min(whole(count), 10_000) + 1)]
+    if not all(type(w) in EXACT and w >= 0 for _, w in pairs) or sum(w for _, w in pairs) != 1:
+        raise Unknown("the weights of a `dist` must be rational, not negative, and sum to 1")
+    return Discrete([(value, weight) for value, weight in pairs if weight > 0])
+
+
+def _card(context: Environment, sort: Value, members: Value) -> int:
+    if isinstance(members, IntegerRange):
+        return members.size
+    return len(sets.distinct(context, sort.args[0], members, "size"))
+
+
+def slopes(f: Value, x: Number) -> tuple[Number, Number]:
+    """Difference quotients of second order, from the left and from the right."""
+    if isinstance(x, Lifted):
+        raise Unknown("a derivative is only ever estimated")
+    step = _STEP * abs(x) if 0 < abs(x) < 1 else _STEP
+    with rigorous.precision(128):
+        left, right = ((4 * f(x + h) - 3 * f(x) - f(x + 2 * h)) / (2 * h) for h in (-step, step))
+    return left, right
+
+
+def _has_derivative(f: Value, x: Number, slope: Number) -> Value:
+    try:
+        found = slopes(f, x)
+    except Undefined:
+        raise Unknown("a function is not defined near the point of its derivative") from None
+    margin = (1 + rigorous.apply("abs", slope)) * fmpq(1, 10**6)
+    close = both(*(less(rigorous.apply("abs", side - slope), margin, False) for side in found))
+    return LIKELY if close is TRUE else UNLIKELY if close is FALSE else UNKNOWN
+
+
+def _choose(_: Value) -> Value:
+    raise Unknown("it speaks of a value that is chosen but not named")
+
+
+_INLINE = (s.ADD, s.SUB, s.MUL, s.NEG, s.TO_REAL, s.INDEX, s.LE, s.LT)
+_REAL = (s.SQRT, s.LN, s.EXP, s.ABS, s.COSH, s.SINH, s.TANH, s.FLOOR)
+
+RULES: dict[Symbol, Rule] = {
+    **dict.fromkeys(_INLINE, _inline),
+    **dict.fromkeys((s.AND, s.OR, s.IMPLIES), _connective),
+    **{symbol: _call(partial(rigorous.apply, symbol.name)) for symbol in _REAL},
+    s.IF: _if,
+    s.TRUE: _call(lambda: TRUE),
+    s.FALSE: _call(lambda: FALSE),
+    s.NOT: _call(negate),
+    s.EQ: _call(sets.equal, sorted_by=0),
+    s.CHOOSE: _call(_choose),
+    s.DIV: _call(rigorous.divide),
+    s.POW: _call(rigorous.power),
+    s.MIN: _call(rigorous.minimum),
+    s.MAX: _call(rigorous.maximum),
+    s.CEIL: _call(lambda x: -rigorous.apply("floor", -x)),
+    s.FACTORIAL: _call(rigorous.factorial),
+    s.BINOMIAL: _call(rigorous.binomial),
+    s.PI: _call(arb.pi),
+    s.IND: _call(indicator),
+    s.HAS_DERIV: _call(_has_derivative),
+    s.PAIR: _call(lambda a, b: (a, b)),
+    s.FST: _call(lambda pair: pair[0]),
+    s.SND: _call(lambda pair: pair[1]),
+    s.IN: _call(lambda c, sort, x, members: sets.contains(c, sort, members, x), sorted_by=0),
+    s.SUBSET: _call(lambda c, sort, a, b: sets.subset(c, sort.args[0], a, b), sorted_by=0),
+    s.EMPTY: _call(lambda: Listed([], True)),
+    s.ALL: _call(lambda c, sort: c.everything(sort.args[0]), sorted_by=-1),
+    s.SINGLETON: _call(lambda x: Listed([x], True)),
+    s.UNION: _call(lambda c, sort, a, b: sets.union(c, sort.args[0], [a, b]), sorted_by=0),
+    s.INTERVAL: _call(lambda low, high: IntegerRange(whole(low), whole(high))),
+    s.FINITE: _call(sets.is_finite),
+    s.CARD: _call(_card, sorted_by=0),
+    s.UPDATE: _call(_update),
+    s.BLANK: _call(lambda c, sort: Seq({}, c.blank(sort.args[0])), sorted_by=-1),
+    s.SIGNS: _call(lambda: _SIGNS),
+    s.INDEP: _call(_indep, sorted_by=-1),
+    s.DISCRETE: _call(_discrete),
+}

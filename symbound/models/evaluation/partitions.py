@@ -1,0 +1,123 @@
+"""Evaluating many coordinates of a sample as one.
+
+Under `E[S ~ D^m]`, a sum over 1..m only needs to know how many coordinates took each value. So
+1..m is cut into cells, and a cell stands for any one of its coordinates. Nothing has to show
+beforehand that a term is symmetric: a cell can only be used as an index, and only into a
+sequence that is constant on it. Any other use raises `Asymmetric`, or asks for a finer cut.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from flint import arb
+
+from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.values import LazySeq, Seq
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, power, tame
+from symbound.numeric.spans import Span
+from symbound.numeric.truth import Asymmetric, Unvectorised, Value
+
+
+class Split(Exception):
+    """A sequence varies within a root cell, which must be cut into `groups`."""
+
+    def __init__(self, root: "Cell", groups: list[list[int]]) -> None:
+        super().__init__()
+        self.root, self.groups = root, groups
+
+
+class Cell(Lifted):
+    """Some of the coordinates of a root cell; how many is for a `Partition` to say."""
+
+    __slots__ = ("constants", "coordinates", "depth", "parent", "root")
+
+    def __init__(self, parent: "Cell | None", coordinates: Sequence[int] = ()) -> None:
+        self.parent, self.coordinates = parent, coordinates
+        self.root: Cell = parent.root if parent else self
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.constants: dict[Seq, Value] = {}
+
+    def read(self, sequence: Seq) -> Value:
+        root = self.root
+        if len(root.coordinates) == 1:
+            return sequence.at(root.coordinates[0])
+        if not sequence.entries:
+            return sequence.default
+        if sequence not in root.constants:
+            groups: dict[object, list[int]] = {}
+            for i in root.coordinates:
+                entry = sequence.at(i)
+                groups.setdefault(_likeness(entry), []).append(i)
+            if len(groups) > 1:
+                raise Split(root, list(groups.values()))
+            if len(root.constants) > 5000:
+                root.constants.clear()
+            root.constants[sequence] = entry
+        return root.constants[sequence]
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise Asymmetric
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __float__ = _refuse
+    positive = is_zero = apply = larger = _refuse
+
+
+def _likeness(x: Value) -> object:
+    """Equal only for values that are certainly equal."""
+    if type(x) in EXACT:
+        return str(x) if type(x) is not int else x
+    return tuple(map(_likeness, x)) if type(x) is tuple else ("object", id(x))
+
+
+def cell_sequence(entries: dict[Cell, Value], length: int, blank: Value) -> LazySeq:
+    def at(i: Value) -> Value:
+        if type(i) is int and not 1 <= i <= length:
+            return blank
+        while type(i) is Cell:
+            if i in entries:
+                return entries[i]
+            i = i.parent
+        raise Asymmetric
+
+    return LazySeq(at)
+
+
+@dataclass(eq=False, slots=True)
+class Partition:
+    """1..length in cells. `counts` has an integer for each cell, or a row of many draws."""
+
+    length: int
+    cells: list[Cell]
+    counts: Any
+
+    @property
+    def is_batch(self) -> bool:
+        return not isinstance(self.counts, list)
+
+    def occupied(self) -> list[Cell]:
+        if self.is_batch or any(type(count) is not int for count in self.counts):
+            raise Unvectorised
+        return self.cells
+
+    def total(self, context: Environment, terms: list[Number]) -> Number:
+        if self.is_batch:
+            from symbound.numeric.vectorised import weighted_total
+
+            context.spend(self.counts.size // 400)
+            return weighted_total(self.counts, terms, self.length)
+        if type(self.counts[0]) is Span and not any(isinstance(t, Lifted) for t in terms):
+            # Bounds for a Monte Carlo estimate: floats will do, and are far quicker.
+            ends = [
+                count.high * approximate(t) for count, t in zip(self.counts, terms, strict=True)
+            ]
+            low, high = sum(x for x in ends if x < 0), sum(x for x in ends if x > 0)
+            return Span(arb(low * (1 + 1e-9)), arb(high * (1 + 1e-9)), 0)
+        return sum(count * term for count, term in zip(self.counts, terms, strict=True))
+
+    def product(self, terms: list[Number]) -> Number:
+        self.occupied()
+        result: Number = 1
+        for count, term in zip(self.counts, terms, strict=True):
+            result = tame(result * power(term, count))
+        return result

@@ -1,0 +1,148 @@
+"""`forall` over lists, sets and sorts. `exists` is its negation."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from symbound.kernel.sorts import Sort
+from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.values import Described, IntegerRange, Listed
+from symbound.numeric.truth import (
+    FALSE,
+    LIKELY,
+    TRUE,
+    Truth,
+    Undefined,
+    Unknown,
+    Value,
+    both,
+    either,
+    negate,
+    single,
+)
+
+Body = Callable[[Value], Value]
+
+
+def guarded(context: Environment, condition: Value, code: Body, argument: Value) -> Value:
+    """`code(argument)`, a truth value that only matters where `condition` holds."""
+    try:
+        return code(argument)
+    except Undefined as error:
+        if single(condition) is TRUE:
+            raise
+        return context.doubt(Unknown(f"cannot rule out {error.reason}"))
+    except Unknown as error:
+        return context.doubt(error)
+
+
+def implication(context: Environment, condition: Value, code: Body, argument: Value) -> Value:
+    if condition is FALSE:
+        return TRUE
+    return either(negate(condition), guarded(context, condition, code, argument))
+
+
+def each(context: Environment, items: Iterable[Value], body: Body, thorough: bool = False) -> Value:
+    """The conjunction. If `thorough`, go on after FALSE, in case a later one is undefined."""
+    result: Value = TRUE
+    for item in items:
+        context.spend(1)
+        try:
+            one = body(item)
+        except Unknown as error:
+            one = context.doubt(error)
+        if one is not TRUE:
+            result = both(result, one)
+            if result is FALSE and not thorough:
+                break
+    return result
+
+
+def positions(context: Environment, span: IntegerRange) -> Sequence[Value]:
+    """The integers of a range, or the groups in which they are being evaluated."""
+    partition = context.partition
+    if partition is not None and span.low == 1 and span.high == partition.length:
+        cells: Sequence[Value] = partition.occupied()
+        return cells
+    context.afford(span.size)
+    return range(span.low, span.high + 1)
+
+
+def sample_size(context: Environment, depth: int) -> int:
+    return max(4, round(math.pow(context.breadth, 1 / max(depth, 1))))
+
+
+def _sampled(
+    context: Environment, sample: Callable[[int], Sequence[Value]], body: Body, depth: int
+) -> Value:
+    breadth, sampling, context.sampling = context.breadth, context.sampling, True
+    count = sample_size(context, depth)
+    context.breadth = max(1, breadth // count)
+    try:
+        return both(each(context, sample(count), body), LIKELY)
+    finally:
+        context.breadth, context.sampling = breadth, sampling
+
+
+def over_sort(
+    context: Environment, sort: Sort, body: Body, depth: int = 1, easy: bool = False
+) -> Value:
+    """`depth` counts the sampled quantifiers nested from here, which share the breadth.
+
+    An `easy` formula is expected to be false, so samples are tried before a proof.
+    """
+    space = context.space(sort)
+    if space is not None:
+        return each(context, space, body, not context.searching)
+
+    def sample() -> Value:
+        return _sampled(context, lambda count: context.probes(sort, count), body, depth)
+
+    if context.searching:
+        return sample()
+    from symbound.models.evaluation.symbolic import explore
+
+    if easy and sample() is FALSE:
+        return FALSE
+    proved, suspects = explore(context, sort, body)
+    if proved:
+        return TRUE
+    if each(context, suspects, body) is FALSE:
+        return FALSE
+    # Under an open value every sample would split the evaluation, and could not prove anything.
+    return sample() if context.explorer is None else Truth.UNKNOWN
+
+
+def over_set(context: Environment, members: Value, body: Body, depth: int = 1) -> Value:
+    thorough = not context.searching
+    if isinstance(members, Listed):
+        return each(context, members.items, body, thorough)
+    if isinstance(members, IntegerRange):
+        if members.size <= longest_range(context):
+            return each(context, positions(context, members), body, thorough)
+        most = 4 if context.sampling and context.searching else 400
+        return _sampled(context, lambda count: spread(members, min(count, most)), body, depth)
+    assert isinstance(members, Described)
+    cover = members.cover
+    if thorough and cover is not None:
+        from symbound.models.evaluation.symbolic import explore
+
+        def covered(x: Value) -> Value:
+            return implication(context, cover.guard(x), lambda y: body(cover.image(y)), x)
+
+        proved, suspects = explore(context, cover.sort, covered)
+        if proved or each(context, suspects, covered) is FALSE:
+            return TRUE if proved else FALSE
+    sample = members.sample()
+    return _sampled(context, lambda _: sample, body, depth) if sample else Truth.UNKNOWN
+
+
+def longest_range(context: Environment) -> int:
+    """A longer range is sampled. Within a quantifier that is sampled anyway, it is short."""
+    brief = context.searching and context.sampling and context.partition is None
+    return 16 if brief else 100_000
+
+
+def spread(span: IntegerRange, count: int) -> list[int]:
+    """Integers at both ends of a long range, and at doubling distances from them."""
+    steps = [*range(8), *(1 << k for k in range(3, min(span.size.bit_length() - 1, 200)))]
+    return [i for step in steps for i in (span.low + step, span.high - step)][:count]

@@ -1,0 +1,285 @@
+"""Deciding `forall` over an infinite sort, by evaluating its body on a value left open.
+
+An open number is a Z3 variable, and an open sequence picks each entry when it is first read.
+Every comparison that could go either way splits the evaluation in two. If each branch ends in
+TRUE, the formula is certainly true; a branch that does not suggests a counterexample. This
+settles Lipschitz and convexity conditions on piecewise polynomials, and bounded differences.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import z3
+from flint import fmpq
+
+from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.models.evaluation.environment import Environment, is_flat
+from symbound.models.evaluation.values import LazySeq, Lookup, Seq
+from symbound.models.sampling.probes import model_length
+from symbound.numeric.rigorous import EXACT, Lifted, Number
+from symbound.numeric.truth import (
+    TRUE,
+    Asymmetric,
+    Exhausted,
+    Truth,
+    Undefined,
+    Unknown,
+    Value,
+    certain,
+)
+
+_MAX_BRANCHES = 20_000
+_FEW_ENTRIES = 5  # up to this length, trying every sequence of atoms is quicker than Z3
+_RLIMIT = 200_000
+_MOST_WORK = 1_500_000
+_HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
+_SOLVER_WORK = 150  # what one call of Z3 costs, in loop iterations
+
+Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one took
+
+
+class Open(Lifted):
+    """A polynomial in the open numbers."""
+
+    __slots__ = ("context", "degree", "expression")
+
+    def __init__(self, context: Environment, expression: Any, degree: int = 1) -> None:
+        context.spend(40)
+        self.context, self.expression, self.degree = context, expression, degree
+
+    def _sum(self, expression: Any, other: Number = 0) -> "Open":
+        return Open(self.context, expression, max(self.degree, getattr(other, "degree", 0)))
+
+    @staticmethod
+    def _of(x: Number) -> Any:
+        if isinstance(x, Open):
+            return x.expression
+        if type(x) not in EXACT or fmpq(x).height_bits() > 4000:
+            raise Unknown("a quantified formula has an irrational part")
+        return z3.RealVal(str(x))
+
+    def __add__(self, other: Number) -> "Open":
+        return self._sum(self.expression + self._of(other), other)
+
+    def __mul__(self, other: Number) -> "Open":
+        degree = self.degree + (other.degree if isinstance(other, Open) else 0)
+        if degree > _HIGHEST_DEGREE:
+            raise Unknown("a quantified formula is too hard to decide")
+        return Open(self.context, self.expression * self._of(other), degree)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Number) -> "Open":
+        return self._sum(self.expression - self._of(other), other)
+
+    def __rsub__(self, other: Number) -> "Open":
+        return self._sum(self._of(other) - self.expression, other)
+
+    def __neg__(self) -> "Open":
+        return self._sum(-self.expression)
+
+    def __float__(self) -> float:
+        raise Unknown("a quantified formula has a part that is known only roughly")
+
+    def positive(self, strict: bool) -> Truth:
+        x = self.expression
+        return certain(self.context.explorer.decide(x > 0 if strict else x >= 0))
+
+    def is_zero(self) -> Truth:
+        return certain(self.context.explorer.decide(self.expression == 0))
+
+    def larger(self, other: Number) -> Number:
+        x, y = self.expression, self._of(other)
+        return self._sum(z3.If(x >= y, x, y), other)
+
+    def apply(self, name: str) -> Number:
+        if name == "abs":
+            return self.larger(-self)
+        if name == "inverse":
+            if self.is_zero() is TRUE:
+                raise Undefined("a division by zero")
+            return self._sum(1 / self.expression)
+        raise Unknown(f"a quantified formula has {name} in it")
+
+
+class OpenAtom:
+    """An entry of a long open sequence. Looking a number up by it need not split the evaluation."""
+
+    __slots__ = ("context", "size", "variable")
+
+    def __init__(self, context: Environment, variable: Any, size: int) -> None:
+        self.context, self.variable, self.size = context, variable, size
+
+    def _is(self, atom: int) -> Any:
+        """The first and the last atom take up all the other integers."""
+        if atom == self.size - 1:
+            return self.variable >= atom
+        return self.variable <= 0 if atom == 0 else self.variable == atom
+
+    def settle(self) -> int:
+        atoms = range(self.size - 1)
+        return next((k for k in atoms if self.context.explorer.decide(self._is(k))), self.size - 1)
+
+    def __hash__(self) -> int:
+        return hash(self.settle())
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or other == self.settle()
+
+    def select(self, by_atom: Callable[[int], Value]) -> Value:
+        try:
+            values = [by_atom(atom) for atom in range(self.size)]
+        except Undefined:
+            return by_atom(self.settle())
+        if not all(type(value) in EXACT for value in values):
+            return values[self.settle()]
+        result = Open._of(values[-1])
+        for atom, value in enumerate(values[:-1]):
+            result = z3.If(self._is(atom), Open._of(value), result)
+        return Open(self.context, result)
+
+    def read_from(self, model: Any) -> int:
+        return int(min(max(_read_number(model, z3.ToReal(self.variable)), 0), self.size - 1))
+
+
+def _new_solver() -> Any:
+    solver = z3.SimpleSolver()
+    solver.set(rlimit=_RLIMIT, timeout=500, ctrl_c=False)
+    return solver
+
+
+class Explorer:
+    """Runs one body once for each branch, replaying the choices that lead to it."""
+
+    def __init__(self, context: Environment) -> None:
+        self.context = context
+        self.outer: Explorer | None = context.explorer
+        self.depth: int = self.outer.depth + 1 if self.outer else 0
+        self.solver: Any = self.outer.solver if self.outer else _new_solver()
+        self.pending: list[list[tuple[Any, int]]] = [[]]
+        self.path: list[tuple[Any, int]] = []  # each question, and the answer taken
+        self.position = self.names = 0
+        self.hints: list[Any] = []  # models in which an inner quantifier failed on this branch
+
+    def _satisfiable(self, *more: Any) -> bool:
+        self.context.spend(_SOLVER_WORK)
+        answer = self.solver.check(*more)
+        if answer == z3.unknown:
+            self.context.spend(_RLIMIT // 4)
+            raise Unknown("a quantified formula is too hard to decide")
+        return bool(answer == z3.sat)
+
+    def _choose(self, question: Any, answers: Callable[[], list[int]]) -> int:
+        if self.position == len(self.path):
+            first, *others = answers()
+            self.pending += [[*self.path, (question, other)] for other in others]
+            self.path.append((question, first))
+        asked, answer = self.path[self.position]
+        if type(asked) is not type(question) or not (
+            asked == question if isinstance(asked, int) else asked.eq(question)
+        ):
+            raise Unknown("a quantified formula did not evaluate the same way twice")
+        self.position += 1
+        return answer
+
+    def decide(self, condition: Any) -> bool:
+        def answers() -> list[int]:
+            if not self._satisfiable(condition):
+                return [0]
+            return [1, 0] if self._satisfiable(z3.Not(condition)) else [1]
+
+        holds = bool(self._choose(condition, answers))
+        self.solver.add(condition if holds else z3.Not(condition))
+        return holds
+
+    def open(self, sort: Sort) -> tuple[Value, Reader]:
+        if sort is REAL or sort is INT:
+            self.names += 1
+            name = f"x{self.depth}_{self.names}"
+            x = z3.Real(name) if sort is REAL else z3.ToReal(z3.Int(name))
+            return Open(self.context, x), lambda model: _read_number(model, x)
+        space = self.context.space(sort)
+        if space is not None:
+            value = space[self._choose(len(space), lambda: list(range(len(space))))]
+            return value, lambda _: value
+        if sort.is_a("*"):
+            (a, read_a), (b, read_b) = map(self.open, sort.args)
+            return (a, b), lambda model: (read_a(model), read_b(model))
+        if sort.is_a("seq") or (sort.is_function and is_flat(sort.args[0])):
+            return self._open_entries(sort)
+        raise Unknown("a quantifier ranges over too large a sort")
+
+    def _open_atom(self, sort: Sort) -> tuple[Value, Reader]:
+        size = len(self.context.space(sort) or ())
+        if size < 2:
+            return self.open(sort)
+        self.names += 1
+        atom = OpenAtom(self.context, z3.Int(f"x{self.depth}_{self.names}"), size)
+        return atom, atom.read_from
+
+    def _open_entries(self, sort: Sort) -> tuple[Value, Reader]:
+        seen: dict[Value, tuple[Value, Reader]] = {}
+        blank = self.context.blank(sort.args[-1])
+
+        def at(key: Value) -> Value:
+            if type(key) is not int and type(key) is not tuple:
+                raise Asymmetric if hasattr(key, "read") else Unknown("an index is left open")
+            if key not in seen:
+                many = model_length(self.context) > _FEW_ENTRIES and sort.args[-1].is_variable
+                seen[key] = (self._open_atom if many else self.open)(sort.args[-1])
+            return seen[key][0]
+
+        def read(model: Any) -> Value:
+            entries = {key: reader(model) for key, (_, reader) in seen.items()}
+            return Lookup(entries, blank) if sort.is_function else Seq(entries, blank)
+
+        return at if sort.is_function else LazySeq(at), read
+
+    def explore(self, sort: Sort, body: Callable[[Value], Value]) -> tuple[bool, list[Value]]:
+        for _ in range(_MAX_BRANCHES):
+            if not self.pending:
+                return True, []
+            self.context.spend(20)
+            self.path = self.pending.pop()
+            self.position, self.names, self.hints = 0, 0, []
+            self.solver.push()
+            try:
+                value, read = self.open(sort)
+                with suppress(Undefined):
+                    if body(value) is TRUE:
+                        continue
+                models = [self.solver.model()] if self._satisfiable() else []
+                models = self.hints[-1:] + models
+                if self.outer is not None:
+                    self.outer.hints += models[:1]
+                return False, [read(model) for model in models]
+            finally:
+                self.solver.pop()
+        return False, []
+
+
+def _read_number(model: Any, x: Any) -> Number:
+    value = model.eval(x, model_completion=True)
+    if z3.is_algebraic_value(value):
+        value = value.approx(20)
+    if not z3.is_rational_value(value):
+        raise Unknown("a quantified formula is too hard to decide")
+    top, bottom = value.numerator_as_long(), value.denominator_as_long()
+    return top if bottom == 1 else fmpq(top, bottom)
+
+
+def explore(
+    context: Environment, sort: Sort, body: Callable[[Value], Value]
+) -> tuple[bool, list[Value]]:
+    """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
+    explorer = context.explorer = Explorer(context)
+    try:
+        with context.at_most(min(_MOST_WORK, context.fuel * 3 // 4)):  # the rest is for sampling
+            return explorer.explore(sort, body)
+    except Unknown as error:
+        if isinstance(error, Exhausted) and context.is_late():
+            raise
+        return False, []
+    finally:
+        context.explorer = explorer.outer

@@ -1,0 +1,1 @@
+"""Drawing models. They are only proposals, so nothing here is trusted."""

@@ -1,0 +1,328 @@
+"""Changing a drawn model until it meets its assumptions.
+
+Independent draws would almost never meet them. So each assumption is walked with its definitions
+unfolded, and what it finds false it mends by shape: `x in A` picks from A, an entry is moved to
+the end of its range, a constant to the tightest value allowed. None of this is trusted: the
+assumptions are evaluated afresh on the result.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort
+from symbound.kernel.terms import Term, Var, subterms
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.costs import is_call
+from symbound.models.evaluation.environment import subsets
+from symbound.models.evaluation.expectation import outcomes
+from symbound.models.evaluation.operations import slopes
+from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
+from symbound.models.evaluation.values import IntegerRange, Listed, Lookup, Seq
+from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.places import Slot, rounded, scale, solve
+from symbound.numeric.rigorous import EXACT, Lifted, Number, divide
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Truth, Value
+
+if TYPE_CHECKING:
+    from symbound.models.evaluation.evaluate import Evaluator
+
+_MOST_INSTANCES = 2000
+
+
+def _ends_in_reals(sort: Sort) -> bool:
+    is_container = sort.is_function or sort.is_a("seq") or sort.is_a("set")
+    return is_container and (sort.args[-1] is REAL or _ends_in_reals(sort.args[-1]))
+
+
+class Fitter:
+    """May change the `movable` variables and, if `entries`, whatever the drawer made."""
+
+    def __init__(
+        self, context: "Evaluator", drawer: Drawer, movable: set[Var], entries: bool = True
+    ) -> None:
+        self.context, self.drawer, self.random = context, drawer, drawer.random
+        self.movable, self.entries = movable, entries
+        self.turn: int | None = None
+        self.variables_first = self.random.random() < 0.6
+
+    def attempt(self, formula: Term, turn: int | None = None) -> Truth:
+        """Try to make a formula true, and say how true it is known to be.
+
+        Attempts with turns 0, 1, 2, ... take the least witnesses, and the members of a set in turn.
+        """
+        self.turn = turn
+        parts: list[Term] = []
+        witnesses: list[Var] = []
+        pending = [formula]
+        while pending:  # draw a witness for each `exists`, to be fitted along with the rest
+            part = pending.pop()
+            if is_call(part, s.AND):
+                pending += reversed(part.args)
+            elif is_call(part, s.EXISTS):
+                x, body = costs.opened(part.args[0], -2 - len(witnesses))
+                witnesses.append(x)
+                pending.append(body)
+            else:
+                parts.append(part)
+        values = self.context.values
+        for x in witnesses:
+            values[x] = (
+                (self.random.randint(2, 3) if turn is None else 1)
+                if x.sort is INT
+                else self.drawer.value(x.sort)
+            )
+        self.movable |= set(witnesses)
+        for part in parts:
+            self.make(part, True)
+        return Truth(self.context.of(s.conjunction(parts)))
+
+    @contextmanager
+    def _bound(self, x: Var, value: Value) -> Iterator[None]:
+        self.context.values[x] = value
+        try:
+            yield
+        finally:
+            self.context.values.pop(x, None)
+
+    def _is(self, formula: Term, wanted: bool) -> bool:
+        self.context.spend(3)
+        truth = self.context.of(formula)
+        return bool(truth >= LIKELY if wanted else truth <= UNLIKELY)
+
+    def make(self, formula: Term, wanted: bool) -> None:
+        symbol, args = formula.symbol, formula.args
+        if symbol is s.NOT:
+            return self.make(args[0], not wanted)
+        if symbol is s.AND and wanted:
+            self.make(args[0], True)
+            return self.make(args[1], True) if self._is(args[0], True) else None
+        if self._is(formula, wanted):
+            return None
+        if symbol in (s.AND, s.OR, s.IMPLIES):
+            return self._connective(formula, wanted)
+        if symbol in (s.FORALL, s.EXISTS):
+            return self._quantifier(costs.quantified(formula), wanted)
+        if (body := costs.unfolded(formula)) is not None:
+            return self.make(body, wanted)
+        if symbol in (s.LE, s.LT):
+            left, right = args if wanted else args[::-1]
+            return self._compare(left, right, "<" if (symbol is s.LT) == wanted else "<=")
+        if slot := self._slot(formula):
+            return slot.write(TRUE if wanted else FALSE)
+        if not wanted:
+            return self._redraw(args)
+        if symbol is s.EQ:
+            return self._equate(*args)
+        if symbol is s.IN:
+            return self._include(*args)
+        if symbol is s.SUBSET:
+            return self._nest(*args)
+        if symbol is s.HAS_DERIV and (slot := self._slot(args[2])):
+            slope = slopes(self.context.of(args[0]), self.context.of(args[1]))[0]
+            slot.write(rounded(slope, True, 12))
+        return None
+
+    def _connective(self, formula: Term, wanted: bool) -> None:
+        first, second = formula.args
+        goals = [(first, wanted != (formula.symbol is s.IMPLIES)), (second, wanted)]
+        is_choice = wanted != (formula.symbol is s.AND)
+        if is_choice and (formula.symbol is s.IMPLIES or self.random.random() < 0.5):
+            goals.reverse()
+        for goal in goals:
+            self.make(*goal)
+            if is_choice and self._is(*goal):
+                return
+
+    def _quantifier(self, shape: costs.Quantified, wanted: bool) -> None:
+        context = self.context
+        before = context.breadth, context.sampling
+        found = instances(context, shape)
+        if shape.universal != wanted:
+            if not found and shape.within is not None and not shape.of_subsets:
+                found = [self.drawer.value(shape.variable.sort)]
+                self._add(shape.within, found[0])
+            found = [self.random.choice(found)] if found else []
+        try:
+            if shape.within is None and context.space(shape.variable.sort) is None:
+                context.breadth = max(1, context.breadth // max(1, len(found)))
+                context.sampling = True
+            for value in found:
+                context.spend(2)
+                with self._bound(shape.variable, value):
+                    self.make(shape.body, wanted)
+                    if not self._is(shape.body, wanted):
+                        return  # the model is lost, so spare the other instances
+        finally:
+            context.breadth, context.sampling = before
+
+    def _slot(self, term: Term) -> Slot | None:
+        context = self.context
+        if isinstance(term, Var):
+            if term not in self.movable:
+                return None
+            return Slot(context.values[term], partial(context.values.__setitem__, term), True)
+        if is_call(term, s.FST) or is_call(term, s.SND):
+            whole, first = self._slot(term.args[0]), term.symbol is s.FST
+            if whole is None:
+                return None
+            (a, b), write = whole.value, whole.write
+            return Slot(a if first else b, lambda x: write((x, b) if first else (a, x)), False)
+        if not (self.entries and term.args):
+            return None
+        if is_call(term, s.INDEX):
+            holder = term.args[0]
+        elif len(term.args) > (term.symbol.arity if term.symbol else 0):
+            holder = term.head(*term.args[:-1])
+        else:
+            return None
+        container, key = context.of(holder), context.of(term.args[-1])
+        if not isinstance(container, Seq | Lookup) or container.owner is not self.drawer:
+            return None
+
+        def store(value: Value) -> None:
+            container.entries[key] = value
+            self.context.forget()
+
+        is_key = type(key) is int or type(key) is tuple
+        return Slot(container.entries.get(key, container.default), store, False) if is_key else None
+
+    def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
+        if costs.is_numeric(term.sort) and (slot := self._slot(term)):
+            yield slot, term.sort
+        elif term.symbol is not None and term.symbol not in (s.INDEX, s.INTERVAL):
+            # The integer arguments of a definition are mostly lengths, which are best left alone.
+            for arg in term.args:
+                if arg.sort is REAL or (arg.sort is INT and term.symbol.body is None):
+                    yield from self._numeric_slots(arg)
+
+    def _compare(self, left: Term, right: Term, relation: str) -> None:
+        context = self.context
+        if is_call(right, s.EXPECT) and self._raise_chance(left, right):
+            return
+        slots = [*self._numeric_slots(left), *self._numeric_slots(right)]
+        self.random.shuffle(slots)
+        slots.sort(key=lambda pair: (pair[0].is_variable != self.variables_first, pair[1] is INT))
+        slack = fmpq(1, self.random.choice((1, 2, 10, 100)))
+
+        def gap() -> Number:
+            context.spend(10)
+            return context.of(right) - context.of(left)
+
+        only_variables = all(slot.is_variable for slot, _ in slots)
+        if only_variables and not self.variables_first and self._rescale(left, right, relation):
+            return
+        solved = any(solve(slot, gap, relation, sort is INT, slack) for slot, sort in slots[:4])
+        if not (solved or self._rescale(left, right, relation)):
+            self._drop_member(left)
+
+    def _raise_chance(self, least: Term, chance: Term) -> bool:
+        x, body = costs.opened(chance.args[1])
+        if not is_call(body, s.IND):
+            return False
+        draws = outcomes(self.context, self.context.of(chance.args[0]))
+        for value, _ in self.random.sample(draws, len(draws)):
+            with self._bound(x, value):
+                self.make(body.args[0], True)
+            if self._is(s.LE(least, chance), True):
+                break
+        return True
+
+    def _containers(self, term: Term) -> list[Value]:
+        wanted = [t for t in subterms(term) if not t.loose and _ends_in_reals(t.sort)]
+        named = [t for t in wanted if isinstance(t, Var) or is_call(t, s.INDEX)]
+        parts = {t.args[0] for t in named if t.args}
+        values = [self.context.of(t) for t in named if t not in parts]
+        return [value for value in values if getattr(value, "owner", None) is self.drawer]
+
+    def _rescale(self, left: Term, right: Term, relation: str) -> bool:
+        """Scale a function or a vector on the left, supposing that the left side scales too."""
+        containers = self._containers(left) if self.entries else []
+        have, want = self.context.of(left), self.context.of(right)
+        if not containers or isinstance(have + want, Lifted) or not (have > 0 and want >= 0):
+            return False
+        factor = divide(want, have)
+        if relation != "=" or type(factor) not in EXACT:
+            factor = rounded(factor, False, 2) * (fmpq(1, 2) if relation == "<" else 1)
+        done = [scale(container, factor, self.drawer) for container in containers]
+        self.context.forget()
+        return any(done)
+
+    def _drop_member(self, term: Term) -> None:
+        for x in sorted(term.free & self.movable, key=repr):
+            members = self.context.values[x]
+            if isinstance(members, Listed) and len(members.items) > 1:
+                self.context.values[x] = Listed(members.items[:-1], owner=members.owner)
+                self.context.forget()
+
+    def _equate(self, left: Term, right: Term) -> None:
+        if left.sort is BOOL:
+            self.make(left, self._is(right, True))
+            return self.make(right, self._is(left, True))
+        for target, source in ((left, right), (right, left)):
+            if (slot := self._slot(target)) and target not in source.free:
+                value = self.context.of(source)
+                if not costs.is_numeric(left.sort) or type(value) in EXACT:
+                    return slot.write(value)
+                if slot.is_variable and left.sort is REAL and not isinstance(value, Lifted):
+                    return slot.write(value)  # irrational: it can test a claim, but not refute it
+        if is_call(left, s.SUM):
+            self._rescale(left, right, "=")
+        if costs.is_numeric(left.sort) and not self._is(s.EQ(left, right), True):
+            self._compare(*((right, left) if is_call(left, s.EXPECT) else (left, right)), "=")
+        return None
+
+    def _redraw(self, terms: tuple[Term, ...]) -> None:
+        for term in terms:
+            if slot := self._slot(term):
+                return slot.write(self.drawer.value(term.sort))
+        return None
+
+    def _include(self, element: Term, members: Term) -> None:
+        members = costs.unfolded(members) or members
+        if is_call(members, s.FILTER) and not costs.needs_fitting(members.args[1](element)):
+            self.make(s.IN(element, members.args[0]), True)
+            return self.make(members.args[1](element), True)
+        slot, found = self._slot(element), self.context.of(members)
+        if slot and isinstance(found, IntegerRange) and found.size:
+            return slot.write(self.random.randint(found.low, found.high))
+        if slot and (among := sets.sample(self.context, found)):
+            turn = self.random.randrange(len(among)) if self.turn is None else self.turn
+            return slot.write(among[turn % len(among)])
+        return self._add(members, self.context.of(element))
+
+    def _add(self, members: Term, value: Value) -> None:
+        found = self.context.of(members)
+        if self.entries and isinstance(found, Listed) and found.owner is self.drawer:
+            found.items.append(value)
+            self.context.forget()
+
+    def _nest(self, part: Term, whole: Term) -> None:
+        slot, grow = self._slot(part), self._slot(whole) and self.random.random() < 0.5
+        if slot and not grow:
+            among = sets.sample(self.context, self.context.of(whole))[:200]
+            kept = [x for x in among if self.random.random() < 0.5]
+            return slot.write(Listed(kept, owner=self.drawer))
+        for value in list(sets.sample(self.context, self.context.of(part))):
+            self._add(whole, value)
+        return None
+
+
+def instances(context: "Evaluator", shape: costs.Quantified) -> list[Value]:
+    """The values at which a search looks at a quantifier's body."""
+    sort = shape.variable.sort
+    if shape.within is None:
+        space = context.space(sort)
+        depth = costs.sampled_depth(s.FORALL(shape.function))
+        return list(context.probes(sort, sample_size(context, depth)) if space is None else space)
+    members = context.of(shape.within)
+    if isinstance(members, IntegerRange) and members.size > min(
+        _MOST_INSTANCES, longest_range(context)
+    ):
+        return [] if shape.of_subsets else spread(members, 4 if context.sampling else 400)
+    found = list(sets.sample(context, members))
+    return subsets(found[:8]) if shape.of_subsets else found

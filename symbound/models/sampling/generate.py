@@ -1,0 +1,283 @@
+"""One random model that is meant to meet a statement's assumptions."""
+
+import math
+import random
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.values import Closure
+from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.fitting import Fitter
+from symbound.models.sampling.search_space import Limits, SearchSpace
+from symbound.numeric.rigorous import EXACT, Number, fraction
+from symbound.numeric.truth import LIKELY, Exhausted, Undefined, Unknown
+
+_LONGEST = 400  # entries drawn for one sequence
+_MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
+_PASSES = 4
+_FAR = 10**4
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How large a model is: the choices for a length and for a type's size, and so on."""
+
+    lengths: tuple[int, ...]
+    atoms: tuple[int, ...]
+    largest_set: int
+    cube: float
+    work: int
+
+
+TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15, 30_000)
+SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25, 30_000)
+MEDIUM = Scale((3, 4, 5, 6, 7, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3, 30_000)
+WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
+LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
+
+
+def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale:
+    """Small models first and most often: they are quick, and break most false claims."""
+    if problem.chance_bound is not None and problem.has_sequences:
+        if index % (8 if index < 64 else 24) == 7:
+            return LONG
+        return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
+    if index < 12:
+        return TINY
+    return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 12, 2, 0.4))[0]
+
+
+class Generator:
+    def __init__(
+        self, problem: SearchSpace, evaluator: Evaluator, pick: random.Random, scale: Scale
+    ) -> None:
+        self.problem, self.evaluator, self.random, self.scale = problem, evaluator, pick, scale
+        self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
+        if scale in (LONG, WIDE) and pick.random() < 0.8:
+            self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
+        if problem.palettes and pick.random() < 0.7:
+            self.drawer.palette = pick.choice(problem.palettes)
+
+    def run(self) -> None:
+        """Leave a model in the evaluator. It may still fail its assumptions."""
+        problem, evaluator, pick = self.problem, self.evaluator, self.random
+        problem.begin(evaluator, {sort: pick.choice(self.scale.atoms) for sort in problem.sorts})
+        problem.apply_fixed(evaluator)
+        integers = [x for x in problem.variables if x.sort is INT]
+        for x in problem.scalars:
+            evaluator.values[x] = (
+                self._integer(x, x is integers[0]) if x.sort is INT else self._real(x)
+            )
+        problem.apply_fixed(evaluator)
+        known = set(evaluator.values)
+        self._fit([part for part in problem.parts if part.free <= known], set(problem.scalars))
+        self._set_length(integers)
+        for x in problem.drawn:
+            if x not in known:
+                evaluator.values[x] = self.drawer.value(x.sort)
+        problem.apply_fixed(evaluator)
+        self._finish()
+
+    def vary(self) -> None:
+        """Draw one variable of the model afresh."""
+        x = self.random.choice([x for x in self.problem.drawn if x.sort is not INT])
+        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
+        self._finish()
+
+    def _finish(self) -> None:
+        problem, evaluator, pick = self.problem, self.evaluator, self.random
+        integers = [x for x in problem.variables if x.sort is INT]
+        if self._fit(problem.parts, set(problem.drawn)):
+            for x in problem.scalars:
+                is_length = problem.has_sequences and x.sort is INT and x is integers[0]
+                if not is_length and pick.random() < (0.9 if self.scale is LONG else 0.65):
+                    self._tighten(x)
+        for x, given in problem.fixed.values.items():  # what these mention may have moved
+            if isinstance(given, Term) and given.free:
+                evaluator.values.pop(x, None)
+        problem.apply_fixed(evaluator)
+        evaluator.samples = {}
+        evaluator.forget()
+
+    def _set_length(self, integers: list[Var]) -> None:
+        evaluator, pick = self.evaluator, self.random
+        lengths = [n for x in integers if type(n := evaluator.values.get(x)) is int]
+        if not lengths:
+            lengths = [n for n in self.problem.numerals if type(n) is int and n <= 8] or [3]
+        spare = pick.random() < 0.1
+        self.drawer.length = min(
+            _LONGEST, max(1, lengths[0] if pick.random() < 0.7 else max(lengths)) + spare
+        )
+        if self.problem.has_sequences and self.drawer.length > 16 and self.scale is not LONG:
+            length = self.drawer.length
+            most = max(
+                k
+                for k in range(2, 7)
+                if k == 2 or math.comb(length + k - 1, length) <= _MOST_COUNTS
+            )
+            self.drawer.largest_set = LONG.largest_set
+            for sort in evaluator.sizes.keys() - self.problem.fixed.types.keys():
+                evaluator.sizes[sort] = max(2, min(evaluator.sizes[sort], most))
+            evaluator.spaces = {}
+        for sort in self.problem.sorts:  # a type that only indexes a class may as well be larger
+            named = sort in self.problem.fixed.types
+            if not named and sort in self.problem.index_sorts and pick.random() < 0.3:
+                others = [n for other, n in evaluator.sizes.items() if other is not sort]
+                evaluator.sizes[sort] = min(64, 2 ** max(others, default=1))
+                evaluator.spaces = {}
+
+    def _integer(self, x: Var, is_first: bool) -> int:
+        pick, limits = self.random, self.problem.limits[x]
+        if self.problem.has_sequences:
+            n = pick.choice(
+                self.scale.lengths if is_first or pick.random() < 0.4 else SMALL.lengths
+            )
+        elif self.scale is TINY or pick.random() < 0.5:
+            n = pick.randint(0, 3 if self.scale is TINY else 10)
+        else:
+            n = int(math.exp(pick.uniform(0, pick.choice((3, 5, 7)))))
+        if limits.low is None and pick.random() < 0.2:
+            n = -n
+        if limits.admit(n):
+            return n
+        if limits.low is not None and n <= limits.low:
+            n = math.ceil(fraction(limits.low)) + pick.choice((0, 0, abs(n)))
+            n += n in limits.excluded
+        if limits.high is not None and n >= limits.high:
+            n = math.floor(fraction(limits.high))
+            n -= n in limits.excluded
+        return n
+
+    def _real(self, x: Var) -> Number:
+        limits = self.problem.limits[x]
+        if x is self.problem.confidence and limits.high is not None and self.random.random() < 0.8:
+            shares = (fmpq(99, 100), fmpq(9, 10), fmpq(1, 2))
+            high = limits.high
+            return high if limits.admit(high) else high * self.random.choice(shares)
+        for _ in range(8):
+            value = self._within(limits)
+            if limits.admit(value):
+                break
+        return value
+
+    def _within(self, limits: Limits) -> Number:
+        pick, value = self.random, self.drawer.scalar()
+        if limits.admit(value) and pick.random() < 0.8:
+            return value
+        if limits.low is None or limits.high is None:
+            if limits.low is None and limits.high is None:
+                return value
+            return limits.high - abs(value) if limits.low is None else limits.low + abs(value)
+        size = abs(value)
+        share = (
+            fmpq(pick.randint(0, 20), 20)
+            if pick.random() < 0.5
+            else size
+            if size <= 1
+            else fmpq(1) / size
+        )
+        return limits.low + (limits.high - limits.low) * pick.choice((share, 1 - share))
+
+    def _unmet(self, parts: list[Term]) -> Term | None:
+        return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)
+
+    def _fit(self, parts: list[Term], movable: set[Var]) -> bool:
+        evaluator = self.evaluator
+        for attempt in range(_PASSES):
+            fitter = Fitter(evaluator, self.drawer, movable)
+            try:
+                for part in parts:
+                    if not (self._choose_function(part, movable) or self._reject(part, movable)):
+                        fitter.make(part, True)
+                unmet = self._unmet(parts)
+            except Exhausted:
+                raise
+            except (Undefined, Unknown):
+                return False
+            if unmet is None:
+                return True
+            culprits = [x for x in self.problem.drawn if x in unmet.free and x in movable]
+            if attempt and culprits:
+                x = self.random.choice(culprits)
+                if x.sort is not INT:
+                    evaluator.values[x] = (
+                        self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
+                    )
+        return False
+
+    def _reject(self, part: Term, movable: set[Var]) -> bool:
+        """Formulas are hard to mend, so draw them afresh a few times. Whether that met `part`."""
+        values = self.evaluator.values
+        formulas = [
+            x
+            for x in self.problem.drawn
+            if x in part.free & movable and isinstance(values[x], Closure)
+        ]
+        if not formulas or (part.free & set(self.problem.scalars) and self.random.random() < 0.8):
+            return False
+        for _ in range(8):
+            if self.evaluator.of(part) >= LIKELY:
+                return True
+            x = self.random.choice(formulas)
+            values[x] = self.drawer.value(x.sort)
+        return False
+
+    def _tighten(self, x: Var) -> None:
+        """Move a number to the edge of what the assumptions allow, if they give it one."""
+        evaluator, problem = self.evaluator, self.problem
+        parts = [part for part in problem.parts if x in part.free]
+        varying = [part for part in parts if not problem.is_constant_bound(part)]
+        if not varying:
+            return
+        before, limits = evaluator.values[x], problem.limits[x]
+        ends = [-_FAR if limits.low is None else limits.low, _FAR]
+        if self.random.random() < (0.5 if x.sort is INT else 0.2):
+            ends.reverse()
+        for end in ends:
+            evaluator.values[x] = start = math.floor(fraction(end)) if x.sort is INT else end
+            fitter = Fitter(evaluator, self.drawer, {x}, entries=False)
+            try:
+                for part in [*varying, *parts]:
+                    fitter.make(part, True)
+                found = evaluator.values[x]
+                # Nothing held it back; or it is a dimension, and 0 meets anything.
+                is_free = found == start and (abs(start) == _FAR or (x.sort is INT and not start))
+                if type(found) in EXACT and not is_free and self._unmet(parts) is None:
+                    return
+            except Exhausted:
+                raise
+            except (Undefined, Unknown):
+                continue
+        evaluator.values[x] = before
+
+    def _choose_function(self, part: Term, movable: set[Var]) -> bool:
+        """Meet `forall y: f(y) in H and ...` by the f that takes the first member that will do."""
+        evaluator = self.evaluator
+        if not costs.is_call(part, s.FORALL) or evaluator.is_finite(part.args[0].sort.args[0]):
+            return False
+        y, body = costs.opened(part.args[0])
+        first, *rest = costs.conjuncts(body)
+        if not (rest and costs.is_call(first, s.IN) and first.args[0].args == (y,)):
+            return False
+        f, members = first.args[0].head, first.args[1]
+        if not isinstance(f, Var) or f not in movable or members.free & {y, f}:
+            return False
+        if any(t.args and t.head is f and t.args[0] is not y for t in subterms(body)):
+            return False
+        candidates = list(sets.sample(evaluator, evaluator.of(members)))
+        if not 0 < len(candidates) <= 16:
+            return False
+        names = [var("choice", first.args[0].sort, -1 - k) for k in range(len(candidates))]
+        result: Term = names[0]
+        for name in names[1:]:
+            fits = substitute(s.conjunction(rest), {f: lam(fresh("y", y.sort), name)})
+            result = s.IF(fits, name, result)
+        parameters = dict(zip(names, candidates, strict=True))
+        evaluator.values[f] = Closure(lam(y, result), parameters, evaluator.run)
+        return True

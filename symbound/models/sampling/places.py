@@ -1,0 +1,136 @@
+"""The parts of a model that a term names, and changing one to meet an inequality."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import fmpq
+
+from symbound.models.evaluation.values import Closure, Listed, Lookup, Seq
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, fraction, less, rational
+from symbound.numeric.truth import TRUE, Exhausted, Undefined, Unknown, Value
+
+_NUDGE = fmpq(1, 2**30)
+
+
+@dataclass(slots=True)
+class Slot:
+    """A variable, or one entry of a table or a sequence."""
+
+    value: Value
+    write: Callable[[Value], None]
+    is_variable: bool
+
+
+def rounded(x: Number, upwards: bool, digits: int = 3) -> Number:
+    """A short rational on one side of `x`; `x` itself if it is one."""
+    if isinstance(x, Lifted):
+        raise Unknown("a value is known only roughly")
+    if type(x) in EXACT and fmpq(x).height_bits() <= 7 * digits:
+        return x
+    exact, size = fraction(x), abs(approximate(x))
+    if not 1e-300 < size < 1e300:
+        return rational(exact) if size < 1 else rational(Fraction(math.ceil(exact)))
+    unit = Fraction(10) ** (math.floor(math.log10(size)) + 1 - digits)
+    return rational((math.ceil if upwards else math.floor)(exact / unit) * unit)
+
+
+def _to_integer(x: Number, upwards: bool) -> int:
+    return int((math.ceil if upwards else math.floor)(fraction(x)))
+
+
+def solve(
+    slot: Slot, gap: Callable[[], Number], relation: str, integer: bool, slack: Number
+) -> bool:
+    """Move `slot` just far enough that `0 relation gap()`; `slack` past a strict boundary."""
+
+    def gap_at(x: Number) -> Number | None:
+        slot.write(x)
+        try:
+            return gap()
+        except Exhausted:
+            raise
+        except (Undefined, Unknown):
+            return None
+
+    def holds(x: Number) -> bool:
+        found = gap_at(x)
+        if found is None or isinstance(found, Lifted):
+            return False
+        return bool(found == 0) if relation == "=" else less(0, found, relation == "<") is TRUE
+
+    start = slot.value
+    if type(start) not in EXACT:
+        return False
+    if any(map(holds, _by_tangent(start, gap_at, relation, integer, slack))):
+        return True
+    inside = None if relation == "=" else next(filter(holds, _outwards(start, integer)), None)
+    if inside is None:
+        slot.write(start)
+        return False
+    outside = start
+    for _ in range(40 if integer else 8):
+        middle = (
+            (inside + outside) // 2 if integer else rounded(fmpq(1, 2) * (inside + outside), True)
+        )
+        if middle in (inside, outside):
+            break
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    slot.write(inside)
+    return True
+
+
+def _by_tangent(
+    x: Number,
+    gap_at: Callable[[Number], Number | None],
+    relation: str,
+    integer: bool,
+    slack: Number,
+) -> Iterator[Number]:
+    """Where the gap would close if it were linear, as it mostly is."""
+    step = 1 if integer else _NUDGE
+    here, there = gap_at(x), gap_at(x + step)
+    if here is None or there is None or isinstance(here + there, Lifted):
+        return
+    rise = there - here
+    if not (rise > 0 or rise < 0):
+        return
+    root, upwards = x - (fmpq(here) if type(here) is int else here) * step / rise, bool(rise > 0)
+    sign = 1 if upwards else -1
+    if integer:
+        yield from (_to_integer(root, upwards) + sign * k for k in (0, 1))
+    elif relation == "=":
+        yield from [root] if type(root) in EXACT else []
+    else:
+        edge = rounded(root, upwards)
+        yield from (edge + sign * slack, edge + sign * slack / 1000) if relation == "<" else (edge,)
+
+
+def _outwards(x: Number, integer: bool) -> Iterator[Number]:
+    yield from (0, 1)
+    for k in (0, 1, 2, 4, 7, 10, 20):
+        yield from (x + 2**k, x - 2**k)
+        if not integer:
+            yield x * fmpq(1, 2 << k)
+
+
+def scale(value: Value, factor: Number, owner: object) -> bool:
+    """Multiply the reals in a container of `owner`'s, in place. Whether there were any."""
+    if getattr(value, "owner", None) is not owner:
+        return False
+    if isinstance(value, Closure):
+        if value.scale is not None:
+            value.parameters[value.scale] *= factor
+        return value.scale is not None
+    if isinstance(value, Listed):
+        return any([scale(item, factor, owner) for item in value.items])  # noqa: C419
+    assert isinstance(value, Seq | Lookup)
+    for key, entry in value.entries.items():
+        if type(entry) in EXACT:
+            value.entries[key] = entry * factor
+        else:
+            scale(entry, factor, owner)
+    if isinstance(value, Lookup) and type(value.default) in EXACT:
+        value.default *= factor
+    return True

@@ -1,0 +1,222 @@
+"""A statement, prepared for a search: what is drawn, within what limits, and what is fixed."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.kernel.terms import Term, Var, lam, num, sort_variables, subterms
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.costs import is_call
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.values import Listed, Seq
+from symbound.models.literals import rebuilt
+from symbound.numeric.rigorous import EXACT, Number, rational
+from symbound.numeric.truth import Undefined, Unknown, Value
+from symbound.syntax.statements import Example, Statement
+
+Rows = Sequence[Sequence[Fraction]]  # a matrix, which stands for the set of its rows
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """The part of a model that a user has chosen."""
+
+    values: Mapping[Var, Term | Rows] = field(default_factory=dict)
+    types: Mapping[Sort, tuple[Var, ...]] = field(default_factory=dict)
+
+    def agrees_with(self, example: Example) -> bool:
+        same_values = all(self.values.get(x, term) is term for x, term in example.values.items())
+        return same_values and all(self.types.get(t, z) == z for t, z in example.types.items())
+
+    def with_example(self, example: Example) -> "Fixed":
+        return Fixed({**example.values, **self.values}, {**example.types, **self.types})
+
+
+@dataclass(frozen=True)
+class Model:
+    sizes: dict[Sort, int]
+    values: dict[Var, Value]  # of the variables that are not fixed
+    total: bool = False  # whether its sequences are spelt out at every index, with no blank
+
+
+@dataclass
+class Limits:
+    """The constant bounds that the assumptions put on one number."""
+
+    low: Number | None = None
+    high: Number | None = None
+    excluded: list[Number] = field(default_factory=list)
+
+    def admit(self, x: Number) -> bool:
+        above = self.low is None or x >= self.low
+        return above and (self.high is None or x <= self.high) and x not in self.excluded
+
+
+def is_probability(term: Term) -> bool:
+    return is_call(term, s.EXPECT) and is_call(costs.opened(term.args[1])[1], s.IND)
+
+
+def as_failure_rates(claim: Term) -> Term:
+    """`q <= Pr(p)` as `Pr(not p) <= 1 - q`, since floats cannot tell 1 - 1e-30 from 1."""
+    if is_call(claim, s.AND):
+        return s.AND(*map(as_failure_rates, claim.args))
+    if not (is_call(claim, s.LE) and is_probability(claim.args[1])):
+        return claim
+    least, chance = claim.args
+    if least is num(0):
+        return claim
+    x, event = costs.opened(chance.args[1])
+    is_complement = is_call(least, s.SUB) and costs.uncast(least.args[0]) in (num(1), num(1, INT))
+    allowed = least.args[1] if is_complement else s.SUB(num(1), least)
+    return s.LE(s.EXPECT(chance.args[0], lam(x, s.IND(s.NOT(event.args[0])))), allowed)
+
+
+class SearchSpace:
+    def __init__(self, statement: Statement, fixed: Fixed | None = None) -> None:
+        self.statement, self.fixed = statement, fixed or Fixed()
+        self.assumptions = [assumption.term for assumption in statement.assumptions]
+        self.claim = as_failure_rates(statement.claim)
+        self.terms = [*self.assumptions, statement.claim]
+        used = frozenset().union(*(term.free for term in self.terms))
+        others = sorted(used - set(statement.variables), key=lambda x: (x.serial, x.name))
+        self.variables = [*statement.variables, *others]
+        self.drawn = [x for x in self.variables if x not in self.fixed.values]
+        self.scalars = [x for x in self.drawn if costs.is_numeric(x.sort)]
+        sorts = frozenset().union(*map(sort_variables, [*self.terms, *self.variables]))
+        self.sorts = [*statement.sorts, *sorted(sorts - set(statement.sorts), key=repr)]
+        self.parts = [part for term in self.assumptions for part in costs.conjuncts(term)]
+        self.has_sequences = any(
+            costs.mentions(term, s.INDEX, s.INDEP, s.TABULATE) for term in self.terms
+        )
+        self.is_closed = not self.drawn and set(self.sorts) <= self.fixed.types.keys()
+        self._matrices: dict[Var, list[dict[int, Number]]] = {}
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether the user asked for a matrix or a long sample, and so expects to wait."""
+        return any(
+            not isinstance(given, Term)
+            or (x.sort is INT and any(n.value > 16 for n in costs.numerals(given)))
+            for x, given in self.fixed.values.items()
+        )
+
+    @cached_property
+    def reads_all_indices(self) -> bool:
+        """Whether an assumption may speak of a sequence outside its listed entries."""
+        parts = (t for term in self.assumptions for t in costs.deep_subterms(term))
+        return any(
+            (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
+            or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and costs.is_sampled(t))
+            for t in parts
+        )
+
+    @cached_property
+    def numerals(self) -> list[Number]:
+        found = sorted({n.value for term in self.terms for n in costs.numerals(term)})
+        return [sign * rational(x) for x in found if 0 < abs(x) < 10**30 for sign in (1, -1)]
+
+    @cached_property
+    def palettes(self) -> list[list[Number]]:
+        """The sets of numbers, such as {-1, 1}, that the assumptions write out."""
+        found = []
+        for part in (t for term in self.assumptions for t in subterms(term)):
+            if (
+                is_call(part, s.UNION)
+                and part.sort.args[0] is REAL
+                and not (part.free or part.loose)
+            ):
+                with suppress(Undefined, Unknown):
+                    members = Evaluator(work=100).value(part)
+                    if isinstance(members, Listed) and all(type(x) in EXACT for x in members.items):
+                        found.append(members.items)
+        return found
+
+    @cached_property
+    def index_sorts(self) -> set[Sort]:
+        """The types, such as that of hypotheses, whose atoms each name a function."""
+        curried = [x.sort for x in self.variables if x.sort.is_function and x.sort.args[1].args]
+        return {sort.args[0] for sort in curried if sort.args[0].is_variable}
+
+    @cached_property
+    def chance_bound(self) -> Term | None:
+        """The comparison `Pr(...) <= bound` that the claim makes, if it makes one."""
+        for part in costs.conjuncts(self.claim):
+            if part.symbol in (s.LE, s.LT) and is_probability(part.args[0]):
+                return part
+        return None
+
+    @cached_property
+    def confidence(self) -> Var | None:
+        """The δ of a high-probability bound."""
+        free = self.chance_bound.args[1].free if self.chance_bound else ()
+        reals = [x for x in self.scalars if x.sort is REAL and x in free]
+        return reals[0] if len(reals) == len(free) == 1 else None
+
+    @cached_property
+    def limits(self) -> dict[Var, Limits]:
+        limits = {x: Limits() for x in self.scalars}
+        for part in self.parts:
+            if part.symbol not in (s.LE, s.LT):
+                continue
+            left, right = map(costs.uncast, part.args)
+            x, other = (left, right) if left in limits else (right, left)
+            if not isinstance(x, Var) or x not in limits or other.free:
+                continue
+            try:
+                bound = Evaluator(work=100).value(other)
+            except (Undefined, Unknown):
+                continue
+            if type(bound) not in EXACT:
+                continue
+            if x is left and (limits[x].high is None or bound < limits[x].high):
+                limits[x].high = bound
+            if x is right and (limits[x].low is None or bound > limits[x].low):
+                limits[x].low = bound
+            if part.symbol is s.LT:
+                limits[x].excluded.append(bound)
+        return limits
+
+    def is_constant_bound(self, part: Term) -> bool:
+        return part.symbol in (s.LE, s.LT) and len(part.free) == 1 and costs.weight(part) < 30
+
+    def begin(self, evaluator: Evaluator, sizes: dict[Sort, int], variant: int = 0) -> None:
+        types = self.fixed.types
+        evaluator.start(sizes | {sort: len(atoms) for sort, atoms in types.items()}, variant)
+        for atoms in types.values():
+            evaluator.values.update((atom, k) for k, atom in enumerate(atoms))
+
+    def apply_fixed(self, evaluator: Evaluator) -> None:
+        """Give each fixed variable its value, as soon as the variables in that have theirs."""
+        values, progress = evaluator.values, True
+        while progress:
+            progress = False
+            for x, given in self.fixed.values.items():
+                if x in values or (isinstance(given, Term) and not given.free <= values.keys()):
+                    continue
+                progress = True
+                values[x] = (
+                    evaluator.of(given)
+                    if isinstance(given, Term)
+                    else self._rows(evaluator, x, given)
+                )
+
+    def _rows(self, evaluator: Evaluator, x: Var, rows: Rows) -> Value:
+        if x not in self._matrices:
+            self._matrices[x] = [dict(enumerate(map(rational, row), 1)) for row in rows]
+        vectors = [Seq(entries, evaluator.blank(REAL)) for entries in self._matrices[x]]
+        return Listed(vectors) if x.sort.is_a("set") else vectors[0]
+
+    def load(self, evaluator: Evaluator, model: Model, variant: int = 0) -> None:
+        self.begin(evaluator, model.sizes, variant)
+        for x, value in model.values.items():
+            evaluator.values[x] = rebuilt(evaluator, x.sort, value, model.total)
+        self.apply_fixed(evaluator)
+
+    def current(self, evaluator: Evaluator, total: bool = False) -> Model:
+        """The evaluator's model, in a form that can be written down. May raise Unknown."""
+        values = {x: rebuilt(evaluator, x.sort, evaluator.values[x], total) for x in self.drawn}
+        return Model(dict(evaluator.sizes), values, total)

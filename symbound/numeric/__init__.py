@@ -1,0 +1,1 @@
+"""Quick and rigorous evaluation of scalars, roots, sampled points and number formats."""

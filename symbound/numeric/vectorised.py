@@ -1,0 +1,177 @@
+"""A number, or a truth value, on many draws at once. In floats: for searching only."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from symbound.numeric.rigorous import Lifted, Number, approximate
+from symbound.numeric.truth import FALSE, TRUE, Unvectorised, Value
+
+Floats = NDArray[np.float64]
+_ROUNDING = 1e-12  # generous, relative to `size`
+_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "sqrt": np.sqrt,
+    "ln": np.log,
+    "exp": np.exp,
+    "cosh": np.cosh,
+    "sinh": np.sinh,
+    "tanh": np.tanh,
+    "inverse": np.reciprocal,
+}
+
+
+def _parts(x: Number) -> tuple[Any, float]:
+    if type(x) is Batch:
+        return x.draws, x.size
+    if isinstance(x, Lifted):
+        raise Unvectorised
+    value = approximate(x)
+    if not (1e-100 < abs(value) < 1e100 or x == 0 or (type(x) is arb and x.contains(0))):
+        raise Unvectorised
+    return value, abs(value) + (float(x.rad()) / _ROUNDING if type(x) is arb else 0)
+
+
+class Batch(Lifted):
+    """`size` bounds the numbers that went into `draws`, and so their rounding error."""
+
+    __slots__ = ("draws", "is_exact", "size")
+
+    def __init__(self, draws: Floats, size: float, is_exact: bool = False) -> None:
+        if not size < 1e150:
+            raise Unvectorised
+        self.draws, self.size, self.is_exact = draws, size, is_exact
+
+    def __add__(self, other: Number) -> "Batch":
+        draws, size = _parts(other)
+        return Batch(self.draws + draws, self.size + size)
+
+    def __mul__(self, other: Number) -> "Batch":
+        draws, size = _parts(other)
+        return Batch(self.draws * draws, self.size * size)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Number) -> "Batch":
+        draws, size = _parts(other)
+        return Batch(self.draws - draws, self.size + size)
+
+    def __rsub__(self, other: Number) -> "Batch":
+        return (-self).__add__(other)
+
+    def __neg__(self) -> "Batch":
+        return Batch(-self.draws, self.size)
+
+    def __float__(self) -> float:
+        raise Unvectorised
+
+    def positive(self, strict: bool) -> "Flags":
+        margin = _ROUNDING * self.size  # nearer to 0 than this is a tie
+        return Flags(self.draws > margin if strict else self.draws >= -margin)
+
+    def larger(self, other: Number) -> "Batch":
+        draws, size = _parts(other)
+        return Batch(np.maximum(self.draws, draws), max(self.size, size))
+
+    def apply(self, name: str) -> "Batch":
+        if name == "abs":
+            return Batch(np.abs(self.draws), self.size)
+        if name not in _FUNCTIONS:
+            raise Unvectorised
+        with np.errstate(all="ignore"):
+            result = _FUNCTIONS[name](self.draws)
+            moved = _FUNCTIONS[name](self.draws + _ROUNDING * self.size)
+            return Batch(result, float(np.max(np.abs(result) + np.abs(moved - result) / _ROUNDING)))
+
+
+class Flags:
+    __slots__ = ("draws",)
+
+    def __init__(self, draws: NDArray[np.bool_]) -> None:
+        self.draws = draws
+
+    def negate(self) -> "Flags":
+        return Flags(~self.draws)
+
+    def both(self, other: Value) -> Value:
+        if type(other) is Flags:
+            return Flags(self.draws & other.draws)
+        if other is not TRUE and other is not FALSE:
+            raise Unvectorised
+        return self if other is TRUE else FALSE
+
+    def indicator(self) -> Batch:
+        return Batch(self.draws.astype(np.float64), 1.0, is_exact=True)
+
+
+def weighted_total(counts: Floats, terms: Sequence[Number], length: int) -> Batch:
+    parts = [_parts(term) for term in terms]
+    size = length * max(size for _, size in parts)
+    if any(type(term) is Batch for term in terms):
+        rows = (row * draws for row, (draws, _) in zip(counts, parts, strict=True))
+        return Batch(reduce(np.add, rows), size)
+    return Batch(np.einsum("i,ij", [value for value, _ in parts], counts), size)
+
+
+def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
+    """Every way to split `total` among `parts`, one a column, and the log of its multinomial."""
+    columns, left = np.zeros((0, 1), np.int64), np.array([total])
+    for _ in range(parts - 1):
+        repeats = left + 1
+        taken = np.arange(repeats.sum()) - np.repeat(np.cumsum(repeats) - repeats, repeats)
+        columns = np.vstack([np.repeat(columns, repeats, axis=1), taken])
+        left = np.repeat(left, repeats) - taken
+    columns = np.vstack([columns, left])
+    if parts == 1:
+        return columns.astype(np.float64), np.zeros(1)
+    log_factorial = np.array([math.lgamma(k + 1) for k in range(total + 1)])
+    return columns.astype(np.float64), log_factorial[total] - log_factorial[columns].sum(axis=0)
+
+
+_small_compositions = lru_cache(maxsize=512)(_compositions)
+Split = tuple[int, list[Number]]  # how many coordinates, and the weights of their outcomes
+
+
+def every_count(splits: Sequence[Split]) -> tuple[Floats, Floats]:
+    """All joint counts, one a column, with their probabilities."""
+    tables = [
+        (
+            _small_compositions
+            if len(weights) * math.comb(total + len(weights) - 1, total) < 5000
+            else _compositions
+        )(total, len(weights))
+        for total, weights in splits
+    ]
+    shape = [len(logs) for _, logs in tables]
+    counts = np.empty((sum(len(weights) for _, weights in splits), math.prod(shape)))
+    chances, row = np.ones(1), 0
+    for axis, ((_, weights), (columns, logs)) in enumerate(zip(splits, tables, strict=True)):
+        block = counts[row : row + len(weights)]
+        block.reshape(len(weights), len(chances), shape[axis], -1)[:] = columns[:, None, :, None]
+        log_weights = np.log([_parts(weight)[0] for weight in weights])
+        chances = np.outer(chances, np.exp(logs + log_weights @ columns)).ravel()
+        row += len(weights)
+    return counts, chances
+
+
+def drawn_counts(splits: Sequence[Split], draws: int, seed: int) -> Floats:
+    generator = np.random.default_rng(seed)
+    rows = []
+    for total, weights in splits:
+        chances = np.array([approximate(weight) for weight in weights])
+        rows.append(generator.multinomial(total, chances / chances.sum(), draws).T)
+    return np.vstack(rows).astype(np.float64)
+
+
+def mean(x: Number, chances: Floats) -> Number:
+    if type(x) is not Batch:
+        return x
+    if x.is_exact and not x.draws.any():
+        return 0
+    terms = x.draws * chances  # not a BLAS product, whose threads cost more than they save here
+    error = 1e-9 * float(np.abs(terms).sum()) + (0 if x.is_exact else _ROUNDING * x.size)
+    return arb(float(terms.sum()), error + 1e-300)

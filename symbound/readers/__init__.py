@@ -1,0 +1,1 @@
+"""What users bring: LaTeX, SymPy expressions and tables."""

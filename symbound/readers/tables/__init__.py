@@ -1,0 +1,1 @@
+"""Matrices of numbers, from files as people save them."""

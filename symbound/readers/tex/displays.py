@@ -1,0 +1,163 @@
+"""The displays of a LaTeX document, each with the `% symbound:` comments that mark it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from symbound.readers.tex.macros import Macros, is_definer
+from symbound.readers.tex.tokens import TexToken, scan, spelling
+from symbound.support.errors import InputError, Place
+
+_DISPLAYS = re.compile(r"(align|alignat|flalign|eqnarray|equation|gather|multline|displaymath)\*?")
+_NOT_TYPESET = re.compile(
+    r"%[^\n]*|\\%|\\\\|\\let\s*\\\w+[\s=]*\\iffalse"
+    r"|(?P<hidden>\\begin\{(?P<name>verbatim\*?|lstlisting|minted|comment)\}"
+    r".*?(?:\\end\{(?P=name)\}|\Z)|\\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]*?(?:(?P=bar)|$)"
+    r"|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z))",
+    re.DOTALL | re.MULTILINE,
+)
+_COMMENTED_DISPLAY = re.compile(r"%.*(\\\]|\\end\b|\$\$)")
+_INLINE = re.compile("matrix|cases")
+_SECTION = re.compile(r"\\(chapter|(sub)*section|paragraph)")
+_MARKER = re.compile(r"%+\s*symbound\s*:\s*(\w*)(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Marker:
+    """`place` is where its `assumptions` start."""
+
+    assumptions: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class MarkedDisplay:
+    """`kind` is its environment, or empty for markers that no display follows.
+
+    `macros` are those in force, until the next display is asked for.
+    """
+
+    kind: str
+    place: Place
+    tokens: Sequence[TexToken]
+    markers: Sequence[Marker]
+    macros: Macros
+
+
+def displays(text: str, file: str) -> Iterator[MarkedDisplay]:
+    tokens = list(scan(_NOT_TYPESET.sub(_blanked, text), file))
+    macros, position = Macros(), 0
+    pending = _Pending()
+    while position < len(tokens):
+        token = tokens[position]
+        if stale := pending.pass_over(tokens, position, macros):
+            yield MarkedDisplay("", stale[0].place, (), stale, macros)
+        kind, start = _opening(tokens, position)
+        if is_definer(token.text):
+            position = macros.define(tokens, position)
+        elif kind:
+            end, position = _closing(tokens, start, kind, token.place)
+            body = [each for each in tokens[start:end] if not each.text.startswith("%")]
+            markers = pending.take() + _markers(tokens[start:end])
+            yield MarkedDisplay(kind, token.place, body, markers, macros)
+        elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
+            break
+        else:
+            previous = tokens[position - 1].text if position else ""
+            following = tokens[position + 1].text if position + 1 < len(tokens) else ""
+            macros.pass_over(previous, token.text, following)
+            position += 1
+    if stale := pending.take():
+        yield MarkedDisplay("", stale[0].place, (), stale, macros)
+
+
+class _Pending:
+    """Markers that wait for their display. If that is not read, they must not reach the next."""
+
+    def __init__(self) -> None:
+        self._markers: list[Marker] = []
+        self._depth = 0  # of braces
+        self._is_parted = self._is_past_paragraph = False
+
+    def take(self) -> list[Marker]:
+        markers, self._markers = self._markers, []
+        return markers
+
+    def pass_over(self, tokens: Sequence[TexToken], position: int, macros: Macros) -> list[Marker]:
+        """Those that this token shows to have no display."""
+        text, place, _ = tokens[position]
+        found, stale = _markers([tokens[position]]), []
+        if self._markers:
+            self._depth += (text == "{") - (text == "}")
+            is_prose = text.isalpha() and self._depth <= 0
+            skipped_lines = place.line - tokens[position - 1].place.line - 1
+            self._is_past_paragraph |= skipped_lines > 0
+            is_hidden_display = skipped_lines > 2 or _COMMENTED_DISPLAY.match(text) is not None
+            self._is_parted |= is_prose or is_hidden_display
+            is_end = text == r"\end" and not _INLINE.search(environment_at(tokens, position)[0])
+            if (
+                is_end
+                or macros.ends_display(text)
+                or _SECTION.fullmatch(text)
+                or (is_prose and self._is_past_paragraph)
+                or (found and self._is_parted)
+            ):
+                stale = self.take()
+        if found:
+            self._markers += found
+            self._depth, self._is_parted, self._is_past_paragraph = 0, False, False
+        return stale
+
+
+def environment_at(tokens: Sequence[TexToken], position: int) -> tuple[str, int]:
+    """The name after the `\\begin` or `\\end` at `position`, and the position after that."""
+    texts = [token.text for token in tokens[position + 1 : position + 20]]
+    if texts[:1] != ["{"] or "}" not in texts:
+        return "", position + 1
+    end = position + 2 + texts.index("}")
+    return spelling(tokens[position + 1 : end]), end
+
+
+def _blanked(match: re.Match[str]) -> str:
+    return re.sub(r"[^\n]", " ", match[0]) if match["hidden"] else match[0]
+
+
+def _markers(tokens: Sequence[TexToken]) -> list[Marker]:
+    found = []
+    for text, place, _ in tokens:
+        if match := _MARKER.match(text):
+            if match[1] != "assume":
+                raise InputError("a `% symbound:` comment must go on with `assume`", place)
+            found.append(
+                Marker(match[2], Place(place.file, place.line, place.column + match.start(2)))
+            )
+    return found
+
+
+def _is_double_dollar(tokens: Sequence[TexToken], position: int) -> bool:
+    pair = tokens[position : position + 2]
+    return [token.text for token in pair] == ["$", "$"] and not pair[1].gap
+
+
+def _opening(tokens: Sequence[TexToken], position: int) -> tuple[str, int]:
+    text = tokens[position].text
+    if text == r"\begin":
+        name, start = environment_at(tokens, position)
+        return (name if _DISPLAYS.fullmatch(name) else ""), start + 3 * name.startswith("alignat")
+    if text == "$" and _is_double_dollar(tokens, position):
+        # In `$a$$b$`, one formula ends and another starts.
+        line = tokens[position].place.line
+        before = [t for t in tokens[max(0, position - 200) : position] if t.place.line == line]
+        return ("" if sum(t.text == "$" for t in before) % 2 else "$$"), position + 2
+    return (text if text == r"\[" else ""), position + 1
+
+
+def _closing(tokens: Sequence[TexToken], start: int, kind: str, place: Place) -> tuple[int, int]:
+    """Where the display's body ends, and where the text goes on."""
+    for position in range(start, len(tokens)):
+        text = tokens[position].text
+        if text == r"\end" and (name := environment_at(tokens, position))[0] == kind:
+            return position, name[1]
+        if (kind, text) == (r"\[", r"\]") or (kind == "$$" and _is_double_dollar(tokens, position)):
+            return position, position + (2 if kind == "$$" else 1)
+    raise InputError(f"this `{kind}` is never closed", place)

@@ -1,0 +1,321 @@
+"""The arithmetic of a LaTeX formula: sums, implicit products, powers, brackets and functions."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import reduce
+from itertools import count
+
+from symbound.readers.tex.brackets import BRACKETS, FENCES, ends_group, is_one_bracket, outermost
+from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, starts_name
+from symbound.readers.tex.tokens import THIN, WIDE, TexToken, is_symbol
+from symbound.readers.tex.variables import VariableReader
+from symbound.support.errors import InputError, Place
+from symbound.syntax.elaboration.claims import free_uses
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+MAX_NESTING = 100
+_FUNCTIONS = (r"\ln", r"\log", r"\exp", r"\cosh", r"\sinh", r"\tanh")
+_EXTREMES = (r"\min", r"\max")
+_LARGE = (r"\sum", r"\prod")
+_INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
+_OPENERS = {*BRACKETS, *FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
+_OPENERS |= {"{", r"\frac", r"\sqrt", r"\binom"}
+_SCALARS = (r"\sqrt", *_FUNCTIONS)
+_DIFFERENTIAL = re.compile(r"(\\mathrm)?d(?!(\^\w)?[-+*/])")
+_BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
+
+
+def _call(name: str, *arguments: Expr, place: Place) -> Expr:
+    return tree.Apply(tree.Name(name, place=place), arguments, place=place)
+
+
+def _binary(operator: str, left: Expr, right: Expr) -> Expr:
+    return tree.Binary(operator, left, right, place=left.place)
+
+
+class ExpressionReader(VariableReader, ABC):
+    def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
+        super().__init__(tokens, place)
+        self.doubts: list[Expr] = []  # each may be a function of what follows it
+        self._argument_start = -1  # of the last function that has no brackets
+        self._nesting = 0
+        self._in_bars = self._bar_before_factor = False
+
+    @abstractmethod
+    def proposition(self) -> Expr: ...
+
+    def sum(self) -> Expr:
+        total = self._product()
+        while sign := self.accept("+", "-"):
+            total = _binary(sign.text, total, self._product())
+        return total
+
+    def _starts_factor(self) -> bool:
+        text = self.peek().text
+        if text in WORDS and self.argument_text(1)[0] in ("and", "or"):
+            return False
+        if text == "|":
+            return not self._in_bars
+        return text in _OPENERS or starts_name(text) or self._starts_numeral()
+
+    def _starts_numeral(self, ahead: int = 0) -> bool:
+        return is_digit(self.peek(ahead + (self.peek(ahead).text == ".")).text)
+
+    def _product(self) -> Expr:
+        return _multiplied(self._factors())
+
+    def _factors(self) -> list[tuple[str, Expr]]:
+        """Each with the sign that is written before it, if any."""
+        factors = [("", self._signed())]
+        while True:
+            if sign := self.accept("*", "/"):
+                factors.append((sign.text, self._signed()))
+                if sign.text == "/" and (self._starts_factor() or self.peek().text == "/"):
+                    raise ambiguous("what `/` divides by", r"use brackets or `\frac`", sign.place)
+            elif self._starts_factor():
+                factors.append(("", self._juxtaposed(factors[-1][1])))
+            else:
+                return factors
+
+    def _juxtaposed(self, before: Expr) -> Expr:
+        """The factor that follows `before` with no sign between them."""
+        _, place, gap = self.peek()
+        previous, start = self.tokens[self.position - 1].text, self.position
+        braces = next(n for n in count() if self.peek(n).text != "{")
+        text = self.peek(braces).text  # as it shows in print
+        if gap == WIDE:
+            raise ambiguous("a wide space", "it may end the formula, or be in a product", place)
+        while isinstance(before, tree.Unary):
+            before = before.operand
+        was_bracketed = previous in BRACKETS.values()
+        is_name = isinstance(before, tree.Name | tree.Index) and not was_bracketed
+        is_numeral = isinstance(before, tree.Numeral) and not was_bracketed
+        if text == "|" and self._bar_before_factor:
+            raise ambiguous("the pairing of these `|`", r"write `\left|` and `\right|`", place)
+        starts_numeral = self._starts_numeral(braces)
+        self._bar_before_factor |= previous == "|" and text != "|"
+        factor = self._factor()
+        is_stacked = braces and not {r"\over", r"\choose"}.isdisjoint(self._texts(start))
+        if starts_numeral and not is_stacked and (is_numeral or (is_name and not gap)):
+            raise ambiguous("a numeral here", r"write `\cdot` before it, or a subscript", place)
+        if is_numeral and (text == r"\frac" or is_stacked) and _is_plain_fraction(factor):
+            raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
+        head = before.left if isinstance(before, tree.Binary) and before.operator == "^" else before
+        if isinstance(head, tree.Name | tree.Index) and not was_bracketed:
+            if text in BRACKETS and gap != THIN and not is_stacked:
+                self._doubt(head, factor, place)
+            elif self._may_be_operator(head, is_set_apart=gap == THIN or text in _SCALARS):
+                self.doubts.append(head)
+        return factor
+
+    def _texts(self, start: int) -> list[str]:
+        """Of the tokens read since then."""
+        return [token.text for token in self.tokens[start : self.position]]
+
+    def _doubt(self, head: Expr, factor: Expr, place: Place) -> None:
+        inside = (
+            factor.left if isinstance(factor, tree.Binary) and factor.operator == "^" else factor
+        )
+        if isinstance(inside, tree.Name | tree.Numeral | tree.Index):
+            raise function_or_product(place)
+        self.doubts.append(head)
+
+    def _signed(self) -> Expr:
+        signs = []
+        while sign := self.accept("-", "+"):
+            signs.append(sign)
+        operand = self._factor()
+        for sign in reversed(signs):
+            operand = tree.Unary("-", operand, place=sign.place) if sign.text == "-" else operand
+        return operand
+
+    def _factor(self) -> Expr:
+        text, place, _ = self.peek()
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise InputError(f"this is nested too deeply: the limit is {MAX_NESTING} levels", place)
+        base, exponent = self._name() if starts_name(text) else (self._atom(), None)
+        if text in (r"\frac", *_FUNCTIONS) and self.peek().text in ("^", "!"):
+            advice = "put brackets round all that it applies to"
+            raise ambiguous(f"`{self.peek().text}` after `{text}`", advice, self.peek().place)
+        if exponent is None and self.peek().text == "!":
+            mark, after = self.take(), self.peek()
+            if after.text == "!" or (after.text == "=" and not after.gap):
+                raise ambiguous(f"`!{after.text}`", r"write `\ne`, or use brackets", mark.place)
+            base = _call("factorial", base, place=place)
+        if exponent is None and self.accept("^"):
+            exponent = self._exponent(base)
+        if exponent is not None:
+            if self.peek().text in ("^", "!"):
+                raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
+            is_euler = base == tree.Name("e")
+            base = _call("exp", exponent, place=place) if is_euler else _binary("^", base, exponent)
+        self._nesting -= 1
+        return base
+
+    def _enclosed(self, closer: str) -> Expr:
+        return self._items(closer, several=False)[0]
+
+    def _items(self, closer: str, *, several: bool) -> list[Expr]:
+        outer = self._in_bars, self._bar_before_factor
+        self._in_bars, self._bar_before_factor = closer == "|", False
+        items = [self.sum() if closer == "|" else self.proposition()]
+        while several and self.accept(","):
+            items.append(self.sum())
+        if closer == "}" and (infix := self.accept(r"\over", r"\choose")):
+            top, bottom = items[0], self.sum()
+            is_over = infix.text == r"\over"
+            items = [_binary("/", top, bottom)] if is_over else items
+            items = items if is_over else [_call("binomial", top, bottom, place=top.place)]
+        if self.peek().text == "," and not several:
+            raise InputError(
+                "a pair, or a function of several arguments, is not read", self.peek().place
+            )
+        self.expect(closer)
+        self._in_bars, self._bar_before_factor = outer
+        return items
+
+    def _atom(self) -> Expr:
+        if self._starts_numeral():
+            return self.numeral()
+        text, place, _ = self.peek()
+        if text not in _OPENERS and text != "|":
+            raise self.unexpected("a number, a variable or a known function")
+        self.take()
+        if text in BRACKETS:
+            return self._enclosed(BRACKETS[text])
+        if text in FENCES or text == "|":
+            closer, name = FENCES.get(text, ("|", "abs"))
+            inner = self._enclosed(closer)
+            is_abs = isinstance(inner, tree.Apply) and inner.function == tree.Name("abs")
+            if text == "|" and is_abs:
+                raise ambiguous("a double bar", "a norm is not read; for a number use one", place)
+            return _call(name, inner, place=place)
+        if text == "{":
+            return self._group(place)
+        if text == r"\frac":
+            top, end = self.argument_text()
+            if _DIFFERENTIAL.match(top) and _BY_VARIABLE.fullmatch(
+                self.argument_text(end - self.position)[0]
+            ):
+                raise ambiguous("this fraction", r"for no derivative, write `d \cdot x`", place)
+            return tree.Binary("/", self._argument(), self._last_argument(), place=place)
+        if text == r"\binom":
+            return _call("binomial", self._argument(), self._last_argument(), place=place)
+        if text == r"\sqrt":
+            if not self.accept("["):
+                return _call("sqrt", self._last_argument(), place=place)
+            power = _binary("/", tree.Numeral("1", place=place), self._enclosed("]"))
+            return _binary("^", self._last_argument(), power)
+        if text in _LARGE:
+            return self._large(text[1:], place)
+        return self._function(text[1:], place) if text in _FUNCTIONS else self._listed(text, place)
+
+    def _group(self, place: Place) -> Expr:
+        """Braces do not show, so they may hold only what needs no brackets."""
+        start, inner = self.position, self._enclosed("}")
+        texts = self._texts(start)[:-1]
+        is_compound = isinstance(inner, tree.Binary | tree.Unary | tree.Binder) and not (
+            r"\over" in outermost(texts) or (texts[0] == r"\frac" and ends_group(texts))
+        )
+        is_bracketed = texts[0] in BRACKETS and is_one_bracket(texts)
+        is_call = texts[0] in _FUNCTIONS
+        if (is_compound or is_call) and not is_bracketed:
+            is_power = isinstance(inner, tree.Binary) and inner.operator == "^"
+            if not is_power or self.peek().text in ("^", "!"):
+                raise ambiguous("this group", "braces do not show in print; use brackets", place)
+        return inner
+
+    def _listed(self, command: str, place: Place) -> Expr:
+        """`\\max(a, b)`, or an indicator."""
+        if command in _INDICATORS:
+            written, self.position = self.argument_text()
+            if written != "1":
+                raise InputError(f"`{command}{{{written[:20]}}}` is not a scalar", place)
+        if not (opener := self.accept(*BRACKETS)):
+            raise self.unexpected("a list in brackets")
+        items = self._items(BRACKETS[opener.text], several=command in _EXTREMES)
+        if command in _INDICATORS:
+            return _call("ind", items[0], place=place)
+        if len(items) == 1:
+            raise InputError(f"`{command}` needs two numbers or more", place)
+        return reduce(lambda a, b: _call(command[1:], a, b, place=place), items)
+
+    def _function(self, name: str, place: Place) -> Expr:
+        base = self._argument() if name == "log" and self.accept("_") else None
+        power = self._argument() if self.accept("^") else None
+        if base or power:
+            self._refuse_split_numeral(self.position)
+        if power and not isinstance(power, tree.Numeral):
+            raise ambiguous(f"this power of `\\{name}`", "put brackets round the whole", place)
+        if opener := self.accept(*BRACKETS):
+            argument = self._enclosed(BRACKETS[opener.text])
+        else:
+            start, is_braced = self.position, self.peek().text == "{"
+            self._argument_start = start
+            argument = self._last_argument() if is_braced else self._factor()
+            signs = outermost(self._texts(start)[1:-1]) if is_braced else []
+            is_sum = {r"\over", r"\choose"}.isdisjoint(signs) and not {"+", "-"}.isdisjoint(
+                signs[1:]
+            )
+            is_next = self.peek().text in _FUNCTIONS
+            if is_sum or (self._starts_factor() and not is_next) or self.peek().text == "/":
+                raise ambiguous(f"the argument of `\\{name}`", "put it in brackets", place)
+        value = _call("ln" if name == "log" else name, argument, place=place)
+        value = _binary("/", value, _call("ln", base, place=place)) if base else value
+        return _binary("^", value, power) if power else value
+
+    def _large(self, kind: str, place: Place) -> Expr:
+        start = self.position - 1
+        is_operand = start == self._argument_start or self.tokens[start - 1].text == "/"
+        is_limited = self.accept("_") and self.accept("{") and starts_name(self.peek().text)
+        name = self.stem()[0] if is_limited else ""
+        if name in ("e", "pi"):
+            raise ambiguous(f"`{name}` as an index", "it is also a constant; use another", place)
+        low = self._enclosed("}") if name and self.accept("=") else None
+        if low is None or not self.accept("^"):
+            raise InputError(f"`\\{kind}` is read only as `\\{kind}_{{i=a}}^{{b}}`", place)
+        binding = tree.Binding((name,), _binary("..", low, self._last_argument()), place=place)
+        earlier = len(self._label_atoms)
+        factors = self._factors()
+        for atom, where in self._label_atoms[earlier:]:
+            if atom == name:
+                advice = r"several indices are not read; put a word in `\mathrm`"
+                raise ambiguous("this subscript", advice, where)
+        # Where a sum ends makes no difference to a product that it stands in.
+        if kind == "prod" or is_operand:
+            _refuse_loose_end(kind, name, factors)
+        return tree.Binder(kind, (binding,), _multiplied(factors), place=place)
+
+
+def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
+    return reduce(lambda left, f: _binary(f[0] or "*", left, f[1]), factors[1:], factors[0][1])
+
+
+def _refuse_loose_end(kind: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
+    """Factors at the end that are set apart and lack the index may lie outside the operator."""
+    for sign, factor in reversed(factors[1:]):
+        if any(use.name == index for use in free_uses(factor, frozenset(), {})):
+            return
+        if sign or isinstance(factor, tree.Binder):
+            advice = "put brackets round the operator, or round what it applies to"
+            raise ambiguous(f"where this `\\{kind}` ends", advice, factor.place)
+
+
+def is_known(command: str) -> bool:
+    """Whether the reader has a meaning of its own for it."""
+    return command in _OPENERS or starts_name(command) or is_symbol(command)
+
+
+def function_or_product(place: Place) -> InputError:
+    advice = r"it may be a function, which is not read; for a product write `\cdot`"
+    return ambiguous("a name before a bracket or a factor", advice, place)
+
+
+def _is_plain_fraction(expr: Expr) -> bool:
+    match expr:
+        case tree.Binary("/", tree.Numeral(), tree.Numeral()):
+            return True
+    return False

@@ -1,0 +1,98 @@
+"""What a document holds, in which order, and what each of its items is called."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from symbound.render.pages.proof_prose import parts_of
+from symbound.syntax.modules import Entry, Module
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.blocks import Note
+
+WORDS = (
+    "Theorem", "Lemma", "Corollary", "Proposition", "Conjecture", "Axiom", "Definition", "Exercise"
+)  # fmt: skip
+_WORD_OF_KIND = {"define": "Definition", "derive": "Corollary", "cite": "Theorem"}
+_NUMBER = r"[A-Z]?\.?[0-9]{1,4}(?:\.[0-9]{1,4}){0,3}[a-z]?"
+_NUMBERED = re.compile(
+    rf"({'|'.join(WORDS)})s? ({_NUMBER}(?: ?\([0-9a-z]{{1,3}}\))?)"
+    r"(?:[,:.]? +(.*))?",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Label:
+    """ "Lemma 2.3 (Massart)". The number is empty unless the title gave one."""
+
+    word: str
+    number: str
+    remark: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    contents: Sequence[Entry | Note]
+
+
+def label_of(entry: Entry) -> Label:
+    title = (entry.title or "").strip()
+    match = _NUMBERED.fullmatch(title)
+    if match and (match[1] == "Definition") == (entry.kind == "define"):
+        remark = re.sub(rf"^(?={_NUMBER}(,|$))", "also ", match[3] or "")
+        return Label(match[1], match[2], re.sub(r"^\(([^()]*)\)$", r"\1", remark))
+    return Label(_WORD_OF_KIND.get(entry.kind, entry.kind.capitalize()), "", title)
+
+
+def chapters(targets: Sequence[tuple[Module, Sequence[Entry] | None]]) -> list[Chapter]:
+    """Whole files (None), each after those it imports; then single results, with definitions."""
+    files = {module: None for module, entries in targets if entries is None}
+    # A file that gathers the others, as the library's does, has them in reading order.
+    largest_first = sorted(files, key=lambda module: -len(module.closure()))
+    gathering = [module for module in largest_first if not module.entries]
+    ordered = dict.fromkeys(
+        m for each in (*gathering, *files) for m in each.closure() if m in files
+    )
+    found = [Chapter(_title(module), _contents(module)) for module in ordered]
+    singles: dict[Entry, None] = {}
+    for _, entries in targets:
+        for entry in entries or ():
+            _add_with_definitions(entry, singles)
+    found.append(Chapter("Results", [entry for entry in singles if entry.module not in files]))
+    return [chapter for chapter in found if chapter.contents]
+
+
+def _title(module: Module) -> str:
+    words = re.sub(r"[_.]+", " ", module.name).strip("<> ")
+    words = re.sub(r"(?<=[a-z])(?=[0-9])", " ", words)
+    return words.upper() if len(words) <= 2 else words[:1].upper() + words[1:]
+
+
+def _contents(module: Module) -> list[Entry | Note]:
+    notes = [block for block in module.blocks_of("note") if isinstance(block, Note)]
+    both: list[Entry | Note] = [*module.entries, *notes]
+    return sorted(both, key=lambda each: (each.place.line, each.place.column))
+
+
+def _add_with_definitions(entry: Entry, found: dict[Entry, None]) -> None:
+    if entry not in found:
+        for definition in _definitions_in(entry):
+            _add_with_definitions(definition, found)
+        found[entry] = None
+
+
+def _definitions_in(entry: Entry) -> Iterator[Entry]:
+    nodes = [
+        node
+        for part in parts_of(entry.block)
+        if isinstance(part, tree.Node)
+        for node in tree.walk(part)
+    ]
+    bound = {name for n in nodes if isinstance(n, tree.Binding | tree.Draw) for name in n.names}
+    bound |= set(entry.scope.locals)
+    for node in nodes:
+        if isinstance(node, tree.Name) and node.name not in bound:
+            used = entry.module.find(node.name, before=entry.position)
+            if used and used.kind == "define":
+                yield used

@@ -1,0 +1,177 @@
+"""Blocks to the parts of a document: numbered, cross-referenced, and marked with their verdicts."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from symbound.kernel.sorts import BOOL
+from symbound.render.formulas.notation import NotationInForce, Symbols
+from symbound.render.formulas.tex_printer import Printer
+from symbound.render.pages.contents import Chapter, label_of
+from symbound.render.pages.notes import note_pieces
+from symbound.render.pages.passage import Code, Heading, Inline, Item, Math, Part, Prose, Reference
+from symbound.render.pages.proof_prose import ProofNarrator, parts_of
+from symbound.render.pages.sentences import Narrator
+from symbound.syntax.modules import Entry, Module
+from symbound.syntax.parsing import blocks, tree
+from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, Use
+
+ESTABLISHED = ("proved", "axiom", "cited", "conjecture")
+_MOST_WITH_ROUTINE_PROOFS = 20  # items; in a longer document the mark alone says so
+
+
+@dataclass(frozen=True)
+class CheckedBlock:
+    """What checking a result showed. A `derive` block that succeeded has a claim and a proof."""
+
+    status: str
+    cites: Sequence[str] = ()
+    derived: tree.Expr | None = None
+    conditions: Sequence[tree.Expr] = ()
+    derivation: Proof = ()
+
+
+class Composer:
+    """`room` is the width of the text, in points. A result with no finding gets no mark."""
+
+    def __init__(
+        self,
+        chapters: Sequence[Chapter],
+        findings: Mapping[Entry, CheckedBlock],
+        notation: NotationInForce,
+        *,
+        room: float | None = None,
+        hide_proofs: bool = False,
+    ) -> None:
+        self._chapters, self._findings, self._notation = chapters, findings, notation
+        self._room, self._hide_proofs = room, hide_proofs
+        entries = [each for c in chapters for each in c.contents if isinstance(each, Entry)]
+        self.references = dict(_references(entries))
+
+    def parts(self) -> Iterator[Part]:
+        for chapter in self._chapters:
+            if len(self._chapters) > 1:
+                yield Heading(chapter.title)
+            entries = [each for each in chapter.contents if isinstance(each, Entry)]
+            module = entries[0].module if entries else None
+            for each in chapter.contents:
+                yield self.item(each) if isinstance(each, Entry) else self._note(each, module)
+
+    def _note(self, note: blocks.Note, module: Module | None) -> Prose:
+        def refer(name: str) -> Inline:
+            entry = module.find(name) if module else None
+            later = (each for each in self.references if each.name == name)
+            entry = entry or next(later, None)
+            return self.references.get(entry, Code(name)) if entry else Code(name)
+
+        return Prose(note_pieces(note, refer))
+
+    def item(self, entry: Entry) -> Item:
+        block, finding = entry.block, self._findings.get(entry)
+        derived = (finding.derived, *finding.conditions, finding.derivation) if finding else ()
+        proof = finding.derivation if finding and entry.kind == "derive" else entry.proof
+        parts = list(parts_of((block, *derived)))
+        cited = set() if self._hide_proofs else {p.name for p in parts if isinstance(p, Use)}
+        narrator = Narrator(self._printer(entry, parts), cited)
+        if isinstance(block, blocks.Define):
+            is_predicate = entry.scope.term(block.body).sort is BOOL
+            narrator.definition(block, is_predicate=is_predicate)
+        elif isinstance(block, blocks.ResultBlock):
+            narrator.statement(block.clauses, block.claim)
+        elif finding and finding.derived:
+            added = [Suppose(None, condition, block.place) for condition in finding.conditions]
+            narrator.statement([*block.clauses, *added], finding.derived)
+        else:
+            self._goal(entry, block, narrator)
+        statement, narrator.pieces = narrator.pieces, []
+        mark = _mark(entry, finding)
+        if not self._hide_proofs:
+            ProofNarrator(narrator, lambda name: self._refer(entry, name)).steps(proof)
+            if mark == "proved" and not proof and len(self.references) > _MOST_WITH_ROUTINE_PROOFS:
+                mark = "proved in one step"
+            elif mark == "proved" and not proof:
+                narrator.add("Routine: symbound finds it in one step.")
+        label, reference = label_of(entry), self.references[entry]
+        is_failure = finding is not None and finding.status not in ESTABLISHED
+        return Item(
+            label.word,
+            reference.number,
+            bool(label.number),
+            label.remark,
+            entry.name,
+            reference.anchor,
+            mark,
+            statement,
+            "Attempted proof"
+            if is_failure
+            else "Derivation"
+            if entry.kind == "derive"
+            else "Proof",
+            narrator.pieces,
+        )
+
+    def _printer(self, entry: Entry, parts: Sequence[object]) -> Printer:
+        nodes = [part for part in parts if isinstance(part, tree.Node)]
+        declared = {
+            *entry.scope.locals,
+            *(p.name for p in parts if isinstance(p, Let | TakeWitness)),
+        }
+        room = self._room and 0.65 * self._room
+        return Printer(Symbols(self._notation, nodes, declared), room)
+
+    def _goal(self, entry: Entry, block: blocks.Derive, narrator: Narrator) -> None:
+        """A `derive` block that has no result to show."""
+        narrator.context(block.clauses)
+        if block.bound:
+            narrator.add("We seek an upper bound on ")
+            narrator.formula(block.bound)
+        elif block.start:
+            narrator.add("We seek a closed form of ", *self._refer(entry, block.start.name))
+        narrator.punctuate(".")
+
+    def _refer(self, user: Entry, name: str) -> list[Inline]:
+        entry = user.module.find(name, before=user.position)
+        if name in user.scope.locals:
+            return ["the definition of ", Math(Symbols(self._notation, []).name(name).tex)]
+        if entry is None:
+            return [Code(name)]
+        if entry in self.references:
+            return [self.references[entry]]
+        label = label_of(entry)
+        if label.number:
+            return [f"{label.word}\N{NO-BREAK SPACE}{label.number}"]
+        return ["the definition of ", Code(name)] if entry.kind == "define" else [Code(name)]
+
+
+def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:
+    """Variants of a lecture's result get its number with primes. Other items count 1, 2, 3."""
+    labels = [label_of(entry) for entry in entries]
+    taken = {label.number for label in labels}
+    counted = (str(n) for n in range(1, 2 * len(entries) + 1) if str(n) not in taken)
+    namesakes: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry, label in sorted(zip(entries, labels, strict=True), key=lambda p: bool(p[1].remark)):
+        namesakes[label.word, label.number].append(entry)
+    anchors: Counter[str] = Counter()
+    for entry, label in zip(entries, labels, strict=True):
+        primes = "′" * namesakes[label.word, label.number].index(entry) if label.number else ""
+        stem = re.sub(r"[^A-Za-z0-9]", "-", entry.name)[:60]
+        anchors[stem] += 1
+        anchor = f"sb:{stem}" if anchors[stem] == 1 else f"sb:{stem}:{anchors[stem]}"
+        number = label.number + primes if label.number and len(primes) < 4 else next(counted)
+        yield entry, Reference(label.word, number, anchor)
+
+
+def _mark(entry: Entry, finding: CheckedBlock | None) -> str:
+    if entry.kind == "cite" and (finding is None or finding.status == "cited"):
+        return f"cited from {entry.citation}"
+    if finding is None:
+        return ""
+    match finding.status:
+        case "proved" | "axiom":
+            return finding.status
+        case "cited":
+            return f"rests on the cited {', '.join(finding.cites)}"
+        case "conjecture":
+            return "conjectured" if entry.kind == "conjecture" else "rests on a conjecture"
+    return "not proved" if finding.status == "failed" else f"not proved: {finding.status}"

@@ -1,0 +1,180 @@
+"""Elaborating the notation that binds variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import BOOL, INT, REAL, set_of
+from symbound.kernel.terms import Term, fresh, lam, num
+from symbound.support.errors import InputError
+from symbound.syntax.elaboration.drafts import Bound, Draft, Local
+from symbound.syntax.elaboration.inference import Compound, Shape
+from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
+from symbound.syntax.parsing import tree
+from symbound.terms.constructors import BIG_OPERATORS
+
+if TYPE_CHECKING:
+    from symbound.syntax.elaboration.elaborate import Elaborator
+
+
+class _Range(NamedTuple):
+    """A bound variable, with the set or distribution that it ranges over, if it has one."""
+
+    local: Local
+    source: Callable[[], Term] | None
+    is_nat: bool = False
+
+    def guard(self) -> Term | None:
+        x = self.local.variable()
+        if self.source:
+            return s.IN(x, self.source())
+        return s.LE(num(0, INT), x) if self.is_nat else None
+
+    def over(self, body: Term) -> tuple[Term, Term]:
+        """The set or distribution, and `body` as a function on it."""
+        x = self.local.variable()
+        if self.source:
+            return self.source(), lam(x, body)
+        members: Term = s.ALL.at(set_of(x.sort))
+        if self.is_nat:
+            n = fresh(x.name, INT)
+            members = s.FILTER(members, lam(n, s.LE(num(0, INT), n)))
+        return members, lam(x, body)
+
+
+class Binders:
+    def __init__(self, elaborator: Elaborator) -> None:
+        self.check, self.names = elaborator.check, elaborator.names
+        self.unknown = elaborator.solver.unknown
+
+    def binder(self, expr: tree.Binder, bound: Bound) -> Draft:
+        ranges, inner = self._bind(expr.bindings, bound, expr.kind)
+        if expr.kind == "fun":
+            return self._function(ranges, expr.body, inner)
+        is_quantifier = expr.kind in ("forall", "exists")
+        body = self.check(expr.body, BOOL if is_quantifier else REAL, inner)
+
+        def build() -> Term:
+            term = body()
+            for each in reversed(ranges):
+                if not is_quantifier:
+                    term = BIG_OPERATORS[expr.kind](*each.over(term))
+                    continue
+                quantifier, link = (
+                    (s.FORALL, s.IMPLIES) if expr.kind == "forall" else (s.EXISTS, s.AND)
+                )
+                guard = each.guard()
+                term = quantifier(lam(each.local.variable(), link(guard, term) if guard else term))
+            return term
+
+        return Draft(BOOL if is_quantifier else REAL, build)
+
+    def image(self, expr: tree.Image, bound: Bound) -> Draft:
+        ranges, inner = self._bind(expr.bindings, bound, "{...}")
+        element = self.unknown()
+        body = self.check(expr.body, element, inner)
+
+        def build() -> Term:
+            members, function = ranges[-1].over(body())
+            x = ranges[-1].local.variable()
+            is_plain_union = len(ranges) > 1 and function is lam(x, x)
+            term = members if is_plain_union else s.IMAGE(members, function)
+            for each in reversed(ranges[:-1]):
+                term = s.BIG_UNION(*each.over(term))
+            return term
+
+        return Draft(Compound("set", element), build)
+
+    def filter(self, expr: tree.Filter, bound: Bound) -> Draft:
+        binding = tree.Binding((expr.name,), expr.range, place=expr.place)
+        (members,), inner = self._bind([binding], bound, "{...}")
+        condition = self.check(expr.condition, BOOL, inner)
+        shape = Compound("set", members.local.shape)
+        return Draft(shape, lambda: s.FILTER(*members.over(condition())))
+
+    def tabulate(self, expr: tree.Tabulate, bound: Bound) -> Draft:
+        indices = _Range(Local(expr.name, INT), self.check(expr.range, set_of(INT), bound))
+        index = Draft(INT, indices.local.variable)
+        inner = self.names.declare(bound, expr.name, index, "[...]", expr.place)
+        entry = self.unknown()
+        body = self.check(expr.body, entry, inner)
+        return Draft(Compound("seq", entry), lambda: s.TABULATE(*indices.over(body())))
+
+    def expectation(self, expr: tree.Expectation, bound: Bound) -> Draft:
+        ranges, inner = self._draw(expr.draws, bound, "E")
+        body = self.check(expr.body, REAL, inner)
+        return Draft(REAL, lambda: _average(ranges, body()))
+
+    def probability(self, expr: tree.Probability | tree.Whp, bound: Bound) -> Draft:
+        ranges, inner = self._draw(expr.draws, bound, "whp" if isinstance(expr, tree.Whp) else "Pr")
+        event = self.check(expr.event, BOOL, inner)
+        return Draft(REAL, lambda: _average(ranges, s.IND(event())))
+
+    def whp(self, expr: tree.Whp, bound: Bound) -> Draft:
+        confidence = self.check(expr.confidence, REAL, bound)
+        probability = self.probability(expr, bound)
+        return Draft(BOOL, lambda: s.LE(confidence(), probability.build()))
+
+    def _function(self, ranges: list[_Range], written: tree.Expr, inner: Bound) -> Draft:
+        shape: Shape = self.unknown()
+        body = self.check(written, shape, inner)
+        for each in reversed(ranges):
+            shape = Compound("->", each.local.shape, shape)
+        return Draft(shape, lambda: s.lambdas([each.local.variable() for each in ranges], body()))
+
+    def _bind(
+        self, bindings: Sequence[tree.Binding], bound: Bound, word: str
+    ) -> tuple[list[_Range], Bound]:
+        ranges = []
+        types = self.names.scope.types
+        for binding in bindings:
+            shape: Shape
+            source, is_nat = None, False
+            if binding.sort is not None and word == "fun":
+                shape = read_sort(binding.sort, types)
+            elif binding.sort is not None:
+                shape, is_nat = read_variable_sort(binding.sort, types)
+            elif binding.range is not None and word != "fun":
+                shape = self.unknown()
+                source = cache(self.check(binding.range, Compound("set", shape), bound))
+            else:
+                raise InputError(f"`{binding.names[0]}` needs a sort", binding.place)
+            for name in binding.names:
+                local = Local(name, shape)
+                ranges.append(_Range(local, source, is_nat))
+                draft = Draft(shape, local.variable)
+                bound = self.names.declare(bound, name, draft, word, binding.place)
+        return ranges, bound
+
+    def _draw(
+        self, draws: Sequence[tree.Draw], bound: Bound, word: str
+    ) -> tuple[list[_Range], Bound]:
+        ranges = []
+        for draw in draws:
+            if len(draw.names) == 1:
+                outcome = Local(draw.names[0], self.unknown())
+                drafts = [Draft(outcome.shape, outcome.variable)]
+            else:
+                outcome, drafts = self._pair_pattern()
+            source = self.check(draw.source, Compound("dist", outcome.shape), bound)
+            ranges.append(_Range(outcome, source))
+            for name, draft in zip(draw.names, drafts, strict=True):
+                bound = self.names.declare(bound, name, draft, word, draw.place)
+        return ranges, bound
+
+    def _pair_pattern(self) -> tuple[Local, list[Draft]]:
+        first, second = self.unknown(), self.unknown()
+        pair = Local("z", Compound("*", first, second))
+        return pair, [
+            Draft(first, lambda: s.FST(pair.variable())),
+            Draft(second, lambda: s.SND(pair.variable())),
+        ]
+
+
+def _average(ranges: Sequence[_Range], body: Term) -> Term:
+    for each in reversed(ranges):
+        body = s.EXPECT(*each.over(body))
+    return body

@@ -1,0 +1,135 @@
+"""The groundwork of elaboration: terms whose sorts are still being inferred, and their names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from symbound.kernel.sorts import BOOL, INT, REAL
+from symbound.kernel.terms import Symbol, Term, Var, fresh
+from symbound.support.errors import InputError, Place
+from symbound.syntax.elaboration.inference import (
+    Complaint,
+    Shape,
+    Solver,
+    describe,
+    is_number,
+    parts_of,
+    resolve,
+    sort_of,
+    unknowns_in,
+)
+from symbound.syntax.parsing import tree
+from symbound.syntax.printer import show
+from symbound.terms.constructors import BUILT_IN, EULER, coerce
+
+if TYPE_CHECKING:
+    from symbound.syntax.elaboration.scope import Scope
+
+
+class Draft(NamedTuple):
+    """`build` makes the term, and may be called only once the solver has finished."""
+
+    shape: Shape
+    build: Callable[[], Term]
+
+
+class Local:
+    """A bound variable. It is made when first asked for, as its sort is not known before."""
+
+    def __init__(self, name: str, shape: Shape) -> None:
+        self.name, self.shape = name, shape
+        self._variable: Var | None = None
+
+    def variable(self) -> Var:
+        if self._variable is None:
+            self._variable = fresh(self.name, sort_of(self.shape))
+        return self._variable
+
+
+Bound = Mapping[str, Draft]
+
+
+def known(term: Term) -> Draft:
+    return Draft(term.sort, lambda: term)
+
+
+def quote(expr: tree.Expr) -> str:
+    text = show(expr)
+    return f"`{text}`" if len(text) <= 60 else f"`{text[:57]}...`"
+
+
+def name_taken(name: str, place: Place) -> InputError:
+    return InputError(f"the name `{name}` is already in use here; choose another", place)
+
+
+def mismatch(expr: tree.Expr, given: Shape, wanted: Shape) -> Complaint:
+    def complaint() -> InputError:
+        message = f"{quote(expr)} is {describe(given)}, but here it must be {describe(wanted)}"
+        if resolve(given) is REAL and resolve(wanted) is INT:
+            message += "; `floor` and `ceil` give integers"
+        elif parts_of(given, "->") and not parts_of(wanted, "->"):
+            message += "; is an argument missing?"
+        elif resolve(given) is BOOL and is_number(wanted):
+            message += "; `ind(p)` is 1 or 0"
+        return InputError(message, expr.place)
+
+    return complaint
+
+
+class Names:
+    """What a name in a term means: a bound variable, a local, a definition or a built-in."""
+
+    def __init__(self, scope: Scope, solver: Solver) -> None:
+        self.scope, self.solver = scope, solver
+        self.ended: dict[str, str] = {}  # names bound earlier in this term, and by which word
+
+    def declare(self, bound: Bound, name: str, draft: Draft, word: str, place: Place) -> Bound:
+        if name in bound or name in self.scope.locals:
+            raise name_taken(name, place)
+        self.ended[name] = word
+        return {**bound, name: draft}
+
+    def symbol(self, expr: tree.Expr, bound: Bound) -> Symbol | None:
+        """The constant that `expr` names, if it names one."""
+        if not isinstance(expr, tree.Name) or expr.name in bound or expr.name in self.scope.locals:
+            return None
+        return self.scope.names.definition(expr.name, expr.place) or BUILT_IN.get(expr.name)
+
+    def meaning(self, expr: tree.Name, bound: Bound) -> Draft:
+        name = expr.name
+        if name in bound:
+            return bound[name]
+        if name in self.scope.locals:
+            return known(self.scope.locals[name])
+        if symbol := self.symbol(expr, bound):
+            return self.constant(symbol)
+        if name == "e":
+            return known(EULER)
+        if name in self.ended:
+            raise out_of_reach(name, self.ended[name], expr.place)
+        if name in self.scope.types:
+            message = f"`{name}` is a type, not a term; write `x: {name}`, or `all` for its set"
+            raise InputError(message, expr.place)
+        raise self.scope.names.not_a_term(name, [*bound, *self.scope.locals], expr.place)
+
+    def constant(self, symbol: Symbol) -> Draft:
+        shape = self.solver.instantiate(symbol.sort, {})
+        # A definition may speak of all of a sort, which must not shrink to int by accident.
+        for unknown in unknowns_in(shape) if symbol.body is not None else ():
+            unknown.prefers_real = True
+        return Draft(shape, lambda: symbol.at(sort_of(shape)))
+
+    def fit(self, expr: tree.Expr, draft: Draft, wanted: Shape) -> Callable[[], Term]:
+        """The builder of `draft` at the sort `wanted`."""
+        complaint = mismatch(expr, draft.shape, wanted)
+        self.solver.require(lambda: self.solver.flow(draft.shape, wanted), complaint)
+        return lambda: coerce(draft.build(), sort_of(wanted))
+
+
+def out_of_reach(name: str, word: str, place: Place) -> InputError:
+    message = f"`{name}` is used after its `{word}` has ended"
+    if word in ("sum", "prod", "sup", "inf", "E"):
+        head = f"{word}[{name} {'~' if word == 'E' else 'in'} ...]"
+        message += f": the body stops at `+` or `-`, so put it in brackets, as in `{head} (a + b)`"
+    return InputError(message, place)

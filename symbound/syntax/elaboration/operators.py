@@ -1,0 +1,142 @@
+"""Elaborating the operators that work on several sorts: integers, reals, vectors, `D^m`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Symbol, Term
+from symbound.support.errors import InputError
+from symbound.syntax.elaboration.drafts import Bound, Draft, mismatch, quote
+from symbound.syntax.elaboration.inference import (
+    Compound,
+    Shape,
+    UnknownSort,
+    describe,
+    is_number,
+    parts_of,
+    resolve,
+    sort_of,
+)
+from symbound.syntax.parsing import tree
+from symbound.terms import constructors
+
+if TYPE_CHECKING:
+    from symbound.syntax.elaboration.elaborate import Elaborator
+
+
+class Operators:
+    def __init__(self, elaborator: Elaborator) -> None:
+        self.check, self.infer, self.solver = elaborator.check, elaborator.infer, elaborator.solver
+
+    def _require_arithmetic(self, expr: tree.Expr, shape: Shape, factor: Shape | None) -> None:
+        """`shape` is a number, or a sequence of such; and `factor` fits those numbers."""
+
+        def attempt() -> Sequence[UnknownSort]:
+            scalar = resolve(shape)
+            while entry := parts_of(scalar, "seq"):
+                scalar = resolve(entry[0])
+            if isinstance(scalar, UnknownSort) and not scalar.numeric:
+                return [scalar]
+            self.solver.make_numeric(scalar)
+            return () if factor is None else self.solver.flow(factor, scalar)
+
+        def complaint() -> InputError:
+            if factor is not None and (is_number(shape) or parts_of(shape, "seq")):
+                message = f"{quote(expr)} must be {describe(shape)}, so its factor cannot be real"
+            else:
+                message = f"{quote(expr)} is {describe(shape)}, but arithmetic needs a number"
+            return InputError(message, expr.place)
+
+        self.solver.require(attempt, complaint)
+
+    def additive(self, symbol: Symbol, operands: Sequence[tree.Expr], bound: Bound) -> Draft:
+        shape = self.solver.unknown()
+        builders = [self.check(operands[0], shape, bound)]
+        self._require_arithmetic(operands[0], shape, None)
+        builders += [self.check(operand, shape, bound) for operand in operands[1:]]
+        return Draft(
+            shape, lambda: constructors.pointwise(symbol, *[build() for build in builders])
+        )
+
+    def product(self, expr: tree.Binary, bound: Bound) -> Draft:
+        factor, shape = self.infer(expr.left, bound), self.solver.unknown()
+
+        def complaint() -> InputError:
+            message = f"{quote(expr.left)} is {describe(factor.shape)}, but it must be a number"
+            if parts_of(factor.shape, "seq"):
+                message += "; a vector is scaled from the left, as in `c * u`"
+            return InputError(message, expr.left.place)
+
+        self.solver.require(lambda: self.solver.make_numeric(factor.shape), complaint)
+        right = self.check(expr.right, shape, bound)
+        self._require_arithmetic(expr.right, shape, factor.shape)
+        return Draft(shape, lambda: constructors.pointwise(s.MUL, factor.build(), right()))
+
+    def power(self, expr: tree.Binary, bound: Bound) -> Draft:
+        base, solver = self.infer(expr.left, bound), self.solver
+        if _is_whole(expr.right) and (_is_whole(expr.left) or resolve(base.shape) is INT):
+            return self._whole_power(base, self.check(expr.right, REAL, bound))
+        shape, exponent_shape, outcome = solver.unknown(), solver.unknown(), solver.unknown()
+
+        def attempt() -> Sequence[UnknownSort]:
+            ends = [resolve(base.shape), resolve(shape)]
+            if any(parts_of(end, "dist") for end in ends):
+                solver.unify(base.shape, Compound("dist", outcome))
+                solver.unify(exponent_shape, INT)
+                return solver.unify(shape, Compound("dist", Compound("seq", outcome)))
+            undecided = [end for end in ends if isinstance(end, UnknownSort) and not end.numeric]
+            if len(undecided) == 2:
+                return undecided
+            solver.make_numeric(base.shape)
+            solver.unify(exponent_shape, REAL)
+            return solver.unify(shape, REAL)
+
+        def complaint() -> InputError:
+            if is_number(base.shape) or parts_of(base.shape, "dist"):
+                return InputError(f"{quote(expr)} cannot be {describe(shape)}", expr.place)
+            return mismatch(expr.left, base.shape, REAL)()
+
+        solver.require(attempt, complaint)
+        exponent = self.check(expr.right, exponent_shape, bound)
+
+        def build() -> Term:
+            if parts_of(shape, "dist"):
+                return constructors.sample(base.build(), exponent())
+            return s.POW(constructors.coerce(base.build(), REAL), exponent())
+
+        return Draft(shape, build)
+
+    def _whole_power(self, base: Draft, exponent: Callable[[], Term]) -> Draft:
+        """`10^9` or `n^2` is real, but may stand where an integer is demanded."""
+        shape = self.solver.unknown(numeric=True, prefers_real=True)
+
+        def build() -> Term:
+            power = s.POW(constructors.coerce(base.build(), REAL), exponent())
+            return power if sort_of(shape) is REAL else s.FLOOR(power)
+
+        return Draft(shape, build)
+
+    def extremum(self, symbol: Symbol, operands: Sequence[tree.Expr], bound: Bound) -> Draft:
+        shape = self.solver.unknown(numeric=True, prefers_real=True)
+        builders = [self.check(operand, shape, bound) for operand in operands]
+
+        def combine(*terms: Term) -> Term:
+            return (
+                symbol(*terms)
+                if sort_of(shape) is REAL
+                else constructors.on_integers(symbol, *terms)
+            )
+
+        def build() -> Term:
+            terms = [each() for each in builders]
+            return combine(*terms) if symbol is s.ABS else reduce(combine, terms)
+
+        return Draft(shape, build)
+
+
+def _is_whole(expr: tree.Expr) -> bool:
+    return isinstance(expr, tree.Numeral) and expr.text.isdigit()

@@ -1,0 +1,106 @@
+"""The blocks of a file, as written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symbound.support.errors import Place
+from symbound.syntax.parsing.proofs import Let, Proof, Suppose, Use
+from symbound.syntax.parsing.tree import Binding, Expr
+
+RESULT_KINDS = ("theorem", "lemma", "corollary", "exercise", "conjecture", "axiom", "cite")
+TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact")
+
+
+@dataclass(frozen=True)
+class Fix:
+    bindings: tuple[Binding, ...]
+    place: Place
+
+
+# `assume p, q` is two clauses.
+Clause = Fix | Suppose | Let
+
+
+@dataclass(frozen=True)
+class ExampleLine:
+    settings: tuple[tuple[str, Expr], ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class TagLine:
+    """`[auto exp(x), exp(y)]`."""
+
+    name: str
+    terms: tuple[Expr, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Import:
+    name: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Notation:
+    """`notation ["style"] name[(params)] := "template"`."""
+
+    style: str | None
+    name: str
+    params: tuple[str, ...]
+    template: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Define:
+    name: str
+    title: str | None
+    params: tuple[Binding, ...]
+    body: Expr
+    requires: tuple[Expr, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class ResultBlock:
+    """`kind` is one of RESULT_KINDS; only a `cite` has a `citation`."""
+
+    kind: str
+    name: str
+    title: str | None
+    citation: str | None
+    tags: tuple[TagLine, ...]
+    clauses: tuple[Clause, ...]
+    claim: Expr
+    examples: tuple[ExampleLine, ...]
+    proof: Proof
+    place: Place
+
+
+@dataclass(frozen=True)
+class Derive:
+    """The goal is `bound t` or `from use`: exactly one of `bound` and `start` is set."""
+
+    name: str
+    title: str | None
+    tags: tuple[TagLine, ...]
+    clauses: tuple[Clause, ...]
+    bound: Expr | None
+    start: Use | None
+    over: tuple[tuple[str, Place], ...] | None
+    using: tuple[Use, ...]
+    minimize: tuple[tuple[str, Place], ...]
+    expect: Expr | None
+    place: Place
+
+
+Block = Import | Note | Notation | Define | ResultBlock | Derive

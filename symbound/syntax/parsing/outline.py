@@ -1,0 +1,100 @@
+"""Splitting a file into blocks, each of which is parsed only as far as it is needed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, islice, pairwise
+
+from symbound.support.errors import InputError, Place
+from symbound.syntax.parsing.blocks import Block
+from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, STEP_WORDS
+from symbound.syntax.parsing.lexer import Token, fold_name, tokenize
+from symbound.syntax.parsing.parser import parse_blocks
+
+_BLOCK_START = re.compile(
+    rf'^({"|".join(BLOCK_WORDS)})\b[ \t]*([\w.\']*)|"""(?s:.*?)"""|"[^"\n]*"|#[^\n]*', re.MULTILINE
+)
+
+
+class Section:
+    """The text of one block. `word` is its keyword, and `name` the name after that, if any."""
+
+    def __init__(self, word: str, name: str, text: str, place: Place) -> None:
+        self.word, self.name, self.place = word, name, place
+        self._text = text
+
+    @cached_property
+    def source(self) -> str:
+        """Its text, without the comments that lead up to the next block."""
+        lines = self._text.split("\n")
+        while lines[-1].strip()[:1] in ("", "#"):
+            lines.pop()
+        return "\n".join(lines).rstrip()
+
+    @cached_property
+    def block(self) -> Block:
+        return self._parse(list(self._tokens()))
+
+    @cached_property
+    def without_proof(self) -> Block:
+        """The block, in which a proof may be missing."""
+        if "block" in vars(self) or "example" in self._text:
+            return self.block
+        tokens, shown = [], False
+        for token in self._tokens():
+            if token.kind == "NAME" and token.starts_line:
+                if shown and token.text in STEP_WORDS:
+                    break
+                shown = shown or token.text == "show"
+            tokens.append(token)
+        return self._parse(tokens)
+
+    @cached_property
+    def heading(self) -> tuple[str | None, tuple[str, ...]]:
+        """The title and the names of the tags."""
+        title, tags, depth = None, [], 0
+        for previous, token in pairwise(islice(self._tokens(), 1, None)):
+            depth += (token.kind in "([{") - (token.kind in ")]}")
+            if depth == 0 and token.kind in (":", ":="):
+                break
+            if token.kind == "STRING" and (previous.text != "from" or self.name == "from"):
+                title = token.text
+            elif depth == 1 and previous.kind == "[" and token.kind == "NAME":
+                tags.append(token.text)
+        return title, tuple(tags)
+
+    def _tokens(self) -> Iterator[Token]:
+        return tokenize(self._text, self.place.file, self.place.line)
+
+    def _parse(self, tokens: Sequence[Token]) -> Block:
+        first, *others = parse_blocks(tokens, self.place.file)
+        if others:
+            raise InputError("in the library, a block starts in the first column", others[0].place)
+        return first
+
+
+def scan(text: str, file: str) -> list[Section]:
+    """The sections of a library file, where each block starts in the first column."""
+    starts = [match for match in _BLOCK_START.finditer(text) if match[1]]
+    ends = [*(match.start() for match in starts), len(text)]
+    for stray in tokenize(text[: ends[0]], file):
+        raise InputError("in the library, a block starts in the first column", stray.place)
+    sections, line = [], 1 + text.count("\n", 0, ends[0])
+    for match, (start, end) in zip(starts, pairwise(ends), strict=True):
+        name = fold_name(match[2])
+        sections.append(Section(match[1], name, text[start:end], Place(file, line, 1)))
+        line += text.count("\n", start, end)
+    return sections
+
+
+def parse_sections(text: str, file: str) -> list[Section]:
+    """The sections of any file, all parsed now."""
+    blocks = parse_blocks(tokenize(text, file), file)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    starts = [line_starts[block.place.line - 1] + block.place.column - 1 for block in blocks]
+    sections = []
+    for block, (start, end) in zip(blocks, pairwise([*starts, len(text)]), strict=True):
+        word = next(tokenize(text[start:end], file)).text
+        sections.append(Section(word, getattr(block, "name", ""), text[start:end], block.place))
+        sections[-1].block = block
+    return sections

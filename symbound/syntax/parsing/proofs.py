@@ -1,0 +1,155 @@
+"""Proofs as written. Their expressions are elaborated by the checker, as names come into scope.
+
+A proof is a list of steps. The steps that follow a `have`, `obtain` or `case` on its own line, or
+are indented deeper than it, are its proof. An empty proof means "in one step, with no facts".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbound.support.errors import Place
+from symbound.syntax.parsing.tree import Binding, Expr
+
+
+@dataclass(frozen=True)
+class Use:
+    """`name` or `name(x := t, ...)`: a theorem, a label or a definition."""
+
+    name: str
+    settings: tuple[tuple[str, Expr], ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class By:
+    """`by a, b` ends a proof: the goal follows in one step."""
+
+    uses: tuple[Use, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Link:
+    """One line of a `calc`: `<= right by a, b`. The relation is one of = < <= > >=."""
+
+    relation: str
+    right: Expr
+    uses: tuple[Use, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Calc:
+    """A chain. Its two ends, related, are a fact for the steps after it."""
+
+    first: Expr
+    links: tuple[Link, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Have:
+    """`have [label:] claim`, then its proof."""
+
+    label: str | None
+    claim: Expr
+    proof: Proof
+    place: Place
+
+
+@dataclass(frozen=True)
+class Take:
+    """`take x in A, y: T` opens a `forall` in the goal."""
+
+    bindings: tuple[Binding, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class TakeWitness:
+    """`take x := t` gives the witness of an `exists` in the goal."""
+
+    name: str
+    value: Expr
+    place: Place
+
+
+@dataclass(frozen=True)
+class Suppose:
+    """`assume [label:] p` opens `p => q` or `not p` in the goal."""
+
+    label: str | None
+    claim: Expr
+    place: Place
+
+
+@dataclass(frozen=True)
+class Let:
+    name: str
+    value: Expr
+    place: Place
+
+
+@dataclass(frozen=True)
+class Obtain:
+    """`obtain x in A, y: T: [label:] claim`, then a proof that they exist."""
+
+    bindings: tuple[Binding, ...]
+    label: str | None
+    claim: Expr
+    proof: Proof
+    place: Place
+
+
+@dataclass(frozen=True)
+class Case:
+    """`case [label:] p`, then a proof of the goal under p. Later steps may assume `not p`.
+
+    Directly after `induction` it holds a pattern: `0`, `m + 1`, `{}` or `union(A, {x})`.
+    """
+
+    label: str | None
+    condition: Expr
+    proof: Proof
+    place: Place
+
+
+@dataclass(frozen=True)
+class Cases:
+    """`cases p, q, r` runs the rest of the proof under each; `cases p` under p and `not p`.
+
+    Alone, `cases` only announces the `case` steps after it.
+    """
+
+    conditions: tuple[Expr, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Induction:
+    """`induction m [from t] [over u, v]`, on an integer or a finite set. The hypothesis is `ih`.
+
+    The steps after it that are in no `case` prove the inductive step.
+    """
+
+    variable: str
+    start: Expr | None
+    general: tuple[str, ...]
+    place: Place
+
+
+Step = By | Calc | Have | Take | TakeWitness | Suppose | Let | Obtain | Case | Cases | Induction
+Proof = tuple[Step, ...]
+
+
+def uses_in(proof: Proof) -> Iterator[Use]:
+    """Everything that a proof cites, at any depth."""
+    for step in proof:
+        if isinstance(step, By):
+            yield from step.uses
+        elif isinstance(step, Calc):
+            yield from (use for link in step.links for use in link.uses)
+        elif isinstance(step, Have | Obtain | Case):
+            yield from uses_in(step.proof)

@@ -1,0 +1,266 @@
+"""Expressions and sorts as written. Brackets leave no node, and places never affect equality."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symbound.support.errors import Place
+
+NOWHERE = Place("")
+
+
+@dataclass(frozen=True)
+class Node:
+    """`place` is where the node's text starts."""
+
+    place: Place = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class SortExpr(Node):
+    """`real`, `nat`, `vec`, `type` or a type's name; or "set", "seq", "dist", "*", "->" applied."""
+
+    name: str
+    args: tuple[SortExpr, ...] = ()
+
+
+@dataclass(frozen=True)
+class Binding(Node):
+    """`x, y in range`, or `x, y: sort`, or (after `take` only) bare names."""
+
+    names: tuple[str, ...]
+    range: Expr | None = None
+    sort: SortExpr | None = None
+
+
+@dataclass(frozen=True)
+class Draw(Node):
+    """`z ~ source`; with two names, `(x, y) ~ source`."""
+
+    names: tuple[str, ...]
+    source: Expr
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """A variable, a definition or a built-in (`e`, `true`, `sqrt`), with Greek spelt out."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Numeral(Node):
+    """Unsigned: `2`, `0.05`, `1e-3`."""
+
+    text: str
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.text)
+
+
+@dataclass(frozen=True)
+class Unary(Node):
+    """The operator is "-" or "not"."""
+
+    operator: str
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Binary(Node):
+    """The operator is one of + - * / ^ .. in subset and or => <=>."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """`a < b <= c`. Each relation is one of = != < <= > >=, and there is at least one."""
+
+    operands: tuple[Expr, ...]
+    relations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Apply(Node):
+    function: Expr
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Index(Node):
+    sequence: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Update(Node):
+    """`sequence[index := value]`."""
+
+    sequence: Expr
+    index: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Pair(Node):
+    first: Expr
+    second: Expr
+
+
+@dataclass(frozen=True)
+class If(Node):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True)
+class Binder(Node):
+    """The kind is one of forall, exists, fun, sum, prod, sup, inf."""
+
+    kind: str
+    bindings: tuple[Binding, ...]
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Expectation(Node):
+    """`E[draws] body`."""
+
+    draws: tuple[Draw, ...]
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Probability(Node):
+    """`Pr[draws](event)`."""
+
+    draws: tuple[Draw, ...]
+    event: Expr
+
+
+@dataclass(frozen=True)
+class Whp(Node):
+    """`whp(confidence)[draws] event`."""
+
+    confidence: Expr
+    draws: tuple[Draw, ...]
+    event: Expr
+
+
+@dataclass(frozen=True)
+class SetLiteral(Node):
+    """`{}` or `{a, b}`."""
+
+    elements: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Image(Node):
+    """`{body | bindings}`."""
+
+    body: Expr
+    bindings: tuple[Binding, ...]
+
+
+@dataclass(frozen=True)
+class Filter(Node):
+    """`{name in range : condition}`."""
+
+    name: str
+    range: Expr
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class ListLiteral(Node):
+    elements: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Tabulate(Node):
+    """`[body | name in range]`."""
+
+    body: Expr
+    name: str
+    range: Expr
+
+
+@dataclass(frozen=True)
+class TableLiteral(Node):
+    """`table(key: value, ..., else: default)`, in `example` lines only."""
+
+    rows: tuple[tuple[Expr, Expr], ...]
+    default: Expr
+
+
+@dataclass(frozen=True)
+class Weights(Node):
+    """`dist(outcome: weight, ...)`, in `example` lines only."""
+
+    rows: tuple[tuple[Expr, Expr], ...]
+
+
+@dataclass(frozen=True)
+class Annotated(Node):
+    """`(body: sort)`, for the rare term whose sort nothing else fixes, such as `({}: set Z)`."""
+
+    body: Expr
+    sort: SortExpr
+
+
+Expr = (
+    Name
+    | Numeral
+    | Unary
+    | Binary
+    | Chain
+    | Apply
+    | Index
+    | Update
+    | Pair
+    | If
+    | Binder
+    | Expectation
+    | Probability
+    | Whp
+    | SetLiteral
+    | Image
+    | Filter
+    | ListLiteral
+    | Tabulate
+    | TableLiteral
+    | Weights
+    | Annotated
+)
+
+
+def children(node: Node) -> Iterator[Node]:
+    """The nodes directly inside `node`, in the order of its fields."""
+    pending = list(vars(node).values())[::-1]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Node):
+            yield part
+        elif isinstance(part, tuple):
+            pending.extend(reversed(part))
+
+
+def names_in(*nodes: Node) -> set[str]:
+    """Every name that is used, bound or free."""
+    return {part.name for node in nodes for part in walk(node) if isinstance(part, Name)}
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """`node` and every node inside it, outermost first."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(list(children(current))))

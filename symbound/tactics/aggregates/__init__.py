@@ -1,0 +1,1 @@
+"""Goals about sums, expectations, suprema and probabilities."""

@@ -1,0 +1,124 @@
+"""Normal forms of `sum`, `E` and `sup`: what does not vary is pulled out."""
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, multiply, ring
+from symbound.kernel.rules import Theorem
+from symbound.kernel.terms import Term, Var, lam
+from symbound.tactics import logic
+from symbound.tactics.congruence import same_supremum
+from symbound.tactics.context import Context
+from symbound.tactics.normal.products import starting_at
+from symbound.terms import algebra
+from symbound.terms.shapes import ZERO, replace
+
+
+def pull_out(context: Context, term: Term) -> Theorem | None:
+    """One step on a binder whose body is normal."""
+    if term.symbol not in (s.SUM, s.EXPECT, s.SUP):
+        return None
+    _, x = context.enter(term.args[1])
+    body = term.args[1](x)
+    if x not in body.free:
+        return constant_law(context, term.head(term.args[0]), body)
+    if term.symbol is s.SUP and term.args[0].symbol is s.IMAGE:
+        members, inner = term.args[0].args
+        same_values = context.lemmas.instance("image_image", members, inner, term.args[1])
+        fused = s.SUP(members, logic.right(same_values).args[1])
+        return same_supremum(context, term, fused, same_values)
+    if term.symbol is s.SUP:
+        return _supremum(context, term, x, expand(body))
+    if term.symbol is s.SUM and (equation := _exception(context, term, x)):
+        return equation
+    groups = algebra.group(expand(body), lambda atom: x in atom.free)
+    if len(groups) > 1 or algebra.value(next(iter(groups.values()))) != 1:
+        return _linear(context, term, x, groups)
+    (monomial,) = groups
+    return _split_exponential(context, term, x, monomial) or _sum_first(context, term, x)
+
+
+def constant_law(context: Context, binder: Term, value: Term) -> Theorem | None:
+    """The value of `binder`, a head with its range, on a constant."""
+    if binder.symbol is s.EXPECT:
+        return context.lemmas.instance("E_const", *binder.args, value)
+    name = "sum_const" if binder.symbol is s.SUM else "sup_const"
+    return context.settle(context.lemmas.instance(name, *binder.args, value), 1)
+
+
+def linear_law(context: Context, binder: Term, c: Term, f: Term, g: Term) -> Theorem | None:
+    """`binder(c*f + g) = c*binder(f) + binder(g)`."""
+    if binder.symbol is s.EXPECT:
+        return context.lemmas.instance("E_linear", *binder.args, f, g, c)
+    return context.settle(context.lemmas.instance("sum_linear", *binder.args, f, g, c), 1)
+
+
+def _linear(
+    context: Context, term: Term, x: Var, groups: dict[Monomial, Polynomial]
+) -> Theorem | None:
+    first = next(monomial for monomial in groups if monomial)
+    rest = add(expand(term.args[1](x)), multiply(groups[first], {first: 1}), -1)
+    f, g = lam(x, algebra.monomial_term(first)), lam(x, algebra.to_term(rest))
+    law = linear_law(context, term.head(term.args[0]), algebra.to_term(groups[first]), f, g)
+    return law and starting_at(term, law)
+
+
+def _exception(context: Context, term: Term, x: Var) -> Theorem | None:
+    """A sum whose body is special at one index is the plain sum, corrected at that index."""
+    members, f = term.args
+    for atom in algebra.atoms_of(expand(f(x))):
+        test = atom.args[0] if atom.symbol in (s.IF, s.IND) else atom
+        if test.symbol is s.EQ and x in test.args and "sum_except" in context.lemmas:
+            index = test.args[test.args[0] is x]
+            if x not in index.free:
+                plain = lam(x, replace(f(x), atom, atom.args[2] if atom.symbol is s.IF else ZERO))
+                law = context.lemmas.instance("sum_except", members, f, plain, index)
+                if equation := context.settle(law, 3):
+                    return equation
+    return None
+
+
+def _split_exponential(context: Context, term: Term, x: Var, monomial: Monomial) -> Theorem | None:
+    """`E[z] exp(a + f(z))` is `exp(a) * E[z] exp(f(z))`."""
+    for atom, power in algebra.factors(monomial):
+        exponent = expand(atom.args[0]) if atom.symbol is s.EXP and power == 1 else {}
+        fixed = {m: c for m, c in exponent.items() if not any(x in a.free for a, _ in m)}
+        if not fixed:
+            continue
+        parts = algebra.to_term(fixed), algebra.to_term(add(exponent, fixed, -1))
+        split = starting_at(atom, context.lemmas.instance("exp_add", *parts))
+        assert split is not None
+        others = algebra.monomial_term(monomial - {(atom, 1)})
+        body = rules.congruence(s.MUL(others), [split])
+        body = rules.transitivity(ring(term.args[1](x), body.claim.args[0]), body)
+        whole = rules.congruence(term.head(term.args[0]), [rules.abstraction(x, body)])
+        groups = algebra.group(expand(logic.right(body)), lambda atom: x in atom.free)
+        rest = _linear(context, logic.right(whole), x, groups)
+        return rest and rules.transitivity(whole, rest)
+    return None
+
+
+def _sum_first(context: Context, term: Term, x: Var) -> Theorem | None:
+    """`E[z] sum[i] t` is `sum[i] E[z] t`."""
+    body = term.args[1](x)
+    if term.symbol is not s.EXPECT or body.symbol is not s.SUM or x in body.args[0].free:
+        return None
+    law = context.lemmas.instance("E_sum", term.args[0], body.args[0], lam(x, body.args[1]))
+    return context.settle(law, 1)
+
+
+def _supremum(context: Context, term: Term, x: Var, body: Polynomial) -> Theorem | None:
+    varying = {m: c for m, c in body.items() if any(x in atom.free for atom, _ in m)}
+    shared = frozenset(
+        (atom, power)
+        for atom, power in algebra.factors(algebra.common_factor(varying))
+        if x not in atom.free
+        and context.side(s.LE(ZERO, algebra.monomial_term(frozenset([(atom, power)]))))
+    )
+    inner = algebra.over(varying, shared)
+    scale = algebra.size(inner[algebra.monomials(inner)[0]])
+    if len(varying) == len(body) and shared == UNIT and scale == 1:
+        return None
+    f = lam(x, algebra.to_term(algebra.over(inner, UNIT, scale)))
+    c, k = algebra.monomial_term(shared, scale), algebra.to_term(add(body, varying, -1))
+    law = context.settle(context.lemmas.instance("sup_affine", term.args[0], f, c, k), 3)
+    return law and starting_at(term, law)

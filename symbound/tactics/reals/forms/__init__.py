@@ -1,0 +1,1 @@
+"""The algebra of the search for inequalities: quotients, simple forms and roots."""

@@ -1,0 +1,1 @@
+"""The record of each built-in function and binder, and the shapes of terms."""

@@ -1,0 +1,135 @@
+"""Formulas in numbers: telling them from other terms, and tidying them. Nothing is proved here."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import reduce
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Lam, Num, Term, Var, fresh, lam, num, substitute
+from symbound.terms import algebra
+from symbound.terms.shapes import ONE, REAL_FUNCTIONS, RING, ZERO, is_numeric, replace
+
+OPERATORS = (RING | REAL_FUNCTIONS | {s.COSH, s.SINH, s.TANH, s.FACTORIAL, s.BINOMIAL}) - {s.IND}
+
+_LONGEST_FOLDED = 200  # in bits
+
+
+def is_numerical(term: Term) -> bool:
+    """Whether all its variables are numbers, so that it can be evaluated once they have values."""
+    return all(map(is_numeric, term.free))
+
+
+def operands(term: Term) -> Iterator[Term]:
+    """What a formula is made of, below its arithmetic and its real functions."""
+    if term.symbol in OPERATORS:
+        for arg in term.args:
+            yield from operands(arg)
+    else:
+        yield term
+
+
+def with_operand(term: Term, old: Term, new: Term) -> Term:
+    """Replace one of its `operands` by a real term, but not where it lies inside another."""
+    if uncoerced(term) is old and term.sort is REAL:
+        return new
+    if term is old:
+        return as_integer(new) or term
+    if term.symbol not in OPERATORS:
+        return term
+    return term.head(*(with_operand(arg, old, new) for arg in term.args))
+
+
+def summands(term: Term) -> list[Term]:
+    if term.symbol is s.SUB:
+        return [*summands(term.args[0]), s.NEG(term.args[1])]
+    return [t for arg in term.args for t in summands(arg)] if term.symbol is s.ADD else [term]
+
+
+def total(terms: list[Term]) -> Term:
+    def plus(left: Term, right: Term) -> Term:
+        return s.SUB(left, right.args[0]) if right.symbol is s.NEG else s.ADD(left, right)
+
+    return reduce(plus, terms) if terms else ZERO
+
+
+def size(term: Term) -> int:
+    if isinstance(term, Lam):
+        return 1 + size(term.body)
+    return (term.symbol is not s.TO_REAL) + sum(map(size, term.args))
+
+
+def uncoerced(term: Term) -> Term:
+    return term.args[0] if term.symbol is s.TO_REAL else term
+
+
+def as_integer(term: Term) -> Term | None:
+    """The term of sort `int` with the same value, if this is built from integers by `+ - *`."""
+    if term.sort is INT or term.symbol is s.TO_REAL:
+        return uncoerced(term)
+    if isinstance(term, Num):
+        return num(term.value, INT) if term.value.denominator == 1 else None
+    if term.symbol is None or term.symbol not in (s.ADD, s.SUB, s.MUL, s.NEG):
+        return None
+    parts = [part for arg in term.args if (part := as_integer(arg))]
+    return term.symbol(*parts) if len(parts) == len(term.args) else None
+
+
+def real(term: Term) -> Term:
+    return num(term.value) if isinstance(term, Num) else algebra.as_real(term)
+
+
+def put(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace variables, and other subterms too."""
+    for old in sorted(values, key=size, reverse=True):
+        if not isinstance(old, Var):
+            term = replace(term, old, values[old])
+    return substitute(term, {x: new for x, new in values.items() if isinstance(x, Var)})
+
+
+def fold(term: Term) -> Term:
+    """With its rational arithmetic carried out. It has the same value wherever it is defined."""
+    if isinstance(term, Lam):
+        x = fresh(term.hint, term.sort.args[0])
+        return lam(x, fold(term(x)))
+    if not term.args:
+        return term
+    term = term.head(*map(fold, term.args))
+    if not is_numeric(term):
+        return term
+    values = [arg.value for arg in term.args if isinstance(arg, Num)]
+    if len(values) == len(term.args) and (value := _exact(term, values)) is not None:
+        return num(value, term.sort)
+    if term.sort is REAL and term.symbol is s.MUL:
+        return _product(term)
+    if term.symbol in (s.DIV, s.POW) and term.args[1] is ONE:
+        return term.args[0]
+    if term.symbol is s.ADD and ZERO in term.args:
+        return term.args[term.args[0] is ZERO]
+    return total(summands(term)) if term.symbol is s.ADD else term
+
+
+def _exact(term: Term, values: list[Fraction]) -> Fraction | None:
+    a, b, symbol = values[0], values[-1], term.symbol
+    if symbol is s.DIV:
+        return a / b if b else None
+    if symbol is s.POW:
+        bits = max(a.numerator.bit_length(), a.denominator.bit_length()) * abs(b)
+        return a**b.numerator if a and b.denominator == 1 and bits < _LONGEST_FOLDED else None
+    results = {s.ADD: a + b, s.SUB: a - b, s.MUL: a * b, s.NEG: -a, s.TO_REAL: a, s.ABS: abs(a)}
+    results |= {s.MIN: min(a, b), s.MAX: max(a, b)}
+    return results.get(symbol) if symbol else None
+
+
+def _factors(term: Term) -> list[Term]:
+    return [t for arg in term.args for t in _factors(arg)] if term.symbol is s.MUL else [term]
+
+
+def _product(term: Term) -> Term:
+    coefficient, others = Fraction(1), []
+    for factor in _factors(term):
+        if isinstance(factor, Num):
+            coefficient *= factor.value
+        else:
+            others.append(factor)
+    return reduce(s.MUL, others if coefficient == 1 and others else [num(coefficient), *others])
