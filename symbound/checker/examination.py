@@ -12,6 +12,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
+from symbound.support.budget import Budget
 from symbound.support.errors import Place
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
@@ -45,13 +46,12 @@ class Examination:
     surroundings: Surroundings
     statement: Statement
     scope: Scope
-    deadline: float = float("inf")
+    budget: Budget = field(default_factory=Budget)
     origins: set[Hashable] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.stepper = Stepper(self.surroundings.fact_of, self.deadline, self.surroundings.is_draft)
-        root = prover.start(self.surroundings.lemmas)
-        root.session.deadline = self.deadline
+        self.stepper = Stepper(self.surroundings.fact_of, self.surroundings.is_draft)
+        root = prover.start(self.surroundings.lemmas, self.budget)
         self._states = [State(root, root, self.scope)]
         for assumption in self.statement.assumptions:
             self._states.append(self._states[-1].assume(assumption.term, assumption.label))
@@ -78,12 +78,12 @@ class Examination:
         self.origins |= closed.origins
         self._conclusions.append(theorem)
 
-    def check_definedness(self) -> None:
+    def check_definedness(self, *, every_gap: bool = True) -> None:
         for available, place, obligation in obligations.of_statement(
             self.statement, self.surroundings.is_total
         ):
             self._discharge(self._states[available], obligation, place)
-            if self.gaps and self.deadline < float("inf"):
+            if self.gaps and not every_gap:
                 return
 
     def is_vacuous(self, *, thorough: bool = False) -> bool:

@@ -1,6 +1,5 @@
 """Trying one step, and recording it if it fails so that the proof can go on."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,13 +9,14 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, sort_variables
+from symbound.support.budget import GaveUpError
 from symbound.support.errors import Place
+from symbound.support.status import Status
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import prover
 from symbound.tactics.clauses import Fact
-from symbound.tactics.context import GaveUpError
 from symbound.tactics.prover import Failure
 from symbound.terms.shapes import order
 
@@ -48,7 +48,6 @@ class Gap:
 @dataclass
 class Stepper:
     fact_of: Callable[[Entry], Fact]
-    deadline: float = float("inf")
     hunts: bool = False  # whether a long search pauses to look for a counterexample
     attempts: int = 0
     gaps: list[Gap] = field(default_factory=list)
@@ -72,9 +71,7 @@ class Stepper:
         self.attempts += 1
         if self.attempts > MOST_STEPS:
             raise GaveUpError(f"a proof may have at most {MOST_STEPS} steps, counting each case")
-        session = state.context.session
-        session.deadline = min(self.deadline, time.monotonic() + STEP_SECONDS)
-        try:
+        with state.context.session.budget.limited(seconds=STEP_SECONDS):
             return prover.prove(
                 state.context,
                 goal,
@@ -84,8 +81,6 @@ class Stepper:
                 inequalities=inequalities,
                 is_false=is_false,
             )
-        finally:
-            session.deadline = self.deadline
 
     def step(
         self, state: State, goal: Term, cited: Cited, place: Place, summary: str = "could not show"
@@ -102,8 +97,6 @@ class Stepper:
     def skip(self, gap: Gap) -> Theorem:
         """Stand in for the goal. The stand-in's origin spoils every verdict that it reaches."""
         self.gaps.append(gap)
-        if self.deadline < float("inf"):  # under a time limit, only the first gap is wanted
-            return rules.assume(gap.goal)
         variables = list(gap.goal.free)
         theorem = rules.postulate(s.forall(variables, gap.goal), GAP)
         for variable in variables:
@@ -115,4 +108,4 @@ def _has_counterexample(gap: Gap) -> bool:
     from symbound.models.refute import refute
 
     found = refute(gap.as_statement(), seconds=0.4, models=60)
-    return found is not None and found.status == "refuted"
+    return found is not None and found.status == Status.REFUTED

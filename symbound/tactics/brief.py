@@ -170,7 +170,7 @@ def side_condition(context: Context, goal: Term) -> Theorem | None:
             )
         finally:
             session.side_depth -= 1
-        session.doubts += found is None
+        session.failed_conditions += found is None
         return found
 
     # What fails for want of depth may yet succeed nearer the top.

@@ -4,8 +4,8 @@ Contexts form a tree, and each adds one fact or one bound variable to its parent
 change, so a result found in one holds in all its descendants.
 """
 
-import time
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,16 +15,14 @@ from symbound.kernel.arithmetic import Method, decide
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, Sort
 from symbound.kernel.terms import Symbol, Term, Var, fresh
+from symbound.support.budget import Budget
+from symbound.support.budget import GaveUpError as GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
 from symbound.tactics.lemmas import Lemmas
 from symbound.terms.shapes import hint, symbols_in, visible_variables
 
 _ORACLE_SECONDS = 1.0
-
-
-class GaveUpError(Exception):
-    """A search used up its allowance of work, or of time. The message says which."""
 
 
 @dataclass
@@ -34,20 +32,33 @@ class Session:
     lemmas: Lemmas
     normaliser: Callable[["Context", Term], Theorem | None]
     side_prover: Callable[["Context", Term], Theorem | None]
-    deadline: float = float("inf")  # on time.monotonic()
-    fuel: float = float("inf")  # counted work, so that verdicts do not depend on load
-    doubts: int = 0  # failed side conditions so far: what rests on one may improve with more facts
+    budget: Budget = field(default_factory=Budget)
+    # Side conditions that failed so far. What was found despite one may improve with more facts.
+    failed_conditions: int = 0
     side_depth: int = 0
     bounding: int = 0  # how deep the search for a bound is
     nesting: int = 0  # how many side conditions are with the oracle's preparation at once
     was_stopped: bool = False  # the clock cut a question to the oracle short
 
     def spend(self, amount: float = 1) -> None:
-        self.fuel -= amount
-        if self.fuel < 0:
-            raise GaveUpError("the search reached its limit")
-        if time.monotonic() > self.deadline:
-            raise GaveUpError("the search ran out of time")
+        self.budget.spend(amount)
+
+    @property
+    def fuel(self) -> float:
+        return self.budget.work
+
+    @fuel.setter
+    def fuel(self, work: float) -> None:
+        self.budget.work = work
+
+    @contextmanager
+    def searching(self, fuel: float) -> Iterator[None]:
+        """A search from the top, with this much work of its own."""
+        try:
+            with self.budget.granted(fuel):
+                yield
+        finally:
+            self.side_depth = 0
 
 
 @dataclass(eq=False)
@@ -125,10 +136,10 @@ class Context:
         """Ask the oracle, within the session's allowance."""
         self.session.spend()
         # Z3's resource limit misses some of its own work, so a clock stands behind it.
-        began = time.monotonic()
-        seconds = min(_ORACLE_SECONDS + effort / 500_000, self.session.deadline - began)
+        seconds = min(_ORACLE_SECONDS + effort / 500_000, self.session.budget.seconds_left())
+        clock = Budget(seconds=seconds)
         found = decide(goal, list(premises), method, effort=effort, seconds=seconds)
-        if found is None and time.monotonic() - began >= seconds:
+        if found is None and clock.is_late():
             self.session.was_stopped = True
             self.session.spend(_ORACLE_SECONDS * 300)
         return found
@@ -149,7 +160,9 @@ class Context:
         return self.add(rules.assume(claim), about=about)
 
     def enter(self, function: Term) -> tuple["Context", Var]:
-        """Go under a binder. Its like get the same variable, so they share their caches."""
+        """Go under a binder. All binders of one sort get the same variable here, so that what is
+        found under one is cached for the others.
+        """
         return self.enter_sort(function.sort.args[0], hint(function))
 
     def enter_sort(self, sort: Sort, name: str) -> tuple["Context", Var]:
@@ -184,14 +197,14 @@ class Context:
         if result is None or (isinstance(result, Theorem) and result.hypotheses <= self.hypotheses):
             return result
         if key in self.memo:
-            session.doubts += 1
+            session.failed_conditions += 1
             return self.memo[key]
-        doubts, self.memo[key] = session.doubts, None  # a search that meets itself fails
+        failed, self.memo[key] = session.failed_conditions, None  # a search that meets itself fails
         try:
             result = compute()
         finally:
             del self.memo[key]
-        (settled if session.doubts == doubts else self.memo)[key] = result
+        (settled if session.failed_conditions == failed else self.memo)[key] = result
         return result
 
     def unfolding(self, symbols: Iterable[Symbol]) -> "Context":
@@ -264,7 +277,7 @@ class Context:
 def _digest(context: Context, fact: Theorem) -> Knowledge:
     """The knowledge of `context` and one more fact."""
     session, before = context.session, context.knowledge
-    outside = session.doubts, session.side_depth, session.nesting
+    outside = session.failed_conditions, session.side_depth, session.nesting
     session.side_depth = session.nesting = 0
     try:
         normal = context.tidy(fact)
@@ -284,5 +297,5 @@ def _digest(context: Context, fact: Theorem) -> Knowledge:
             members.append(rules.convert(rules.congruence(member.claim.head, parts), member))
             stated[members[-1].claim] = members[-1]
     finally:
-        session.doubts, session.side_depth, session.nesting = outside
+        session.failed_conditions, session.side_depth, session.nesting = outside
     return Knowledge(stated, tuple(ground), tuple(general), tuple(members))

@@ -9,7 +9,8 @@ All knowledge of a function lives in `proofs/`, as lemmas with tags:
     [bound]         bounds `f(a)` by bounds of a, to show that a supremum exists
 
 To teach the tactics a function, prove such lemmas about it. A few basic lemmas are also used by
-name; while the basics are themselves being proved, a tactic whose lemma is missing does nothing.
+name, and named_lemmas.py lists them. While the basics are themselves being proved, a tactic whose
+lemma comes later does nothing.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
 from symbound.tactics.clauses import Clause, Fact, Opened
 from symbound.tactics.matching import Match
+from symbound.tactics.named_lemmas import NAMED
 from symbound.terms.shapes import symbols_in
 
 Tags = Sequence[tuple[str, Sequence[Term]]]
@@ -95,7 +97,12 @@ class Lemmas:
             self._filed.clear()
 
     def __contains__(self, name: str) -> bool:
+        if name not in NAMED:  # a mistake in a tactic, which no search may swallow
+            raise LookupError(f"`{name}` is not listed in tactics/named_lemmas.py")
         return name in self._named
+
+    def has_all(self, names: Iterable[str]) -> bool:
+        return all(name in self for name in names)
 
     def instance(self, name: str, *values: Term) -> Theorem:
         """The lemma with values for its variables, in the order in which it fixes them."""
@@ -119,6 +126,6 @@ class Lemmas:
         return self._filed[tag, head]
 
     def _lemma(self, name: str) -> Lemma:
-        if name not in self._named:
+        if name not in self:
             raise MissingLemmaError(name)
         return self._named[name]

@@ -7,10 +7,11 @@ from itertools import product
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
+from symbound.support.budget import Budget, GaveUpError
 from symbound.tactics import ground
 from symbound.tactics.brief import side_condition
 from symbound.tactics.citations import Citation
-from symbound.tactics.context import Context, GaveUpError, Rewrites, Session
+from symbound.tactics.context import Context, Rewrites, Session
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.normal import always_unfolds, normalise
 from symbound.tactics.step import StepSearch, Trace
@@ -26,8 +27,8 @@ class Failure:
     gave_up: str | None  # set if a limit ended the search
 
 
-def start(lemmas: Lemmas) -> Context:
-    return Context(Session(lemmas, normalise, side_condition), Rewrites())
+def start(lemmas: Lemmas, budget: Budget | None = None) -> Context:
+    return Context(Session(lemmas, normalise, side_condition, budget or Budget()), Rewrites())
 
 
 def prove(
@@ -67,35 +68,31 @@ def prove(
             )
         )
     session, reason = context.session, None
-    session.fuel, session.was_stopped = fuel, False
+    session.was_stopped = False
     try:
-        for step, attempt in steps:
-            if theorem := step.prove(attempt, goal):
-                return theorem
-            if is_false and fuel - session.fuel > _LONG_SEARCH:
-                if is_false():
-                    break
-                is_false = None
+        with session.searching(fuel):
+            for step, attempt in steps:
+                if theorem := step.prove(attempt, goal):
+                    return theorem
+                if is_false and fuel - session.budget.work > _LONG_SEARCH:
+                    if is_false():
+                        break
+                    is_false = None
     except GaveUpError as limit:
         reason = str(limit)
     except RecursionError:
         reason = "the search went too deep"
-    finally:
-        session.fuel, session.side_depth = float("inf"), 0
     stop = "the clock stopped the oracle" if session.was_stopped else None
     return Failure(traces[context], reason or stop)
 
 
 def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theorem | None:
     """`false`, if one pass over the facts gives it. Every statement is asked, so it is brief."""
-    session = context.session
-    session.fuel = _LONG_SEARCH
     try:
-        return ground.solve(StepSearch(citations, guesses=0).inform(context, FALSE), FALSE)
+        with context.session.searching(_LONG_SEARCH):
+            return ground.solve(StepSearch(citations, guesses=0).inform(context, FALSE), FALSE)
     except (GaveUpError, RecursionError, TooLargeError, MissingLemmaError):
         return None
-    finally:
-        session.fuel, session.side_depth = float("inf"), 0
 
 
 def _real_inequality(context: Context, goal: Term) -> Theorem | None:

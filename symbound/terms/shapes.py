@@ -1,4 +1,4 @@
-"""Questions about the shape of a term. None of them proves anything."""
+"""Questions about the shape of a term, and ways to walk one. None of them proves anything."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,7 +7,8 @@ from typing import Any
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent
 from symbound.kernel.sorts import BOOL, INT, REAL
-from symbound.kernel.terms import App, Bound, Lam, Num, Symbol, Term, Var, fresh, lam, num
+from symbound.kernel.terms import App, Bound, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
+from symbound.terms.binders import BIG_OPERATORS
 
 ZERO, ONE = num(0), num(1)
 TRUE, FALSE = s.TRUE(), s.FALSE()
@@ -15,7 +16,7 @@ TRUE, FALSE = s.TRUE(), s.FALSE()
 RING = frozenset([s.ADD, s.SUB, s.MUL, s.NEG, s.DIV, s.TO_REAL])
 CONNECTIVES = frozenset([s.NOT, s.AND, s.OR, s.IMPLIES, s.TRUE, s.FALSE])
 QUANTIFIERS = frozenset([s.FORALL, s.EXISTS])
-AGGREGATES = frozenset([s.SUM, s.PROD, s.SUP, s.INF, s.EXPECT])
+AGGREGATES = frozenset([*BIG_OPERATORS, s.EXPECT])
 REAL_FUNCTIONS = frozenset(
     [s.DIV, s.POW, s.SQRT, s.LN, s.EXP, s.ABS, s.MIN, s.MAX, s.FLOOR, s.CEIL, s.IND]
 )
@@ -28,6 +29,16 @@ _FLIPPED = {POSITIVE: NEGATIVE, NEGATIVE: POSITIVE, BOTH: BOTH}
 
 def is_numeric(term: Term) -> bool:
     return term.sort is REAL or term.sort is INT
+
+
+def is_call(term: Term, symbol: Symbol) -> bool:
+    """Whether this is the constant with all its arguments, and no more."""
+    return term.symbol is symbol and len(term.args) == symbol.arity
+
+
+def uncast(term: Term) -> Term:
+    """The integer inside `real(n)`; any other term as it is."""
+    return term.args[0] if is_call(term, s.TO_REAL) else term
 
 
 def is_ring(term: Term) -> bool:
@@ -49,6 +60,27 @@ def is_defined(term: Term) -> bool:
     """Whether this is a defined constant with all its arguments."""
     symbol = term.symbol
     return symbol is not None and symbol.body is not None and len(term.args) >= symbol.arity
+
+
+@lru_cache(maxsize=1 << 14)
+def unfolded(term: Term) -> Term:
+    """The body of a defined constant, applied to its arguments; any other term as it is."""
+    symbol = term.symbol
+    if symbol is None or symbol.body is None:
+        return term
+    return symbol.specialise(symbol.body, term.head)(*term.args)
+
+
+def deep_subterms(term: Term) -> Iterator[Term]:
+    """The subterms of a term, and of every definition that it rests on."""
+    pending, seen = [term], set()
+    while pending:
+        for part in subterms(pending.pop()):
+            yield part
+            symbol = part.symbol
+            if symbol is not None and symbol.body is not None and symbol not in seen:
+                seen.add(symbol)
+                pending.append(symbol.body)
 
 
 def order(term: Term) -> Any:
@@ -114,6 +146,26 @@ def hint(function: Term) -> str:
 
 def fresh_argument(function: Term) -> Var:
     return fresh(hint(function), function.sort.args[0])
+
+
+@lru_cache(maxsize=1 << 14)
+def opened(function: Term, depth: int = -1) -> tuple[Var, Term]:
+    """A variable for the function's argument, and its body.
+
+    The same pair comes back each time, so that work on the body is done once. `depth` tells
+    apart the variables of a function that is opened again inside its own body.
+    """
+    x = fresh(function.hint if isinstance(function, Lam) else "x", function.sort.args[0])
+    return x, function(x)
+
+
+def summands(term: Term) -> list[tuple[Term, bool]]:
+    """The terms of a sum or difference that are not 0, each with whether it is added."""
+    if is_call(term, s.ADD):
+        return summands(term.args[0]) + summands(term.args[1])
+    if is_call(term, s.SUB):
+        return summands(term.args[0]) + [(t, not added) for t, added in summands(term.args[1])]
+    return [] if isinstance(term, Num) and not term.value else [(term, True)]
 
 
 def conjuncts(term: Term) -> Iterator[Term]:

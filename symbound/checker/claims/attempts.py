@@ -11,6 +11,7 @@ from symbound.checker.steps import Gap
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
+from symbound.support.budget import Budget
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
 from symbound.syntax.printer import show
@@ -48,13 +49,13 @@ class ClaimProver:
         scope = Scope(locals={x.name: x for x in statement.variables})
         deadline = time.monotonic() + seconds
         try:
-            examination = Examination(self._surroundings, statement, scope, deadline)
+            examination = Examination(self._surroundings, statement, scope, Budget(seconds=seconds))
             has_model = reals.can_hold([assumption.term for assumption in statement.assumptions])
             if not has_model and (
                 examination.is_vacuous() or _search(examination, FALSE, _VACUITY_FUEL)
             ):
                 return _VACUOUS
-            examination.check_definedness()
+            examination.check_definedness(every_gap=False)
             argument = [] if examination.gaps else _prove(examination)
             if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
                 return _VACUOUS  # a contradiction may be just what the proof found

@@ -121,7 +121,7 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
             found = next(filter(None, attempts), None)
         finally:
             session.bounding -= 1
-        session.doubts += found is None
+        session.failed_conditions += found is None
         return found
 
     return home.cached(("bound", term, direction, hidden), search)

@@ -1,0 +1,42 @@
+"""Every lemma that Python asks for by name, under the library file that has it.
+
+Prefer a tag: lemmas.py says how. To ask for a name that is not listed here is an error, and a test
+holds this list against `proofs/`. Those that the records in `terms/` name are listed there.
+"""
+
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.functions import FUNCTIONS
+
+_LISTS = {
+    "axioms": """
+        E_const E_linear E_swap abs_def d_mono exp_add factorial_def in_image ind_def int_induction
+        max_def min_def pow_real sqrt_def subset_def sup_values""",
+    "sets": """
+        filter_cong finite_induction forall_image image_cong image_image int_induction_from set_eq
+        tabulate_cong""",
+    "reals": """
+        abs_le_scaled abs_sq binomial_zero exp_add_half_ln exp_add_ln exp_inv exp_mono exp_mul
+        exp_pos exp_sign exp_sub_ln exp_zero factorial_pos ind_sq le_min_scaled ln_div ln_exp
+        ln_mono ln_mul ln_one ln_order ln_pow ln_sqrt max_le_scaled pow_step pow_zero sqrt_inv
+        sqrt_mono sqrt_of_sq sqrt_sq""",
+    "sums": """
+        le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_swap""",
+    "suprema": "le_sup sup_affine sup_const sup_le_scaled",
+    "expectation": "E_mono E_nonneg_ae E_sum Pr_at_most_one Pr_both_certain Pr_true sum_E",
+    "analysis": """
+        binomial_above binomial_down binomial_factorial concave_ends d_anti d_falling d_rising
+        deriv_const deriv_id exp_half_ln factorial_up mul_between pow_negative pow_pos
+        series_empty sqrt_pos sqrt_unique""",
+    "solving": """
+        confidence_suffices exp_suffices log_ratio_suffices log_root_suffices power_suffices
+        ratio_suffices root_suffices""",
+}
+BY_FILE = {file: frozenset(names.split()) for file, names in _LISTS.items()}
+NAMED = frozenset().union(
+    *BY_FILE.values(),
+    (record.definition for record in FUNCTIONS.values() if record.definition),
+    (record.congruence for record in BIG_OPERATORS.values() if record.congruence),
+)
+
+# The search for inequalities between real functions starts once all of these are proved.
+REAL_SEARCH = BY_FILE["analysis"]

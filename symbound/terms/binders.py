@@ -1,0 +1,68 @@
+"""One record for each big operator: a binder that makes one number of a term's values on a set.
+
+As in functions.py, no field has a default.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from symbound.kernel import symbols as s
+from symbound.kernel.terms import Symbol
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accumulation:
+    """How a sum or a product is worked out: from `unit`, one term after another."""
+
+    unit: int
+    operation: Symbol
+    combine: Callable[[Any, Any], Any]  # the same operation, on numbers of any kind
+    place: int  # of its half in the lemmas that state one fact of both, such as `sum_last`
+
+
+@dataclass(frozen=True, kw_only=True)
+class BigOperator:
+    symbol: Symbol  # its name is the word in a `.sb` file
+    sign: str | None  # the Unicode that may stand for the word
+    noun: str  # for messages
+    latex: str
+    is_large: bool  # TeX sets it as a large sign with limits, and not as a word
+    sympy: str | None  # its class in SymPy, over a range of integers
+    accumulation: Accumulation | None  # None for an extremum, whose set need not be finite
+    is_monotone: bool  # it grows with its body, whatever the signs
+    congruence: str | None  # the lemma that lets its body be rewritten on its set alone
+
+    @property
+    def name(self) -> str:
+        return self.symbol.name
+
+
+# fmt: off
+_RECORDS = (
+    BigOperator(
+        symbol=s.SUM, sign="∑", noun="sum", latex=r"\sum", is_large=True, sympy="Sum",
+        accumulation=Accumulation(unit=0, operation=s.ADD, combine=operator.add, place=0),
+        is_monotone=True, congruence="sum_cong",
+    ),
+    BigOperator(
+        symbol=s.PROD, sign="∏", noun="product", latex=r"\prod", is_large=True, sympy="Product",
+        accumulation=Accumulation(unit=1, operation=s.MUL, combine=operator.mul, place=1),
+        is_monotone=False, congruence="prod_cong",
+    ),
+    BigOperator(
+        symbol=s.SUP, sign=None, noun="supremum", latex=r"\sup", is_large=False, sympy=None,
+        accumulation=None, is_monotone=True, congruence="image_cong",
+    ),
+    BigOperator(
+        symbol=s.INF, sign=None, noun="infimum", latex=r"\inf", is_large=False, sympy=None,
+        accumulation=None, is_monotone=True, congruence=None,
+    ),
+)
+# fmt: on
+
+BIG_OPERATORS: dict[Symbol | None, BigOperator] = {record.symbol: record for record in _RECORDS}
+ACCUMULATIONS: dict[Symbol | None, Accumulation] = {
+    record.symbol: record.accumulation for record in _RECORDS if record.accumulation
+}
