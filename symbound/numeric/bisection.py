@@ -1,0 +1,73 @@
+"""The numerical root finder: where a property of a number starts to hold.
+
+It only chooses where to look. An answer is as certain as the caller's test of the property.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count
+from typing import TypeVar
+
+_Number = TypeVar("_Number", int, float, int | Fraction)
+
+_PLAIN_STEPS = 80  # enough for 17 digits, and cheaper than importing mpmath
+
+
+def bisect(
+    holds: Callable[[_Number], bool],
+    inside: _Number,
+    outside: _Number,
+    middle: Callable[[_Number, _Number], _Number],
+    steps: int | None = None,
+) -> tuple[_Number, _Number]:
+    """Bring together a number at which a property holds and one at which it does not.
+
+    Either may be the larger. It stops after `steps`, or when `middle` finds nothing between them.
+
+    >>> bisect(lambda n: n * n > 1000, 100, 0, lambda a, b: (a + b) // 2)
+    (32, 31)
+    """
+    for _ in count() if steps is None else range(steps):
+        between = middle(inside, outside)
+        if not min(inside, outside) < between < max(inside, outside):
+            break
+        inside, outside = (between, outside) if holds(between) else (inside, between)
+    return inside, outside
+
+
+def boundary(
+    holds: Callable[[int], bool], inside: int, outside: int, gap: Callable[[int], Fraction]
+) -> int:
+    """An integer at which a property holds, next to one at which it does not.
+
+    `gap` is a smooth function that is zero about there. Bisection gains one bit a step, so for an
+    answer of many digits mpmath proposes a root of `gap`, whose neighbours are tested first.
+
+    >>> boundary(lambda n: n * n > 10**99, 10**50, 0, lambda n: Fraction(n * n - 10**99))
+    31622776601683793319988935444327185337195551393253
+    """
+    inside, outside = bisect(holds, inside, outside, _halfway, _PLAIN_STEPS)
+    if abs(inside - outside) > 1:
+        root = _root(gap, min(inside, outside), max(inside, outside))
+        for near in (root - 2, root + 2):
+            if min(inside, outside) < near < max(inside, outside):
+                inside, outside = (near, outside) if holds(near) else (inside, near)
+    return bisect(holds, inside, outside, _halfway)[0]
+
+
+def _halfway(first: int, second: int) -> int:
+    return (first + second) // 2
+
+
+def _root(gap: Callable[[int], Fraction], low: int, high: int) -> int:
+    """The secant method's guess at a root from `low` to `high`."""
+    import mpmath
+
+    def height(place: float) -> object:
+        return mpmath.mpmathify(gap(min(max(int(place), low), high)))
+
+    size = max(abs(low), abs(high))
+    with mpmath.workprec(size.bit_length() + 16), suppress(ValueError):  # if `gap` is flat
+        return int(mpmath.findroot(height, (low, high), tol=1 / mpmath.mpf(size), verify=False))
+    return low
