@@ -14,13 +14,14 @@ from typing import Any
 
 from symbound.api.derive import read_settings
 from symbound.api.derive.subject import Source, Subject, problems
-from symbound.bounds.applying.enclosures import Numbers, decimal_above
 from symbound.bounds.applying.sweeps import BoundCurve, Sweep, Value
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula, read_value
 from symbound.checker.driver import Checker
 from symbound.checker.verdicts import ESTABLISHED
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var, var
+from symbound.numeric.formats import decimal_above
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 from symbound.syntax.elaboration.scope import Scope

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from symbound.bounds import typical
-from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, num, substitute

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from random import Random
 
-from symbound.bounds.applying.enclosures import Numbers, Point
+from symbound.bounds.enclosures import Numbers, Point
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
 from symbound.numeric.truth import Truth

@@ -16,6 +16,7 @@ from symbound.estimate.montecarlo import Estimate
 from symbound.estimate.sampler import Sampler, counting_bits, unpack
 from symbound.estimate.workers import Workers
 from symbound.numeric.arrays import EPSILON, Array, row_blocks
+from symbound.numeric.formats import float_above, float_below
 from symbound.readers.tables.matrix import Matrix
 
 _CHEAP = 2**30  # rows times half the sign vectors: about a second
@@ -82,7 +83,7 @@ def enumerate_matrix(
     value = lattice.step * Fraction(total, 2**columns * m)
     low, high = max(Fraction(0), value - lattice.error), value + lattice.error
     return Estimate(
-        float(value), round_down(low), round_up(high), fraction=None if lattice.error else value
+        float(value), float_below(low), float_above(high), fraction=None if lattice.error else value
     )
 
 
@@ -97,7 +98,7 @@ def enumerate_sampler(sampler: Sampler, workers: Workers) -> Estimate:
     mean = sum(map(Fraction, totals)) / Fraction(patterns)
     if sampler.whole:
         value = mean / sampler.signs
-        return Estimate(float(value), round_down(value), round_up(value), fraction=value)
+        return Estimate(float(value), float_below(value), float_above(value), fraction=value)
     found = max(0.0, sampler.offset + sampler.unit * float(mean))
     error = abs(sampler.unit) * sampler.rounding + 2**10 * EPSILON * (sampler.offset + found)
     return Estimate(found, max(0.0, found - error), found + error)
@@ -105,15 +106,6 @@ def enumerate_sampler(sampler: Sampler, workers: Workers) -> Estimate:
 
 def _total_of_draws(sampler: Sampler, patterns: range) -> float:
     return float(sampler.draw(counting_bits(patterns)).sum())
-
-
-def round_up(value: Fraction) -> float:
-    nearest = float(value)
-    return nearest if nearest >= value else math.nextafter(nearest, math.inf)
-
-
-def round_down(value: Fraction) -> float:
-    return 0.0 - round_up(-value)
 
 
 def _narrowest_dtype(largest_sum: float) -> Any:

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from symbound.estimate import interval
+from symbound.estimate.confidence import interval
+from symbound.estimate.confidence.tally import Tally
 from symbound.estimate.sampler import Sampler, random_bits
-from symbound.estimate.tally import Tally
 from symbound.estimate.workers import Workers
 from symbound.numeric.arrays import EPSILON, Floats
 from symbound.support.errors import InputError

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import num, var

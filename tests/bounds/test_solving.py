@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import symbound
-from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import num
 from symbound.syntax.elaboration.scope import Scope

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from symbound import rademacher
-from symbound.estimate import interval
-from symbound.estimate.betting import Bets, quartic
 from symbound.estimate.centring import centred, row_norms
+from symbound.estimate.confidence import interval
+from symbound.estimate.confidence.betting import Bets, quartic
+from symbound.estimate.confidence.tally import Tally
 from symbound.estimate.tails import Norms, clip_of_maximum
-from symbound.estimate.tally import Tally
 
 
 def tally_of(draws, level, pieces=1):

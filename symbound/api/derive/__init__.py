@@ -12,11 +12,12 @@ from symbound.api.derive.solve import Solved, answer
 from symbound.api.derive.subject import Route, Source, Subject, problems
 from symbound.bounds import typical
 from symbound.bounds.applying import rates
-from symbound.bounds.applying.enclosures import Numbers, decimal_above, float_above
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula
 from symbound.checker.driver import Checker
 from symbound.checker.verdicts import ESTABLISHED
 from symbound.kernel.sorts import Sort
+from symbound.numeric.formats import decimal_above, float_above
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.support.errors import InputError
 from symbound.syntax.printer import show

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from symbound.api.derive.subject import Route, Subject, problems
 from symbound.bounds.applying import solving
-from symbound.bounds.applying.enclosures import decimal_above
 from symbound.bounds.formula import NOT_FINITE, BrokenAssumptionError, Formula, read_value
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num, var
+from symbound.numeric.formats import decimal_above
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry

@@ -21,12 +21,12 @@ from symbound.bounds.applying.sample_theorem import (
     read_shape,
 )
 from symbound.checker.verdicts import ESTABLISHED
-from symbound.estimate.exact import round_down, round_up
 from symbound.estimate.montecarlo import Estimate
 from symbound.estimate.vector_sets import CUTS
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term
 from symbound.numeric.arrays import row_blocks
+from symbound.numeric.formats import float_above, float_below
 from symbound.readers.tables.matrix import Matrix
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.scope import Scope
@@ -187,11 +187,11 @@ class Guarantee:
 
     def apply(self, found: Estimate) -> SampleBound:
         from symbound.api.derive import derive
-        from symbound.bounds.applying.enclosures import decimal_above
+        from symbound.numeric.formats import decimal_above
 
         shape = self._shape
         risk = self._delta * _MONTE_CARLO_SHARE if found.high_at else Fraction(0)
-        high = found.high_at(round_down(risk)) if found.high_at else found.high
+        high = found.high_at(float_below(risk)) if found.high_at else found.high
         values = self._values = {**self._values, shape.delta.name: self._delta - risk}
         if risk and any(shape.delta in t.free for limit in self._assumed for t in limit.terms):
             self._check_ranges()
@@ -212,7 +212,7 @@ class Guarantee:
             claim=show(shape.left),
             formula=derived.formula,
             value=derived.value,
-            complexity=round_up(complexity),
+            complexity=float_above(complexity),
             delta=float(self._delta),
             delta_monte_carlo=float(risk),
             conditions=tuple(derived.conditions),

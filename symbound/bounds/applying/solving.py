@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.minimize import limit
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeVar
 
-from symbound.bounds.applying.enclosures import Numbers
 from symbound.bounds.applying.trivial import TrivialBound
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula
 from symbound.kernel.terms import Var
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from symbound.bounds.applying.enclosures import Numbers, Point
+from symbound.bounds.enclosures import Numbers, Point
 from symbound.bounds.formula import Formula
 from symbound.bounds.rewriting.site import unfold
 from symbound.kernel import rules

@@ -6,7 +6,7 @@ from itertools import islice
 
 from symbound.bounds import minimize
 from symbound.bounds import typical as samples
-from symbound.bounds.applying.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.bounds.rewriting import stuck
 from symbound.bounds.rewriting.defining_steps import definedness

@@ -16,7 +16,7 @@ the test monotone: what refutes mu at T refutes every lower mu, at every lower T
 
 import math
 
-from symbound.estimate.tally import Rounds
+from symbound.estimate.confidence.tally import Rounds
 
 _BOLDNESS = 1.5  # 2 is right for the last round alone; less gives narrower, steadier intervals
 _LARGEST_LOSS = 0.99  # of the wealth, on one draw

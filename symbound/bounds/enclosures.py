@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +9,7 @@ from flint import arb
 
 from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import Evaluator, precision
+from symbound.numeric.formats import float_above
 from symbound.numeric.rigorous import fraction
 from symbound.numeric.truth import Truth, Undefined, Unknown
 
@@ -68,24 +68,3 @@ class Numbers:
 
     def holds(self, formula: Term, point: Point) -> bool:
         return self.truth(formula, point) is Truth.TRUE
-
-
-def float_above(value: Fraction) -> float:
-    try:
-        nearest = float(value)
-    except OverflowError:
-        return math.inf if value > 0 else math.nextafter(-math.inf, 0)
-    return nearest if nearest >= value else math.nextafter(nearest, math.inf)
-
-
-def decimal_above(value: Fraction, digits: int) -> str:
-    """Rounded up to so many significant digits.
-
-    >>> decimal_above(Fraction(1, 3), 4), decimal_above(Fraction(-1, 3), 4)
-    ('0.3334', '-0.3333')
-    """
-    context = Context(prec=digits, rounding=ROUND_CEILING)
-    rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
-    rounded = rounded.normalize(context) if Fraction(rounded) == value else rounded
-    is_plain = -7 <= rounded.adjusted() < max(digits, 16)
-    return format(rounded, "f" if is_plain else "e").replace("e+", "e")

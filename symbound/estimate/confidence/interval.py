@@ -13,8 +13,8 @@ is kept back for plain betting, in case the fence is crossed.
 import math
 from statistics import NormalDist
 
-from symbound.estimate.betting import Bets, pilot_squares
-from symbound.estimate.tally import Rounds, Tally
+from symbound.estimate.confidence.betting import Bets, pilot_squares
+from symbound.estimate.confidence.tally import Rounds, Tally
 from symbound.numeric.arrays import EPSILON
 
 _LEAST_WIDTH = 1.15  # times the normal approximation's

@@ -1,0 +1,1 @@
+"""Confidence bounds for the mean of a stream of draws."""
