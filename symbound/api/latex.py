@@ -216,5 +216,5 @@ def _table(sampled: dict[Entry, "VerifyResult"], composer: Composer) -> list[Par
         ]
         for entry, result in sampled.items()
     ]
-    header = ["VerifyResult", "Name", "Verdict", "Models", "Informative", "Tightest"]
+    header = ["Result", "Name", "Verdict", "Models", "Informative", "Tightest"]
     return [Heading("On sampled models"), Prose([_TABLE_KEY]), Tabular("lllrrr", header, rows)]

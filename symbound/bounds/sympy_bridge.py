@@ -9,22 +9,20 @@ import sympy
 
 from symbound.bounds.formula import function_name
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT
+from symbound.kernel.sorts import BOOL, INT, REAL, function
 from symbound.kernel.terms import Num, Symbol, Term, Var, num
 from symbound.terms import folding
-from symbound.terms.shapes import ONE, fresh_argument, is_comparison, is_defined
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.constructors import VARIADIC
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import ONE, fresh_argument, is_comparison, is_defined, uncast, unfolded
 
-_FUNCTIONS: dict[Symbol, Any] = {
-    s.LN: sympy.log,
-    s.EXP: sympy.exp,
-    s.ABS: sympy.Abs,
-    s.MIN: sympy.Min,
-    s.MAX: sympy.Max,
-    s.COSH: sympy.cosh,
-    s.SINH: sympy.sinh,
-    s.TANH: sympy.tanh,
+_FUNCTIONS = {record.symbol: getattr(sympy, record.sympy) for record in FUNCTIONS.values()}
+# SymPy has no sorts, so only a function from reals to reals can be read back.
+_REAL_FUNCTIONS = {
+    f: to for f, to in _FUNCTIONS.items() if f.sort is function(*[REAL] * (f.arity + 1))
 }
-_OTHERS: dict[Symbol, Any] = {
+_BOTH_WAYS: dict[Symbol, Any] = _REAL_FUNCTIONS | {
     s.ADD: lambda a, b: a + b,
     s.SUB: lambda a, b: a - b,
     s.MUL: lambda a, b: a * b,
@@ -32,14 +30,11 @@ _OTHERS: dict[Symbol, Any] = {
     s.POW: lambda a, b: a**b,
     s.NEG: lambda a: -a,
     s.TO_REAL: lambda a: a,
-    s.SQRT: sympy.sqrt,
     s.PI: lambda: sympy.pi,
 }
-_ONE_WAY: dict[Symbol, Any] = {
-    s.FLOOR: sympy.floor,
-    s.CEIL: sympy.ceiling,
-    s.FACTORIAL: sympy.factorial,
-    s.BINOMIAL: sympy.binomial,
+_TO_SYMPY: dict[Symbol, Any] = {
+    **_FUNCTIONS,
+    **_BOTH_WAYS,
     s.LE: sympy.Le,
     s.LT: sympy.Lt,
     s.NOT: sympy.Not,
@@ -68,25 +63,25 @@ class Bridge:
         symbol = term.symbol
         if isinstance(term, Num):
             return sympy.Rational(term.value.numerator, term.value.denominator)
-        known = _FUNCTIONS | _OTHERS | (_ONE_WAY if self.plain else {})
+        known = _TO_SYMPY if self.plain else _BOTH_WAYS
         if symbol and symbol in known and not _is_huge(term):
             return known[symbol](*map(self.to_sympy, term.args))
         if self.plain and symbol is s.EQ and is_comparison(term):
             return sympy.Eq(*map(self.to_sympy, term.args))
         if self.plain and folding.is_numerical(term):
-            if symbol and symbol.body and is_defined(term):
-                return self.to_sympy(symbol.specialise(symbol.body, term.head)(*term.args))
-            if symbol in (s.SUM, s.PROD) and term.args[0].symbol is s.INTERVAL:
-                return self._big(term)
+            if is_defined(term):
+                return self.to_sympy(unfolded(term))
+            big = BIG_OPERATORS.get(symbol)
+            if big and big.sympy and term.args[0].symbol is s.INTERVAL:
+                return self._big(getattr(sympy, big.sympy), term)
         return self._symbol(term)
 
-    def _big(self, term: Term) -> Any:
+    def _big(self, big: Any, term: Term) -> Any:
         k = fresh_argument(term.args[1])
         index = self._symbols[k] = sympy.Dummy(k.name, integer=True)
         low, high = map(self.to_sympy, term.args[0].args)
         # SymPy gives a range that runs backwards a value of its own.
         limits = (index, low, sympy.Max(high, low - 1))
-        big = sympy.Sum if term.symbol is s.SUM else sympy.Product
         return big(self.to_sympy(term.args[1](k)), limits)
 
     def _symbol(self, term: Term) -> Any:
@@ -120,10 +115,10 @@ class Bridge:
             return self._product(expr)
         if expr.is_Pow:
             return s.POW(self.to_term(expr.base), self.to_term(expr.exp))
-        for symbol, function in _FUNCTIONS.items():
-            if expr.func is function:
+        for symbol, counterpart in _REAL_FUNCTIONS.items():
+            if expr.func is counterpart:
                 args = list(map(self.to_term, expr.args))
-                return reduce(symbol, args) if len(args) > 1 else symbol(args[0])
+                return reduce(symbol, args) if symbol in VARIADIC else symbol(*args)
         raise UnreadableError
 
     def _product(self, expr: Any) -> Term:
@@ -178,7 +173,7 @@ def _fraction(top: list[Term], bottom: list[Term]) -> Term:
 
 
 def _rank(factor: Term) -> int:
-    base = folding.uncoerced(factor.args[0] if factor.symbol is s.POW else factor)
+    base = uncast(factor.args[0] if factor.symbol is s.POW else factor)
     if isinstance(base, Num | Var):
         return 0 if isinstance(base, Num) else 2 + (base.sort is INT)
     return 1 if factor is s.EXP(ONE) else 4 + (factor.symbol is s.SQRT)

@@ -1,31 +1,23 @@
 """SymPy relations as syntax trees. The tree is walked: no text is ever handed to SymPy."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 import sympy
 
+from symbound.kernel.symbols import ADD, MUL
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_DEPTH, MAX_NUMERAL_DIGITS, MAX_TERM_SIZE, too_deep
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import fold_name
+from symbound.terms.binders import BIG_OPERATORS, BigOperator
 from symbound.terms.constructors import BUILT_IN_NAMES
+from symbound.terms.functions import FUNCTIONS
 
-_FUNCTIONS = {
-    sympy.exp: "exp",
-    sympy.log: "ln",
-    sympy.Abs: "abs",
-    sympy.cosh: "cosh",
-    sympy.sinh: "sinh",
-    sympy.tanh: "tanh",
-    sympy.floor: "floor",
-    sympy.ceiling: "ceil",
-    sympy.factorial: "factorial",
-    sympy.binomial: "binomial",
-}
+_FUNCTIONS = {getattr(sympy, record.sympy): record for record in FUNCTIONS.values()}
+_BIG_OPERATORS = {getattr(sympy, big.sympy): big for big in BIG_OPERATORS.values() if big.sympy}
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Implies: "=>"}
 _CONSTANTS = {sympy.E: "e", sympy.pi: "pi", sympy.true: "true", sympy.false: "false"}
 _SIGNS = {
@@ -60,21 +52,21 @@ class SympyReader:
     def read_all(self, relations: Iterable[tuple[Any, str]]) -> list[tree.Expr]:
         """Each relation comes with a name for its place in errors."""
         items = list(relations)
-        for relation, name in items:
-            self._place = Place(name)
+        for relation in self._each(items):
             if not isinstance(relation, sympy.Basic):
                 raise self._error(f"expected text or a SymPy relation, not {_kind(relation)}")
             self._check_size(relation)
         self._spelled = {getattr(x, "name", "") for r, _ in items for x in r.free_symbols}
-        for relation, name in items:
-            self._place = Place(name)
+        for relation in self._each(items):
             for symbol in sorted(relation.free_symbols, key=str):
                 self._declare(symbol)
-        exprs = []
-        for relation, name in items:
+        return [self._read(relation) for relation in self._each(items)]
+
+    def _each(self, relations: Iterable[tuple[Any, str]]) -> Iterator[Any]:
+        """Go through the relations, with errors placed at the current one."""
+        for relation, name in relations:
             self._place = Place(name)
-            exprs.append(self._read(relation))
-        return exprs
+            yield relation
 
     def _error(self, message: str) -> InputError:
         return InputError(message, self._place)
@@ -122,13 +114,13 @@ class SympyReader:
         if symbol.is_integer:
             self.integers.add(name)
         signs = [relation for fact, relation in _SIGNS.items() if _holds(symbol, fact)]
-        self.assumptions += [self._compare(x, r, self._number(Fraction(0))) for r in signs[:1]]
+        self.assumptions += [tree.comparison(x, r, self._number(0)) for r in signs[:1]]
         if symbol.is_integer and symbol.is_even is not None:
-            two = self._number(Fraction(2))
-            even = self._binary("*", two, self._apply("floor", self._binary("/", x, two)))
-            self.assumptions.append(self._compare(x, "=" if symbol.is_even else "!=", even))
+            two = self._number(2)
+            even = tree.infix("*", two, tree.call("floor", tree.infix("/", x, two), place=x.place))
+            self.assumptions.append(tree.comparison(x, "=" if symbol.is_even else "!=", even))
         if symbol.is_integer is False:
-            self.assumptions.append(self._compare(x, "!=", self._apply("floor", x)))
+            self.assumptions.append(tree.comparison(x, "!=", tree.call("floor", x, place=x.place)))
 
     def _check_assumptions(self, symbol: Any) -> None:
         """Refuse an assumption that cannot be stated: without it, a true claim may be refuted."""
@@ -153,54 +145,42 @@ class SympyReader:
         if not args and node in _CONSTANTS:
             return tree.Name(_CONSTANTS[node], place=self._place)
         if kind is sympy.log and len(args) == 2:
-            return self._binary("/", *(self._apply("ln", self._read(arg)) for arg in args))
+            return tree.infix(
+                "/", *(tree.call("ln", self._read(arg), place=self._place) for arg in args)
+            )
         if kind in _FUNCTIONS:
-            return self._apply(_FUNCTIONS[kind], *map(self._read, args))
+            return tree.call_of(_FUNCTIONS[kind], list(map(self._read, args)), self._place)
+        if kind in _BIG_OPERATORS:
+            return self._over(_BIG_OPERATORS[kind], node.function, node.limits)
         if kind in _CONNECTIVES:
-            return self._fold(_CONNECTIVES[kind], map(self._read, args))
+            return tree.infix(_CONNECTIVES[kind], *map(self._read, args))
         if isinstance(node, sympy.core.relational.Relational):
             relation = "=" if node.rel_op == "==" else node.rel_op
-            return self._compare(self._read(node.lhs), relation, self._read(node.rhs))
+            return tree.comparison(self._read(node.lhs), relation, self._read(node.rhs))
         readers: dict[Any, Callable[[Any], tree.Expr]] = {
             sympy.Add: self._sum,
             sympy.Mul: self._product,
             sympy.Pow: self._product,
-            sympy.Min: self._extremum,
-            sympy.Max: self._extremum,
             sympy.Not: lambda n: tree.Unary("not", self._read(n.args[0]), place=self._place),
             sympy.Equivalent: self._equivalence,
             sympy.ITE: lambda n: tree.If(*map(self._read, n.args), place=self._place),
             sympy.Piecewise: self._piecewise,
-            sympy.Sum: self._big_operator,
-            sympy.Product: self._big_operator,
             sympy.UnevaluatedExpr: lambda n: self._read(n.args[0]),
         }
         if kind not in readers:
             raise self._error(f"symbound cannot read SymPy's {kind.__name__}")
         return readers[kind](node)
 
-    def _binary(self, operator: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
-        return tree.Binary(operator, left, right, place=self._place)
-
-    def _fold(self, operator: str, parts: Iterable[tree.Expr]) -> tree.Expr:
-        return reduce(lambda left, right: self._binary(operator, left, right), parts)
-
-    def _apply(self, name: str, *arguments: tree.Expr) -> tree.Expr:
-        return tree.Apply(tree.Name(name, place=self._place), arguments, place=self._place)
-
-    def _compare(self, left: tree.Expr, relation: str, right: tree.Expr) -> tree.Expr:
-        return tree.Chain((left, right), (relation,), place=self._place)
-
     def _negated(self, operand: tree.Expr) -> tree.Expr:
         return tree.Unary("-", operand, place=self._place)
 
-    def _number(self, value: Fraction) -> tree.Expr:
+    def _number(self, value: Fraction | int) -> tree.Expr:
         if value < 0:
             return self._negated(self._number(-value))
         if max(value.numerator, value.denominator) >= 10**MAX_NUMERAL_DIGITS:
             raise self._error(f"a number may have at most {MAX_NUMERAL_DIGITS} digits")
         top, bottom = (tree.Numeral(str(n), place=self._place) for n in value.as_integer_ratio())
-        return top if value.denominator == 1 else self._binary("/", top, bottom)
+        return top if value.denominator == 1 else tree.infix("/", top, bottom)
 
     def _float(self, node: Any) -> tree.Expr:
         """The decimal that was typed: 0.05 is 1/20, and not the double next to it."""
@@ -210,13 +190,13 @@ class SympyReader:
         return self._number(Fraction(repr(float(node)) if is_double else str(node)))
 
     def _sum(self, node: Any) -> tree.Expr:
-        terms = sorted(map(self._read, node.args), key=_is_negated)
+        terms = sorted(map(self._read, node.args), key=lambda term: isinstance(term, tree.Unary))
         total = terms[0]
         for term in terms[1:]:
             if isinstance(term, tree.Unary):
-                total = self._binary("-", total, term.operand)
+                total = tree.infix("-", total, term.operand)
             else:
-                total = self._binary("+", total, term)
+                total = tree.infix("+", total, term)
         return total
 
     def _product(self, node: Any) -> tree.Expr:
@@ -227,31 +207,27 @@ class SympyReader:
             if isinstance(factor, sympy.Rational):
                 negative ^= factor.p < 0
                 for side, n in ((above, abs(factor.p)), (below, factor.q)):
-                    side += [self._number(Fraction(int(n)))] if n != 1 else []
+                    side += [self._number(int(n))] if n != 1 else []
             elif not isinstance(factor, sympy.Pow):
                 above.append(self._read(factor))
             elif isinstance(factor.exp, sympy.Rational) and factor.exp < 0:
                 below.append(self._power(factor.base, -factor.exp))
             else:
                 above.append(self._power(factor.base, factor.exp))
-        result = self._fold("*", above or [self._number(Fraction(1))])
-        result = self._binary("/", result, self._fold("*", below)) if below else result
+        result = tree.infix("*", *(above or [self._number(1)]))
+        result = tree.infix("/", result, tree.infix("*", *below)) if below else result
         return self._negated(result) if negative else result
 
     def _power(self, base: Any, exponent: Any) -> tree.Expr:
         if exponent is sympy.S.One:
             return self._read(base)
         if exponent is sympy.S.Half:
-            return self._apply("sqrt", self._read(base))
-        return self._binary("^", self._read(base), self._read(exponent))
-
-    def _extremum(self, node: Any) -> tree.Expr:
-        name = type(node).__name__.lower()
-        return reduce(lambda a, b: self._apply(name, a, b), map(self._read, node.args))
+            return tree.call("sqrt", self._read(base), place=self._place)
+        return tree.infix("^", self._read(base), self._read(exponent))
 
     def _equivalence(self, node: Any) -> tree.Expr:
         first, *others = map(self._read, node.args)
-        return self._fold("and", (self._binary("<=>", first, other) for other in others))
+        return tree.infix("and", *(tree.infix("<=>", first, other) for other in others))
 
     def _piecewise(self, node: Any) -> tree.Expr:
         *cases, (last, condition) = node.args
@@ -262,30 +238,28 @@ class SympyReader:
             result = tree.If(self._read(test), self._read(value), result, place=self._place)
         return result
 
-    def _big_operator(self, node: Any) -> tree.Expr:
-        kind = "sum" if isinstance(node, sympy.Sum) else "prod"
-        return self._over(kind, node.function, node.limits)
-
-    def _over(self, kind: str, body: Any, limits: Any) -> tree.Expr:
+    def _over(self, big: BigOperator, body: Any, limits: Any) -> tree.Expr:
         if not limits:
             return self._read(body)
         *inner, (index, low, high) = limits
         first, last, outer = self._read(low), self._read(high), self._bound
-        name, one = self._new_name(index), self._number(Fraction(1))
+        name, one = self._new_name(index), self._number(1)
         self._bound = {**outer, index: name}
-        term = self._over(kind, body, inner)
+        term = self._over(big, body, inner)
         self._bound = outer
 
         def between(start: tree.Expr, end: tree.Expr) -> tree.Expr:
-            binding = tree.Binding((name,), self._binary("..", start, end), place=self._place)
-            return tree.Binder(kind, (binding,), term, place=self._place)
+            binding = tree.Binding((name,), tree.infix("..", start, end), place=self._place)
+            return tree.Binder(big.name, (binding,), term, place=self._place)
 
         if (high - low + 1).is_nonnegative:
             return between(first, last)
         # To SymPy a range that runs backwards is not empty: Sum(i, (i, 4, 1)) is -(2 + 3).
-        rest = between(self._binary("+", last, one), self._binary("-", first, one))
-        backwards = self._negated(rest) if kind == "sum" else self._binary("/", one, rest)
-        forwards = self._compare(first, "<=", self._binary("+", last, one))
+        rest = between(tree.infix("+", last, one), tree.infix("-", first, one))
+        inverses = {ADD: self._negated(rest), MUL: tree.infix("/", one, rest)}
+        assert big.accumulation
+        backwards = inverses[big.accumulation.operation]
+        forwards = tree.comparison(first, "<=", tree.infix("+", last, one))
         return tree.If(forwards, between(first, last), backwards, place=self._place)
 
 
@@ -295,10 +269,6 @@ def _holds(symbol: Any, fact: str) -> bool:
     opposite = {"nonzero": "zero", "nonnegative": "negative", "nonpositive": "positive"}
     opposite |= {"noninteger": "integer"}
     return known.get(fact) is True or known.get(opposite.get(fact)) is False
-
-
-def _is_negated(expr: tree.Expr) -> bool:
-    return isinstance(expr, tree.Unary)
 
 
 def _kind(value: object) -> str:

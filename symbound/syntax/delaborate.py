@@ -17,14 +17,12 @@ from symbound.syntax.limits import MAX_NUMERAL_EXPONENT
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import RESERVED
 from symbound.syntax.parsing.tree import Expr
-from symbound.terms.constructors import BIG_OPERATORS, BUILT_IN, EULER
-from symbound.terms.patterns import chain_links, is_call, is_nat_guard, list_entries, set_elements
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.constructors import BUILT_IN, EULER, INFIX
+from symbound.terms.patterns import chain_links, is_nat_guard, list_entries, set_elements
+from symbound.terms.shapes import is_call
 
-_INFIX = {
-    s.ADD: "+", s.SUB: "-", s.MUL: "*", s.DIV: "/", s.POW: "^", s.INTERVAL: "..",
-    s.IN: "in", s.SUBSET: "subset", s.AND: "and", s.OR: "or", s.IMPLIES: "=>",
-}  # fmt: skip
-_BIG = {symbol: word for word, symbol in BIG_OPERATORS.items()}
+_INFIX = {symbol: sign for sign, symbol in INFIX.items()}
 
 
 def delaborate(term: Term, avoid: Iterable[str] = ()) -> Expr:
@@ -136,8 +134,8 @@ class _Delaborator:
         if links := chain_links(term):
             operands = self._all([links[0][0], *(right for _, _, right in links)])
             return tree.Chain(operands, tuple(relation for _, relation, _ in links))
-        if symbol in _INFIX or symbol is s.EQ:
-            return tree.Binary(_INFIX.get(symbol, "<=>"), *self._all(args))
+        if symbol in _INFIX:
+            return tree.Binary(_INFIX[symbol], *self._all(args))
         if symbol in (s.NOT, s.NEG):
             return tree.Unary("not" if symbol is s.NOT else "-", self.expr(args[0]))
         if symbol is s.TO_REAL:
@@ -150,9 +148,9 @@ class _Delaborator:
             return tree.Pair(*self._all(args))
         if symbol in (s.FORALL, s.EXISTS):
             return self._quantifier(symbol, args[0])
-        if symbol in _BIG:
+        if symbol in BIG_OPERATORS:
             binding, body = self._ranging(*args)
-            return tree.Binder(_BIG[symbol], (binding,), body)
+            return tree.Binder(symbol.name, (binding,), body)
         return self._set(term, symbol) or self._sequence(term, symbol) or self._random(term, symbol)
 
     def _function(self, term: Term) -> Expr:

@@ -8,6 +8,7 @@ from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term
 from symbound.syntax.delaborate import delaborate, delaborate_sort
 from symbound.syntax.parsing import tree
+from symbound.terms.constructors import BIG_WORDS
 
 
 class _Level(IntEnum):
@@ -77,7 +78,7 @@ def show_bindings(bindings: Iterable[tree.Binding]) -> str:
 
 def _is_big(expr: tree.Expr) -> bool:
     if isinstance(expr, tree.Binder):
-        return expr.kind not in ("forall", "exists", "fun")
+        return expr.kind in BIG_WORDS
     return isinstance(expr, tree.Expectation)
 
 

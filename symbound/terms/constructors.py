@@ -1,33 +1,36 @@
 """The names that need no import, and the terms that notation stands for (see kernel/symbols.py)."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort, seq_of
 from symbound.kernel.terms import Num, Symbol, Term, fresh, lam, num
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.functions import FUNCTIONS
 
-_NAMED = (
-    s.TRUE, s.FALSE, s.SQRT, s.LN, s.EXP, s.ABS, s.COSH, s.SINH, s.TANH, s.MIN, s.MAX, s.FLOOR,
-    s.CEIL, s.FACTORIAL, s.BINOMIAL, s.PI, s.IND, s.HAS_DERIV, s.FST, s.SND, s.ALL, s.UNION,
-    s.FINITE, s.CARD, s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE,
+_OTHER_NAMED = (
+    s.TRUE, s.FALSE, s.PI, s.IND, s.HAS_DERIV, s.FST, s.SND, s.ALL, s.UNION, s.FINITE, s.CARD,
+    s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE,
 )  # fmt: skip
-BUILT_IN: dict[str, Symbol] = {symbol.name: symbol for symbol in _NAMED} | {"log": s.LN}
+FUNCTION_SPELLINGS = {name: record for record in FUNCTIONS.values() for name in record.spellings}
+BUILT_IN = {symbol.name: symbol for symbol in _OTHER_NAMED}
+BUILT_IN |= {name: record.symbol for name, record in FUNCTION_SPELLINGS.items()}
 BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"])
-BIG_OPERATORS = {"sum": s.SUM, "prod": s.PROD, "sup": s.SUP, "inf": s.INF}
+BIG_WORDS = {record.name: record for record in BIG_OPERATORS.values()}
+VARIADIC = (s.MIN, s.MAX)  # `max(a, b, c)` stands for `max(max(a, b), c)`
+INFIX = {
+    "+": s.ADD, "-": s.SUB, "*": s.MUL, "/": s.DIV, "^": s.POW, "..": s.INTERVAL, "in": s.IN,
+    "subset": s.SUBSET, "and": s.AND, "or": s.OR, "=>": s.IMPLIES, "<=>": s.EQ,
+}  # fmt: skip
 EULER = s.EXP(num(1))
 
 
 def to_real(term: Term) -> Term:
     """An integer term as a real one, with the coercions at its leaves."""
-    done: dict[Term, Term] = {}
 
+    @cache
     def convert(part: Term) -> Term:
-        if part not in done:
-            done[part] = push(part)
-        return done[part]
-
-    def push(part: Term) -> Term:
         if isinstance(part, Num):
             return num(part.value, REAL)
         if part.symbol in (s.ADD, s.SUB, s.MUL, s.NEG):

@@ -1,20 +1,16 @@
-"""Recognising the terms that notation stands for: the inverses of builtin.py's constructors."""
+"""Recognising the terms that notation stands for: the inverses of constructors.py."""
 
 from itertools import pairwise
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT
-from symbound.kernel.terms import Num, Symbol, Term, Var, num
+from symbound.kernel.terms import Num, Term, Var, num
 from symbound.terms.constructors import coerce
+from symbound.terms.shapes import is_call
 
 _RELATIONS = {s.EQ: "=", s.LE: "<=", s.LT: "<"}
 _TURNED = {"<=": ">=", "<": ">"}
 _Link = tuple[Term, str, Term]
-
-
-def is_call(term: Term, symbol: Symbol) -> bool:
-    """Whether `term` is `symbol` with all its arguments, and no more."""
-    return term.symbol is symbol and len(term.args) == symbol.arity
 
 
 def _link(term: Term) -> _Link | None:

@@ -38,7 +38,7 @@ def outline(steps):
         ("  cases\n  case p\n    by a\n  case no: q by b", "cases case(by) case(by)"),
         (
             "  assume p, h: q\n  let c := 1\n  take y := 1, z := 2",
-            "suppose suppose let witness witness",
+            "suppose suppose let takewitness takewitness",
         ),
         ("  obtain y in A, k: nat: h: y > k by a\n  by h", "obtain(by) by"),
         ("  induction m\n  case 0 by a\n  case m + 1\n    by ih", "induction case(by) case(by)"),

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from symbound.readers.tex.commands import FENCES
+
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
-FENCES = {
-    r"\lvert": (r"\rvert", "abs"), r"\lfloor": (r"\rfloor", "floor"), r"\lceil": (r"\rceil", "ceil")
-}  # fmt: skip
 OPENING = ("{", *BRACKETS, *FENCES)
-CLOSING = ("}", *BRACKETS.values(), *(closer for closer, _ in FENCES.values()))
+CLOSING = ("}", *BRACKETS.values(), *(record.latex[1] for record in FENCES.values()))
 
 
 def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[str]) -> list[int]:

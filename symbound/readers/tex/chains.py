@@ -110,10 +110,7 @@ def _assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
             names = [t.text for t in tokenize(text, place.file) if t.kind == "NAME"]
             items = listed.elements if isinstance(listed, tree.ListLiteral) else ()
             if all(map(_is_one_name, names)) and all(map(_is_condition, items)) and items:
-                whole = items[0]
-                for item in items[1:]:
-                    whole = tree.Binary("and", whole, item, place=whole.place)
-                return FirstReading(whole)
+                return FirstReading(tree.infix("and", *items))
         if word := re.search(r"[A-Za-z]{3,}", text):
             raise ambiguous(f"`{word[0]}`", "write the assumption in LaTeX", place)
     tokens = display.macros.expand(list(scan(text, place.file, place.line, place.column)))

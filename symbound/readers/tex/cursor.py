@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from symbound.readers.tex.commands import NAMED_FUNCTIONS
 from symbound.readers.tex.tokens import THIN, TexToken, group_end, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS
@@ -21,9 +22,10 @@ _FONTS = {r"\mathcal": "cal", r"\mathfrak": "frak", r"\mathscr": "scr"}
 WORDS = (r"\mathrm", r"\mathit", r"\mathsf", r"\text", r"\textrm", r"\mbox", r"\operatorname")
 _PROSE = {"if", "for", "where", "when", "with", "since", "then", "otherwise"}
 _PROSE |= {"and", "or", "not", "in", "else", "iff", "because", "whenever", "mod", "all", "true"}
-_NEEDS_BACKSLASH = re.compile(
-    "sqrt|frac|exp|log|max|min|abs|sin|cos|tan|sum|ln$|pi$|" + "|".join(g for g in GREEK if g[2:])
-)
+_COMMAND_WORDS = ["sqrt", "frac", "abs", "sin", "cos", "tan", "sum", "pi"]
+_COMMAND_WORDS += [*(command[1:] for command in NAMED_FUNCTIONS), *(g for g in GREEK if g[2:])]
+# Two letters may well start a product, so these count only as a whole word.
+_NEEDS_BACKSLASH = re.compile("|".join(re.escape(w) + "$" * (len(w) < 3) for w in _COMMAND_WORDS))
 
 
 def is_digit(text: str) -> bool:

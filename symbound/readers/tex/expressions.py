@@ -6,9 +6,17 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import count
 
-from symbound.readers.tex.brackets import BRACKETS, FENCES, ends_group, is_one_bracket, outermost
+from symbound.kernel.symbols import SUM
+from symbound.readers.tex.brackets import BRACKETS, ends_group, is_one_bracket, outermost
+from symbound.readers.tex.commands import (
+    BRACED_FUNCTIONS,
+    FENCES,
+    LARGE_OPERATORS,
+    NAMED_FUNCTIONS,
+    POSTFIX_FUNCTIONS,
+)
 from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, starts_name
-from symbound.readers.tex.tokens import THIN, WIDE, TexToken, is_symbol
+from symbound.readers.tex.tokens import THIN, WIDE, TexToken, usual_spelling
 from symbound.readers.tex.variables import VariableReader
 from symbound.support.errors import InputError, Place
 from symbound.syntax.elaboration.claims import free_uses
@@ -16,23 +24,14 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 MAX_NESTING = 100
-_FUNCTIONS = (r"\ln", r"\log", r"\exp", r"\cosh", r"\sinh", r"\tanh")
-_EXTREMES = (r"\min", r"\max")
-_LARGE = (r"\sum", r"\prod")
+_FUNCTIONS = [tex for tex, record in NAMED_FUNCTIONS.items() if record.symbol.arity == 1]
+_SUFFIXES = ("^", *POSTFIX_FUNCTIONS)
 _INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
-_OPENERS = {*BRACKETS, *FENCES, *_FUNCTIONS, *_EXTREMES, *_LARGE, *_INDICATORS}
-_OPENERS |= {"{", r"\frac", r"\sqrt", r"\binom"}
+_OPENERS = {*BRACKETS, *FENCES, *NAMED_FUNCTIONS, *BRACED_FUNCTIONS, *LARGE_OPERATORS}
+_OPENERS |= {*_INDICATORS, "{", r"\frac"}
 _SCALARS = (r"\sqrt", *_FUNCTIONS)
 _DIFFERENTIAL = re.compile(r"(\\mathrm)?d(?!(\^\w)?[-+*/])")
 _BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
-
-
-def _call(name: str, *arguments: Expr, place: Place) -> Expr:
-    return tree.Apply(tree.Name(name, place=place), arguments, place=place)
-
-
-def _binary(operator: str, left: Expr, right: Expr) -> Expr:
-    return tree.Binary(operator, left, right, place=left.place)
 
 
 class ExpressionReader(VariableReader, ABC):
@@ -49,7 +48,7 @@ class ExpressionReader(VariableReader, ABC):
     def sum(self) -> Expr:
         total = self._product()
         while sign := self.accept("+", "-"):
-            total = _binary(sign.text, total, self._product())
+            total = tree.infix(sign.text, total, self._product())
         return total
 
     def _starts_factor(self) -> bool:
@@ -102,7 +101,7 @@ class ExpressionReader(VariableReader, ABC):
             raise ambiguous("a numeral here", r"write `\cdot` before it, or a subscript", place)
         if is_numeral and (text == r"\frac" or is_stacked) and _is_plain_fraction(factor):
             raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
-        head = before.left if isinstance(before, tree.Binary) and before.operator == "^" else before
+        head = _base(before)
         if isinstance(head, tree.Name | tree.Index) and not was_bracketed:
             if text in BRACKETS and gap != THIN and not is_stacked:
                 self._doubt(head, factor, place)
@@ -115,10 +114,7 @@ class ExpressionReader(VariableReader, ABC):
         return [token.text for token in self.tokens[start : self.position]]
 
     def _doubt(self, head: Expr, factor: Expr, place: Place) -> None:
-        inside = (
-            factor.left if isinstance(factor, tree.Binary) and factor.operator == "^" else factor
-        )
-        if isinstance(inside, tree.Name | tree.Numeral | tree.Index):
+        if isinstance(_base(factor), tree.Name | tree.Numeral | tree.Index):
             raise function_or_product(place)
         self.doubts.append(head)
 
@@ -137,21 +133,27 @@ class ExpressionReader(VariableReader, ABC):
         if self._nesting > MAX_NESTING:
             raise InputError(f"this is nested too deeply: the limit is {MAX_NESTING} levels", place)
         base, exponent = self._name() if starts_name(text) else (self._atom(), None)
-        if text in (r"\frac", *_FUNCTIONS) and self.peek().text in ("^", "!"):
+        if text in (r"\frac", *_FUNCTIONS) and self.peek().text in _SUFFIXES:
             advice = "put brackets round all that it applies to"
             raise ambiguous(f"`{self.peek().text}` after `{text}`", advice, self.peek().place)
-        if exponent is None and self.peek().text == "!":
+        if exponent is None and self.peek().text in POSTFIX_FUNCTIONS:
             mark, after = self.take(), self.peek()
-            if after.text == "!" or (after.text == "=" and not after.gap):
-                raise ambiguous(f"`!{after.text}`", r"write `\ne`, or use brackets", mark.place)
-            base = _call("factorial", base, place=place)
+            if after.text == mark.text or (after.text == "=" and not after.gap):
+                raise ambiguous(
+                    f"`{mark.text}{after.text}`", r"write `\ne`, or use brackets", mark.place
+                )
+            base = tree.call(POSTFIX_FUNCTIONS[mark.text].name, base, place=place)
         if exponent is None and self.accept("^"):
             exponent = self._exponent(base)
         if exponent is not None:
-            if self.peek().text in ("^", "!"):
+            if self.peek().text in _SUFFIXES:
                 raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
             is_euler = base == tree.Name("e")
-            base = _call("exp", exponent, place=place) if is_euler else _binary("^", base, exponent)
+            base = (
+                tree.call("exp", exponent, place=place)
+                if is_euler
+                else tree.infix("^", base, exponent)
+            )
         self._nesting -= 1
         return base
 
@@ -166,9 +168,8 @@ class ExpressionReader(VariableReader, ABC):
             items.append(self.sum())
         if closer == "}" and (infix := self.accept(r"\over", r"\choose")):
             top, bottom = items[0], self.sum()
-            is_over = infix.text == r"\over"
-            items = [_binary("/", top, bottom)] if is_over else items
-            items = items if is_over else [_call("binomial", top, bottom, place=top.place)]
+            binomial = tree.call("binomial", top, bottom, place=top.place)
+            items = [tree.infix("/", top, bottom) if infix.text == r"\over" else binomial]
         if self.peek().text == "," and not several:
             raise InputError(
                 "a pair, or a function of several arguments, is not read", self.peek().place
@@ -187,12 +188,14 @@ class ExpressionReader(VariableReader, ABC):
         if text in BRACKETS:
             return self._enclosed(BRACKETS[text])
         if text in FENCES or text == "|":
-            closer, name = FENCES.get(text, ("|", "abs"))
+            closer, name = (
+                (FENCES[text].latex[1], FENCES[text].name) if text != "|" else (text, "abs")
+            )
             inner = self._enclosed(closer)
             is_abs = isinstance(inner, tree.Apply) and inner.function == tree.Name("abs")
             if text == "|" and is_abs:
                 raise ambiguous("a double bar", "a norm is not read; for a number use one", place)
-            return _call(name, inner, place=place)
+            return tree.call(name, inner, place=place)
         if text == "{":
             return self._group(place)
         if text == r"\frac":
@@ -202,16 +205,15 @@ class ExpressionReader(VariableReader, ABC):
             ):
                 raise ambiguous("this fraction", r"for no derivative, write `d \cdot x`", place)
             return tree.Binary("/", self._argument(), self._last_argument(), place=place)
-        if text == r"\binom":
-            return _call("binomial", self._argument(), self._last_argument(), place=place)
-        if text == r"\sqrt":
-            if not self.accept("["):
-                return _call("sqrt", self._last_argument(), place=place)
-            power = _binary("/", tree.Numeral("1", place=place), self._enclosed("]"))
-            return _binary("^", self._last_argument(), power)
-        if text in _LARGE:
-            return self._large(text[1:], place)
-        return self._function(text[1:], place) if text in _FUNCTIONS else self._listed(text, place)
+        if text == r"\sqrt" and self.accept("["):
+            power = tree.infix("/", tree.Numeral("1", place=place), self._enclosed("]"))
+            return tree.infix("^", self._last_argument(), power)
+        if record := BRACED_FUNCTIONS.get(text):
+            first = [self._argument() for _ in range(record.symbol.arity - 1)]
+            return tree.call(record.name, *first, self._last_argument(), place=place)
+        if text in LARGE_OPERATORS:
+            return self._large(text, place)
+        return self._function(text, place) if text in _FUNCTIONS else self._listed(text, place)
 
     def _group(self, place: Place) -> Expr:
         """Braces do not show, so they may hold only what needs no brackets."""
@@ -222,10 +224,9 @@ class ExpressionReader(VariableReader, ABC):
         )
         is_bracketed = texts[0] in BRACKETS and is_one_bracket(texts)
         is_call = texts[0] in _FUNCTIONS
-        if (is_compound or is_call) and not is_bracketed:
-            is_power = isinstance(inner, tree.Binary) and inner.operator == "^"
-            if not is_power or self.peek().text in ("^", "!"):
-                raise ambiguous("this group", "braces do not show in print; use brackets", place)
+        is_last_power = tree.is_infix(inner, "^") and self.peek().text not in _SUFFIXES
+        if (is_compound or is_call) and not (is_bracketed or is_last_power):
+            raise ambiguous("this group", "braces do not show in print; use brackets", place)
         return inner
 
     def _listed(self, command: str, place: Place) -> Expr:
@@ -236,20 +237,20 @@ class ExpressionReader(VariableReader, ABC):
                 raise InputError(f"`{command}{{{written[:20]}}}` is not a scalar", place)
         if not (opener := self.accept(*BRACKETS)):
             raise self.unexpected("a list in brackets")
-        items = self._items(BRACKETS[opener.text], several=command in _EXTREMES)
+        items = self._items(BRACKETS[opener.text], several=command in NAMED_FUNCTIONS)
         if command in _INDICATORS:
-            return _call("ind", items[0], place=place)
+            return tree.call("ind", items[0], place=place)
         if len(items) == 1:
             raise InputError(f"`{command}` needs two numbers or more", place)
-        return reduce(lambda a, b: _call(command[1:], a, b, place=place), items)
+        return tree.call_of(NAMED_FUNCTIONS[command], items, place)
 
-    def _function(self, name: str, place: Place) -> Expr:
-        base = self._argument() if name == "log" and self.accept("_") else None
+    def _function(self, command: str, place: Place) -> Expr:
+        base = self._argument() if command == r"\log" and self.accept("_") else None
         power = self._argument() if self.accept("^") else None
         if base or power:
             self._refuse_split_numeral(self.position)
         if power and not isinstance(power, tree.Numeral):
-            raise ambiguous(f"this power of `\\{name}`", "put brackets round the whole", place)
+            raise ambiguous(f"this power of `{command}`", "put brackets round the whole", place)
         if opener := self.accept(*BRACKETS):
             argument = self._enclosed(BRACKETS[opener.text])
         else:
@@ -262,13 +263,13 @@ class ExpressionReader(VariableReader, ABC):
             )
             is_next = self.peek().text in _FUNCTIONS
             if is_sum or (self._starts_factor() and not is_next) or self.peek().text == "/":
-                raise ambiguous(f"the argument of `\\{name}`", "put it in brackets", place)
-        value = _call("ln" if name == "log" else name, argument, place=place)
-        value = _binary("/", value, _call("ln", base, place=place)) if base else value
-        return _binary("^", value, power) if power else value
+                raise ambiguous(f"the argument of `{command}`", "put it in brackets", place)
+        value = tree.call(NAMED_FUNCTIONS[command].name, argument, place=place)
+        value = tree.infix("/", value, tree.call("ln", base, place=place)) if base else value
+        return tree.infix("^", value, power) if power else value
 
-    def _large(self, kind: str, place: Place) -> Expr:
-        start = self.position - 1
+    def _large(self, command: str, place: Place) -> Expr:
+        record, start = LARGE_OPERATORS[command], self.position - 1
         is_operand = start == self._argument_start or self.tokens[start - 1].text == "/"
         is_limited = self.accept("_") and self.accept("{") and starts_name(self.peek().text)
         name = self.stem()[0] if is_limited else ""
@@ -276,8 +277,8 @@ class ExpressionReader(VariableReader, ABC):
             raise ambiguous(f"`{name}` as an index", "it is also a constant; use another", place)
         low = self._enclosed("}") if name and self.accept("=") else None
         if low is None or not self.accept("^"):
-            raise InputError(f"`\\{kind}` is read only as `\\{kind}_{{i=a}}^{{b}}`", place)
-        binding = tree.Binding((name,), _binary("..", low, self._last_argument()), place=place)
+            raise InputError(f"`{command}` is read only as `{command}_{{i=a}}^{{b}}`", place)
+        binding = tree.Binding((name,), tree.infix("..", low, self._last_argument()), place=place)
         earlier = len(self._label_atoms)
         factors = self._factors()
         for atom, where in self._label_atoms[earlier:]:
@@ -285,28 +286,32 @@ class ExpressionReader(VariableReader, ABC):
                 advice = r"several indices are not read; put a word in `\mathrm`"
                 raise ambiguous("this subscript", advice, where)
         # Where a sum ends makes no difference to a product that it stands in.
-        if kind == "prod" or is_operand:
-            _refuse_loose_end(kind, name, factors)
-        return tree.Binder(kind, (binding,), _multiplied(factors), place=place)
+        if record.symbol is not SUM or is_operand:
+            _refuse_loose_end(command, name, factors)
+        return tree.Binder(record.name, (binding,), _multiplied(factors), place=place)
+
+
+def _base(factor: Expr) -> Expr:
+    return factor.left if tree.is_infix(factor, "^") else factor
 
 
 def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
-    return reduce(lambda left, f: _binary(f[0] or "*", left, f[1]), factors[1:], factors[0][1])
+    return reduce(lambda left, f: tree.infix(f[0] or "*", left, f[1]), factors[1:], factors[0][1])
 
 
-def _refuse_loose_end(kind: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
+def _refuse_loose_end(command: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
     """Factors at the end that are set apart and lack the index may lie outside the operator."""
     for sign, factor in reversed(factors[1:]):
         if any(use.name == index for use in free_uses(factor, frozenset(), {})):
             return
         if sign or isinstance(factor, tree.Binder):
             advice = "put brackets round the operator, or round what it applies to"
-            raise ambiguous(f"where this `\\{kind}` ends", advice, factor.place)
+            raise ambiguous(f"where this `{command}` ends", advice, factor.place)
 
 
 def is_known(command: str) -> bool:
     """Whether the reader has a meaning of its own for it."""
-    return command in _OPENERS or starts_name(command) or is_symbol(command)
+    return command in _OPENERS or starts_name(command) or usual_spelling(command) != command
 
 
 def function_or_product(place: Place) -> InputError:

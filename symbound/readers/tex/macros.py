@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from symbound.readers.tex.commands import BRACED_FUNCTIONS
 from symbound.readers.tex.expressions import is_known
-from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, spelling
+from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, spelling, usual_spelling
 from symbound.support.errors import InputError, Place
 
 _DEFS = (r"\def", r"\gdef")
@@ -17,7 +18,7 @@ _OTHER_DEFINER = re.compile(
     r"\\([ex]def|(re)?newrobustcmd|(New|Renew|Declare|Provide)\w*(Command|CommandCopy)"
     r"|Declare(MathOperator|PairedDelimiter\w*|MathSymbol))"
 )
-_TAKES_TWO = re.compile(r"\\([cdt]?frac|nicefrac|[dt]?binom)")
+_TAKES_TWO = {r"\frac", *(tex for tex, f in BRACED_FUNCTIONS.items() if f.symbol.arity == 2)}
 _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": r"\if"}
 
 
@@ -159,7 +160,7 @@ def _count_argument(owed: list[int], text: str) -> None:
     if text == "}" and len(owed) > 1:
         owed.pop()
         return
-    owed[-1] = 2 if _TAKES_TWO.fullmatch(text) else max(0, owed[-1] - 1)
+    owed[-1] = 2 if usual_spelling(text) in _TAKES_TWO else max(0, owed[-1] - 1)
     if text == "{":
         owed.append(0)
 

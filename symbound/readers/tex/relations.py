@@ -1,7 +1,6 @@
 """The logic of a LaTeX formula: chains of relations, intervals, connectives and lists."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from itertools import pairwise
 
 from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit
@@ -13,10 +12,6 @@ from symbound.syntax.parsing.tree import Expr, names_in
 
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
 LATTICE = {r"\wedge": "and", r"\vee": "or"}  # also a minimum and a maximum
-
-
-def _joined(word: str, parts: Sequence[Expr]) -> Expr:
-    return reduce(lambda a, b: tree.Binary(word, a, b, place=a.place), parts)
 
 
 class Logic(ExpressionReader):
@@ -39,10 +34,12 @@ class Logic(ExpressionReader):
             raise self.unexpected("an operator or a relation")
         for first, second in pairwise(items):
             _refuse_shared_bounds(first, second, is_assumption=is_assumption)
-        if items[1:] and any(isinstance(i, tree.Binary) and "=>" in i.operator for i in items):
+        if items[1:] and any(tree.is_infix(item, "=>", "<=>") for item in items):
             raise ambiguous("a comma beside an implication", r"use `\land`", items[1].place)
-        whole = _joined("and", items)
-        stated = [part.operands[0] for part in _conjuncts(whole) if isinstance(part, tree.Chain)]
+        whole = tree.infix("and", *items)
+        stated = [
+            p.operands[0] for p in tree.operands_of("and", whole) if isinstance(p, tree.Chain)
+        ]
         for integer in self.integers:
             if not (is_assumption and any(integer is each for each in stated)):
                 message = "say that a variable is an integer in an assumption of its own"
@@ -73,14 +70,14 @@ class Logic(ExpressionReader):
                 changed = tuple(name if each is subject else each for each in operands)
                 return tree.Chain(changed, relations, place=name.place)
             case tree.Binary("in", member, members) if member is subject:
-                return tree.Binary("in", name, members, place=name.place)
+                return tree.infix("in", name, members)
         raise ambiguous("this list", "state each condition in full", name.place)
 
     def proposition(self) -> Expr:
         left = self._connected()
         if not (arrow := self.accept("=>", "<=>")):
             return left
-        whole = tree.Binary(arrow.text, left, self._connected(), place=left.place)
+        whole = tree.infix(arrow.text, left, self._connected())
         if self.peek().text in ("=>", "<=>"):
             raise ambiguous("a second arrow", "use brackets", self.peek().place)
         return whole
@@ -98,7 +95,7 @@ class Logic(ExpressionReader):
                 raise ambiguous(f"`{sign.text}` here", advice, sign.place)
         if len(words) > 1:
             raise ambiguous("a mixture of `and` and `or`", "use brackets", parts[0].place)
-        return _joined(words.pop(), parts) if words else parts[0]
+        return tree.infix(words.pop(), *parts) if words else parts[0]
 
     def _connective(self) -> str | None:
         if self.peek().text in WORDS and (word := self.argument_text(1))[0] in ("and", "or"):
@@ -134,11 +131,11 @@ class Logic(ExpressionReader):
                     raise InputError("only a variable can be declared an integer", place)
                 self.integers.append(member)
             other = tree.Numeral("0", place=place) if letter == "N" else member
-            return tree.Chain((member, other), (">=" if letter == "N" else "=",), place=place)
+            return tree.comparison(member, ">=" if letter == "N" else "=", other)
         if self.accept(r"\{"):
             elements = self._elements()
             self.expect(r"\}")
-            return tree.Binary("in", member, tree.SetLiteral(elements, place=place), place=place)
+            return tree.infix("in", member, tree.SetLiteral(elements, place=place))
         if not (opener := self.accept("(", "[")):
             raise self.unexpected("an interval or a list of numbers")
         low = self._endpoint("-")
@@ -150,7 +147,7 @@ class Logic(ExpressionReader):
         relations = tuple("<=" if is_closed else "<" for end, is_closed in ends if end)
         operands = tuple(each for each in (low, member, high) if each)
         if not relations:
-            return tree.Chain((member, member), ("=",), place=place)
+            return tree.comparison(member, "=", member)
         return tree.Chain(operands, relations, place=place)
 
     def _elements(self) -> tuple[Expr, ...]:
@@ -169,16 +166,6 @@ class Logic(ExpressionReader):
         elif not (sign == "+" and self.accept(r"\infty")):
             return self.sum()
         return None
-
-
-def _conjuncts(expr: Expr) -> Iterator[Expr]:
-    pending = [expr]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, tree.Binary) and part.operator == "and":
-            pending += [part.left, part.right]
-        else:
-            yield part
 
 
 def _may_be_one_chain(first: Expr, second: Expr) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from symbound.readers.tex.commands import BRACED_FUNCTIONS
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing.lexer import fold_name
 
@@ -46,8 +47,9 @@ _PLAIN = {
 }
 
 
-def is_symbol(command: str) -> bool:
-    return command in _PLAIN
+def usual_spelling(command: str) -> str:
+    """The one spelling that the reader uses for a symbol that has several."""
+    return _PLAIN.get(command, command)
 
 
 def scan(text: str, file: str, line: int = 1, column: int = 1) -> Iterator[TexToken]:
@@ -100,7 +102,7 @@ def simplify(tokens: Sequence[TexToken]) -> list[TexToken]:
             start = group_end(tokens, position)
             mark, position = spelling(tokens[position:start]), group_end(tokens, start)
             inner = [token for token in tokens[start:position] if token.text not in "{}"]
-            sign = _PLAIN.get(spelling(inner), spelling(inner))
+            sign = usual_spelling(spelling(inner))
             is_plain = sign in ("=", "<", ">", "<=", ">=") and not re.search(
                 "def|triangle|Delta", mark
             )
@@ -129,4 +131,4 @@ def _greek(text: str) -> str:
 
 def _is_idle(before: Sequence[TexToken]) -> bool:
     """Whether a `{}` after these tokens is only there for spacing, and is no argument."""
-    return not before or before[-1].text not in ("^", "_", r"\frac", r"\sqrt", r"\binom")
+    return not before or before[-1].text not in ("^", "_", r"\frac", *BRACED_FUNCTIONS)

@@ -7,10 +7,11 @@ from itertools import accumulate, pairwise
 from symbound.render.formulas import vocabulary as v
 from symbound.render.formulas.measure import widths
 from symbound.render.formulas.structure import Atom, parse
+from symbound.terms.binders import BIG_OPERATORS
 
 INDENT = 28.0  # points: the \qquad before each later line, and room for a \times
 _LINE, _PER_BRACKET, _LAST_RESORT = 30.0, 12.0, 300.0
-_LARGE = v.LARGE | {r"\sup", r"\inf", r"\mathop"}
+_LARGE = v.LARGE | {r"\mathop", *(big.latex for big in BIG_OPERATORS.values())}
 
 
 def broken(tex: str, room: float) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from symbound.terms.binders import BIG_OPERATORS
+
 
 class Level(IntEnum):
     QUANTIFIED = 0
@@ -35,10 +37,15 @@ class Fragment:
     scripts: str = ""  # which of "_" and "^" its last symbol has already
 
 
+# Regular expressions for the big operators: those set as a large sign, and those set as a word.
+_LARGE = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if big.is_large)
+_WORDS = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if not big.is_large)
+BINDER = rf"{_LARGE}|{_WORDS}|\\mathop|\\Pr"
+TALL = rf"{BINDER}|\\(frac|binom|begin)"  # what is higher than a line of text
 _HEIGHTS = (
     ("Bigg", re.compile(r"\\begin\{|\\Bigg")),
-    ("bigg", re.compile(r"\\(sum|prod|bigg|binom)|\\sqrt\{\\frac")),
-    ("Big", re.compile(r"\\(frac|sup_|inf_|Pr_|mathop|Big)")),
+    ("bigg", re.compile(rf"{_LARGE}|\\(bigg|binom)|\\sqrt\{{\\frac")),
+    ("Big", re.compile(rf"({_WORDS})_|\\(frac|Pr_|mathop|Big)")),
     ("big", re.compile(r"\\big|\\sqrt")),
 )
 

@@ -2,7 +2,7 @@
 
 import re
 
-from symbound.render.formulas.fragment import Fragment, Level, Size, at_least, fence
+from symbound.render.formulas.fragment import BINDER, Fragment, Level, Size, at_least, fence
 
 _BRACKET = re.compile(r"(\\[Bb]igg?l)?\(")
 _WORD_AT_END = re.compile(r"\\mathit\{[^{}]*\}'*$")
@@ -29,7 +29,7 @@ def product(left: Fragment, right: Fragment, size: Size) -> Fragment:
         or (left.tex[-1].isdigit() and right.tex.startswith((r"\frac", r"\mathbf{1}")))
     ):
         sign = r" \cdot "
-    elif left.tex[-1].isdigit() or re.match(r"\\(sum|prod|sup|inf|mathop|Pr|ln|exp)", right.tex):
+    elif left.tex[-1].isdigit() or re.match(rf"{BINDER}|\\ln|\\exp", right.tex):
         sign = " "
     elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or _is_set_apart(left.tex):
         sign = r"\,"  # sets a product apart from a call

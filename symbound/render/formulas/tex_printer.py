@@ -8,6 +8,7 @@ from typing import assert_never
 
 from symbound.render.formulas import names
 from symbound.render.formulas.fragment import (
+    TALL,
     Fragment,
     Level,
     Size,
@@ -21,6 +22,8 @@ from symbound.render.formulas.measure import width
 from symbound.render.formulas.notation import Symbols
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.terms.constructors import BIG_WORDS, FUNCTION_SPELLINGS
+from symbound.terms.functions import Style
 
 RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 # The sign of each, its level, and the levels that its operands need.
@@ -36,12 +39,7 @@ _CONSTANTS = {
     "true": r"\mathrm{true}", "false": r"\mathrm{false}", "signs": r"\{\pm 1\}",
     "all": r"\mathrm{all}", "blank": r"\mathrm{blank}",
 }  # fmt: skip
-_OPERATOR_NAMES = frozenset(["ln", "log", "exp", "cosh", "sinh", "tanh", "min", "max"])
-_FENCES = {
-    "abs": (r"\lvert", r"\rvert"), "card": (r"\lvert", r"\rvert"),
-    "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil"),
-}  # fmt: skip
-_TALL = re.compile(r"\\(frac|sum|prod|sup|inf|mathop|Pr|binom|begin|[Bb]ig)")
+_TALL = re.compile(rf"{TALL}|\\[Bb]ig")
 _SHORT = 40  # characters of LaTeX: no need to measure
 _SMALL = 45.0  # points: what reads well as an exponent, or on each side of a slash
 
@@ -170,8 +168,8 @@ class Printer:
         if self.symbols.is_built_in(name) and not self.symbols.has_notation(name):
             if name in _CONSTANTS:
                 return Fragment(_CONSTANTS[name])
-            if name in _OPERATOR_NAMES:
-                return Fragment(f"\\{name}")
+            if name in FUNCTION_SPELLINGS and FUNCTION_SPELLINGS[name].style is Style.OPERATOR:
+                return Fragment(_command(name))
         return self.symbols.name(name)
 
     def _list(self, exprs: Iterable[Expr], size: Size) -> str:
@@ -216,7 +214,7 @@ class Printer:
 
     def _compact(self, expr: Expr, size: Size) -> str:
         """With a slash, if it is a small fraction: ln(2/δ)."""
-        if isinstance(expr, tree.Binary) and expr.operator == "/" and _is_small(expr):
+        if tree.is_infix(expr, "/") and _is_small(expr):
             top, bottom = self.formula(expr.left, size), self.formula(expr.right, size)
             if top.level >= Level.PRODUCT and not _TALL.search(top.tex + bottom.tex):
                 return slashed(top, bottom, size).tex
@@ -255,13 +253,8 @@ class Printer:
                 if self._fits(tex):
                     return Fragment(rf"\sqrt{{{tex}}}", Level.FACTOR)
                 return Fragment(fence(tex, size).tex + "^{1/2}", Level.FACTOR)
-            case _, [x] if name in _FENCES:
-                return fence(self.tex(x, size), size, *_FENCES[name])
-            case "factorial", [x]:
-                base = ready_for("^", self.formula(x, size), size)
-                return Fragment(f"{base.tex}!", Level.FACTOR)
-            case "binomial", [n, k]:
-                return Fragment(rf"\binom{{{self.tex(n, size)}}}{{{self.tex(k, size)}}}")
+            case "card", [x]:
+                return fence(self.tex(x, size), size, r"\lvert", r"\rvert")
             case "ind", [p]:
                 return Fragment(r"\mathbf{1}" + fence(self.tex(p, size), size, "[", "]").tex)
             case "union", [a, b]:
@@ -270,10 +263,31 @@ class Printer:
             case "finite", [a]:
                 tex = rf"{self.tex(a, size, Level.UNION)} \text{{ is finite}}"
                 return Fragment(tex, Level.RELATION)
-        if name not in _OPERATOR_NAMES:
-            return None
-        tex = self._list(arguments, size) if arguments[1:] else self._compact(arguments[0], size)
-        return Fragment(f"\\{name}{fence(tex, size).tex}", Level.FACTOR)  # ln(x)² is unclear
+        return self._function(name, arguments, size) if name in FUNCTION_SPELLINGS else None
+
+    def _function(self, name: str, arguments: Sequence[Expr], size: Size) -> Fragment | None:
+        """Set a function as its record says. None if it lacks some of its arguments."""
+        record, first = FUNCTION_SPELLINGS[name], arguments[0]
+        match record.style:
+            case Style.OPERATOR:
+                tex = self._list(arguments, size) if arguments[1:] else self._compact(first, size)
+                return Fragment(
+                    _command(name) + fence(tex, size).tex, Level.FACTOR
+                )  # ln(x)² is unclear
+            case _ if len(arguments) != record.symbol.arity:
+                return None
+            case Style.FENCE:
+                return fence(self.tex(first, size), size, *record.latex)
+            case Style.COMMAND:
+                return Fragment(
+                    record.latex[0] + "".join(f"{{{self.tex(x, size)}}}" for x in arguments)
+                )
+            case Style.POSTFIX:
+                return Fragment(
+                    ready_for("^", self.formula(first, size), size).tex + record.latex[0],
+                    Level.FACTOR,
+                )
+        assert_never(record.style)
 
     def _conditional(self, expr: tree.If, size: Size) -> Fragment:
         condition = self.tex(expr.condition, max(size, Size.INLINE), Level.IMPLICATION)
@@ -303,11 +317,12 @@ class Printer:
             return Fragment(tex, Level.QUANTIFIED)
         if body.level < Level.PRODUCT or body.tex.startswith("-"):
             body = fence(body.tex, size)
-        if kind in ("sum", "prod"):
+        big = BIG_WORDS[kind]
+        if big.is_large:
             each = [replace(b, names=(name,)) for b in bindings for name in b.names]
-            signs = " ".join(f"\\{kind}{self._limits(binding)}" for binding in each)
+            signs = " ".join(big.latex + self._limits(binding) for binding in each)
         else:
-            signs = f"\\{kind}_{{{self.bindings(bindings, Size.SCRIPT)}}}"
+            signs = f"{big.latex}_{{{self.bindings(bindings, Size.SCRIPT)}}}"
             signs += r"\," if re.match(r"[(]|\\([Bb]ig|l[vV]ert)", body.tex) else ""
         return Fragment(f"{signs} {body.tex}", Level.FACTOR, is_open=True)
 
@@ -317,6 +332,12 @@ class Printer:
                 start = f"{self.variables(binding.names)}={self.tex(low, Size.SCRIPT)}"
                 return f"_{{{start}}}^{{{self.tex(high, Size.SCRIPT)}}}"
         return f"_{{{self.bindings([binding], Size.SCRIPT)}}}"
+
+
+def _command(name: str) -> str:
+    """The command for a function. An author who wrote `log` gets that, and not `ln`."""
+    commands = FUNCTION_SPELLINGS[name].latex
+    return f"\\{name}" if f"\\{name}" in commands else commands[0]
 
 
 def _is_small(expr: Expr) -> bool:

@@ -170,7 +170,7 @@ class ProofNarrator:
                 text.add(Emphasis("Inductive step"), ", from ", *text.inline(variable), " to ")
             else:
                 text.add(Emphasis("Base case"), ": ")
-                condition = tree.Chain((variable, condition), ("=",))
+                condition = tree.comparison(variable, "=", condition)
         else:
             text.add(Emphasis("Case"), " ")
         outer_tags = dict(text.tags)

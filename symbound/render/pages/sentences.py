@@ -6,7 +6,7 @@ from itertools import groupby
 
 from symbound.render.formulas import names
 from symbound.render.formulas.breaking import split_words
-from symbound.render.formulas.fragment import Level, Size
+from symbound.render.formulas.fragment import TALL, Level, Size
 from symbound.render.formulas.measure import width
 from symbound.render.formulas.tex_printer import Printer
 from symbound.render.pages.passage import Display, DisplayRow, Inline, Math, Passage, listed
@@ -15,7 +15,7 @@ from symbound.syntax.parsing.blocks import Clause, Define, Fix
 from symbound.syntax.parsing.proofs import Let, Suppose
 from symbound.syntax.parsing.tree import Expr
 
-_TALL = re.compile(r"\\(frac|sum|prod|sup|inf|mathop|Pr|binom|begin)(?![a-z])")
+_TALL = re.compile(f"({TALL})(?![a-z])")
 _WIDEST_INLINE, _WIDEST_TALL_INLINE, _WIDEST_INLINE_CLAIM = 150.0, 80.0, 72.0
 _ROMAN = [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv")]
 
@@ -93,12 +93,12 @@ class Narrator(Passage):
             case tree.Binary("<=>", left, right):
                 self._part(left, is_flat_enough=_is_leaf(left))
                 self.add(" if and only if ")
-                if _is(right, "=>", "<=>"):
+                if tree.is_infix(right, "=>", "<=>"):
                     self._part(right, is_flat_enough=False)
                 else:  # a trailing "for all" would seem to cover the left side too
                     self.clause(right, is_claim=isinstance(right, tree.Binder))
             case tree.Binary("and" | "or" as word):
-                self._joined(word, _operands(expr, word), is_claim)
+                self._joined(word, tree.operands_of(word, expr), is_claim)
             case _:
                 self.formula(expr, is_claim=is_claim)
 
@@ -122,7 +122,9 @@ class Narrator(Passage):
         """Two formulas are never parted by a comma alone."""
         start = len(self.pieces)
         self.clause(body, is_claim=is_claim)
-        if isinstance(self.pieces[start], Math) and not self._predicate(_operands(body, "and")[0]):
+        if isinstance(self.pieces[start], Math) and not self._predicate(
+            tree.operands_of("and", body)[0]
+        ):
             self.pieces.insert(start, "we have ")
 
     def _part(self, expr: Expr, *, is_flat_enough: bool) -> None:
@@ -215,7 +217,7 @@ class Narrator(Passage):
             parameters = [tree.Name(each) for binding in value.bindings for each in binding.names]
             head, value = tree.Apply(head, tuple(parameters)), value.body
         self.add(opening)
-        self.formula(tree.Chain((head, value), ("=",)))
+        self.formula(tree.comparison(head, "=", value))
         self.punctuate(".")
 
     def statement(self, clauses: Sequence[Clause], claim: Expr) -> None:
@@ -236,11 +238,11 @@ class Narrator(Passage):
         self.suppose([Suppose(None, condition, block.place) for condition in block.requires])
         values = [b for b in block.params if not (b.sort and b.sort.name == "type")]
         arguments = tuple(tree.Name(name) for binding in values for name in binding.names)
-        head = tree.Apply(tree.Name(block.name), arguments) if arguments else tree.Name(block.name)
+        head = tree.call(block.name, *arguments) if arguments else tree.Name(block.name)
         if is_predicate:
             written = self.inline(head)
             self.add("We say that " if written[1:] else "We write ", *written, " when ")
-            if _is(block.body, "=>"):
+            if tree.is_infix(block.body, "=>"):
                 self.add("the following holds: ")
             self.clause(block.body)
         else:
@@ -261,23 +263,15 @@ def _roman(number: int) -> str:
     return text + "i" * number
 
 
-def _is(expr: Expr, *operators: str) -> bool:
-    return isinstance(expr, tree.Binary) and expr.operator in operators
-
-
 def _is_leaf(expr: Expr) -> bool:
     is_quantified = isinstance(expr, tree.Binder) and expr.kind in ("forall", "exists")
-    return not (is_quantified or isinstance(expr, tree.Whp) or _is(expr, "and", "or", "=>", "<=>"))
+    return not (
+        is_quantified or isinstance(expr, tree.Whp) or tree.is_infix(expr, "and", "or", "=>", "<=>")
+    )
 
 
 def _is_flat(expr: Expr) -> bool:
-    return any(all(map(_is_leaf, _operands(expr, word))) for word in ("and", "or"))
-
-
-def _operands(expr: Expr, word: str) -> list[Expr]:
-    if isinstance(expr, tree.Binary) and expr.operator == word:
-        return [*_operands(expr.left, word), *_operands(expr.right, word)]
-    return [expr]
+    return any(all(map(_is_leaf, tree.operands_of(word, expr))) for word in ("and", "or"))
 
 
 def _noun(sort: tree.SortExpr, *, plural: bool) -> list[Inline]:

@@ -14,7 +14,7 @@ from symbound.syntax.elaboration.drafts import Bound, Draft, Local
 from symbound.syntax.elaboration.inference import Compound, Shape
 from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.constructors import BIG_OPERATORS
+from symbound.terms.constructors import BIG_WORDS
 
 if TYPE_CHECKING:
     from symbound.syntax.elaboration.elaborate import Elaborator
@@ -61,7 +61,7 @@ class Binders:
             term = body()
             for each in reversed(ranges):
                 if not is_quantifier:
-                    term = BIG_OPERATORS[expr.kind](*each.over(term))
+                    term = BIG_WORDS[expr.kind].symbol(*each.over(term))
                     continue
                 quantifier, link = (
                     (s.FORALL, s.IMPLIES) if expr.kind == "forall" else (s.EXISTS, s.AND)

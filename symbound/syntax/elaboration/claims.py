@@ -15,7 +15,7 @@ from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.statements import Assumption, Statement
-from symbound.terms.constructors import BUILT_IN, BUILT_IN_NAMES
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN, BUILT_IN_NAMES
 
 # Read as arbitrary functions or numbers, these would get true claims refuted.
 _FOREIGN_FUNCTIONS = frozenset(
@@ -24,7 +24,7 @@ _FOREIGN_FUNCTIONS = frozenset(
     | {"coth", "sech", "lg", "log2", "log10", "log_2", "log1p", "expm1", "exp2", "pow", "cbrt"}
     | {"root", "sign", "sgn", "round", "mod", "gcd", "erf", "erfc", "gamma", "Gamma", "zeta"}
     | {"choose", "comb", "binom", "fact", "sigmoid", "relu", "softplus", "logit", "Var", "Cov"}
-    | {"sum", "prod", "sup", "inf", "E", "Pr", "whp"}
+    | {*BIG_WORDS, "E", "Pr", "whp"}
 )
 _FOREIGN_CONSTANTS = frozenset(["inf", "oo", "infinity", "infty", "nan", "True", "False"])
 

@@ -21,7 +21,7 @@ from symbound.syntax.elaboration.inference import (
 )
 from symbound.syntax.parsing import tree
 from symbound.syntax.printer import show
-from symbound.terms.constructors import BUILT_IN, EULER, coerce
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce
 
 if TYPE_CHECKING:
     from symbound.syntax.elaboration.scope import Scope
@@ -129,7 +129,7 @@ class Names:
 
 def out_of_reach(name: str, word: str, place: Place) -> InputError:
     message = f"`{name}` is used after its `{word}` has ended"
-    if word in ("sum", "prod", "sup", "inf", "E"):
+    if word in (*BIG_WORDS, "E"):
         head = f"{word}[{name} {'~' if word == 'E' else 'in'} ...]"
         message += f": the body stops at `+` or `-`, so put it in brackets, as in `{head} (a + b)`"
     return InputError(message, place)

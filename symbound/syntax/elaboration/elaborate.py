@@ -12,7 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, assert_never
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort, set_of
+from symbound.kernel.sorts import BOOL, INT, REAL
 from symbound.kernel.terms import Symbol, Term, fresh, lam, num
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.application import apply_checked
@@ -41,14 +41,6 @@ if TYPE_CHECKING:
     from symbound.syntax.elaboration.scope import Scope
 
 Builder = Callable[[], Term]
-_PLAIN_OPERATORS: dict[str, tuple[Symbol, Sort, Sort]] = {
-    "and": (s.AND, BOOL, BOOL),
-    "or": (s.OR, BOOL, BOOL),
-    "=>": (s.IMPLIES, BOOL, BOOL),
-    "<=>": (s.EQ, BOOL, BOOL),
-    "/": (s.DIV, REAL, REAL),
-    "..": (s.INTERVAL, INT, set_of(INT)),
-}
 
 
 class Elaborator:
@@ -167,13 +159,11 @@ class Elaborator:
     def _binary(self, expr: tree.Binary, bound: Bound) -> Draft:
         operator, operands = expr.operator, [expr.left, expr.right]
         if operator in ("+", "-"):
-            return self._arithmetic.additive(s.ADD if operator == "+" else s.SUB, operands, bound)
+            return self._arithmetic.additive(constructors.INFIX[operator], operands, bound)
         if operator == "*":
             return self._arithmetic.product(expr, bound)
         if operator == "^":
             return self._arithmetic.power(expr, bound)
-        if operator == "subset":
-            return self._call(s.SUBSET, operands, bound)
         if operator == "in":
             if isinstance(expr.right, tree.Pair | tree.ListLiteral):
                 message = "write an interval as inequalities, such as `0 <= x <= 1`"
@@ -182,9 +172,10 @@ class Elaborator:
             members = self.check(expr.right, Compound("set", element), bound)
             x = self.names.fit(expr.left, member, element)
             return Draft(BOOL, lambda: s.IN(x(), members()))
-        symbol, wanted, result = _PLAIN_OPERATORS[operator]
-        left, right = self.check(expr.left, wanted, bound), self.check(expr.right, wanted, bound)
-        return Draft(result, lambda: symbol(left(), right()))
+        if operator == "<=>":
+            left, right = (self.check(operand, BOOL, bound) for operand in operands)
+            return Draft(BOOL, lambda: s.EQ(left(), right()))
+        return self._call(constructors.INFIX[operator], operands, bound)
 
     def _chain(self, expr: tree.Chain, bound: Bound) -> Draft:
         drafts = [self.infer(operand, bound) for operand in expr.operands]
@@ -201,7 +192,7 @@ class Elaborator:
 
     def _apply(self, expr: tree.Apply, bound: Bound) -> Draft:
         symbol, count = self.names.symbol(expr.function, bound), len(expr.arguments)
-        if (symbol is s.ABS and count == 1) or (symbol in (s.MIN, s.MAX) and count >= 2):
+        if (symbol is s.ABS and count == 1) or (symbol in constructors.VARIADIC and count >= 2):
             return self._arithmetic.extremum(symbol, expr.arguments, bound)
         function = self.infer(expr.function, bound)
         shape = function.shape

@@ -17,7 +17,7 @@ from symbound.syntax.elaboration.sort_syntax import SORT_WORDS, read_variable_so
 from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.parsing.tree import Binding, Expr
-from symbound.terms.constructors import BUILT_IN_NAMES
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
 
 if TYPE_CHECKING:
     from symbound.syntax.entries import Entry, Module
@@ -26,7 +26,7 @@ _NOTATION = {
     "E": "E[z ~ D] f(z)",
     "Pr": "Pr[z ~ D](p)",
     "whp": "whp(1 - delta)[z ~ D] p",
-} | {word: f"{word}[i in A] f(i)" for word in ("sum", "prod", "sup", "inf")}
+} | {word: f"{word}[i in A] f(i)" for word in BIG_WORDS}
 
 
 @dataclass(frozen=True)

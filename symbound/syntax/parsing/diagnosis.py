@@ -6,7 +6,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing.blocks import RESULT_KINDS
 from symbound.syntax.parsing.lexer import RESERVED, Token
 from symbound.syntax.parsing.parse_tables import END
-from symbound.terms.constructors import BUILT_IN
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN
 
 BLOCK_WORDS = ("import", "define", *RESULT_KINDS, "derive", "note", "notation")
 STEP_WORDS = ("by", "calc", "have", "take", "obtain", "cases", "case", "induction", "assume", "let")
@@ -20,7 +20,7 @@ _OPERATORS = frozenset(
 )
 _EXPRESSION_STARTS = frozenset(
     {*"([{-√", "NAME", "NUMBER", "not", "forall", "exists", "fun", "if", "whp", "E", "Pr"}
-    | {"sum", "prod", "sup", "inf"}
+    | BIG_WORDS.keys()
 )
 _PLAIN = {"NAME": "a name", "STRING": "text in double quotes", END: "the end"}
 
@@ -94,7 +94,7 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
         return "write `:=` to give a name its value"
     if wants_operand and (token.kind in ("if", "forall", "exists", "fun", "not")):
         return f"here `{token.text}` needs brackets around it: `({token.text} ...)`"
-    if wants_operand and previous.kind == "^" and token.text in ("sum", "prod", "sup", "inf", "E"):
+    if wants_operand and previous.kind == "^" and token.text in (*BIG_WORDS, "E"):
         return f"an exponent that starts with `{token.text}` needs brackets around it"
     if token.kind == "^" and wants_operator:
         return "write `sqrt(x^2)` or `sqrt(x)^2`, whichever is meant"

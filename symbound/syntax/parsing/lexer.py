@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS, MAX_NUMERAL_EXPONENT
+from symbound.terms.constructors import BIG_WORDS
 
 RESERVED = frozenset(
     ["and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"]
@@ -35,9 +36,10 @@ _SPELLINGS = {
     "<=": "≤⩽≦", ">=": "≥⩾≧", "!=": "≠", "*": "·⋅∙×∗", "/": "÷∕⁄", "-": "−–‐‑", "~": "∼",
     "->": "→", "=>": "⇒⟹", "<=>": "⇔⟺↔", ":=": "≔", "..": "…", "|": "∣", "{ }": "∅",
     "in": "∈∊", "not in": "∉", "subset": "⊆", "and": "∧", "or": "∨", "not": "¬",
-    "forall": "∀", "exists": "∃", "sum": "∑", "prod": "∏", "real": "ℝ", "int": "ℤ", "nat": "ℕ",
+    "forall": "∀", "exists": "∃", "real": "ℝ", "int": "ℤ", "nat": "ℕ",
 }  # fmt: skip
 _SYMBOLS = {symbol: plain for plain, symbols in _SPELLINGS.items() for symbol in symbols}
+_SYMBOLS |= {record.sign: word for word, record in BIG_WORDS.items() if record.sign}
 _RAISED = "¹²³ªº⁰-ⁿʰ-ʸˠ-ˤᴬ-ᵡᶛ-ᶿ"
 _LOWERED_LETTERS = "ᵢ-ᵪₐ-ₜⱼ"
 _LETTER = rf"[^\W\d{_RAISED}{_LOWERED_LETTERS}ℝℤℕ¼-¾⅐-⅞]"

@@ -183,7 +183,7 @@ _TERMS: dict[str, Builder] = {
         "not", tree.Binary("in", x, members, place=at.place), place=at.place
     ),
     "chain": lambda at, *parts: tree.Chain(parts[::2], _texts(parts[1::2]), place=at.place),
-    "root": lambda at, _, x: tree.Apply(tree.Name("sqrt", place=at.place), (x,), place=at.place),
+    "root": lambda at, _, x: tree.call("sqrt", x, place=at.place),
     "fun": lambda at, bindings, body: tree.Binder("fun", bindings, body, place=at.place),
     "conditional": _plain(tree.If),
     "whp": _plain(tree.Whp),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from symbound.support.errors import InputError
 from symbound.support.files import cache_folder, write_atomically
+from symbound.terms.constructors import BIG_WORDS
 
 END = "$END"
 RULE_MARK = "@"  # sets the names of rules apart from keywords
@@ -32,6 +33,7 @@ class Tables(NamedTuple):
 @cache
 def tables() -> Tables:
     grammar = Path(__file__).with_name("grammar.lark").read_bytes()
+    grammar += f"!big_operator: {' | '.join(map(json.dumps, BIG_WORDS))}\n".encode()
     key = sha256(_FORMAT + grammar).hexdigest().encode()
     path = cache_folder() / f"grammar-{key[:16].decode()}.json"
 

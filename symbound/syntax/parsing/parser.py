@@ -17,8 +17,9 @@ from symbound.syntax.parsing.nodes import BUILDERS
 from symbound.syntax.parsing.parse_tables import END, RULE_MARK, tables
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.text import normalise
+from symbound.terms.constructors import BIG_WORDS
 
-_OPENED_BY = dict.fromkeys(["sum", "prod", "sup", "inf", "Pr", "E"], "[") | {"whp": "("}
+_OPENED_BY = dict.fromkeys([*BIG_WORDS, "Pr", "E"], "[") | {"whp": "("}
 _UNLIMITED_LISTS = (f"{RULE_MARK}__file", f"{RULE_MARK}__after_show")
 _ROOM_FOR_CLAUSES = 12  # the levels of a block that lie outside its terms
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import reduce
+from typing import TypeGuard
 
 from symbound.support.errors import Place
+from symbound.terms.constructors import VARIADIC
+from symbound.terms.functions import Function
 
 NOWHERE = Place("")
 
@@ -122,7 +126,7 @@ class If(Node):
 
 @dataclass(frozen=True)
 class Binder(Node):
-    """The kind is one of forall, exists, fun, sum, prod, sup, inf."""
+    """The kind is "forall", "exists", "fun", or the word of a big operator, such as "sum"."""
 
     kind: str
     bindings: tuple[Binding, ...]
@@ -239,6 +243,41 @@ Expr = (
     | Weights
     | Annotated
 )
+
+
+def call(name: str, *arguments: Expr, place: Place = NOWHERE) -> Expr:
+    return Apply(Name(name, place=place), arguments, place=place)
+
+
+def call_of(function: Function, arguments: Sequence[Expr], place: Place) -> Expr:
+    """A built-in function applied. `max` of a longer list takes two arguments at a time."""
+    if function.symbol in VARIADIC:
+        return reduce(lambda a, b: call(function.name, a, b, place=place), arguments)
+    return call(function.name, *arguments, place=place)
+
+
+def infix(operator: str, *operands: Expr) -> Expr:
+    """The operands with the operator between them, grouped from the left."""
+    return reduce(lambda left, right: Binary(operator, left, right, place=left.place), operands)
+
+
+def comparison(left: Expr, relation: str, right: Expr) -> Expr:
+    return Chain((left, right), (relation,), place=left.place)
+
+
+def is_infix(expr: Expr, *operators: str) -> TypeGuard[Binary]:
+    return isinstance(expr, Binary) and expr.operator in operators
+
+
+def operands_of(operator: str, expr: Expr) -> list[Expr]:
+    """The inverse of `infix`, however the operands are grouped."""
+    found, pending = [], [expr]
+    while pending:
+        if is_infix(part := pending.pop(), operator):
+            pending += [part.right, part.left]
+        else:
+            found.append(part)
+    return found
 
 
 def children(node: Node) -> Iterator[Node]:
