@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from symbound.checker.driver import Checker, Progress
 from symbound.checker.verdicts import Diagnostic
+from symbound.numeric.formats import significant
 from symbound.render.formulas.notation import NotationInForce, check_styles
 from symbound.render.pages import tex_writer
 from symbound.render.pages.contents import Chapter, chapters
-from symbound.render.pages.document import ESTABLISHED, CheckedBlock, Composer
+from symbound.render.pages.document import ACCEPTED, CheckedBlock, Composer
 from symbound.render.pages.markdown_writer import markdown as write_markdown
 from symbound.render.pages.passage import Code, Heading, Inline, Item, Part, Prose, Tabular
 from symbound.render.pages.pdf import compile_tex, find_engine
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
+from symbound.support.status import Status
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.modules import Entry, Loader, Module
 from symbound.syntax.parsing.lexer import fold_name
@@ -63,7 +65,7 @@ class Typeset:
         lines += [
             f"marked as not proved: {result.name} ({result.status})"
             for result in self.results
-            if result.status not in ESTABLISHED
+            if result.status not in ACCEPTED
         ]
         return "\n".join(lines)
 
@@ -104,7 +106,7 @@ def latex(
     findings = dict(_findings(checker, outline, progress))
     sampled = dict(_sampled(sources, findings, progress)) if verify else {}
     for entry, result in sampled.items():
-        if result.status in ("refuted", "undefined"):  # a conjecture or a citation, say
+        if result.status in (Status.REFUTED, Status.UNDEFINED):  # a conjecture or a citation, say
             findings[entry] = replace(findings[entry], status=result.status)
     room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
     composer = Composer(outline, findings, symbols, room=room, hide_proofs=hide_proofs)
@@ -122,7 +124,7 @@ def latex(
         text = tex_writer.whole_document(parts, title or "", has_contents=has_contents)
     if path:
         write_atomically(path, compile_tex(text).pdf if kind == "pdf" else text)
-    ok = all(mark.status in ESTABLISHED for mark in marks)
+    ok = all(mark.status in ACCEPTED for mark in marks)
     return Typeset(text, kind, str(path) if path else None, marks, ok, parts)
 
 
@@ -152,7 +154,7 @@ def _flattened(target: Target | Iterable[Any]) -> Iterator[str | Path]:
 
 
 def _resolve(loader: Loader, source: str | Path) -> Iterator[tuple[Module, list[Entry] | None]]:
-    """Each module, with the one entry that was named, or None if all of it is wanted."""
+    """Yield each module, with the one entry that was named, or None if all of it is wanted."""
     for module, entries in loader.resolve(source):
         is_named = [entry.name for entry in entries] == [fold_name(str(source))]
         yield module, entries if is_named and module.is_shipped else None
@@ -212,7 +214,7 @@ def _table(sampled: dict[Entry, "VerifyResult"], composer: Composer) -> list[Par
             result.status,
             f"{result.models:,}",
             f"{result.informative:,}",
-            "" if result.tightest is None else f"{result.tightest:.3g}",
+            "" if result.tightest is None else significant(result.tightest, 3),
         ]
         for entry, result in sampled.items()
     ]

@@ -62,7 +62,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Article(ListedName):
-    """The last three fields need the proof checked, and are None unless `uses` was asked for."""
+    """An entry with its source. The last three fields are None unless `uses` was asked for."""
 
     source: str
     finite_support: bool
@@ -96,7 +96,7 @@ class Articles:
         return "\n\n".join(map(str, self.results))
 
     def _repr_markdown_(self) -> str:
-        from symbound.render.formulas.math import statement_markdown
+        from symbound.render.pages.document import statement_markdown
 
         return "\n\n".join(
             f"{statement_markdown(entry)}\n\n<pre>{html.escape(str(result))}</pre>"

@@ -7,10 +7,10 @@ from typing import Any
 
 from symbound.api.check import CheckReport, _result
 from symbound.checker.driver import Checker
-from symbound.checker.verdicts import ESTABLISHED
 from symbound.support.errors import InputError
+from symbound.support.status import ESTABLISHED
 from symbound.syntax.modules import Loader, Module
-from symbound.syntax.parsing.outline import Section, parse_sections
+from symbound.syntax.parsing.outline import parse_sections
 from symbound.syntax.text import normalise
 
 _FILE = "<cell>"
@@ -19,21 +19,7 @@ _FILE = "<cell>"
 @dataclass(frozen=True)
 class _Cell:
     text: str
-    sections: list[Section]
-
-    @property
-    def names(self) -> set[str]:
-        return {s.name for s in self.sections if s.word not in ("import", "note", "notation")}
-
-
-class _CellLoader(Loader):
-    def load_cell(self, cell: _Cell, earlier: list[Module]) -> Module:
-        self._library.check_axioms(cell.text, cell.sections)
-        own = [self._import(s, None, Path()) for s in cell.sections if s.word == "import"]
-        module = Module(_FILE, None, cell.text, cell.sections, [*earlier, *own], is_shipped=False)
-        for entry in module.entries:
-            entry.elaborate()
-        return module
+    names: set[str]
 
 
 class Notebook:
@@ -48,18 +34,18 @@ class Notebook:
 
     def check(self, text: str) -> CheckReport:
         text = normalise(text, _FILE)
-        cell = _Cell(text, parse_sections(text, _FILE))
+        cell = _Cell(text, {s.name for s in parse_sections(text, _FILE) if s.is_entry})
         stale = [old for old in self._cells if old.names & cell.names or old.text == text]
         position = self._cells.index(stale[-1]) if stale else len(self._cells)
         before = [old for old in self._cells[:position] if old not in stale]
 
         # Loading afresh picks up changes to the files that the cells import.
-        loader = _CellLoader()
+        loader = Loader()
         earlier: list[Module] = []
         for old in before:
             with suppress(InputError):  # what it needs has gone, and so its own names go too
-                earlier = [loader.load_cell(old, earlier)]
-        module = loader.load_cell(cell, earlier)
+                earlier = [loader.load_text(old.text, _FILE, Path(), earlier)]
+        module = loader.load_text(text, _FILE, Path(), earlier)
         self._cells = [*before, cell, *self._cells[position + 1 :]]
 
         checker = Checker(loader)

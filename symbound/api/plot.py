@@ -7,7 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from symbound.numeric.formats import significant
 from symbound.render.plots.curves import Curve, drawing, is_drawable, values
+from symbound.render.plots.figure import FORMATS
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 from symbound.syntax.modules import Entry, Loader
@@ -16,7 +18,6 @@ Target = str | os.PathLike[str]
 
 _DEFAULT_FIGURE = "Figure 12.1"
 _DEFAULT_TOP = 4.0  # as in the lecture
-_FORMATS = ("png", "pdf", "svg")
 _INTERVALS = 400
 _MOST_CURVES = 20
 _FARTHEST = 1e100
@@ -24,7 +25,7 @@ _FARTHEST = 1e100
 
 @dataclass(frozen=True, repr=False)
 class Plot:
-    """Each curve has a value for every `x`."""
+    """The curves that were drawn. Each has a value, or None, for every `x`."""
 
     x: list[float]
     curves: list[Curve]
@@ -37,7 +38,7 @@ class Plot:
 
     def __repr__(self) -> str:
         names = ", ".join(curve.name for curve in self.curves)
-        drawn = f"{names}, from {self.x[0]:g} to {self.x[-1]:g}"
+        drawn = f"{names}, from {significant(self.x[0])} to {significant(self.x[-1])}"
         lines = [f"wrote {self.output}: {drawn}" if self.output else drawn]
         lines += [
             f"{curve.name} has no value at {curve.y.count(None)} of the {len(self.x)} points"
@@ -62,7 +63,7 @@ def plot(*targets: Target, output: Target | None = None, low: float = -2, high: 
     -8.0
     """
     format = Path(output).suffix.lower()[1:] if output is not None else ""
-    if output is not None and format not in _FORMATS:
+    if output is not None and format not in FORMATS:
         raise InputError("the name of a plot must end in .png, .pdf or .svg", Place(str(output)))
     if not -_FARTHEST <= low < high <= _FARTHEST:
         raise InputError(f"`low` must be less than `high`, and both within ±{_FARTHEST:g}")

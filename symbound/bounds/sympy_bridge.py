@@ -53,8 +53,11 @@ class UnreadableError(Exception):
 
 @dataclass
 class Bridge:
-    """With `plain`, symbols carry no assumptions, so that a user's `Symbol("m")` is this m.
-    Without, they are all taken as positive, which lets SymPy propose more."""
+    """Converts terms to SymPy and back. A part that SymPy has no form for becomes a symbol.
+
+    With `plain`, symbols carry no assumptions, so that they equal a user's own `Symbol("m")`.
+    Otherwise all are taken as positive, which lets SymPy propose more.
+    """
 
     plain: bool = False
     _symbols: dict[Term, Any] = field(default_factory=dict)
@@ -94,7 +97,7 @@ class Bridge:
         return self._symbols[term]
 
     def to_term(self, expr: Any) -> Term:
-        """Written as people do: one fraction and one root in each summand."""
+        """Read an expression back as people write it: one fraction and one root in each summand."""
         for term, symbol in self._symbols.items():
             if expr == symbol:
                 return folding.real(term)
@@ -180,7 +183,7 @@ def _rank(factor: Term) -> int:
 
 
 def _is_huge(term: Term) -> bool:
-    """SymPy would work out `2^(10^100)` digit by digit."""
+    """Whether this is a number such as `2^(10^100)`, which SymPy would work out in full."""
     if term.symbol not in (s.POW, s.FACTORIAL, s.BINOMIAL) or term.free:
         return False
     last = folding.fold(term.args[-1])

@@ -38,7 +38,7 @@ class SympyReader:
     """Reads the relations of one claim, and gathers what their symbols' assumptions say."""
 
     def __init__(self, in_text: Iterable[str] = ()) -> None:
-        """A symbol is one of the names `in_text` only if it is spelled the same."""
+        """`in_text` are the names in the parts given as text. A symbol so spelled is that name."""
         self._in_text = set(in_text)
         self.names: dict[Any, str] = {}  # of the free symbols
         self.integers: set[str] = set()
@@ -50,7 +50,7 @@ class SympyReader:
         self._size = 0
 
     def read_all(self, relations: Iterable[tuple[Any, str]]) -> list[tree.Expr]:
-        """Each relation comes with a name for its place in errors."""
+        """Read the relations. Each comes with a name that stands for its place in errors."""
         items = list(relations)
         for relation in self._each(items):
             if not isinstance(relation, sympy.Basic):
@@ -183,7 +183,7 @@ class SympyReader:
         return top if value.denominator == 1 else tree.infix("/", top, bottom)
 
     def _float(self, node: Any) -> tree.Expr:
-        """The decimal that was typed: 0.05 is 1/20, and not the double next to it."""
+        """Read a float as the decimal that was typed: 0.05 is 1/20, and not the nearest double."""
         if node and max(abs(node), abs(1 / node)) > 10**MAX_NUMERAL_DIGITS:
             raise self._error(f"a number may have at most {MAX_NUMERAL_DIGITS} digits")
         is_double = node == sympy.Float(float(node))

@@ -17,6 +17,7 @@ from symbound.syntax.limits import MAX_NUMERAL_EXPONENT
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import RESERVED
 from symbound.syntax.parsing.tree import Expr
+from symbound.terms import shapes
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.constructors import BUILT_IN, EULER, INFIX
 from symbound.terms.patterns import chain_links, is_nat_guard, list_entries, set_elements
@@ -87,9 +88,9 @@ class _Delaborator:
         return name
 
     def _open(self, function: Term) -> tuple[Var, Term]:
-        """A variable for `function` to bind, and its body. `_close` frees the name again."""
+        """Name a variable for `function` to bind, and give its body. `_close` frees the name."""
         domain = function.sort.args[0]
-        hint = function.hint if isinstance(function, Lam) else "i" if domain is INT else "x"
+        hint = shapes.hint(function)
         if hint in self._taken:
             others = "ijkn" if domain is INT else "xyzuvw" if hint in "xyz" else ""
             hint = next((name for name in others if name not in self._taken), hint)
@@ -154,9 +155,8 @@ class _Delaborator:
         return self._set(term, symbol) or self._sequence(term, symbol) or self._random(term, symbol)
 
     def _function(self, term: Term) -> Expr:
-        x, inner = self._open(term)
-        body = self.expr(inner)
-        binding = tree.Binding((self._close(x),), sort=delaborate_sort(x.sort))
+        name, body = self._under(term)
+        binding = tree.Binding((name,), sort=delaborate_sort(term.sort.args[0]))
         return self._binder("fun", binding, body)
 
     def _binder(self, kind: str, binding: tree.Binding, body: Expr) -> Expr:
@@ -178,6 +178,7 @@ class _Delaborator:
         return self._binder(symbol.name, binding, body)
 
     def _under(self, function: Term) -> tuple[str, Expr]:
+        """Give the name of the variable that `function` binds, and its body as an expression."""
         x, inner = self._open(function)
         body = self.expr(inner)
         return self._close(x), body
@@ -232,7 +233,7 @@ class _Delaborator:
         return None
 
     def _vector(self, entry: Term, indices: list[Var]) -> Expr | None:
-        """The vector arithmetic whose entry at `indices` is `entry`, if there is any."""
+        """Write `entry` as arithmetic on whole vectors, if it is their entry at `indices`."""
         if is_call(entry, s.SEQUENCE):
             j = fresh("j", INT)
             return self._vector(entry.args[0](j), [*indices, j])
@@ -290,7 +291,7 @@ class _Delaborator:
             return None
         body = probability
         while is_call(body, s.EXPECT):
-            body = body.args[1](fresh("z", body.args[0].sort.args[0]))
+            body = body.args[1](shapes.fresh_argument(body.args[1]))
         if not is_call(body, s.IND):
             return None
         draws, event, _ = self._draws(probability)

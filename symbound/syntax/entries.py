@@ -1,8 +1,12 @@
-"""A loaded file, and its named blocks. Everything costly is worked out when first asked for."""
+"""A loaded file, its named blocks, and the names that each block can see.
+
+Everything costly is worked out when first asked for.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -11,11 +15,19 @@ from symbound.kernel.terms import Symbol, Var
 from symbound.support.errors import InputError, Place
 from symbound.syntax.elaboration import declarations
 from symbound.syntax.elaboration.declarations import Declared, Derivation, Tag
-from symbound.syntax.elaboration.scope import GlobalNames, Scope
+from symbound.syntax.elaboration.local_scope import LocalScope
 from symbound.syntax.parsing.blocks import Block, Define, Derive, Fix, ResultBlock
+from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.outline import Section
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Statement
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
+
+_NOTATION = {
+    "E": "E[z ~ D] f(z)",
+    "Pr": "Pr[z ~ D](p)",
+    "whp": "whp(1 - delta)[z ~ D] p",
+} | {word: f"{word}[i in A] f(i)" for word in BIG_WORDS}
 
 
 class Entry:
@@ -57,7 +69,8 @@ class Entry:
 
     @property
     def scope(self) -> Scope:
-        """With the block's variables and `let`s, or a definition's parameters."""
+        """The scope of its claim: with its variables and `let`s, or a definition's parameters."""
+        assert isinstance(self._context.scope, Scope)
         return self._context.scope
 
     @property
@@ -66,7 +79,7 @@ class Entry:
 
     @cached_property
     def symbol(self) -> Symbol:
-        if self.kind != "define" or not isinstance(self.block, Define):
+        if not isinstance(self.block, Define):
             raise InputError(f"`{self.name}` is not a definition", self.place)
         return declarations.read_definition(self.block, self._context)
 
@@ -76,7 +89,7 @@ class Entry:
 
     @cached_property
     def derivation(self) -> Derivation:
-        if self.kind != "derive" or not isinstance(self.block, Derive):
+        if not isinstance(self.block, Derive):
             raise InputError(f"`{self.name}` is not a `derive` block", self.place)
         return declarations.read_derivation(self.block, self._context)
 
@@ -125,9 +138,7 @@ class Module:
         self.digest: str = sha256(f"{digests}\n{text}".encode(errors="surrogatepass")).hexdigest()
         self._sections = sections
         self._own: dict[str, Entry] = {}
-        for section in sections:
-            if section.word in ("import", "note", "notation"):
-                continue
+        for section in (each for each in sections if each.is_entry):
             if first := self._own.get(section.name):
                 message = f"the name `{first.name}` is already used, on line {first.place.line}"
                 raise InputError(message, section.place)
@@ -182,3 +193,58 @@ class Module:
         for entry in self.visible(before=0):
             by_name.setdefault(entry.name, []).append(entry)
         return by_name
+
+
+@dataclass(frozen=True)
+class GlobalNames:
+    """The entries that one block sees: those before `position` in its module, then the imports."""
+
+    module: Module | None = None
+    position: int = 0
+
+    def find(self, name: str, place: Place | None = None) -> Entry | None:
+        return self.module.find(name, before=self.position, place=place) if self.module else None
+
+    def definition(self, name: str, place: Place | None = None) -> Symbol | None:
+        entry = self.find(name, place)
+        return entry.symbol if entry and entry.kind == "define" else None
+
+    def lookup(self, name: str, place: Place) -> Entry:
+        if entry := self.find(name, place):
+            return entry
+        raise self._unknown(name, (other.name for other in self._visible()), place)
+
+    def not_a_term(self, name: str, local_names: Iterable[str], place: Place) -> InputError:
+        if self.find(name, place):
+            return InputError(f"`{name}` is a result, so it cannot be part of a term", place)
+        if name in _NOTATION:
+            return InputError(f"`{name}` is written like this: `{_NOTATION[name]}`", place)
+        return self._unknown(name, [*local_names, *self.definitions(), *BUILT_IN_NAMES], place)
+
+    def definitions(self) -> list[str]:
+        return [entry.name for entry in self._visible() if entry.kind == "define"]
+
+    def _visible(self) -> list[Entry]:
+        return self.module.visible(before=self.position) if self.module else []
+
+    def _unknown(self, name: str, known: Iterable[str], place: Place) -> InputError:
+        later = self.module.find(name) if self.module else None
+        if later is None:
+            message = f"unknown name `{name}`{suggestion(name, known)}"
+        elif later.position > self.position:
+            message = f"`{name}` comes later, on line {later.place.line}; move it above this block"
+        elif later.kind == "define":
+            message = f"a definition cannot use itself, and `{name}` does"
+        else:
+            message = f"`{name}` cannot be used in its own proof"
+        return InputError(message, place)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(LocalScope):
+    """All the names that one place in a file can use: its locals, and the entries above it."""
+
+    names: GlobalNames = GlobalNames()
+
+    def lookup(self, name: str, place: Place) -> Entry:
+        return self.names.lookup(name, place)

@@ -93,9 +93,18 @@ class Loader:
     def load_path(self, path: str | Path) -> Module:
         return self._load_file(Path(path), None)
 
-    def load_text(self, text: str, name: str = "<text>", folder: Path | None = None) -> Module:
-        """Its imports are looked for in `folder`, if there is one, and then in the library."""
-        return self._load(normalise(text, name), name, None, folder)
+    def load_text(
+        self,
+        text: str,
+        name: str = "<text>",
+        folder: Path | None = None,
+        earlier: Sequence[Module] = (),
+    ) -> Module:
+        """Load source text, which sees the modules `earlier` as if it imported them.
+
+        Its imports are looked for in `folder`, if there is one, and then in the library.
+        """
+        return self._load(normalise(text, name), name, None, folder, earlier)
 
     def resolve(self, target: str | Path) -> list[tuple[Module, list[Entry]]]:
         """What a command's TARGET names: source text, a file, a folder or a library name."""
@@ -111,7 +120,7 @@ class Loader:
         return [(module, list(module.entries)) for module in dict.fromkeys(modules)]
 
     def _resolve_name(self, target: str) -> list[tuple[Module, list[Entry]]]:
-        """An entry wins over a module of the same name."""
+        """Find a name in the library. An entry wins over a module of the same name."""
         library, name = self._library, fold_name(target)
         entries = {e.name: e for each in library.paths for e in library.load(each).entries}
         if name in entries:
@@ -139,9 +148,19 @@ class Loader:
                 self._chain.pop()
         return self._loaded[key]
 
-    def _load(self, text: str, file: str, path: Path | None, folder: Path | None) -> Module:
+    def _load(
+        self,
+        text: str,
+        file: str,
+        path: Path | None,
+        folder: Path | None,
+        earlier: Sequence[Module] = (),
+    ) -> Module:
         def imports_of(sections: Sequence[Section]) -> tuple[Module, ...]:
-            return tuple(self._import(s, path, folder) for s in sections if s.word == "import")
+            return (
+                *earlier,
+                *(self._import(s, path, folder) for s in sections if s.word == "import"),
+            )
 
         if twin := self._library.names_by_text.get(text):
             shipped = self._library.load(twin)

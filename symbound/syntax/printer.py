@@ -46,7 +46,7 @@ _OPERATORS = {
 
 
 def show(item: Term | tree.Expr, avoid: Iterable[str] = ()) -> str:
-    """To have a term read back in a scope, give the scope's local names as those to `avoid`."""
+    """Write a term as text. No bound variable takes a name in `avoid`, such as a scope's locals."""
     return _text(delaborate(item, avoid) if isinstance(item, Term) else item)
 
 
@@ -96,7 +96,7 @@ def _needs_brackets(expr: tree.Expr, needed: _Level, followed_by: str) -> bool:
 
 
 def _text(expr: tree.Expr, needed: _Level = _Level.TERM, followed_by: str = "") -> str:
-    """`followed_by` is the operator that comes next, which an open binder might swallow."""
+    """Write an expression. `followed_by` is the next operator, which a binder could take in."""
     if _needs_brackets(expr, needed, followed_by):
         return f"({_text(expr)})"
     match expr:

@@ -63,6 +63,13 @@ def compare(relation: str, left: Term, right: Term) -> Term:
     return {"=": s.EQ, "<": s.LT, ">": s.LT}.get(relation, s.LE)(left, right)
 
 
+def guard(x: Term, members: Term | None, *, is_nat: bool) -> Term | None:
+    """What `x in members` or `x: nat` assumes of a variable. Any other sort assumes nothing."""
+    if members:
+        return s.IN(x, members)
+    return s.LE(num(0, INT), x) if is_nat else None
+
+
 def on_integers(operation: Symbol, *operands: Term) -> Term:
     """`abs`, `min` or `max`, where an integer is demanded."""
     if operation is s.ABS:

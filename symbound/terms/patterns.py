@@ -5,7 +5,7 @@ from itertools import pairwise
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT
 from symbound.kernel.terms import Num, Term, Var, num
-from symbound.terms.constructors import coerce
+from symbound.terms.constructors import coerce, guard
 from symbound.terms.shapes import is_call
 
 _RELATIONS = {s.EQ: "=", s.LE: "<=", s.LT: "<"}
@@ -65,5 +65,5 @@ def set_elements(term: Term) -> list[Term]:
     return [*elements, term.args[0]] if is_call(term, s.SINGLETON) else []
 
 
-def is_nat_guard(guard: Term, x: Var) -> bool:
-    return x.sort is INT and guard is s.LE(num(0, INT), x)
+def is_nat_guard(condition: Term, x: Var) -> bool:
+    return x.sort is INT and condition is guard(x, None, is_nat=True)

@@ -8,7 +8,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, VEC, function, set_of, sort_variable
 from symbound.kernel.terms import num, var
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.syntax.claims import read_claim
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.parsing.proofs import Use

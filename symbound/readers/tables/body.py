@@ -22,7 +22,7 @@ _MOST_WORDY = 3
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user has said of a file. None means "work it out"."""
+    """What the user has said about a file. A field that is None is worked out from the file."""
 
     delimiter: str | None = None
     decimal: str | None = None
@@ -103,7 +103,7 @@ def _label_column(rows: list[Row], labels: str | int | None, margin: int, file: 
 
 
 def _drop_top(body: Body, layout: Layout, width: int, label: int | None) -> None:
-    """Titles and a header of words, or the header that the user says there is."""
+    """Drop the title lines, and set aside a header: a row of words, or one that the user names."""
     rows = body.rows
     named = is_text(rows[-1].cells[0]) and label != 0
     header = None
@@ -152,7 +152,7 @@ def _drop_top(body: Body, layout: Layout, width: int, label: int | None) -> None
 
 
 def _drop_bottom(body: Body, width: int) -> None:
-    """A remark under the table. A lone word might be the name of a row that was cut short."""
+    """Drop remarks under the table, but not a word that may name a row that was cut short."""
     rows = body.rows
     while width > 1 and len(rows) > 1 and _length(rows[-1]) == 1:
         remark = rows[-1].cells[0]
@@ -207,7 +207,7 @@ def _set_labels_aside(body: Body, label: int) -> None:
 
 
 def _first_count(cells: list[str]) -> int | None:
-    """0 or 1 if the cells count up from there."""
+    """Give 0 or 1 if the cells count up from that number, and otherwise None."""
     first = cells[0] if cells else ""
     if first in ("0", "1") and all(cell == str(n) for n, cell in enumerate(cells, int(first))):
         return int(first)
@@ -215,7 +215,7 @@ def _first_count(cells: list[str]) -> int | None:
 
 
 def _is_numbering(line: list[str], others: list[list[str]]) -> bool | None:
-    """Whether a row or column numbers the `others` that lie beside it. None if it may or not."""
+    """Whether a row or column only numbers the `others` beside it, or None if that is unclear."""
     first = _first_count(line)
     if first is None or not others or len(line) < 2:
         return False
@@ -237,7 +237,7 @@ def _is_numbering(line: list[str], others: list[list[str]]) -> bool | None:
 
 
 def _may_lack_header(body: Body) -> bool:
-    """A title that happens to have a word for each column passes for a header."""
+    """Whether the real header may be the first row, since what was taken for it may be a title."""
     if body.header is None:
         return True
     cells, corner = body.header.cells, body.rows[0].cells[0]
@@ -249,7 +249,7 @@ def _may_lack_header(body: Body) -> bool:
 
 
 def _drop_numbered_header(body: Body, layout: Layout) -> None:
-    """The header that pandas writes for unnamed columns, or numbers beside an empty corner."""
+    """Set aside a header of numbers, such as pandas writes for unnamed columns."""
     top, below = body.rows[0], [row.cells for row in body.rows[1:_SAMPLE]]
     if not below:
         return
@@ -293,7 +293,7 @@ def _drop_row_names(body: Body, layout: Layout) -> None:
 
 
 def _drop_words(body: Body) -> None:
-    """Titled columns of nothing but words: names or remarks that stand further right."""
+    """Drop a few later columns that have a title and hold only words, such as remarks."""
     if body.header is None or len(body.rows) < 2:
         return
     wordy = [

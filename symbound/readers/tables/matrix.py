@@ -56,10 +56,10 @@ class Matrix:
         return EPSILON * self.largest + 5e-324
 
     def up_to_shift(self) -> tuple[Array, float]:
-        """The entries less some row, and how far they may be off.
+        """Give the entries, perhaps with one row subtracted from all, and a bound on their error.
 
-        If doubles would blur the differences between rows, as with 1e15 + 0.1, the first row is
-        subtracted before rounding.
+        The first row is subtracted before rounding if doubles would blur the differences between
+        rows, as with 1e15 + 0.1.
         """
         values, error = self.values, self.conversion_error()
         if not error:
@@ -79,7 +79,7 @@ class Matrix:
         return shifted, EPSILON * float(np.abs(shifted).max()) + (5e-324 if differ else 0.0)
 
     def in_order(self) -> Array:
-        """Numbers that sort as each column does. Beyond 2^53 doubles would merge whole numbers."""
+        """Give numbers that sort as each column does, even where doubles merge large integers."""
         if self.exact is None or self.values.dtype.kind != "f" or self.largest < 2**53:
             return self.values
         ranked = self.values.copy()

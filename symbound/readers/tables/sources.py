@@ -49,7 +49,7 @@ def read_table(path: str | os.PathLike[str], layout: Layout | None = None) -> Ma
 
 
 def as_table(data: Any, layout: Layout | None = None) -> Matrix:
-    """An array is used in place. A flat one is a single column, as in a file."""
+    """Make a matrix of any data, without copying an array. Flat data is one column."""
     layout = layout or Layout()
     if isinstance(data, str | os.PathLike):
         return read_table(data, layout)

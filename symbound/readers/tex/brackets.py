@@ -20,7 +20,7 @@ def _closings(texts: Sequence[str], openers: Sequence[str], closers: Sequence[st
 
 
 def outermost(texts: Sequence[str]) -> list[str]:
-    """Those that stand in no bracket, brace or fence, and the marks that close these."""
+    """The tokens that stand in no bracket, brace or fence, and those that close the outermost."""
     depth, in_bars, found = 0, False, []
     for text in texts:
         depth += (text in OPENING) - (text in CLOSING)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from symbound.readers.tex.brackets import CLOSING, OPENING
 from symbound.readers.tex.cursor import GREEK, WORDS, Cursor, ambiguous
 from symbound.readers.tex.displays import MarkedDisplay, Marker, environment_at
-from symbound.readers.tex.reading import FirstReading, FormulaGroup, LatexClaim, draft_of
+from symbound.readers.tex.reading import FirstReading, FormulaGroup, LatexClaim, read_tokens
 from symbound.readers.tex.relations import LATTICE, RELATIONS
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, group_end, scan, simplify
 from symbound.support.errors import InputError, Place
@@ -48,7 +48,10 @@ class _Chain:
 
 
 def steps(display: MarkedDisplay) -> list[ChainStep]:
-    """InputError if an assumption cannot be read: no step means anything without it."""
+    """Read each step of a display.
+
+    An assumption that cannot be read raises InputError, since no step means anything without it.
+    """
     given = [
         _assumption(marker, display) for marker in display.markers if marker.assumptions.strip()
     ]
@@ -56,13 +59,13 @@ def steps(display: MarkedDisplay) -> list[ChainStep]:
         chains = _chains(display)
     except InputError as error:
         return [ChainStep(error.place or display.place, error)]
-    drafts = [[_side(side, display.place) for side in chain.sides] for chain in chains]
+    readings = [[_side(side, display.place) for side in chain.sides] for chain in chains]
     context = FormulaGroup(
-        [*given, *(d for each in drafts for d in each if isinstance(d, FirstReading))]
+        [*given, *(d for each in readings for d in each if isinstance(d, FirstReading))]
     )
     assumptions = tuple(map(context.resolve, given))
     found = []
-    for chain, sides in zip(chains, drafts, strict=True):
+    for chain, sides in zip(chains, readings, strict=True):
         for relation, left, right in zip(chain.relations, sides, sides[1:], strict=False):
             try:
                 claim = _claim(context, left, relation, right)
@@ -95,13 +98,13 @@ def _claim(
 
 def _side(tokens: Sequence[TexToken], place: Place) -> FirstReading | InputError:
     try:
-        return draft_of(tokens, place)
+        return read_tokens(tokens, place)
     except InputError as error:
         return error
 
 
 def _assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
-    """It is written in LaTeX, or as in a `.sb` file."""
+    """Read a marker's assumptions, which are written in LaTeX or as in a `.sb` file."""
     text, place = marker.assumptions, marker.place
     if "\\" not in text and "$" not in text:
         with suppress(InputError):
@@ -114,11 +117,11 @@ def _assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
         if word := re.search(r"[A-Za-z]{3,}", text):
             raise ambiguous(f"`{word[0]}`", "write the assumption in LaTeX", place)
     tokens = display.macros.expand(list(scan(text, place.file, place.line, place.column)))
-    return draft_of(simplify(tokens), place, is_assumption=True)
+    return read_tokens(simplify(tokens), place, is_assumption=True)
 
 
 def _is_one_name(name: str) -> bool:
-    """Whether LaTeX would not take it for a product, as it does `ab`."""
+    """Whether this is one name in LaTeX too, where `ab` would be a product."""
     stem = re.sub(r"(hat|bar|tilde|star)?(_\w+)?'*$", "", name)
     return len(stem) == 1 or stem in GREEK or name in BUILT_IN_NAMES
 
@@ -147,13 +150,13 @@ def _chains(display: MarkedDisplay) -> list[_Chain]:
 
 
 def _is_indented(cells: Sequence[Sequence[TexToken]]) -> bool:
-    """Whether the row is set as the rest of a side would be."""
+    """Whether the row is indented, as it would be if it went on with the last side."""
     is_after_blank = [token.text for token in cells[0][:2]] == ["{", "}"]
     return is_after_blank or (len(cells) > 1 and not simplify(cells[0]))
 
 
 def _rows(tokens: Sequence[TexToken]) -> Iterator[list[list[TexToken]]]:
-    """The cells of each row."""
+    """Split a display into rows, and each row into its cells."""
     cells: list[list[TexToken]] = [[]]
     position = depth = 0
     while position < len(tokens):
@@ -180,7 +183,7 @@ def _rows(tokens: Sequence[TexToken]) -> Iterator[list[list[TexToken]]]:
 
 
 def _without_remark(cells: Sequence[Sequence[TexToken]], *, is_first: bool) -> list[TexToken]:
-    """A column that starts in words is a remark, and so are words that end a line after a gap."""
+    """Drop a remark: a column that starts with words, or words that end a line after a gap."""
     tokens = simplify([token for cell in cells for token in cell])
     texts = [token.text for token in tokens]
     if not is_first and any(text in WORDS for text in texts[:2]):
@@ -203,7 +206,7 @@ def _without_remark(cells: Sequence[Sequence[TexToken]], *, is_first: bool) -> l
 
 
 def _relations(row: Sequence[TexToken], depth: int = 0) -> Iterator[int]:
-    """The positions of those that stand in no bracket."""
+    """Yield the positions of the relation signs that stand in no bracket."""
     for position, token in enumerate(row):
         depth += _depth_change(token)
         if depth <= 0 and (token.text in RELATIONS or token.text in _UNCHECKED):
@@ -232,7 +235,7 @@ def _continues(chain: _Chain, row: Sequence[TexToken], is_indented: bool, kind: 
 
 
 def _refuse_asides(row: Sequence[TexToken], depth: int) -> None:
-    """The relation in `a = b \\quad (c > 0)` is no part of the chain, nor is what follows it."""
+    """Refuse a row that holds more than a chain, such as `a = b \\quad (c > 0)`."""
     for position, token in enumerate(row):
         neighbours = {token.text, row[position - 1].text if position else "="}
         is_apart = token.gap == WIDE and neighbours.isdisjoint([*RELATIONS, *_SIGNS])

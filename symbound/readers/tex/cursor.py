@@ -109,7 +109,7 @@ class Cursor:
         return [is_digit(self.peek(offset + n).text) for n in range(4)] == [True] * 3 + [False]
 
     def stem(self) -> tuple[str, str]:
-        """A name without its scripts, and how it was written: `\\hat{R}` is `Rhat`."""
+        """Read a name without its scripts. Give it and its spelling: `Rhat` and `\\hat{R}`."""
         self._refuse_bare_word()
         text, place, _ = self.take()
         if is_letter(text):
@@ -133,7 +133,7 @@ class Cursor:
         raise InputError(f"`{text}` is read only round one name", place)
 
     def _refuse_bare_word(self) -> None:
-        """`ln x` is l·n·x to TeX, but not to whoever typed it."""
+        """Refuse `ln x`, which TeX reads as l·n·x although its author meant a logarithm."""
         word = ""
         while len(word) < 9 and is_letter((token := self.peek(len(word))).text):
             if word and token.gap:

@@ -24,7 +24,7 @@ _MARKER = re.compile(r"%+\s*symbound\s*:\s*(\w*)(.*)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Marker:
-    """`place` is where its `assumptions` start."""
+    """A `% symbound: assume` comment. `place` is where its assumptions start."""
 
     assumptions: str
     place: Place
@@ -32,9 +32,9 @@ class Marker:
 
 @dataclass(frozen=True)
 class MarkedDisplay:
-    """`kind` is its environment, or empty for markers that no display follows.
+    """A display with its markers. `kind` is its environment, or empty if no display follows them.
 
-    `macros` are those in force, until the next display is asked for.
+    `macros` changes as the file is read, so use it before asking for the next display.
     """
 
     kind: str
@@ -72,7 +72,7 @@ def displays(text: str, file: str) -> Iterator[MarkedDisplay]:
 
 
 class _Pending:
-    """Markers that wait for their display. If that is not read, they must not reach the next."""
+    """Markers that wait for their display. If it is hidden, they must not pass to the next one."""
 
     def __init__(self) -> None:
         self._markers: list[Marker] = []
@@ -84,7 +84,7 @@ class _Pending:
         return markers
 
     def pass_over(self, tokens: Sequence[TexToken], position: int, macros: Macros) -> list[Marker]:
-        """Those that this token shows to have no display."""
+        """Note one token, and give the waiting markers that it shows to have no display."""
         text, place, _ = tokens[position]
         found, stale = _markers([tokens[position]]), []
         if self._markers:

@@ -19,7 +19,6 @@ from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, starts_name
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, usual_spelling
 from symbound.readers.tex.variables import VariableReader
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.claims import free_uses
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -35,9 +34,11 @@ _BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
 
 
 class ExpressionReader(VariableReader, ABC):
+    """Reads arithmetic. A subclass reads the statements that brackets may hold."""
+
     def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
         super().__init__(tokens, place)
-        self.doubts: list[Expr] = []  # each may be a function of what follows it
+        self.possible_functions: list[Expr] = []  # names that may apply to what follows them
         self._argument_start = -1  # of the last function that has no brackets
         self._nesting = 0
         self._in_bars = self._bar_before_factor = False
@@ -66,7 +67,7 @@ class ExpressionReader(VariableReader, ABC):
         return _multiplied(self._factors())
 
     def _factors(self) -> list[tuple[str, Expr]]:
-        """Each with the sign that is written before it, if any."""
+        """Read the factors of a product, each with the sign that is written before it, if any."""
         factors = [("", self._signed())]
         while True:
             if sign := self.accept("*", "/"):
@@ -104,19 +105,20 @@ class ExpressionReader(VariableReader, ABC):
         head = _base(before)
         if isinstance(head, tree.Name | tree.Index) and not was_bracketed:
             if text in BRACKETS and gap != THIN and not is_stacked:
-                self._doubt(head, factor, place)
+                self._note_bracket_after(head, factor, place)
             elif self._may_be_operator(head, is_set_apart=gap == THIN or text in _SCALARS):
-                self.doubts.append(head)
+                self.possible_functions.append(head)
         return factor
 
     def _texts(self, start: int) -> list[str]:
-        """Of the tokens read since then."""
+        """The texts of the tokens that were read since position `start`."""
         return [token.text for token in self.tokens[start : self.position]]
 
-    def _doubt(self, head: Expr, factor: Expr, place: Place) -> None:
+    def _note_bracket_after(self, head: Expr, factor: Expr, place: Place) -> None:
+        """Refuse `f(x)`. `c(a + b)` is a product only if `c` is seen to be a number elsewhere."""
         if isinstance(_base(factor), tree.Name | tree.Numeral | tree.Index):
             raise function_or_product(place)
-        self.doubts.append(head)
+        self.possible_functions.append(head)
 
     def _signed(self) -> Expr:
         signs = []
@@ -216,7 +218,7 @@ class ExpressionReader(VariableReader, ABC):
         return self._function(text, place) if text in _FUNCTIONS else self._listed(text, place)
 
     def _group(self, place: Place) -> Expr:
-        """Braces do not show, so they may hold only what needs no brackets."""
+        """Read a group in braces. They do not show in print, so they must not act as brackets."""
         start, inner = self.position, self._enclosed("}")
         texts = self._texts(start)[:-1]
         is_compound = isinstance(inner, tree.Binary | tree.Unary | tree.Binder) and not (
@@ -230,7 +232,7 @@ class ExpressionReader(VariableReader, ABC):
         return inner
 
     def _listed(self, command: str, place: Place) -> Expr:
-        """`\\max(a, b)`, or an indicator."""
+        """Read a function of a list, such as `\\max(a, b)`, or an indicator."""
         if command in _INDICATORS:
             written, self.position = self.argument_text()
             if written != "1":
@@ -300,9 +302,9 @@ def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
 
 
 def _refuse_loose_end(command: str, index: str, factors: Sequence[tuple[str, Expr]]) -> None:
-    """Factors at the end that are set apart and lack the index may lie outside the operator."""
+    """Refuse last factors that lack the index and are set apart: they may lie outside the body."""
     for sign, factor in reversed(factors[1:]):
-        if any(use.name == index for use in free_uses(factor, frozenset(), {})):
+        if any(use.name == index for use in tree.free_uses(factor, frozenset(), {})):
             return
         if sign or isinstance(factor, tree.Binder):
             advice = "put brackets round the operator, or round what it applies to"
@@ -310,7 +312,7 @@ def _refuse_loose_end(command: str, index: str, factors: Sequence[tuple[str, Exp
 
 
 def is_known(command: str) -> bool:
-    """Whether the reader has a meaning of its own for it."""
+    """Whether the reader already has a meaning for this command."""
     return command in _OPENERS or starts_name(command) or usual_spelling(command) != command
 
 

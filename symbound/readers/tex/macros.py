@@ -24,7 +24,7 @@ _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": 
 
 @dataclass(frozen=True)
 class _Macro:
-    """With no body if its meaning, or the way it takes its arguments, is not followed here."""
+    """A definition. `body` is None if it is of a kind that cannot be expanded here."""
 
     arity: int
     body: Sequence[TexToken] | None
@@ -36,7 +36,7 @@ _UNKNOWN = _Macro(0, None)
 
 @dataclass(frozen=True, slots=True)
 class _PlaceInMacro(Place):
-    """The reader tells tokens apart by their places, and a macro's all stand where it is used."""
+    """A place of its own for each token of an expansion, since the reader uses places as keys."""
 
     serial: int = 0
 
@@ -64,7 +64,7 @@ class Macros:
         self._redefined_in: dict[tuple[str, int], set[str]] = defaultdict(set)
 
     def pass_over(self, previous: str, text: str, following: str) -> None:
-        """Follow the scopes. Whether a redefinition outlasts its own is not known here."""
+        """Keep track of TeX groups. A macro that is redefined in one is unknown after its end."""
         # A test with its branches in braces, such as `\ifthenelse`, has no `\fi`.
         if (
             text.startswith(r"\if")
@@ -128,7 +128,7 @@ class Macros:
         return _UNKNOWN if name in self._volatile else self._macros.get(name)
 
     def expand(self, tokens: Sequence[TexToken]) -> list[TexToken]:
-        """What a macro stands for takes the macro's place in the file."""
+        """Expand the macros. Errors in an expansion are placed where the macro is used."""
         pending, done, work = list(reversed(tokens)), [], 0
         owed = [0]  # how many arguments a fraction still waits for, at each depth of braces
         while pending:

@@ -5,7 +5,7 @@ of `x` shows it to be a sequence.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from typing import Any
@@ -23,7 +23,7 @@ from symbound.syntax.text import normalise
 
 @dataclass(frozen=True)
 class LatexClaim:
-    """`ints` are the variables that an assumption puts in ℕ or ℤ."""
+    """A claim with its assumptions. `ints` are the variables that these put in ℕ or ℤ."""
 
     claim: Expr
     given: tuple[Expr, ...]
@@ -32,40 +32,40 @@ class LatexClaim:
 
 @dataclass(frozen=True)
 class FirstReading:
-    """One formula, read by itself. The fields are those of the parser."""
+    """One formula read by itself, with what its reader noted for `FormulaGroup` to settle."""
 
     expr: Expr
-    doubts: Sequence[Expr] = ()
+    possible_functions: Sequence[Expr] = ()
     spellings: Sequence[tuple[str, str, Place]] = ()
     labels: dict[Place, str] = field(default_factory=dict)
     integers: Sequence[Expr] = ()
 
 
 def read_latex(text: str, name: str = "<text>") -> Expr:
-    """One formula. `name` stands for the file in the places of errors."""
-    draft = _draft_of_text(text, name, is_assumption=False)
-    return FormulaGroup([draft]).resolve(draft)
+    """Read one formula. `name` stands for the file in the places of errors."""
+    reading = _read_text(text, name, is_assumption=False)
+    return FormulaGroup([reading]).resolve(reading)
 
 
 def read_latex_claim(claim: str, given: Sequence[str] = ()) -> LatexClaim:
-    drafts = [
-        _draft_of_text(text, f"<given {number}>", is_assumption=True)
+    readings = [
+        _read_text(text, f"<given {number}>", is_assumption=True)
         for number, text in enumerate(given, 1)
     ]
-    last = _draft_of_text(claim, "<claim>", is_assumption=False)
-    context = FormulaGroup([*drafts, last])
-    return LatexClaim(context.resolve(last), tuple(map(context.resolve, drafts)), context.ints)
+    last = _read_text(claim, "<claim>", is_assumption=False)
+    context = FormulaGroup([*readings, last])
+    return LatexClaim(context.resolve(last), tuple(map(context.resolve, readings)), context.ints)
 
 
-def _draft_of_text(text: str, name: str, *, is_assumption: bool) -> FirstReading:
+def _read_text(text: str, name: str, *, is_assumption: bool) -> FirstReading:
     tokens = list(islice(scan(normalise(text, name), name), MAX_TOKENS + 1))
     for token in tokens:
         if token.text.startswith("%"):
             raise ambiguous("`%`", "it starts a comment; write 5% as `0.05`", token.place)
-    return draft_of(simplify(tokens), Place(name, 1, 1), is_assumption=is_assumption)
+    return read_tokens(simplify(tokens), Place(name, 1, 1), is_assumption=is_assumption)
 
 
-def draft_of(
+def read_tokens(
     tokens: Sequence[TexToken], place: Place, *, is_assumption: bool = False
 ) -> FirstReading:
     parser = Logic(tokens, place)
@@ -75,17 +75,23 @@ def draft_of(
         level = [child for node in level for child in tree.children(node)]
     if level:
         raise too_deep(expr.place)
-    return FirstReading(expr, parser.doubts, parser.spellings, parser.labels, parser.integers)
+    return FirstReading(
+        expr, parser.possible_functions, parser.spellings, parser.labels, parser.integers
+    )
 
 
 class FormulaGroup:
-    def __init__(self, drafts: Sequence[FirstReading]) -> None:
-        self._labels = {place: text for draft in drafts for place, text in draft.labels.items()}
-        nodes = [node for draft in drafts for node in tree.walk(draft.expr)]
+    """Settles, for several formulas at once, which names are numbers and which are sequences."""
+
+    def __init__(self, readings: Sequence[FirstReading]) -> None:
+        self._labels = {
+            place: text for reading in readings for place, text in reading.labels.items()
+        }
+        nodes = [node for reading in readings for node in tree.walk(reading.expr)]
         self._sequences = self._find_sequences(nodes)
-        doubtful = {id(head) for draft in drafts for head in draft.doubts}
+        undecided = {id(head) for reading in readings for head in reading.possible_functions}
         parts = {id(node.sequence) for node in nodes if isinstance(node, tree.Index)}
-        unproven = doubtful | parts
+        unproven = undecided | parts
         self._numbers = {tree.Name("e"), tree.Name("pi")} | {
             self._rebuilt(node)
             for node in nodes
@@ -93,30 +99,33 @@ class FormulaGroup:
             if node.place not in self._labels
         }
         self._written: dict[str, str] = {}
-        for draft in drafts:
-            for name, written, _ in draft.spellings:
+        for reading in readings:
+            for name, written, _ in reading.spellings:
                 self._written.setdefault(name, written)
-        integers = [self._rebuilt(each) for draft in drafts for each in draft.integers]
+        integers = [self._rebuilt(each) for reading in readings for each in reading.integers]
         self._misplaced = [each for each in integers if not isinstance(each, tree.Name)]
         self.ints = tuple(each.name for each in integers if isinstance(each, tree.Name))
 
-    def resolve(self, draft: FirstReading) -> Expr:
-        for head in draft.doubts:
+    def resolve(self, reading: FirstReading) -> Expr:
+        """Give one formula's final tree, or refuse it if the group leaves it ambiguous."""
+        for head in reading.possible_functions:
             if self._rebuilt(head) not in self._numbers:
                 raise function_or_product(head.place)
-        for name, written, place in draft.spellings:
+        for name, written, place in reading.spellings:
             if written != self._written[name]:
                 what = f"`{written}` beside `{self._written[name]}`"
                 raise ambiguous(what, "they may be one variable or two", place)
         for entry in self._misplaced:
             raise ambiguous("an integer entry of a sequence", "give it a name", entry.place)
-        resolved: Expr = self._rebuilt(draft.expr)
+        resolved: Expr = self._rebuilt(reading.expr)
         return resolved
 
     def _find_sequences(self, nodes: Sequence[tree.Node]) -> set[Expr]:
         indexed = [node for node in nodes if isinstance(node, tree.Index)]
-        bound = {name for node in nodes if isinstance(node, tree.Binding) for name in node.names}
-        variables = set(_names(node for node in nodes if node.place not in self._labels))
+        bound = {name for node in nodes for name in tree.bound_by(node)}
+        variables = {
+            n.name for n in nodes if isinstance(n, tree.Name) and n.place not in self._labels
+        }
         subscripts: dict[Expr, set[Expr]] = defaultdict(set)
         for node in indexed:
             subscripts[node.sequence].add(node.index)
@@ -130,7 +139,7 @@ class FormulaGroup:
         return {node.sequence for node in indexed if is_index(node)}
 
     def _rebuilt(self, part: Any) -> Any:
-        """With each subscript that is no index made part of its name."""
+        """Copy a tree, and make each subscript that is no index part of its name, as in `x_1`."""
         if isinstance(part, tuple):
             return tuple([self._rebuilt(each) for each in part])
         if not isinstance(part, tree.Node):
@@ -142,7 +151,3 @@ class FormulaGroup:
                 return tree.Name(f"{stem}_{label}{name[len(stem) :]}", place=part.place)
         inner = {f.name: self._rebuilt(getattr(part, f.name)) for f in fields(part)}
         return replace(part, **inner)
-
-
-def _names(nodes: Iterable[tree.Node]) -> list[str]:
-    return [node.name for node in nodes if isinstance(node, tree.Name)]

@@ -20,7 +20,7 @@ class Logic(ExpressionReader):
         self.integers: list[Expr] = []  # the variables said to lie in ℕ or ℤ
 
     def whole(self, *, is_assumption: bool = False) -> Expr:
-        """A list stands for all its items, and `a, b > 0` for `a > 0` and `b > 0`."""
+        """Read a whole formula. A comma means "and", and `a, b > 0` is `a > 0 and b > 0`."""
         items: list[Expr] = []
         while self.peek().text or not items:
             waiting = [self.proposition()]
@@ -56,7 +56,7 @@ class Logic(ExpressionReader):
         return bool(self.peek(1).text and self.accept(",", ";"))
 
     def _likewise(self, name: Expr, model: Expr) -> Expr:
-        """What `model` says of the variable that it starts with, said of `name`."""
+        """State of `name` what `model` states of its first variable: `b > 0` gives `a > 0`."""
         subjects = [
             node
             for node in tree.walk(model)
@@ -160,7 +160,7 @@ class Logic(ExpressionReader):
         return tuple(elements)
 
     def _endpoint(self, sign: str) -> Expr | None:
-        """None for the infinity on that side."""
+        """Read one end of an interval, or give None for the infinity of this sign."""
         if self.ahead(2) == rf"{sign}\infty":
             self.position += 2
         elif not (sign == "+" and self.accept(r"\infty")):
@@ -169,7 +169,7 @@ class Logic(ExpressionReader):
 
 
 def _may_be_one_chain(first: Expr, second: Expr) -> bool:
-    """Whether, as in `0 < a` and `b < 1`, the inner sides may stand together between the outer."""
+    """Whether two comparisons could be one chain, as `0 < a, b < 1` could."""
     match first, second:
         case tree.Chain((*_, a), (*_, before)), tree.Chain((b, *_), (after, *_)):
             is_one_way = {before[0], after[0]} - {"="} in ({"<"}, {">"})
@@ -178,7 +178,7 @@ def _may_be_one_chain(first: Expr, second: Expr) -> bool:
 
 
 def _may_be_extreme(sign: str, first: Expr, second: Expr) -> bool:
-    """Whether the sign between them may be a minimum or a maximum of their inner sides."""
+    """Whether the wedge in `x < a \\wedge b < y` could be the minimum of a and b, not "and"."""
     if not (isinstance(first, tree.Chain) and isinstance(second, tree.Chain)):
         return False
     outer = (first.operands[0], second.operands[-1])
@@ -189,9 +189,9 @@ def _may_be_extreme(sign: str, first: Expr, second: Expr) -> bool:
 
 
 def _refuse_shared_bounds(first: Expr, second: Expr, *, is_assumption: bool) -> None:
-    """`0 < a, b < 1` may bound each of a and b on one side, or on both.
+    """Refuse `0 < a, b < 1`, which may bound each of a and b on one side or on both.
 
-    The weaker reading of an assumption proves nothing false, so only the likeliest are refused.
+    The weaker reading of an assumption proves nothing false, so fewer of these are refused.
     """
     match first, second:
         case tree.Chain((low, a), (before,)), tree.Chain((b, high), (after,)):

@@ -83,7 +83,7 @@ def spelling(tokens: Iterable[TexToken]) -> str:
 
 
 def simplify(tokens: Sequence[TexToken]) -> list[TexToken]:
-    """One spelling for each symbol, and no sizes, spaces, labels or alignment marks."""
+    """Give each symbol one spelling, and drop sizes, spaces, labels and alignment marks."""
     if len(tokens) > MAX_TOKENS:
         message = f"this formula is too long: the limit is {MAX_TOKENS:,} symbols"
         raise InputError(message, tokens[0].place)

@@ -78,7 +78,7 @@ class VariableReader(Cursor, ABC):
         return (variable if index is None else tree.Index(variable, index, place=place)), exponent
 
     def _may_be_operator(self, name: Expr, *, is_set_apart: bool) -> bool:
-        """Whether it is upright, and so may apply to the factor that follows it."""
+        """Whether the name is set upright, as `tr` is, and so may apply to the factor after it."""
         return name.place in self._words and (self._words[name.place] or not is_set_apart)
 
     def _subscript(self) -> Expr:
@@ -102,7 +102,7 @@ class VariableReader(Cursor, ABC):
         return (tree.Numeral if label.isdigit() else tree.Name)(label, place=place)
 
     def _refuse_split_numeral(self, end: int) -> None:
-        """To TeX, `x^10` is x¹ and then 0."""
+        """Refuse `x^10`, which TeX reads as x¹ followed by 0."""
         last, after = self.tokens[end - 1], self.tokens[end]
         is_more = is_digit(after.text) or (
             after.text == "." and is_digit(self.tokens[end + 1].text)

@@ -29,7 +29,7 @@ class Size(IntEnum):
 
 @dataclass(frozen=True)
 class Fragment:
-    """`is_open` if it ends in a sum or the like, which would swallow a factor put after it."""
+    """Some LaTeX. It `is_open` if it ends in a sum or the like, which takes in a later factor."""
 
     tex: str
     level: Level = Level.ATOM
@@ -51,7 +51,7 @@ _HEIGHTS = (
 
 
 def fence(tex: str, size: Size, left: str = "(", right: str = ")") -> Fragment:
-    """Brackets of a fixed size: unlike `\\left`, they let a line be broken between them."""
+    """Put brackets of a fixed size around `tex`. Unlike `\\left`, they let a line be broken."""
     height = next((name for name, pattern in _HEIGHTS if pattern.search(tex)), "")
     if size is Size.DISPLAY and not height and left in tex and len(tex) > 24:
         height = "big"
@@ -63,7 +63,7 @@ def fence(tex: str, size: Size, left: str = "(", right: str = ")") -> Fragment:
 
 
 def after_break(tex: str) -> str:
-    """A bracket that starts a line would be read as an option of the `\\\\` before it."""
+    """Guard a leading `[` or `*`, which TeX would take as an option of the line break before it."""
     return f"{{}}{tex}" if tex.startswith(("[", "*")) else tex
 
 
@@ -72,6 +72,6 @@ def at_least(level: Level, formula: Fragment, size: Size) -> Fragment:
 
 
 def ready_for(script: str, base: Fragment, size: Size) -> Fragment:
-    """`base`, in brackets unless it can take the `script` ("_" or "^") as it is."""
+    """Put `base` in brackets, unless it can take the `script` ("_" or "^") as it is."""
     is_ready = base.level is Level.ATOM and script not in base.scripts
     return base if is_ready else fence(base.tex, size)

@@ -51,12 +51,12 @@ class NotationInForce:
 
 
 def _is_for_a_definition(name: str, rule: _Rule) -> bool:
-    """Then it is not for a variable that happens to have the same name."""
+    """Whether a rule is meant for a definition, and so not for a variable of the same name."""
     return bool(rule.template.params) or Loader().library().find(name) is not None
 
 
 def _is_library_copy(entry: Entry) -> bool:
-    """A user's definition hides the library's, and so its notation, unless they are the same."""
+    """Whether a user's definition repeats the library's, and so may keep its notation."""
     original = Loader().library().find(entry.name)
     match entry.block, original and original.block:
         case blocks.Define() as ours, blocks.Define() as theirs:
@@ -77,18 +77,18 @@ def default_notation() -> NotationInForce:
 
 
 class Symbols:
-    """A notation as it applies to one block, whose expressions are `nodes`.
+    """Chooses how the names of one block are printed. `nodes` are the block's expressions.
 
-    Nothing is lost in print. A template may leave out a parameter only where the argument is the
-    variable that is understood, and two names that would look alike are spelt out.
+    Nothing may be lost in print: a template leaves out an argument only if the reader can tell
+    which it is, and two names that would look alike are spelt out.
     """
 
     def __init__(
         self, notation: NotationInForce, nodes: Iterable[tree.Node], declared: Collection[str] = ()
     ) -> None:
         self._notation, self._declared = notation, declared
-        every = [node for root in nodes for node in tree.walk(root)]
-        self.locals = {*declared, *(name for node in every for name in _bound_by(node))}
+        every = list(tree.walk(*nodes))
+        self.locals = {*declared, *(name for node in every for name in tree.bound_by(node))}
         self._passed: dict[tuple[str, int], list[tree.Expr]] = defaultdict(list)
         for node in every:
             if isinstance(node, tree.Apply) and isinstance(node.function, tree.Name):
@@ -110,7 +110,7 @@ class Symbols:
         return names.symbol(name, "mathrm" if is_applied and name not in self.locals else "mathit")
 
     def template(self, name: str, arguments: Sequence[tree.Expr]) -> Template | None:
-        """The strongest one that shows these arguments, or the first few of them."""
+        """Find the strongest template that fits these arguments, or the first few of them."""
         for template in self._templates(name):
             if 0 < len(template.params) <= len(arguments) and all(
                 arguments[position] == self._understood(name, position, template.params[position])
@@ -120,16 +120,14 @@ class Symbols:
         return None
 
     def completed(self, name: str, arguments: Sequence[tree.Expr]) -> tree.Expr | None:
-        """A call that lacks its last arguments, as the function of them that a template shows."""
-        given = [node for argument in arguments for node in tree.walk(argument)]
+        """Write a call that lacks its last arguments as a `fun`, if a template then fits it."""
+        given = list(tree.walk(*arguments))
         for template in self._templates(name):
             missing = template.params[len(arguments) :]
             whole = (*arguments, *map(tree.Name, missing))
             is_fresh = all(tree.Name(each) not in given for each in missing)
             if missing and is_fresh and self.template(name, whole):
-                return tree.Binder(
-                    "fun", (tree.Binding(missing),), tree.Apply(tree.Name(name), whole)
-                )
+                return tree.Binder("fun", (tree.Binding(missing),), tree.call(name, *whole))
         return None
 
     def has_notation(self, name: str) -> bool:
@@ -144,7 +142,10 @@ class Symbols:
         ]
 
     def _understood(self, name: str, position: int, parameter: str) -> tree.Name:
-        """The one declared variable that is ever passed here, or else the parameter's namesake."""
+        """The argument that a template may leave out here.
+
+        That is the block's one variable in this position, or else one named like the parameter.
+        """
         first, *others = self._passed.get((name, position)) or [tree.Name(parameter)]
         is_variable = isinstance(first, tree.Name) and first.name in self._declared
         if isinstance(first, tree.Name) and is_variable and all(o == first for o in others):
@@ -166,9 +167,3 @@ class Symbols:
                 clashing.add(name)
             seen.add(tex)
         return clashing
-
-
-def _bound_by(node: tree.Node) -> tuple[str, ...]:
-    if isinstance(node, tree.Binding | tree.Draw):
-        return node.names
-    return (node.name,) if isinstance(node, tree.Filter | tree.Tabulate) else ()

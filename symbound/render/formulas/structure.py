@@ -44,12 +44,12 @@ class Atom:
 
 
 def parse(tex: str) -> list[Atom]:
-    """Mathematics that we wrote, or that has passed `checked_math`."""
+    """Parse mathematics that symbound wrote, or that has passed `checked_math`."""
     return _MathParser(tex, None, slots=True, max_nesting=None).row("")
 
 
 def checked_math(text: str, place: Place | None, *, slots: bool = False) -> str:
-    """A user's mathematics on one line, or InputError. `slots` allows a template's `#x`."""
+    """Check a user's mathematics, and give it on one line. `slots` allows a template's `#x`."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"this formula is too long: the limit is {MAX_LENGTH} characters", place)
     tex = "".join(f"{v.UNICODE[c]} " if c in v.UNICODE else c for c in text)

@@ -104,7 +104,7 @@ def _joined(parts: Sequence[str]) -> str:
 
 
 def _demand(neighbour: Atom, enclosing_step: int) -> Level:
-    """What a neighbouring symbol asks of an argument."""
+    """How tightly an argument must bind to stand beside this symbol without brackets."""
     head = neighbour.head
     if neighbour.bracket_step == enclosing_step or head in (",", ";"):
         return Level.QUANTIFIED

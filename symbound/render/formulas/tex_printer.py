@@ -45,7 +45,7 @@ _SMALL = 45.0  # points: what reads well as an exponent, or on each side of a sl
 
 
 class Printer:
-    """`room`, in points, is the width beyond which a fraction or a root must be breakable."""
+    """Writes expressions. A fraction or a root wider than `room` points is made breakable."""
 
     def __init__(self, symbols: Symbols, room: float | None = None) -> None:
         self.symbols, self._room = symbols, room
@@ -213,7 +213,7 @@ class Printer:
         return Fragment(f"{left.tex} {sign} {right.tex}", level)
 
     def _compact(self, expr: Expr, size: Size) -> str:
-        """With a slash, if it is a small fraction: ln(2/δ)."""
+        """Write an expression, with a slash if it is a small fraction, as in ln(2/δ)."""
         if tree.is_infix(expr, "/") and _is_small(expr):
             top, bottom = self.formula(expr.left, size), self.formula(expr.right, size)
             if top.level >= Level.PRODUCT and not _TALL.search(top.tex + bottom.tex):

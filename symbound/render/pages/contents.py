@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from symbound.render.pages.proof_prose import parts_of
 from symbound.syntax.modules import Entry, Module
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.blocks import Note
+from symbound.syntax.parsing.proofs import parts_of
 
 WORDS = (
     "Theorem", "Lemma", "Corollary", "Proposition", "Conjecture", "Axiom", "Definition", "Exercise"
@@ -23,7 +23,7 @@ _NUMBERED = re.compile(
 
 @dataclass(frozen=True)
 class Label:
-    """ "Lemma 2.3 (Massart)". The number is empty unless the title gave one."""
+    """The parts of a heading such as "Lemma 2.3 (Massart)". Only a title gives a number."""
 
     word: str
     number: str
@@ -46,7 +46,10 @@ def label_of(entry: Entry) -> Label:
 
 
 def chapters(targets: Sequence[tuple[Module, Sequence[Entry] | None]]) -> list[Chapter]:
-    """Whole files (None), each after those it imports; then single results, with definitions."""
+    """Order the targets into chapters. A target whose entries are None is a whole file.
+
+    Each file follows those that it imports. Single results come last, with their definitions.
+    """
     files = {module: None for module, entries in targets if entries is None}
     # A file that gathers the others, as the library's does, has them in reading order.
     largest_first = sorted(files, key=lambda module: -len(module.closure()))
@@ -83,12 +86,7 @@ def _add_with_definitions(entry: Entry, found: dict[Entry, None]) -> None:
 
 
 def _definitions_in(entry: Entry) -> Iterator[Entry]:
-    nodes = [
-        node
-        for part in parts_of(entry.block)
-        if isinstance(part, tree.Node)
-        for node in tree.walk(part)
-    ]
+    nodes = list(tree.walk(*(p for p in parts_of(entry.block) if isinstance(p, tree.Node))))
     bound = {name for n in nodes if isinstance(n, tree.Binding | tree.Draw) for name in n.names}
     bound |= set(entry.scope.locals)
     for node in nodes:

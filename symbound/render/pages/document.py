@@ -9,15 +9,17 @@ from symbound.kernel.sorts import BOOL
 from symbound.render.formulas.notation import NotationInForce, Symbols
 from symbound.render.formulas.tex_printer import Printer
 from symbound.render.pages.contents import Chapter, label_of
+from symbound.render.pages.markdown_writer import markdown
 from symbound.render.pages.notes import note_pieces
 from symbound.render.pages.passage import Code, Heading, Inline, Item, Math, Part, Prose, Reference
-from symbound.render.pages.proof_prose import ProofNarrator, parts_of
+from symbound.render.pages.proof_prose import ProofNarrator
 from symbound.render.pages.sentences import Narrator
+from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.modules import Entry, Module
 from symbound.syntax.parsing import blocks, tree
-from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, Use
+from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, Use, parts_of
 
-ESTABLISHED = ("proved", "axiom", "cited", "conjecture")
+ACCEPTED = (*ESTABLISHED, Status.CONJECTURE)  # a document may hold these, each marked as what it is
 _MOST_WITH_ROUTINE_PROOFS = 20  # items; in a longer document the mark alone says so
 
 
@@ -33,7 +35,7 @@ class CheckedBlock:
 
 
 class Composer:
-    """`room` is the width of the text, in points. A result with no finding gets no mark."""
+    """Turns chapters into parts, `room` points wide. Results in `findings` show their verdict."""
 
     def __init__(
         self,
@@ -88,12 +90,18 @@ class Composer:
         mark = _mark(entry, finding)
         if not self._hide_proofs:
             ProofNarrator(narrator, lambda name: self._refer(entry, name)).steps(proof)
-            if mark == "proved" and not proof and len(self.references) > _MOST_WITH_ROUTINE_PROOFS:
+            if (
+                mark == Status.PROVED
+                and not proof
+                and len(self.references) > _MOST_WITH_ROUTINE_PROOFS
+            ):
                 mark = "proved in one step"
-            elif mark == "proved" and not proof:
+            elif mark == Status.PROVED and not proof:
                 narrator.add("Routine: symbound finds it in one step.")
         label, reference = label_of(entry), self.references[entry]
-        is_failure = finding is not None and finding.status not in ESTABLISHED
+        heading = "Derivation" if entry.kind == "derive" else "Proof"
+        if finding and finding.status not in ACCEPTED:
+            heading = "Attempted proof"
         return Item(
             label.word,
             reference.number,
@@ -103,11 +111,7 @@ class Composer:
             reference.anchor,
             mark,
             statement,
-            "Attempted proof"
-            if is_failure
-            else "Derivation"
-            if entry.kind == "derive"
-            else "Proof",
+            heading,
             narrator.pieces,
         )
 
@@ -121,7 +125,7 @@ class Composer:
         return Printer(Symbols(self._notation, nodes, declared), room)
 
     def _goal(self, entry: Entry, block: blocks.Derive, narrator: Narrator) -> None:
-        """A `derive` block that has no result to show."""
+        """State the goal of a `derive` block that has no result to show."""
         narrator.context(block.clauses)
         if block.bound:
             narrator.add("We seek an upper bound on ")
@@ -144,8 +148,16 @@ class Composer:
         return ["the definition of ", Code(name)] if entry.kind == "define" else [Code(name)]
 
 
+def statement_markdown(entry: Entry) -> str:
+    """A definition or a result, without its proof, as Markdown with mathematics."""
+    composer = Composer(
+        [Chapter("", [entry])], {}, NotationInForce([entry.module]), hide_proofs=True
+    )
+    return markdown([composer.item(entry)], has_anchors=False)
+
+
 def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:
-    """Variants of a lecture's result get its number with primes. Other items count 1, 2, 3."""
+    """Number the items 1, 2, 3, unless a title gives a number; its repeats then get primes."""
     labels = [label_of(entry) for entry in entries]
     taken = {label.number for label in labels}
     counted = (str(n) for n in range(1, 2 * len(entries) + 1) if str(n) not in taken)
@@ -163,15 +175,15 @@ def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:
 
 
 def _mark(entry: Entry, finding: CheckedBlock | None) -> str:
-    if entry.kind == "cite" and (finding is None or finding.status == "cited"):
+    if entry.kind == "cite" and (finding is None or finding.status == Status.CITED):
         return f"cited from {entry.citation}"
     if finding is None:
         return ""
     match finding.status:
-        case "proved" | "axiom":
+        case Status.PROVED | Status.AXIOM:
             return finding.status
-        case "cited":
+        case Status.CITED:
             return f"rests on the cited {', '.join(finding.cites)}"
-        case "conjecture":
+        case Status.CONJECTURE:
             return "conjectured" if entry.kind == "conjecture" else "rests on a conjecture"
-    return "not proved" if finding.status == "failed" else f"not proved: {finding.status}"
+    return "not proved" if finding.status == Status.FAILED else f"not proved: {finding.status}"

@@ -62,5 +62,5 @@ def markdown_text(text: str) -> str:
 
 
 def markdown_math(tex: str) -> str:
-    """The same mathematics, which a reader that knows no `$` cannot take for a tag or a link."""
+    """Space out a formula so that a viewer without mathematics sees no tag or link in it."""
     return re.sub(r"<(?=\S)", "< ", tex).replace("](", "] (").replace("`", "'")

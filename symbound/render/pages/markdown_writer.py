@@ -92,7 +92,7 @@ def _aligned(lines: Iterable[str]) -> str:
 
 
 def _reason(reason: Sequence[p.Inline]) -> str:
-    """MathJax and KaTeX differ on `_` inside `\\text`, so names are set as mathematics."""
+    """Write a reason, with names as mathematics: MathJax and KaTeX differ on `_` in text."""
 
     def one(piece: p.Inline) -> str:
         if isinstance(piece, p.Math):

@@ -23,7 +23,7 @@ class Emphasis:
 
 @dataclass(frozen=True)
 class Reference:
-    """ "Lemma 2.1", leading to the item with this anchor."""
+    """A link such as "Lemma 2.1", which leads to the item with this anchor."""
 
     word: str
     number: str
@@ -43,7 +43,7 @@ class DisplayRow:
 
 @dataclass(frozen=True)
 class Display:
-    """With a `start`, a chain that is aligned at its relations; otherwise separate formulas."""
+    """Displayed rows: with a `start`, a chain aligned at its relations; else separate formulas."""
 
     rows: Sequence[DisplayRow]
     start: str | None = None
@@ -80,7 +80,7 @@ class Passage:
 
 
 def listed(items: Iterable[Sequence[Inline]], last: str = " and ") -> list[Inline]:
-    """a, b and c."""
+    """Join the items in the form "a, b and c"."""
     parts = list(items)
     joined: list[Inline] = []
     for number, part in enumerate(parts):

@@ -1,7 +1,6 @@
 """Proofs as paragraphs and aligned chains."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from symbound.render.formulas.fragment import Level
@@ -23,18 +22,6 @@ _DEEPEST_INDENT = 3
 _NEXT = ("Next, ", "Moreover, ", "Also, ")
 
 
-def parts_of(part: object) -> Iterator[object]:
-    """Every step, clause, use and whole expression in a block."""
-    if isinstance(part, tuple):
-        for each in part:
-            yield from parts_of(each)
-    elif is_dataclass(part):
-        yield part
-        if not isinstance(part, tree.Node):
-            inner = (f.name for f in fields(part) if f.name not in ("place", "tags", "examples"))
-            yield from parts_of(tuple(getattr(part, name) for name in inner))
-
-
 def _is_pattern(step: Step, induction: proofs.Induction) -> bool:
     """Whether this is `case 0`, `case m + 1` or the like, and no case of a condition."""
     if not isinstance(step, proofs.Case):
@@ -46,7 +33,7 @@ def _is_pattern(step: Step, induction: proofs.Induction) -> bool:
 
 
 class ProofNarrator:
-    """`refer` gives the words for a theorem or a definition, by its name."""
+    """Writes a proof in words. `refer` gives the words for a theorem or a definition."""
 
     def __init__(self, narrator: Narrator, refer: Callable[[str], list[Inline]]) -> None:
         self.text, self._refer = narrator, refer
@@ -126,7 +113,7 @@ class ProofNarrator:
                 assert_never(step)
 
     def _open(self, proof: Proof, unaided: str, announced: str) -> bool:
-        """Start the sentence that makes a claim, and say whether it holds the whole proof."""
+        """Start the sentence of a claim, and say whether that sentence holds its whole proof."""
         match proof:
             case ():
                 self.text.add(unaided)
@@ -206,7 +193,7 @@ class ProofNarrator:
         self.text.punctuate(".")
 
     def _margin(self, uses: Sequence[Use]) -> list[Inline]:
-        """The reason beside a line, which leaves the facts' arguments to the line itself."""
+        """Give the reason to print beside a line: its facts, without their settings."""
         names = dict.fromkeys(use.name for use in uses)
         return ["by ", *listed(map(self._fact, names), ", ")] if uses else []
 

@@ -41,7 +41,7 @@ class Narrator(Passage):
         return [text if is_words else Math(text) for is_words, text in runs]
 
     def formula(self, expr: Expr, *, is_claim: bool = False) -> None:
-        """In the line if it is small, and otherwise displayed."""
+        """Add a formula: in the line if it is small, and otherwise as a display."""
         inline = self.inline(expr)
         widest = _WIDEST_INLINE_CLAIM if is_claim and len(inline) == 1 else _WIDEST_INLINE
         if all(_fits(piece.tex, widest) for piece in inline if isinstance(piece, Math)):
@@ -114,12 +114,12 @@ class Narrator(Passage):
         return all(_fits(piece.tex, _WIDEST_INLINE) for piece in pieces if isinstance(piece, Math))
 
     def _predicate(self, expr: Expr) -> list[Inline]:
-        """The words of a notation such as "A is finite", or none."""
+        """Give the pieces of a notation of the form "A is finite", or none for anything else."""
         pieces = self.inline(expr) if _is_leaf(expr) and self._is_inline(expr) else []
         return pieces if pieces[1:] and str(pieces[1]).startswith(" is ") else []
 
     def _we_have(self, body: Expr, is_claim: bool) -> None:
-        """Two formulas are never parted by a comma alone."""
+        """Add a clause, after "we have" if only a comma would part it from the last formula."""
         start = len(self.pieces)
         self.clause(body, is_claim=is_claim)
         if isinstance(self.pieces[start], Math) and not self._predicate(

@@ -100,7 +100,7 @@ def _inline_width(piece: p.Inline) -> float:
 
 
 def _wrapped(source: str) -> str:
-    """With long lines broken at a space, for whoever edits the file."""
+    """Break long source lines at a space, for whoever edits the file."""
     return re.sub(r"(?m)([^\n]{80}[^\n]*?(?<!\\)) (?=[^\s])", "\\1\n", source)
 
 
@@ -176,7 +176,7 @@ class _Writer:
 
 
 def _display(display: p.Display, room: float, ends_proof: bool) -> str:
-    """Reasons are tags, which amsmath moves down a line where there is no room beside it."""
+    """Write a display. Reasons are tags, which amsmath moves down a line if there is no room."""
     rows, start = display.rows, display.start
     reasons = [_reason(row.reason, is_chain=start is not None) for row in rows]
     closing = ""
@@ -227,7 +227,7 @@ def _lines(tex: str, room: float, first: str, later: str) -> list[str]:
 
 
 def _shrunk(tex: str, room: float) -> str:
-    """The last resort, for what cannot be broken: a huge exponent, say."""
+    """Scale down a formula that is too wide and cannot be broken, such as a huge exponent."""
     if width(tex) <= room + 10:
         return tex
     return rf"\resizebox{{{room / 10:.1f}em}}{{!}}{{$\displaystyle {tex}$}}"
@@ -246,7 +246,7 @@ def _reason(reason: Sequence[p.Inline], *, is_chain: bool) -> str:
 
 
 def _table(table: p.Tabular) -> str:
-    """In several pieces if it is long, so that pages can be broken with no further package."""
+    """Write a table, in several pieces if it is long, so that a page can break between them."""
 
     def cell(piece: p.Inline) -> str:
         is_long = _inline_width(piece) > 150

@@ -1,15 +1,12 @@
 """Bounds drawn against one constant."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from symbound.support.errors import InputError, Place
+from symbound.render.plots.figure import format_of, new_figure, picture
 from symbound.support.files import write_atomically
-
-_FORMATS = ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -29,14 +26,7 @@ def draw(
     log_x: bool,
 ) -> None:
     """A bound is dotted where it is vacuous, and a ring marks each crossing."""
-    kind = path.suffix[1:].lower()
-    if kind not in _FORMATS:
-        raise InputError("a plot is written as .png, .svg or .pdf", Place(str(path)))
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise InputError("--plot needs matplotlib: pip install 'symbound[plot]'") from None
-    figure = Figure(figsize=(6.4, 4.2), layout="constrained")
+    format, figure = format_of(path), new_figure(6.4, 4.2)
     axes, handles = figure.subplots(), []
     for line in lines:
         values = [math.nan if value is None else value for value in line.values]
@@ -53,6 +43,4 @@ def draw(
     axes.set(xlabel=constant, ylabel="bound (dotted where vacuous)" if any_vacuous else "bound")
     axes.grid(alpha=0.3)
     axes.legend(handles, [line.name for line in lines])
-    picture = io.BytesIO()
-    figure.savefig(picture, format=kind, dpi=150)
-    write_atomically(path, picture.getvalue())
+    write_atomically(path, picture(figure, format))

@@ -1,6 +1,5 @@
 """Definitions of one variable, drawn as curves."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 from symbound.kernel.sorts import INT, REAL
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.numeric.truth import Undefined, Unknown
-from symbound.support.errors import InputError
+from symbound.render.plots.figure import new_figure, picture
 from symbound.syntax.modules import Entry
 
 _STYLES = ("-", "--", "-.", ":")  # so that the curves differ in black and white too
@@ -48,11 +47,7 @@ def values(entry: Entry, points: Sequence[Fraction]) -> list[float | None]:
 def drawing(
     x: Sequence[float], curves: Sequence[Curve], variable: str, top: float | None, format: str
 ) -> bytes:
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise InputError("plots need matplotlib: `pip install 'symbound[plot]'`") from None
-    figure = Figure(figsize=(5.5, 3.8), dpi=150, layout="constrained")
+    figure = new_figure(5.5, 3.8)
     axes = figure.subplots()
     lines = []
     for number, curve in enumerate(curves):
@@ -65,6 +60,4 @@ def drawing(
     axes.grid(alpha=0.25)
     for text in axes.legend(lines, [curve.label for curve in curves]).get_texts():
         text.set_parse_math(False)
-    image = io.BytesIO()
-    figure.savefig(image, format=format)
-    return image.getvalue()
+    return picture(figure, format)

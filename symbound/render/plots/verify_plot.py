@@ -1,18 +1,16 @@
 """The left side of a claim against its bound, one point for each informative model."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from symbound.render.plots.figure import format_of, new_figure, picture
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 
 MOST_PANELS = 36
-_FORMATS = (".png", ".svg", ".pdf")
 _SMALLEST_RATE = 1e-12
 
 
@@ -25,14 +23,12 @@ class Panel:
 
 
 def check_destination(path: Path) -> None:
-    """Raise now what would otherwise be raised after the search."""
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError("a plot is written as .png, .svg or .pdf", Place(str(path)))
+    """Refuse a path that cannot be written, or a missing matplotlib, before the search starts."""
+    format_of(path)
     if not path.parent.is_dir() or path.is_dir():
         cause = "it is a folder" if path.is_dir() else "its folder does not exist"
         raise InputError(f"cannot write this file: {cause}", Place(str(path)))
-    if find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib: pip install 'symbound[plot]'")
+    new_figure(1, 1)
 
 
 def _fill(axes: Any, panel: Panel) -> None:
@@ -62,16 +58,12 @@ def _fill(axes: Any, panel: Panel) -> None:
 
 
 def draw(panels: Sequence[Panel], path: Path) -> None:
-    from matplotlib.figure import Figure
-
     shown = panels[:MOST_PANELS]
     columns = math.ceil(math.sqrt(len(shown)))
     rows = math.ceil(len(shown) / columns)
-    figure = Figure(figsize=(4.8 * columns, 4 * rows), layout="constrained")
+    figure = new_figure(4.8 * columns, 4 * rows)
     if len(shown) < len(panels):
         figure.suptitle(f"the first {len(shown)} of {len(panels)} results")
     for position, panel in enumerate(shown, 1):
         _fill(figure.add_subplot(rows, columns, position), panel)
-    content = io.BytesIO()
-    figure.savefig(content, format=path.suffix.lower()[1:], dpi=120)
-    write_atomically(path, content.getvalue())
+    write_atomically(path, picture(figure, format_of(path), dpi=120))

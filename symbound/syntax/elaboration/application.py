@@ -32,8 +32,10 @@ def apply_checked(function: Term, arguments: Sequence[Term], place: Place) -> Te
 
 
 def _mark(term: Term, markers: list[Var], done: dict[Term, Term]) -> Term:
-    """`term` with a new variable in place of each use of a partial operation, or of a
-    definition, which may hide one."""
+    """Put a new variable in place of each use of a partial operation, and list it in `markers`.
+
+    A definition is marked too, since it may hide a partial operation.
+    """
     if isinstance(term, Const) and (term.symbol.domain or term.symbol.body):
         markers.append(fresh(term.symbol.name, term.sort))
         return markers[-1]

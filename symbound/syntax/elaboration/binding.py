@@ -1,37 +1,31 @@
 """Elaborating the notation that binds variables."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, set_of
-from symbound.kernel.terms import Term, fresh, lam, num
+from symbound.kernel.terms import Term, lam, num
 from symbound.support.errors import InputError
-from symbound.syntax.elaboration.drafts import Bound, Draft, Local
+from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, Drafter, Local
 from symbound.syntax.elaboration.inference import Compound, Shape
 from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.constructors import BIG_WORDS
-
-if TYPE_CHECKING:
-    from symbound.syntax.elaboration.elaborate import Elaborator
+from symbound.terms.constructors import BIG_WORDS, guard
 
 
 class _Range(NamedTuple):
     """A bound variable, with the set or distribution that it ranges over, if it has one."""
 
     local: Local
-    source: Callable[[], Term] | None
+    source: Builder | None
     is_nat: bool = False
 
     def guard(self) -> Term | None:
-        x = self.local.variable()
-        if self.source:
-            return s.IN(x, self.source())
-        return s.LE(num(0, INT), x) if self.is_nat else None
+        return guard(
+            self.local.variable(), self.source() if self.source else None, is_nat=self.is_nat
+        )
 
     def over(self, body: Term) -> tuple[Term, Term]:
         """The set or distribution, and `body` as a function on it."""
@@ -40,15 +34,12 @@ class _Range(NamedTuple):
             return self.source(), lam(x, body)
         members: Term = s.ALL.at(set_of(x.sort))
         if self.is_nat:
-            n = fresh(x.name, INT)
-            members = s.FILTER(members, lam(n, s.LE(num(0, INT), n)))
+            members = s.FILTER(members, lam(x, s.LE(num(0, INT), x)))
         return members, lam(x, body)
 
 
-class Binders:
-    def __init__(self, elaborator: Elaborator) -> None:
-        self.check, self.names = elaborator.check, elaborator.names
-        self.unknown = elaborator.solver.unknown
+class Binders(Drafter):
+    """The part of the elaborator that reads quantifiers, big operators, sets and `E`."""
 
     def binder(self, expr: tree.Binder, bound: Bound) -> Draft:
         ranges, inner = self._bind(expr.bindings, bound, expr.kind)
@@ -66,15 +57,17 @@ class Binders:
                 quantifier, link = (
                     (s.FORALL, s.IMPLIES) if expr.kind == "forall" else (s.EXISTS, s.AND)
                 )
-                guard = each.guard()
-                term = quantifier(lam(each.local.variable(), link(guard, term) if guard else term))
+                condition = each.guard()
+                term = quantifier(
+                    lam(each.local.variable(), link(condition, term) if condition else term)
+                )
             return term
 
         return Draft(BOOL if is_quantifier else REAL, build)
 
     def image(self, expr: tree.Image, bound: Bound) -> Draft:
         ranges, inner = self._bind(expr.bindings, bound, "{...}")
-        element = self.unknown()
+        element = self.solver.unknown()
         body = self.check(expr.body, element, inner)
 
         def build() -> Term:
@@ -98,8 +91,8 @@ class Binders:
     def tabulate(self, expr: tree.Tabulate, bound: Bound) -> Draft:
         indices = _Range(Local(expr.name, INT), self.check(expr.range, set_of(INT), bound))
         index = Draft(INT, indices.local.variable)
-        inner = self.names.declare(bound, expr.name, index, "[...]", expr.place)
-        entry = self.unknown()
+        inner = self.declare(bound, expr.name, index, "[...]", expr.place)
+        entry = self.solver.unknown()
         body = self.check(expr.body, entry, inner)
         return Draft(Compound("seq", entry), lambda: s.TABULATE(*indices.over(body())))
 
@@ -119,7 +112,7 @@ class Binders:
         return Draft(BOOL, lambda: s.LE(confidence(), probability.build()))
 
     def _function(self, ranges: list[_Range], written: tree.Expr, inner: Bound) -> Draft:
-        shape: Shape = self.unknown()
+        shape: Shape = self.solver.unknown()
         body = self.check(written, shape, inner)
         for each in reversed(ranges):
             shape = Compound("->", each.local.shape, shape)
@@ -129,16 +122,15 @@ class Binders:
         self, bindings: Sequence[tree.Binding], bound: Bound, word: str
     ) -> tuple[list[_Range], Bound]:
         ranges = []
-        types = self.names.scope.types
         for binding in bindings:
             shape: Shape
             source, is_nat = None, False
             if binding.sort is not None and word == "fun":
-                shape = read_sort(binding.sort, types)
+                shape = read_sort(binding.sort, self.scope.types)
             elif binding.sort is not None:
-                shape, is_nat = read_variable_sort(binding.sort, types)
+                shape, is_nat = read_variable_sort(binding.sort, self.scope.types)
             elif binding.range is not None and word != "fun":
-                shape = self.unknown()
+                shape = self.solver.unknown()
                 source = cache(self.check(binding.range, Compound("set", shape), bound))
             else:
                 raise InputError(f"`{binding.names[0]}` needs a sort", binding.place)
@@ -146,7 +138,7 @@ class Binders:
                 local = Local(name, shape)
                 ranges.append(_Range(local, source, is_nat))
                 draft = Draft(shape, local.variable)
-                bound = self.names.declare(bound, name, draft, word, binding.place)
+                bound = self.declare(bound, name, draft, word, binding.place)
         return ranges, bound
 
     def _draw(
@@ -155,18 +147,18 @@ class Binders:
         ranges = []
         for draw in draws:
             if len(draw.names) == 1:
-                outcome = Local(draw.names[0], self.unknown())
+                outcome = Local(draw.names[0], self.solver.unknown())
                 drafts = [Draft(outcome.shape, outcome.variable)]
             else:
                 outcome, drafts = self._pair_pattern()
             source = self.check(draw.source, Compound("dist", outcome.shape), bound)
             ranges.append(_Range(outcome, source))
             for name, draft in zip(draw.names, drafts, strict=True):
-                bound = self.names.declare(bound, name, draft, word, draw.place)
+                bound = self.declare(bound, name, draft, word, draw.place)
         return ranges, bound
 
     def _pair_pattern(self) -> tuple[Local, list[Draft]]:
-        first, second = self.unknown(), self.unknown()
+        first, second = self.solver.unknown(), self.solver.unknown()
         pair = Local("z", Compound("*", first, second))
         return pair, [
             Draft(first, lambda: s.FST(pair.variable())),

@@ -8,8 +8,7 @@ from symbound.kernel.sorts import BOOL, REAL, Sort
 from symbound.kernel.symbols import lambdas
 from symbound.kernel.terms import Symbol, Term, Var, sort_variables, var
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.elaborate import Elaborator
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.elaboration.local_scope import LocalScope
 from symbound.syntax.elaboration.sort_syntax import TYPE
 from symbound.syntax.parsing import blocks, tree
 from symbound.syntax.parsing.diagnosis import suggestion
@@ -21,7 +20,7 @@ from symbound.syntax.statements import Abbreviation, Assumption, Example, Statem
 class Declared:
     """What the `fix`, `assume` and `let` clauses of a block declare."""
 
-    scope: Scope
+    scope: LocalScope
     sorts: tuple[Sort, ...]
     variables: tuple[Var, ...]
     assumptions: tuple[Assumption, ...]
@@ -35,16 +34,12 @@ class Tag:
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Declared):
     """A `derive` block. Its goal is `bound` or `start` (written `from`); the other is None.
 
     `minimize` holds names, since each may be a variable of the block or of a rule.
     """
 
-    sorts: tuple[Sort, ...]
-    variables: tuple[Var, ...]
-    assumptions: tuple[Assumption, ...]
-    abbreviations: tuple[Abbreviation, ...]
     bound: Term | None
     start: Use | None
     over: tuple[Var, ...] | None
@@ -54,7 +49,7 @@ class Derivation:
     place: Place  # of the goal
 
 
-def read_context(clauses: Sequence[blocks.Clause], scope: Scope) -> Declared:
+def read_context(clauses: Sequence[blocks.Clause], scope: LocalScope) -> Declared:
     variables: list[Var] = []
     implicit: list[Assumption] = []
     stated: list[Assumption] = []
@@ -113,14 +108,11 @@ def read_derivation(block: blocks.Derive, context: Declared) -> Derivation:
     scope = context.scope
     for use in (*block.using, *([block.start] if block.start else [])):
         if all(use.name != assumption.label for assumption in context.assumptions):
-            scope.lookup(use.name, use.place)
+            scope.names.lookup(use.name, use.place)
     over = tuple(_variable(name, context, place) for name, place in block.over or ())
     goal = block.bound or block.start or block
     return Derivation(
-        context.sorts,
-        context.variables,
-        context.assumptions,
-        context.abbreviations,
+        **vars(context),
         bound=scope.term(block.bound, REAL) if block.bound else None,
         start=block.start,
         over=over or None,
@@ -151,10 +143,7 @@ def _read_example(line: blocks.ExampleLine, context: Declared) -> Example:
     for name, value in line.settings:
         if name not in scope.types:
             x = _variable(name, context, value.place)
-            elaborator = Elaborator(scope, in_example=True)
-            build = elaborator.read(value, x.sort)
-            elaborator.finish()
-            values[x] = build()
+            values[x] = scope.term(value, x.sort, in_example=True)
     return Example(types, values, line.place)
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple, Protocol
 
-from symbound.kernel.sorts import BOOL, INT, REAL
-from symbound.kernel.terms import Symbol, Term, Var, fresh
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort
+from symbound.kernel.terms import Symbol, Term, fresh
 from symbound.support.errors import InputError, Place
 from symbound.syntax.elaboration.inference import (
     Complaint,
@@ -23,31 +26,28 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.printer import show
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce
 
-if TYPE_CHECKING:
-    from symbound.syntax.elaboration.scope import Scope
+Builder = Callable[[], Term]
 
 
 class Draft(NamedTuple):
-    """`build` makes the term, and may be called only once the solver has finished."""
+    """A term whose sort may still be unknown.
+
+    `build` makes the term, and may be called only once the solver has finished.
+    """
 
     shape: Shape
-    build: Callable[[], Term]
+    build: Builder
 
 
 class Local:
-    """A bound variable. It is made when first asked for, as its sort is not known before."""
+    """A bound variable. `variable()` makes it on first use, as its sort is not known before."""
 
     def __init__(self, name: str, shape: Shape) -> None:
-        self.name, self.shape = name, shape
-        self._variable: Var | None = None
-
-    def variable(self) -> Var:
-        if self._variable is None:
-            self._variable = fresh(self.name, sort_of(self.shape))
-        return self._variable
+        self.shape = shape
+        self.variable = cache(lambda: fresh(name, sort_of(shape)))
 
 
-Bound = Mapping[str, Draft]
+Bound = Mapping[str, Draft]  # the variables of the binders around an expression
 
 
 def known(term: Term) -> Draft:
@@ -77,12 +77,37 @@ def mismatch(expr: tree.Expr, given: Shape, wanted: Shape) -> Complaint:
     return complaint
 
 
-class Names:
-    """What a name in a term means: a bound variable, a local, a definition or a built-in."""
+class Globals(Protocol):
+    """The named blocks that a term may refer to. entries.py provides them."""
 
-    def __init__(self, scope: Scope, solver: Solver) -> None:
-        self.scope, self.solver = scope, solver
+    def definition(self, name: str, place: Place | None = None) -> Symbol | None: ...
+    def lookup(self, name: str, place: Place) -> object: ...
+    def not_a_term(self, name: str, local_names: Iterable[str], place: Place) -> InputError: ...
+
+
+@dataclass(frozen=True, eq=False)
+class NamesInScope:
+    """Local variables and `let`s, which hide global names, which hide the built-in ones."""
+
+    names: Globals
+    locals: Mapping[str, Term] = field(default_factory=dict)
+    types: Mapping[str, Sort] = field(default_factory=dict)
+
+
+class Drafter(ABC):
+    """The part of the elaborator that gives names their meaning, and fits terms to sorts."""
+
+    def __init__(self, scope: NamesInScope) -> None:
+        self.scope, self.solver = scope, Solver()
         self.ended: dict[str, str] = {}  # names bound earlier in this term, and by which word
+
+    @abstractmethod
+    def infer(self, expr: tree.Expr, bound: Bound) -> Draft:
+        """Read an expression, at whichever sort it has."""
+
+    def check(self, expr: tree.Expr, wanted: Shape, bound: Bound) -> Builder:
+        """Read an expression that must have the sort `wanted`."""
+        return self.fit(expr, self.infer(expr, bound), wanted)
 
     def declare(self, bound: Bound, name: str, draft: Draft, word: str, place: Place) -> Bound:
         if name in bound or name in self.scope.locals:
@@ -120,14 +145,15 @@ class Names:
             unknown.prefers_real = True
         return Draft(shape, lambda: symbol.at(sort_of(shape)))
 
-    def fit(self, expr: tree.Expr, draft: Draft, wanted: Shape) -> Callable[[], Term]:
-        """The builder of `draft` at the sort `wanted`."""
+    def fit(self, expr: tree.Expr, draft: Draft, wanted: Shape) -> Builder:
+        """Require that `draft` can stand where the sort `wanted` is, and coerce it if need be."""
         complaint = mismatch(expr, draft.shape, wanted)
         self.solver.require(lambda: self.solver.flow(draft.shape, wanted), complaint)
         return lambda: coerce(draft.build(), sort_of(wanted))
 
 
 def out_of_reach(name: str, word: str, place: Place) -> InputError:
+    """The error for a variable that is used beyond the end of its binder, `word`."""
     message = f"`{name}` is used after its `{word}` has ended"
     if word in (*BIG_WORDS, "E"):
         head = f"{word}[{name} {'~' if word == 'E' else 'in'} ...]"

@@ -5,11 +5,9 @@ are solved, the second builds the term. Sorts only choose between readings of eq
 integer or the same real), or between operations that no one sort shares (`x^2` and `D^m`).
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, assert_never
+from typing import assert_never
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL
@@ -17,12 +15,11 @@ from symbound.kernel.terms import Symbol, Term, fresh, lam, num
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.application import apply_checked
 from symbound.syntax.elaboration.binding import Binders
-from symbound.syntax.elaboration.drafts import Bound, Draft, Names, quote
+from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, NamesInScope, quote
 from symbound.syntax.elaboration.inference import (
     Compound,
     Mismatch,
     Shape,
-    Solver,
     UnknownSort,
     describe,
     is_number,
@@ -37,24 +34,17 @@ from symbound.syntax.limits import check_size, too_large
 from symbound.syntax.parsing import tree
 from symbound.terms import constructors
 
-if TYPE_CHECKING:
-    from symbound.syntax.elaboration.scope import Scope
 
-Builder = Callable[[], Term]
-
-
-class Elaborator:
+class Elaborator(Binders, Operators):
     """Reads expressions that share their unknown sorts: `read` each, `finish`, then build."""
 
-    def __init__(self, scope: Scope, *, in_example: bool = False) -> None:
-        self.solver = Solver()
-        self.names = Names(scope, self.solver)
+    def __init__(self, scope: NamesInScope, *, in_example: bool = False) -> None:
+        super().__init__(scope)
         self._in_example = in_example
-        self._binders, self._arithmetic = Binders(self), Operators(self)
         self._wholes: list[tuple[tree.Expr, Shape]] = []  # each `all`
 
     def read(self, expr: tree.Expr, wanted: Shape | None, bound: Bound | None = None) -> Builder:
-        self.names.ended.clear()
+        self.ended.clear()
         bound = bound or {}
         build = self.infer(expr, bound).build if wanted is None else self.check(expr, wanted, bound)
 
@@ -69,6 +59,7 @@ class Elaborator:
         return checked
 
     def finish(self, *, keep_open: bool = False) -> None:
+        """Choose the sorts that nothing has fixed. `Solver.finish` explains `keep_open`."""
         for expr, shape in self._wholes:
             for unknown in unknowns_in(shape):
                 if not (unknown.numeric or unknown.prefers_real or keep_open):
@@ -77,14 +68,11 @@ class Elaborator:
                 unknown.prefers_real = True
         self.solver.finish(keep_open=keep_open)
 
-    def check(self, expr: tree.Expr, wanted: Shape, bound: Bound) -> Builder:
-        return self.names.fit(expr, self.infer(expr, bound), wanted)
-
     def infer(self, expr: tree.Expr, bound: Bound) -> Draft:
         match expr:
             case tree.Name():
-                draft = self.names.meaning(expr, bound)
-                if expr.name == "all" and self.names.symbol(expr, bound) is s.ALL:
+                draft = self.meaning(expr, bound)
+                if expr.name == "all" and self.symbol(expr, bound) is s.ALL:
                     self._wholes.append((expr, draft.shape))
                 return draft
             case tree.Numeral():
@@ -92,7 +80,7 @@ class Elaborator:
             case tree.Unary("-", tree.Numeral() as numeral):
                 return self._numeral(numeral, -1)
             case tree.Unary("-", operand):
-                return self._arithmetic.additive(s.NEG, [operand], bound)
+                return self.additive(s.NEG, [operand], bound)
             case tree.Unary(_, operand):
                 return self._call(s.NOT, [operand], bound)
             case tree.Binary():
@@ -110,28 +98,28 @@ class Elaborator:
             case tree.If(condition, then, otherwise):
                 return self._call(s.IF, [condition, then, otherwise], bound)
             case tree.SetLiteral(()):
-                return self.names.constant(s.EMPTY)
+                return self.constant(s.EMPTY)
             case tree.SetLiteral(elements):
                 return self._collection("set", constructors.finite_set, elements, bound)
             case tree.ListLiteral(elements):
                 return self._collection("seq", constructors.finite_sequence, elements, bound)
             case tree.Annotated(body, written):
-                sort = read_sort(written, self.names.scope.types)
+                sort = read_sort(written, self.scope.types)
                 return Draft(sort, self.check(body, sort, bound))
             case tree.Binder():
-                return self._binders.binder(expr, bound)
+                return self.binder(expr, bound)
             case tree.Image():
-                return self._binders.image(expr, bound)
+                return self.image(expr, bound)
             case tree.Filter():
-                return self._binders.filter(expr, bound)
+                return self.filter(expr, bound)
             case tree.Tabulate():
-                return self._binders.tabulate(expr, bound)
+                return self.tabulate(expr, bound)
             case tree.Expectation():
-                return self._binders.expectation(expr, bound)
+                return self.expectation(expr, bound)
             case tree.Probability():
-                return self._binders.probability(expr, bound)
+                return self.probability(expr, bound)
             case tree.Whp():
-                return self._binders.whp(expr, bound)
+                return self.whp(expr, bound)
             case tree.TableLiteral() | tree.Weights() if not self._in_example:
                 raise InputError("`table` and `dist` are for `example` lines only", expr.place)
             case tree.TableLiteral():
@@ -159,18 +147,18 @@ class Elaborator:
     def _binary(self, expr: tree.Binary, bound: Bound) -> Draft:
         operator, operands = expr.operator, [expr.left, expr.right]
         if operator in ("+", "-"):
-            return self._arithmetic.additive(constructors.INFIX[operator], operands, bound)
+            return self.additive(constructors.INFIX[operator], operands, bound)
         if operator == "*":
-            return self._arithmetic.product(expr, bound)
+            return self.product(expr, bound)
         if operator == "^":
-            return self._arithmetic.power(expr, bound)
+            return self.power(expr, bound)
         if operator == "in":
             if isinstance(expr.right, tree.Pair | tree.ListLiteral):
                 message = "write an interval as inequalities, such as `0 <= x <= 1`"
                 raise InputError(message, expr.right.place)
             element, member = self.solver.unknown(), self.infer(expr.left, bound)
             members = self.check(expr.right, Compound("set", element), bound)
-            x = self.names.fit(expr.left, member, element)
+            x = self.fit(expr.left, member, element)
             return Draft(BOOL, lambda: s.IN(x(), members()))
         if operator == "<=>":
             left, right = (self.check(operand, BOOL, bound) for operand in operands)
@@ -183,17 +171,17 @@ class Elaborator:
         links = []
         for i, relation in enumerate(expr.relations):
             shape = self.solver.unknown(numeric=relation not in ("=", "!="))
-            left = self.names.fit(expr.operands[i], drafts[i], shape)
-            right = self.names.fit(expr.operands[i + 1], drafts[i + 1], shape)
+            left = self.fit(expr.operands[i], drafts[i], shape)
+            right = self.fit(expr.operands[i + 1], drafts[i + 1], shape)
             links.append((relation, left, right))
         return Draft(
             BOOL, lambda: s.conjunction([constructors.compare(r, a(), b()) for r, a, b in links])
         )
 
     def _apply(self, expr: tree.Apply, bound: Bound) -> Draft:
-        symbol, count = self.names.symbol(expr.function, bound), len(expr.arguments)
+        symbol, count = self.symbol(expr.function, bound), len(expr.arguments)
         if (symbol is s.ABS and count == 1) or (symbol in constructors.VARIADIC and count >= 2):
-            return self._arithmetic.extremum(symbol, expr.arguments, bound)
+            return self.extremum(symbol, expr.arguments, bound)
         function = self.infer(expr.function, bound)
         shape = function.shape
         arguments = []
@@ -208,6 +196,8 @@ class Elaborator:
         )
 
     def _make_function(self, expr: tree.Apply, taken: int, shape: Shape) -> None:
+        """Require that what `expr` applies still is a function after `taken` arguments."""
+
         def complaint() -> InputError:
             name = quote(expr.function)
             if taken:
@@ -224,7 +214,7 @@ class Elaborator:
             return InputError(message, expr.place)
 
         arrow = Compound("->", self.solver.unknown(), self.solver.unknown())
-        self.solver.equate(shape, arrow, complaint)
+        self.solver.require(lambda: self.solver.unify(shape, arrow), complaint)
 
     def _collection(
         self,

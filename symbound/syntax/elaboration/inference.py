@@ -37,8 +37,8 @@ class Compound:
         self.name, self.args = name, args
 
 
-Shape = Sort | Compound | UnknownSort
-Complaint = Callable[[], InputError]
+Shape = Sort | Compound | UnknownSort  # a sort that may be only partly known
+Complaint = Callable[[], InputError]  # makes the error for a constraint that cannot be met
 _CONSTRUCTORS: dict[str, Callable[..., Sort]] = {
     "->": sorts.function,
     "*": sorts.pair_of,
@@ -59,6 +59,7 @@ class _Constraint:
 
 
 def resolve(shape: Shape) -> Shape:
+    """The sort that an unknown has been solved to; any other shape as it is."""
     while isinstance(shape, UnknownSort) and shape.solution is not None:
         shape = shape.solution
     return shape
@@ -133,9 +134,6 @@ class Solver:
     def require(self, attempt: Callable[[], Sequence[UnknownSort]], complaint: Complaint) -> None:
         self._woken.append(_Constraint(attempt, complaint))
         self._propagate()
-
-    def equate(self, first: Shape, second: Shape, complaint: Complaint) -> None:
-        self.require(lambda: self.unify(first, second), complaint)
 
     def unify(self, first: Shape, second: Shape) -> tuple[()]:
         first, second = resolve(first), resolve(second)

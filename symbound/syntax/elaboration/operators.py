@@ -1,16 +1,13 @@
 """Elaborating the operators that work on several sorts: integers, reals, vectors, `D^m`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Symbol, Term
 from symbound.support.errors import InputError
-from symbound.syntax.elaboration.drafts import Bound, Draft, mismatch, quote
+from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, Drafter, mismatch, quote
 from symbound.syntax.elaboration.inference import (
     Compound,
     Shape,
@@ -22,18 +19,14 @@ from symbound.syntax.elaboration.inference import (
     sort_of,
 )
 from symbound.syntax.parsing import tree
-from symbound.terms import constructors
-
-if TYPE_CHECKING:
-    from symbound.syntax.elaboration.elaborate import Elaborator
+from symbound.terms.constructors import coerce, on_integers, pointwise, sample
 
 
-class Operators:
-    def __init__(self, elaborator: Elaborator) -> None:
-        self.check, self.infer, self.solver = elaborator.check, elaborator.infer, elaborator.solver
+class Operators(Drafter):
+    """The part of the elaborator that reads arithmetic."""
 
     def _require_arithmetic(self, expr: tree.Expr, shape: Shape, factor: Shape | None) -> None:
-        """`shape` is a number, or a sequence of such; and `factor` fits those numbers."""
+        """Require `shape` to be a number or a sequence of numbers, which `factor` may scale."""
 
         def attempt() -> Sequence[UnknownSort]:
             scalar = resolve(shape)
@@ -58,9 +51,7 @@ class Operators:
         builders = [self.check(operands[0], shape, bound)]
         self._require_arithmetic(operands[0], shape, None)
         builders += [self.check(operand, shape, bound) for operand in operands[1:]]
-        return Draft(
-            shape, lambda: constructors.pointwise(symbol, *[build() for build in builders])
-        )
+        return Draft(shape, lambda: pointwise(symbol, *[build() for build in builders]))
 
     def product(self, expr: tree.Binary, bound: Bound) -> Draft:
         factor, shape = self.infer(expr.left, bound), self.solver.unknown()
@@ -74,7 +65,7 @@ class Operators:
         self.solver.require(lambda: self.solver.make_numeric(factor.shape), complaint)
         right = self.check(expr.right, shape, bound)
         self._require_arithmetic(expr.right, shape, factor.shape)
-        return Draft(shape, lambda: constructors.pointwise(s.MUL, factor.build(), right()))
+        return Draft(shape, lambda: pointwise(s.MUL, factor.build(), right()))
 
     def power(self, expr: tree.Binary, bound: Bound) -> Draft:
         base, solver = self.infer(expr.left, bound), self.solver
@@ -105,17 +96,17 @@ class Operators:
 
         def build() -> Term:
             if parts_of(shape, "dist"):
-                return constructors.sample(base.build(), exponent())
-            return s.POW(constructors.coerce(base.build(), REAL), exponent())
+                return sample(base.build(), exponent())
+            return s.POW(coerce(base.build(), REAL), exponent())
 
         return Draft(shape, build)
 
-    def _whole_power(self, base: Draft, exponent: Callable[[], Term]) -> Draft:
+    def _whole_power(self, base: Draft, exponent: Builder) -> Draft:
         """`10^9` or `n^2` is real, but may stand where an integer is demanded."""
         shape = self.solver.unknown(numeric=True, prefers_real=True)
 
         def build() -> Term:
-            power = s.POW(constructors.coerce(base.build(), REAL), exponent())
+            power = s.POW(coerce(base.build(), REAL), exponent())
             return power if sort_of(shape) is REAL else s.FLOOR(power)
 
         return Draft(shape, build)
@@ -125,11 +116,7 @@ class Operators:
         builders = [self.check(operand, shape, bound) for operand in operands]
 
         def combine(*terms: Term) -> Term:
-            return (
-                symbol(*terms)
-                if sort_of(shape) is REAL
-                else constructors.on_integers(symbol, *terms)
-            )
+            return symbol(*terms) if sort_of(shape) is REAL else on_integers(symbol, *terms)
 
         def build() -> Term:
             terms = [each() for each in builders]

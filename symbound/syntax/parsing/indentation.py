@@ -11,7 +11,7 @@ from symbound.syntax.parsing.proofs import Case, Have, Obtain, Proof, Step
 
 
 class Positioned(NamedTuple):
-    """A step with no proof inside it yet, and its first word."""
+    """A step that is not yet nested, with its first word, whose indentation will place it."""
 
     step: Step
     word: Token

@@ -21,6 +21,7 @@ class Section:
 
     def __init__(self, word: str, name: str, text: str, place: Place) -> None:
         self.word, self.name, self.place = word, name, place
+        self.is_entry = word not in ("import", "note", "notation")  # others can refer to it
         self._text = text
 
     @cached_property
@@ -37,7 +38,7 @@ class Section:
 
     @cached_property
     def without_proof(self) -> Block:
-        """The block, in which a proof may be missing."""
+        """The block, parsed only up to its proof unless more of it is already at hand."""
         if "block" in vars(self) or "example" in self._text:
             return self.block
         tokens, shown = [], False

@@ -7,10 +7,10 @@ are indented deeper than it, are its proof. An empty proof means "in one step, w
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 
 from symbound.support.errors import Place
-from symbound.syntax.parsing.tree import Binding, Expr
+from symbound.syntax.parsing.tree import Binding, Expr, Node
 
 
 @dataclass(frozen=True)
@@ -144,12 +144,18 @@ Step = By | Calc | Have | Take | TakeWitness | Suppose | Let | Obtain | Case | C
 Proof = tuple[Step, ...]
 
 
+def parts_of(part: object) -> Iterator[object]:
+    """Yield every clause, step, citation and whole expression in a block or a proof."""
+    if isinstance(part, tuple):
+        for each in part:
+            yield from parts_of(each)
+    elif is_dataclass(part):
+        yield part
+        if not isinstance(part, Node):
+            inner = (f.name for f in fields(part) if f.name not in ("place", "tags", "examples"))
+            yield from parts_of(tuple(getattr(part, name) for name in inner))
+
+
 def uses_in(proof: Proof) -> Iterator[Use]:
     """Everything that a proof cites, at any depth."""
-    for step in proof:
-        if isinstance(step, By):
-            yield from step.uses
-        elif isinstance(step, Calc):
-            yield from (use for link in step.links for use in link.uses)
-        elif isinstance(step, Have | Obtain | Case):
-            yield from uses_in(step.proof)
+    return (part for part in parts_of(proof) if isinstance(part, Use))

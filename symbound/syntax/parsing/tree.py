@@ -293,13 +293,46 @@ def children(node: Node) -> Iterator[Node]:
 
 def names_in(*nodes: Node) -> set[str]:
     """Every name that is used, bound or free."""
-    return {part.name for node in nodes for part in walk(node) if isinstance(part, Name)}
+    return {part.name for part in walk(*nodes) if isinstance(part, Name)}
 
 
-def walk(node: Node) -> Iterator[Node]:
-    """`node` and every node inside it, outermost first."""
-    pending = [node]
+def walk(*nodes: Node) -> Iterator[Node]:
+    """Yield these nodes and every node inside them, outermost first."""
+    pending = list(reversed(nodes))
     while pending:
         current = pending.pop()
         yield current
         pending.extend(reversed(list(children(current))))
+
+
+def free_uses(node: Node, bound: frozenset[str], ended: dict[str, str]) -> Iterator[Name]:
+    """Yield each use of a name that is neither in `bound` nor bound inside `node`.
+
+    `ended` gathers the names that are bound inside it, each with the word of its binder.
+    """
+    if isinstance(node, Name) and node.name not in bound:
+        yield node
+    parts = list(children(node))
+    heads = [part for part in parts if isinstance(part, Binding | Draw)]
+    if isinstance(node, Filter | Tabulate):
+        heads = [Binding((node.name,), node.range)]
+        parts = [node.condition if isinstance(node, Filter) else node.body]
+    elif isinstance(node, Whp):
+        yield from free_uses(node.confidence, bound, ended)
+        parts = [node.event]
+    words = {Expectation: "E", Probability: "Pr", Whp: "whp", Tabulate: "[...]"}
+    word = node.kind if isinstance(node, Binder) else words.get(type(node), "{...}")
+    for head in heads:
+        yield from free_uses(head, bound, ended)
+        bound = bound.union(head.names)
+        ended.update(dict.fromkeys(head.names, word))
+    for part in parts:
+        if not isinstance(part, Binding | Draw):
+            yield from free_uses(part, bound, ended)
+
+
+def bound_by(node: Node) -> tuple[str, ...]:
+    """The names that this node itself binds."""
+    if isinstance(node, Binding | Draw):
+        return node.names
+    return (node.name,) if isinstance(node, Filter | Tabulate) else ()
