@@ -16,10 +16,9 @@ from pathlib import Path
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import num
-from symbound.models.evaluation.costs import is_call
-from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.judge import Finding
 from symbound.models.refute import refute
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace, is_probability
 from symbound.models.trial import Trials
 from symbound.models.variants import constants, sites, without_each_assumption
@@ -27,6 +26,7 @@ from symbound.syntax.entries import Entry
 from symbound.syntax.modules import Loader
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
+from symbound.terms.shapes import is_call
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests" / "models"))
@@ -97,20 +97,20 @@ def speed(entry: Entry, length: int) -> str:
     trials, models = Trials(problem, seed=0), []
     for index in range(12):
         if (
-            trials.look(index)[0].result is Finding.HELD
+            trials.look(index).result is Finding.HELD
             and max(trials.evaluator.sizes.values(), default=0) <= 2
         ):
             models.append(problem.current(trials.evaluator))
-    evaluator = Evaluator()
+    evaluator = SamplingEvaluator()
     evaluator.searching = True
 
     def ours(model):
-        evaluator.fuel = 10**7
+        evaluator.budget.work = 10**7
         problem.load(evaluator, model)
         evaluator.of(problem.claim)
 
     def plain(model):
-        evaluator.fuel = 10**7
+        evaluator.budget.work = 10**7
         problem.load(evaluator, model)
         values = {x: plain_value(value) for x, value in evaluator.values.items()}
         evaluate(statement.claim, values, model.sizes)

@@ -1,21 +1,23 @@
 """From a model that looks bad in a search to a verdict, a small witness and an explanation."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, substitute, subterms, var
-from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import PRECISIONS, Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.evaluation.values import Listed
 from symbound.models.judge import (
+    FAILURES,
     DecidingFormula,
     Finding,
     Judgement,
     comparisons,
-    glance,
+    glance_at,
     rigorously,
 )
 from symbound.models.literals import LiteralWriter, rebuilt, unique_names
@@ -23,15 +25,18 @@ from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.shrink import shrink
 from symbound.numeric.rigorous import Lifted, Number, decimal, describe, precision
 from symbound.numeric.truth import Undefined, Unknown, Value
+from symbound.support.status import Status
 from symbound.syntax.printer import show
+from symbound.terms import shapes
+from symbound.terms.shapes import is_numeric, uncast
 
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
 _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
 _EARLY = 100  # models
-_BAD = (Finding.BROKEN, Finding.UNDEFINED)
 _LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
+_look = partial(glance_at, breadth=_SHRINKING_BREADTH)
 
 
 @dataclass(frozen=True)
@@ -46,19 +51,29 @@ class Counterexample:
     reason: str
 
     @property
+    def is_certain(self) -> bool:
+        return self.status != Status.SUSPECT
+
+    @property
     def example(self) -> str:
         """A line to paste under the statement."""
         return example_line(self.witness)
 
     @property
     def message(self) -> str:
-        values = ", ".join(f"{name} = {value}" for name, value in self.witness.items())
-        return f"at {values}: {self.reason}" if values else self.reason
+        return f"at {assignments(self.witness)}: {self.reason}" if self.witness else self.reason
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def assignments(witness: dict[str, str], sign: str = "=") -> str:
+    return ", ".join(f"{name} {sign} {value}" for name, value in witness.items())
 
 
 def example_line(witness: dict[str, str]) -> str:
-    settings = ", ".join(f"{name} := {value}" for name, value in witness.items())
-    return f"example {settings}" if settings else ""
+    return f"example {assignments(witness, ':=')}" if witness else ""
 
 
 class Describer:
@@ -89,10 +104,10 @@ class Describer:
     def term(self, term: Term) -> str:
         renamed = {x: var(name, x.sort) for x, name in self.names.items() if name != x.name}
         lets = {a.term: var(a.name, a.term.sort) for a in self.problem.statement.abbreviations}
-        text = show(
-            substitute(costs.replaced(term, {t: x for t, x in lets.items() if t.args}), renamed)
-        )
-        return text if len(text) <= _LONGEST_TERM else text[: _LONGEST_TERM - 3] + "..."
+        # The largest goes first, as one `let` may be part of another.
+        for named in sorted(lets, key=lambda t: -len(list(subterms(t)))):
+            term = shapes.replace(term, named, lets[named]) if named.args else term
+        return shortened(show(substitute(term, renamed)), _LONGEST_TERM)
 
     def undefined(self, judgement: Judgement) -> str:
         where = "the claim" if judgement.assumption is None else "an assumption"
@@ -132,13 +147,13 @@ class Describer:
 
     def _parts(self, comparison: Term) -> str:
         def main(term: Term) -> Iterator[Term]:
-            if costs.is_numeric(term.sort) and term.symbol is not None and term.args:
+            if is_numeric(term) and term.symbol is not None and term.args:
                 if term.symbol.body is not None or any(a.sort.args for a in term.args):
                     yield term
                 elif term.symbol is not s.IF:
                     yield from (part for arg in term.args for part in main(arg))
 
-        sides = [costs.uncast(side) for side in comparison.args]
+        sides = [uncast(side) for side in comparison.args]
         parts = [
             p for p in dict.fromkeys(p for side in sides for p in main(side)) if p not in sides
         ]
@@ -160,56 +175,39 @@ def _valued(text: str, value: str) -> str:
     return f"`{text}` {value}" if value.startswith(("≈", "at ")) else f"`{text}` = {value}"
 
 
-class _Shrinker:
-    def __init__(self, problem: SearchSpace, evaluator: Evaluator, wanted: Finding) -> None:
-        self.problem, self.evaluator, self.wanted = problem, evaluator, wanted
+def _shrunk(
+    problem: SearchSpace, evaluator: Evaluator, model: Model, wanted: Finding, rigorous: bool
+) -> Model:
+    budget, steps = evaluator.budget, iter(range(_SHRINKING_STEPS))
+    limit, judge = budget.spent + _SHRINKING_WORK, rigorously if rigorous else _look
 
-    def glance_at(self, model: Model, work: int) -> Finding:
-        self.evaluator.fuel = work
-        try:
-            self.problem.load(self.evaluator, model)
-        except (Undefined, Unknown):
-            return Finding.UNDECIDED
-        return glance(self.problem, self.evaluator, _SHRINKING_BREADTH).result
+    def still_fails(candidate: Model) -> bool | None:
+        if next(steps, None) is None or budget.spent > limit or budget.is_late():
+            return None
+        return judge(problem, evaluator, candidate, _FIRST_WORK).result is wanted
 
-    def confirm(self, model: Model, work: int) -> Finding:
-        return rigorously(self.problem, self.evaluator, model, work).result
-
-    def run(self, model: Model, rigorous: bool) -> Model:
-        evaluator, steps = self.evaluator, iter(range(_SHRINKING_STEPS))
-        limit = evaluator.spent + _SHRINKING_WORK
-        judge: Callable[[Model, int], Finding] = self.confirm if rigorous else self.glance_at
-
-        def still_fails(candidate: Model) -> bool | None:
-            if next(steps, None) is None or evaluator.spent > limit or evaluator.is_late():
-                return None
-            return judge(candidate, _FIRST_WORK) is self.wanted
-
-        with evaluator.half_the_time():  # the rest is for confirming the result
-            return shrink(self.problem, model, still_fails)
+    with budget.limited(seconds=budget.seconds_left() / 2):  # the rest is for confirming it
+        return shrink(problem, model, still_fails)
 
 
 def _undefined_nearby(problem: SearchSpace, evaluator: Evaluator, model: Model) -> Model | None:
     """As `undefined` outranks `refuted`, try the values at which domains mostly end."""
-    shrinker, limit = (
-        _Shrinker(problem, evaluator, Finding.UNDEFINED),
-        evaluator.spent + _FIRST_WORK,
-    )
+    limit = evaluator.budget.spent + _FIRST_WORK
     for x in problem.drawn:
         edges: list[Value] = [Listed([])] if x.sort.is_a("set") else []
-        if costs.is_numeric(x.sort):
-            others = [v for y, v in model.values.items() if costs.is_numeric(y.sort)]
+        if is_numeric(x):
+            others = [v for y, v in model.values.items() if is_numeric(y)]
             near = dict.fromkeys([0, 1, -1, *problem.numerals[:12], *others])
             edges = [
                 v for v in near if problem.limits[x].admit(v) and (x.sort is REAL or type(v) is int)
             ]
         for edge in edges:
             candidate = replace(model, values=model.values | {x: edge})
-            if evaluator.spent > limit or evaluator.is_late():
+            if evaluator.budget.spent > limit or evaluator.budget.is_late():
                 return None
             if all(
-                judge(candidate, _FIRST_WORK // 4) is Finding.UNDEFINED
-                for judge in (shrinker.glance_at, shrinker.confirm)
+                judge(problem, evaluator, candidate, _FIRST_WORK // 4).result is Finding.UNDEFINED
+                for judge in (_look, rigorously)
             ):
                 return candidate
     return None
@@ -218,14 +216,14 @@ def _undefined_nearby(problem: SearchSpace, evaluator: Evaluator, model: Model) 
 def _written(
     problem: SearchSpace, evaluator: Evaluator, model: Model, judgement: Judgement
 ) -> Counterexample:
-    deadline, evaluator.deadline, evaluator.fuel = evaluator.deadline, float("inf"), 10**9
-    problem.load(evaluator, model)
-    describer = Describer(problem, evaluator, model.total)
-    witness = describer.witness()
-    evaluator.deadline, evaluator.fuel, evaluator.searching = deadline, _FINAL_WORK, False
+    describer, evaluator.budget.work = Describer(problem, evaluator, model.total), 10**9
+    with evaluator.overtime(math.inf):
+        problem.load(evaluator, model)
+        witness = describer.witness()
+    evaluator.budget.work, evaluator.searching = _FINAL_WORK, False
     if judgement.result is Finding.UNDEFINED:
-        return Counterexample("undefined", witness, describer.undefined(judgement))
-    return Counterexample("refuted", witness, describer.broken())
+        return Counterexample(Status.UNDEFINED, witness, describer.undefined(judgement))
+    return Counterexample(Status.REFUTED, witness, describer.broken())
 
 
 def conclude(
@@ -239,19 +237,19 @@ def conclude(
     may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
         is_long and first.result is Finding.UNDECIDED
     )
-    if first.result not in _BAD and not (may_shrink_to_fit and looks in _BAD):
+    if first.result not in FAILURES and not (may_shrink_to_fit and looks in FAILURES):
         return first
-    found = _written(problem, evaluator, model, first) if first.result in _BAD else None
+    found = _written(problem, evaluator, model, first) if first.result in FAILURES else None
     if first.result is Finding.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
         model, first = nearby, Judgement(Finding.UNDEFINED)
     wanted = first.result if found else looks
     # Early on, a shorter counterexample is likelier to turn up than a long one to be confirmed.
     must_be_long = problem.is_large or any((each.low or 0) > 8 for each in problem.limits.values())
     work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
-    shrinker = _Shrinker(problem, evaluator, wanted)
     for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):
-        small = shrinker.run(model, rigorous)
-        with evaluator.half_the_time(not found):  # the rest is for a statistical test
+        small = _shrunk(problem, evaluator, model, wanted, rigorous)
+        left = evaluator.budget.seconds_left()  # unless confirmed, half is for a statistical test
+        with evaluator.budget.limited(seconds=left if found else left / 2):
             last = rigorously(problem, evaluator, small, work)
         if last.result in (wanted, Finding.UNDEFINED):
             return _written(problem, evaluator, small, last)
@@ -265,15 +263,17 @@ def _suspicion(
 ) -> Counterexample | None:
     """Test the model once more, on draws that had no part in choosing it."""
     evaluator.seed += 1_000_003
-    evaluator.risk, evaluator.fuel = RISK / ((index + 1) * (index + 2)), _FINAL_WORK
+    evaluator.risk = RISK / ((index + 1) * (index + 2))
+    looks = glance_at(problem, evaluator, model, _FINAL_WORK).result
+    if looks is not Finding.BROKEN or not evaluator.methods:
+        return None
+    sampled = MONTE_CARLO in evaluator.methods
     try:
-        problem.load(evaluator, model)
-        if glance(problem, evaluator).result is not Finding.BROKEN or not evaluator.methods:
-            return None
-        sampled = MONTE_CARLO in evaluator.methods
         describer = Describer(problem, evaluator, model.total)
         reason, witness = describer.broken(), describer.witness()
     except (Undefined, Unknown):
         return None
     how = f"by Monte Carlo, with confidence {1 - RISK:.1%}" if sampled else "in floating point"
-    return Counterexample("suspect", witness, f"{reason} ({how}; too large to confirm exactly)")
+    return Counterexample(
+        Status.SUSPECT, witness, f"{reason} ({how}; too large to confirm exactly)"
+    )

@@ -22,6 +22,7 @@ from symbound.numeric.truth import (
     Unknown,
     Value,
 )
+from symbound.terms.shapes import is_numeric, unfolded
 
 ASSUMPTION_BREADTH, CLAIM_BREADTH, RIGOROUS_BREADTH = 64, 400, 2000
 
@@ -34,6 +35,9 @@ class Finding(Enum):
     DOUBTFUL = auto()  # the claim seems false, but that cannot be made certain
     BROKEN = auto()
     UNDEFINED = auto()
+
+
+FAILURES = (Finding.BROKEN, Finding.UNDEFINED)
 
 
 @dataclass(frozen=True)
@@ -80,12 +84,24 @@ def glance(problem: SearchSpace, evaluator: Evaluator, breadth: int = 0) -> Judg
     return _judge(problem, evaluator, False, breadth)
 
 
+def glance_at(
+    problem: SearchSpace, evaluator: Evaluator, model: Model, work: int, breadth: int = 0
+) -> Judgement:
+    """Load a model, and judge it as `glance` does."""
+    evaluator.budget.work = work
+    try:
+        problem.load(evaluator, model)
+    except (Undefined, Unknown) as error:
+        return Judgement(Finding.UNDECIDED, reason=str(error))
+    return glance(problem, evaluator, breadth)
+
+
 def _plainly_unmet(problem: SearchSpace, evaluator: Evaluator) -> int | None:
     """Sampling finds a false assumption far sooner than a failed proof of it does."""
     evaluator.searching, evaluator.breadth = True, RIGOROUS_BREADTH
     try:
         for at, assumption in enumerate(problem.assumptions):
-            with evaluator.at_most(20_000):
+            with evaluator.budget.limited(20_000):
                 if costs.sampled_depth(assumption) > 1 and evaluator.of(assumption) is FALSE:
                     return at
     except (Undefined, Unknown):
@@ -97,13 +113,16 @@ def _plainly_unmet(problem: SearchSpace, evaluator: Evaluator) -> int | None:
 
 
 def rigorously(problem: SearchSpace, evaluator: Evaluator, model: Model, work: int) -> Judgement:
-    """BROKEN and UNDEFINED are certain, and are the same under two different `blank`s."""
+    """Judge a model with no short cuts. `refuted` and `undefined` rest on this.
+
+    BROKEN and UNDEFINED are certain, and were found with two different values for `blank`.
+    """
     evaluator.searching, evaluator.work = False, work
     judgements: list[Judgement] = []
     uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
     uses_blank = uses_blank or any(costs.mentions(term, s.BLANK) for term in problem.terms)
     for variant in (1, 0) if uses_blank else (0,):
-        evaluator.fuel = work
+        evaluator.budget.work = work
         try:
             problem.load(evaluator, model, variant)
         except (Undefined, Unknown) as error:
@@ -111,7 +130,7 @@ def rigorously(problem: SearchSpace, evaluator: Evaluator, model: Model, work: i
         if not judgements and (unmet := _plainly_unmet(problem, evaluator)) is not None:
             return Judgement(Finding.UNMET, unmet)
         judgements.append(_judge(problem, evaluator, True, RIGOROUS_BREADTH))
-        if judgements[-1].result not in (Finding.BROKEN, Finding.UNDEFINED):
+        if judgements[-1].result not in FAILURES:
             return judgements[-1]
     if judgements[0].result is not judgements[-1].result:
         return Judgement(Finding.UNDECIDED, reason="it depends on the entries of `blank`")
@@ -179,7 +198,7 @@ def comparisons(
     bindings: dict[Var, Value] | None = None,
     failing: bool = False,
 ) -> Iterator[DecidingFormula]:
-    """Those that a claim asserts; none under a false premise or an empty `forall`.
+    """List the atomic formulas that a claim asserts, which a false premise does not.
 
     With `failing`, only those that are false.
     """
@@ -200,9 +219,9 @@ def comparisons(
             yield from comparisons(
                 evaluator, shape.body, bindings | {shape.variable: value}, failing
             )
-    elif (body := costs.unfolded(formula)) is not None:
+    elif (body := unfolded(formula)) is not formula:
         yield from comparisons(evaluator, body, bindings, failing)
-    elif symbol in (s.LE, s.LT, s.EQ) and costs.is_numeric(args[0].sort):
+    elif symbol in (s.LE, s.LT, s.EQ) and is_numeric(args[0]):
         yield DecidingFormula(formula, evaluator.of(formula), bindings, *map(evaluator.of, args))
     else:
         yield DecidingFormula(formula, evaluator.of(formula), bindings)

@@ -7,10 +7,19 @@ from functools import partial, reduce
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, seq_of, set_of
 from symbound.kernel.terms import Lam, Num, Term, Var, fresh, lam, num, substitute, var
-from symbound.models.evaluation import costs, sets
-from symbound.models.evaluation.environment import Environment, is_flat
+from symbound.models.evaluation import sets
+from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
-from symbound.models.evaluation.values import Closure, Described, Discrete, Listed, Lookup, Seq
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Closure,
+    Described,
+    Discrete,
+    Listed,
+    Lookup,
+    Seq,
+    is_flat,
+)
 from symbound.numeric.rigorous import EXACT, fraction
 from symbound.numeric.truth import FALSE, TRUE, Unknown, Value
 from symbound.syntax.printer import show, show_sort
@@ -18,13 +27,13 @@ from symbound.syntax.printer import show, show_sort
 _UNWRITABLE = "a value of the model cannot be written down exactly"
 
 
-def rebuilt(context: Environment, sort: Sort, value: Value, total: bool = False) -> Value:
+def rebuilt(context: Evaluator, sort: Sort, value: Value, total: bool = False) -> Value:
     """A copy that is exactly what its text would read back as, with the context's `blank`.
 
     If `total`, a sequence keeps its own value outside its entries, and does not take blank's.
     """
     copy = partial(rebuilt, context, total=total)
-    if costs.is_numeric(sort):
+    if sort in NUMBERS:
         if (
             type(value) not in EXACT
             or value.numerator.bit_length() + value.denominator.bit_length() > 3000
@@ -49,8 +58,8 @@ def rebuilt(context: Environment, sort: Sort, value: Value, total: bool = False)
     if isinstance(value, Closure):
         parameters = {x: copy(x.sort, v) for x, v in value.parameters.items()}
         return Closure(value.term, parameters, context.run, value.scale)
-    if sort.is_function and is_flat(first):
-        value = sets.tabulated(context, sort, value) or value
+    if sort.is_function and (keys := context.keys(first)):
+        value = Lookup({x: value(x) for x in keys}, value(keys[0]))
     if isinstance(value, Lookup):
         entries = {key: copy(last, x) for key, x in value.entries.items()}
         return Lookup(entries, copy(last, value.default))
@@ -73,7 +82,7 @@ class LiteralWriter:
 
     def __init__(
         self,
-        context: Environment,
+        context: Evaluator,
         taken: Iterable[str],
         atoms: Mapping[Sort, Sequence[Var]],
         total: bool,
@@ -93,7 +102,7 @@ class LiteralWriter:
         return self._atoms[sort]
 
     def text(self, sort: Sort, value: Value) -> str:
-        if costs.is_numeric(sort):
+        if sort in NUMBERS:
             return str(value)
         if not sort.args or isinstance(value, Closure):
             return show(self.term(sort, value))
@@ -134,7 +143,7 @@ class LiteralWriter:
         return start + "".join(f"[{i} := {self.text(sort, x)}]" for i, x in entries.items())
 
     def term(self, sort: Sort, value: Value) -> Term:
-        if costs.is_numeric(sort):
+        if sort in NUMBERS:
             return num(fraction(value), sort)
         if not sort.args:
             return (

@@ -1,77 +1,68 @@
 """How far a constant in a claim can be moved before a counterexample appears."""
 
-import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count, islice
 
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import fresh, num
 from symbound.models.counterexample import Counterexample, conclude
-from symbound.models.judge import Finding, glance, rigorously
+from symbound.models.judge import FAILURES, Finding, glance_at, rigorously
 from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
+from symbound.models.survey import GRACE, Effort, Survey
 from symbound.models.trial import Trials
 from symbound.models.variants import Occurrence
+from symbound.numeric.formats import rounded
 from symbound.numeric.truth import Undefined, Unknown
-from symbound.syntax.statements import Statement
+from symbound.support.budget import Budget
 
 _STEPS = 100  # a constant is moved in hundredths of itself
 _WORK = 400_000
-_BAD = (Finding.BROKEN, Finding.UNDEFINED)
+_FIRST_MODELS = 40  # that are tried on both sides of a constant
 
 
-class Edge:
+class _Edge:
     """The value nearest to a constant's own, on one side of it, at which the claim fails.
 
     Each model is tried one step nearer than the best so far. If it fails there, bisection on that
     one model finds how near it can come.
     """
 
-    def __init__(
-        self,
-        statement: Statement,
-        fixed: Fixed,
-        site: Occurrence,
-        value: Fraction,
-        upwards: bool,
-        seed: int,
-    ) -> None:
-        self.statement, self.fixed, self.site = replace(statement, examples=()), fixed, site
+    def __init__(self, survey: Survey, site: Occurrence, value: Fraction, upwards: bool) -> None:
+        self.statement, self.fixed, self.site = survey.statement, survey.fixed, site
         self.value, self.upwards = value, upwards
         self.constant = fresh("constant", REAL)
-        self.given = dict(fixed.values) | {self.constant: num(value)}
+        self.given = dict(self.fixed.values) | {self.constant: num(value)}
         varied = replace(self.statement, claim=site.put(self.constant))
-        self.problem = SearchSpace(varied, Fixed(self.given, fixed.types))
-        self.trials = Trials(self.problem, seed)
+        self.problem = SearchSpace(varied, Fixed(self.given, self.fixed.types))
+        self.trials = Trials(self.problem, survey.seed)
         self.step = 0
         self.model: Model | None = None
 
     def _at(self, step: int) -> Fraction:
         share = Fraction(step, _STEPS)
-        return Fraction(f"{float(self.value / share):.3g}") if self.upwards else self.value * share
+        return (
+            Fraction(rounded(float(self.value / share), 3)) if self.upwards else self.value * share
+        )
 
     def _fails(self, model: Model, step: int, rigorous: bool) -> bool:
-        evaluator = self.trials.evaluator
         self.given[self.constant] = num(self._at(step))
-        if rigorous:
-            return rigorously(self.problem, evaluator, model, _WORK).result in _BAD
-        evaluator.fuel = _WORK
-        self.problem.load(evaluator, model)
-        return glance(self.problem, evaluator).result in _BAD
+        judge = rigorously if rigorous else glance_at
+        return judge(self.problem, self.trials.evaluator, model, _WORK).result in FAILURES
 
-    def search(self, indices: Iterable[int], deadline: float) -> None:
-        evaluator = self.trials.evaluator
-        evaluator.deadline = deadline
+    def search(self, indices: Iterable[int], seconds: float) -> None:
+        budget = self.trials.budget
+        budget.allow(seconds)
         for index in indices:
-            if self.step == _STEPS - 1 or time.monotonic() > deadline:
+            if self.step == _STEPS - 1 or budget.is_late():
                 return
             self.given[self.constant] = num(self._at(self.step + 1))
-            try:
-                if self.trials.look(index)[0].result in _BAD:
-                    evaluator.fuel = _WORK
-                    self._advance(self.problem.current(evaluator))
-            except (Undefined, Unknown):
-                pass
+            with suppress(Undefined, Unknown):
+                if self.trials.look(index).result in FAILURES:
+                    budget.work = _WORK
+                    self._advance(self.problem.current(self.trials.evaluator))
             if self.problem.is_closed:
                 return
 
@@ -85,11 +76,27 @@ class Edge:
         if self._fails(model, failing, True):
             self.step, self.model = failing, model
 
-    def result(self, deadline: float) -> tuple[Fraction, Counterexample] | None:
+    def result(self, seconds: float) -> tuple[Fraction, Counterexample] | None:
         if self.model is None:
             return None
         value, evaluator = self._at(self.step), self.trials.evaluator
         problem = SearchSpace(replace(self.statement, claim=self.site.put(num(value))), self.fixed)
-        evaluator.deadline = deadline
+        evaluator.budget.allow(seconds)
         found = conclude(problem, evaluator, self.model, Finding.BROKEN, 0)
         return (value, found) if isinstance(found, Counterexample) else None
+
+
+def nearest_failure(
+    survey: Survey, site: Occurrence, value: Fraction, effort: Effort
+) -> tuple[Fraction, Counterexample] | None:
+    """Move a constant until the claim fails, first the way that seems to strengthen it."""
+    ways = (False, True) if site.sign > 0 else (True, False)
+    edges = [_Edge(survey, site, value, upwards) for upwards in ways]
+    clock, first = Budget(), min(_FIRST_MODELS, effort.models or _FIRST_MODELS)
+    for k, edge in enumerate(edges, 1):
+        edge.search(range(first), k * effort.seconds / 4 - clock.elapsed())
+    chosen = [edge for edge in edges if edge.model is not None][:1] or edges
+    for k, edge in enumerate(chosen, 1):
+        end = effort.seconds * (1 + k / len(chosen)) / 2
+        edge.search(islice(count(), first, effort.models), end - clock.elapsed())
+    return next(filter(None, (edge.result(effort.seconds + GRACE) for edge in chosen)), None)

@@ -8,9 +8,16 @@ from fractions import Fraction
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, Sort
-from symbound.models.evaluation import costs
-from symbound.models.evaluation.environment import is_flat
-from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Closure,
+    Discrete,
+    Listed,
+    Lookup,
+    Seq,
+    Sparse,
+    is_flat,
+)
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.numeric.rigorous import Number, fraction, rational
 from symbound.numeric.truth import Value
@@ -68,7 +75,7 @@ def _smaller(sort: Sort, value: Value) -> Iterator[Value]:
 
 def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
     """Values with simpler numbers in them."""
-    if costs.is_numeric(sort):
+    if sort in NUMBERS:
         yield from _numbers(value, sort is INT)
     elif sort.is_a("*"):
         yield from ((a, value[1]) for a in _plainer(sort.args[0], value[0]))
@@ -90,7 +97,7 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
         for x, given in value.parameters.items():
             for other in _plainer(x.sort, given):
                 yield replace(value, parameters=value.parameters | {x: other})
-    elif isinstance(value, Seq | Lookup):
+    elif isinstance(value, Sparse):
         kind, entries = type(value), value.entries
         if kind is Lookup and not is_flat(sort.args[0]):
             for key in entries:
@@ -112,7 +119,7 @@ def _mapped(step: Step, sort: Sort, value: Value) -> Value:
     if isinstance(value, Closure):
         parameters = {x: _mapped(step, x.sort, v) for x, v in value.parameters.items()}
         return replace(value, parameters=parameters)
-    if isinstance(value, Seq | Lookup):
+    if isinstance(value, Sparse):
         entries = {key: _mapped(step, sort.args[-1], x) for key, x in value.entries.items()}
         default = _mapped(step, sort.args[-1], value.default)
         return type(value)(entries, default)
@@ -194,7 +201,7 @@ def _rescaled(model: Model) -> Iterator[Model]:
     found: list[Number] = []
 
     def note(sort: Sort, value: Value) -> Value:
-        if costs.is_numeric(sort) and sort is not INT and value not in (0, 1, -1):
+        if sort in NUMBERS and sort is not INT and value not in (0, 1, -1):
             found.append(abs(value))
         return value
 
@@ -202,7 +209,7 @@ def _rescaled(model: Model) -> Iterator[Model]:
     for unit in sorted(set(found), key=lambda x: -found.count(x))[:2]:
 
         def step(sort: Sort, value: Value, unit: Number = unit) -> Value:
-            if not costs.is_numeric(sort) or sort is INT:
+            if sort not in NUMBERS or sort is INT:
                 return value
             other = fraction(value) / fraction(unit)
             return rational(other) if _complexity(other) < _complexity(fraction(value)) else value

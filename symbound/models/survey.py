@@ -1,51 +1,76 @@
 """Many models of one statement, and what they add up to."""
 
-import time
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count, islice
 
 from symbound.models.counterexample import Counterexample
-from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.judge import Finding
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.trial import Trial, Trials
+from symbound.support.budget import Budget
+from symbound.support.status import Status
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Example, Statement
+from symbound.terms.shapes import is_numeric
+
+Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models with these numbers
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
+_BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
 
 
-class Plan:
-    """Numbers the models of a statement: its `example` lines first, then random ones."""
+@dataclass(frozen=True)
+class Effort:
+    """When a search stops: after so many seconds or so many models, whichever comes first."""
+
+    seconds: float = math.inf
+    models: int | None = None
+    overtime: float = 0.0  # seconds more, to turn a suspicion into a witness
+
+
+def hunt_numbers(statement: Statement, seconds: float, seed: int) -> Counterexample | None:
+    """Run the specialised search, if the statement's variables are all numbers."""
+    if not statement.variables or not all(map(is_numeric, statement.variables)) or seconds <= 0:
+        return None
+    from symbound.models.scalar import hunt
+
+    return hunt(statement, seconds=seconds, seed=seed)
+
+
+class Survey:
+    """Numbers the models of a statement, its `example` lines first, and runs them in order."""
 
     def __init__(
         self, statement: Statement, fixed: Fixed, seed: int, is_axiom: bool = False
     ) -> None:
         """An axiom may speak of unspecified values, so it is only run where it is defined."""
-        self.statement, self.evaluator = statement, Evaluator()
-        self.lines = [line for line in statement.examples if fixed.agrees_with(line)]
-        problems = [SearchSpace(statement, fixed.with_example(line)) for line in self.lines]
-        self.examples = [Trials(problem, seed, self.evaluator) for problem in problems]
-        self.random = Trials(SearchSpace(statement, fixed), seed, self.evaluator)
+        self.statement, self.fixed, self.seed = statement, fixed, seed
+        lines = [line for line in statement.examples if fixed.agrees_with(line)]
+        self.totals, evaluator = SurveyTotals(statement, lines), SamplingEvaluator()
+        problems = [SearchSpace(statement, fixed.with_example(line)) for line in lines]
+        self.examples = [Trials(problem, seed, evaluator) for problem in problems]
+        self.random = Trials(SearchSpace(statement, fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
-
-    @property
-    def size(self) -> int | None:
-        """How many models there are, if nothing is left to chance."""
-        return len(self.examples) + 1 if self.random.problem.is_closed else None
+        # How many models there are, if nothing is left to chance.
+        self.size = len(lines) + 1 if self.random.problem.is_closed else None
 
     def forget_records(self) -> None:
         """Call this before going back to earlier numbers."""
         for trials in (*self.examples, self.random):
             trials.best = -1.0
 
-    def run(self, indices: Iterable[int], deadline: float, grace: float = 0.0) -> Iterator[Trial]:
-        """Stops at the deadline. A counterexample may take `grace` seconds more to confirm."""
-        self.evaluator.deadline = deadline
+    def trials(
+        self, indices: Iterable[int], clock: Budget, grace: float = GRACE
+    ) -> Iterator[Trial]:
+        """Run models until the time is up, or one is certainly a counterexample."""
+        self.random.budget.allow(clock.seconds_left())
         for index in indices:
             if index < len(self.examples):
                 trials = self.examples[index]
@@ -53,18 +78,46 @@ class Plan:
                 trials = self._partial[index // 8 % len(self._partial)]
             else:
                 trials = self.random
-            trials.grace = grace
-            trial = trials.run(index)
-            if time.monotonic() > deadline and trial.result not in (Finding.HELD, Finding.BROKEN):
+            trial = trials.run(index, grace)
+            if trial.result in (Finding.HELD, Finding.BROKEN) or not clock.is_late():
+                yield trial
+            if trial.is_decisive or clock.is_late():
                 return
-            yield trial
-            if time.monotonic() > deadline:
-                return
+
+    def run(
+        self,
+        effort: Effort,
+        progress: Callable[[float], None] = lambda share: None,
+        source: Source | None = None,
+    ) -> "SurveyTotals":
+        """Add models to `totals` until the effort is spent. A `source` may run them elsewhere."""
+        clock, totals = Budget(seconds=effort.seconds), self.totals
+        indices = islice(count(), min(filter(None, (self.size, effort.models)), default=None))
+
+        def add(numbers: Iterator[int], limit: Budget) -> None:
+            for trial in (source or self.trials)(numbers, limit):
+                totals.add(trial)
+                if totals.is_settled:
+                    return
+                by_count = totals.models / (effort.models or math.inf)
+                progress(max(clock.elapsed() / effort.seconds, by_count))
+
+        # The hunt is bounded by time, so a run that must repeat exactly goes without it.
+        if effort.seconds < math.inf and not self.fixed.values:
+            add(islice(indices, _BEFORE_HUNT), clock)
+            share = min(_HUNT_SHARE * effort.seconds, clock.seconds_left())
+            if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
+                totals.offer(found)
+        if not (totals.is_settled or clock.is_late()):
+            add(indices, clock)
+        if totals.status is Status.SUSPECT and effort.overtime:
+            add(indices, Budget(seconds=effort.overtime))
+        return totals
 
 
 @dataclass
 class SurveyTotals:
-    """Give it the trials in order of their numbers, and it is the same wherever they ran."""
+    """What the trials add up to. They are added in order, so it is the same wherever they ran."""
 
     statement: Statement
     examples: Sequence[Example] = ()  # those that the first trials ran
@@ -97,7 +150,7 @@ class SurveyTotals:
                 self.notes.append(f"the example on line {line} was no test: {self._why(*obstacle)}")
 
     def offer(self, found: Counterexample) -> None:
-        if self.counterexample is None or found.status != "suspect":
+        if self.counterexample is None or found.is_certain:
             self.counterexample = found
 
     def _add_held(self, trial: Trial) -> None:
@@ -124,13 +177,14 @@ class SurveyTotals:
 
     @property
     def is_settled(self) -> bool:
-        return self.counterexample is not None and self.counterexample.status != "suspect"
+        return self.counterexample is not None and self.counterexample.is_certain
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if self.counterexample is not None:
-            return self.counterexample.status
-        return "held" if self.informative > 5 * self.results[Finding.DOUBTFUL] else "untested"
+            return Status(self.counterexample.status)
+        is_tested = self.informative > 5 * self.results[Finding.DOUBTFUL]
+        return Status.HELD if is_tested else Status.UNTESTED
 
     def _why(self, result: Finding, assumption: int | None, reason: str) -> str:
         if assumption is None:
@@ -147,11 +201,11 @@ class SurveyTotals:
 
     @property
     def doubt(self) -> str:
-        count = self.results[Finding.DOUBTFUL]
-        if not count:
+        doubts = self.results[Finding.DOUBTFUL]
+        if not doubts:
             return ""
         why = self._commonest(Finding.DOUBTFUL)
-        return f"{count:,} of the models seemed to break it, but none could be confirmed: {why}"
+        return f"{doubts:,} of the models seemed to break it, but none could be confirmed: {why}"
 
     @property
     def why_untested(self) -> str:

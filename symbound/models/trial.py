@@ -16,6 +16,7 @@ from symbound.models.evaluation.expectation import MONTE_CARLO, outcomes
 from symbound.models.evaluation.values import Discrete, Product, Seq
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
+    FAILURES,
     DecidingFormula,
     Finding,
     Judgement,
@@ -25,6 +26,7 @@ from symbound.models.judge import (
 )
 from symbound.models.sampling.generate import Generator, Scale, choose_scale
 from symbound.models.sampling.places import rounded
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import approximate, fraction, rational
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
@@ -34,11 +36,12 @@ _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _NEAR, _CLIMBS, _CLIMBING_WORK = 0.6, 6, 30_000
 _MOST_COMPARISONS = 100
+_TOO_CLOSE = "it is too close to call by Monte Carlo"
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Plain data, so that a worker can send it back."""
+    """What one model showed. It is plain data, so that a worker can send it back."""
 
     index: int
     result: Finding
@@ -55,69 +58,70 @@ class Trial:
     model: dict[str, str] = field(default_factory=dict)
     counterexample: Counterexample | None = None
 
+    @property
+    def is_decisive(self) -> bool:
+        return self.counterexample is not None and self.counterexample.is_certain
+
 
 class Trials:
+    """Runs the numbered models of one search space."""
+
     def __init__(self, problem: SearchSpace, seed: int, evaluator: Evaluator | None = None) -> None:
-        self.problem, self.seed, self.evaluator = problem, seed, evaluator or Evaluator()
-        self.grace = 0.0  # seconds past the deadline in which to confirm a counterexample
+        self.problem, self.seed, self.evaluator = problem, seed, evaluator or SamplingEvaluator()
+        self.budget = self.evaluator.budget
         self.best = -1.0  # the largest ratio so far
         self.only_where_defined = False
         self._generator: Generator | None = None
         self._can_fail = False  # known of the latest model, even if floats make its chance 0
 
-    def look(self, index: int) -> tuple[Judgement, Trial]:
+    def look(self, index: int) -> Trial:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
-        judgement = self._draw(index)
-        trial = self._trial(index, judgement)
-        if judgement.result is Finding.HELD:
-            trial = self._measured(trial)
-            return (self._lower_delta if trial.is_chance else self._climb)(judgement, trial)
-        return judgement, trial
+        trial = self._assessed(index, self._draw(index))
+        if trial.result is not Finding.HELD:
+            return trial
+        return self._lower_delta(trial) if trial.is_chance else self._climb(trial)
 
-    def _climb(self, judgement: Judgement, trial: Trial) -> tuple[Judgement, Trial]:
+    def run(self, index: int, grace: float = 0.0) -> Trial:
+        """Look at a model, and confirm a failure, up to `grace` seconds past the time limit."""
+        problem, evaluator, trial = self.problem, self.evaluator, self.look(index)
+        if trial.result is Finding.UNDEFINED and self.only_where_defined:
+            return replace(trial, result=Finding.UNDECIDED)
+        if problem.is_closed and (trial.result is Finding.HELD or trial.reason == _TOO_CLOSE):
+            # The only model deserves a second look, with quantifiers decided and not sampled.
+            model = problem.current(evaluator)
+            if rigorously(problem, evaluator, model, _LONG_WORK).result in FAILURES:
+                trial = Trial(index, Finding.BROKEN)
+        if trial.result not in (*FAILURES, Finding.DOUBTFUL):
+            return trial
+        with evaluator.overtime(grace):
+            return self._concluded(index, trial.result)
+
+    def _assessed(self, index: int, judgement: Judgement) -> Trial:
+        trial = Trial(index, judgement.result, judgement.assumption, judgement.reason)
+        return self._measured(trial) if trial.result is Finding.HELD else trial
+
+    def _climb(self, trial: Trial) -> Trial:
         """From a near miss, redraw one variable at a time, and keep what comes nearer."""
         problem, evaluator = self.problem, self.evaluator
         if len(problem.scalars) == len(problem.drawn) or problem.is_large:
-            return judgement, trial
-        limit = evaluator.spent + _CLIMBING_WORK
+            return trial
+        limit = self.budget.spent + _CLIMBING_WORK
         for _ in range(_CLIMBS):
             is_near = trial.informative and _NEAR <= (trial.ratio or 0) < 1 - 1e-9
-            if not is_near or evaluator.spent > limit or self._generator is None:
+            if not is_near or self.budget.spent > limit or self._generator is None:
                 break
-            before, evaluator.fuel = dict(evaluator.values), _CLIMBING_WORK
+            before, self.budget.work = dict(evaluator.values), _CLIMBING_WORK
             with suppress(Undefined, Unknown):
                 evaluator.breadth = ASSUMPTION_BREADTH
                 self._generator.vary()
-                again = glance(problem, evaluator)
-                if again.result is Finding.BROKEN:
-                    return again, trial
-                if again.result is Finding.HELD:
-                    latest = self._measured(self._trial(trial.index, again))
-                    if latest.informative and (latest.ratio or 0) > (trial.ratio or 0):
-                        trial = latest
-                        continue
+                latest = self._assessed(trial.index, glance(problem, evaluator))
+                if latest.result is Finding.BROKEN:
+                    return latest
+                if latest.informative and (latest.ratio or 0) > (trial.ratio or 0):
+                    trial = latest
+                    continue
             evaluator.values = before
-        return judgement, trial
-
-    def run(self, index: int) -> Trial:
-        problem, evaluator = self.problem, self.evaluator
-        judgement, trial = self.look(index)
-        if judgement.result is Finding.UNDEFINED and self.only_where_defined:
-            return replace(trial, result=Finding.UNDECIDED)
-        if judgement.result in (Finding.BROKEN, Finding.UNDEFINED, Finding.DOUBTFUL):
-            return self._concluded(index, judgement)
-        if problem.is_closed and judgement.result is Finding.HELD:
-            # The only model deserves a second look, with quantifiers decided and not sampled.
-            model = problem.current(evaluator)
-            if rigorously(problem, evaluator, model, _LONG_WORK).result in (
-                Finding.BROKEN,
-                Finding.UNDEFINED,
-            ):
-                return self._concluded(index, Judgement(Finding.BROKEN))
         return trial
-
-    def _trial(self, index: int, judgement: Judgement) -> Trial:
-        return Trial(index, judgement.result, judgement.assumption, judgement.reason)
 
     def _work(self, scale: Scale, index: int) -> int:
         """Most models get little, so that a few costly ones cannot take all the time."""
@@ -130,17 +134,17 @@ class Trials:
         pick = random.Random(f"{self.seed}/{index}")
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
-        work = evaluator.fuel = self._work(scale, index)
-        unmet, limit = 0, evaluator.spent + _WORK
+        work = self.budget.work = self._work(scale, index)
+        unmet, limit = 0, self.budget.spent + _WORK
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = self._generator = Generator(problem, evaluator, pick, scale)
             try:
-                with evaluator.at_most(work if problem.is_large else 2 * scale.work):
+                with self.budget.limited(work if problem.is_large else 2 * scale.work):
                     generator.run()
                 is_long = generator.drawer.length > 16 and problem.chance_bound is not None
                 self._can_fail = is_long and self._fails_when_lopsided()
-                if is_long and not self._can_fail and left and evaluator.spent < limit:
+                if is_long and not self._can_fail and left and self.budget.spent < limit:
                     continue  # a long sample is costly, so look for one that can fail
             except (Undefined, Unknown) as error:
                 return Judgement(Finding.UNDECIDED, reason=str(error))
@@ -172,16 +176,11 @@ class Trials:
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator
         found: list[DecidingFormula] = []
-        evaluator.fuel = max(evaluator.fuel, _WORK)
-        try:
-            for comparison in islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS):
-                found.append(comparison)
-        except (Undefined, Unknown):
-            pass
+        self.budget.work = max(self.budget.work, _WORK)
+        with suppress(Undefined, Unknown):  # those found before an error are kept
+            found.extend(islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS))
         if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
-            return Trial(
-                trial.index, Finding.UNDECIDED, reason="it is too close to call by Monte Carlo"
-            )
+            return Trial(trial.index, Finding.UNDECIDED, reason=_TOO_CLOSE)
         telling = [c for c in found if c.could_fail(self._can_fail) and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]
         tightest = max(
@@ -211,14 +210,12 @@ class Trials:
         )
         if telling and tightest.ratio > self.best:  # writing a model out is slow, so only a record
             self.best = tightest.ratio
-            try:
-                evaluator.fuel = _CHOSEN_WORK
+            with suppress(Unknown):
+                self.budget.work = _CHOSEN_WORK
                 trial = replace(trial, model=Describer(problem, evaluator).witness(brief=True))
-            except Unknown:
-                pass
         return trial
 
-    def _lower_delta(self, judgement: Judgement, trial: Trial) -> tuple[Judgement, Trial]:
+    def _lower_delta(self, trial: Trial) -> Trial:
         """Solve for the worst δ.
 
         A bound weakens as δ falls. So if it fails with probability p < δ, it also holds at every
@@ -230,38 +227,33 @@ class Trials:
                 break
             lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
             evaluator.values[delta] = rounded(rational(lower), False, 2)
-            evaluator.fuel, self._can_fail = max(evaluator.fuel, _WORK), False
-            again = glance(self.problem, evaluator)
-            if again.result is Finding.BROKEN:
-                return again, trial
-            if again.result is not Finding.HELD:
-                break
-            latest = self._measured(self._trial(trial.index, again))
+            self.budget.work, self._can_fail = max(self.budget.work, _WORK), False
+            latest = self._assessed(trial.index, glance(self.problem, evaluator))
+            if latest.result is Finding.BROKEN:
+                return latest
             if (latest.informative, latest.ratio or 0) > (trial.informative, trial.ratio or 0):
                 trial = latest
-        return judgement, trial
+        return trial
 
-    def _concluded(self, index: int, judgement: Judgement) -> Trial:
+    def _concluded(self, index: int, looks: Finding) -> Trial:
         problem, evaluator = self.problem, self.evaluator
-        evaluator.deadline += self.grace
         try:
-            evaluator.fuel = _CHOSEN_WORK
+            self.budget.work = _CHOSEN_WORK
             models = [problem.current(evaluator)]
             if problem.reads_all_indices:
                 models.append(problem.current(evaluator, total=True))
             for model in models:
-                outcome = conclude(problem, evaluator, model, judgement.result, index)
+                outcome = conclude(problem, evaluator, model, looks, index)
                 if isinstance(outcome, Counterexample) or outcome.result is not Finding.UNMET:
                     break
         except Exhausted as error:
             outcome = Judgement(Finding.TOO_LARGE, reason=str(error))
         except (Undefined, Unknown) as error:
             outcome = Judgement(Finding.UNDECIDED, reason=str(error))
-        finally:
-            evaluator.deadline -= self.grace
         if isinstance(outcome, Counterexample):
             return Trial(index, Finding.BROKEN, informative=True, counterexample=outcome)
         if outcome.result is Finding.UNMET or outcome.result is Finding.HELD:
-            return replace(self._trial(index, outcome), informative=outcome.result is Finding.HELD)
+            held = outcome.result is Finding.HELD
+            return Trial(index, outcome.result, outcome.assumption, outcome.reason, held)
         reason = outcome.reason or "it rests on something that can only be sampled or estimated"
         return Trial(index, Finding.DOUBTFUL, outcome.assumption, reason)

@@ -7,11 +7,10 @@ from fractions import Fraction
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Lam, Num, Term, lam, num
-from symbound.models.evaluation import costs
-from symbound.models.evaluation.costs import is_call
 from symbound.models.sampling.search_space import is_probability
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
+from symbound.terms.shapes import conjuncts, is_call, is_numeric, opened, uncast
 
 _DECREASING = {(s.LE, 0), (s.LT, 0), (s.NOT, 0), (s.IMPLIES, 0), (s.NEG, 0), (s.SUB, 1), (s.DIV, 1)}
 
@@ -28,7 +27,7 @@ class Occurrence:
     @property
     def context(self) -> str:
         """Enough of the text around it to find it by."""
-        texts = [show(term) for term in self.ancestors[:3] if costs.is_numeric(term.sort)]
+        texts = [show(term) for term in self.ancestors[:3] if is_numeric(term)]
         fitting = [text for text in texts if len(text) <= 40] or [
             t[:57] + "..." * (len(t) > 57) for t in texts[:1]
         ]
@@ -55,7 +54,7 @@ def sites(
     term = _as_real(term)
     yield Occurrence(term, ancestors, put, sign)
     if isinstance(term, Lam):
-        x, body = costs.opened(term)
+        x, body = opened(term)
         yield from sites(body, ancestors, lambda t: put(lam(x, t)), sign)
     for k, arg in enumerate(term.args):
 
@@ -72,7 +71,7 @@ def constants(claim: Term) -> Iterator[tuple[Fraction, Occurrence]]:
         term, (parent, *outer) = site.term, site.ancestors or (claim,)
         if not isinstance(term, Num) or term.sort is not REAL or term.value <= 0:
             continue
-        is_first = costs.uncast(parent.args[0]) in (term, num(1, INT))
+        is_first = uncast(parent.args[0]) in (term, num(1, INT))
         is_level = outer and outer[0].symbol is s.LE and is_probability(outer[0].args[1])
         if parent.symbol is s.POW and not is_first:
             continue
@@ -84,7 +83,7 @@ def constants(claim: Term) -> Iterator[tuple[Fraction, Occurrence]]:
 def without_each_assumption(statement: Statement) -> Iterator[tuple[Term, Statement]]:
     """A chain such as `0 < delta < 1` is two assumptions."""
     for k, assumption in enumerate(statement.assumptions):
-        parts = [] if assumption.implicit else costs.conjuncts(assumption.term)
+        parts = [] if assumption.implicit else list(conjuncts(assumption.term))
         for j, part in enumerate(parts):
             kept = [replace(assumption, term=other) for other in (*parts[:j], *parts[j + 1 :])]
             others = (*statement.assumptions[:k], *kept, *statement.assumptions[k + 1 :])

@@ -1,17 +1,22 @@
 """Arithmetic that is exact where it can be, and otherwise encloses the true value.
 
 A number is an `int`, a rational (`fmpq`), a finite ball (`arb`) or a `Lifted`. Python's `+ - *`
-work on any mix of them; everything else goes through the functions here.
+work on any mix of them; everything else goes through the functions here. A built-in function is
+evaluated by `apply`, from its record.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT
+from symbound.numeric.formats import significant
 from symbound.numeric.truth import (
     FALSE,
     LIKELY,
@@ -25,31 +30,58 @@ from symbound.numeric.truth import (
     both,
     negate,
 )
+from symbound.terms.functions import FUNCTIONS, Function, Interval, rational_root
 
 Number = Any
 EXACT = frozenset([int, fmpq])
 MAX_BITS = 1 << 16  # longer rationals become balls
 _NARROW = arb(2) ** -27
-_LARGEST_FLOOR = arb(2) ** 8192
+_LARGEST_INTEGER = arb(2) ** 8192  # that is read off a ball
 
 
 class Lifted:
-    """A number that brings its own arithmetic: a range, a batch of draws, an unknown."""
+    """A number that brings its own arithmetic: a range, a batch of draws, an unknown.
+
+    A subclass gives `+`, `*`, and the four methods that are left open here.
+    """
 
     __slots__ = ()
+    __add__: Any
+    __mul__: Any
+
+    def __radd__(self, other: Number) -> Number:
+        return self + other
+
+    def __rmul__(self, other: Number) -> Number:
+        return self * other
+
+    def __neg__(self) -> Number:
+        return self * -1
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    def __abs__(self) -> Number:
+        return self.larger(-self)
+
+    def is_zero(self) -> Value:
+        return both(self.positive(False), negate(self.positive(True)))
 
     def positive(self, strict: bool) -> Value:
         """Whether this is > 0, or >= 0 if not `strict`."""
         raise NotImplementedError
 
-    def is_zero(self) -> Value:
-        return both(self.positive(False), negate(self.positive(True)))
-
-    def apply(self, name: str) -> Number:
-        """One of `FUNCTIONS`, by name, or "inverse"."""
+    def inverse(self) -> Number:
         raise NotImplementedError
 
     def larger(self, other: Number) -> Number:
+        raise NotImplementedError
+
+    def apply(self, function: Function) -> Number:
+        """The value here of a function of one real argument."""
         raise NotImplementedError
 
 
@@ -95,8 +127,7 @@ def tame(x: Number) -> Number:
 def whole(x: Number) -> int:
     """The value of a term of sort `int`, which is needed exactly."""
     if type(x) is not int:
-        if isinstance(x, Lifted):
-            x.apply("floor")  # lets a batch or a group of coordinates say why it cannot
+        approximate(x)  # lets a batch or a group of coordinates say why it is no single number
         raise Unknown("an integer is too large, or is not known exactly")
     return x
 
@@ -146,7 +177,7 @@ def require(condition: Truth, reason: str) -> None:
 
 def divide(a: Number, b: Number) -> Number:
     if isinstance(b, Lifted):
-        return a * b.apply("inverse")
+        return a * b.inverse()
     require(negate(equals(b, 0)), "a division by zero")
     inverse = fmpq(1, b) if type(b) is int else 1 / b
     return a * (_ball(inverse) if type(inverse) is arb else inverse)
@@ -166,48 +197,48 @@ def minimum(a: Number, b: Number) -> Number:
     return -maximum(-a, -b)
 
 
-def _root(x: Number, n: int) -> Number | None:
-    """The n-th root of a non-negative rational, if that is rational."""
-    top, bottom = fmpz(x.numerator).root(n), fmpz(x.denominator).root(n)
-    return fmpq(top, bottom) if top**n == x.numerator and bottom**n == x.denominator else None
+@cache
+def _end(end: float) -> Number:
+    return rational(Fraction(end)) if math.isfinite(end) else None
 
 
-def _sqrt(x: Number) -> Number:
-    require(less(0, x, False), "the square root of a negative number")
-    root = _root(x, 2) if type(x) in EXACT else None
-    return _ball(arb(x).sqrt()) if root is None else root
+def within(interval: Interval, x: Number) -> Value:
+    low, high = _end(interval.low), _end(interval.high)
+    above = TRUE if low is None else less(low, x, interval.is_open)
+    return above if high is None else both(above, less(x, high, interval.is_open))
 
 
-def _ln(x: Number) -> Number:
-    require(less(0, x, True), "the logarithm of a number that is not positive")
-    return 0 if x == 1 else _ball(arb(x).log())
+def _as_integer(x: arb) -> Number:
+    """Return the only integer in a ball whose true value is an integer, or else the ball."""
+    found = x.unique_fmpz() if abs(x) < _LARGEST_INTEGER else None
+    return x if found is None else int(found)
 
 
-def _entire(method: Callable[[arb], arb], at_zero: int) -> Callable[[Number], Number]:
-    return lambda x: at_zero if x == 0 else _ball(method(arb(x)))
+def _plain(x: Number) -> Number:
+    """A ball that is exactly an integer, as `0 * ln(2)` is, counts as that integer."""
+    return _as_integer(x) if type(x) is arb and x.is_integer() else x
 
 
-def _floor(x: Number) -> Number:
-    if type(x) in EXACT:
-        return int(x.numerator // x.denominator)
-    exact = x.floor().unique_fmpz() if abs(x) < _LARGEST_FLOOR else None
-    return _ball(x.floor()) if exact is None else int(exact)
+def is_integer_valued(function: Function) -> bool:
+    sort = function.symbol.sort
+    while sort.is_function:
+        sort = sort.args[1]
+    return sort is INT
 
 
-FUNCTIONS: dict[str, Callable[[Number], Number]] = {
-    "sqrt": _sqrt,
-    "ln": _ln,
-    "exp": _entire(arb.exp, 1),
-    "cosh": _entire(arb.cosh, 1),
-    "sinh": _entire(arb.sinh, 0),
-    "tanh": _entire(arb.tanh, 0),
-    "abs": abs,
-    "floor": _floor,
-}
-
-
-def apply(name: str, x: Number) -> Number:
-    return x.apply(name) if isinstance(x, Lifted) else FUNCTIONS[name](x)
+def apply(function: Function, *arguments: Number) -> Number:
+    """Evaluate a built-in function: exactly where its record can, and else as a ball."""
+    for x in arguments:
+        if isinstance(x, Lifted):
+            if len(arguments) == 1 and function.symbol.sort.args[0] is not INT:
+                return x.apply(function)
+            whole(x)  # raises
+        require(within(function.domain, x), function.outside)
+    plain = [fraction(x) if type(x) is fmpq else _plain(x) for x in arguments]
+    if arb not in map(type, plain) and (value := function.exact(*plain)) is not None:
+        return rational(value)
+    ball = _ball(function.ball(*map(arb, arguments)))
+    return _as_integer(ball) if is_integer_valued(function) else ball
 
 
 def _whole_power(x: Number, n: int) -> Number:
@@ -222,7 +253,7 @@ def _whole_power(x: Number, n: int) -> Number:
         x = arb(x)
     if n.bit_length() > (256 if type(x) is arb else 6):
         sign = -1 if n % 2 and less(x, 0, True) is TRUE else 1
-        return sign * _real_power(sign * x if n % 2 else apply("abs", x), n)
+        return sign * _real_power(sign * x if n % 2 else abs(x), n)
     # By multiplication, as Arb's own power of a ball around 0 is not finite.
     result: Number = 1
     for bit in bin(n)[2:]:
@@ -232,14 +263,13 @@ def _whole_power(x: Number, n: int) -> Number:
 
 def _real_power(x: Number, y: Number) -> Number:
     try:
-        return apply("exp", y * apply("ln", x))
+        return apply(FUNCTIONS[s.EXP], y * apply(FUNCTIONS[s.LN], x))
     except Undefined:
         raise Unknown("cannot tell whether a power is defined") from None
 
 
 def power(x: Number, y: Number) -> Number:
-    if type(y) is arb and y.is_exact() and abs(y) < _LARGEST_FLOOR and y.is_integer():
-        y = _floor(y)
+    y = _plain(y)
     if type(y) in EXACT and y.denominator == 1:
         return _whole_power(x, int(y.numerator))
     if isinstance(x, Lifted) or isinstance(y, Lifted):
@@ -251,34 +281,26 @@ def power(x: Number, y: Number) -> Number:
     if x < 0 and (type(y) is fmpq or not y.contains_integer()):
         raise Undefined("a fractional power of a negative number")
     if type(x) in EXACT and type(y) is fmpq and y.denominator <= 64:
-        root = _root(x, int(y.denominator))
+        root = rational_root(fraction(x), int(y.denominator))
         if root is not None:
-            return _whole_power(root, int(y.numerator))
+            return _whole_power(rational(root), int(y.numerator))
     return _real_power(x, y)
 
 
-def factorial(n: Number) -> Number:
-    require(less(0, n, False), "the factorial of a negative number")
-    if type(n) is int and n <= 5000:
-        return math.factorial(n)
-    return _ball(arb((n if type(n) is arb else whole(n)) + 1).gamma())
-
-
 def binomial(n: Number, k: Number) -> Number:
-    require(both(less(0, n, False), less(0, k, False)), "a binomial of a negative number")
-    n, k = whole(n), whole(k)
-    if k > n:
-        return 0
-    k = min(k, n - k)
-    if min(n, k * n.bit_length()) <= MAX_BITS:
-        return int(fmpz.bin_uiui(n, k)) if n <= MAX_BITS else math.comb(n, k)
-    return divide(factorial(n), factorial(k) * factorial(n - k))
+    """This is exact whenever the result is short, even if `n` is too large for the record."""
+    if type(n) is type(k) is int and 0 <= k <= n:
+        k = min(k, n - k)
+        if min(n, k * n.bit_length()) <= MAX_BITS:
+            return int(fmpz.bin_uiui(n, k)) if n <= MAX_BITS else math.comb(n, k)
+    return 0 if type(n) is type(k) is int and 0 <= n < k else apply(FUNCTIONS[s.BINOMIAL], n, k)
 
 
 def decimal(x: Number, digits: int) -> str:
+    """Write a number with so many digits. Arb writes those that a double cannot hold."""
     near = approximate(x)
     if digits <= 15 and (1e-300 < abs(near) < 1e300 or x == 0):
-        return f"{near:.{digits}g}"
+        return significant(near, digits)
     with precision(4 * digits + 64):
         return str(arb(x).mid().str(digits, radius=False))
 

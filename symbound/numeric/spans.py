@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from contextlib import suppress
+from functools import partial, reduce
+from operator import add, mul
 
 from flint import arb
 
-from symbound.numeric import rigorous as arithmetic
+from symbound.numeric import rigorous
 from symbound.numeric.rigorous import Lifted, Number, approximate, less, maximum, minimum
 from symbound.numeric.truth import (
     FALSE,
@@ -15,15 +17,18 @@ from symbound.numeric.truth import (
     UNKNOWN,
     UNLIKELY,
     Truth,
+    Undefined,
     Unknown,
     Unvectorised,
     Value,
 )
+from symbound.terms.functions import Function, Slope
 
 TOLERANCE = 1e-9  # guesses that differ by less than this times their `size` are a tie
 
 
 def _on(function: Callable[..., Number], *ends: Number | None) -> Number | None:
+    """Apply a function to ends of spans. If one is unbounded, so is the result."""
     return None if any(end is None for end in ends) else function(*ends)
 
 
@@ -55,21 +60,10 @@ class Span(Lifted):
 
     def __add__(self, other: Number) -> "Span":
         that = Span.of(other)
-        low = _on(lambda a, b: a + b, self.low, that.low)
-        total = Span(low, _on(lambda a, b: a + b, self.high, that.high), self.guess + that.guess)
+        low, high = _on(add, self.low, that.low), _on(add, self.high, that.high)
+        total = Span(low, high, self.guess + that.guess)
         total.size = self.size + that.size
         return total
-
-    __radd__ = __add__
-
-    def __neg__(self) -> "Span":
-        return self * -1
-
-    def __sub__(self, other: Number) -> "Span":
-        return self.__add__(-other)
-
-    def __rsub__(self, other: Number) -> "Span":
-        return (-self).__add__(other)
 
     def __mul__(self, other: Number) -> "Span":
         that = Span.of(other)
@@ -80,18 +74,16 @@ class Span(Lifted):
     def _times(self, that: "Span") -> "Span":
         guess, ends = self.guess * that.guess, (self.low, self.high)
         if that.low is that.high and that.low is not None:
-            low, high = (_on(lambda end: end * that.guess, end) for end in ends)
+            low, high = (_on(mul, end, that.guess) for end in ends)
             if _holds(0, that.guess):
                 return Span(low, high, guess)
             if _holds(that.guess, 0):
                 return Span(high, low, guess)
-        corners = [_on(lambda x, y: x * y, a, b) for a in ends for b in (that.low, that.high)]
+        corners = [_on(mul, a, b) for a in ends for b in (that.low, that.high)]
         if all(corner is not None for corner in corners):
             return Span(reduce(minimum, corners), reduce(maximum, corners), guess)
         positive = _holds(0, self.low) and _holds(0, that.low)
         return Span(corners[0] if positive else None, None, guess)
-
-    __rmul__ = __mul__
 
     def __float__(self) -> float:
         return approximate(self.guess)
@@ -100,7 +92,7 @@ class Span(Lifted):
         if (self.low is None) == (self.high is None):
             return f"≈ {float(self):.4g} (estimated)"
         word, end = ("at most", self.high) if self.low is None else ("at least", self.low)
-        return f"{word} {arithmetic.describe(end)}"
+        return f"{word} {rigorous.describe(end)}"
 
     def positive(self, strict: bool) -> Truth:
         if _holds(0, self.low, strict):
@@ -125,24 +117,31 @@ class Span(Lifted):
         best.size = max(self.size, that.size)
         return best
 
-    def apply(self, name: str) -> Number:
-        if name == "abs":
-            return self.larger(-self).larger(0)
-        if name == "inverse":
-            if _holds(self.high, 0, True):
-                return -(-self).apply(name)
-            if not _holds(0, self.low, True):
-                raise Unknown("cannot rule out a division by zero")
-            low = 0 if self.high is None else arithmetic.divide(1, self.high)
-            return Span(low, arithmetic.divide(1, self.low), arithmetic.divide(1, self.guess))
-        if name in ("sqrt", "ln") and not _holds(0, self.low, name == "ln"):
-            raise Unknown(f"cannot tell whether {name} is defined")
-        rising = self.apply("abs") if name == "cosh" else self
-        function = arithmetic.FUNCTIONS[name]
-        result = Span(_on(function, rising.low), _on(function, rising.high), function(rising.guess))
-        if math.isfinite(rising.size):
-            moved = function(rising.guess + arb(TOLERANCE * rising.size))
-            result.size += abs(approximate(moved - result.guess)) / TOLERANCE
+    def __abs__(self) -> "Span":
+        return self.larger(-self).larger(0)
+
+    def inverse(self) -> Number:
+        if _holds(self.high, 0, True):
+            return -(-self).inverse()
+        if not _holds(0, self.low, True):
+            raise Unknown("cannot rule out a division by zero")
+        low = 0 if self.high is None else rigorous.divide(1, self.high)
+        return Span(low, rigorous.divide(1, self.low), rigorous.divide(1, self.guess))
+
+    def apply(self, function: Function) -> "Span":
+        """The values at the two ends bound the others only if the function is monotone."""
+        if function.slope not in (Slope.INCREASING, Slope.DECREASING, Slope.VALLEY):
+            raise Unknown(f"cannot bound {function.name} of a value that is known only roughly")
+        x = abs(self) if function.slope is Slope.VALLEY else self
+        if any(rigorous.within(function.domain, y) is not TRUE for y in (self, x.guess)):
+            raise Unknown(f"cannot tell whether {function.name} is defined")
+        at = partial(rigorous.apply, function)
+        low, high = (x.high, x.low) if function.slope is Slope.DECREASING else (x.low, x.high)
+        result = Span(_on(at, low), _on(at, high), at(x.guess))
+        if math.isfinite(x.size):
+            with suppress(Undefined):  # the nudge may leave the domain
+                moved = at(x.guess + arb(TOLERANCE * x.size))
+                result.size += abs(approximate(moved - result.guess)) / TOLERANCE
         return result
 
 

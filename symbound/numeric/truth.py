@@ -1,11 +1,13 @@
 """Truth values, and the ways in which evaluation can stop short of a value."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
 from symbound.kernel.terms import Term
 
-# What a term evaluates to depends on its sort; values.py lists the cases.
+# What a term evaluates to depends on its sort; models/evaluation/values.py lists the cases.
 Value = Any
 
 
@@ -53,6 +55,17 @@ class Asymmetric(Exception):
 
 class Unvectorised(Exception):
     """An operation has no form that works on many draws at once."""
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """Leave the block if a term in it has no known value. A spent budget is still raised."""
+    try:
+        yield
+    except Exhausted:
+        raise
+    except (Undefined, Unknown):
+        pass
 
 
 def certain(condition: bool) -> Truth:

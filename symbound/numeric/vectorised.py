@@ -3,26 +3,19 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
+from operator import mul
 from typing import Any
 
 import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from symbound.numeric.rigorous import Lifted, Number, approximate
+from symbound.numeric.arrays import Floats
+from symbound.numeric.rigorous import Lifted, Number, approximate, is_integer_valued
 from symbound.numeric.truth import FALSE, TRUE, Unvectorised, Value
+from symbound.terms.functions import Function
 
-Floats = NDArray[np.float64]
 _ROUNDING = 1e-12  # generous, relative to `size`
-_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
-    "sqrt": np.sqrt,
-    "ln": np.log,
-    "exp": np.exp,
-    "cosh": np.cosh,
-    "sinh": np.sinh,
-    "tanh": np.tanh,
-    "inverse": np.reciprocal,
-}
 
 
 def _parts(x: Number) -> tuple[Any, float]:
@@ -37,7 +30,7 @@ def _parts(x: Number) -> tuple[Any, float]:
 
 
 class Batch(Lifted):
-    """`size` bounds the numbers that went into `draws`, and so their rounding error."""
+    """A number on each draw. `size` bounds all that went into them, and so the rounding error."""
 
     __slots__ = ("draws", "is_exact", "size")
 
@@ -54,17 +47,9 @@ class Batch(Lifted):
         draws, size = _parts(other)
         return Batch(self.draws * draws, self.size * size)
 
-    __radd__, __rmul__ = __add__, __mul__
-
     def __sub__(self, other: Number) -> "Batch":
         draws, size = _parts(other)
         return Batch(self.draws - draws, self.size + size)
-
-    def __rsub__(self, other: Number) -> "Batch":
-        return (-self).__add__(other)
-
-    def __neg__(self) -> "Batch":
-        return Batch(-self.draws, self.size)
 
     def __float__(self) -> float:
         raise Unvectorised
@@ -77,18 +62,24 @@ class Batch(Lifted):
         draws, size = _parts(other)
         return Batch(np.maximum(self.draws, draws), max(self.size, size))
 
-    def apply(self, name: str) -> "Batch":
-        if name == "abs":
-            return Batch(np.abs(self.draws), self.size)
-        if name not in _FUNCTIONS:
+    def inverse(self) -> "Batch":
+        return self._mapped(np.reciprocal)
+
+    def apply(self, function: Function) -> "Batch":
+        # At a step of an integer-valued function, a rounding error would become a whole unit.
+        if function.numpy is None or is_integer_valued(function):
             raise Unvectorised
+        return self._mapped(getattr(np, function.numpy))
+
+    def _mapped(self, function: Callable[[Floats], Floats]) -> "Batch":
         with np.errstate(all="ignore"):
-            result = _FUNCTIONS[name](self.draws)
-            moved = _FUNCTIONS[name](self.draws + _ROUNDING * self.size)
+            result, moved = function(self.draws), function(self.draws + _ROUNDING * self.size)
             return Batch(result, float(np.max(np.abs(result) + np.abs(moved - result) / _ROUNDING)))
 
 
 class Flags:
+    """A truth value on each draw."""
+
     __slots__ = ("draws",)
 
     def __init__(self, draws: NDArray[np.bool_]) -> None:
@@ -117,7 +108,7 @@ def weighted_total(counts: Floats, terms: Sequence[Number], length: int) -> Batc
     return Batch(np.einsum("i,ij", [value for value, _ in parts], counts), size)
 
 
-def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
+def _list_compositions(total: int, parts: int) -> tuple[Floats, Floats]:
     """Every way to split `total` among `parts`, one a column, and the log of its multinomial."""
     columns, left = np.zeros((0, 1), np.int64), np.array([total])
     for _ in range(parts - 1):
@@ -132,22 +123,22 @@ def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
     return columns.astype(np.float64), log_factorial[total] - log_factorial[columns].sum(axis=0)
 
 
-_small_compositions = lru_cache(maxsize=512)(_compositions)
+_small_compositions = lru_cache(maxsize=512)(_list_compositions)
+
+
+def _compositions(total: int, parts: int) -> tuple[Floats, Floats]:
+    is_small = parts * math.comb(total + parts - 1, total) < 5000
+    return (_small_compositions if is_small else _list_compositions)(total, parts)
+
+
 Split = tuple[int, list[Number]]  # how many coordinates, and the weights of their outcomes
 
 
 def every_count(splits: Sequence[Split]) -> tuple[Floats, Floats]:
     """All joint counts, one a column, with their probabilities."""
-    tables = [
-        (
-            _small_compositions
-            if len(weights) * math.comb(total + len(weights) - 1, total) < 5000
-            else _compositions
-        )(total, len(weights))
-        for total, weights in splits
-    ]
+    tables = [_compositions(total, len(weights)) for total, weights in splits]
     shape = [len(logs) for _, logs in tables]
-    counts = np.empty((sum(len(weights) for _, weights in splits), math.prod(shape)))
+    counts = np.empty((sum(len(weights) for _, weights in splits), reduce(mul, shape)))
     chances, row = np.ones(1), 0
     for axis, ((_, weights), (columns, logs)) in enumerate(zip(splits, tables, strict=True)):
         block = counts[row : row + len(weights)]

@@ -10,7 +10,6 @@ twice: Dask runs a task again if its worker is lost.
 
 import logging
 import threading
-import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -19,6 +18,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
+from symbound.support.budget import Budget
 from symbound.support.errors import InputError
 
 Result = TypeVar("Result")
@@ -80,16 +80,17 @@ class Cluster:
         return sum(self._client.nthreads().values())
 
     def _wait(self, future: Any) -> Any:
-        last_seen = time.monotonic()
+        patience = Budget(seconds=NO_WORKER_SECONDS)
         while True:
             try:
                 return future.result(timeout=1)
             except TimeoutError:
                 if future.status == "error":
                     return future.result()
+            is_late = patience.is_late()  # asked every time, as it also notices a cancellation
             if self._threads():
-                last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > NO_WORKER_SECONDS:
+                patience.allow(NO_WORKER_SECONDS)
+            elif is_late:
                 raise InputError(
                     f"the scheduler at {self._address} has had no worker for {NO_WORKER_SECONDS} s:"
                     f" start one with `dask worker {self._address}`"

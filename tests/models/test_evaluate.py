@@ -8,8 +8,8 @@ import pytest
 from flint import arb, fmpq
 from models.plain_evaluator import evaluate, plain_value
 
-from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.sampling.generate import SMALL, Generator
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.numeric.truth import Truth, Undefined, Unknown
 from symbound.syntax.elaboration.scope import Scope
@@ -40,7 +40,7 @@ def term(text):
     ],
 )
 def test_exact_values(text, expected):
-    value = Evaluator().value(term(text))
+    value = SamplingEvaluator().value(term(text))
     assert type(value) in (int, fmpq)
     assert value == expected
 
@@ -72,7 +72,7 @@ def test_exact_values(text, expected):
     ],
 )
 def test_truth_values(text, expected):
-    assert Evaluator().decide(term(text)) is expected
+    assert SamplingEvaluator().decide(term(text)) is expected
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_truth_values(text, expected):
 )
 def test_leaving_a_domain_names_the_subterm(text, culprit):
     with pytest.raises(Undefined) as raised:
-        Evaluator().decide(term(text))
+        SamplingEvaluator().decide(term(text))
     assert show(raised.value.term).replace(" ", "") == culprit.replace(" ", "")
 
 
@@ -108,11 +108,11 @@ def test_leaving_a_domain_names_the_subterm(text, culprit):
 )
 def test_what_is_too_large_is_unknown(text):
     with pytest.raises(Unknown):
-        Evaluator(work=50_000).value(term(text))
+        SamplingEvaluator(work=50_000).value(term(text))
 
 
 def test_a_huge_value_is_enclosed_and_not_computed():
-    value = Evaluator().value(term("factorial(1000000000)"))
+    value = SamplingEvaluator().value(term("factorial(1000000000)"))
     assert isinstance(value, arb)
     assert float(value.log()) == pytest.approx(float(mpmath.loggamma(10**9 + 1)))
 
@@ -124,7 +124,7 @@ def test_balls_contain_what_mpmath_computes():
         for _ in range(60):
             name = pick.choice(sorted(functions))
             x, y = (Fraction(pick.randint(1, 99), pick.randint(1, 30)) for _ in "xy")
-            ball = arb(Evaluator().value(term(f"{name}({x}) * sqrt({y}) + ({x})^({y})")))
+            ball = arb(SamplingEvaluator().value(term(f"{name}({x}) * sqrt({y}) + ({x})^({y})")))
             a, b = (mpmath.mpf(z.numerator) / z.denominator for z in (x, y))
             expected = functions[name](a) * mpmath.sqrt(b) + a**b
             assert ball.overlaps(arb(mpmath.nstr(expected, 70)))
@@ -158,9 +158,9 @@ def test_counting_agrees_with_listing_every_outcome(text):
       example Z := {{a1, a2}}, m := 5"""
     statement = Loader().load_text(source).entries[0].statement
     problem = SearchSpace(statement, Fixed().with_example(statement.examples[0]))
-    side, evaluator = statement.claim.args[0], Evaluator()
+    side, evaluator = statement.claim.args[0], SamplingEvaluator()
     for seed in range(2 if "Rhat" in text else 6):
-        evaluator.searching, evaluator.fuel = True, 10**6
+        evaluator.searching, evaluator.budget.work = True, 10**6
         Generator(problem, evaluator, random.Random(seed), SMALL).run()
         values = {x: plain_value(value) for x, value in evaluator.values.items()}
         expected = evaluate(side, values, evaluator.sizes)
@@ -170,7 +170,7 @@ def test_counting_agrees_with_listing_every_outcome(text):
 
 def test_monte_carlo_bounds_hold_the_exact_value():
     event = term("Pr[s ~ signs^30](s[1] + s[2] + s[3] >= 3)")
-    evaluator = Evaluator()
+    evaluator = SamplingEvaluator()
     evaluator.searching = True
     for evaluator.seed in range(10):
         evaluator.estimates = 0

@@ -8,7 +8,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.terms import fresh
 from symbound.models.judge import Finding
 from symbound.models.sampling.search_space import Fixed
-from symbound.models.survey import Plan, SurveyTotals
+from symbound.models.survey import Survey, SurveyTotals
+from symbound.support.budget import Budget
 from symbound.syntax.modules import Loader
 from symbound.syntax.statements import Assumption
 
@@ -24,8 +25,8 @@ LECTURES = [
 
 
 def survey(statement, models, enough=None):
-    plan, tally = Plan(statement, Fixed(), seed=0), SurveyTotals(statement)
-    for trial in plan.run(range(plan.size or models), float("inf")):
+    plan, tally = Survey(statement, Fixed(), seed=0), SurveyTotals(statement)
+    for trial in plan.trials(range(plan.size or models), Budget()):
         tally.add(trial)
         if tally.is_settled or tally.informative == enough:
             break

@@ -1,18 +1,19 @@
-"""`verify` on a Dask cluster. Workers are sent source text and model numbers, never terms."""
+"""Setting up a survey, here or on Dask workers. These are sent source text, never terms."""
 
 import os
 import tempfile
 import threading
-import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
 from symbound.api.verify.targets import Setting, fixed_by, statement_of
-from symbound.models.survey import GRACE, Plan
+from symbound.models.survey import Survey
 from symbound.models.trial import Trial
+from symbound.support.budget import Budget
 from symbound.support.cluster import Cluster
 from symbound.support.errors import InputError
 from symbound.syntax.entries import Entry, Module
@@ -21,17 +22,26 @@ from symbound.syntax.modules import Loader
 _CHUNK = 16
 # Z3, Arb's precision and the table of terms belong to a process, so its threads take turns.
 _TURN = threading.Lock()
-_plans: dict[str, Plan] = {}
+
+
+def survey_of(entry: Entry, settings: Mapping[str, Setting], seed: int) -> Survey | str:
+    """Return the survey of a result, or why it has no statement to run."""
+    statement = statement_of(entry)
+    if isinstance(statement, str):
+        return statement
+    return Survey(statement, fixed_by(settings, entry), seed, entry.kind == "axiom")
 
 
 @dataclass(frozen=True)
 class Job:
+    """All that a worker needs to set up a survey. `identity` stands for what cannot be hashed."""
+
     identity: str
-    sources: dict[str, str]  # the user's files by relative path, the entry's own last
+    sources: dict[str, str] = field(compare=False)  # the user's files by path, the entry's last
     module: str  # the library's name for the entry's file, if it is the library's
     digest: str
     name: str
-    settings: Mapping[str, Setting]
+    settings: Mapping[str, Setting] = field(compare=False)
     seed: int
 
 
@@ -42,7 +52,8 @@ def _sources(module: Module) -> dict[str, str]:
     return {os.path.relpath(path, root): each.text for path, each in zip(paths, own, strict=True)}
 
 
-def _plan(job: Job) -> Plan:
+@lru_cache(maxsize=4)
+def _survey(job: Job) -> Survey:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in job.sources.items():
             path = Path(folder, name)
@@ -50,27 +61,18 @@ def _plan(job: Job) -> Plan:
             path.write_text(text, encoding="utf-8")
         module = Loader().load_path(path) if job.sources else Loader().library(job.module)
     entry = module.find(job.name) if module.digest == job.digest else None
-    statement = statement_of(entry) if entry else ""
-    if entry is None or isinstance(statement, str):
+    survey = entry and survey_of(entry, job.settings, job.seed)
+    if not isinstance(survey, Survey):
         raise InputError("the workers need the same version of symbound installed")
-    return Plan(statement, fixed_by(job.settings, entry), job.seed, entry.kind == "axiom")
+    return survey
 
 
 def _run_chunk(job: Job, task: tuple[list[int], float]) -> list[Trial]:
-    indices, seconds = task
-    deadline, trials = time.monotonic() + seconds, []
+    indices, clock = task[0], Budget(seconds=task[1])
     with _TURN:
-        if job.identity not in _plans:
-            if len(_plans) >= 4:
-                del _plans[next(iter(_plans))]
-            _plans[job.identity] = _plan(job)
-        plan = _plans[job.identity]
-        plan.forget_records()
-        for trial in plan.run(indices, deadline, GRACE):
-            trials.append(trial)
-            if trial.counterexample is not None and trial.counterexample.status != "suspect":
-                break
-    return trials
+        survey = _survey(job)
+        survey.forget_records()
+        return list(survey.trials(indices, clock))
 
 
 def trials_on(
@@ -79,19 +81,17 @@ def trials_on(
     settings: Mapping[str, Setting],
     seed: int,
     indices: Iterator[int],
-    deadline: float,
+    clock: Budget,
 ) -> Iterator[Trial]:
-    """The same trials, in the same order, as `Plan.run` gives."""
+    """The same trials, in the same order, as `Survey.trials` gives."""
     module = entry.module
     job = Job(uuid4().hex, _sources(module), module.name, module.digest, entry.name, settings, seed)
 
     def tasks() -> Iterator[tuple[list[int], float]]:
-        while (left := deadline - time.monotonic()) > 0 and (
-            chunk := list(islice(indices, _CHUNK))
-        ):
+        while (left := clock.seconds_left()) and (chunk := list(islice(indices, _CHUNK))):
             yield chunk, left
 
     for trials in cluster.map(_run_chunk, tasks(), shared=(job,)):
         yield from trials
-        if time.monotonic() > deadline:
+        if clock.is_late():
             return

@@ -8,9 +8,11 @@ from fractions import Fraction
 from textwrap import indent
 from typing import Any
 
-from symbound.models.counterexample import Counterexample, example_line
+from symbound.models.counterexample import Counterexample, assignments, example_line, shortened
 from symbound.models.evaluation.expectation import COUNTS, MONTE_CARLO
 from symbound.models.survey import SurveyTotals
+from symbound.numeric.formats import significant
+from symbound.support.status import Status
 
 _LONGEST_MODEL = 300  # characters of a model that is only for information
 _FAR_FROM_TIGHT = 0.1
@@ -18,8 +20,7 @@ _METHODS = {COUNTS: "by counts in floating point", MONTE_CARLO: "by Monte Carlo"
 
 
 def _values(model: dict[str, str]) -> str:
-    text = ", ".join(f"{name} = {value}" for name, value in model.items())
-    return text if len(text) <= _LONGEST_MODEL else text[: _LONGEST_MODEL - 3] + "..."
+    return shortened(assignments(model), _LONGEST_MODEL)
 
 
 def _plural(count: int, noun: str) -> str:
@@ -27,7 +28,7 @@ def _plural(count: int, noun: str) -> str:
 
 
 def _decimal(x: Fraction) -> str:
-    return f"{float(x):.6g}" if 1e-300 < x < 1e300 else str(x)
+    return significant(float(x)) if 1e-300 < x < 1e300 else str(x)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Need:
 
     assumption: str
     needed: bool
-    status: str
+    status: Status
     witness: dict[str, str] | None
     message: str
 
@@ -54,7 +55,7 @@ class Need:
     def of(assumption: str, tally: SurveyTotals) -> "Need":
         found = tally.counterexample
         if found is not None:
-            return Need(assumption, tally.is_settled, found.status, found.witness, found.reason)
+            return Need(assumption, tally.is_settled, tally.status, found.witness, found.reason)
         message = f"no counterexample in {_plural(tally.informative, 'informative model')}"
         return Need(assumption, False, tally.status, None, message)
 
@@ -114,7 +115,7 @@ class VerifyResult:
     """`tightest` is the largest ratio of the left side to its bound: 1 means that they touched."""
 
     name: str
-    status: str
+    status: Status
     models: int = 0
     informative: int = 0
     tightest: float | None = None
@@ -159,7 +160,7 @@ def _nearest(ratio: float, case: NearestModel, is_equation: bool) -> str:
     return text + (far if ratio < _FAR_FROM_TIGHT else "")
 
 
-def result_of(name: str, tally: SurveyTotals) -> VerifyResult:
+def result_of(name: str, tally: SurveyTotals, sharpness: Sharpness | None) -> VerifyResult:
     status, found, best = tally.status, tally.counterexample, tally.tightest
     ratio, case, message, notes = None, None, "", list(tally.notes)
     if best is not None and best.sides is not None and best.ratio is not None and found is None:
@@ -171,7 +172,7 @@ def result_of(name: str, tally: SurveyTotals) -> VerifyResult:
         message = _nearest(ratio, case, best.is_equation)
     if found is not None:
         message = found.reason
-    elif status == "untested":
+    elif status is Status.UNTESTED:
         message, case = tally.why_untested, None
     else:
         notes += [tally.doubt] if tally.doubt else []
@@ -188,8 +189,9 @@ def result_of(name: str, tally: SurveyTotals) -> VerifyResult:
         message,
         case,
         notes,
-        points=tally.points,
-        is_chance=tally.is_chance,
+        sharpness,
+        tally.points,
+        tally.is_chance,
     )
 
 
@@ -199,7 +201,7 @@ class VerifyReport:
     interrupted: bool = False
 
     def __bool__(self) -> bool:
-        return not self.interrupted and all(result.status == "held" for result in self.results)
+        return not self.interrupted and all(result.status == Status.HELD for result in self.results)
 
     def to_json(self) -> dict[str, Any]:
         report: dict[str, Any] = {"results": [result.to_json() for result in self.results]}

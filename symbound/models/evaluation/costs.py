@@ -1,12 +1,15 @@
-"""Reading the structure of terms: binders, guards, and definitions unfolded."""
+"""What evaluating a term will take: its work, and how its quantifiers range."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Lam, Num, Symbol, Term, Var, fresh, lam, subterms
+from symbound.kernel.terms import Lam, Symbol, Term, Var
+from symbound.terms import shapes
+from symbound.terms.shapes import deep_subterms, is_call, opened, uncast
+
+__all__ = ["is_call", "uncast"]
 
 _remember = lru_cache(maxsize=20_000)
 
@@ -15,45 +18,8 @@ def is_numeric(sort: Sort) -> bool:
     return sort is REAL or sort is INT
 
 
-def is_call(term: Term, symbol: Symbol) -> bool:
-    return term.symbol is symbol and len(term.args) == symbol.arity
-
-
-@_remember
-def opened(function: Term, depth: int = -1) -> tuple[Var, Term]:
-    """A variable for the function's argument, and its body.
-
-    The same pair comes back each time, so that work on the body is done once. `depth` tells
-    apart the variables of a function that is opened again inside its own body.
-    """
-    x = fresh(function.hint if isinstance(function, Lam) else "x", function.sort.args[0])
-    return x, function(x)
-
-
 def conjuncts(term: Term) -> list[Term]:
-    return [p for part in term.args for p in conjuncts(part)] if is_call(term, s.AND) else [term]
-
-
-@_remember
-def unfolded(term: Term) -> Term | None:
-    """The body of a defined constant, applied to its arguments."""
-    symbol = term.symbol
-    if symbol is None or symbol.body is None:
-        return None
-    return symbol.specialise(symbol.body, term.head)(*term.args)
-
-
-def replaced(term: Term, mapping: Mapping[Term, Term]) -> Term:
-    if term in mapping or not mapping:
-        return mapping.get(term, term)
-    if isinstance(term, Lam):
-        x, body = opened(term)
-        return lam(x, replaced(body, mapping))
-    return term.head(*(replaced(arg, mapping) for arg in term.args))
-
-
-def uncast(term: Term) -> Term:
-    return term.args[0] if is_call(term, s.TO_REAL) else term
+    return list(shapes.conjuncts(term))
 
 
 @dataclass(frozen=True)
@@ -88,18 +54,6 @@ def quantified(term: Term, depth: int = -1) -> Quantified:
     return Quantified(term.args[0], universal, x, first.args[1], first.symbol is s.SUBSET, rest)
 
 
-def deep_subterms(term: Term) -> Iterator[Term]:
-    """The subterms of a term, and of every definition that it rests on."""
-    pending, seen = [term], set()
-    while pending:
-        for part in subterms(pending.pop()):
-            yield part
-            symbol = part.symbol
-            if symbol is not None and symbol.body is not None and symbol not in seen:
-                seen.add(symbol)
-                pending.append(symbol.body)
-
-
 @_remember
 def mentions(term: Term, *wanted: Symbol) -> bool:
     return any(part.symbol in wanted for part in deep_subterms(term))
@@ -123,6 +77,23 @@ def needs_fitting(formula: Term) -> bool:
     return bool(formula.args[0].sort.args[0].args) or sampled_depth(formula) > 1
 
 
+def skolemised(formula: Term) -> tuple[list[Var], list[Term]]:
+    """Give each `exists` in a conjunction a variable. Return these, and the conjuncts left."""
+    witnesses: list[Var] = []
+    parts, pending = [], [formula]
+    while pending:
+        part = pending.pop()
+        if is_call(part, s.AND):
+            pending += reversed(part.args)
+        elif is_call(part, s.EXISTS):
+            x, body = opened(part.args[0], -2 - len(witnesses))
+            witnesses.append(x)
+            pending.append(body)
+        else:
+            parts.append(part)
+    return witnesses, parts
+
+
 def is_sampled(quantifier: Term) -> bool:
     """Whether it ranges over a whole sort, other than a type variable."""
     function = quantifier.args[0]
@@ -141,7 +112,3 @@ def weight(term: Term) -> int:
     loops = symbol.body is not None or any(arg.sort.is_function for arg in term.args)
     own = 100 if loops else 12 if symbol.domain is not None or symbol is s.EXP else 1
     return min(10**6, own + sum(map(weight, term.args)))
-
-
-def numerals(term: Term) -> list[Num]:
-    return [part for part in subterms(term) if isinstance(part, Num)]

@@ -1,7 +1,5 @@
 """What an evaluation reads: the model, the budget, and how far it may cut corners."""
 
-import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice, product
@@ -9,10 +7,21 @@ from typing import Any
 
 from flint import fmpq
 
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort
+from symbound.kernel.sorts import BOOL, INT, Sort
 from symbound.kernel.terms import Term, Var
-from symbound.models.evaluation.values import Cover, Described, Discrete, Listed, Lookup, Seq
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Cover,
+    Described,
+    Discrete,
+    Listed,
+    Lookup,
+    Seq,
+    is_flat,
+)
+from symbound.numeric.rigorous import EXACT
 from symbound.numeric.truth import FALSE, TRUE, Exhausted, Truth, Unknown, Value
+from symbound.support.budget import Budget
 
 Scope = tuple[Var, ...]  # the bound variables in force, outermost first
 Frame = tuple[Value, ...]  # their values
@@ -22,13 +31,12 @@ LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
 _BLANK_NUMBERS = (7, -3)
 
 
-def is_flat(sort: Sort) -> bool:
-    """Whether values of this sort are atoms or pairs of them, and so can key a table."""
-    return sort.is_variable or (sort.is_a("*") and all(map(is_flat, sort.args)))
+def _exhausted(is_late: bool) -> Exhausted:
+    return Exhausted(f"it takes too {'long' if is_late else 'much work'} to evaluate")
 
 
 class Environment:
-    """The state that compiled terms share. `Evaluator` supplies the four abstract methods."""
+    """The state that compiled terms share. `Evaluator` supplies the three abstract methods."""
 
     def __init__(self) -> None:
         self.values: dict[Var, Value] = {}
@@ -38,25 +46,21 @@ class Environment:
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
         self.sampling = False  # whether a sampled quantifier is under way
-        self.fuel = 2_000_000  # loop iterations left; it bounds memory too
-        self.spent = 0
-        self.deadline = math.inf  # by time.monotonic
+        # Work is counted in loop iterations, and bounds memory too.
+        self.budget = Budget(2_000_000, error=_exhausted, stride=200)
+        self.spend = self.budget.spend
         self.risk = 1e-3  # the chance of error that Monte Carlo estimates may share
         self.seed = 0  # of their draws
         self.estimates = 0  # how many have been made
         self.methods: set[str] = set()  # how expectations were computed, where not exactly
         self.obstacle = ""  # why a truth value was last UNKNOWN
-        self.partition: Any = None  # see cells.py
+        self.partition: Any = None  # see partitions.py
         self.explorer: Any = None  # see symbolic.py
         self.memo: dict[object, Any] = {}  # emptied whenever a value may have changed
         self.spaces: dict[object, Any] = {}  # what depends only on the sizes and the blank
-        self.samples: dict[Sort, Any] = {}  # see probes.py
-        self._next_look = 0
+        self.samples: dict[Sort, Any] = {}  # what `probes` has found so far
 
     def compile(self, term: Term, scope: Scope) -> Code:
-        raise NotImplementedError
-
-    def run(self, term: Term, bindings: dict[Var, Value]) -> Value:
         raise NotImplementedError
 
     def probes(self, sort: Sort, count: int) -> Sequence[Value]:
@@ -81,42 +85,29 @@ class Environment:
         self.spend(_footprint(value))
         return value
 
-    def spend(self, work: int) -> None:
-        self.fuel -= work
-        self.spent += work
-        if self.fuel < 0:
-            raise Exhausted("it takes too much work to evaluate")
-        if self.spent > self._next_look:
-            self._next_look = self.spent + 200
-            if self.is_late():
-                raise Exhausted("it takes too long to evaluate")
-
-    def is_late(self) -> bool:
-        return time.monotonic() > self.deadline
-
     @contextmanager
-    def half_the_time(self, wanted: bool = True) -> Iterator[None]:
-        deadline = self.deadline
-        self.deadline = (time.monotonic() + deadline) / 2 if wanted else deadline
+    def overtime(self, seconds: float) -> Iterator[None]:
+        """The block may run this long past the time limit."""
+        usual = Budget(seconds=self.budget.seconds_left())
+        self.budget.allow(usual.seconds_left() + seconds)
         try:
             yield
         finally:
-            self.deadline = deadline
+            self.budget.allow(usual.seconds_left())
 
-    @contextmanager
-    def at_most(self, work: int) -> Iterator[None]:
-        """Keep the rest of the fuel back."""
-        reserve = max(0, self.fuel - work)
-        self.fuel -= reserve
-        try:
-            yield
-        finally:
-            self.fuel = max(0, self.fuel) + reserve
+    def own_values(self, sort: Sort) -> Iterator[Value]:
+        """The values that the statement's variables have or hold, in the order of their names."""
+        for x in sorted((x for x in self.values if not x.serial), key=lambda x: x.name):
+            value = self.values[x]
+            if x.sort is sort and (type(value) in EXACT or sort not in NUMBERS):
+                yield value
+            elif x.sort.is_a("set") and x.sort.args[0] is sort and isinstance(value, Listed):
+                yield from value.items[:20]
 
-    def afford(self, work: int) -> None:
-        """Fail now, rather than part of the way through a loop of this length."""
-        if work > self.fuel:
-            raise Exhausted("it takes too much work to evaluate")
+    def length(self) -> int:
+        """Guess how many entries of a sequence matter in this model."""
+        lengths = [n for n in self.own_values(INT) if type(n) is int and n <= 2000]
+        return max([1, *lengths]) if lengths else 3
 
     def doubt(self, error: Unknown) -> Truth:
         """The truth value of a formula whose evaluation raised `error`."""
@@ -135,6 +126,10 @@ class Environment:
             self.spaces[sort] = self._list(sort) if self.is_finite(sort) else None
         values: list[Value] | None = self.spaces[sort]
         return values
+
+    def keys(self, sort: Sort) -> list[Value] | None:
+        """Every value of a sort, if they can be the keys of a table."""
+        return self.space(sort) if is_flat(sort) else None
 
     def _list(self, sort: Sort) -> list[Value] | None:
         if sort.is_variable or sort is BOOL:
@@ -159,7 +154,7 @@ class Environment:
         return self.spaces[key]
 
     def _blank(self, sort: Sort) -> Value:
-        if sort is INT or sort is REAL:
+        if sort in NUMBERS:
             return _BLANK_NUMBERS[self.variant]
         if sort is BOOL:
             return TRUE if self.variant else FALSE
@@ -178,13 +173,13 @@ class Environment:
         values = self.space(sort)
         if values is not None:
             return Listed(values, True)
-        finite = FALSE if sort is INT or sort is REAL else Truth.UNKNOWN
+        finite = FALSE if sort in NUMBERS else Truth.UNKNOWN
         cover = Cover(sort, lambda _: TRUE, lambda x: x)
         return Described(cover.guard, lambda: self.probes(sort, 40), finite, cover)
 
 
 def _footprint(value: Value) -> int:
-    """In units of about 100 bytes. Long containers were paid for as they were filled."""
+    """Estimate memory, in units of 100 bytes. Long containers were paid for as they were filled."""
     kind = type(value)
     if kind is int or kind is fmpq:
         bits: int = value.bit_length() if kind is int else value.height_bits()

@@ -9,18 +9,21 @@
 Values are exact while they can be, and balls after that. `Truth.TRUE`, `Truth.FALSE` and
 `Undefined` are certain; the other truth values and `Unknown` promise nothing. Each term is
 compiled once into closures, so keep one evaluator for many models.
+
+An infinite set is looked at only in some points. This evaluator knows a few plain ones, and
+sampling/probes.py adds random and fitted ones. Which points are tried never makes a verdict wrong.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from operator import is_
 
-import flint
+from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import Sort
+from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Num, Term, Var
-from symbound.models.evaluation import costs, loops, operations
+from symbound.models.evaluation import costs, loops, operations, sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.partitions import Split
 from symbound.numeric.rigorous import EXACT, precision, rational, tame
@@ -34,26 +37,35 @@ from symbound.numeric.truth import (
     Unknown,
     Unvectorised,
     Value,
+    attempt,
 )
+from symbound.terms.shapes import conjuncts, is_call, opened
 
 __all__ = ["PRECISIONS", "Evaluator", "precision"]
 
 PRECISIONS = (64, 256, 1024, 4096)  # in bits
 _RULES = {**operations.RULES, **loops.RULES}
-_WORTH_KEEPING = 12  # in the units of shapes.weight
+_WORTH_KEEPING = 12  # in the units of costs.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
 _REQUIRES_WORK = 3000
-_SCALARS = EXACT | {flint.arb, Truth}
+_SCALARS = EXACT | {arb, Truth}
+_REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, fmpq(3, 4)]
+_REALS += [fmpq(1, 100), fmpq(-1, 100), fmpq(3, 2), 100, -100, fmpq(1, 10), fmpq(9, 10), 1000]
+_INTEGERS = [0, 1, 2, -1, 3, 4, 5, -2, 6, 7, 8, 10, -3, 9, 16, 25, -10, 50, 100, 1000]
 
 
 class Evaluator(Environment):
-    """`work` bounds the loop iterations of each `value` or `decide`; set `deadline` for time."""
+    """`work` bounds the loop iterations of each `value` or `decide`; `budget` may limit time."""
 
     def __init__(self, work: int = 1_000_000) -> None:
         super().__init__()
         self.work = work
         self.exhausted = False  # whether the last `decide` ran out of work or time
         self._codes: dict[tuple[Term, Scope], Code] = {}
+
+    # For callers that have not yet moved to `budget`.
+    fuel = property(None, lambda self, work: setattr(self.budget, "work", work))
+    deadline = property(None, lambda self, moment: setattr(self.budget, "_deadline", moment))
 
     def value(self, term: Term, values: Mapping[Var, Value] | None = None, bits: int = 64) -> Value:
         """An int, an `fmpq` or an `arb` for a number, a `Truth` for a formula; see values.py.
@@ -63,7 +75,7 @@ class Evaluator(Environment):
         if values is not None:
             self.values = {x: rational(v) if type(v) is Fraction else v for x, v in values.items()}
         self.memo, self.samples = {}, {}
-        self.fuel = self.work
+        self.budget.work = self.work
         with precision(bits):
             return self.of(term)
 
@@ -76,7 +88,7 @@ class Evaluator(Environment):
             except Unknown as error:
                 result, self.obstacle = Truth.UNKNOWN, str(error)
                 self.exhausted = isinstance(error, Exhausted)
-            costly = self.fuel < self.work - 50_000 // (1 + bits // 256)
+            costly = self.budget.work < self.work - 50_000 // (1 + bits // 256)
             if result is TRUE or result is FALSE or costly or self.exhausted:
                 break
         return result
@@ -94,14 +106,31 @@ class Evaluator(Environment):
         return self.compile(term, tuple(bindings))(tuple(bindings.values()))
 
     def probes(self, sort: Sort, count: int) -> Sequence[Value]:
-        from symbound.models.sampling.probes import probes
+        own = list(self.own_values(sort))
+        plain = _REALS if sort is REAL else _INTEGERS if sort is INT else []
+        return (list(dict.fromkeys([*plain[:8], *own, *plain[8:]])) if plain else own)[:count]
 
-        return probes(self, sort, count)
+    def proposals(self, x: Var, witnesses: list[Var], conditions: list[Term]) -> Iterator[None]:
+        """Before each yield, give `x` and the `witnesses` values that may meet the conditions."""
+        for value in self.probes(x.sort, len(_REALS)):
+            self.values[x] = value
+            yield
 
     def solutions(self, x: Var, condition: Term, bindings: dict[Var, Value]) -> Sequence[Value]:
-        from symbound.models.sampling.probes import solutions
-
-        return solutions(self, x, condition, bindings)
+        if self.partition is not None:
+            raise Unknown("cannot sample an infinite set within a long sample")
+        witnesses, conditions = costs.skolemised(condition)
+        found: dict[object, Value] = {}
+        before, self.values = self.values, self.values | bindings
+        try:
+            for k, _ in enumerate(self.proposals(x, witnesses, conditions)):
+                with attempt():
+                    if self.of(s.conjunction(conditions)) is TRUE:
+                        key = sets.exact_key(self, x.sort, self.values[x])
+                        found[k if key is None else key] = self.values[x]
+        finally:
+            self.values = before
+        return list(found.values())
 
     def compile(self, term: Term, scope: Scope) -> Code:
         code = self._codes.get((term, scope))
@@ -111,7 +140,7 @@ class Evaluator(Environment):
             weight = costs.weight(term) if term.args else 0
             if weight >= (_WORTH_KEEPING if invariant else 2000):
                 code = self._kept(term, scope, code)
-            elif weight >= 24 and costs.is_call(term, s.MUL):
+            elif weight >= 24 and is_call(term, s.MUL):
                 code = self._tamed(code)
             self._codes[term, scope] = code
         return code
@@ -125,7 +154,7 @@ class Evaluator(Environment):
         symbol, head = term.symbol, term.head
         arity = symbol.arity if symbol else 0 if isinstance(head, Var) else 1
         if len(term.args) < arity:
-            x, body = costs.opened(term, len(scope))
+            x, body = opened(term, len(scope))
             code = self.compile(body, (*scope, x))
             return lambda frame: lambda value: code((*frame, value))
         if len(term.args) > arity:
@@ -192,14 +221,14 @@ class Evaluator(Environment):
         body = symbol.specialise(symbol.body, term.head)
         parameters: Scope = ()
         for depth in range(symbol.arity):
-            x, body = costs.opened(body, depth)
+            x, body = opened(body, depth)
             parameters += (x,)
         arguments = [self.compile(arg, scope) for arg in term.args]
         code = self.compile(body, parameters)
         domain = symbol.specialise(symbol.domain, term.head)(*parameters) if symbol.domain else None
         checks = [
             (self.compile(part, parameters), costs.mentions(part, s.FORALL, s.EXISTS))
-            for part in (costs.conjuncts(domain) if domain else ())
+            for part in (conjuncts(domain) if domain else ())
         ]
 
         def run(frame: Frame) -> Value:
@@ -226,7 +255,7 @@ class Evaluator(Environment):
         searching, breadth, methods = self.searching, self.breadth, self.methods
         self.searching, self.breadth, self.methods = True, 4, set()
         try:
-            with self.at_most(_REQUIRES_WORK):
+            with self.budget.limited(_REQUIRES_WORK):
                 met = check(values)
             return Truth.UNKNOWN if self.methods else met
         except Unknown:

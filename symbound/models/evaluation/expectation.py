@@ -5,19 +5,27 @@ Outside a search only the exact methods are used, in rationals and balls.
 
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 
 from flint import arb, fmpq
 
 from symbound.models.evaluation.environment import Environment
 from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence
-from symbound.models.evaluation.values import Discrete, LazySeq, Product, Seq
+from symbound.models.evaluation.values import Body, Discrete, LazySeq, Product, Seq
 from symbound.numeric.rigorous import Lifted, Number, approximate, power, tame
 from symbound.numeric.spans import TOLERANCE, Span
-from symbound.numeric.truth import Asymmetric, Exhausted, Undefined, Unknown, Unvectorised, Value
+from symbound.numeric.truth import (
+    Asymmetric,
+    Exhausted,
+    Undefined,
+    Unknown,
+    Unvectorised,
+    Value,
+    attempt,
+)
 
-Body = Callable[[Value], Number]
 Outcomes = list[tuple[Value, Number]]
 
 COUNTS, MONTE_CARLO = "counts", "Monte Carlo"
@@ -60,7 +68,7 @@ def _how_many(sizes: Iterator[int]) -> int:
 
 def _sequences(context: Environment, distribution: Product) -> Iterator[tuple[Value, Number]]:
     factors = _factors(context, distribution)
-    context.afford(_how_many(map(len, factors)) * (1 + len(factors)))
+    context.budget.afford(_how_many(map(len, factors)) * (1 + len(factors)))
     for draw in product(*factors):
         context.spend(1 + len(draw))
         entries = {i: value for i, (value, _) in enumerate(draw, 1)}
@@ -183,7 +191,7 @@ class _Counting:
         if context.searching and size > _LONGEST_LOOP:
             rows = self._drawn(_LOOP_DRAWS).T.astype(int).tolist()
             return _estimate(context, [self._on(row) for row in rows], self._range())
-        context.afford(size * len(self.cells))
+        context.budget.afford(size * len(self.cells))
         return _average(self._every_count(), self._on)
 
     def _every_count(self) -> Iterator[tuple[list[int], Number]]:
@@ -238,12 +246,9 @@ class _Counting:
         """Bounds on the body that hold for every draw."""
         if self.event:
             return Span(0, 1, 0)
-        try:
+        with attempt(), suppress(Unvectorised):
             return Span.of(self._on([Span(0, n, 0) for n, weights in self.splits for _ in weights]))
-        except Exhausted:
-            raise
-        except (Unvectorised, Undefined, Unknown):
-            return None
+        return None
 
 
 def _estimate(

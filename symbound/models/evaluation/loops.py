@@ -20,14 +20,22 @@ from symbound.models.evaluation.environment import (
 from symbound.models.evaluation.expectation import expect
 from symbound.models.evaluation.partitions import cell_sequence
 from symbound.models.evaluation.quantifiers import (
-    Body,
     each,
     implication,
+    on_cover,
     over_set,
     over_sort,
     positions,
 )
-from symbound.models.evaluation.values import Described, IntegerRange, LazySeq, Listed, Seq
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Body,
+    Described,
+    IntegerRange,
+    LazySeq,
+    Listed,
+    Seq,
+)
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, less, maximum, tame
 from symbound.numeric.spans import Span
 from symbound.numeric.truth import (
@@ -41,6 +49,8 @@ from symbound.numeric.truth import (
     either,
     negate,
 )
+from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS
+from symbound.terms.shapes import is_call, opened
 
 Rule = Callable[[Environment, Term, Scope], Code]
 
@@ -53,7 +63,7 @@ def _quantifier(context: Environment, term: Term, scope: Scope) -> Code:
 
     def for_all(frame: Frame, body: Body) -> Value:
         if within is None:
-            if not shape.universal and costs.is_numeric(sort):
+            if not shape.universal and sort in NUMBERS:
                 # Most often it asks for a bound, which a huge number gives at once.
                 huge = each(context, (10**30, -(10**30)), lambda x: _quietly(body, x))
                 if negate(huge) is TRUE:
@@ -88,7 +98,7 @@ def _quietly(body: Body, x: Value) -> Value:
 
 def _parts(context: Environment, term: Term, scope: Scope) -> tuple[Code, Code, Sort]:
     """The range and the body of a binder, and the sort of its variable."""
-    x, body = costs.opened(term.args[1], len(scope))
+    x, body = opened(term.args[1], len(scope))
     return context.compile(term.args[0], scope), context.compile(body, (*scope, x)), x.sort
 
 
@@ -100,7 +110,8 @@ def _is_partitioned(context: Environment, members: Value) -> bool:
 
 def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
     within, code, sort = _parts(context, term, scope)
-    adding = term.symbol is s.SUM
+    accumulation, noun = ACCUMULATIONS[term.symbol], BIG_OPERATORS[term.symbol].noun
+    adding, combine = accumulation.operation is s.ADD, accumulation.combine
 
     def run(frame: Frame) -> Number:
         members = within(frame)
@@ -110,10 +121,10 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
             terms = [code((*frame, cell)) for cell in partition.cells]
             return partition.total(context, terms) if adding else partition.product(terms)
         try:
-            items = sets.distinct(context, sort, members, "sum" if adding else "product")
+            items = sets.distinct(context, sort, members, noun)
         except Undefined as error:
             raise Undefined(error.reason, error.term or term) from None
-        total: Number = 0 if adding else 1
+        total: Number = accumulation.unit
         if adding and len(items) <= 32:
             context.spend(len(items))
             for x in items:
@@ -121,7 +132,7 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
             return tame(total)
         for x in items:
             context.spend(1 if type(total) is not fmpq else 1 + total.height_bits() // 1000)
-            total = tame(total + code((*frame, x)) if adding else total * code((*frame, x)))
+            total = tame(combine(total, code((*frame, x))))
         return total
 
     return run
@@ -136,7 +147,7 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
             return _sampled_supremum(context, members, body)
         items = members.items if isinstance(members, Listed) else positions(context, members)
         if not items:
-            raise Undefined(f"the {'supremum' if upper else 'infimum'} of an empty set", term)
+            raise Undefined(f"the {BIG_OPERATORS[term.symbol].noun} of an empty set", term)
         return _largest(context, items, body)
 
     if upper:
@@ -160,7 +171,7 @@ def _sampled_supremum(context: Environment, members: Described, body: Body) -> N
     if not sample:
         raise Unknown("found no member of an infinite set")
     best = _largest(context, sample, body)
-    if cover is not None and costs.is_numeric(cover.sort) and not isinstance(best, Lifted):
+    if cover is not None and cover.sort in NUMBERS and not isinstance(best, Lifted):
         for sign in (1, -1):
             far = [sign * 10**6, sign * 10**12]
             if all(cover.guard(x) is TRUE for x in far):
@@ -170,11 +181,7 @@ def _sampled_supremum(context: Environment, members: Described, body: Body) -> N
     if not context.searching and cover is not None and type(best) in EXACT:
         from symbound.models.evaluation.symbolic import explore
 
-        def below(x: Value) -> Value:
-            return implication(
-                context, cover.guard(x), lambda y: less(body(cover.image(y)), best, False), x
-            )
-
+        below = on_cover(context, cover, lambda x: less(body(x), best, False))
         if explore(context, cover.sort, below)[0]:
             return best
     found = Span.of(best)
@@ -183,7 +190,7 @@ def _sampled_supremum(context: Environment, members: Described, body: Body) -> N
 
 def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
     distribution, code, _ = _parts(context, term, scope)
-    event = costs.is_call(costs.opened(term.args[1], len(scope))[1], s.IND)
+    event = is_call(opened(term.args[1], len(scope))[1], s.IND)
     return lambda frame: expect(
         context, distribution(frame), lambda x: code((*frame, x)), term, event
     )
@@ -219,11 +226,11 @@ def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
 
 
 def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
-    """`c*u + v` varies only where u or v does, so it has finitely many entries too."""
-    i, body = costs.opened(term.args[0], len(scope))
+    """A sequence given by a formula is lazy, unless it is pointwise in others, as `c*u + v` is."""
+    i, body = opened(term.args[0], len(scope))
     code = context.compile(body, (*scope, i))
     users = [t for t in subterms(body) if i in t.args or t is body is i]
-    pointwise = all(costs.is_call(t, s.INDEX) and not t.args[0].loose for t in users) and not any(
+    pointwise = all(is_call(t, s.INDEX) and not t.args[0].loose for t in users) and not any(
         i in t.args[0].free for t in users
     )
     if i in body.free and not users:
@@ -248,7 +255,7 @@ def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
 
 def _filter(context: Environment, term: Term, scope: Scope) -> Code:
     within, code, _ = _parts(context, term, scope)
-    x, body = costs.opened(term.args[1], len(scope))
+    x, body = opened(term.args[1], len(scope))
     condition = s.AND(s.IN(x, term.args[0]), body)
     has_witnesses = costs.needs_fitting(body)
 
@@ -279,8 +286,7 @@ def _collect(context: Environment, term: Term, scope: Scope) -> Code:
 RULES: dict[Symbol, Rule] = {
     s.FORALL: _quantifier,
     s.EXISTS: _quantifier,
-    s.SUM: _accumulate,
-    s.PROD: _accumulate,
+    **dict.fromkeys(filter(None, ACCUMULATIONS), _accumulate),
     s.SUP: _extremum,
     s.INF: _extremum,
     s.EXPECT: _expectation,

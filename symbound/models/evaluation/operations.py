@@ -7,13 +7,21 @@ from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Symbol, Term, var
-from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation import sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.loops import Rule
 from symbound.models.evaluation.quantifiers import guarded
-from symbound.models.evaluation.values import Discrete, IntegerRange, LazySeq, Listed, Product, Seq
+from symbound.models.evaluation.values import (
+    Discrete,
+    IntegerRange,
+    LazySeq,
+    Listed,
+    Product,
+    Seq,
+    same_index,
+)
 from symbound.numeric import rigorous
-from symbound.numeric.rigorous import EXACT, Lifted, Number, equals, less, require, whole
+from symbound.numeric.rigorous import EXACT, Lifted, Number, less, require, whole
 from symbound.numeric.spans import hull, indicator
 from symbound.numeric.truth import (
     FALSE,
@@ -29,6 +37,8 @@ from symbound.numeric.truth import (
     negate,
     single,
 )
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import is_call, is_numeric, replace
 
 _SIGNS = Discrete([(1, fmpq(1, 2)), (-1, fmpq(1, 2))])
 _STEP = fmpq(1, 2**26)
@@ -58,12 +68,12 @@ def _connective(context: Environment, term: Term, scope: Scope) -> Code:
 def _table_subject(term: Term) -> Term | None:
     """The `S[i]` of `if S[i] = z1 then 0 else if S[i] = z2 then 1 else 2`."""
     test = term.args[0]
-    if not (costs.is_call(test, s.EQ) and costs.is_call(test.args[0], s.INDEX)):
+    if not (is_call(test, s.EQ) and is_call(test.args[0], s.INDEX)):
         return None
     subject = test.args[0]
-    while costs.is_call(term, s.IF):
+    while is_call(term, s.IF):
         test, yes, term = term.args
-        if not (costs.is_call(test, s.EQ) and test.args[0] is subject and not yes.free):
+        if not (is_call(test, s.EQ) and test.args[0] is subject and not yes.free):
             return None
     return subject if subject.sort.is_variable and not term.free else None
 
@@ -71,10 +81,10 @@ def _table_subject(term: Term) -> Term | None:
 def _if(context: Environment, term: Term, scope: Scope) -> Code:
     test, yes, no = _arguments(context, term, scope)
     subject = _table_subject(term)
-    if subject is not None:  # a table, written out: see OpenAtom
+    if subject is not None:  # read as a table, so that an `OpenAtom` need not split on it
         x = var("key", subject.sort, -1 - len(scope))
         key = context.compile(subject, scope)
-        row = context.compile(costs.replaced(term, {subject: x}), (*scope, x))
+        row = context.compile(replace(term, subject, x), (*scope, x))
 
         def look_up(frame: Frame) -> Value:
             atom = key(frame)
@@ -88,7 +98,7 @@ def _if(context: Environment, term: Term, scope: Scope) -> Code:
         p = single(test(frame))
         if p is TRUE or p is FALSE:
             return yes(frame) if p is TRUE else no(frame)
-        if p is UNKNOWN or not costs.is_numeric(term.sort):
+        if p is UNKNOWN or not is_numeric(term):
             raise Unknown("cannot decide the condition of an `if`")
         try:
             return hull(yes(frame), no(frame)) if p is LIKELY else hull(no(frame), yes(frame))
@@ -101,7 +111,7 @@ def _if(context: Environment, term: Term, scope: Scope) -> Code:
 def _inline(context: Environment, term: Term, scope: Scope) -> Code:
     """The operations that inner loops spend their time in, each with no call to spare."""
     symbol = term.symbol
-    if symbol is s.INDEX and costs.is_call(term.args[0], s.SEQUENCE):
+    if symbol is s.INDEX and is_call(term.args[0], s.SEQUENCE):
         return context.compile(term.args[0].args[0](term.args[1]), scope)
     a, *rest = _arguments(context, term, scope)
     if not rest:
@@ -148,14 +158,7 @@ def _call(function: Callable[..., Value], *, sorted_by: int | None = None) -> Ru
 def _update(sequence: Value, i: Number, value: Value) -> Value:
     if type(sequence) is Seq and type(i) is int:
         return Seq({**sequence.entries, i: value}, sequence.default)
-
-    def at(k: Number) -> Value:
-        here = single(equals(k, i))
-        if here is not TRUE and here is not FALSE:
-            raise Unknown("an index is not known exactly")
-        return value if here is TRUE else sequence.at(k)
-
-    return LazySeq(at)
+    return LazySeq(lambda k: value if same_index(k, i) else sequence.at(k))
 
 
 def _indep(context: Environment, sort: Value, length: Number, factors: Value) -> Product:
@@ -191,8 +194,8 @@ def _has_derivative(f: Value, x: Number, slope: Number) -> Value:
         found = slopes(f, x)
     except Undefined:
         raise Unknown("a function is not defined near the point of its derivative") from None
-    margin = (1 + rigorous.apply("abs", slope)) * fmpq(1, 10**6)
-    close = both(*(less(rigorous.apply("abs", side - slope), margin, False) for side in found))
+    margin = (1 + abs(slope)) * fmpq(1, 10**6)
+    close = both(*(less(abs(side - slope), margin, False) for side in found))
     return LIKELY if close is TRUE else UNLIKELY if close is FALSE else UNKNOWN
 
 
@@ -201,12 +204,16 @@ def _choose(_: Value) -> Value:
 
 
 _INLINE = (s.ADD, s.SUB, s.MUL, s.NEG, s.TO_REAL, s.INDEX, s.LE, s.LT)
-_REAL = (s.SQRT, s.LN, s.EXP, s.ABS, s.COSH, s.SINH, s.TANH, s.FLOOR)
 
 RULES: dict[Symbol, Rule] = {
     **dict.fromkeys(_INLINE, _inline),
     **dict.fromkeys((s.AND, s.OR, s.IMPLIES), _connective),
-    **{symbol: _call(partial(rigorous.apply, symbol.name)) for symbol in _REAL},
+    **{record.symbol: _call(partial(rigorous.apply, record)) for record in FUNCTIONS.values()},
+    # These replace their records' rules, as every kind of number has them in its arithmetic.
+    s.ABS: _call(abs),
+    s.MIN: _call(rigorous.minimum),
+    s.MAX: _call(rigorous.maximum),
+    s.BINOMIAL: _call(rigorous.binomial),
     s.IF: _if,
     s.TRUE: _call(lambda: TRUE),
     s.FALSE: _call(lambda: FALSE),
@@ -215,11 +222,6 @@ RULES: dict[Symbol, Rule] = {
     s.CHOOSE: _call(_choose),
     s.DIV: _call(rigorous.divide),
     s.POW: _call(rigorous.power),
-    s.MIN: _call(rigorous.minimum),
-    s.MAX: _call(rigorous.maximum),
-    s.CEIL: _call(lambda x: -rigorous.apply("floor", -x)),
-    s.FACTORIAL: _call(rigorous.factorial),
-    s.BINOMIAL: _call(rigorous.binomial),
     s.PI: _call(arb.pi),
     s.IND: _call(indicator),
     s.HAS_DERIV: _call(_has_derivative),

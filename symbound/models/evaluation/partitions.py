@@ -28,7 +28,11 @@ class Split(Exception):
 
 
 class Cell(Lifted):
-    """Some of the coordinates of a root cell; how many is for a `Partition` to say."""
+    """A group of coordinates that are evaluated as one.
+
+    A root cell lists its `coordinates`. Any other holds those of its `parent` that drew one
+    value, and the `Partition` says how many these are.
+    """
 
     __slots__ = ("constants", "coordinates", "depth", "parent", "root")
 
@@ -59,8 +63,7 @@ class Cell(Lifted):
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise Asymmetric
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __float__ = _refuse
-    positive = is_zero = apply = larger = _refuse
+    __add__ = __mul__ = __float__ = positive = inverse = larger = apply = _refuse
 
 
 def _likeness(x: Value) -> object:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from symbound.kernel.sorts import Sort
 from symbound.models.evaluation.environment import Environment
-from symbound.models.evaluation.values import Described, IntegerRange, Listed
+from symbound.models.evaluation.values import Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.truth import (
     FALSE,
     LIKELY,
@@ -20,11 +20,9 @@ from symbound.numeric.truth import (
     single,
 )
 
-Body = Callable[[Value], Value]
-
 
 def guarded(context: Environment, condition: Value, code: Body, argument: Value) -> Value:
-    """`code(argument)`, a truth value that only matters where `condition` holds."""
+    """Evaluate a formula that matters only if `condition` holds, and so is undefined only then."""
     try:
         return code(argument)
     except Undefined as error:
@@ -63,7 +61,7 @@ def positions(context: Environment, span: IntegerRange) -> Sequence[Value]:
     if partition is not None and span.low == 1 and span.high == partition.length:
         cells: Sequence[Value] = partition.occupied()
         return cells
-    context.afford(span.size)
+    context.budget.afford(span.size)
     return range(span.low, span.high + 1)
 
 
@@ -83,6 +81,19 @@ def _sampled(
         context.breadth, context.sampling = breadth, sampling
 
 
+def on_cover(context: Environment, cover: Cover, body: Body) -> Body:
+    """Turn a formula about the members of a set into one about the sort that covers it."""
+    return lambda x: implication(context, cover.guard(x), lambda y: body(cover.image(y)), x)
+
+
+def _decided(context: Environment, sort: Sort, body: Body) -> Truth:
+    """Prove `forall` with Z3, or refute it at a value that Z3 suggests; else UNKNOWN."""
+    from symbound.models.evaluation.symbolic import explore
+
+    proved, suspects = explore(context, sort, body)
+    return TRUE if proved else FALSE if each(context, suspects, body) is FALSE else Truth.UNKNOWN
+
+
 def over_sort(
     context: Environment, sort: Sort, body: Body, depth: int = 1, easy: bool = False
 ) -> Value:
@@ -99,15 +110,10 @@ def over_sort(
 
     if context.searching:
         return sample()
-    from symbound.models.evaluation.symbolic import explore
-
     if easy and sample() is FALSE:
         return FALSE
-    proved, suspects = explore(context, sort, body)
-    if proved:
-        return TRUE
-    if each(context, suspects, body) is FALSE:
-        return FALSE
+    if (found := _decided(context, sort, body)) is not Truth.UNKNOWN:
+        return found
     # Under an open value every sample would split the evaluation, and could not prove anything.
     return sample() if context.explorer is None else Truth.UNKNOWN
 
@@ -124,14 +130,9 @@ def over_set(context: Environment, members: Value, body: Body, depth: int = 1) -
     assert isinstance(members, Described)
     cover = members.cover
     if thorough and cover is not None:
-        from symbound.models.evaluation.symbolic import explore
-
-        def covered(x: Value) -> Value:
-            return implication(context, cover.guard(x), lambda y: body(cover.image(y)), x)
-
-        proved, suspects = explore(context, cover.sort, covered)
-        if proved or each(context, suspects, covered) is FALSE:
-            return TRUE if proved else FALSE
+        found = _decided(context, cover.sort, on_cover(context, cover, body))
+        if found is not Truth.UNKNOWN:
+            return found
     sample = members.sample()
     return _sampled(context, lambda _: sample, body, depth) if sample else Truth.UNKNOWN
 

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, reduce
 
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort
-from symbound.models.evaluation.environment import Environment, is_flat
-from symbound.models.evaluation.quantifiers import Body, each, guarded, over_set, over_sort
+from symbound.kernel.sorts import BOOL, INT, Sort
+from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.quantifiers import each, guarded, over_set, over_sort
 from symbound.models.evaluation.values import (
+    NUMBERS,
+    Body,
     Cover,
     Described,
     Discrete,
     IntegerRange,
     Listed,
-    Lookup,
     Seq,
+    is_flat,
 )
 from symbound.numeric.rigorous import EXACT, equals, less
 from symbound.numeric.truth import (
@@ -35,7 +37,7 @@ from symbound.numeric.truth import (
 
 
 def equal(context: Environment, sort: Sort, a: Value, b: Value) -> Value:
-    if sort is REAL or sort is INT:
+    if sort in NUMBERS:
         return equals(a, b)
     if sort is BOOL:
         return same(a, b)
@@ -81,7 +83,7 @@ def _decided(p: Value) -> bool:
 
 def exact_key(context: Environment, sort: Sort, x: Value) -> Hashable | None:
     """A key that two values share exactly when they are equal, if this value has one."""
-    if sort is REAL or sort is INT:
+    if sort in NUMBERS:
         return (x.numerator, x.denominator) if type(x) in EXACT else None
     if is_flat(sort):
         return (x,)
@@ -103,7 +105,7 @@ def exact_key(context: Environment, sort: Sort, x: Value) -> Hashable | None:
 def distinct(context: Environment, sort: Sort, members: Value, purpose: str) -> Sequence[Value]:
     """Each member of a finite set, once."""
     if isinstance(members, IntegerRange):
-        context.afford(members.size)
+        context.budget.afford(members.size)
         return range(members.low, members.high + 1)
     if isinstance(members, Described):
         if members.finite is FALSE:
@@ -195,7 +197,7 @@ def image(context: Environment, sort: Sort, members: Value, f: Body) -> Value:
 
     if not isinstance(members, Described):
         return Listed(apply_to_all())
-    result, cover = _only_sampled(context, sort, kept(context, apply_to_all)), members.cover
+    result, cover = _only_sampled(context, sort, _once(context, apply_to_all)), members.cover
     if cover is not None:
         result.cover = Cover(cover.sort, cover.guard, lambda x: f(cover.image(x)))
     return result
@@ -232,11 +234,14 @@ def select(
     if cover is not None:
         cover = Cover(cover.sort, narrowed(cover.guard, cover.image), cover.image)
     test = narrowed(members.contains, lambda x: x)
-    return Described(test, kept(context, solutions), UNKNOWN, cover)
+    return Described(test, _once(context, solutions), UNKNOWN, cover)
 
 
-def kept(context: Environment, find: Callable[[], list[Value]]) -> Callable[[], list[Value]]:
-    """Sample once. Not while a value is left open, as the result would hold for one branch."""
+def _once(context: Environment, find: Callable[[], list[Value]]) -> Callable[[], list[Value]]:
+    """Put off sampling a set until its members are wanted, and remember them.
+
+    This is refused while Z3 has a value open, as the members would hold for one branch only.
+    """
     partition = context.partition
 
     @cache
@@ -253,9 +258,3 @@ def kept(context: Environment, find: Callable[[], list[Value]]) -> Callable[[], 
         return once()
 
     return get
-
-
-def tabulated(context: Environment, sort: Sort, f: Value) -> Lookup | None:
-    """A function on a finite flat sort, as a table."""
-    space = context.space(sort.args[0]) if is_flat(sort.args[0]) else None
-    return None if space is None else Lookup({x: f(x) for x in space}, f(space[0]))

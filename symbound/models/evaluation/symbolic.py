@@ -13,10 +13,9 @@ from typing import Any
 import z3
 from flint import fmpq
 
-from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.models.evaluation.environment import Environment, is_flat
-from symbound.models.evaluation.values import LazySeq, Lookup, Seq
-from symbound.models.sampling.probes import model_length
+from symbound.kernel.sorts import REAL, Sort
+from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.values import NUMBERS, Body, LazySeq, Lookup, Seq, is_flat
 from symbound.numeric.rigorous import EXACT, Lifted, Number
 from symbound.numeric.truth import (
     TRUE,
@@ -28,6 +27,7 @@ from symbound.numeric.truth import (
     Value,
     certain,
 )
+from symbound.terms.functions import Function
 
 _MAX_BRANCHES = 20_000
 _FEW_ENTRIES = 5  # up to this length, trying every sequence of atoms is quicker than Z3
@@ -68,8 +68,6 @@ class Open(Lifted):
             raise Unknown("a quantified formula is too hard to decide")
         return Open(self.context, self.expression * self._of(other), degree)
 
-    __radd__, __rmul__ = __add__, __mul__
-
     def __sub__(self, other: Number) -> "Open":
         return self._sum(self.expression - self._of(other), other)
 
@@ -93,14 +91,13 @@ class Open(Lifted):
         x, y = self.expression, self._of(other)
         return self._sum(z3.If(x >= y, x, y), other)
 
-    def apply(self, name: str) -> Number:
-        if name == "abs":
-            return self.larger(-self)
-        if name == "inverse":
-            if self.is_zero() is TRUE:
-                raise Undefined("a division by zero")
-            return self._sum(1 / self.expression)
-        raise Unknown(f"a quantified formula has {name} in it")
+    def inverse(self) -> Number:
+        if self.is_zero() is TRUE:
+            raise Undefined("a division by zero")
+        return self._sum(1 / self.expression)
+
+    def apply(self, function: Function) -> Number:
+        raise Unknown(f"a quantified formula has {function.name} in it")
 
 
 class OpenAtom:
@@ -194,7 +191,7 @@ class Explorer:
         return holds
 
     def open(self, sort: Sort) -> tuple[Value, Reader]:
-        if sort is REAL or sort is INT:
+        if sort in NUMBERS:
             self.names += 1
             name = f"x{self.depth}_{self.names}"
             x = z3.Real(name) if sort is REAL else z3.ToReal(z3.Int(name))
@@ -226,7 +223,7 @@ class Explorer:
             if type(key) is not int and type(key) is not tuple:
                 raise Asymmetric if hasattr(key, "read") else Unknown("an index is left open")
             if key not in seen:
-                many = model_length(self.context) > _FEW_ENTRIES and sort.args[-1].is_variable
+                many = self.context.length() > _FEW_ENTRIES and sort.args[-1].is_variable
                 seen[key] = (self._open_atom if many else self.open)(sort.args[-1])
             return seen[key][0]
 
@@ -236,7 +233,7 @@ class Explorer:
 
         return at if sort.is_function else LazySeq(at), read
 
-    def explore(self, sort: Sort, body: Callable[[Value], Value]) -> tuple[bool, list[Value]]:
+    def explore(self, sort: Sort, body: Body) -> tuple[bool, list[Value]]:
         for _ in range(_MAX_BRANCHES):
             if not self.pending:
                 return True, []
@@ -269,16 +266,14 @@ def _read_number(model: Any, x: Any) -> Number:
     return top if bottom == 1 else fmpq(top, bottom)
 
 
-def explore(
-    context: Environment, sort: Sort, body: Callable[[Value], Value]
-) -> tuple[bool, list[Value]]:
+def explore(context: Environment, sort: Sort, body: Body) -> tuple[bool, list[Value]]:
     """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
     explorer = context.explorer = Explorer(context)
-    try:
-        with context.at_most(min(_MOST_WORK, context.fuel * 3 // 4)):  # the rest is for sampling
+    try:  # a quarter of the work is kept for sampling
+        with context.budget.limited(min(_MOST_WORK, context.budget.work * 3 // 4)):
             return explorer.explore(sort, body)
     except Unknown as error:
-        if isinstance(error, Exhausted) and context.is_late():
+        if isinstance(error, Exhausted) and context.budget.is_late():
             raise
         return False, []
     finally:

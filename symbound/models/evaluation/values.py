@@ -1,68 +1,73 @@
 """What terms evaluate to.
 
-    int, real       see arithmetic.py       a type variable   0, 1, ..., one for each atom
+    int, real       see rigorous.py         a type variable   0, 1, ..., one for each atom
     bool            Truth                   T * U             a tuple
     T -> U          any callable            seq T             Seq or LazySeq
-    set T           Listed, Range or Described                dist T   Discrete or Product
+    set T           Listed, IntegerRange or Described         dist T   Discrete or Product
 
-A container with an `owner` is still being fitted to the assumptions, by that owner alone.
+A container with an `owner` is still being fitted to the assumptions: only that owner may change it.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from symbound.kernel.sorts import Sort
+from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
 from symbound.numeric.rigorous import Number, equals
 from symbound.numeric.truth import FALSE, TRUE, Truth, Unknown, Value, single
 
-
-def _look_up(entries: dict[int, Value], default: Value, key: Number) -> Value:
-    """The entry at a key that is not a plain integer."""
-    for candidate, value in entries.items():
-        found = single(equals(key, candidate))
-        if found is TRUE:
-            return value
-        if found is not FALSE:
-            raise Unknown("an index is not known exactly")
-    return default
+Body = Callable[[Value], Value]  # of a binder, as a function of its variable
+NUMBERS = (INT, REAL)
 
 
-class Seq:
-    """A sequence that equals `default` at all but finitely many integers."""
+def is_flat(sort: Sort) -> bool:
+    """Whether values of this sort are atoms or pairs of them, and so can key a table."""
+    return sort.is_variable or (sort.is_a("*") and all(map(is_flat, sort.args)))
 
-    __slots__ = ("default", "entries", "owner")
 
-    def __init__(self, entries: dict[int, Value], default: Value, owner: object = None) -> None:
-        self.entries, self.default, self.owner = entries, default, owner
+def same_index(i: Number, j: Number) -> bool:
+    found = single(equals(i, j))
+    if found is not TRUE and found is not FALSE:
+        raise Unknown("an index is not known exactly")
+    return found is TRUE
+
+
+@dataclass(eq=False, slots=True)
+class Sparse:
+    """A mapping that equals `default` at all but finitely many keys."""
+
+    entries: dict[Value, Value]
+    default: Value
+    owner: object = None
+
+    def _search(self, key: Number) -> Value:
+        """Find the entry at a key that is not a plain integer."""
+        return next((x for k, x in self.entries.items() if same_index(key, k)), self.default)
+
+
+class Seq(Sparse):
+    __slots__ = ()
 
     def at(self, i: Value) -> Value:
         if type(i) is int:
             return self.entries.get(i, self.default)
-        return i.read(self) if hasattr(i, "read") else _look_up(self.entries, self.default, i)
+        return i.read(self) if hasattr(i, "read") else self._search(i)
 
 
-class LazySeq:
-    __slots__ = ("at",)
+class Lookup(Sparse):
+    """A function on integers, atoms or pairs of atoms, as a table."""
 
-    def __init__(self, at: Callable[[Value], Value]) -> None:
-        self.at = at
-
-
-class Lookup:
-    """A function that equals `default` at all but finitely many integers, atoms or pairs."""
-
-    __slots__ = ("default", "entries", "owner")
-
-    def __init__(self, entries: dict[Value, Value], default: Value, owner: object = None) -> None:
-        self.entries, self.default, self.owner = entries, default, owner
+    __slots__ = ()
 
     def __call__(self, key: Value) -> Value:
         if type(key) is int or type(key) is tuple:
             return self.entries.get(key, self.default)
-        if hasattr(key, "select"):  # an atom left open
-            return key.select(self)
-        return _look_up(self.entries, self.default, key)
+        return key.select(self) if hasattr(key, "select") else self._search(key)  # an open atom
+
+
+@dataclass(eq=False, slots=True)
+class LazySeq:
+    at: Body
 
 
 @dataclass(eq=False, slots=True)
@@ -79,13 +84,13 @@ class Closure:
         return self.run(self.term, self.parameters)(x)
 
 
+@dataclass(eq=False, slots=True)
 class Listed:
     """A finite set. Unless it is known to be `distinct`, an item may be listed twice."""
 
-    __slots__ = ("distinct", "items", "owner")
-
-    def __init__(self, items: list[Value], distinct: bool = False, owner: object = None) -> None:
-        self.items, self.distinct, self.owner = items, distinct, owner
+    items: list[Value]
+    distinct: bool = False
+    owner: object = None
 
 
 @dataclass(eq=False, slots=True)
@@ -103,15 +108,15 @@ class Cover:
     """A set is the `image` of the values of `sort` that pass `guard`."""
 
     sort: Sort
-    guard: Callable[[Value], Value]
-    image: Callable[[Value], Value]
+    guard: Body
+    image: Body
 
 
 @dataclass(eq=False, slots=True)
 class Described:
     """A set that cannot be listed. `sample` gives some of its members, each a certain one."""
 
-    contains: Callable[[Value], Value]
+    contains: Body
     sample: Callable[[], Sequence[Value]]
     finite: Truth
     cover: Cover | None = None

@@ -9,9 +9,9 @@ from itertools import product
 from flint import fmpq
 
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort
-from symbound.models.evaluation.environment import Environment, is_flat
-from symbound.models.evaluation.values import Discrete, Listed, Lookup, Seq
-from symbound.models.sampling.random_functions import draw_formula
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq, is_flat
+from symbound.models.sampling.random_functions import FormulaBuilder
 from symbound.numeric.rigorous import Number, rational
 from symbound.numeric.truth import FALSE, TRUE, Value
 
@@ -35,7 +35,7 @@ _LARGEST_CUBE = 256
 class Drawer:
     """Draws the values of one model. They share a palette, so that extremes coincide."""
 
-    context: Environment
+    context: Evaluator
     random: random.Random
     length: int = 3  # of sequences
     largest_set: int = 5
@@ -91,7 +91,7 @@ class Drawer:
 
     def _sequence(self, sort: Sort) -> Seq:
         indices, chance = range(1, self.length + 1), self.random.random()
-        space = self.context.space(sort) if is_flat(sort) else None
+        space = self.context.keys(sort)
         if chance < (0.5 if sort.is_a("dist") else 0.1) or (self.length > 16 and sort.is_a("dist")):
             entries = dict.fromkeys(indices, self.value(sort))
         elif space and chance < 0.5:  # as varied as it can be
@@ -108,11 +108,13 @@ class Drawer:
 
     def _function(self, sort: Sort) -> Value:
         domain, result = sort.args
-        keys = self.context.space(domain) if is_flat(domain) else None
+        keys = self.context.keys(domain)
         if domain is INT and self.random.random() < 0.6:
             keys = list(range(-1, min(self.length, 16) + 3))
         if keys is None:
-            return draw_formula(self, sort)
+            builder = FormulaBuilder(self.random, self.length, self.value)
+            term, scale = builder.formula(sort, self.scalar)
+            return Closure(term, builder.parameters, self.context.run, scale, self)
         if is_flat(domain) and self.random.random() < self.cube:
             rows = self.corners(result)
             if rows:
@@ -124,14 +126,9 @@ class Drawer:
         """The vertices of a cube, or its axes, among the vectors or functions of this sort."""
         if not sort.args or sort.args[-1] is not REAL:
             return None
+        keys = self.context.keys(sort.args[0]) if sort.is_function else None
         if sort.is_a("seq"):
-            keys: list[Value] | None = list(range(1, self.length + 1))
-        else:
-            keys = (
-                self.context.space(sort.args[0])
-                if sort.is_function and is_flat(sort.args[0])
-                else None
-            )
+            keys = list(range(1, self.length + 1))
         if not keys or len(keys) > 16:
             return None
         low, high = (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
@@ -153,7 +150,7 @@ class Drawer:
         pick = self.random
         if pick.random() < 0.06:
             return Listed([], owner=self)
-        space = self.context.space(sort) if is_flat(sort) else None
+        space = self.context.keys(sort)
         if space is not None:
             density = pick.choice((1, 1, 0.7, 0.4))
             return Listed([x for x in space if pick.random() < density], owner=self)
@@ -165,7 +162,7 @@ class Drawer:
 
     def _distribution(self, sort: Sort) -> Discrete:
         pick = self.random
-        points = self.context.space(sort) if is_flat(sort) else None
+        points = self.context.keys(sort)
         most = 2 if self.length > 16 else 4
         if points is None or (len(points) > most and not sort.is_variable):
             points = [self.value(sort) for _ in range(pick.choice((1, 2, 2, 2, most)))]

@@ -9,7 +9,6 @@ assumptions are evaluated afresh on the result.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -17,19 +16,17 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort
 from symbound.kernel.terms import Term, Var, subterms
 from symbound.models.evaluation import costs, sets
-from symbound.models.evaluation.costs import is_call
 from symbound.models.evaluation.environment import subsets
+from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.operations import slopes
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
-from symbound.models.evaluation.values import IntegerRange, Listed, Lookup, Seq
+from symbound.models.evaluation.values import IntegerRange, Listed, Sparse
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.places import Slot, rounded, scale, solve
 from symbound.numeric.rigorous import EXACT, Lifted, Number, divide
-from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Truth, Value
-
-if TYPE_CHECKING:
-    from symbound.models.evaluation.evaluate import Evaluator
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
+from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
 
 _MOST_INSTANCES = 2000
 
@@ -40,46 +37,33 @@ def _ends_in_reals(sort: Sort) -> bool:
 
 
 class Fitter:
-    """May change the `movable` variables and, if `entries`, whatever the drawer made."""
+    """Makes formulas true by changing the `movable` variables.
+
+    With `entries`, it may also change the entries and members of what the drawer made.
+    """
 
     def __init__(
-        self, context: "Evaluator", drawer: Drawer, movable: set[Var], entries: bool = True
+        self, context: Evaluator, drawer: Drawer, movable: set[Var], entries: bool = True
     ) -> None:
         self.context, self.drawer, self.random = context, drawer, drawer.random
         self.movable, self.entries = movable, entries
         self.turn: int | None = None
         self.variables_first = self.random.random() < 0.6
 
-    def attempt(self, formula: Term, turn: int | None = None) -> Truth:
-        """Try to make a formula true, and say how true it is known to be.
+    def meet(self, witnesses: list[Var], conditions: list[Term], turn: int | None) -> None:
+        """Draw the witnesses, and fit them to the conditions along with what is movable.
 
-        Attempts with turns 0, 1, 2, ... take the least witnesses, and the members of a set in turn.
+        Calls with turns 0, 1, 2, ... take the least witnesses, and the members of a set in turn.
         """
         self.turn = turn
-        parts: list[Term] = []
-        witnesses: list[Var] = []
-        pending = [formula]
-        while pending:  # draw a witness for each `exists`, to be fitted along with the rest
-            part = pending.pop()
-            if is_call(part, s.AND):
-                pending += reversed(part.args)
-            elif is_call(part, s.EXISTS):
-                x, body = costs.opened(part.args[0], -2 - len(witnesses))
-                witnesses.append(x)
-                pending.append(body)
-            else:
-                parts.append(part)
-        values = self.context.values
         for x in witnesses:
-            values[x] = (
-                (self.random.randint(2, 3) if turn is None else 1)
-                if x.sort is INT
-                else self.drawer.value(x.sort)
-            )
+            if x.sort is INT:
+                self.context.values[x] = self.random.randint(2, 3) if turn is None else 1
+            else:
+                self.context.values[x] = self.drawer.value(x.sort)
         self.movable |= set(witnesses)
-        for part in parts:
-            self.make(part, True)
-        return Truth(self.context.of(s.conjunction(parts)))
+        for condition in conditions:
+            self.make(condition, True)
 
     @contextmanager
     def _bound(self, x: Var, value: Value) -> Iterator[None]:
@@ -107,7 +91,7 @@ class Fitter:
             return self._connective(formula, wanted)
         if symbol in (s.FORALL, s.EXISTS):
             return self._quantifier(costs.quantified(formula), wanted)
-        if (body := costs.unfolded(formula)) is not None:
+        if (body := unfolded(formula)) is not formula:
             return self.make(body, wanted)
         if symbol in (s.LE, s.LT):
             left, right = args if wanted else args[::-1]
@@ -181,7 +165,7 @@ class Fitter:
         else:
             return None
         container, key = context.of(holder), context.of(term.args[-1])
-        if not isinstance(container, Seq | Lookup) or container.owner is not self.drawer:
+        if not isinstance(container, Sparse) or container.owner is not self.drawer:
             return None
 
         def store(value: Value) -> None:
@@ -192,7 +176,7 @@ class Fitter:
         return Slot(container.entries.get(key, container.default), store, False) if is_key else None
 
     def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
-        if costs.is_numeric(term.sort) and (slot := self._slot(term)):
+        if is_numeric(term) and (slot := self._slot(term)):
             yield slot, term.sort
         elif term.symbol is not None and term.symbol not in (s.INDEX, s.INTERVAL):
             # The integer arguments of a definition are mostly lengths, which are best left alone.
@@ -221,7 +205,7 @@ class Fitter:
             self._drop_member(left)
 
     def _raise_chance(self, least: Term, chance: Term) -> bool:
-        x, body = costs.opened(chance.args[1])
+        x, body = opened(chance.args[1])
         if not is_call(body, s.IND):
             return False
         draws = outcomes(self.context, self.context.of(chance.args[0]))
@@ -266,13 +250,13 @@ class Fitter:
         for target, source in ((left, right), (right, left)):
             if (slot := self._slot(target)) and target not in source.free:
                 value = self.context.of(source)
-                if not costs.is_numeric(left.sort) or type(value) in EXACT:
+                if not is_numeric(left) or type(value) in EXACT:
                     return slot.write(value)
                 if slot.is_variable and left.sort is REAL and not isinstance(value, Lifted):
                     return slot.write(value)  # irrational: it can test a claim, but not refute it
         if is_call(left, s.SUM):
             self._rescale(left, right, "=")
-        if costs.is_numeric(left.sort) and not self._is(s.EQ(left, right), True):
+        if is_numeric(left) and not self._is(s.EQ(left, right), True):
             self._compare(*((right, left) if is_call(left, s.EXPECT) else (left, right)), "=")
         return None
 
@@ -283,7 +267,7 @@ class Fitter:
         return None
 
     def _include(self, element: Term, members: Term) -> None:
-        members = costs.unfolded(members) or members
+        members = unfolded(members)
         if is_call(members, s.FILTER) and not costs.needs_fitting(members.args[1](element)):
             self.make(s.IN(element, members.args[0]), True)
             return self.make(members.args[1](element), True)
@@ -312,7 +296,7 @@ class Fitter:
         return None
 
 
-def instances(context: "Evaluator", shape: costs.Quantified) -> list[Value]:
+def instances(context: Evaluator, shape: costs.Quantified) -> list[Value]:
     """The values at which a search looks at a quantifier's body."""
     sort = shape.variable.sort
     if shape.within is None:

@@ -9,14 +9,15 @@ from flint import fmpq
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
-from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Closure
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.search_space import Limits, SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
-from symbound.numeric.truth import LIKELY, Exhausted, Undefined, Unknown
+from symbound.numeric.truth import LIKELY, attempt
+from symbound.terms.shapes import conjuncts, is_call, opened
 
 _LONGEST = 400  # entries drawn for one sequence
 _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
@@ -59,6 +60,7 @@ class Generator:
     ) -> None:
         self.problem, self.evaluator, self.random, self.scale = problem, evaluator, pick, scale
         self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
+        self.integers = [x for x in problem.variables if x.sort is INT]  # the first is a length
         if scale in (LONG, WIDE) and pick.random() < 0.8:
             self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
         if problem.palettes and pick.random() < 0.7:
@@ -69,15 +71,14 @@ class Generator:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
         problem.begin(evaluator, {sort: pick.choice(self.scale.atoms) for sort in problem.sorts})
         problem.apply_fixed(evaluator)
-        integers = [x for x in problem.variables if x.sort is INT]
         for x in problem.scalars:
             evaluator.values[x] = (
-                self._integer(x, x is integers[0]) if x.sort is INT else self._real(x)
+                self._integer(x, x is self.integers[0]) if x.sort is INT else self._real(x)
             )
         problem.apply_fixed(evaluator)
         known = set(evaluator.values)
         self._fit([part for part in problem.parts if part.free <= known], set(problem.scalars))
-        self._set_length(integers)
+        self._set_length()
         for x in problem.drawn:
             if x not in known:
                 evaluator.values[x] = self.drawer.value(x.sort)
@@ -86,16 +87,17 @@ class Generator:
 
     def vary(self) -> None:
         """Draw one variable of the model afresh."""
-        x = self.random.choice([x for x in self.problem.drawn if x.sort is not INT])
-        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
+        self._redraw(self.random.choice([x for x in self.problem.drawn if x.sort is not INT]))
         self._finish()
+
+    def _redraw(self, x: Var) -> None:
+        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
 
     def _finish(self) -> None:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
-        integers = [x for x in problem.variables if x.sort is INT]
         if self._fit(problem.parts, set(problem.drawn)):
             for x in problem.scalars:
-                is_length = problem.has_sequences and x.sort is INT and x is integers[0]
+                is_length = problem.has_sequences and x.sort is INT and x is self.integers[0]
                 if not is_length and pick.random() < (0.9 if self.scale is LONG else 0.65):
                     self._tighten(x)
         for x, given in problem.fixed.values.items():  # what these mention may have moved
@@ -105,9 +107,9 @@ class Generator:
         evaluator.samples = {}
         evaluator.forget()
 
-    def _set_length(self, integers: list[Var]) -> None:
+    def _set_length(self) -> None:
         evaluator, pick = self.evaluator, self.random
-        lengths = [n for x in integers if type(n := evaluator.values.get(x)) is int]
+        lengths = [n for x in self.integers if type(n := evaluator.values.get(x)) is int]
         if not lengths:
             lengths = [n for n in self.problem.numerals if type(n) is int and n <= 8] or [3]
         spare = pick.random() < 0.1
@@ -189,30 +191,24 @@ class Generator:
 
     def _fit(self, parts: list[Term], movable: set[Var]) -> bool:
         evaluator = self.evaluator
-        for attempt in range(_PASSES):
+        for retry in range(_PASSES):
             fitter = Fitter(evaluator, self.drawer, movable)
-            try:
+            unmet = None
+            with attempt():
                 for part in parts:
                     if not (self._choose_function(part, movable) or self._reject(part, movable)):
                         fitter.make(part, True)
-                unmet = self._unmet(parts)
-            except Exhausted:
-                raise
-            except (Undefined, Unknown):
+                if (unmet := self._unmet(parts)) is None:
+                    return True
+            if unmet is None:  # evaluation failed
                 return False
-            if unmet is None:
-                return True
             culprits = [x for x in self.problem.drawn if x in unmet.free and x in movable]
-            if attempt and culprits:
-                x = self.random.choice(culprits)
-                if x.sort is not INT:
-                    evaluator.values[x] = (
-                        self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
-                    )
+            if retry and culprits and (x := self.random.choice(culprits)).sort is not INT:
+                self._redraw(x)
         return False
 
     def _reject(self, part: Term, movable: set[Var]) -> bool:
-        """Formulas are hard to mend, so draw them afresh a few times. Whether that met `part`."""
+        """Redraw the functions in `part`, which are hard to mend. Say whether it is then met."""
         values = self.evaluator.values
         formulas = [
             x
@@ -242,7 +238,7 @@ class Generator:
         for end in ends:
             evaluator.values[x] = start = math.floor(fraction(end)) if x.sort is INT else end
             fitter = Fitter(evaluator, self.drawer, {x}, entries=False)
-            try:
+            with attempt():
                 for part in [*varying, *parts]:
                     fitter.make(part, True)
                 found = evaluator.values[x]
@@ -250,20 +246,16 @@ class Generator:
                 is_free = found == start and (abs(start) == _FAR or (x.sort is INT and not start))
                 if type(found) in EXACT and not is_free and self._unmet(parts) is None:
                     return
-            except Exhausted:
-                raise
-            except (Undefined, Unknown):
-                continue
         evaluator.values[x] = before
 
     def _choose_function(self, part: Term, movable: set[Var]) -> bool:
         """Meet `forall y: f(y) in H and ...` by the f that takes the first member that will do."""
         evaluator = self.evaluator
-        if not costs.is_call(part, s.FORALL) or evaluator.is_finite(part.args[0].sort.args[0]):
+        if not is_call(part, s.FORALL) or evaluator.is_finite(part.args[0].sort.args[0]):
             return False
-        y, body = costs.opened(part.args[0])
-        first, *rest = costs.conjuncts(body)
-        if not (rest and costs.is_call(first, s.IN) and first.args[0].args == (y,)):
+        y, body = opened(part.args[0])
+        first, *rest = conjuncts(body)
+        if not (rest and is_call(first, s.IN) and first.args[0].args == (y,)):
             return False
         f, members = first.args[0].head, first.args[1]
         if not isinstance(f, Var) or f not in movable or members.free & {y, f}:

@@ -7,9 +7,11 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from symbound.models.evaluation.values import Closure, Listed, Lookup, Seq
+from symbound.models.evaluation.values import Closure, Listed, Lookup, Sparse
+from symbound.numeric import formats
+from symbound.numeric.formats import DOWN, UP
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, fraction, less, rational
-from symbound.numeric.truth import TRUE, Exhausted, Undefined, Unknown, Value
+from symbound.numeric.truth import TRUE, Unknown, Value, attempt
 
 _NUDGE = fmpq(1, 2**30)
 
@@ -32,8 +34,7 @@ def rounded(x: Number, upwards: bool, digits: int = 3) -> Number:
     exact, size = fraction(x), abs(approximate(x))
     if not 1e-300 < size < 1e300:
         return rational(exact) if size < 1 else rational(Fraction(math.ceil(exact)))
-    unit = Fraction(10) ** (math.floor(math.log10(size)) + 1 - digits)
-    return rational((math.ceil if upwards else math.floor)(exact / unit) * unit)
+    return rational(Fraction(formats.rounded(exact, digits, UP if upwards else DOWN)))
 
 
 def _to_integer(x: Number, upwards: bool) -> int:
@@ -47,12 +48,9 @@ def solve(
 
     def gap_at(x: Number) -> Number | None:
         slot.write(x)
-        try:
+        with attempt():
             return gap()
-        except Exhausted:
-            raise
-        except (Undefined, Unknown):
-            return None
+        return None
 
     def holds(x: Number) -> bool:
         found = gap_at(x)
@@ -125,7 +123,7 @@ def scale(value: Value, factor: Number, owner: object) -> bool:
         return value.scale is not None
     if isinstance(value, Listed):
         return any([scale(item, factor, owner) for item in value.items])  # noqa: C419
-    assert isinstance(value, Seq | Lookup)
+    assert isinstance(value, Sparse)
     for key, entry in value.entries.items():
         if type(entry) in EXACT:
             value.entries[key] = entry * factor

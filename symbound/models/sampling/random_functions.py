@@ -5,35 +5,36 @@ sequence, say. A real result is a simple function of it, mostly piecewise linear
 condition such as Lipschitz continuity can be decided. Any other result switches at a threshold.
 """
 
-from typing import TYPE_CHECKING
+import random
+from collections.abc import Callable
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function, seq_of
 from symbound.kernel.terms import Term, Var, lam, num, var
-from symbound.models.evaluation.environment import is_flat
-from symbound.models.evaluation.values import Closure
+from symbound.models.evaluation.values import is_flat
 from symbound.numeric.truth import Value
-
-if TYPE_CHECKING:
-    from symbound.models.sampling.draw import Drawer
+from symbound.terms.binders import ACCUMULATIONS
 
 # Where a formula may bend. Sampled quantifiers try these points first, and so miss no slope.
-KNOTS = (0, 0, 1, -1, fmpq(1, 2), 2)
+_KNOTS = (0, 0, 1, -1, fmpq(1, 2), 2)
 _SLOPES = (1, 1, -1, -1, 0, fmpq(1, 2), fmpq(-1, 2), 2)
+_NOT_SUMS = (s.SUP, *(symbol for symbol in ACCUMULATIONS if symbol and symbol is not s.SUM))
 
 
-class _Builder:
-    def __init__(self, drawer: "Drawer") -> None:
-        self.drawer, self.random = drawer, drawer.random
+class FormulaBuilder:
+    """Builds one formula. `draw` gives a random value of a sort, for its `parameters`."""
+
+    def __init__(self, pick: random.Random, length: int, draw: Callable[[Sort], Value]) -> None:
+        self.random, self.length, self.draw = pick, length, draw
         self.parameters: dict[Var, Value] = {}
         self.binders = 0
 
     def parameter(self, sort: Sort, value: Value = None) -> Var:
         # Named by position, so that formulas of one shape are one term, and are compiled once.
         x = var("parameter", sort, -1 - len(self.parameters))
-        self.parameters[x] = self.drawer.value(sort) if value is None else value
+        self.parameters[x] = self.draw(sort) if value is None else value
         return x
 
     def bound(self, name: str, sort: Sort) -> Var:
@@ -58,7 +59,7 @@ class _Builder:
         return s.EXPECT(x, lam(y, self.feature(y)))
 
     def _of_sequence(self, x: Term) -> Term:
-        chance, length = self.random.random(), self.drawer.length
+        chance, length = self.random.random(), self.length
         if chance < 0.2 and length <= 16:
             index = self.random.choice((1, 1, length, 0, length + 1))
             return self.feature(s.INDEX(x, self.parameter(INT, index)))
@@ -68,7 +69,7 @@ class _Builder:
         if chance < 0.4:
             entry = s.MUL(s.INDEX(self.parameter(seq_of(REAL)), i), entry)
         elif chance < 0.55 and length <= 16:
-            return self.random.choice((s.SUP, s.PROD))(indices, lam(i, entry))
+            return self.random.choice(_NOT_SUMS)(indices, lam(i, entry))
         return s.SUM(indices, lam(i, entry))
 
     def combine(self, arguments: list[Term]) -> Term:
@@ -81,7 +82,7 @@ class _Builder:
         pick, chance = self.random, self.random.random()
         if pick.random() < plain:
             return t
-        knot = self.parameter(REAL, pick.choice(KNOTS))
+        knot = self.parameter(REAL, pick.choice(_KNOTS))
         if chance < 0.2:
             return s.ABS(s.SUB(t, knot))
         if chance < 0.35:
@@ -99,23 +100,23 @@ class _Builder:
             return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
 
-
-def draw_formula(drawer: "Drawer", sort: Sort) -> Closure:
-    builder, pick = _Builder(drawer), drawer.random
-    arguments: list[Var] = []
-    while sort.is_function:
-        arguments.append(builder.bound("t" if sort.args[0] is REAL else "x", sort.args[0]))
-        sort = sort.args[1]
-    feature, scale = builder.combine(list(arguments)), None
-    if sort is REAL:
-        body = builder.shape(feature, 0.6 if arguments[0].sort.is_a("seq") else 0.2)
-        if pick.random() < 0.3:
-            body = s.ADD(body, builder.parameter(REAL))
-        factor = pick.choice((1, 1, *_SLOPES)) if pick.random() < 0.8 else drawer.scalar()
-        scale = builder.parameter(REAL, factor)
-        body = s.MUL(scale, body)
-    else:
-        test = s.LE(feature, builder.parameter(REAL, pick.choice(KNOTS)))
-        body = s.IF(test, builder.parameter(sort), builder.parameter(sort))
-    term = s.lambdas(arguments, body)
-    return Closure(term, builder.parameters, drawer.context.run, scale, drawer)
+    def formula(self, sort: Sort, scalar: Callable[[], Value]) -> tuple[Term, Var | None]:
+        """Return a function of this sort, and the parameter that scales it if it is real."""
+        arguments: list[Var] = []
+        while sort.is_function:
+            arguments.append(self.bound("t" if sort.args[0] is REAL else "x", sort.args[0]))
+            sort = sort.args[1]
+        feature, scale = self.combine(list(arguments)), None
+        if sort is REAL:
+            body = self.shape(feature, 0.6 if arguments[0].sort.is_a("seq") else 0.2)
+            if self.random.random() < 0.3:
+                body = s.ADD(body, self.parameter(REAL))
+            factor = (
+                self.random.choice((1, 1, *_SLOPES)) if self.random.random() < 0.8 else scalar()
+            )
+            scale = self.parameter(REAL, factor)
+            body = s.MUL(scale, body)
+        else:
+            test = s.LE(feature, self.parameter(REAL, self.random.choice(_KNOTS)))
+            body = s.IF(test, self.parameter(sort), self.parameter(sort))
+        return s.lambdas(arguments, body), scale

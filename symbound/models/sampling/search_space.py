@@ -8,15 +8,15 @@ from functools import cached_property
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Term, Var, lam, num, sort_variables, subterms
+from symbound.kernel.terms import Num, Term, Var, lam, num, sort_variables, subterms
 from symbound.models.evaluation import costs
-from symbound.models.evaluation.costs import is_call
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Listed, Seq
 from symbound.models.literals import rebuilt
 from symbound.numeric.rigorous import EXACT, Number, rational
 from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.syntax.statements import Example, Statement
+from symbound.terms.shapes import conjuncts, deep_subterms, is_call, is_numeric, opened, uncast
 
 Rows = Sequence[Sequence[Fraction]]  # a matrix, which stands for the set of its rows
 
@@ -56,8 +56,12 @@ class Limits:
         return above and (self.high is None or x <= self.high) and x not in self.excluded
 
 
+def _numerals(term: Term) -> list[Num]:
+    return [part for part in subterms(term) if isinstance(part, Num)]
+
+
 def is_probability(term: Term) -> bool:
-    return is_call(term, s.EXPECT) and is_call(costs.opened(term.args[1])[1], s.IND)
+    return is_call(term, s.EXPECT) and is_call(opened(term.args[1])[1], s.IND)
 
 
 def as_failure_rates(claim: Term) -> Term:
@@ -69,8 +73,8 @@ def as_failure_rates(claim: Term) -> Term:
     least, chance = claim.args
     if least is num(0):
         return claim
-    x, event = costs.opened(chance.args[1])
-    is_complement = is_call(least, s.SUB) and costs.uncast(least.args[0]) in (num(1), num(1, INT))
+    x, event = opened(chance.args[1])
+    is_complement = is_call(least, s.SUB) and uncast(least.args[0]) in (num(1), num(1, INT))
     allowed = least.args[1] if is_complement else s.SUB(num(1), least)
     return s.LE(s.EXPECT(chance.args[0], lam(x, s.IND(s.NOT(event.args[0])))), allowed)
 
@@ -85,10 +89,10 @@ class SearchSpace:
         others = sorted(used - set(statement.variables), key=lambda x: (x.serial, x.name))
         self.variables = [*statement.variables, *others]
         self.drawn = [x for x in self.variables if x not in self.fixed.values]
-        self.scalars = [x for x in self.drawn if costs.is_numeric(x.sort)]
+        self.scalars = [x for x in self.drawn if is_numeric(x)]
         sorts = frozenset().union(*map(sort_variables, [*self.terms, *self.variables]))
         self.sorts = [*statement.sorts, *sorted(sorts - set(statement.sorts), key=repr)]
-        self.parts = [part for term in self.assumptions for part in costs.conjuncts(term)]
+        self.parts = [part for term in self.assumptions for part in conjuncts(term)]
         self.has_sequences = any(
             costs.mentions(term, s.INDEX, s.INDEP, s.TABULATE) for term in self.terms
         )
@@ -100,14 +104,14 @@ class SearchSpace:
         """Whether the user asked for a matrix or a long sample, and so expects to wait."""
         return any(
             not isinstance(given, Term)
-            or (x.sort is INT and any(n.value > 16 for n in costs.numerals(given)))
+            or (x.sort is INT and any(n.value > 16 for n in _numerals(given)))
             for x, given in self.fixed.values.items()
         )
 
     @cached_property
     def reads_all_indices(self) -> bool:
         """Whether an assumption may speak of a sequence outside its listed entries."""
-        parts = (t for term in self.assumptions for t in costs.deep_subterms(term))
+        parts = (t for term in self.assumptions for t in deep_subterms(term))
         return any(
             (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
             or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and costs.is_sampled(t))
@@ -116,7 +120,7 @@ class SearchSpace:
 
     @cached_property
     def numerals(self) -> list[Number]:
-        found = sorted({n.value for term in self.terms for n in costs.numerals(term)})
+        found = sorted({n.value for term in self.terms for n in _numerals(term)})
         return [sign * rational(x) for x in found if 0 < abs(x) < 10**30 for sign in (1, -1)]
 
     @cached_property
@@ -144,7 +148,7 @@ class SearchSpace:
     @cached_property
     def chance_bound(self) -> Term | None:
         """The comparison `Pr(...) <= bound` that the claim makes, if it makes one."""
-        for part in costs.conjuncts(self.claim):
+        for part in conjuncts(self.claim):
             if part.symbol in (s.LE, s.LT) and is_probability(part.args[0]):
                 return part
         return None
@@ -162,7 +166,7 @@ class SearchSpace:
         for part in self.parts:
             if part.symbol not in (s.LE, s.LT):
                 continue
-            left, right = map(costs.uncast, part.args)
+            left, right = map(uncast, part.args)
             x, other = (left, right) if left in limits else (right, left)
             if not isinstance(x, Var) or x not in limits or other.free:
                 continue
