@@ -7,10 +7,13 @@ from symbound.bounds.inequality import read_inequality
 from symbound.bounds.rewriting.proposed_proof import Proposal
 from symbound.checker.examination import Examination
 from symbound.checker.explain import explain
-from symbound.checker.verdicts import ESTABLISHED, Diagnostic
+from symbound.checker.ledger import Ledger
+from symbound.checker.verdicts import Diagnostic
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
+from symbound.support.budget import GaveUpError
 from symbound.support.errors import InputError
+from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.elaboration import declarations
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
@@ -19,16 +22,14 @@ from symbound.syntax.parsing.lexer import tokenize
 from symbound.syntax.parsing.parser import parse_blocks
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Statement
-from symbound.tactics.context import GaveUpError
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.terms.algebra import as_real
 
 if TYPE_CHECKING:
     from symbound.bounds.rewriting.theory import Theory
-    from symbound.checker.driver import Checker
 
 
-def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
+def derive(checker: Ledger, entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
     """The block's theorem: the best that was proposed."""
     found = proposals(checker, entry)
     if isinstance(found, Diagnostic):
@@ -39,7 +40,7 @@ def derive(checker: "Checker", entry: Entry) -> tuple[Statement, Proof] | Diagno
         return _unwritable(entry, error)
 
 
-def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
+def proposals(checker: Ledger, entry: Entry) -> list[Proposal] | Diagnostic:
     page, key = checker.digest(entry.module), f"derived {entry.name}"
     if (cached := checker.cache.get(page, key)) is None:
         found = _search(checker, entry)
@@ -49,27 +50,28 @@ def proposals(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
     return [Proposal(**fields) for fields in cached]
 
 
-def theory_at(checker: "Checker", entry: Entry) -> "Theory":
+def theory_at(checker: Ledger, entry: Entry) -> "Theory":
     from symbound.bounds.rewriting.theory import Theory
 
     basics = checker.loader.library("basics").closure()
     return Theory(
         entry.scope,
-        checker.surroundings(entry.module, entry.position).lemmas,
+        checker.background(entry.module, entry.position).lemmas,
         [other for other in entry.module.visible(before=entry.position) if other.kind != "define"],
         checker.fact,
         checker.statement,
         # The library's results are judged once a proof has used them; a user's false one must
         # not lead the search astray.
         is_usable=lambda other: (
-            other.module.is_shipped or checker.verdict(other).status in (*ESTABLISHED, "conjecture")
+            other.module.is_shipped
+            or checker.verdict(other).status in (*ESTABLISHED, Status.CONJECTURE)
         ),
-        is_proved=lambda other: checker.verdict(other).status in ("proved", "axiom"),
+        is_proved=checker.is_proved,
         is_basic=lambda other: other.module in basics,
     )
 
 
-def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
+def _search(checker: Ledger, entry: Entry) -> list[Proposal] | Diagnostic:
     from symbound.bounds.rewriting.proposals import Deriver
     from symbound.bounds.rewriting.stuck import NoBoundError
 
@@ -83,7 +85,7 @@ def _search(checker: "Checker", entry: Entry) -> list[Proposal] | Diagnostic:
         return Diagnostic(place, f"gave up: {error}; name the rules to apply with `using`")
 
 
-def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> Diagnostic | None:
+def _check_expectation(checker: Ledger, entry: Entry, proposal: Proposal) -> Diagnostic | None:
     """`expect` is no part of the theorem, so it is examined as a statement of its own. The
     theorem's verdict could not show a citation under it, so there must be none."""
     block = entry.derivation
@@ -96,18 +98,15 @@ def _check_expectation(checker: "Checker", entry: Entry, proposal: Proposal) -> 
     inequality = read_inequality(statement.claim, entry.scope.locals)
     assert inequality is not None
     within = replace(statement, claim=s.LE(inequality.right, block.expect))
-    examination = Examination(
-        checker.surroundings(entry.module, entry.position), within, entry.scope
-    )
+    examination = Examination(checker.background(entry.module, entry.position), within, entry.scope)
     examination.run_proof(proof)
     examination.check_definedness()
     if examination.gaps:
         return Diagnostic(
             block.place, f"`expect`: {explain(examination.gaps[0], search=False).message}"
         )
-    for used in examination.origins:
-        assert isinstance(used, Entry)
-        if checker.verdict(used).status not in ("proved", "axiom"):
+    for used in examination.used():
+        if not checker.is_proved(used):
             return Diagnostic(block.place, f"`expect` rests on `{used.name}`, which is not proved")
     return None
 

@@ -28,12 +28,12 @@ from symbound.terms.shapes import FALSE, fresh_argument
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Background:
     """What a statement may draw on."""
 
     lemmas: Lemmas
     fact_of: Callable[[Entry], Fact]
-    lent_by: Callable[[Entry], Fact | None]  # that a result's own statement is defined
+    definedness_of: Callable[[Entry], Fact | None]  # that a result's own statement is defined
     is_total: IsTotal
     is_proved: Callable[[Hashable], bool]
     is_draft: bool  # a user's file may well be wrong, so more is spent on finding that out
@@ -43,20 +43,21 @@ class Surroundings:
 class Examination:
     """`gaps` and `origins` grow as the parts are run. With no gap, all of them were accepted."""
 
-    surroundings: Surroundings
+    background: Background
     statement: Statement
     scope: Scope
     budget: Budget = field(default_factory=Budget)
     origins: set[Hashable] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self.stepper = Stepper(self.surroundings.fact_of, self.surroundings.is_draft)
-        root = prover.start(self.surroundings.lemmas, self.budget)
+        self.stepper = Stepper(self.background.fact_of, self.background.is_draft)
+        root = prover.start(self.background.lemmas, self.budget)
         self._states = [State(root, root, self.scope)]
         for assumption in self.statement.assumptions:
             self._states.append(self._states[-1].assume(assumption.term, assumption.label))
         self.state = self._states[-1]
         self._conclusions: list[Theorem] = []
+        self._is_defined = False
         self._block = Block(self.stepper, self.state, self.statement.claim, self.statement.place)
 
     @property
@@ -80,11 +81,23 @@ class Examination:
 
     def check_definedness(self, *, every_gap: bool = True) -> None:
         for available, place, obligation in obligations.of_statement(
-            self.statement, self.surroundings.is_total
+            self.statement, self.background.is_total
         ):
             self._discharge(self._states[available], obligation, place)
             if self.gaps and not every_gap:
                 return
+        self._is_defined = not self.gaps
+
+    def used(self) -> list[Entry]:
+        """The results under the statement. Raises unless it was both proved and shown defined."""
+        used = [origin for origin in self.origins if isinstance(origin, Entry)]
+        if (
+            self.gaps
+            or len(used) < len(self.origins)
+            or not (self._conclusions and self._is_defined)
+        ):
+            raise KernelError("the statement was not established")
+        return sorted(used, key=lambda entry: entry.name)
 
     def is_vacuous(self, *, thorough: bool = False) -> bool:
         """Whether the assumptions can be shown to contradict each other."""
@@ -94,12 +107,12 @@ class Examination:
         known = [*informed.context.knowledge.ground, *self._conclusions]
         outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
         if outcome:  # only now is it worth judging all that the facts rest on
-            known = [fact for fact in known if all(map(self.surroundings.is_proved, fact.origins))]
+            known = [fact for fact in known if all(map(self.background.is_proved, fact.origins))]
             outcome = informed.context.decide(FALSE, known)
         citations = self._block.closing.citations
         if outcome is None and thorough:
             outcome = self.stepper.attempt(informed, FALSE, Cited(citations), fuel=200)
-        elif outcome is None and self.surroundings.is_draft:
+        elif outcome is None and self.background.is_draft:
             outcome = prover.contradiction(informed.context, citations)
         elif outcome is None:
             outcome = prover.contradiction(self.state.context)
@@ -107,7 +120,7 @@ class Examination:
             isinstance(outcome, Theorem)
             and outcome.claim is FALSE
             and outcome.hypotheses <= set(self.state.assumed)
-            and all(map(self.surroundings.is_proved, outcome.origins))
+            and all(map(self.background.is_proved, outcome.origins))
         )
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
@@ -116,7 +129,7 @@ class Examination:
         goals = dict.fromkeys([obligation.everywhere, obligation.almost_surely])
         for goal in goals:
             if not isinstance(outcome, Theorem):
-                outcome = self.stepper.attempt(informed, goal, self._lent())
+                outcome = self.stepper.attempt(informed, goal, self._cited_with_definedness())
         if not isinstance(outcome, Theorem):
             self.stepper.skip(Gap(place, _undefined(obligation), state, obligation.almost_surely))
         elif outcome.claim in goals and outcome.hypotheses <= set(state.assumed):
@@ -134,14 +147,14 @@ class Examination:
                 state = state.know(fact)
         return state
 
-    def _lent(self) -> Cited:
+    def _cited_with_definedness(self) -> Cited:
         """The results that the proof cites, and that their own statements are defined."""
         cited = self._block.closing
         citations = [c for c in cited.citations if not c.opened.theorem.hypotheses]
         for entry in self.stepper.results:
-            facts = [self.surroundings.lent_by(entry)]
+            facts = [self.background.definedness_of(entry)]
             if entry not in cited.results:
-                facts.append(self.surroundings.fact_of(entry))
+                facts.append(self.background.fact_of(entry))
             citations += [Citation(f.opened(), self.scope.locals) for f in facts if f]
         return replace(cited, citations=tuple(citations))
 

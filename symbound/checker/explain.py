@@ -6,8 +6,10 @@ from symbound.checker.steps import Gap
 from symbound.checker.verdicts import Diagnostic
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
+from symbound.support.budget import GaveUpError
+from symbound.support.status import Status
 from symbound.syntax.printer import show
-from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.context import Context
 from symbound.tactics.prover import Failure
 from symbound.tactics.readable import readable
 from symbound.terms import algebra
@@ -28,7 +30,7 @@ def explain(gap: Gap, *, search: bool) -> Diagnostic:
         if found is None:
             lines.append("no counterexample was found, so this step may be true and only unproved")
         else:
-            verdict = "false" if found.status == "refuted" else "undefined"
+            verdict = "false" if found.status == Status.REFUTED else "undefined"
             lines.append(f"this step is {verdict}: {found.message}")
     return Diagnostic(gap.place, "\n".join(lines))
 

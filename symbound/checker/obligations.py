@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent
-from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, subterms
+from symbound.kernel.terms import Symbol, Term, Var, lam, num, subterms
+from symbound.support.budget import GaveUpError
 from symbound.support.errors import Place
 from symbound.syntax.statements import Statement
-from symbound.tactics.context import GaveUpError
-from symbound.terms.shapes import conjuncts, hint
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.shapes import conjuncts, fresh_argument
 
-_OVER_A_SET = (s.SUM, s.PROD, s.SUP, s.INF, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
+_OVER_A_SET = (*BIG_OPERATORS, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
 
 _MOST_UNFOLDED = 2000
 
@@ -79,7 +80,7 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
     def collect(t: Term) -> Iterator[Obligation]:
         symbol, args = t.symbol, t.args
         if t.sort.is_function and not isinstance(t, Var):
-            x = _argument(t)
+            x = fresh_argument(t)
             yield from for_each(x, visit(t(x)))
             return
         if symbol is s.AND or symbol is s.IMPLIES or symbol is s.OR:
@@ -91,11 +92,11 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             yield from guarded(args[0], args[1](*args[3:]))
             yield from guarded(s.NOT(args[0]), args[2](*args[3:]))
         elif symbol in _OVER_A_SET:
-            x = _argument(args[1])
+            x = fresh_argument(args[1])
             yield from visit(args[0])
             yield from for_each(x, guarded(s.IN(x, args[0]), args[1](x)))
         elif symbol is s.EXPECT:
-            z = _argument(args[1])
+            z = fresh_argument(args[1])
             yield from visit(args[0])
             for inner in visit(args[1](z)):
                 certain = s.EXPECT(args[0], lam(z, s.IND(inner.almost_surely)))
@@ -118,7 +119,3 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))
 
     return visit(term)
-
-
-def _argument(function: Term) -> Var:
-    return fresh(hint(function), function.sort.args[0])

@@ -18,6 +18,7 @@ from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.parsing.tree import Binding
 from symbound.syntax.printer import show
 from symbound.tactics import logic
+from symbound.terms.constructors import compare
 from symbound.terms.shapes import FALSE, fresh_argument, is_defined, is_numeric
 
 
@@ -136,10 +137,10 @@ class Block:
             if {so_far[0], link.relation[0]} == {"<", ">"}:
                 raise _MisfitError("a chain cannot go up and then down, nor down and then up")
             cited = self.stepper.cite(self.state, link.uses)
-            claim = _related(left, link.relation, right)
+            claim = compare(link.relation, left, right)
             theorem = self.stepper.step(self.state, claim, cited, link.place)
             so_far = min(so_far, link.relation, key=lambda r: (r == "=", len(r)))
-            chain, left = logic.follows(_related(first, so_far, right), chain, theorem), right
+            chain, left = logic.follows(compare(so_far, first, right), chain, theorem), right
         return chain
 
     def _exposed(self, wanted: object, complaint: str) -> Term:
@@ -231,13 +232,6 @@ class Block:
             for each in conditions
         ]
         return logic.follows(self.goal, cover, *branches)
-
-
-def _related(left: Term, relation: str, right: Term) -> Term:
-    if relation == "=":
-        return s.EQ(left, right)
-    symbol = s.LE if relation.endswith("=") else s.LT
-    return symbol(left, right) if relation[0] == "<" else symbol(right, left)
 
 
 def _is_range_of(x: Var, guard: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Backward search for a goal: open its logic, normalise it, and ask the oracle.
+"""The brief, backward search for a goal: open its logic, normalise it, and ask the oracle.
 
 This is all that a side condition gets. `step.py` adds cited facts and the binders' strategies.
 """

@@ -9,14 +9,13 @@ from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
 from symbound.tactics import logic
 from symbound.tactics.context import Context
+from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS
 
 Rewriter = Callable[[Context, Term], Theorem | None]
 
 # For a binder over a set, the lemma that lets its body be rewritten on that set alone.
 RANGED = {
-    s.SUM: "sum_cong",
-    s.PROD: "prod_cong",
-    s.SUP: "image_cong",
+    **{big.symbol: big.congruence for big in BIG_OPERATORS.values() if big.congruence},
     s.IMAGE: "image_cong",
     s.FILTER: "filter_cong",
     s.TABULATE: "tabulate_cong",
@@ -92,7 +91,7 @@ def under_binder(context: Context, term: Term, x: Var, equation: Theorem) -> The
     bounds = members.args if term.symbol is s.TABULATE else (members,)
     new = lam(x, logic.right(equation))
     law = context.lemmas.instance(RANGED[term.symbol], *bounds, function, new)
-    settled = context.settle(law, 1 if term.symbol in (s.SUM, s.PROD) else 0)
+    settled = context.settle(law, int(term.symbol in ACCUMULATIONS))
     pointwise = rules.generalise(x, rules.discharge(s.IN(x, members), equation))
     equal = settled and logic.detach(settled, pointwise)
     if equal and term.symbol is s.SUP:

@@ -19,6 +19,7 @@ from symbound.tactics.congruence import RANGED, rewrite_parts, under_binder
 from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import starting_at
+from symbound.terms.binders import ACCUMULATIONS
 from symbound.terms.shapes import (
     AGGREGATES,
     TRUE,
@@ -298,7 +299,7 @@ class StepSearch(BriefSearch):
 def _is_analytic(goal: Term) -> bool:
     """Whether it may be an inequality between real functions, or about a series."""
     return is_comparison(goal) and any(
-        atom.symbol in (s.EXP, s.LN, s.POW, s.SUM, s.PROD) for atom in atoms(goal)
+        atom.symbol in (s.EXP, s.LN, s.POW, *ACCUMULATIONS) for atom in atoms(goal)
     )
 
 

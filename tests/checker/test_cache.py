@@ -49,7 +49,7 @@ def test_a_cached_proof_is_not_run_again_until_an_import_changes(tmp_path, monke
     base.write_text("define k := 2\n")
     assert status() == "proved"
     with monkeypatch.context() as patch:
-        patch.delattr(Checker, "_examine")
+        patch.setattr(Checker, "examine", None)
         assert status() == "proved"
     base.write_text("define k := 0\n")
     assert status() == "refuted"

@@ -12,7 +12,6 @@ from symbound.checker.driver import Checker
 from symbound.cli import main
 from symbound.kernel.terms import Const, subterms
 from symbound.syntax.modules import Loader, library_folder
-from symbound.tactics import prover
 
 DATA = Path(__file__).parent.parent / "data"
 REFERENCE = (DATA / "statements.sb").read_text()
@@ -108,7 +107,6 @@ def test_a_false_variant_loses_its_proof(name, old, new, monkeypatch):
     # Only the rejection is wanted here, not the search for a counterexample.
     monkeypatch.setattr(driver, "_SECONDS_TO_REFUTE", 0)
     monkeypatch.setattr(explain, "_SECONDS_FOR_A_STEP", 0)
-    monkeypatch.setattr(prover, "_real_inequality", lambda context, goal: None)
     loader = Loader()
     source = loader.library().find(name).source
     assert old in source

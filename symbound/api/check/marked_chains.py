@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from symbound.api.check import CheckResult, Error
+from symbound.api.check.report import CheckResult, Error
 from symbound.api.prove import prove
 from symbound.readers.tex.chains import ChainStep, steps
 from symbound.readers.tex.displays import displays
 from symbound.readers.tex.reading import LatexClaim
 from symbound.support.errors import InputError
+from symbound.support.status import Status
 from symbound.syntax.printer import show
 from symbound.syntax.text import read_source
 
@@ -48,7 +49,7 @@ def _without_options(message: str) -> str:
 
 def _result(name: str, step: ChainStep, reading: LatexClaim) -> CheckResult:
     verdict = prove(show(reading.claim), [show(each) for each in reading.given], ints=reading.ints)
-    status = "failed" if verdict.status == "unknown" else verdict.status
+    status = Status.FAILED if verdict.status is Status.UNKNOWN else verdict.status
     read = verdict.claim + (f", given {', '.join(verdict.given)}" if verdict.given else "")
     place = step.place
     errors = (

@@ -12,6 +12,7 @@ from symbound.api.prove.question import Question, read_question
 from symbound.api.prove.report import Answer, verdict_on
 from symbound.checker.claims.scheduler import Prover
 from symbound.support.errors import InputError, Place
+from symbound.support.status import Status
 from symbound.syntax.limits import MAX_FILE_BYTES
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing.lexer import fold_name
@@ -33,7 +34,7 @@ def decide_lines(prover: Prover, path: Path, timeout: float, latex: bool) -> Ite
             identity = case.get("id", number)
             question = _question(case, latex, loader)
         except InputError as error:
-            yield Answer("error", f"{Place(str(path), number)}: {error}", id=identity)
+            yield Answer(Status.ERROR, f"{Place(str(path), number)}: {error}", id=identity)
         else:
             outcome = prover.decide(question.statement, timeout)
             yield replace(verdict_on(question, outcome), id=identity)

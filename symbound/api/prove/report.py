@@ -7,10 +7,11 @@ from typing import Any
 from symbound.api.prove.question import Question
 from symbound.checker.claims.scheduler import Outcome
 from symbound.models.counterexample import Counterexample
+from symbound.support.status import Status
 
 _PLAIN_WORDS = {
-    "proved": "the claim holds, and is defined, wherever the assumptions hold",
-    "vacuous": "the assumptions contradict each other",
+    Status.PROVED: "the claim holds, and is defined, wherever the assumptions hold",
+    Status.VACUOUS: "the assumptions contradict each other",
 }
 _LONG_ZEROS = re.compile(r"(?<![\d.])(\d*?[1-9])(0{9,})(?![\d.])")
 
@@ -24,7 +25,7 @@ class Answer:
     `id`, and the status "error" if it could not be read.
     """
 
-    status: str
+    status: Status
     message: str
     witness: dict[str, str] | None = None
     suggestion: str | None = None
@@ -34,7 +35,7 @@ class Answer:
     id: Any = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
-        return self.status == "proved"
+        return self.status is Status.PROVED
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -85,7 +86,7 @@ def verdict_on(question: Question, outcome: Outcome) -> Answer:
     if found is not None:
         witness = {question.spellings.get(x, x): value for x, value in found.witness.items()}
         message = _failure(found, outcome.suggestion, question)
-    elif outcome.status == "unknown":
+    elif outcome.status is Status.UNKNOWN:
         message = "neither a proof nor a counterexample was found"
         message += f"; {outcome.message}" if outcome.message else ""
     else:

@@ -1,6 +1,5 @@
 """Proving a statement that has no written proof, for `symbound prove`."""
 
-import time
 from dataclasses import dataclass, field
 
 from symbound.checker.driver import Checker
@@ -11,13 +10,12 @@ from symbound.checker.steps import Gap
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
-from symbound.support.budget import Budget
+from symbound.support.budget import Budget, GaveUpError
+from symbound.support.status import Status
 from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.tactics import reals
-from symbound.tactics.context import GaveUpError
 from symbound.tactics.prover import STEP_FUEL
 from symbound.terms.shapes import FALSE
 
@@ -29,27 +27,27 @@ _BRIEF_STEP_FUEL = 250  # so that the oracle can stall once at most
 
 @dataclass(frozen=True)
 class Attempt:
-    status: str  # proved, vacuous or unknown
+    status: Status  # proved, vacuous or unknown
     message: str = ""
     steps: list[str] = field(default_factory=list)
     timed_out: bool = False  # whether more time might help
 
 
-_VACUOUS = Attempt("vacuous", "the assumptions contradict each other")
+_VACUOUS = Attempt(Status.VACUOUS, "the assumptions contradict each other")
 
 
 class ClaimProver:
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
-        self._surroundings = checker.surroundings(checker.loader.library())
+        self._background = checker.background(checker.loader.library())
         checker.cache.save()
 
     def attempt(self, statement: Statement, seconds: float) -> Attempt:
         """The time is for the search. Judging the lemmas that it used comes on top, once."""
         scope = Scope(locals={x.name: x for x in statement.variables})
-        deadline = time.monotonic() + seconds
+        budget = Budget(seconds=seconds)
         try:
-            examination = Examination(self._surroundings, statement, scope, Budget(seconds=seconds))
+            examination = Examination(self._background, statement, scope, budget)
             has_model = reals.can_hold([assumption.term for assumption in statement.assumptions])
             if not has_model and (
                 examination.is_vacuous() or _search(examination, FALSE, _VACUITY_FUEL)
@@ -60,18 +58,16 @@ class ClaimProver:
             if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
                 return _VACUOUS  # a contradiction may be just what the proof found
         except (GaveUpError, KernelError, RecursionError) as error:
-            return Attempt("unknown", str(error), timed_out=time.monotonic() > deadline)
+            return Attempt(Status.UNKNOWN, str(error), timed_out=budget.is_late())
         if examination.gaps:
             message = explain(examination.gaps[0], search=False).message
-            return Attempt("unknown", message, timed_out=time.monotonic() > deadline)
-        used = sorted(
-            (o for o in examination.origins if isinstance(o, Entry)), key=lambda e: e.name
-        )
-        for entry in used:
-            if self._checker.verdict(entry).status not in ("proved", "axiom"):
-                return Attempt("unknown", f"the proof rests on `{entry.name}`, which is not proved")
-        names = ", ".join(entry.name for entry in used)
-        return Attempt("proved", steps=[*argument, f"lemmas used: {names or 'none'}"])
+            return Attempt(Status.UNKNOWN, message, timed_out=budget.is_late())
+        verdict = self._checker.verdict_on(examination)
+        if verdict.status is not Status.PROVED:
+            weak = next(entry for entry in verdict.uses if not self._checker.is_proved(entry))
+            return Attempt(Status.UNKNOWN, f"the proof rests on `{weak.name}`, which is not proved")
+        names = ", ".join(entry.name for entry in verdict.uses)
+        return Attempt(verdict.status, steps=[*argument, f"lemmas used: {names or 'none'}"])
 
 
 def _prove(examination: Examination) -> list[str]:

@@ -1,7 +1,6 @@
 """Hunting for a counterexample and searching for a proof, in turns, against one clock."""
 
 import sys
-import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +10,8 @@ from symbound.kernel.terms import Term
 from symbound.models import scalar
 from symbound.models.counterexample import Counterexample
 from symbound.models.scalar import Hunter
+from symbound.support.budget import Budget
+from symbound.support.status import Status
 from symbound.syntax.statements import Statement
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _RESERVE = (0.04, 0.1)  # for steps that end late, and for writing the answer
 
 @dataclass(frozen=True)
 class Outcome:
-    status: str
+    status: Status
     message: str = ""
     counterexample: Counterexample | None = None
     steps: tuple[str, ...] = ()
@@ -53,35 +54,32 @@ class Prover:
 class _Decision:
     def __init__(self, prover: Prover, statement: Statement, timeout: float) -> None:
         self.prover, self.statement, self.timeout = prover, statement, timeout
-        self.deadline = time.monotonic() + timeout - min(_RESERVE[0] * timeout, _RESERVE[1])
+        self.budget = Budget(seconds=timeout - min(_RESERVE[0] * timeout, _RESERVE[1]))
+        self.left = self.budget.seconds_left
         self.hunter = Hunter(statement) if scalar.is_scalar(statement) else None
         self.hunts = 0
         self.ties_tried: set[Term] = set()
-
-    def left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
 
     def turn(self, share: float, most: float) -> float:
         return min(share * self.timeout, most, self.left())
 
     def attempt(self, statement: Statement, seconds: float) -> "Attempt":
-        started = time.monotonic()
-        prover = self.prover._prover
-        self.deadline += time.monotonic() - started  # loading the library is not on the clock
+        with self.budget.paused():  # loading the library is not on the clock
+            prover = self.prover._prover
         return prover.attempt(statement, seconds)
 
     def run(self) -> Outcome:
         if found := self.hunt(self.turn(*_FIRST_HUNT)):
             return found
         attempt = self.attempt(self.statement, self.turn(*_FIRST_PROOF))
-        if attempt.status == "unknown":
+        if attempt.status is Status.UNKNOWN:
             if found := self.hunt(self.turn(*_SECOND_HUNT)):
                 return found
             if attempt.timed_out and _LAST_PROOF * self.left() > self.turn(*_FIRST_PROOF):
                 attempt = self.attempt(self.statement, _LAST_PROOF * self.left())
-        if attempt.status != "unknown":
+        if attempt.status is not Status.UNKNOWN:
             return Outcome(attempt.status, attempt.message, steps=tuple(attempt.steps))
-        return self.hunt(self.left()) or Outcome("unknown", attempt.message)
+        return self.hunt(self.left()) or Outcome(Status.UNKNOWN, attempt.message)
 
     def hunt(self, seconds: float) -> Outcome | None:
         self.hunts += 1
@@ -98,14 +96,14 @@ class _Decision:
             return self.hunt_models(min(seconds / 2, self.left())) if shared else None
         found = scalar.explain(statement, witness)
         advice = suggest(statement, witness, self.attempt, self.turn(*_SUGGESTION))
-        return Outcome(found.status, counterexample=found, suggestion=advice)
+        return Outcome(Status(found.status), counterexample=found, suggestion=advice)
 
     def hunt_models(self, seconds: float) -> Outcome | None:
         from symbound.models.refute import refute
 
         # Given a number of models, it does not repeat the hunter's work.
         found = refute(self.statement, seconds=seconds, seed=self.hunts - 1, models=sys.maxsize)
-        return Outcome(found.status, counterexample=found) if found else None
+        return Outcome(Status(found.status), counterexample=found) if found else None
 
     def settle_ties(self, hunter: Hunter) -> None:
         """No precision shows that exp(-1) < 1/e is false, but the kernel can prove it so."""
@@ -114,5 +112,5 @@ class _Decision:
             if outranks and tie.condition not in self.ties_tried and self.left():
                 self.ties_tried.add(tie.condition)
                 closed = replace(self.statement, variables=(), assumptions=(), claim=tie.condition)
-                if self.attempt(closed, self.turn(*_TIES)).status == "proved":
+                if self.attempt(closed, self.turn(*_TIES)).status is Status.PROVED:
                     hunter.accept(tie.witness)

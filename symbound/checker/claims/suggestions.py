@@ -3,7 +3,6 @@
 One is suggested only if the kernel proves the claim under it, and some point meets it.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -13,14 +12,16 @@ from typing import TYPE_CHECKING
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Num, Term, Var, num
-from symbound.models.evaluation.costs import conjuncts, uncast
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.scalar import Hunter, Witness
 from symbound.models.scalar.witness import Values
 from symbound.numeric.truth import FALSE, Undefined
+from symbound.support.budget import Budget
+from symbound.support.status import Status
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption, Statement
 from symbound.terms.constructors import coerce
+from symbound.terms.shapes import conjuncts, uncast
 
 if TYPE_CHECKING:
     from symbound.checker.claims.attempts import Attempt
@@ -43,9 +44,9 @@ def suggest(
         return None
     evaluator, proofs = Evaluator(work=10_000), 0
     failures: list[Values] = [witness.values]
-    deadline = evaluator.deadline = time.monotonic() + seconds
+    budget = Budget(seconds=seconds)
     for candidate in _candidates(statement, witness, failures):
-        if time.monotonic() >= deadline or proofs == _MOST_PROOFS:
+        if budget.is_late() or proofs == _MOST_PROOFS:
             break
         if candidate is statement.claim:
             continue
@@ -55,13 +56,13 @@ def suggest(
         except Undefined:
             continue
         mended = _assuming(statement, candidate)
-        if not _has_room(mended, candidate, deadline):
+        if not _has_room(mended, candidate, budget):
             continue
-        if found := _quick_witness(mended, _ROUNDS, deadline):
+        if found := _quick_witness(mended, _ROUNDS, budget):
             failures.append(found.values)
-        elif (left := deadline - time.monotonic()) > 0:
+        elif left := budget.seconds_left():
             proofs += 1
-            if attempt(mended, 0.8 * left).status == "proved":
+            if attempt(mended, 0.8 * left).status is Status.PROVED:
                 return _text(candidate)
     return None
 
@@ -71,16 +72,16 @@ def _assuming(statement: Statement, extra: Term) -> Statement:
     return replace(statement, assumptions=(first, *statement.assumptions))
 
 
-def _quick_witness(statement: Statement, rounds: int, deadline: float) -> Witness | None:
+def _quick_witness(statement: Statement, rounds: int, budget: Budget) -> Witness | None:
     hunter = Hunter(statement)
-    hunter.search(deadline - time.monotonic(), rounds=rounds)
+    hunter.search(budget.seconds_left(), rounds=rounds)
     return hunter.best
 
 
-def _has_room(mended: Statement, candidate: Term, deadline: float) -> bool:
+def _has_room(mended: Statement, candidate: Term, budget: Budget) -> bool:
     """Whether a point meets the assumptions without lying on the new one's boundary."""
     inside = s.LT(*candidate.args) if candidate.symbol is s.LE else s.TRUE()
-    found = _quick_witness(replace(_assuming(mended, inside), claim=s.FALSE()), 1, deadline)
+    found = _quick_witness(replace(_assuming(mended, inside), claim=s.FALSE()), 1, budget)
     return found is not None and found.hole is None
 
 

@@ -5,7 +5,7 @@ Each strategy reduces the goal to goals about the binders' bodies, which `prove`
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -17,6 +17,7 @@ from symbound.tactics import ground, logic
 from symbound.tactics.aggregates import linear
 from symbound.tactics.context import Context
 from symbound.terms import algebra
+from symbound.terms.functions import FUNCTIONS, Slope
 from symbound.terms.shapes import (
     AGGREGATES,
     ZERO,
@@ -36,7 +37,8 @@ _SPLITS = {
     (s.MAX, SMALL): "max_le_scaled",
     (s.MIN, LARGE): "le_min_scaled",
 }
-_INCREASING = (s.EXP, s.LN, s.SQRT, s.MAX, s.MIN)
+# Which way its arguments stand, where a function stands large.
+_WAYS = {Slope.INCREASING: (1,), Slope.DECREASING: (-1,), Slope.VALLEY: (1, -1), Slope.NEITHER: ()}
 _ADD_SCALED = logic.schema(
     REAL,
     lambda p, k, q: s.implies(
@@ -59,11 +61,9 @@ def standings(slack: Polynomial, sign: int = 1) -> dict[tuple[Term, int], None]:
                 found[atom, way] = None
             elif is_inverse(atom):
                 found |= standings(expand(atom.args[1]), -way)
-            elif atom.symbol in _INCREASING or atom.symbol is s.ABS:
-                for arg in atom.args:
-                    found |= standings(expand(arg), way)
-                    if atom.symbol is s.ABS:
-                        found |= standings(expand(arg), -way)
+            elif atom.symbol in FUNCTIONS and atom.sort is REAL:
+                for arg, turn in product(atom.args, _WAYS[FUNCTIONS[atom.symbol].slope]):
+                    found |= standings(expand(arg), way * turn)
     return found
 
 

@@ -6,7 +6,8 @@ so that step needs no search. A normal form has
 - every predicate and simple set unfolded, and the others when a step cites them;
 - every `[rewrite]` lemma applied wherever its side conditions can be shown;
 - arithmetic multiplied out, with `x/x`, `sqrt(x)^2` and `exp(a)*exp(b)` reduced (`products`);
-- constants pulled out of `sum`, `E` and `sup` (`binders`), and `if` and logic settled (`logical`).
+- constants pulled out of `sum`, `E` and `sup` (`factoring_out`);
+- `if` and logic settled (`logical`).
 """
 
 from symbound.kernel import rules

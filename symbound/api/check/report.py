@@ -1,0 +1,98 @@
+"""What `check` returns."""
+
+import html
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from textwrap import indent
+from typing import Any
+
+from symbound.support.status import Status
+from symbound.syntax.entries import Entry
+
+FINITE_SUPPORT = (
+    "Results marked * are proved for finitely supported distributions. The same proofs carry over "
+    "when the functions in them are measurable and integrable, which symbound does not check."
+)
+
+_MARKED = (Status.PROVED, Status.CITED)
+
+
+@dataclass(frozen=True)
+class Error:
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    status: Status
+    cites: list[str] = field(default_factory=list)
+    errors: list[Error] = field(default_factory=list)
+    witness: dict[str, str] | None = None
+    file: str = ""
+    conditions: list[str] = field(default_factory=list)  # what a `derive` block had to assume
+    finite_support: bool = False  # it speaks of a distribution, and covers finitely supported ones
+    reading: str | None = None  # what a step of a .tex file was read as, with its assumptions
+
+    def __str__(self) -> str:
+        mark = " *" if self.finite_support and self.status in _MARKED else ""
+        cites = [name for name in self.cites if name != self.name]
+        lines = [f"{self.status:<10} {self.name}{mark}"]
+        lines[0] += f"  (rests on the citation of {', '.join(cites)})" if cites else ""
+        lines[0] += f"  (also assumes {', '.join(self.conditions)})" if self.conditions else ""
+        lines[0] += f": {self.reading}" if self.reading and not self.errors else ""
+        for error in self.errors:
+            first, _, rest = error.message.partition("\n")
+            lines.append(f"  {self.file}:{error.line}:{error.column}: {first}")
+            lines += [indent(rest, "    ")] if rest else []
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    results: list[CheckResult]
+    ok: bool
+    skipped: list[str] = field(default_factory=list)  # the parts of a .tex file that were not read
+    unreadable: list[str] = field(default_factory=list)  # the error of each file that is bad input
+    _entries: dict[str, Entry] = field(default_factory=dict, repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def to_json(self) -> dict[str, Any]:
+        extra = {"skipped": self.skipped, "unreadable": self.unreadable}
+        return {"results": [asdict(r) for r in self.results]} | {
+            k: v for k, v in extra.items() if v
+        }
+
+    def __str__(self) -> str:
+        lines: list[str] = []
+        shown = [r for r in self.results if r.status is not Status.AXIOM] or self.results
+        several = len({result.file for result in shown}) > 1
+        for before, result in zip([None, *shown], shown, strict=False):
+            if several and (before is None or before.file != result.file):
+                lines.append(f"{'' if before is None else chr(10)}{result.file}")
+            lines.append(str(result))
+        lines += [f"skipped    {part}" for part in self.skipped]
+        counts = Counter[str](result.status for result in self.results)
+        counts["unreadable"] = len(self.unreadable)
+        summary = ", ".join(f"{n} {status}" for status, n in counts.most_common() if n)
+        lines += ["", summary or "no results to check"]
+        if any(r.finite_support and r.status in _MARKED for r in self.results):
+            lines.append(FINITE_SUPPORT)
+        return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        from symbound.render.formulas.math import statement_markdown
+
+        parts = []
+        for result in self.results:
+            entry = self._entries.get(result.name)
+            parts += [statement_markdown(entry)] if entry and len(self.results) <= 20 else []
+            parts.append(f"<pre>{html.escape(str(result))}</pre>")
+        parts += [f"<pre>{html.escape(note)}</pre>" for note in (*self.skipped, *self.unreadable)]
+        if any(result.finite_support for result in self.results):
+            parts.append(FINITE_SUPPORT.replace("*", "\\*"))
+        return "\n\n".join(parts)
