@@ -115,7 +115,9 @@ class Entry:
     def _context(self) -> Declared:
         block = self._section.without_proof
         assert isinstance(block, Define | ResultBlock | Derive)
-        clauses = [Fix(block.params, block.place)] if isinstance(block, Define) else block.clauses
+        clauses = (
+            [Fix(block.params, place=block.place)] if isinstance(block, Define) else block.clauses
+        )
         return declarations.read_context(clauses, Scope(GlobalNames(self.module, self.position)))
 
 
@@ -151,10 +153,6 @@ class Module:
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"
-
-    @property
-    def blocks(self) -> tuple[Block, ...]:
-        return tuple(section.block for section in self._sections)
 
     def blocks_of(self, word: str) -> tuple[Block, ...]:
         """The blocks that `word` opens, such as "notation", without parsing the others."""

@@ -51,11 +51,12 @@ def test_other_encodings_are_refused(tmp_path):
 
 
 def test_quotations_are_raw():
-    note, notation = (
-        Loader().load_text('note """δ ≤ "1" # \\n\nlemma"""\nnotation "mine" R(m, A) := "\\hat R"')
-    ).blocks
-    assert note == Note('δ ≤ "1" # \\n\nlemma', note.place)
-    assert notation == Notation("mine", "R", ("m", "A"), "\\hat R", notation.place)
+    module = Loader().load_text(
+        'note """δ ≤ "1" # \\n\nlemma"""\nnotation "mine" R(m, A) := "\\hat R"'
+    )
+    (note,), (notation,) = module.blocks_of("note"), module.blocks_of("notation")
+    assert note == Note('δ ≤ "1" # \\n\nlemma', place=note.place)
+    assert notation == Notation("mine", "R", ("m", "A"), "\\hat R", place=notation.place)
 
 
 def lemma(claim, before=""):

@@ -139,7 +139,7 @@ def test_bind(scope):
 
 
 def use(**settings):
-    return Use("fact", tuple((x, parse_expression(t)) for x, t in settings.items()), HERE)
+    return Use("fact", tuple((x, parse_expression(t)) for x, t in settings.items()), place=HERE)
 
 
 def test_a_facts_sort_variables_are_its_own(scope):

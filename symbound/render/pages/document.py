@@ -82,7 +82,9 @@ class Composer:
         elif isinstance(block, blocks.ResultBlock):
             narrator.statement(block.clauses, block.claim)
         elif finding and finding.derived:
-            added = [Suppose(None, condition, block.place) for condition in finding.conditions]
+            added = [
+                Suppose(None, condition, place=block.place) for condition in finding.conditions
+            ]
             narrator.statement([*block.clauses, *added], finding.derived)
         else:
             self._goal(entry, block, narrator)

@@ -235,7 +235,7 @@ class Narrator(Passage):
 
     def definition(self, block: Define, *, is_predicate: bool) -> None:
         self.declare(block.params)
-        self.suppose([Suppose(None, condition, block.place) for condition in block.requires])
+        self.suppose([Suppose(None, condition, place=block.place) for condition in block.requires])
         values = [b for b in block.params if not (b.sort and b.sort.name == "type")]
         arguments = tuple(tree.Name(name) for binding in values for name in binding.names)
         head = tree.call(block.name, *arguments) if arguments else tree.Name(block.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from symbound.support.errors import Place
-from symbound.syntax.parsing.proofs import Let, Proof, Suppose, Use
+from symbound.syntax.parsing.proofs import Let, Placed, Proof, Suppose, Use
 from symbound.syntax.parsing.tree import Binding, Expr
 
 RESULT_KINDS = ("theorem", "lemma", "corollary", "exercise", "conjecture", "axiom", "cite")
@@ -13,9 +13,8 @@ TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact")
 
 
 @dataclass(frozen=True)
-class Fix:
+class Fix(Placed):
     bindings: tuple[Binding, ...]
-    place: Place
 
 
 # `assume p, q` is two clauses.
@@ -23,55 +22,49 @@ Clause = Fix | Suppose | Let
 
 
 @dataclass(frozen=True)
-class ExampleLine:
+class ExampleLine(Placed):
     settings: tuple[tuple[str, Expr], ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class TagLine:
+class TagLine(Placed):
     """`[auto exp(x), exp(y)]`."""
 
     name: str
     terms: tuple[Expr, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class Import:
+class Import(Placed):
     name: str
-    place: Place
 
 
 @dataclass(frozen=True)
-class Note:
+class Note(Placed):
     text: str
-    place: Place
 
 
 @dataclass(frozen=True)
-class Notation:
+class Notation(Placed):
     """`notation ["style"] name[(params)] := "template"`."""
 
     style: str | None
     name: str
     params: tuple[str, ...]
     template: str
-    place: Place
 
 
 @dataclass(frozen=True)
-class Define:
+class Define(Placed):
     name: str
     title: str | None
     params: tuple[Binding, ...]
     body: Expr
     requires: tuple[Expr, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class ResultBlock:
+class ResultBlock(Placed):
     """`kind` is one of RESULT_KINDS; only a `cite` has a `citation`."""
 
     kind: str
@@ -83,11 +76,10 @@ class ResultBlock:
     claim: Expr
     examples: tuple[ExampleLine, ...]
     proof: Proof
-    place: Place
 
 
 @dataclass(frozen=True)
-class Derive:
+class Derive(Placed):
     """The goal is `bound t` or `from use`: exactly one of `bound` and `start` is set."""
 
     name: str
@@ -100,7 +92,6 @@ class Derive:
     using: tuple[Use, ...]
     minimize: tuple[tuple[str, Place], ...]
     expect: Expr | None
-    place: Place
 
 
 Block = Import | Note | Notation | Define | ResultBlock | Derive

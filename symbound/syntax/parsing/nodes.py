@@ -35,11 +35,11 @@ def _settings(settings: Settings) -> tuple[tuple[str, Expr], ...]:
     return tuple(values.items())
 
 
-def _plain(node: Callable[..., Expr]) -> Builder:
+def _plain(node: Builder) -> Builder:
     return lambda at, *parts: node(*parts, place=at.place)
 
 
-def _worded(node: Callable[..., Expr]) -> Builder:
+def _worded(node: Builder) -> Builder:
     return lambda at, word, *parts: node(word.text, *parts, place=at.place)
 
 
@@ -76,7 +76,7 @@ def _bare_names(at: Token, *parts: Any) -> tuple[Binding, ...]:
 def _link(at: Token, relation: Token, right: Expr, by: list[Positioned] | None = None) -> Any:
     if relation.text == "!=":
         raise InputError("the lines of a `calc` are joined by =, <, <=, > or >=", at.place)
-    return proofs.Link(relation.text, right, (), at.place), by[0] if by else None
+    return proofs.Link(relation.text, right, (), place=at.place), by[0] if by else None
 
 
 def _calc(at: Token, first: Expr, *lines: tuple[proofs.Link, Positioned | None]) -> list[Any]:
@@ -91,7 +91,7 @@ def _calc(at: Token, first: Expr, *lines: tuple[proofs.Link, Positioned | None])
         elif by and isinstance(by.step, proofs.By):
             link = replace(link, uses=by.step.uses)
         links.append(link)
-    return [proofs.Calc(first, tuple(links), at.place), *after]
+    return [proofs.Calc(first, tuple(links), place=at.place), *after]
 
 
 def _positioned(at: Token, steps: Any) -> list[Positioned]:
@@ -103,7 +103,7 @@ def _tag(at: Token, name: Token, terms: tuple[Expr, ...] = ()) -> blocks.TagLine
     if name.text not in blocks.TAG_NAMES:
         known = ", ".join(blocks.TAG_NAMES)
         raise InputError(f"unknown tag `{name.text}`; the tags are {known}", name.place)
-    return blocks.TagLine(name.text, terms, at.place)
+    return blocks.TagLine(name.text, terms, place=at.place)
 
 
 def _result(
@@ -125,7 +125,7 @@ def _result(
             message = f"`{steps[0].word.text}` goes before `show`"
         raise InputError(message, steps[0].word.place)
     header = (kind.text, name.text, _text(title), citation, tags)
-    return blocks.ResultBlock(*header, clauses, claim, examples, nest(steps), at.place)
+    return blocks.ResultBlock(*header, clauses, claim, examples, nest(steps), place=at.place)
 
 
 def _cite(at: Token, name: Token, title: Token | None, *parts: Any) -> blocks.ResultBlock:
@@ -202,38 +202,37 @@ _TERMS: dict[str, Builder] = {
     "table": _table,
 }
 _STEPS: dict[str, Builder] = {
+    "labelled": lambda at, label, claim: (label.text, claim),
     "positioned": _positioned,
-    "use": lambda at, name, settings=(): proofs.Use(name.text, _settings(settings), at.place),
-    "by": lambda at, uses: proofs.By(uses, at.place),
+    "use": lambda at, name, settings=(): proofs.Use(name.text, _settings(settings), place=at.place),
+    "by": _plain(proofs.By),
     "link": _link,
     "calc": _calc,
-    "suppose": lambda at, claim: proofs.Suppose(_text(claim[0]), claim[1], at.place),
-    "let": lambda at, *pairs: [proofs.Let(x.text, value, x.place) for x, value in pairs],
-    "have": lambda at, claim: proofs.Have(_text(claim[0]), claim[1], (), at.place),
-    "take": lambda at, bindings: proofs.Take(bindings, at.place),
+    "suppose": lambda at, claim: proofs.Suppose(*claim, place=at.place),
+    "let": lambda at, *pairs: [proofs.Let(x.text, value, place=x.place) for x, value in pairs],
+    "have": lambda at, claim: proofs.Have(*claim, place=at.place),
+    "take": _plain(proofs.Take),
     "witnesses": lambda at, pairs: [
-        proofs.TakeWitness(x.text, value, x.place) for x, value in pairs
+        proofs.TakeWitness(x.text, value, place=x.place) for x, value in pairs
     ],
-    "obtain": lambda at, bindings, claim: proofs.Obtain(
-        bindings, _text(claim[0]), claim[1], (), at.place
-    ),
-    "case": lambda at, claim: proofs.Case(_text(claim[0]), claim[1], (), at.place),
-    "cases": lambda at, conditions=(): proofs.Cases(conditions, at.place),
+    "obtain": lambda at, bindings, claim: proofs.Obtain(bindings, *claim, place=at.place),
+    "case": lambda at, claim: proofs.Case(*claim, place=at.place),
+    "cases": lambda at, conditions=(): proofs.Cases(conditions, place=at.place),
     "induction": lambda at, name, start, general: proofs.Induction(
-        name.text, start, _texts(general), at.place
+        name.text, start, _texts(general), place=at.place
     ),
 }
 _BLOCKS: dict[str, Builder] = {
-    "import_block": lambda at, *names: blocks.Import(".".join(_texts(names)), at.place),
-    "note": lambda at, prose: blocks.Note(prose.text, at.place),
+    "import_block": lambda at, *names: blocks.Import(".".join(_texts(names)), place=at.place),
+    "note": _worded(blocks.Note),
     "notation": lambda at, style, name, params, template: blocks.Notation(
-        _text(style), name.text, _texts(params), template.text, at.place
+        _text(style), name.text, _texts(params), template.text, place=at.place
     ),
     "define": lambda at, name, params, title, body, requires: blocks.Define(
-        name.text, _text(title), params, body, requires, at.place
+        name.text, _text(title), params, body, requires, place=at.place
     ),
-    "fix": lambda at, bindings: [blocks.Fix(bindings, at.place)],
-    "example": lambda at, settings: blocks.ExampleLine(_settings(settings), at.place),
+    "fix": lambda at, bindings: [blocks.Fix(bindings, place=at.place)],
+    "example": lambda at, settings: blocks.ExampleLine(_settings(settings), place=at.place),
     "tag": _tag,
     "result": _result,
     "cite": _cite,

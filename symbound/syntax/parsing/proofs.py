@@ -7,104 +7,101 @@ are indented deeper than it, are its proof. An empty proof means "in one step, w
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 
 from symbound.support.errors import Place
 from symbound.syntax.parsing.tree import Binding, Expr, Node
 
 
+@dataclass(frozen=True, kw_only=True)
+class Placed:
+    """A block, clause or step. `place` is where its text starts."""
+
+    place: Place
+
+
 @dataclass(frozen=True)
-class Use:
+class Use(Placed):
     """`name` or `name(x := t, ...)`: a theorem, a label or a definition."""
 
     name: str
     settings: tuple[tuple[str, Expr], ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class By:
+class By(Placed):
     """`by a, b` ends a proof: the goal follows in one step."""
 
     uses: tuple[Use, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(Placed):
     """One line of a `calc`: `<= right by a, b`. The relation is one of = < <= > >=."""
 
     relation: str
     right: Expr
     uses: tuple[Use, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class Calc:
+class Calc(Placed):
     """A chain. Its two ends, related, are a fact for the steps after it."""
 
     first: Expr
     links: tuple[Link, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class Have:
+class Have(Placed):
     """`have [label:] claim`, then its proof."""
 
     label: str | None
     claim: Expr
-    proof: Proof
-    place: Place
+    proof: Proof = ()
 
 
 @dataclass(frozen=True)
-class Take:
+class Take(Placed):
     """`take x in A, y: T` opens a `forall` in the goal."""
 
     bindings: tuple[Binding, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class TakeWitness:
+class TakeWitness(Placed):
     """`take x := t` gives the witness of an `exists` in the goal."""
 
     name: str
     value: Expr
-    place: Place
 
 
 @dataclass(frozen=True)
-class Suppose:
+class Suppose(Placed):
     """`assume [label:] p` opens `p => q` or `not p` in the goal."""
 
     label: str | None
     claim: Expr
-    place: Place
 
 
 @dataclass(frozen=True)
-class Let:
+class Let(Placed):
     name: str
     value: Expr
-    place: Place
 
 
 @dataclass(frozen=True)
-class Obtain:
+class Obtain(Placed):
     """`obtain x in A, y: T: [label:] claim`, then a proof that they exist."""
 
     bindings: tuple[Binding, ...]
     label: str | None
     claim: Expr
-    proof: Proof
-    place: Place
+    proof: Proof = ()
 
 
 @dataclass(frozen=True)
-class Case:
+class Case(Placed):
     """`case [label:] p`, then a proof of the goal under p. Later steps may assume `not p`.
 
     Directly after `induction` it holds a pattern: `0`, `m + 1`, `{}` or `union(A, {x})`.
@@ -112,23 +109,21 @@ class Case:
 
     label: str | None
     condition: Expr
-    proof: Proof
-    place: Place
+    proof: Proof = ()
 
 
 @dataclass(frozen=True)
-class Cases:
+class Cases(Placed):
     """`cases p, q, r` runs the rest of the proof under each; `cases p` under p and `not p`.
 
     Alone, `cases` only announces the `case` steps after it.
     """
 
     conditions: tuple[Expr, ...]
-    place: Place
 
 
 @dataclass(frozen=True)
-class Induction:
+class Induction(Placed):
     """`induction m [from t] [over u, v]`, on an integer or a finite set. The hypothesis is `ih`.
 
     The steps after it that are in no `case` prove the inductive step.
@@ -137,7 +132,6 @@ class Induction:
     variable: str
     start: Expr | None
     general: tuple[str, ...]
-    place: Place
 
 
 Step = By | Calc | Have | Take | TakeWitness | Suppose | Let | Obtain | Case | Cases | Induction
@@ -149,11 +143,13 @@ def parts_of(part: object) -> Iterator[object]:
     if isinstance(part, tuple):
         for each in part:
             yield from parts_of(each)
-    elif is_dataclass(part):
+    elif isinstance(part, Node):
         yield part
-        if not isinstance(part, Node):
-            inner = (f.name for f in fields(part) if f.name not in ("place", "tags", "examples"))
-            yield from parts_of(tuple(getattr(part, name) for name in inner))
+    elif isinstance(part, Placed):
+        yield part
+        yield from parts_of(
+            tuple(v for k, v in vars(part).items() if k not in ("tags", "examples"))
+        )
 
 
 def uses_in(proof: Proof) -> Iterator[Use]:
