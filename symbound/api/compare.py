@@ -3,27 +3,28 @@
 import csv as csv_format
 import html
 import io
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from symbound.api.derive import read_settings
-from symbound.api.derive.subject import Source, Subject, problems
+from symbound.api.derive.report import citing
+from symbound.api.derive.subject import Source, Subject, find_subject, problems
 from symbound.bounds.applying.sweeps import BoundCurve, Sweep, Value
 from symbound.bounds.enclosures import Numbers
-from symbound.bounds.formula import Formula, read_value
+from symbound.bounds.formula import read_value
 from symbound.checker.driver import Checker
-from symbound.checker.verdicts import ESTABLISHED
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var, var
-from symbound.numeric.formats import decimal_above
+from symbound.numeric.formats import decimal_above, exact_numeral
+from symbound.readers.settings import read_settings, unknown_name
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
+from symbound.support.status import ESTABLISHED
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
@@ -35,8 +36,10 @@ _LARGEST_END = 10**300
 
 @dataclass(frozen=True)
 class Column:
-    """`values` are rounded up, and None where the bound does not apply. `vacuous` lists the
-    ranges on which it is no better than the trivial bound."""
+    """One bound. Its `values` are rounded up, and None where it does not apply.
+
+    `vacuous` lists the ranges on which it is no better than the trivial bound.
+    """
 
     name: str
     status: str
@@ -69,17 +72,17 @@ class Comparison:
     def to_json(self) -> dict[str, Any]:
         return {
             "over": self.over,
-            "points": list(map(_exact, self.points)),
+            "points": list(map(exact_numeral, self.points)),
             "bounds": [
-                vars(c) | {"vacuous": [list(map(_exact, ends)) for ends in c.vacuous]}
+                vars(c) | {"vacuous": [list(map(exact_numeral, ends)) for ends in c.vacuous]}
                 for c in self.bounds
             ],
-            "crossings": [vars(c) | {"at": _exact(c.at)} for c in self.crossings],
+            "crossings": [vars(c) | {"at": exact_numeral(c.at)} for c in self.crossings],
         }
 
     def to_csv(self) -> str:
         text = io.StringIO()
-        rows = zip(map(_exact, self.points), *(c.values for c in self.bounds), strict=True)
+        rows = zip(map(exact_numeral, self.points), *(c.values for c in self.bounds), strict=True)
         csv_format.writer(text, lineterminator="\n").writerows([self._header(), *rows])
         return text.getvalue()
 
@@ -99,23 +102,27 @@ class Comparison:
         def cell(column: Column, k: int) -> str:
             value = column.values[k]
             mark = " *" * any(low <= self.points[k] <= high for low, high in column.vacuous)
-            return "-" if value is None else decimal_above(Fraction(value), 5) + mark
+            return "-" if value is None else decimal_above(value, 5) + mark
 
-        return ([_exact(x), *(cell(c, k) for c in self.bounds)] for k, x in enumerate(self.points))
+        return (
+            [exact_numeral(x), *(cell(c, k) for c in self.bounds)]
+            for k, x in enumerate(self.points)
+        )
 
     def _notes(self) -> Iterable[str]:
         for column in self.bounds:
-            cited = f", rests on the citation of {', '.join(column.cites)}" if column.cites else ""
             verdict = column.status if column.status in ESTABLISHED else "not established"
-            yield f"{column.name} ({verdict}{cited}): {column.formula}"
+            yield f"{column.name} ({verdict}{citing(column.cites)}): {column.formula}"
         for c in self.crossings:
-            yield f"{c.smaller} falls below {c.larger} at {self.over} = {_exact(c.at)}"
+            yield f"{c.smaller} falls below {c.larger} at {self.over} = {exact_numeral(c.at)}"
         if self.bounds[1:] and not self.crossings:
             yield "no crossing was found in this range"
         for column in self.bounds:
             for low, high in column.vacuous:
                 where = (
-                    f"from {_exact(low)} to {_exact(high)}" if low < high else f"= {_exact(low)}"
+                    f"from {exact_numeral(low)} to {exact_numeral(high)}"
+                    if low < high
+                    else f"= {exact_numeral(low)}"
                 )
                 yield f"* {column.name} is vacuous for {self.over} {where}"
         if any(None in column.values for column in self.bounds):
@@ -142,12 +149,12 @@ def compare(
     name, low, high = _read_range(over)
     checker = Checker(cache=cache)
     flat = [s for each in sources for s in (each if isinstance(each, list | tuple) else [each])]
-    subjects = [Subject(checker, source) for source in flat]
+    subjects = [find_subject(checker, source) for source in flat]
     if not subjects:
         raise InputError("name the bounds to compare")
     labels = [subject.entry.name for subject in subjects]
     labels = [f"{n}#{k}" if labels.count(n) > 1 else n for k, n in enumerate(labels, 1)]
-    settings = read_settings(set)
+    settings = read_settings(set, last_wins=True)
     _check_names(subjects, name, settings)
     drawn = [_curve(subject, name, settings) for subject in subjects]
     is_integer = any(x.sort is INT for x, _, _ in drawn)
@@ -164,12 +171,17 @@ def compare(
             list(subject.verdict.cites),
             formula,
             list(map(curve.value, shown)),
-            _vacuous(curve, span, fine),
+            span.vacuous(curve, fine),
         )
         for label, subject, (_, curve, formula) in zip(labels, subjects, drawn, strict=True)
     ]
     errors = [f"{s.entry.name}: {problem}" for s in subjects for problem in problems(s.verdict)]
-    comparison = Comparison(name, shown, columns, _crossings(curves, span, fine), errors)
+    crossings = [
+        Crossing(at, *((a, b) if is_below else (b, a)))
+        for a, b in combinations(curves, 2)
+        for _, at, is_below in span.changes(partial(curves[a].is_below, curves[b]), fine)
+    ]
+    comparison = Comparison(name, shown, columns, sorted(crossings, key=lambda c: c.at), errors)
     checker.cache.save()
     if plot is not None:
         from symbound.render.plots.compare_plot import Line, draw
@@ -187,11 +199,6 @@ def compare(
     return comparison
 
 
-def _exact(value: Value) -> str:
-    text = str(value) if value.denominator == 1 else decimal_above(Fraction(value), 17)
-    return text if Fraction(text) == value else str(value)
-
-
 def _read_range(over: object) -> tuple[str, Fraction, Fraction]:
     if isinstance(over, str):
         name, _, rest = over.partition("=")
@@ -207,10 +214,10 @@ def _read_range(over: object) -> tuple[str, Fraction, Fraction]:
 
 
 def _own(subject: Subject, settings: Mapping[str, object]) -> dict[str, str]:
-    """The keys of the settings that apply to it, by the names of its constants."""
+    """For each of the subject's constants that is set, the key of its setting."""
     constants, found = subject.routes[0].formula.constants, {}
     for key in sorted(settings, key=lambda key: "." in key):
-        owner, _, name = fold_name(key.strip()).rpartition(".")
+        owner, _, name = key.rpartition(".")
         if owner in ("", subject.entry.name) and name in constants:
             found[name] = key
     return found
@@ -223,7 +230,7 @@ def _check_names(subjects: Sequence[Subject], over: str, settings: Mapping[str, 
     known = dict.fromkeys(n for subject in subjects for n in subject.routes[0].formula.constants)
     used = {key for s in subjects for one in settings for key in _own(s, {one: None}).values()}
     for name in (name for name in (over, *settings) if name not in {*used, *known}):
-        raise InputError(f"no bound has a constant `{name[:60]}`; they have {', '.join(known)}")
+        raise unknown_name("no bound has a constant", name, known)
     if any(over in _own(subject, settings) for subject in subjects):
         raise InputError(f"`{over}` is given both a range with --over and a value with --set")
 
@@ -236,12 +243,7 @@ def _curve(
     constant = routes[0].formula.constants.get(over, var(over, routes[0].formula.term.sort))
     x = constant if isinstance(constant, Var) else var(over, constant.sort)
 
-    def varying(formula: Formula) -> Formula:
-        return (
-            formula if x is constant else replace(formula, values={**formula.values, constant: x})
-        )
-
-    formulas = [varying(route.formula) for route in routes]
+    formulas = [route.formula.varying(constant, x) for route in routes]
     complete = [formula for formula in formulas if formula.term.free <= {x}]
     if not complete:
         unset = ", ".join(name for name in formulas[0].unset if name != over)
@@ -251,26 +253,3 @@ def _curve(
     texts = [show(formula.term) for formula in complete]
     text = f"the least of {'; '.join(texts)}" if texts[1:] else texts[0]
     return x, BoundCurve(x, complete, routes[0].trivial()), text
-
-
-def _vacuous(curve: BoundCurve, span: Sweep, grid: Sequence[Value]) -> list[tuple[Value, Value]]:
-    changes = span.changes(curve.is_vacuous, grid)
-    starts = [grid[0]] * curve.is_vacuous(grid[0]) + [first for _, first, now in changes if now]
-    ends = [last for last, _, now in changes if not now] + [grid[-1]] * curve.is_vacuous(grid[-1])
-    return list(zip(starts, ends, strict=True))
-
-
-def _crossings(
-    curves: Mapping[str, BoundCurve], span: Sweep, grid: Sequence[Value]
-) -> list[Crossing]:
-    def between(first: str, second: str) -> list[Crossing]:
-        def order(at: Value) -> tuple[str, str] | None:
-            a, b = curves[first].value(at), curves[second].value(at)
-            if a is None or b is None or math.isclose(a, b, rel_tol=1e-15):
-                return None
-            return (first, second) if a < b else (second, first)
-
-        return [Crossing(at, *pair) for _, at, pair in span.changes(order, grid)]
-
-    found = [crossing for pair in combinations(curves, 2) for crossing in between(*pair)]
-    return sorted(found, key=lambda crossing: crossing.at)

@@ -1,30 +1,27 @@
 """A theorem read as a bound: a formula in named constants, and the conditions on them."""
 
-import numbers
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.sorts import INT, Sort
 from symbound.kernel.terms import Num, Term, Var, num
+from symbound.numeric.formats import float_above
 from symbound.numeric.truth import Truth, Undefined, Unknown
+from symbound.readers.settings import read_term, unknown_name
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
-from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.terms import folding
 from symbound.terms.shapes import conjuncts, is_numeric
-
-NOT_FINITE = frozenset(["inf", "oo", "zoo", "nan", "infinity"])
 
 
 class BrokenAssumptionError(InputError):
@@ -72,7 +69,7 @@ class Formula:
 
     @cached_property
     def assumptions(self) -> list[Term]:
-        """With the guards on a constant that the claim itself quantifies."""
+        """Those of the statement, and the guards on any constant that the claim quantifies."""
         guards = [g for g in self.inequality.guards if folding.is_numerical(g)]
         return [*(assumption.term for assumption in self.statement.assumptions), *guards]
 
@@ -82,11 +79,20 @@ class Formula:
         parts = (self.at(part) for whole in self.assumptions for part in conjuncts(whole))
         return list(dict.fromkeys(p for p in parts if p.free and folding.is_numerical(p)))
 
+    @property
+    def conditions(self) -> list[str]:
+        """The assumptions that its author wrote, as text."""
+        return [show(a.term) for a in self.statement.assumptions if not a.implicit]
+
+    @property
+    def is_random(self) -> bool:
+        return any(_has_distribution(x.sort) for x in self.statement.variables)
+
     def at(self, term: Term) -> Term:
         return folding.fold(folding.put(term, self.values)) if self.values else term
 
     def describe(self, constants: Iterable[Term] | None = None) -> str:
-        """As in `m = 3, d = 8`."""
+        """List the values of some constants, or of all, as in `m = 3, d = 8`."""
         chosen = set(self.values if constants is None else constants).intersection(self.values)
         return ", ".join(
             f"{name} = {show(self.values[c])}" for name, c in self.constants.items() if c in chosen
@@ -98,17 +104,11 @@ class Formula:
             return self.constants[name]
         if len(same := [show(t) for t in self.applications if function_name(t) == name]) > 1:
             raise InputError(f"{flag}: the bound applies `{name}` twice: {' and '.join(same[:2])}")
-        listed = (
-            f"its constants are {', '.join(self.constants)}" if self.constants else "it has none"
-        )
-        advice = suggestion(name, self.constants) or f"; {listed}"
-        raise InputError(f"{flag}: `{self.name}` has no constant `{name[:60]}`{advice}")
+        raise unknown_name(f"{flag}: `{self.name}` has no constant", name, self.constants)
 
-    def setting(self, settings: Mapping[str, object]) -> "Formula":
-        """With these values too. A value may be a formula in the constants that stay unset."""
+    def given(self, settings: Mapping[str, object]) -> "Formula":
+        """The formula with these values too, which may mention the constants that stay unset."""
         constants = [self.constant(name, "--set") for name in settings]
-        if len(set(constants)) < len(constants):
-            raise InputError("--set: a constant is given twice")
         fixed = {*constants, *self.values}
         left = {n: x for n, x in self.constants.items() if isinstance(x, Var) and x not in fixed}
         values = dict(self.values)
@@ -118,16 +118,34 @@ class Formula:
             if whole is None:
                 raise InputError(f"--set {name}: it must be an integer, and {show(term)} is not")
             values[constant] = whole
-        result = replace(self, values=values)
-        result._check_assumptions()
-        return result
+        return replace(self, values=values)
+
+    def varying(self, constant: Term, x: Var) -> "Formula":
+        """The formula as a function of `x`, which stands for a constant such as `Rhat(m, F, S)`."""
+        return self if x is constant else replace(self, values={**self.values, constant: x})
 
     def with_value(self, x: Var, value: Term) -> "Formula":
-        """Also where other constants were set to formulas in x. Nothing is checked."""
+        """The formula with a value for x, also where other constants were set in terms of x."""
         values = {c: folding.fold(folding.put(t, {x: value})) for c, t in self.values.items()}
         return replace(self, values=values | ({x: value} if x in self.constants.values() else {}))
 
-    def _check_assumptions(self) -> None:
+    def value(self, digits: int = 17) -> Fraction | None:
+        """An upper bound on the formula, or None while some constant in it is not set."""
+        if self.term.free:
+            return None
+        try:
+            value = Numbers().above(self.term, {}, digits)
+        except Undefined as error:
+            where = f"`{self.name}` does not apply at {self.describe()}"
+            raise InputError(f"{where}: its bound has {error.reason}") from None
+        except Unknown as error:
+            raise InputError(f"cannot evaluate the bound at {self.describe()}: {error}") from None
+        if float_above(value) == math.inf:
+            raise InputError(f"at {self.describe()} the bound is above 1e308, the largest double")
+        return value
+
+    def checked(self) -> "Formula":
+        """The formula itself, unless its values break an assumption that can be evaluated."""
         evaluate = Numbers()
         stated_first = sorted(self.statement.assumptions, key=lambda a: a.implicit)
         for whole in dict.fromkeys([*(a.term for a in stated_first), *self.assumptions]):
@@ -140,6 +158,7 @@ class Formula:
                     raise BrokenAssumptionError(
                         f"`{self.name}` assumes `{show(whole)}`, which {verb} at {where}"
                     )
+        return self
 
 
 def read_formula(name: str, statement: Statement) -> Formula:
@@ -156,6 +175,10 @@ def function_name(application: Term) -> str:
     return head.name if isinstance(head, Var) else head.symbol.name if head.symbol else "fun"
 
 
+def _has_distribution(sort: Sort) -> bool:
+    return sort.is_a("dist") or any(map(_has_distribution, sort.args))
+
+
 def _integer(term: Term) -> Term | None:
     if term.free or isinstance(term, Num):
         return folding.as_integer(term)
@@ -164,20 +187,11 @@ def _integer(term: Term) -> Term | None:
 
 
 def read_value(value: object, flag: str, scope: Scope) -> Term:
-    """A real term, from text or a number. A float stands for the decimal that it prints as."""
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
-        return num(Fraction(int(value.numerator), int(value.denominator)))
-    is_sympy = type(value).__module__.startswith("sympy")
-    if isinstance(value, bool) or not (is_sympy or isinstance(value, str | numbers.Real | Decimal)):
-        raise InputError(f"{flag}: expected a number or a formula, not {type(value).__name__}")
-    if str(value).lstrip("+-").lower() in NOT_FINITE:
-        raise InputError(f"{flag}: `{value}` is not a finite number")
+    """Read an option's value as a real term, and refuse one such as `1/0` that has no value."""
+    term = folding.fold(read_term(value, flag, scope))
     try:
-        term = folding.fold(scope.term(parse_expression(str(value), flag), REAL))
         if not term.free and not isinstance(term, Num):
             Numbers().enclose(term, {})
-    except InputError as error:
-        raise InputError(f"{flag}: cannot read `{str(value)[:60]}`: {error.message}") from None
     except (Undefined, Unknown) as error:
         raise InputError(f"{flag}: `{str(value)[:60]}` has no value: {error}") from None
     return term

@@ -13,7 +13,7 @@ from symbound.estimate.dense import Dense
 from symbound.estimate.euclidean import EuclideanBall, GaussianBall, GramBall
 from symbound.estimate.exact import cheap_to_enumerate, enumerate_matrix, enumerate_sampler
 from symbound.estimate.maximiser import Maximiser
-from symbound.estimate.montecarlo import MOST_DRAWS, Estimate
+from symbound.estimate.montecarlo import MOST_DRAWS, Estimate, simulate, simulate_to
 from symbound.estimate.sampler import Sampler
 from symbound.estimate.tails import massart
 from symbound.estimate.workers import Workers
@@ -23,6 +23,7 @@ from symbound.support.errors import InputError
 CUTS = ("thresholds", "intervals", "stumps")
 BALLS = ("l1", "l2", "rbf", "gram")
 MOST_EXAMPLES = 10**8
+_DEFAULT_DRAWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,17 @@ class VectorSet:
     enumerate: Callable[[Workers], Estimate | None]  # None if that is not cheap
     massart: Callable[[], float | None]
     training_error: float | None = None
+
+    def estimate(
+        self, draws: int | None, tolerance: float | None, seed: int, risk: float, workers: Workers
+    ) -> Estimate:
+        """R exactly, if that is cheap and no number of draws is asked for; else by Monte Carlo."""
+        if draws is None and (exact := self.enumerate(workers)):
+            return exact
+        if tolerance is not None:
+            return simulate_to(tolerance, self.sampler, draws, seed, risk, workers)
+        draws = draws or _DEFAULT_DRAWS
+        return simulate(self.sampler(draws), draws, seed, risk, workers)
 
 
 def of_matrix(table: Matrix) -> VectorSet:

@@ -120,18 +120,18 @@ class Ranges:
         gap = self.of(s.SUB(greater, smaller))
         return gap.is_positive if comparison.symbol is s.LT else gap.is_nonnegative
 
-    def grows_with(self, term: Term, part: Term, *, rises: bool = True) -> bool:
-        """Whether `term` cannot fall when `part` rises (or falls, if not `rises`)."""
-        if term is part:
-            return rises
-        for place, arg in enumerate(term.args):
-            if part in subterms(arg):
-                grows, needs = monotonicity(term, place, self.shows)
-                if grows is None or not all(map(self.shows, needs)):
-                    return False
-                if not self.grows_with(arg, part, rises=rises == grows):
-                    return False
-        return True
+
+def grows_with(term: Term, part: Term, sees: Callable[[Term], bool], rises: bool = True) -> bool:
+    """Whether `term` cannot fall when `part` rises (or falls, if not `rises`)."""
+    if term is part:
+        return rises
+    for place, arg in enumerate(term.args):
+        if part in subterms(arg):
+            grows, needs = monotonicity(term, place, sees)
+            is_known = grows is not None and all(map(sees, needs))
+            if not (is_known and grows_with(arg, part, sees, rises == grows)):
+                return False
+    return True
 
 
 def monotonicity(

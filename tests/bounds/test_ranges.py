@@ -12,7 +12,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import num, var
 from symbound.numeric.bisection import boundary
-from symbound.numeric.ranges import Range, Ranges
+from symbound.numeric.ranges import Range, Ranges, grows_with
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.parsing.parser import parse_expression
@@ -48,7 +48,7 @@ def test_no_range_and_no_growth_is_wrong():
             assert found.low <= high and low <= found.high, term
             assert not (found.is_nonzero and low == high == 0), term
         bounded += found != Range()
-        if X in term.free and ranges.grows_with(term, X):
+        if X in term.free and grows_with(term, X, ranges.shows):
             growing += 1
             for (a, y), (b, z) in product(values, values):
                 assert not (y == z and a < b and values[a, y][0] > values[b, z][1]), term

@@ -4,22 +4,22 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
 from symbound.api.derive.report import Alternative, DerivedBound, Details
 from symbound.api.derive.solve import Solved, answer
-from symbound.api.derive.subject import Route, Source, Subject, problems
+from symbound.api.derive.subject import Route, Source, Subject, find_subject, problems
 from symbound.bounds import typical
 from symbound.bounds.applying import rates
 from symbound.bounds.enclosures import Numbers
-from symbound.bounds.formula import Formula
+from symbound.bounds.formula import Formula as Formula
 from symbound.checker.driver import Checker
-from symbound.checker.verdicts import ESTABLISHED
-from symbound.kernel.sorts import Sort
+from symbound.kernel.sorts import Sort as Sort
 from symbound.numeric.formats import decimal_above, float_above
-from symbound.numeric.truth import Undefined, Unknown
+from symbound.numeric.truth import Undefined as Undefined, Unknown as Unknown
+from symbound.readers.settings import read_settings
 from symbound.support.errors import InputError
+from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.printer import show
 
 MOST_DIGITS = 2000
@@ -50,7 +50,7 @@ def derive(
         raise InputError("--solve and --target go together, as in --solve m --target 0.1")
     if isinstance(digits, bool) or not (isinstance(digits, int) and 1 <= digits <= MOST_DIGITS):
         raise InputError(f"--digits must be a whole number from 1 to {MOST_DIGITS}")
-    subject = Subject(Checker(cache=cache), source, name)
+    subject = find_subject(Checker(cache=cache), source, name)
     if not subject.routes:
         verdict, details = subject.verdict, Details(title=subject.entry.title)
         return DerivedBound(
@@ -62,7 +62,7 @@ def derive(
         answers = _answers(subject, routes, str(solve), target, digits)
     best = min(answers, key=lambda k: (answers[k].order, _rank(routes, k)))
     bound = _describe(subject, routes[best], answers[best], digits)
-    if emit is not None and subject.verdict.status in (*ESTABLISHED, "conjecture"):
+    if emit is not None and subject.verdict.status in (*ESTABLISHED, Status.CONJECTURE):
         from symbound.api.derive.emit import emit as write
 
         write(Path(emit), subject, routes[best], answers[best].theorem)
@@ -70,17 +70,10 @@ def derive(
     return replace(bound, chains=_chains(subject, routes, best))
 
 
-def read_settings(settings: Mapping[str, object] | None) -> dict[str, object]:
-    """Its keys may be SymPy symbols."""
-    if not isinstance(settings or {}, Mapping):
-        raise InputError('`set` takes names and values, as in set={"m": 1000}')
-    return {str(name): value for name, value in (settings or {}).items()}
-
-
 def _answers(
     subject: Subject, routes: dict[int, Route], solve: str, target: object, digits: int
 ) -> dict[int, Solved]:
-    """For each route while they are numbers; a formula is worked out for the best route only."""
+    """Solve along each route. If the answer is a formula, only the best route is worth it."""
     first, *others = sorted(routes, key=lambda k: _rank(routes, k))
     answers = {first: answer(subject, routes[first], solve, target, digits)}
     for k in others:
@@ -90,7 +83,7 @@ def _answers(
 
 
 def _rank(routes: dict[int, Route], k: int) -> tuple[int, float, int]:
-    """Fewest open conditions first, then the smallest, at typical values of what is not set."""
+    """A sort key: the fewest open conditions, then the smallest bound at typical constants."""
     if len(routes) == 1 or not routes[k].formula.values:
         return 0, 0.0, k
     formulas = [route.formula for route in routes.values()]
@@ -98,22 +91,6 @@ def _rank(routes: dict[int, Route], k: int) -> tuple[int, float, int]:
     at = typical.points(free, [c for formula in formulas for c in formula.limits])
     formula = routes[k].formula
     return len(formula.limits), typical.typical(formula.term, at), k
-
-
-def value_of(formula: Formula, digits: int = 17) -> Fraction | None:
-    """An upper bound on it, once every constant in it is set."""
-    if formula.term.free:
-        return None
-    try:
-        value = Numbers().above(formula.term, {}, digits)
-    except Undefined as error:
-        where = f"`{formula.name}` does not apply at {formula.describe()}"
-        raise InputError(f"{where}: its bound has {error.reason}") from None
-    except Unknown as error:
-        raise InputError(f"cannot evaluate the bound at {formula.describe()}: {error}") from None
-    if float_above(value) == math.inf:
-        raise InputError(f"at {formula.describe()} the bound is above 1e308, the largest double")
-    return value
 
 
 def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> DerivedBound:
@@ -126,11 +103,10 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
 
         term = simplest(formula, subject.theory)
     final = found.solved or formula
-    value = value_of(final)
-    precise = value_of(final, digits) if digits > 17 else value
+    value = final.value()
+    precise = final.value(digits) if digits > 17 else value
     trivial = replace(route, formula=final).trivial().at({})
     size = typical.sample_size(formula.inequality.right.free)
-    stated = [show(a.term) for a in statement.assumptions if not a.implicit]
     used = [e for e in route.verdict.uses if not subject.is_basic(e)]
     details = Details(
         term,
@@ -141,7 +117,7 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
         "" if precise is None else decimal_above(precise, digits),
         found.words,
         found.exact,
-        any(_is_random(x.sort) for x in statement.variables),
+        formula.is_random,
     )
     return DerivedBound(
         subject.entry.name,
@@ -150,7 +126,7 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
         show(term),
         to_latex(term),
         None if value is None else float_above(value),
-        conditions=[*stated, *map(show, found.conditions)],
+        conditions=[*formula.conditions, *map(show, found.conditions)],
         picked_up=proposal.picked_up if proposal else [],
         constants=final.unset,
         steps=proposal.steps
@@ -181,7 +157,3 @@ def _chains(subject: Subject, routes: dict[int, Route], best: int) -> list[Alter
         )
 
     return [chain(*pair) for pair in enumerate(subject.routes)] if subject.routes[1:] else []
-
-
-def _is_random(sort: Sort) -> bool:
-    return sort.is_a("dist") or any(map(_is_random, sort.args))

@@ -6,8 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from symbound.checker.verdicts import ESTABLISHED
 from symbound.kernel.terms import Term
+from symbound.numeric.formats import significant
+from symbound.support.errors import InputError
+from symbound.support.status import ESTABLISHED
 
 _FINITE_SUPPORT = "It is proved for finitely supported distributions."
 _LABEL_WIDTH = 12
@@ -89,7 +91,6 @@ class DerivedBound:
     @cached_property
     def _sympy(self) -> list[Any]:
         from symbound.bounds.sympy_bridge import Bridge
-        from symbound.support.errors import InputError
 
         if self._details.term is None:
             raise InputError(f"`{self.name}` has no bound: {'; '.join(self.errors)}")
@@ -116,8 +117,7 @@ class DerivedBound:
     def _heading(self) -> str:
         title = f" ({self._details.title})" if self._details.title else ""
         verdict = self.status if self.status in ESTABLISHED else f"not established: {self.status}"
-        cited = f", rests on the citation of {', '.join(self.cites)}" if self.cites else ""
-        return f"{self.name}{title}: {verdict}{cited}"
+        return f"{self.name}{title}: {verdict}{citing(self.cites)}"
 
     @staticmethod
     def _lines(rows: list[tuple[str, list[str]]]) -> list[str]:
@@ -133,7 +133,7 @@ class DerivedBound:
             f"{c}   (picked up by the search)" if c in self.picked_up else c
             for c in self.conditions
         ]
-        weak = f"the bound is no better than the trivial one, {self.trivial or 0:.6g}"
+        weak = f"the bound is no better than the trivial one, {significant(self.trivial or 0.0)}"
         takes = f"{', '.join(self.constants)}   (give them with --set NAME=VALUE)"
         is_proved = self.status in ESTABLISHED
         return [
@@ -153,8 +153,12 @@ class DerivedBound:
         ]
 
 
+def citing(cites: list[str]) -> str:
+    return f", rests on the citation of {', '.join(cites)}" if cites else ""
+
+
 def _describe(chain: Alternative) -> str:
-    value = "" if chain.value is None else f" ≈ {chain.value:.6g}"
+    value = "" if chain.value is None else f" ≈ {significant(chain.value)}"
     needs = f", if {' and '.join(chain.picked_up)}" if chain.picked_up else ""
     mark = "*" if chain.chosen else "-"
     return (

@@ -1,15 +1,17 @@
 """`--solve`: a certified number, or else a proved formula."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from symbound.api.derive.subject import Route, Subject, problems
 from symbound.bounds.applying import solving
-from symbound.bounds.formula import NOT_FINITE, BrokenAssumptionError, Formula, read_value
+from symbound.bounds.formula import BrokenAssumptionError, Formula, read_value
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num, var
 from symbound.numeric.formats import decimal_above
+from symbound.readers.settings import NOT_FINITE
 from symbound.support.errors import InputError
+from symbound.support.status import Status
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing import tree
@@ -20,7 +22,7 @@ from symbound.terms.constructors import BUILT_IN_NAMES
 
 @dataclass(frozen=True)
 class Solved:
-    """`order` is smaller for the better of two answers."""
+    """The answer to `--solve`, or the errors that stood in its way. Less `order` is better."""
 
     solution: int | Fraction | str | None = None
     exact: str | None = None
@@ -36,12 +38,11 @@ class Solved:
 
 def answer(subject: Subject, route: Route, name: str, target: object, digits: int) -> Solved:
     formula = route.formula
-    x = formula.constant(name, "--solve")
-    if x in formula.values:
+    constant = formula.constant(name, "--solve")
+    if constant in formula.values:
         raise InputError(f"--solve: `{name}` is also given a value with --set")
-    if not isinstance(x, Var):
-        x = var(name, x.sort)
-        formula = replace(formula, values={**formula.values, formula.constant(name, ""): x})
+    x = constant if isinstance(constant, Var) else var(name, constant.sort)
+    formula = formula.varying(constant, x)
     if x not in formula.term.free:
         raise InputError(f"--solve: the bound does not depend on `{x.name}`")
     for other in formula.applications:
@@ -65,7 +66,7 @@ def answer(subject: Subject, route: Route, name: str, target: object, digits: in
 
 
 def _target(formula: Formula, target: object) -> Term:
-    """A name in it that the bound does not have is a new real constant."""
+    """Read `--target`. A name in it that the bound does not have is a new real constant."""
     names: dict[str, Term] = {x.name: x for x in formula.statement.variables}
     if isinstance(target, str) or type(target).__module__.startswith("sympy"):
         expr = parse_expression(str(target), "--target")
@@ -109,7 +110,7 @@ def _in_closed_form(subject: Subject, formula: Formula, x: Var, goal: Term) -> S
     theorem = subject.beside(f"{formula.name}_solved", found.text, sufficient.LEMMAS)
     verdict = subject.checker.verdict(theorem)
     text = show(found.threshold)
-    if verdict.status != "proved":
+    if verdict.status != Status.PROVED:
         failure = f"could not prove that `{x.name} >= {text}` is enough"
         return Solved(errors=[failure, *problems(verdict)[:1]])
     words = f"{x.name} >= {text}\nis enough for a bound of at most {show(goal)}"

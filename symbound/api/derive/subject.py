@@ -12,9 +12,10 @@ from symbound.bounds.formula import BrokenAssumptionError, Formula, read_formula
 from symbound.bounds.rewriting.proposed_proof import Proposal
 from symbound.checker import derivations
 from symbound.checker.driver import Checker
-from symbound.checker.verdicts import ESTABLISHED, Diagnostic, Verdict
+from symbound.checker.verdicts import Diagnostic, Verdict
 from symbound.kernel.sorts import BOOL
 from symbound.support.errors import InputError, Place
+from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.entries import Entry, Module
 from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 Source = str | os.PathLike[str]
 
-_BEST_FIRST = ("axiom", "proved", "cited", "conjecture")
+_BEST_FIRST = (Status.AXIOM, Status.PROVED, Status.CITED, Status.CONJECTURE)
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,24 @@ class Route:
         return TrivialBound(self.formula, known)
 
 
+@dataclass
 class Subject:
-    def __init__(self, checker: Checker, source: Source, name: str | None = None) -> None:
-        self.checker, self.entry = checker, _find(checker, source, name)
-        self.verdict = checker.verdict(self.entry)
+    """A result, with its verdict and its bounds. Each is worked out when it is first needed."""
+
+    checker: Checker
+    entry: Entry
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.checker.verdict(self.entry)
+
+    @cached_property
+    def formula(self) -> Formula:
+        return read_formula(self.entry.name, self.checker.statement(self.entry))
 
     @cached_property
     def theory(self) -> "Theory":
-        """With the whole library in it, and the subject's variables."""
+        """What the prover may use about the subject's variables: the whole library."""
         theory = derivations.theory_at(self.checker, self.beside("here", "show true", "learning"))
         return replace(theory, scope=replace(self.entry.scope, names=theory.scope.names))
 
@@ -60,12 +71,11 @@ class Subject:
         """The block's own theorem, then the others that are as well founded; or none at all."""
         checker, entry, verdict = self.checker, self.entry, self.verdict
         if entry.kind != "derive":
-            return [Route(entry, verdict, read_formula(entry.name, entry.statement))]
+            return [Route(entry, verdict, self.formula)]
         proposals = derivations.proposals(checker, entry)
         if isinstance(proposals, Diagnostic) or verdict.status not in _BEST_FIRST:
             return []
-        own = read_formula(entry.name, checker.statement(entry))
-        routes = [Route(entry, verdict, own, proposals[0])]
+        routes = [Route(entry, verdict, self.formula, proposals[0])]
         for proposal in proposals[1:]:
             other = self.beside(entry.name + "'", proposal.statement + proposal.proof)
             status = checker.verdict(other).status
@@ -84,14 +94,6 @@ class Subject:
         sections = parse_sections(text, file)
         return Module(name, None, text, sections, imports, is_shipped=False).entries[0]
 
-    def at(self, route: Route, settings: Mapping[str, object]) -> Route:
-        """Raises BrokenAssumptionError if the route is closed to these constants."""
-        if not settings:
-            return route
-        formula = route.formula.setting(settings)
-        self.refuse_contradiction(formula)
-        return replace(route, formula=formula)
-
     def refuse_contradiction(self, formula: Formula) -> None:
         from symbound.bounds.applying import constants
 
@@ -99,11 +101,15 @@ class Subject:
             constants.refuse_contradiction(formula, self.theory)
 
     def open_routes(self, settings: Mapping[str, object]) -> dict[int, Route]:
-        """By their number, those whose conditions the constants meet; there is at least one."""
+        """The routes whose conditions the constants meet, by number. There is at least one."""
+        if not settings:
+            return dict(enumerate(self.routes))
         found, refusals = {}, []
         for number, route in enumerate(self.routes):
             try:
-                found[number] = self.at(route, settings)
+                formula = route.formula.given(settings).checked()
+                self.refuse_contradiction(formula)
+                found[number] = replace(route, formula=formula)
             except BrokenAssumptionError as refusal:
                 refusals.append(refusal)
         if not found:
@@ -115,11 +121,12 @@ def problems(verdict: Verdict) -> list[str]:
     """Why a result is not established, if it is not."""
     if verdict.status in ESTABLISHED:
         return []
-    unproved = ["it is a conjecture, or rests on one"] * (verdict.status == "conjecture")
+    unproved = ["it is a conjecture, or rests on one"] * (verdict.status == Status.CONJECTURE)
     return [f"{problem.place}: {problem.message}" for problem in verdict.errors] or unproved
 
 
-def _find(checker: Checker, source: Source, name: str | None) -> Entry:
+def find_subject(checker: Checker, source: Source, name: str | None = None) -> Subject:
+    """The result called `name`, or else the last `derive` block or theorem of the source."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"expected a library name, a file or .sb text, not {type(source).__name__}"
@@ -144,4 +151,4 @@ def _find(checker: Checker, source: Source, name: str | None) -> Entry:
     results = [entry for entry in entries if entry.kind != "define"]
     if not results:
         raise InputError("there is no `derive` block and no theorem here", place)
-    return ([entry for entry in results if entry.kind == "derive"] or results)[-1]
+    return Subject(checker, ([e for e in results if e.kind == "derive"] or results)[-1])

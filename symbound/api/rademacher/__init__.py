@@ -13,9 +13,10 @@ import numpy as np
 from symbound.api.rademacher.report import Complexity
 from symbound.estimate import vector_sets
 from symbound.estimate.losses import Loss, are_models, loss_rows
-from symbound.estimate.montecarlo import MOST_DRAWS, Estimate, reach, simulate, simulate_to
+from symbound.estimate.montecarlo import MOST_DRAWS, Estimate, reach, simulate as simulate, simulate_to as simulate_to
 from symbound.estimate.vector_sets import VectorSet
 from symbound.estimate.workers import Workers, available_cores, one_blas_thread
+from symbound.numeric.formats import significant
 from symbound.readers.tables.matrix import Matrix
 from symbound.readers.tables.sources import Layout, as_table
 from symbound.support.cluster import connect
@@ -23,8 +24,6 @@ from symbound.support.errors import InputError
 
 if TYPE_CHECKING:
     from symbound.api.rademacher.guarantee import Guarantee
-
-DEFAULT_DRAWS = 10_000
 
 
 def rademacher(
@@ -115,24 +114,8 @@ def rademacher(
         one_blas_thread() if workers == 1 else nullcontext(),
     ):
         pool = Workers(threads, cluster, progress)
-        found = _find(problem, draws, tolerance, seed, 1 - float(confidence), pool)
+        found = problem.estimate(draws, tolerance, seed, 1 - float(confidence), pool)
     return _report(problem, table, found, float(confidence), tolerance, guarantee)
-
-
-def _find(
-    problem: VectorSet,
-    draws: int | None,
-    tolerance: float | None,
-    seed: int,
-    risk: float,
-    workers: Workers,
-) -> Estimate:
-    if draws is None and (exact := problem.enumerate(workers)):
-        return exact
-    if tolerance is not None:
-        return simulate_to(tolerance, problem.sampler, draws, seed, risk, workers)
-    draws = draws or DEFAULT_DRAWS
-    return simulate(problem.sampler(draws), draws, seed, risk, workers)
 
 
 def _report(
@@ -148,7 +131,9 @@ def _report(
     if table is None:
         notes.append("this is a lower estimate, since a maximiser may fall short of the maximum")
     if tolerance is not None and reach(found) > tolerance:
-        notes.append(f"the tolerance was not met: the interval reaches {reach(found):.2g}")
+        notes.append(
+            f"the tolerance was not met: the interval reaches {significant(reach(found), 2)}"
+        )
     return Complexity(
         estimate=found.value,
         stderr=found.stderr,

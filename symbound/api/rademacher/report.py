@@ -4,9 +4,11 @@ import html
 import math
 import re
 from dataclasses import asdict, dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
+
+from symbound.numeric.formats import DOWN, UP, significant
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ class Complexity:
             lines.append(("skipped", "; ".join(self.skipped)))
         lines += self._estimate_lines()
         if self.massart is not None:
-            lines.append(("Massart", f"R <= {_rounded(self.massart, 4, ROUND_CEILING)}"))
+            lines.append(("Massart", f"R <= {significant(self.massart, 4, UP)}"))
         if self.training_error is not None:
-            lines.append(("best fit", f"training error {self.training_error:.4g}"))
+            lines.append(("best fit", f"training error {significant(self.training_error, 4)}"))
         if self.bound:
             lines += _bound_lines(self.bound)
         return lines + [("note", note) for note in self.notes]
@@ -79,39 +81,36 @@ class Complexity:
             shown = f"{ratio} = " if "/" in ratio and len(ratio) <= 60 else ""
             known = self.fraction is not None or self.high - self.low <= 1e-9 * self.estimate
             if known or self.high - self.low <= 1e-6 * self.estimate:
-                return [("R", f"{shown}{self.estimate:.{9 if known else 6}g} (exact)")]
-            ends = (
-                f"{_rounded(self.low, 6, ROUND_FLOOR)} to {_rounded(self.high, 6, ROUND_CEILING)}"
-            )
-            return [("R", f"{self.estimate:.6g} (exact but for rounding)"), ("interval", ends)]
+                return [("R", f"{shown}{significant(self.estimate, 9 if known else 6)} (exact)")]
+            ends = f"{significant(self.low, 6, DOWN)} to {significant(self.high, 6, UP)}"
+            return [
+                ("R", f"{significant(self.estimate, 6)} (exact but for rounding)"),
+                ("interval", ends),
+            ]
         gap = self.estimate - self.low
         digits = min(12, 2 + math.ceil(math.log10(self.estimate / gap))) if gap > 0 else 3
         digits = max(digits, 3)
-        value, low = _rounded(self.estimate, digits), _rounded(self.low, digits, ROUND_FLOOR)
-        effort = f"standard error {self.stderr:.2g}, {self.draws:,} draws"
+        value, low = significant(self.estimate, digits), significant(self.low, digits, DOWN)
+        effort = f"standard error {significant(self.stderr, 2)}, {self.draws:,} draws"
         level = f"with {(100 * Decimal(repr(self.confidence))).normalize():f}% confidence"
         if math.isinf(self.high):
             return [("R", f"{value} or more ({effort})"), ("interval", f"R >= {low} {level}")]
-        high = _rounded(self.high, digits, ROUND_CEILING)
+        high = significant(self.high, digits, UP)
         return [("R", f"{value} ({effort})"), ("interval", f"{low} to {high} {level}")]
 
 
 def _bound_lines(bound: SampleBound) -> list[tuple[str, str]]:
-    chance = f"except with probability {bound.delta:.10g}"
+    chance = f"except with probability {significant(bound.delta, 10)}"
     if bound.delta_monte_carlo:
-        chance += f", of which {bound.delta_monte_carlo:.10g} is for Monte Carlo"
+        chance += f", of which {significant(bound.delta_monte_carlo, 10)} is for Monte Carlo"
     return [
-        ("bound", f"{_rounded(bound.value, 4, ROUND_CEILING)} by {bound.name}, {chance}"),
+        ("bound", f"{significant(bound.value, 4, UP)} by {bound.name}, {chance}"),
         ("on", ", ".join([bound.claim, *bound.scope])),
         ("formula", bound.formula),
-        ("with", f"Rhat <= {_rounded(bound.complexity, 4, ROUND_CEILING)}"),
+        ("with", f"Rhat <= {significant(bound.complexity, 4, UP)}"),
         *([("assuming", ", ".join(bound.conditions))] if bound.conditions else []),
         *([("citing", ", ".join(bound.cites))] if bound.cites else []),
     ]
-
-
-def _rounded(value: float, digits: int, rounding: str = ROUND_HALF_EVEN) -> str:
-    return f"{float(Context(digits, rounding).create_decimal(Decimal(value))):.{digits}g}"
 
 
 def _with_lists(fields: dict[str, Any]) -> dict[str, Any]:

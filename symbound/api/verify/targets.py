@@ -1,6 +1,5 @@
 """What `verify` is given: its targets, and the values of `--set`."""
 
-import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -10,13 +9,12 @@ from typing import Any
 from symbound.kernel.sorts import INT, VEC, Sort, set_of
 from symbound.kernel.terms import Term, Var, num, subterms, var
 from symbound.models.sampling.search_space import Fixed, Rows
+from symbound.readers.settings import is_written, read_term, unknown_name
+from symbound.readers.settings import read_settings as read_named
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.elaborate import Elaborator
 from symbound.syntax.entries import Entry
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing import tree
-from symbound.syntax.parsing.diagnosis import suggestion
-from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.statements import Statement
 
@@ -72,37 +70,25 @@ def _variables(entry: Entry) -> dict[str, Var]:
 
 
 def read_settings(given: Mapping[str, Any], entries: Sequence[Entry]) -> dict[str, Setting]:
+    """The settings as text or rows, which can be sent to a cluster and read for each entry."""
     sorts: dict[str, list[Sort | None]] = {}
     for entry in entries:
         for name, x in _variables(entry).items():
             sorts.setdefault(name, []).append(x.sort)
         for name in entry.scope.types:
             sorts.setdefault(name, []).append(None)
-    settings: dict[str, Setting] = {}
-    for key, value in given.items():
-        name = fold_name(str(key))
-        if name not in sorts:
-            have = f"; there are {', '.join(sorts)}" if 0 < len(sorts) <= 15 else ""
-            raise InputError(
-                f"--set: there is no variable `{key}`{suggestion(name, sorts) or have}"
-            )
-        if name in settings:
-            raise InputError(f"--set gives {name} twice")
-        settings[name] = _setting(name, value, VEC in sorts[name] or set_of(VEC) in sorts[name])
-    return settings
+    named = read_named(given)
+    for name in (name for name in named if name not in sorts):
+        raise unknown_name("--set: there is no variable", name, sorts)
+    return {name: _setting(name, value, sorts[name]) for name, value in named.items()}
 
 
-def _setting(name: str, value: Any, may_be_matrix: bool) -> Setting:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, numbers.Real):
-        if value != value or abs(float(value)) == float("inf"):
-            raise InputError(f"--set {name}: the value must be finite")
-        return str(value)
-    if isinstance(value, str):
-        is_file = os.path.isfile(value) or value.lower().endswith(_TABLE_SUFFIXES)
-        if not (is_file and may_be_matrix):
-            return value
+def _setting(name: str, value: object, sorts: list[Sort | None]) -> Setting:
+    if is_written(value):
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        is_file = os.path.isfile(text) or text.lower().endswith(_TABLE_SUFFIXES)
+        if not (isinstance(value, str) and is_file and (VEC in sorts or set_of(VEC) in sorts)):
+            return text
     from symbound.readers.tables.sources import as_table
 
     table = as_table(value)
@@ -112,7 +98,7 @@ def _setting(name: str, value: Any, may_be_matrix: bool) -> Setting:
 
 
 def _atoms(name: str, sort: Sort, text: str) -> tuple[Var, ...]:
-    """`3`, or `{a, b, c}`."""
+    """The members of a type, given as their number or as `{a, b, c}`."""
     if text.isdecimal() and len(text) < 4:
         names = [f"{name.lower()}{k + 1}" for k in range(int(text))]
     else:
@@ -150,10 +136,7 @@ def fixed_by(settings: Mapping[str, Setting], entry: Entry) -> Fixed:
     values: dict[Var, Term | Rows] = {}
     for name, x in variables.items():
         if isinstance(source := settings.get(name), str):
-            elaborator = Elaborator(scope, in_example=True)
-            build = elaborator.read(parse_expression(source, f"--set {name}"), x.sort)
-            elaborator.finish()
-            values[x] = term = build()
+            values[x] = term = read_term(source, f"--set {name}", scope, x.sort, in_example=True)
             if x in term.free:
                 raise InputError(f"--set {name}: the value cannot mention {name} itself")
     for name, x in variables.items():

@@ -1,208 +1,180 @@
-"""Reading off a theorem's statement how it can be applied to a sample.
+"""A theorem that can be applied to a sample, and the range that it needs the losses to lie in.
 
 It must have the shape `whp(1 - delta)[S ~ D^m] ... t <= u`, where u grows with one term
-`Rhat(m, F, S)`. What its assumptions say of the values of F's members is found by their shape,
-through any definitions.
+`Rhat(m, F, S)`.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
+from typing import Any
 
+import numpy as np
+
+from symbound.bounds.applying.assumed_limits import AssumedLimits, Limit
+from symbound.bounds.enclosures import Numbers
+from symbound.bounds.formula import Formula
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Lam, Num, Symbol, Term, Var, fresh, num, subterms, var
+from symbound.kernel.terms import Symbol, Term, Var, fresh, num, subterms
+from symbound.numeric.arrays import row_blocks
+from symbound.numeric.formats import short_exact
+from symbound.numeric.ranges import Ranges, grows_with
+from symbound.numeric.truth import Undefined, Unknown
+from symbound.readers.tables.matrix import Matrix
 from symbound.support.errors import InputError
 from symbound.syntax.printer import show
-from symbound.syntax.statements import Statement
+from symbound.terms import folding
+from symbound.terms.shapes import ONE, ZERO, is_call, is_defined, unfolded
 
-Values = Mapping[str, Fraction]
+COMPLEXITY = "Rhat"
 
-_INCREASING = (s.ADD, s.MIN, s.MAX, s.SQRT, s.LN, s.EXP)
-_LARGEST_BITS = 20_000
-
-
-@dataclass(frozen=True)
-class Shape:
-    m: Var
-    delta: Var
-    left: Term
-    right: Term
-    complexity: Term  # Rhat(m, F, S)
-    scope: tuple[str, ...]  # the quantifiers and premises before `left <= right`, in words
+_HUGE = Fraction(10**300)
+_COMPARISONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
 
 
 @dataclass(frozen=True)
-class LossCondition:
-    """One thing that is assumed of every value: `relation` is <=, <, >=, > or `in`."""
+class LossLimit:
+    """A `Limit` on every loss, in numbers. An irrational one is rounded towards the losses."""
 
     relation: str
-    terms: tuple[Term, ...]
-    source: Term
+    numbers: list[Fraction]
+    description: str
+
+    def allows(self, loss: Fraction | int) -> bool:
+        if self.relation == "in":
+            return loss in self.numbers
+        return bool(_COMPARISONS[self.relation](loss, *self.numbers))
+
+    def first_outside(self, table: Matrix) -> tuple[int, int] | None:
+        """The row and column of the first entry that it does not allow."""
+        # Rounding keeps order, so only a double that equals a limit's needs its exact entry.
+        doubles = [float(max(-_HUGE, min(number, _HUGE))) for number in self.numbers]
+        decided = table.exact is None and doubles == self.numbers
+        compare: Any = _COMPARISONS.get(self.relation)
+        for rows in row_blocks(*table.values.shape):
+            block = table.values[rows].astype(np.float64)
+            close = np.isin(block, doubles)
+            inside = compare(block, *doubles) if compare else close
+            verdicts: dict[Fraction, bool] = {}
+            for i, j in np.argwhere(~inside if decided else ~inside | close).tolist():
+                entry = table.entry(rows.start + i, j)
+                if entry not in verdicts:
+                    verdicts[entry] = self.allows(entry)
+                if not verdicts[entry]:
+                    return rows.start + i, j
+        return None
 
 
-def read_shape(name: str, statement: Statement, rhat: Symbol) -> Shape:
-    unfit = f"`{name}` cannot be applied to a sample"
-    claim = statement.claim
-    level, chance = claim.args if claim.symbol is s.LE else (claim, claim)
-    if not (
-        level.symbol is s.SUB
-        and rational(level.args[0], {}) == 1
-        and isinstance(delta := level.args[1], Var)
-        and chance.symbol is s.EXPECT
-    ):
+@dataclass(frozen=True)
+class SampleTheorem:
+    formula: Formula
+    m: Var
+    delta: Var
+    complexity: Term  # Rhat(m, F, S)
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        """The quantifiers and premises between the `whp` and the inequality, in words."""
+        inequality, words = self.formula.inequality, []
+        for before, item in pairwise([None, *inequality.scope[1:]]):
+            if item and item in inequality.binders:
+                words.append(f"for every {show(item)}")
+            elif item and item.symbol is s.IN and item.args[0] is before:
+                words[-1] = f"for every {show(item)}"
+            elif item:
+                words.append(f"if {show(item)}")
+        return tuple(words)
+
+    def given(self, settings: Mapping[str, object], examples: int) -> "SampleTheorem":
+        """The theorem with values for all of its constants but the complexity."""
+        if COMPLEXITY in settings:
+            raise InputError(f"{COMPLEXITY} is computed from the data, so it cannot be set")
+        result = replace(self, formula=self.formula.given({self.m.name: examples, **settings}))
+        if result.formula.values[self.m] is not num(examples, self.m.sort):
+            raise InputError(f"{self.m.name} is the number of examples, which is {examples:,} here")
+        for name in (name for name in result.formula.unset if name != COMPLEXITY):
+            raise InputError(f"`{self.formula.name}` needs --set {name}=...")
+        low, high = result.enclose(self.delta)
+        if not (low >= 1 / _HUGE and high < 1):
+            raise InputError(f"{self.delta.name} must lie between 1e-300 and 1")
+        return result
+
+    def with_share_of_delta(self, share: Fraction) -> "SampleTheorem":
+        delta = self.formula.at(s.MUL(num(share), self.delta))
+        return replace(self, formula=self.formula.with_value(self.delta, delta))
+
+    def enclose(self, term: Term) -> tuple[Fraction, Fraction]:
+        """A lower and an upper bound on a term in the constants."""
+        closed = self.formula.at(term)
+        for name in sorted(x.name for x in closed.free):
+            raise InputError(f"`{self.formula.name}` needs --set {name}=...")
+        try:
+            return Numbers().enclose(closed, {})
+        except (Undefined, Unknown) as error:
+            raise InputError(f"`{show(closed)}` has no value: {error}") from None
+
+    def loss_limits(self) -> list[LossLimit]:
+        """What the assumptions say of f(z), for every f in the class and every z."""
+        statement, family = self.formula.statement, self.complexity.args[1]
+        z, f = fresh("z", family.sort.args[0].args[0]), fresh("f", family.sort.args[0])
+        readings = [(f(z), s.IN(f, family))]
+        if (image := _without_definitions(family)).symbol is s.IMAGE:
+            source, function = image.args
+            h = fresh("h", source.sort.args[0])
+            readings.append((function(h, z), s.IN(h, source)))
+        assumed, constants = AssumedLimits(self.formula.assumptions), {*statement.variables}
+        found = [each for loss, guard in readings for each in assumed.of(loss, [guard], constants)]
+        if _without_definitions(readings[-1][0]).symbol is s.IND:
+            found.append(Limit("in", (ZERO, ONE)))
+        if not found:
+            raise InputError(
+                f"`{self.formula.name}` assumes no range for {show(family)}"
+                " that the data could be checked against"
+            )
+        return [self._in_numbers(*limit) for limit in found]
+
+    def _in_numbers(self, relation: str, terms: tuple[Term, ...]) -> LossLimit:
+        ends = list(map(self.enclose, terms))
+        numbers = [low if "<" in relation else high for low, high in ends]
+        text = ", ".join(
+            short_exact(low) if low == high else show(self.formula.at(term))
+            for term, (low, high) in zip(terms, ends, strict=True)
+        )
+        if relation == "in":
+            numbers, text = [low for low, high in ends if low == high], f"{{{text}}}"
+        name = self.formula.name
+        return LossLimit(relation, numbers, f"`{name}` needs every loss {relation} {text}")
+
+    def at(self, complexity: Fraction) -> Formula:
+        """The formula with an upper bound in place of the complexity."""
+        x, ranges = fresh(COMPLEXITY, self.complexity.sort), Ranges()
+        formula = self.formula.varying(self.complexity, x)
+        if not grows_with(formula.term, x, lambda c: ranges.shows(c) or Numbers().holds(c, {})):
+            raise InputError(
+                f"cannot tell that {show(formula.inequality.right)} grows with {COMPLEXITY}, so an"
+                " upper bound cannot stand in for it"
+            )
+        return formula.with_value(x, num(complexity)).checked()
+
+
+def read_sample_theorem(formula: Formula, rhat: Symbol) -> SampleTheorem:
+    unfit, inequality = f"`{formula.name}` cannot be applied to a sample", formula.inequality
+    sample = inequality.scope[0] if [*inequality.draws] == [*inequality.scope[:1]] != [] else None
+    level = inequality.draws[sample][0] if sample else ZERO
+    delta = level.args[1] if level.symbol is s.SUB else None
+    if not (isinstance(delta, Var) and folding.fold(level.args[0]) is ONE):
         raise InputError(f"{unfit}: it is not of the form whp(1 - delta)[S ~ D^m] ...")
-    sample, event = _opened(chance.args[1], statement)
-    body = event.args[0] if event.symbol is s.IND else event
-    scope = []
-    while body.symbol in (s.FORALL, s.IMPLIES):
-        if body.symbol is s.IMPLIES:
-            premise, body = body.args
-            scope.append(f"if {show(premise)}")
-            continue
-        variable, body = _opened(body.args[0], statement)
-        premise = body.args[0] if body.symbol is s.IMPLIES else body
-        if premise is not body and premise.symbol is s.IN and premise.args[0] is variable:
-            scope.append(f"for every {show(premise)}")
-            body = body.args[1]
-        else:
-            scope.append(f"for every {show(variable)}")
-    if body.symbol not in (s.LE, s.LT):
-        raise InputError(f"{unfit}: it does not end in an inequality")
-    left, right = body.args
-    found = [t for t in subterms(right) if t.symbol is rhat and len(t.args) == rhat.arity]
+    found = [t for t in subterms(inequality.right) if is_call(t, rhat)]
     if len(found) != 1 or found[0].loose or found[0].args[2] is not sample:
-        raise InputError(f"{unfit}: its bound, {show(right)}, needs one term Rhat(m, F, S)")
+        bound = show(inequality.right)
+        raise InputError(f"{unfit}: its bound, {bound}, needs one term Rhat(m, F, S)")
     m, family, _ = found[0].args
-    if not isinstance(m, Var) or not family.free <= {*statement.variables} - {delta}:
+    if not isinstance(m, Var) or not {m, *family.free} <= {*formula.statement.variables} - {delta}:
         raise InputError(f"{unfit}: in {show(found[0])}, m and the class must be fixed beforehand")
-    return Shape(m, delta, left, right, found[0], tuple(scope))
+    return SampleTheorem(formula, m, delta, found[0])
 
 
-def _opened(function: Term, statement: Statement) -> tuple[Var, Term]:
-    name, sort = function.hint if isinstance(function, Lam) else "x", function.sort.args[0]
-    taken = {v.name for v in (*statement.variables, *function.free)}
-    variable = fresh(name, sort) if name in taken else var(name, sort)
-    return variable, function(variable)
-
-
-def rational(term: Term, values: Values) -> Fraction | None:
-    """The value of a term of plain arithmetic, or None if it is anything else."""
-    if isinstance(term, Num):
-        return term.value
-    if isinstance(term, Var):
-        return values.get(term.name)
-    args = [x for arg in term.args if (x := rational(arg, values)) is not None]
-    symbol = term.symbol
-    if not args or len(args) < len(term.args):
-        return None
-    a, b = args[0], args[-1]
-    size = a.numerator.bit_length() + a.denominator.bit_length()
-    if size > _LARGEST_BITS:
-        return None
-    if symbol is s.POW:
-        small = b.denominator == 1 and abs(b) * size <= _LARGEST_BITS
-        return a**b.numerator if small and (a or b >= 0) else None
-    if symbol is s.DIV:
-        return a / b if b else None
-    results = {s.ADD: a + b, s.SUB: a - b, s.MUL: a * b, s.NEG: -a, s.TO_REAL: a, s.ABS: abs(a)}
-    return results.get(symbol) if symbol else None
-
-
-def grows_with(term: Term, part: Term, values: Values) -> bool:
-    """Whether `term` evidently cannot fall when `part` rises."""
-    if term is part or not _holds(term, part):
-        return True
-    if term.symbol in _INCREASING:
-        return all(grows_with(arg, part, values) for arg in term.args)
-    if term.symbol not in (s.SUB, s.MUL, s.DIV):
-        return False
-    moving, fixed = term.args
-    if term.symbol is s.MUL and _holds(fixed, part):
-        moving, fixed = fixed, moving
-    return (
-        not _holds(fixed, part)
-        and grows_with(moving, part, values)
-        and (term.symbol is s.SUB or _not_negative(fixed, values))
-    )
-
-
-def _holds(term: Term, part: Term) -> bool:
-    return any(t is part for t in subterms(term))
-
-
-def _not_negative(term: Term, values: Values) -> bool:
-    if (value := rational(term, values)) is not None:
-        return value >= 0
-    if term.symbol in (s.ADD, s.MUL, s.DIV):
-        return all(_not_negative(arg, values) for arg in term.args)
-    return term.symbol in (s.SQRT, s.EXP, s.ABS, s.PI)
-
-
-def limits(statement: Statement, family: Term) -> list[LossCondition]:
-    """What the assumptions say of f(z), for every f in `family` and every z."""
-    unfolded = _unfolded(family)
-    point = fresh("z", family.sort.args[0].args[0])
-    member = fresh("f", family.sort.args[0])
-    readings = [(member, s.IN(member, family), member(point))]
-    if unfolded.symbol is s.IMAGE:
-        source, function = unfolded.args
-        index = fresh("h", source.sort.args[0])
-        readings.append((index, s.IN(index, source), function(index, point)))
-    found = [
-        LossCondition(relation, terms, assumption.term)
-        for variable, guard, value in readings
-        for assumption in statement.assumptions
-        for fact in _facts(assumption.term, (variable, point), guard)
-        for relation, terms in _limits_in(fact, value)
-        if not any({variable, point} & term.free for term in terms)
-    ]
-    value = _unfolded(readings[-1][2])
-    if value.symbol is s.IND:
-        found.append(LossCondition("in", (num(0), num(1)), value))
-    return found
-
-
-def _unfolded(term: Term) -> Term:
-    while term.symbol and term.symbol.body and len(term.args) >= term.symbol.arity:
-        term = term.symbol.specialise(term.symbol.body, term.head)(*term.args)
-    return term
-
-
-def _facts(term: Term, variables: tuple[Var, ...], guard: Term) -> Iterator[Term]:
-    """What `term` implies of `variables`, given `guard`."""
-    term = _unfolded(term)
-    if term.symbol is s.AND:
-        for part in term.args:
-            yield from _facts(part, variables, guard)
-    elif term.symbol is s.FORALL:
-        for variable in variables:
-            if variable.sort is term.args[0].sort.args[0]:
-                others = tuple(v for v in variables if v is not variable)
-                yield from _facts(term.args[0](variable), others, guard)
-    elif term.symbol is s.IMPLIES and term.args[0] is guard:
-        yield from _facts(term.args[1], variables, guard)
-    else:
-        yield term
-
-
-def _limits_in(fact: Term, value: Term) -> Iterator[tuple[str, tuple[Term, ...]]]:
-    if fact.symbol is s.IN and fact.args[0] is value:
-        if members := _listed(fact.args[1]):
-            yield "in", members
-    elif fact.symbol is s.EQ and value in fact.args:
-        yield "in", (fact.args[fact.args[0] is value],)
-    elif fact.symbol in (s.LE, s.LT):
-        (smaller, greater), equal = fact.args, "=" if fact.symbol is s.LE else ""
-        if smaller in (value, s.ABS(value)):
-            yield f"<{equal}", (greater,)
-        if smaller is s.ABS(value):
-            yield f">{equal}", (s.NEG(greater),)
-        if greater is value:
-            yield f">{equal}", (smaller,)
-
-
-def _listed(members: Term) -> tuple[Term, ...]:
-    if members.symbol is s.UNION:
-        first, second = map(_listed, members.args)
-        return first + second if first and second else ()
-    return members.args if members.symbol is s.SINGLETON else ()
+def _without_definitions(term: Term) -> Term:
+    return _without_definitions(unfolded(term)) if is_defined(term) else term

@@ -13,7 +13,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import precision
-from symbound.numeric.truth import Truth
+from symbound.numeric.bisection import boundary
+from symbound.numeric.truth import Truth, Undefined, Unknown
 
 LARGEST_POWER = 1000  # no solution is sought beyond 10 to this power, or nearer to 0
 _MOST_RANGES = 20_000
@@ -21,24 +22,30 @@ _MOST_RANGES = 20_000
 
 @dataclass(frozen=True)
 class Solution:
-    """`value` meets the target and the conditions. It lies at the low end of those that do if
-    `is_low`, and `is_extreme` if no integer beyond it does."""
+    """A value that meets the target and the conditions."""
 
     value: int | Fraction
-    is_low: bool
-    is_extreme: bool
+    is_low: bool  # it lies at the low end of those that do, and not at the high end
+    is_extreme: bool  # no integer beyond it does
 
 
 def solve(
     x: Var, formula: Term, target: Term, conditions: Sequence[Term], digits: int
 ) -> Solution | None:
-    """A real solution has `digits` significant digits, and errs on the side that is safe."""
+    """Find an x with `formula <= target`. A real one has `digits` digits, rounded safely."""
     numbers, wanted = Numbers(), [*conditions, s.LE(formula, target)]
     value_at: Callable[[int], int | Fraction] = int if x.sort is INT else _Decimals(digits).value
     places = _landmarks(x, conditions, digits)
 
     def is_solution(place: int) -> bool:
         return all(numbers.holds(claim, {x: value_at(place)}) for claim in wanted)
+
+    def gap(place: int) -> Fraction:
+        bits = 128 + place.bit_length()
+        try:
+            return numbers.enclose(s.SUB(formula, target), {x: value_at(place)}, bits)[1]
+        except (Undefined, Unknown):
+            return Fraction(0)
 
     admitted = [
         place
@@ -59,9 +66,7 @@ def solve(
             return None
     beyond = [place for place in places if (place < inside if is_low else place > inside)]
     outside = beyond[-is_low] if beyond else inside
-    while abs(inside - outside) > 1:
-        middle = (inside + outside) // 2
-        inside, outside = (middle, outside) if is_solution(middle) else (inside, middle)
+    inside = boundary(is_solution, inside, outside, gap)
     if x.sort is not INT:
         return Solution(value_at(inside), is_low, is_extreme=False)
     return _furthest(x, wanted, inside, _end(x, conditions, is_low), is_low)
@@ -122,7 +127,7 @@ def _end(x: Var, conditions: Sequence[Term], is_low: bool) -> int | None:
 
 
 def _landmarks(x: Var, conditions: Sequence[Term], digits: int) -> list[int]:
-    """Places of every size, and those about the ends of the range."""
+    """The places to try first: numbers of every size, and those about the ends of x's range."""
     powers = [*range(20), 25, 30, 40, 60, 100, 300, LARGEST_POWER]
     sizes = [Fraction(10) ** (sign * k) for k in powers for sign in (1, -1)]
     sizes += [Fraction(k, scale) for k in (2, 3, 5) for scale in (1, 10)]

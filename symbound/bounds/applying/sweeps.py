@@ -11,6 +11,8 @@ from symbound.bounds.applying.trivial import TrivialBound
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula
 from symbound.kernel.terms import Var
+from symbound.numeric.bisection import bisect
+from symbound.numeric.formats import rounded
 
 Value = int | Fraction
 _State = TypeVar("_State")
@@ -21,6 +23,8 @@ _DIGITS = 6
 
 @dataclass(frozen=True)
 class Sweep:
+    """The range of the constant that varies."""
+
     low: Fraction
     high: Fraction
     is_integer: bool
@@ -43,21 +47,31 @@ class Sweep:
     def changes(
         self, state: Callable[[Value], _State | None], grid: Sequence[Value]
     ) -> list[tuple[Value, Value, _State]]:
-        """Where `state` changes between points of the grid: the last value before, the first
-        after, and the new state. None is no state. Two changes in one cell go unseen."""
+        """Where `state` changes: the last value before, the first after, and the new state.
+
+        Points whose state is None are passed over. Two changes in one cell go unseen.
+        """
         known = [(x, now) for x in grid if (now := state(x)) is not None]
-        found = []
-        for (low, before), (high, after) in pairwise(known):
-            while before != after and low < (middle := self._middle(low, high)) < high:
-                low, high = (low, middle) if state(middle) == after else (middle, high)
-            found += [(low, high, after)] if before != after else []
-        return found
+
+        def narrowed(low: Value, high: Value, after: _State) -> tuple[Value, Value, _State]:
+            first, last = bisect(lambda x: state(x) == after, high, low, self._middle)
+            return last, first, after
+
+        return [narrowed(a, b, new) for (a, old), (b, new) in pairwise(known) if old != new]
+
+    def vacuous(self, curve: "BoundCurve", grid: Sequence[Value]) -> list[tuple[Value, Value]]:
+        """The ranges on which a bound is no better than the trivial one."""
+        is_vacuous = curve.is_vacuous
+        changes = self.changes(is_vacuous, grid)
+        starts = [grid[0]] * is_vacuous(grid[0]) + [first for _, first, now in changes if now]
+        ends = [last for last, _, now in changes if not now] + [grid[-1]] * is_vacuous(grid[-1])
+        return list(zip(starts, ends, strict=True))
 
     def _middle(self, low: Value, high: Value) -> Value:
         return (low + high) // 2 if self.is_integer else self._rounded(float((low + high) / 2))
 
     def _rounded(self, x: float) -> Value:
-        near = Fraction(f"{x:.{12 if self.is_integer else _DIGITS}g}")
+        near = Fraction(rounded(x, 12 if self.is_integer else _DIGITS))
         return round(near) if self.is_integer else near
 
 
@@ -70,7 +84,7 @@ class BoundCurve:
         self._values: dict[Value, float | None] = {}
 
     def value(self, at: Value) -> float | None:
-        """Rounded up; None where none of the formulas applies."""
+        """The bound, rounded up, or None where none of the formulas applies."""
         if at not in self._values:
             point = {self._x: at}
             values = (
@@ -80,6 +94,11 @@ class BoundCurve:
             )
             self._values[at] = min(filter(math.isfinite, values), default=None)
         return self._values[at]
+
+    def is_below(self, other: "BoundCurve", at: Value) -> bool | None:
+        """Whether it is the smaller of two bounds, or None if they tie or one does not apply."""
+        a, b = self.value(at), other.value(at)
+        return None if a is None or b is None or math.isclose(a, b, rel_tol=1e-15) else a < b
 
     def is_vacuous(self, at: Value) -> bool:
         value = self.value(at)

@@ -117,7 +117,7 @@ class Deriver:
         site = self.site.given(start.support)
         opened: tuple[Term, ...] = ()
         if varying:
-            only_draws = set(varying) <= {x for x, _ in inequality.draws}
+            only_draws = set(varying) <= inequality.draws.keys()
             opened = tuple(varying) if only_draws else (*inequality.binders, *inequality.guards)
             site = replace(site, taken=site.taken | {x.name for x in inequality.binders})
             site = site.assume(*(guard for guard in opened if not isinstance(guard, Var)))
