@@ -25,8 +25,10 @@ class Choice:
 
 
 def choose(x: Var, formula: Term, conditions: Sequence[Term]) -> Choice | None:
-    """The best, at typical constants, of the stationary points, the ends of its range, and some
-    simple shares of that range."""
+    """Choose the x that makes the formula least at typical values of the other constants.
+
+    It tries the stationary points, the ends of x's range, and some simple shares of that range.
+    """
     at = typical.points(formula.free, conditions)
     own = [c for c in conditions if x in c.free]
     numbers = Numbers()
@@ -68,7 +70,7 @@ def _candidates(x: Var, formula: Term, conditions: Sequence[Term]) -> Iterator[C
 
 
 def limit(x: Var, condition: Term) -> tuple[Term, bool, bool] | None:
-    """If the condition only compares x with a term: that, whether it is below x, and strictly."""
+    """Read a condition as a limit on x: the limit, whether it is a lower one, and if strict."""
     if condition.symbol not in (s.LE, s.LT):
         return None
     parts = algebra.linear_in(algebra.slack(condition), x)
@@ -89,7 +91,7 @@ def _readable(term: Term) -> Term:
 
 
 def _stationary(x: Var, formula: Term) -> Iterator[Term]:
-    """Only equations with a formula for their roots are solved: `solve` can run for ever."""
+    """The zeros of the derivative that have a formula. SymPy's own `solve` can run for ever."""
     import sympy
 
     from symbound.bounds.sympy_bridge import Bridge, UnreadableError
@@ -127,13 +129,13 @@ def _must_be_positive(term: Term) -> Iterator[Term]:
     for arg in term.args:
         yield from _must_be_positive(arg)
     if term.symbol in (s.DIV, s.SQRT, s.LN):
-        yield from (factor for factor in factors(term.args[-1]) if factor.free)
+        yield from factors(term.args[-1])
 
 
 def factors(term: Term) -> Iterator[Term]:
-    """Terms whose being positive makes this one so."""
+    """The factors of a term that are not mere numbers. It is positive if they are."""
     if term.symbol in (s.MUL, s.DIV, s.SQRT, s.POW):
         for arg in term.args[: 1 if term.symbol is s.POW else 2]:
             yield from factors(arg)
-    else:
+    elif term.free:
         yield term

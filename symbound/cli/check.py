@@ -3,50 +3,42 @@
 import json
 import os
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
+from threading import Event
+from typing import Any
 
 import click
 
 from symbound.api.check import CheckReport
 from symbound.api.check import check as run_check
-from symbound.cli.options import flag, json_flag
+from symbound.cli.options import flag, json_flag, no_cache_flag
 from symbound.cli.output import progress_bar, report_bad_input
 from symbound.support.errors import InputError
+
+_pause = Event().wait  # nothing sets the event, so it waits for as long as it is told
 
 
 @click.command()
 @click.argument("targets", nargs=-1, required=True)
 @flag("--strict", "Do not accept citations.")
-@flag("--no-cache", "Prove everything afresh.")
+@no_cache_flag("Prove everything afresh.")
 @click.option(
     "--only", multiple=True, help="The library results that proofs may cite, with commas between."
 )
 @flag("--watch", "Check again on each save.")
 @json_flag
-def check(
-    targets: tuple[str, ...],
-    strict: bool,
-    no_cache: bool,
-    only: tuple[str, ...],
-    watch: bool,
-    as_json: bool,
-) -> None:
+def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) -> None:
     """Check every step of every proof.
 
     TARGETS are files (.sb or .tex), folders or library names.
     """
 
+    options["only"] = list(options["only"]) or None
+
     def once() -> int:
         with progress_bar() as progress:
-            report = run_check(
-                list(targets),
-                strict=strict,
-                cache=not no_cache,
-                only=list(only) or None,
-                progress=progress,
-            )
+            report = run_check(list(targets), progress=progress, **options)
         return _print(report, as_json=as_json)
 
     sys.exit(_watch(targets, once, as_json=as_json) if watch else once())
@@ -60,7 +52,7 @@ def _print(report: CheckReport, *, as_json: bool) -> int:
 
 
 def _watch(targets: tuple[str, ...], once: Callable[[], int], *, as_json: bool) -> int:
-    """Until Ctrl-C, and then with the status of the last check."""
+    """Check on each change until Ctrl-C, and then return the status of the last check."""
     seen, status = None, 1
     try:
         while True:
@@ -72,13 +64,13 @@ def _watch(targets: tuple[str, ...], once: Callable[[], int], *, as_json: bool) 
                     report_bad_input(error, as_json=as_json)
                     status = 2
                 print("watching for changes; Ctrl-C stops", file=sys.stderr, flush=True)
-            time.sleep(0.25)
+            _pause(0.25)
     except KeyboardInterrupt:
         return status
 
 
 def _stamps(targets: tuple[str, ...]) -> dict[Path, tuple[int, int]]:
-    """Of the targets, and of the files beside them that they may import."""
+    """The time and size of each target, and of the files beside it that it may import."""
     stamps = {}
     for target in map(Path, targets):
         nearby = target.rglob("*.sb") if os.path.isdir(target) else target.parent.glob("*.sb")

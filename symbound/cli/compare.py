@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from symbound.cli.options import flag, json_flag, set_option, whole_option
-from symbound.cli.output import finish
+from symbound.cli.options import no_cache_flag, reporting, set_option, whole_option
+from symbound.cli.output import Report
 
 
 @click.command()
@@ -17,20 +17,13 @@ from symbound.cli.output import finish
 @whole_option("--points", "The number of rows.", 9)
 @click.option("--csv", metavar="FILE", help="Write the table as CSV.")
 @click.option("--plot", metavar="FILE", help="Draw it, as .png, .svg or .pdf.")
-@flag("--no-cache", "Search and prove afresh.")
-@json_flag
-def compare(
-    sources: tuple[str, ...],
-    settings: dict[str, str],
-    no_cache: bool,
-    as_json: bool,
-    **options: Any,
-) -> None:
+@no_cache_flag("Search and prove afresh.")
+@reporting
+def compare(sources: tuple[str, ...], **options: Any) -> Report:
     """Put bounds side by side: where they cross, and where each is vacuous.
 
     A TARGET is a library name, FILE.sb or FILE.sb:NAME.
     """
     from symbound.api.compare import compare as run
 
-    comparison = run(*sources, set=settings, cache=not no_cache, **options)
-    finish(comparison, as_json=as_json, established=bool(comparison))
+    return run(*sources, **options)

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from symbound.cli.options import flag, json_flag, set_option, whole_option
-from symbound.cli.output import finish
+from symbound.cli.options import no_cache_flag, reporting, set_option, whole_option
+from symbound.cli.output import Report
 
 
 @click.command()
@@ -16,16 +16,13 @@ from symbound.cli.output import finish
 @whole_option("--digits", "Significant digits to print, rounded up.", 10)
 @click.option("--name", help="Which block of the file; its last by default.")
 @click.option("--emit", metavar="FILE", help="Write the theorem and its proof as .sb.")
-@flag("--no-cache", "Search and prove afresh.")
-@json_flag
-def derive(
-    source: str, settings: dict[str, str], no_cache: bool, as_json: bool, **options: Any
-) -> None:
+@no_cache_flag("Search and prove afresh.")
+@reporting
+def derive(source: str, **options: Any) -> Report:
     """Derive a closed-form bound, and evaluate or solve it.
 
     TARGET is a library name, FILE.sb or FILE.sb:NAME.
     """
     from symbound.api.derive import derive as run
 
-    bound = run(source, settings, cache=not no_cache, **options)
-    finish(bound, as_json=as_json, established=bool(bound))
+    return run(source, **options)

@@ -1,10 +1,12 @@
 """Options that several commands take."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
 
+from symbound.cli.output import Report, finish
 from symbound.support.errors import InputError
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -17,6 +19,25 @@ def flag(name: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(name, is_flag=True, help=help)
 
 
+def no_cache_flag(help: str) -> Callable[[_Command], _Command]:
+    """Passes its opposite as `cache`."""
+    return click.option(
+        "--no-cache", "cache", is_flag=True, callback=lambda _, __, given: not given, help=help
+    )
+
+
+def reporting(command: Callable[..., Report]) -> Callable[..., None]:
+    """Add `--json`, print the report that the command returns, and exit with 1 if it is false."""
+
+    @json_flag
+    @wraps(command)
+    def run(as_json: bool, **options: Any) -> None:
+        report = command(**options)
+        finish(report, as_json=as_json, established=bool(report))
+
+    return run
+
+
 def whole_option(
     name: str, help: str, default: int | None = None
 ) -> Callable[[_Command], _Command]:
@@ -24,14 +45,12 @@ def whole_option(
 
 
 def set_option(help: str) -> Callable[[_Command], _Command]:
-    """Passes a dictionary as `settings`."""
-    return click.option(
-        "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_settings, help=help
-    )
+    """Passes a dictionary as `set`."""
+    return click.option("--set", multiple=True, metavar="NAME=VALUE", callback=_settings, help=help)
 
 
 def _whole(text: str) -> int:
-    """Also as 1e6 or 1000.0."""
+    """Read an integer, which may be written as 1e6 or 1000.0."""
     try:
         return int(text)
     except ValueError:

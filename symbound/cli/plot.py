@@ -3,8 +3,8 @@
 import click
 
 from symbound.api.plot import plot as draw
-from symbound.cli.options import json_flag
-from symbound.cli.output import finish
+from symbound.cli.options import reporting
+from symbound.cli.output import Report
 
 
 @click.command()
@@ -14,10 +14,10 @@ from symbound.cli.output import finish
 )
 @click.option("--low", default=-2.0, help="The left end of the axis.")
 @click.option("--high", default=2.0, help="The right end of the axis.")
-@json_flag
-def plot(targets: tuple[str, ...], output: str, low: float, high: float, as_json: bool) -> None:
+@reporting
+def plot(targets: tuple[str, ...], output: str, low: float, high: float) -> Report:
     """Draw functions of one variable from their definitions.
 
     TARGETS are library definitions, or files. Without any, the losses of Figure 12.1.
     """
-    finish(draw(*targets, output=output, low=low, high=high), as_json=as_json)
+    return draw(*targets, output=output, low=low, high=high)

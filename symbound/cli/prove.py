@@ -10,6 +10,7 @@ import click
 from symbound.cli.options import flag, json_flag
 from symbound.cli.output import finish
 from symbound.support.errors import InputError
+from symbound.support.status import Status
 
 _OPTION = re.compile(r"--[A-Za-z][\w-]*(=.*)?|-[A-Za-z]")
 
@@ -72,7 +73,7 @@ def _run_batch(path: Path, timeout: float, latex: bool) -> int:
     status = 0
     for verdict in prove_each(path, timeout, latex):
         print(json.dumps(batch_line(verdict)), flush=True)
-        if verdict.status == "error":
+        if verdict.status == Status.ERROR:
             print(f"error: {verdict.message}", file=sys.stderr)
-        status = max(status, {"proved": 0, "error": 2}.get(verdict.status, 1))
+        status = max(status, {Status.PROVED: 0, Status.ERROR: 2}.get(Status(verdict.status), 1))
     return status

@@ -4,8 +4,14 @@ from typing import Any
 
 import click
 
-from symbound.cli.options import flag, json_flag, scheduler_option, set_option, whole_option
-from symbound.cli.output import finish, progress_bar
+from symbound.cli.options import (
+    flag,
+    reporting,
+    scheduler_option,
+    set_option,
+    whole_option,
+)
+from symbound.cli.output import Report, progress_bar
 
 
 @click.command()
@@ -32,15 +38,14 @@ from symbound.cli.output import finish, progress_bar
 @whole_option("--skip", "Lines to pass over at the top.", 0)
 @whole_option("--workers", "Threads; all cores unless given.")
 @scheduler_option
-@json_flag
-def rademacher(file: str, settings: dict[str, str], as_json: bool, **options: Any) -> None:
+@reporting
+def rademacher(file: str, **options: Any) -> Report:
     """The Rademacher complexity of your data: exact, or with a valid interval.
 
     FILE is CSV, TSV or .npy, with a row per hypothesis and a column per example. With --class it
     has a row per example and a column per feature.
     """
-    from symbound.api.rademacher import rademacher as measure
+    from symbound.api.rademacher import rademacher as run
 
     with progress_bar() as progress:
-        report = measure(file, set=settings, progress=progress, **options)
-    finish(report, as_json=as_json)
+        return run(file, progress=progress, **options)

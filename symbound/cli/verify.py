@@ -4,8 +4,14 @@ from typing import Any
 
 import click
 
-from symbound.cli.options import flag, json_flag, scheduler_option, set_option, whole_option
-from symbound.cli.output import finish, progress_bar
+from symbound.cli.options import (
+    flag,
+    reporting,
+    scheduler_option,
+    set_option,
+    whole_option,
+)
+from symbound.cli.output import Report, progress_bar
 
 
 @click.command()
@@ -19,10 +25,8 @@ from symbound.cli.output import finish, progress_bar
     "--plot", metavar="FILE", help="Draw the left side against the bound: png, svg or pdf."
 )
 @scheduler_option
-@json_flag
-def verify(
-    targets: tuple[str, ...], settings: dict[str, str], as_json: bool, **options: Any
-) -> None:
+@reporting
+def verify(targets: tuple[str, ...], **options: Any) -> Report:
     """Run statements on sampled models, looking for a counterexample.
 
     A TARGET is a file, a folder or the name of a result.
@@ -30,5 +34,4 @@ def verify(
     from symbound.api.verify import verify as run
 
     with progress_bar() as progress:
-        report = run(*targets, set=settings, progress=progress, **options)
-    finish(report, as_json=as_json, established=bool(report))
+        return run(*targets, progress=progress, **options)

@@ -1,17 +1,29 @@
 """Formulas in numbers: telling them from other terms, and tidying them. Nothing is proved here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
 from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError, expand
 from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Lam, Num, Term, Var, fresh, lam, num, substitute
+from symbound.kernel.terms import Lam, Num, Term, Var, lam, num, substitute
 from symbound.terms import algebra
-from symbound.terms.shapes import ONE, REAL_FUNCTIONS, RING, ZERO, is_numeric, replace
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import (
+    ONE,
+    RING,
+    ZERO,
+    fresh_argument,
+    is_numeric,
+    replace,
+    uncast,
+)
 
-OPERATORS = (RING | REAL_FUNCTIONS | {s.COSH, s.SINH, s.TANH, s.FACTORIAL, s.BINOMIAL}) - {s.IND}
+OPERATORS = frozenset([*RING, s.POW, *FUNCTIONS])
 
+_FOLDED_FUNCTIONS = (s.ABS, s.MIN, s.MAX)  # `sqrt(4)` and the like stay as the theorem has them
 _LONGEST_FOLDED = 200  # in bits
 
 
@@ -21,7 +33,7 @@ def is_numerical(term: Term) -> bool:
 
 
 def operands(term: Term) -> Iterator[Term]:
-    """What a formula is made of, below its arithmetic and its real functions."""
+    """The parts of a formula that are neither arithmetic nor a built-in real function."""
     if term.symbol in OPERATORS:
         for arg in term.args:
             yield from operands(arg)
@@ -31,7 +43,7 @@ def operands(term: Term) -> Iterator[Term]:
 
 def with_operand(term: Term, old: Term, new: Term) -> Term:
     """Replace one of its `operands` by a real term, but not where it lies inside another."""
-    if uncoerced(term) is old and term.sort is REAL:
+    if uncast(term) is old and term.sort is REAL:
         return new
     if term is old:
         return as_integer(new) or term
@@ -59,14 +71,10 @@ def size(term: Term) -> int:
     return (term.symbol is not s.TO_REAL) + sum(map(size, term.args))
 
 
-def uncoerced(term: Term) -> Term:
-    return term.args[0] if term.symbol is s.TO_REAL else term
-
-
 def as_integer(term: Term) -> Term | None:
     """The term of sort `int` with the same value, if this is built from integers by `+ - *`."""
     if term.sort is INT or term.symbol is s.TO_REAL:
-        return uncoerced(term)
+        return uncast(term)
     if isinstance(term, Num):
         return num(term.value, INT) if term.value.denominator == 1 else None
     if term.symbol is None or term.symbol not in (s.ADD, s.SUB, s.MUL, s.NEG):
@@ -80,22 +88,28 @@ def real(term: Term) -> Term:
 
 
 def put(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replace variables, and other subterms too."""
+    """Put values in place of variables, and of other subterms too."""
     for old in sorted(values, key=size, reverse=True):
         if not isinstance(old, Var):
             term = replace(term, old, values[old])
     return substitute(term, {x: new for x, new in values.items() if isinstance(x, Var)})
 
 
-def fold(term: Term) -> Term:
-    """With its rational arithmetic carried out. It has the same value wherever it is defined."""
+def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply `change` to every subterm, innermost first, also under binders."""
     if isinstance(term, Lam):
-        x = fresh(term.hint, term.sort.args[0])
-        return lam(x, fold(term(x)))
-    if not term.args:
-        return term
-    term = term.head(*map(fold, term.args))
-    if not is_numeric(term):
+        x = fresh_argument(term)
+        return lam(x, rebuilt(term(x), change))
+    return change(term.head(*(rebuilt(arg, change) for arg in term.args)) if term.args else term)
+
+
+def fold(term: Term) -> Term:
+    """Carry out the rational arithmetic in a term. Its value is the same wherever it is defined."""
+    return rebuilt(term, _folded)
+
+
+def _folded(term: Term) -> Term:
+    if not (term.args and is_numeric(term)):
         return term
     values = [arg.value for arg in term.args if isinstance(arg, Num)]
     if len(values) == len(term.args) and (value := _exact(term, values)) is not None:
@@ -109,16 +123,16 @@ def fold(term: Term) -> Term:
     return total(summands(term)) if term.symbol is s.ADD else term
 
 
-def _exact(term: Term, values: list[Fraction]) -> Fraction | None:
-    a, b, symbol = values[0], values[-1], term.symbol
-    if symbol is s.DIV:
-        return a / b if b else None
-    if symbol is s.POW:
+def _exact(term: Term, values: list[Fraction]) -> Fraction | int | None:
+    if term.symbol in _FOLDED_FUNCTIONS:
+        return FUNCTIONS[term.symbol].exact(*values)
+    if term.symbol is s.POW:
+        a, b = values
         bits = max(a.numerator.bit_length(), a.denominator.bit_length()) * abs(b)
         return a**b.numerator if a and b.denominator == 1 and bits < _LONGEST_FOLDED else None
-    results = {s.ADD: a + b, s.SUB: a - b, s.MUL: a * b, s.NEG: -a, s.TO_REAL: a, s.ABS: abs(a)}
-    results |= {s.MIN: min(a, b), s.MAX: max(a, b)}
-    return results.get(symbol) if symbol else None
+    with suppress(TooLargeError):
+        return algebra.value(expand(term))
+    return None
 
 
 def _factors(term: Term) -> list[Term]:

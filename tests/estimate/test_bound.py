@@ -5,11 +5,15 @@ import math
 import runpy
 from pathlib import Path
 
+import mpmath
 import numpy as np
 import pytest
 
 from symbound import InputError, rademacher
+from symbound.api.rademacher.guarantee import Guarantee
 from symbound.cli import main
+from symbound.estimate.montecarlo import Estimate
+from symbound.readers.tables.sources import as_table
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LOSSES = np.random.default_rng(0).integers(0, 2, size=(20, 400))
@@ -148,3 +152,40 @@ def test_a_range_is_checked_at_the_delta_that_the_theorem_gets(tmp_path):
     assert rademacher([[0], [1]], **options).bound.value == 0.5
     with pytest.raises(InputError, match=r"needs every loss <= 0\.95"):
         rademacher([[0], [1]], draws=100, **options)
+
+
+@pytest.mark.parametrize("columns", [12, 400])
+def test_delta_may_be_any_formula_that_derive_takes(columns):
+    bound = rademacher(LOSSES[:, :columns], bound="erm_excess", set={"c": 1, "δ": "exp(-3)"}).bound
+    share = 0 if columns == 12 else 1 / 20
+    assert bound.delta == pytest.approx(math.exp(-3)) and "exp(-3)" in bound.formula
+    assert bound.delta_monte_carlo == pytest.approx(share * math.exp(-3))
+    expected = erm_excess(bound.complexity, columns, (1 - share) * math.exp(-3))
+    assert bound.value == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("power", range(1, 9))
+def test_monte_carlo_never_gets_more_than_its_share(power):
+    risks = []
+    found = Estimate(0.1, 0, 0.2, draws=1, high_at=lambda risk: risks.append(risk) or 0.2)
+    settings = {"c": 1, "delta": f"exp(-{power})"}
+    Guarantee("erm_excess", settings, as_table(LOSSES), None, 400).apply(found)
+    with mpmath.workdps(60):
+        assert 1 - 1e-15 < risks[0] / (mpmath.exp(-power) / 20) <= 1
+
+
+def test_an_irrational_range_is_checked_exactly():
+    options = {"bound": "erm_excess", "set": {"c": "sqrt(2)", "delta": 0.05}}
+    below = math.nextafter(math.sqrt(2), 0)
+    assert rademacher(np.array([[below, -below]]), **options).bound.value > 0
+    for sign, message in ((1, r"<= sqrt\(2\)"), (-1, r">= -sqrt\(2\)")):
+        with pytest.raises(InputError, match=message):
+            rademacher(np.array([[0, sign * math.sqrt(2)]]), **options)
+
+
+@pytest.mark.parametrize(
+    "right", ["ln(eta) * {}", "1 / (1 + {})", "abs({} - 1)", "(1/2)^{}", "sum[k in 1..2] -{}"]
+)
+def test_a_bound_that_may_fall_with_the_complexity_is_refused(own, right):
+    with pytest.raises(InputError, match=r"grows with Rhat|needs --set sum"):
+        own([[0], [1]], "within(G, 0, 1)", right=right.format("Rhat(n, G, T)"))

@@ -1,7 +1,6 @@
 """Marking a folder of homework, and checking on each save."""
 
 import json
-import time
 from pathlib import Path
 
 import pytest
@@ -103,7 +102,7 @@ def watch(capsys, monkeypatch, target, *saves):
             raise KeyboardInterrupt
         hand_in(**pending.pop(0))
 
-    monkeypatch.setattr(time, "sleep", pause)
+    monkeypatch.setattr("symbound.cli.check._pause", pause)
     return check(capsys, target, "--watch")
 
 

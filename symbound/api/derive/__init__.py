@@ -16,7 +16,8 @@ from symbound.bounds.formula import Formula as Formula
 from symbound.checker.driver import Checker
 from symbound.kernel.sorts import Sort as Sort
 from symbound.numeric.formats import decimal_above, float_above
-from symbound.numeric.truth import Undefined as Undefined, Unknown as Unknown
+from symbound.numeric.truth import Undefined as Undefined
+from symbound.numeric.truth import Unknown as Unknown
 from symbound.readers.settings import read_settings
 from symbound.support.errors import InputError
 from symbound.support.status import ESTABLISHED, Status

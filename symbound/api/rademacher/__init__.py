@@ -13,7 +13,13 @@ import numpy as np
 from symbound.api.rademacher.report import Complexity
 from symbound.estimate import vector_sets
 from symbound.estimate.losses import Loss, are_models, loss_rows
-from symbound.estimate.montecarlo import MOST_DRAWS, Estimate, reach, simulate as simulate, simulate_to as simulate_to
+from symbound.estimate.montecarlo import (
+    MOST_DRAWS,
+    Estimate,
+    reach,
+)
+from symbound.estimate.montecarlo import simulate as simulate
+from symbound.estimate.montecarlo import simulate_to as simulate_to
 from symbound.estimate.vector_sets import VectorSet
 from symbound.estimate.workers import Workers, available_cores, one_blas_thread
 from symbound.numeric.formats import significant

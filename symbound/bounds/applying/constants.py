@@ -3,26 +3,29 @@
 from symbound.bounds import typical
 from symbound.bounds.formula import BrokenAssumptionError, Formula
 from symbound.bounds.rewriting.rule_search import RuleSearch
-from symbound.bounds.rewriting.site import Site, unfold
+from symbound.bounds.rewriting.site import Site
 from symbound.bounds.rewriting.theory import Theory
 from symbound.bounds.shortening import simpler
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var
 from symbound.syntax.printer import show
-from symbound.tactics import prover
 from symbound.terms import folding
-from symbound.terms.shapes import ZERO, is_defined
+from symbound.terms.shapes import ZERO, unfolded
 
 
 def site_of(formula: Formula, theory: Theory) -> Site:
-    """Where its assumptions hold, at its constants."""
-    root = Site(prover.start(theory.lemmas), (), frozenset(theory.scope.locals))
-    return root.assume(*(t for t in map(formula.at, formula.assumptions) if t.free))
+    """The top of a proof that assumes what the formula does, at the values of its constants."""
+    return Site.start(theory).assume(*(t for t in map(formula.at, formula.assumptions) if t.free))
+
+
+def _touched(formula: Formula) -> list[Term]:
+    """The assumptions that the values change, but do not settle."""
+    return [t for t in formula.assumptions if formula.at(t) is not t and formula.at(t).free]
 
 
 def may_contradict(formula: Formula) -> bool:
-    """Whether a value meets an assumption that evaluation alone cannot decide."""
-    touched = [t for t in formula.assumptions if formula.at(t) is not t and formula.at(t).free]
+    """A quick test of whether `refuse_contradiction` could find anything to refuse."""
+    touched = _touched(formula)
     if any(isinstance(value, Num) and value.value < 0 for value in formula.values.values()):
         return True
     if not all(map(folding.is_numerical, touched)):
@@ -31,13 +34,11 @@ def may_contradict(formula: Formula) -> bool:
 
 
 def refuse_contradiction(formula: Formula, theory: Theory) -> None:
-    """As of `c = -1` with `abs(l(h, z)) <= c`, or of `m = 0` with `1 <= d <= m`."""
-    touched = [t for t in formula.assumptions if formula.at(t) is not t and formula.at(t).free]
-    site = Site(prover.start(theory.lemmas), (), frozenset(theory.scope.locals))
-    site = site.assume(*(t for t in formula.assumptions if formula.at(t) is t))
-    for assumption in touched:
+    """Refuse values that contradict an assumption, as `c = -1` does `abs(l(h, z)) <= c`."""
+    site = Site.start(theory).assume(*(t for t in formula.assumptions if formula.at(t) is t))
+    for assumption in _touched(formula):
         claim = formula.at(assumption)
-        inner, _, body = site.open(unfold(claim) if is_defined(claim) else claim)
+        inner, _, body = site.open(unfolded(claim))
         if inner.sees(s.NOT(body)):
             where = formula.describe(assumption.free) or formula.describe()
             raise BrokenAssumptionError(

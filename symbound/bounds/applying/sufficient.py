@@ -43,12 +43,12 @@ class Sufficient:
 @dataclass(frozen=True)
 class _Part:
     threshold: Term
-    positive: tuple[Term, ...]
+    positive: Term  # its factors must be positive for the threshold to be defined
     proof: ProposedHave  # that from the threshold on, this part is within its share
 
 
 def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient:
-    """`site` assumes what the formula does. Raises StuckError on a shape that it does not know."""
+    """Find the threshold, or raise NoBoundError. `site` assumes what the formula does."""
     bridge = Bridge()
     size = bridge.to_sympy(m)
     groups: dict[object, list[Term]] = {}
@@ -64,7 +64,7 @@ def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient
     except UnreadableError:
         raise NoBoundError(f"found no closed form for `{m.name}`") from None
     conditions = []
-    positive = (s.LT(ZERO, t) for part in parts for t in part.positive if not isinstance(t, Num))
+    positive = (s.LT(ZERO, t) for part in parts for t in minimize.factors(part.positive))
     for condition in (s.LT(folding.fold(folding.total(fixed)), target), *positive):
         if not site.proves(condition):
             if not condition.free or site.proves(s.NOT(condition)):
@@ -80,13 +80,10 @@ def sufficient(formula: Formula, m: Var, target: Term, site: Site) -> Sufficient
     extra = [] if site.sees(s.LT(ZERO, real)) else [s.LT(ZERO, real)]
     # The threshold is assumed last, and only where it is needed: it would clutter every step.
     claim = s.IMPLIES(s.LE(threshold, real), s.LE(formula.term, target))
-    proof = ProposedHave(claim, haves=tuple(part.proof for part in sorted(parts, key=_intricacy)))
+    parts.sort(key=lambda part: folding.size(part.threshold))
+    proof = ProposedHave(claim, haves=tuple(part.proof for part in parts))
     text = _theorem(formula, [*conditions, *extra], proof)
     return Sufficient(threshold, [*conditions, *extra], text)
-
-
-def _intricacy(part: _Part) -> int:
-    return folding.size(part.threshold)
 
 
 def _theorem(formula: Formula, conditions: list[Term], proof: ProposedHave) -> str:
@@ -102,7 +99,7 @@ def _theorem(formula: Formula, conditions: list[Term], proof: ProposedHave) -> s
 
 
 def _summands(term: Term, m: Var) -> list[Term]:
-    """With constant factors multiplied out."""
+    """The summands of a term, once the factors that are free of m are multiplied out."""
     if m not in term.free:
         return [term]
     if term.symbol in (s.ADD, s.SUB):
@@ -120,7 +117,7 @@ def _power(expr: Any, size: Any) -> Any:
 
 
 def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
-    """For `given <= share`."""
+    """The threshold from which `given <= share`, by the lemma that fits its shape."""
     size, real = bridge.to_sympy(m), folding.real(m)
     expr = _without_offsets(bridge.to_sympy(given), size)
     term = given if expr == bridge.to_sympy(given) else bridge.to_term(expr)
@@ -140,18 +137,16 @@ def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
             threshold = bridge.to_term((scaled / share) ** (1 / power))
             lemma, weight = ("ratio", real) if power == 1 else ("root", s.SQRT(real))
             first = [s.LE(s.MUL(term, weight), a)]
-            return _Part(threshold, (), by(f"{lemma}_suffices", threshold, first, a=a))
+            return _Part(threshold, ONE, by(f"{lemma}_suffices", threshold, first, a=a))
         threshold = s.POW(s.DIV(a, t), bridge.to_term(1 / power))
         first = [s.LE(s.MUL(term, s.POW(real, p)), a)]
-        return _Part(threshold, _factors(a), by("power_suffices", threshold, first, a=a, p=p))
+        return _Part(threshold, a, by("power_suffices", threshold, first, a=a, p=p))
     scale, decay = sympy.powsimp(expr).as_independent(size, as_Add=False)
     if decay.func is sympy.exp and not (speed := sympy.cancel(-decay.args[0] / size)).has(size):
         a, b = bridge.to_term(scale), bridge.to_term(speed)
         threshold = bridge.to_term(sympy.log(scale / share, evaluate=False) / speed)
         first = [s.LT(ZERO, b), s.EQ(threshold, s.DIV(s.LN(s.DIV(a, t)), b))]
-        return _Part(
-            threshold, _factors(s.MUL(a, b)), by("exp_suffices", threshold, first, a=a, b=b)
-        )
+        return _Part(threshold, s.MUL(a, b), by("exp_suffices", threshold, first, a=a, b=b))
     if (found := _logarithmic(sympy.factor_terms(expr**2), size)) and found[0].is_nonpositive:
         slope, factor = -found[0], sympy.exp(sympy.expand(found[2] / -found[0])) / found[1]
         p, k = bridge.to_term(slope), bridge.to_term(factor)
@@ -160,7 +155,7 @@ def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
         bounded = s.LE(s.POW(term, num(2)), s.MUL(p, s.LN(s.DIV(k, real))))
         first = [s.LT(ZERO, p), s.EQ(threshold, exact), bounded]
         proof = by("confidence_suffices", threshold, first, p=p, k=k)
-        return _Part(threshold, _factors(s.MUL(p, k)), proof)
+        return _Part(threshold, s.MUL(p, k), proof)
     for degree, lemma in ((2, "log_root_suffices"), (1, "log_ratio_suffices")):
         if found := _logarithmic(sympy.factor_terms(expr**degree * size / share**degree), size):
             a, b, c = map(bridge.to_term, found)
@@ -172,7 +167,7 @@ def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
             tangent = s.EQ(k, s.DIV(s.MUL(s.MUL(num(2), a), b), s.EXP(ONE)))
             first = [s.LT(ZERO, a), s.LT(ZERO, b), tangent, bounded]
             proof = by(lemma, threshold, first, a=a, b=b, c=c, k=k)
-            return _Part(threshold, _factors(s.MUL(a, b)), proof)
+            return _Part(threshold, s.MUL(a, b), proof)
     raise NoBoundError(
         f"found no closed form for `{m.name}`, because of `{show(term)}`; set the other constants "
         "and give a number as the target"
@@ -194,10 +189,6 @@ def _without_offsets(expr: Any, size: Any) -> Any:
         lambda e: e.is_Pow and e.exp.is_negative and is_offset(e.base),
         lambda e: e.base.as_coeff_Add()[1] ** e.exp,
     )
-
-
-def _factors(term: Term) -> tuple[Term, ...]:
-    return tuple(factor for factor in minimize.factors(term) if factor.free)
 
 
 def _logarithmic(expr: Any, size: Any) -> tuple[Any, Any, Any] | None:

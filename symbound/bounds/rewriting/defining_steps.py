@@ -27,19 +27,14 @@ def definedness(premises: Premises, site: Site, term: Term) -> Support:
 
 
 def _floors(site: Site, condition: Term) -> Support:
-    """`1 <= N` from `card(A) <= N`, and the like, for the variables of a condition."""
+    """Steps that bound a condition's variables from below, as `1 <= N` from `card(A) <= N`."""
     support = Support()
-    for fact in (part for whole in site.facts for part in conjuncts(whole)):
+    for fact in site.conjuncts:
         if is_comparison(fact) and not folding.is_numerical(fact):
             small, large = map(folding.real, fact.args)
             if folding.is_numerical(large) and large.free & condition.free:
                 floor = next((k for k in (ONE, ZERO) if site.sees(s.LE(k, small))), None)
                 if floor:
-                    support += Support(
-                        (
-                            ProposedHave(
-                                s.LE(floor, large), haves=(ProposedHave(s.LE(floor, small)),)
-                            ),
-                        )
-                    )
+                    first = ProposedHave(s.LE(floor, small))
+                    support += Support((ProposedHave(s.LE(floor, large), haves=(first,)),))
     return support

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from symbound.kernel.terms import Num, Term
 from symbound.numeric.ranges import monotonicity
-from symbound.terms.folding import operands, uncoerced
+from symbound.terms.folding import operands
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import conjuncts
+from symbound.terms.shapes import conjuncts, uncast
 
 _Position = tuple[int | None, tuple[Term, ...]]
 
@@ -26,7 +26,7 @@ def position(term: Term, part: Term, direction: int, sees: Callable[[Term], bool
 def _occurrences(
     term: Term, part: Term, way: int, needs: tuple[Term, ...], sees: Callable[[Term], bool]
 ) -> Iterator[_Position]:
-    if uncoerced(term) is part:
+    if uncast(term) is part:
         yield way, needs
         return
     for place, arg in enumerate(term.args):

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import islice
 
 from symbound.bounds.rewriting.proposed_proof import Cite, ProposedChain, ProposedHave, Support
-from symbound.bounds.rewriting.site import Site, closed, unfold
+from symbound.bounds.rewriting.site import Site, closed
 from symbound.bounds.rewriting.theory import Instance, Theory
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -24,6 +23,7 @@ from symbound.terms.shapes import (
     is_defined,
     is_numeric,
     symbols_in,
+    unfolded,
 )
 
 _DEEPEST_LEMMA = 4
@@ -36,7 +36,7 @@ Bounder = Callable[[Site, Term, int], list[ProposedChain]]
 
 @dataclass
 class Premises:
-    """`constants` are the variables on which a condition may be picked up."""
+    """Shows the premises of rules. An open condition on the `constants` becomes an assumption."""
 
     theory: Theory
     constants: frozenset[Var]
@@ -53,7 +53,7 @@ class Premises:
     def assumed(self, site: Site) -> Iterator[Instance]:
         for fact in site.facts:
             if fact not in self._clauses:
-                parts = dict.fromkeys([fact, _unfolded(fact)])
+                parts = dict.fromkeys([fact, unfolded(fact)])
                 found = (c for p in parts for c in clauses(rules.assume(p), open_exists=False))
                 self._clauses[fact] = [replace(Instance.of(c), source=fact) for c in found]
             yield from self._clauses[fact]
@@ -76,7 +76,7 @@ class Premises:
         self, site: Site, instance: Instance, support: Support, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
         known = [p for p in instance.premises if instance.is_known(p)]
-        for premise in sorted(known, key=lambda p: (_tells(p), p.symbol is not s.FINITE)):
+        for premise in sorted(known, key=lambda p: (_is_informative(p), p.symbol is not s.FINITE)):
             shown = self.show(site, premise, depth)
             if shown is None:
                 return
@@ -101,13 +101,14 @@ class Premises:
                 return
 
     def missing(self, site: Site, instance: Instance) -> list[Term]:
-        """The premises that are known to stand in its way, and those that it has no values for.
-        Failing those, the variables of which nothing says what they are."""
+        """Why a rule does not apply: its unmet premises, or else its variables without a value."""
         while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
             instance = found[0]
         failed = {claim for (_, claim, _), shown in self._shown.items() if shown is None}
         lacking = [
-            p for p in instance.premises if p in failed or (_tells(p) and not instance.is_known(p))
+            p
+            for p in instance.premises
+            if p in failed or (_is_informative(p) and not instance.is_known(p))
         ]
         unnamed = (x for x in instance.unknowns if x.name not in self.theory.scope.locals)
         names = sorted(unnamed, key=lambda x: x.name)
@@ -123,9 +124,7 @@ class Premises:
         return self._shown[key]
 
     def _show(self, site: Site, claim: Term, depth: int) -> Support | None:
-        if claim in site.facts:
-            return Support()
-        if site.sees(claim):
+        if claim in site.facts or site.sees(claim):
             return Support()
         if folding.is_numerical(claim) and is_comparison(claim):
             if site.proves(claim):
@@ -197,9 +196,9 @@ class Premises:
     def _found(
         self, site: Site, instance: Instance, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
-        """From the first premise that says anything of them."""
+        """Values for the unknowns, from the first premise that gives any."""
         for premise in instance.premises:
-            if not instance.is_known(premise) and _tells(premise):
+            if not instance.is_known(premise) and _is_informative(premise):
                 is_fruitful = False
                 for found in self._from_premise(site, instance, premise, depth):
                     is_fruitful = True
@@ -210,18 +209,18 @@ class Premises:
     def _from_premise(
         self, site: Site, instance: Instance, premise: Term, depth: int
     ) -> Iterator[tuple[Instance, Support]]:
-        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
-            for fact in (part for whole in site.facts for part in conjuncts(whole)):
-                for stated in dict.fromkeys([fact, _unfolded(fact)]):
-                    if stated.symbol is pattern.symbol and not _bounds_unknown(instance, pattern):
+        for pattern in dict.fromkeys([premise, unfolded(premise)]):
+            for fact in site.conjuncts:
+                for stated in dict.fromkeys([fact, unfolded(fact)]):
+                    if stated.symbol is pattern.symbol and _bound_wanted(instance, pattern) is None:
                         yield from ((m, Support()) for m in instance.matching(pattern, stated))
-        for pattern in dict.fromkeys([premise, _unfolded(premise)]):
+        for pattern in dict.fromkeys([premise, unfolded(premise)]):
             inner, opened, body = site.open(pattern)
             if not all(map(instance.is_known, opened)):
                 continue
             for goal in (g for g in conjuncts(body) if not instance.is_known(g)):
-                if (direction := _bounds_unknown(instance, goal)) is not None:
-                    yield from self._by_bounding(inner, opened, instance, goal, direction - 1)
+                if (direction := _bound_wanted(instance, goal)) is not None:
+                    yield from self._by_bounding(inner, opened, instance, goal, direction)
                 else:
                     yield from self._by_facts(inner, instance, goal, depth)
 
@@ -257,13 +256,13 @@ class Premises:
                 yield matched, replace(support, haves=()) if is_assumed else support
 
     def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
-        """A local name; or, for a number, 1 or a constant of which the assumptions speak."""
+        """Guess an unknown: the local of its name, or 1, or a constant in the assumptions."""
         x = min(instance.unknowns, key=lambda unknown: (is_numeric(unknown), unknown.serial))
         if not (is_numeric(x) or self._is_named):
             return
         spoken = {y for fact in site.facts if not folding.is_numerical(fact) for y in fact.free}
         guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
-        if is_numeric(x) and any(x in p.free and _tells(p) for p in instance.premises):
+        if is_numeric(x) and any(x in p.free and _is_informative(p) for p in instance.premises):
             others = sorted(spoken & self.constants, key=lambda y: y.name)
             guesses += [num(1, x.sort), *(y for y in others if y.sort is x.sort)]
         guesses = [folding.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses]
@@ -271,29 +270,22 @@ class Premises:
             yield from ((m, Support()) for m in islice(instance.matching(x, guess), 1))
 
 
-@lru_cache(maxsize=1024)
-def _unfolded(claim: Term) -> Term:
-    return unfold(claim) if is_defined(claim) else claim
-
-
-def _tells(premise: Term) -> bool:
-    """`0 < ?c` does not say which number c is."""
+def _is_informative(premise: Term) -> bool:
+    """Whether a premise can give values to its unknowns. `0 < ?c` does not say what c is."""
     return not folding.is_numerical(premise) or not is_comparison(premise)
 
 
-def _bounds_unknown(instance: Instance, goal: Term) -> int | None:
-    """One more than the direction, if the goal is `t <= ?u` or `?u <= t`."""
-    if goal.symbol is s.LE:
-        for direction in (UP, DOWN):
-            if instance.is_known(goal.args[direction]) and folding.is_numerical(
-                goal.args[1 - direction]
-            ):
-                return direction + 1
+def _bound_wanted(instance: Instance, goal: Term) -> int | None:
+    """The direction in which to bound t, if the goal is `t <= ?u` or `?u <= t`."""
+    for direction in (UP, DOWN) if goal.symbol is s.LE else ():
+        given, wanted = goal.args[direction], goal.args[1 - direction]
+        if instance.is_known(given) and folding.is_numerical(wanted):
+            return direction
     return None
 
 
 def _is_specific(lemma: Instance) -> bool:
-    """`finite(?A)` would match every goal of its kind, and leave the others to be guessed."""
+    """Whether a lemma is worth trying: one that ends in `finite(?A)` matches too much."""
     args = lemma.conclusion.args
     return any(arg not in lemma.unknowns for arg in args) or all(
         premise.free & lemma.unknowns <= lemma.conclusion.free or is_defined(lemma.conclusion)

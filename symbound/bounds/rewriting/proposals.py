@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
-from symbound.bounds import minimize
-from symbound.bounds import typical as samples
+from symbound.bounds import minimize, typical
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.bounds.rewriting import stuck
@@ -27,13 +27,13 @@ from symbound.bounds.shortening import simpler
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, substitute, var
+from symbound.numeric.formats import rounded
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.declarations import Derivation
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption
-from symbound.tactics import prover
 from symbound.terms import folding
 from symbound.terms.shapes import (
     ONE,
@@ -104,13 +104,13 @@ class Deriver:
         unfolded = frozenset(e.symbol for e in (*own, *dict(named)) if e.kind == "define")
         using = results if block.using else None
         self.search = RuleSearch(theory, allowed, numbers, using, unfolded, self.free)
+        self._definedness = partial(definedness, self.search.premises)
         labels = [a.label for a in block.assumptions if a.label]
-        taken = frozenset([*theory.scope.locals, *block.minimize, *labels])
-        self._root = Site(prover.start(theory.lemmas), (), taken)
+        self._root = Site.start(theory, *block.minimize, *labels)
         self.site = self._root.assume(*(a.term for a in block.assumptions))
 
     def proposals(self) -> list[Proposal]:
-        """Raises StuckError if there is none."""
+        """The theorems that the block could stand for. Raises NoBoundError if there is none."""
         start = self._start()
         inequality = start.inequality
         varying = [x for x in inequality.binders if x in inequality.right.free]
@@ -146,10 +146,7 @@ class Deriver:
         if use is None:
             assert self.block.bound is not None
             bound = self.block.bound
-            return _Start(
-                Inequality(bound, bound),
-                support=definedness(self.search.premises, self.site, bound),
-            )
+            return _Start(Inequality(bound, bound), support=self._definedness(self.site, bound))
         if self._is_label(use):
             claim = next(a.term for a in self.block.assumptions if a.label == use.name)
             return _Start(self._inequality(claim, use), ProposedHave(claim))
@@ -210,9 +207,8 @@ class Deriver:
             parts = list(conjuncts(assumption.term))
             kept = [p for p in parts if x not in p.free or not folding.is_numerical(p)]
             term = assumption.term if kept == parts else s.conjunction(kept)
-            assumptions += [replace(assumption, term=substitute(term, {x: choice.value}))] * bool(
-                kept
-            )
+            if kept:
+                assumptions.append(replace(assumption, term=substitute(term, {x: choice.value})))
         first = Support(picked=tuple(c for c in draft.first.picked if x not in c.free))
         site = self._root.assume(*(a.term for a in assumptions), *first.picked)
         owed = [substitute(c, {x: choice.value}) for c in draft.limits if x in c.free]
@@ -231,18 +227,18 @@ class Deriver:
         """Those that need least, and of them the smallest at typical constants, come first."""
         expect, variables = self.block.expect, self.search.constants
         limits = list(dict.fromkeys(c for draft in drafts for c in draft.limits))
-        at = samples.points(variables, limits) if len(drafts) > 1 else []
-        at = at or samples.points(variables, drafts[0].limits) * (len(drafts) > 1)
+        at = typical.points(variables, limits) if len(drafts) > 1 else []
+        at = at or typical.points(variables, drafts[0].limits) * (len(drafts) > 1)
         drafts.sort(
             key=lambda d: (
                 len(d.first.picked),
                 has_aggregate(d.last),
-                float(f"{samples.typical(d.last, at):.11g}"),
+                rounded(typical.typical(d.last, at), 11),
             )
         )
         distinct: list[_Draft] = []
         for draft in drafts:
-            if not any(samples.agree(draft.last, other.last, at) for other in distinct):
+            if not any(typical.agree(draft.last, other.last, at) for other in distinct):
                 distinct.append(draft)
         if expect is None:
             return distinct[:MOST_CHAINS]
@@ -252,7 +248,7 @@ class Deriver:
         return [best, *(draft for draft in distinct if draft is not best)][:MOST_CHAINS]
 
     def _is_within(self, draft: _Draft, expect: Term) -> bool:
-        """To choose a chain. The checker proves it again for the one chosen."""
+        """Whether a draft meets `expect`. The checker proves that again for the one chosen."""
         site = self._site(draft).given(self._groundwork(draft))
         return site.proof(s.LE(draft.last, expect), thorough=True) is not None
 
@@ -260,9 +256,7 @@ class Deriver:
         if self.block.expect is None:
             return Support()
         both = s.ADD(draft.last, self.block.expect)
-        return Support(draft.first.haves) + definedness(
-            self.search.premises, self._site(draft), both
-        )
+        return Support(draft.first.haves) + self._definedness(self._site(draft), both)
 
     def _site(self, draft: _Draft) -> Site:
         haves = [draft.at(have.claim) for have in draft.first.haves]
@@ -270,13 +264,13 @@ class Deriver:
 
     def _simplified(self, draft: _Draft) -> _Draft:
         last, expect, site = draft.last, self.block.expect, self._site(draft)
-        floors = definedness(self.search.premises, site, last)
+        floors = self._definedness(site, last)
         site = site.given(floors)
 
         def forms() -> Iterator[Term]:
             if expect and expect.free <= self.search.allowed:
-                at = samples.points(last.free | expect.free, draft.limits)
-                yield from [expect] * samples.agree(last, expect, at)
+                at = typical.points(last.free | expect.free, draft.limits)
+                yield from [expect] * typical.agree(last, expect, at)
             yield from simpler(last)[:2]
 
         for form in forms():
@@ -296,7 +290,7 @@ class Deriver:
             weaker = chain.proving(closed(opened, s.LE(chain.first, chain.last)), opened)
             haves = (*start.support.haves, start.fact, *[weaker] * bool(chain.links))
             whole = ProposedHave(claim, haves=haves, reasons=haves[len(start.support.haves) :])
-        defined = definedness(self.search.premises, self._site(draft), draft.last)
+        defined = self._definedness(self._site(draft), draft.last)
         whole = replace(whole, haves=(*draft.first.haves, *defined.haves, *whole.haves))
         chosen = dict(draft.values)
         picked = [folding.fold(condition) for condition in draft.first.picked]
@@ -304,9 +298,10 @@ class Deriver:
         variables = [x for x in block.variables if x not in chosen]
         self._check_names(draft.at(claim))
         steps = (start.support + chain.support).steps
+        writer = ProofWriter(self.site.taken, draft.at)
         return Proposal(
             write_statement(block.sorts, variables, assumptions, draft.at(claim)),
-            ProofWriter(self.site.taken, draft.at).proof(whole),
+            writer.proof(whole),
             list(map(show, picked)),
             list(dict.fromkeys(name for name, _ in steps if name)),
             [
@@ -316,9 +311,7 @@ class Deriver:
                     for x, c in draft.values
                 ),
             ],
-            ProofWriter(self.site.taken, draft.at).proof(
-                ProposedHave(claim, haves=self._groundwork(draft).haves)
-            ),
+            writer.proof(ProposedHave(claim, haves=self._groundwork(draft).haves)),
             [show(draft.at(p), self.site.taken) for p in start.premises if not is_comparison(p)],
         )
 
@@ -332,20 +325,17 @@ class Deriver:
 
 def _signs(condition: Term) -> list[Term]:
     """Simple conditions, on the factors, that make `0 < t` true."""
-    if condition.symbol is not s.LT or condition.args[0].args or condition.args[0].free:
-        return []
-    if folding.real(condition.args[0]) is not ZERO:
+    if condition.symbol is not s.LT or folding.real(condition.args[0]) is not ZERO:
         return []
     return [
         s.LT(ONE, factor.args[0]) if factor.symbol is s.LN else s.LT(ZERO, factor)
         for factor in minimize.factors(condition.args[1])
-        if factor.free
     ]
 
 
 def _short_of(draft: _Draft, expect: Term) -> str:
     found = f"the bound found, `{show(draft.last)}`,"
-    for point in samples.points(draft.last.free | expect.free, draft.limits, 8):
+    for point in typical.points(draft.last.free | expect.free, draft.limits, 8):
         if Numbers().holds(s.LT(expect, draft.last), point):
             free = sorted(draft.last.free | expect.free, key=lambda x: x.name)
             where = ", ".join(f"{x.name} = {point[x]}" for x in free)

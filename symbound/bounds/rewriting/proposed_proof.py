@@ -103,7 +103,7 @@ class ProposedChain:
 
 @dataclass
 class ProofWriter:
-    """`change` is applied to every term as it is written."""
+    """Writes a proposed proof as `.sb` text, and applies `change` to every term in it."""
 
     taken: Collection[str]
     change: Callable[[Term], Term] = lambda term: term
@@ -122,7 +122,7 @@ class ProofWriter:
             if isinstance(item, Var):
                 taken |= {item.name}
                 yield f"take {item.name}"
-            elif item and not (isinstance(before, Var) and is_range(before, item)):
+            elif item and not (isinstance(before, Var) and _is_range(before, item)):
                 yield f"assume {self._term(item, taken)}"
         for inner in have.haves:
             label = f"{self._labels[inner]}: " if inner in self._labels else ""
@@ -149,7 +149,7 @@ class ProofWriter:
         return show(self.change(term), taken)
 
 
-def is_range(x: Var, guard: Term) -> bool:
+def _is_range(x: Var, guard: Term) -> bool:
     """Whether `take x` assumes this guard by itself."""
     return (guard.symbol is s.IN and guard.args[0] is x) or is_nat_guard(guard, x)
 

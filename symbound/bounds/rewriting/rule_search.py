@@ -18,14 +18,16 @@ from symbound.bounds.rewriting.proposed_proof import (
     ProposedLink,
     Support,
 )
-from symbound.bounds.rewriting.site import Site, closed, unfold
+from symbound.bounds.rewriting.site import Site, closed
 from symbound.bounds.rewriting.theory import Instance, Theory
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
+from symbound.kernel.terms import Symbol, Term, Var, lam
+from symbound.support.budget import GaveUpError
 from symbound.syntax.entries import Entry
-from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.context import Context
 from symbound.tactics.monotone import UP
 from symbound.terms import folding
+from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.shapes import (
     AGGREGATES,
     TRUE,
@@ -34,6 +36,8 @@ from symbound.terms.shapes import (
     is_comparison,
     is_defined,
     symbols_in,
+    uncast,
+    unfolded,
 )
 
 MOST_CHAINS = 5
@@ -43,21 +47,20 @@ _MOST_SUBTERMS = 150
 
 @dataclass(frozen=True)
 class DeadEnd:
-    """No chain ends from `term`. `rules` fit it but for their premises; or else it stands where
-    it cannot be moved, for want of the sign `needs`."""
+    """A term for which no bound was found."""
 
     site: Site
     term: Term
     direction: int | None
-    depth: int
-    rules: tuple[Instance, ...] = ()
-    needs: Term | None = None
+    rules: tuple[Instance, ...] = ()  # they fit it, but their premises were not met
+    needs: Term | None = None  # a sign without which it cannot be replaced where it stands
+    depth: int = 0
     is_aside: bool = False  # it lies off the main line of the search
 
 
 @dataclass
 class RuleSearch:
-    """A bound may mention `allowed` alone. `free` names the rules' variables that stay open."""
+    """The search for a bound in the `allowed` variables. Those of `free` are left to minimise."""
 
     theory: Theory
     allowed: frozenset[Var]
@@ -78,7 +81,7 @@ class RuleSearch:
         self._in_premise = self._is_aside = False
 
     def run(self, site: Site, term: Term) -> list[ProposedChain]:
-        """First with the premises that are easily shown; failing that, with a few harder ones."""
+        """Search with the premises that are easily shown, and failing that with harder ones."""
         found = self.chains(site, term)
         if found or not self.try_harder():
             return found
@@ -92,7 +95,7 @@ class RuleSearch:
         return True
 
     def chains(self, site: Site, term: Term, direction: int | None = UP) -> list[ProposedChain]:
-        """With no direction, only equations are applied."""
+        """The chains from a term to a bound on it. With no direction, only equations are used."""
         part = next((t for t in folding.operands(term) if not t.free <= self.allowed), None)
         if part:
             return self._through(site, term, part, direction)
@@ -103,24 +106,31 @@ class RuleSearch:
         return [*further, ProposedChain(term)]
 
     @contextmanager
-    def _aside(self) -> Iterator[None]:
-        before, self._is_aside = self._is_aside, True
+    def _aside(self, *, for_premise: bool = False) -> Iterator[None]:
+        """Search off the main line, where a dead end explains little."""
+        before = self._is_aside, self._in_premise
+        self._is_aside, self._in_premise = True, self._in_premise or for_premise
         try:
             yield
         finally:
-            self._is_aside = before
+            self._is_aside, self._in_premise = before
+
+    def _after(self, site: Site, step: ProposedChain, direction: int | None) -> list[ProposedChain]:
+        """The chains that begin with this step."""
+        rest = self.chains(site.assume(*step.support.picked), step.last, direction)
+        return list(map(step.then, rest))
 
     def _through(
         self, site: Site, term: Term, part: Term, direction: int | None
     ) -> list[ProposedChain]:
-        if part is folding.uncoerced(term):
+        if part is uncast(term):
             return self._of_part(site, part, direction)
         way, signs = None, Support()
         if direction is not None:
             way, conditions = position(term, part, direction, site.sees)
             for condition in conditions:
                 if not (shown := self.premises.show(site, condition)):
-                    self._dead_end(site, part, None, needs=condition)
+                    self._dead_end(DeadEnd(site, part, None, needs=condition))
                     way = None
                     break
                 signs += shown
@@ -128,8 +138,7 @@ class RuleSearch:
         for inner in self._of_part(site, part, way):
             step = _lifted(term, part, inner, way, direction)
             step = step if inner.is_equation else ProposedChain(term, (), signs).then(step)
-            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
-            found += map(step.then, rest)
+            found += self._after(site, step, direction)
         return _best(found)
 
     def _of_part(self, site: Site, part: Term, direction: int | None) -> list[ProposedChain]:
@@ -150,10 +159,6 @@ class RuleSearch:
         found: list[ProposedChain] = []
         unmet: list[Instance] = []
 
-        def follow(step: ProposedChain) -> None:
-            rest = self.chains(site.assume(*step.support.picked), step.last, direction)
-            found.extend(map(step.then, rest))
-
         for rule, side, is_named in self._fitting(site, part, direction):
             ways = self.premises.meet(site, rule, is_named=is_named)
             unmet += [] if ways else [rule]
@@ -169,13 +174,14 @@ class RuleSearch:
                         support + Support((restated,)),
                     )
                 step = Support(steps=((met.name, met.conclusion),))
-                follow(ProposedChain(folding.real(part), (link,), step + support))
+                chain = ProposedChain(folding.real(part), (link,), step + support)
+                found += self._after(site, chain, direction)
         for other in (self._under_binder, self._by_definition):
             for chain in () if found else other(site, part, direction):
                 with self._aside() if _is_of_library(chain, self.unfolded) else nullcontext():
-                    follow(chain)
+                    found += self._after(site, chain, direction)
         if not found:
-            self._dead_end(site, part, direction, rules=tuple(unmet))
+            self._dead_end(DeadEnd(site, part, direction, tuple(unmet)))
         return _best(found)
 
     def _fitting(
@@ -189,7 +195,7 @@ class RuleSearch:
                 continue
             sides = [0] if entry else [0, 1]
             for side in sides if claim.symbol is s.EQ else [] if direction is None else [direction]:
-                pattern = folding.uncoerced(claim.args[side])
+                pattern = uncast(claim.args[side])
                 is_alike = pattern.symbol is part.symbol and pattern.head not in rule.unknowns
                 for matched in islice(rule.matching(pattern, part), 1) if is_alike else ():
                     if not entry or self.theory.is_usable(entry):
@@ -205,7 +211,7 @@ class RuleSearch:
 
     def _rules(self, site: Site, part: Term) -> list[tuple[Entry | None, Instance]]:
         def is_about(rule: Instance) -> bool:
-            return any(folding.uncoerced(t).symbol is part.symbol for t in rule.conclusion.args)
+            return any(uncast(t).symbol is part.symbol for t in rule.conclusion.args)
 
         named = [(entry, rule) for entry, rule in self.using or () if is_about(rule)]
         if part.symbol and (self.using is None or (self._in_premise and not named)):
@@ -224,22 +230,16 @@ class RuleSearch:
         return rule
 
     def _for_premise(self, site: Site, term: Term, direction: int) -> list[ProposedChain]:
-        before, self._in_premise = self._in_premise, True
-        try:
-            with self._aside():
-                return self.chains(site, term, direction)
-        finally:
-            self._in_premise = before
+        with self._aside(for_premise=True):
+            return self.chains(site, term, direction)
 
     def _under_binder(
         self, site: Site, part: Term, direction: int | None
     ) -> Iterator[ProposedChain]:
         """Bound the body of a sum, an expectation or a supremum by what does not vary."""
-        if (
-            part.symbol not in AGGREGATES - {s.PROD}
-            or direction is None
-            or part.free <= self.allowed
-        ):
+        record = BIG_OPERATORS.get(part.symbol)
+        is_monotone = record.is_monotone if record else part.symbol is s.EXPECT
+        if not is_monotone or direction is None or part.free <= self.allowed:
             return
         members, body = part.args
         x = fresh_argument(body)
@@ -264,9 +264,9 @@ class RuleSearch:
     ) -> Iterator[ProposedChain]:
         """Unfold what the user defined or named, or else a head that only abbreviates."""
         own = sorted(symbols_in(part) & self.unfolded, key=lambda symbol: symbol.name)
-        opened = _unfolding(part, frozenset(own))
+        opened = folding.rebuilt(part, lambda t: unfolded(t) if t.symbol in own else t)
         if opened is part and is_defined(part) and part.symbol and self.using is None:
-            own, opened = [part.symbol], unfold(part)
+            own, opened = [part.symbol], unfolded(part)
             if has_aggregate(opened):
                 return
         if opened is not part:
@@ -275,16 +275,8 @@ class RuleSearch:
             )
             yield ProposedChain(folding.real(part), (link,))
 
-    def _dead_end(
-        self,
-        site: Site,
-        part: Term,
-        direction: int | None,
-        rules: tuple[Instance, ...] = (),
-        needs: Term | None = None,
-    ) -> None:
-        end = DeadEnd(site, part, direction, len(self._path), rules, needs, self._is_aside)
-        self.dead_ends.append(end)
+    def _dead_end(self, end: DeadEnd) -> None:
+        self.dead_ends.append(replace(end, depth=len(self._path), is_aside=self._is_aside))
 
 
 def _is_of_library(step: ProposedChain, own: frozenset[Symbol]) -> bool:
@@ -310,16 +302,6 @@ def _lifted(
         )
     have, support = inner.as_fact(claim)
     return ProposedChain(term, (ProposedLink(relation, right, (have,)),), support)
-
-
-def _unfolding(term: Term, symbols: frozenset[Symbol]) -> Term:
-    if symbols_in(term).isdisjoint(symbols):
-        return term
-    if isinstance(term, Lam):
-        x = fresh_argument(term)
-        return lam(x, _unfolding(term(x), symbols))
-    term = term.head(*(_unfolding(arg, symbols) for arg in term.args))
-    return unfold(term) if term.symbol in symbols else term
 
 
 def _best(chains: list[ProposedChain]) -> list[ProposedChain]:

@@ -1,20 +1,23 @@
 """A place in a proposed proof, and what the prover can show there."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbound.bounds.inequality import new_variable
 from symbound.bounds.rewriting.proposed_proof import Support
+from symbound.bounds.rewriting.theory import Theory
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term, Var
+from symbound.support.budget import GaveUpError
 from symbound.tactics import prover
-from symbound.tactics.context import Context, GaveUpError
+from symbound.tactics.context import Context
 from symbound.tactics.normal import always_unfolds
-from symbound.terms.shapes import has_aggregate, hint, symbols_in
+from symbound.terms.shapes import conjuncts, has_aggregate, hint, symbols_in
 
-# A failure uses up all of it, and in a search most attempts fail.
+# Little fuel: a failure uses up all of it, and in a search most attempts fail.
 _SIDE_FUEL, _STEP_FUEL = 100, 200
 
 
@@ -25,6 +28,15 @@ class Site:
     context: Context
     facts: tuple[Term, ...]
     taken: frozenset[str]
+
+    @staticmethod
+    def start(theory: Theory, *names: str) -> "Site":
+        """The top of a proof, where nothing is assumed. `names` are in use besides the block's."""
+        return Site(prover.start(theory.lemmas), (), frozenset([*theory.scope.locals, *names]))
+
+    @property
+    def conjuncts(self) -> list[Term]:
+        return [part for fact in self.facts for part in conjuncts(fact)]
 
     def assume(self, *claims: Term) -> "Site":
         site = self
@@ -38,7 +50,7 @@ class Site:
         return self.assume(*support.picked, *(have.claim for have in support.haves))
 
     def open(self, claim: Term) -> tuple["Site", tuple[Term, ...], Term]:
-        """Go under its `forall`s and guards, and list them."""
+        """Go under a claim's `forall`s and guards. Return the site there, those, and the body."""
         site, opened = self, []
         while claim.symbol in (s.FORALL, s.IMPLIES):
             first = claim.args[0]
@@ -51,18 +63,13 @@ class Site:
         return site, tuple(opened), claim
 
     def sees(self, claim: Term) -> bool:
-        """Whether it is a mere side condition here."""
-        session = self.context.session
-        session.fuel = _SIDE_FUEL
-        try:
+        """Whether the prover's cheap search for side conditions shows the claim."""
+        with suppress(GaveUpError), self.context.session.searching(_SIDE_FUEL):
             return self.context.side(claim) is not None
-        except GaveUpError:
-            return False
-        finally:
-            session.fuel, session.side_depth = float("inf"), 0
+        return False
 
     def sees_through(self, claim: Term) -> bool:
-        """Whether it is one, once its simple definitions are unfolded."""
+        """Whether `sees` shows the claim once its simple definitions are unfolded."""
         plain = _plain_definitions(claim)
         return bool(plain) and replace(self, context=self.context.unfolding(plain)).sees(claim)
 
@@ -82,12 +89,8 @@ def closed(opened: Sequence[Term], claim: Term) -> Term:
     return claim
 
 
-def unfold(term: Term) -> Term:
-    return rules.unfold(term.head, term.args).claim.args[1]
-
-
 def _plain_definitions(term: Term) -> set[Symbol]:
-    """Those in it, at any depth, that hold no sum, expectation or supremum."""
+    """The definitions that a term rests on, if they hold no sum, expectation or supremum."""
     found = {c for c in symbols_in(term) if c.body and not has_aggregate(c.body)}
     inner = (other for c in found if c.body for other in _plain_definitions(c.body))
     return {c for c in (*found, *inner) if not always_unfolds(c)}

@@ -58,7 +58,7 @@ def _is_plain(end: DeadEnd, search: RuleSearch) -> bool:
 def _wants(premises: Premises, end: DeadEnd) -> list[str]:
     lacking = [(rule, premises.missing(end.site, rule)) for rule in end.rules]
     lacking.sort(key=lambda pair: (not pair[0].is_particular, _is_blind(pair[0]), len(pair[1])))
-    lines = (needs(rule, missing) for rule, missing in lacking if missing)
+    lines = (_needs(rule, missing) for rule, missing in lacking if missing)
     return list(dict.fromkeys(lines))[:_MOST_RULES]
 
 
@@ -69,20 +69,20 @@ def _is_blind(rule: Instance) -> bool:
 
 def unmet(premises: Premises, site: Site, rule: Instance) -> str:
     missing = premises.missing(site, rule)
-    return needs(rule, missing) if missing else f"`{rule.name}` does not fit the assumptions"
+    return _needs(rule, missing) if missing else f"`{rule.name}` does not fit the assumptions"
 
 
-def needs(rule: Instance, missing: Sequence[Term]) -> str:
+def _needs(rule: Instance, missing: Sequence[Term]) -> str:
     if isinstance(x := missing[0], Var) and x in rule.unknowns and rule.name:
         is_free = is_numeric(x) and all(x not in t.free for t in rule.conclusion.args[:1])
         advice = f"write `{rule.name}({x.name} := ...)`" + f", or `minimize {x.name}`" * is_free
         return f"`{rule.name}` needs a value for `{x.name}`: {advice}"
     unknowns = sorted({x.name for premise in missing for x in premise.free if x.serial})
-    some = f", for some {listed(unknowns)}" if unknowns else ""
+    some = f", for some {_listed(unknowns)}" if unknowns else ""
     name = f"`{rule.name}`" if rule.name else "an assumption"
-    return f"{name} needs {listed(f'`{show(premise)}`' for premise in missing)}{some}"
+    return f"{name} needs {_listed(f'`{show(premise)}`' for premise in missing)}{some}"
 
 
-def listed(words: Iterable[str]) -> str:
+def _listed(words: Iterable[str]) -> str:
     *first, last = words
     return f"{', '.join(first)} and {last}" if first else last

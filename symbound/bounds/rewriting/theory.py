@@ -10,7 +10,7 @@ from symbound.bounds.rewriting.proposed_proof import Cite
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import Sort
-from symbound.kernel.terms import Lam, Term, Var, fresh, lam
+from symbound.kernel.terms import Term, Var
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing.lexer import fold_name
@@ -19,8 +19,8 @@ from symbound.syntax.statements import Statement
 from symbound.tactics.clauses import Clause, Fact, Opened
 from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
-from symbound.terms.folding import fold, uncoerced
-from symbound.terms.shapes import conjuncts, is_numeric
+from symbound.terms.folding import fold, rebuilt
+from symbound.terms.shapes import conjuncts, is_numeric, uncast
 
 _WORD = re.compile(r"[\w']+")
 _CLAIM = re.compile(r"\bshow\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S)
@@ -57,7 +57,7 @@ class Instance:
         )
 
     def matching(self, pattern: Term, target: Term) -> Iterator["Instance"]:
-        """With the values that make `pattern`, a part of it, equal to `target`."""
+        """The instances in which `pattern`, a part of this one, is equal to `target`."""
         matcher = Matcher(self.unknowns, self.sorts, solves=True)
         return map(self._given, islice(matcher.matches(pattern, target), 2))
 
@@ -81,7 +81,7 @@ class Instance:
         return term.free.isdisjoint(self.unknowns)
 
     def cite(self, names: Mapping[str, Term], evident: Iterable[Term] = ()) -> tuple[Cite, ...]:
-        """It leaves out the values that have the variable's own name, or are `evident`."""
+        """How a proof cites it, without the values that are `evident` or named as the variable."""
         plain = {term for term in evident if not is_numeric(term) and not term.sort.is_function}
         settings = tuple(
             (name, value)
@@ -94,7 +94,7 @@ class Instance:
 
 @dataclass
 class Theory:
-    """What the checker lends to the search, for one block. `entries` are its visible results."""
+    """What the checker provides to the search, for one block. `entries` are its visible results."""
 
     scope: Scope
     lemmas: Lemmas
@@ -107,7 +107,7 @@ class Theory:
     _instances: dict[Entry, list[Instance]] = field(default_factory=dict)
 
     def vouches(self, theorem: Theorem | None) -> bool:
-        """Whether it rests on proved results alone. It is for what no written proof will hold."""
+        """Whether a theorem that the checker will never see rests on proved results alone."""
         if theorem is None:
             return False
         return all(isinstance(entry, Entry) and self.is_proved(entry) for entry in theorem.origins)
@@ -117,7 +117,7 @@ class Theory:
         return [Instance.of(clause, opened.arguments) for clause in opened.clauses]
 
     def whole(self, entry: Entry, use: Use) -> Instance:
-        """With its claim as it is stated, and not taken apart into clauses."""
+        """The instance of a result's claim as it is stated, not taken apart into clauses."""
         opened = self._opened(entry, use)
         statement = self.statement(entry)
         premises = (opened.restate(assumption.term) for assumption in statement.assumptions)
@@ -164,7 +164,7 @@ def _fits(entry: Entry, part: Term | None) -> bool:
     if part is None or block.bound is None:
         return False
     matcher = Matcher(frozenset(block.variables), frozenset(block.sorts), solves=True)
-    return any(matcher.matches(uncoerced(block.bound), part))
+    return any(matcher.matches(uncast(block.bound), part))
 
 
 def _is_settled(value: Term) -> bool:
@@ -172,11 +172,10 @@ def _is_settled(value: Term) -> bool:
 
 
 def _indexed(term: Term, sequences: set[Term]) -> Term:
-    """With `f(i)` for `sequence(f)[i]`, where matching made up the sequence."""
-    if isinstance(term, Lam):
-        x = fresh(term.hint, term.sort.args[0])
-        return lam(x, _indexed(term(x), sequences))
-    args = [_indexed(arg, sequences) for arg in term.args]
-    if term.symbol is s.INDEX and len(args) >= 2 and args[0] in sequences:
-        return args[0].args[0](*args[1:])
-    return term.head(*args)
+    """Write `f(i)` for `sequence(f)[i]`, where matching made up the sequence."""
+
+    def applied(part: Term) -> Term:
+        is_made_up = part.symbol is s.INDEX and len(part.args) >= 2 and part.args[0] in sequences
+        return part.args[0].args[0](*part.args[1:]) if is_made_up else part
+
+    return rebuilt(term, applied)
