@@ -267,22 +267,23 @@ class Printer:
 
     def _function(self, name: str, arguments: Sequence[Expr], size: Size) -> Fragment | None:
         """Set a function as its record says. None if it lacks some of its arguments."""
-        record, first = FUNCTION_SPELLINGS[name], arguments[0]
+        record, (first, *others) = FUNCTION_SPELLINGS[name], arguments
         match record.style:
             case Style.OPERATOR:
-                tex = self._list(arguments, size) if arguments[1:] else self._compact(first, size)
+                tex = self._list(arguments, size) if others else self._compact(first, size)
                 return Fragment(
                     _command(name) + fence(tex, size).tex, Level.FACTOR
                 )  # ln(x)² is unclear
             case _ if len(arguments) != record.symbol.arity:
                 return None
             case Style.FENCE:
-                return fence(self.tex(first, size), size, *record.latex)
+                return fence(self._list(arguments, size), size, *record.latex)
             case Style.COMMAND:
                 return Fragment(
                     record.latex[0] + "".join(f"{{{self.tex(x, size)}}}" for x in arguments)
                 )
             case Style.POSTFIX:
+                assert not others
                 return Fragment(
                     ready_for("^", self.formula(first, size), size).tex + record.latex[0],
                     Level.FACTOR,
