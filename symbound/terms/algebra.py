@@ -136,5 +136,11 @@ def group(polynomial: Polynomial, varies: Callable[[Term], bool]) -> dict[Monomi
     return dict(groups)
 
 
+def by_degree(polynomial: Polynomial, atom: Term) -> dict[int, Polynomial]:
+    """The coefficient of each power of the atom."""
+    groups = group(polynomial, lambda other: other is atom)
+    return {sum(n for _, n in monomial): part for monomial, part in groups.items()}
+
+
 def as_real(term: Term) -> Term:
     return term if term.sort is REAL else s.TO_REAL(term)

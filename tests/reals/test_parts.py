@@ -8,12 +8,12 @@ from flint import ctx
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import var
-from symbound.numeric.quick import PRECISION
+from symbound.numeric.closed_roots import roots
+from symbound.numeric.sampler import sample
 from symbound.syntax.elaboration.claims import read_claim
 from symbound.syntax.modules import Loader
-from symbound.tactics.reals.forms.closed_roots import roots
-from symbound.tactics.reals.forms.quotients import quotient
-from symbound.tactics.reals.sampling import sample
+from symbound.tactics.reals import PRECISION
+from symbound.terms.quotients import quotient
 from symbound.terms.shapes import replace
 
 

@@ -25,7 +25,7 @@ def true_claims():
                     yield pytest.param(claim, given, integers, id=name)
 
 
-# Every third one keeps the run short.
+# Every third one keeps the run short. benchmarks/inequalities.py runs them all.
 @pytest.mark.parametrize(("claim", "given", "integers"), list(true_claims())[::3])
 def test_a_true_claim_is_proved(attempt, claim, given, integers):
     assert attempt(claim, given, integers).status == "proved"

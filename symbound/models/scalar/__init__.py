@@ -9,14 +9,12 @@ The search is untrusted: it only proposes points. witness.py alone turns one int
 {'m': '3'}
 """
 
-import time
 from contextlib import suppress
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.models.counterexample import Counterexample, Describer
-from symbound.models.evaluation.costs import is_numeric
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.judge import Finding, Judgement
 from symbound.models.sampling.search_space import SearchSpace
@@ -24,7 +22,9 @@ from symbound.models.scalar.hunter import Hunter, has_binders, is_scalar
 from symbound.models.scalar.witness import Witness
 from symbound.numeric.rigorous import describe, rational
 from symbound.numeric.truth import Unknown
+from symbound.support.budget import Budget
 from symbound.syntax.statements import Statement
+from symbound.terms.shapes import is_numeric
 
 __all__ = ["Hunter", "Witness", "explain", "has_binders", "hunt", "is_scalar"]
 
@@ -36,17 +36,17 @@ def hunt(statement: Statement, *, seconds: float, seed: int = 0) -> Counterexamp
 
     To carry on a search from one slice of time to the next, use `Hunter`.
     """
-    deadline = time.monotonic() + seconds
+    clock = Budget(seconds=seconds)
     hunter = Hunter(statement, seed)
     if not hunter.search(_SHARE_FOR_SEARCH * seconds):
         return None
-    found = hunter.finish(deadline - time.monotonic())
+    found = hunter.finish(clock.seconds_left())
     return explain(statement, found) if found else None
 
 
 def explain(statement: Statement, found: Witness) -> Counterexample:
     evaluator = Evaluator(work=200_000)
-    evaluator.fuel = evaluator.work
+    evaluator.budget.work = evaluator.work
     evaluator.values = {x: rational(value) for x, value in found.values.items()}
     describer = Describer(SearchSpace(statement), evaluator)
     # Python refuses to print very long integers; FLINT does not.
@@ -67,7 +67,7 @@ def explain(statement: Statement, found: Witness) -> Counterexample:
 def _tie(statement: Statement, describer: Describer) -> str:
     claim = statement.claim
     comparison = claim.args[0] if claim.symbol is s.NOT else claim
-    if comparison.symbol in (s.LT, s.LE, s.EQ) and is_numeric(comparison.args[0].sort):
+    if comparison.symbol in (s.LT, s.LE, s.EQ) and is_numeric(comparison.args[0]):
         with suppress(Unknown):
             sides = [describer.evaluator.value(side, bits=256) for side in comparison.args]
             values = " and ".join(map(describe, sides))

@@ -7,7 +7,8 @@ in a few steps.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache, partial
 from random import Random
 
 from flint import arb
@@ -16,7 +17,9 @@ from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var
 from symbound.models.scalar.anchors import anchors
 from symbound.models.scalar.failure_modes import FailureMode
-from symbound.models.scalar.slack import NAN, TINY, UNDECIDED, Code, Compiler, Point
+from symbound.models.scalar.slack import TINY, UNDECIDED, Code, Compiler, Point, all_hold
+from symbound.models.scalar.witness import Values
+from symbound.numeric.quick import UNDEFINED, ball
 from symbound.numeric.truth import Undefined
 
 OUTSIDE = 100.0  # added to the score for each constraint that is broken
@@ -41,9 +44,6 @@ class Axis:
             value = value + (distance * abs(value) if self.scaled else distance)
         return (value.mid() + _HALF).mid().floor() if self.whole else value
 
-    def pinned(self, value: arb) -> "Axis":
-        return replace(self, anchor=lambda _: value, side=0)
-
 
 @dataclass
 class Spot:
@@ -55,24 +55,17 @@ class Spot:
 
 
 class Space:
+    """The points at which one way of failing is sought, and their scores."""
+
     def __init__(self, goal: FailureMode, variables: Sequence[Var], compiler: Compiler) -> None:
         self.goal, self.variables, self.compiler = goal, variables, compiler
         self.constraints = [(compiler.slack(c), c.free) for c in goal.constraints]
         self.relative = True  # whether gaps are measured against the size of their terms
         self._targets = [compiler.slack(goal.target, relative=r) for r in (False, True)]
-        self._anchors: dict[Var, list[tuple[Code, frozenset[Var], float, bool]]] = {}
-
-    def anchors(self, x: Var) -> list[tuple[Code, frozenset[Var], float, bool]]:
-        """Each as its code, the variables that it needs, its weight and whether it is forced."""
-        if x not in self._anchors:
-            self._anchors[x] = [
-                (self.compiler.value(a.term), a.term.free, a.weight, a.forced)
-                for a in anchors(self.goal, x)
-            ]
-        return self._anchors[x]
+        self.anchors = cache(partial(anchors, goal))  # of each variable
 
     def point(self, spot: Spot) -> Point:
-        point = [NAN] * len(self.variables)
+        point = [UNDEFINED] * len(self.variables)
         for axis, u in zip(spot.axes, spot.coordinates, strict=True):
             point[axis.position] = axis.place(point, u)
         return point
@@ -92,33 +85,34 @@ class Space:
         except Undefined:
             return -1.0
 
+    def is_met(self, values: Values) -> bool:
+        """Whether the goal seems met at these exact values."""
+        return self.score([ball(values[x]) for x in self.variables]) < 0
+
     def sample(self, random: Random, reach: float) -> Spot:
         """A spot in a new chart, within the constraints if that is easy. |u| <= reach."""
         order = list(enumerate(self.variables))
         random.shuffle(order)
         if random.random() < 0.6:  # only a real can sit exactly on a boundary
             order.sort(key=lambda item: item[1].sort is not INT)
-        spot, point = Spot([], []), [NAN] * len(order)
+        spot, point = Spot([], []), [UNDEFINED] * len(order)
         placed: set[Var] = set()
         for position, x in order:
-            usable = [a for a in self.anchors(x) if a[1] <= placed]
-            forced = [a for a in usable if a[3]] if random.random() < 0.9 else []
+            usable = [a for a in self.anchors(x) if a.term.free <= placed]
+            forced = [a for a in usable if a.forced] if random.random() < 0.9 else []
             placed.add(x)
             checks = [slack for slack, free in self.constraints if x in free and free <= placed]
             for attempt in range(_TRIES):
                 pool = forced if forced and attempt < _TRIES // 2 else usable
-                code = random.choices(pool, [a[2] for a in pool])[0][0]
+                code = self.compiler.value(random.choices(pool, [a.weight for a in pool])[0].term)
                 side = 0 if pool is forced else random.choice((-1, -1, 0, 1, 1))
                 scaled = x.sort is not INT and random.random() < 0.6 and abs(code(point)) > 0
                 axis = Axis(position, x.sort is INT, code, side, scaled)
                 u = random.uniform(-1, 1) * random.choice((min(reach, 2.5), reach))
                 u = abs(u) if axis.whole else u
                 value = point[position] = axis.place(point, u)
-                try:
-                    if value.is_finite() and all(slack(point) < 0 for slack in checks):
-                        break
-                except Undefined:
-                    continue
+                if value.is_finite() and all_hold(checks, point):
+                    break
             spot.axes.append(axis)
             spot.coordinates.append(u)
         spot.score = self.score(point)

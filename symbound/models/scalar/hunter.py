@@ -1,7 +1,6 @@
 """The search for a witness, in slices of time that carry on from one another."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import count, islice
@@ -9,16 +8,19 @@ from random import Random
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Symbol, num, substitute, subterms
-from symbound.models.evaluation.costs import is_numeric
+from symbound.kernel.terms import Term, num, substitute, subterms
 from symbound.models.evaluation.evaluate import precision
 from symbound.models.scalar import failure_modes, rounding, z3_points
 from symbound.models.scalar.charts import OUTSIDE, Space, Spot
-from symbound.models.scalar.slack import TINY, Compiler, is_plain
+from symbound.models.scalar.slack import TINY, Compiler
 from symbound.models.scalar.witness import Judge, Tie, Values, Witness
+from symbound.numeric.quick import is_plain
 from symbound.numeric.rationals import shells
 from symbound.numeric.truth import Undefined
+from symbound.support.budget import Budget
 from symbound.syntax.statements import Statement
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import is_numeric
 
 # Distances from exp(-reach) to exp(reach), and the bits to compute with. The rounds cycle through.
 _SCALES = (
@@ -31,10 +33,7 @@ _SAMPLES = 10
 _MANY = 10
 _CYCLES = 40
 _MOST_TIES = 4
-_REASONS: dict[Symbol | None, str] = {
-    s.DIV: "a division by zero",
-    s.LN: "the logarithm of a number that is not positive",
-}
+_GRACE = 0.05  # seconds
 _Z3_ROUND = 12
 _Z3_SECONDS = 0.15
 _ROUNDS_FOR_HOLES = 13  # before a refutation is reported, since a hole outranks it
@@ -44,7 +43,7 @@ _SIMPLE_ENOUGH = 2.0  # the cost, for each variable, of a witness that is not wo
 
 
 def is_scalar(statement: Statement) -> bool:
-    return all(is_numeric(x.sort) for x in statement.variables)
+    return all(map(is_numeric, statement.variables))
 
 
 def has_binders(statement: Statement) -> bool:
@@ -67,7 +66,7 @@ class Hunter:
         self.rounds = 0
         self._random = Random(seed)
         self._compiler = Compiler(statement.variables)
-        self._deadline = 0.0
+        self._clock = Budget()
         self._bits = 128
         self._found_in: Space | None = None
         self._steps = self._run()
@@ -89,12 +88,11 @@ class Hunter:
         self.best = self._simplified = witness
 
     def _work(self, seconds: float, is_done: Callable[[], bool]) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._clock.allow(seconds)
         # A step that has begun may end a little late, rather than lose what it has found.
-        self.judge.evaluator.deadline = self._compiler.evaluator.deadline = self._deadline + 0.05
-        while not (self._is_over or is_done()):
-            if time.monotonic() >= self._deadline:
-                return
+        for evaluator in (self.judge.evaluator, self._compiler.evaluator):
+            evaluator.budget.allow(seconds + _GRACE)
+        while not (self._is_over or is_done() or self._clock.is_late()):
             with precision(self._bits):
                 self._is_over = next(self._steps, True) is True
 
@@ -107,7 +105,7 @@ class Hunter:
         claim = Space(failure_modes.refutation(statement), variables, self._compiler)
         if not variables:
             for space in (*holes, claim):
-                if space is claim or space.score([]) < 0:
+                if space is claim or space.is_met({}):
                     self._offer({}, space)
                 yield
             return
@@ -153,11 +151,11 @@ class Hunter:
             yield
         yield
         for values in islice(grid, _GRID_POINTS):
-            if space.score(rounding.point_at(space, values)) < 0 and self._offer(values, space):
+            if space.is_met(values) and self._offer(values, space):
                 return
             yield
         if number == _Z3_ROUND and z3_points.is_algebraic(space.goal):
-            seconds = min(_Z3_SECONDS, self._deadline + 0.05 - time.monotonic())
+            seconds = min(_Z3_SECONDS, self._clock.seconds_left() + _GRACE)
             self._offer(z3_points.propose(space.goal, self.statement.variables, seconds), space)
             yield
         space.relative = random.random() < 0.8
@@ -194,7 +192,7 @@ class Hunter:
             self._offer(rounding.rationalise(space, spot, most_digits=8), space)
         elif spot.score < 1e-6:
             values = rounding.simplest_nearby(space, spot)
-            if values and space.score(rounding.point_at(space, values)) < 0:
+            if values and space.is_met(values):
                 self._offer(values, space)
         yield
 
@@ -215,7 +213,7 @@ class Hunter:
         is_likely = self.judge.was_unknown if goal.is_hole else self.judge.was_close
         if not is_likely or (failure := goal.failure) is None:
             return
-        hole = Undefined(_reason(goal), goal.operation) if goal.is_hole else None
+        hole = Undefined(_reason(goal.operation), goal.operation) if goal.operation else None
         condition = substitute(failure, {x: num(value, x.sort) for x, value in values.items()})
         if all(tie.condition is not condition for tie in self.ties):
             self.ties.append(Tie(Witness(values, hole, goal.assumption, is_tie=True), condition))
@@ -231,15 +229,15 @@ class Hunter:
                 assert space is not None and best is not None
                 for value in rounding.simpler(space, x, best.values[x]):
                     values = {**best.values, x: value}
-                    met = space.score(rounding.point_at(space, values)) < 0
-                    if met and self._offer(values, space):
+                    if space.is_met(values) and self._offer(values, space):
                         break
                     yield
 
 
-def _reason(goal: failure_modes.FailureMode) -> str:
-    symbol = goal.operation.symbol if goal.operation else None
-    return _REASONS.get(symbol, "an operation outside its domain")
+def _reason(operation: Term) -> str:
+    if operation.symbol in FUNCTIONS:
+        return FUNCTIONS[operation.symbol].outside
+    return "a division by zero" if operation.symbol is s.DIV else "an operation outside its domain"
 
 
 def _rank(witness: Witness) -> tuple[bool, float]:

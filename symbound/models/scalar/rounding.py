@@ -1,33 +1,26 @@
 """From a point where a goal seems met to a rational one, and from that to a simpler one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 
 from flint import arb, ctx
 
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var
 from symbound.models.scalar.charts import Space, Spot
-from symbound.models.scalar.slack import NAN, Point
+from symbound.models.scalar.slack import all_hold
 from symbound.models.scalar.witness import Values
+from symbound.numeric.quick import UNDEFINED, ball
 from symbound.numeric.rationals import cost, magnitude, roundings, simplest
 from symbound.numeric.rigorous import fraction
-from symbound.numeric.truth import Undefined, Unknown
+from symbound.numeric.truth import Unknown
 
 _PINS = 5  # simple values tried for one variable while the others adjust
 _PIN_CYCLES = 8
 _MOST_BITS = 60_000  # a witness must be short enough to compute with exactly
-
-
-def ball(value: Fraction) -> arb:
-    top = arb(value.numerator)
-    return top if value.denominator == 1 else top / value.denominator
-
-
-def point_at(space: Space, values: Values) -> Point:
-    return [ball(values[x]) for x in space.variables]
 
 
 def _exact(value: arb) -> Fraction | None:
@@ -40,25 +33,23 @@ def _exact(value: arb) -> Fraction | None:
 
 def simple_values(space: Space, x: Var) -> Iterator[Fraction]:
     """The values that the constraints on x alone allow, the simplest first."""
-    whole, point = x.sort is INT, [NAN] * len(space.variables)
+    whole, point = x.sort is INT, [UNDEFINED] * len(space.variables)
     position = space.compiler.positions[x]
     checks = [slack for slack, free in space.constraints if free == {x}]
-    fixed = [_exact(code(point)) for code, free, _, _ in space.anchors(x) if not free]
+    fixed = [space.compiler.value(a.term)(point) for a in space.anchors(x) if not a.term.free]
     near = {
         Fraction(round(value) + step) if whole else value.limit_denominator(10**12)
-        for value in fixed
+        for value in map(_exact, fixed)
         if value is not None
         for step in (-1, 0, 1)
     }
     # A bound such as m >= 2050 or x <= 0.001 is worth trying early, however it is written.
     usual = simplest(whole)
-    for value in dict.fromkeys([*usual[:8], *sorted(near, key=lambda v: (cost(v), v)), *usual]):
+    early = list(dict.fromkeys([*usual[:8], *sorted(near, key=lambda v: (cost(v), v))]))
+    for value in chain(early, (v for v in usual[8:] if v not in near)):
         point[position] = ball(value)
-        try:
-            if all(slack(point) < 0 for slack in checks):
-                yield value
-        except Undefined:
-            continue
+        if all_hold(checks, point):
+            yield value
 
 
 def pin_simple(space: Space, spot: Spot, reach: float) -> Iterator[None]:
@@ -70,7 +61,8 @@ def pin_simple(space: Space, spot: Spot, reach: float) -> Iterator[None]:
             sign = 1 if present > 0 else -1
             values += [sign * Fraction(10) ** (size * k // 4) for k in (1, 2, 3, 4)]
         for value in values:
-            trial = _with_value(space, spot, k, value)
+            trial = _pinned(spot, k, value)
+            trial.score = space.score(space.point(trial))
             if trial.score >= 0:
                 yield from space.descend(trial, reach, _PIN_CYCLES)
             yield
@@ -79,41 +71,38 @@ def pin_simple(space: Space, spot: Spot, reach: float) -> Iterator[None]:
                 break
 
 
-def _with_value(space: Space, spot: Spot, k: int, value: Fraction) -> Spot:
-    axes = [*spot.axes[:k], spot.axes[k].pinned(ball(value)), *spot.axes[k + 1 :]]
-    trial = Spot(axes, spot.coordinates)
-    trial.score = space.score(space.point(trial))
-    return trial
+def _pinned(spot: Spot, k: int, value: Fraction) -> Spot:
+    """The spot with one axis fixed at a value."""
+    fixed = ball(value)
+    axis = replace(spot.axes[k], anchor=lambda _: fixed, side=0)
+    return Spot([*spot.axes[:k], axis, *spot.axes[k + 1 :]], spot.coordinates)
 
 
 def rationalise(space: Space, spot: Spot, most_digits: int = 0) -> Values | None:
-    """Round each variable in turn, as coarsely as keeps the goal met. Later ones follow it."""
-    values: dict[Var, Fraction] = {}
-    for k, axis in enumerate(spot.axes):
-        exact = _exact(space.point(spot)[axis.position])
-        if exact is None:
-            return None
-        for value in roundings(exact, axis.whole, most_digits or min(ctx.prec // 4, 120)):
-            trial = _with_value(space, spot, k, value)
-            if trial.score < 0:
-                break
-        else:
-            return None
-        spot, values[space.variables[axis.position]] = trial, value
-    return {x: values[x] for x in space.variables}
+    """Round each variable in turn, as coarsely as keeps the goal met."""
+
+    def coarsest(spot: Spot, k: int, exact: Fraction) -> Fraction | None:
+        near = roundings(exact, spot.axes[k].whole, most_digits or min(ctx.prec // 4, 120))
+        return next((v for v in near if space.score(space.point(_pinned(spot, k, v))) < 0), None)
+
+    return _rounded(space, spot, coarsest)
 
 
 def simplest_nearby(space: Space, spot: Spot) -> Values | None:
     """The simple point that a descent may have been heading for: a case of equality."""
+    return _rounded(space, spot, lambda _, __, exact: exact.limit_denominator(10_000))
+
+
+def _rounded(
+    space: Space, spot: Spot, choose: Callable[[Spot, int, Fraction], Fraction | None]
+) -> Values | None:
+    """Fix each axis in turn at a rational that is chosen near its value. Later ones follow it."""
     values: dict[Var, Fraction] = {}
-    spot = Spot(list(spot.axes), spot.coordinates)
     for k, axis in enumerate(spot.axes):
         exact = _exact(space.point(spot)[axis.position])
-        if exact is None:
+        if exact is None or (value := choose(spot, k, exact)) is None:
             return None
-        value = exact.limit_denominator(10_000)
-        values[space.variables[axis.position]] = value
-        spot.axes[k] = axis.pinned(ball(value))
+        spot, values[space.variables[axis.position]] = _pinned(spot, k, value), value
     return {x: values[x] for x in space.variables}
 
 

@@ -1,8 +1,7 @@
-"""Quick, untrusted evaluation of scalar terms, to steer a search.
+"""How far a formula is from holding at a point: the measure that the hunt descends on.
 
-It runs on Arb's balls: at a microsecond an operation they are nearly as quick as Python's floats,
-they neither overflow nor underflow, and their radius tells a narrow gap from rounding noise.
-Off a domain the value is not finite.
+Terms are compiled, since each is evaluated at thousands of points, one after another. Binders and
+definitions go to the rigorous evaluator, and all else to the quick one. Nothing here is trusted.
 """
 
 import math
@@ -12,83 +11,22 @@ from flint import arb
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Num, Symbol, Term, Var
-from symbound.models.evaluation.costs import is_call, is_numeric
+from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import Evaluator
+from symbound.numeric.quick import UNDEFINED, is_plain, operation
 from symbound.numeric.rigorous import EXACT, fraction, rational
-from symbound.numeric.truth import FALSE, TRUE, Unknown, Value
+from symbound.numeric.truth import FALSE, TRUE, Undefined, Unknown, Value
+from symbound.terms.shapes import ONE, ZERO, is_numeric, summands, uncast
 
 Point = list[arb]
 Code = Callable[[Point], arb]
 # Negative where a formula holds, and otherwise how far it is from holding.
 Slack = Callable[[Point], float]
 
-NAN = arb("nan")
 TINY = 1e-300
 UNDECIDED = 4.0  # the slack where nothing can be told: worse than any relative gap
 _BINDER_WORK = 3000
 _ZERO, _ONE = arb(0), arb(1)
-
-
-def _root(x: arb) -> arb:
-    # On the edge of the domain a ball reaches past 0.
-    return x.sqrt() if x >= 0 or x < 0 else x.nonnegative_part().sqrt()
-
-
-def _power(x: arb, y: arb) -> arb:
-    return x * x if y == 2 else x**y
-
-
-def _factorial(n: arb) -> arb:
-    return (n + 1).gamma()
-
-
-def _binomial(n: arb, k: arb) -> arb:
-    if n < 0 or k < 0:
-        return NAN
-    return _ZERO if k > n else _factorial(n) / (_factorial(k) * _factorial(n - k))
-
-
-_UNARY: dict[Symbol, Callable[[arb], arb]] = {
-    s.NEG: arb.__neg__,
-    s.SQRT: _root,
-    s.LN: arb.log,
-    s.EXP: arb.exp,
-    s.ABS: arb.__abs__,
-    s.COSH: arb.cosh,
-    s.SINH: arb.sinh,
-    s.TANH: arb.tanh,
-    s.FLOOR: arb.floor,
-    s.CEIL: arb.ceil,
-    s.FACTORIAL: _factorial,
-}
-_BINARY: dict[Symbol, Callable[[arb, arb], arb]] = {
-    s.POW: _power,
-    s.MIN: arb.min,
-    s.MAX: arb.max,
-    s.BINOMIAL: _binomial,
-}
-_CONNECTIVES = (s.AND, s.OR, s.IMPLIES, s.NOT, s.TRUE, s.FALSE)
-_ARITHMETIC = (s.ADD, s.SUB, s.MUL, s.DIV, s.TO_REAL, s.PI, s.IND, s.IF, s.LE, s.LT)
-_KNOWN = frozenset([*_UNARY, *_BINARY, *_CONNECTIVES, *_ARITHMETIC])
-
-
-def is_plain(term: Term) -> bool:
-    """Whether this is a number or formula made of others by an operation on scalars."""
-    if isinstance(term, Num | Var):
-        return True
-    if term.symbol is s.EQ and len(term.args) == 2:
-        return is_numeric(term.args[0].sort) or term.args[0].sort is term.sort
-    return term.symbol in _KNOWN and len(term.args) == term.symbol.arity
-
-
-def summands(term: Term) -> list[tuple[Term, bool]]:
-    """The terms of a sum, each with whether it is added."""
-    if is_call(term, s.ADD):
-        return summands(term.args[0]) + summands(term.args[1])
-    if is_call(term, s.SUB):
-        return summands(term.args[0]) + [(t, not added) for t, added in summands(term.args[1])]
-    return [] if isinstance(term, Num) and not term.value else [(term, True)]
 
 
 class Compiler:
@@ -102,7 +40,7 @@ class Compiler:
 
     def value(self, term: Term) -> Code:
         if term not in self._codes:
-            self._codes[term] = self._value(term)
+            self._codes[term] = self._value(uncast(term))
         return self._codes[term]
 
     def slack(self, formula: Term, wanted: bool = True, relative: bool = True) -> Slack:
@@ -120,36 +58,23 @@ class Compiler:
         if isinstance(term, Var):
             position = self.positions[term]
             return lambda p: p[position]
-        if isinstance(term, Num):
-            top, bottom = arb(term.value.numerator), arb(term.value.denominator)
-            return (lambda _: top) if bottom == 1 else lambda _: top / bottom
-        symbol = term.symbol
         if not is_plain(term):
             run = self._evaluated(term)
-            return lambda p: arb(v) if type(v := run(p)) in EXACT or type(v) is arb else NAN
-        if symbol is s.PI:
-            return lambda _: arb.pi()
-        if symbol is s.IF or symbol is s.IND:
+            return lambda p: arb(v) if type(v := run(p)) in EXACT or type(v) is arb else UNDEFINED
+        if (found := operation(term)) is None:  # an `if` or an indicator
             test = self.slack(term.args[0])
-            yes, no = [self.value(t) for t in term.args[1:]] or [lambda _: _ONE, lambda _: _ZERO]
+            yes, no = map(self.value, term.args[1:] or (ONE, ZERO))
             return lambda p: yes(p) if test(p) < 0 else no(p)
-        a, b = self.value(term.args[0]), self.value(term.args[-1])
-        if symbol is s.TO_REAL:
-            return a
-        if symbol is s.ADD:
-            return lambda p: a(p) + b(p)
-        if symbol is s.SUB:
-            return lambda p: a(p) - b(p)
-        if symbol is s.MUL:
-            return lambda p: a(p) * b(p)
-        if symbol is s.DIV:
-            return lambda p: a(p) / b(p)
-        assert symbol is not None
-        if symbol in _UNARY:
-            unary = _UNARY[symbol]
-            return lambda p: unary(a(p))
-        binary = _BINARY[symbol]
-        return lambda p: binary(a(p), b(p))
+        function, operands = found
+        match [self.value(operand) for operand in operands]:
+            case []:
+                return lambda _: function()
+            case [a]:
+                return lambda p: function(a(p))
+            case [a, b]:
+                return lambda p: function(a(p), b(p))
+            case codes:
+                return lambda p: function(*[code(p) for code in codes])
 
     def _evaluated(self, term: Term) -> Callable[[Point], Value]:
         places = [(x, self.positions[x]) for x in term.free]
@@ -178,7 +103,7 @@ class Compiler:
             return lambda _: constant
         if symbol is s.NOT:
             return self.slack(args[0], not wanted, relative)
-        if symbol is s.IF or (symbol is s.EQ and not is_numeric(args[0].sort)):
+        if symbol is s.IF or (symbol is s.EQ and not is_numeric(args[0])):
             test, yes, no = args if symbol is s.IF else (*args, s.NOT(args[1]))
             cases = s.OR(s.AND(test, yes), s.AND(s.NOT(test), no))
             return self.slack(cases, wanted, relative)
@@ -189,28 +114,34 @@ class Compiler:
                 return lambda p: _both(first, second, p)
             return lambda p: one if (one := first(p)) < 0 else min(one, second(p))
         left, right = args if wanted else args[::-1]
-        measure = self._gap(left, right, relative)
         if symbol is s.EQ:
-            return _equal(measure) if wanted else _unequal(measure)
-        return _below(measure) if (symbol is s.LT) == wanted else _at_most(measure)
+            return self._comparison(left, right, relative, _equal if wanted else _unequal)
+        is_strict = (symbol is s.LT) == wanted
+        return self._comparison(left, right, relative, _below if is_strict else _at_most)
 
-    def _gap(self, left: Term, right: Term, relative: bool) -> "_Measure":
-        """left - right, and the size of the terms that cancel in it."""
+    def _comparison(
+        self, left: Term, right: Term, relative: bool, measure: Callable[[arb, arb], float]
+    ) -> Slack:
+        """`measure` is given left - right, and the size of the terms that cancel in it."""
         parts = summands(left) + [(t, not added) for t, added in summands(right)]
         codes = [(self.value(t), added) for t, added in parts]
 
-        def measure(point: Point) -> tuple[arb, arb]:
+        def slack(point: Point) -> float:
             gap = size = _ZERO
             for code, added in codes:
                 part = code(point)
                 gap = gap + part if added else gap - part
                 size = size + abs(part)
-            return gap, size if relative else _ONE + abs(gap)
+            return measure(gap, size if relative else _ONE + abs(gap))
 
-        return measure
+        return slack
 
 
-_Measure = Callable[[Point], tuple[arb, arb]]
+def all_hold(slacks: Sequence[Slack], point: Point) -> bool:
+    try:
+        return all(slack(point) < 0 for slack in slacks)
+    except Undefined:
+        return False
 
 
 def _both(first: Slack, second: Slack, point: Point) -> float:
@@ -225,36 +156,20 @@ def _share(gap: arb, size: arb) -> float:
     return max(share, TINY) if share == share else UNDECIDED
 
 
-def _below(measure: _Measure) -> Slack:
-    def slack(point: Point) -> float:
-        gap, size = measure(point)
-        return -1.0 if gap < 0 else _share(gap, size) if gap > 0 else UNDECIDED
-
-    return slack
+def _below(gap: arb, size: arb) -> float:
+    return -1.0 if gap < 0 else _share(gap, size) if gap > 0 else UNDECIDED
 
 
-def _at_most(measure: _Measure) -> Slack:
-    def slack(point: Point) -> float:
-        gap, size = measure(point)
-        return _share(gap, size) if gap > 0 else -1.0 if gap <= 0 else _tie(gap, size)
-
-    return slack
+def _at_most(gap: arb, size: arb) -> float:
+    return _share(gap, size) if gap > 0 else -1.0 if gap <= 0 else _tie(gap, size)
 
 
-def _equal(measure: _Measure) -> Slack:
-    def slack(point: Point) -> float:
-        gap, size = measure(point)
-        return _share(abs(gap), size) if gap > 0 or gap < 0 else _tie(gap, size)
-
-    return slack
+def _equal(gap: arb, size: arb) -> float:
+    return _share(abs(gap), size) if gap > 0 or gap < 0 else _tie(gap, size)
 
 
-def _unequal(measure: _Measure) -> Slack:
-    def slack(point: Point) -> float:
-        gap, _ = measure(point)
-        return -1.0 if gap > 0 or gap < 0 else UNDECIDED
-
-    return slack
+def _unequal(gap: arb, _: arb) -> float:
+    return -1.0 if gap > 0 or gap < 0 else UNDECIDED
 
 
 def _tie(gap: arb, size: arb) -> float:

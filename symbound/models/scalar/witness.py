@@ -42,9 +42,8 @@ class Judge:
         self.assumptions = [a.term for a in statement.assumptions]
         self.claim = statement.claim
         self.evaluator = Evaluator(_WORK)
-        # About the last point: it would refute the claim if numbers that agree to every digit
-        # tried are equal; and some formula had no value that could be told.
-        self.was_close = self.was_unknown = False
+        self.was_close = False  # the last point is a witness if numbers that seem equal are so
+        self.was_unknown = False  # at the last point, some formula's truth could not be told
         blank = any(
             mentions(t, s.BLANK, s.TABULATE, s.INDEP) for t in (*self.assumptions, self.claim)
         )

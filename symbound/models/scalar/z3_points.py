@@ -9,8 +9,9 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Symbol, Term, Var, subterms
 from symbound.models.scalar.failure_modes import FailureMode
-from symbound.models.scalar.slack import is_plain
 from symbound.models.scalar.witness import Values
+from symbound.numeric.quick import is_plain
+from symbound.terms.functions import FUNCTIONS
 
 _OPERATORS: dict[Symbol | None, Any] = {
     s.ADD: add,
@@ -23,7 +24,7 @@ _OPERATORS: dict[Symbol | None, Any] = {
     s.LT: lt,
     s.TO_REAL: lambda x: x,
 }
-_TRANSCENDENTAL = (s.LN, s.EXP, s.COSH, s.SINH, s.TANH, s.PI, s.FACTORIAL, s.BINOMIAL)
+_TRANSCENDENTAL = {s.PI, *(symbol for symbol, f in FUNCTIONS.items() if not f.is_algebraic)}
 _MOST_DEGREE = 16
 _LONGEST_NUMERAL = 4000  # bits
 _EFFORT = 300_000

@@ -1,11 +1,10 @@
 """Inequalities between real functions: the last resort for a goal about numbers.
 
-problem                    the goal and its facts, taken out of the proof's context
-search, moves/             finding the sign of a difference; `goals` is what they share
-region, hypotheses         facts, and the limits that they give each atom
-numbers, sampling, roots   values at some points, which rule out nearly every wrong move
-simplify, integers         the form in which the search sees a term
-quotients, field           factorising, and proving that it was done right
+abstraction                the goal and its facts, taken out of the proof's context
+inequality_search, moves/  finding the sign of a difference; `goals` is what they share
+region, hypotheses         facts, sample points that rule out wrong moves, and each atom's limits
+instances                  the lemmas tagged `[fact]` that bound a goal's terms
+forms/                     the simple form of a term, and the proof that it has the same value
 signs, oracle              what needs no search
 derivatives                differentiating
 story                      the argument that was found, in words
@@ -18,19 +17,20 @@ from flint import ctx
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
-from symbound.numeric import quick
+from symbound.numeric.sampler import sample
 from symbound.tactics import logic
 from symbound.tactics.context import Context
+from symbound.tactics.named_lemmas import REAL_SEARCH
 from symbound.tactics.reals import story
 from symbound.tactics.reals.abstraction import AbstractedGoal, is_readable
 from symbound.tactics.reals.derivatives import has_derivative
 from symbound.tactics.reals.inequality_search import InequalitySearch
-from symbound.tactics.reals.sampling import sample
 from symbound.terms.shapes import conjuncts
 
 __all__ = ["argue", "can_hold", "is_readable", "prove"]
 
 FUEL = 1000
+PRECISION = 192  # bits, for the values at sampled points
 
 
 def prove(context: Context, goal: Term) -> Theorem | None:
@@ -42,20 +42,16 @@ def prove(context: Context, goal: Term) -> Theorem | None:
 
 def argue(context: Context, goal: Term, fuel: float = FUEL) -> tuple[Theorem, list[str]] | None:
     """The theorem, and the argument for it. The search has this fuel of its own."""
-    if "concave_ends" not in context.lemmas:  # the lemmas that it needs are still being proved
+    if not context.lemmas.has_all(REAL_SEARCH):  # the library is still proving them
         return None
-    problem, session = AbstractedGoal(context), context.session
+    problem = AbstractedGoal(context)
     rewrite = None if is_readable(goal) else context.normalise(goal)
     formula = problem.read(logic.right(rewrite) if rewrite else goal)
     if formula is None:
         return None
     search = InequalitySearch(context, problem.facts_for(formula))
-    before, session.fuel = session.fuel, fuel
-    try:
-        with ctx.workprec(quick.PRECISION):
-            theorem = search.run(formula)
-    finally:
-        session.fuel = before
+    with context.session.budget.granted(fuel), ctx.workprec(PRECISION):
+        theorem = search.run(formula)
     if theorem is None:
         return None
     lines = story.tell(search, formula, problem.restore)
@@ -64,6 +60,6 @@ def argue(context: Context, goal: Term, fuel: float = FUEL) -> tuple[Theorem, li
 
 def can_hold(facts: Sequence[Term]) -> bool:
     """Whether some numbers were found that seem to satisfy them all. This proves nothing."""
-    with ctx.workprec(quick.PRECISION):
+    with ctx.workprec(PRECISION):
         parts = [part for fact in facts for part in conjuncts(fact)]
         return all(map(is_readable, parts)) and sample(parts).size > 0

@@ -7,20 +7,14 @@ from itertools import islice
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import BOOL, INT
+from symbound.kernel.sorts import BOOL, REAL
 from symbound.kernel.terms import Num, Term, Var, fresh, num, substitute
-from symbound.numeric.quick import FUNCTIONS
+from symbound.numeric.quick import is_plain
 from symbound.tactics import logic, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.reals.region import plain_parts
-from symbound.terms.shapes import (
-    CONNECTIVES,
-    FALSE,
-    atoms,
-    fresh_argument,
-    is_comparison,
-    is_numeric,
-)
+from symbound.terms.binders import ACCUMULATIONS
+from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_numeric
 
 _MOST_FACTS = 24
 
@@ -32,19 +26,14 @@ class AbstractedGoal:
     sources: dict[Term, Theorem] = field(default_factory=dict)  # by what they say with the names
 
     def read(self, term: Term) -> Term | None:
-        """With the names put in. None if it is a proposition about something other than numbers."""
-        symbol = term.symbol
-        if (
-            isinstance(term, Num)
-            or (isinstance(term, Var) and is_numeric(term))
-            or _is_series(term)
-        ):
+        """The term with a variable for each unreadable part. None if it is not about numbers."""
+        if _is_read_whole(term):
             return term
         if _is_open(term):
             parts = [self.read(arg) for arg in term.args]
             if all(parts):
                 return term.head(*filter(None, parts))
-        if term.sort is BOOL or (symbol is None and not is_numeric(term)):
+        if term.sort is BOOL or (term.symbol is None and not is_numeric(term)):
             return None
         if term not in self.names:
             self.names[term] = fresh("x", term.sort)
@@ -96,29 +85,26 @@ class AbstractedGoal:
 
 def is_readable(term: Term) -> bool:
     """Whether it is made of numeric variables, by functions that the search knows."""
-    if isinstance(term, Num | Var):
-        return is_numeric(term)
-    return _is_series(term) or (_is_open(term) and all(map(is_readable, term.args)))
+    return _is_read_whole(term) or (_is_open(term) and all(map(is_readable, term.args)))
 
 
 def _is_open(term: Term) -> bool:
-    symbol = term.symbol
-    if symbol in FUNCTIONS or symbol in CONNECTIVES or symbol in (s.PI, s.IND):
-        return True
-    if symbol is s.EQ and term.args[0].sort is BOOL:
-        return True
-    return is_comparison(term) or (symbol is s.IF and term.sort is not INT and is_numeric(term))
+    """Whether the search knows its outermost operation."""
+    return bool(term.symbol) and is_plain(term) and (term.symbol is not s.IF or term.sort is REAL)
 
 
-def _is_series(term: Term) -> bool:
-    if term.symbol not in (s.SUM, s.PROD) or term.args[0].symbol is not s.INTERVAL:
+def _is_read_whole(term: Term) -> bool:
+    """Whether it is a number, a numeric variable, or a readable series over a range of integers."""
+    if isinstance(term, Num | Var):
+        return is_numeric(term)
+    if term.symbol not in ACCUMULATIONS or term.args[0].symbol is not s.INTERVAL:
         return False
     ends, body = term.args[0].args, term.args[1]
     return all(map(is_readable, (*ends, body(fresh_argument(body)))))
 
 
 def _facts(context: Context) -> Iterator[Theorem]:
-    """Oldest first: as written if the search can read them, and else in normal form."""
+    """The context's facts, oldest first: as written if readable, and else in normal form."""
     line: list[Context] = []
     while context.parent:
         line.append(context)

@@ -4,6 +4,8 @@ Such a lemma concludes `has_deriv(fun t => F(f(t), g(t)), x, ...)` from the deri
 Its other assumptions, such as `f(x) > 0`, stay in the theorem as hypotheses.
 """
 
+from functools import cache
+
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.arithmetic import Method
@@ -16,18 +18,14 @@ from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.matching import Match
+from symbound.tactics.reals.region import satisfied
 
 
 def differentiate(lemmas: Lemmas, term: Term, x: Var) -> Theorem:
     """`has_deriv(fun x => term, x, slope)`. Raises MissingLemmaError at a function with no rule."""
-    done: dict[Term, Theorem] = {}
 
+    @cache
     def visit(part: Term) -> Theorem:
-        if part not in done:
-            done[part] = compute(part)
-        return done[part]
-
-    def compute(part: Term) -> Theorem:
         if x not in part.free:
             return lemmas.instance("deriv_const", part, x)
         if part is x:
@@ -78,10 +76,7 @@ def _apply(clause: Clause, known: dict[Term, Theorem], x: Var) -> Theorem:
             values.update(zip(premise.args, known[premise.args[0]].claim.args, strict=True))
     theorem = clause.instance(Match({v: values[v] for v in clause.variables if v in values}))
     proofs = {proof.claim: proof for proof in known.values()}
-    for _ in clause.premises:
-        premise = theorem.claim.args[0]
-        theorem = logic.detach(theorem, proofs.get(premise) or rules.assume(premise))
-    return theorem
+    return satisfied(theorem, len(clause.premises), lambda p: proofs.get(p) or rules.assume(p))
 
 
 def has_derivative(context: Context, goal: Term) -> Theorem | None:

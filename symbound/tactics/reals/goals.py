@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from flint import arb
 
@@ -11,13 +12,12 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import Polynomial, expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Term, Var
-from symbound.numeric.quick import Points
+from symbound.kernel.terms import Symbol, Term, Var
+from symbound.numeric.points import Points
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.forms.quotients import leaves
 from symbound.tactics.reals.region import Region, Signs, StuckError
-from symbound.terms import algebra
+from symbound.terms.quotients import leaves
 from symbound.terms.shapes import atoms, is_numeric, order
 
 # Proves a subgoal, or raises StuckError.
@@ -26,7 +26,7 @@ Need = Callable[[Region, Term], Theorem]
 
 @dataclass(frozen=True)
 class Goal:
-    """`gap` is to have one of these signs. Mostly it is an irreducible polynomial in atoms."""
+    """To show that `gap`, mostly an irreducible polynomial in atoms, has one of these signs."""
 
     region: Region
     gap: Term
@@ -43,6 +43,10 @@ class Goal:
     @property
     def is_strict(self) -> bool:
         return 0 not in self.signs
+
+    @property
+    def relation(self) -> Symbol:
+        return s.LT if self.is_strict else s.LE
 
     @cached_property
     def polynomial(self) -> Polynomial:
@@ -63,6 +67,7 @@ class Goal:
         return sorted(self.gap.free, key=order)
 
     def like(self, gap: Term) -> Term:
+        """The same claim about another gap."""
         return signs.claim(gap, self.signs)
 
     def probe(self, x: Term, value: Term) -> None:
@@ -80,9 +85,8 @@ class Goal:
         return self.points.allow(self.like(gap)) and self.points.is_defined(gap)
 
 
-@dataclass(frozen=True)
-class Move:
-    """`note` says what it does, with a `{}` for each of the terms."""
+class Move(NamedTuple):
+    """One way to prove a goal. `note` says what it does, with a `{}` for each of the terms."""
 
     note: str
     terms: Sequence[Term]
@@ -96,7 +100,7 @@ Moves = Iterator[Move]
 def by_cases(
     goal: Goal, conditions: Sequence[Term], prove: Callable[[Region], Theorem] | None = None
 ) -> Move:
-    """The conditions must plainly cover everything, given the facts."""
+    """The move that proves the goal under each condition, and that one of them must hold."""
 
     def run(need: Need) -> Theorem:
         cases = []
@@ -112,10 +116,12 @@ def by_cases(
     return Move("cases " + " and ".join(["{}"] * len(conditions)), conditions, run)
 
 
+def split(goal: Goal, conditions: list[Term]) -> Moves:
+    """A proof by these cases, unless one of them is a fact already."""
+    if all(fact.claim not in conditions for fact in goal.region.facts):
+        yield by_cases(goal, conditions)
+
+
 def plainly(region: Region, formula: Term, need: Need) -> Theorem:
-    """As a side condition if it can be, so that it is left out of the story."""
+    """Prove a formula: as a side condition if possible, so that it is left out of the story."""
     return region.side(formula) or need(region, formula)
-
-
-def real(atom: Term) -> Term:
-    return algebra.as_real(atom)

@@ -1,8 +1,8 @@
 """A region's facts in simple form, and the limits that they put on each atom."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import ceil
 
 from symbound.kernel import rules
@@ -12,14 +12,14 @@ from symbound.kernel.polynomials import UNIT, TooLargeError, add, expand, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num
+from symbound.numeric.closed_roots import mentions, roots
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.forms.closed_roots import mentions, roots
 from symbound.tactics.reals.forms.field import settle
-from symbound.tactics.reals.forms.quotients import leaves, product, quotient, scaled
 from symbound.tactics.reals.forms.simplify import PIECEWISE, branches, definition, simple, simplify
 from symbound.tactics.reals.region import Region, Signs, StuckError
 from symbound.terms import algebra
+from symbound.terms.quotients import leaves, product, quotient, scaled
 from symbound.terms.shapes import ONE, atoms, is_comparison, replace
 
 _RELATIONS = {s.LE: signs.NON_NEGATIVE, s.LT: signs.POSITIVE, s.EQ: signs.NULL}
@@ -33,19 +33,13 @@ class Known:
     gap: Term | None = None
 
 
-@dataclass
-class Digest:
-    by_fact: dict[Theorem, list[Known]] = field(default_factory=dict)
-    is_started: bool = False
-
-
 @dataclass(frozen=True)
 class Limit:
     """The atom lies on one side of a value: above it if `side` is 1, below it if that is -1."""
 
     value: Term
     side: int
-    is_strict: bool
+    is_strict: bool = False
 
     def claim(self, term: Term) -> Term:
         relation = s.LT if self.is_strict else s.LE
@@ -67,29 +61,27 @@ def as_signs(formula: Term) -> tuple[Term, Signs] | None:
 
 
 def known(region: Region) -> list[Known]:
-    """While the facts are being digested, those digested so far."""
+    """The region's facts in simple form; or, while they are being simplified, as they stand."""
     return [each for parts in by_fact(region).values() for each in parts]
 
 
 def by_fact(region: Region) -> dict[Theorem, list[Known]]:
-    state = region.memo("digest", Digest)
-    if not state.is_started:
-        state.is_started = True
-        inherited = by_fact(region.parent) if region.parent else {}
-        for fact in region.facts:
-            _note_equation(region, fact)
-        is_same = region.parent and region.equations.keys() == region.parent.equations.keys()
-        for fact in region.facts:
-            parts = inherited.get(fact) if is_same else None
-            state.by_fact[fact] = parts or [Known(fact)]
-        for fact, parts in sorted(
-            state.by_fact.items(), key=lambda pair: len(atoms(pair[0].claim))
-        ):
-            if any(part.gap is None or _is_unsettled(part.gap) for part in parts):
-                state.by_fact[fact] = [k for p in _pieces(region, fact) for k in digest(region, p)]
-                region.failures.clear()
-                region.simplified.clear()
-    return state.by_fact
+    """What each fact comes to in simple form. Simplifying asks for this too, and gets a part."""
+    found: dict[Theorem, list[Known]] = region.memo("digest", dict)
+    if found or not region.facts:
+        return found
+    inherited = by_fact(region.parent) if region.parent else {}
+    for fact in region.facts:
+        _note_equation(region, fact)
+    is_same = region.parent and region.equations.keys() == region.parent.equations.keys()
+    for fact in region.facts:
+        found[fact] = (inherited.get(fact) if is_same else None) or [Known(fact)]
+    for fact, parts in sorted(found.items(), key=lambda pair: len(atoms(pair[0].claim))):
+        if any(part.gap is None or _is_unsettled(part.gap) for part in parts):
+            found[fact] = [k for piece in _pieces(region, fact) for k in digest(region, piece)]
+            region.failures.clear()
+            region.simplified.clear()
+    return found
 
 
 def digest(region: Region, fact: Theorem) -> list[Known]:
@@ -165,6 +157,7 @@ def _rounded(gap: Term, possible: Signs) -> Term | None:
 
 
 def _note_equation(region: Region, fact: Theorem) -> None:
+    """If the fact can be solved for a variable, have that variable replaced from now on."""
     if fact.claim.symbol is not s.EQ or not is_comparison(fact.claim):
         return
     try:
@@ -198,9 +191,7 @@ def limits(region: Region, atom: Term) -> list[Limit]:
 
     def compute() -> list[Limit]:
         gaps = [each.gap for each in known(region) if each.gap and mentions(each.gap, atom)]
-        return list(
-            dict.fromkeys(limit for gap in gaps for limit in _limits_from(region, gap, atom))
-        )
+        return list(dict.fromkeys(b for gap in gaps for b in _limits_from(region, gap, atom)))
 
     return region.memo(("limits", atom, len(by_fact(region)), len(known(region))), compute)
 
@@ -208,10 +199,12 @@ def limits(region: Region, atom: Term) -> list[Limit]:
 def _limits_from(region: Region, gap: Term, atom: Term) -> Iterator[Limit]:
     is_strict = 0 not in signs.apparent(region, gap)
     for root in roots(gap, atom):
-        sides = region.points.signs(s.SUB(algebra.as_real(atom), root)) - {0}
-        if len(sides) < 2 and region.points.is_defined(root):
-            try:
-                value = quotient(root).term
-            except TooLargeError:
-                continue
-            yield from (Limit(value, side, is_strict) for side in sides or (1, -1))
+        for side in possible_sides(region, atom, root):
+            with suppress(TooLargeError):
+                yield Limit(quotient(root).term, side, is_strict)
+
+
+def possible_sides(region: Region, atom: Term, value: Term) -> Iterable[int]:
+    """The sides of a value on which the atom may always lie, going by the region's points."""
+    seen = region.points.sides(algebra.as_real(atom), value)
+    return (seen or (1, -1)) if len(seen) < 2 and region.points.is_defined(value) else ()

@@ -18,11 +18,11 @@ from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals import instances, moves, oracle, signs
 from symbound.tactics.reals.forms.field import settle
-from symbound.tactics.reals.forms.quotients import Quotient, negated, quotient, size
 from symbound.tactics.reals.forms.simplify import simple, simplify
 from symbound.tactics.reals.goals import Goal, Move
 from symbound.tactics.reals.hypotheses import as_signs, known
 from symbound.tactics.reals.region import Region, Signs, StuckError
+from symbound.terms.quotients import Quotient, negated, quotient, size
 from symbound.terms.shapes import FALSE
 
 _ALLOWANCES = (1.3, 2.3, 3.3, 4.3, 5.3, 6.5, 8.0)

@@ -10,16 +10,16 @@ from symbound.kernel.polynomials import expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
+from symbound.numeric.closed_roots import roots
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause
 from symbound.tactics.matching import Match
 from symbound.tactics.reals.abstraction import is_readable
-from symbound.tactics.reals.forms.closed_roots import roots
-from symbound.tactics.reals.forms.quotients import size
 from symbound.tactics.reals.goals import Goal
-from symbound.tactics.reals.hypotheses import Limit, as_signs, limits
+from symbound.tactics.reals.hypotheses import Limit, as_signs, limits, possible_sides
 from symbound.tactics.reals.region import Region
 from symbound.terms import algebra
+from symbound.terms.quotients import size
 from symbound.terms.shapes import ONE, ZERO, atoms, replace
 
 # A lemma that compares two values of a function is also tried with one of them here.
@@ -43,20 +43,15 @@ def bounds(goal: Goal) -> list[LemmaBound]:
 
 
 def _bounds(goal: Goal) -> Iterator[LemmaBound]:
-    points = goal.points
     for atom, clause, found in _matches(goal):
         goal.region.context.session.spend(0.1)
-        if not all(points.suggest(found.apply(premise)) for premise in clause.premises):
+        if not all(goal.points.suggest(found.apply(premise)) for premise in clause.premises):
             continue
         for value in map(found.apply, _solutions(clause)):
             for landmark, number in _LANDMARKS.items():
                 value = replace(value, landmark, number)
-            sides = points.signs(s.SUB(algebra.as_real(atom), value)) - {0}
-            if len(sides) < 2 and points.is_defined(value):
-                yield from (
-                    LemmaBound(atom, Limit(value, k, False), clause, found)
-                    for k in sides or (1, -1)
-                )
+            for side in possible_sides(goal.region, atom, value):
+                yield LemmaBound(atom, Limit(value, side), clause, found)
 
 
 @lru_cache(maxsize=1024)
@@ -68,7 +63,7 @@ def _solutions(clause: Clause) -> list[Term]:
 
 @lru_cache(maxsize=1024)
 def _patterns(clause: Clause) -> list[Term]:
-    """The terms of the tag, or else the lemma's functions, largest first but for roots."""
+    """What to match in a goal: the tag's terms, or else the lemma's functions, roots last."""
     if not all(map(is_readable, (clause.conclusion, *clause.premises))):
         return []
     found = [
@@ -102,7 +97,7 @@ def _matches(goal: Goal) -> Iterator[tuple[Term, Clause, Match]]:
 
 
 def _in_parts(atom: Term) -> Iterator[Term]:
-    """`ln(a + b)` is near `ln(a)` where b is small."""
+    """For `ln(a + b)`, the terms `ln(a)` and `ln(b)`: it is near one if the other is small."""
     inner = expand(atom.args[0]) if atom.symbol is s.LN else {}
     for monomial in algebra.monomials(inner) if len(inner) in (2, 3) else ():
         yield s.LN(algebra.monomial_term(monomial, inner[monomial]))

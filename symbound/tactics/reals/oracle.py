@@ -11,11 +11,11 @@ from symbound.kernel.terms import Term, Var, num
 from symbound.tactics import logic
 from symbound.tactics.ground import enclosure
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.forms.quotients import leaves
 from symbound.tactics.reals.forms.simplify import PIECEWISE
 from symbound.tactics.reals.hypotheses import known
 from symbound.tactics.reals.region import Region, StuckError
 from symbound.terms import algebra
+from symbound.terms.quotients import leaves
 from symbound.terms.shapes import CONNECTIVES, is_numeric
 
 EFFORT = 40_000
@@ -26,7 +26,7 @@ _TRANSPARENT = frozenset([s.SQRT, s.FLOOR, s.CEIL, *PIECEWISE])
 
 
 def visible(formula: Term) -> Iterator[Term]:
-    """The atoms that the oracle sees, given what roots and `abs` and their like are."""
+    """The atoms that the oracle sees, once it has the definitions of roots, `abs` and the like."""
     if not is_numeric(formula):
         is_open = formula.symbol in CONNECTIVES or formula.symbol in (s.LE, s.LT, s.EQ)
         for arg in formula.args if is_open else ():
@@ -50,7 +50,7 @@ def linear(region: Region, goal: Term) -> Theorem | None:
 
 
 def decide(region: Region, goal: Term, effort: int = EFFORT) -> Theorem:
-    """With the facts about the goal's own atoms, and then with all that are linked to them."""
+    """Ask the oracle with the facts about the goal's atoms, then with all those linked to them."""
     context, own = region.context, set(visible(goal))
     facts = {each.theorem: set(visible(each.theorem.claim)) for each in known(region)}
     facts |= {fact: set(visible(fact.claim)) for fact in region.equations.values()}
@@ -88,7 +88,7 @@ def _about(region: Region, atom: Term) -> Iterable[Theorem]:
 
 
 def _whole(region: Region, atom: Term) -> Iterator[Theorem]:
-    """That a rounded number has no value just below the least that it is seen to take."""
+    """Case splits for an integer atom, just outside the values that it is seen to take."""
     seen = [x.unique_fmpz() for x in region.points.values(atom) if abs(x) < _LARGE]
     values = [int(x) for x in seen if x is not None]
     for k in {min(values), max(values) + 1} if values and atom.sort is INT else ():

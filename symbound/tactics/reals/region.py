@@ -9,10 +9,10 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
-from symbound.numeric.quick import Points
+from symbound.numeric.points import Points
+from symbound.numeric.sampler import sample
 from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.tactics.reals.sampling import sample
 
 Signs = frozenset[int]
 _T = TypeVar("_T")
@@ -24,7 +24,7 @@ class StuckError(Exception):
 
 
 def plain_parts(fact: Theorem) -> list[Theorem]:
-    """Its conjuncts, with `not a <= b` as `b < a`."""
+    """The conjuncts of a fact, with `not a <= b` written as `b < a`."""
     parts = logic.split(fact)
     for place, part in enumerate(parts):
         denied = part.claim.args[0] if part.claim.symbol is s.NOT else part.claim
@@ -34,8 +34,17 @@ def plain_parts(fact: Theorem) -> list[Theorem]:
     return parts
 
 
+def satisfied(law: Theorem, count: int, prove: Callable[[Term], Theorem]) -> Theorem:
+    """An implication without its first few premises, which `prove` shows in turn."""
+    for _ in range(count):
+        law = logic.detach(law, prove(law.claim.args[0]))
+    return law
+
+
 class Region:
-    """What was shown in the parent holds here too, even where it has facts that this has not."""
+    """Facts, with what is known under them. The signs proved in the parent are inherited, even
+    where it has facts that this has not: their theorems keep those facts as hypotheses.
+    """
 
     def __init__(
         self,
@@ -50,12 +59,11 @@ class Region:
         self.signs: ChainMap[Term, tuple[Signs, Theorem]] = (
             parent.signs.new_child() if parent else ChainMap()
         )
-        # Identities that were assumed to save time. `field.settle` proves those that get used.
         self.promised: set[Term] = parent.promised if parent else set()
         self.equations: dict[Term, Theorem] = {}  # for the variables that the facts determine
         self.simplified: dict[Term, Theorem | None] = {}
         self.failures: dict[Term, float] = {}  # with the allowance that was not enough
-        self.lessons = 0
+        self.lessons = 0  # how many points `learn_from` has added
         self._memo: dict[Hashable, Any] = {}
 
     @cached_property
@@ -105,7 +113,7 @@ class Region:
         return self.memo((claims, tuple(without)), build)
 
     def afresh(self, fact: Theorem, *claims: Term) -> "Region":
-        """Without the fact, and without all that was learnt from it: it is to be refuted."""
+        """A region in which to refute the fact: without it, and all that was learnt from it."""
 
         def build() -> Region:
             kept = [other for other in self.facts if other is not fact]
@@ -116,13 +124,13 @@ class Region:
         return self.memo(("afresh", fact, claims), build)
 
     def knowing(self, theorems: Sequence[Theorem]) -> "Region":
-        """With facts that follow from its own."""
+        """The region with more facts, which follow from its own and so keep its points."""
         region = Region(self.context, self._side_prover, [*self.facts, *theorems], self)
         region.points = self.points
         return region
 
     def side(self, goal: Term) -> Theorem | None:
-        """A brief attempt, if the points suggest that the goal is true."""
+        """Try briefly to prove a side condition, if the points suggest that it is true."""
         return self._side_prover(self, goal)
 
     def require(self, goal: Term) -> Theorem:
@@ -132,13 +140,11 @@ class Region:
         return theorem
 
     def law(self, name: str, *values: Term, conditions: int = 0) -> Theorem:
-        """An instance of a lemma, less its first assumptions, which are required."""
-        theorem = self.lemmas.instance(name, *values)
-        for _ in range(conditions):
-            theorem = logic.detach(theorem, self.require(theorem.claim.args[0]))
-        return theorem
+        """An instance of a lemma, with its first few assumptions proved as side conditions."""
+        return satisfied(self.lemmas.instance(name, *values), conditions, self.require)
 
     def promise(self, identity: Term) -> Theorem:
+        """Assume an identity for now. `field.settle` proves it if it gets used."""
         if identity.args[0] is identity.args[1]:
             return rules.reflexivity(identity.args[0])
         self.promised.add(identity)

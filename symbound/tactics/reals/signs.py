@@ -1,4 +1,7 @@
-"""Signs that can be read off a term, given those that its region has on record."""
+"""The analysis of signs that proves: what can be read off a term, given its region's records.
+
+moves/intervals.py proves ranges. numeric/ranges.py finds both without a proof.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -29,6 +32,7 @@ _CLAIMS: dict[Signs, Callable[[Term], Term]] = {
     ANY: lambda _: TRUE,
 }
 _X, _Y = fresh("x", REAL), fresh("y", REAL)
+_Steps = tuple[tuple[Term, Signs], ...]
 
 
 def claim(term: Term, signs: Signs) -> Term:
@@ -59,17 +63,18 @@ def record(region: Region, term: Term, signs: Signs, theorem: Theorem) -> None:
 
 
 def evident(region: Region, term: Term, wanted: Signs) -> Theorem | None:
+    """That the term has one of the wanted signs, if its shape and the records show it."""
     found = apparent(region, term)
     if not found <= wanted:
         return None
     theorem = _justify(region, term)
     if found == wanted:
         return theorem
-    return logic.detach(rules.instantiate(_weakening(found, wanted), {_X: term}), theorem)
+    return logic.detach(_law(((_X, found), (_X, wanted)), term), theorem)
 
 
 def apparent(region: Region, term: Term) -> Signs:
-    """What `evident` can show."""
+    """The signs that `evident` can show, found without the cost of a proof."""
     known = region.signs.get(term, (ANY,))[0]
     if len(known) == 1:
         return known
@@ -138,40 +143,30 @@ def _by_shape(region: Region, term: Term, signs: Signs) -> Theorem:
         n = natural_exponent(term)
         if n is None or n > 64:
             return logic.detach(region.law("pow_pos", *args), first)
-        return logic.detach(rules.instantiate(_power_law(n, first_signs), {_X: args[0]}), first)
-    law = _law(symbol, first_signs, apparent(region, args[-1]))
-    instance = rules.instantiate(law, {_X: args[0], _Y: args[-1]})
-    return logic.detach(instance, first, _justify(region, args[-1]))
-
-
-@cache
-def _law(symbol: Symbol, first: Signs, second: Signs) -> Theorem:
+        steps = (_X, first_signs), (s.POW(_X, num(n)), signs)
+        return logic.detach(_law(steps, args[0]), first)
+    assert symbol is not None
     whole = symbol(_X) if symbol is s.NEG else symbol(_X, _Y)
-    premises = [claim(_X, first), claim(_Y, second)]
-    law = s.implies(premises, claim(whole, _combined(symbol, first, second)))
-    return logic.follows(law, method=Method.NONLINEAR)
+    law = _law(((_X, first_signs), (_Y, apparent(region, args[-1])), (whole, signs)), *args)
+    return logic.detach(law, first, _justify(region, args[-1]))
+
+
+def _law(steps: _Steps, *values: Term) -> Theorem:
+    """That the signs of the last term follow from those of the others, at values for x and y."""
+    return rules.instantiate(_general_law(steps), {_X: values[0], _Y: values[-1]})
 
 
 @cache
-def _power_law(n: int, signs: Signs) -> Theorem:
-    law = s.IMPLIES(claim(_X, signs), claim(s.POW(_X, num(n)), frozenset(a**n for a in signs)))
-    return logic.follows(law, method=Method.NONLINEAR)
-
-
-@cache
-def _weakening(found: Signs, wanted: Signs) -> Theorem:
-    return logic.follows(s.IMPLIES(claim(_X, found), claim(_X, wanted)))
-
-
-@cache
-def _flip(signs: Signs) -> Theorem:
-    return logic.follows(s.IMPLIES(claim(_X, signs), claim(s.NEG(_X), times(signs, NEGATIVE))))
+def _general_law(steps: _Steps) -> Theorem:
+    *premises, conclusion = (claim(*step) for step in steps)
+    return logic.follows(s.implies(premises, conclusion), method=Method.NONLINEAR)
 
 
 def flipped(theorem: Theorem, term: Term, signs: Signs, opposite: Term) -> Theorem:
     """From the signs of a polynomial to those of its opposite."""
-    negative = logic.detach(rules.instantiate(_flip(signs), {_X: term}), theorem)
-    return transported(negative, ring(s.NEG(term), opposite), times(signs, NEGATIVE))
+    other = times(signs, NEGATIVE)
+    negative = logic.detach(_law(((_X, signs), (s.NEG(_X), other)), term), theorem)
+    return transported(negative, ring(s.NEG(term), opposite), other)
 
 
 def transported(theorem: Theorem, equation: Theorem, signs: Signs) -> Theorem:
@@ -180,16 +175,9 @@ def transported(theorem: Theorem, equation: Theorem, signs: Signs) -> Theorem:
     return rules.convert(rules.congruence(shape, [equation]), theorem)
 
 
-@cache
-def _cancellation(whole: Signs, first: Signs) -> Theorem:
-    premises = [claim(s.MUL(_X, _Y), whole), claim(_X, first)]
-    law = s.implies(premises, claim(_Y, times(whole, first)))
-    return logic.follows(law, method=Method.NONLINEAR)
-
-
 def cancelled(theorem: Theorem, whole: Signs, factor: Theorem, first: Signs) -> Theorem:
     """From the signs of `x * y`, and the one sign of x, to those of y."""
     found = read(theorem.claim)
     assert found is not None
-    values = dict(zip((_X, _Y), found[0].args, strict=True))
-    return logic.detach(rules.instantiate(_cancellation(whole, first), values), theorem, factor)
+    steps = (s.MUL(_X, _Y), whole), (_X, first), (_Y, times(whole, first))
+    return logic.detach(_law(steps, *found[0].args), theorem, factor)

@@ -1,16 +1,17 @@
 """The argument that the search found, in a few lines."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import reduce
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Num, Term, num
 from symbound.syntax.printer import show
-from symbound.tactics.reals.forms.quotients import size
 from symbound.tactics.reals.inequality_search import InequalitySearch, Key
 from symbound.tactics.reals.region import Region
-from symbound.terms.shapes import ONE, ZERO
+from symbound.terms.quotients import size
+from symbound.terms.shapes import ZERO
 
 _MOST_LINES, _WIDEST_TERM, _SMALL = 30, 160, 9
 
@@ -60,9 +61,7 @@ def _summands(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
     elif symbol is s.NEG:
         yield from _summands(args[0], -sign)
     else:
-        factors = list(_factors(term))
-        scale = reduce(lambda c, f: c * f.value if isinstance(f, Num) else c, factors, ONE.value)
-        rest = [_tidy(factor) for factor in factors if not isinstance(factor, Num)]
+        scale, rest = _scale_and_factors(term)
         top = [num(abs(scale.numerator))] * (abs(scale.numerator) != 1 or not rest) + rest
         whole = reduce(s.MUL, top)
         whole = s.DIV(whole, num(scale.denominator)) if scale.denominator > 1 else whole
@@ -70,9 +69,8 @@ def _summands(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
             yield sign if scale > 0 else -sign, whole if rest else num(abs(scale))
 
 
-def _factors(term: Term) -> Iterator[Term]:
-    if term.symbol is s.MUL:
-        for arg in term.args:
-            yield from _factors(arg)
-    else:
-        yield term
+def _scale_and_factors(term: Term) -> tuple[Fraction, list[Term]]:
+    if term.symbol is not s.MUL:
+        return (term.value, []) if isinstance(term, Num) else (Fraction(1), [_tidy(term)])
+    (a, first), (b, second) = map(_scale_and_factors, term.args)
+    return a * b, first + second

@@ -1,1 +1,1 @@
-"""The algebra of the search for inequalities: quotients, simple forms and roots."""
+"""The algebra of the search for inequalities: simple forms, and proofs of identities."""

@@ -7,15 +7,14 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, num
 from symbound.tactics import logic
-from symbound.tactics.reals.forms.quotients import exponential_units, scaled, size, unscaled
 from symbound.tactics.reals.region import Region, StuckError
 from symbound.terms import algebra
+from symbound.terms.quotients import exponential_units, scaled, size, unscaled
 from symbound.terms.shapes import ONE, ZERO, is_inverse, order
 
 _CANCEL = logic.schema(
     REAL, lambda x: s.IMPLIES(s.NOT(s.EQ(x, ZERO)), s.EQ(s.MUL(x, s.DIV(ONE, x)), ONE))
 )
-_ZERO_POWER: Polynomial = expand(ONE)
 
 
 def settle(region: Region, theorem: Theorem) -> Theorem:
@@ -30,9 +29,13 @@ def _identity(region: Region, left: Term, right: Term) -> Theorem:
     if expand(left) == expand(right):
         return ring(left, right)
     zero = _vanishes(region, s.SUB(left, right))
-    moved = rules.congruence(s.ADD(right), [zero])
-    there, back = ring(left, moved.claim.args[0]), ring(logic.right(moved), right)
-    return rules.transitivity(rules.transitivity(there, moved), back)
+    return _rearranged(rules.congruence(s.ADD(right), [zero]), left, right)
+
+
+def _rearranged(equation: Theorem, left: Term, right: Term) -> Theorem:
+    """The equation, with each side written as another term for the same polynomial."""
+    there, back = ring(left, equation.claim.args[0]), ring(logic.right(equation), right)
+    return rules.transitivity(rules.transitivity(there, equation), back)
 
 
 def _vanishes(region: Region, term: Term) -> Theorem:
@@ -54,16 +57,14 @@ def _vanishes(region: Region, term: Term) -> Theorem:
     total = rules.congruence(s.ADD(ZERO, ZERO).head, [first, difference])
     offset = logic.right(difference)
     whole = rules.congruence(s.SUB(ZERO, ZERO).head, [total, offset])
-    there, back = ring(term, whole.claim.args[0]), ring(logic.right(whole), ZERO)
-    return rules.transitivity(rules.transitivity(there, whole), back)
+    return _rearranged(whole, term, ZERO)
 
 
 def _clear(polynomial: Polynomial, inverse: Term) -> tuple[Term, Polynomial, Polynomial]:
     """With i for `1/d`: the polynomial as `i^n * rest + cofactor * (d*i - 1)`."""
     divisor = expand(inverse.args[1])
-    groups = algebra.group(polynomial, lambda a: a is inverse)
-    by_degree = {sum(n for _, n in monomial): part for monomial, part in groups.items()}
-    rest, power = by_degree.get(0, {}), _ZERO_POWER
+    by_degree = algebra.by_degree(polynomial, inverse)
+    rest, power = by_degree.get(0, {}), expand(ONE)
     cofactor: Polynomial = {}
     for k in range(1, max(by_degree) + 1):
         cofactor = add(cofactor, multiply(rest, power), -1)

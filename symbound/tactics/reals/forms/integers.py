@@ -6,11 +6,12 @@ from symbound.kernel.polynomials import UNIT, add, expand, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, num
-from symbound.numeric.quick import Points
+from symbound.numeric.points import Points
 from symbound.tactics import logic
 from symbound.tactics.normal.products import starting_at
 from symbound.tactics.reals.region import Region
 from symbound.terms import algebra
+from symbound.terms.binders import ACCUMULATIONS
 from symbound.terms.shapes import is_ring
 
 _LONGEST_SHIFT = 8
@@ -46,11 +47,10 @@ def rewrite_series(region: Region, term: Term) -> Theorem | None:
     if tidied := _tidy_parts(region, term):
         return tidied
     first, last = term.args[0].args
-    kind = int(term.symbol is s.PROD)
+    kind = ACCUMULATIONS[term.symbol].place
     if region.side(s.LT(last, first)):
-        return logic.split(region.law("series_empty", first, last, term.args[1], conditions=1))[
-            kind
-        ]
+        law = region.law("series_empty", first, last, term.args[1], conditions=1)
+        return logic.split(law)[kind]
     length = algebra.value(expand(s.SUB(last, first)))
     if not 0 < (_offset(last) if length is None else length + 1) <= _LONGEST_SHIFT:
         return None
@@ -99,10 +99,6 @@ def _evaluate(term: Term) -> Theorem | None:
     if whole is None:
         return None
     value = num(int(whole))
-    bounds = [
-        balls.compare(s.LT(a, b))
-        for a, b in ((num(int(whole) - 1), term), (term, num(int(whole) + 1)))
-    ]
-    if not all(bounds):
-        return None
-    return logic.follows(s.EQ(term, value), *filter(None, bounds))
+    above = balls.compare(s.LT(num(value.value - 1), term))
+    below = balls.compare(s.LT(term, num(value.value + 1)))
+    return above and below and logic.follows(s.EQ(term, value), above, below)

@@ -18,14 +18,16 @@ from symbound.kernel.terms import Num, Symbol, Term, num
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
 from symbound.tactics.reals.forms import integers
-from symbound.tactics.reals.forms.quotients import negated, product, quotient, unscaled
 from symbound.tactics.reals.region import Region, StuckError
 from symbound.terms import algebra
+from symbound.terms.binders import ACCUMULATIONS
+from symbound.terms.functions import FUNCTIONS, rational_root
+from symbound.terms.quotients import negated, product, quotient, unscaled
 from symbound.terms.shapes import ONE, ZERO, is_ring
 
 _PRIMES = (2, 3, 5, 7, 11, 13)
 _HIGHEST_POWER = 24
-_DEFINITIONS = {s.COSH: "cosh_def", s.SINH: "sinh_def", s.TANH: "tanh_def"}
+_DEFINITIONS = {symbol: f.definition for symbol, f in FUNCTIONS.items() if f.definition}
 PIECEWISE = {s.ABS: "abs_def", s.MAX: "max_def", s.MIN: "min_def", s.IND: "ind_def", s.IF: ""}
 
 
@@ -105,7 +107,6 @@ def natural_power(term: Term) -> bool:
 
 
 def _by_definition(region: Region, term: Term) -> Theorem:
-    assert term.symbol is not None
     return region.law(_DEFINITIONS[term.symbol], *term.args)
 
 
@@ -122,7 +123,7 @@ def _oriented(region: Region, term: Term, *, strictly: bool) -> list[tuple[Term,
     coefficient, found, others = whole.coefficient, [], []
     for factor, n in whole.factors:
         wanted = signs.POSITIVE if strictly or n < 0 else signs.NON_NEGATIVE
-        is_negative = region.points.signs(factor) - {0} == {-1}
+        is_negative = region.points.sides(factor) == {-1}
         positive = negated(factor) if is_negative else factor
         if region.side(signs.claim(positive, wanted)):
             found.append((positive, n))
@@ -176,9 +177,8 @@ def _root(region: Region, term: Term) -> Theorem | None:
     def root(base: Term) -> Term:
         if base.symbol is s.EXP:
             return s.EXP(quotient(s.DIV(base.args[0], num(2))).term)
-        value = base.value if isinstance(base, Num) else None
-        whole = round(float(min(value, Fraction(10**30))) ** 0.5) if value is not None else None
-        return num(whole) if whole is not None and whole**2 == value else s.SQRT(base)
+        exact = rational_root(base.value, 2) if isinstance(base, Num) else None
+        return s.SQRT(base) if exact is None else num(exact)
 
     parts = []
     for base, n in _oriented(region, term.args[0], strictly=False):
@@ -258,8 +258,7 @@ _RULES: dict[Symbol | None, Callable[[Region, Term], Theorem | None]] = {
     s.EXP: _exponential,
     s.POW: _power,
     s.TO_REAL: _integer,
-    s.SUM: integers.rewrite_series,
-    s.PROD: integers.rewrite_series,
+    **dict.fromkeys(ACCUMULATIONS, integers.rewrite_series),
     **dict.fromkeys(_DEFINITIONS, _by_definition),
     **dict.fromkeys(PIECEWISE, _choose_branch),
 }

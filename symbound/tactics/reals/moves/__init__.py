@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 
 from symbound.kernel import balls
 from symbound.kernel import symbols as s
@@ -13,8 +12,7 @@ from symbound.kernel.terms import Term, Var, num
 from symbound.tactics import logic
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals import oracle, signs
-from symbound.tactics.reals.forms.quotients import quotient
-from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need
 from symbound.tactics.reals.moves import (
     bounds,
     calculus,
@@ -25,6 +23,8 @@ from symbound.tactics.reals.moves import (
     transforms,
 )
 from symbound.tactics.reals.region import StuckError
+from symbound.terms.algebra import as_real
+from symbound.terms.quotients import quotient
 from symbound.terms.shapes import ZERO
 
 Strategy = Callable[[Goal], Moves]
@@ -66,7 +66,7 @@ def immediate(goal: Goal) -> Moves:
 
 def _find_sign(goal: Goal, atom: Term) -> None:
     """Put the sign of an atom on record, if that is likely to be easy."""
-    region, term = goal.region, atom.args[0] if atom.symbol is s.SQRT else real(atom)
+    region, term = goal.region, atom.args[0] if atom.symbol is s.SQRT else as_real(atom)
     is_new = atom.symbol is s.FACTORIAL and term not in region.signs
     if is_new and (whole := region.side(s.LE(num(0, INT), *atom.args))):
         law = logic.detach(region.law("factorial_pos", *atom.args), whole)
@@ -82,7 +82,7 @@ def _find_sign(goal: Goal, atom: Term) -> None:
 def reductions(goal: Goal) -> Moves:
     """The first move of each strategy, then the second of each, and so on."""
     if forced := next(_guarded(cases.forced, goal), None):
-        yield replace(forced, cost=0.05)
+        yield forced._replace(cost=0.05)
         return
     if not goal.points.size:
         yield from _guarded(cases.contradiction, goal)

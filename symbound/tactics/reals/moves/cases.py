@@ -9,13 +9,14 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, num
+from symbound.numeric.closed_roots import roots
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.forms.closed_roots import roots
-from symbound.tactics.reals.forms.quotients import leaves, quotient, size
 from symbound.tactics.reals.forms.simplify import PIECEWISE, branches, natural_power
-from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, real
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases, split
 from symbound.tactics.reals.hypotheses import Known, by_fact, known, limits
+from symbound.terms.algebra import as_real
+from symbound.terms.quotients import leaves, quotient, size
 from symbound.terms.shapes import FALSE, ZERO, atoms, order
 
 
@@ -23,7 +24,7 @@ def forced(goal: Goal) -> Moves:
     """A split without which an atom cannot be simplified. The innermost goes first."""
     for atom in sorted(goal.atoms, key=size):
         if atom.symbol in PIECEWISE:
-            yield from _split(goal, [condition for condition, _ in branches(atom)])
+            yield from split(goal, [condition for condition, _ in branches(atom)])
         elif atom.symbol is s.POW and atom.args[0] is ZERO:
             yield from _zero_or_not(goal, atom.args[1])
         elif atom.symbol is s.POW and not natural_power(atom):
@@ -32,24 +33,18 @@ def forced(goal: Goal) -> Moves:
 
 def _zero_or_not(goal: Goal, term: Term) -> Moves:
     if goal.region.side(s.LE(ZERO, term)):
-        yield from _split(goal, [s.LT(ZERO, term), s.EQ(term, ZERO)])
-
-
-def _split(goal: Goal, conditions: list[Term]) -> Moves:
-    """Unless one of the cases is where we are already."""
-    if all(fact.claim not in conditions for fact in goal.region.facts):
-        yield by_cases(goal, conditions)
+        yield from split(goal, [s.LT(ZERO, term), s.EQ(term, ZERO)])
 
 
 def on_sign(goal: Goal, term: Term) -> Moves:
-    """At a root if it has one, since that gives a variable a limit."""
+    """Split on the term's sign: at a root if it has one, since that gives a variable a limit."""
     for x in sorted(term.free, key=order, reverse=True):
         found = [c for c in roots(term, x) if goal.points.is_defined(c)]
         for c in found:
-            if goal.points.signs(s.SUB(real(x), c)) >= signs.NON_ZERO:
+            if goal.points.signs(s.SUB(as_real(x), c)) >= signs.NON_ZERO:
                 yield at_value(goal, x, c)
                 return
-    yield from _split(goal, [s.LE(ZERO, term), s.LE(term, ZERO)])
+    yield from split(goal, [s.LE(ZERO, term), s.LE(term, ZERO)])
 
 
 def at_value(goal: Goal, x: Var, value: Term) -> Move:
@@ -57,7 +52,7 @@ def at_value(goal: Goal, x: Var, value: Term) -> Move:
     if x.sort is INT and isinstance(value, Num):
         below = floor(value.value)
         return by_cases(goal, [s.LE(x, num(below, INT)), s.LE(num(below + 1, INT), x)])
-    return by_cases(goal, [s.LE(real(x), value), s.LE(value, real(x))])
+    return by_cases(goal, [s.LE(as_real(x), value), s.LE(value, as_real(x))])
 
 
 def of_factors(goal: Goal) -> Moves:
@@ -67,11 +62,11 @@ def of_factors(goal: Goal) -> Moves:
 
 
 def of_zero(goal: Goal) -> Moves:
-    """A product may vanish because now one factor does, and now another."""
+    """To show that a product is 0, split on whether one of its factors is."""
     factors = quotient(goal.gap).numerator
     for factor, _ in factors if len(factors) > 1 else ():
         if 0 in goal.points.signs(factor):
-            yield from _split(goal, [s.EQ(factor, ZERO), s.NOT(s.EQ(factor, ZERO))])
+            yield from split(goal, [s.EQ(factor, ZERO), s.NOT(s.EQ(factor, ZERO))])
 
 
 def both_ways(goal: Goal) -> Moves:
@@ -89,16 +84,16 @@ def of_facts(goal: Goal) -> Moves:
         if claim.free.isdisjoint(goal.gap.free):
             continue
         if claim.symbol is s.OR:
-            yield from _split(goal, list(claim.args))
+            yield from split(goal, list(claim.args))
         elif claim.symbol is s.IMPLIES:
-            yield from _split(goal, [s.NOT(claim.args[0]), claim.args[1]])
+            yield from split(goal, [s.NOT(claim.args[0]), claim.args[1]])
         elif each.gap and claim.symbol is s.EQ and len(parts := quotient(each.gap).numerator) > 1:
-            yield from _split(goal, [s.EQ(factor, ZERO) for factor, _ in parts])
+            yield from split(goal, [s.EQ(factor, ZERO) for factor, _ in parts])
         elif each.gap and claim.symbol is s.NOT:
-            yield from _split(goal, [s.LT(ZERO, each.gap), s.LT(each.gap, ZERO)])
+            yield from split(goal, [s.LT(ZERO, each.gap), s.LT(each.gap, ZERO)])
         for atom in atoms(claim):
             if atom.symbol in PIECEWISE:
-                yield from _split(goal, [condition for condition, _ in branches(atom)])
+                yield from split(goal, [condition for condition, _ in branches(atom)])
 
 
 def between_limits(goal: Goal) -> Moves:
@@ -112,27 +107,27 @@ def between_limits(goal: Goal) -> Moves:
 
 
 def of_bases(goal: Goal) -> Moves:
-    """A power is an exponential only where its base is positive."""
+    """Split on the sign of a base: a power is an exponential only where that is positive."""
     for atom in goal.atoms:
         if atom.symbol is s.POW and goal.points.signs(atom.args[0]) >= signs.NON_ZERO:
-            yield from _split(goal, [s.LE(ZERO, atom.args[0]), s.LT(atom.args[0], ZERO)])
+            yield from split(goal, [s.LE(ZERO, atom.args[0]), s.LT(atom.args[0], ZERO)])
 
 
 def at_an_edge(goal: Goal, trouble: Term | None = None) -> Moves:
-    """Treat the last value of a variable apart: a whole number may not mind what lies between.
+    """Split into the case that a variable equals its limit, and the case that it is beyond.
 
-    Given a troublesome term, only an edge that has all the points at which it is undefined.
+    Given a troublesome term, use only a limit on which lie all the points where that is undefined.
     """
     values = goal.points.values(trouble) if trouble else []
     undefined = [k for k, value in enumerate(values) if not value.is_finite()]
     points = goal.points.at(undefined) if trouble else goal.points
     for x in goal.variables:
         for limit in limits(goal.region, x):
-            seen = points.signs(s.SUB(real(x), limit.value))
+            seen = points.signs(s.SUB(as_real(x), limit.value))
             is_plain = x.sort is INT or not limit.value.args
             if is_plain and not limit.is_strict and (seen == {0} if trouble else 0 in seen):
-                beyond = (limit.value, real(x)) if limit.side > 0 else (real(x), limit.value)
-                yield from _split(goal, [s.EQ(real(x), limit.value), s.LT(*beyond)])
+                beyond = (limit.value, as_real(x)) if limit.side > 0 else (as_real(x), limit.value)
+                yield from split(goal, [s.EQ(as_real(x), limit.value), s.LT(*beyond)])
 
 
 def by_inverting(goal: Goal) -> Moves:
@@ -163,7 +158,7 @@ def _tangled_facts(goal: Goal) -> Iterator[tuple[Theorem, Known]]:
 
 
 def _denials(goal: Goal) -> set[Term]:
-    """Goals that were denied. To refute one of those would be to go back."""
+    """The denials of earlier goals. To refute one of them would undo a contraposition."""
     return goal.region.root.memo("denials", set)
 
 

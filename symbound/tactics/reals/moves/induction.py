@@ -13,9 +13,10 @@ from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases
 from symbound.tactics.reals.hypotheses import limits
 from symbound.tactics.reals.moves.sliding import forgetting, recalling
 from symbound.terms import algebra
+from symbound.terms.binders import ACCUMULATIONS
 from symbound.terms.shapes import replace
 
-_RECURSIVE = (s.FACTORIAL, s.BINOMIAL, s.POW, s.SUM, s.PROD)
+_RECURSIVE = (s.FACTORIAL, s.BINOMIAL, s.POW, *ACCUMULATIONS)
 
 
 def unfold_binomials(goal: Goal) -> Moves:
@@ -58,7 +59,7 @@ def induct(goal: Goal) -> Moves:
 
 
 def _run(goal: Goal, n: Var, start: Term, need: Need) -> Theorem:
-    """The upper limits of n become part of what is proved by induction."""
+    """Prove the goal by induction on n, whose upper limits become part of what is proved."""
     region = goal.region
     k = region.memo(("index", n), lambda: fresh(n.name, INT))
     goal.region.indices.add(k)

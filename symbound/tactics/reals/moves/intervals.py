@@ -2,32 +2,35 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from math import exp, floor, inf, log, log10, nextafter, sqrt
+from math import floor, isfinite, log10
 
 from symbound.kernel import balls, rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent, ring
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Num, Symbol, Term, Var, num
+from symbound.kernel.terms import Num, Term, Var, num
+from symbound.numeric.formats import float_above, float_below
+from symbound.numeric.ranges import Range, range_by_shape
 from symbound.tactics import logic
-from symbound.tactics.reals.goals import Goal, Move, Moves, Need, real
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need
 from symbound.tactics.reals.hypotheses import limits
 from symbound.tactics.reals.region import Region, StuckError
+from symbound.terms.algebra import as_real
 from symbound.terms.shapes import ONE, ZERO
 
-Range = tuple[Fraction, Fraction]
-Box = Mapping[Term, Range]
+Ends = tuple[Fraction, Fraction]
+Box = Mapping[Term, Ends]
 Bounds = tuple[Theorem, Theorem]  # `low <= term` and `term <= high`
 Tree = tuple[Term, Fraction, "Tree", "Tree"] | None  # where a box is cut; None if it is not
 
 _MOST_PIECES = 12
 _SLACK = 1e-14
-_RISING = {s.EXP: (exp, "exp_mono"), s.LN: (log, "ln_mono"), s.SQRT: (sqrt, "sqrt_mono")}
+_RISING = {s.EXP: "exp_mono", s.LN: "ln_mono", s.SQRT: "sqrt_mono"}
 
 
 def enclose(goal: Goal) -> Moves:
-    box = {real(x): _range(goal.region, x) for x in goal.variables}
+    box = {as_real(x): _range(goal.region, x) for x in goal.variables}
     if 0 in goal.points.signs(goal.gap):
         return
     tree = _bisect(goal, box, [_MOST_PIECES])
@@ -53,7 +56,7 @@ def gap_around(goal: Goal, x: Var, place: Fraction) -> tuple[Term, Term] | None:
     return None
 
 
-def _range(region: Region, x: Var) -> Range:
+def _range(region: Region, x: Var) -> Ends:
     ends: dict[int, list[Fraction]] = {1: [], -1: []}
     for limit in limits(region, x):
         if not limit.value.free:
@@ -79,31 +82,23 @@ def _bisect(goal: Goal, box: Box, pieces: list[int]) -> Tree:
 
 def _is_positive(term: Term, box: Box) -> bool:
     try:
-        return _Estimate(box).range(term)[0] > 0
-    except (ArithmeticError, ValueError, StuckError):
+        return _Estimate(box).range(term).low > 0
+    except (ArithmeticError, StuckError):
         return False
 
 
-def _closed(term: Term) -> Range:
+def _closed(term: Term) -> Ends:
     if isinstance(term, Num):
         return term.value, term.value
     value = balls.approximate(term)
-    if value is None or not abs(value) < inf:
+    if value is None or not isfinite(value):
         raise StuckError
-    return _widened(value, value)
-
-
-def _widened(low: float, high: float) -> Range:
-    return Fraction(low - abs(low) * _SLACK), Fraction(high + abs(high) * _SLACK)
+    return Fraction(value - abs(value) * _SLACK), Fraction(value + abs(value) * _SLACK)
 
 
 def _outward(low: Fraction, high: Fraction) -> Range:
-    """To doubles, which ball arithmetic holds exactly."""
-    a, b = float(low), float(high)
-    return (
-        Fraction(a if a <= low else nextafter(a, -inf)),
-        Fraction(b if b >= high else nextafter(b, inf)),
-    )
+    """The ends as doubles, which ball arithmetic holds exactly."""
+    return Range(float_below(low), float_above(high))
 
 
 def _basic(term: Term) -> Term:
@@ -121,34 +116,28 @@ def _basic(term: Term) -> Term:
 
 
 class _Estimate:
+    """The ranges of terms on a box, by just the steps that `_Certificate` can prove."""
+
     def __init__(self, box: Box) -> None:
         self.ranges = {x: _outward(*ends) for x, ends in box.items()}
 
     def range(self, term: Term) -> Range:
         if term not in self.ranges:
-            self.ranges[term] = _outward(*self._compute(term))
+            self.ranges[term] = self._compute(term)
+        if not all(map(isfinite, self.ranges[term])):
+            raise StuckError
         return self.ranges[term]
 
     def _compute(self, term: Term) -> Range:
         if not term.free:
-            return _closed(term)
+            return _outward(*_closed(term))
         if (basic := _basic(term)) is not term:
             return self.range(basic)
-        symbol = term.symbol
-        if symbol not in (s.ADD, s.MUL, s.DIV, *_RISING):
+        if term.symbol not in (s.ADD, s.MUL, s.DIV, *_RISING):
             raise StuckError
-        (a, b), (c, d) = self.range(term.args[0]), self.range(term.args[-1])
-        if symbol is s.ADD:
-            return a + c, b + d
-        if symbol is s.MUL:
-            corners = (a * c, a * d, b * c, b * d)
-            return min(corners), max(corners)
-        if symbol is s.DIV:
-            if c * d <= 0:
-                raise StuckError
-            return _widened(float(1 / d), float(1 / c))
-        function = _RISING[symbol][0]
-        return _widened(function(a), function(b))
+        if term.symbol is s.SQRT and self.range(*term.args).low < 0:
+            raise StuckError
+        return range_by_shape(term, self.range)
 
 
 def _between(x: Term, a: Term, b: Term) -> list[Term]:
@@ -185,9 +174,8 @@ def _certify(goal: Goal, tree: Tree, bounds: Mapping[Term, Bounds]) -> Theorem:
 
 
 def _numerically(claim: Term) -> Theorem:
-    theorem = (
-        logic.at_most_itself(claim.args[0]) if len(set(claim.args)) == 1 else balls.compare(claim)
-    )
+    left, right = claim.args
+    theorem = logic.at_most_itself(left) if left is right else balls.compare(claim)
     if theorem is None:
         raise StuckError
     return theorem
@@ -222,29 +210,24 @@ class _Certificate:
         return self.done[term]
 
     def _ends(self, term: Term) -> tuple[Term, Term]:
-        low, high = self.estimate.range(term)
-        return num(low), num(high)
+        ends = self.estimate.range(term)
+        return num(Fraction(ends.low)), num(Fraction(ends.high))
 
     def _prove(self, term: Term) -> Bounds:
         if term in self.given or not term.free:
             return self.given.get(term) or (logic.at_most_itself(term),) * 2
         if (basic := _basic(term)) is not term:
             (below, above), same = self.bounds(basic), ring(basic, term)
-            return (
-                rules.convert(
-                    rules.congruence(below.claim.head, [below.claim.args[0], same]), below
-                ),
-                rules.convert(
-                    rules.congruence(above.claim.head, [same, above.claim.args[1]]), above
-                ),
-            )
-        symbol: Symbol | None = term.symbol
+            low, high = below.claim.args[0], above.claim.args[1]
+            below = rules.convert(rules.congruence(below.claim.head, [low, same]), below)
+            return below, rules.convert(rules.congruence(above.claim.head, [same, high]), above)
+        symbol = term.symbol
         parts = term.args[1:] if symbol is s.DIV else term.args
         known = [bound for part in parts for bound in self.bounds(part)]
         values = [value for part in parts for value in (part, *self._ends(part))]
         if symbol in _RISING:
             x, low, high = values
-            name = _RISING[symbol][1]
+            name = _RISING[symbol]
             below = _detach_numbers(logic.detach(self.region.law(name, low, x), known[0]))
             above = logic.detach(self.region.law(name, x, high), known[1])
             if above.claim.symbol is s.IMPLIES:

@@ -9,14 +9,15 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute
+from symbound.numeric.closed_roots import mentions
 from symbound.tactics import logic
 from symbound.tactics.reals.derivatives import differentiate, slope
-from symbound.tactics.reals.forms.closed_roots import mentions
-from symbound.tactics.reals.forms.quotients import Quotient, quotient
-from symbound.tactics.reals.goals import Goal, Need, plainly, real
+from symbound.tactics.reals.goals import Goal, Need, plainly
 from symbound.tactics.reals.hypotheses import Limit, limits
 from symbound.tactics.reals.moves.transforms import undivided
 from symbound.tactics.reals.region import Region
+from symbound.terms.algebra import as_real
+from symbound.terms.quotients import Quotient, quotient
 from symbound.terms.shapes import ONE, ZERO, replace
 
 
@@ -49,6 +50,7 @@ def forgetting(region: Region, atom: Term, claims: Sequence[Term]) -> tuple[Regi
 
 
 def recalling(region: Region, implied: list[Term], theorem: Theorem, need: Need) -> Theorem:
+    """Prove those of the claims that `forgetting` assumed and the theorem used."""
     for claim in implied:
         if claim in theorem.hypotheses:
             theorem = logic.cut(plainly(region, claim, need), theorem)
@@ -78,7 +80,7 @@ class GapFunction:
 
     @cached_property
     def body(self) -> Term:
-        return replace(self.term, real(self.atom), self.variable)
+        return replace(self.term, as_real(self.atom), self.variable)
 
     @cached_property
     def derivative(self) -> Theorem:
@@ -91,8 +93,8 @@ class GapFunction:
 
     @cached_property
     def slope(self) -> Quotient:
-        """At the atom itself."""
-        return quotient(substitute(slope(self.derivative), {self.variable: real(self.atom)}))
+        """The derivative at the atom itself, factorised."""
+        return quotient(substitute(slope(self.derivative), {self.variable: as_real(self.atom)}))
 
     def at(self, value: Term) -> Term:
         return substitute(self.body, {self.variable: value})
@@ -108,10 +110,10 @@ class Path:
     def __init__(self, curve: GapFunction, region: Region, ends: Sequence[Limit]) -> None:
         self.curve, self.region, self.ends = curve, region, ends
         atom, t = curve.atom, curve.variable
-        closed = [Limit(end.value, end.side, False) for end in ends]
+        closed = [Limit(end.value, end.side) for end in ends]
         self.beyond = [b for b in limits(region, atom) if all(b.side != end.side for end in ends)]
         if len(ends) == 1 and not isinstance(atom, Var):
-            self.beyond = [Limit(real(atom), -ends[0].side, False)]
+            self.beyond = [Limit(as_real(atom), -ends[0].side)]
         self.claims = [limit.claim(t) for limit in (*closed, *self.beyond)]
         self.inner, self.implied = forgetting(region, atom, self.claims)
 
@@ -128,7 +130,7 @@ class Path:
 
     def everywhere(self, premise: Term, derivatives: Sequence[Theorem], need: Need) -> Theorem:
         """Prove `forall t: a <= t <= b => ...`, which is of derivatives and signs."""
-        t, atom = self.curve.variable, real(self.curve.atom)
+        t, atom = self.curve.variable, as_real(self.curve.atom)
         between, wanted = premise.args[0](t).args
         known = {derivative.claim: derivative for derivative in derivatives}
 
@@ -164,8 +166,8 @@ def can_slide(curve: GapFunction, region: Region, limit: Limit) -> bool:
 def slide(
     curve: GapFunction, region: Region, limit: Limit, need: Need, *, strictly: bool
 ) -> Theorem:
-    """The curve is no lower at the atom than at the limit; or, strictly, it is higher."""
-    t, atom = curve.variable, real(curve.atom)
+    """Prove that the curve is no lower at the atom than at the limit, or strictly higher."""
+    t, atom = curve.variable, as_real(curve.atom)
     ends = (limit.value, atom) if limit.side > 0 else (atom, limit.value)
     functions = lam(t, curve.body), lam(t, slope(curve.derivative))
     if strictly:

@@ -11,24 +11,24 @@ from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Symbol, Term, num
 from symbound.tactics import logic
 from symbound.tactics.reals import signs
-from symbound.tactics.reals.forms.quotients import quotient, unscaled
-from symbound.tactics.reals.goals import Goal, Move, Moves, Need, by_cases
+from symbound.tactics.reals.goals import Goal, Move, Moves, Need, split
+from symbound.tactics.reals.region import satisfied
 from symbound.terms import algebra
+from symbound.terms.quotients import quotient, unscaled
 from symbound.terms.shapes import ZERO, atoms
 
 
-def _square_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:
-    return logic.schema(
-        REAL,
-        lambda x, y: s.implies([s.LE(ZERO, y), relation(s.MUL(x, x), s.MUL(y, y))], relation(x, y)),
-    )
+def _laws(shape: Callable[[Symbol, Term, Term], Term]) -> dict[Symbol, Callable[..., Theorem]]:
+    """A law in x and y, once with `<=` for its relation and once with `<`."""
+    return {relation: logic.schema(REAL, partial(shape, relation)) for relation in (s.LE, s.LT)}
 
 
-_SQUARES = {False: _square_law(s.LE), True: _square_law(s.LT)}
+_SQUARES = _laws(lambda r, x, y: s.implies([s.LE(ZERO, y), r(s.MUL(x, x), s.MUL(y, y))], r(x, y)))
+_UNDIVIDE = _laws(lambda r, x, y: s.implies([s.LT(ZERO, y), r(ZERO, s.DIV(x, y))], r(ZERO, x)))
 
 
 def plainly_helpful(goal: Goal) -> Moves:
-    """Those that remove a function from the goal altogether, and bury no other."""
+    """The transforms that remove a function from the goal, and put no other inside one."""
     exponentials = _groups(goal, s.EXP)
     if len(exponentials) == 2 and not _has_outer(goal, s.LN, s.BINOMIAL):
         yield from _logarithms(goal, exponentials[0])
@@ -39,11 +39,10 @@ def plainly_helpful(goal: Goal) -> Moves:
 
 
 def part_by_part(goal: Goal) -> Moves:
-    """A sum whose parts, gathered by their functions, all have the right sign."""
+    """Gather a sum's terms by their functions, and show that each part has the right sign."""
 
     def run(parts: list[Term], claims: list[Term], need: Need) -> Theorem:
-        same = goal.region.promise(s.EQ(reduce(s.ADD, parts), goal.gap))
-        return logic.follows(goal.claim, same, *(need(goal.region, claim) for claim in claims))
+        return _conclude(goal, reduce(s.ADD, parts), *(need(goal.region, c) for c in claims))
 
     for symbol in (s.EXP, s.SQRT, s.LN):
         parts = [algebra.to_term(group) for group in _groups(goal, symbol)]
@@ -59,6 +58,7 @@ def part_by_part(goal: Goal) -> Moves:
 
 
 def speculative(goal: Goal) -> Moves:
+    """The transforms that may leave the goal no simpler."""
     exponentials, roots = _groups(goal, s.EXP), _groups(goal, s.SQRT)
     if len(exponentials) > (1 if _has_outer(goal, s.LN, s.BINOMIAL) else 2):
         for part in _sides(goal, exponentials):
@@ -80,8 +80,8 @@ def _groups(goal: Goal, symbol: Symbol) -> list[Polynomial]:
 
 
 def _sides(goal: Goal, groups: list[Polynomial]) -> Iterator[Polynomial]:
-    """The positive parts together; or else each part that has the rest against it."""
-    seen = [goal.points.signs(algebra.to_term(part)) - {0} for part in groups]
+    """What to put on one side: all the positive parts, or else each part that has one sign."""
+    seen = [goal.points.sides(algebra.to_term(part)) for part in groups]
     if all(len(each) == 1 for each in seen):
         total: Polynomial = {}
         for part, each in zip(groups, seen, strict=True):
@@ -98,19 +98,15 @@ def _has_tower(goal: Goal, inner: Symbol) -> bool:
 def _two_sides(goal: Goal, part: Polynomial) -> tuple[Term, Term]:
     """The goal as `left <= right`, with this part on whichever side makes it positive."""
     rest = add(goal.polynomial, part, -1)
-    seen = [goal.points.signs(algebra.to_term(side)) - {0} for side in (part, rest)]
+    seen = [goal.points.sides(algebra.to_term(side)) for side in (part, rest)]
     if seen[0] == signs.NEGATIVE or (seen[0] != signs.POSITIVE and seen[1] == signs.POSITIVE):
         part, rest = rest, part
     return algebra.to_term(add({}, rest, -1)), algebra.to_term(part)
 
 
-def _conclude(goal: Goal, left: Term, right: Term, *premises: Theorem) -> Theorem:
-    same = goal.region.promise(s.EQ(s.SUB(right, left), goal.gap))
-    return logic.follows(goal.claim, same, *premises)
-
-
-def _relation(goal: Goal) -> Callable[[Term, Term], Term]:
-    return s.LT if goal.is_strict else s.LE
+def _conclude(goal: Goal, gap: Term, *premises: Theorem) -> Theorem:
+    """The goal, from premises about its gap written in another way."""
+    return logic.follows(goal.claim, goal.region.promise(s.EQ(gap, goal.gap)), *premises)
 
 
 def _logarithms(goal: Goal, part: Polynomial) -> Moves:
@@ -119,10 +115,10 @@ def _logarithms(goal: Goal, part: Polynomial) -> Moves:
 
     def run(need: Need) -> Theorem:
         positive = [need(region, s.LT(ZERO, side)) for side in (left, right)]
-        compared = need(region, _relation(goal)(s.LN(left), s.LN(right)))
+        compared = need(region, goal.relation(s.LN(left), s.LN(right)))
         pair = (right, left) if goal.is_strict else (left, right)
         law = logic.detach(region.law("ln_order", *pair), *positive[:: -1 if goal.is_strict else 1])
-        return _conclude(goal, left, right, law, compared)
+        return _conclude(goal, s.SUB(right, left), law, compared)
 
     for side in (left, right):
         seen = goal.points.signs(side)
@@ -135,7 +131,7 @@ def _logarithms(goal: Goal, part: Polynomial) -> Moves:
 
 
 def _where_positive(goal: Goal, side: Term) -> Moves:
-    """Where a side is not positive, the goal is plain."""
+    """Split on the sign of a side, since the goal is plain where that is not positive."""
     varying = [f for f, _ in quotient(side).factors if len(goal.points.signs(f)) > 1]
     if not varying:
         return
@@ -146,30 +142,29 @@ def _where_positive(goal: Goal, side: Term) -> Moves:
         is_direct = goal.points.signs(s.MUL(factor, side)) <= signs.NON_NEGATIVE
         pair = (ZERO, factor) if is_direct else (factor, ZERO)
         conditions = [s.LT(*pair), s.LE(*reversed(pair))]
-    if all(fact.claim not in conditions for fact in goal.region.facts):
-        move = by_cases(goal, conditions)
-        yield Move(move.note, move.terms, move.run, 0.1)
+    yield from (move._replace(cost=0.1) for move in split(goal, conditions))
 
 
 def _squares(goal: Goal, part: Polynomial) -> Moves:
     left, right = _two_sides(goal, part)
 
     def run(need: Need) -> Theorem:
-        law = _SQUARES[goal.is_strict](left, right)
-        for _ in range(2):
-            law = logic.detach(law, need(goal.region, law.claim.args[0]))
-        return _conclude(goal, left, right, law)
+        law = satisfied(_SQUARES[goal.relation](left, right), 2, partial(need, goal.region))
+        return _conclude(goal, s.SUB(right, left), law)
 
     if not goal.points.allow(s.LE(ZERO, right)):
         yield from _where_positive(goal, right)
-    elif goal.points.allow(_relation(goal)(s.MUL(left, left), s.MUL(right, right))):
+    elif goal.points.allow(goal.relation(s.MUL(left, left), s.MUL(right, right))):
         yield Move("square {} and {}", (left, right), run, 0.15)
     elif 1 in goal.points.signs(left):
         yield from _where_positive(goal, left)
 
 
 def _exponentials(goal: Goal, *, purely: bool) -> Moves:
-    """Purely: the goal is a sum of logarithms with constant weights, and perhaps a constant."""
+    """Take exponentials of a goal that has logarithms with constant weights.
+
+    `purely` says whether nothing else in the goal varies.
+    """
     groups = algebra.group(goal.polynomial, lambda a: bool(a.free))
     varying = {m: algebra.to_term(c) for m, c in groups.items() if m}
     logarithms = {m: c for m, c in varying.items() if _is_logarithm(m)}
@@ -187,7 +182,7 @@ def _exponentials(goal: Goal, *, purely: bool) -> Moves:
 
     def run(need: Need) -> Theorem:
         region, power = goal.region, s.DIV(goal.gap, divisor)
-        compared = need(region, _relation(goal)(num(1), s.EXP(power)))
+        compared = need(region, goal.relation(num(1), s.EXP(power)))
         theorem = logic.follows(goal.like(power), compared, region.law("exp_sign", power))
         return undivided(goal, divisor, theorem)
 
@@ -200,15 +195,5 @@ def _is_logarithm(monomial: Monomial) -> bool:
 
 def undivided(goal: Goal, divisor: Term, theorem: Theorem) -> Theorem:
     """The goal, from the same about its gap over a positive divisor."""
-    law = _UNDIVIDE[goal.is_strict](goal.gap, divisor)
+    law = _UNDIVIDE[goal.relation](goal.gap, divisor)
     return logic.detach(law, goal.region.require(s.LT(ZERO, divisor)), theorem)
-
-
-def _division_law(relation: Callable[[Term, Term], Term]) -> Callable[..., Theorem]:
-    return logic.schema(
-        REAL,
-        lambda x, y: s.implies([s.LT(ZERO, y), relation(ZERO, s.DIV(x, y))], relation(ZERO, x)),
-    )
-
-
-_UNDIVIDE = {False: _division_law(s.LE), True: _division_law(s.LT)}

@@ -1,6 +1,7 @@
-"""Arithmetic as a product of irreducible polynomials in atoms. `field` proves what this claims.
+"""Arithmetic as a product of irreducible polynomials in atoms.
 
-It knows that `sqrt(x)^2` is x, and that `exp(2*x)` is `exp(x)^2`.
+It knows that `sqrt(x)^2` is x, and that `exp(2*x)` is `exp(x)^2`. Nothing is proved here:
+tactics/reals/forms/field.py proves the identities that get used.
 """
 
 from collections import Counter
@@ -109,7 +110,7 @@ def exponential_units(atoms: Iterable[Term], highest: int) -> dict[Term, tuple[T
 
 @lru_cache(maxsize=1 << 13)
 def quotient(term: Term) -> Quotient:
-    """Raises TooLargeError if it is too large, or divides by zero."""
+    """The term factorised. Raises TooLargeError if it is too large, or divides by zero."""
     return _Field(term).factorise(term)
 
 

@@ -1,6 +1,11 @@
-"""Drawing points that satisfy some facts, on their edges too. Seeded, so always the same ones."""
+"""Drawing points that satisfy some facts. It is seeded, so they are always the same ones.
 
-from collections.abc import Sequence
+`sample` spreads them over all scales and onto the edges, to catch a false guess. `ordinary` keeps
+to a few round numbers, at which a person would compare two formulas.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
@@ -10,17 +15,22 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
-from symbound.numeric.quick import Ball, Points, anywhere, distance
-from symbound.tactics.reals.forms.closed_roots import roots
+from symbound.numeric.closed_roots import roots
+from symbound.numeric.points import Points, anywhere, distance
 from symbound.terms import algebra
+from symbound.terms.functions import Ball
 from symbound.terms.shapes import is_comparison, order
 
 SIZE = 48
-_ROUNDS, _ORDERS = 7, 4
+_ROUNDS, _ORDERS, _REPAIRS = 7, 4, 60
+_INTEGERS = (10, 2, 1, 5, 100, 10_000, 0, 10**6, 10**12, -1, -100)
+_REALS = tuple(map(Fraction, "2 1/20 3/2 1/2 1 10 1/1000 1000 0 -1 -1/2 1e9".split()))  # noqa: SIM905
+
+Exact = Mapping[Var, int | Fraction]
 
 
 def sample(facts: Sequence[Term], start: Points | None = None) -> Points:
-    """Perhaps none. Some of the points of `start` are kept, if they fit."""
+    """Points that satisfy the facts, or perhaps none. If they are few, those of `start` help."""
     random = Random(len(facts))
     variables = sorted({x for fact in facts for x in fact.free}, key=order)
     best = Points(0, {})
@@ -38,6 +48,41 @@ def sample(facts: Sequence[Term], start: Points | None = None) -> Points:
     if not (kept.size and best.size):
         return kept if kept.size else best
     return best.joined(kept.at(range(min(SIZE, kept.size))))
+
+
+def ordinary(
+    variables: Iterable[Var],
+    facts: Sequence[Term],
+    holds: Callable[[Term, Exact], bool],
+    large: Var | None,
+    attempts: int,
+) -> Iterator[Exact]:
+    """Exact points at which `holds` passes every fact, the most ordinary first.
+
+    Each attempt starts from round values, with `large` in the ten thousands, and changes one
+    variable of a broken fact at a time.
+    """
+    free, random = sorted(variables, key=lambda x: x.name), Random(0)
+    choices: dict[Var, Sequence[int | Fraction]] = {
+        x: _INTEGERS if x.sort is INT else _REALS for x in free
+    }
+    for attempt in range(attempts):
+        point: dict[Var, int | Fraction] = {
+            x: random.choice(choices[x][: 1 + attempt]) + Fraction(k, 64) * (x.sort is not INT)
+            for k, x in enumerate(free)
+        }
+        point |= {large: 10_000 * (1 + attempt)} if large else {}
+        for turn in range(_REPAIRS):
+            broken = [fact for fact in facts if not holds(fact, point)]
+            if not broken:
+                yield point
+                break
+            movable = sorted(random.choice(broken).free, key=lambda x: x.name)
+            if not movable:
+                return
+            x = random.choice(movable)
+            alike = [point[y] for y in movable if y is not x and y.sort is x.sort]
+            point[x] = random.choice([*choices[x][: 2 + turn // 2], *alike[: turn // 10]])
 
 
 def _drawing_order(variables: Sequence[Var], facts: Sequence[Term]) -> list[Var]:
@@ -66,6 +111,7 @@ def _extend(points: Points, variables: list[Var], facts: Sequence[Term], random:
 
 
 def _draw(points: Points, x: Var, facts: list[Term], random: Random) -> Points:
+    """The points with a value for x that satisfies the facts. Those that get none are dropped."""
     lows: list[Ball] = [None] * points.size
     highs: list[Ball] = [None] * points.size
     anchors = []
@@ -93,7 +139,7 @@ def _draw(points: Points, x: Var, facts: list[Term], random: Random) -> Points:
 
 
 def _satisfied(points: Points, facts: list[Term], x: Var) -> list[bool]:
-    """A tie counts only at an edge that was aimed for: `tanh(x)` is never 1, however large x is."""
+    """A tie counts only at an edge that was aimed for: `1 + exp(-x)` is near 1, but never 1."""
     found = [bool(truth) for truth in points.truths(s.conjunction(facts))]
     for fact in facts:
         if is_comparison(fact) and not _linear(fact, x):
@@ -158,6 +204,7 @@ def _linear(fact: Term, x: Var) -> tuple[Term, Term] | None:
 
 @lru_cache(maxsize=4096)
 def _edges(fact: Term, x: Var) -> list[Term]:
+    """Values of x at which the fact may start or cease to hold."""
     if not is_comparison(fact):
         parts = fact.args if fact.symbol in (s.AND, s.OR, s.NOT, s.IMPLIES) else ()
         return [edge for part in parts for edge in _edges(part, x)]
