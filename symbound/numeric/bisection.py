@@ -11,7 +11,8 @@ from typing import TypeVar
 
 _Number = TypeVar("_Number", int, float, int | Fraction)
 
-_PLAIN_STEPS = 80  # enough for 17 digits, and cheaper than importing mpmath
+_LEADING_BITS = 64  # found by bisection, so that the secant method starts close to the root
+_WIDEST_BISECTED = 2**200  # to bisect a narrower range costs less than to import mpmath
 
 
 def bisect(
@@ -47,8 +48,8 @@ def boundary(
     >>> boundary(lambda n: n * n > 10**99, 10**50, 0, lambda n: Fraction(n * n - 10**99))
     31622776601683793319988935444327185337195551393253
     """
-    inside, outside = bisect(holds, inside, outside, _halfway, _PLAIN_STEPS)
-    if abs(inside - outside) > 1:
+    inside, outside = bisect(holds, inside, outside, _halfway_while_far)
+    if abs(inside - outside) > _WIDEST_BISECTED:
         root = _root(gap, min(inside, outside), max(inside, outside))
         for near in (root - 2, root + 2):
             if min(inside, outside) < near < max(inside, outside):
@@ -58,6 +59,10 @@ def boundary(
 
 def _halfway(first: int, second: int) -> int:
     return (first + second) // 2
+
+
+def _halfway_while_far(first: int, second: int) -> int:
+    return _halfway(first, second) if abs(first - second) > abs(first) >> _LEADING_BITS else first
 
 
 def _root(gap: Callable[[int], Fraction], low: int, high: int) -> int:

@@ -50,6 +50,10 @@ def is_written(value: object) -> bool:
     return is_sympy or isinstance(value, str | numbers.Real | Decimal)
 
 
+def as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def read_term(
     value: object, flag: str, scope: Scope, sort: Sort = REAL, *, in_example: bool = False
 ) -> Term:
@@ -61,7 +65,7 @@ def read_term(
         return num(Fraction(int(value.numerator), int(value.denominator)))
     if not is_written(value):
         raise InputError(f"{flag}: expected a number or a formula, not {type(value).__name__}")
-    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = as_text(value)
     if (word := text.lstrip("+-")).lower() in NOT_FINITE and word not in scope.locals:
         raise InputError(f"{flag}: `{text}` is not a finite number")
     try:

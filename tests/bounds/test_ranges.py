@@ -89,4 +89,4 @@ def test_a_long_root_takes_few_tests(sign):
 
 
 def test_a_misleading_gap_costs_only_time():
-    assert boundary(lambda n: n <= 10**60, 0, 10**70, lambda n: Fraction(1)) == 10**60
+    assert boundary(lambda n: n <= 10**99, 0, 10**120, lambda n: Fraction(1)) == 10**99

@@ -9,7 +9,7 @@ from typing import Any
 from symbound.kernel.sorts import INT, VEC, Sort, set_of
 from symbound.kernel.terms import Term, Var, num, subterms, var
 from symbound.models.sampling.search_space import Fixed, Rows
-from symbound.readers.settings import is_written, read_term, unknown_name
+from symbound.readers.settings import as_text, is_written, read_term, unknown_name
 from symbound.readers.settings import read_settings as read_named
 from symbound.support.errors import InputError, Place
 from symbound.syntax.entries import Entry
@@ -85,7 +85,7 @@ def read_settings(given: Mapping[str, Any], entries: Sequence[Entry]) -> dict[st
 
 def _setting(name: str, value: object, sorts: list[Sort | None]) -> Setting:
     if is_written(value):
-        text = str(value).lower() if isinstance(value, bool) else str(value)
+        text = as_text(value)
         is_file = os.path.isfile(text) or text.lower().endswith(_TABLE_SUFFIXES)
         if not (isinstance(value, str) and is_file and (VEC in sorts or set_of(VEC) in sorts)):
             return text
