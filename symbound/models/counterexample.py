@@ -7,7 +7,7 @@ from functools import partial
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Term, Var, substitute, subterms, var
+from symbound.kernel.terms import Term, Var, subterms, var
 from symbound.models.evaluation.evaluate import PRECISIONS, Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.evaluation.values import Listed
@@ -27,7 +27,7 @@ from symbound.numeric.rigorous import Lifted, Number, decimal, describe, precisi
 from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.support.status import Status
 from symbound.syntax.printer import show
-from symbound.terms import shapes
+from symbound.terms.folding import put
 from symbound.terms.shapes import is_numeric, uncast
 
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
@@ -36,12 +36,13 @@ _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
 _EARLY = 100  # models
 _LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
+_FAILED: dict[object, str] = {s.LE: "exceeds", s.LT: "is not below", s.EQ: "differs from"}
 _look = partial(glance_at, breadth=_SHRINKING_BREADTH)
 
 
 @dataclass(frozen=True)
 class Counterexample:
-    """`status` is "refuted" or "undefined"; only a survey gives "suspect".
+    """A model in which a statement is `refuted`, `undefined`, or only `suspect`.
 
     `witness` holds exact values in `.sb` syntax, and `reason` says what goes wrong there.
     """
@@ -89,7 +90,7 @@ class Describer:
         return self.writer.text(x.sort, rebuilt(self.evaluator, x.sort, value, self.writer.total))
 
     def witness(self, brief: bool = False) -> dict[str, str]:
-        """If `brief`, a matrix that the user gave is not written out."""
+        """Write out each type and variable. If `brief`, leave out a matrix that the user gave."""
         witness = {}
         for sort in self.problem.sorts:
             witness[sort.name] = f"{{{', '.join(atom.name for atom in self.writer.atoms(sort))}}}"
@@ -102,12 +103,11 @@ class Describer:
         return witness
 
     def term(self, term: Term) -> str:
-        renamed = {x: var(name, x.sort) for x, name in self.names.items() if name != x.name}
-        lets = {a.term: var(a.name, a.term.sort) for a in self.problem.statement.abbreviations}
-        # The largest goes first, as one `let` may be part of another.
-        for named in sorted(lets, key=lambda t: -len(list(subterms(t)))):
-            term = shapes.replace(term, named, lets[named]) if named.args else term
-        return shortened(show(substitute(term, renamed)), _LONGEST_TERM)
+        """Write a term with the statement's own names for its variables and its `let`s."""
+        names = {a.term: a.name for a in self.problem.statement.abbreviations if a.term.args}
+        names |= {x: name for x, name in self.names.items() if name != x.name}
+        named = put(term, {part: var(name, part.sort) for part, name in names.items()})
+        return shortened(show(named), _LONGEST_TERM)
 
     def undefined(self, judgement: Judgement) -> str:
         where = "the claim" if judgement.assumption is None else "an assumption"
@@ -139,10 +139,7 @@ class Describer:
         if found.term is self.problem.claim:  # `a >= b` is stored as `b <= a`, so name the sides
             sides = [self.term(side) for side in found.term.args]
             parts = [_valued(side, value) for side, value in zip(sides, (left, right), strict=True)]
-            relation = {s.LE: "exceeds", s.LT: "is not below"}.get(
-                found.term.symbol or s.EQ, "differs from"
-            )
-            return f"{parts[0]} {relation} {parts[1]}"
+            return f"{parts[0]} {_FAILED[found.term.symbol]} {parts[1]}"
         return f"{which}: its sides are {left} and {right}"
 
     def _parts(self, comparison: Term) -> str:
@@ -229,7 +226,10 @@ def _written(
 def conclude(
     problem: SearchSpace, evaluator: Evaluator, model: Model, looks: Finding, index: int
 ) -> Counterexample | Judgement:
-    """A counterexample if `model`, the `index`-th of its run, yields one; else why not."""
+    """Confirm and shrink a model that `looks` bad, or say why it is no counterexample.
+
+    `index` is its number in the run, and sets how much work it gets.
+    """
     is_long = problem.has_sequences and any(
         x.sort is INT and n > 6 for x, n in model.values.items()
     )

@@ -28,6 +28,8 @@ ASSUMPTION_BREADTH, CLAIM_BREADTH, RIGOROUS_BREADTH = 64, 400, 2000
 
 
 class Finding(Enum):
+    """What one model says about a statement."""
+
     UNMET = auto()  # an assumption is false
     UNDECIDED = auto()
     TOO_LARGE = auto()  # the assumptions hold, but the claim cannot be afforded
@@ -160,9 +162,10 @@ class DecidingFormula:
         return left - right > 1e-9 * (1 + abs(right))
 
     def could_fail(self, is_possible: bool = False) -> bool:
-        """A bound on a probability says nothing if the event is impossible, or if it comes to 1.
+        """Whether the model was a real test of this formula.
 
-        A bound of 0, or a numeral, is itself the point of the claim.
+        A bound on a probability is not tested if the event is impossible or the bound reaches 1,
+        unless the bound is 0 or a numeral. `is_possible` says that the event is known to happen.
         """
         if not self.is_chance:
             return True
@@ -173,7 +176,7 @@ class DecidingFormula:
 
     @property
     def is_degenerate(self) -> bool:
-        """0 against 0, as on a class of one function."""
+        """Whether both sides are 0, as on a class of one function."""
         if self.left is None or not all(side.free for side in self.term.args):
             return False
         return approximate(self.left) == 0 == approximate(self.right)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial, reduce
+from dataclasses import replace
+from functools import reduce
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort, seq_of, set_of
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort, set_of
 from symbound.kernel.terms import Lam, Num, Term, Var, fresh, lam, num, substitute, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -19,51 +20,47 @@ from symbound.models.evaluation.values import (
     Lookup,
     Seq,
     is_flat,
+    parts_of,
+    with_parts,
 )
 from symbound.numeric.rigorous import EXACT, fraction
 from symbound.numeric.truth import FALSE, TRUE, Unknown, Value
 from symbound.syntax.printer import show, show_sort
+from symbound.terms.constructors import finite_sequence
+from symbound.terms.shapes import fresh_argument
 
-_UNWRITABLE = "a value of the model cannot be written down exactly"
+_MOST_BITS = 3000  # of a number in a witness
 
 
 def rebuilt(context: Evaluator, sort: Sort, value: Value, total: bool = False) -> Value:
-    """A copy that is exactly what its text would read back as, with the context's `blank`.
+    """Copy a value as its text would read back, or raise `Unknown` if it has no exact text.
 
-    If `total`, a sequence keeps its own value outside its entries, and does not take blank's.
+    Outside its entries a sequence becomes the context's `blank`, unless `total` is set.
     """
-    copy = partial(rebuilt, context, total=total)
-    if sort in NUMBERS:
-        if (
-            type(value) not in EXACT
-            or value.numerator.bit_length() + value.denominator.bit_length() > 3000
-        ):
-            raise Unknown(_UNWRITABLE)
-        return int(value.numerator) if value.denominator == 1 else value
-    if sort is BOOL and value is not TRUE and value is not FALSE:
-        raise Unknown(_UNWRITABLE)
-    if not sort.args:
+    if sort in NUMBERS and type(value) in EXACT:
+        if value.numerator.bit_length() + value.denominator.bit_length() <= _MOST_BITS:
+            return int(value.numerator) if value.denominator == 1 else value
+    elif sort.is_variable or value is TRUE or value is FALSE:
         return value
-    context.spend(1)
-    first, last = sort.args[0], sort.args[-1]
-    if sort.is_a("*"):
-        return copy(first, value[0]), copy(last, value[1])
-    if sort.is_a("set") and not isinstance(value, Described):
-        return Listed([copy(last, x) for x in sets.sample(context, value)])
-    if sort.is_a("dist"):
-        return Discrete([(copy(last, x), w) for x, w in outcomes(context, value)])
-    if isinstance(value, Seq):
-        entries = {i: copy(last, value.entries[i]) for i in sorted(value.entries)}
-        return Seq(entries, copy(last, value.default) if total else context.blank(last))
-    if isinstance(value, Closure):
-        parameters = {x: copy(x.sort, v) for x, v in value.parameters.items()}
-        return Closure(value.term, parameters, context.run, value.scale)
-    if sort.is_function and (keys := context.keys(first)):
-        value = Lookup({x: value(x) for x in keys}, value(keys[0]))
-    if isinstance(value, Lookup):
-        entries = {key: copy(last, x) for key, x in value.entries.items()}
-        return Lookup(entries, copy(last, value.default))
-    raise Unknown(_UNWRITABLE)
+    elif sort.args:
+        context.spend(1)
+        last = sort.args[-1]
+        if isinstance(value, Seq):
+            entries = sorted(value.entries.items())
+            copies = {i: rebuilt(context, last, x, total) for i, x in entries}
+            rest = rebuilt(context, last, value.default, total) if total else context.blank(last)
+            return Seq(copies, rest)
+        if sort.is_a("set") and not isinstance(value, Described):
+            value = Listed(list(sets.sample(context, value)))
+        elif sort.is_a("dist"):
+            value = Discrete(outcomes(context, value))
+        elif isinstance(value, Closure):
+            value = replace(value, run=context.run, owner=None)
+        elif sort.is_function and (keys := context.keys(sort.args[0])):
+            value = Lookup({x: value(x) for x in keys}, value(keys[0]))
+        if isinstance(value, tuple | Listed | Discrete | Closure | Lookup):
+            return with_parts(value, [rebuilt(context, *p, total) for p in parts_of(sort, value)])
+    raise Unknown("a value of the model cannot be written down exactly")
 
 
 def unique_names(variables: Iterable[Var]) -> dict[Var, str]:
@@ -146,11 +143,8 @@ class LiteralWriter:
         if sort in NUMBERS:
             return num(fraction(value), sort)
         if not sort.args:
-            return (
-                (s.TRUE() if value is TRUE else s.FALSE())
-                if sort is BOOL
-                else self.atoms(sort)[value]
-            )
+            truth = s.TRUE() if value is TRUE else s.FALSE()
+            return truth if sort is BOOL else self.atoms(sort)[value]
         first, last = sort.args[0], sort.args[-1]
         if sort.is_a("*"):
             return s.PAIR(self.term(first, value[0]), self.term(last, value[1]))
@@ -158,15 +152,12 @@ class LiteralWriter:
             parts = [s.SINGLETON(self.term(last, x)) for x in value.items]
             return reduce(s.UNION, parts) if parts else s.EMPTY.at(set_of(last))
         if isinstance(value, Discrete):
-            columns = [Seq(dict(enumerate(c, 1)), None) for c in zip(*value.outcomes, strict=True)]
-            points, weights = (
-                self.term(seq_of(last), columns[0]),
-                self.term(seq_of(REAL), columns[1]),
-            )
+            points = finite_sequence([self.term(last, x) for x, _ in value.outcomes])
+            weights = finite_sequence([self.term(REAL, w) for _, w in value.outcomes])
             return s.DISCRETE(num(len(value.outcomes), INT), points, weights)
         if isinstance(value, Seq):
             result: Term = s.BLANK.at(sort)
-            if self.total and value.default is not None:
+            if self.total:
                 result = s.SEQUENCE(lam(fresh("i", INT), self.term(last, value.default)))
             for i, entry in value.entries.items():
                 result = s.UPDATE(result, num(i, INT), self.term(last, entry))
@@ -178,16 +169,15 @@ class LiteralWriter:
         result = self.term(last, rows.pop()[1] if is_flat(first) else value.default)
         for key, entry in reversed(rows):
             chosen = self.term(last, entry)
-            result = (
-                result if chosen is result else s.IF(s.EQ(x, self.term(first, key)), chosen, result)
-            )
+            if chosen is not result:
+                result = s.IF(s.EQ(x, self.term(first, key)), chosen, result)
         return lam(x, result)
 
 
 def _tidy(term: Term) -> Term:
     """Drop the factors of 1 and the terms of 0 that a formula's template leaves."""
     if isinstance(term, Lam):
-        x = fresh(term.hint, term.sort.args[0])
+        x = fresh_argument(term)
         return lam(x, _tidy(term(x)))
     args = [_tidy(arg) for arg in term.args]
     if term.symbol in (s.ADD, s.SUB, s.MUL) and len(args) == 2:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import count, islice
 
 from symbound.kernel.sorts import REAL
@@ -14,6 +15,7 @@ from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
 from symbound.models.survey import GRACE, Effort, Survey
 from symbound.models.trial import Trials
 from symbound.models.variants import Occurrence
+from symbound.numeric.bisection import bisect
 from symbound.numeric.formats import rounded
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.support.budget import Budget
@@ -67,12 +69,8 @@ class _Edge:
                 return
 
     def _advance(self, model: Model) -> None:
-        failing, holding = self.step + 1, _STEPS
-        while holding - failing > 1:
-            middle = (failing + holding) // 2
-            failing, holding = (
-                (middle, holding) if self._fails(model, middle, False) else (failing, middle)
-            )
+        fails = partial(self._fails, model, rigorous=False)
+        failing, _ = bisect(fails, self.step + 1, _STEPS, lambda a, b: (a + b) // 2)
         if self._fails(model, failing, True):
             self.step, self.model = failing, model
 

@@ -7,16 +7,17 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from symbound.kernel.sorts import INT, Sort
+from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.models.evaluation.values import (
     NUMBERS,
-    Closure,
     Discrete,
     Listed,
     Lookup,
     Seq,
     Sparse,
     is_flat,
+    parts_of,
+    with_parts,
 )
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.numeric.rigorous import Number, fraction, rational
@@ -26,6 +27,7 @@ _LENGTHS = (1, 2, 3, 4, 6, 8, 10, 16, 24, 32, 48, 64, 100)
 _LEVELS = [fmpq(1, 2), fmpq(9, 10), *(fmpq(1, n) for n in (10, 20, 100, 10**3, 10**4, 10**6))]
 
 Step = Callable[[Sort, Value], Value]
+Move = Callable[[Model], Iterator[Model]]  # gives simpler models to try
 
 
 def _complexity(x: Fraction) -> tuple[int, bool]:
@@ -34,16 +36,9 @@ def _complexity(x: Fraction) -> tuple[int, bool]:
 
 def _numbers(x: Number, integer: bool) -> Iterator[Number]:
     exact = fraction(x)
-    near: list[Fraction | int] = [
-        0,
-        1,
-        -1,
-        2,
-        -exact,
-        math.trunc(exact / 2),
-        math.trunc(exact * 3 / 4),
-    ]
-    near += [math.floor(exact), math.ceil(exact), math.trunc(exact) - (1 if exact > 0 else -1)]
+    near: list[Fraction | int] = [0, 1, -1, 2, -exact]
+    near += [math.trunc(exact / 2), math.trunc(exact * 3 / 4), math.floor(exact), math.ceil(exact)]
+    near.append(math.trunc(exact) - (1 if exact > 0 else -1))
     if not integer:
         near += [Fraction(1, 2), *(exact.limit_denominator(d) for d in (2, 4, 10, 20, 100, 1000))]
         if 1e-30 < abs(exact) < 1e30:
@@ -77,57 +72,36 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
     """Values with simpler numbers in them."""
     if sort in NUMBERS:
         yield from _numbers(value, sort is INT)
-    elif sort.is_a("*"):
-        yield from ((a, value[1]) for a in _plainer(sort.args[0], value[0]))
-        yield from ((value[0], b) for b in _plainer(sort.args[1], value[1]))
-    elif isinstance(value, Listed):
-        for k, item in enumerate(value.items):
-            for other in _plainer(sort.args[0], item):
-                yield Listed([*value.items[:k], other, *value.items[k + 1 :]])
     elif isinstance(value, Discrete):
         pairs = value.outcomes
-        for parts in (len(pairs), 4, 5, 10):
-            rough = _normalised([(x, max(1, round(fraction(w) * parts))) for x, w in pairs])
+        for total in (len(pairs), 4, 5, 10):
+            rough = _normalised([(x, max(1, round(fraction(w) * total))) for x, w in pairs])
             if max(w.denominator for _, w in rough.outcomes) < max(w.denominator for _, w in pairs):
                 yield rough
-        for k, (x, weight) in enumerate(pairs):
-            for other in _plainer(sort.args[0], x):
-                yield Discrete([*pairs[:k], (other, weight), *pairs[k + 1 :]])
-    elif isinstance(value, Closure):
-        for x, given in value.parameters.items():
-            for other in _plainer(x.sort, given):
-                yield replace(value, parameters=value.parameters | {x: other})
-    elif isinstance(value, Sparse):
-        kind, entries = type(value), value.entries
-        if kind is Lookup and not is_flat(sort.args[0]):
-            for key in entries:
-                yield Lookup({k: x for k, x in entries.items() if k != key}, value.default)
-        for key, entry in entries.items():
-            for other in _plainer(sort.args[-1], entry):
-                yield kind(entries | {key: other}, value.default)
+    elif isinstance(value, Lookup) and not is_flat(sort.args[0]):
+        for key in value.entries:
+            yield Lookup({k: x for k, x in value.entries.items() if k != key}, value.default)
+    parts = parts_of(sort, value)
+    old = [x for _, x in parts]
+    for k, part in enumerate(parts[:-1] if isinstance(value, Sparse) else parts):
+        for other in _plainer(*part):
+            yield with_parts(value, [*old[:k], other, *old[k + 1 :]])
 
 
 def _mapped(step: Step, sort: Sort, value: Value) -> Value:
     """Apply `step` to every part of a value, outermost first."""
     value = step(sort, value)
-    if sort.is_a("*"):
-        return tuple(_mapped(step, *pair) for pair in zip(sort.args, value, strict=True))
-    if isinstance(value, Listed):
-        return Listed([_mapped(step, sort.args[0], x) for x in value.items])
-    if isinstance(value, Discrete):
-        return Discrete([(_mapped(step, sort.args[0], x), w) for x, w in value.outcomes])
-    if isinstance(value, Closure):
-        parameters = {x: _mapped(step, x.sort, v) for x, v in value.parameters.items()}
-        return replace(value, parameters=parameters)
-    if isinstance(value, Sparse):
-        entries = {key: _mapped(step, sort.args[-1], x) for key, x in value.entries.items()}
-        default = _mapped(step, sort.args[-1], value.default)
-        return type(value)(entries, default)
-    return value
+    return with_parts(value, [_mapped(step, *part) for part in parts_of(sort, value)])
 
 
-def _each_value(model: Model, step: Step) -> dict[Value, Value]:
-    return {x: _mapped(step, x.sort, value) for x, value in model.values.items()}
+def _all_parts(sort: Sort, value: Value) -> Iterator[tuple[Sort, Value]]:
+    yield sort, value
+    for part in parts_of(sort, value):
+        yield from _all_parts(*part)
+
+
+def _changed(model: Model, step: Step) -> Model:
+    return replace(model, values={x: _mapped(step, x.sort, v) for x, v in model.values.items()})
 
 
 def _without_atom(model: Model, target: Sort, atom: int) -> Model:
@@ -150,9 +124,7 @@ def _without_atom(model: Model, target: Sort, atom: int) -> Model:
             return Lookup({_mapped(step, domain, key): x for key, x in kept}, value.default)
         return value
 
-    return Model(
-        model.sizes | {target: model.sizes[target] - 1}, _each_value(model, step), model.total
-    )
+    return replace(_changed(model, step), sizes=model.sizes | {target: model.sizes[target] - 1})
 
 
 def _without_coordinate(model: Model, j: int) -> Model:
@@ -163,64 +135,45 @@ def _without_coordinate(model: Model, j: int) -> Model:
             return Seq({i - (i > j): x for i, x in value.entries.items() if i != j}, value.default)
         return value
 
-    return replace(model, values=_each_value(model, step))
+    return _changed(model, step)
 
 
-def _cut(model: Model, length: int, shorter: int) -> Model:
-    """Keep the first coordinates, in the sequences and in the formulas that sum over them."""
+def _cut(model: Model, length: int, former: tuple[int, ...] = ()) -> Model:
+    """Drop the entries of sequences past `length`, and put it for the integers in `former`."""
 
     def step(sort: Sort, value: Value) -> Value:
         if isinstance(value, Seq):
-            return Seq({i: x for i, x in value.entries.items() if i <= shorter}, value.default)
-        return shorter if sort is INT and value in (length, length + 1) else value
+            return Seq({i: x for i, x in value.entries.items() if i <= length}, value.default)
+        return length if sort is INT and value in former else value
 
-    return replace(model, values=_each_value(model, step))
+    return _changed(model, step)
 
 
 def _trimmed(model: Model) -> Iterator[Model]:
     """Drop the entries past a length. Those within it stay, even if `blank` would do."""
+    parts = (part for x, value in model.values.items() for _, part in _all_parts(x.sort, value))
+    last = max((i for part in parts if isinstance(part, Seq) for i in part.entries), default=0)
     lengths = sorted({n for x, n in model.values.items() if x.sort is INT and n >= 0})
-    for length in lengths or (1, 2, 3):
-        dropped: list[int] = []
-
-        def step(
-            sort: Sort, value: Value, length: int = length, dropped: list[int] = dropped
-        ) -> Value:
-            if not isinstance(value, Seq):
-                return value
-            dropped.extend(i for i in value.entries if i > length)
-            return Seq({i: x for i, x in value.entries.items() if i <= length}, value.default)
-
-        values = _each_value(model, step)
-        if dropped:
-            yield replace(model, values=values)
+    return (_cut(model, length) for length in lengths or (1, 2, 3) if length < last)
 
 
 def _rescaled(model: Model) -> Iterator[Model]:
     """A claim is often unchanged when most of its numbers are multiplied by one factor."""
-    found: list[Number] = []
-
-    def note(sort: Sort, value: Value) -> Value:
-        if sort in NUMBERS and sort is not INT and value not in (0, 1, -1):
-            found.append(abs(value))
-        return value
-
-    _each_value(model, note)
+    parts = (part for x, value in model.values.items() for part in _all_parts(x.sort, value))
+    found = [abs(value) for sort, value in parts if sort is REAL and value not in (0, 1, -1)]
     for unit in sorted(set(found), key=lambda x: -found.count(x))[:2]:
 
         def step(sort: Sort, value: Value, unit: Number = unit) -> Value:
-            if sort not in NUMBERS or sort is INT:
+            if sort is not REAL:
                 return value
             other = fraction(value) / fraction(unit)
             return rational(other) if _complexity(other) < _complexity(fraction(value)) else value
 
-        yield replace(model, values=_each_value(model, step))
+        yield _changed(model, step)
 
 
-def _moves(problem: SearchSpace) -> list[Callable[[Model], Iterator[Model]]]:
-    def of_values(
-        change: Callable[[Sort, Value], Iterator[Value]], x: Value
-    ) -> Callable[[Model], Iterator[Model]]:
+def _moves(problem: SearchSpace) -> list[Move]:
+    def of_values(change: Callable[[Sort, Value], Iterator[Value]], x: Value) -> Move:
         return lambda m: (replace(m, values=m.values | {x: v}) for v in change(x.sort, m.values[x]))
 
     def fewer_atoms(model: Model) -> Iterator[Model]:
@@ -244,10 +197,9 @@ def _moves(problem: SearchSpace) -> list[Callable[[Model], Iterator[Model]]]:
             for x in dict.fromkeys([*_LEVELS[:3], limits.high, *_LEVELS[3:]])
             if x and limits.admit(x)
         ]
-        for n in (n for n in _LENGTHS if n < model.values[lengths[0]]):
-            if not problem.limits[lengths[0]].admit(n):
-                continue
-            short = _cut(model, model.values[lengths[0]], n)
+        length = model.values[lengths[0]]
+        for n in (n for n in _LENGTHS if n < length and problem.limits[lengths[0]].admit(n)):
+            short = _cut(model, n, (length, length + 1))
             for level in levels if n <= 16 else levels[:2]:
                 yield replace(short, values=short.values | {delta: level})
 
@@ -267,7 +219,7 @@ def _moves(problem: SearchSpace) -> list[Callable[[Model], Iterator[Model]]]:
 def shrink(
     problem: SearchSpace, model: Model, still_fails: Callable[[Model], bool | None]
 ) -> Model:
-    """A local minimum among the models that `still_fails`, which gives None to stop early."""
+    """Simplify a model for as long as it `still_fails`. That may give None, to stop early."""
     moves, improved = _moves(problem), True
     while improved:
         improved = False

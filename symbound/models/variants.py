@@ -10,6 +10,7 @@ from symbound.kernel.terms import Lam, Num, Term, lam, num
 from symbound.models.sampling.search_space import is_probability
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
+from symbound.terms.constructors import to_real
 from symbound.terms.shapes import conjuncts, is_call, is_numeric, opened, uncast
 
 _DECREASING = {(s.LE, 0), (s.LT, 0), (s.NOT, 0), (s.IMPLIES, 0), (s.NEG, 0), (s.SUB, 1), (s.DIV, 1)}
@@ -28,20 +29,10 @@ class Occurrence:
     def context(self) -> str:
         """Enough of the text around it to find it by."""
         texts = [show(term) for term in self.ancestors[:3] if is_numeric(term)]
-        fitting = [text for text in texts if len(text) <= 40] or [
-            t[:57] + "..." * (len(t) > 57) for t in texts[:1]
-        ]
-        return fitting[-1] if fitting else show(self.ancestors[0])
-
-
-def _as_real(term: Term) -> Term:
-    """real(2*m) as 2*real(m), so that the 2 can become a fraction."""
-    inner = term.args[0] if is_call(term, s.TO_REAL) else None
-    if isinstance(inner, Num):
-        return num(inner.value)
-    if inner is None or inner.symbol not in (s.ADD, s.SUB, s.MUL, s.NEG):
-        return term
-    return inner.symbol(*map(s.TO_REAL, inner.args))
+        fitting = [text for text in texts if len(text) <= 40]
+        if fitting or not texts:
+            return fitting[-1] if fitting else show(self.ancestors[0])
+        return texts[0][:57] + "..." * (len(texts[0]) > 57)
 
 
 def sites(
@@ -50,8 +41,9 @@ def sites(
     put: Callable[[Term], Term] = lambda t: t,
     sign: int = 1,
 ) -> Iterator[Occurrence]:
-    """In reading order."""
-    term = _as_real(term)
+    """List every occurrence of a subterm, in reading order."""
+    if is_call(term, s.TO_REAL):  # real(2*m) as 2*real(m), so that the 2 can become a fraction
+        term = to_real(term.args[0])
     yield Occurrence(term, ancestors, put, sign)
     if isinstance(term, Lam):
         x, body = opened(term)
@@ -66,7 +58,7 @@ def sites(
 
 
 def constants(claim: Term) -> Iterator[tuple[Fraction, Occurrence]]:
-    """The numerals that set the size of something: no exponent, nor the 1 of 1/m or of 1 - δ."""
+    """List the numerals worth varying: not an exponent, nor the 1 of 1/m or of 1 - δ."""
     for site in sites(claim):
         term, (parent, *outer) = site.term, site.ancestors or (claim,)
         if not isinstance(term, Num) or term.sort is not REAL or term.value <= 0:
@@ -81,7 +73,7 @@ def constants(claim: Term) -> Iterator[tuple[Fraction, Occurrence]]:
 
 
 def without_each_assumption(statement: Statement) -> Iterator[tuple[Term, Statement]]:
-    """A chain such as `0 < delta < 1` is two assumptions."""
+    """Give each assumption, and the statement without it. `0 < delta < 1` counts as two."""
     for k, assumption in enumerate(statement.assumptions):
         parts = [] if assumption.implicit else list(conjuncts(assumption.term))
         for j, part in enumerate(parts):

@@ -93,7 +93,14 @@ def same(p: Value, q: Value) -> Value:
 
 
 def single(p: Value) -> Truth:
-    """`p`, which must not vary from draw to draw."""
+    """Return a truth value that must not vary from draw to draw."""
     if type(p) is not Truth:
         raise Unvectorised
     return p
+
+
+def decided(p: Value, doubt: str) -> bool:
+    """Turn a certain truth value into a bool. For any other, raise `Unknown(doubt)`."""
+    if single(p) is not TRUE and p is not FALSE:
+        raise Unknown(doubt)
+    return p is TRUE

@@ -8,10 +8,12 @@ import pytest
 from flint import arb, fmpq
 from models.plain_evaluator import evaluate, plain_value
 
+from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.sampling.generate import SMALL, Generator
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.numeric.truth import Truth, Undefined, Unknown
+from symbound.support.budget import Budget, Cancelled
 from symbound.syntax.elaboration.scope import Scope
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing.parser import parse_expression
@@ -29,6 +31,9 @@ def term(text):
         ("0^0 + 0^(1/2) + (-2)^(-3)", fmpq(7, 8)),
         ("sqrt(9/4) + 8^(2/3) + ln(1) + exp(0)", fmpq(13, 2)),
         ("floor(-1/2) + ceil(sqrt(2)) + binomial(3, 5) + factorial(4)", 25),
+        ("binomial(1000, 2) + binomial(1000000, 999999)", 1_499_500),
+        ("binomial(6000, 3000) - binomial(5999, 2999) - binomial(5999, 3000)", 0),
+        ("exp(0 * ln(2)) / 3", fmpq(1, 3)),
         ("sum[i in 4..1] i", 0),
         ("sum[x in {1, 2, 4/2}] x", 3),
         ("card({[i*i, 0] | i in -2..2})", 3),
@@ -176,3 +181,22 @@ def test_monte_carlo_bounds_hold_the_exact_value():
         evaluator.estimates = 0
         estimate = evaluator.value(event)
         assert estimate.low <= fmpq(1, 8) <= estimate.high < 0.6
+
+
+def test_a_cancellation_stops_a_long_loop_within_a_few_steps():
+    job, evaluator = Budget(), Evaluator(work=10**9)
+    evaluator.value(term("sum[i in 1..50] i"))
+    job.cancel()
+    with job.running(), pytest.raises(Cancelled):
+        evaluator.value(term("sum[i in 1..100000000] i"))
+    assert evaluator.budget.spent < 300
+
+
+def test_a_point_that_is_proposed_for_a_set_is_checked():
+    class Misled(Evaluator):
+        def proposals(self, x, witnesses, conditions):
+            for value in (1, 5):
+                self.values[x] = value
+                yield
+
+    assert Misled().value(term("sup[x in {y in all : exp(y) <= 3}] x")).low == 1

@@ -1,5 +1,6 @@
 """False statements are refuted with a witness that reads back; true ones never are."""
 
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import fresh, lam, num
 from symbound.models.refute import refute
+from symbound.support.budget import Budget, Cancelled
 from symbound.support.errors import Place
 from symbound.syntax.modules import Loader
 from symbound.syntax.statements import Assumption, Statement
@@ -121,3 +123,17 @@ def test_bounded_differences_are_decided_on_a_sample_too_long_to_list(step, refu
       example V := {{v1, v2, v3}}, m := 9, f := fun x: seq V =>
         sum[i in 1..9] (if x[i] = v1 then 0 else if x[i] = v2 then {step} else 1/2)"""
     assert (refute(statement(text), seconds=PATIENT, models=1) is not None) == refuted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fix m: nat, A: set vec  assume m >= 1, nonempty(A)  show R(m, A) >= 0",
+        "fix x: real  show x^2 >= 0",
+    ],
+)
+def test_another_thread_can_cancel_it(text):
+    job, true = Budget(), statement(text)
+    threading.Timer(0.2, job.cancel).start()
+    with job.running(), pytest.raises(Cancelled):
+        refute(true, seconds=PATIENT)

@@ -1,12 +1,14 @@
 """The `verify` command and its Python call."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
 
 import symbound
 from symbound.cli import main
+from symbound.support.budget import Budget, Cancelled
 
 SCALE = """import learning
 conjecture scaled:
@@ -154,6 +156,28 @@ def test_an_interrupt_reports_what_is_known():
     assert [(r.status, r.models) for r in report.results] == [("held", 10), ("untested", 0)]
     assert report.to_json()["interrupted"]
     assert not report
+
+
+def test_no_model_is_finished_after_a_cancellation():
+    job, calls = Budget(), []
+
+    def cancel_at_the_tenth(*call):
+        calls.append(call)
+        if len(calls) == 10:
+            job.cancel()
+
+    with job.running(), pytest.raises(Cancelled):
+        symbound.verify(TRUE, HOEFFDING, models=10**9, progress=cancel_at_the_tenth)
+    assert len(calls) == 10
+
+
+def test_a_cancellation_ends_the_wait_for_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    job, options = Budget(), {"n_workers": 0, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as idle, job.running():
+        timer, address = threading.Timer(0.5, job.cancel), idle.scheduler_address
+        with pytest.raises(Cancelled):
+            symbound.verify(TRUE, models=50, scheduler=address, progress=lambda *_: timer.start())
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ class Need:
 
 @dataclass(frozen=True)
 class Constant:
-    """`fails_at` is the value nearest to this constant's own at which the claim was broken."""
+    """A numeral of the claim. `fails_at` is the nearest value for it that broke the claim."""
 
     value: str
     within: str

@@ -14,6 +14,7 @@ from symbound.models.evaluation.values import (
     Cover,
     Described,
     Discrete,
+    IntegerRange,
     Listed,
     Lookup,
     Seq,
@@ -115,6 +116,12 @@ class Environment:
             raise error
         self.obstacle = str(error)
         return Truth.UNKNOWN
+
+    def is_counted(self, members: Value) -> bool:
+        """Whether a set is the indices of the sample that is being evaluated by counts."""
+        if self.partition is None or type(members) is not IntegerRange:
+            return False
+        return (members.low, members.high) == (1, self.partition.length)
 
     def is_finite(self, sort: Sort) -> bool:
         parts = sort.is_a("*") or sort.is_a("set") or sort.is_function

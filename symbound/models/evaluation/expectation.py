@@ -5,7 +5,7 @@ Outside a search only the exact methods are used, in rationals and balls.
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -45,20 +45,15 @@ def outcomes(context: Environment, distribution: Discrete | Product) -> Outcomes
 
 
 def _factors(context: Environment, distribution: Product) -> list[Outcomes]:
-    context.spend(distribution.length // 4)
-    factors = distribution.factors
-    if isinstance(factors, Seq) and not factors.entries:
-        return (
-            [outcomes(context, factors.default)] * distribution.length
-            if distribution.length
-            else []
-        )
-    indices = range(1, distribution.length + 1)
-    return [outcomes(context, distribution.factors.at(i)) for i in indices]
+    length, factors = distribution.length, distribution.factors
+    context.spend(length // 4)
+    if isinstance(factors, Seq) and not factors.entries and length:
+        return [outcomes(context, factors.default)] * length
+    return [outcomes(context, factors.at(i)) for i in range(1, length + 1)]
 
 
 def _how_many(sizes: Iterator[int]) -> int:
-    """A product, cut off where it is far too large anyway."""
+    """Multiply sizes, stopping once the result is far too large to list."""
     total = 1
     for size in sizes:
         if (total := total * size) > 10**18:
@@ -75,7 +70,7 @@ def _sequences(context: Environment, distribution: Product) -> Iterator[tuple[Va
         yield Seq(entries, distribution.blank), math.prod(weight for _, weight in draw)
 
 
-def _average(weighted: Iterator[tuple[Value, Number]], body: Body) -> Number:
+def _average(weighted: Iterable[tuple[Value, Number]], body: Body) -> Number:
     total: Number = 0
     for value, weight in weighted:
         total = tame(total + weight * body(value))
@@ -85,10 +80,13 @@ def _average(weighted: Iterator[tuple[Value, Number]], body: Body) -> Number:
 def expect(
     context: Environment, distribution: Value, body: Body, site: object, event: bool
 ) -> Number:
-    """`site` identifies the term, and `event` says that `body` is an indicator."""
+    """Compute the mean of `body` by the first method that fits.
+
+    `site` identifies the term, to remember what failed on it. `event` says that `body` is 0 or 1.
+    """
     if isinstance(distribution, Discrete):
         context.spend(len(distribution.outcomes))
-        return _average(iter(distribution.outcomes), body)
+        return _average(distribution.outcomes, body)
     if context.partition is not None:
         if context.partition.length != distribution.length:
             raise Asymmetric

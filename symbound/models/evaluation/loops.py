@@ -31,7 +31,6 @@ from symbound.models.evaluation.values import (
     NUMBERS,
     Body,
     Described,
-    IntegerRange,
     LazySeq,
     Listed,
     Seq,
@@ -78,9 +77,8 @@ def _quantifier(context: Environment, term: Term, scope: Scope) -> Code:
                 return each(context, subsets(items), body, not context.searching)
 
         def inside(part: Value) -> Value:
-            return implication(
-                context, sets.subset(context, sort.args[0], part, members), body, part
-            )
+            is_inside = sets.subset(context, sort.args[0], part, members)
+            return implication(context, is_inside, body, part)
 
         return over_sort(context, sort, inside, depth)
 
@@ -102,12 +100,6 @@ def _parts(context: Environment, term: Term, scope: Scope) -> tuple[Code, Code, 
     return context.compile(term.args[0], scope), context.compile(body, (*scope, x)), x.sort
 
 
-def _is_partitioned(context: Environment, members: Value) -> bool:
-    if context.partition is None or type(members) is not IntegerRange:
-        return False
-    return members.low == 1 and members.high == context.partition.length
-
-
 def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
     within, code, sort = _parts(context, term, scope)
     accumulation, noun = ACCUMULATIONS[term.symbol], BIG_OPERATORS[term.symbol].noun
@@ -115,7 +107,7 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
 
     def run(frame: Frame) -> Number:
         members = within(frame)
-        if _is_partitioned(context, members):
+        if context.is_counted(members):
             partition = context.partition
             context.spend(len(partition.cells))
             terms = [code((*frame, cell)) for cell in partition.cells]
@@ -206,7 +198,7 @@ def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
 
     def run(frame: Frame) -> Value:
         members, blank = within(frame), context.blank(term.sort.args[0])
-        if _is_partitioned(context, members):
+        if context.is_counted(members):
             cells = context.partition.cells
             context.spend(len(cells))
             values = {cell: code((*frame, cell)) for cell in cells}
@@ -230,11 +222,9 @@ def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
     i, body = opened(term.args[0], len(scope))
     code = context.compile(body, (*scope, i))
     users = [t for t in subterms(body) if i in t.args or t is body is i]
-    pointwise = all(is_call(t, s.INDEX) and not t.args[0].loose for t in users) and not any(
-        i in t.args[0].free for t in users
+    pointwise = bool(users or i not in body.free) and all(
+        is_call(t, s.INDEX) and not t.args[0].loose and i not in t.args[0].free for t in users
     )
-    if i in body.free and not users:
-        pointwise = False
     sources = [context.compile(t.args[0], scope) for t in users] if pointwise else []
 
     def run(frame: Frame) -> Value:
@@ -267,9 +257,8 @@ def _filter(context: Environment, term: Term, scope: Scope) -> Code:
         if has_witnesses and isinstance(members, Described):
             # Only fitting finds members, so one that it did not find is merely unlikely.
             def contains(y: Value) -> Value:
-                return either(
-                    UNLIKELY, sets.contains(context, x.sort, Listed(list(members.sample())), y)
-                )
+                found = Listed(list(members.sample()))
+                return either(UNLIKELY, sets.contains(context, x.sort, found, y))
 
             return Described(contains, members.sample, UNKNOWN)
         return members

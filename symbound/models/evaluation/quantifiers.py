@@ -40,7 +40,7 @@ def implication(context: Environment, condition: Value, code: Body, argument: Va
 
 
 def each(context: Environment, items: Iterable[Value], body: Body, thorough: bool = False) -> Value:
-    """The conjunction. If `thorough`, go on after FALSE, in case a later one is undefined."""
+    """Evaluate `forall` on a list. If `thorough`, go on after FALSE: one may be undefined."""
     result: Value = TRUE
     for item in items:
         context.spend(1)
@@ -57,10 +57,8 @@ def each(context: Environment, items: Iterable[Value], body: Body, thorough: boo
 
 def positions(context: Environment, span: IntegerRange) -> Sequence[Value]:
     """The integers of a range, or the groups in which they are being evaluated."""
-    partition = context.partition
-    if partition is not None and span.low == 1 and span.high == partition.length:
-        cells: Sequence[Value] = partition.occupied()
-        return cells
+    if context.is_counted(span):
+        return list(context.partition.occupied())
     context.budget.afford(span.size)
     return range(span.low, span.high + 1)
 
@@ -97,8 +95,9 @@ def _decided(context: Environment, sort: Sort, body: Body) -> Truth:
 def over_sort(
     context: Environment, sort: Sort, body: Body, depth: int = 1, easy: bool = False
 ) -> Value:
-    """`depth` counts the sampled quantifiers nested from here, which share the breadth.
+    """Evaluate `forall` over all the values of a sort.
 
+    `depth` counts the sampled quantifiers nested from here, which share the breadth.
     An `easy` formula is expected to be false, so samples are tried before a proof.
     """
     space = context.space(sort)
@@ -138,7 +137,7 @@ def over_set(context: Environment, members: Value, body: Body, depth: int = 1) -
 
 
 def longest_range(context: Environment) -> int:
-    """A longer range is sampled. Within a quantifier that is sampled anyway, it is short."""
+    """Return the size past which a range is sampled. It is small inside a sampled quantifier."""
     brief = context.searching and context.sampling and context.partition is None
     return 16 if brief else 100_000
 

@@ -1,7 +1,7 @@
 """Equality at every sort, and the operations on sets."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 from symbound.kernel.sorts import BOOL, INT, Sort
 from symbound.models.evaluation.environment import Environment
@@ -29,11 +29,13 @@ from symbound.numeric.truth import (
     Value,
     both,
     certain,
+    decided,
     either,
     negate,
     same,
-    single,
 )
+
+_decided = partial(decided, doubt="cannot tell exactly what is in a set")
 
 
 def equal(context: Environment, sort: Sort, a: Value, b: Value) -> Value:
@@ -75,12 +77,6 @@ def _equal_distributions(context: Environment, sort: Sort, a: Value, b: Value) -
     return each(context, a.outcomes, lambda pair: equals(mass(a, pair[0]), mass(b, pair[0])))
 
 
-def _decided(p: Value) -> bool:
-    if single(p) is not TRUE and p is not FALSE:
-        raise Unknown("cannot tell exactly what is in a set")
-    return p is TRUE
-
-
 def exact_key(context: Environment, sort: Sort, x: Value) -> Hashable | None:
     """A key that two values share exactly when they are equal, if this value has one."""
     if sort in NUMBERS:
@@ -89,7 +85,7 @@ def exact_key(context: Environment, sort: Sort, x: Value) -> Hashable | None:
         return (x,)
     last, parts = sort.args[-1] if sort.args else sort, None
     if sort.is_a("*"):
-        parts = [exact_key(context, sort.args[0], x[0]), exact_key(context, last, x[1])]
+        parts = [exact_key(context, *part) for part in zip(sort.args, x, strict=True)]
     elif sort.is_function and (space := context.space(sort.args[0])) is not None:
         parts = [exact_key(context, last, x(point)) for point in space]
     elif type(x) is Seq:
@@ -139,7 +135,7 @@ def contains(context: Environment, sort: Sort, members: Value, x: Value) -> Valu
             return TRUE
         return negate(each(context, members.items, lambda y: negate(equal(context, sort, x, y))))
     if isinstance(members, IntegerRange):
-        if hasattr(x, "read") and (members.low, members.high) == (1, context.partition.length):
+        if hasattr(x, "read") and context.is_counted(members):
             return TRUE
         above = less(members.low, x, False)
         return FALSE if above is FALSE else both(above, less(x, members.high, False))
@@ -190,7 +186,7 @@ def _only_sampled(
 
 
 def image(context: Environment, sort: Sort, members: Value, f: Body) -> Value:
-    """`sort` is that of the results."""
+    """Apply a function to every member of a set. `sort` is that of its results."""
 
     def apply_to_all() -> list[Value]:
         return [context.hold(f(item)) for item in sample(context, members)]

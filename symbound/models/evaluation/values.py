@@ -9,12 +9,12 @@ A container with an `owner` is still being fitted to the assumptions: only that 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
 from symbound.numeric.rigorous import Number, equals
-from symbound.numeric.truth import FALSE, TRUE, Truth, Unknown, Value, single
+from symbound.numeric.truth import Truth, Value, decided
 
 Body = Callable[[Value], Value]  # of a binder, as a function of its variable
 NUMBERS = (INT, REAL)
@@ -26,10 +26,7 @@ def is_flat(sort: Sort) -> bool:
 
 
 def same_index(i: Number, j: Number) -> bool:
-    found = single(equals(i, j))
-    if found is not TRUE and found is not FALSE:
-        raise Unknown("an index is not known exactly")
-    return found is TRUE
+    return decided(equals(i, j), "an index is not known exactly")
 
 
 @dataclass(eq=False, slots=True)
@@ -105,7 +102,7 @@ class IntegerRange:
 
 @dataclass(eq=False, slots=True)
 class Cover:
-    """A set is the `image` of the values of `sort` that pass `guard`."""
+    """A set, as the `image` of the values of `sort` that pass `guard`. Z3 can range over it."""
 
     sort: Sort
     guard: Body
@@ -136,3 +133,27 @@ class Product:
     length: int
     factors: Seq | LazySeq
     blank: Value
+
+
+def parts_of(sort: Sort, value: Value) -> list[tuple[Sort, Value]]:
+    """List the values directly inside a finite one, with their sorts. A default comes last."""
+    if sort.is_a("*"):
+        return list(zip(sort.args, value, strict=True))
+    if isinstance(value, Closure):
+        return [(x.sort, given) for x, given in value.parameters.items()]
+    if isinstance(value, Sparse):
+        return [(sort.args[-1], x) for x in (*value.entries.values(), value.default)]
+    if isinstance(value, Discrete):
+        return [(sort.args[0], x) for x, _ in value.outcomes]
+    return [(sort.args[0], x) for x in value.items] if isinstance(value, Listed) else []
+
+
+def with_parts(value: Value, parts: list[Value]) -> Value:
+    """Copy a value, with others in the places that `parts_of` lists."""
+    if isinstance(value, Closure):
+        return replace(value, parameters=dict(zip(value.parameters, parts, strict=True)))
+    if isinstance(value, Sparse):
+        return type(value)(dict(zip(value.entries, parts, strict=False)), parts[-1])
+    if isinstance(value, Discrete):
+        return Discrete([(x, w) for x, (_, w) in zip(parts, value.outcomes, strict=True)])
+    return Listed(parts) if isinstance(value, Listed) else tuple(parts) if parts else value

@@ -1,9 +1,9 @@
 """Changing a drawn model until it meets its assumptions.
 
 Independent draws would almost never meet them. So each assumption is walked with its definitions
-unfolded, and what it finds false it mends by shape: `x in A` picks from A, an entry is moved to
-the end of its range, a constant to the tightest value allowed. None of this is trusted: the
-assumptions are evaluated afresh on the result.
+unfolded, and each false part is mended according to its shape: `x in A` picks x from A, and
+`a <= b` moves a number in it until it holds. None of this is trusted: the assumptions are
+evaluated afresh on the result.
 """
 
 from collections.abc import Iterator

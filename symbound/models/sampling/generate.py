@@ -55,6 +55,8 @@ def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale
 
 
 class Generator:
+    """Draws the numbers of a model first, then the rest, and fits them to the assumptions."""
+
     def __init__(
         self, problem: SearchSpace, evaluator: Evaluator, pick: random.Random, scale: Scale
     ) -> None:
@@ -118,11 +120,8 @@ class Generator:
         )
         if self.problem.has_sequences and self.drawer.length > 16 and self.scale is not LONG:
             length = self.drawer.length
-            most = max(
-                k
-                for k in range(2, 7)
-                if k == 2 or math.comb(length + k - 1, length) <= _MOST_COUNTS
-            )
+            fitting = (k for k in range(3, 7) if math.comb(length + k - 1, length) <= _MOST_COUNTS)
+            most = max(fitting, default=2)
             self.drawer.largest_set = LONG.largest_set
             for sort in evaluator.sizes.keys() - self.problem.fixed.types.keys():
                 evaluator.sizes[sort] = max(2, min(evaluator.sizes[sort], most))
@@ -177,13 +176,8 @@ class Generator:
                 return value
             return limits.high - abs(value) if limits.low is None else limits.low + abs(value)
         size = abs(value)
-        share = (
-            fmpq(pick.randint(0, 20), 20)
-            if pick.random() < 0.5
-            else size
-            if size <= 1
-            else fmpq(1) / size
-        )
+        small = size if size <= 1 else fmpq(1) / size
+        share = fmpq(pick.randint(0, 20), 20) if pick.random() < 0.5 else small
         return limits.low + (limits.high - limits.low) * pick.choice((share, 1 - share))
 
     def _unmet(self, parts: list[Term]) -> Term | None:

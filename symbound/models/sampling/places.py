@@ -9,6 +9,7 @@ from flint import fmpq
 
 from symbound.models.evaluation.values import Closure, Listed, Lookup, Sparse
 from symbound.numeric import formats
+from symbound.numeric.bisection import bisect
 from symbound.numeric.formats import DOWN, UP
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, fraction, less, rational
 from symbound.numeric.truth import TRUE, Unknown, Value, attempt
@@ -26,7 +27,7 @@ class Slot:
 
 
 def rounded(x: Number, upwards: bool, digits: int = 3) -> Number:
-    """A short rational on one side of `x`; `x` itself if it is one."""
+    """Round a number up or down to a short rational, unless it is one already."""
     if isinstance(x, Lifted):
         raise Unknown("a value is known only roughly")
     if type(x) in EXACT and fmpq(x).height_bits() <= 7 * digits:
@@ -37,14 +38,13 @@ def rounded(x: Number, upwards: bool, digits: int = 3) -> Number:
     return rational(Fraction(formats.rounded(exact, digits, UP if upwards else DOWN)))
 
 
-def _to_integer(x: Number, upwards: bool) -> int:
-    return int((math.ceil if upwards else math.floor)(fraction(x)))
-
-
 def solve(
     slot: Slot, gap: Callable[[], Number], relation: str, integer: bool, slack: Number
 ) -> bool:
-    """Move `slot` just far enough that `0 relation gap()`; `slack` past a strict boundary."""
+    """Move a number just far enough that `0 relation gap()` holds, and say whether it does.
+
+    If the relation is `<`, it goes `slack` past the boundary.
+    """
 
     def gap_at(x: Number) -> Number | None:
         slot.write(x)
@@ -67,15 +67,11 @@ def solve(
     if inside is None:
         slot.write(start)
         return False
-    outside = start
-    for _ in range(40 if integer else 8):
-        middle = (
-            (inside + outside) // 2 if integer else rounded(fmpq(1, 2) * (inside + outside), True)
-        )
-        if middle in (inside, outside):
-            break
-        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    slot.write(inside)
+
+    def middle(a: Number, b: Number) -> Number:
+        return (a + b) // 2 if integer else rounded(fmpq(1, 2) * (a + b), True)
+
+    slot.write(bisect(holds, inside, start, middle, 40 if integer else 8)[0])
     return True
 
 
@@ -97,7 +93,8 @@ def _by_tangent(
     root, upwards = x - (fmpq(here) if type(here) is int else here) * step / rise, bool(rise > 0)
     sign = 1 if upwards else -1
     if integer:
-        yield from (_to_integer(root, upwards) + sign * k for k in (0, 1))
+        first = sign * math.ceil(sign * fraction(root))
+        yield from (first, first + sign)
     elif relation == "=":
         yield from [root] if type(root) in EXACT else []
     else:

@@ -60,12 +60,19 @@ def _numerals(term: Term) -> list[Num]:
     return [part for part in subterms(term) if isinstance(part, Num)]
 
 
+def _constant(term: Term) -> Value:
+    """Evaluate a term with no variables, or give None if that is not quickly done."""
+    with suppress(Undefined, Unknown):
+        return None if term.free or term.loose else Evaluator(work=100).value(term)
+    return None
+
+
 def is_probability(term: Term) -> bool:
     return is_call(term, s.EXPECT) and is_call(opened(term.args[1])[1], s.IND)
 
 
 def as_failure_rates(claim: Term) -> Term:
-    """`q <= Pr(p)` as `Pr(not p) <= 1 - q`, since floats cannot tell 1 - 1e-30 from 1."""
+    """Turn `q <= Pr(p)` into `Pr(not p) <= 1 - q`, since floats cannot tell 1 - 1e-30 from 1."""
     if is_call(claim, s.AND):
         return s.AND(*map(as_failure_rates, claim.args))
     if not (is_call(claim, s.LE) and is_probability(claim.args[1])):
@@ -80,6 +87,8 @@ def as_failure_rates(claim: Term) -> Term:
 
 
 class SearchSpace:
+    """The models of a statement that agree with what is fixed, and hints for drawing them."""
+
     def __init__(self, statement: Statement, fixed: Fixed | None = None) -> None:
         self.statement, self.fixed = statement, fixed or Fixed()
         self.assumptions = [assumption.term for assumption in statement.assumptions]
@@ -126,18 +135,10 @@ class SearchSpace:
     @cached_property
     def palettes(self) -> list[list[Number]]:
         """The sets of numbers, such as {-1, 1}, that the assumptions write out."""
-        found = []
-        for part in (t for term in self.assumptions for t in subterms(term)):
-            if (
-                is_call(part, s.UNION)
-                and part.sort.args[0] is REAL
-                and not (part.free or part.loose)
-            ):
-                with suppress(Undefined, Unknown):
-                    members = Evaluator(work=100).value(part)
-                    if isinstance(members, Listed) and all(type(x) in EXACT for x in members.items):
-                        found.append(members.items)
-        return found
+        parts = (t for term in self.assumptions for t in subterms(term) if is_call(t, s.UNION))
+        found = [_constant(part) for part in parts if part.sort.args[0] is REAL]
+        listed = [members.items for members in found if isinstance(members, Listed)]
+        return [items for items in listed if all(type(x) in EXACT for x in items)]
 
     @cached_property
     def index_sorts(self) -> set[Sort]:
@@ -168,13 +169,9 @@ class SearchSpace:
                 continue
             left, right = map(uncast, part.args)
             x, other = (left, right) if left in limits else (right, left)
-            if not isinstance(x, Var) or x not in limits or other.free:
-                continue
-            try:
-                bound = Evaluator(work=100).value(other)
-            except (Undefined, Unknown):
-                continue
-            if type(bound) not in EXACT:
+            if not (
+                isinstance(x, Var) and x in limits and type(bound := _constant(other)) in EXACT
+            ):
                 continue
             if x is left and (limits[x].high is None or bound < limits[x].high):
                 limits[x].high = bound
@@ -202,15 +199,13 @@ class SearchSpace:
                 if x in values or (isinstance(given, Term) and not given.free <= values.keys()):
                     continue
                 progress = True
-                values[x] = (
-                    evaluator.of(given)
-                    if isinstance(given, Term)
-                    else self._rows(evaluator, x, given)
-                )
+                values[x] = self._value(evaluator, x, given)
 
-    def _rows(self, evaluator: Evaluator, x: Var, rows: Rows) -> Value:
+    def _value(self, evaluator: Evaluator, x: Var, given: Term | Rows) -> Value:
+        if isinstance(given, Term):
+            return evaluator.of(given)
         if x not in self._matrices:
-            self._matrices[x] = [dict(enumerate(map(rational, row), 1)) for row in rows]
+            self._matrices[x] = [dict(enumerate(map(rational, row), 1)) for row in given]
         vectors = [Seq(entries, evaluator.blank(REAL)) for entries in self._matrices[x]]
         return Listed(vectors) if x.sort.is_a("set") else vectors[0]
 
