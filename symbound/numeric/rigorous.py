@@ -16,6 +16,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Symbol
 from symbound.numeric.formats import significant
 from symbound.numeric.truth import (
     FALSE,
@@ -219,8 +220,9 @@ def _plain(x: Number) -> Number:
     return _as_integer(x) if type(x) is arb and x.is_integer() else x
 
 
-def is_integer_valued(function: Function) -> bool:
-    sort = function.symbol.sort
+@cache
+def is_integer_valued(symbol: Symbol) -> bool:
+    sort = symbol.sort
     while sort.is_function:
         sort = sort.args[1]
     return sort is INT
@@ -238,7 +240,7 @@ def apply(function: Function, *arguments: Number) -> Number:
     if arb not in map(type, plain) and (value := function.exact(*plain)) is not None:
         return rational(value)
     ball = _ball(function.ball(*map(arb, arguments)))
-    return _as_integer(ball) if is_integer_valued(function) else ball
+    return _as_integer(ball) if is_integer_valued(function.symbol) else ball
 
 
 def _whole_power(x: Number, n: int) -> Number:

@@ -67,7 +67,7 @@ class Batch(Lifted):
 
     def apply(self, function: Function) -> "Batch":
         # At a step of an integer-valued function, a rounding error would become a whole unit.
-        if function.numpy is None or is_integer_valued(function):
+        if function.numpy is None or is_integer_valued(function.symbol):
             raise Unvectorised
         return self._mapped(getattr(np, function.numpy))
 

@@ -136,4 +136,4 @@ def test_another_thread_can_cancel_it(text):
     job, true = Budget(), statement(text)
     threading.Timer(0.2, job.cancel).start()
     with job.running(), pytest.raises(Cancelled):
-        refute(true, seconds=PATIENT)
+        refute(true, seconds=60)

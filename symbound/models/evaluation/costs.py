@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Lam, Symbol, Term, Var
 from symbound.terms import shapes
 from symbound.terms.shapes import deep_subterms, is_call, opened, uncast
@@ -12,10 +11,6 @@ from symbound.terms.shapes import deep_subterms, is_call, opened, uncast
 __all__ = ["is_call", "uncast"]
 
 _remember = lru_cache(maxsize=20_000)
-
-
-def is_numeric(sort: Sort) -> bool:
-    return sort is REAL or sort is INT
 
 
 def conjuncts(term: Term) -> list[Term]:

@@ -63,10 +63,6 @@ class Evaluator(Environment):
         self.exhausted = False  # whether the last `decide` ran out of work or time
         self._codes: dict[tuple[Term, Scope], Code] = {}
 
-    # For callers that have not yet moved to `budget`.
-    fuel = property(None, lambda self, work: setattr(self.budget, "work", work))
-    deadline = property(None, lambda self, moment: setattr(self.budget, "_deadline", moment))
-
     def value(self, term: Term, values: Mapping[Var, Value] | None = None, bits: int = 64) -> Value:
         """An int, an `fmpq` or an `arb` for a number, a `Truth` for a formula; see values.py.
 
