@@ -12,7 +12,7 @@ from symbound.kernel.terms import fresh, num
 from symbound.models.counterexample import Counterexample, conclude
 from symbound.models.judge import FAILURES, Finding, glance_at, rigorously
 from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
-from symbound.models.survey import GRACE, Effort, Survey
+from symbound.models.survey import GRACE, Survey, SurveyLength
 from symbound.models.trial import Trials
 from symbound.models.variants import Occurrence
 from symbound.numeric.bisection import bisect
@@ -85,7 +85,7 @@ class _Edge:
 
 
 def nearest_failure(
-    survey: Survey, site: Occurrence, value: Fraction, effort: Effort
+    survey: Survey, site: Occurrence, value: Fraction, effort: SurveyLength
 ) -> tuple[Fraction, Counterexample] | None:
     """Move a constant until the claim fails, first the way that seems to strengthen it."""
     ways = (False, True) if site.sign > 0 else (True, False)

@@ -26,7 +26,7 @@ _MOST_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
-class Effort:
+class SurveyLength:
     """When a search stops: after so many seconds or so many models, whichever comes first."""
 
     seconds: float = math.inf
@@ -86,7 +86,7 @@ class Survey:
 
     def run(
         self,
-        effort: Effort,
+        effort: SurveyLength,
         progress: Callable[[float], None] = lambda share: None,
         source: Source | None = None,
     ) -> "SurveyTotals":

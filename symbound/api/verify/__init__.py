@@ -25,7 +25,7 @@ from symbound.api.verify.targets import (
     select,
 )
 from symbound.models.sharpness import nearest_failure
-from symbound.models.survey import Effort, Survey
+from symbound.models.survey import Survey, SurveyLength
 from symbound.models.variants import constants, without_each_assumption
 from symbound.support.cluster import connect
 from symbound.support.errors import InputError
@@ -34,7 +34,7 @@ from symbound.syntax.printer import show
 
 Progress = Callable[[str, float, float], None]
 
-_DEFAULT = Effort(seconds=6.0, models=3000, overtime=6.0)
+_DEFAULT = SurveyLength(seconds=6.0, models=3000, overtime=6.0)
 _SHARPNESS_SECONDS = 3.0
 
 
@@ -103,18 +103,18 @@ def verify(
     return report
 
 
-def _effort(seed: int, seconds: float | None, models: int | None) -> Effort:
+def _effort(seed: int, seconds: float | None, models: int | None) -> SurveyLength:
     if not isinstance(seed, int):
         raise InputError(f"--seed must be a whole number, not {seed!r}")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise InputError(f"--seconds must be a positive number, not {seconds!r}")
     if models is not None and not (isinstance(models, int) and 0 < models <= 10**12):
         raise InputError(f"--models must be a whole number from 1 to 10^12, not {models!r}")
-    return _DEFAULT if seconds is models is None else Effort(seconds or math.inf, models)
+    return _DEFAULT if seconds is models is None else SurveyLength(seconds or math.inf, models)
 
 
 def _sharpen(
-    survey: Survey, found: Sharpness, effort: Effort, tell: Callable[[float], None]
+    survey: Survey, found: Sharpness, effort: SurveyLength, tell: Callable[[float], None]
 ) -> None:
     """Fill `found` step by step, so that an interrupt leaves what is known."""
     effort = replace(effort, seconds=_SHARPNESS_SECONDS) if effort is _DEFAULT else effort
