@@ -12,7 +12,7 @@ from pathlib import Path
 
 from symbound.checker.claims.attempts import ClaimProver
 from symbound.checker.driver import Checker
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.syntax.claims import read_claim
 
 FILES = sorted((Path(__file__).parents[1] / "tests/reals/claims").glob("*.txt"))
 

@@ -25,7 +25,7 @@ WARM_UP = {"vars": {"x": "real"}, "given": ["x > 0"], "claim": "sqrt(x) <= sqrt(
 
 def decider(tool: str) -> Callable[[dict, float], str]:
     import symbound
-    from symbound.syntax.elaboration.claims import read_claim
+    from symbound.syntax.claims import read_claim
     from symbound.syntax.modules import Loader
 
     other = None if tool == "symbound" else import_module(f"claims.with_{tool}")

@@ -13,8 +13,8 @@ import sympy
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var
-from symbound.models.evaluation.costs import conjuncts, uncast
 from symbound.syntax.statements import Statement
+from symbound.terms.shapes import conjuncts, uncast
 
 _OPERATIONS = {
     s.ADD: operator.add,

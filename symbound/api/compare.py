@@ -25,7 +25,7 @@ from symbound.readers.settings import read_settings, unknown_name
 from symbound.support.errors import InputError, Place
 from symbound.support.files import write_atomically
 from symbound.support.status import ESTABLISHED
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
 

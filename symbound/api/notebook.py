@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symbound.api.check import CheckReport, _result
+from symbound.api.check import _result
+from symbound.api.check.report import CheckReport
 from symbound.checker.driver import Checker
 from symbound.support.errors import InputError
 from symbound.support.status import ESTABLISHED

@@ -8,7 +8,8 @@ from typing import Any
 from flint import arb
 
 from symbound.kernel.terms import Term, Var
-from symbound.models.evaluation.evaluate import Evaluator, precision
+from symbound.models.evaluation.evaluate import precision
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.numeric.formats import float_above
 from symbound.numeric.rigorous import fraction
 from symbound.numeric.truth import Truth, Undefined, Unknown
@@ -22,7 +23,7 @@ class Numbers:
     """Evaluates formulas. Keep one for many points, since it compiles each term once."""
 
     def __init__(self) -> None:
-        self._evaluator = Evaluator()
+        self._evaluator = SamplingEvaluator()
 
     def enclose(self, term: Term, point: Point, bits: int = 128) -> tuple[Fraction, Fraction]:
         """A lower and an upper bound. Raises `Undefined` or `Unknown`."""

@@ -16,7 +16,7 @@ from symbound.numeric.formats import float_above
 from symbound.numeric.truth import Truth, Undefined, Unknown
 from symbound.readers.settings import read_term, unknown_name
 from symbound.support.errors import InputError
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement

@@ -7,7 +7,7 @@ from itertools import islice
 from symbound.bounds.enclosures import Numbers, Point
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var
-from symbound.numeric.sampler import ordinary
+from symbound.numeric.sampling import ordinary
 from symbound.numeric.truth import Truth
 
 SAMPLE_SIZES = ("m", "n")

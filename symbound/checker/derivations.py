@@ -15,8 +15,7 @@ from symbound.support.budget import GaveUpError
 from symbound.support.errors import InputError
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.elaboration import declarations
-from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing.blocks import ResultBlock
 from symbound.syntax.parsing.lexer import tokenize
 from symbound.syntax.parsing.parser import parse_blocks

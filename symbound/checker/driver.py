@@ -137,4 +137,4 @@ def _refuted_or_failed(statement: Statement, problems: list[Diagnostic]) -> Verd
         return Verdict(Status.FAILED, tuple(problems))
     fault = "false" if found.status == Status.REFUTED else "undefined"
     problem = Diagnostic(statement.place, f"the statement is {fault}: {found.message}")
-    return Verdict(Status(found.status), (*problems, problem), found.witness)
+    return Verdict(found.status, (*problems, problem), found.witness)

@@ -14,8 +14,7 @@ from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import Budget
 from symbound.support.errors import Place
-from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement

@@ -8,8 +8,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term, Var, var
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.proofs import Use
 from symbound.tactics.citations import Citation

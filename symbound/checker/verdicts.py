@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from symbound.support.errors import Place
-from symbound.support.status import ESTABLISHED as ESTABLISHED
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from symbound.api.check import CheckReport
 from symbound.api.check import check as run_check
+from symbound.api.check.report import CheckReport
 from symbound.cli.options import flag, json_flag, no_cache_flag
 from symbound.cli.output import progress_bar, report_bad_input
 from symbound.support.errors import InputError

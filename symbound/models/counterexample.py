@@ -47,7 +47,7 @@ class Counterexample:
     `witness` holds exact values in `.sb` syntax, and `reason` says what goes wrong there.
     """
 
-    status: str
+    status: Status
     witness: dict[str, str]
     reason: str
 

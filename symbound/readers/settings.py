@@ -9,7 +9,7 @@ from symbound.kernel.sorts import REAL, Sort
 from symbound.kernel.terms import Term, num
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.elaborate import Elaborator
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.parser import parse_expression

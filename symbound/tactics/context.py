@@ -16,7 +16,6 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, Sort
 from symbound.kernel.terms import Symbol, Term, Var, fresh
 from symbound.support.budget import Budget
-from symbound.support.budget import GaveUpError as GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
 from symbound.tactics.lemmas import Lemmas
@@ -42,14 +41,6 @@ class Session:
 
     def spend(self, amount: float = 1) -> None:
         self.budget.spend(amount)
-
-    @property
-    def fuel(self) -> float:
-        return self.budget.work
-
-    @fuel.setter
-    def fuel(self, work: float) -> None:
-        self.budget.work = work
 
     @contextmanager
     def searching(self, fuel: float) -> Iterator[None]:

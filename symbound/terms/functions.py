@@ -78,10 +78,16 @@ class Function:
 
 def rational_root(x: Fraction | int, n: int) -> Fraction | None:
     """The n-th root of a non-negative rational, if that is rational."""
+    top, bottom = (_whole_root(int(part), n) for part in (x.numerator, x.denominator))
+    return Fraction(top, bottom) if (top**n, bottom**n) == (x.numerator, x.denominator) else None
+
+
+def _whole_root(x: int, n: int) -> int:
+    if n == 2:
+        return math.isqrt(x)
     from flint import fmpz
 
-    root = Fraction(int(fmpz(x.numerator).root(n)), int(fmpz(x.denominator).root(n)))
-    return root if root**n == x else None
+    return int(fmpz(x).root(n))
 
 
 def _factorial(n: Ball) -> Ball:

@@ -14,7 +14,7 @@ from symbound.kernel.terms import num, var
 from symbound.numeric.bisection import boundary
 from symbound.numeric.ranges import Range, Ranges, grows_with
 from symbound.numeric.truth import Undefined, Unknown
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.terms.folding import real
 from symbound.terms.functions import FUNCTIONS

@@ -8,7 +8,7 @@ import symbound
 from symbound.bounds.enclosures import Numbers
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import num
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.parser import parse_expression
 
 

@@ -43,7 +43,7 @@ def test_list_searches_names_titles_kinds_and_files():
 
 
 def test_list_has_every_entry_and_checks_nothing(monkeypatch):
-    monkeypatch.delattr(Checker, "verdict")
+    monkeypatch.setattr(Checker, "verdict", None)
     opening = r"^(?:define|lemma|theorem|corollary|axiom|derive) (\w+) *[\"(\[:]"
     text = "\n".join(path.read_text() for path in (ROOT / "proofs").glob("*.sb"))
     assert set(re.findall(opening, text, re.MULTILINE)) <= set(names(symbound.list()))

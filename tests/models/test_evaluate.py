@@ -14,7 +14,7 @@ from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.numeric.truth import Truth, Undefined, Unknown
 from symbound.support.budget import Budget, Cancelled
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show

@@ -8,7 +8,7 @@ from prove.second_opinion import cases, outcome
 from symbound.models.scalar import Hunter, explain, failure_modes, hunt, z3_points
 from symbound.models.scalar.witness import Judge
 from symbound.numeric.rationals import cost, roundings, shells
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.syntax.claims import read_claim
 from symbound.syntax.modules import Loader
 
 LONG = 600.0

@@ -157,7 +157,7 @@ def test_what_is_accepted_holds_at_random_points():
     """The prover is asked directly: `prove` would hide a false proof behind a refutation."""
     from symbound.checker.claims.attempts import ClaimProver
     from symbound.checker.driver import Checker
-    from symbound.syntax.elaboration.claims import read_claim
+    from symbound.syntax.claims import read_claim
 
     random, checker = Random(4), Checker()
     prover, checked = ClaimProver(checker), 0

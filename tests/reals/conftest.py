@@ -2,7 +2,7 @@ import pytest
 
 from symbound.checker.claims.attempts import ClaimProver
 from symbound.checker.driver import Checker
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.syntax.claims import read_claim
 
 
 @pytest.fixture(scope="session")

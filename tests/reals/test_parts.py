@@ -9,8 +9,8 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import var
 from symbound.numeric.closed_roots import roots
-from symbound.numeric.sampler import sample
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.numeric.sampling import sample
+from symbound.syntax.claims import read_claim
 from symbound.syntax.modules import Loader
 from symbound.tactics.reals import PRECISION
 from symbound.terms.quotients import quotient

@@ -61,7 +61,7 @@ def fields(value, path="result"):
     """Every public attribute and JSON field that can be reached from a result, as a path."""
     if isinstance(value, list | tuple):
         return {found for item in value for found in fields(item, f"{path}[]")}
-    if not type(value).__module__.startswith("symbound"):
+    if isinstance(value, str) or not type(value).__module__.startswith("symbound"):
         return set()
     found = _keys(value.to_json(), f"{path}.to_json()") if hasattr(value, "to_json") else set()
     for name in set(dir(value)) - set(dir(Exception)):

@@ -4,9 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from symbound.api.check.report import FINITE_SUPPORT as FINITE_SUPPORT
-from symbound.api.check.report import CheckReport as CheckReport
-from symbound.api.check.report import CheckResult, Error
+from symbound.api.check.report import CheckReport, CheckResult, Error
 from symbound.checker.driver import Checker, Progress
 from symbound.checker.homework import allowed_names, forbidden_uses
 from symbound.checker.verdicts import Diagnostic, Verdict

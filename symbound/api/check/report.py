@@ -85,7 +85,7 @@ class CheckReport:
         return "\n".join(lines)
 
     def _repr_markdown_(self) -> str:
-        from symbound.render.formulas.math import statement_markdown
+        from symbound.render.pages.document import statement_markdown
 
         parts = []
         for result in self.results:

@@ -12,8 +12,7 @@ from symbound.numeric.formats import decimal_above
 from symbound.readers.settings import NOT_FINITE
 from symbound.support.errors import InputError
 from symbound.support.status import Status
-from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symbound.support.errors import InputError, Place
-from symbound.syntax.elaboration.claims import read_claim
+from symbound.syntax.claims import read_claim
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import fold_name

@@ -12,7 +12,7 @@ from symbound.tactics.clauses import Clause, clauses
 from symbound.terms.shapes import conjuncts, is_comparison, is_defined, is_numeric, unfolded
 
 
-class Limit(NamedTuple):
+class AssumedLimit(NamedTuple):
     """A value is `<=`, `<`, `>=` or `>` the one term; or it is `in` the set of the terms."""
 
     relation: str
@@ -24,11 +24,13 @@ class AssumedLimits:
 
     def __init__(self, facts: Iterable[Term]) -> None:
         self._stated: set[Term] = set()
-        self._found: list[tuple[Clause, Term, Limit]] = []
+        self._found: list[tuple[Clause, Term, AssumedLimit]] = []
         for fact in facts:
             self._read(fact, (), ())
 
-    def of(self, term: Term, guards: Collection[Term], constants: Set[Var]) -> Iterator[Limit]:
+    def of(
+        self, term: Term, guards: Collection[Term], constants: Set[Var]
+    ) -> Iterator[AssumedLimit]:
         """The limits on `term` where the `guards` hold, if they mention only the `constants`."""
         for clause, pattern, limit in self._found:
             is_alike = pattern.head is term.head or (pattern.args and not term.symbol)
@@ -48,20 +50,23 @@ class AssumedLimits:
                 self._read(unfolded(clause.conclusion), bound, clause.premises)
 
 
-def _limits_in(claim: Term) -> Iterator[tuple[Term, Limit]]:
+def _limits_in(claim: Term) -> Iterator[tuple[Term, AssumedLimit]]:
     if claim.symbol is s.IN and is_numeric(claim.args[0]) and (members := _listed(claim.args[1])):
-        yield claim.args[0], Limit("in", members)
+        yield claim.args[0], AssumedLimit("in", members)
     if not is_comparison(claim):
         return
     (smaller, greater), equal = claim.args, "=" if claim.symbol is s.LE else ""
     if claim.symbol is s.EQ:
-        yield from ((smaller, Limit("in", (greater,))), (greater, Limit("in", (smaller,))))
+        yield from (
+            (smaller, AssumedLimit("in", (greater,))),
+            (greater, AssumedLimit("in", (smaller,))),
+        )
         return
-    yield smaller, Limit(f"<{equal}", (greater,))
-    yield greater, Limit(f">{equal}", (smaller,))
+    yield smaller, AssumedLimit(f"<{equal}", (greater,))
+    yield greater, AssumedLimit(f">{equal}", (smaller,))
     if smaller.symbol is s.ABS:
-        yield smaller.args[0], Limit(f"<{equal}", (greater,))
-        yield smaller.args[0], Limit(f">{equal}", (s.NEG(greater),))
+        yield smaller.args[0], AssumedLimit(f"<{equal}", (greater,))
+        yield smaller.args[0], AssumedLimit(f">{equal}", (s.NEG(greater),))
 
 
 def _listed(members: Term) -> tuple[Term, ...]:

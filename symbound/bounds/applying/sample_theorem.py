@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from symbound.bounds.applying.assumed_limits import AssumedLimits, Limit
+from symbound.bounds.applying.assumed_limits import AssumedLimit, AssumedLimits
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula
 from symbound.kernel import symbols as s
@@ -36,7 +36,7 @@ _COMPARISONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": ope
 
 @dataclass(frozen=True)
 class LossLimit:
-    """A `Limit` on every loss, in numbers. An irrational one is rounded towards the losses."""
+    """A `AssumedLimit` on every loss, in numbers. An irrational one is rounded towards the losses."""
 
     relation: str
     numbers: list[Fraction]
@@ -127,7 +127,7 @@ class SampleTheorem:
         assumed, constants = AssumedLimits(self.formula.assumptions), {*statement.variables}
         found = [each for loss, guard in readings for each in assumed.of(loss, [guard], constants)]
         if _without_definitions(readings[-1][0]).symbol is s.IND:
-            found.append(Limit("in", (ZERO, ONE)))
+            found.append(AssumedLimit("in", (ZERO, ONE)))
         if not found:
             raise InputError(
                 f"`{self.formula.name}` assumes no range for {show(family)}"

@@ -135,9 +135,11 @@ def _part(bridge: Bridge, given: Term, m: Var, share: Any) -> _Part:
         a, p = bridge.to_term(scaled), bridge.to_term(power)
         if power in (1, sympy.S.Half):
             threshold = bridge.to_term((scaled / share) ** (1 / power))
-            lemma, weight = ("ratio", real) if power == 1 else ("root", s.SQRT(real))
+            lemma, weight = (
+                ("ratio_suffices", real) if power == 1 else ("root_suffices", s.SQRT(real))
+            )
             first = [s.LE(s.MUL(term, weight), a)]
-            return _Part(threshold, ONE, by(f"{lemma}_suffices", threshold, first, a=a))
+            return _Part(threshold, ONE, by(lemma, threshold, first, a=a))
         threshold = s.POW(s.DIV(a, t), bridge.to_term(1 / power))
         first = [s.LE(s.MUL(term, s.POW(real, p)), a)]
         return _Part(threshold, a, by("power_suffices", threshold, first, a=a, p=p))

@@ -11,8 +11,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term, Var
-from symbound.syntax.elaboration.scope import Scope
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.statements import Statement

@@ -12,7 +12,7 @@ from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.status import Status
-from symbound.syntax.elaboration.scope import Scope
+from symbound.syntax.entries import Scope
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.tactics import reals

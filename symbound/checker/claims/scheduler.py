@@ -96,14 +96,14 @@ class _Decision:
             return self.hunt_models(min(seconds / 2, self.left())) if shared else None
         found = scalar.explain(statement, witness)
         advice = suggest(statement, witness, self.attempt, self.turn(*_SUGGESTION))
-        return Outcome(Status(found.status), counterexample=found, suggestion=advice)
+        return Outcome(found.status, counterexample=found, suggestion=advice)
 
     def hunt_models(self, seconds: float) -> Outcome | None:
         from symbound.models.refute import refute
 
         # Given a number of models, it does not repeat the hunter's work.
         found = refute(self.statement, seconds=seconds, seed=self.hunts - 1, models=sys.maxsize)
-        return Outcome(Status(found.status), counterexample=found) if found else None
+        return Outcome(found.status, counterexample=found) if found else None
 
     def settle_ties(self, hunter: Hunter) -> None:
         """No precision shows that exp(-1) < 1/e is false, but the kernel can prove it so."""

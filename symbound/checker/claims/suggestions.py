@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Num, Term, Var, num
-from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.scalar import Hunter, Witness
 from symbound.models.scalar.witness import Values
 from symbound.numeric.truth import FALSE, Undefined
@@ -42,7 +42,7 @@ def suggest(
     """The assumption as text. It goes before the others."""
     if len(statement.variables) > _MOST_VARIABLES:
         return None
-    evaluator, proofs = Evaluator(work=10_000), 0
+    evaluator, proofs = SamplingEvaluator(work=10_000), 0
     failures: list[Values] = [witness.values]
     budget = Budget(seconds=seconds)
     for candidate in _candidates(statement, witness, failures):

@@ -5,16 +5,9 @@ from functools import lru_cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Lam, Symbol, Term, Var
-from symbound.terms import shapes
-from symbound.terms.shapes import deep_subterms, is_call, opened, uncast
-
-__all__ = ["is_call", "uncast"]
+from symbound.terms.shapes import conjuncts, deep_subterms, is_call, opened
 
 _remember = lru_cache(maxsize=20_000)
-
-
-def conjuncts(term: Term) -> list[Term]:
-    return list(shapes.conjuncts(term))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 The search is untrusted: it only proposes points. witness.py alone turns one into a verdict.
 
->>> from symbound.syntax.elaboration.claims import read_claim
+>>> from symbound.syntax.claims import read_claim
 >>> from symbound.syntax.modules import Loader
 >>> statement, _ = read_claim("2^m >= m^2", ["m >= 1"], ["m"], Loader())
 >>> hunt(statement, seconds=60).witness
@@ -15,14 +15,15 @@ from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.models.counterexample import Counterexample, Describer
-from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.judge import Finding, Judgement
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.models.scalar.hunter import Hunter, has_binders, is_scalar
 from symbound.models.scalar.witness import Witness
 from symbound.numeric.rigorous import describe, rational
 from symbound.numeric.truth import Unknown
 from symbound.support.budget import Budget
+from symbound.support.status import Status
 from symbound.syntax.statements import Statement
 from symbound.terms.shapes import is_numeric
 
@@ -45,23 +46,23 @@ def hunt(statement: Statement, *, seconds: float, seed: int = 0) -> Counterexamp
 
 
 def explain(statement: Statement, found: Witness) -> Counterexample:
-    evaluator = Evaluator(work=200_000)
+    evaluator = SamplingEvaluator(work=200_000)
     evaluator.budget.work = evaluator.work
     evaluator.values = {x: rational(value) for x, value in found.values.items()}
     describer = Describer(SearchSpace(statement), evaluator)
     # Python refuses to print very long integers; FLINT does not.
     values = {describer.names[x]: str(fmpq(v)) for x, v in evaluator.values.items()}
     if found.is_tie and found.hole is None:
-        return Counterexample("refuted", values, _tie(statement, describer))
+        return Counterexample(Status.REFUTED, values, _tie(statement, describer))
     if found.hole is None:
-        return Counterexample("refuted", values, describer.broken())
+        return Counterexample(Status.REFUTED, values, describer.broken())
     hole = Judgement(
         Finding.UNDEFINED,
         reason=found.hole.reason,
         term=found.hole.term,
         assumption=found.assumption,
     )
-    return Counterexample("undefined", values, describer.undefined(hole))
+    return Counterexample(Status.UNDEFINED, values, describer.undefined(hole))
 
 
 def _tie(statement: Statement, describer: Describer) -> str:

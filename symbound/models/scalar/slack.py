@@ -12,7 +12,7 @@ from flint import arb
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var
-from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.numeric.quick import UNDEFINED, is_plain, operation
 from symbound.numeric.rigorous import EXACT, fraction, rational
 from symbound.numeric.truth import FALSE, TRUE, Undefined, Unknown, Value
@@ -34,7 +34,7 @@ class Compiler:
 
     def __init__(self, variables: Sequence[Var]) -> None:
         self.positions = {x: k for k, x in enumerate(variables)}
-        self.evaluator = Evaluator(_BINDER_WORK)  # for binders and definitions
+        self.evaluator = SamplingEvaluator(_BINDER_WORK)  # for binders and definitions
         self._codes: dict[Term, Code] = {}
         self._slacks: dict[tuple[Term, bool, bool], Slack] = {}
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.costs import mentions
-from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.numeric.rationals import cost
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, UNLIKELY, Undefined
 from symbound.syntax.statements import Statement
@@ -41,7 +41,7 @@ class Judge:
     def __init__(self, statement: Statement) -> None:
         self.assumptions = [a.term for a in statement.assumptions]
         self.claim = statement.claim
-        self.evaluator = Evaluator(_WORK)
+        self.evaluator = SamplingEvaluator(_WORK)
         self.was_close = False  # the last point is a witness if numbers that seem equal are so
         self.was_unknown = False  # at the last point, some formula's truth could not be told
         blank = any(

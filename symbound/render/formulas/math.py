@@ -3,11 +3,8 @@
 from symbound.kernel.terms import Term
 from symbound.render.formulas.notation import NotationInForce, Symbols, default_notation
 from symbound.render.formulas.tex_printer import Printer
-from symbound.render.pages.document import statement_markdown
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.parsing.tree import Expr
-
-__all__ = ["statement_markdown", "to_latex"]
 
 
 def to_latex(item: Term | Expr, notation: NotationInForce | None = None) -> str:

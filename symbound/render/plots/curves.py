@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from symbound.kernel.sorts import INT, REAL
-from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.render.plots.figure import new_figure, picture
 from symbound.syntax.modules import Entry
@@ -31,7 +31,7 @@ def is_drawable(entry: Entry) -> bool:
 
 
 def values(entry: Entry, points: Sequence[Fraction]) -> list[float | None]:
-    evaluator, term = Evaluator(work=20_000), entry.symbol(*entry.params)
+    evaluator, term = SamplingEvaluator(work=20_000), entry.symbol(*entry.params)
 
     def at(x: Fraction) -> float | None:
         try:

@@ -17,7 +17,7 @@ from flint import ctx
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
-from symbound.numeric.sampler import sample
+from symbound.numeric.sampling import sample
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.tactics.named_lemmas import REAL_SEARCH

@@ -10,7 +10,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
 from symbound.numeric.points import Points
-from symbound.numeric.sampler import sample
+from symbound.numeric.sampling import sample
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 
