@@ -36,7 +36,7 @@ _COMPARISONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": ope
 
 @dataclass(frozen=True)
 class LossLimit:
-    """A `AssumedLimit` on every loss, in numbers. An irrational one is rounded towards the losses."""
+    """A limit on every loss, in numbers. An irrational one is rounded towards the losses."""
 
     relation: str
     numbers: list[Fraction]
