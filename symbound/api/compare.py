@@ -23,7 +23,8 @@ from symbound.kernel.terms import Var, var
 from symbound.numeric.formats import decimal_above, exact_numeral
 from symbound.readers.settings import read_settings, unknown_name
 from symbound.support.errors import InputError, Place
-from symbound.support.files import write_atomically
+from symbound.support.outputs import write_output
+from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED
 from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.lexer import fold_name
@@ -92,6 +93,7 @@ class Comparison:
         table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         return "\n".join([*table, "", *self._notes()])
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         return f"<pre>{html.escape(str(self))}</pre>"
 
@@ -130,6 +132,7 @@ class Comparison:
         yield from self._errors
 
 
+@exclusive()
 def compare(
     *sources: Source | list[Source] | tuple[Source, ...],
     over: str | tuple[str, object, object],
@@ -195,7 +198,7 @@ def compare(
     if csv is not None:
         if Path(csv).suffix == ".sb":
             raise InputError("--csv would overwrite a .sb file", Place(str(csv)))
-        write_atomically(Path(csv), comparison.to_csv())
+        write_output(Path(csv), comparison.to_csv())
     return comparison
 
 

@@ -17,7 +17,8 @@ from symbound.render.pages.markdown_writer import markdown as write_markdown
 from symbound.render.pages.passage import Code, Heading, Inline, Item, Part, Prose, Tabular
 from symbound.render.pages.pdf import compile_tex, find_engine
 from symbound.support.errors import InputError, Place
-from symbound.support.files import write_atomically
+from symbound.support.outputs import marked, write_output
+from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.modules import Entry, Loader, Module
@@ -69,10 +70,12 @@ class Typeset:
         ]
         return "\n".join(lines)
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         return write_markdown(self._parts)
 
 
+@exclusive()
 def latex(
     *targets: Target | Iterable[Target],
     output: Target | None = None,
@@ -123,7 +126,8 @@ def latex(
         has_contents = len(outline) > 1 or is_long
         text = tex_writer.whole_document(parts, title or "", has_contents=has_contents)
     if path:
-        write_atomically(path, compile_tex(text).pdf if kind == "pdf" else text)
+        text = marked(text, path)
+        write_output(path, compile_tex(text).pdf if kind == "pdf" else text)
     ok = all(mark.status in ACCEPTED for mark in marks)
     return Typeset(text, kind, str(path) if path else None, marks, ok, parts)
 

@@ -7,11 +7,13 @@ from dataclasses import asdict, dataclass, field, replace
 from textwrap import fill
 from typing import Any
 
-from symbound.kernel.sorts import Sort
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.syntax.modules import Entry, Loader
 from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
+from symbound.syntax.statements import Statement
+from symbound.terms.shapes import TRUE
 
 _COVERS = (
     "`proved` covers finitely supported distributions. The same proof carries over when the "
@@ -49,6 +51,7 @@ class Listing:
             lines.append(f"  {result.kind:<9} {result.name:<{width}}  {result.title or ''}")
         return "\n".join(map(str.rstrip, lines)) or f"nothing in the library matches{self._advice}"
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         from symbound.render.pages.escaping import markdown_text
 
@@ -95,6 +98,7 @@ class Articles:
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.results))
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         from symbound.render.pages.document import statement_markdown
 
@@ -104,6 +108,7 @@ class Articles:
         )
 
 
+@exclusive()
 def list(*words: str) -> Listing:
     """The library's entries that have all these words in their name, title, kind or module.
 
@@ -119,6 +124,7 @@ def list(*words: str) -> Listing:
     return Listing([ListedName(e.name, e.kind, e.title, e.module.name) for e in found], advice)
 
 
+@exclusive()
 def show(name: str, *, uses: bool = False) -> Articles:
     """The source of the entry with this name, or else of each whose title has these words.
 
@@ -181,8 +187,6 @@ def _nearest(query: str, entries: Sequence[Entry]) -> str:
 
 
 def _is_about_distributions(entry: Entry) -> bool:
-    def has_distribution(sort: Sort) -> bool:
-        return sort.is_a("dist") or any(map(has_distribution, sort.args))
-
-    is_result = entry.kind not in ("define", "axiom")
-    return is_result and any(has_distribution(x.sort) for x in entry.params)
+    if entry.kind == "derive":  # its statement takes a search to find, but has these variables
+        return Statement((), entry.params, (), TRUE, entry.place).has_distribution
+    return entry.kind not in ("define", "axiom") and entry.statement.has_distribution

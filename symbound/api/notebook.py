@@ -9,6 +9,7 @@ from symbound.api.check import _result
 from symbound.api.check.report import CheckReport
 from symbound.checker.driver import Checker
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED
 from symbound.syntax.modules import Loader, Module
 from symbound.syntax.parsing.outline import parse_sections
@@ -33,6 +34,7 @@ class Notebook:
     def __init__(self) -> None:
         self._cells: list[_Cell] = []
 
+    @exclusive()
     def check(self, text: str) -> CheckReport:
         text = normalise(text, _FILE)
         cell = _Cell(text, {s.name for s in parse_sections(text, _FILE) if s.is_entry})

@@ -11,7 +11,8 @@ from symbound.numeric.formats import significant
 from symbound.render.plots.curves import Curve, drawing, is_drawable, values
 from symbound.render.plots.figure import FORMATS
 from symbound.support.errors import InputError, Place
-from symbound.support.files import write_atomically
+from symbound.support.outputs import write_output
+from symbound.support.process import exclusive
 from symbound.syntax.modules import Entry, Loader
 
 Target = str | os.PathLike[str]
@@ -50,10 +51,12 @@ class Plot:
     def _image(self, format: str) -> bytes:
         return drawing(self.x, self.curves, self._variable, self._top, format)
 
+    @exclusive()
     def _repr_png_(self) -> bytes:
         return self._image("png")
 
 
+@exclusive()
 def plot(*targets: Target, output: Target | None = None, low: float = -2, high: float = 2) -> Plot:
     """Draw library definitions by name, or those of a file or of `.sb` text, on [low, high].
 
@@ -84,7 +87,7 @@ def plot(*targets: Target, output: Target | None = None, low: float = -2, high: 
         _DEFAULT_TOP if is_default else None,
     )
     if output is not None:
-        write_atomically(Path(output), result._image(format))
+        write_output(Path(output), result._image(format))
     return result
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, Sort
+from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, num
 from symbound.numeric.formats import float_above
 from symbound.numeric.truth import Truth, Undefined, Unknown
@@ -83,10 +83,6 @@ class Formula:
     def conditions(self) -> list[str]:
         """The assumptions that its author wrote, as text."""
         return [show(a.term) for a in self.statement.assumptions if not a.implicit]
-
-    @property
-    def is_random(self) -> bool:
-        return any(_has_distribution(x.sort) for x in self.statement.variables)
 
     def at(self, term: Term) -> Term:
         return folding.fold(folding.put(term, self.values)) if self.values else term
@@ -173,10 +169,6 @@ def read_formula(name: str, statement: Statement) -> Formula:
 def function_name(application: Term) -> str:
     head = application.args[0].head if application.symbol is s.INDEX else application.head
     return head.name if isinstance(head, Var) else head.symbol.name if head.symbol else "fun"
-
-
-def _has_distribution(sort: Sort) -> bool:
-    return sort.is_a("dist") or any(map(_has_distribution, sort.args))
 
 
 def _integer(term: Term) -> Term | None:

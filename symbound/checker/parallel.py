@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -28,7 +29,7 @@ def share(task: Callable[[int], list[int] | None], count: int) -> Iterator[tuple
     global _task
     _task = task
     with suppress(BrokenExecutor, OSError):
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _follow_parent)
         try:
             with warnings.catch_warnings():  # about the progress bar's thread, which they never use
                 warnings.simplefilter("ignore", DeprecationWarning)
@@ -36,6 +37,17 @@ def share(task: Callable[[int], list[int] | None], count: int) -> Iterator[tuple
             yield from ((k, result) for k, result in enumerate(results) if result is not None)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """End this worker when its parent ends, even if that was killed and could not say so."""
+    import multiprocessing
+
+    def wait(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=wait, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
 def _run(index: int) -> list[int] | None:

@@ -1,9 +1,12 @@
 """The command line. Each command lives in a module of its own, loaded only when it is run."""
 
 import gc
+import io
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -25,6 +28,7 @@ _COMMANDS = {
     "show": "library:show",
 }
 _INTERRUPTED = 130  # as shells report Ctrl-C; click's own 1 would read as "not established"
+_PIPE_CLOSED = 141  # likewise, when the reader of the output has gone
 
 
 class _Commands(click.Group):
@@ -45,9 +49,18 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
+        except BrokenPipeError:  # else click would exit with 1
+            _abandon_output(_PIPE_CLOSED)
 
 
-@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    context_settings={
+        "show_default": True,
+        "max_content_width": 100,
+        "help_option_names": ["-h", "--help"],
+    },
+)
 @click.version_option(__version__, message="symbound %(version)s", help="Print the version.")
 def _symbound() -> None:
     """Check, derive, verify and typeset generalisation bounds.
@@ -58,10 +71,39 @@ def _symbound() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, and exit with its status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(50_000, 20, 100)  # proofs make many small objects, and few cycles
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # its code page may have no Greek
+            stream.reconfigure(errors="backslashreplace")
     try:
-        _symbound(args=arguments, prog_name="symbound")
+        try:
+            _run(arguments)
+        finally:
+            print(end="", flush=True)  # so that a failure to write shows here, and not at exit
+    except BrokenPipeError:
+        _abandon_output(_PIPE_CLOSED)
+    except OSError as error:
+        with suppress(OSError):
+            print(f"error: {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+        _abandon_output(2)
+
+
+def _run(arguments: list[str] | None) -> None:
+    try:
+        _symbound(args=arguments, prog_name="symbound")  # with None, click expands *.sb on Windows
     except InputError as error:
-        report_bad_input(error, as_json="--json" in arguments)
-        sys.exit(2)
+        problem = error
+    except MemoryError:
+        problem = InputError("there is not enough memory for this")
+    report_bad_input(problem, as_json="--json" in (sys.argv if arguments is None else arguments))
+    sys.exit(2)
+
+
+def _abandon_output(status: int) -> NoReturn:
+    """Exit, and keep Python from trying again to write what is buffered."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

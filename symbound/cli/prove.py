@@ -16,7 +16,7 @@ _OPTION = re.compile(r"--[A-Za-z][\w-]*(=.*)?|-[A-Za-z]")
 
 
 # A claim such as "-x <= 0" is an argument, though it starts like an option.
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("claims", metavar="[CLAIM]", nargs=-1)
 @click.option("--given", multiple=True, metavar="P", help="An assumption. Repeatable.")
 @click.option(
@@ -45,6 +45,9 @@ def prove(
     """
     from symbound.api import prove as api
 
+    if "-h" in claims:  # it is no option of click's, which would find it in "-h <= 0" too
+        print(click.get_current_context().get_help())
+        return
     for word in claims:  # so that a claim may start with a minus sign, these get this far
         if _OPTION.fullmatch(word):
             raise InputError(f"`{word}` is not an option of prove; see `symbound prove --help`")
@@ -75,5 +78,5 @@ def _run_batch(path: Path, timeout: float, latex: bool) -> int:
         print(json.dumps(batch_line(verdict)), flush=True)
         if verdict.status == Status.ERROR:
             print(f"error: {verdict.message}", file=sys.stderr)
-        status = max(status, {Status.PROVED: 0, Status.ERROR: 2}.get(Status(verdict.status), 1))
+        status = max(status, {Status.PROVED: 0, Status.ERROR: 2}.get(verdict.status, 1))
     return status

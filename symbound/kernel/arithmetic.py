@@ -50,8 +50,9 @@ def decide(
     assertions.append(f"(not {problem.encode(claim)})")
     answer = _ask(
         "".join(problem.declarations) + f"(assert (and {' '.join(assertions)}))",
-        f"(set-option :rlimit {effort:d})(set-option :timeout {max(1, int(1000 * seconds))})"
-        + method.value,
+        method.value,
+        # With `ctrl_c`, Z3 would take a Ctrl-C for itself, and only answer `unknown`.
+        {"rlimit": f"{effort:d}", "timeout": f"{max(1, int(1000 * seconds))}", "ctrl_c": "false"},
     )
     return _follows(claim, premises) if answer == "unsat" else None
 
@@ -177,19 +178,20 @@ def _digits(value: int) -> str:
 def _context() -> Any:
     import z3
 
-    context = z3.Context()
-    # Else Z3 takes a Ctrl-C for itself, and only answers `unknown`.
-    z3.Z3_eval_smtlib2_string(context.ref(), "(set-option :ctrl_c false)")
-    return context
+    return z3.Context()
 
 
-def _ask(problem: str, command: str) -> str:
+def _ask(problem: str, command: str, options: dict[str, str]) -> str:
     """Z3's answer. Anything but the bare word, such as an error before it, is not `unsat`."""
     import z3
 
-    unlimited = "(set-option :rlimit 0)(set-option :timeout 4294967295)"
+    # An option belongs to the whole process, so the host's own are put back.
+    ours, hosts = (
+        "".join(f"(set-option :{name} {value})" for name, value in each.items())
+        for each in (options, {name: z3.get_param(name) for name in options})
+    )
     try:
-        script = f"(push){problem}{command}{unlimited}(pop)"
+        script = f"(push){problem}{ours}{command}{hosts}(pop)"
         answer = str(z3.Z3_eval_smtlib2_string(_context().ref(), script)).strip()
     except z3.Z3Exception:
         answer = "error"

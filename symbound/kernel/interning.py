@@ -19,12 +19,17 @@ def find(key: tuple[object, ...]) -> Any:
 
 def keep(key: tuple[object, ...], value: _Value) -> _Value:
     if len(_table) > _next_sweep:
-        _sweep()
+        sweep()
     _table[key] = ref(value)
     return value
 
 
-def _sweep() -> None:
+def size() -> int:
+    return len(_table)
+
+
+def sweep() -> None:
+    """Forget the terms that nothing else holds."""
     global _next_sweep
     keys = list(_table)
     while keys:  # the youngest first, since a key holds on to the parts of its term

@@ -11,7 +11,11 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from time import monotonic
+from time import monotonic, thread_time
+from typing import TypeVar
+
+_T = TypeVar("_T")
+_TRIES, _FAIR_SHARE = 3, 0.7
 
 _jobs: ContextVar[tuple["Budget", ...]] = ContextVar("jobs", default=())
 
@@ -22,6 +26,28 @@ class GaveUpError(Exception):
 
 class Cancelled(BaseException):
     """The caller wants no answer. Like Ctrl-C, it passes the handlers that would give a verdict."""
+
+
+def with_processor_time(
+    attempt: Callable[[float], _T | None], seconds: float, budget: "Budget"
+) -> tuple[_T | None, bool]:
+    """Give `attempt`, which takes a time limit, `seconds` of this thread's own running time.
+
+    If a busy machine gave it much less within the limit, it is run again with a longer one. The
+    second value says whether it was stopped by the clock in the end.
+    """
+    limit = seconds
+    for _ in range(_TRIES):
+        limit = min(limit, budget.seconds_left())
+        began, running = monotonic(), thread_time()
+        found = attempt(limit)
+        if found is not None or monotonic() - began < limit:
+            return found, False
+        share = (thread_time() - running) / seconds
+        if share > _FAIR_SHARE or budget.is_late():
+            break
+        limit /= max(share, 1 / 8)
+    return None, True
 
 
 def _give_up(is_late: bool) -> Exception:

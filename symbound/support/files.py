@@ -1,7 +1,6 @@
 """Writing files without ever leaving half of one, and the user's cache folder."""
 
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +29,6 @@ def cache_folder() -> Path:
     """Where cached data lives. It may not exist, and may not be writable."""
     if chosen := os.environ.get("SYMBOUND_CACHE"):
         return Path(chosen)
-    if base := os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA"):
-        return Path(base) / "symbound"
-    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "symbound"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("symbound", appauthor=False)

@@ -1,7 +1,5 @@
 """How much input is accepted. docs/language.md states these figures."""
 
-import sys
-
 from symbound.kernel.terms import Lam, Term
 from symbound.support.errors import InputError, Place
 
@@ -14,9 +12,6 @@ MAX_IMPORT_DEPTH = 100
 MAX_TERM_DEPTH = 3 * MAX_DEPTH  # once `let`s and notation are expanded
 MAX_TERM_SIZE = 100_000
 MAX_SORT_SIZE = 2000
-
-# Terms are walked recursively, with a few frames for each level.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 8 * MAX_TERM_DEPTH))
 
 
 def too_deep(place: Place) -> InputError:

@@ -1,11 +1,15 @@
 """Elaborated statements: kernel terms, with the names and places that their author gave them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from symbound.kernel.sorts import Sort
-from symbound.kernel.symbols import forall, implies
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.symbols import ALL, BLANK, EQ, EXISTS, FORALL, forall, implies
+from symbound.kernel.terms import Const, Term, Var, subterms
 from symbound.support.errors import Place
+
+# The constants that bring in values which the statement does not build itself, as it does `signs`.
+_RANGING = (FORALL, EXISTS, ALL, BLANK, EQ)
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,25 @@ class Statement:
     @property
     def formula(self) -> Term:
         return forall(self.variables, implies([a.term for a in self.assumptions], self.claim))
+
+    @property
+    def has_distribution(self) -> bool:
+        """Whether it speaks of some or all distributions, and so of finitely supported ones."""
+        return _ranges_over_distributions(self.formula)
+
+
+@lru_cache(maxsize=1024)
+def _ranges_over_distributions(closed: Term) -> bool:
+    for part in subterms(closed):
+        if isinstance(part, Const):
+            symbol = part.symbol
+            if symbol in _RANGING and _holds_distributions(part.sort):
+                return True
+            for inner in filter(None, (symbol.body, symbol.body and symbol.domain)):
+                if _ranges_over_distributions(symbol.specialise(inner, part)):
+                    return True
+    return False
+
+
+def _holds_distributions(sort: Sort) -> bool:
+    return sort.is_a("dist") or any(map(_holds_distributions, sort.args))

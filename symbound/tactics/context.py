@@ -15,7 +15,7 @@ from symbound.kernel.arithmetic import Method, decide
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, Sort
 from symbound.kernel.terms import Symbol, Term, Var, fresh
-from symbound.support.budget import Budget
+from symbound.support.budget import Budget, with_processor_time
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
 from symbound.tactics.lemmas import Lemmas
@@ -127,10 +127,13 @@ class Context:
         """Ask the oracle, within the session's allowance."""
         self.session.spend()
         # Z3's resource limit misses some of its own work, so a clock stands behind it.
-        seconds = min(_ORACLE_SECONDS + effort / 500_000, self.session.budget.seconds_left())
-        clock = Budget(seconds=seconds)
-        found = decide(goal, list(premises), method, effort=effort, seconds=seconds)
-        if found is None and clock.is_late():
+        known = list(premises)
+        found, was_stopped = with_processor_time(
+            lambda seconds: decide(goal, known, method, effort=effort, seconds=seconds),
+            _ORACLE_SECONDS + effort / 500_000,
+            self.session.budget,
+        )
+        if was_stopped:
             self.session.was_stopped = True
             self.session.spend(_ORACLE_SECONDS * 300)
         return found

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 import symbound
-from symbound.support.budget import Budget, Cancelled, GaveUpError
+from symbound.support.budget import Budget, Cancelled, GaveUpError, with_processor_time
 
 
 def test_work_runs_out():
@@ -51,3 +51,16 @@ def test_another_thread_can_cancel_a_call_and_it_gives_no_verdict(name):
         canceller.join()
         CALLS[name]()
     assert symbound.prove("x^2 >= 0")
+
+
+def test_an_attempt_that_a_busy_machine_starved_gets_longer():
+    limits = []
+
+    def starved(seconds):
+        limits.append(seconds)
+        threading.Event().wait(1.1 * seconds)  # as if other work had the processor
+        return "found" if len(limits) > 1 else None
+
+    assert with_processor_time(starved, 0.02, Budget()) == ("found", False)
+    assert limits[1] > limits[0]
+    assert with_processor_time(lambda _: None, 0.02, Budget(seconds=0)) == (None, True)

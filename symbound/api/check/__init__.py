@@ -8,8 +8,8 @@ from symbound.api.check.report import CheckReport, CheckResult, Error
 from symbound.checker.driver import Checker, Progress
 from symbound.checker.homework import allowed_names, forbidden_uses
 from symbound.checker.verdicts import Diagnostic, Verdict
-from symbound.kernel.sorts import Sort
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.entries import Entry
 from symbound.syntax.modules import files_under
@@ -18,6 +18,7 @@ from symbound.syntax.printer import show
 Target = str | os.PathLike[str]
 
 
+@exclusive()
 def check(
     *targets: Target | Iterable[Target],
     strict: bool = False,
@@ -94,9 +95,7 @@ def _result(checker: Checker, entry: Entry, allowed: set[str] | None) -> CheckRe
             Verdict(Status.FAILED, tuple(forbidden), cites=verdict.cites) if forbidden else verdict
         )
     errors = [Error(p.place.line, p.place.column, p.message) for p in verdict.errors]
-    has_distribution = entry.kind != "axiom" and any(
-        _is_random(x.sort) for x in checker.statement(entry).variables
-    )
+    has_distribution = entry.kind != "axiom" and checker.statement(entry).has_distribution
     return CheckResult(
         entry.name,
         verdict.status,
@@ -114,7 +113,3 @@ def _picked_up(checker: Checker, entry: Entry) -> list[str]:
         return []
     stated = {assumption.term for assumption in entry.derivation.assumptions}
     return [show(a.term) for a in checker.statement(entry).assumptions if a.term not in stated]
-
-
-def _is_random(sort: Sort) -> bool:
-    return sort.is_a("dist") or any(map(_is_random, sort.args))

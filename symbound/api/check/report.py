@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from textwrap import indent
 from typing import Any
 
+from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
 
@@ -84,6 +85,7 @@ class CheckReport:
             lines.append(FINITE_SUPPORT)
         return "\n".join(lines)
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         from symbound.render.pages.document import statement_markdown
 

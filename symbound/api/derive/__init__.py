@@ -20,12 +20,14 @@ from symbound.numeric.truth import Undefined as Undefined
 from symbound.numeric.truth import Unknown as Unknown
 from symbound.readers.settings import read_settings
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.printer import show
 
 MOST_DIGITS = 2000
 
 
+@exclusive()
 def derive(
     source: Source,
     /,
@@ -118,7 +120,7 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
         "" if precise is None else decimal_above(precise, digits),
         found.words,
         found.exact,
-        formula.is_random,
+        formula.statement.has_distribution,
     )
     return DerivedBound(
         subject.entry.name,

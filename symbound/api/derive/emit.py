@@ -9,7 +9,7 @@ from symbound.bounds.rewriting.proposed_proof import Proposal
 from symbound.checker import derivations
 from symbound.checker.verdicts import Diagnostic
 from symbound.support.errors import InputError, Place
-from symbound.support.files import write_atomically
+from symbound.support.outputs import marked, write_output
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing.proofs import uses_in
 
@@ -41,7 +41,7 @@ def emit(path: Path, subject: Subject, route: Route, sequel: Entry | None) -> No
         _text(entry, route.proposal),
         *(other.source for other in extra),
     ]
-    write_atomically(path, "\n\n".join(filter(None, blocks)) + "\n")
+    write_output(path, marked("\n\n".join(filter(None, blocks)), path))
 
 
 def _needed(subject: Subject, results: Iterable[Entry]) -> set[Entry]:

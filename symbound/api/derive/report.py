@@ -9,6 +9,7 @@ from typing import Any
 from symbound.kernel.terms import Term
 from symbound.numeric.formats import significant
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED
 
 _FINITE_SUPPORT = "It is proved for finitely supported distributions."
@@ -89,6 +90,7 @@ class DerivedBound:
         return {x.name: x for x in sorted(self.expr.free_symbols, key=lambda x: x.name.lower())}
 
     @cached_property
+    @exclusive()
     def _sympy(self) -> list[Any]:
         from symbound.bounds.sympy_bridge import Bridge
 
@@ -102,6 +104,7 @@ class DerivedBound:
     def __str__(self) -> str:
         return "\n".join([self._heading(), *self._lines(self._rows())])
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         from symbound.render.formulas.math import to_latex
 

@@ -11,6 +11,7 @@ from symbound.api.prove.question import checked_timeout, read_question
 from symbound.api.prove.report import Answer, Answers, verdict_on
 from symbound.checker.claims.scheduler import Prover
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.syntax.modules import Loader
 
 DEFAULT_TIMEOUT = 10.0
@@ -28,6 +29,7 @@ def prove(
 def prove(*, batch: str | os.PathLike[str], timeout: float = ..., latex: bool = ...) -> Answers: ...
 
 
+@exclusive()
 def prove(
     claim: Any = None,
     given: Any = (),

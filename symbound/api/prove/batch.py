@@ -12,6 +12,7 @@ from symbound.api.prove.question import Question, read_question
 from symbound.api.prove.report import Answer, verdict_on
 from symbound.checker.claims.scheduler import Prover
 from symbound.support.errors import InputError, Place
+from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.limits import MAX_FILE_BYTES
 from symbound.syntax.modules import Loader
@@ -23,23 +24,26 @@ _SORTS = ("real", "int", "nat")
 
 def decide_lines(prover: Prover, path: Path, timeout: float, latex: bool) -> Iterator[Answer]:
     """A line with no `id` is known by its number. The path `-` is standard input."""
-    loader, is_empty = Loader(), True
+    is_empty = True
     for number, line in enumerate(_lines(path), 1):
         if not line.strip() and len(line) <= MAX_FILE_BYTES:
             continue
         is_empty = False
-        identity: Any = number
-        try:
-            case = _case(line)
-            identity = case.get("id", number)
-            question = _question(case, latex, loader)
-        except InputError as error:
-            yield Answer(Status.ERROR, f"{Place(str(path), number)}: {error}", id=identity)
-        else:
-            outcome = prover.decide(question.statement, timeout)
-            yield replace(verdict_on(question, outcome), id=identity)
+        yield _answer(line, Place(str(path), number), prover, timeout, latex)
     if is_empty:
         raise InputError("there is no claim in this file", Place(str(path)))
+
+
+@exclusive()
+def _answer(line: bytes, place: Place, prover: Prover, timeout: float, latex: bool) -> Answer:
+    identity: Any = place.line
+    try:
+        case = _case(line)
+        identity = case.get("id", identity)
+        question = _question(case, latex, Loader())
+    except InputError as error:
+        return Answer(Status.ERROR, f"{place}: {error}", id=identity)
+    return replace(verdict_on(question, prover.decide(question.statement, timeout)), id=identity)
 
 
 def _lines(path: Path) -> Iterator[bytes]:

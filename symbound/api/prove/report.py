@@ -33,6 +33,7 @@ class Answer:
     claim: str = ""
     given: tuple[str, ...] = ()
     id: Any = field(default=None, repr=False)
+    finite_support: bool = False  # it speaks of distributions, and covers finitely supported ones
 
     def __bool__(self) -> bool:
         return self.status is Status.PROVED
@@ -46,10 +47,11 @@ class Answer:
             "steps": list(self.steps),
             "claim": self.claim,
             "given": list(self.given),
+            "finite_support": self.finite_support,
         }
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.message}"
+        return f"{self.status}{' *' if self and self.finite_support else ''}: {self.message}"
 
     def _repr_markdown_(self) -> str:
         given = ", ".join(f"`{each}`" for each in self.given)
@@ -91,6 +93,9 @@ def verdict_on(question: Question, outcome: Outcome) -> Answer:
         message += f"; {outcome.message}" if outcome.message else ""
     else:
         message = outcome.message or _PLAIN_WORDS[outcome.status]
+    is_random = question.statement.has_distribution
+    if is_random and outcome.status is Status.PROVED:
+        message += ", for finitely supported distributions"
     return Answer(
         outcome.status,
         message,
@@ -99,6 +104,7 @@ def verdict_on(question: Question, outcome: Outcome) -> Answer:
         outcome.steps,
         question.claim,
         question.given,
+        finite_support=is_random,
     )
 
 

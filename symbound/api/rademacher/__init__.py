@@ -27,11 +27,13 @@ from symbound.readers.tables.matrix import Matrix
 from symbound.readers.tables.sources import Layout, as_table
 from symbound.support.cluster import connect
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 
 if TYPE_CHECKING:
     from symbound.api.rademacher.guarantee import Guarantee
 
 
+@exclusive()
 def rademacher(
     data: Any,
     *,

@@ -57,7 +57,7 @@ class Guarantee:
     def notes(self) -> list[str]:
         notes = ["the bound holds only if the class was fixed before the sample was seen"]
         notes += filter(None, [self._note])
-        if self._theorem.formula.is_random:
+        if self._theorem.formula.statement.has_distribution:
             notes.append("the theorem speaks of finitely supported distributions")
         return notes
 

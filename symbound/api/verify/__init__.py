@@ -29,6 +29,7 @@ from symbound.models.survey import Survey, SurveyLength
 from symbound.models.variants import constants, without_each_assumption
 from symbound.support.cluster import connect
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.printer import show
 
@@ -38,6 +39,7 @@ _DEFAULT = SurveyLength(seconds=6.0, models=3000, overtime=6.0)
 _SHARPNESS_SECONDS = 3.0
 
 
+@exclusive()
 def verify(
     *targets: Target | Iterable[Target],
     seed: int = 0,

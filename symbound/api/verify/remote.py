@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,12 +15,11 @@ from symbound.models.trial import Trial
 from symbound.support.budget import Budget
 from symbound.support.cluster import Cluster
 from symbound.support.errors import InputError
+from symbound.support.process import exclusive, stepping_aside
 from symbound.syntax.entries import Entry, Module
 from symbound.syntax.modules import Loader
 
 _CHUNK = 16
-# Z3, Arb's precision and the table of terms belong to a process, so its threads take turns.
-_TURN = threading.Lock()
 
 
 def survey_of(entry: Entry, settings: Mapping[str, Setting], seed: int) -> Survey | str:
@@ -69,7 +67,7 @@ def _survey(job: Job) -> Survey:
 
 def _run_chunk(job: Job, task: tuple[list[int], float]) -> list[Trial]:
     indices, clock = task[0], Budget(seconds=task[1])
-    with _TURN:
+    with exclusive():
         survey = _survey(job)
         survey.forget_records()
         return list(survey.trials(indices, clock))
@@ -91,7 +89,12 @@ def trials_on(
         while (left := clock.seconds_left()) and (chunk := list(islice(indices, _CHUNK))):
             yield chunk, left
 
-    for trials in cluster.map(_run_chunk, tasks(), shared=(job,)):
+    chunks = cluster.map(_run_chunk, tasks(), shared=(job,))
+    while True:
+        with stepping_aside():  # the workers may be threads of this process
+            trials = next(chunks, None)
+        if trials is None:
+            return
         yield from trials
         if clock.is_late():
             return

@@ -12,6 +12,7 @@ from symbound.models.counterexample import Counterexample, assignments, example_
 from symbound.models.evaluation.expectation import COUNTS, MONTE_CARLO
 from symbound.models.survey import SurveyTotals
 from symbound.numeric.formats import significant
+from symbound.support.process import exclusive
 from symbound.support.status import Status
 
 _LONGEST_MODEL = 300  # characters of a model that is only for information
@@ -217,5 +218,6 @@ class VerifyReport:
             lines += ["", summary]
         return "\n".join(lines)
 
+    @exclusive()
     def _repr_markdown_(self) -> str:
         return f"<pre>{html.escape(str(self))}</pre>"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbound.render.plots.figure import format_of, new_figure, picture
-from symbound.support.files import write_atomically
+from symbound.support.outputs import write_output
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,4 @@ def draw(
     axes.set(xlabel=constant, ylabel="bound (dotted where vacuous)" if any_vacuous else "bound")
     axes.grid(alpha=0.3)
     axes.legend(handles, [line.name for line in lines])
-    write_atomically(path, picture(figure, format))
+    write_output(path, picture(figure, format))

@@ -8,7 +8,7 @@ from typing import Any
 
 from symbound.render.plots.figure import format_of, new_figure, picture
 from symbound.support.errors import InputError, Place
-from symbound.support.files import write_atomically
+from symbound.support.outputs import write_output
 
 MOST_PANELS = 36
 _SMALLEST_RATE = 1e-12
@@ -66,4 +66,4 @@ def draw(panels: Sequence[Panel], path: Path) -> None:
         figure.suptitle(f"the first {len(shown)} of {len(panels)} results")
     for position, panel in enumerate(shown, 1):
         _fill(figure.add_subplot(rows, columns, position), panel)
-    write_atomically(path, picture(figure, format_of(path), dpi=120))
+    write_output(path, picture(figure, format_of(path), dpi=120))

@@ -9,7 +9,7 @@ from symbound.syntax.parsing.proofs import Let, Placed, Proof, Suppose, Use
 from symbound.syntax.parsing.tree import Binding, Expr
 
 RESULT_KINDS = ("theorem", "lemma", "corollary", "exercise", "conjecture", "axiom", "cite")
-TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact")
+TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact", "inequality")
 
 
 @dataclass(frozen=True)
