@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Term, Var, subterms, var
+from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.kernel.terms import Term, Var, fresh, num, subterms, var
 from symbound.models.evaluation.evaluate import PRECISIONS, Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.evaluation.values import Listed
@@ -24,11 +24,12 @@ from symbound.models.literals import LiteralWriter, rebuilt, unique_names
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.shrink import shrink
 from symbound.numeric.rigorous import Lifted, Number, decimal, describe, precision
-from symbound.numeric.truth import Undefined, Unknown, Value
+from symbound.numeric.truth import LIKELY, Undefined, Unknown, Value
 from symbound.support.status import Status
 from symbound.syntax.printer import show
 from symbound.terms.folding import put
-from symbound.terms.shapes import is_numeric, uncast
+from symbound.terms.patterns import list_entries
+from symbound.terms.shapes import is_call, is_numeric, uncast
 
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
@@ -132,6 +133,8 @@ class Describer:
         where = ", ".join(f"{x.name} = {self.value(x, v)}" for x, v in found.bindings.items())
         which = f"`{self.term(found.term)}` is false" + (f" for {where}" if where else "")
         if found.left is None:
+            if advice := self._outside_the_range(found.term):
+                return f"{which}, but {advice}"
             return "the claim is false" if found.term is self.problem.claim else which
         left, right = _told_apart(found.left, found.right)
         if found.is_chance and found.term not in subterms(self.problem.statement.claim):
@@ -141,6 +144,37 @@ class Describer:
             parts = [_valued(side, value) for side, value in zip(sides, (left, right), strict=True)]
             return f"{parts[0]} {_FAILED[found.term.symbol]} {parts[1]}"
         return f"{which}: its sides are {left} and {right}"
+
+    def _outside_the_range(self, equation: Term) -> str:
+        """Say what to write, if two sequences agree on all the indices that the author gave."""
+        if not (is_call(equation, s.EQ) and equation.args[0].sort.is_a("seq")):
+            return ""
+        left, right = equation.args
+        indices: list[tuple[Var, Term]] = []
+        while left.sort.is_a("seq") and (members := self._widest_range(equation, left.sort)):
+            i = fresh("j" if indices else "i", INT)
+            indices.append((i, members))
+            left, right = s.INDEX(left, i), s.INDEX(right, i)
+        entrywise = s.EQ(left, right)
+        for i, members in reversed(indices):
+            entrywise = s.forall([i], s.IMPLIES(s.IN(i, members), entrywise))
+        if not indices or self.evaluator.of(entrywise) < LIKELY:
+            return ""
+        where = " and ".join(dict.fromkeys(self.term(members) for _, members in indices))
+        return (
+            f"here its sides differ only outside {where}: a sequence has an entry at every "
+            f"integer. To compare just those entries, write `{self.term(entrywise)}`"
+        )
+
+    def _widest_range(self, equation: Term, sort: Sort) -> Term | None:
+        """The indices of the longest list of this sort, or else the statement's widest `a..b`."""
+        lists = [t for t in subterms(equation) if t.sort is sort]
+        ranges = [t.args[0] for t in lists if is_call(t, s.TABULATE)]
+        lengths = filter(None, (len(list_entries(t)) for t in lists))
+        ranges += [s.INTERVAL(num(1, INT), num(n, INT)) for n in lengths]
+        ranges = ranges or [t for term in self.problem.terms for t in subterms(term)]
+        known = [t for t in ranges if is_call(t, s.INTERVAL) and not t.loose]
+        return max(known, key=lambda t: self.evaluator.of(t).size, default=None)
 
     def _parts(self, comparison: Term) -> str:
         def main(term: Term) -> Iterator[Term]:

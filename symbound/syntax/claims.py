@@ -12,7 +12,7 @@ from symbound.syntax.entries import GlobalNames, Scope
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.diagnosis import suggestion
-from symbound.syntax.parsing.lexer import fold_name
+from symbound.syntax.parsing.lexer import SeenNames, are_one_name, fold_name
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.statements import Assumption, Statement
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN, BUILT_IN_NAMES
@@ -40,6 +40,7 @@ def read_claim(
     exprs = [_parsed(text, f"<given {number}>") for number, text in enumerate(given, 1)]
     exprs.append(_parsed(claim, "<claim>"))
     integers = {fold_name(name) for name in ints}
+    _refuse_lookalikes(exprs)
     free, applied, bare = _free_names(exprs, integers)
 
     def library_names() -> GlobalNames:
@@ -72,6 +73,18 @@ def read_claim(
 
 def _parsed(text: str | tree.Expr, name: str) -> tree.Expr:
     return parse_expression(text, name) if isinstance(text, str) else text
+
+
+def _refuse_lookalikes(exprs: Sequence[tree.Expr]) -> None:
+    """Refuse two letters that would be one variable, or a variable that would be a constant."""
+    seen = SeenNames()
+    for use in (use for expr in exprs for use in tree.free_uses(expr, frozenset(), {})):
+        spelling = use.spelling or use.name
+        seen.add(spelling, use.place)
+        is_plain = are_one_name(spelling, use.name) or spelling in "ℯⅇ𝑒𝜋"
+        if use.name in ("e", "pi") and not is_plain:
+            message = f"`{spelling}` would be read as the constant `{use.name}`; use another name"
+            raise InputError(message, use.place)
 
 
 def _free_names(

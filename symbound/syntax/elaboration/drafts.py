@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort
@@ -23,6 +24,7 @@ from symbound.syntax.elaboration.inference import (
     unknowns_in,
 )
 from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.lexer import SeenNames, tokenize
 from symbound.syntax.printer import show
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce
 
@@ -77,11 +79,22 @@ def mismatch(expr: tree.Expr, given: Shape, wanted: Shape) -> Complaint:
     return complaint
 
 
+class _File(Protocol):
+    is_shipped: bool
+
+
+class _NamedBlock(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def module(self) -> _File: ...
+
+
 class Globals(Protocol):
     """The named blocks that a term may refer to. entries.py provides them."""
 
     def definition(self, name: str, place: Place | None = None) -> Symbol | None: ...
-    def lookup(self, name: str, place: Place) -> object: ...
+    def lookup(self, name: str, place: Place) -> _NamedBlock: ...
     def not_a_term(self, name: str, local_names: Iterable[str], place: Place) -> InputError: ...
 
 
@@ -119,7 +132,20 @@ class Drafter(ABC):
         """The constant that `expr` names, if it names one."""
         if not isinstance(expr, tree.Name) or expr.name in bound or expr.name in self.scope.locals:
             return None
-        return self.scope.names.definition(expr.name, expr.place) or BUILT_IN.get(expr.name)
+        if defined := self.scope.names.definition(expr.name, expr.place):
+            self._check_spelling(expr)
+        return defined or BUILT_IN.get(expr.name)
+
+    def _check_spelling(self, use: tree.Name) -> None:
+        """Refuse `ℒ` for a user's `L`. The reverse must stand, as that is how `ℒ` is printed."""
+        if use.spelling.isascii():
+            return
+        block = self.scope.names.lookup(use.name, use.place)
+        if not block.module.is_shipped:
+            _, name = islice(tokenize(block.source, use.place.file), 2)
+            seen = SeenNames()
+            seen.add(name.spelling, use.place)
+            seen.add(use.spelling, use.place)
 
     def meaning(self, expr: tree.Name, bound: Bound) -> Draft:
         name = expr.name

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS, MAX_NUMERAL_EXPONENT
+from symbound.syntax.parsing.blocks import BLOCK_WORDS
 from symbound.terms.constructors import BIG_WORDS
 
 RESERVED = frozenset(
@@ -20,6 +21,7 @@ class Token(NamedTuple):
     place: Place
     indent: int  # its column, from 0, with a tab stop every 8 columns
     starts_line: bool
+    spelling: str = ""  # a name as it was typed
 
 
 _GREEK_NAMES = (
@@ -30,8 +32,11 @@ _GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAM
 _LETTERS = str.maketrans(
     _GREEK
     | {letter.upper(): name.capitalize() for letter, name in _GREEK.items()}
-    | {"ς": "sigma", "′": "'", "’": "'"}
+    | {"′": "'", "’": "'"}
 )
+# Other ways to type the very same letter or digit, and Greek letters that have two shapes.
+_RETYPED = str.maketrans("µℓϵ′’₀₁₂₃₄₅₆₇₈₉", "μlε''0123456789")
+_GREEK_SHAPES = str.maketrans("ϑϰϱςϕ", "θκρσφ")
 _SPELLINGS = {
     "<=": "≤⩽≦", ">=": "≥⩾≧", "!=": "≠", "*": "·⋅∙×∗", "/": "÷∕⁄", "-": "−–‐‑", "~": "∼",
     "->": "→", "=>": "⇒⟹", "<=>": "⇔⟺↔", ":=": "≔", "..": "…", "|": "∣", "{ }": "∅",
@@ -55,6 +60,8 @@ _TOKEN = re.compile(
     |(?P<other>.)""",
     re.VERBOSE,
 )
+_DRAWS = re.compile(r"\s*\[[^][]*[~∼]")  # after `E` or `Pr`
+_SETTING = re.compile(r"\s*(:=|≔)")
 _ADVICE = {
     "\\": "LaTeX commands are not read here; write, for example, `sqrt(x)` and `delta`",
     "!": "write `factorial(n)` for n!, or `not p`",
@@ -72,13 +79,44 @@ _ADVICE = {
 
 def fold_name(name: str) -> str:
     """A name as the language knows it: `δ₁` is `delta1`, and `ℓ` is `l`."""
-    return name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_LETTERS)
+    if name.isascii():
+        return name
+    return unicodedata.normalize("NFKC", name).translate(_GREEK_SHAPES).translate(_LETTERS)
+
+
+def are_one_name(first: str, second: str) -> bool:
+    """Whether two spellings that fold alike are the same letters, as `δ` and `delta` are.
+
+    `ℒ` and `L` are not, nor are `ϕ` and `φ`, though either of these may be spelt `phi`.
+    """
+    pair = [unicodedata.normalize("NFC", each).translate(_RETYPED) for each in (first, second)]
+    if any(each.isascii() for each in pair):
+        pair = [each.translate(_GREEK_SHAPES) for each in pair]
+    return pair[0].translate(_LETTERS) == pair[1].translate(_LETTERS)
+
+
+class SeenNames:
+    """The spellings met so far in one block or claim. It refuses two that folding would merge."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, list[str]] = {}
+
+    def add(self, spelling: str, place: Place) -> None:
+        name = fold_name(spelling)
+        others = self._spellings.setdefault(name, [])
+        if spelling in others:
+            return
+        for other in others:
+            if not are_one_name(other, spelling):
+                message = f"`{other}` and `{spelling}` would both be read as `{name}`"
+                raise InputError(f"{message}; give one of them another name", place)
+        others.append(spelling)
 
 
 def tokenize(text: str, file: str, first_line: int = 1) -> Iterator[Token]:
     """The tokens of normalised text."""
     line, line_start, starts_line = first_line, 0, True
-    tab_padding = 0
+    tab_padding, seen, previous = 0, SeenNames(), ""
     for match in _TOKEN.finditer(text):
         group, written, offset = match.lastgroup, match.group(), match.start()
         indent = offset - line_start + tab_padding
@@ -91,12 +129,23 @@ def tokenize(text: str, file: str, first_line: int = 1) -> Iterator[Token]:
             line, line_start, starts_line, tab_padding = line + 1, offset + 1, True, 0
             continue
         place = Place(file, line, offset - line_start + 1)
+        if starts_line and written in BLOCK_WORDS and written != "note":  # which may be a name
+            seen = SeenNames()
         for kind, plain in _read(group, match, place):
-            yield Token(kind, plain, place, indent, starts_line)
-            starts_line = False
+            spelling = written if group == "name" else plain
+            if kind == "NAME" and _is_in_scope(match, previous):
+                seen.add(spelling, place)
+            yield Token(kind, plain, place, indent, starts_line, spelling)
+            starts_line, previous = False, kind
         if group == "prose" and "\n" in written:
             line += written.count("\n")
             line_start, tab_padding = offset + written.rindex("\n") + 1, 0
+
+
+def _is_in_scope(name: re.Match[str], previous: str) -> bool:
+    """Whether a name is the block's: not the `E` of `E[z ~ D]`, nor the `D` of `fact(D := t)`."""
+    is_setting = previous in ("(", ",") and _SETTING.match(name.string, name.end())
+    return not (is_setting or _DRAWS.match(name.string, name.end()))
 
 
 def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[str, str]]:

@@ -174,7 +174,7 @@ _SORTS_AND_BINDINGS: dict[str, Builder] = {
     "draw": lambda at, *parts: tree.Draw(_texts(parts[:-1]), parts[-1], place=at.place),
 }
 _TERMS: dict[str, Builder] = {
-    "name": _worded(tree.Name),
+    "name": lambda at, word: tree.Name(word.text, spelling=word.spelling, place=at.place),
     "numeral": _worded(tree.Numeral),
     "unary": _worded(tree.Unary),
     "binder": _worded(tree.Binder),

@@ -52,6 +52,7 @@ class Name(Node):
     """A variable, a definition or a built-in (`e`, `true`, `sqrt`), with Greek spelt out."""
 
     name: str
+    spelling: str = field(default="", compare=False, repr=False, kw_only=True)  # if it was typed
 
 
 @dataclass(frozen=True)
