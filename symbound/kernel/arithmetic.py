@@ -191,7 +191,7 @@ def _ask(problem: str, command: str, options: dict[str, str]) -> str:
         for each in (options, {name: z3.get_param(name) for name in options})
     )
     try:
-        script = f"(push){problem}{ours}{command}{hosts}(pop)"
+        script = f"(set-option :rlimit 0)(push){problem}{ours}{command}{hosts}(pop)"
         answer = str(z3.Z3_eval_smtlib2_string(_context().ref(), script)).strip()
     except z3.Z3Exception:
         answer = "error"

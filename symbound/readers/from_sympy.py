@@ -108,31 +108,39 @@ class SympyReader:
                 f"`{word}` is built in where it stands in text, but a variable as a SymPy symbol:"
                 " rename the symbol"
             )
-        self._check_assumptions(symbol)
+        real = self._as_real(symbol)
         name = self.names[symbol] = self._new_name(symbol)
         x = tree.Name(name, place=self._place)
-        if symbol.is_integer:
+        if real.is_integer:
             self.integers.add(name)
-        signs = [relation for fact, relation in _SIGNS.items() if _holds(symbol, fact)]
+        signs = [relation for fact, relation in _SIGNS.items() if getattr(real, f"is_{fact}")]
         self.assumptions += [tree.comparison(x, r, self._number(0)) for r in signs[:1]]
-        if symbol.is_integer and symbol.is_even is not None:
+        if real.is_integer and real.is_even is not None:
             two = self._number(2)
             even = tree.infix("*", two, tree.call("floor", tree.infix("/", x, two), place=x.place))
-            self.assumptions.append(tree.comparison(x, "=" if symbol.is_even else "!=", even))
-        if symbol.is_integer is False:
+            self.assumptions.append(tree.comparison(x, "=" if real.is_even else "!=", even))
+        if real.is_integer is False:
             self.assumptions.append(tree.comparison(x, "!=", tree.call("floor", x, place=x.place)))
 
-    def _check_assumptions(self, symbol: Any) -> None:
-        """Refuse an assumption that cannot be stated: without it, a true claim may be refuted."""
-        facts = {fact: True for fact in _UNDERSTOOD if _holds(symbol, fact)}
-        probe = sympy.Dummy(real=True, **facts).assumptions0
-        extra = [fact for fact, value in symbol.assumptions0.items() if probe.get(fact) != value]
+    def _as_real(self, symbol: Any) -> Any:
+        """A real symbol with its assumptions. One that is said to be complex is refused, as is an
+        assumption that cannot be stated: without it, a true claim may be refuted."""
+        said = symbol.assumptions0
+        plain = sympy.Dummy(real=True).assumptions0
+        extra = [fact for fact, value in said.items() if plain.get(fact, value) != value]
+        extra += ["complex"] if symbol.is_complex and not symbol.is_real else []
+        if not extra:
+            real = sympy.Dummy(**(said | plain))
+            facts = {fact: True for fact in _UNDERSTOOD if getattr(real, f"is_{fact}")}
+            stated = sympy.Dummy(real=True, **facts).assumptions0
+            extra = [fact for fact, value in said.items() if stated.get(fact) != value]
         if extra:
             fact = min(extra, key=lambda each: (not symbol.assumptions0[each], each))
             raise self._error(
                 f"symbound cannot use the assumption {fact}={symbol.assumptions0[fact]} of "
                 f"`{symbol.name}`; its variables are real numbers or integers"
             )
+        return real
 
     def _read(self, node: Any) -> tree.Expr:
         kind, args = type(node), node.args
@@ -261,14 +269,6 @@ class SympyReader:
         backwards = inverses[big.accumulation.operation]
         forwards = tree.comparison(first, "<=", tree.infix("+", last, one))
         return tree.If(forwards, between(first, last), backwards, place=self._place)
-
-
-def _holds(symbol: Any, fact: str) -> bool:
-    """Whether a fact holds once the symbol is taken to be real."""
-    known = symbol.assumptions0
-    opposite = {"nonzero": "zero", "nonnegative": "negative", "nonpositive": "positive"}
-    opposite |= {"noninteger": "integer"}
-    return known.get(fact) is True or known.get(opposite.get(fact)) is False
 
 
 def _kind(value: object) -> str:

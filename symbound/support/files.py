@@ -1,10 +1,31 @@
-"""Writing files without ever leaving half of one, and the user's cache folder."""
+"""Bytes as text, writing files without ever leaving half of one, and the user's cache folder."""
 
+import codecs
+import io
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from symbound.support.errors import InputError, Place
+
+
+def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with its line ends as they are.
+
+    A detector that goes by letter frequencies takes mathematics in UTF-8 for other encodings.
+    This one goes by the first four bytes, and so valid UTF-8 is always read as that.
+    """
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "symbound", "")
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end]
+    return stray.decode("cp1252", "replace") if error.encoding == "utf-8" else "\ufffd", error.end
+
+
+codecs.register_error("symbound", _as_windows_text)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

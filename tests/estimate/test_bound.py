@@ -189,3 +189,11 @@ def test_an_irrational_range_is_checked_exactly():
 def test_a_bound_that_may_fall_with_the_complexity_is_refused(own, right):
     with pytest.raises(InputError, match=r"grows with Rhat|needs --set sum"):
         own([[0], [1]], "within(G, 0, 1)", right=right.format("Rhat(n, G, T)"))
+
+
+@pytest.mark.parametrize(("draws", "term"), [(500, "ln(4/0.0475)"), (None, "ln(4/0.05)")])
+def test_a_delta_outside_the_formula_is_shown_as_it_was_used(draws, term):
+    theorem = Path(__file__).parents[1] / "data" / "faults" / "own_delta.sb"
+    settings = {"c": 1, "delta": 0.05}
+    found = rademacher(EXAMPLES / "losses.csv", draws=draws, bound=str(theorem), set=settings)
+    assert term in found.bound.claim

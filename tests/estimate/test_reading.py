@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from symbound import InputError, rademacher
 from symbound.readers.tables import splitting
 from symbound.readers.tables.sources import Layout, as_table, read_table
+from symbound.readers.tables.splitting import refuse_unreadable
 from symbound.readers.tables.text_table import parse_table
+from symbound.support.files import as_text
 
 CLEAN = "0.5,1,-0.25\n1,0.125,0.1\n0,0,1\n"
 ENTRIES = [[Fraction(cell) for cell in line.split(",")] for line in CLEAN.split()]
@@ -22,7 +24,9 @@ GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 def parse(content, **layout):
     content = content.encode() if isinstance(content, str) else content
-    return parse_table(content, "t.csv", Layout(**layout))
+    refuse_unreadable(content, len(content), "t.csv")
+    text = as_text(io.BufferedReader(io.BytesIO(content))).read()
+    return parse_table(text, "t.csv", Layout(**layout)).matrix
 
 
 SAME = {

@@ -12,6 +12,7 @@ from symbound.syntax.parsing import parse_tables
 from symbound.syntax.parsing.blocks import Notation, Note
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
+from symbound.syntax.text import read_source
 
 
 @pytest.mark.parametrize(
@@ -43,11 +44,14 @@ def test_encodings_change_nothing(tmp_path, encoding, line_end):
     assert (module.entries[0].title, module.entries[0].statement.place.line) == ("Ünï", 3)
 
 
-def test_other_encodings_are_refused(tmp_path):
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("# café – µ", "cp1252"), ("lemma downδ: fix n", "utf-8"), ("^*.\n\\end{a", "ascii")],
+)
+def test_windows_1252_is_read_and_utf_8_is_never_taken_for_another(tmp_path, text, encoding):
     path = tmp_path / "a.sb"
-    path.write_bytes("\n# café\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"a\.sb:2: this is not UTF-8"):
-        Loader().load_path(path)
+    path.write_bytes(text.encode(encoding))
+    assert read_source(path) == text
 
 
 def test_quotations_are_raw():

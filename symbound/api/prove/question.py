@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from symbound.readers.assumption_lists import split_assumptions
 from symbound.support.errors import InputError, Place
 from symbound.syntax.claims import read_claim
 from symbound.syntax.modules import Loader
@@ -39,7 +40,7 @@ def checked_timeout(timeout: object) -> float:
 def read_question(
     claim: Any, given: Any, ints: Any, latex: bool, loader: Loader, naturals: Iterable[str] = ()
 ) -> Question:
-    assumptions = _listed(given)
+    assumptions = _listed(given) if latex else [*_separated(_listed(given))]
     if len(assumptions) > MAX_GIVEN:
         raise InputError(f"a claim may have at most {MAX_GIVEN} assumptions")
     integers = {name for item in _listed(ints) for name in _names(item)}
@@ -74,6 +75,11 @@ def read_question(
 def _listed(items: Any) -> list[Any]:
     many = isinstance(items, Iterable) and not isinstance(items, str | bytes)
     return list(items) if many else [] if items is None else [items]
+
+
+def _separated(given: list[Any]) -> Iterator[Any]:
+    for k, item in enumerate(given, 1):
+        yield from split_assumptions(item, f"<given {k}>") if isinstance(item, str) else [item]
 
 
 def _names(item: Any) -> list[str]:

@@ -47,8 +47,8 @@ class Guarantee:
         definition = checker.loader.library().find(COMPLEXITY)
         assert definition is not None
         theorem = read_sample_theorem(self._subject.formula, definition.symbol)
-        self._theorem = theorem.given(read_settings(settings, last_wins=True), m)
-        self._fit(self._theorem)
+        self._given = theorem.given(read_settings(settings, last_wins=True), m)
+        self._fit(self._given)
         if (status := self._subject.verdict.status) not in ESTABLISHED:
             name = entries[0].name
             raise InputError(f"`{name}` gives no guarantee: `symbound check` says {status}")
@@ -57,7 +57,7 @@ class Guarantee:
     def notes(self) -> list[str]:
         notes = ["the bound holds only if the class was fixed before the sample was seen"]
         notes += filter(None, [self._note])
-        if self._theorem.formula.statement.has_distribution:
+        if self._given.formula.statement.has_distribution:
             notes.append("the theorem speaks of finitely supported distributions")
         return notes
 
@@ -87,14 +87,14 @@ class Guarantee:
             raise InputError(f"0-1 losses are 0 or 1, but {broken[0].description}")
 
     def apply(self, found: Estimate) -> SampleBound:
-        theorem, risk, high = self._theorem, Fraction(0), found.high
+        theorem, risk, high = self._given, Fraction(0), found.high
         least_delta, delta = theorem.enclose(theorem.delta)
         if found.high_at:
             # Monte Carlo's share is rounded down, and the theorem's stays an exact term.
             risk = least_delta * _MONTE_CARLO_SHARE
             high = found.high_at(float_below(risk))
             theorem = theorem.with_share_of_delta(1 - _MONTE_CARLO_SHARE)
-            if theorem.loss_limits() != self._theorem.loss_limits():
+            if theorem.loss_limits() != self._given.loss_limits():
                 self._fit(theorem)
         # Ten digits, so that the formula does not spell out a double's fifty.
         upper = Fraction(rounded(high, 10, UP)) if found.fraction is None else found.fraction
@@ -104,13 +104,13 @@ class Guarantee:
             raise InputError(f"`{formula.name}` gives no number, only {show(formula.term)}")
         return SampleBound(
             name=formula.name,
-            claim=show(formula.inequality.left),
+            claim=theorem.text(formula.inequality.left),
             formula=show(formula.term),
             value=float_above(value),
             complexity=float_above(self._scale * upper),
             delta=float(delta),
             delta_monte_carlo=float(risk),
-            conditions=tuple(formula.conditions),
+            conditions=theorem.conditions,
             cites=self._subject.verdict.cites,
             scope=theorem.scope,
         )

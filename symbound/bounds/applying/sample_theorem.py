@@ -82,10 +82,22 @@ class SampleTheorem:
             if item and item in inequality.binders:
                 words.append(f"for every {show(item)}")
             elif item and item.symbol is s.IN and item.args[0] is before:
-                words[-1] = f"for every {show(item)}"
+                words[-1] = f"for every {self.text(item)}"
             elif item:
-                words.append(f"if {show(item)}")
+                words.append(f"if {self.text(item)}")
         return tuple(words)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The assumptions as written, but with the delta that was used in those left to meet."""
+        stated = (a.term for a in self.formula.statement.assumptions if not a.implicit)
+        return tuple(show(t) if folding.is_numerical(t) else self.text(t) for t in stated)
+
+    def text(self, term: Term) -> str:
+        """A part of the theorem. Its delta is written out, as it may be less than the user's."""
+        if self.delta not in term.free:
+            return show(term)
+        return show(folding.put(term, {self.delta: self.formula.at(self.delta)}))
 
     def given(self, settings: Mapping[str, object], examples: int) -> "SampleTheorem":
         """The theorem with values for all of its constants but the complexity."""

@@ -1,5 +1,6 @@
 """Getting a `Matrix` from a file, an array, nested lists or a DataFrame."""
 
+import io
 import math
 import numbers
 import os
@@ -14,10 +15,12 @@ import numpy as np
 from symbound.numeric.arrays import Array, row_blocks
 from symbound.readers.tables.body import Layout
 from symbound.readers.tables.cells import quoted
+from symbound.readers.tables.long_table import PIECE, read_in_pieces
 from symbound.readers.tables.matrix import LARGEST_ENTRY, Matrix
-from symbound.readers.tables.splitting import MOST_BYTES
+from symbound.readers.tables.splitting import MOST_BYTES, refuse_unreadable
 from symbound.readers.tables.text_table import parse_table
 from symbound.support.errors import InputError, Place
+from symbound.support.files import as_text
 
 __all__ = ["Layout", "as_table", "read_table"]
 
@@ -29,14 +32,11 @@ def read_table(path: str | os.PathLike[str], layout: Layout | None = None) -> Ma
     file, layout = os.fspath(path), layout or Layout()
     try:
         with open(file, "rb") as stream:
-            content = stream.read(len(_NPY_MAGIC))
-            if content != _NPY_MAGIC:
-                content += stream.read(MOST_BYTES)
+            if not stream.peek(len(_NPY_MAGIC)).startswith(_NPY_MAGIC):
+                return _read_text(stream, file, layout)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read this file: {cause}", Place(file)) from None
-    if content != _NPY_MAGIC:
-        return parse_table(content, file, layout)
     try:
         array = np.load(file, mmap_mode="r", allow_pickle=False)
     except Exception as error:  # NumPy raises half a dozen kinds for a damaged header
@@ -46,6 +46,16 @@ def read_table(path: str | os.PathLike[str], layout: Layout | None = None) -> Ma
     except InputError as error:
         raise InputError(error.message, Place(file)) from None
     return replace(table, locate=lambda row, column: Place(file))
+
+
+def _read_text(stream: io.BufferedReader, file: str, layout: Layout) -> Matrix:
+    size = os.fstat(stream.fileno()).st_size
+    refuse_unreadable(stream.peek(4), size, file)
+    if size > 4 * PIECE and (matrix := read_in_pieces(file, layout)):
+        return matrix
+    text = as_text(stream).read(MOST_BYTES + 1)
+    refuse_unreadable(b"", len(text), file)  # a pipe has no size until it is read
+    return parse_table(text, file, layout).matrix
 
 
 def as_table(data: Any, layout: Layout | None = None) -> Matrix:

@@ -1,6 +1,5 @@
-"""From the bytes of a text table to its rows of cells: encoding, delimiter and comments."""
+"""From the text of a table to its rows of cells: the delimiter, quotes and comments."""
 
-import codecs
 import csv
 import io
 import re
@@ -17,13 +16,6 @@ MOST_CELLS = 20_000_000
 MOST_LINES = 2_000_000
 
 DELIMITERS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " "}
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive, such as .xlsx or .npz",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -43,21 +35,17 @@ class Row:
     cells: list[str]
 
 
-def decode(content: bytes, file: str) -> str:
-    if len(content) > MOST_BYTES:
+def refuse_unreadable(start: bytes, size: int, file: str) -> None:
+    """Refuse a file, by its first bytes and its size, that cannot be read as a text table."""
+    if size > MOST_BYTES:
         raise InputError(f"a text table may have {MOST_BYTES >> 20} MiB: {_USE_NPY}", Place(file))
     for magic, kind in _OTHER_FORMATS.items():
-        if content.startswith(magic):
+        if start.startswith(magic):
             raise InputError(f"this file is {kind}: save the table as CSV or .npy", Place(file))
-    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None)
-    if encoding is None and b"\0" in content[:200]:
-        even, odd = content[0:200:2].count(0), content[1:200:2].count(0)
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        # Only names can hold such letters, so the exact code page does not matter.
-        text = "\0" if encoding else content.decode("cp1252", errors="replace")
+
+
+def tidy(text: str, file: str) -> str:
+    """The text without invisible characters, and with Unix line ends."""
     if "\0" in text:
         raise InputError("this is neither a text table nor a .npy file", Place(file))
     if not text.isascii() or "\x1a" in text:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,22 @@ from symbound.numeric.arrays import Floats, row_blocks
 from symbound.readers.tables.body import Body, Layout, find_body
 from symbound.readers.tables.cells import canonical, is_missing, plain_spelling, quoted, to_float
 from symbound.readers.tables.matrix import LARGEST_ENTRY, Matrix
-from symbound.readers.tables.splitting import DELIMITERS, decode, split
+from symbound.readers.tables.splitting import DELIMITERS, split, tidy
 from symbound.support.errors import InputError
 
 _CELLS_AT_ONCE = 2048
 
 
-def parse_table(content: bytes, file: str, layout: Layout) -> Matrix:
+class TextTable(NamedTuple):
+    """A matrix, with the cells that it was read from and the marks that they were written with."""
+
+    matrix: Matrix
+    body: Body
+    delimiter: str
+    decimal: str
+
+
+def parse_table(text: str, file: str, layout: Layout) -> TextTable:
     if layout.decimal not in (None, ".", ","):
         raise InputError("--decimal is either . or ,")
     delimiter = {**DELIMITERS, "\\t": "\t"}.get(layout.delimiter or "", layout.delimiter)
@@ -26,7 +36,7 @@ def parse_table(content: bytes, file: str, layout: Layout) -> Matrix:
         raise InputError("--delimiter is one character, `tab` or `space`")
     if layout.skip < 0:
         raise InputError("--skip cannot be negative")
-    text = decode(content, file)
+    text = tidy(text, file)
     if delimiter is None and layout.decimal == "," and not re.search(r'[;\t|" ]', text):
         delimiter = ";"  # one column
     rows, delimiter, skipped = split(text, file, delimiter, layout.skip)
@@ -42,13 +52,14 @@ def parse_table(content: bytes, file: str, layout: Layout) -> Matrix:
     if largest > LARGEST_ENTRY:
         i, j = np.argwhere(np.abs(values) > LARGEST_ENTRY)[0]
         raise InputError(f"entries may be at most {LARGEST_ENTRY:g} in size", body.place(i, j))
-    return Matrix(
+    matrix = Matrix(
         values,
         tuple(body.skipped),
         body.labels,
         None if largest < 2**53 and all(whole) else partial(_entry, body),
         body.place,
     )
+    return TextTable(matrix, body, delimiter, decimal)
 
 
 def _entry(body: Body, row: int, column: int) -> Fraction:
