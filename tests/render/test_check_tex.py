@@ -191,3 +191,22 @@ def test_damaged_documents_give_only_input_errors():
                 readings(text[:start] + text[other : other + generator.randrange(12)] + rest)
             )
     assert read > 300
+
+
+@pytest.mark.parametrize(
+    ("assumed", "body", "statuses"),
+    [
+        ("0 < p, q < 1", r"pq \le 1", ["proved"]),
+        ("ℓ > 0", r"\ell + 1 > 1", ["proved"]),
+        ("", r"\sqrt{x^2} = x \quad \text{if $x \ge 0$}", []),
+        ("", r"\sqrt{x^2} &= x && \text{for } x \ge 0", []),
+        ("", r"\sqrt{x^2} &= x && \text{for positive numbers}", []),
+        ("", r"\sqrt{x^2} &= x \tag{$x \ge 0$}", []),
+        ("", r"x^2 &\ge 0 && \text{for } x \ge 0", ["proved"]),
+        ("", r"x^2 &\ge 1 && \text{by Jensen}", ["refuted"]),
+    ],
+)
+def test_no_step_is_refuted_for_want_of_a_written_condition(tmp_path, assumed, body, statuses):
+    path = tmp_path / "notes.tex"
+    path.write_text(marked(body).replace("assume", f"assume {assumed}"), encoding="utf-8")
+    assert [result.status for result in symbound.check(path).results] == statuses

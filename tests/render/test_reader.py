@@ -56,6 +56,14 @@ READ = [
     (r"\sqrt{\mathrm{OPT} \ln n} + \delta^{(1/m)}", "sqrt(OPT * ln(n)) + delta^(1/m)"),
     (r"\frac{d+1}{dm} + \log{m+1 \choose k}", "(d+1)/(d*m) + ln(binomial(m + 1, k))"),
     (r"x < y \vee x = y", "x < y or x = y"),
+    (r"{w}_{k} + {\hat w}_k + {x}'", "w_k + what_k + x'"),
+    (r"\lambda{-}1 {\le} n{+}1", "lambda - 1 <= n + 1"),
+    (r"\sum_{t=1}^T \mathrm{err_t} + \mathcal{L_{t}}", "(sum[t in 1..T] err[t]) + calL[t]"),
+    (r"\sum_{t=1}^T \hat{y_t^2}", "sum[t in 1..T] yhat[t]^2"),
+    (r"\mathrm{err_train}", "err_train"),
+    (r"(1-\eta)^T \le e^{-\eta T}", "(1 - eta)^T <= exp(-eta * T)"),
+    (r"\gamma^T x \le \sqrt{\gamma} + 2^T", "gamma^T * x <= sqrt(gamma) + 2^T"),
+    (r"E x \le E^2", "E * x <= E^2"),
     ("δ ≤ 2·ε − 1", "delta <= 2*epsilon - 1"),
 ]
 AMBIGUOUS = [
@@ -76,6 +84,8 @@ AMBIGUOUS = [
     r"\ln{x+1}", r"\sum_{e=1}^2 e^2", r"\frac{d x^2}{d x}", r"\frac{dL}{dw_1}", "||x||",
     r"0 \le x \vee 0 \le 1", r"0 \le x \vee y = y", r"0 \le x \wedge y \le 1", r"\ell^{0-1}",
     r"L^{\mathrm{train}}", r"w^\text{old}", r"\hat{\mathrm{E}} X", r"\log_2 \sum_{i=1}^2 i / 3",
+    "E[XY] = Y E X", "E|X+Y|", "E_S X Y", "E X^2", "Var X", "x^T y = y^T x", "(AB)^T = B^T A^T",
+    "A^{-T} A", r"\sum_{t=1}^T x_t^T y_t", r"(x-y)^{\mathsf{T}} z", r"x^T y \le 1",
 ]  # fmt: skip
 UNREADABLE = [
     "", "x +", "(x", "x)", r"\sin x", r"\|x\|", r"\sqrt(x)", "x^-1", r"\input{x}", r"\max_x x",
@@ -112,6 +122,18 @@ def test_assumptions_show_what_is_a_number_and_what_an_integer():
     assert read.claim == parse_expression("c * (m + n) >= 0")
     assert read.given[1] == parse_expression("m >= 0 and n >= 0")
     assert sorted(read.ints) == ["m", "n"]
+
+
+@pytest.mark.parametrize(
+    ("given", "meaning"),
+    [
+        (r"0 < p, q \le 1", "0 < p <= 1 and 0 < q <= 1"),
+        ("0 < p, q, r < 1", "0 < p < 1 and 0 < q < 1 and 0 < r < 1"),
+        ("0 < p, p < 1", "0 < p and p < 1"),
+    ],
+)
+def test_names_between_two_numbers_share_both_bounds(given, meaning):
+    assert read_latex_claim("p > 0", [given]).given == (parse_expression(meaning),)
 
 
 @pytest.mark.parametrize(

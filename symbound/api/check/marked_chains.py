@@ -49,6 +49,8 @@ def _without_options(message: str) -> str:
 
 def _result(name: str, step: ChainStep, reading: LatexClaim) -> CheckResult:
     verdict = prove(show(reading.claim), [show(each) for each in reading.given], ints=reading.ints)
+    if step.has_conditions and not verdict:
+        raise InputError("it may need a condition that is written among the steps")
     status = Status.FAILED if verdict.status is Status.UNKNOWN else verdict.status
     read = verdict.claim + (f", given {', '.join(verdict.given)}" if verdict.given else "")
     place = step.place

@@ -9,7 +9,7 @@ from symbound.readers.tex.brackets import CLOSING, OPENING
 from symbound.readers.tex.cursor import GREEK, WORDS, Cursor, ambiguous
 from symbound.readers.tex.displays import MarkedDisplay, Marker, environment_at
 from symbound.readers.tex.reading import FirstReading, FormulaGroup, LatexClaim, read_tokens
-from symbound.readers.tex.relations import LATTICE, RELATIONS
+from symbound.readers.tex.relations import LATTICE, RELATIONS, share_bounds
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, group_end, scan, simplify
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
@@ -30,6 +30,11 @@ _REMARK = re.compile(
     r"|.*\b(inequality|lemma|theorem|union bound|surely)$",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(
+    r"\$|\\(text\w*|mbox|mathrm|tag|(short)?intertext) ?\*? ?\{[^}]*\b(if|for|when|whenever|where"
+    r"|provided|assum\w+|given|since|because|as|unless|with|on|almost|w\.p)\b",
+    re.IGNORECASE,
+)
 _WRAPPERS = ("aligned", "split", "gathered")
 
 
@@ -39,6 +44,7 @@ class ChainStep:
 
     place: Place
     reading: LatexClaim | InputError
+    has_conditions: bool = False
 
 
 @dataclass
@@ -64,20 +70,29 @@ def steps(display: MarkedDisplay) -> list[ChainStep]:
         [*given, *(d for each in readings for d in each if isinstance(d, FirstReading))]
     )
     assumptions = tuple(map(context.resolve, given))
-    found = []
+    found, is_conditional = [], _has_conditions(display)
     for chain, sides in zip(chains, readings, strict=True):
         for relation, left, right in zip(chain.relations, sides, sides[1:], strict=False):
             try:
                 claim = _claim(context, left, relation, right)
-                found.append(
-                    ChainStep(relation.place, LatexClaim(claim, assumptions, context.ints))
-                )
+                read = LatexClaim(claim, assumptions, context.ints)
+                found.append(ChainStep(relation.place, read, is_conditional))
             except InputError as error:
                 found.append(ChainStep(relation.place, error))
         if not chain.relations and chain.sides[0]:
             place = chain.sides[0][0].place
             found.append(ChainStep(place, InputError("it has no relation to check", place)))
     return found
+
+
+def _has_conditions(display: MarkedDisplay) -> bool:
+    """Whether a remark, which no step is read with, may hold a condition that the steps need."""
+    tokens = display.macros.expand(display.tokens)
+    if _CONDITION.search("".join(" " * bool(token.gap) + token.text for token in tokens)):
+        return True
+    written = [token for cells in _rows(tokens) for cell in cells for token in simplify(cell)]
+    kept = sum(len(chain.relations) for chain in _chains(display))
+    return len(list(_relations(written))) > kept or any(token.text == "in" for token in written)
 
 
 def _claim(
@@ -106,12 +121,13 @@ def _side(tokens: Sequence[TexToken], place: Place) -> FirstReading | InputError
 def _assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
     """Read a marker's assumptions, which are written in LaTeX or as in a `.sb` file."""
     text, place = marker.assumptions, marker.place
+    plain = text.replace("ℓ", "ell")  # as the display spells it
     if "\\" not in text and "$" not in text:
         with suppress(InputError):
             margin = "\n" * (place.line - 1) + " " * (place.column - 2)
-            listed = parse_expression(f"{margin}[{text}]", place.file)
-            names = [t.text for t in tokenize(text, place.file) if t.kind == "NAME"]
-            items = listed.elements if isinstance(listed, tree.ListLiteral) else ()
+            listed = parse_expression(f"{margin}[{plain}]", place.file)
+            names = [t.text for t in tokenize(plain, place.file) if t.kind == "NAME"]
+            items = share_bounds(listed.elements) if isinstance(listed, tree.ListLiteral) else []
             if all(map(_is_one_name, names)) and all(map(_is_condition, items)) and items:
                 return FirstReading(tree.infix("and", *items))
         if word := re.search(r"[A-Za-z]{3,}", text):

@@ -111,6 +111,7 @@ class Cursor:
     def stem(self) -> tuple[str, str]:
         """Read a name without its scripts. Give it and its spelling: `Rhat` and `\\hat{R}`."""
         self._refuse_bare_word()
+        self._lift_scripts()
         text, place, _ = self.take()
         if is_letter(text):
             return text, text
@@ -132,6 +133,32 @@ class Cursor:
                 return _FONTS.get(text, "") + word, "e" if written == r"\mathrm{e}" else written
         raise InputError(f"`{text}` is read only round one name", place)
 
+    def unbrace_name(self) -> None:
+        """Drop the braces of `{w}_k`, if that comes next."""
+        start = self.position
+        if self.peek().text != "{" or not starts_name(self.peek(1).text):
+            return
+        end = group_end(self.tokens[:-1], start)
+        takes_argument = not is_plain_name(self.peek(1).text)
+        name_end = group_end(self.tokens, start + 2) if takes_argument else start + 2
+        if name_end == end - 1 and self.tokens[end].text in ("_", "'"):
+            first = self.peek(1)._replace(gap=self.peek().gap)
+            self.tokens[start:end] = [first, *self.tokens[start + 2 : end - 1]]
+
+    def _lift_scripts(self) -> None:
+        """Make `\\mathrm{err_t}` into `\\mathrm{err}_t`, so that its subscript is seen."""
+        if is_plain_name(self.peek().text) or self.peek(1).text != "{":
+            return
+        closer = group_end(self.tokens[:-1], self.position + 1) - 1
+        first = self.position + 2
+        while first < closer and self.tokens[first].text != "_":
+            first = group_end(self.tokens, first)
+        end = first
+        while end < closer and self.tokens[end].text in ("_", "^"):
+            end = group_end(self.tokens, end + 1)
+        if first < end == closer:
+            self.tokens.insert(first, self.tokens.pop(closer))
+
     def _refuse_bare_word(self) -> None:
         """Refuse `ln x`, which TeX reads as l·n·x although its author meant a logarithm."""
         word = ""
@@ -142,6 +169,8 @@ class Cursor:
         if word in _PROSE or word in ("is", "eps", "int", "nat", "real", "integer"):
             advice = r"words go in `\text`, and the factors of a product need spaces between them"
             raise ambiguous(f"`{word}`", advice, self.peek().place)
+        if word.startswith(("Var", "Cov")):
+            raise ambiguous(f"`{word[:3]}`", r"put it in `\operatorname`", self.peek().place)
         if match := _NEEDS_BACKSLASH.match(word):
             advice = f"write `\\{match[0]}`, or put spaces between the factors of a product"
             raise ambiguous(f"`{match[0]}`", advice, self.peek().place)

@@ -39,6 +39,7 @@ class ExpressionReader(VariableReader, ABC):
     def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
         super().__init__(tokens, place)
         self.possible_functions: list[Expr] = []  # names that may apply to what follows them
+        self.possible_transposes: list[tuple[Expr, Expr]] = []  # each base, with its `T`
         self._argument_start = -1  # of the last function that has no brackets
         self._nesting = 0
         self._in_bars = self._bar_before_factor = False
@@ -130,6 +131,7 @@ class ExpressionReader(VariableReader, ABC):
         return operand
 
     def _factor(self) -> Expr:
+        self.unbrace_name()
         text, place, _ = self.peek()
         self._nesting += 1
         if self._nesting > MAX_NESTING:
@@ -151,6 +153,9 @@ class ExpressionReader(VariableReader, ABC):
             if self.peek().text in _SUFFIXES:
                 raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
             is_euler = base == tree.Name("e")
+            mark = exponent.operand if isinstance(exponent, tree.Unary) else exponent
+            if mark == tree.Name("T") and not is_euler:
+                self.possible_transposes.append((base, mark))
             base = (
                 tree.call("exp", exponent, place=place)
                 if is_euler

@@ -5,7 +5,7 @@ of `x` shows it to be a sequence.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from typing import Any
@@ -39,6 +39,7 @@ class FirstReading:
     spellings: Sequence[tuple[str, str, Place]] = ()
     labels: dict[Place, str] = field(default_factory=dict)
     integers: Sequence[Expr] = ()
+    possible_transposes: Sequence[tuple[Expr, Expr]] = ()
 
 
 def read_latex(text: str, name: str = "<text>") -> Expr:
@@ -75,9 +76,26 @@ def read_tokens(
         level = [child for node in level for child in tree.children(node)]
     if level:
         raise too_deep(expr.place)
-    return FirstReading(
-        expr, parser.possible_functions, parser.spellings, parser.labels, parser.integers
-    )
+    notes = (parser.possible_functions, parser.spellings, parser.labels, parser.integers)
+    return FirstReading(expr, *notes, parser.possible_transposes)
+
+
+def _scalar_parts(node: tree.Node, transposes: Collection[int]) -> Sequence[Expr]:
+    """The parts of a node that stand where no vector could."""
+    match node:
+        case tree.Chain(operands, relations) if not {"=", "!="}.issuperset(relations):
+            return operands
+        case tree.Chain(operands) if any(isinstance(each, tree.Numeral) for each in operands):
+            return () if tree.Numeral("0") in operands else operands
+        case tree.Apply(_, arguments):
+            return arguments
+        case tree.Binary("/", _, divisor):
+            return [divisor]
+        case tree.Binary("^", base, exponent) if id(exponent) not in transposes:
+            return () if isinstance(exponent, tree.Unary) else [base]  # a matrix has an inverse
+        case tree.Binary("+" | "-", tree.Numeral(), x) | tree.Binary("+" | "-", x, tree.Numeral()):
+            return [x]
+    return ()
 
 
 class FormulaGroup:
@@ -98,6 +116,12 @@ class FormulaGroup:
             if isinstance(node, tree.Name | tree.Index) and id(node) not in unproven
             if node.place not in self._labels
         }
+        marks = {id(mark) for reading in readings for _, mark in reading.possible_transposes}
+        self._has_number_t = any(
+            node == tree.Name("T") and id(node) not in marks and node.place not in self._labels
+            for node in nodes
+        )
+        self._scalars = {part for node in nodes for part in _scalar_parts(node, marks)}
         self._written: dict[str, str] = {}
         for reading in readings:
             for name, written, _ in reading.spellings:
@@ -111,6 +135,12 @@ class FormulaGroup:
         for head in reading.possible_functions:
             if self._rebuilt(head) not in self._numbers:
                 raise function_or_product(head.place)
+        for base, mark in reading.possible_transposes:
+            # In a sum up to T of `x_t^T y_t`, T is both a number and a transpose.
+            is_power = self._has_number_t and not isinstance(base, tree.Index)
+            if not (is_power or self._is_scalar(base)):
+                advice = r"it may be a transpose; write `^\top`, or assume a range for T"
+                raise ambiguous("`^T`", advice, mark.place)
         for name, written, place in reading.spellings:
             if written != self._written[name]:
                 what = f"`{written}` beside `{self._written[name]}`"
@@ -119,6 +149,15 @@ class FormulaGroup:
             raise ambiguous("an integer entry of a sequence", "give it a name", entry.place)
         resolved: Expr = self._rebuilt(reading.expr)
         return resolved
+
+    def _is_scalar(self, expr: Expr) -> bool:
+        if tree.is_infix(expr, "+", "-"):
+            return self._is_scalar(expr.left) or self._is_scalar(expr.right)
+        if tree.is_infix(expr, "*", "/", "^"):
+            return self._is_scalar(expr.left) and self._is_scalar(expr.right)
+        if isinstance(expr, tree.Unary):
+            return self._is_scalar(expr.operand)
+        return isinstance(expr, tree.Numeral | tree.Apply) or expr in self._scalars
 
     def _find_sequences(self, nodes: Sequence[tree.Node]) -> set[Expr]:
         indexed = [node for node in nodes if isinstance(node, tree.Index)]

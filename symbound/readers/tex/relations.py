@@ -21,14 +21,10 @@ class Logic(ExpressionReader):
 
     def whole(self, *, is_assumption: bool = False) -> Expr:
         """Read a whole formula. A comma means "and", and `a, b > 0` is `a > 0 and b > 0`."""
-        items: list[Expr] = []
-        while self.peek().text or not items:
-            waiting = [self.proposition()]
-            while isinstance(waiting[-1], tree.Name | tree.Index) and self._comma():
-                waiting.append(self.proposition())
-            items += [self._likewise(name, waiting[-1]) for name in waiting[:-1]] + waiting[-1:]
-            if not self._comma():
-                break
+        listed = [self.proposition()]
+        while self._comma():
+            listed.append(self.proposition())
+        items = self._in_full(share_bounds(listed) if is_assumption else listed)
         self.accept(".", ",", ";")
         if self.peek().text:
             raise self.unexpected("an operator or a relation")
@@ -45,6 +41,18 @@ class Logic(ExpressionReader):
                 message = "say that a variable is an integer in an assumption of its own"
                 raise InputError(message, integer.place)
         return whole
+
+    def _in_full(self, listed: Sequence[Expr]) -> list[Expr]:
+        """Give each bare name of a list the condition that comes after it."""
+        items: list[Expr] = []
+        waiting: list[Expr] = []
+        for position, item in enumerate(listed, 1):
+            if isinstance(item, tree.Name | tree.Index) and position < len(listed):
+                waiting.append(item)
+            else:
+                items += [*(self._likewise(name, item) for name in waiting), item]
+                waiting = []
+        return items
 
     def _comma(self) -> bool:
         comma, digits = self.peek(), [self.peek(n) for n in range(1, 4)]
@@ -166,6 +174,33 @@ class Logic(ExpressionReader):
         elif not (sign == "+" and self.accept(r"\infty")):
             return self.sum()
         return None
+
+
+def share_bounds(items: Sequence[Expr]) -> list[Expr]:
+    """Read `0 < p, q < 1` in a list of assumptions as authors mean it: both lie between 0 and 1."""
+    done: list[Expr] = []
+    for item in items:
+        start = len(done) - 1
+        while start > 0 and isinstance(done[start], tree.Name | tree.Index):
+            start -= 1
+        match done[start:], item:
+            case (
+                [tree.Chain((low, tree.Name() | tree.Index() as first), (before,)), *between],
+                tree.Chain((tree.Name() | tree.Index() as last, high), (after,)),
+            ) if before[0] == after[0] in "<>" and first != last and _is_range(low, before, high):
+                done[start:] = [
+                    tree.Chain((low, name, high), (before, after), place=name.place)
+                    for name in (first, *between, last)
+                ]
+            case _:
+                done.append(item)
+    return done
+
+
+def _is_range(low: Expr, relation: str, high: Expr) -> bool:
+    if isinstance(low, tree.Numeral) and isinstance(high, tree.Numeral):
+        return low.value < high.value if relation[0] == "<" else low.value > high.value
+    return not names_in(low, high)
 
 
 def _may_be_one_chain(first: Expr, second: Expr) -> bool:

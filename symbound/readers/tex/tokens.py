@@ -116,12 +116,22 @@ def simplify(tokens: Sequence[TexToken]) -> list[TexToken]:
         elif text in _LAYOUT or (text == "{" and following == "}" and _is_idle(kept)):
             position += text == "{"
             gap = gap or " "
+        elif text == "{" and _is_braced_sign(tokens[position : position + 2], kept):
+            kept.append(TexToken(usual_spelling(following), tokens[position].place, gap))
+            position, gap = position + 2, ""
         elif not text.startswith("%"):
             if text in ("<", ">") and following == "=":
                 text, position = f"{text}=", position + 1
             kept.append(TexToken(f"\\{side}vert" if text == "|" and side else text, place, gap))
             gap = side = ""
     return kept
+
+
+def _is_braced_sign(after: Sequence[TexToken], before: Sequence[TexToken]) -> bool:
+    """Whether a `{` opens a group such as `{-}`, whose braces only close up the spaces."""
+    texts = [usual_spelling(token.text) for token in after]
+    is_sign = texts[1:] == ["}"] and texts[0] in ("+", "-", "*", "/", "=", "<", ">", "<=", ">=")
+    return is_sign and _is_idle(before)
 
 
 def _greek(text: str) -> str:

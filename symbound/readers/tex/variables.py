@@ -78,7 +78,10 @@ class VariableReader(Cursor, ABC):
         return (variable if index is None else tree.Index(variable, index, place=place)), exponent
 
     def _may_be_operator(self, name: Expr, *, is_set_apart: bool) -> bool:
-        """Whether the name is set upright, as `tr` is, and so may apply to the factor after it."""
+        """Whether the name is `E`, or upright as `tr` is, and so may apply to the next factor."""
+        stem = name.sequence if isinstance(name, tree.Index) else name
+        if stem in (tree.Name("E"), tree.Name("Ehat")):
+            return True
         return name.place in self._words and (self._words[name.place] or not is_set_apart)
 
     def _subscript(self) -> Expr:
