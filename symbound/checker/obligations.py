@@ -3,6 +3,7 @@
 Every constant with a domain gives an obligation, under the guards on the way to it: the left of
 `and`, `or` and `=>`, the condition of `if`, and the range of each binder. A function that is
 passed to something else must be defined everywhere. Under `E`, almost surely is enough.
+The step of an `iterate` need be defined only where it is used: at each t >= 1, on entry t.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,11 +11,13 @@ from dataclasses import dataclass, replace
 
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent
-from symbound.kernel.terms import Symbol, Term, Var, lam, num, subterms
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute, subterms, var
 from symbound.support.budget import GaveUpError
 from symbound.support.errors import Place
+from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import AS_FINITE, BIG_OPERATORS
 from symbound.terms.shapes import conjuncts, fresh_argument
 
 _OVER_A_SET = (*BIG_OPERATORS, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
@@ -37,6 +40,9 @@ class Obligation:
         return replace(
             self, everywhere=guard(self.everywhere), almost_surely=guard(self.almost_surely)
         )
+
+    def at(self, x: Var, value: Term) -> "Obligation":
+        return Obligation(*(substitute(part, {x: value}) for part in vars(self).values()))
 
 
 def of_statement(
@@ -93,7 +99,9 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             yield from guarded(s.NOT(args[0]), args[2](*args[3:]))
         elif symbol in _OVER_A_SET:
             x = fresh_argument(args[1])
-            yield from visit(args[0])
+            for o in visit(args[0]):
+                is_maximum = o.subterm is args[0] and args[0].symbol is AS_FINITE
+                yield replace(o, subterm=var(show(t), t.sort)) if is_maximum else o  # to name it
             yield from for_each(x, guarded(s.IN(x, args[0]), args[1](x)))
         elif symbol is s.EXPECT:
             z = fresh_argument(args[1])
@@ -102,6 +110,11 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
                 certain = s.EXPECT(args[0], lam(z, s.IND(inner.almost_surely)))
                 everywhere = s.forall([z], inner.everywhere)
                 yield replace(inner, everywhere=everywhere, almost_surely=s.EQ(certain, num(1)))
+        elif symbol is s.ITERATE:
+            k, state = fresh("t", INT), fresh("w", args[0].sort)
+            yield from visit(args[0])
+            steps = guarded(s.LE(num(1, INT), k), args[1](k, state))
+            yield from for_each(k, [o.at(state, s.INDEX(t, k)) for o in steps])
         elif symbol is s.HAS_DERIV:  # the function matters only near the point
             for part in (args[0](args[1]), *args[1:]):
                 yield from visit(part)
@@ -114,6 +127,8 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             condition = symbol.specialise(symbol.domain, t.head)(*args[: symbol.arity])
             if symbol.body is not None and not is_total(symbol):
                 yield from visit(condition)
+            if symbol in (s.SUP, s.INF) and args[0].symbol is AS_FINITE:
+                condition = condition.args[0]  # not empty. On a finite set, every body is bounded
             yield from (Obligation(t, part, part, part) for part in conjuncts(condition))
         if symbol is not None and symbol.body is not None and not is_total(symbol):
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))

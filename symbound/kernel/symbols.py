@@ -9,11 +9,14 @@ This notation has no constant of its own:
     {a, b, c}                   union({a}, union({b}, {c}))
     {t | a in A, b in B}        big_union(A, fun a => image(B, fun b => t))
     [a, b]                      blank[1 := a][2 := b]
-    u + v, c*u                  sequence(fun i => u[i] + v[i]), and so on
+    u + v, c*u, u/c, 0          sequence(fun i => u[i] + v[i]), and so on; sum and E likewise
+    A[i, j]                     A[i][j]
     D^m                         indep(m, sequence(fun i => D))
     Pr[z ~ D](p)                E(D, fun z => ind(p))
     whp(q)[z ~ D] p             q <= Pr[z ~ D](p)
     sup[x: T] t                 sup(all, fun x => t)
+    max[x in A] t               sup(A, fun x => t), with A required to be finite
+    argmin[x in A] f(x)         {x in A : forall y in A: f(x) <= f(y)}
     e                           exp(1)
 """
 
@@ -93,6 +96,7 @@ SEQUENCE = _declare("sequence", function(INT, _T), seq_of(_T))
 UPDATE = _declare("update", seq_of(_T), INT, _T, seq_of(_T))
 TABULATE = _declare("tabulate", set_of(INT), function(INT, _T), seq_of(_T))
 BLANK = _declare("blank", seq_of(_T))
+ITERATE = _declare("iterate", _T, function(INT, _T, _T), seq_of(_T))
 
 # Distributions
 EXPECT = _declare("E", dist_of(_T), function(_T, REAL), REAL)

@@ -122,7 +122,9 @@ def rigorously(problem: SearchSpace, evaluator: Evaluator, model: Model, work: i
     evaluator.searching, evaluator.work = False, work
     judgements: list[Judgement] = []
     uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
-    uses_blank = uses_blank or any(costs.mentions(term, s.BLANK) for term in problem.terms)
+    uses_blank = uses_blank or any(
+        costs.mentions(term, s.BLANK, s.ITERATE) for term in problem.terms
+    )
     for variant in (1, 0) if uses_blank else (0,):
         evaluator.budget.work = work
         try:

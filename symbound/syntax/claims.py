@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT
 from symbound.kernel.terms import Term, var
 from symbound.support.errors import InputError
@@ -87,6 +88,16 @@ def _refuse_lookalikes(exprs: Sequence[tree.Expr]) -> None:
             raise InputError(message, use.place)
 
 
+def _is_iteration(node: tree.Node) -> bool:
+    """Whether `iterate` is plainly the built-in here, and not an arbitrary function."""
+    match node:
+        case tree.Index(tree.Apply(tree.Name(name), (_, _))):
+            return name == s.ITERATE.name
+        case tree.Apply(tree.Name(name), (_, tree.Binder("fun"))):
+            return name == s.ITERATE.name
+    return False
+
+
 def _free_names(
     exprs: Sequence[tree.Expr], integers: Collection[str]
 ) -> tuple[dict[str, tree.Name], set[str], set[str]]:
@@ -94,11 +105,12 @@ def _free_names(
     free: dict[str, tree.Name] = {}
     applied: set[str] = set()
     bare: set[str] = set()
+    built_in = BUILT_IN_NAMES | {s.ITERATE.name for n in tree.walk(*exprs) if _is_iteration(n)}
     for expr in exprs:
         ended: dict[str, str] = {}
         functions = {id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Apply)}
         for use in tree.free_uses(expr, frozenset(), ended):
-            if use.name in BUILT_IN_NAMES and use.name not in integers:
+            if use.name in built_in and use.name not in integers:
                 continue
             if use.name in ended:
                 raise out_of_reach(use.name, ended[use.name], use.place)
@@ -111,7 +123,9 @@ def _refuse_unsupported(
     free: dict[str, tree.Name], applied: Collection[str], names: GlobalNames
 ) -> None:
     """Refuse a name that was surely meant as a known function or value, and not as a variable."""
-    functions = [name for name, symbol in BUILT_IN.items() if symbol.arity]
+    functions = [
+        name for name, symbol in BUILT_IN.items() if symbol.arity and name in BUILT_IN_NAMES
+    ]
     functions += [name for name in names.definitions() if len(name) > 3]
     for name, use in free.items():
         advice = ""

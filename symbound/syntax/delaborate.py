@@ -11,19 +11,28 @@ from fractions import Fraction
 from itertools import count
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, VEC, Sort
+from symbound.kernel.sorts import INT, VEC, Sort, seq_of
 from symbound.kernel.terms import Const, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
 from symbound.syntax.limits import MAX_NUMERAL_EXPONENT
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import RESERVED
 from symbound.syntax.parsing.tree import Expr
 from symbound.terms import shapes
-from symbound.terms.binders import BIG_OPERATORS
-from symbound.terms.constructors import BUILT_IN, EULER, INFIX
-from symbound.terms.patterns import chain_links, is_nat_guard, list_entries, set_elements
+from symbound.terms.binders import AS_FINITE, BIG_OPERATORS
+from symbound.terms.constructors import BUILT_IN, EULER, INFIX, zero
+from symbound.terms.patterns import (
+    chain_links,
+    extremum_parts,
+    indexed,
+    is_nat_guard,
+    list_entries,
+    set_elements,
+    totalled,
+)
 from symbound.terms.shapes import is_call
 
 _INFIX = {symbol: sign for sign, symbol in INFIX.items()}
+_ZERO = tree.Numeral("0")
 
 
 def delaborate(term: Term, avoid: Iterable[str] = ()) -> Expr:
@@ -56,6 +65,11 @@ def _numeral(value: Fraction) -> Expr:
     if places is None:
         return tree.Binary("/", top, tree.Numeral(_digits(size.denominator)))
     return top
+
+
+def _bare_zero(expr: Expr) -> Expr:
+    """Write `0` for `(0: vec)`, in a place that fixes its sort."""
+    return _ZERO if isinstance(expr, tree.Annotated) and expr.body == _ZERO else expr
 
 
 def _merged(first: tree.Binding, rest: Sequence[tree.Binding]) -> tuple[tree.Binding, ...]:
@@ -120,7 +134,17 @@ class _Delaborator:
             return self._applied(tree.Name(symbol.name), args)
         if written := self._notation(term.head(*args[: symbol.arity]), symbol):
             return self._applied(written, args[symbol.arity :])
-        return self._applied(tree.Name(symbol.name), args)
+        return self._call(symbol, args)
+
+    def _call(self, symbol: Symbol, args: Sequence[Term]) -> Expr:
+        written, sort = [], symbol.sort
+        for arg in self._all(args):
+            is_fixed = sort.is_function and not sort.args[0].variables
+            written.append(_bare_zero(arg) if is_fixed else arg)
+            sort = sort.args[1] if sort.is_function else sort
+        return (
+            tree.Apply(tree.Name(symbol.name), tuple(written)) if args else tree.Name(symbol.name)
+        )
 
     def _all(self, terms: Iterable[Term]) -> tuple[Expr, ...]:
         return tuple([self.expr(term) for term in terms])
@@ -134,12 +158,13 @@ class _Delaborator:
             return whp
         if links := chain_links(term):
             operands = self._all([links[0][0], *(right for _, _, right in links)])
+            operands = (*operands[:-1], _bare_zero(operands[-1]))
             return tree.Chain(operands, tuple(relation for _, relation, _ in links))
         if symbol in _INFIX:
             return tree.Binary(_INFIX[symbol], *self._all(args))
         if symbol in (s.NOT, s.NEG):
             return tree.Unary("not" if symbol is s.NOT else "-", self.expr(args[0]))
-        if symbol is s.TO_REAL:
+        if symbol in (s.TO_REAL, AS_FINITE):
             return self.expr(args[0])
         if term is EULER and "e" not in self._taken:
             return tree.Name("e")
@@ -149,6 +174,9 @@ class _Delaborator:
             return tree.Pair(*self._all(args))
         if symbol in (s.FORALL, s.EXISTS):
             return self._quantifier(symbol, args[0])
+        if parts := extremum_parts(term):
+            binding, body = self._ranging(*parts[1:])
+            return tree.Binder(parts[0].name, (binding,), body)
         if symbol in BIG_OPERATORS:
             binding, body = self._ranging(*args)
             return tree.Binder(symbol.name, (binding,), body)
@@ -229,6 +257,8 @@ class _Delaborator:
             return tree.Tabulate(body, name, self.expr(term.args[0]))
         if symbol is s.SEQUENCE:
             i = fresh("i", INT)
+            if term.sort in (VEC, seq_of(VEC)) and term is zero(term.sort):
+                return tree.Annotated(_ZERO, delaborate_sort(term.sort))
             return self._vector(term.args[0](i), [i])
         return None
 
@@ -239,22 +269,25 @@ class _Delaborator:
             return self._vector(entry.args[0](j), [*indices, j])
 
         def whole(operand: Term) -> Expr | None:
-            for i in reversed(indices):
-                if not (is_call(operand, s.INDEX) and operand.args[1] is i):
-                    return None
-                operand = operand.args[0]
+            sequence = indexed(operand, indices)
+            return self.expr(sequence) if sequence else None
+
+        def scalar(operand: Term) -> Expr | None:
             return self.expr(operand) if operand.free.isdisjoint(indices) else None
 
+        if function := totalled(entry, indices):
+            if entry.symbol is s.SUM:
+                binding, body = self._ranging(entry.args[0], function)
+                return tree.Binder(s.SUM.name, (binding,), body)
+            name, body = self._under(function)
+            return tree.Expectation((tree.Draw((name,), self.expr(entry.args[0])),), body)
         if is_call(entry, s.NEG) and (operand := whole(entry.args[0])):
             return tree.Unary("-", operand)
-        if entry.symbol not in (s.ADD, s.SUB, s.MUL):
+        if entry.symbol not in (s.ADD, s.SUB, s.MUL, s.DIV):
             return None
         first, second = entry.args
-        if entry.symbol is s.MUL:
-            left = self.expr(first) if first.free.isdisjoint(indices) else None
-        else:
-            left = whole(first)
-        right = whole(second) if left else None
+        left = (scalar if entry.symbol is s.MUL else whole)(first)
+        right = (scalar if entry.symbol is s.DIV else whole)(second) if left else None
         return tree.Binary(_INFIX[entry.symbol], left, right) if left and right else None
 
     def _random(self, term: Term, symbol: Symbol) -> Expr | None:

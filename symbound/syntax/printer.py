@@ -8,6 +8,7 @@ from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term
 from symbound.syntax.delaborate import delaborate, delaborate_sort
 from symbound.syntax.parsing import tree
+from symbound.terms.binders import EXTREMA
 from symbound.terms.constructors import BIG_WORDS
 
 
@@ -78,7 +79,7 @@ def show_bindings(bindings: Iterable[tree.Binding]) -> str:
 
 def _is_big(expr: tree.Expr) -> bool:
     if isinstance(expr, tree.Binder):
-        return expr.kind in BIG_WORDS
+        return expr.kind in BIG_WORDS or expr.kind in EXTREMA
     return isinstance(expr, tree.Expectation)
 
 
@@ -116,8 +117,9 @@ def _text(expr: tree.Expr, needed: _Level = _Level.TERM, followed_by: str = "") 
             return first + "".join(f" {r} {text}" for r, text in zip(relations, rest, strict=True))
         case tree.Apply(function, arguments):
             return f"{_text(function, _Level.ATOM)}({_list(arguments)})"
-        case tree.Index(sequence, index):
-            return f"{_text(sequence, _Level.ATOM)}[{_text(index)}]"
+        case tree.Index():
+            sequence, written = expr.as_written
+            return f"{_text(sequence, _Level.ATOM)}[{_list(written)}]"
         case tree.Update(sequence, index, value):
             return f"{_text(sequence, _Level.ATOM)}[{_text(index)} := {_text(value)}]"
         case tree.Pair(first_part, second_part):

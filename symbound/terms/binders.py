@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Symbol
+from symbound.kernel.definitions import define
+from symbound.kernel.sorts import set_of, sort_variable
+from symbound.kernel.terms import Symbol, var
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,17 @@ class BigOperator:
         return self.symbol.name
 
 
+@dataclass(frozen=True, kw_only=True)
+class Extremum:
+    """A binder that is notation for other terms. Its word is an ordinary name everywhere else."""
+
+    name: str
+    noun: str
+    latex: str
+    bound: Symbol  # `sup` or `inf`
+    is_set: bool  # it gives the points at which that bound is reached, and not the bound
+
+
 # fmt: off
 _RECORDS = (
     BigOperator(
@@ -60,7 +73,25 @@ _RECORDS = (
         accumulation=None, is_monotone=True, congruence=None,
     ),
 )
+_EXTREMA = (
+    Extremum(name="max", noun="maximum", latex=r"\max", bound=s.SUP, is_set=False),
+    Extremum(name="min", noun="minimum", latex=r"\min", bound=s.INF, is_set=False),
+    Extremum(
+        name="argmax", noun="maximisers", latex=r"\mathop{\mathrm{arg\,max}}", bound=s.SUP,
+        is_set=True,
+    ),
+    Extremum(
+        name="argmin", noun="minimisers", latex=r"\mathop{\mathrm{arg\,min}}", bound=s.INF,
+        is_set=True,
+    ),
+)
 # fmt: on
+
+EXTREMA = {record.name: record for record in _EXTREMA}
+# The set itself, but defined only if it is finite. A maximum is the supremum over this, so all
+# that is known of suprema applies to it.
+_SET = var("A", set_of(sort_variable("T")))
+AS_FINITE = define("as finite", [_SET], _SET, [s.FINITE(_SET)])
 
 BIG_OPERATORS: dict[Symbol | None, BigOperator] = {record.symbol: record for record in _RECORDS}
 ACCUMULATIONS: dict[Symbol | None, Accumulation] = {

@@ -1,22 +1,24 @@
 """The names that need no import, and the terms that notation stands for (see kernel/symbols.py)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort, seq_of
 from symbound.kernel.terms import Num, Symbol, Term, fresh, lam, num
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import AS_FINITE, BIG_OPERATORS, Extremum
 from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import fresh_argument
 
 _OTHER_NAMED = (
     s.TRUE, s.FALSE, s.PI, s.IND, s.HAS_DERIV, s.FST, s.SND, s.ALL, s.UNION, s.FINITE, s.CARD,
-    s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE,
+    s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE, s.ITERATE,
 )  # fmt: skip
 FUNCTION_SPELLINGS = {name: record for record in FUNCTIONS.values() for name in record.spellings}
 BUILT_IN = {symbol.name: symbol for symbol in _OTHER_NAMED}
 BUILT_IN |= {name: record.symbol for name, record in FUNCTION_SPELLINGS.items()}
-BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"])
+# A claim cannot have a variable of one of these names. It could always have one called `iterate`.
+BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"]) - {s.ITERATE.name}
 BIG_WORDS = {record.name: record for record in BIG_OPERATORS.values()}
 VARIADIC = (s.MIN, s.MAX)  # `max(a, b, c)` stands for `max(max(a, b), c)`
 INFIX = {
@@ -47,12 +49,35 @@ def coerce(term: Term, sort: Sort) -> Term:
 
 
 def pointwise(operation: Symbol, *operands: Term) -> Term:
-    """`+`, `-`, negation or `c * u`: on numbers as they are, on sequences at every index."""
-    if not operands[-1].sort.is_a("seq"):
+    """`+`, `-`, negation, `c * u` or `u / c`: on sequences it acts at every index."""
+    if not any(operand.sort.is_a("seq") for operand in operands):
         return operation(*(coerce(operand, operands[-1].sort) for operand in operands))
     i = fresh("i", INT)
     entries = [s.INDEX(u, i) if u.sort.is_a("seq") else u for u in operands]
     return s.SEQUENCE(lam(i, pointwise(operation, *entries)))
+
+
+def entrywise(total: Callable[[Term], Term], body: Term) -> Term:
+    """A sum or an expectation of `body`, which is taken at every index if that is a sequence."""
+    if not body.sort.is_a("seq"):
+        return total(body)
+    i = fresh("i", INT)
+    return s.SEQUENCE(lam(i, entrywise(total, s.INDEX(body, i))))
+
+
+def zero(sort: Sort) -> Term:
+    if not sort.is_a("seq"):
+        return num(0, sort)
+    return s.SEQUENCE(lam(fresh("i", INT), zero(sort.args[0])))
+
+
+def extremum(record: Extremum, members: Term, function: Term) -> Term:
+    """`max[x in members] function(x)`, `argmin[x in members] function(x)` or the like."""
+    if not record.is_set:
+        return record.bound(AS_FINITE(members), function)
+    x, y = fresh_argument(function), fresh_argument(function)
+    is_best = compare("<=" if record.bound is s.INF else ">=", function(x), function(y))
+    return s.FILTER(members, lam(x, s.forall([y], s.IMPLIES(s.IN(y, members), is_best))))
 
 
 def compare(relation: str, left: Term, right: Term) -> Term:

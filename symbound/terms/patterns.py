@@ -1,12 +1,14 @@
 """Recognising the terms that notation stands for: the inverses of constructors.py."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT
-from symbound.kernel.terms import Num, Term, Var, num
-from symbound.terms.constructors import coerce, guard
-from symbound.terms.shapes import is_call
+from symbound.kernel.sorts import BOOL, INT, REAL
+from symbound.kernel.terms import Num, Term, Var, lam, num
+from symbound.terms.binders import AS_FINITE, EXTREMA, Extremum
+from symbound.terms.constructors import coerce, extremum, guard
+from symbound.terms.shapes import fresh_argument, is_call
 
 _RELATIONS = {s.EQ: "=", s.LE: "<=", s.LT: "<"}
 _TURNED = {"<=": ">=", "<": ">"}
@@ -63,6 +65,44 @@ def set_elements(term: Term) -> list[Term]:
         elements.append(term.args[0].args[0])
         term = term.args[1]
     return [*elements, term.args[0]] if is_call(term, s.SINGLETON) else []
+
+
+def extremum_parts(term: Term) -> tuple[Extremum, Term, Term] | None:
+    """The record, the set and the function, if this is a `max`, an `argmin` or the like."""
+    if len(term.args) != 2:
+        return None
+    members, function = term.args
+    candidates = []
+    if term.symbol in (s.SUP, s.INF) and is_call(members, AS_FINITE):
+        members, candidates = members.args[0], [function]
+    elif term.symbol is s.FILTER:
+        x = fresh_argument(function)
+        body = function(x)
+        is_ranging = is_call(body, s.FORALL) and body.args[0].sort is function.sort
+        guarded = body.args[0](x) if is_ranging else x  # at y = x, both sides are f(x)
+        is_best = guarded.args[1] if is_call(guarded, s.IMPLIES) else x
+        if is_call(is_best, s.LE) and is_best.args[0].sort is REAL:
+            candidates = [lam(x, is_best.args[0])]
+    found = ((record, members, f) for f in candidates for record in EXTREMA.values())
+    return next((parts for parts in found if extremum(*parts) is term), None)
+
+
+def totalled(entry: Term, indices: Sequence[Var]) -> Term | None:
+    """The function u, if `entry` is `sum[t in A] u(t)[i]` or such an `E`, at these indices."""
+    if not (is_call(entry, s.SUM) or is_call(entry, s.EXPECT)):
+        return None
+    t = fresh_argument(entry.args[1])
+    whole = indexed(entry.args[1](t), indices)
+    return lam(t, whole) if whole and entry.args[0].free.isdisjoint(indices) else None
+
+
+def indexed(entry: Term, indices: Sequence[Var]) -> Term | None:
+    """The sequence u, if `entry` is `u[i]` or `u[i][j]` at these indices, which u does not hold."""
+    for i in reversed(indices):
+        if not (is_call(entry, s.INDEX) and entry.args[1] is i):
+            return None
+        entry = entry.args[0]
+    return entry if entry.free.isdisjoint(indices) else None
 
 
 def is_nat_guard(condition: Term, x: Var) -> bool:

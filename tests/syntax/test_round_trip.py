@@ -33,7 +33,9 @@ COMPOUND = {
     " ind(<bool>); x * <int>; if <bool> then <real> else x; twice(<fn>, <real>);"
     " sum[@int in <ints>] <real>; prod[@real in <reals>, &int in <ints>] <real>;"
     " sup[@Z: Z] <real>; inf[@int: nat] <real>; E[@Z ~ <dist>] <real>; E[(@Z, &real) ~ Q] <real>;"
-    " E[@vec ~ signs^<int>, &Z ~ D] <real>; Pr[@Z ~ <dist>](<bool>); M[<int>][<int>]",
+    " E[@vec ~ signs^<int>, &Z ~ D] <real>; Pr[@Z ~ <dist>](<bool>); M[<int>][<int>];"
+    " max[@int in <ints>] <real>; min[@Z: Z, &real in <reals>] <real>; M[<int>, <int>];"
+    " iterate(y, fun @int: int, &real: real => x * <real>)[<int>]",
     "int": "<int> + 1; <int> - <int>; 2 * <int>; -<int>; floor(<real>); card(<ints>);"
     " binomial(<int>, 2); factorial(min(<int>, 3)); if <bool> then <int> else 0",
     "bool": "<real> < x; x >= <real>; <real> != y; <int> <= <int>; 0 < <int> <= x;"
@@ -46,11 +48,14 @@ COMPOUND = {
     " E[@other ~ indep(<int>, P)] 1 = 1; if <bool> then <bool> else <bool>",
     "Z": "S[<int>]; S[<int> := <Z>][1]; if <bool> then <Z> else z",
     "vec": "<vec> + <vec>; <vec> - <vec>; -<vec>; <real> * <vec>; [<real>, x]; (M - x * M)[<int>];"
-    " [x * <real> | @int in <ints>]; <vec>[<int> := <real>]; sequence(fun @int: int => x * <real>)",
+    " [x * <real> | @int in <ints>]; <vec>[<int> := <real>]; sequence(fun @int: int => x * <real>);"
+    " <vec> / <real>; u + 0; sum[@int in <ints>] <real> * u; E[@Z ~ <dist>] <real> * v;"
+    " (sum[@int in <ints>] M / <real>)[1]",
     "reals": "{x, <real>}; union(<reals>, {}); {x * <real> | @int in <ints>};"
     " {@real in <reals> : <bool>}; {x - <real> | @real in <reals>, &Z: Z};"
-    " {&real | @int in <ints>, &real in <reals>}",
-    "ints": "1..<int>; <int>..<int>; {<int>}; {@int in (all: set int) : <bool>}",
+    " {&real | @int in <ints>, &real in <reals>}; argmin[@real in <reals>] <real>",
+    "ints": "1..<int>; <int>..<int>; {<int>}; {@int in (all: set int) : <bool>};"
+    " argmax[@int: nat] <real>",
     "dist": "P[<int>]",
     "fn": "fun @real: real => x * <real>; max(<real>); twice(<fn>)",
 }

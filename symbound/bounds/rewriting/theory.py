@@ -18,6 +18,7 @@ from symbound.syntax.statements import Statement
 from symbound.tactics.clauses import Clause, Fact, Opened
 from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
+from symbound.terms.binders import EXTREMA
 from symbound.terms.folding import fold, rebuilt
 from symbound.terms.shapes import conjuncts, is_numeric, uncast
 
@@ -153,7 +154,15 @@ class Theory:
             return claim[1] if claim and "whp" not in claim[1] else ""
 
         own_first = sorted(self.entries, key=lambda entry: entry.module.is_shipped)
-        return [(entry, set(map(fold_name, _WORD.findall(text(entry))))) for entry in own_first]
+        return [(entry, _symbol_names(text(entry))) for entry in own_first]
+
+
+def _symbol_names(text: str) -> set[str]:
+    """The words of a text, and the names of the constants that their notation stands for."""
+    words = set(map(fold_name, _WORD.findall(text)))
+    bounds = (record for word, record in EXTREMA.items() if re.search(rf"\b{word}\s*\[", text))
+    words |= {record.bound.name for record in bounds}
+    return words | {s.INDEX.name} if s.ITERATE.name in words else words
 
 
 def _fits(entry: Entry, part: Term | None) -> bool:

@@ -1,13 +1,13 @@
 """Compiling the constants that bind a variable: quantifiers, sums, suprema, sequences."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, Sort
-from symbound.kernel.terms import Symbol, Term, subterms
+from symbound.kernel.terms import Symbol, Term, Var, subterms
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import (
     LARGEST_SPACE,
@@ -31,13 +31,15 @@ from symbound.models.evaluation.values import (
     NUMBERS,
     Body,
     Described,
+    Discrete,
     LazySeq,
     Listed,
     Seq,
 )
-from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, less, maximum, tame
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, less, maximum, tame, whole
 from symbound.numeric.spans import Span
 from symbound.numeric.truth import (
+    FALSE,
     TRUE,
     UNKNOWN,
     UNLIKELY,
@@ -45,10 +47,12 @@ from symbound.numeric.truth import (
     Undefined,
     Unknown,
     Value,
+    decided,
     either,
     negate,
 )
 from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS
+from symbound.terms.patterns import extremum_parts, totalled
 from symbound.terms.shapes import is_call, opened
 
 Rule = Callable[[Environment, Term, Scope], Code]
@@ -132,14 +136,20 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
 
 def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
     within, code, _ = _parts(context, term, scope)
-    upper = term.symbol is s.SUP
+    upper, noun = term.symbol is s.SUP, BIG_OPERATORS[term.symbol].noun
+    if finite := extremum_parts(term):
+        noun, within = finite[0].noun, context.compile(finite[1], scope)
 
     def supremum(members: Value, body: Body) -> Number:
         if isinstance(members, Described):
+            if finite and members.finite is FALSE:
+                raise Undefined(f"the {noun} of an infinite set", term)
+            if finite:
+                raise Unknown(f"cannot list a set for its {noun}")
             return _sampled_supremum(context, members, body)
         items = members.items if isinstance(members, Listed) else positions(context, members)
         if not items:
-            raise Undefined(f"the {BIG_OPERATORS[term.symbol].noun} of an empty set", term)
+            raise Undefined(f"the {noun} of an empty set", term)
         return _largest(context, items, body)
 
     if upper:
@@ -226,14 +236,15 @@ def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
         is_call(t, s.INDEX) and not t.args[0].loose and i not in t.args[0].free for t in users
     )
     sources = [context.compile(t.args[0], scope) for t in users] if pointwise else []
+    summands = _summands(context, body, i, scope)
 
     def run(frame: Frame) -> Value:
         try:
-            found = [source(frame) for source in sources]
+            found = summands(frame) if summands else [source(frame) for source in sources]
         except Undefined:
             code((*frame, 1))  # raises again, unless an `if` guards that source
             found = [None]
-        if not pointwise or any(type(sequence) is not Seq for sequence in found):
+        if not (pointwise or summands) or any(type(sequence) is not Seq for sequence in found):
             return LazySeq(lambda k: code((*frame, k)))
         support = {k for sequence in found for k in sequence.entries}
         context.spend(len(support))
@@ -243,17 +254,96 @@ def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
     return run
 
 
+def _summands(context: Environment, entry: Term, i: Var, scope: Scope) -> Code | None:
+    """The code that lists the vectors in a sum or an `E` of them. A None stands for too many."""
+    function = totalled(entry, [i])
+    if function is None:
+        return None
+    source, vector = (context.compile(t, scope) for t in (entry.args[0], function))
+
+    def run(frame: Frame) -> Value:
+        over = source(frame)
+        if isinstance(over, Discrete):
+            return [vector(frame)(z) for z, _ in over.outcomes]
+        if entry.symbol is s.EXPECT or isinstance(over, Described) or context.is_counted(over):
+            return [None]
+        return [context.hold(vector(frame)(t)) for t in sets.sample(context, over)]
+
+    return run
+
+
+def _iterate(context: Environment, term: Term, scope: Scope) -> Code:
+    """Nothing is said of the entries before the first, so they are those of `blank`."""
+    start, step = (context.compile(arg, scope) for arg in term.args)
+
+    def run(frame: Frame) -> Value:
+        def at(index: Value) -> Value:
+            if hasattr(index, "read"):
+                raise Asymmetric
+            if (t := whole(index)) < 1:
+                return context.blank(term.sort.args[0])
+            # What is found on one branch, or for one way to count a sample, holds only there.
+            may_keep = context.explorer is None and context.partition is None
+            states = context.memo.setdefault(at, []) if may_keep else []
+            context.budget.afford(t - len(states))
+            while len(states) < t:
+                state = step(frame)(len(states))(states[-1]) if states else start(frame)
+                states.append(context.hold(_remembering(context, tame(state))))
+            return states[t - 1]
+
+        return LazySeq(at)
+
+    return run
+
+
+def _remembering(context: Environment, state: Value) -> Value:
+    """Keep the entries of a lazy state, or each step would work out all earlier ones again."""
+    if type(state) is not LazySeq:
+        return state
+    known = cache(lambda i: _remembering(context, tame(state.at(i))))
+
+    def at(i: Value) -> Value:
+        context.spend(1)
+        may_keep = type(i) is int and context.explorer is None and context.partition is None
+        return known(i) if may_keep else state.at(i)
+
+    return LazySeq(at)
+
+
+def _optimisers(context: Environment, members: Value, sort: Sort, cost: Body) -> Listed:
+    """The members of least cost. None is compared with itself, which a ball could not settle."""
+    items = sets.distinct(context, sort, members, "optimisers")
+    scores = [context.hold(cost(item)) for item in items]
+
+    def is_least(k: int) -> bool:
+        verdict = each(
+            context,
+            range(len(items)),
+            lambda j: TRUE if j == k else less(scores[k], scores[j], False),
+        )
+        return decided(verdict, "cannot tell exactly where an extremum is reached")
+
+    return Listed([item for k, item in enumerate(items) if is_least(k)], True)
+
+
 def _filter(context: Environment, term: Term, scope: Scope) -> Code:
     within, code, _ = _parts(context, term, scope)
     x, body = opened(term.args[1], len(scope))
     condition = s.AND(s.IN(x, term.args[0]), body)
     has_witnesses = costs.needs_fitting(body)
+    optimum = extremum_parts(term)
+    objective = context.compile(optimum[2], scope) if optimum else None
+    sign = -1 if optimum and optimum[0].bound is s.SUP else 1
 
     def run(frame: Frame) -> Value:
+        candidates = within(frame)
+        if objective and not isinstance(candidates, Described):
+            return _optimisers(context, candidates, x.sort, lambda y: sign * objective(frame)(y))
+
         def solutions() -> list[Value]:
             return list(context.solutions(x, condition, dict(zip(scope, frame, strict=True))))
 
-        members = sets.select(context, within(frame), lambda y: code((*frame, y)), solutions)
+        members = sets.select(context, candidates, lambda y: code((*frame, y)), solutions)
         if has_witnesses and isinstance(members, Described):
             # Only fitting finds members, so one that it did not find is merely unlikely.
             def contains(y: Value) -> Value:
@@ -281,6 +371,7 @@ RULES: dict[Symbol, Rule] = {
     s.EXPECT: _expectation,
     s.TABULATE: _tabulate,
     s.SEQUENCE: _sequence,
+    s.ITERATE: _iterate,
     s.FILTER: _filter,
     s.IMAGE: _collect,
     s.BIG_UNION: _collect,

@@ -26,6 +26,7 @@ from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.places import Slot, rounded, scale, solve
 from symbound.numeric.rigorous import EXACT, Lifted, Number, divide
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
+from symbound.terms.patterns import extremum_parts
 from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
 
 _MOST_INSTANCES = 2000
@@ -268,7 +269,11 @@ class Fitter:
 
     def _include(self, element: Term, members: Term) -> None:
         members = unfolded(members)
-        if is_call(members, s.FILTER) and not costs.needs_fitting(members.args[1](element)):
+        # It is easier to pick a minimiser than to make a given point one.
+        may_pick = extremum_parts(members) and self._slot(element)
+        is_picked = may_pick and isinstance(self.context.of(members), Listed)
+        is_filter = is_call(members, s.FILTER) and not is_picked
+        if is_filter and not costs.needs_fitting(members.args[1](element)):
             self.make(s.IN(element, members.args[0]), True)
             return self.make(members.args[1](element), True)
         slot, found = self._slot(element), self.context.of(members)

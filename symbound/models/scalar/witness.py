@@ -45,7 +45,8 @@ class Judge:
         self.was_close = False  # the last point is a witness if numbers that seem equal are so
         self.was_unknown = False  # at the last point, some formula's truth could not be told
         blank = any(
-            mentions(t, s.BLANK, s.TABULATE, s.INDEP) for t in (*self.assumptions, self.claim)
+            mentions(t, s.BLANK, s.TABULATE, s.INDEP, s.ITERATE)
+            for t in (*self.assumptions, self.claim)
         )
         self._variants = (0, 1) if blank else (0,)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import BIG_OPERATORS, EXTREMA
 
 
 class Level(IntEnum):
@@ -40,6 +40,7 @@ class Fragment:
 # Regular expressions for the big operators: those set as a large sign, and those set as a word.
 _LARGE = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if big.is_large)
 _WORDS = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if not big.is_large)
+_WORDS += "".join(f"|{re.escape(record.latex)}(?=_)" for record in EXTREMA.values())
 BINDER = rf"{_LARGE}|{_WORDS}|\\mathop|\\Pr"
 TALL = rf"{BINDER}|\\(frac|binom|begin)"  # what is higher than a line of text
 _HEIGHTS = (

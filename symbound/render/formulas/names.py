@@ -7,6 +7,7 @@ from symbound.render.formulas.vocabulary import GREEK
 from symbound.syntax.parsing.tree import SortExpr
 
 _NAME = re.compile(r"([A-Za-z]+?)(?:_?(hat|bar|tilde|star))?(?:_?([0-9]+)|_([A-Za-z0-9]+))?('*)")
+MATRIX = SortExpr("(mat)")  # the built-in `mat`, under a name that no type of a user's can have
 _NUMBER_SORTS = {"real": r"\mathbb{R}", "int": r"\mathbb{Z}", "nat": r"\mathbb{N}"}
 
 
@@ -63,11 +64,13 @@ def sort(written: SortExpr) -> str:
         case "set", 1:
             return f"2^{{{part(0)}}}"
         case "seq", 1:
-            return rf"{part(0, '->', '*', 'set', 'seq', 'vec')}^{{\mathbb{{Z}}}}"
+            return rf"{part(0, '->', '*', 'set', 'seq', 'vec', MATRIX.name)}^{{\mathbb{{Z}}}}"
         case "dist", 1:
             return rf"\Delta({part(0)})"
         case "vec", _:
             return r"\mathbb{R}^{\mathbb{Z}}"
+        case MATRIX.name, _:
+            return r"\mathbb{R}^{\mathbb{Z} \times \mathbb{Z}}"
         case "bool", _:
             return r"\{\mathrm{true}, \mathrm{false}\}"
     return _NUMBER_SORTS.get(written.name) or type_name(written.name)

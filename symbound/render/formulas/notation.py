@@ -98,8 +98,17 @@ class Symbols:
         self._spelt_out = self._lookalikes(every)
 
     def is_built_in(self, name: str) -> bool:
-        is_hidden = name in self.locals or name in self._notation.own_names
-        return name in BUILT_IN_NAMES and not is_hidden
+        return name in BUILT_IN_NAMES and not self.is_hidden(name)
+
+    def is_hidden(self, name: str) -> bool:
+        """Whether the user has given the name a meaning of their own."""
+        return name in self.locals or name in self._notation.own_names
+
+    def sort(self, written: tree.SortExpr) -> tree.SortExpr:
+        """A sort with the built-in `mat` told apart from a type of that name."""
+        if written.name == "mat" and not self.is_hidden("mat"):
+            return names.MATRIX
+        return tree.SortExpr(written.name, tuple(map(self.sort, written.args)))
 
     def name(self, name: str, *, is_applied: bool = False) -> Fragment:
         if name in self._spelt_out:

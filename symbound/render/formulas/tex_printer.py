@@ -22,6 +22,7 @@ from symbound.render.formulas.measure import width
 from symbound.render.formulas.notation import Symbols
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.terms.binders import EXTREMA, BigOperator
 from symbound.terms.constructors import BIG_WORDS, FUNCTION_SPELLINGS
 from symbound.terms.functions import Style
 
@@ -75,9 +76,10 @@ class Printer:
                 return Fragment(first + "".join(links), Level.RELATION)
             case tree.Apply(function, arguments):
                 return self._apply(function, arguments, size)
-            case tree.Index(sequence, index):
+            case tree.Index():
+                sequence, written = expr.as_written
                 base = ready_for("_", self.formula(sequence, size), size)
-                tex = f"{base.tex}_{{{self.tex(index, Size.SCRIPT)}}}"
+                tex = f"{base.tex}_{{{self._list(written, Size.SCRIPT)}}}"
                 return Fragment(tex, scripts=f"{base.scripts}_")
             case tree.Update(sequence, index, value):
                 change = rf"{self.tex(index, size)} \gets {self.tex(value, size, Level.UNION)}"
@@ -124,6 +126,7 @@ class Printer:
             case tree.Weights(rows):
                 return Fragment(r"\mathrm{dist}" + fence(self._rows(rows, size), size).tex)
             case tree.Annotated(tree.Name("all"), tree.SortExpr("set", (element,))):
+                element = self.symbols.sort(element)
                 return Fragment(names.sort(element), Level.UNION if element.args else Level.FACTOR)
             case tree.Annotated(body):
                 return self.formula(body, size)
@@ -139,6 +142,7 @@ class Printer:
                 return rf"{variables} \in {self.tex(members, size, Level.UNION)}"
             if sort is None:
                 return variables
+            sort = self.symbols.sort(sort)
             if sort.name == "set" and sort.args:
                 element = names.sort(sort.args[0])
                 element = f"({element})" if sort.args[0].name == "->" else element
@@ -318,8 +322,8 @@ class Printer:
             return Fragment(tex, Level.QUANTIFIED)
         if body.level < Level.PRODUCT or body.tex.startswith("-"):
             body = fence(body.tex, size)
-        big = BIG_WORDS[kind]
-        if big.is_large:
+        big = BIG_WORDS.get(kind) or EXTREMA[kind]
+        if isinstance(big, BigOperator) and big.is_large:
             each = [replace(b, names=(name,)) for b in bindings for name in b.names]
             signs = " ".join(big.latex + self._limits(binding) for binding in each)
         else:

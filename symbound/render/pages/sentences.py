@@ -167,7 +167,7 @@ class Narrator(Passage):
         described: list[tuple[str, list[Inline]]] = []
         plain = []
         for binding in bindings:
-            sort = binding.sort
+            sort = binding.sort and self.printer.symbols.sort(binding.sort)
             if sort and sort.name == "type":
                 tex = ", ".join(map(names.type_name, binding.names))
                 described.append((tex, ["sets" if binding.names[1:] else "a set"]))
@@ -213,12 +213,37 @@ class Narrator(Passage):
 
     def let(self, opening: str, name: str, value: Expr) -> None:
         head: Expr = tree.Name(name)
+        if equations := self._recurrence(head, value):
+            first, step, since = equations
+            self.add(opening, *self.inline(first), " and, for ", *self.inline(since), ", ")
+            self.formula(step)
+            self.punctuate(".")
+            return
         if isinstance(value, tree.Binder) and value.kind == "fun":
             parameters = [tree.Name(each) for binding in value.bindings for each in binding.names]
             head, value = tree.Apply(head, tuple(parameters)), value.body
         self.add(opening)
         self.formula(tree.comparison(head, "=", value))
         self.punctuate(".")
+
+    def _recurrence(self, sequence: Expr, value: Expr) -> tuple[Expr, Expr, Expr] | None:
+        """An `iterate` as its first entry, its step, and the range of that step."""
+        match value:
+            case tree.Apply(tree.Name("iterate"), (start, tree.Binder("fun", bindings, body))):
+                parameters = [name for binding in bindings for name in binding.names]
+                inner = [name for node in tree.walk(body) for name in tree.bound_by(node)]
+                clashes = not tree.names_in(sequence).isdisjoint([*parameters[:1], *inner])
+                is_hidden = self.printer.symbols.is_hidden("iterate")
+                if len(parameters) == 2 and not (clashes or is_hidden):
+                    t, one = tree.Name(parameters[0]), tree.Numeral("1")
+                    step = tree.replaced(body, parameters[1], tree.Index(sequence, t))
+                    following = tree.Index(sequence, tree.infix("+", t, one))
+                    return (
+                        tree.comparison(tree.Index(sequence, one), "=", start),
+                        tree.comparison(following, "=", step),
+                        tree.comparison(t, ">=", one),
+                    )
+        return None
 
     def statement(self, clauses: Sequence[Clause], claim: Expr) -> None:
         self.context(clauses)
@@ -283,6 +308,8 @@ def _noun(sort: tree.SortExpr, *, plural: bool) -> list[Inline]:
     element = sort.args[0] if len(sort.args) == 1 else None
     if sort.name == "vec" or (sort.name == "seq" and element == tree.SortExpr("real")):
         return one("vector")
+    if sort == names.MATRIX:
+        return ["matrices" if plural else "a matrix"]
     if element is None:
         return one("proposition") if sort.name == "bool" else []
     if sort.name == "dist":

@@ -1,18 +1,19 @@
 """Elaborating the notation that binds variables."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, set_of
-from symbound.kernel.terms import Term, lam, num
+from symbound.kernel.terms import Symbol, Term, lam, num
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, Drafter, Local
 from symbound.syntax.elaboration.inference import Compound, Shape
 from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.constructors import BIG_WORDS, guard
+from symbound.terms.binders import EXTREMA, Extremum
+from symbound.terms.constructors import BIG_WORDS, entrywise, extremum, guard
 
 
 class _Range(NamedTuple):
@@ -37,6 +38,9 @@ class _Range(NamedTuple):
             members = s.FILTER(members, lam(x, s.LE(num(0, INT), x)))
         return members, lam(x, body)
 
+    def under(self, symbol: Symbol, body: Term) -> Term:
+        return symbol(*self.over(body))
+
 
 class Binders(Drafter):
     """The part of the elaborator that reads quantifiers, big operators, sets and `E`."""
@@ -45,15 +49,20 @@ class Binders(Drafter):
         ranges, inner = self._bind(expr.bindings, bound, expr.kind)
         if expr.kind == "fun":
             return self._function(ranges, expr.body, inner)
-        is_quantifier = expr.kind in ("forall", "exists")
-        body = self.check(expr.body, BOOL if is_quantifier else REAL, inner)
+        if expr.kind in EXTREMA:
+            return self._extremum(EXTREMA[expr.kind], ranges, expr, inner)
+        if expr.kind in BIG_WORDS:
+            symbol = BIG_WORDS[expr.kind].symbol
+            if symbol is s.SUM:
+                each_term = self.real_valued(expr, expr.body, inner)
+            else:
+                each_term = Draft(REAL, self.check(expr.body, REAL, inner))
+            return Draft(each_term.shape, lambda: _nested(symbol, ranges, each_term.build()))
+        body = self.check(expr.body, BOOL, inner)
 
         def build() -> Term:
             term = body()
             for each in reversed(ranges):
-                if not is_quantifier:
-                    term = BIG_WORDS[expr.kind].symbol(*each.over(term))
-                    continue
                 quantifier, link = (
                     (s.FORALL, s.IMPLIES) if expr.kind == "forall" else (s.EXISTS, s.AND)
                 )
@@ -63,7 +72,23 @@ class Binders(Drafter):
                 )
             return term
 
-        return Draft(BOOL if is_quantifier else REAL, build)
+        return Draft(BOOL, build)
+
+    def _extremum(
+        self, record: Extremum, ranges: list[_Range], expr: tree.Binder, inner: Bound
+    ) -> Draft:
+        if record.is_set and len(ranges) > 1:
+            message = f"`{record.name}` binds one variable; for two, range over a set of pairs"
+            raise InputError(message, expr.place)
+        body = self.check(expr.body, REAL, inner)
+
+        def build() -> Term:
+            term = body()
+            for each in reversed(ranges):
+                term = extremum(record, *each.over(term))
+            return term
+
+        return Draft(Compound("set", ranges[0].local.shape) if record.is_set else REAL, build)
 
     def image(self, expr: tree.Image, bound: Bound) -> Draft:
         ranges, inner = self._bind(expr.bindings, bound, "{...}")
@@ -98,13 +123,13 @@ class Binders(Drafter):
 
     def expectation(self, expr: tree.Expectation, bound: Bound) -> Draft:
         ranges, inner = self._draw(expr.draws, bound, "E")
-        body = self.check(expr.body, REAL, inner)
-        return Draft(REAL, lambda: _average(ranges, body()))
+        body = self.real_valued(expr, expr.body, inner)
+        return Draft(body.shape, lambda: _nested(s.EXPECT, ranges, body.build()))
 
     def probability(self, expr: tree.Probability | tree.Whp, bound: Bound) -> Draft:
         ranges, inner = self._draw(expr.draws, bound, "whp" if isinstance(expr, tree.Whp) else "Pr")
         event = self.check(expr.event, BOOL, inner)
-        return Draft(REAL, lambda: _average(ranges, s.IND(event())))
+        return Draft(REAL, lambda: _nested(s.EXPECT, ranges, s.IND(event())))
 
     def whp(self, expr: tree.Whp, bound: Bound) -> Draft:
         confidence = self.check(expr.confidence, REAL, bound)
@@ -166,7 +191,7 @@ class Binders(Drafter):
         ]
 
 
-def _average(ranges: Sequence[_Range], body: Term) -> Term:
+def _nested(symbol: Symbol, ranges: Sequence[_Range], body: Term) -> Term:
     for each in reversed(ranges):
-        body = s.EXPECT(*each.over(body))
+        body = entrywise(partial(each.under, symbol), body)
     return body

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -16,17 +16,21 @@ from symbound.syntax.elaboration.inference import (
     Complaint,
     Shape,
     Solver,
+    UnknownSort,
     describe,
     is_number,
+    is_undecided,
     parts_of,
     resolve,
+    scalar_of,
     sort_of,
     unknowns_in,
 )
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import SeenNames, tokenize
 from symbound.syntax.printer import show
-from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce
+from symbound.terms.binders import EXTREMA
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce, zero
 
 Builder = Callable[[], Term]
 
@@ -174,14 +178,60 @@ class Drafter(ABC):
     def fit(self, expr: tree.Expr, draft: Draft, wanted: Shape) -> Builder:
         """Require that `draft` can stand where the sort `wanted` is, and coerce it if need be."""
         complaint = mismatch(expr, draft.shape, wanted)
+        if expr == tree.Numeral("0"):
+            self._require_zero(draft.shape, wanted, complaint)
+            return lambda: zero(sort_of(wanted))
         self.solver.require(lambda: self.solver.flow(draft.shape, wanted), complaint)
         return lambda: coerce(draft.build(), sort_of(wanted))
+
+    def _require_zero(self, numeral: Shape, wanted: Shape, complaint: Complaint) -> None:
+        """`0` is also the vector or the matrix of zeros."""
+
+        def attempt() -> Sequence[UnknownSort]:
+            scalar = scalar_of(wanted)
+            if is_undecided(scalar):
+                self.solver.presume_number(scalar)
+                return list(unknowns_in(scalar))
+            return self.solver.flow(numeral, scalar)
+
+        self.solver.require(attempt, complaint)
+
+    def real_valued(self, whole: tree.Expr, part: tree.Expr, bound: Bound) -> Draft:
+        """Read the `part` of a quotient, a sum or an `E` that gives the `whole` its sort.
+
+        That is real, or a vector or a matrix of reals.
+        """
+        solver, given = self.solver, self.infer(part, bound)
+        if is_number(given.shape):
+            return Draft(REAL, self.fit(part, given, REAL))
+        shape = solver.unknown()
+
+        def attempt() -> Sequence[UnknownSort]:
+            if parts_of(given.shape, "seq") or parts_of(shape, "seq"):
+                solver.unify(given.shape, shape)
+            scalars = [scalar_of(given.shape), scalar_of(shape)]
+            if all(map(is_undecided, scalars)):
+                solver.presume_number(scalars[1])
+                return [unknown for scalar in scalars for unknown in unknowns_in(scalar)]
+            solver.unify(scalars[1], REAL)
+            return solver.flow(scalars[0], REAL)
+
+        def complaint() -> InputError:
+            scalar = scalar_of(given.shape)
+            if is_number(given.shape) or is_undecided(given.shape) or scalar is REAL:
+                return mismatch(
+                    whole, given.shape if parts_of(given.shape, "seq") else REAL, shape
+                )()
+            return mismatch(part, given.shape, REAL)()
+
+        solver.require(attempt, complaint)
+        return Draft(shape, lambda: coerce(given.build(), sort_of(shape)))
 
 
 def out_of_reach(name: str, word: str, place: Place) -> InputError:
     """The error for a variable that is used beyond the end of its binder, `word`."""
     message = f"`{name}` is used after its `{word}` has ended"
-    if word in (*BIG_WORDS, "E"):
+    if word in (*BIG_WORDS, *EXTREMA, "E"):
         head = f"{word}[{name} {'~' if word == 'E' else 'in'} ...]"
         message += f": the body stops at `+` or `-`, so put it in brackets, as in `{head} (a + b)`"
     return InputError(message, place)

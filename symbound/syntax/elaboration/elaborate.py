@@ -60,6 +60,7 @@ class Elaborator(Binders, Operators):
 
     def finish(self, *, keep_open: bool = False) -> None:
         """Choose the sorts that nothing has fixed. `Solver.finish` explains `keep_open`."""
+        self.solver.settle_presumptions()
         for expr, shape in self._wholes:
             for unknown in unknowns_in(shape):
                 if not (unknown.numeric or unknown.prefers_real or keep_open):
@@ -150,6 +151,8 @@ class Elaborator(Binders, Operators):
             return self.additive(constructors.INFIX[operator], operands, bound)
         if operator == "*":
             return self.product(expr, bound)
+        if operator == "/":
+            return self.quotient(expr, bound)
         if operator == "^":
             return self.power(expr, bound)
         if operator == "in":
@@ -213,6 +216,8 @@ class Elaborator(Binders, Operators):
                     message += f"; for an entry write `{left}[...]`"
             return InputError(message, expr.place)
 
+        if tree.is_infix(expr.function, "/"):  # it is no function, so say what else it is
+            self.solver.settle_presumptions()
         arrow = Compound("->", self.solver.unknown(), self.solver.unknown())
         self.solver.require(lambda: self.solver.unify(shape, arrow), complaint)
 

@@ -87,6 +87,18 @@ def is_number(shape: Shape) -> bool:
     return shape.numeric if isinstance(shape, UnknownSort) else shape in (INT, REAL)
 
 
+def is_undecided(shape: Shape) -> bool:
+    """Whether it is not yet known even if this is a number."""
+    return isinstance(resolve(shape), UnknownSort) and not is_number(shape)
+
+
+def scalar_of(shape: Shape) -> Shape:
+    """The entries of a vector or a matrix; any other shape as it is."""
+    while entry := parts_of(shape, "seq"):
+        shape = entry[0]
+    return resolve(shape)
+
+
 def sort_of(shape: Shape) -> Sort:
     """The sort found. What is still unknown shows as `_`, for messages."""
     shape = resolve(shape)
@@ -114,6 +126,7 @@ class Solver:
     def __init__(self) -> None:
         self._unknowns: list[UnknownSort] = []
         self._woken: list[_Constraint] = []
+        self._presumed: list[Shape] = []
 
     def unknown(self, *, numeric: bool = False, prefers_real: bool = False) -> UnknownSort:
         unknown = UnknownSort()
@@ -176,6 +189,16 @@ class Solver:
             self.make_numeric(given)
             self.make_numeric(wanted)
         return given, wanted
+
+    def presume_number(self, shape: Shape) -> None:
+        """Let `shape` be a number, unless something shows it to be a sequence."""
+        self._presumed.append(shape)
+
+    def settle_presumptions(self) -> None:
+        for shape in self._presumed:
+            if isinstance(resolve(shape), UnknownSort):
+                self.make_numeric(shape)
+                self._propagate()
 
     def finish(self, *, keep_open: bool = False) -> None:
         """Choose every sort that nothing fixed: `real`, unless it holds only integers.

@@ -16,6 +16,7 @@ from symbound.syntax.elaboration.inference import (
     is_number,
     parts_of,
     resolve,
+    scalar_of,
     sort_of,
 )
 from symbound.syntax.parsing import tree
@@ -29,9 +30,7 @@ class Operators(Drafter):
         """Require `shape` to be a number or a sequence of numbers, which `factor` may scale."""
 
         def attempt() -> Sequence[UnknownSort]:
-            scalar = resolve(shape)
-            while entry := parts_of(scalar, "seq"):
-                scalar = resolve(entry[0])
+            scalar = scalar_of(shape)
             if isinstance(scalar, UnknownSort) and not scalar.numeric:
                 return [scalar]
             self.solver.make_numeric(scalar)
@@ -66,6 +65,10 @@ class Operators(Drafter):
         right = self.check(expr.right, shape, bound)
         self._require_arithmetic(expr.right, shape, factor.shape)
         return Draft(shape, lambda: pointwise(s.MUL, factor.build(), right()))
+
+    def quotient(self, expr: tree.Binary, bound: Bound) -> Draft:
+        top, bottom = self.real_valued(expr, expr.left, bound), self.check(expr.right, REAL, bound)
+        return Draft(top.shape, lambda: pointwise(s.DIV, top.build(), bottom()))
 
     def power(self, expr: tree.Binary, bound: Bound) -> Draft:
         base, solver = self.infer(expr.left, bound), self.solver

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort
+from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, seq_of
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.inference import Compound, sort_of
 from symbound.syntax.parsing.diagnosis import suggestion
@@ -20,6 +20,8 @@ def read_sort(written: SortExpr, types: Mapping[str, Sort]) -> Sort:
         return sort_of(Compound(name, *(read_sort(arg, types) for arg in written.args)))
     if found := _BASIC.get(name) or types.get(name):
         return found
+    if name == "mat":  # no sort word, since a file may have a type of this name
+        return seq_of(VEC)
     if name == "nat":
         message = (
             "`nat` can only be the whole sort of a variable of `fix`, `define`, a quantifier or "
@@ -28,7 +30,10 @@ def read_sort(written: SortExpr, types: Mapping[str, Sort]) -> Sort:
     elif name == "type":
         message = "a type is declared only by `fix T: type`, or among a definition's parameters"
     else:
-        advice = suggestion(name, [*SORT_WORDS, *types]) or f"; declare it first, as `{name}: type`"
+        advice = (
+            suggestion(name, [*SORT_WORDS, "mat", *types])
+            or f"; declare it first, as `{name}: type`"
+        )
         message = f"unknown sort `{name}`{advice}"
     raise InputError(message, written.place)
 

@@ -20,7 +20,7 @@ _OPERATORS = frozenset(
 )
 _EXPRESSION_STARTS = frozenset(
     {*"([{-√", "NAME", "NUMBER", "not", "forall", "exists", "fun", "if", "whp", "E", "Pr"}
-    | BIG_WORDS.keys()
+    | {*BIG_WORDS, "EXTREMUM"}
 )
 _PLAIN = {"NAME": "a name", "STRING": "text in double quotes", END: "the end"}
 
@@ -94,7 +94,8 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
         return "write `:=` to give a name its value"
     if wants_operand and (token.kind in ("if", "forall", "exists", "fun", "not")):
         return f"here `{token.text}` needs brackets around it: `({token.text} ...)`"
-    if wants_operand and previous.kind == "^" and token.text in (*BIG_WORDS, "E"):
+    is_binder = token.text in (*BIG_WORDS, "E") or token.kind == "EXTREMUM"
+    if wants_operand and previous.kind == "^" and is_binder:
         return f"an exponent that starts with `{token.text}` needs brackets around it"
     if token.kind == "^" and wants_operator:
         return "write `sqrt(x^2)` or `sqrt(x)^2`, whichever is meant"

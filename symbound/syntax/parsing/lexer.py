@@ -8,6 +8,7 @@ from typing import NamedTuple
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS, MAX_NUMERAL_EXPONENT
 from symbound.syntax.parsing.blocks import BLOCK_WORDS
+from symbound.terms.binders import EXTREMA
 from symbound.terms.constructors import BIG_WORDS
 
 RESERVED = frozenset(
@@ -16,7 +17,7 @@ RESERVED = frozenset(
 
 
 class Token(NamedTuple):
-    kind: str  # NAME, NUMBER, STRING, or the text itself for punctuation and reserved words
+    kind: str  # NAME, NUMBER, STRING, EXTREMUM, or the text of punctuation or a reserved word
     text: str
     place: Place
     indent: int  # its column, from 0, with a tab stop every 8 columns
@@ -61,6 +62,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _DRAWS = re.compile(r"\s*\[[^][]*[~∼]")  # after `E` or `Pr`
+_WORD = r"\s*[\w\u0300-\u036f'′’]++\s*"
+_BINDINGS = re.compile(rf"\s*\[{_WORD}(,{_WORD})*(in\b|[∈∊]|:(?!=))")  # which no index can be
 _SETTING = re.compile(r"\s*(:=|≔)")
 _ADVICE = {
     "\\": "LaTeX commands are not read here; write, for example, `sqrt(x)` and `delta`",
@@ -155,6 +158,8 @@ def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[s
         name = fold_name(written)
         if not name.rstrip("'").isidentifier():
             raise InputError(f"`{written}` cannot be a name", place)
+        if name in EXTREMA and _BINDINGS.match(match.string, match.end()):
+            return [("EXTREMUM", name)]
         return [(name if name in RESERVED else "NAME", name)]
     if group == "mark":
         if written == "√" and match.string.startswith("(", match.end()):

@@ -57,6 +57,12 @@ def _image(at: Token, body: Expr, bindings: tuple[Binding, ...]) -> Expr:
     return tree.Image(body, bindings, place=at.place)
 
 
+def _index(at: Token, sequence: Expr, indices: tuple[Expr, ...]) -> Expr:
+    for position, index in enumerate(indices):
+        sequence = tree.Index(sequence, index, after_comma=position > 0, place=at.place)
+    return sequence
+
+
 def _table(at: Token, function: Expr, *rows: tuple[Any, Expr]) -> Expr:
     defaults = [key is None for key, _ in rows]
     if function == tree.Name("dist") and not any(defaults):
@@ -190,7 +196,7 @@ _TERMS: dict[str, Builder] = {
     "expectation": _plain(tree.Expectation),
     "probability": _plain(tree.Probability),
     "apply": _plain(tree.Apply),
-    "index": _plain(tree.Index),
+    "index": _index,
     "update": _plain(tree.Update),
     "pair": _plain(tree.Pair),
     "annotated": _plain(tree.Annotated),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from symbound.support.errors import Place
 from symbound.terms.constructors import VARIADIC
@@ -99,8 +99,19 @@ class Apply(Node):
 
 @dataclass(frozen=True)
 class Index(Node):
+    """`A[i, j]` is `A[i][j]`, whose outer node is `after_comma`."""
+
     sequence: Expr
     index: Expr
+    after_comma: bool = field(default=False, compare=False, repr=False, kw_only=True)
+
+    @property
+    def as_written(self) -> tuple[Expr, tuple[Expr, ...]]:
+        """What stands before the last bracket, and the indices in it."""
+        if not (self.after_comma and isinstance(self.sequence, Index)):
+            return self.sequence, (self.index,)
+        sequence, earlier = self.sequence.as_written
+        return sequence, (*earlier, self.index)
 
 
 @dataclass(frozen=True)
@@ -290,6 +301,21 @@ def children(node: Node) -> Iterator[Node]:
             yield part
         elif isinstance(part, tuple):
             pending.extend(reversed(part))
+
+
+def replaced(expr: Expr, name: str, value: Expr) -> Expr:
+    """`expr` with `value` for a name. No binder in it may bind that name, or one in `value`."""
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(visit, part))
+        if not isinstance(part, Node):
+            return part
+        changes = {key: visit(inner) for key, inner in vars(part).items() if key != "place"}
+        return value if part == Name(name) else replace(part, **changes)
+
+    result: Expr = visit(expr)
+    return result
 
 
 def names_in(*nodes: Node) -> set[str]:
