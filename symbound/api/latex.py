@@ -6,12 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from symbound.api.target_lists import Target, flattened
 from symbound.checker.driver import Checker, Progress
 from symbound.checker.verdicts import Diagnostic
 from symbound.numeric.formats import significant
 from symbound.render.formulas.notation import NotationInForce, check_styles
 from symbound.render.pages import tex_writer
-from symbound.render.pages.contents import Chapter, chapters
+from symbound.render.pages.contents import chapters, with_hiding_definitions
 from symbound.render.pages.document import ACCEPTED, CheckedBlock, Composer
 from symbound.render.pages.markdown_writer import markdown as write_markdown
 from symbound.render.pages.passage import Code, Heading, Inline, Item, Part, Prose, Tabular
@@ -21,13 +22,12 @@ from symbound.support.outputs import marked, write_output
 from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.delaborate import delaborate
-from symbound.syntax.modules import Entry, Loader, Module
+from symbound.syntax.hiding import hidings
+from symbound.syntax.modules import Entry, Loader, Module, has_suffix
 from symbound.syntax.parsing.lexer import fold_name
 
 if TYPE_CHECKING:
     from symbound.api.verify.report import VerifyResult
-
-Target = str | os.PathLike[str]
 
 _FORMATS = {".tex": "tex", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _ITEMS_FOR_CONTENTS = 12
@@ -98,21 +98,26 @@ def latex(
     path = None if output is None else Path(output)
     kind = _format(path, markdown=markdown, fragment=fragment)
     checker = Checker()
-    sources = list(_flattened(targets))
+    sources = list(flattened(targets))
     if not sources:
         raise InputError("name a file, a folder or a library result to typeset")
     chosen = [pair for source in sources for pair in _resolve(checker.loader, source)]
     outline = chapters(chosen)
     if not outline:
         raise InputError("there is nothing to typeset: no definition, result or note was found")
+    results = [
+        e for c in outline for e in c.contents if isinstance(e, Entry) and e.kind != "define"
+    ]
+    hidden = {entry: hidings(entry, checker.statement(entry)) for entry in results}
+    outline = with_hiding_definitions(outline, hidden)
     symbols = _notation(checker.loader, [module for module, _ in chosen], notation)
-    findings = dict(_findings(checker, outline, progress))
+    findings = dict(_findings(checker, results, progress))
     sampled = dict(_sampled(sources, findings, progress)) if verify else {}
     for entry, result in sampled.items():
         if result.status in (Status.REFUTED, Status.UNDEFINED):  # a conjecture or a citation, say
             findings[entry] = replace(findings[entry], status=result.status)
     room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
-    composer = Composer(outline, findings, symbols, room=room, hide_proofs=hide_proofs)
+    composer = Composer(outline, findings, symbols, hidden, room=room, hide_proofs=hide_proofs)
     parts = list(composer.parts())
     marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
     if verify:
@@ -148,15 +153,6 @@ def _format(path: Path | None, *, markdown: bool, fragment: bool) -> str:
     return kind
 
 
-def _flattened(target: Target | Iterable[Any]) -> Iterator[str | Path]:
-    if isinstance(target, str | os.PathLike):
-        yield target if isinstance(target, str) else Path(target)
-    elif isinstance(target, Iterable) and not isinstance(target, bytes):
-        yield from (source for each in target for source in _flattened(each))
-    else:
-        raise InputError(f"a name, a path or text is expected, not {type(target).__name__}")
-
-
 def _resolve(loader: Loader, source: str | Path) -> Iterator[tuple[Module, list[Entry] | None]]:
     """Yield each module, with the one entry that was named, or None if all of it is wanted."""
     for module, entries in loader.resolve(source):
@@ -168,8 +164,8 @@ def _notation(
     loader: Loader, modules: list[Module], wanted: Target | Iterable[Target]
 ) -> NotationInForce:
     styles, files = [], []
-    for each in _flattened(wanted):
-        if isinstance(each, Path) or each.endswith(".sb"):
+    for each in flattened(wanted):
+        if isinstance(each, Path) or has_suffix(each, ".sb"):
             files.append(loader.load_path(each))
         else:
             styles.append(each)
@@ -179,10 +175,8 @@ def _notation(
 
 
 def _findings(
-    checker: Checker, outline: Sequence[Chapter], progress: Progress | None
+    checker: Checker, results: Sequence[Entry], progress: Progress | None
 ) -> Iterator[tuple[Entry, CheckedBlock]]:
-    entries = [each for chapter in outline for each in chapter.contents if isinstance(each, Entry)]
-    results = [entry for entry in entries if entry.kind != "define"]
     for done, entry in enumerate(results):
         if progress:
             progress(entry.name, done, len(results))

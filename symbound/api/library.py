@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from textwrap import fill
+from textwrap import dedent, fill
 from typing import Any
 
 from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.syntax.modules import Entry, Loader
-from symbound.syntax.parsing.diagnosis import suggestion
+from symbound.syntax.parsing.diagnosis import STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.statements import Statement
 from symbound.terms.shapes import TRUE
@@ -29,6 +29,7 @@ class ListedName:
     kind: str
     title: str | None
     module: str
+    statement: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Listing:
             if result.module != module:
                 lines.append(f"{(module := result.module)}.sb")
             lines.append(f"  {result.kind:<9} {result.name:<{width}}  {result.title or ''}")
+            lines += [f"      {line}" for line in result.statement.split("\n")]
         return "\n".join(map(str.rstrip, lines)) or f"nothing in the library matches{self._advice}"
 
     @exclusive()
@@ -56,10 +58,12 @@ class Listing:
         from symbound.render.pages.escaping import markdown_text
 
         rows = [
-            f"| `{r.name}` | {r.kind} | {markdown_text(r.title or '')} | {r.module} |"
+            f"| `{r.name}` | {r.kind} | {markdown_text(r.title or '')} | {r.module} | "
+            + "<br>".join(f"<code>{_cell(line)}</code>" for line in r.statement.split("\n"))
+            + " |"
             for r in self.results
         ]
-        header = ["| name | kind | title | module |", "|---|---|---|---|"]
+        header = ["| name | kind | title | module | statement |", "|---|---|---|---|---|"]
         return "\n".join([*header, *rows]) if rows else str(self)
 
 
@@ -109,11 +113,14 @@ class Articles:
 
 
 @exclusive()
-def list(*words: str) -> Listing:
+def list(*words: str, like: str | None = None) -> Listing:
     """The library's entries that have all these words in their name, title, kind or module.
 
     >>> [result.name for result in list("Theorem 1.7", "sharp").results]
     ['generalization_empirical_sharp', 'erm_excess_sharp']
+
+    `like` is a term or a claim whose variables stand for anything. Only entries with a part of that
+    shape are kept, and results that it is an instance of.
     """
     query, entries = _text(*words), _library()
     wanted = _words(query)
@@ -121,7 +128,13 @@ def list(*words: str) -> Listing:
     if query and not wanted:
         found = []
     advice = "" if found else _nearest(query, entries)
-    return Listing([ListedName(e.name, e.kind, e.title, e.module.name) for e in found], advice)
+    if like is not None:
+        from symbound.api.by_shape import having_shape
+
+        _text(like)
+        found = having_shape(like, found)
+    listed = [ListedName(e.name, e.kind, e.title, e.module.name, _statement(e)) for e in found]
+    return Listing(listed, advice)
 
 
 @exclusive()
@@ -141,7 +154,15 @@ def show(name: str, *, uses: bool = False) -> Articles:
         advice = _nearest(query, entries) or "; `symbound list WORDS` searches it"
         raise InputError(f"the library has no name or title `{query[:100]}`{advice}")
     articles = [
-        Article(e.name, e.kind, e.title, e.module.name, e.source, _is_about_distributions(e))
+        Article(
+            e.name,
+            e.kind,
+            e.title,
+            e.module.name,
+            _statement(e),
+            e.source,
+            _is_about_distributions(e),
+        )
         for e in found
     ]
     return Articles(_with_foundations(found, articles) if uses else articles, found)
@@ -158,6 +179,23 @@ def _with_foundations(entries: Sequence[Entry], articles: Sequence[Article]) -> 
         status = None if entry.kind == "define" else checker.verdict(entry).status
         completed.append(replace(article, status=status, axioms=axioms, uses=results))
     return completed
+
+
+def _statement(entry: Entry) -> str:
+    """Its source from below the heading to above the proof. A definition is given whole."""
+    lines = [line for line in entry.source.split("\n") if not line.lstrip().startswith("#")]
+    if entry.kind != "define":
+        text = "\n".join(lines)
+        start = re.search(r"^\s*(fix|assume|let|show|bound|from)\b|:\s+(?=(fix|show) )", text, re.M)
+        text = text[start.start() :].lstrip(":") if start else text
+        shown = text.find("show ")
+        end = re.compile(rf"\n\s*({'|'.join(STEP_WORDS)}|example)\b").search(text, shown)
+        lines = text[: end.start() if end and shown >= 0 else None].split("\n")
+    return dedent("\n".join(lines)).strip()
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"[^\w ]|_", lambda match: f"&#{ord(match[0])};", text)
 
 
 def _library() -> Sequence[Entry]:

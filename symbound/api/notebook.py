@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from symbound.api.check import _result
+from symbound.api.check import result_of
 from symbound.api.check.report import CheckReport
 from symbound.checker.driver import Checker
 from symbound.support.errors import InputError
@@ -53,7 +53,7 @@ class Notebook:
 
         checker = Checker(loader)
         entries = {entry.name: entry for entry in module.entries if entry.kind != "define"}
-        results = [_result(checker, entry, None) for entry in entries.values()]
+        results = [result_of(checker, entry) for entry in entries.values()]
         return CheckReport(results, all(r.status in ESTABLISHED for r in results), _entries=entries)
 
 

@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from symbound.checker import parallel
 from symbound.checker.cache import Cache
 from symbound.checker.examination import Examination
-from symbound.checker.explain import explain
+from symbound.checker.explain import Advice, explain
 from symbound.checker.ledger import Ledger
+from symbound.checker.steps import Gap, Stepper
+from symbound.checker.suggest import citable, suggest
 from symbound.checker.verdicts import Diagnostic, Verdict
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.support.budget import GaveUpError
+from symbound.support.errors import InputError
 from symbound.support.status import Status
-from symbound.syntax.entries import Entry
+from symbound.syntax.entries import BrokenDependencyError, Entry
 from symbound.syntax.modules import Loader
-from symbound.syntax.parsing.proofs import Proof
+from symbound.syntax.parsing.proofs import Proof, Use
+from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.terms.functions import FUNCTIONS
@@ -25,7 +30,8 @@ from symbound.terms.shapes import FALSE, conjuncts, is_scalar, symbols_in
 Progress = Callable[[str, float, float], None]
 
 _SECONDS_TO_REFUTE = 1.5
-_STEPS_SEARCHED = 5
+_STEPS_SEARCHED = 5  # for a counterexample, of the failed steps of one proof
+_STEPS_SUGGESTED = 3  # and for facts that prove them
 _ANALYTIC = {s.POW, s.PI, *(f.symbol for f in FUNCTIONS.values() if not f.is_algebraic)}
 
 
@@ -36,6 +42,8 @@ class Checker(Ledger):
         super().__init__(loader or Loader(), Cache(enabled=cache))
         self._progress = progress
         self._derived: dict[Entry, tuple[Statement, Proof] | Diagnostic] = {}
+        self.allowed: set[str] | None = None  # the library results that proofs may cite, if not all
+        self.bad_input: list[InputError] = []  # met in proofs, if the loader keeps going
 
     def prepare(self, entries: Sequence[Entry]) -> None:
         """Check those that are not cached on all cores, ahead of being asked for their verdicts."""
@@ -64,7 +72,10 @@ class Checker(Ledger):
         if entry not in self._derived:
             from symbound.checker.derivations import derive
 
-            self._derived[entry] = derive(self, entry)
+            try:
+                self._derived[entry] = derive(self, entry)
+            except InputError as error:
+                self._derived[entry] = self._noted(entry, [error])[0]
         return self._derived[entry]
 
     def examine(self, entry: Entry, *, explains: bool = True) -> Examination | Verdict:
@@ -89,20 +100,53 @@ class Checker(Ledger):
                 return Verdict(Status.VACUOUS, (problem,))
             if not examination.gaps:
                 return examination
+        except InputError as error:
+            errors = examination.stepper.bad_input or [error]
+            return Verdict(Status.FAILED, self._noted(entry, errors))
         except (KernelError, GaveUpError, MissingLemmaError, RecursionError) as error:
             return _refuted_or_failed(statement, [Diagnostic(entry.place, f"gave up: {error}")])
         if not explains:
             return Verdict(Status.FAILED)
         gaps = list({(gap.place, gap.summary): gap for gap in reversed(examination.gaps)}.values())
         whole = _refuted_or_failed(statement, [])
+        advise = partial(self._advice, entry, examination.stepper)
         problems = [
             explain(
                 gap,
                 search=k < _STEPS_SEARCHED and not (whole.witness and gap.goal is statement.claim),
+                written=entry.block,
+                advise=advise if k < _STEPS_SUGGESTED else None,
             )
             for k, gap in enumerate(reversed(gaps))
         ]
         return replace(whole, errors=(*problems, *whole.errors))
+
+    def _advice(self, entry: Entry, stepper: Stepper, gap: Gap) -> Advice | None:
+        results = [
+            each
+            for each in citable(self, entry.module, entry.position)
+            if self.allowed is None or each.name in self.allowed or not each.module.is_shipped
+        ]
+        found = suggest(stepper, gap.state, gap.goal, results, gap.cited)
+        if found is None:
+            return None
+        kept = map(_as_written, stepper.written.get(gap.cited, ()) if found.keeps_cited else ())
+        by = f"by {', '.join([*kept, *(fact.name for fact in found.facts)])}"
+        imported = entry.module.closure()
+        is_far = any(fact.entry and fact.entry.module not in imported for fact in found.facts)
+        return by, f"it follows `{by}`" + (", after `import learning`" if is_far else "")
+
+    def _noted(self, entry: Entry, errors: Sequence[InputError]) -> tuple[Diagnostic, ...]:
+        """Bad input in one block is raised, unless the other blocks are still to be checked."""
+        if not self.loader.keeps_going:
+            raise errors[0]
+        self.bad_input += [e for e in errors if not isinstance(e, BrokenDependencyError)]
+        return tuple(dict.fromkeys(Diagnostic(e.place or entry.place, e.message) for e in errors))
+
+
+def _as_written(use: Use) -> str:
+    settings = ", ".join(f"{name} := {show(value)}" for name, value in use.settings)
+    return f"{use.name}({settings})" if settings else use.name
 
 
 def _subject(entry: Entry) -> tuple[Statement, Proof]:

@@ -13,7 +13,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import Budget
-from symbound.support.errors import Place
+from symbound.support.errors import InputError, Place
 from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.printer import show
@@ -64,7 +64,13 @@ class Examination:
         return self.stepper.gaps
 
     def run_proof(self, proof: Proof) -> None:
-        theorem = self._block.run(proof)
+        """Raises the proof's first piece of bad input. `stepper.bad_input` then has them all."""
+        try:
+            theorem = self._block.run(proof)
+        except InputError as error:
+            self.stepper.bad_input.append(error)
+        if self.stepper.bad_input:
+            raise self.stepper.bad_input[0]
         if not self.gaps:
             self.accept(theorem)
 

@@ -1,58 +1,123 @@
-"""Telling an author why a step failed, and whether it is false or only unproved."""
+"""Telling an author why a step failed, whether it is false or only unproved, and what proves it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from symbound.checker.steps import Gap
 from symbound.checker.verdicts import Diagnostic
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import GaveUpError
 from symbound.support.status import Status
 from symbound.syntax.printer import show
+from symbound.syntax.wording import Wording
+from symbound.tactics.citations import Citation
 from symbound.tactics.context import Context
 from symbound.tactics.prover import Failure
 from symbound.tactics.readable import readable
 from symbound.terms import algebra
-from symbound.terms.shapes import is_comparison, is_scalar
+from symbound.terms.resemblance import features
+from symbound.terms.shapes import deep_subterms, is_comparison, is_scalar
+
+Advice = tuple[str, str]  # a `by` that proves the step, and the sentence that offers it
 
 _SECONDS_FOR_A_STEP = 0.6
+_FUEL_FOR_NONSENSE = 30
 
 
-def explain(gap: Gap, *, search: bool) -> Diagnostic:
-    """With `search`, it also looks briefly for a counterexample to the step."""
+def explain(
+    gap: Gap,
+    *,
+    search: bool,
+    written: object = (),
+    advise: Callable[[Gap], Advice | None] | None = None,
+) -> Diagnostic:
+    """The message for a step, in the words of `written`, the block that holds it.
+
+    With `search`, it looks briefly for a counterexample, and then asks `advise` for a proof.
+    """
     if gap.failure is None:
         return Diagnostic(gap.place, gap.summary)
-    lines = [f"{gap.summary} `{_text(gap, gap.goal)}`", *_causes(gap, gap.failure)]
+    text = Wording(gap.state.scope, written, gap.goal, gap.place).text
+    found = advice = None
     if search:
         from symbound.models.refute import refute
 
         found = refute(gap.as_statement(), seconds=_SECONDS_FOR_A_STEP)
-        if found is None:
-            lines.append("no counterexample was found, so this step may be true and only unproved")
-        else:
-            verdict = "false" if found.status == Status.REFUTED else "undefined"
-            lines.append(f"this step is {verdict}: {found.message}")
+        advice = advise(gap) if advise and not found else None
+    lines = [f"{gap.summary} `{text(gap.goal)}`"]
+    if advice:
+        lines += [*_missing(gap, gap.failure, text), advice[1]]
+        return Diagnostic(gap.place, "\n".join(lines), advice[0])
+    may_be_true = search and not found
+    if gap.failure.gave_up and not found:
+        lines.append(gap.failure.gave_up + ("; try a smaller step" if may_be_true else ""))
+    lines += _missing(gap, gap.failure, text)
+    lines += _unmatched(gap, gap.failure) if may_be_true else ()
+    lines += _remainders(gap, gap.failure, text, is_false=bool(found))
+    if found:
+        verdict = "false" if found.status == Status.REFUTED else "undefined"
+        lines.append(f"this step is {verdict}: {found.message}")
+    elif search:
+        lines.append("no counterexample was found, so this step may be true and only unproved")
     return Diagnostic(gap.place, "\n".join(lines))
 
 
-def _causes(gap: Gap, failure: Failure) -> Iterator[str]:
-    trace = failure.trace
-    if failure.gave_up:
-        yield f"{failure.gave_up}; try a smaller step"
+def _unused(gap: Gap, failure: Failure) -> Iterator[Citation]:
     for citation in gap.cited.citations:
         name = citation.opened.name
-        if name in trace.applied or (name in gap.state.labels and not citation.opened.unknowns):
-            continue
-        if name in trace.missing:
-            yield f"`{name}` needs `{_text(gap, trace.missing[name])}`, which was not shown"
-        elif unknowns := citation.opened.unknowns:
-            example = f"{name}({unknowns[-1].name} := ...)"
-            yield f"`{name}` matches nothing here; to give its values, write `{example}`"
-    context, innermost = next(iter(trace.stuck), (gap.state.context, gap.goal))
+        is_plain_label = name in gap.state.labels and not citation.opened.unknowns
+        if name not in failure.trace.applied and not is_plain_label:
+            yield citation
+
+
+def _need(gap: Gap, failure: Failure, citation: Citation) -> Term | None:
+    """Its assumption that was not shown. One that can never hold came from a wrong guess."""
+    premise = failure.trace.missing.get(citation.opened.name)
+    is_guessed = bool(citation.opened.unknowns)
+    return None if premise is None or (is_guessed and _is_nonsense(gap, premise)) else premise
+
+
+def _missing(gap: Gap, failure: Failure, text: Callable[[Term], str]) -> Iterator[str]:
+    for citation in _unused(gap, failure):
+        if premise := _need(gap, failure, citation):
+            yield f"`{citation.opened.name}` needs `{text(premise)}`, which was not shown"
+
+
+def _unmatched(gap: Gap, failure: Failure) -> Iterator[str]:
+    """Giving a fact's values helps only if the step speaks of the same things."""
+    in_sight = {(t.symbol,) for t in deep_subterms(gap.goal)}
+    for citation in _unused(gap, failure):
+        name, unknowns = citation.opened.name, citation.opened.unknowns
+        if unknowns and not _need(gap, failure, citation):
+            subjects = [
+                {f for f in features(c.conclusion) if len(f) == 1} for c in citation.clauses
+            ]
+            helps = any(each <= in_sight for each in subjects)
+            advice = f"; to give its values, write `{name}({unknowns[-1].name} := ...)`"
+            yield f"`{name}` matches nothing here{advice if helps else ''}"
+
+
+def _remainders(
+    gap: Gap, failure: Failure, text: Callable[[Term], str], *, is_false: bool
+) -> Iterator[str]:
+    context, innermost = next(iter(failure.trace.stuck), (gap.state.context, gap.goal))
+    if innermost is not gap.goal and not is_false and _is_nonsense(gap, innermost):
+        context, innermost = gap.state.context, gap.goal  # the search took a wrong turn
     if innermost is not gap.goal:
-        yield f"it comes down to `{_text(gap, readable(innermost))}`"
+        yield f"it comes down to `{text(readable(innermost))}`"
     if remainder := _uncancelled(context, innermost):
-        yield f"after cancelling, what is left is `{_text(gap, readable(remainder))}`"
+        yield f"after cancelling, what is left is `{text(readable(remainder))}`"
+
+
+def _is_nonsense(gap: Gap, claim: Term) -> bool:
+    """Whether it is false whatever is assumed, as `1 <= 0` and `m + 1 <= m` are."""
+    root = gap.state.root
+    try:
+        with root.session.searching(_FUEL_FOR_NONSENSE):
+            return root.side(s.NOT(claim)) is not None
+    except (GaveUpError, KernelError, RecursionError):
+        return False
 
 
 def _uncancelled(context: Context, goal: Term) -> Term | None:
@@ -70,7 +135,3 @@ def _uncancelled(context: Context, goal: Term) -> Term | None:
     right = algebra.to_term({m: c for m, c in slack.items() if c > 0})
     remainder = normal.symbol(left, right)
     return remainder if len(show(remainder)) < 0.8 * len(show(goal)) else None
-
-
-def _text(gap: Gap, term: Term) -> str:
-    return show(term, avoid=gap.state.scope.locals)

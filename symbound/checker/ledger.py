@@ -91,7 +91,7 @@ class Ledger(ABC):
         modules = self.modules_under(module)
         return [
             *(entry for each in modules[:-1] for entry in each.entries),
-            *module.entries[:before],
+            *module.above(before),
         ]
 
     def modules_under(self, module: Module) -> list[Module]:

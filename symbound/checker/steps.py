@@ -10,7 +10,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, sort_variables
 from symbound.support.budget import GaveUpError
-from symbound.support.errors import Place
+from symbound.support.errors import InputError, Place
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
 from symbound.syntax.parsing.proofs import Use
@@ -52,9 +52,17 @@ class Stepper:
     attempts: int = 0
     gaps: list[Gap] = field(default_factory=list)
     results: dict[Entry, None] = field(default_factory=dict)  # every one that a `by` named
+    written: dict[Cited, Sequence[Use]] = field(default_factory=dict)  # each `by`, as its text
+    bad_input: list[InputError] = field(default_factory=list)  # after one, steps are only read
 
     def cite(self, state: State, uses: Sequence[Use]) -> Cited:
-        cited = state.cite(uses, self.fact_of)
+        cited = Cited()
+        for use in uses:
+            try:
+                cited += state.cite([use], self.fact_of)
+            except InputError as error:
+                self.bad_input.append(error)
+        self.written[cited] = uses
         self.results |= dict.fromkeys(cited.results)
         return cited
 
@@ -86,6 +94,8 @@ class Stepper:
         self, state: State, goal: Term, cited: Cited, place: Place, summary: str = "could not show"
     ) -> Theorem:
         gap = Gap(place, summary, state, goal, cited)
+        if self.bad_input:
+            return self.skip(gap)
         # A false step may still follow from a gap or a conjecture, and is then not to blame.
         is_own = not self.gaps and all(entry.module.is_shipped for entry in cited.results)
         is_false = partial(_has_counterexample, gap) if is_own and self.hunts else None

@@ -11,6 +11,7 @@ from symbound.syntax.entries import Entry
 class Diagnostic:
     place: Place
     message: str
+    suggestion: str | None = None  # a `by` with which the kernel accepted the step
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from typing import Any
 
 import click
 
-from symbound.api.check import check as run_check
+from symbound.api.check import check_with
 from symbound.api.check.report import CheckReport
 from symbound.cli.options import flag, json_flag, no_cache_flag
-from symbound.cli.output import progress_bar, report_bad_input
+from symbound.cli.output import error_json, progress_bar, report_bad_input
 from symbound.support.errors import InputError
+from symbound.syntax.modules import SOURCE_FILES, Loader, split_name
 
 _pause = Event().wait  # nothing sets the event, so it waits for as long as it is told
 
@@ -31,21 +32,28 @@ _pause = Event().wait  # nothing sets the event, so it waits for as long as it i
 def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) -> None:
     """Check every step of every proof.
 
-    TARGETS are files (.sb or .tex), folders or library names.
+    TARGETS are files (.sb or .tex), folders, library names, or FILE:NAME for one result.
     """
 
     options["only"] = list(options["only"]) or None
 
     def once() -> int:
         with progress_bar() as progress:
-            report = run_check(list(targets), progress=progress, **options)
+            report = check_with(Loader(keeps_going=True), targets, progress=progress, **options)
+        if (
+            len(report.bad_input) == 1
+            and len(targets) == 1
+            and not (report.results or report.skipped)
+        ):
+            raise report.bad_input[0]  # there is nothing else to say
         return _print(report, as_json=as_json)
 
     sys.exit(_watch(targets, once, as_json=as_json) if watch else once())
 
 
 def _print(report: CheckReport, *, as_json: bool) -> int:
-    print(json.dumps(report.to_json()) if as_json else report, flush=True)
+    first = {"error": error_json(report.bad_input[0])} if report.bad_input else {}
+    print(json.dumps(first | report.to_json()) if as_json else report, flush=True)
     for message in report.unreadable:
         print(f"error: {message}", file=sys.stderr)
     return 2 if report.unreadable else 0 if report.ok else 1
@@ -72,8 +80,12 @@ def _watch(targets: tuple[str, ...], once: Callable[[], int], *, as_json: bool) 
 def _stamps(targets: tuple[str, ...]) -> dict[Path, tuple[int, int]]:
     """The time and size of each target, and of the files beside it that it may import."""
     stamps = {}
-    for target in map(Path, targets):
-        nearby = target.rglob("*.sb") if os.path.isdir(target) else target.parent.glob("*.sb")
+    for target in (Path(split_name(each)[0]) for each in targets):
+        nearby = (
+            target.rglob(SOURCE_FILES)
+            if os.path.isdir(target)
+            else target.parent.glob(SOURCE_FILES)
+        )
         for path in (*nearby, *([] if os.path.isdir(target) else [target])):
             try:
                 status = path.stat()

@@ -9,13 +9,14 @@ from symbound.cli.output import Report
 
 @click.command("list")
 @click.argument("words", nargs=-1)
+@click.option("--like", metavar="TERM", help="Only those with a part of this shape.")
 @reporting
-def list_(words: tuple[str, ...]) -> Report:
-    """List the library's definitions and results.
+def list_(words: tuple[str, ...], like: str | None) -> Report:
+    """List the library's definitions and results, with their statements.
 
     WORDS are those of a name or a title, such as massart or 1.7.
     """
-    return library.list(*words)
+    return library.list(*words, like=like)
 
 
 @click.command()

@@ -23,9 +23,13 @@ def finish(report: Report, *, as_json: bool, established: bool = True) -> NoRetu
 def report_bad_input(error: InputError, *, as_json: bool) -> None:
     print(f"error: {error}", file=sys.stderr)
     if as_json:
-        place = error.place
-        where = {"file": place.file, "line": place.line, "column": place.column} if place else {}
-        print(json.dumps({"error": {**where, "message": error.message}}))
+        print(json.dumps({"error": error_json(error)}))
+
+
+def error_json(error: InputError) -> dict[str, Any]:
+    place = error.place
+    where = {"file": place.file, "line": place.line, "column": place.column} if place else {}
+    return {**where, "message": error.message}
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from symbound.syntax.elaboration.declarations import Declared, Derivation, Tag
 from symbound.syntax.elaboration.local_scope import LocalScope
 from symbound.syntax.parsing.blocks import Block, Define, Derive, Fix, ResultBlock
 from symbound.syntax.parsing.diagnosis import suggestion
-from symbound.syntax.parsing.outline import Section
+from symbound.syntax.parsing.outline import Section, Unparsed
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.statements import Statement
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
@@ -28,6 +28,15 @@ _NOTATION = {
     "Pr": "Pr[z ~ D](p)",
     "whp": "whp(1 - delta)[z ~ D] p",
 } | {word: f"{word}[i in A] f(i)" for word in BIG_WORDS}
+
+
+class BrokenDependencyError(InputError):
+    """A block cannot be read because of an error in another, which is reported in its own place."""
+
+    def __init__(self, subject: str, cause: Place, place: Place | None) -> None:
+        is_here = place is not None and place.file == cause.file
+        where = f"on line {cause.line}" if is_here else f"at {cause.file}:{cause.line}"
+        super().__init__(f"not checked: {subject}, {where}, could not be read", place)
 
 
 class Entry:
@@ -122,14 +131,18 @@ class Entry:
 
 
 class Module:
-    """One file. `digest` changes whenever its text, or that of anything it rests on, does."""
+    """One file. `digest` changes whenever its text, or that of anything it rests on, does.
+
+    A block that cannot be read is left out of `entries`, and its error is kept in `errors`. Its
+    name stays taken, so that no later block is read with an older meaning of that name.
+    """
 
     def __init__(
         self,
         name: str,
         path: Path | None,
         text: str,
-        sections: Sequence[Section],
+        sections: Sequence[Section | Unparsed],
         imports: Sequence[Module],
         *,
         is_shipped: bool,
@@ -138,13 +151,25 @@ class Module:
         self.imports = tuple(imports)
         digests = "".join(module.digest for module in imports)
         self.digest: str = sha256(f"{digests}\n{text}".encode(errors="surrogatepass")).hexdigest()
-        self._sections = sections
+        self._sections = [each for each in sections if isinstance(each, Section)]
         self._own: dict[str, Entry] = {}
-        for section in (each for each in sections if each.is_entry):
-            if first := self._own.get(section.name):
+        self.errors: list[InputError] = []
+        self.unchecked: dict[Entry, InputError] = {}  # those that depend on a broken block
+        self._broken: dict[str, tuple[int, Place]] = {}  # from which position each name is lost
+        self._lost_import: Place | None = next(
+            filter(None, (m._lost_import for m in imports)), None
+        )
+        for section in sections:
+            if isinstance(section, Unparsed):
+                self._lose(section.names, len(self._own), section.place, section.error)
+                if section.may_import:
+                    self._lost_import = section.error.place or section.place
+            elif section.is_entry and (first := self._own.get(section.name)):
                 message = f"the name `{first.name}` is already used, on line {first.place.line}"
-                raise InputError(message, section.place)
-            self._own[section.name] = Entry(self, len(self._own), section)
+                error = InputError(message, section.place)
+                self._lose([first.name], len(self._own), section.place, error)
+            elif section.is_entry:
+                self._own[section.name] = Entry(self, len(self._own), section)
         self.entries = tuple(self._own.values())
         self._closure: tuple[Module, ...] = (
             *dict.fromkeys(m for each in imports for m in each.closure()),
@@ -153,6 +178,28 @@ class Module:
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"
+
+    def elaborate(self) -> None:
+        """Find every error outside the proofs, and set aside the blocks that it spoils."""
+        sound = []
+        for entry in self.entries:
+            try:
+                if self._lost_import:  # it may have given any name, even `sqrt`, another meaning
+                    raise BrokenDependencyError("an import", self._lost_import, entry.place)
+                entry.elaborate()
+                sound.append(entry)
+            except InputError as error:
+                self._lose([entry.name], entry.position + 1, entry.place, error)
+                if isinstance(error, BrokenDependencyError):
+                    self.unchecked[entry] = error
+        self.entries = tuple(sound)
+
+    def _lose(self, names: Iterable[str], position: int, place: Place, error: InputError) -> None:
+        if not isinstance(error, BrokenDependencyError):
+            self.errors.append(error)
+        for name in names:
+            if name not in self._broken or position < self._broken[name][0]:
+                self._broken[name] = position, place
 
     def blocks_of(self, word: str) -> tuple[Block, ...]:
         """The blocks that `word` opens, such as "notation", without parsing the others."""
@@ -166,9 +213,14 @@ class Module:
         self, name: str, *, before: int | None = None, place: Place | None = None
     ) -> Entry | None:
         """What `name` means at the end of this file, or at its entry number `before`."""
+        if (lost := self._broken.get(name)) and (before is None or lost[0] <= before):
+            raise BrokenDependencyError(f"`{name}`", lost[1], place)
         own = self._own.get(name)
         if own and (before is None or own.position < before):
             return own
+        for module in self._closure[:-1]:
+            if lost := module._broken.get(name):
+                raise BrokenDependencyError(f"`{name}`", lost[1], place)
         found = self._imported.get(name)
         if found is None:
             return None
@@ -183,7 +235,11 @@ class Module:
     def visible(self, *, before: int | None = None) -> list[Entry]:
         """The imported entries, hidden or not, and then this file's own."""
         imported = [entry for module in self._closure[:-1] for entry in module.entries]
-        return [*imported, *self.entries[:before]]
+        return [*imported, *self.above(before)]
+
+    def above(self, before: int | None) -> list[Entry]:
+        """This file's own entries, up to the one whose position is `before`."""
+        return [entry for entry in self.entries if before is None or entry.position < before]
 
     @cached_property
     def _imported(self) -> dict[str, list[Entry]]:
@@ -226,7 +282,7 @@ class GlobalNames:
         return self.module.visible(before=self.position) if self.module else []
 
     def _unknown(self, name: str, known: Iterable[str], place: Place) -> InputError:
-        later = self.module.find(name) if self.module else None
+        later = self.module._own.get(name) if self.module else None
         if later is None:
             message = f"unknown name `{name}`{suggestion(name, known)}"
         elif later.position > self.position:

@@ -11,11 +11,12 @@ from symbound.syntax.entries import Entry, Module
 from symbound.syntax.limits import MAX_IMPORT_DEPTH
 from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, suggestion
 from symbound.syntax.parsing.lexer import fold_name
-from symbound.syntax.parsing.outline import Section, parse_sections, scan
+from symbound.syntax.parsing.outline import Section, Unparsed, recover_sections, scan
 from symbound.syntax.text import normalise, read_source
 
 __all__ = ["Entry", "Loader", "Module", "library_folder"]
 
+SOURCE_FILES = "*.[sS][bB]"
 _SOURCE = re.compile(rf"\n|^\W*({'|'.join(BLOCK_WORDS)})\s")
 
 
@@ -23,6 +24,20 @@ def library_folder() -> Path:
     """symbound/proofs in an installed wheel; in a checkout, proofs/ beside the package."""
     package = Path(__file__).resolve().parent.parent
     return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+
+
+def has_suffix(file: str | Path, suffix: str) -> bool:
+    """Whether a file's name ends in `suffix`, in capitals or not."""
+    return str(file).lower().endswith(suffix)
+
+
+def split_name(target: str | Path) -> tuple[str | Path, str | None]:
+    """The two parts of FILE:NAME. Any other target is the first part, with no name."""
+    file, colon, name = str(target).rpartition(":")
+    is_file = os.path.isfile(file) or (has_suffix(file, ".sb") and not _SOURCE.search(file))
+    if colon and is_file and not os.path.exists(target):
+        return Path(file), fold_name(name)
+    return target, None
 
 
 def _check_chain(chain: Sequence[Path], path: Path, place: Place | None) -> None:
@@ -53,33 +68,41 @@ class _Library:
             path, text = self.paths[name], self.texts[name]
             _check_chain(chain, path, place)
             sections = scan(text, str(path))
-            self.check_axioms(text, sections)
+            for error in filter(None, (self.forbidden(text, each) for each in sections)):
+                raise error
             imports = [
                 self.load(section.name, section.place, (*chain, path))
                 for section in sections
                 if section.word == "import"
             ]
             module = Module(name, path, text, sections, imports, is_shipped=True)
+            for error in module.errors:
+                raise error
             self._modules.setdefault(name, module)
         return self._modules[name]
 
-    def check_axioms(self, text: str, sections: Sequence[Section]) -> None:
-        for section in sections:
-            if section.word == "axiom" and text != self.texts.get("axioms"):
-                raise InputError(
-                    "only the library's own axiom file may say `axiom`; to use a result without "
-                    'proof, write `cite NAME from "source":` or `conjecture NAME:`',
-                    section.place,
-                )
+    def forbidden(self, text: str, section: Section) -> InputError | None:
+        """The error of a section of this text that declares an axiom, if it may not."""
+        if section.word != "axiom" or text == self.texts.get("axioms"):
+            return None
+        return InputError(
+            "only the library's own axiom file may say `axiom`; to use a result without "
+            'proof, write `cite NAME from "source":` or `conjecture NAME:`',
+            section.place,
+        )
 
 
 _library_in = cache(_Library)
 
 
 class Loader:
-    """Loads each file once. A new loader sees a user's files afresh."""
+    """Loads each file once. A new loader sees a user's files afresh.
 
-    def __init__(self) -> None:
+    A file's first error is raised, unless the loader `keeps_going`: then the module lists them all.
+    """
+
+    def __init__(self, *, keeps_going: bool = False) -> None:
+        self.keeps_going = keeps_going
         self._loaded: dict[Path, Module] = {}
         self._chain: list[Path] = []
 
@@ -132,7 +155,7 @@ class Loader:
             return [(each, list(each.entries)) for each in modules]
         if os.path.isdir(target):
             raise InputError("this folder holds no .sb file", Place(target))
-        if target.endswith(".sb") or os.sep in target:
+        if has_suffix(target, ".sb") or os.sep in target:
             raise InputError("there is no such file or folder", Place(target))
         advice = suggestion(name, [*entries, *library.paths])
         raise InputError(f"`{target[:100]}` is not a file, a folder or a library name{advice}")
@@ -156,37 +179,45 @@ class Loader:
         folder: Path | None,
         earlier: Sequence[Module] = (),
     ) -> Module:
-        def imports_of(sections: Sequence[Section]) -> tuple[Module, ...]:
-            return (
-                *earlier,
-                *(self._import(s, path, folder) for s in sections if s.word == "import"),
-            )
-
-        if twin := self._library.names_by_text.get(text):
-            shipped = self._library.load(twin)
-            if imports_of(scan(text, file)) == shipped.imports:
-                return shipped
-        sections = parse_sections(text, file)
-        self._library.check_axioms(text, sections)
+        twin = self._library.names_by_text.get(text)
+        sections: list[Section | Unparsed] = []
+        sections += scan(text, file) if twin else recover_sections(text, file)
+        imports = [*earlier]
+        for k, section in enumerate(sections):
+            if isinstance(section, Section):
+                try:
+                    if error := self._library.forbidden(text, section):
+                        raise error
+                    if section.word == "import":
+                        imports.append(self._import(section, path, folder))
+                except InputError as error:
+                    is_import = section.word == "import"
+                    sections[k] = Unparsed(
+                        error, section.place, frozenset([section.name]), is_import
+                    )
+        if twin and tuple(imports) == (shipped := self._library.load(twin)).imports:
+            return shipped
         name = path.stem if path else file
-        module = Module(name, path, text, sections, imports_of(sections), is_shipped=False)
-        for entry in module.entries:
-            entry.elaborate()
+        module = Module(name, path, text, sections, imports, is_shipped=False)
+        module.elaborate()
+        if module.errors and not self.keeps_going:
+            raise module.errors[0]
         return module
 
     def _import(self, section: Section, importer: Path | None, folder: Path | None) -> Module:
         name = section.name
         if folder is not None:
-            beside = folder / f"{name.replace('.', '/')}.sb"
-            if os.path.isfile(beside) and not (importer and beside.samefile(importer)):
-                return self._load_file(beside, section.place)
+            for suffix in (".sb", ".SB", ".Sb", ".sB"):
+                beside = folder / f"{name.replace('.', '/')}{suffix}"
+                if os.path.isfile(beside) and not (importer and beside.samefile(importer)):
+                    return self._load_file(beside, section.place)
         if name in self._library.paths:
             return self._library.load(name, section.place)
         if importer and name == importer.stem:
             raise InputError("a file cannot import itself", section.place)
-        if name.endswith(".sb"):
+        if has_suffix(name, ".sb"):
             raise InputError(f"leave out `.sb`: write `import {name[:-3]}`", section.place)
-        neighbours = [file.stem for file in folder.glob("*.sb")] if folder else []
+        neighbours = [file.stem for file in folder.glob(SOURCE_FILES)] if folder else []
         advice = suggestion(name, [*neighbours, *self._library.paths])
         message = (
             f"cannot import `{name}`: there is no {name}.sb beside this file or in the library"
@@ -198,6 +229,6 @@ def files_under(folder: Path) -> list[Path]:
     """Its .sb files, but none that is hidden or lies in a hidden folder."""
     return sorted(
         path
-        for path in folder.rglob("*.sb")
+        for path in folder.rglob(SOURCE_FILES)
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
     )

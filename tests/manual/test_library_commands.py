@@ -98,3 +98,32 @@ def test_the_library_page_names_what_exists_and_every_numbered_item():
     assert named - known - {"learning.sb", "basics.sb", "notation.sb"} == set()
     numbered = {e.name for e in entries if re.match(r"\w+ \d+\.\d", e.title or "")}
     assert numbered - named == set()
+
+
+def test_list_prints_statements_without_proofs():
+    assert "      show R(m, conv(m, A)) = R(m, A)" in str(symbound.list("convex_hull"))
+    for result in symbound.list().results:
+        assert ("show " in result.statement) == (result.kind not in ("define", "derive"))
+        assert not re.search(r"^\s*(by|calc|have) ", result.statement, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("shape", "wanted", "unwanted"),
+    [
+        ("E[z ~ D] f(z)^2", "E_square", "jensen_exp"),
+        ("exp(E[w ~ Q] g(w))", "jensen_exp", "E_square"),
+        ("ln(card(B))", "massart", "ln_mul"),
+        ("ln(a*b)", "ln_mul", "exp_add"),
+        ("R(n, conv(n, B))", "convex_hull", "massart"),
+        ("exp(2*t) >= 1 + 2*t", "exp_ge", "exp_add"),
+        ("sum[k in 1..n] a[k]*b[k]", "dot", "sum_swap"),
+    ],
+)
+def test_list_finds_by_shape(shape, wanted, unwanted):
+    found = names(symbound.list(like=shape))
+    assert (wanted in found, unwanted in found) == (True, False)
+
+
+@pytest.mark.parametrize("shape", ["x", "2x", "", "1 + {}"])
+def test_a_bad_shape_is_bad_input(capsys, shape):
+    assert run(capsys, "list", "--like", shape)[0] == 2

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from textwrap import indent
 from typing import Any
 
+from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
@@ -23,6 +24,21 @@ class Error:
     line: int
     column: int
     message: str
+    suggestion: str | None = None  # a `by` that proves the step, as the kernel has checked
+
+
+@dataclass(frozen=True)
+class HiddenName:
+    """A name of the author's own in a statement. It `hides` a library or built-in one."""
+
+    name: str
+    hides: str
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        where = f"{self.file}:{self.line}"
+        return f"`{self.name}` is the one declared at {where}, which hides the {self.hides} one"
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class CheckResult:
     conditions: list[str] = field(default_factory=list)  # what a `derive` block had to assume
     finite_support: bool = False  # it speaks of a distribution, and covers finitely supported ones
     reading: str | None = None  # what a step of a .tex file was read as, with its assumptions
+    hidden_names: list[HiddenName] = field(default_factory=list)
 
     def __str__(self) -> str:
         mark = " *" if self.finite_support and self.status in _MARKED else ""
@@ -44,6 +61,7 @@ class CheckResult:
         lines[0] += f"  (rests on the citation of {', '.join(cites)})" if cites else ""
         lines[0] += f"  (also assumes {', '.join(self.conditions)})" if self.conditions else ""
         lines[0] += f": {self.reading}" if self.reading and not self.errors else ""
+        lines += [f"  note: {hidden}" for hidden in self.hidden_names]
         for error in self.errors:
             first, _, rest = error.message.partition("\n")
             lines.append(f"  {self.file}:{error.line}:{error.column}: {first}")
@@ -56,8 +74,9 @@ class CheckReport:
     results: list[CheckResult]
     ok: bool
     skipped: list[str] = field(default_factory=list)  # the parts of a .tex file that were not read
-    unreadable: list[str] = field(default_factory=list)  # the error of each file that is bad input
+    unreadable: list[str] = field(default_factory=list)  # each piece of bad input, with its place
     _entries: dict[str, Entry] = field(default_factory=dict, repr=False, compare=False)
+    bad_input: list[InputError] = field(default_factory=list, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -78,6 +97,7 @@ class CheckReport:
             lines.append(str(result))
         lines += [f"skipped    {part}" for part in self.skipped]
         counts = Counter[str](result.status for result in self.results)
+        counts["skipped"] = len(self.skipped)
         counts["unreadable"] = len(self.unreadable)
         summary = ", ".join(f"{n} {status}" for status, n in counts.most_common() if n)
         lines += ["", summary or "no results to check"]
@@ -92,7 +112,9 @@ class CheckReport:
         parts = []
         for result in self.results:
             entry = self._entries.get(result.name)
-            parts += [statement_markdown(entry)] if entry and len(self.results) <= 20 else []
+            is_shown = len(self.results) <= 20 or result.hidden_names
+            if entry and is_shown and entry.place.file == result.file:
+                parts.append(statement_markdown(entry))
             parts.append(f"<pre>{html.escape(str(result))}</pre>")
         parts += [f"<pre>{html.escape(note)}</pre>" for note in (*self.skipped, *self.unreadable)]
         if any(result.finite_support for result in self.results):

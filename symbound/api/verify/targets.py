@@ -1,11 +1,12 @@
 """What `verify` is given: its targets, and the values of `--set`."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
+from symbound.api.target_lists import Target as Target  # the rest of `verify` takes it from here
+from symbound.api.target_lists import flattened
 from symbound.kernel.sorts import INT, VEC, Sort, set_of
 from symbound.kernel.terms import Term, Var, num, subterms, var
 from symbound.models.sampling.search_space import Fixed, Rows
@@ -18,7 +19,6 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.statements import Statement
 
-Target = str | os.PathLike[str]
 Setting = str | Rows  # `.sb` text, or a matrix
 
 MOST_ENTRIES = 250_000
@@ -26,21 +26,11 @@ _MOST_ATOMS = 64
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".dat")
 
 
-def _flattened(targets: Iterable[Any]) -> Iterator[str | Path]:
-    for target in targets:
-        if isinstance(target, str | os.PathLike):
-            yield target if isinstance(target, str) else Path(target)
-        elif isinstance(target, Iterable) and not isinstance(target, bytes):
-            yield from _flattened(target)
-        else:
-            raise InputError(f"a target is text or a path, not {type(target).__name__}")
-
-
 def select(targets: Iterable[Target | Iterable[Target]]) -> list[Entry]:
     """The results to run. The name of a result in an earlier target picks it out of that target."""
     loader = Loader()
     groups: list[tuple[list[Entry], list[Entry]]] = []  # a target's results, and those picked
-    for target in _flattened(targets):
+    for target in flattened(targets):
         named = [(e, picked) for own, picked in groups for e in own if e.name == target]
         if named and not os.path.exists(target):
             named[-1][1].append(named[-1][0])

@@ -1,9 +1,10 @@
 """What a document holds, in which order, and what each of its items is called."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from symbound.syntax.hiding import Hiding
 from symbound.syntax.modules import Entry, Module
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.blocks import Note
@@ -64,6 +65,24 @@ def chapters(targets: Sequence[tuple[Module, Sequence[Entry] | None]]) -> list[C
             _add_with_definitions(entry, singles)
     found.append(Chapter("Results", [entry for entry in singles if entry.module not in files]))
     return [chapter for chapter in found if chapter.contents]
+
+
+def with_hiding_definitions(
+    outline: Sequence[Chapter], hidden: Mapping[Entry, Sequence[Hiding]]
+) -> list[Chapter]:
+    """Print each definition that hides a known name, and those that lead to it, before its use."""
+    present = {each for chapter in outline for each in chapter.contents if isinstance(each, Entry)}
+
+    def needed(each: Entry | Note) -> Iterator[Entry | Note]:
+        wanted: dict[Entry, None] = {}
+        for hiding in hidden.get(each, ()) if isinstance(each, Entry) else ():
+            for definition in filter(None, (hiding.definition, *reversed(hiding.through))):
+                wanted[definition] = None
+        yield from (definition for definition in wanted if definition not in present)
+        present.update(wanted)
+        yield each
+
+    return [Chapter(c.title, [x for each in c.contents for x in needed(each)]) for c in outline]
 
 
 def _title(module: Module) -> str:

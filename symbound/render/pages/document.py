@@ -8,13 +8,25 @@ from dataclasses import dataclass
 from symbound.kernel.sorts import BOOL
 from symbound.render.formulas.notation import NotationInForce, Symbols
 from symbound.render.formulas.tex_printer import Printer
-from symbound.render.pages.contents import Chapter, label_of
+from symbound.render.pages.contents import Chapter, label_of, with_hiding_definitions
 from symbound.render.pages.markdown_writer import markdown
 from symbound.render.pages.notes import note_pieces
-from symbound.render.pages.passage import Code, Heading, Inline, Item, Math, Part, Prose, Reference
+from symbound.render.pages.passage import (
+    Code,
+    Emphasis,
+    Heading,
+    Inline,
+    Item,
+    Math,
+    NewParagraph,
+    Part,
+    Prose,
+    Reference,
+)
 from symbound.render.pages.proof_prose import ProofNarrator
 from symbound.render.pages.sentences import Narrator
 from symbound.support.status import ESTABLISHED, Status
+from symbound.syntax.hiding import Hiding, hidings
 from symbound.syntax.modules import Entry, Module
 from symbound.syntax.parsing import blocks, tree
 from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, Use, parts_of
@@ -42,12 +54,13 @@ class Composer:
         chapters: Sequence[Chapter],
         findings: Mapping[Entry, CheckedBlock],
         notation: NotationInForce,
+        hidden: Mapping[Entry, Sequence[Hiding]],
         *,
         room: float | None = None,
         hide_proofs: bool = False,
     ) -> None:
         self._chapters, self._findings, self._notation = chapters, findings, notation
-        self._room, self._hide_proofs = room, hide_proofs
+        self._hidden, self._room, self._hide_proofs = hidden, room, hide_proofs
         entries = [each for c in chapters for each in c.contents if isinstance(each, Entry)]
         self.references = dict(_references(entries))
 
@@ -88,6 +101,8 @@ class Composer:
             narrator.statement([*block.clauses, *added], finding.derived)
         else:
             self._goal(entry, block, narrator)
+        for hiding in self._hidden.get(entry, ()):
+            narrator.add(NewParagraph(), *self._warning(hiding))
         statement, narrator.pieces = narrator.pieces, []
         mark = _mark(entry, finding)
         if not self._hide_proofs:
@@ -116,6 +131,13 @@ class Composer:
             heading,
             narrator.pieces,
         )
+
+    def _warning(self, hiding: Hiding) -> list[Inline]:
+        source: list[Inline] = ["as declared in this statement"]
+        if hiding.definition:
+            source = ["that of ", self.references[hiding.definition]]
+        hides = f", which hides the {hiding.hides} one."
+        return [Emphasis("Note:"), " here ", Code(hiding.name), " is ", *source, hides]
 
     def _printer(self, entry: Entry, parts: Sequence[object]) -> Printer:
         nodes = [part for part in parts if isinstance(part, tree.Node)]
@@ -151,11 +173,14 @@ class Composer:
 
 
 def statement_markdown(entry: Entry) -> str:
-    """A definition or a result, without its proof, as Markdown with mathematics."""
-    composer = Composer(
-        [Chapter("", [entry])], {}, NotationInForce([entry.module]), hide_proofs=True
-    )
-    return markdown([composer.item(entry)], has_anchors=False)
+    """A definition or a result, without its proof, as Markdown with mathematics.
+
+    It comes after any definition in it that hides a library or built-in name.
+    """
+    hidden = {entry: hidings(entry)}
+    outline = with_hiding_definitions([Chapter("", [entry])], hidden)
+    composer = Composer(outline, {}, NotationInForce([entry.module]), hidden, hide_proofs=True)
+    return markdown(list(composer.parts()), has_anchors=len(outline[0].contents) > 1)
 
 
 def _references(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Reference]]:

@@ -2,18 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing.blocks import Block
-from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, STEP_WORDS
+from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, CLAUSE_WORDS, STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import Token, fold_name, tokenize
 from symbound.syntax.parsing.parser import parse_blocks
 
 _BLOCK_START = re.compile(
     rf'^({"|".join(BLOCK_WORDS)})\b[ \t]*([\w.\']*)|"""(?s:.*?)"""|"[^"\n]*"|#[^\n]*', re.MULTILINE
 )
+
+# Where a block may start in text that does not parse: at the first word of a line.
+_HEADING = re.compile(
+    r'^[^\S\n]*(\w+)[^\S\n]*(?=("?))|"""(?s:.*?)"""|"[^"\n]*"|#[^\n]*', re.MULTILINE
+)
+_DECLARATION = re.compile(rf"\b(?:{'|'.join(BLOCK_WORDS)})\s+(?=([\w'′’]+))", re.IGNORECASE)
+_NAME = re.compile(r"[\w'′’]+")
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """Text that is not a block, with all that its author may have meant it to bring into scope."""
+
+    error: InputError
+    place: Place
+    names: frozenset[str]
+    may_import: bool
 
 
 class Section:
@@ -88,14 +106,66 @@ def scan(text: str, file: str) -> list[Section]:
     return sections
 
 
-def parse_sections(text: str, file: str) -> list[Section]:
+def parse_sections(text: str, file: str, first_line: int = 1) -> list[Section]:
     """The sections of any file, all parsed now."""
-    blocks = parse_blocks(tokenize(text, file), file)
+    blocks = parse_blocks(tokenize(text, file, first_line), file)
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    starts = [line_starts[block.place.line - 1] + block.place.column - 1 for block in blocks]
+    starts = [
+        line_starts[block.place.line - first_line] + block.place.column - 1 for block in blocks
+    ]
     sections = []
     for block, (start, end) in zip(blocks, pairwise([*starts, len(text)]), strict=True):
         word = next(tokenize(text[start:end], file)).text
         sections.append(Section(word, getattr(block, "name", ""), text[start:end], block.place))
         sections[-1].block = block
     return sections
+
+
+def recover_sections(text: str, file: str) -> list[Section | Unparsed]:
+    """The sections of a file that may have syntax errors. An error spoils only its own block."""
+    try:
+        return [*parse_sections(text, file)]
+    except InputError:
+        starts = [match.start() for match in _HEADING.finditer(text) if _opens_block(match)]
+    parts: list[Section | Unparsed] = []
+    line = 1
+    for start, end in pairwise([0, *starts, len(text)]):
+        try:
+            parts += parse_sections(text[start:end], file, line)
+        except InputError as error:
+            parts.append(_unparsed(text[start:end], error, Place(file, line, 1)))
+        line += text.count("\n", start, end)
+    return parts
+
+
+def _opens_block(match: re.Match[str]) -> bool:
+    """Whether this word is a block's keyword, or a misspelt one in the first column."""
+    word = match[1] or ""
+    if word == "note":  # the one keyword that may also be a variable at the start of a line
+        return bool(match[2])
+    if word in CLAUSE_WORDS:
+        return word in BLOCK_WORDS
+    is_named = match.start(1) == match.start() and _NAME.match(match.string, match.end())
+    return bool(is_named and len(word) > 3 and suggestion(word, BLOCK_WORDS))
+
+
+def _unparsed(text: str, error: InputError, place: Place) -> Unparsed:
+    """Guess generously: a name that is missed here could silently keep an older meaning."""
+    lines = [line for each in text.split("\n") if (line := each.partition("#")[0].rstrip())]
+    code = "\n".join(lines)
+    names, may_import = _DECLARATION.findall(code), bool(re.search(r"\bimport\b", code))
+    for line in lines:
+        words = _NAME.findall(line)
+        if not words or words[0] in CLAUSE_WORDS:
+            continue
+        is_outermost = _indent(line) <= _indent(lines[0])
+        if is_outermost or suggestion(words[0], BLOCK_WORDS) or ":=" in line:
+            names += words[:2]
+        is_bare_name = is_outermost and re.fullmatch(r"\s*\w+\s+[\w.]+", line)  # `include helper`
+        may_import |= bool(is_bare_name and words[0] not in BLOCK_WORDS)
+        may_import |= bool(suggestion(words[0], ["import"]))
+    return Unparsed(error, place, frozenset(map(fold_name, names)), may_import)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
