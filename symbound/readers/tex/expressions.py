@@ -153,9 +153,9 @@ class ExpressionReader(VariableReader, ABC):
             if self.peek().text in _SUFFIXES:
                 raise ambiguous(f"`{self.peek().text}` after a power", "use brackets", place)
             is_euler = base == tree.Name("e")
-            mark = exponent.operand if isinstance(exponent, tree.Unary) else exponent
-            if mark == tree.Name("T") and not is_euler:
-                self.possible_transposes.append((base, mark))
+            above = exponent.operand if isinstance(exponent, tree.Unary) else exponent
+            if above == tree.Name("T") and not is_euler:
+                self.possible_transposes.append((base, above))
             base = (
                 tree.call("exp", exponent, place=place)
                 if is_euler
