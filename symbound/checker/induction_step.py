@@ -83,8 +83,11 @@ def prove(
 
     def next_case(at: State, claim: Term) -> Theorem:
         if premises and not general:
-            ready = at.context.settle(at.labels["ih"].theorem, len(premises))
-            at = at.know(ready, "ih") if ready else at
+            guarded = at.labels["ih"].theorem
+            if ready := at.context.settle(guarded, len(premises)):
+                # With its premises, the hypothesis would only give later steps more to search.
+                rest = at.only(lambda fact: fact.claim is not guarded.claim)
+                at = replace(rest, assumed=at.assumed).know(ready, "ih")
         return run(at, claim, step_proof, step.place)
 
     later = motive.prove_at(successor, inner, next_case)

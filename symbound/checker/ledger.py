@@ -144,7 +144,7 @@ class Ledger(ABC):
             )
             tags = frozenset(entry.tag_names if is_usable else ())
             lemma = Lemma(entry.name, tags, partial(self._load, entry))
-            if tags & {"auto", "rewrite", "rule", "mono", "bound"}:
+            if tags & {"auto", "rewrite", "rule", "mono", "bound", "hint"}:
                 page, key = entry.module.digest, f"heads {entry.name}"
                 if (heads := self.cache.get(page, key)) is None:
                     self.cache.put(page, key, heads := sorted(lemma.waits_for()))

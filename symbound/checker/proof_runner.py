@@ -181,10 +181,13 @@ class Block:
         if guard and (guard is stated or _is_range_of(x, guard)):
             self.state = self.state.assume(guard)
             self._reduce(self.goal.args[1], partial(rules.discharge, guard))
-        if stated and stated is not guard:
-            self.state = self.state.know(
-                self.stepper.step(self.state, stated, Cited(), binding.place)
-            )
+        if stated is None or stated is guard:
+            return
+        if is_last:
+            shown = self.stepper.step(self.state, stated, Cited(), binding.place)
+            self.state = self.state.know(shown)
+        elif in_range := self.state.context.side(stated):  # else the range is the last name's alone
+            self.state = self.state.know(in_range)
 
     def _suppose(self, step: proofs.Suppose) -> None:
         claim = self.state.scope.term(step.claim, BOOL)

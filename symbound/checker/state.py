@@ -11,8 +11,9 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.proofs import Use
+from symbound.tactics import logic
 from symbound.tactics.citations import Citation
-from symbound.tactics.clauses import Fact
+from symbound.tactics.clauses import Fact, unfold_predicate
 from symbound.tactics.context import Context
 from symbound.terms.shapes import hint
 
@@ -81,6 +82,8 @@ class State:
                     cited += Cited(unfolded=(entry.symbol,))
                     continue
                 fact, entries = fact_of(entry), (entry,)
+            if use.settings and not (entries or fact.variables):  # as in `convex(phi)`
+                fact = _with_parameters(fact, use)
             sorts, values = self.scope.settings(fact.variables, use) if use.settings else ({}, {})
             if not entries and any(old is not new for old, new in sorts.items()):
                 raise InputError(f"these values are of the wrong sort for `{use.name}`", use.place)
@@ -99,6 +102,14 @@ def quantifier_names(claim: tree.Expr) -> list[str]:
     if isinstance(claim, tree.Binder) and claim.kind == "forall":
         return [name for b in claim.bindings for name in b.names] + quantifier_names(claim.body)
     return []
+
+
+def _with_parameters(fact: Fact, use: Use) -> Fact:
+    """The part of a predicate's definition whose `forall` has the names that `use` sets."""
+    parts = logic.split(unfold_predicate(fact.theorem))
+    facts = [Fact(fact.name, part, _leading(part.claim, ())) for part in parts]
+    wanted = {name for name, _ in use.settings}
+    return max(facts, key=lambda f: (wanted <= {x.name for x in f.variables}, len(f.variables)))
 
 
 def _leading(claim: Term, names: Sequence[str]) -> tuple[Var, ...]:

@@ -60,10 +60,15 @@ class BriefSearch:
             yield rules.reflexivity(goal.args[0])
         if not goal.free and is_comparison(goal) and goal.symbol is not s.EQ:
             yield context.decide(goal, ()) or balls.compare(goal)
-        for clause in context.lemmas.tagged("rule", goal.symbol) if goal.symbol else ():
-            for found in islice(clause.exact.matches(clause.conclusion, goal), 1):
-                for complete in islice(_completions(context, clause, found), 4):
-                    yield same_claim(self.with_premises(context, clause, complete), goal)
+        fitting = [
+            (clause, found)
+            for clause in (context.lemmas.tagged("rule", goal.symbol) if goal.symbol else ())
+            for found in islice(clause.exact.matches(clause.conclusion, goal), 1)
+        ]
+        # A rule that has to guess a value comes after those that the goal determines.
+        for clause, found in sorted(fitting, key=lambda fit: not fit[0].is_complete(fit[1])):
+            for complete in islice(_completions(context, clause, found), 4):
+                yield same_claim(self.with_premises(context, clause, complete), goal)
 
     def in_normal_form(self, context: Context, goal: Term, *, is_new: bool) -> Attempts:
         if is_new and (opens(goal) or goal in context.knowledge.stated):

@@ -12,13 +12,15 @@ from itertools import chain, islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import expand
 from symbound.kernel.sorts import BOOL, REAL
-from symbound.kernel.terms import Lam, Term, Var, num
+from symbound.kernel.terms import Lam, Term, Var, lam, num
 from symbound.tactics import logic, triggers
 from symbound.tactics.aggregates import boundedness
 from symbound.tactics.clauses import Clause, Opened, clauses
 from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
+from symbound.terms import algebra
 from symbound.terms.shapes import (
     AGGREGATES,
     QUANTIFIERS,
@@ -31,9 +33,11 @@ from symbound.terms.shapes import (
     is_quantified,
     is_ring,
     is_scalar,
+    order,
 )
 
 _MOST_CANDIDATES = 16
+_MOST_TRIALS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,16 +80,41 @@ class Citation:
         `shares` is the number of cited events, among which the goal's delta may be split.
         """
         formulas = list(formulas)
-        targets = triggers.Targets(t for formula in formulas for t in _inner_atoms(formula))
-        top = triggers.Targets(chain(atoms(formulas[0]), *map(_inner_atoms, formulas[1:])))
+        targets = triggers.Targets(t for formula in formulas for t in inner_atoms(formula))
+        top = triggers.Targets(chain(atoms(formulas[0]), *map(inner_atoms, formulas[1:])))
         seeds = [m for t in _anchors(clause) for m in top.matches(clause.solving, t, Match())]
         seeds[:0] = islice(clause.solving.matches(clause.conclusion, formulas[0]), 1)
         if is_probabilistic(clause):
             seeds = list(_event_seeds(clause, seeds, top, formulas[0], shares))
+        if is_probabilistic(clause) and context.rewrites.is_hinted:
+            seeds[:0] = _complement_seeds(clause, formulas[0])
         each = _MOST_CANDIDATES if is_probabilistic(clause) else 4
         found = [islice(self._completions(context, clause, m, targets), each) for m in seeds]
+        if context.rewrites.is_hinted and not is_probabilistic(clause):
+            found.insert(0, islice(self._by_trial(context, clause, seeds, targets, formulas[0]), 2))
         unique = {frozenset(m.terms.items()): m for m in chain.from_iterable(found)}
         return list(unique.values())[: 2 * _MOST_CANDIDATES]
+
+    def _by_trial(
+        self,
+        context: Context,
+        clause: Clause,
+        seeds: list[Match],
+        targets: triggers.Targets,
+        goal: Term,
+    ) -> Iterator[Match]:
+        """Try the goal's variables and coefficients for the unknowns that no pattern fixes, such
+        as the t of `t * phi(x)`. Keep the instances with no term that the goal lacks."""
+        normal = context.normal(goal)
+        values = [*_coefficients(goal), *sorted(goal.free, key=order)]
+        present = set(inner_atoms(normal))
+        trials = (m for seed in seeds for m in _trials(clause, seed, targets, values))
+        for found in islice(trials, _MOST_TRIALS):
+            context.session.spend(0.1)
+            anchors = {context.normal(found.apply(anchor)) for anchor in _anchors(clause)}
+            is_trivial = len(anchors) < len(_anchors(clause))
+            if not is_trivial and all(present.issuperset(atoms(anchor)) for anchor in anchors):
+                yield found
 
     def by_default(self, context: Context, clause: Clause) -> Iterator[Match]:
         """The instance at the local names, for a fact that the goal does not mention."""
@@ -130,6 +159,28 @@ class Citation:
     def _same_name(self, clause: Clause, unknown: Var, found: Match) -> Iterator[Match]:
         if unknown.name in self.names:
             yield from clause.exact.matches(unknown, self.names[unknown.name], found)
+
+
+def _trials(
+    clause: Clause, found: Match, targets: triggers.Targets, values: list[Term]
+) -> Iterator[Match]:
+    unknown = next((x for x in clause.variables if x not in found.terms), None)
+    if unknown is None:
+        yield found
+        return
+    holders = [pattern for pattern in _patterns(clause) if unknown in pattern.free]
+    extensions = [m for t in holders for m in targets.matches(clause.solving, t, found)]
+    extensions = extensions or [m for t in values for m in clause.exact.matches(unknown, t, found)]
+    for extended in extensions:
+        yield from _trials(clause, extended, targets, values) if unknown in extended.terms else ()
+
+
+def _coefficients(goal: Term) -> Iterator[Term]:
+    """What multiplies each term on the large side of a comparison."""
+    large = expand(goal.args[1]) if is_comparison(goal) else {}
+    for atom in algebra.atoms_of(large):
+        if atom.args and (parts := algebra.linear_in(large, atom)):
+            yield algebra.to_term(parts[0])
 
 
 def from_assumptions(context: Context, clause: Clause, found: Match) -> Iterator[Match]:
@@ -206,19 +257,19 @@ def is_probabilistic(clause: Clause) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _inner_atoms(term: Term) -> list[Term]:
+def inner_atoms(term: Term) -> list[Term]:
     """Its atoms, and those under its binders that do not depend on a bound variable."""
     found = list(atoms(term))
     for atom in list(found):
         if atom.symbol in AGGREGATES | QUANTIFIERS and isinstance(atom.args[-1], Lam):
             x = fresh_argument(atom.args[-1])
-            found += [t for t in _inner_atoms(atom.args[-1](x)) if x not in t.free]
+            found += [t for t in inner_atoms(atom.args[-1](x)) if x not in t.free]
     return found
 
 
 @lru_cache(maxsize=1024)
 def _patterns(clause: Clause) -> list[Term]:
-    return triggers.usable(clause, _inner_atoms(clause.conclusion))
+    return triggers.usable(clause, inner_atoms(clause.conclusion))
 
 
 @lru_cache(maxsize=1024)
@@ -247,3 +298,22 @@ def _event_seeds(
                         clause.solving.matches(level, value if parts > 1 else wanted, found), 1
                     )
             yield found
+
+
+def _complement_seeds(clause: Clause, goal: Term) -> Iterator[Match]:
+    """Match a tail bound to a `whp` goal, or the reverse, by threshold or else by level."""
+    side = int(event(clause.conclusion.args[1]) is not None)
+    probability, level = clause.conclusion.args[side], clause.conclusion.args[1 - side]
+    for place, target in enumerate(goal.args if is_comparison(goal) else ()):
+        if (predicate := event(target)) is None:
+            continue
+        z = fresh_argument(predicate)
+        if predicate(z).symbol in (s.LE, s.LT):
+            sides = predicate(z).args[:: 1 if place == side else -1]
+            for relation in (s.LE, s.LT):
+                variant = s.EXPECT(target.args[0], lam(z, s.IND(relation(*sides))))
+                yield from islice(clause.solving.matches(probability, variant), 1)
+        if place != side and is_ring(level):
+            rest = s.SUB(num(1), goal.args[1 - place])
+            for found in clause.solving.matches(probability.args[0], target.args[0]):
+                yield from islice(clause.solving.matches(level, rest, found), 1)

@@ -11,7 +11,7 @@ from symbound.kernel.sorts import Sort, sort_variable
 from symbound.kernel.terms import Term, Var, fresh, sort_variables, substitute_sorts
 from symbound.tactics import logic
 from symbound.tactics.matching import Match, Matcher
-from symbound.terms.shapes import conjuncts, fresh_argument
+from symbound.terms.shapes import conjuncts, fresh_argument, is_defined
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +108,26 @@ class Opened:
         return Clause(self.theorem, self.unknowns, (), self.theorem.claim, self.sorts, self.name)
 
     @cached_property
+    def existentials(self) -> list[Clause]:
+        """Its clauses that conclude with `exists`, which `clauses` replaces by a witness."""
+        found = clauses(self.theorem, self.unknowns, self.sorts, self.name, open_exists=False)
+        return [clause for clause in found if clause.conclusion.symbol is s.EXISTS]
+
+    @cached_property
     def clauses(self) -> list[Clause]:
         return list(clauses(self.theorem, self.unknowns, self.sorts, self.name))
+
+
+def unfold_predicate(theorem: Theorem) -> Theorem:
+    """The theorem with the predicate that it concludes, such as `convex(phi)`, written out."""
+    claim = theorem.claim
+    if claim.symbol is s.IMPLIES:
+        conclusion = logic.detach(theorem, rules.assume(claim.args[0]))
+        unfolded = unfold_predicate(conclusion)
+        return theorem if unfolded is conclusion else rules.discharge(claim.args[0], unfolded)
+    if is_defined(claim):
+        return unfold_predicate(rules.convert(rules.unfold(claim.head, claim.args), theorem))
+    return theorem
 
 
 def clauses(

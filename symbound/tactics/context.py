@@ -39,6 +39,11 @@ class Session:
     nesting: int = 0  # how many side conditions are with the oracle's preparation at once
     was_stopped: bool = False  # the clock cut a question to the oracle short
 
+    @cached_property
+    def hinted_root(self) -> "Context":
+        """The context with no facts from which every hinted search starts."""
+        return Context(self, Rewrites(is_hinted=True))
+
     def spend(self, amount: float = 1) -> None:
         self.budget.spend(amount)
 
@@ -58,6 +63,7 @@ class Rewrites:
 
     unfolded: frozenset[Symbol] = frozenset()
     substitutions: Mapping[Var, Theorem] = field(default_factory=dict)
+    is_hinted: bool = False  # whether `[hint]` equations apply, and functions are substituted too
     settled: dict[Hashable, Theorem | None] = field(default_factory=dict)
     variants: dict[Hashable, "Rewrites"] = field(default_factory=dict)
 
@@ -107,6 +113,10 @@ class Context:
     def side(self, goal: Term) -> Theorem | None:
         """A brief attempt at a side condition."""
         return self.session.side_prover(self, goal)
+
+    def remember(self, theorem: Theorem) -> None:
+        """Keep a theorem for when its claim is asked as a side condition."""
+        self.rewrites.settled["side", theorem.claim, 0] = theorem
 
     def settle(self, implication: Theorem, count: int) -> Theorem | None:
         """Detach the first `count` premises, each as a side condition."""
@@ -167,15 +177,18 @@ class Context:
         assert child.about is not None
         return child, child.about
 
+    def facts(self) -> tuple[Theorem, ...]:
+        """All that was added, as stated and oldest first."""
+        found: list[Theorem] = []
+        context: Context | None = self
+        while context:
+            found += [context.fact] if context.fact else []
+            context = context.parent
+        return tuple(reversed(found))
+
     def latest(self, count: int) -> list[Term]:
         """The last few facts, as stated, that are more than a bound variable's range."""
-        found: list[Term] = []
-        context: Context | None = self
-        while context and len(found) < count:
-            if context.fact and context.fact.claim.symbol is not s.IN:
-                found.append(context.fact.claim)
-            context = context.parent
-        return found
+        return [f.claim for f in reversed(self.facts()) if f.claim.symbol is not s.IN][:count]
 
     def home(self, term: Term) -> "Context":
         """This context, less the innermost binders that `term` does not mention."""
@@ -206,7 +219,8 @@ class Context:
         old, unfolded = self.rewrites, self.rewrites.unfolded.union(symbols)
         if unfolded == old.unfolded:
             return self
-        return self._under(old.variants.setdefault(unfolded, Rewrites(unfolded, old.substitutions)))
+        new = Rewrites(unfolded, old.substitutions, old.is_hinted)
+        return self._under(old.variants.setdefault(unfolded, new))
 
     def learn(self, theorem: Theorem, *, unnamed: bool = False) -> "Context":
         """Like `add`; and from a fact `x = t` on, normal forms have t for x.
@@ -219,7 +233,9 @@ class Context:
             solved = context._solved(part)
             if solved and (unnamed or s.CHOOSE not in symbols_in(part.claim)):
                 old, (variable, equation) = context.rewrites, solved
-                new = Rewrites(old.unfolded, {**old.substitutions, variable: equation})
+                new = Rewrites(
+                    old.unfolded, {**old.substitutions, variable: equation}, old.is_hinted
+                )
                 key = (equation.claim, equation.hypotheses)
                 context = context._under(old.variants.setdefault(key, new))
         return context
@@ -231,7 +247,7 @@ class Context:
             variable, value = equation.claim.args
             if (
                 isinstance(variable, Var)
-                and not variable.sort.is_function
+                and (self.rewrites.is_hinted or not variable.sort.is_function)
                 and variable not in self.rewrites.substitutions
                 and visible_variables(value).isdisjoint([variable, *self.rewrites.substitutions])
             ):

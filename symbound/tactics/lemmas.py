@@ -7,6 +7,7 @@ All knowledge of a function lives in `proofs/`, as lemmas with tags:
     [rule]          tried backwards on a goal of its shape
     [mono]          `a <= b` gives `f(a) <= f(b)`: opens a position to inequalities
     [bound]         bounds `f(a)` by bounds of a, to show that a supremum exists
+    [hint t, u]     like `auto`, but only once a step is stuck; with no terms, like `rewrite`
 
 To teach the tactics a function, prove such lemmas about it. A few basic lemmas are also used by
 name, and named_lemmas.py lists them. While the basics are themselves being proved, a tactic whose
@@ -73,7 +74,7 @@ def _keys(tag: str, clause: Clause) -> list[Symbol | None]:
     conclusion = clause.conclusion
     if clause.triggers:
         return [trigger.symbol for trigger in clause.triggers]
-    if tag == "rewrite":
+    if tag in ("rewrite", "hint"):
         return [conclusion.args[0].symbol if conclusion.symbol is s.EQ else None]
     if tag in ("mono", "bound"):
         return [side.symbol for side in conclusion.args if side.symbol]

@@ -20,7 +20,10 @@ _LISTS = {
         ln_mono ln_mul ln_one ln_order ln_pow ln_sqrt max_le_scaled pow_step pow_zero sqrt_inv
         sqrt_mono sqrt_of_sq sqrt_sq""",
     "sums": """
-        le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_swap""",
+        le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_pos
+        sum_swap""",
+    "ranges": "prod_reindex sum_reindex",
+    "events": "E_pos",
     "suprema": "le_sup sup_affine sup_const sup_le_scaled",
     "expectation": "E_mono E_nonneg_ae E_sum Pr_at_most_one Pr_both_certain Pr_true sum_E",
     "analysis": """

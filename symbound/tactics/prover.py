@@ -1,24 +1,30 @@
 """The way in: `start` a context, add facts to it, and `prove` goals in it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Symbol, Term
 from symbound.support.budget import Budget, GaveUpError
 from symbound.tactics import ground
+from symbound.tactics.aggregates.decompose import Prover
 from symbound.tactics.brief import side_condition
 from symbound.tactics.citations import Citation
 from symbound.tactics.context import Context, Rewrites, Session
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.normal import always_unfolds, normalise
+from symbound.tactics.retry import relevance
+from symbound.tactics.retry.hinted import HintedSearch, implicit_citations
 from symbound.tactics.step import StepSearch, Trace
 from symbound.terms.shapes import FALSE, symbols_in
 
 STEP_FUEL = 1500
+_RETRY_FUEL = 600
 _LONG_SEARCH = 150
+
+_Rounds = Iterator[tuple[StepSearch, Context]]
 
 
 @dataclass(frozen=True)
@@ -44,46 +50,74 @@ def prove(
     """One step. If it fails with the cited definitions unfolded, it is tried with them all.
 
     With `inequalities`, a goal about real functions gets the long search of `reals` as well.
+    A search with a whole step's fuel that fails is tried again, as `retry` describes.
     `is_false` is asked once, if the search grows long, and ends it by saying yes.
     """
     context = context.unfolding(unfolded)
-    formulas = [
-        goal,
-        *(citation.opened.theorem.claim for citation in citations),
-        *context.hypotheses,
-    ]
-    everything = context.unfolding(_definitions(formulas))
-    traces = {context: Trace()} | {everything: Trace()}
-    # Each round allows one more choice that may be wrong. Most steps need none.
-    rounds = sorted(product(range(3), traces), key=lambda r: r[0] + (r[1] is not context))
-    steps = [(StepSearch(citations, traces[at], guesses), at) for guesses, at in rounds]
-    if inequalities:
-        # That search is long, so it gets the step's own goal early, and the subgoals last.
-        early = rounds.index((1, context))
-        steps[early] = (replace(steps[early][0], last_resort=_real_inequality), context)
-        steps.append(
-            (
-                StepSearch(citations, Trace(), 0, last_resort=_real_inequality, delves=True),
-                everything,
-            )
-        )
-    session, reason = context.session, None
+    session, trace, reason = context.session, Trace(), None
     session.was_stopped = False
-    try:
-        with session.searching(fuel):
-            for step, attempt in steps:
-                if theorem := step.prove(attempt, goal):
-                    return theorem
-                if is_false and fuel - session.budget.work > _LONG_SEARCH:
-                    if is_false():
-                        break
-                    is_false = None
-    except GaveUpError as limit:
-        reason = str(limit)
-    except RecursionError:
-        reason = "the search went too deep"
+    last_resort = _real_inequality if inequalities else None
+    searches: Iterable[tuple[_Rounds, float]]
+    searches = [(_rounds(context, goal, StepSearch(citations, trace), last_resort), fuel)]
+    if fuel >= STEP_FUEL:
+        searches = chain(searches, _retries(context, goal, citations, last_resort))
+    used: float = 0
+    for rounds, allowance in searches:
+        try:
+            with session.searching(allowance):
+                for search, at in rounds:
+                    if theorem := search.prove(at, goal):
+                        return theorem
+                    if is_false and used + allowance - session.budget.work > _LONG_SEARCH:
+                        if is_false():
+                            return Failure(trace, reason)
+                        is_false = None
+                used += allowance - session.budget.work
+        except (GaveUpError, RecursionError) as limit:
+            if not used:  # the author is told only of the first search's limits
+                is_deep = isinstance(limit, RecursionError)
+                reason = "the search went too deep" if is_deep else str(limit)
+            if session.budget.is_late() or (is_false and is_false()):
+                break
+            used, is_false = used + allowance, None
     stop = "the clock stopped the oracle" if session.was_stopped else None
-    return Failure(traces[context], reason or stop)
+    return Failure(trace, reason or stop)
+
+
+def _rounds(
+    context: Context, goal: Term, search: StepSearch, last_resort: Prover | None
+) -> _Rounds:
+    """Each round allows one more choice that may be wrong. Most steps need none."""
+    cited = [citation.opened.theorem.claim for citation in search.citations]
+    everything = context.unfolding(_definitions([goal, *cited, *context.hypotheses]))
+    traces = {everything: Trace()} | {context: search.trace}
+    rounds = product(range(3), dict.fromkeys([context, everything]))
+    for guesses, at in sorted(rounds, key=lambda r: r[0] + (r[1] is not context)):
+        # The last resort is long, so it gets the step's own goal early, and the subgoals last.
+        resort = last_resort if (guesses, at) == (1, context) else None
+        yield replace(search, trace=traces[at], guesses=guesses, last_resort=resort), at
+    if last_resort and not context.rewrites.is_hinted:
+        delving = replace(search, trace=Trace(), guesses=0, last_resort=last_resort, delves=True)
+        yield delving, everything
+
+
+def _retries(
+    context: Context, goal: Term, citations: Sequence[Citation], last_resort: Prover | None
+) -> Iterator[tuple[_Rounds, float]]:
+    """A hinted search on each choice of facts, from the likeliest, and the fuel for it."""
+    facts = context.facts()
+    local = [c.opened.theorem.claim for c in citations if c.opened.theorem.hypotheses]
+    bare, plain, inside, wider = relevance.selections(facts, [goal, *local])
+    choices = dict.fromkeys([wider, inside, plain, facts, bare])
+    if not citations and relevance.is_about_numbers([goal, *(fact.claim for fact in facts)]):
+        del choices[facts]  # no hint could add to the search that has just failed
+
+    def rounds(chosen: relevance.Selection, resort: Prover | None) -> _Rounds:
+        search = HintedSearch(implicit_citations(citations, chosen, goal))
+        yield from _rounds(relevance.hinted_context(context, chosen), goal, search, resort)
+
+    for place, chosen in enumerate(choices):
+        yield rounds(chosen, last_resort if place < 2 else None), _RETRY_FUEL / (1 + bool(place))
 
 
 def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theorem | None:

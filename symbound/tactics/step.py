@@ -81,7 +81,9 @@ class StepSearch(BriefSearch):
         return BriefSearch.with_premises(self._aside, context, clause, found)
 
     def strategies(self, context: Context, goal: Term) -> Attempts:
-        for citation, clause in self._cited():
+        wanted = self.citations if goal.symbol is s.EXISTS else ()
+        existentials = [(citation, c) for citation in wanted for c in citation.opened.existentials]
+        for citation, clause in (*existentials, *self._cited()):
             for found in citation.exactly(context, clause, goal):
                 yield same_claim(self._instance(context, clause, found), goal)
         yield from self.as_written(context, goal)

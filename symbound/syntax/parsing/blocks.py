@@ -10,7 +10,7 @@ from symbound.syntax.parsing.tree import Binding, Expr
 
 RESULT_KINDS = ("theorem", "lemma", "corollary", "exercise", "conjecture", "axiom", "cite")
 BLOCK_WORDS = ("import", "define", *RESULT_KINDS, "derive", "note", "notation")
-TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact", "inequality")
+TAG_NAMES = ("auto", "rewrite", "mono", "rule", "bound", "deriv", "fact", "inequality", "hint")
 
 
 @dataclass(frozen=True)

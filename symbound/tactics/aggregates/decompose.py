@@ -139,6 +139,21 @@ class Decomposition:
                 return self.conclude(rules.convert(back, whole))
         return None
 
+    def strictly(self) -> Theorem | None:
+        """Like `pointwise`, for `<`: a sum over a non-empty set, or an `E`, of positive terms."""
+        context = self.context
+        for binder in linear.binders(self.slack)[:1]:
+            if gathered := linear.gather(context, self.slack, binder):
+                name, premises = ("sum_pos", 3) if binder.symbol is s.SUM else ("E_pos", 1)
+                law = context.lemmas.instance(name, *logic.right(gathered).args)
+                for _ in range(premises):
+                    if (premise := self.prove(context, law.claim.args[0])) is None:
+                        return None
+                    law = logic.detach(law, premise)
+                back = rules.congruence(s.LT(ZERO), [rules.symmetry(gathered)])
+                return self.conclude(rules.convert(back, law))
+        return None
+
     def recent_facts(self) -> list[Theorem]:
         facts = reversed(self.context.knowledge.ground)
         return list(islice((f for f in facts if any(map(standings, slacks(f.claim)))), 8))

@@ -1,6 +1,6 @@
 """The union bound, with its accounting of delta, and what holds almost surely."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -16,7 +16,8 @@ from symbound.tactics.context import Context
 from symbound.terms import algebra
 from symbound.terms.shapes import ONE, ZERO, event
 
-_MOST_EVENTS = 8
+_FEW_EVENTS = 6
+_MOST_EVENTS = 8  # among which subsets are tried
 _MOST_ATTEMPTS = 6
 
 
@@ -81,6 +82,11 @@ def by_union_bound(problem: Decomposition) -> Theorem | None:
         total = reduce(s.ADD, [num(1 - len(chosen)), *(likely.indicator(z) for likely in chosen)])
         indicators = [likely.probability.args[1](z) for likely in (*chosen, goal)]
         values = [context.lemmas.instance("ind_def", *t.args) for t in indicators]
+        # With each indicator's range in hand, the oracle need not try every set of events.
+        values += [
+            logic.follows(s.AND(s.LE(ZERO, t), s.LE(t, ONE)), value)
+            for t, value in zip(indicators, values, strict=True)
+        ]
         pointwise = logic.follows(s.LE(total, goal.indicator(z)), implied, *values)
         sides = lam(z, total), lam(z, goal.indicator(z))
         law = context.lemmas.instance("E_mono", goal.probability.args[0], *sides)
@@ -103,19 +109,23 @@ def _read(slack: Polynomial, fact: Theorem | None = None) -> _Likely | None:
     return _Likely(events[0], scale > 0, algebra.to_term(risk), fact)
 
 
-def _affordable(context: Context, goal: _Likely) -> list[tuple[tuple[_Likely, ...], Theorem]]:
+def _affordable(context: Context, goal: _Likely) -> Iterator[tuple[tuple[_Likely, ...], Theorem]]:
     """The largest sets of known events whose risks add up to no more than the goal allows."""
     known: dict[tuple[Term, bool, Term], _Likely] = {}
     for fact in reversed(context.knowledge.ground):
         for likely in filter(None, (_read(slack, fact) for slack in slacks(fact.claim))):
             if likely.probability.args[0] is goal.probability.args[0] and likely.risk is not ONE:
                 known.setdefault((likely.probability, likely.is_positive, likely.risk), likely)
-    for likely in list(known.values())[:_MOST_EVENTS]:  # no risk is negative
+    for likely in known.values():  # no risk is negative
         certainty = context.lemmas.instance(
             "Pr_at_most_one", likely.probability.args[0], likely.event
         )
         if sign := context.decide(s.LE(ZERO, likely.risk), filter(None, (likely.fact, certainty))):
             context = context.add(sign)
+    if len(known) > _FEW_EVENTS:  # too many to try every set: take the latest, while they fit
+        related = [each for each in known.values() if each.event.free <= goal.event.free]
+        for events in dict.fromkeys([tuple(known.values()), tuple(related)]):
+            yield from _greedily(context, events, goal)
     found: list[tuple[tuple[_Likely, ...], Theorem]] = []
     chosen: list[tuple[_Likely, ...]] = [()]
     for likely in list(known.values())[:_MOST_EVENTS]:
@@ -125,4 +135,19 @@ def _affordable(context: Context, goal: _Likely) -> list[tuple[tuple[_Likely, ..
                 chosen.append((*others, likely))
                 found.append((chosen[-1], budget))
     largest = [pair for pair in found if not any(set(pair[0]) < set(other) for other in chosen)]
-    return sorted(largest, key=lambda pair: -len(pair[0]))[:_MOST_ATTEMPTS]
+    yield from sorted(largest, key=lambda pair: -len(pair[0]))[:_MOST_ATTEMPTS]
+
+
+def _greedily(
+    context: Context, events: Iterable[_Likely], goal: _Likely
+) -> list[tuple[tuple[_Likely, ...], Theorem]]:
+    chosen: tuple[_Likely, ...] = ()
+    found = []
+    for likely in events:
+        risk = reduce(s.ADD, [other.risk for other in chosen], likely.risk)
+        if all(likely.probability is not other.probability for other in chosen) and (
+            budget := context.side(s.LE(risk, goal.risk))
+        ):
+            chosen += (likely,)
+            found = [(chosen, budget)]
+    return found

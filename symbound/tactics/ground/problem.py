@@ -222,9 +222,18 @@ class GroundProblem:
         return [
             match
             for match in triggers.instances(clause, self.targets)
-            if self._first_time((clause, frozenset(match.terms.items())))
+            if not self._is_given(clause, match)
+            and self._first_time((clause, frozenset(match.terms.items())))
             and (len(clause.triggers) != 2 or len(set(match.terms.values())) > 1)
         ]
+
+    def _is_given(self, clause: Clause, match: Match) -> bool:
+        """Whether the lemma would only prove an equation that nothing here asks for. That seldom
+        helps, and a hinted search, which comes second, does without."""
+        equation = clause.conclusion
+        if clause.triggers != (equation,) or not self.context.rewrites.is_hinted:
+            return False
+        return self.atoms.get(match.apply(equation)) == POSITIVE
 
     def _use(self, clause: Clause, match: Match, *, automatic: bool) -> None:
         context, tries = self.context, self.thorough

@@ -7,7 +7,8 @@ so that step needs no search. A normal form has
 - every `[rewrite]` lemma applied wherever its side conditions can be shown;
 - arithmetic multiplied out, with `x/x`, `sqrt(x)^2` and `exp(a)*exp(b)` reduced (`products`);
 - constants pulled out of `sum`, `E` and `sup` (`factoring_out`);
-- `if` and logic settled (`logical`).
+- `if` and logic settled (`logical`);
+- in a hinted search, the `[hint]` equations applied too, and indices shifted (`shifting`).
 """
 
 from symbound.kernel import rules
@@ -15,13 +16,13 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL
-from symbound.kernel.terms import Num, Symbol, Term, Var, fresh, lam
+from symbound.kernel.terms import Num, Symbol, Term, Var, fresh, lam, num
 from symbound.tactics import logic
 from symbound.tactics.congruence import rewrite_parts
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
-from symbound.tactics.normal import elementary, factoring_out, logical, products
-from symbound.terms.shapes import QUANTIFIERS, is_ring, symbols_in
+from symbound.tactics.normal import elementary, factoring_out, logical, products, shifting
+from symbound.terms.shapes import QUANTIFIERS, ZERO, fresh_argument, is_ring, symbols_in
 
 
 def normalise(context: Context, term: Term) -> Theorem | None:
@@ -46,12 +47,15 @@ def _compute(context: Context, term: Term) -> Theorem | None:
     if _unfolds(context, term):
         return _onward(context, rules.unfold(term.head, term.args))
     arity = term.symbol.arity if term.symbol and term.symbol is not s.CHOOSE else len(term.args)
+    arity = 0 if term.head in context.rewrites.substitutions else arity
     if len(term.args) > arity and (applied := _function_first(context, term, arity)):
         return _onward(context, applied)
     # A logarithm is split while its argument is still a product.
     early = _by_rule(context, term) if term.symbol is s.LN else logical.decide_if(context, term)
     if early:
         return _onward(context, early)
+    if term.symbol is s.SQRT and term.args and term.args[0].symbol is s.SUM:
+        _keep_sign(context, term.args[0])
     parts = rewrite_parts(context, term, normalise)
     term = logic.right(parts) if parts else term
     if parts and is_ring(term):
@@ -59,6 +63,15 @@ def _compute(context: Context, term: Term) -> Theorem | None:
     is_whole = len(term.args) == term.symbol.arity if term.symbol else not term.sort.is_function
     step = _at_root(context, term) if term.args and is_whole else None
     return logic.then(parts, step and _onward(context, step))
+
+
+def _keep_sign(context: Context, total: Term) -> None:
+    """A sum of squares no longer shows its sign once it is multiplied out, so note it first."""
+    body = total.args[1](fresh_argument(total.args[1]))
+    is_square = body.symbol is s.POW and body.args[1] is num(2)
+    rewrite = normalise(context, total) if is_square else None
+    if rewrite and (sign := context.side(s.LE(ZERO, total))):
+        context.remember(rules.convert(rules.congruence(s.LE(ZERO), [rewrite]), sign))
 
 
 def _function_first(context: Context, term: Term, arity: int) -> Theorem | None:
@@ -93,7 +106,8 @@ def _unfolds(context: Context, term: Term) -> bool:
 
 def _at_root(context: Context, term: Term) -> Theorem | None:
     """One step at the root of a term whose parts are normal."""
-    for step in (logical.simplify, factoring_out.pull_out, _by_rule, elementary.simplify):
+    steps = logical.simplify, factoring_out.pull_out, _by_rule, elementary.simplify
+    for step in (*steps, shifting.shift_index):
         try:
             if equation := step(context, term):
                 return equation
@@ -105,7 +119,9 @@ def _at_root(context: Context, term: Term) -> Theorem | None:
 def _by_rule(context: Context, term: Term) -> Theorem | None:
     if term.symbol is None or len(term.args) != term.symbol.arity:
         return None
-    for clause in context.lemmas.tagged("rewrite", term.symbol):
+    hints = context.lemmas.tagged("hint", term.symbol) if context.rewrites.is_hinted else []
+    equations = [clause for clause in hints if not clause.triggers]
+    for clause in (*context.lemmas.tagged("rewrite", term.symbol), *equations):
         for found in clause.exact.matches(clause.conclusion.args[0], term):
             if not clause.is_complete(found):
                 break
