@@ -14,7 +14,7 @@ from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort
-from symbound.kernel.terms import Term, Var, subterms
+from symbound.kernel.terms import Term, Var, fresh, num, subterms
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -24,9 +24,10 @@ from symbound.models.evaluation.quantifiers import longest_range, sample_size, s
 from symbound.models.evaluation.values import IntegerRange, Listed, Sparse
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.places import Slot, rounded, scale, solve
-from symbound.numeric.rigorous import EXACT, Lifted, Number, divide
+from symbound.numeric.rigorous import EXACT, Lifted, Number, divide, fraction
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
-from symbound.terms.patterns import extremum_parts
+from symbound.terms.constructors import pointwise
+from symbound.terms.patterns import extremum_parts, totalled
 from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
 
 _MOST_INSTANCES = 2000
@@ -255,11 +256,33 @@ class Fitter:
                     return slot.write(value)
                 if slot.is_variable and left.sort is REAL and not isinstance(value, Lifted):
                     return slot.write(value)  # irrational: it can test a claim, but not refute it
+        if self._shift_summand(left, right) or self._shift_summand(right, left):
+            return None
         if is_call(left, s.SUM):
             self._rescale(left, right, "=")
         if is_numeric(left) and not self._is(s.EQ(left, right), True):
             self._compare(*((right, left) if is_call(left, s.EXPECT) else (left, right)), "=")
         return None
+
+    def _shift_summand(self, total: Term, target: Term) -> bool:
+        """Make a sum or a mean of vectors equal `target`, by moving one of them."""
+        i = fresh("i", INT)
+        entry = total.args[0](i) if is_call(total, s.SEQUENCE) else i
+        if (function := totalled(entry, [i])) is None:
+            return False
+        over = self.context.of(entry.args[0])
+        if entry.symbol is s.EXPECT:
+            weighted = outcomes(self.context, over)
+        else:
+            weighted = [(member, 1) for member in sets.sample(self.context, over)]
+        x, vector = opened(function)
+        for point, weight in weighted[-1:]:
+            with self._bound(x, point):
+                if (slot := self._slot(vector)) and type(weight) in EXACT:
+                    gap = pointwise(s.DIV, pointwise(s.SUB, target, total), num(fraction(weight)))
+                    slot.write(self.context.of(pointwise(s.ADD, vector, gap)))
+                    return True
+        return False
 
     def _redraw(self, terms: tuple[Term, ...]) -> None:
         for term in terms:

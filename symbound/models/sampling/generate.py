@@ -226,7 +226,10 @@ class Generator:
         if not varying:
             return
         before, limits = evaluator.values[x], problem.limits[x]
-        ends = [-_FAR if limits.low is None else limits.low, _FAR]
+        # A range that ends far away would take all the work that a model may have.
+        ranges = (t for part in varying for t in subterms(part) if is_call(t, s.INTERVAL))
+        far = 2 * self.drawer.length + 8 if any(x in t.free for t in ranges) else _FAR
+        ends = [-far if limits.low is None else limits.low, far]
         if self.random.random() < (0.5 if x.sort is INT else 0.2):
             ends.reverse()
         for end in ends:
@@ -237,7 +240,7 @@ class Generator:
                     fitter.make(part, True)
                 found = evaluator.values[x]
                 # Nothing held it back; or it is a dimension, and 0 meets anything.
-                is_free = found == start and (abs(start) == _FAR or (x.sort is INT and not start))
+                is_free = found == start and (abs(start) == far or (x.sort is INT and not start))
                 if type(found) in EXACT and not is_free and self._unmet(parts) is None:
                     return
         evaluator.values[x] = before
