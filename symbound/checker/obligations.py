@@ -99,10 +99,13 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             yield from guarded(s.NOT(args[0]), args[2](*args[3:]))
         elif symbol in _OVER_A_SET:
             x = fresh_argument(args[1])
-            for o in visit(args[0]):
-                is_maximum = o.subterm is args[0] and args[0].symbol is AS_FINITE
-                yield replace(o, subterm=var(show(t), t.sort)) if is_maximum else o  # to name it
-            yield from for_each(x, guarded(s.IN(x, args[0]), args[1](x)))
+            is_maximum = symbol in (s.SUP, s.INF) and args[0].symbol is AS_FINITE
+            members = args[0].args[0] if is_maximum else args[0]
+            yield from visit(members)
+            yield from for_each(x, guarded(s.IN(x, members), args[1](x)))
+            if is_maximum:
+                yield from _of_maximum(t, members)
+                return
         elif symbol is s.EXPECT:
             z = fresh_argument(args[1])
             yield from visit(args[0])
@@ -127,10 +130,19 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             condition = symbol.specialise(symbol.domain, t.head)(*args[: symbol.arity])
             if symbol.body is not None and not is_total(symbol):
                 yield from visit(condition)
-            if symbol in (s.SUP, s.INF) and args[0].symbol is AS_FINITE:
-                condition = condition.args[0]  # not empty. On a finite set, every body is bounded
             yield from (Obligation(t, part, part, part) for part in conjuncts(condition))
         if symbol is not None and symbol.body is not None and not is_total(symbol):
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))
 
     return visit(term)
+
+
+def _of_maximum(maximum: Term, members: Term) -> list[Obligation]:
+    """Its set must be finite and not empty. Then its body is bounded, as a supremum's must be."""
+    if members.symbol is s.INTERVAL:
+        needs = [s.LE(*members.args)]
+    else:
+        x = fresh("x", members.sort.args[0])
+        needs = [s.FINITE(members), s.exists([x], s.IN(x, members))]
+    named = var(show(maximum), maximum.sort)  # for messages, which word a supremum's needs apart
+    return [Obligation(named, need, need, need) for need in needs]
