@@ -16,9 +16,11 @@ from symbound.tactics.clauses import clauses
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.terms import folding
+from symbound.terms.patterns import extremum_parts
 from symbound.terms.shapes import (
     FALSE,
     conjuncts,
+    is_call,
     is_comparison,
     is_defined,
     is_numeric,
@@ -54,6 +56,9 @@ class Premises:
         for fact in site.facts:
             if fact not in self._clauses:
                 parts = dict.fromkeys([fact, unfolded(fact)])
+                if is_call(fact, s.IN) and (optimum := extremum_parts(fact.args[1])):
+                    point = fact.args[0]
+                    parts |= dict.fromkeys([s.IN(point, optimum[1]), fact.args[1].args[1](point)])
                 found = (c for p in parts for c in clauses(rules.assume(p), open_exists=False))
                 self._clauses[fact] = [replace(Instance.of(c), source=fact) for c in found]
             yield from self._clauses[fact]

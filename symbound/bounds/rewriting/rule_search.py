@@ -21,13 +21,15 @@ from symbound.bounds.rewriting.proposed_proof import (
 from symbound.bounds.rewriting.site import Site, closed
 from symbound.bounds.rewriting.theory import Instance, Theory
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Symbol, Term, Var, lam
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Symbol, Term, Var, fresh, lam
 from symbound.support.budget import GaveUpError
 from symbound.syntax.entries import Entry
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import UP
 from symbound.terms import folding
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import AS_FINITE, BIG_OPERATORS
+from symbound.terms.patterns import totalled
 from symbound.terms.shapes import (
     AGGREGATES,
     TRUE,
@@ -206,6 +208,8 @@ class RuleSearch:
 
     def _leads_nowhere(self, rule: Instance, side: int) -> bool:
         """Whether it only trades a term for a supremum or the like, as a definition does."""
+        if any(map(_is_vector_total, rule.conclusion.args[side].args)):
+            return False  # it brings out a sum that was there already
         parts = folding.operands(rule.conclusion.args[1 - side])
         return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
 
@@ -219,7 +223,7 @@ class RuleSearch:
             named = [
                 (entry, rule)
                 for entry, rule in self.theory.about(part.symbol.name, part)
-                if not (part.symbol in AGGREGATES and self.theory.is_basic(entry))
+                if not (part.symbol in AGGREGATES and self.theory.is_general(entry))
             ]
         return [*((None, fact) for fact in self.premises.assumed(site)), *named]
 
@@ -242,16 +246,23 @@ class RuleSearch:
         if not is_monotone or direction is None or part.free <= self.allowed:
             return
         members, body = part.args
+        members = members.args[0] if members.symbol is AS_FINITE else members
         x = fresh_argument(body)
         ranging = TRUE if part.symbol is s.EXPECT else s.IMPLIES(s.IN(x, members), TRUE)
         inner, opened, _ = site.open(s.forall([x], ranging))
         needs: Support | None = Support()
         if part.symbol is not s.EXPECT:
             inhabited = s.exists([x], s.IN(x, members))
+            inhabited = s.LE(*members.args) if members.symbol is s.INTERVAL else inhabited
             needs = self.premises.show(
                 site, s.FINITE(members) if part.symbol is s.SUM else inhabited
             )
-        for chain in self.chains(inner, body(opened[0]), direction) if needs else ():
+        each = body(opened[0])
+        chains = self.chains(inner, each, direction) if needs else []
+        if needs and not chains and each.symbol is s.ABS:  # it may be bounded as a whole
+            with self._aside():
+                chains = self._of_part(inner, each, direction)
+        for chain in chains:
             sides = (chain.first, chain.last) if direction == UP else (chain.last, chain.first)
             have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
             value = site.context.normal(part.head(members, lam(x, chain.last)))
@@ -282,6 +293,11 @@ class RuleSearch:
 def _is_of_library(step: ProposedChain, own: frozenset[Symbol]) -> bool:
     """Whether it unfolds a definition that the user did not ask for."""
     return is_defined(step.first) and symbols_in(step.first).isdisjoint(own)
+
+
+def _is_vector_total(term: Term) -> bool:
+    i = fresh("i", INT)
+    return term.symbol is s.SEQUENCE and totalled(term.args[0](i), [i]) is not None
 
 
 def _relation(direction: int | None) -> str:

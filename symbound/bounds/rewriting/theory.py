@@ -154,12 +154,18 @@ class Theory:
             return claim[1] if claim and "whp" not in claim[1] else ""
 
         own_first = sorted(self.entries, key=lambda entry: entry.module.is_shipped)
-        return [(entry, _symbol_names(text(entry))) for entry in own_first]
+        return [(entry, _symbol_names(entry, text(entry))) for entry in own_first]
+
+    def is_general(self, entry: Entry) -> bool:
+        """Whether it is one of the library's plain laws, which are there for steps to use."""
+        return self.is_basic(entry) or (entry.module.is_shipped and bool(entry.tag_names))
 
 
-def _symbol_names(text: str) -> set[str]:
-    """The words of a text, and the names of the constants that their notation stands for."""
+def _symbol_names(entry: Entry, text: str) -> set[str]:
+    """The words of a text; in a user's, also the constants that its notation stands for."""
     words = set(map(fold_name, _WORD.findall(text)))
+    if entry.module.is_shipped:
+        return words
     bounds = (record for word, record in EXTREMA.items() if re.search(rf"\b{word}\s*\[", text))
     words |= {record.bound.name for record in bounds}
     return words | {s.INDEX.name} if s.ITERATE.name in words else words
