@@ -115,7 +115,7 @@ def test_a_misuse_is_refused(claim, message):
 @pytest.mark.parametrize(
     ("term", "need"),
     [
-        ("max[i in 1..n] a[i]", "`1 <= n`"),
+        ("max[i in 1..n] a[i]", "`n >= 1`"),
         ("min[z in H] f(z)", "`finite(H)`"),
         ("max[y: real] 0", "`finite(all)`"),
         ("max[i in 0..n] 1/i", "`i != 0`"),
