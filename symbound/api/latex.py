@@ -53,10 +53,13 @@ class Typeset:
     results: list[Mark]
     ok: bool
     _parts: Sequence[Part] = field(default=(), repr=False, compare=False)
+    hidden_names: dict[str, list[str]] = field(default_factory=dict)  # by result, if it has any
 
     def to_json(self) -> dict[str, Any]:
         where = {"output": self.output, "text": None if self.output else self.text}
-        return {"format": self.format, **where, "results": [asdict(r) for r in self.results]}
+        hidden = {"hidden_names": self.hidden_names} if self.hidden_names else {}
+        results = [asdict(result) for result in self.results]
+        return {"format": self.format, **where, "results": results, **hidden}
 
     def __str__(self) -> str:
         if self.output is None:
@@ -67,6 +70,11 @@ class Typeset:
             f"marked as not proved: {result.name} ({result.status})"
             for result in self.results
             if result.status not in ACCEPTED
+        ]
+        lines += [
+            f"note: in {result}, `{name}` hides the library or built-in one"
+            for result, names in self.hidden_names.items()
+            for name in names
         ]
         return "\n".join(lines)
 
@@ -134,7 +142,8 @@ def latex(
         text = marked(text, path)
         write_output(path, compile_tex(text).pdf if kind == "pdf" else text)
     ok = all(mark.status in ACCEPTED for mark in marks)
-    return Typeset(text, kind, str(path) if path else None, marks, ok, parts)
+    names = {entry.name: [each.name for each in own] for entry, own in hidden.items() if own}
+    return Typeset(text, kind, str(path) if path else None, marks, ok, parts, names)
 
 
 def _format(path: Path | None, *, markdown: bool, fragment: bool) -> str:

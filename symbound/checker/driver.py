@@ -17,12 +17,13 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.support.budget import GaveUpError
 from symbound.support.errors import InputError
-from symbound.support.status import Status
+from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.entries import BrokenDependencyError, Entry
 from symbound.syntax.modules import Loader
 from symbound.syntax.parsing.proofs import Proof, Use
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption, Statement
+from symbound.syntax.wording import Wording
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import FALSE, conjuncts, is_scalar, symbols_in
@@ -119,15 +120,13 @@ class Checker(Ledger):
             )
             for k, gap in enumerate(reversed(gaps))
         ]
-        return replace(whole, errors=(*problems, *whole.errors))
+        wording = Wording(entry.scope, entry.block, statement.claim, statement.place)
+        problems += [replace(each, message=wording.quoted(each.message)) for each in whole.errors]
+        return replace(whole, errors=tuple(problems))
 
     def _advice(self, entry: Entry, stepper: Stepper, gap: Gap) -> Advice | None:
-        results = [
-            each
-            for each in citable(self, entry.module, entry.position)
-            if self.allowed is None or each.name in self.allowed or not each.module.is_shipped
-        ]
-        found = suggest(stepper, gap.state, gap.goal, results, gap.cited)
+        results = citable(self, entry.module, entry.position)
+        found = suggest(stepper, gap.state, gap.goal, results, gap.cited, is_usable=self._may_offer)
         if found is None:
             return None
         kept = map(_as_written, stepper.written.get(gap.cited, ()) if found.keeps_cited else ())
@@ -135,6 +134,14 @@ class Checker(Ledger):
         imported = entry.module.closure()
         is_far = any(fact.entry and fact.entry.module not in imported for fact in found.facts)
         return by, f"it follows `{by}`" + (", after `import learning`" if is_far else "")
+
+    def _may_offer(self, entry: Entry) -> bool:
+        if entry.module.is_shipped:
+            return self.allowed is None or entry.name in self.allowed
+        try:
+            return self.verdict(entry).status in ESTABLISHED
+        except InputError:  # in a proof that nobody asked about
+            return False
 
     def _noted(self, entry: Entry, errors: Sequence[InputError]) -> tuple[Diagnostic, ...]:
         """Bad input in one block is raised, unless the other blocks are still to be checked."""

@@ -36,9 +36,10 @@ def explain(
 
     With `search`, it looks briefly for a counterexample, and then asks `advise` for a proof.
     """
+    wording = Wording(gap.state.scope, written, gap.goal, gap.place)
+    text = wording.text
     if gap.failure is None:
-        return Diagnostic(gap.place, gap.summary)
-    text = Wording(gap.state.scope, written, gap.goal, gap.place).text
+        return Diagnostic(gap.place, wording.quoted(gap.summary))
     found = advice = None
     if search:
         from symbound.models.refute import refute
@@ -57,7 +58,7 @@ def explain(
     lines += _remainders(gap, gap.failure, text, is_false=bool(found))
     if found:
         verdict = "false" if found.status == Status.REFUTED else "undefined"
-        lines.append(f"this step is {verdict}: {found.message}")
+        lines.append(f"this step is {verdict}: {wording.quoted(found.message)}")
     elif search:
         lines.append("no counterexample was found, so this step may be true and only unproved")
     return Diagnostic(gap.place, "\n".join(lines))

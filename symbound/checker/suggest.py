@@ -4,9 +4,9 @@ The results in sight are ranked by their likeness to the goal, and the best few 
 Only a theorem of the kernel counts as success. All the work is counted, against one allowance.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 
 from symbound.checker.ledger import Ledger
 from symbound.checker.state import Cited, State
@@ -18,7 +18,6 @@ from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import GaveUpError
 from symbound.support.errors import InputError
-from symbound.support.status import ESTABLISHED
 from symbound.syntax.entries import Entry, Module
 from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Clause
@@ -51,7 +50,7 @@ class Suggestion:
 
 
 def citable(ledger: Ledger, module: Module, before: int | None = None) -> list[Entry]:
-    """The results worth suggesting at a place: the user's established ones, and the library's.
+    """The results that could be cited at a place.
 
     A user's file may be told of a result that it has yet to import, but not of a hidden one.
     """
@@ -62,9 +61,7 @@ def citable(ledger: Ledger, module: Module, before: int | None = None) -> list[E
     return [
         entry
         for entry in entries
-        if entry.kind != "define"
-        and _is_reachable(entry, module, before)
-        and (entry.module.is_shipped or ledger.verdict(entry).status in ESTABLISHED)
+        if entry.kind != "define" and _is_reachable(entry, module, before)
     ]
 
 
@@ -83,8 +80,12 @@ def suggest(
     results: Sequence[Entry],
     cited: Cited | None = None,
     work: float = WORK,
+    is_usable: Callable[[Entry], bool] = lambda entry: entry.module.is_shipped,
 ) -> Suggestion | None:
-    """Look among `results` and the state's labels. `citable` gives the results to offer."""
+    """Look among the state's labels, and the `results` that `citable` gives.
+
+    `is_usable` is asked only about the few that are to be tried, so it may check their proofs.
+    """
     cited = cited or Cited()
     named = {citation.opened.name for citation in cited.citations}
     labels = [
@@ -96,7 +97,7 @@ def suggest(
         Candidate(e.name, _claim(stepper, e), e) for e in results if e.name not in state.labels
     ]
     candidates = [each for each in (*labels, *stated) if each.name not in named]
-    return _FactSearch(stepper, state, goal, cited, candidates, work).run()
+    return _FactSearch(stepper, state, goal, cited, candidates, work, is_usable).run()
 
 
 @dataclass
@@ -107,28 +108,37 @@ class _FactSearch:
     cited: Cited
     candidates: Sequence[Candidate]
     work: float
+    is_usable: Callable[[Entry], bool]
     citations: dict[Candidate, Citation] = field(default_factory=dict)
     traces: dict[Candidate, Trace] = field(default_factory=dict)
+    cut_short: set[Candidate] = field(default_factory=set)  # those whose try ran out of fuel
 
     def run(self) -> Suggestion | None:
+        tried = set()
         for facts, fuel in self._tries():
             if self.work <= 0:
                 break
+            if (facts, fuel) in tried:
+                continue
+            tried.add((facts, fuel))
             if theorem := self._attempt(facts, self.cited, min(fuel, self.work)):
                 return self._shortest(Suggestion(facts, theorem, self.cited != Cited()))
         return None
 
     def _tries(self) -> Iterator[tuple[tuple[Candidate, ...], float]]:
         """Each of the best alone, then pairs of those that applied, then the best for longer."""
-        best = self.ranked(self.goal)[:_TRIED]
-        for each in best:
+        best: list[Candidate] = []
+        for each in islice(self.ranked(self.goal), _TRIED):
+            best.append(each)
             yield (each,), _QUICK_FUEL
+            if len(best) == _PAIRED and best[0] in self.cut_short:
+                yield (best[0],), _LONG_FUEL
         applied = [c for c in best if c in self.traces and c.name in self.traces[c].applied]
         for pair in combinations(applied[:_PAIRED], 2):
             yield pair, _QUICK_FUEL
         for first in (c for c in best[:_PAIRED] if c in self.traces):
             if premise := self.traces[first].missing.get(first.name):
-                for second in [c for c in self.ranked(premise) if c is not first][:2]:
+                for second in islice((c for c in self.ranked(premise) if c is not first), 2):
                     yield (first, second), _QUICK_FUEL
         for each in (applied or best)[:_TRIED_LONGER]:
             yield (each,), _LONG_FUEL
@@ -149,6 +159,8 @@ class _FactSearch:
             return outcome
         if len(facts) == 1:
             self.traces[facts[0]] = outcome.trace
+            if outcome.gave_up:
+                self.cut_short.add(facts[0])
         return None
 
     def _shortest(self, found: Suggestion) -> Suggestion:
@@ -164,7 +176,7 @@ class _FactSearch:
             self.citations[candidate] = Citation(fact.opened(), self.state.scope.locals)
         return self.citations[candidate]
 
-    def ranked(self, goal: Term) -> list[Candidate]:
+    def ranked(self, goal: Term) -> Iterator[Candidate]:
         """By their features first, and the best of them again by how much of them matches."""
         present = _in_sight(self.state, goal)
         claims = [each.claim for each in self.candidates]
@@ -176,7 +188,8 @@ class _FactSearch:
             fits = (_fit(clause, parts) for clause in self._citation(each).clauses)
             return scores[each] * (0.5 + max(fits, default=0))
 
-        return sorted(best[:_MATCHED], key=refined, reverse=True)
+        best = sorted(best[:_MATCHED], key=refined, reverse=True)
+        return (each for each in best if each.entry is None or self.is_usable(each.entry))
 
 
 def _claim(stepper: Stepper, entry: Entry) -> Term:

@@ -40,11 +40,8 @@ def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) 
     def once() -> int:
         with progress_bar() as progress:
             report = check_with(Loader(keeps_going=True), targets, progress=progress, **options)
-        if (
-            len(report.bad_input) == 1
-            and len(targets) == 1
-            and not (report.results or report.skipped)
-        ):
+        is_one_file = len(targets) == 1 and not os.path.isdir(targets[0])
+        if is_one_file and len(report.bad_input) == 1 and not report.results:
             raise report.bad_input[0]  # there is nothing else to say
         return _print(report, as_json=as_json)
 

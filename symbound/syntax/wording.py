@@ -4,6 +4,7 @@ A kernel term has its `let`s expanded, and shares its bound names with every ter
 it only in those. So the author's expressions are read again, and put back wherever they occur.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -14,6 +15,7 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.entries import Scope
 from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.parsing.proofs import parts_of
 from symbound.syntax.printer import show
 from symbound.terms import shapes
@@ -44,6 +46,18 @@ class Wording:
         hints = list(_hints(term))
         if term in in_goal and len(hints) == len(names):
             self._bound_names = dict(zip(hints, names, strict=True)) | self._bound_names
+
+    def quoted(self, message: str) -> str:
+        """A finished message, with each term between backquotes written again."""
+
+        def again(match: re.Match[str]) -> str:
+            with suppress(InputError):  # it is no term, or is under a binder
+                term = self._scope.term(parse_expression(match[1]))
+                if (text := self.text(term)) != show(term, self._scope.locals):
+                    return f"`{text}`"
+            return match[0]
+
+        return re.sub(r"`([^`\n]+)`", again, message) if self._phrases else message
 
     def text(self, term: Term) -> str:
         phrases: dict[str, tree.Expr] = {}

@@ -85,9 +85,14 @@ def test_a_message_has_the_authors_let_and_bound_names():
   let total := sum[k in 1..n] u[k]^3
   show total + sum[q in 1..n] u[q] <= total + sum[q in 1..n] u[q]^2
 """
-    message = result(text).errors[0].message
+    message = "\n".join(error.message for error in result(text).errors)
     assert "`total + sum[q in 1..n] u[q] <= total + sum[q in 1..n] u[q]^2`" in message
     assert "[i" not in message
+
+
+def test_what_is_undefined_is_named_as_the_author_did():
+    text = "lemma l: fix a, b: real  let gap := a^2 - b  show 1/gap = 1/gap"
+    assert "`1/gap` is defined, which needs `gap != 0`" in result(text).errors[0].message
 
 
 def test_a_false_step_gets_no_nonsense_and_no_advice():

@@ -92,6 +92,19 @@ def test_a_broken_result_hides_the_librarys(check):
     assert (verdicts, lines_of(report)) == ({"user": "failed", "square": "proved"}, [2])
 
 
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "lemma a: show 1 = 1\n  calc 1\n    = sqrt(1) by f(x := 2x)\n    = 1",
+        "lemma a:\n  show true or\n    not sqrt(2x) > 0",
+        'notation sqrt(x) = "r"',
+        "lemma a: show 2x  # define sqrt, import it",
+    ],
+)
+def test_a_name_that_a_broken_block_only_uses_is_not_lost(check, broken):
+    assert check(f"{broken}\n{ROOT}")[:2] == (2, {"root": "proved"})
+
+
 def test_a_block_above_a_broken_one_is_read_as_ever(check):
     assert check(f"{ROOT}define sqrt(x: real) := 2x")[1] == {"root": "proved"}
 

@@ -70,3 +70,9 @@ def test_the_notebook_does_both():
     shown = notebook.check(FAKE)._repr_markdown_()
     assert r"\sqrt{x} = x" in shown
     assert "hides the built-in one" in shown
+
+
+def test_writing_a_file_says_so_too():
+    report = symbound.latex("hw.sb", output="hw.tex")
+    assert report.to_json()["hidden_names"] == {"fake": ["R", "sqrt"]}
+    assert "in fake, `sqrt` hides" in str(report)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
 from symbound.support.errors import InputError, Place
-from symbound.syntax.parsing.blocks import Block
+from symbound.syntax.parsing.blocks import RESULT_KINDS, Block
 from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, CLAUSE_WORDS, STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import Token, fold_name, tokenize
 from symbound.syntax.parsing.parser import parse_blocks
@@ -20,7 +20,10 @@ _BLOCK_START = re.compile(
 _HEADING = re.compile(
     r'^[^\S\n]*(\w+)[^\S\n]*(?=("?))|"""(?s:.*?)"""|"[^"\n]*"|#[^\n]*', re.MULTILINE
 )
-_DECLARATION = re.compile(rf"\b(?:{'|'.join(BLOCK_WORDS)})\s+(?=([\w'′’]+))", re.IGNORECASE)
+_DECLARATION = re.compile(
+    rf"\b(?:define|derive|{'|'.join(RESULT_KINDS)})\s+(?=([\w'′’]+))", re.IGNORECASE
+)
+_DEFINITION = re.compile(r"\s*(\w+\s+)?[\w'′’]+(\(.*\))?\s*:=")  # whatever its keyword
 _NAME = re.compile(r"[\w'′’]+")
 
 
@@ -146,7 +149,11 @@ def _opens_block(match: re.Match[str]) -> bool:
     if word in CLAUSE_WORDS:
         return word in BLOCK_WORDS
     is_named = match.start(1) == match.start() and _NAME.match(match.string, match.end())
-    return bool(is_named and len(word) > 3 and suggestion(word, BLOCK_WORDS))
+    return bool(is_named) and _is_misspelt(word)
+
+
+def _is_misspelt(word: str) -> bool:
+    return len(word) > 3 and bool(suggestion(word, BLOCK_WORDS))
 
 
 def _unparsed(text: str, error: InputError, place: Place) -> Unparsed:
@@ -156,10 +163,10 @@ def _unparsed(text: str, error: InputError, place: Place) -> Unparsed:
     names, may_import = _DECLARATION.findall(code), bool(re.search(r"\bimport\b", code))
     for line in lines:
         words = _NAME.findall(line)
-        if not words or words[0] in CLAUSE_WORDS:
+        if not _NAME.match(line.lstrip()) or words[0] in CLAUSE_WORDS:
             continue
         is_outermost = _indent(line) <= _indent(lines[0])
-        if is_outermost or suggestion(words[0], BLOCK_WORDS) or ":=" in line:
+        if is_outermost or _is_misspelt(words[0]) or _DEFINITION.match(line):
             names += words[:2]
         is_bare_name = is_outermost and re.fullmatch(r"\s*\w+\s+[\w.]+", line)  # `include helper`
         may_import |= bool(is_bare_name and words[0] not in BLOCK_WORDS)
