@@ -81,16 +81,16 @@ def _prove(examination: Examination) -> list[str]:
             state, claim, Cited(), fuel=fuel, inequalities=not is_numerical
         )
         if isinstance(outcome, Theorem):
-            found = outcome, [f"`{show(claim)}`: by normal forms and arithmetic"]
+            found = reals.Argument(outcome, [f"`{show(claim)}`: by normal forms and arithmetic"])
         elif not (is_numerical and (found := _search(examination, claim, _LONG_FUEL))):
             place = examination.statement.place
             examination.stepper.skip(Gap(place, "could not show", state, claim, failure=outcome))
             return []
-    examination.accept(found[0])
-    return found[1]
+    examination.accept(found.theorem)
+    return found.lines
 
 
-def _search(examination: Examination, goal: Term, fuel: float) -> tuple[Theorem, list[str]] | None:
+def _search(examination: Examination, goal: Term, fuel: float) -> reals.Argument | None:
     try:
         return reals.argue(examination.state.context, goal, fuel)
     except GaveUpError:

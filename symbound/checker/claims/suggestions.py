@@ -79,8 +79,8 @@ def _quick_witness(statement: Statement, rounds: int, budget: Budget) -> Witness
 
 
 def _has_room(mended: Statement, candidate: Term, budget: Budget) -> bool:
-    """Whether a point meets the assumptions without lying on the new one's boundary."""
-    inside = s.LT(*candidate.args) if candidate.symbol is s.LE else s.TRUE()
+    """Whether a point meets the assumptions without lying on a boundary of the new one."""
+    inside = s.conjunction([s.LT(*p.args) if p.symbol is s.LE else p for p in conjuncts(candidate)])
     found = _quick_witness(replace(_assuming(mended, inside), claim=s.FALSE()), 1, budget)
     return found is not None and found.hole is None
 

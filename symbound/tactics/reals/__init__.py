@@ -7,10 +7,13 @@ instances                  the lemmas tagged `[fact]` that bound a goal's terms
 forms/                     the simple form of a term, and the proof that it has the same value
 signs, oracle              what needs no search
 derivatives                differentiating
-story                      the argument that was found, in words
+arguments, story           one run of the search, and the argument that it found, in words
+restating                  the goal in other variables
+sums/                      inequalities over n terms, reduced to those between numbers
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from flint import ctx
 
@@ -18,18 +21,20 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term
 from symbound.numeric.sampling import sample
+from symbound.support.budget import GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.tactics.named_lemmas import REAL_SEARCH
-from symbound.tactics.reals import story
-from symbound.tactics.reals.abstraction import AbstractedGoal, is_readable
+from symbound.tactics.reals import restating, sums
+from symbound.tactics.reals.abstraction import AbstractedGoal, facts_of, is_readable
+from symbound.tactics.reals.arguments import Argument, pose
 from symbound.tactics.reals.derivatives import has_derivative
-from symbound.tactics.reals.inequality_search import InequalitySearch
 from symbound.terms.shapes import conjuncts
 
-__all__ = ["argue", "can_hold", "is_readable", "prove"]
+__all__ = ["Argument", "argue", "can_hold", "is_readable", "prove"]
 
 FUEL = 1000
+_GLANCE, _DETOUR = 60, 1500  # for the goal as it stands, before a way round it; and for that way
 PRECISION = 192  # bits, for the values at sampled points
 
 
@@ -37,25 +42,41 @@ def prove(context: Context, goal: Term) -> Theorem | None:
     if goal.symbol is s.HAS_DERIV:
         return has_derivative(context, goal)
     found = argue(context, goal)
-    return found and found[0]
+    return found.theorem if found else None
 
 
-def argue(context: Context, goal: Term, fuel: float = FUEL) -> tuple[Theorem, list[str]] | None:
-    """The theorem, and the argument for it. The search has this fuel of its own."""
+def argue(context: Context, goal: Term, fuel: float = FUEL) -> Argument | None:
+    """The theorem, and the argument for it. Each way to search has this fuel of its own."""
     if not context.lemmas.has_all(REAL_SEARCH):  # the library is still proving them
         return None
-    problem = AbstractedGoal(context)
+    budget = context.session.budget
+    with ctx.workprec(PRECISION):
+        way = sums.argue if sums.applies(context, goal) else None
+        way = way or (restating.argue if restating.applies(context, goal) else None)
+        if way:
+            try:
+                with budget.granted(min(fuel, _GLANCE)):
+                    if found := _as_it_stands(context, goal):
+                        return found
+                is_spent = True
+            except GaveUpError:
+                is_spent = False
+            with suppress(GaveUpError), budget.granted(min(fuel, _DETOUR)):
+                if found := way(context, goal):
+                    return found
+            budget.spend(0)  # if it was the clock, stop
+            if is_spent or fuel <= _GLANCE:
+                return None
+        with budget.granted(fuel):
+            return _as_it_stands(context, goal)
+
+
+def _as_it_stands(context: Context, goal: Term) -> Argument | None:
     rewrite = None if is_readable(goal) else context.normalise(goal)
-    formula = problem.read(logic.right(rewrite) if rewrite else goal)
-    if formula is None:
-        return None
-    search = InequalitySearch(context, problem.facts_for(formula))
-    with context.session.budget.granted(fuel), ctx.workprec(PRECISION):
-        theorem = search.run(formula)
-    if theorem is None:
-        return None
-    lines = story.tell(search, formula, problem.restore)
-    return logic.backward(rewrite, problem.conclude(theorem)), lines
+    normal = logic.right(rewrite) if rewrite else goal
+    problem = pose(AbstractedGoal(context), normal, facts_of(context))
+    found = problem and problem.solve()
+    return found and Argument(logic.backward(rewrite, found.theorem), found.lines)
 
 
 def can_hold(facts: Sequence[Term]) -> bool:

@@ -1,6 +1,6 @@
 """What the search is given: a goal and facts, with a variable for each term that it cannot read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -14,7 +14,7 @@ from symbound.tactics import logic, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.reals.region import plain_parts
 from symbound.terms.binders import ACCUMULATIONS
-from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_numeric
+from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_comparison, is_numeric
 
 _MOST_FACTS = 24
 
@@ -24,10 +24,13 @@ class AbstractedGoal:
     context: Context
     names: dict[Term, Var] = field(default_factory=dict)
     sources: dict[Term, Theorem] = field(default_factory=dict)  # by what they say with the names
+    names_series: bool = False  # whether every sum and product is named, even a readable one
 
     def read(self, term: Term) -> Term | None:
         """The term with a variable for each unreadable part. None if it is not about numbers."""
-        if _is_read_whole(term):
+        if term in self.names:
+            return self.names[term]
+        if _is_read_whole(term) and not (self.names_series and term.args):
             return term
         if _is_open(term):
             parts = [self.read(arg) for arg in term.args]
@@ -39,10 +42,10 @@ class AbstractedGoal:
             self.names[term] = fresh("x", term.sort)
         return self.names[term]
 
-    def facts_for(self, goal: Term) -> list[Theorem]:
-        """The latest facts that are linked to the goal by their variables."""
+    def facts_for(self, goal: Term, facts: Iterable[Theorem]) -> list[Theorem]:
+        """The latest of these facts that are linked to the goal by their variables."""
         candidates = {}
-        for fact in (*_facts(self.context), *self._instances()):
+        for fact in (*facts, *self._instances()):
             if claim := self.read(fact.claim):
                 candidates[claim] = fact
         linked = set(goal.free)
@@ -54,7 +57,8 @@ class AbstractedGoal:
             linked.update(*(claim.free for claim in self.sources))
         chosen = [claim for claim in candidates if claim in self.sources]
         for term, name in self.names.items():
-            if name in linked:
+            is_known = self.names_series and term.symbol in (s.INDEX, *ACCUMULATIONS)
+            if name in linked and not is_known:
                 zero = num(0, term.sort)
                 for relation in (s.LT, s.LE):
                     if sign := self.context.side(relation(zero, term)):
@@ -103,14 +107,18 @@ def _is_read_whole(term: Term) -> bool:
     return all(map(is_readable, (*ends, body(fresh_argument(body)))))
 
 
-def _facts(context: Context) -> Iterator[Theorem]:
-    """The context's facts, oldest first: as written if readable, and else in normal form."""
+def facts_of(context: Context, *, as_written: bool = False) -> Iterator[Theorem]:
+    """The context's facts, oldest first: as written if readable, and else in normal form.
+
+    With `as_written`, no comparison is put in normal form.
+    """
     line: list[Context] = []
     while context.parent:
         line.append(context)
         context = context.parent
     for each in reversed(line):
-        if each.fact and is_readable(each.fact.claim):
+        claim = each.fact.claim if each.fact else FALSE
+        if each.fact and (is_readable(claim) or (as_written and is_comparison(claim))):
             yield each.fact
         elif each.fact and each.parent:
             yield from each.knowledge.ground[len(each.parent.knowledge.ground) :]

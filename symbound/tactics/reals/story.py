@@ -21,9 +21,8 @@ def tell(search: InequalitySearch, formula: Term, restore: Callable[[Term], Term
     told: set[Key] = set()
     minor: set[Term] = set()
 
-    def quoted(term: Term) -> str:
-        text = show(_tidy(restore(term)))
-        return f"`{text if len(text) <= _WIDEST_TERM else text[:_WIDEST_TERM] + ' ...'}`"
+    def shown(term: Term) -> str:
+        return quoted(restore(term))
 
     def lines(start: Region, claim: Term, depth: int) -> Iterator[str]:
         keys = ((region, claim) for region in start.lineage())
@@ -33,13 +32,18 @@ def tell(search: InequalitySearch, formula: Term, restore: Callable[[Term], Term
         told.add(key)
         move, subgoals = search.reasons.get(key, (None, search.parts.get(key, [])))
         if move and (move.cost or claim not in minor):
-            yield f"{'  ' * depth}{quoted(claim)}: {move.note.format(*map(quoted, move.terms))}"
+            yield f"{'  ' * depth}{shown(claim)}: {move.note.format(*map(shown, move.terms))}"
         minor.update(claim for _, claim in subgoals if len(subgoals) > 1 and size(claim) < _SMALL)
         for subgoal in subgoals:
             yield from lines(*subgoal, depth + bool(move))
 
-    found = list(lines(search.region, formula, 0)) or [f"{quoted(formula)}: by simplifying"]
+    found = list(lines(search.region, formula, 0)) or [f"{shown(formula)}: by simplifying"]
     return found if len(found) <= _MOST_LINES else [*found[:_MOST_LINES], "and so on"]
+
+
+def quoted(term: Term) -> str:
+    text = show(_tidy(term))
+    return f"`{text if len(text) <= _WIDEST_TERM else text[:_WIDEST_TERM] + ' ...'}`"
 
 
 def _tidy(term: Term) -> Term:

@@ -1,0 +1,132 @@
+"""Induction on the number of terms.
+
+A bound such as `sum[k in 1..n] 1/k^2 <= 2` does not pass from n to n + 1, but it does with a
+margin for the terms to come, here `1/n`. The margin's shape is read off the terms, and its size is
+all that the first case of the induction leaves.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from math import floor
+
+from symbound.kernel import rules
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError, expand
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, substitute
+from symbound.numeric.points import Points
+from symbound.tactics import logic
+from symbound.tactics.context import Context
+from symbound.tactics.reals.abstraction import is_readable
+from symbound.tactics.reals.arguments import Argument, explained
+from symbound.tactics.reals.sums import subgoals
+from symbound.tactics.reals.sums.terms_of_sums import peel, series_in
+from symbound.terms import algebra
+from symbound.terms.quotients import quotient
+from symbound.terms.shapes import ONE
+
+_LATEST_START = 5  # how many of the first cases may be checked one by one
+_STEP_FUEL = 300
+
+
+def by_induction(context: Context, goal: Term) -> Argument | None:
+    series = series_in(goal)[0]
+    if series.args[0].symbol is not s.INTERVAL:
+        return None
+    low, high = series.args[0].args
+    if len(high.free) != 1 or not high.free.isdisjoint(low.free):
+        return None
+    (n,) = high.free
+    first = _tidy(s.ADD(low, s.SUB(n, high))) if n.sort is INT else n
+    if n in first.free:
+        return None
+    if found := _induct(context, goal, n, first):
+        return found
+    if goal.symbol is s.EQ or series.symbol is not s.SUM:
+        return None
+    for skipped, stronger in _with_margins(context, goal, series, n, first):
+        start = _tidy(s.ADD(first, num(skipped, INT)))
+        late = context.assume(s.LE(start, n))
+        found = _induct(late, stronger, n, start)
+        rest = found and subgoals.directly(late, goal, found.theorem)
+        if not (found and rest):
+            continue
+        early = [_at(context, goal, n, _tidy(s.ADD(first, num(k, INT)))) for k in range(skipped)]
+        cases = [rules.discharge(s.LE(start, n), rest.theorem), context.side(s.LE(first, n)), *early]
+        if all(cases):
+            theorem = logic.follows(goal, *filter(None, cases))
+            return explained(theorem, "show the stronger {}", [stronger], found)
+    return None
+
+
+def _tidy(integer: Term) -> Term:
+    return algebra.to_term(expand(integer), INT)
+
+
+def _at(context: Context, goal: Term, n: Var, value: Term) -> Theorem | None:
+    """`n = value => goal`."""
+    found = subgoals.peeled(context, substitute(goal, {n: value}))
+    same = rules.congruence(lam(n, goal), [rules.assume(s.EQ(n, value))])
+    return found and rules.discharge(s.EQ(n, value), logic.backward(same, found.theorem))
+
+
+def _induct(context: Context, goal: Term, n: Var, start: Term) -> Argument | None:
+    """Prove the goal for each k from the start up to n, so that what is assumed of n can stay."""
+    k, members = fresh(n.name, INT), s.INTERVAL(start, n)
+    claim = lam(n, goal)
+    motive = lam(k, s.IMPLIES(s.IN(k, members), claim(k)))
+    law = context.settle(context.lemmas.instance("int_induction_from", motive, start, n), 1)
+    if law is None:
+        return None
+    in_range, rest = law.claim.args[1].args[0].args[0](k).args
+    hypothesis, (next_member, conclusion) = rest.args[0], rest.args[1].args
+    inner = context.assume(in_range).assume(next_member)
+    member, last = inner.side(s.IN(k, members)), context.side(s.IN(n, members))
+    if not (member and last):
+        return None
+    previous = logic.detach(rules.assume(hypothesis), member)
+    step = subgoals.peeled(inner.add(previous), conclusion, _STEP_FUEL)
+    base = step and subgoals.peeled(context, claim(start))
+    if not (step and base):
+        return None
+    every = logic.discharge_all([in_range, hypothesis, next_member], step.theorem)
+    first = rules.discharge(s.IN(start, members), base.theorem)
+    theorem = logic.detach(law, first, rules.generalise(k, every), last)
+    return explained(theorem, "induction on {} from {}", [n, start], step)
+
+
+def _with_margins(
+    context: Context, goal: Term, series: Term, n: Var, first: Term
+) -> Iterator[tuple[int, Term]]:
+    """Stronger claims, each with the number of first cases that it leaves out."""
+    left, right = map(algebra.as_real, goal.args)
+    last = series.args[1](series.args[0].args[1])
+    shapes = [last, s.MUL(s.TO_REAL(n), last)]
+    with suppress(TooLargeError):
+        shapes += [s.DIV(ONE, base) for base, k in quotient(last).factors if k < 0 and series_in(base)]
+    for skipped in range(-1, _LATEST_START if is_readable(goal) else 0):
+        for shape in shapes:
+            at_start = {n: _tidy(s.ADD(first, num(skipped, INT)))}
+            scale = substitute(s.DIV(s.SUB(right, left), shape), at_start)
+            if scale := _plain(peel(context, scale), scale):
+                yield max(skipped, 0), s.LE(s.ADD(left, s.MUL(scale, shape)), right)
+
+
+def _plain(rewrite: Theorem | None, scale: Term) -> Term | None:
+    """The scale as a formula, or as a fraction just below it. None if it is of no use."""
+    scale = logic.right(rewrite) if rewrite else scale
+    points = Points(8, {})
+    if not is_readable(scale):
+        return None
+    try:
+        scale = quotient(scale).term
+    except TooLargeError:
+        return None
+    if scale.free:
+        return scale
+    value = points.values(scale)[0]
+    if not 0 < value < 10**6:
+        return None
+    return scale if isinstance(scale, Num) else num(Fraction(floor(100 * float(value)), 100))
