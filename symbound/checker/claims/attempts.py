@@ -21,6 +21,7 @@ from symbound.terms.shapes import FALSE
 
 # The search for inequalities gets a short turn before the general tactics, and a long one after.
 _SHORT_FUEL, _LONG_FUEL = 100, 20_000
+_SUMS_FUEL = 500
 _VACUITY_FUEL = 300
 _BRIEF_STEP_FUEL = 250  # so that the oracle can stall once at most
 
@@ -74,7 +75,9 @@ def _prove(examination: Examination) -> list[str]:
     """The argument. If there is none, the examination is left with a gap."""
     claim, state = examination.statement.claim, examination.state
     is_numerical = reals.is_readable(claim)
-    found = _search(examination, claim, _SHORT_FUEL) if is_numerical else None
+    found = None
+    if is_numerical or reals.sums.applies(state.context, claim):
+        found = _search(examination, claim, _SHORT_FUEL if is_numerical else _SUMS_FUEL)
     if found is None:
         fuel = _BRIEF_STEP_FUEL if is_numerical else STEP_FUEL
         outcome = examination.stepper.attempt(

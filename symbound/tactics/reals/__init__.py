@@ -34,7 +34,7 @@ from symbound.terms.shapes import conjuncts
 __all__ = ["Argument", "argue", "can_hold", "is_readable", "prove"]
 
 FUEL = 1000
-_GLANCE, _DETOUR = 60, 1500  # for the goal as it stands, before a way round it; and for that way
+_GLANCE, _DETOUR = 100, 1500  # for the goal as it stands, before a way round it; and for that way
 PRECISION = 192  # bits, for the values at sampled points
 
 

@@ -6,21 +6,21 @@ all that the first case of the induction leaves.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
-from math import floor
+from itertools import product
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
-from symbound.kernel.polynomials import TooLargeError, expand
+from symbound.kernel.polynomials import expand
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, substitute
-from symbound.numeric.points import Points
 from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.tactics.reals.abstraction import is_readable
+from symbound.tactics.reals import signs
+from symbound.tactics.reals.abstraction import facts_of, is_readable
 from symbound.tactics.reals.arguments import Argument, explained
+from symbound.tactics.reals.forms.simplify import simple
 from symbound.tactics.reals.sums import subgoals
 from symbound.tactics.reals.sums.terms_of_sums import peel, series_in
 from symbound.terms import algebra
@@ -28,7 +28,8 @@ from symbound.terms.quotients import quotient
 from symbound.terms.shapes import ONE
 
 _LATEST_START = 5  # how many of the first cases may be checked one by one
-_STEP_FUEL = 300
+_STEP_FUEL = 250
+_JUST_BELOW = 0.95  # so that rounding to two digits cannot go past the number
 
 
 def by_induction(context: Context, goal: Term) -> Argument | None:
@@ -49,7 +50,7 @@ def by_induction(context: Context, goal: Term) -> Argument | None:
     for skipped, stronger in _with_margins(context, goal, series, n, first):
         start = _tidy(s.ADD(first, num(skipped, INT)))
         late = context.assume(s.LE(start, n))
-        found = _induct(late, stronger, n, start)
+        found = _induct(late, stronger, n, start, linearly=True)
         rest = found and subgoals.directly(late, goal, found.theorem)
         if not (found and rest):
             continue
@@ -72,7 +73,9 @@ def _at(context: Context, goal: Term, n: Var, value: Term) -> Theorem | None:
     return found and rules.discharge(s.EQ(n, value), logic.backward(same, found.theorem))
 
 
-def _induct(context: Context, goal: Term, n: Var, start: Term) -> Argument | None:
+def _induct(
+    context: Context, goal: Term, n: Var, start: Term, *, linearly: bool = False
+) -> Argument | None:
     """Prove the goal for each k from the start up to n, so that what is assumed of n can stay."""
     k, members = fresh(n.name, INT), s.INTERVAL(start, n)
     claim = lam(n, goal)
@@ -87,7 +90,7 @@ def _induct(context: Context, goal: Term, n: Var, start: Term) -> Argument | Non
     if not (member and last):
         return None
     previous = logic.detach(rules.assume(hypothesis), member)
-    step = subgoals.peeled(inner.add(previous), conclusion, _STEP_FUEL)
+    step = _step(inner, previous, conclusion, linearly=linearly)
     base = step and subgoals.peeled(context, claim(start))
     if not (step and base):
         return None
@@ -97,36 +100,40 @@ def _induct(context: Context, goal: Term, n: Var, start: Term) -> Argument | Non
     return explained(theorem, "induction on {} from {}", [n, start], step)
 
 
+def _step(context: Context, previous: Theorem, goal: Term, *, linearly: bool) -> Argument | None:
+    """Most often the gap between the sides only grows, which is plainer to show."""
+    if goal.symbol is not s.EQ:
+        before, after = (s.SUB(*map(algebra.as_real, c.args[::-1])) for c in (previous.claim, goal))
+        if found := subgoals.peeled(context, s.LE(before, after), _STEP_FUEL):
+            return Argument(logic.follows(goal, found.theorem, previous), found.lines)
+    return None if linearly else subgoals.peeled(context.add(previous), goal, _STEP_FUEL)
+
+
 def _with_margins(
     context: Context, goal: Term, series: Term, n: Var, first: Term
 ) -> Iterator[tuple[int, Term]]:
     """Stronger claims, each with the number of first cases that it leaves out."""
     left, right = map(algebra.as_real, goal.args)
     last = series.args[1](series.args[0].args[1])
-    shapes = [last, s.MUL(s.TO_REAL(n), last)]
-    with suppress(TooLargeError):
-        shapes += [s.DIV(ONE, base) for base, k in quotient(last).factors if k < 0 and series_in(base)]
-    for skipped in range(-1, _LATEST_START if is_readable(goal) else 0):
-        for shape in shapes:
-            at_start = {n: _tidy(s.ADD(first, num(skipped, INT)))}
-            scale = substitute(s.DIV(s.SUB(right, left), shape), at_start)
-            if scale := _plain(peel(context, scale), scale):
-                yield max(skipped, 0), s.LE(s.ADD(left, s.MUL(scale, shape)), right)
+    if is_readable(goal):
+        shapes, starts = [last, s.MUL(s.TO_REAL(n), last)], range(_LATEST_START)
+    else:  # the terms are unknown, so only the empty sum has a value to start from
+        below = [base for base, k in quotient(last).factors if k < 0 and series_in(base)]
+        shapes, starts = [s.DIV(ONE, base) for base in below], range(-1, 0)
+    for skipped, shape in product(starts, shapes):
+        at_start = {n: _tidy(s.ADD(first, num(skipped, INT)))}
+        if scale := _plain(context, substitute(s.DIV(s.SUB(right, left), shape), at_start)):
+            yield max(skipped, 0), s.LE(s.ADD(left, s.MUL(scale, shape)), right)
 
 
-def _plain(rewrite: Theorem | None, scale: Term) -> Term | None:
-    """The scale as a formula, or as a fraction just below it. None if it is of no use."""
-    scale = logic.right(rewrite) if rewrite else scale
-    points = Points(8, {})
-    if not is_readable(scale):
+def _plain(context: Context, scale: Term) -> Term | None:
+    """The scale as a simple formula, or as a fraction just below it. None if it is of no use."""
+    rewrite = peel(context, scale)
+    problem = subgoals.posed(context, logic.right(rewrite) if rewrite else scale, [*facts_of(context)])
+    points = problem.region.points
+    if points.signs(problem.formula) != signs.POSITIVE or not points.is_defined(problem.formula):
         return None
-    try:
-        scale = quotient(scale).term
-    except TooLargeError:
-        return None
-    if scale.free:
-        return scale
-    value = points.values(scale)[0]
-    if not 0 < value < 10**6:
-        return None
-    return scale if isinstance(scale, Num) else num(Fraction(floor(100 * float(value)), 100))
+    scale = simple(problem.region, problem.formula)
+    if scale.free or isinstance(scale, Num):
+        return problem.abstraction.restore(scale)
+    return num(Fraction(f"{float(points.values(scale)[0]) * _JUST_BELOW:.2g}"))
