@@ -18,7 +18,7 @@ from symbound.tactics.reals.abstraction import AbstractedGoal, facts_of
 from symbound.tactics.reals.arguments import Argument, ScalarProblem, pose
 from symbound.tactics.reals.region import StuckError
 from symbound.tactics.reals.sums.terms_of_sums import alongside, at_an_index, peel, series_in
-from symbound.terms.shapes import ONE, ZERO, fresh_argument, is_comparison, opened, replace
+from symbound.terms.shapes import FALSE, ONE, ZERO, fresh_argument, is_comparison, opened, replace
 
 FUEL, _BOUND_FUEL = 150, 25
 _MOST_MATCHES = 2  # of one pattern with one sum: `w(x) * f(x)` fits a product both ways
@@ -50,6 +50,8 @@ def peeled(context: Context, goal: Term, fuel: float = FUEL) -> Argument | None:
         for fact in facts_of(context, as_written=True)
     ]
     rewrite = peel(context, goal)
+    if absurd := context.decide(FALSE, facts):  # as when an empty sum is assumed to be 1
+        return Argument(logic.follows(goal, absurd), [])
     found = posed(context, logic.right(rewrite) if rewrite else goal, facts).solve(fuel)
     return found and Argument(logic.backward(rewrite, found.theorem), found.lines)
 
