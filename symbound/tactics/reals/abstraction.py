@@ -14,7 +14,7 @@ from symbound.tactics import logic, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.reals.region import plain_parts
 from symbound.terms.binders import ACCUMULATIONS
-from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_comparison, is_numeric
+from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_comparison, is_numeric, symbols_in
 
 _MOST_FACTS = 24
 
@@ -110,7 +110,7 @@ def _is_read_whole(term: Term) -> bool:
 def facts_of(context: Context, *, as_written: bool = False) -> Iterator[Theorem]:
     """The context's facts, oldest first: as written if readable, and else in normal form.
 
-    With `as_written`, no comparison is put in normal form.
+    With `as_written`, a comparison is put in normal form only to unfold a definition.
     """
     line: list[Context] = []
     while context.parent:
@@ -118,7 +118,8 @@ def facts_of(context: Context, *, as_written: bool = False) -> Iterator[Theorem]
         context = context.parent
     for each in reversed(line):
         claim = each.fact.claim if each.fact else FALSE
-        if each.fact and (is_readable(claim) or (as_written and is_comparison(claim))):
+        is_kept = as_written and symbols_in(claim).isdisjoint(each.rewrites.unfolded)
+        if each.fact and (is_readable(claim) or (is_kept and is_comparison(claim))):
             yield each.fact
         elif each.fact and each.parent:
             yield from each.knowledge.ground[len(each.parent.knowledge.ground) :]

@@ -19,26 +19,38 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL, KernelError
-from symbound.kernel.terms import Term, fresh, lam
+from symbound.kernel.terms import Symbol, Term, fresh, lam
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals.arguments import Argument, explained
 from symbound.tactics.reals.region import StuckError
 from symbound.tactics.reals.sums import classical, recurrences, subgoals, tangents
-from symbound.tactics.reals.sums.terms_of_sums import series_in
-from symbound.terms.shapes import ZERO, is_comparison, replace
+from symbound.tactics.reals.sums.terms_of_sums import alongside, series_in
+from symbound.terms.shapes import ZERO, atoms, is_comparison, is_defined, replace, unfolded
 
 
 def applies(context: Context, goal: Term) -> bool:
-    return is_comparison(goal) and bool(series_in(goal) and context.lemmas.tagged("inequality"))
+    has_series = is_comparison(goal) and (series_in(goal) or _defined_by_series(goal))
+    return bool(has_series and context.lemmas.tagged("inequality"))
 
 
 def argue(context: Context, goal: Term) -> Argument | None:
+    rewrite = None
+    if defined := _defined_by_series(goal):
+        context = context.unfolding(defined)
+        rewrite = context.normalise(goal)
+    goal = logic.right(rewrite) if rewrite else goal
     try:
-        return _by_emptiness(context, goal)
+        found = _by_emptiness(context, goal) if is_comparison(goal) and series_in(goal) else None
     except (StuckError, KernelError, MissingLemmaError, TooLargeError):
         return None
+    return found and Argument(logic.backward(rewrite, found.theorem), found.lines)
+
+
+def _defined_by_series(goal: Term) -> list[Symbol]:
+    """Its defined functions that are made of sums, such as `dot` and `norm`."""
+    return [a.symbol for a in atoms(goal) if a.symbol and is_defined(a) and series_in(unfolded(a))]
 
 
 def _by_emptiness(context: Context, goal: Term) -> Argument | None:
@@ -66,8 +78,9 @@ def _with_terms(context: Context, goal: Term) -> Argument | None:
 def _by_tangents(context: Context, goal: Term) -> Argument | None:
     """The tangent-line trick, once each product is the exponential of a sum."""
     rewrite, hole = rules.reflexivity(goal), fresh("x", REAL)
-    for series in series_in(goal):
-        for equation in subgoals.about(context, series, s.EQ):
+    for series in alongside(context, series_in(goal)[0], goal):
+        for equation in list(subgoals.about(context, series, s.EQ)):
+            context = context if series in series_in(goal) else context.add(equation)
             shape = lam(hole, replace(logic.right(rewrite), series, hole))
             rewrite = rules.transitivity(rewrite, rules.congruence(shape, [equation]))
     found = tangents.by_tangent(context, logic.right(rewrite))

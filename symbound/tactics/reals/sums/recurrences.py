@@ -25,7 +25,7 @@ from symbound.tactics.reals.sums import subgoals
 from symbound.tactics.reals.sums.terms_of_sums import peel, series_in
 from symbound.terms import algebra
 from symbound.terms.quotients import quotient
-from symbound.terms.shapes import ONE
+from symbound.terms.shapes import ONE, ZERO
 
 _LATEST_START = 5  # how many of the first cases may be checked one by one
 _STEP_FUEL = 250
@@ -47,15 +47,18 @@ def by_induction(context: Context, goal: Term) -> Argument | None:
         return found
     if goal.symbol is s.EQ or series.symbol is not s.SUM:
         return None
-    for skipped, stronger in _with_margins(context, goal, series, n, first):
+    left, right = map(algebra.as_real, goal.args)
+    for skipped, margin in _margins(context, goal, series, n, first):
+        stronger = s.LE(s.ADD(left, margin), right)
         start = _tidy(s.ADD(first, num(skipped, INT)))
         late = context.assume(s.LE(start, n))
         found = _induct(late, stronger, n, start, linearly=True)
-        rest = found and subgoals.directly(late, goal, found.theorem)
-        if not (found and rest):
+        room = found and subgoals.directly(late, s.LT(ZERO, margin))
+        if not (found and room):
             continue
         early = [_at(context, goal, n, _tidy(s.ADD(first, num(k, INT)))) for k in range(skipped)]
-        cases = [rules.discharge(s.LE(start, n), rest.theorem), context.side(s.LE(first, n)), *early]
+        later = rules.discharge(s.LE(start, n), logic.follows(goal, found.theorem, room.theorem))
+        cases = [later, context.side(s.LE(first, n)), *early]
         if all(cases):
             theorem = logic.follows(goal, *filter(None, cases))
             return explained(theorem, "show the stronger {}", [stronger], found)
@@ -109,10 +112,10 @@ def _step(context: Context, previous: Theorem, goal: Term, *, linearly: bool) ->
     return None if linearly else subgoals.peeled(context.add(previous), goal, _STEP_FUEL)
 
 
-def _with_margins(
+def _margins(
     context: Context, goal: Term, series: Term, n: Var, first: Term
 ) -> Iterator[tuple[int, Term]]:
-    """Stronger claims, each with the number of first cases that it leaves out."""
+    """Margins to try, each with the number of first cases that it leaves out."""
     left, right = map(algebra.as_real, goal.args)
     last = series.args[1](series.args[0].args[1])
     if is_readable(goal):
@@ -123,7 +126,7 @@ def _with_margins(
     for skipped, shape in product(starts, shapes):
         at_start = {n: _tidy(s.ADD(first, num(skipped, INT)))}
         if scale := _plain(context, substitute(s.DIV(s.SUB(right, left), shape), at_start)):
-            yield max(skipped, 0), s.LE(s.ADD(left, s.MUL(scale, shape)), right)
+            yield max(skipped, 0), s.MUL(scale, shape)
 
 
 def _plain(context: Context, scale: Term) -> Term | None:

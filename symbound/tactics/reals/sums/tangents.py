@@ -7,14 +7,14 @@ is Jensen's inequality, and the search between numbers takes the place of a test
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import permutations
+from itertools import combinations, permutations
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError, natural_exponent
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Term, Var, substitute
+from symbound.kernel.terms import Term, Var, num, substitute
 from symbound.numeric.closed_roots import roots
 from symbound.numeric.quick import is_plain
 from symbound.tactics import logic
@@ -32,6 +32,8 @@ from symbound.tactics.reals.sums.terms_of_sums import alongside, series_in
 from symbound.terms.algebra import as_real
 from symbound.terms.quotients import size
 from symbound.terms.shapes import ONE, ZERO, order, replace
+
+_MULTIPLES = [num(c) for c in (1, -1, 2, -2)]
 
 Plane = dict[Term, Term]  # a coefficient for each of some sums
 
@@ -119,7 +121,13 @@ def _tangents(screen: Screen, curve: Term, sums: Sequence[Term]) -> Iterator[Pla
         if screen.points.signs(screen.read(w)) == signs.POSITIVE
     ]
     restore = screen.problem.abstraction.restore
-    for plane in [slopes] if screen.points.signs(rest) == signs.NULL else planes:
+    planes = [slopes] if screen.points.signs(rest) == signs.NULL else planes
+    # Two sums that are equal, such as those of two distributions, may be added in any multiple.
+    for p, q in combinations(sums, 2) if planes else ():
+        if screen.points.signs(s.SUB(screen.read(p), screen.read(q))) == signs.NULL:
+            old = [planes[0].get(each, ZERO) for each in (p, q)]
+            planes += [planes[0] | {p: s.ADD(old[0], c), q: s.SUB(old[1], c)} for c in _MULTIPLES]
+    for plane in planes:
         yield {each: restore(simple(region, s.NEG(c))) for each, c in plane.items()}
 
 
