@@ -26,7 +26,7 @@ from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.reals.arguments import Argument, explained
 from symbound.tactics.reals.region import StuckError
 from symbound.tactics.reals.sums import classical, recurrences, subgoals, tangents
-from symbound.tactics.reals.sums.terms_of_sums import alongside, series_in
+from symbound.tactics.reals.sums.terms_of_sums import series_in
 from symbound.terms.shapes import ZERO, atoms, is_comparison, is_defined, replace, unfolded
 
 
@@ -78,9 +78,8 @@ def _with_terms(context: Context, goal: Term) -> Argument | None:
 def _by_tangents(context: Context, goal: Term) -> Argument | None:
     """The tangent-line trick, once each product is the exponential of a sum."""
     rewrite, hole = rules.reflexivity(goal), fresh("x", REAL)
-    for series in alongside(context, series_in(goal)[0], goal):
-        for equation in list(subgoals.about(context, series, s.EQ)):
-            context = context if series in series_in(goal) else context.add(equation)
+    for series in series_in(goal):
+        for equation in subgoals.about(context, series, s.EQ):
             shape = lam(hole, replace(logic.right(rewrite), series, hole))
             rewrite = rules.transitivity(rewrite, rules.congruence(shape, [equation]))
     found = tangents.by_tangent(context, logic.right(rewrite))

@@ -18,7 +18,7 @@ from symbound.tactics.reals.abstraction import AbstractedGoal, facts_of
 from symbound.tactics.reals.arguments import Argument, ScalarProblem, pose
 from symbound.tactics.reals.region import StuckError
 from symbound.tactics.reals.sums.terms_of_sums import alongside, at_an_index, peel, series_in
-from symbound.terms.shapes import FALSE, ONE, ZERO, fresh_argument, is_comparison, opened, replace
+from symbound.terms.shapes import FALSE, ONE, ZERO, atoms, fresh_argument, is_comparison, opened, replace
 
 FUEL, _BOUND_FUEL = 150, 25
 _MOST_MATCHES = 2  # of one pattern with one sum: `w(x) * f(x)` fits a product both ways
@@ -29,17 +29,20 @@ Reading = tuple[Match, dict[Term, Term]]
 
 def posed(context: Context, goal: Term, facts: Sequence[Theorem]) -> ScalarProblem:
     """The goal under these facts, and under the bounds on each of its sums."""
-    known = [bound for series in series_in(goal) for bound in bounds(context, series)]
-    problem = pose(AbstractedGoal(context, names_series=True), goal, [*known, *facts])
+    problem = pose(AbstractedGoal(context, names_series=True), goal, [*_known(context, goal), *facts])
     if problem is None:
         raise StuckError
     return problem
 
 
+def _known(context: Context, formula: Term) -> list[Theorem]:
+    counts = [context.normalise(atom) for atom in atoms(formula) if atom.symbol is s.CARD]
+    return [*filter(None, counts), *(b for each in series_in(formula) for b in bounds(context, each))]
+
+
 def directly(context: Context, goal: Term, *more: Theorem, fuel: float = FUEL) -> Argument | None:
     """Prove the goal from the context's facts and these, with each sum as an unknown."""
-    others = [each for each in series_in(*(f.claim for f in more)) if each not in series_in(goal)]
-    known = [bound for series in others for bound in bounds(context, series)]
+    known = [each for fact in more for each in _known(context, fact.claim)]
     return posed(context, goal, [*facts_of(context, as_written=True), *known, *more]).solve(fuel)
 
 
@@ -124,9 +127,10 @@ class Screen:
     def __init__(self, context: Context, sums: Sequence[Term], goal: Term | None = None) -> None:
         inner, self.index = at_an_index(context, *sums[0].args)
         parts = [s.LE(ZERO, each.args[1](self.index)) for each in sums]
-        totals = [s.LE(ZERO, each) for each in sums] if goal else []
-        everything = s.conjunction([*parts, *totals, *filter(None, [goal])])
-        self.problem = posed(inner, everything, list(facts_of(inner, as_written=True)))
+        if goal:
+            count = s.TO_REAL(s.CARD(sums[0].args[0]))
+            parts += [goal, *(s.LE(ZERO, each) for each in (*sums, count))]
+        self.problem = posed(inner, s.conjunction(parts), list(facts_of(inner, as_written=True)))
         self.points, self.read = self.problem.region.points, self.problem.read
 
     def allows(self, claim: Term) -> bool:
