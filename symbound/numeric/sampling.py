@@ -186,7 +186,7 @@ def _propose(random: Random, x: Var, low: Ball, high: Ball, anchors: list[Ball])
     value = edge + step if is_upward else edge - step
     if x.sort is INT:
         return value.mid().ceil() if is_upward else value.mid().floor()
-    return value if step.is_zero() else value.mid()
+    return value if step.contains(0) else value.mid()  # rounding must not take it past an edge
 
 
 @lru_cache(maxsize=4096)

@@ -7,6 +7,7 @@ from symbound.checker.examination import Examination
 from symbound.checker.explain import explain
 from symbound.checker.state import Cited
 from symbound.checker.steps import Gap
+from symbound.checker.suggest import citable, suggest
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
@@ -17,11 +18,11 @@ from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.tactics import reals
 from symbound.tactics.prover import STEP_FUEL
+from symbound.tactics.reals import Argument
 from symbound.terms.shapes import FALSE
 
 # The search for inequalities gets a short turn before the general tactics, and a long one after.
 _SHORT_FUEL, _LONG_FUEL = 100, 20_000
-_SUMS_FUEL = 500
 _VACUITY_FUEL = 300
 _BRIEF_STEP_FUEL = 250  # so that the oracle can stall once at most
 
@@ -55,7 +56,7 @@ class ClaimProver:
             ):
                 return _VACUOUS
             examination.check_definedness(every_gap=False)
-            argument = [] if examination.gaps else _prove(examination)
+            argument = [] if examination.gaps else self._prove(examination)
             if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
                 return _VACUOUS  # a contradiction may be just what the proof found
         except (GaveUpError, KernelError, RecursionError) as error:
@@ -70,30 +71,45 @@ class ClaimProver:
         names = ", ".join(entry.name for entry in verdict.uses)
         return Attempt(verdict.status, steps=[*argument, f"lemmas used: {names or 'none'}"])
 
-
-def _prove(examination: Examination) -> list[str]:
-    """The argument. If there is none, the examination is left with a gap."""
-    claim, state = examination.statement.claim, examination.state
-    is_numerical = reals.is_readable(claim)
-    found = None
-    if is_numerical or reals.sums.applies(state.context, claim):
-        found = _search(examination, claim, _SHORT_FUEL if is_numerical else _SUMS_FUEL)
-    if found is None:
-        fuel = _BRIEF_STEP_FUEL if is_numerical else STEP_FUEL
-        outcome = examination.stepper.attempt(
-            state, claim, Cited(), fuel=fuel, inequalities=not is_numerical
-        )
-        if isinstance(outcome, Theorem):
-            found = reals.Argument(outcome, [f"`{show(claim)}`: by normal forms and arithmetic"])
-        elif not (is_numerical and (found := _search(examination, claim, _LONG_FUEL))):
+    def _prove(self, examination: Examination) -> list[str]:
+        """The argument. If there is none, the examination is left with a gap."""
+        claim, state = examination.statement.claim, examination.state
+        is_numerical, has_sums = reals.is_readable(claim), reals.sums.applies(state.context, claim)
+        found = None
+        if is_numerical or has_sums:
+            found = _search(examination, claim, _SHORT_FUEL)
+        if found is None:
+            fuel = _BRIEF_STEP_FUEL if is_numerical else STEP_FUEL
+            outcome = examination.stepper.attempt(
+                state, claim, Cited(), fuel=fuel, inequalities=not is_numerical
+            )
+            if isinstance(outcome, Theorem):
+                found = Argument(outcome, [f"`{show(claim)}`: by normal forms and arithmetic"])
+        # The library has more to say of sums than of numbers alone, so there it goes first.
+        if is_numerical and not has_sums:
+            found = found or _search(examination, claim, _LONG_FUEL)
+        found = found or self._by_the_library(examination)
+        if is_numerical and has_sums:
+            found = found or _search(examination, claim, _LONG_FUEL)
+        if found is None:
             place = examination.statement.place
             examination.stepper.skip(Gap(place, "could not show", state, claim, failure=outcome))
             return []
-    examination.accept(found.theorem)
-    return found.lines
+        examination.accept(found.theorem)
+        return found.lines
+
+    def _by_the_library(self, examination: Examination) -> Argument | None:
+        """Cite the one or two results that look most like the claim."""
+        claim = examination.statement.claim
+        results = citable(self._checker, self._checker.loader.library())
+        found = suggest(examination.stepper, examination.state, claim, results)
+        if found is None:
+            return None
+        names = " and ".join(f"`{fact.name}`" for fact in found.facts)
+        return Argument(found.theorem, [f"`{show(claim)}`: by {names}"])
 
 
-def _search(examination: Examination, goal: Term, fuel: float) -> reals.Argument | None:
+def _search(examination: Examination, goal: Term, fuel: float) -> Argument | None:
     try:
         return reals.argue(examination.state.context, goal, fuel)
     except GaveUpError:

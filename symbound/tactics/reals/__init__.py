@@ -34,7 +34,7 @@ from symbound.terms.shapes import conjuncts
 __all__ = ["Argument", "argue", "can_hold", "is_readable", "prove"]
 
 FUEL = 1000
-_GLANCE, _DETOUR = 100, 1500  # for the goal as it stands, before a way round it; and for that way
+_GLANCE = 100
 PRECISION = 192  # bits, for the values at sampled points
 
 
@@ -46,26 +46,23 @@ def prove(context: Context, goal: Term) -> Theorem | None:
 
 
 def argue(context: Context, goal: Term, fuel: float = FUEL) -> Argument | None:
-    """The theorem, and the argument for it. Each way to search has this fuel of its own."""
+    """The theorem, and the argument for it. The search has this fuel of its own.
+
+    A goal with sums, or one that can be restated, gets a glance as it stands and then that detour.
+    """
     if not context.lemmas.has_all(REAL_SEARCH):  # the library is still proving them
         return None
-    budget = context.session.budget
+    budget, tried = context.session.budget, ("detour", goal)
+    detour = next((each for each in (sums, restating) if each.applies(context, goal)), None)
     with ctx.workprec(PRECISION):
-        way = sums.argue if sums.applies(context, goal) else None
-        way = way or (restating.argue if restating.applies(context, goal) else None)
-        if way:
-            try:
-                with budget.granted(min(fuel, _GLANCE)):
-                    if found := _as_it_stands(context, goal):
+        if detour and tried not in context.memo:
+            for way, share in ((_as_it_stands, _GLANCE), (detour.argue, detour.FUEL)):
+                with suppress(GaveUpError), budget.granted(share):
+                    if found := way(context, goal):
                         return found
-                is_spent = True
-            except GaveUpError:
-                is_spent = False
-            with suppress(GaveUpError), budget.granted(min(fuel, _DETOUR)):
-                if found := way(context, goal):
-                    return found
+            context.memo[tried] = None
             budget.spend(0)  # if it was the clock, stop
-            if is_spent or fuel <= _GLANCE:
+            if fuel <= _GLANCE:
                 return None
         with budget.granted(fuel):
             return _as_it_stands(context, goal)

@@ -23,7 +23,8 @@ from symbound.terms.binders import ACCUMULATIONS
 from symbound.terms.quotients import size
 from symbound.terms.shapes import ONE, ZERO, is_comparison, order, uncast
 
-_FUEL, _SIDE_FUEL = 250, 30
+FUEL = 300
+_GOAL_FUEL, _SIDE_FUEL = 150, 30
 _MOST_NAMINGS = 2
 _HIGH_POWER = 6
 
@@ -41,7 +42,7 @@ def argue(context: Context, goal: Term) -> Argument | None:
         others = [fact for fact in facts if fact is not equation]
         for solution in _solutions(problem, s.SUB(*equation.claim.args), facts):
             restated = pose(AbstractedGoal(context), goal, [*others, solution])
-            if restated and (found := restated.solve(_FUEL)):
+            if restated and (found := restated.solve(_GOAL_FUEL)):
                 return explained(found.theorem, "with {}", [solution.claim], found)
     for terms in _namings(goal) if problem.region.points.allow(goal) else ():
         if found := _with_names(problem, terms, facts):
@@ -94,7 +95,7 @@ def _with_names(
 
     def solve(*more: Theorem) -> Argument | None:
         named = pose(AbstractedGoal(context, dict(names)), problem.formula, [*known, *more])
-        return named and named.solve(_FUEL)
+        return named and named.solve(_GOAL_FUEL)
 
     if (found := solve()) or len(terms) > 1:
         return found

@@ -29,6 +29,8 @@ from symbound.tactics.reals.sums import classical, recurrences, subgoals, tangen
 from symbound.tactics.reals.sums.terms_of_sums import series_in
 from symbound.terms.shapes import ZERO, atoms, is_comparison, is_defined, replace, unfolded
 
+FUEL = 1000
+
 
 def applies(context: Context, goal: Term) -> bool:
     has_series = is_comparison(goal) and (series_in(goal) or _defined_by_series(goal))
