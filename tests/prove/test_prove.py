@@ -104,7 +104,16 @@ def test_a_missing_assumption_is_suggested(claim, given, suggestion):
     assert prove(claim, suggestion, *given, ints="m, d")
 
 
-@pytest.mark.parametrize(("claim", "given"), [("x + 1 <= x", "x >= 0"), ("2*x <= x", "x >= 0")])
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("x + 1 <= x", "x >= 0"),
+        ("2*x <= x", "x >= 0"),
+        ("x^2 <= x", "x >= 1"),
+        ("x <= -x", "x >= 0"),
+        ("x >= 1", "x <= -1 or x = 2"),
+    ],
+)
 def test_no_suggestion_leaves_nothing_or_one_point(claim, given):
     assert prove(claim, given).suggestion is None
 

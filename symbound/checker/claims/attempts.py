@@ -75,7 +75,7 @@ class ClaimProver:
         """The argument. If there is none, the examination is left with a gap."""
         claim, state = examination.statement.claim, examination.state
         is_numerical, has_sums = reals.is_readable(claim), reals.sums.applies(state.context, claim)
-        found = None
+        found, failure = None, None
         if is_numerical or has_sums:
             found = _search(examination, claim, _SHORT_FUEL)
         if found is None:
@@ -85,6 +85,8 @@ class ClaimProver:
             )
             if isinstance(outcome, Theorem):
                 found = Argument(outcome, [f"`{show(claim)}`: by normal forms and arithmetic"])
+            else:
+                failure = outcome
         # The library has more to say of sums than of numbers alone, so there it goes first.
         if is_numerical and not has_sums:
             found = found or _search(examination, claim, _LONG_FUEL)
@@ -93,7 +95,7 @@ class ClaimProver:
             found = found or _search(examination, claim, _LONG_FUEL)
         if found is None:
             place = examination.statement.place
-            examination.stepper.skip(Gap(place, "could not show", state, claim, failure=outcome))
+            examination.stepper.skip(Gap(place, "could not show", state, claim, failure=failure))
             return []
         examination.accept(found.theorem)
         return found.lines

@@ -1,6 +1,6 @@
 """A simple assumption that a false or undefined claim lacks.
 
-One is suggested only if the kernel proves the claim under it, and some point meets it.
+One is suggested only if the kernel proves the claim under it, and it leaves more than one point.
 """
 
 from collections.abc import Callable, Iterator
@@ -79,10 +79,18 @@ def _quick_witness(statement: Statement, rounds: int, budget: Budget) -> Witness
 
 
 def _has_room(mended: Statement, candidate: Term, budget: Budget) -> bool:
-    """Whether a point meets the assumptions without lying on a boundary of the new one."""
-    inside = s.conjunction([s.LT(*p.args) if p.symbol is s.LE else p for p in conjuncts(candidate)])
-    found = _quick_witness(replace(_assuming(mended, inside), claim=s.FALSE()), 1, budget)
-    return found is not None and found.hole is None
+    """Whether the assumptions can be met off the new one's boundary, and at a second point."""
+
+    def point(condition: Term) -> Values | None:
+        found = _quick_witness(replace(_assuming(mended, condition), claim=s.FALSE()), 1, budget)
+        return found.values if found and found.hole is None else None
+
+    inside = [s.LT(*part.args) if part.symbol is s.LE else part for part in conjuncts(candidate)]
+    first = point(s.conjunction(inside))
+    if first is None or any(candidate is old.term for old in mended.assumptions[1:]):
+        return first is not None
+    same = [s.EQ(x, num(first[x], x.sort)) for x in mended.variables if x in candidate.free]
+    return point(s.NOT(s.conjunction(same))) is not None
 
 
 def _candidates(statement: Statement, witness: Witness, failures: list[Values]) -> Iterator[Term]:

@@ -72,7 +72,7 @@ def _as_it_stands(context: Context, goal: Term) -> Argument | None:
     rewrite = None if is_readable(goal) else context.normalise(goal)
     normal = logic.right(rewrite) if rewrite else goal
     problem = pose(AbstractedGoal(context), normal, facts_of(context))
-    found = problem and problem.solve()
+    found = problem.solve() if problem else None
     return found and Argument(logic.backward(rewrite, found.theorem), found.lines)
 
 

@@ -14,7 +14,14 @@ from symbound.tactics import logic, triggers
 from symbound.tactics.context import Context
 from symbound.tactics.reals.region import plain_parts
 from symbound.terms.binders import ACCUMULATIONS
-from symbound.terms.shapes import FALSE, atoms, fresh_argument, is_comparison, is_numeric, symbols_in
+from symbound.terms.shapes import (
+    FALSE,
+    atoms,
+    fresh_argument,
+    is_comparison,
+    is_numeric,
+    symbols_in,
+)
 
 _MOST_FACTS = 24
 

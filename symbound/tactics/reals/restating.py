@@ -46,7 +46,9 @@ def argue(context: Context, goal: Term) -> Argument | None:
                 return explained(found.theorem, "with {}", [solution.claim], found)
     for terms in _namings(goal) if problem.region.points.allow(goal) else ():
         if found := _with_names(problem, terms, facts):
-            return explained(found.theorem, "name " + " and ".join(["{}"] * len(terms)), terms, found)
+            return explained(
+                found.theorem, "name " + " and ".join(["{}"] * len(terms)), terms, found
+            )
     return None
 
 
@@ -56,7 +58,8 @@ def _equations(context: Context, goal: Term) -> list[Theorem]:
         fact
         for fact in facts_of(context)
         if fact.claim.symbol is s.EQ and is_comparison(fact.claim) and is_readable(fact.claim)
-        if fact.claim.free & goal.free and all(uncast(side).args or not side.free for side in fact.claim.args)
+        if fact.claim.free & goal.free
+        and all(uncast(side).args or not side.free for side in fact.claim.args)
     ]
 
 
@@ -95,7 +98,7 @@ def _with_names(
 
     def solve(*more: Theorem) -> Argument | None:
         named = pose(AbstractedGoal(context, dict(names)), problem.formula, [*known, *more])
-        return named and named.solve(_GOAL_FUEL)
+        return named.solve(_GOAL_FUEL) if named else None
 
     if (found := solve()) or len(terms) > 1:
         return found

@@ -47,7 +47,7 @@ def _using(
     rest = subgoals.directly(context, goal, rules.assume(conclusion))
     if rest is None and _applies_a_function(conclusion):  # its argument may be written otherwise
         theorem = context.assume(conclusion).side(goal)
-        rest = theorem and Argument(theorem, [])
+        rest = Argument(theorem, []) if theorem else None
     lemma = rest and subgoals.applied(context, clause, reading, subgoals.FUEL)
     if not (rest and lemma):
         return None

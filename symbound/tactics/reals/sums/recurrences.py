@@ -132,7 +132,9 @@ def _margins(
 def _plain(context: Context, scale: Term) -> Term | None:
     """The scale as a simple formula, or as a fraction just below it. None if it is of no use."""
     rewrite = peel(context, scale)
-    problem = subgoals.posed(context, logic.right(rewrite) if rewrite else scale, [*facts_of(context)])
+    problem = subgoals.posed(
+        context, logic.right(rewrite) if rewrite else scale, [*facts_of(context)]
+    )
     points = problem.region.points
     if points.signs(problem.formula) != signs.POSITIVE or not points.is_defined(problem.formula):
         return None

@@ -18,7 +18,16 @@ from symbound.tactics.reals.abstraction import AbstractedGoal, facts_of
 from symbound.tactics.reals.arguments import Argument, ScalarProblem, pose
 from symbound.tactics.reals.region import StuckError
 from symbound.tactics.reals.sums.terms_of_sums import alongside, at_an_index, peel, series_in
-from symbound.terms.shapes import FALSE, ONE, ZERO, atoms, fresh_argument, is_comparison, opened, replace
+from symbound.terms.shapes import (
+    FALSE,
+    ONE,
+    ZERO,
+    atoms,
+    fresh_argument,
+    is_comparison,
+    opened,
+    replace,
+)
 
 FUEL, _BOUND_FUEL = 150, 25
 _MOST_MATCHES = 2  # of one pattern with one sum: `w(x) * f(x)` fits a product both ways
@@ -29,7 +38,9 @@ Reading = tuple[Match, dict[Term, Term]]
 
 def posed(context: Context, goal: Term, facts: Sequence[Theorem]) -> ScalarProblem:
     """The goal under these facts, and under the bounds on each of its sums."""
-    problem = pose(AbstractedGoal(context, names_series=True), goal, [*_known(context, goal), *facts])
+    problem = pose(
+        AbstractedGoal(context, names_series=True), goal, [*_known(context, goal), *facts]
+    )
     if problem is None:
         raise StuckError
     return problem
@@ -37,7 +48,10 @@ def posed(context: Context, goal: Term, facts: Sequence[Theorem]) -> ScalarProbl
 
 def _known(context: Context, formula: Term) -> list[Theorem]:
     counts = [context.normalise(atom) for atom in atoms(formula) if atom.symbol is s.CARD]
-    return [*filter(None, counts), *(b for each in series_in(formula) for b in bounds(context, each))]
+    return [
+        *filter(None, counts),
+        *(b for each in series_in(formula) for b in bounds(context, each)),
+    ]
 
 
 def directly(context: Context, goal: Term, *more: Theorem, fuel: float = FUEL) -> Argument | None:
@@ -61,17 +75,17 @@ def peeled(context: Context, goal: Term, fuel: float = FUEL) -> Argument | None:
 
 def premise(context: Context, claim: Term, fuel: float) -> Argument | None:
     """Prove a lemma's assumption, which may be about every term of a sum."""
-    if claim.symbol is s.FORALL and (guard := opened(claim.args[0])[1]).symbol is s.IMPLIES:
-        if guard.args[0].symbol is s.IN:
-            inner, index = at_an_index(context, guard.args[0].args[1], claim.args[0])
-            member, body = claim.args[0](index).args
-            found = premise(inner, body, fuel)
-            whole = found and rules.generalise(index, rules.discharge(member, found.theorem))
-            return found and whole and Argument(whole, found.lines)
+    guarded = opened(claim.args[0])[1] if claim.symbol is s.FORALL else claim
+    if guarded is not claim and guarded.symbol is s.IMPLIES and guarded.args[0].symbol is s.IN:
+        inner, index = at_an_index(context, guarded.args[0].args[1], claim.args[0])
+        member, body = claim.args[0](index).args
+        if (found := premise(inner, body, fuel)) is None:
+            return None
+        return Argument(rules.generalise(index, rules.discharge(member, found.theorem)), found.lines)
     if AbstractedGoal(context).read(claim):
         return directly(context, claim, fuel=fuel)
     theorem = context.side(claim)
-    return theorem and Argument(theorem, [])
+    return Argument(theorem, []) if theorem else None
 
 
 def applied(context: Context, clause: Clause, reading: Reading, fuel: float) -> Argument | None:
@@ -85,7 +99,7 @@ def applied(context: Context, clause: Clause, reading: Reading, fuel: float) -> 
             return None
         theorem, lines = logic.detach(theorem, assumed), proof.lines
     conclusion = same_claim(theorem, respelt(theorem.claim, spellings))
-    return conclusion and Argument(conclusion, lines)
+    return Argument(conclusion, lines) if conclusion else None
 
 
 def respelt(term: Term, spellings: dict[Term, Term]) -> Term:
@@ -110,8 +124,8 @@ def readings(clause: Clause, pool: Sequence[Term], first: Sequence[Term]) -> Ite
             return
         pattern = patterns(clause)[place]
         if clause.exact.is_known(pattern, found) and place:
-            same = (t for t in pool if next(clause.exact.matches(pattern, t, found), None))
-            yield from extend(place + 1, found, used | {pattern: t for t in islice(same, 1)})
+            same = [t for t in pool if next(clause.exact.matches(pattern, t, found), None)]
+            yield from extend(place + 1, found, used | {pattern: same[0]} if same else used)
             return
         for target in pool if place else first:
             if target.symbol is pattern.symbol and target not in used.values():
