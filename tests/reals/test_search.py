@@ -4,12 +4,10 @@ from pathlib import Path
 
 import pytest
 
-# The search does not find these. Two are sharp and have no simple proof, the sum needs a margin
-# of a shape that is not tried, and no axiom says what pi is.
+# The search does not find these. Two are sharp, and no axiom says what pi is.
 BEYOND_IT = {
     "subgauss-sharp",
     "binomial-entropy",
-    "sum-weights",
     "central-pi",
 }
 

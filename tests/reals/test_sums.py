@@ -23,7 +23,7 @@ CASES = [
     ),
     (
         "holder",
-        "n >= 1",
+        "n >= 1; p > 1; q > 1; 1/p + 1/q = 1",
         "(sum[i in 1..n] a[i]*b[i])"
         " <= (sum[i in 1..n] abs(a[i])^p)^(1/p) * (sum[i in 1..n] abs(b[i])^q)^(1/q)",
         ("a[i]*b[i]", "2*a[i]*b[i]"),
@@ -67,24 +67,26 @@ CASES = [
         "(6 + 6*x + x^3 + x^2*y)/6 <= exp(x)",
         ("x^3", "1.1*x^3"),
     ),
-    ("by `E_square`", "", "(E[z ~ D] f(z))^2 <= E[z ~ D] f(z)^2", ("<=", "<")),
 ]
-CONJUGATE = "; p > 1; q > 1; 1/p + 1/q = 1"
 
 
 @pytest.mark.parametrize(("way", "given", "claim", "edit"), CASES, ids=[c[0] for c in CASES])
-def test_a_claim_is_proved_and_its_false_neighbour_is_not(attempt, way, given, claim, edit):
-    given += CONJUGATE if way == "holder" else ""
+def test_a_claim_is_proved_and_its_false_neighbour_is_not(attempt, argue, way, given, claim, edit):
     found = attempt(claim, given, "n")
     assert found.status == "proved"
     assert way in found.steps[0]
-    assert attempt(claim.replace(*edit), given, "n").status == "unknown"
+    assert argue(claim.replace(*edit), given, "n") is None
 
 
-def test_a_range_may_be_empty(attempt):
+def test_a_range_may_be_empty(argue):
     given = "forall i in 1..n: x[i] > 0"
-    assert attempt("(prod[i in 1..n] (1 + x[i])) >= 1 + sum[i in 1..n] x[i]", given, "n").steps
-    assert attempt("(sum[i in 1..n] x[i]) > 0", given, "n").status == "unknown"
+    assert argue("(prod[i in 1..n] (1 + x[i])) >= 1 + sum[i in 1..n] x[i]", given, "n")
+    assert argue("(sum[i in 1..n] x[i]) > 0", given, "n") is None
+
+
+def test_prove_cites_the_library_and_says_so(attempt):
+    assert "by `E_square`" in attempt("(E[z ~ D] f(z))^2 <= E[z ~ D] f(z)^2").steps[0]
+    assert attempt("(E[z ~ D] f(z))^2 < E[z ~ D] f(z)^2").status == "unknown"
 
 
 def test_a_step_uses_the_library_and_the_files_own_tagged_lemmas():

@@ -81,7 +81,9 @@ def premise(context: Context, claim: Term, fuel: float) -> Argument | None:
         member, body = claim.args[0](index).args
         if (found := premise(inner, body, fuel)) is None:
             return None
-        return Argument(rules.generalise(index, rules.discharge(member, found.theorem)), found.lines)
+        return Argument(
+            rules.generalise(index, rules.discharge(member, found.theorem)), found.lines
+        )
     if AbstractedGoal(context).read(claim):
         return directly(context, claim, fuel=fuel)
     theorem = context.side(claim)
