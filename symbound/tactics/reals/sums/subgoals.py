@@ -29,7 +29,7 @@ from symbound.terms.shapes import (
     replace,
 )
 
-FUEL, _BOUND_FUEL = 150, 25
+FUEL, _BOUND_FUEL = 150, 80
 _MOST_MATCHES = 2  # of one pattern with one sum: `w(x) * f(x)` fits a product both ways
 
 # A way to match a lemma, and for each of its sums the goal's own way of writing it.
@@ -162,10 +162,12 @@ class Screen:
         return self.points.where(self.read(fact)).allow(self.read(goal))
 
 
-def about(context: Context, series: Term, *relations: Symbol) -> Iterator[Theorem]:
-    """What the lemmas on one sum or product, with such a conclusion, say of this one."""
+def about(
+    context: Context, series: Term, *relations: Symbol, known: Sequence[Theorem] = ()
+) -> Iterator[Theorem]:
+    """What more the lemmas on one sum or product, with such a conclusion, say of this one."""
     screen: Screen | None = None
-    said: list[Theorem] = []
+    said = list(known)
     pool = alongside(context, series)[:-1]
     for clause in context.lemmas.tagged("inequality", series.symbol):
         if clause.conclusion.symbol not in relations or not is_about_one(clause):
@@ -195,9 +197,13 @@ def bounds(context: Context, series: Term) -> list[Theorem]:
         value = home.normalise(series)
         return list(filter(None, [value, home.side(s.LT(ZERO, series))]))
     if key not in home.memo:
-        home.memo[key] = known = logic.truth()  # a lemma's assumption may ask for them again
+        earlier: Context | None = home
+        while earlier and key not in earlier.memo:
+            earlier = earlier.parent
+        # A lemma's assumption may ask for them again, and gets those found so far.
+        home.memo[key] = known = (earlier.memo[key] if earlier else None) or logic.truth()
         try:
-            for bound in about(home, series, s.LE, s.LT):
+            for bound in about(home, series, s.LE, s.LT, known=logic.split(known)):
                 home.memo[key] = known = logic.both(known, bound)
         except BaseException:
             del home.memo[key]

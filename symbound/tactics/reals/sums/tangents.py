@@ -93,9 +93,12 @@ def _along(
         equation = _gathered(context, target, plane)
         gathered = equation.claim.args[0]
         strict = [wanted - signs.NULL for wanted in useful if goal.symbol is s.LT]
+        term = screen.read(gathered.args[1](screen.index))
+        edges = [points.where(s.EQ(screen.read(each), ZERO)) for each in plane]
+        if not all(each.is_defined(term) for each in (points, *edges) if each.size):
+            continue
         for wanted in (*useful, *strict):
-            term = screen.read(gathered.args[1](screen.index))
-            if not (points.is_defined(term) and points.allow(signs.claim(term, wanted))):
+            if not points.allow(signs.claim(term, wanted)):
                 continue
             fact = rules.assume(signs.claim(gathered, wanted))
             rest = subgoals.directly(context, goal, signs.transported(fact, equation, wanted))
