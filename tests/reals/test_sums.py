@@ -49,8 +49,8 @@ CASES = [
     ),
     (
         "this is plain if",
-        f"{WEIGHTS}; forall i in 1..n: x[i] >= 0",
-        "(sum[i in 1..n] w[i]*x[i]^(1/3)) <= (sum[i in 1..n] w[i]*x[i])^(1/3)",
+        "n >= 1; forall i in 1..n: x[i] >= 0",
+        "(sum[i in 1..n] x[i]^(1/3)) <= n^(2/3) * (sum[i in 1..n] x[i])^(1/3)",
         ("<=", ">="),
     ),
     (
