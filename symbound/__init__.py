@@ -19,6 +19,7 @@ _COMMANDS = {
     "latex": "latex",
     "list": "library",
     "plot": "plot",
+    "proofread": "proofread",
     "prove": "prove",
     "rademacher": "rademacher",
     "show": "library",

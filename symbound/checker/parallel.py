@@ -6,19 +6,23 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any, TypeVar
 
 _FEWEST_WORTH_SHARING = 40
 _MOST_WORKERS = 4  # each takes up to 200 MB
 
-_task: Callable[[int], list[int] | None]
+Result = TypeVar("Result")
+_task: Callable[[int], Any]
 
 
-def share(task: Callable[[int], list[int] | None], count: int) -> Iterator[tuple[int, list[int]]]:
+def share(
+    task: Callable[[int], Result | None], count: int, fewest: int = _FEWEST_WORTH_SHARING
+) -> Iterator[tuple[int, Result]]:
     """Those results of `task(0) .. task(count - 1)` that other processes found.
 
     The caller does the rest itself, so a failure here, or having no `fork`, only costs time.
     """
-    if sys.platform != "linux" or count < _FEWEST_WORTH_SHARING:
+    if sys.platform != "linux" or count < fewest:
         return
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -50,7 +54,7 @@ def _follow_parent() -> None:
     threading.Thread(target=wait, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
-def _run(index: int) -> list[int] | None:
+def _run(index: int) -> Any:
     with suppress(Exception, KeyboardInterrupt):  # the caller will meet it again, and report it
         return _task(index)
     return None

@@ -17,6 +17,7 @@ from symbound.support.errors import InputError
 # command -> "module:function"
 _COMMANDS = {
     "check": "check:check",
+    "proofread": "proofread:proofread",
     "prove": "prove:prove",
     "derive": "derive:derive",
     "compare": "compare:compare",

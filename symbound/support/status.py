@@ -22,3 +22,13 @@ class Status(StrEnum):
 
 
 ESTABLISHED = (Status.PROVED, Status.AXIOM, Status.CITED)
+
+
+class StepStatus(StrEnum):
+    """What `proofread` says of a step."""
+
+    FOLLOWS = "follows"
+    SLIP = "slip"
+    NEEDS = "needs"
+    DEFINITION = "definition"
+    UNREAD = "unread"

@@ -1,62 +1,155 @@
-"""Checking the marked chains of a LaTeX document, one step at a time."""
+"""Checking the marked chains of a LaTeX document, one step at a time.
+
+The scalar reader has the first turn. What it skips goes to the reader of the wider notation.
+"""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from symbound.api.check.report import CheckResult, Error
-from symbound.api.prove import prove
+from symbound.api.prove import DEFAULT_TIMEOUT, prove
+from symbound.checker.proofreading.judging import StepJudge
+from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.chains import ChainStep, steps
-from symbound.readers.tex.displays import displays
-from symbound.readers.tex.reading import LatexClaim
-from symbound.support.errors import InputError
+from symbound.readers.tex.displays import MarkedDisplay, displays_among
+from symbound.readers.tex.documents.marked import MarkedStep, marked_steps
+from symbound.readers.tex.documents.narrative import Narrative
+from symbound.readers.tex.documents.project import TexProject
+from symbound.support.errors import InputError, Place
 from symbound.support.status import Status
 from symbound.syntax.printer import show
-from symbound.syntax.text import read_source
+
+_prover = cache(StepProver)
 
 
 def check_tex(path: Path) -> tuple[list[CheckResult], list[str]]:
     """A result for each step, named by its line, and a sentence for each thing that was skipped."""
     file = str(path)
-    found: list[ChainStep] = []
-    for display in displays(read_source(path), file):
-        if not display.kind:
-            found.append(ChainStep(display.place, InputError("no display follows this comment")))
-        elif not display.markers:
-            reason = f"this `{display.kind}` has no `% symbound: assume` comment"
-            found.append(ChainStep(display.place, InputError(reason)))
-        else:
-            found += steps(display)
     results: list[CheckResult] = []
     skipped: list[str] = []
-    for step in found:
-        line = step.place.line
-        try:
-            if isinstance(step.reading, InputError):
-                raise step.reading
+    for place, outcome in _outcomes(path):
+        line = place.line
+        if isinstance(outcome, CheckResult):
             earlier = sum(result.name.partition(",")[0] == f"line {line}" for result in results)
             name = f"line {line}, step {earlier + 1}" if earlier else f"line {line}"
-            results.append(_result(name, step, step.reading))
-        except InputError as error:
-            is_elsewhere = error.place and error.place.file == file and error.place.line != line
-            where = f"on line {error.place.line}, " if error.place and is_elsewhere else ""
-            skipped.append(f"{file}:{line}: {where}{_without_options(error.message)}")
+            results.append(replace(outcome, name=name))
+        else:
+            cause = outcome.place
+            is_elsewhere = cause and cause.file == file and cause.line != line
+            where = f"on line {cause.line}, " if cause and is_elsewhere else ""
+            skipped.append(f"{file}:{line}: {where}{_without_options(outcome.message)}")
     return results, skipped
+
+
+def _outcomes(path: Path) -> Iterator[tuple[Place, CheckResult | InputError]]:
+    def fail(error: InputError) -> None:
+        if error.place is None or error.place.file == str(path):
+            raise error
+
+    narrative = Narrative()
+    for display in displays_among(TexProject(path).tokens, fail):
+        narrative.read_prose(display.prose, display.macros)
+        if display.place.file != str(path):
+            continue
+        if not display.kind:
+            yield display.place, InputError("no display follows this comment")
+        elif not display.markers:
+            reason = f"this `{display.kind}` has no `% symbound: assume` comment"
+            yield display.place, InputError(reason)
+        else:
+            yield from _display_outcomes(display, narrative)
+
+
+def _display_outcomes(
+    display: MarkedDisplay, narrative: Narrative
+) -> Iterator[tuple[Place, CheckResult | InputError]]:
+    scalar: Sequence[ChainStep] = ()
+    wide: Sequence[MarkedStep] = ()
+    try:
+        scalar = steps(display)
+    except InputError as error:
+        try:
+            wide = marked_steps(display, narrative.declared)
+        except InputError:
+            raise error from None
+    else:
+        with suppress(InputError):
+            wide = marked_steps(display, narrative.declared)
+    unmatched = list(scalar)
+    found = []
+    for step in wide:
+        place = step.step.written.relation.place
+        twin = next((each for each in unmatched if _spot(each.place) == _spot(place)), None)
+        unmatched = [each for each in unmatched if each is not twin]
+        found.append((place, _best(twin, step)))
+    for each in unmatched:
+        if not (wide and isinstance(each.reading, InputError) and len(scalar) == 1):
+            found.append((each.place, _outcome(partial(_scalar_result, each))))
+    yield from sorted(found, key=lambda pair: _spot(pair[0]))
+
+
+def _spot(place: Place) -> tuple[int, int]:
+    return place.line, place.column
+
+
+def _outcome(decide: partial[CheckResult]) -> CheckResult | InputError:
+    try:
+        return decide()
+    except InputError as error:
+        return error
+
+
+def _best(scalar: ChainStep | None, wide: MarkedStep) -> CheckResult | InputError:
+    """The scalar reader's result, unless the text shows that the step is not about numbers alone."""
+    first = _outcome(partial(_scalar_result, scalar)) if scalar else None
+    if isinstance(first, CheckResult):
+        names = " ".join(wide.readable_as())
+        may_be_misread = "iterate" in names or "vector" in names or wide.has_earlier_rows
+        if "matrix" not in names and (first.status is Status.PROVED or not may_be_misread):
+            return first
+    return _outcome(partial(_wide_result, wide))
 
 
 def _without_options(message: str) -> str:
     return re.sub(r"`--int (\S+)`", r"`% symbound: assume \1 \\in \\mathbb{N}`", message)
 
 
-def _result(name: str, step: ChainStep, reading: LatexClaim) -> CheckResult:
+def _scalar_result(step: ChainStep) -> CheckResult:
+    reading = step.reading
+    if isinstance(reading, InputError):
+        raise reading
     verdict = prove(show(reading.claim), [show(each) for each in reading.given], ints=reading.ints)
     if step.has_conditions and not verdict:
         raise InputError("it may need a condition that is written among the steps")
     status = Status.FAILED if verdict.status is Status.UNKNOWN else verdict.status
-    read = verdict.claim + (f", given {', '.join(verdict.given)}" if verdict.given else "")
-    place = step.place
-    errors = (
-        [] if verdict else [Error(place.line, place.column, f"{verdict.message}\nread as: {read}")]
-    )
-    return CheckResult(
-        name, status, errors=errors, witness=verdict.witness, file=place.file, reading=read
-    )
+    return _result(status, step.place, verdict.claim, verdict.given, verdict.message, verdict.witness)
+
+
+def _wide_result(marked: MarkedStep) -> CheckResult:
+    step, place = marked.step, marked.step.written.relation.place
+    if step.is_definition:
+        raise InputError("it is a definition")
+    judge = StepJudge(step, is_marked=True)
+    if proof := judge.proof(_prover(), DEFAULT_TIMEOUT / 2):
+        result = _result(Status.PROVED, place, proof.reading, proof.assuming)
+        return replace(result, finite_support=re.search(r"\b(E|Pr)\[", result.reading or "") is not None)
+    if marked.doubt:
+        raise InputError(marked.doubt)
+    conditioned = StepJudge(replace(step, facts=(*step.facts, *marked.conditions)), is_marked=True)
+    if found := conditioned.counterexample(DEFAULT_TIMEOUT / 4):
+        given = [fact.text for fact in judge.reading.facts]
+        return _result(Status.REFUTED, place, judge.reading.text, given, found.message, found.witness)
+    raise InputError(f"neither a proof nor a counterexample was found; read as: {judge.reading.text}")
+
+
+def _result(
+    status: Status, place: Place, claim: str, given: Sequence[str], message: str = "", witness: dict[str, str] | None = None
+) -> CheckResult:
+    read = claim + (f", given {', '.join(given)}" if given else "")
+    error = Error(place.line, place.column, f"{message}\nread as: {read}")
+    errors = [] if status is Status.PROVED else [error]
+    return CheckResult("", status, errors=errors, witness=witness, file=place.file, reading=read)

@@ -30,7 +30,7 @@ _REMARK = re.compile(
     r"|.*\b(inequality|lemma|theorem|union bound|surely)$",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(
+CONDITION = re.compile(
     r"\$|\\(text\w*|mbox|mathrm|tag|(short)?intertext) ?\*? ?\{[^}]*\b(if|for|when|whenever|where"
     r"|provided|assum\w+|given|since|because|as|unless|with|on|almost|w\.p)\b",
     re.IGNORECASE,
@@ -59,7 +59,7 @@ def steps(display: MarkedDisplay) -> list[ChainStep]:
     An assumption that cannot be read raises InputError, since no step means anything without it.
     """
     given = [
-        _assumption(marker, display) for marker in display.markers if marker.assumptions.strip()
+        scalar_assumption(marker, display) for marker in display.markers if marker.assumptions.strip()
     ]
     try:
         chains = _chains(display)
@@ -88,9 +88,9 @@ def steps(display: MarkedDisplay) -> list[ChainStep]:
 def _has_conditions(display: MarkedDisplay) -> bool:
     """Whether a remark, which no step is read with, may hold a condition that the steps need."""
     tokens = display.macros.expand(display.tokens)
-    if _CONDITION.search("".join(" " * bool(token.gap) + token.text for token in tokens)):
+    if CONDITION.search("".join(" " * bool(token.gap) + token.text for token in tokens)):
         return True
-    written = [token for cells in _rows(tokens) for cell in cells for token in simplify(cell)]
+    written = [token for cells in rows_of(tokens) for cell in cells for token in simplify(cell)]
     kept = sum(len(chain.relations) for chain in _chains(display))
     return len(list(_relations(written))) > kept or any(token.text == "in" for token in written)
 
@@ -118,7 +118,7 @@ def _side(tokens: Sequence[TexToken], place: Place) -> FirstReading | InputError
         return error
 
 
-def _assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
+def scalar_assumption(marker: Marker, display: MarkedDisplay) -> FirstReading:
     """Read a marker's assumptions, which are written in LaTeX or as in a `.sb` file."""
     text, place = marker.assumptions, marker.place
     plain = text.replace("ℓ", "ell")  # as the display spells it
@@ -148,7 +148,7 @@ def _is_condition(expr: tree.Expr) -> bool:
 
 def _chains(display: MarkedDisplay) -> list[_Chain]:
     chains = [_Chain()]
-    for cells in _rows(display.macros.expand(display.tokens)):
+    for cells in rows_of(display.macros.expand(display.tokens)):
         groups = (
             [cells]
             if "eqnarray" in display.kind
@@ -171,7 +171,7 @@ def _is_indented(cells: Sequence[Sequence[TexToken]]) -> bool:
     return is_after_blank or (len(cells) > 1 and not simplify(cells[0]))
 
 
-def _rows(tokens: Sequence[TexToken]) -> Iterator[list[list[TexToken]]]:
+def rows_of(tokens: Sequence[TexToken]) -> Iterator[list[list[TexToken]]]:
     """Split a display into rows, and each row into its cells."""
     cells: list[list[TexToken]] = [[]]
     position = depth = 0

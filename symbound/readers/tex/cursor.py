@@ -19,6 +19,9 @@ GREEK = frozenset(
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
 _ACCENTS = (r"\hat", r"\bar", r"\tilde")
 _FONTS = {r"\mathcal": "cal", r"\mathfrak": "frak", r"\mathscr": "scr"}
+FONTS = dict.fromkeys([r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\textbf"], "bf")
+FONTS |= dict.fromkeys([r"\mathbb", r"\mathds", r"\mathbbm"], "bb") | {r"\mathtt": "tt"}
+FONTS |= {f"\\{accent}": accent for accent in ("vec", "dot", "ddot", "check", "underline")}
 WORDS = (r"\mathrm", r"\mathit", r"\mathsf", r"\text", r"\textrm", r"\mbox", r"\operatorname")
 _PROSE = {"if", "for", "where", "when", "with", "since", "then", "otherwise"}
 _PROSE |= {"and", "or", "not", "in", "else", "iff", "because", "whenever", "mod", "all", "true"}
@@ -133,15 +136,17 @@ class Cursor:
                 return _FONTS.get(text, "") + word, "e" if written == r"\mathrm{e}" else written
         raise InputError(f"`{text}` is read only round one name", place)
 
-    def unbrace_name(self) -> None:
-        """Drop the braces of `{w}_k`, if that comes next."""
+    def unbrace_name(self, *, always: bool = False) -> None:
+        """Drop the braces of `{w}_k`, if that comes next; or `always`, of any `{w}`."""
         start = self.position
-        if self.peek().text != "{" or not starts_name(self.peek(1).text):
+        if self.peek().text != "{" or not (
+            starts_name(self.peek(1).text) or self.peek(1).text in FONTS
+        ):
             return
         end = group_end(self.tokens[:-1], start)
         takes_argument = not is_plain_name(self.peek(1).text)
         name_end = group_end(self.tokens, start + 2) if takes_argument else start + 2
-        if name_end == end - 1 and self.tokens[end].text in ("_", "'"):
+        if name_end == end - 1 and (always or self.tokens[end].text in ("_", "'")):
             first = self.peek(1)._replace(gap=self.peek().gap)
             self.tokens[start:end] = [first, *self.tokens[start + 2 : end - 1]]
 

@@ -1,11 +1,11 @@
 """The displays of a LaTeX document, each with the `% symbound:` comments that mark it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from symbound.readers.tex.macros import Macros, is_definer
-from symbound.readers.tex.tokens import TexToken, scan, spelling
+from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, scan, spelling
 from symbound.support.errors import InputError, Place
 
 _DISPLAYS = re.compile(r"(align|alignat|flalign|eqnarray|equation|gather|multline|displaymath)\*?")
@@ -17,6 +17,7 @@ _NOT_TYPESET = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _COMMENTED_DISPLAY = re.compile(r"%.*(\\\]|\\end\b|\$\$)")
+_MOST_UNWRAPPED = 5000
 _INLINE = re.compile("matrix|cases")
 _SECTION = re.compile(r"\\(chapter|(sub)*section|paragraph)")
 _MARKER = re.compile(r"%+\s*symbound\s*:\s*(\w*)(.*)", re.IGNORECASE)
@@ -42,33 +43,57 @@ class MarkedDisplay:
     tokens: Sequence[TexToken]
     markers: Sequence[Marker]
     macros: Macros
+    prose: Sequence[TexToken] = ()  # since the last display
+
+
+def typeset_tokens(text: str, file: str) -> list[TexToken]:
+    return list(scan(_NOT_TYPESET.sub(_blanked, text), file))
 
 
 def displays(text: str, file: str) -> Iterator[MarkedDisplay]:
-    tokens = list(scan(_NOT_TYPESET.sub(_blanked, text), file))
-    macros, position = Macros(), 0
-    pending = _Pending()
+    def fail(error: InputError) -> None:
+        raise error
+
+    found = displays_among(typeset_tokens(text, file), fail)
+    return (display for display in found if display.kind or display.markers)
+
+
+def displays_among(
+    tokens: list[TexToken], on_error: Callable[[InputError], None]
+) -> Iterator[MarkedDisplay]:
+    """Yield the displays, and last an empty one that holds the closing prose."""
+    macros, pending, position, unwrapped = Macros(), _Pending(), 0, 0
+    prose: list[TexToken] = []
     while position < len(tokens):
         token = tokens[position]
-        if stale := pending.pass_over(tokens, position, macros):
-            yield MarkedDisplay("", stale[0].place, (), stale, macros)
-        kind, start = _opening(tokens, position)
-        if is_definer(token.text):
-            position = macros.define(tokens, position)
-        elif kind:
-            end, position = _closing(tokens, start, kind, token.place)
-            body = [each for each in tokens[start:end] if not each.text.startswith("%")]
-            markers = pending.take() + _markers(tokens[start:end])
-            yield MarkedDisplay(kind, token.place, body, markers, macros)
-        elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
-            break
-        else:
-            previous = tokens[position - 1].text if position else ""
-            following = tokens[position + 1].text if position + 1 < len(tokens) else ""
-            macros.pass_over(previous, token.text, following)
-            position += 1
-    if stale := pending.take():
-        yield MarkedDisplay("", stale[0].place, (), stale, macros)
+        try:
+            if stale := pending.pass_over(tokens, position, macros):
+                yield MarkedDisplay("", stale[0].place, (), stale, macros)
+            kind, start = _opening(tokens, position)
+            if is_definer(token.text):
+                position = macros.define(tokens, position)
+            elif kind:
+                end, position = _closing(tokens, start, kind, token.place, macros)
+                body = [each for each in tokens[start:end] if not each.text.startswith("%")]
+                markers = pending.take() + _markers(tokens[start:end])
+                yield MarkedDisplay(kind, token.place, body, markers, macros, prose)
+                prose = []
+            elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
+                break
+            elif token.text[0] == "\\" and unwrapped < _MOST_UNWRAPPED and macros.is_structural(token.text):
+                unwrapped += 1
+                macros.unwrap(tokens, position)
+            else:
+                previous = tokens[position - 1].text if position else ""
+                following = tokens[position + 1].text if position + 1 < len(tokens) else ""
+                macros.pass_over(previous, token.text, following)
+                prose.append(token)
+                position += 1
+        except InputError as error:
+            on_error(error)
+            position += 1 + (token.text == "$")
+    stale = pending.take()
+    yield MarkedDisplay("", stale[0].place if stale else Place(""), (), stale, macros, prose)
 
 
 class _Pending:
@@ -126,6 +151,8 @@ def _markers(tokens: Sequence[TexToken]) -> list[Marker]:
     found = []
     for text, place, _ in tokens:
         if match := _MARKER.match(text):
+            if match[1] == "declare":
+                continue
             if match[1] != "assume":
                 raise InputError("a `% symbound:` comment must go on with `assume`", place)
             found.append(
@@ -152,9 +179,15 @@ def _opening(tokens: Sequence[TexToken], position: int) -> tuple[str, int]:
     return (text if text == r"\[" else ""), position + 1
 
 
-def _closing(tokens: Sequence[TexToken], start: int, kind: str, place: Place) -> tuple[int, int]:
+def _closing(
+    tokens: list[TexToken], start: int, kind: str, place: Place, macros: Macros
+) -> tuple[int, int]:
     """Where the display's body ends, and where the text goes on."""
-    for position in range(start, len(tokens)):
+    for position in range(start, start + 5 * MAX_TOKENS):
+        if position >= len(tokens):
+            break
+        if macros.ends_display(tokens[position].text) and macros.is_structural(tokens[position].text):
+            macros.unwrap(tokens, position)
         text = tokens[position].text
         if text == r"\end" and (name := environment_at(tokens, position))[0] == kind:
             return position, name[1]

@@ -65,7 +65,7 @@ class ExpressionReader(VariableReader, ABC):
         return is_digit(self.peek(ahead + (self.peek(ahead).text == ".")).text)
 
     def _product(self) -> Expr:
-        return _multiplied(self._factors())
+        return multiplied(self._factors())
 
     def _factors(self) -> list[tuple[str, Expr]]:
         """Read the factors of a product, each with the sign that is written before it, if any."""
@@ -295,14 +295,14 @@ class ExpressionReader(VariableReader, ABC):
         # Where a sum ends makes no difference to a product that it stands in.
         if record.symbol is not SUM or is_operand:
             _refuse_loose_end(command, name, factors)
-        return tree.Binder(record.name, (binding,), _multiplied(factors), place=place)
+        return tree.Binder(record.name, (binding,), multiplied(factors), place=place)
 
 
 def _base(factor: Expr) -> Expr:
     return factor.left if tree.is_infix(factor, "^") else factor
 
 
-def _multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
+def multiplied(factors: Sequence[tuple[str, Expr]]) -> Expr:
     return reduce(lambda left, f: tree.infix(f[0] or "*", left, f[1]), factors[1:], factors[0][1])
 
 

@@ -8,7 +8,7 @@ from itertools import count
 
 from symbound.readers.tex.commands import BRACED_FUNCTIONS
 from symbound.readers.tex.expressions import is_known
-from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, spelling, usual_spelling
+from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, scan, spelling, usual_spelling
 from symbound.support.errors import InputError, Place
 
 _DEFS = (r"\def", r"\gdef")
@@ -29,9 +29,21 @@ class _Macro:
     arity: int
     body: Sequence[TexToken] | None
     is_alias: bool = False  # its one token keeps the meaning that TeX itself gives it
+    default: Sequence[TexToken] | None = None  # of an optional first argument
+    is_paired: bool = False  # a pair of delimiters, which takes a star or a size first
 
 
 _UNKNOWN = _Macro(0, None)
+_STRUCTURE = re.compile(
+    r"\\(begin|end)(align(?!ed)|equation|eqnarray|gather(?!ed)|multline|displaymath|proof|the?o?r?e?m"
+    r"|lem|prop|cor|def)|\\\[(?!\d)|\\\]|\\((sub)*section|chapter)"
+)
+
+
+class _Unexpandable(InputError):
+    def __init__(self, message: str, use: TexToken) -> None:
+        super().__init__(message.format(use.text), use.place)
+        self.name = use.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +107,20 @@ class Macros:
         definer = tokens[start].text
         name, position = _defined_name(tokens, start)
         end = position
+        if definer == r"\DeclareMathOperator":
+            end = group_end(tokens, position)
+            if not (is_known(name) and spelling(tokens[position:end]) == name[1:]):
+                command = tokens[start]._replace(text=r"\operatorname")
+                self._learn(name, _Macro(0, [command, *tokens[position:end]]))
+            return end
+        if definer == r"\DeclarePairedDelimiter":
+            end = group_end(tokens, middle := group_end(tokens, position))
+            opener, closer = _unbraced(tokens[position:middle]), _unbraced(tokens[middle:end])
+            left, number, one, right = scan(r"\left#1\right", "")
+            self._learn(name, _Macro(1, [left, *opener, number, one, right, *closer], is_paired=True))
+            return end
         if definer not in _FOLLOWED:
-            is_usual = definer == r"\DeclareMathOperator" and is_known(name)
-            if not (is_usual and spelling(tokens[end : end + len(name) + 1]) == name[1:]):
-                self._learn(name, _UNKNOWN)
+            self._learn(name, _UNKNOWN)
             return end
         if definer == r"\let":
             end = position + 1 + (spelling(tokens[position : position + 1]) == "=")
@@ -110,7 +132,9 @@ class Macros:
             if definer not in _DEFS and tokens[position].text != "[":
                 break
             end += 1
-        parameters, arity = spelling(tokens[position:end]), None
+        parameters, arity, default = spelling(tokens[position:end]), None, None
+        if re.fullmatch(r"\[\d\]\[.*\]", parameters):
+            parameters, default = parameters[:3], tokens[position + 4 : end - 1]
         for wanted in range(10):
             if parameters in (f"[{wanted}]", "".join(f"#{n + 1}" for n in range(wanted))):
                 arity = wanted
@@ -121,14 +145,42 @@ class Macros:
                 following = (token.text for token in tokens[inner + 1 : inner + 4])
                 self._volatile.add(next((t for t in following if t not in "{*"), ""))
         if definer != r"\providecommand" or not (name in self._macros or is_known(name)):
-            self._learn(name, _Macro(arity or 0, body))
+            self._learn(name, _Macro(arity or 0, body, default=default))
         return end
 
     def _meaning(self, name: str) -> _Macro | None:
         return _UNKNOWN if name in self._volatile else self._macros.get(name)
 
-    def expand(self, tokens: Sequence[TexToken]) -> list[TexToken]:
-        """Expand the macros. Errors in an expansion are placed where the macro is used."""
+    def is_structural(self, name: str, depth: int = 3) -> bool:
+        """Whether the macro opens or closes a display, a theorem or a section."""
+        body = (self._meaning(name) or _UNKNOWN).body or ()
+        if _STRUCTURE.search(spelling(body)):
+            return True
+        return depth > 0 and any(self.is_structural(token.text, depth - 1) for token in body[:40])
+
+    def unwrap(self, tokens: list[TexToken], position: int) -> None:
+        """Replace the macro at `position`, and its arguments, by its body."""
+        macro, use = self._macros[tokens[position].text], tokens[position]
+        pending = tokens[position + 1 : position + MAX_TOKENS][::-1]
+        end = position + 1 + len(pending)
+        body = _substituted(macro.body or (), _pop_arguments(pending, macro, use), use)
+        tokens[position : end - len(pending)] = body
+
+    def expand(self, tokens: Sequence[TexToken], *, tolerant: bool = False) -> list[TexToken]:
+        """Expand the macros. Errors in an expansion are placed where the macro is used.
+
+        If `tolerant`, one that cannot be expanded is left as a symbol that no reader knows.
+        """
+        barred: set[str] = set()
+        while True:
+            try:
+                return self._expand(tokens, barred)
+            except _Unexpandable as error:
+                if not tolerant:
+                    raise InputError(error.message, error.place) from None
+                barred.add(error.name)
+
+    def _expand(self, tokens: Sequence[TexToken], barred: set[str]) -> list[TexToken]:
         pending, done, work = list(reversed(tokens)), [], 0
         owed = [0]  # how many arguments a fraction still waits for, at each depth of braces
         while pending:
@@ -136,17 +188,18 @@ class Macros:
             macro = self._meaning(token.text)
             if macro and macro.body and macro.is_alias:
                 token, macro = token._replace(text=macro.body[0].text), None
+            if token.text in barred:
+                token, macro = token._replace(text=f"{token.text} (as defined here)"), None
             if macro is None:
                 done.append(token)
                 _count_argument(owed, token.text)
                 continue
             if macro.body is None:
-                raise InputError(f"the definition of `{token.text}` is not followed", token.place)
-            arguments = [_pop_argument(pending, token) for _ in range(macro.arity)]
-            body = _substituted(macro.body, arguments, token)
+                raise _Unexpandable("the definition of `{}` is not followed", token)
+            body = _substituted(macro.body, _pop_arguments(pending, macro, token), token)
             work += len(body) + 1
             if work > MAX_TOKENS:
-                raise InputError(f"`{token.text}` expands to too much, or without end", token.place)
+                raise _Unexpandable("`{}` expands to too much, or without end", token)
             if owed[-1]:  # TeX takes the argument first, and expands it later
                 body = [token._replace(text="{"), *body, TexToken("}", token.place)]
             for each in reversed(body):
@@ -165,12 +218,29 @@ def _count_argument(owed: list[int], text: str) -> None:
         owed.append(0)
 
 
+def _pop_arguments(
+    pending: list[TexToken], macro: _Macro, owner: TexToken
+) -> list[Sequence[TexToken]]:
+    if macro.is_paired and pending and pending[-1].text == "*":
+        pending.pop()
+    first = macro.default
+    if (macro.is_paired or first is not None) and pending and pending[-1].text == "[":
+        pending.pop()
+        given: list[TexToken] = []
+        while pending and pending[-1].text != "]":
+            given += _pop_argument(pending, owner) if pending[-1].text == "{" else [pending.pop()]
+        del pending[-1:]
+        first = None if macro.is_paired else given
+    optional = [] if first is None else [first]
+    return [*optional, *(_pop_argument(pending, owner) for _ in range(macro.arity - len(optional)))]
+
+
 def _pop_argument(pending: list[TexToken], owner: TexToken) -> Sequence[TexToken]:
     argument: list[TexToken] = []
     depth = 0
     while depth > 0 or not argument:
         if not pending:
-            raise InputError(f"`{owner.text}` lacks an argument", owner.place)
+            raise _Unexpandable("`{}` lacks an argument", owner)
         argument.append(pending.pop())
         depth += (argument[-1].text == "{") - (argument[-1].text == "}")
     return _unbraced(argument)

@@ -20,16 +20,16 @@ class TexToken(NamedTuple):
     gap: str = ""  # before it: nothing, " " for white space, THIN or WIDE for a printed space
 
 
-def _commands(names: str) -> list[str]:
+def commands(names: str) -> list[str]:
     return [f"\\{name}" for name in names.split()]
 
 
 _TOKEN = re.compile(r"(?P<space>\s+)|%[^\n]*|\\(?:[a-zA-Z]+|.)|.", re.DOTALL)
-_SPACES = dict.fromkeys(["~", "\\ ", "\\\n", *_commands(", : ; >")], THIN)
-_SPACES |= dict.fromkeys(_commands("quad qquad enspace hspace hfill"), WIDE)
-_LAYOUT = {"&", "$", *_commands("! ( ) [ ] displaystyle textstyle limits nolimits")}
-_LAYOUT |= {*_commands("nonumber notag qedhere allowbreak")}
-_DROPPED_WITH_ARGUMENT = frozenset(_commands("label tag hspace phantom hphantom vphantom"))
+_SPACES = dict.fromkeys(["~", "\\ ", "\\\n", *commands(", : ; >")], THIN)
+_SPACES |= dict.fromkeys(commands("quad qquad enspace hspace hfill"), WIDE)
+_LAYOUT = {"&", "$", *commands("! ( ) [ ] displaystyle textstyle limits nolimits")}
+_LAYOUT |= {*commands("nonumber notag qedhere allowbreak")}
+_DROPPED_WITH_ARGUMENT = frozenset(commands("label tag hspace phantom hphantom vphantom"))
 _SIZE = re.compile(r"\\(?:(left)|(right)|[bB]igg?(?:(l)|(r))?)")
 _SPELLINGS = {
     "<=": "≤ ⩽ le leq leqslant leqq", ">=": "≥ ⩾ ge geq geqslant geqq", "!=": "≠ ne neq",

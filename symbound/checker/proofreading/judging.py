@@ -1,0 +1,243 @@
+"""The status of one step of a document: by `proofread`'s rules, or by those of `check`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from symbound.checker.proofreading.near_misses import near_miss, positivity
+from symbound.checker.proofreading.screening import Screen
+from symbound.checker.proofreading.step_prover import StepProver
+from symbound.kernel.terms import Term
+from symbound.models.counterexample import Counterexample
+from symbound.readers.tex.documents import premises
+from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
+from symbound.readers.tex.documents.readings import StepReading
+from symbound.readers.tex.documents.rows import WrittenStep
+from symbound.readers.tex.documents.sentences import Premise, ranged_name
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.support.budget import Budget, GaveUpError
+from symbound.support.errors import InputError
+from symbound.support.status import StepStatus
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
+
+_SCREENING_MODELS, _SCREENING_SHARE = 10, 0.15
+_HIDDEN_CONSTANTS = ("1", "100")
+EXISTENCE = "all that is written is defined: its quotients, sums, suprema and expectations exist"
+
+
+@dataclass(frozen=True)
+class StepFinding:
+    """`rests_on` has the numbers of the earlier steps that are among the facts it used."""
+
+    status: StepStatus
+    reading: str = ""
+    assuming: list[str] = field(default_factory=list)
+    message: str = ""
+    fix: str | None = None
+    witness: dict[str, str] | None = None
+    rests_on: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Version:
+    """A step with some of its facts, after the equations in `unfolded` were put into it."""
+
+    claim: Expr
+    facts: Sequence[Premise]
+    unfolded: Sequence[Premise] = ()
+
+
+class StepJudge:
+    """Raises InputError if the step cannot be read. `is_marked` applies the rules of `check`."""
+
+    def __init__(self, step: DocumentStep, *, is_marked: bool = False) -> None:
+        if isinstance(step.claim, InputError):
+            raise step.claim
+        self.step, self.claim, self._is_marked = step, step.claim, is_marked
+        offered = [fact for fact in step.facts if is_marked or not self._is_itself(fact)]
+        fitted = premises.relevant(offered, self.claim)
+        self.versions = [_Version(self.claim, [f for f in fitted if ranged_name(f.expr)])]
+        if len(fitted) > len(self.versions[0].facts):
+            self.versions.append(_Version(self.claim, fitted))
+        claim, used, others = premises.unfolded(self.claim, offered)
+        if used:
+            self.versions.append(_Version(claim, premises.relevant(others, claim), used))
+        if is_marked and {fact.expr for fact in offered} - {fact.expr for fact in fitted}:
+            self.versions.append(_Version(self.claim, [*fitted, *(f for f in offered if not f.source)]))
+        try:
+            self.reading = StepReading(self.claim, fitted, step.declared)
+        except InputError:
+            self.reading = StepReading(self.claim, [], step.declared)
+
+    def _is_itself(self, fact: Premise) -> bool:
+        place = self.step.written.relation.place
+        is_later = fact.place.file == place.file and fact.place.line > place.line
+        return (self.step.is_alone or is_later) and premises.is_restatement(fact.expr, self.claim)
+
+    def fingerprint(self) -> str:
+        """All that the status depends on, and nothing of where the step stands."""
+        step = self.step
+        written = [t.text for t in (*step.written.left, step.written.relation, *step.written.right)]
+        facts = [[(show(f.expr), f.is_certain, f.source) for f in (*v.facts, *v.unfolded)] for v in self.versions]
+        names = marks.free_names(self.claim, *(e for v in self.versions for e in (v.claim, *(f.expr for f in v.facts))))
+        words = sorted((name, sorted(step.declared.words.get(name, ()))) for name in names)
+        groups = [sorted(group) for group in step.declared.independent]
+        return repr((written, self.reading.text, facts, words, groups, step.is_definition, step.is_asserted, step.is_alone))
+
+    def offered(self) -> list[Premise]:
+        return [fact for version in self.versions for fact in (*version.facts, *version.unfolded)]
+
+    def proof(self, prover: StepProver, seconds: float) -> StepFinding | None:
+        budget = Budget(seconds=seconds)
+        for number, version in enumerate(self.versions):
+            for claim, remark in _with_constants(version.claim):
+                with suppress(InputError, GaveUpError):
+                    reading = StepReading(claim, version.facts, self.step.declared)
+                    if not self._keeps_kinds(reading):
+                        continue
+                    facts = [fact.term for fact in reading.facts]
+                    defined = [] if self._is_marked else _plain(prover.conditions(reading.claim))
+                    screen = Screen([*facts, *defined], reading.claim)
+                    held = list(_until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds)))
+                    if not all(held):
+                        continue
+                    share = Budget(seconds=budget.seconds_left() / (1 + (number + 1 < len(self.versions))))
+                    used = prover.prove(facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked)
+                    if used is not None:
+                        finding = self._finding(StepStatus.FOLLOWS, version, reading, used, prover)
+                        return replace(finding, assuming=[*finding.assuming, *remark])
+        return None
+
+    def _keeps_kinds(self, reading: StepReading) -> bool:
+        """Whether, with fewer facts, no name has stopped being a matrix."""
+        ours, theirs = self.reading.translator, reading.translator
+        matrices = [{u for u, k in t.kinds.shown.items() if k.value == "matrix" and u in theirs.kinds.uses} for t in (ours, theirs)]
+        return matrices[0] <= matrices[1]
+
+    def _finding(
+        self, status: StepStatus, version: _Version, reading: StepReading, used: frozenset[Term], prover: StepProver
+    ) -> StepFinding:
+        facts = [fact for fact in reading.facts if fact.term in used]
+        assuming = [self._described(fact) for fact in version.unfolded]
+        assuming += [fact.text + _origin(fact.premise) for fact in facts]
+        assuming += reading.remarks
+        if prover.conditions(reading.claim, existence_only=self._is_marked) or "E[" in reading.text:
+            assuming.append("its sums, suprema and expectations exist" if self._is_marked else EXISTENCE)
+        sources = [*version.unfolded, *(fact.premise for fact in facts if fact.premise)]
+        earlier = sorted({fact.step for fact in sources if fact.step is not None})
+        text = reading.text if not version.unfolded else self.reading.text
+        return StepFinding(status, text, list(dict.fromkeys(assuming)), rests_on=earlier)
+
+    def _described(self, fact: Premise) -> str:
+        with suppress(InputError):
+            return StepReading(fact.expr, [Premise(self.claim, fact.place)], self.step.declared).text
+        return show(fact.expr)
+
+    def counterexample(self, seconds: float) -> Counterexample | None:
+        """A model of all the step's facts in which it fails, and which rests on nothing unknown."""
+        meanings = [fact for fact in self.step.facts if fact.source]
+        needed = [fact for fact in meanings if not fact.variables or premises.relevant([fact], self.claim)]
+        if {fact.source for fact in needed} != {fact.source for fact in meanings}:
+            return None
+        facts = [*(fact for fact in self.step.facts if not fact.source), *needed]
+        reading = StepReading(self.claim, facts, self.step.declared, special=True)
+        if reading.left_out or reading.translator.unknowns:
+            return None
+        return Screen([fact.term for fact in reading.facts], reading.claim).witness(2000, Budget(seconds=seconds))
+
+    def finding(self, prover: StepProver, lines: Sequence[str], seconds: float) -> StepFinding:
+        is_restated = any(version.unfolded for version in self.versions)
+        if self.step.is_definition and (self.step.written.relation.text != "=" or not is_restated):
+            return StepFinding(StepStatus.DEFINITION, self.reading.text)
+        if found := self.proof(prover, seconds / 2):
+            return found
+        if self.step.is_definition:
+            return StepFinding(StepStatus.DEFINITION, self.reading.text)
+        for version in self.versions[::-1][:1] if self.step.is_asserted else ():
+            with suppress(InputError, GaveUpError):
+                if found := self._slip(version, prover, lines, Budget(seconds=seconds / 2)):
+                    return found
+        return StepFinding(StepStatus.NEEDS, self.reading.text, message=self._what_it_needs())
+
+    def _unshared(self, version: _Version) -> set[Expr]:
+        """The unknowns that stand on one side only, and that no fact speaks of."""
+        sides = [premises.unknowns_in(side) for side in parts(version.claim)]
+        return (sides[0] ^ sides[-1]) - premises.unknowns_in(*(fact.expr for fact in version.facts))
+
+    def _slip(self, version: _Version, prover: StepProver, lines: Sequence[str], budget: Budget) -> StepFinding | None:
+        reading = StepReading(version.claim, version.facts, self.step.declared, special=True)
+        is_vague = any(word_of(e) == marks.ORDER for e in within(version.claim))
+        settled = reading.translator.kinds.settled
+        plain = _Version(settled(version.claim), [replace(f, expr=settled(f.expr)) for f in version.facts])
+        if is_vague or self._unshared(plain) or reading.translator.kinds.guesses:
+            return None
+
+        def read(step: WrittenStep) -> Term:
+            return reading.read(premises.unfolded(claim_of(step), version.unfolded)[0])[0]
+
+        signs = positivity(reading.claim)
+        facts = [*(fact.term for fact in reading.facts), *signs]
+        miss = near_miss(self.step.written, read, facts, lines, prover, budget)
+        if miss is None:
+            return None
+        finding = self._finding(StepStatus.SLIP, version, reading, miss.used, prover)
+        assuming = [*finding.assuming, *(show(sign) for sign in signs if sign in miss.used)]
+        message = f"this is false as written, and follows with {miss.what} changed"
+        return replace(finding, assuming=assuming, message=message, fix=miss.fix, witness=miss.witness.witness)
+
+    def _what_it_needs(self) -> str:
+        settled = self.reading.translator.kinds.settled(self.claim)
+        names = {marks.head_of(e).removesuffix("_up") for e in self._unshared(_Version(settled, []))}
+        unknown = [f"`{text}`" for text in self.reading.translator.unknowns.values()]
+        listed = [f"`{name}`" for name in sorted(names) if name[0] != "?"]
+        if unknown:
+            return f"it comes down to a fact about {', '.join(unknown[:3])}, which is not analysed"
+        if listed:
+            return f"it comes down to a fact about {', '.join(listed[:6])}, which only one side has in this form"
+        return f"it comes down to `{show(_without_common_terms(self.reading.expr))}`"
+
+
+def _without_common_terms(claim: Expr) -> Expr:
+    if not isinstance(claim, tree.Chain):
+        return claim
+    left, right = (tree.operands_of("+", side) for side in claim.operands)
+    for term in [*left]:
+        if term in right:
+            left.remove(term)
+            right.remove(term)
+    sides = [tree.infix("+", *(terms or [tree.Numeral("0")])) for terms in (left, right)]
+    return tree.comparison(sides[0], claim.relations[0], sides[1])
+
+
+def _with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
+    """Yield the claim; or, if it bounds something by O(...), that with each constant to be tried."""
+    is_order = [[e for e in within(side) if word_of(e) == marks.ORDER] for side in parts(claim)]
+    yield claim, []
+    if not isinstance(claim, tree.Chain) or is_order[0] or len(is_order[1]) != 1:
+        return
+    (left, right), order = claim.operands, is_order[1][0]
+    assert isinstance(order, tree.Apply)
+    if marks.label_of(order).startswith(("O ", "Otilde", "calO")) and right is order and claim.relations[0] in ("=", "<="):
+        size = tree.call("abs", left) if claim.relations[0] == "=" else left
+        for constant in _HIDDEN_CONSTANTS:
+            bound = tree.infix("*", tree.Numeral(constant), order.arguments[0])
+            yield tree.comparison(size, "<=", bound), [f"the hidden constant may be {constant}"]
+
+
+def _until_false(truths: Iterator[bool]) -> Iterator[bool]:
+    for truth in truths:
+        yield truth
+        if not truth:
+            return
+
+
+def _plain(conditions: Sequence[Term]) -> list[Term]:
+    """Those that have no quantifier, and so can guide the sampling of models."""
+    return [term for term in conditions if "forall" not in (text := show(term)) and "exists" not in text]
+
+
+def _origin(fact: Premise | None) -> str:
+    return f" (as {fact.source})" if fact and fact.source else ""

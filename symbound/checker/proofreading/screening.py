@@ -1,0 +1,53 @@
+"""Trying claims on sampled models. Only `witness` is rigorous: the rest just saves searches."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from symbound.checker.proofreading.step_prover import statement_of
+from symbound.kernel.terms import Term
+from symbound.models.counterexample import Counterexample
+from symbound.models.judge import Finding
+from symbound.models.sampling.search_space import Fixed, SearchSpace
+from symbound.models.survey import Survey, hunt_numbers
+from symbound.models.trial import Trials
+from symbound.numeric.rigorous import approximate
+from symbound.numeric.truth import Undefined, Unknown
+from symbound.support.budget import Budget
+from symbound.support.status import Status
+
+_WORK = 30_000
+
+
+class Screen:
+    """Models of some facts, in which a claim can be evaluated."""
+
+    def __init__(self, facts: Sequence[Term], claim: Term) -> None:
+        self._statement = statement_of(facts, claim)
+        self._trials = Trials(SearchSpace(self._statement, Fixed()), 0)
+
+    def models(self, count: int, seconds: float) -> Iterator[bool]:
+        """Load each model in which the facts hold, and yield whether the claim does."""
+        self._trials.budget.allow(seconds)
+        for index in range(count):
+            if self._trials.budget.is_late():
+                return
+            result = self._trials.look(index).result
+            if result in (Finding.HELD, Finding.BROKEN):
+                yield result is Finding.HELD
+
+    def sides(self, comparison: Term) -> tuple[float, float] | None:
+        """The two sides of a comparison of numbers, in the model that is loaded."""
+        self._trials.budget.work = _WORK
+        with suppress(Undefined, Unknown):
+            left, right = (approximate(self._trials.evaluator.of(side)) for side in comparison.args)
+            return left, right
+        return None
+
+    def witness(self, count: int, budget: Budget) -> Counterexample | None:
+        """A model in which all is defined, the facts certainly hold, and the claim certainly fails."""
+        survey = Survey(self._statement, Fixed(), 0, is_axiom=True)
+        for trial in survey.trials(range(count), budget, grace=1):
+            if trial.counterexample and trial.counterexample.status is Status.REFUTED:
+                return trial.counterexample
+        found = hunt_numbers(self._statement, min(0.5, budget.seconds_left()), 0)
+        return found if found and found.status is Status.REFUTED else None

@@ -1,0 +1,168 @@
+"""Proving one step, citing the lemmas of proofs/proofreading.sb that fit its shape."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import islice, permutations, product
+
+from symbound.checker import obligations
+from symbound.checker.driver import Checker
+from symbound.checker.examination import Examination
+from symbound.checker.state import Cited, State
+from symbound.kernel import symbols as s
+from symbound.kernel.polynomials import TooLargeError
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT, REAL, KernelError
+from symbound.kernel.terms import Symbol, Term, fresh, num, subterms
+from symbound.readers.tex.documents.readings import proofreading_library
+from symbound.support.budget import Budget, GaveUpError
+from symbound.support.status import Status
+from symbound.syntax.entries import Entry, Scope
+from symbound.syntax.parsing.tree import NOWHERE
+from symbound.syntax.statements import Assumption, Statement
+from symbound.tactics import logic, reals
+from symbound.tactics.citations import Citation
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import order, symbols_in
+
+_BRIEF_FUEL, _FUEL = 150, 700
+_MOST_VECTORS, _MOST_INSTANCES = 4, 400
+_EXISTENCE = (*BIG_OPERATORS, s.EXPECT, s.CARD)
+_FAILURES = (GaveUpError, KernelError, RecursionError, TooLargeError)
+
+
+def statement_of(facts: Sequence[Term], claim: Term) -> Statement:
+    variables = sorted({x for term in (*facts, claim) for x in term.free}, key=order)
+    assumptions = tuple(Assumption(fact, NOWHERE) for fact in dict.fromkeys(facts))
+    return Statement((), tuple(variables), assumptions, claim, NOWHERE)
+
+
+class StepProver:
+    def __init__(self) -> None:
+        self.checker, library = Checker(), proofreading_library()
+        self._background = self.checker.background(library)
+        self.digest = self.checker.digest(library)
+        self._lemmas = [entry for entry in library.entries if entry.kind != "define"]
+        self.checker.cache.save()
+
+    def conditions(self, term: Term, *, existence_only: bool = False) -> list[Term]:
+        """What makes a term defined; or only what makes its sums, suprema and means exist."""
+        found = obligations.of_term(term, self._background.is_total)
+        wanted = (o for o in found if o.subterm.symbol in _EXISTENCE or not existence_only)
+        return [o.everywhere for o in wanted if o.everywhere.free or o.subterm.symbol in _EXISTENCE]
+
+    def prove(
+        self, facts: Sequence[Term], claim: Term, budget: Budget, *, has_model: bool, is_strict: bool = False
+    ) -> frozenset[Term] | None:
+        """The facts that a proof used, if one is found. All that is written is taken to be defined.
+
+        If `is_strict`, that is taken only of sums, suprema and means, and the rest is proved.
+        """
+        with suppress(*_FAILURES):
+            assumed = [t for fact in facts for t in (*self.conditions(fact, existence_only=is_strict), fact)]
+            assumed += self.conditions(claim, existence_only=is_strict)
+            statement = statement_of(assumed, claim)
+            scope = Scope(locals={x.name: x for x in statement.variables})
+            examination = Examination(self._background, statement, scope, budget)
+            if (theorem := next(filter(None, self._attempts(examination)), None)) is None:
+                return None
+            examination.accept(theorem)
+            budget.allow(max(budget.seconds_left(), 2))
+            examination.check_definedness(every_gap=False)
+            if examination.gaps or (not has_model and examination.is_vacuous(thorough=True)):
+                return None
+            if self.checker.verdict_on(examination).status is Status.PROVED:
+                return theorem.hypotheses
+        return None
+
+    def _attempts(self, examination: Examination) -> Iterator[Theorem | None]:
+        claim, state = examination.statement.claim, examination.state
+        present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
+        unfolded = tuple(sorted((x for x in present if x.name in ("dot", "norm", "times")), key=str))
+        fitting = [entry for entry in self._lemmas if _shape(entry) <= present]
+
+        def attempt(state: State, cited: Cited, fuel: float, inequalities: bool = False) -> Theorem | None:
+            if not examination.budget.seconds_left():
+                return None
+            outcome = examination.stepper.attempt(state, claim, cited, fuel=fuel, inequalities=inequalities)
+            return outcome if isinstance(outcome, Theorem) else None
+
+        def argued(fuel: float) -> Theorem | None:
+            with suppress(GaveUpError):
+                found = reals.argue(state.context, claim, fuel)
+                return found and found[0]
+            return None
+
+        yield attempt(state, Cited(unfolded=unfolded), _BRIEF_FUEL)
+        yield argued(100)
+        informed = state
+        for entry in fitting:
+            for instance in self._vector_instances(entry, state, claim):
+                informed = informed.know(instance)
+        if informed is not state:
+            yield attempt(informed, Cited(), _FUEL)
+        for entry in fitting:
+            if not _is_about_vectors(entry) and _shape(entry) <= set(symbols_in(claim)):
+                citation = Citation(self.checker.fact(entry).opened(), {})
+                yield attempt(state, Cited((citation,)), _BRIEF_FUEL)
+        yield attempt(informed, Cited(unfolded=unfolded), _FUEL, inequalities=True)
+        yield argued(5000)
+
+    def _vector_instances(self, entry: Entry, state: State, claim: Term) -> Iterator[Theorem]:
+        """A lemma at the vectors whose length is taken, and at the factors before those lengths."""
+        if not _is_about_vectors(entry):
+            return
+        lengths = [t for term in (claim, *state.assumed) for t in subterms(term) if _is_length(t)]
+        vectors = list(dict.fromkeys(t.args[1] for t in lengths))[:_MOST_VECTORS]
+        if not vectors:
+            return
+        fact, size = self.checker.fact(entry), lengths[0].args[0]
+        factors = [t.args[0] for t in subterms(claim) if t.symbol is s.MUL and _is_length(t.args[1])]
+        factors = [x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))]
+        numbers = [x for x in fact.variables if x.sort is REAL]
+        slots = [x for x in fact.variables if x.sort not in (REAL, INT)]
+        choices = product(permutations(vectors, len(slots)), product(factors, repeat=len(numbers)))
+        done = set()
+        for chosen, scales in islice(choices, _MOST_INSTANCES):
+            if (key := (frozenset(chosen[:-1]), chosen[-1]) if numbers else chosen) in done:
+                continue
+            values = dict(zip((*slots, *numbers), (*chosen, *scales), strict=True))
+            theorem: Theorem | None = fact.opened({}, {fact.variables[0]: size, **values}).theorem
+            while theorem and theorem.claim.symbol is s.IMPLIES:
+                premise = theorem.claim.args[0]
+                proof = state.context.side(premise) if _may_hold(state, premise) else None
+                theorem = proof and logic.detach(theorem, proof)
+            if theorem:
+                done.add(key)
+                yield theorem
+
+
+def _may_hold(state: State, premise: Term) -> bool:
+    """Whether a premise is no equation between entries, or is one that normal forms settle."""
+    if premise.symbol is not s.FORALL:
+        return True
+    left, right = premise.args[0](_entry()).args
+    return state.context.normal(s.SUB(left, right)) is num(0)
+
+
+@cache
+def _entry() -> Term:
+    return fresh("j", INT)
+
+
+def _is_length(term: Term) -> bool:
+    return bool(term.symbol and term.symbol.name.startswith("norm") and len(term.args) == 2 and not term.loose)
+
+
+def _is_about_vectors(entry: Entry) -> bool:
+    return any(_is_length(term) for term in subterms(entry.statement.claim))
+
+
+@cache
+def _shape(entry: Entry) -> frozenset[Symbol]:
+    """The functions that a step must have for a lemma to be tried on it."""
+    symbols = set(symbols_in(entry.statement.claim))
+    if _is_about_vectors(entry):
+        return frozenset(x for x in symbols if x.name.startswith("norm"))
+    return frozenset(x for x in symbols if x in FUNCTIONS or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW))

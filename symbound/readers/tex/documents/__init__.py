@@ -1,0 +1,9 @@
+"""Whole documents, as their authors typed them.
+
+project    the files of a document, joined
+rows       a display, as steps and remarks
+sentences  what a sentence or a marker says: facts, and the kinds of names
+narrative  which facts are in force at each step
+premises   the facts that bear on one step, fitted to it
+readings   a step with its facts, as statements
+"""

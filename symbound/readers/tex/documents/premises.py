@@ -1,0 +1,133 @@
+"""The facts that bear on one step, fitted to its own terms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from symbound.readers.tex.documents.sentences import Premise, ranged_name
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_MOST_FACTS, _MOST_INSTANCES, _MOST_UNFOLDINGS, _LARGEST = 10, 8, 4, 400
+
+
+def unknowns_in(*exprs: Expr) -> set[Expr]:
+    """The names with their indices and arguments, and the expectations, norms and the like."""
+    found, pending = set(), list(exprs)
+    while pending:
+        expr = pending.pop()
+        if head_of(expr):
+            found.add(expr)
+        else:
+            pending += parts(expr)
+    bound = marks.bound_names(*exprs)
+    return {e for e in found if not (isinstance(e, tree.Name) and e.name in {*bound, "e", "pi"})}
+
+
+def is_restatement(fact: Expr, claim: Expr) -> bool:
+    return isinstance(fact, tree.Chain) and set(parts(fact)) == set(parts(claim))
+
+
+def _instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
+    """Yield the cases of a general fact whose functions and expectations are all in the targets."""
+    variables = fact.variables & free_names(fact.expr)
+    if not variables:
+        yield fact
+        return
+    is_term = [e for e in within(fact.expr) if head_of(e) or word_of(e) == marks.MEAN]
+    patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
+    present = list(dict.fromkeys(e for e in within(*targets) if parts(e)))
+    options = [[m for e in present if (m := marks.matched(p, e, variables)) is not None] for p in dict.fromkeys(patterns)]
+    found = []
+    for choice in islice(product(*options), 300):
+        values = {name: value for each in choice for name, value in each.items()}
+        is_consistent = all(values[name] == value for each in choice for name, value in each.items())
+        is_trivial = fact.source and len(set(values.values())) < len(values)
+        if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
+            found.append(replace(fact, expr=expr, variables=variables - set(values)))
+    yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]
+
+
+def _generalised(fact: Premise, claim: Expr) -> Premise:
+    """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over."""
+    expr, names = fact.expr, free_names(fact.expr)
+    binders = [(b.names[0], b.range) for e in within(claim) if isinstance(e, tree.Binder) for b in e.bindings]
+    binders += [(n, None) for e in within(claim) if isinstance(e, tree.Expectation) for n in e.draws[0].names]
+    inside = {n for e in within(expr) if head_of(e) for n in free_names(*parts(e))}
+    for name, members in reversed(list(dict(reversed(binders)).items())):
+        if name in names & inside and name not in free_names(claim):
+            expr = tree.Binder("forall", (tree.Binding((name,), members),), expr)
+    return replace(fact, expr=expr, variables=fact.variables - marks.bound_names(expr))
+
+
+def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
+    """The ranges of the step's names, and the nearest facts that speak mostly of its unknowns."""
+    own = unknowns_in(claim)
+    known = own | {e for e in within(claim) if head_of(e)}
+    found: dict[Expr, Premise] = {}
+    for fact in facts:
+        if ranged_name(fact.expr) or len(found) >= _MOST_FACTS:
+            continue
+        is_member = tree.is_infix(fact.expr, "in") and free_names(fact.expr) <= {*free_names(claim), *marks.bound_names(claim)}
+        if tree.is_infix(fact.expr, "in") and word_of(fact.expr.right) == marks.SPACE:
+            is_member = marks.label_of(fact.expr.right) not in ("R", "Z") and not parts(fact.expr.right) and fact.expr.left in known  # type: ignore[arg-type]
+            if not is_member:
+                continue
+        for case in _instances(fact, [claim]):
+            theirs = unknowns_in(case.expr)
+            shared = theirs & known
+            is_near = len(theirs - known) <= (2 if len(shared) > 1 or any(map(parts, shared)) else 1)
+            if is_member or (shared and (is_near or case.source)):
+                found.setdefault(case.expr, _generalised(case, claim))
+    names = free_names(claim, *found)
+    ranges = {fact.expr: fact for fact in facts if ranged_name(fact.expr) in names}
+    return [*ranges.values(), *found.values()]
+
+
+def unfolded(claim: Expr, facts: Sequence[Premise]) -> tuple[Expr, list[Premise], list[Premise]]:
+    """Write out each name that an equation gives a value to, in the step and in the other facts.
+
+    The result is the step, the equations that were used, and the other facts.
+    """
+    used: list[Premise] = []
+    others = list(facts)
+    for _ in range(_MOST_UNFOLDINGS):
+        for fact in others:
+            changed = _put(fact, claim)
+            is_new = not any(parts(fact.expr)[0] == parts(u.expr)[0] or parts(u.expr)[0] in within(fact.expr) for u in used) if changed != claim else False
+            if is_new and len(list(within(changed))) < _LARGEST:
+                claim, used = changed, [*used, fact]
+                rest = [other for other in others if other is not fact]
+                others = [o if ranged_name(o.expr) else replace(o, expr=_put(fact, o.expr)) for o in rest]
+                break
+        else:
+            break
+    return claim, used, others
+
+
+def _put(equation: Premise, expr: Expr) -> Expr:
+    match equation.expr:
+        case tree.Chain((subject, value, *_), ("=", *_)) if head_of(subject) and equation.is_certain:
+            pass
+        case _:
+            return expr
+    if subject in within(value) or word_of(subject) == "?" or not (free_names(value) or equation.is_definition):
+        return expr
+    arguments = subject.arguments if isinstance(subject, tree.Apply) and equation.is_definition else ()
+    names = {a.name for a in arguments if isinstance(a, tree.Name) and marks.family(a.name) == a.name}
+    variables = frozenset(names & free_names(value)) | equation.variables
+    # Under a binder, only a name that the subject shows may be captured, as `t` is in `x_t`.
+    captured = marks.bound_names(expr) & ({head_of(subject)} | free_names(value) - free_names(subject))
+    if captured & free_names(equation.expr) or head_of(subject) not in free_names(expr):
+        return expr
+
+    def change(part: Expr) -> Expr | None:
+        if (values := marks.matched(subject, part, variables)) is not None:
+            return marks.substituted(value, values) if values else value
+        if isinstance(part, tree.Index | tree.Apply) and head_of(part) == head_of(subject):
+            return part  # `x` is not the `x` of `x_t`
+        return None
+
+    return marks.rewritten(expr, change)

@@ -1,0 +1,81 @@
+"""A step with its facts, as a statement about kernel terms."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from symbound.kernel.sorts import BOOL
+from symbound.kernel.terms import Term, var
+from symbound.readers.tex.documents.sentences import Premise
+from symbound.readers.tex.notation.kinds import Declared, Kinds
+from symbound.readers.tex.notation.translation import Translator
+from symbound.support.errors import InputError
+from symbound.syntax.elaboration.sort_syntax import read_sort
+from symbound.syntax.entries import GlobalNames, Scope
+from symbound.syntax.modules import Loader, Module
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
+from symbound.terms.shapes import TRUE
+
+
+@cache
+def proofreading_library() -> Module:
+    return Loader().library("proofreading")
+
+
+@dataclass(frozen=True)
+class ReadFact:
+    term: Term
+    text: str
+    premise: Premise | None = None  # none for what the notation implies
+
+
+class StepReading:
+    """Raises InputError if the step cannot be read. A fact that cannot be is left out.
+
+    With `special`, whatever may be a constant is one, as it should be for a counterexample.
+    """
+
+    def __init__(
+        self, claim: Expr, facts: Sequence[Premise], declared: Declared, *, special: bool = False
+    ) -> None:
+        stated = [_closed(fact) for fact in facts]
+        self._kinds = Kinds([claim, *stated], declared)
+        settled = [self._kinds.settled(each) for each in (claim, *stated)]
+        self.translator = Translator(settled, self._kinds, special=special)
+        self.expr = self.translator.formula(settled[0])
+        self.claim, self.text = self._term(self.expr)
+        self.facts: list[ReadFact] = []
+        self.left_out: list[Premise] = []
+        self.remarks = list(self.translator.remarks)
+        for fact, expr in zip(facts, settled[1:], strict=True):
+            try:
+                term, text = self._term(self.translator.formula(expr, everywhere=fact.is_certain))
+                self.facts += [ReadFact(term, text, fact)] if term is not TRUE else []
+            except InputError:
+                self.left_out.append(fact)
+        implied = []
+        for convention in self.translator.conventions:
+            with suppress(InputError):
+                implied.append(ReadFact(*self._term(convention)))
+        self.facts[:0] = implied
+
+    def read(self, claim: Expr) -> tuple[Term, str]:
+        """Another claim about the same names, as a term and as text."""
+        return self._term(self.translator.formula(self._kinds.settled(claim)))
+
+    def _term(self, expr: Expr) -> tuple[Term, str]:
+        sorts, library = self.translator.sorts, proofreading_library()
+        names = {use.name for use in tree.free_uses(expr, frozenset(), {})} & set(sorts)
+        variables = {name: var(name, read_sort(sorts[name], {})) for name in names}
+        scope = Scope(GlobalNames(library, len(library.entries)), locals=variables)
+        return scope.term(expr, BOOL), show(expr)
+
+
+def _closed(fact: Premise) -> Expr:
+    expr = fact.expr
+    for name in sorted(fact.variables):
+        expr = tree.Binder("forall", (tree.Binding((name,)),), expr)
+    return expr

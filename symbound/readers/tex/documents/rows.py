@@ -1,0 +1,255 @@
+"""A display as it stands: its steps, and the remarks and conditions that are written among them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symbound.readers.tex.chains import rows_of
+from symbound.readers.tex.cursor import WORDS
+from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, outer_positions
+from symbound.readers.tex.relations import RELATIONS
+from symbound.readers.tex.tokens import THIN, WIDE, TexToken, commands, group_end, simplify, spelling
+from symbound.support.errors import InputError
+
+DEFINES = ":="
+MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
+UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
+_COMPARISONS = {*RELATIONS, DEFINES, "=:", *MATRIX_ORDERS, *UP_TO_A_CONSTANT}
+_COMPARISONS |= {*commands("approx simeq equiv ll gg propto asymp prec succ subset subseteq supseteq")}
+# These end a side, but what they say is no step of a calculation.
+_DECLARATIONS = {"in", *commands("sim to rightarrow longrightarrow mapsto notin leftarrow gets")}
+_ARROWS = {"=>", "<=>", *commands("therefore Leftarrow impliedby")}
+_SIGNS = ("+", "-", "*", "/")
+_SAME = dict.fromkeys(commands("coloneqq coloneq triangleq doteq"), DEFINES)
+_SAME |= dict.fromkeys(commands("textup textnormal textit textsf textsc emph hbox"), r"\text")
+_SAME |= {r"\Vert": r"\|", r"\eqqcolon": "=:", r"\parallel": r"\|", "‖": r"\|", r"\colon": ":"}
+_SAME |= {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\Bbb": r"\mathbb"}
+_BARE = {*commands("middle bigm Bigm mathop mathrel mathbin mathord limits nolimits scriptstyle small")}
+_BARE |= {*commands("allowdisplaybreaks displaybreak ensuremath xspace mathstrut qed protect tiny")}
+_UNWRAPPED = {*commands("underbrace overbrace boxed mathclap smash substack lefteqn cancel")}
+_WITHOUT_ARGUMENT = {*commands("color vspace footnote intertext shortintertext tag label")}
+Tokens = Sequence[TexToken]
+
+
+@dataclass
+class WrittenStep:
+    left: Tokens
+    relation: TexToken
+    right: Tokens
+    opens_chain: bool
+    is_premise: bool = False  # it stands before an arrow, so it is not asserted
+    problem: str = ""  # why its sides are in doubt
+
+
+@dataclass
+class _Run:
+    sides: list[list[TexToken]] = field(default_factory=lambda: [[]])
+    relations: list[TexToken] = field(default_factory=list)
+    doubtful: set[int] = field(default_factory=set)
+    is_premise: bool = False
+
+
+def cleaned(tokens: Tokens) -> list[TexToken]:
+    """Simplified tokens, without braces under terms, colours and the like."""
+    kept = simplify(list(_without_decoration(tokens)))
+    done: list[TexToken] = []
+    for token in kept:
+        last = done[-1].text if done else ""
+        if (last, token.text) in ((":", "="), ("=", ":")):
+            done[-1] = done[-1]._replace(text=last + token.text)
+        elif last == token.text and last in ("|", r"\lvert", r"\rvert") and not token.gap:
+            done[-1] = done[-1]._replace(text={"|": "||"}.get(last, last.replace("v", "V")))
+        else:
+            is_definition = token.text in (r"\overset", r"\stackrel")
+            done.append(token._replace(text=DEFINES) if is_definition else token)
+    # In `||x| - |y||` and `|a||b|` the double bars are no norm.
+    texts = [token.text for token in done]
+    is_norm = texts.count("||") % 2 == 0 and not re.search(r"\|\|[^|]*(?<!\|)\|(?!\|)", " ".join(texts))
+    for position in reversed(range(len(done))):
+        if texts[position] == "||":
+            bars = [done[position]._replace(text=r"\|" if is_norm else "|")]
+            done[position : position + 1] = bars * (1 if is_norm else 2)
+    return done
+
+
+def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
+    position = 0
+    while position < len(tokens):
+        token, text = tokens[position], tokens[position].text
+        position += 1
+        following = tokens[position].text if position < len(tokens) else ""
+        if text in _WITHOUT_ARGUMENT or text == r"\textcolor":
+            position = group_end(tokens, position + (following == "*"))
+        if text in _UNWRAPPED or text == r"\textcolor" or (text in _BARE and following == "{"):
+            start, position = position, group_end(tokens, position)
+            inner = [t._replace(text=",") if t.text == "\\\\" else t for t in tokens[start:position]]
+            inner = list(_without_decoration(inner[1:-1] if inner[0].text == "{" else inner))
+            if "brace" in text and spelling(tokens[position : position + 1]) in ("_", "^"):
+                position += 1 + (spelling(tokens[position + 1 : position + 2]) in WORDS)
+                position = group_end(tokens, position)
+            yield from inner
+        elif text == r"\underset":
+            middle = group_end(tokens, position)
+            below, position = tokens[position:middle], group_end(tokens, middle)
+            inner = list(_without_decoration(tokens[middle:position]))
+            yield from inner[1:-1] if inner[0].text == "{" else inner
+            if len(inner) > 3 or simplify(inner[1:-1] or inner)[0].text not in RELATIONS:
+                yield from (token._replace(text="_"), *_without_decoration(below))
+        elif text in (r"\overset", r"\stackrel"):
+            middle = group_end(tokens, position)
+            end = group_end(tokens, middle)
+            sign = simplify([t for t in tokens[middle:end] if t.text not in "{}"])
+            is_plain = len(sign) == 1 and sign[0].text in RELATIONS
+            is_odd = re.fullmatch(r"(\\\w+)*[dpD?]|.*a\.s.*", spelling(tokens[position:middle]))
+            yield from [token._replace(text=r"\sim")] if is_odd or not is_plain else tokens[position - 1 : end]
+            position = end
+        elif text == "{" and following in (r"\bf", r"\cal", r"\rm"):
+            yield from (token._replace(text=_SAME[following]), token._replace(gap=""))
+            position += 1
+        elif text in (r"\left", r"\right") and following in ("<", ">", r"\|", r"\Vert"):
+            ends = ("\\langle", "\\rangle") if following in "<>" else ("\\lVert", "\\rVert")
+            yield tokens[position]._replace(text=ends[text == r"\right"], gap=token.gap)
+            position += 1
+        elif text == r"\operatorname":
+            position += following == "*"
+            inner_start = tokens[position + 1].text if position + 1 < len(tokens) else ""
+            if inner_start[:1] == "\\" and inner_start not in (r"\,", r"\!"):
+                start, position = position, group_end(tokens, position)
+                yield from _without_decoration(tokens[start + 1 : position - 1])
+            else:
+                yield token
+        elif text not in _BARE and text not in _WITHOUT_ARGUMENT:
+            yield token._replace(text=_SAME.get(text, text))
+
+
+def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[Tokens]]:
+    """The steps of a display whose macros are expanded, and its remarks."""
+    runs, remarks = [_Run()], list[Tokens]()
+    for position, token in enumerate(tokens):
+        if token.text in (r"\tag", r"\intertext", r"\shortintertext"):
+            start = position + 1 + (spelling(tokens[position + 1 : position + 2]) == "*")
+            remarks.append([token._replace(text=r"\text"), *tokens[start : group_end(tokens, start)]])
+    for cells in rows_of(tokens):
+        row: list[TexToken] = []
+        try:
+            for number, cell in enumerate(cells):
+                part = cleaned(cell)
+                if part and number and number % 2 == 0 and "eqnarray" not in kind:
+                    part[0] = part[0]._replace(gap=WIDE)
+                elif part and number == 1 and row and part[0].gap == WIDE:
+                    part[0] = part[0]._replace(gap=THIN)
+                row += part
+        except InputError:
+            row = [t._replace(text="&") for cell in cells for t in cell[:1]]
+        if row:
+            remarks += _add_row(runs, row, is_indented=len(cells) > 1 and not cells[0] or "multline" in kind)
+    steps = [
+        WrittenStep(left, relation, right, k == 0, run.is_premise, _problem(run, k))
+        for run in runs
+        for k, (left, relation, right) in enumerate(zip(run.sides, run.relations, run.sides[1:], strict=False))
+        if relation.text in _COMPARISONS
+    ]
+    return steps, remarks
+
+
+def _problem(run: _Run, step: int) -> str:
+    if run.doubtful & {step, step + 1}:
+        return "it is not clear where a side of this step starts or ends"
+    return "" if run.sides[step] and run.sides[step + 1] else "a side of this step is not in the display"
+
+
+def _depth(tokens: Tokens) -> int:
+    return sum((t.text in OPENERS) - (t.text in CLOSERS) for t in tokens)
+
+
+def _is_relation(token: TexToken) -> bool:
+    return token.text in _COMPARISONS or token.text in _DECLARATIONS
+
+
+def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> list[Tokens]:
+    """Add a row to the chains, and give its remarks."""
+    run, first = runs[-1], row[0]
+    last = run.sides[-1]
+    has_relation = any(_is_relation(row[k]) for k in outer_positions(row))
+    is_open = not last or last[-1].text in _SIGNS or _depth(last) > 0
+    if not last and run.relations and run.relations[-1].text == first.text:
+        run.relations[-1], row = first, row[1:]
+    elif last and last[-1].text == first.text == "+":
+        row = row[1:]
+    elif first.text == "-" and last and (last[-1].text == "-" or (has_relation and is_indented and not is_open)):
+        run.doubtful.add(len(run.relations))
+    elif not (is_open or _is_relation(first) or first.text in ("+", "*", "/", *_ARROWS)) and (
+        first.text != "-" or has_relation
+    ):
+        may_go_on = (is_indented or not has_relation) and not _starts_prose(row, 0)
+        if may_go_on:
+            run.doubtful.add(len(run.relations))
+        runs.append(_Run(doubtful={0} if may_go_on else set()))
+    if row:
+        row[0] = row[0]._replace(gap=" ")
+    depth = _depth(runs[-1].sides[-1])
+    for position, token in enumerate(row):
+        run = runs[-1]
+        side = run.sides[-1]
+        if depth > 0 or (side and side[-1].text in ("^", "_")):
+            side.append(token)
+        elif _is_relation(token):
+            run.relations.append(token)
+            run.sides.append([])
+        elif token.text in _ARROWS:
+            run.is_premise = run.is_premise or len(runs) == 1 or runs[-2].is_premise is False
+            runs.append(_Run())
+        elif token.text in (",", ";", ".") and not (token.text == "." and spelling(row[position + 1 : position + 2]).isdigit()):
+            rest = row[position + 1 :]
+            if rest and not run.relations:  # in `a, b > 0`, the names make a list
+                return [[*side, token, *rest]]
+            if _is_aside(rest):
+                return [rest]
+            if rest:
+                runs.append(_Run())
+        elif token.text in (r"\forall", r"\exists", ":") or _starts_prose(row, position) or (
+            token.gap == WIDE and side and token.text not in _SIGNS and side[-1].text not in _SIGNS
+        ):
+            rest = row[position:]
+            if (side and side[-1].text in _SIGNS) or (run.relations and not side):
+                run.doubtful.add(len(run.relations))
+            if _is_aside(rest) and run.relations:
+                return [rest]
+            if token.text in WORDS or token.text in (r"\forall", r"\exists", ":"):
+                return [rest, *_after_words(runs, rest)]
+            runs.append(_Run([[token._replace(gap=" ")]]))
+        else:
+            side.append(token)
+        depth = max(0, depth + _depth([token]))
+    return []
+
+
+def _after_words(runs: list[_Run], rest: list[TexToken]) -> list[Tokens]:
+    """Go on after the words that open a row. What they introduce may be only a condition."""
+    if rest[0].text not in WORDS or not (after := rest[group_end(rest, 1) :]):
+        runs.append(_Run(doubtful={0}))
+        return []
+    runs.append(_Run(is_premise=spelling(rest[1 : len(rest) - len(after)]).lower() != "and"))
+    return _add_row(runs, after, is_indented=False)
+
+
+def _starts_prose(row: Tokens, position: int) -> bool:
+    if row[position].text not in WORDS or position + 1 >= len(row):
+        return False
+    end = group_end(row, position + 1)
+    words = row[position + 2 : end - 1]
+    is_known = re.fullmatch(r"\W*(if|iff|for|and|or|by|with|where|when|as|so|then|since|s\.?t)\W*", spelling(words))
+    is_phrase = any(token.gap for token in words[1:]) or spelling(words)[:1] == "("
+    is_operand = (position > 0 and row[position - 1].text in (*_SIGNS, *_COMPARISONS)) or (
+        end < len(row) and row[end].text in (*_SIGNS, *_COMPARISONS)
+    )
+    return bool(is_known) or (is_phrase and not is_operand)
+
+
+def _is_aside(rest: Tokens) -> bool:
+    """Whether what follows a gap or a comma is a remark or a condition, and no chain of its own."""
+    if not rest or (rest[0].text in WORDS and spelling(rest[1 : group_end(rest, 1)]) == "and"):
+        return False
+    relations = [rest[k].text for k in outer_positions(rest) if _is_relation(rest[k])]
+    is_range = any(re.match(r"\\[lc]?dots", token.text) for token in rest) or len(rest) < 6
+    return relations[:1] != ["="] or is_range or rest[0].text == r"\forall" or _starts_prose(rest, 0)

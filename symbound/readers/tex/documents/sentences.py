@@ -1,0 +1,319 @@
+"""What a sentence or a marker says: its formulas, and the words that give its names a kind.
+
+A sentence is held as words, in which `§3` stands for its fourth formula.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from symbound.readers.tex.cursor import WORDS
+from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.atoms import DOTS, outer_positions
+from symbound.readers.tex.notation.kinds import Declared
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
+from symbound.readers.tex.relations import share_bounds
+from symbound.readers.tex.tokens import TexToken, group_end, scan, spelling
+from symbound.support.errors import InputError, Place
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_KINDS = {
+    "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian|martingale|noise|estimators?",
+    "fixed": r"constants?|fixed|deterministic|non-?random",
+    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible",
+    "vector": r"vectors?",
+    "number": r"scalars?|(real )?numbers?|step[ -]?size|learning rate",
+    "integer": r"integers?|natural numbers?",
+    "set": r"(sub)?sets?|class|family",
+    "function": r"functions?|map|metric|convex(?! (sub)?set)|concave|lipschitz|smooth|differentiable",
+    "iterate": r"iterates?",
+}
+_LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
+_FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? |§\d+-\w+,? |and (?=§\d+-))"
+_BEFORE = re.compile(rf"(?P<words>(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])")
+_AFTER = re.compile(
+    rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) |(?=independent|convex|§\d+-))"
+    rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
+)
+_GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
+# What the words mean, with f for the function and L for the number before the hyphen.
+_PROPERTIES = {
+    r"(?<!non-)(?<!non)(?<!quasi)(?<!quasi-)convex(?! (sub)?set)": [
+        rf"{_GRADIENT} \ge 0",
+        r"0 \le w \le 1 \implies f(w u + (1-w) v) \le w f(u) + (1-w) f(v)",
+        r"0 \le w \le 1 \implies f((1-w) u + w v) \le (1-w) f(u) + w f(v)",
+        r"f(\frac{u+v}{2}) \le \frac{f(u) + f(v)}{2}",
+    ],
+    r"(?<!-)concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
+    r"§(\d+)-strongly convex": [rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2", "L > 0"],
+    r"§(\d+)-smooth": [
+        rf"{_GRADIENT} \le \frac{{L}}{{2}} \|v - u\|^2",
+        r"\|\nabla f(u) - \nabla f(v)\| \le L \cdot \|u - v\|",
+        "L > 0",
+    ],
+    r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))": [
+        r"|f(u) - f(v)| \le L \cdot \|u - v\|",
+        r"\|\nabla f(u)\| \le L",
+        r"L \ge 0",
+    ],
+    r"\bmetric\b(?! space)": [r"f(u, v) \le f(u, w) + f(w, v)", r"f(u, v) \ge 0", "f(u, v) = f(v, u)"],
+    r"\bpositive\b(?! (semi|def))": ["f > 0"],
+    r"\bnon-?negative\b": [r"f \ge 0"],
+}
+_PLACEHOLDERS = {"u": "uu", "v": "vv", "w": "ww"}
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A fact of the text, which holds for all values of its `variables`."""
+
+    expr: Expr
+    place: Place
+    variables: frozenset[str] = frozenset()
+    is_definition: bool = False
+    is_certain: bool = True  # it holds for every outcome, and not only on some event
+    source: str = ""  # the words that it is the meaning of
+    step: int | None = None  # the number of the step that it is
+
+
+@dataclass
+class Sentence:
+    words: str = ""
+    formulas: list[Tokens] = field(default_factory=list)
+
+    def add(self, formula: Tokens) -> None:
+        self.words += f"§{len(self.formulas)}"
+        self.formulas.append(formula)
+
+    def has(self, pattern: str) -> bool:
+        return re.search(rf"\b({pattern})\b", self.words, re.IGNORECASE) is not None
+
+
+def in_words(tokens: Tokens) -> Sentence:
+    """Mathematics with words in `\\text`, such as a marker or a remark, as a sentence."""
+    sentence, start, position = Sentence(), 0, 0
+
+    def add(formula: Tokens) -> None:
+        formula = formula[formula[0].text == "," :] if formula else formula
+        if formula:
+            sentence.add(formula)
+
+    while position < len(tokens):
+        is_text = tokens[position].text in (r"\text", r"\mbox", r"\textrm") and position + 1 < len(tokens)
+        end = group_end(tokens, position + is_text)
+        inner = tokens[position + 2 : end - 1]
+        is_script = position > 0 and tokens[position - 1].text in "^_"
+        if is_text and not is_script and (any(t.gap for t in tokens[position + 2 : end]) or end == len(tokens) or spelling(inner) in ("and", "for", "if", "where")):
+            add(tokens[start:position])
+            for number, piece in enumerate(_between_dollars(inner)):
+                if number % 2:
+                    add(piece)
+                else:
+                    sentence.words += " " + "".join(" " * bool(t.gap) + t.text for t in piece) + " "
+            start = end
+        position = end
+    add(tokens[start:])
+    sentence.words = " ".join(sentence.words.split()).replace(" -", "-")
+    return sentence
+
+
+def _between_dollars(tokens: Tokens) -> list[Tokens]:
+    cuts = [k for k, token in enumerate(tokens) if token.text == "$"]
+    return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+
+
+def read_wide(tokens: Tokens, place: Place, *, is_exact: bool = False) -> Expr:
+    """Read one formula. If `is_exact`, a term that is ambiguous is refused, and is no unknown."""
+    reader = WideReader(tokens, place)
+    expr = reader.formula()
+    for doubt in reader.doubts if is_exact else ():
+        if "ambiguous" in doubt.message:
+            raise doubt
+    return expr
+
+
+class SentenceReader:
+    """Reads one sentence. `failures` are the errors of the formulas that it had to leave out."""
+
+    def __init__(self, sentence: Sentence, declared: Declared, *, is_exact: bool = False) -> None:
+        self.declared, self._is_exact = declared, is_exact
+        self.has_distribution = False  # it says how a name is distributed, which is not read
+        self.failures: list[InputError] = []
+        self.words = " ".join(sentence.words.lower().split()).rstrip(".:") + " "
+        self._subjects: list[list[Expr]] = []
+        self._tokens = sentence.formulas
+        self.understood: set[int] = set()  # the formulas that a known word was said of
+        self.facts = [self._formula(tokens) for tokens in sentence.formulas]
+        self._quantify()
+        for pattern in (_BEFORE, _AFTER):
+            for match in pattern.finditer(self.words):
+                for number in map(int, re.findall(r"\d+", match["names"])):
+                    self._describe(number, match["words"], is_before=pattern is _BEFORE)
+                if "independent" in match["words"]:
+                    self._note_independent(match["names"], self.words[match.end() :])
+
+    def _formula(self, written: Tokens) -> list[Premise]:
+        self._subjects.append([])
+        facts: list[Premise] = []
+        try:
+            tokens = cleaned(written)
+            while tokens and tokens[-1].text in ".,;":
+                tokens.pop()
+            if tokens and outer_positions(tokens) == [0] and tokens[0].text == "(":
+                tokens = tokens[1:-1]
+            items = list(self._items(tokens))
+        except InputError as error:
+            self.failures.append(error)
+            return []
+        waiting: list[Expr] = []
+        quantified: frozenset[str] = frozenset()
+        flags = {id(expr): (names, defines) for expr, names, defines in items}
+        for expr in share_bounds([item[0] for item in items]):
+            variables, defines = flags.get(id(expr), (frozenset(), False))
+            if not isinstance(expr, tree.Chain) and not tree.is_infix(expr, "in", "=>", "and", "or"):
+                if word_of(expr) != marks.SEMIDEFINITE:
+                    quantified |= variables
+                    waiting.append(expr)
+                    continue
+            ends = parts(expr)
+            subject = ends[1] if len(ends) == 3 or not free_names(ends[0]) else ends[0]
+            for name in (*waiting, subject):
+                alike = marks.rewritten(expr, lambda e: name if e is subject else None)  # noqa: B023
+                self._note_range(alike)
+                facts.append(Premise(alike, written[0].place, variables, defines))
+            self._subjects[-1], waiting = [*waiting, subject], []
+        self._subjects[-1] = waiting or (self._subjects[-1] if len(facts) == len(self._subjects[-1]) or self._is_exact else [])
+        return [replace(fact, variables=fact.variables | quantified) for fact in facts]
+
+    def _items(self, tokens: Tokens) -> Iterator[tuple[Expr, frozenset[str], bool]]:
+        """Yield each item of a list, with the names that `\\forall` binds in it, and if it defines."""
+        cuts = [k for k in outer_positions(tokens) if tokens[k].text == r"\forall"]
+        if cuts and cuts[0] and tokens[cuts[0] - 1].text != ",":
+            tokens = [*tokens[: cuts[0]], tokens[0]._replace(text=","), *tokens[cuts[0] :]]
+        for piece in split_at(tokens, ",", ";"):
+            if not piece or spelling(piece) in DOTS:
+                continue
+            head, *rest = split_at(piece, ":")
+            variables: frozenset[str] = frozenset()
+            guard = None
+            if piece[0].text == r"\forall":
+                guard = read_wide(head[1:], piece[0].place)
+                variables = frozenset(free_names(next(iter(parts(guard)), guard)))
+                if not rest:  # it governs the rest of the list
+                    yield from ((tree.Name(name), variables, False) for name in variables)
+                    piece, guard = head[1:], None
+                    if len(piece) == 1:
+                        continue
+                else:
+                    piece = rest[0]
+            elif rest:  # f : A → B
+                name = read_wide(head, piece[0].place)
+                self.declared = self.declared.with_word(head_of(name), "function")
+                yield name, variables, False
+                continue
+            texts = [piece[k].text for k in outer_positions(piece)]
+            if r"\sim" in texts:
+                name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
+                self.declared = self.declared.with_word(head_of(name), "random")
+                self.has_distribution = True
+                yield name, variables, False
+            elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
+                sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
+                for low, high in zip(sides, sides[1:], strict=False):
+                    yield semidefinite(low, order, high), variables, False
+            else:
+                plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
+                expr = read_wide(plain, piece[0].place, is_exact=self._is_exact)
+                if guard and not isinstance(guard, tree.Name):
+                    expr = tree.infix("=>", guard, expr)
+                yield expr, variables, DEFINES in texts
+
+    def _note_range(self, fact: Expr) -> None:
+        """Learn the kind of a name from `x \\in \\mathbb{R}^d` or `\\eta > 0`."""
+        ends = parts(fact)
+        if tree.is_infix(fact, "in") and isinstance(ends[1], tree.Apply) and word_of(ends[1]) == marks.SPACE:
+            name, sizes = head_of(ends[0]), ends[1].arguments
+            is_whole = marks.label_of(ends[1])[0] in "NZ" and not sizes
+            if not isinstance(ends[0], tree.Apply):
+                self.declared = self.declared.with_word(name, ("number", "vector", "matrix")[min(len(sizes), 2)])
+            self.declared = self.declared.with_word(name, "integer") if is_whole else self.declared
+            if len(set(sizes)) == 1:
+                self.declared = replace(self.declared, dimensions={**self.declared.dimensions, name: sizes[0]})
+        elif (name := ranged_name(fact)) and not self.declared.says(name, "vector"):
+            self.declared = self.declared.with_word(name, "number")
+
+    def _quantify(self) -> None:
+        """Apply each "for all x" to the other formulas of the sentence."""
+        for match in re.finditer(rf"for (?:all|every|each|any) (?:\w+ ){{0,2}}({_LIST})", self.words):
+            numbers = list(map(int, re.findall(r"\d+", match[1])))
+            names = {e.name for k in numbers for e in self._subjects[k] if isinstance(e, tree.Name)}
+            guards = [fact.expr for k in numbers for fact in self.facts[k]]
+            self.understood.update(numbers)
+            for number, facts in enumerate(self.facts):
+                for position, fact in enumerate(facts if number not in numbers else ()):
+                    if own := names & free_names(fact.expr):
+                        conditions = [g for g in guards if own & free_names(g) and word_of(parts(g)[-1]) != marks.SPACE]
+                        expr = tree.infix("=>", tree.infix("and", *conditions), fact.expr) if conditions else fact.expr
+                        facts[position] = replace(fact, expr=expr, variables=fact.variables | own)
+
+    def _describe(self, number: int, words: str, *, is_before: bool) -> None:
+        if re.search(r"\b(not|no)\b", words):
+            return
+        if is_before:  # "a convex function f", but not "a function of x"
+            if not any(re.search(rf"\b({p}|variables?|parameters?) $", words) for p in _KINDS.values()):
+                return
+            words = re.split(r"\b(?:of|in|on|and|with|a|the)\b", words)[-1]
+        for subject in self._subjects[number]:
+            if not (name := head_of(subject)):
+                continue
+            for word, pattern in _KINDS.items():
+                is_container = word != "set" and re.search(rf"\b({_KINDS['set']})\b", words)
+                is_stepwise = word == "fixed" and re.search("point|" + _KINDS["random"], words)
+                if re.search(rf"\b({pattern})\b", words) and not (is_container or is_stepwise):
+                    self.declared = self.declared.with_word(name, word)
+                    self.understood.add(number)
+            for pattern, meanings in _PROPERTIES.items():
+                found = re.search(pattern, words)
+                if found and not re.search(r"\b(sub)?set|matri|vector|class", words):
+                    self.understood.add(number)
+                    constant = self._tokens[int(found[1])] if pattern[0] == "§" else []
+                    for meaning in meanings:
+                        with suppress(InputError):
+                            self.facts[number].append(self._meaning(meaning, subject, constant, found[0], number))
+
+    def _meaning(self, template: str, subject: Expr, constant: Tokens, words: str, number: int) -> Premise:
+        place, name = self._tokens[number][0].place, head_of(subject)
+        expr = read_wide(cleaned(list(scan(template, ""))), place)
+        head = subject.function if isinstance(subject, tree.Apply) and "(" in template else subject
+        gradient = marks.substituted(head, {name: tree.Name(f"grad_{name}")}) or head
+        values = {old: tree.Name(new) for old, new in _PLACEHOLDERS.items()}
+        scale = {"L": read_wide(cleaned(constant), place)} if constant else {}
+        meaning = marks.substituted(expr, {**values, **scale, "f": head, "grad_f": gradient}) or expr
+        self._note_range(meaning)
+        source = f"{name} is {re.sub(r'§[0-9]+', lambda _: spelling(constant), words)}"
+        return Premise(meaning, place, frozenset(_PLACEHOLDERS.values()) & free_names(meaning), source=source)
+
+    def _note_independent(self, listed: str, following: str) -> None:
+        subjects = [e for k in re.findall(r"\d+", listed) for e in self._subjects[int(k)]]
+        for subject in subjects:
+            self.declared = self.declared.with_word(head_of(subject), "independent")
+        is_mutual = not re.search("pairwise|condition|given|not ", self.words) and not following.startswith("of")
+        if is_mutual and subjects[1:] and all(isinstance(e, tree.Name) for e in subjects):
+            self.declared = replace(self.declared, independent=(frozenset(map(head_of, subjects)),))
+
+
+def semidefinite(left: Expr, order: str, right: Expr) -> Expr:
+    low, high = (left, right) if MATRIX_ORDERS[order] == "<=" else (right, left)
+    return marks.mark(marks.SEMIDEFINITE, tree.infix("-", high, low))
+
+
+def ranged_name(fact: Expr) -> str:
+    """The name that a fact such as `0 < \\delta < 1` puts between numbers, or else ""."""
+    if not isinstance(fact, tree.Chain) or {"=", "!="} & set(fact.relations):
+        return ""
+    named = [each for each in fact.operands if free_names(each)]
+    return named[0].name if len(named) == 1 and isinstance(named[0], tree.Name) else ""

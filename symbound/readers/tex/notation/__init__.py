@@ -1,0 +1,8 @@
+"""The wider notation of real notes: functions, expectations, norms, matrices and suprema.
+
+marks        how a formula is held before it is known what its names stand for
+atoms, wide  tokens to such a formula; `dots` makes a sum of `a_1 + ... + a_n`
+kinds        which names are numbers, vectors and matrices
+randomness   which of them are random
+translation  the formula in the `.sb` language; `linear` has the products of matrices
+"""

@@ -1,0 +1,280 @@
+"""Names with their scripts and arguments, and what is only an unknown function of its names."""
+
+import re
+from collections.abc import Sequence
+
+from symbound.readers.tex.brackets import BRACKETS
+from symbound.readers.tex.cursor import FONTS, GREEK, WORDS, is_digit, is_plain_name, starts_name
+from symbound.readers.tex.expressions import is_known
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import mark
+from symbound.readers.tex.relations import RELATIONS, Logic
+from symbound.readers.tex.tokens import THIN, TexToken, commands, group_end, spelling
+from symbound.support.errors import InputError, Place
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.terms.constructors import BUILT_IN_NAMES
+
+OPENERS = {"{", *BRACKETS, *commands("langle lvert lVert lfloor lceil begin")}
+CLOSERS = {"}", *BRACKETS.values(), *commands("rangle rvert rVert rfloor rceil end")}
+DOTS = commands("dots ldots cdots dotsb dotsc")
+# These take in all that follows them, and are not analysed.
+REACHING = commands("lim limsup liminf int iint oint arg argmin argmax bigoplus bigotimes")
+NAMED = commands("sin cos tan det dim ker deg arcsin arccos arctan gcd lg")
+_HARMLESS = {*DOTS, *REACHING, *NAMED, *FONTS, *OPENERS, *CLOSERS, r"\\", r"\|", r"\#"}
+_HARMLESS |= {*commands("circ odot otimes oplus partial nabla top intercal infty star prime mid")}
+_HARMLESS |= {*commands("cup cap setminus sim to sup inf Pr over choose perp dagger emptyset")}
+_HARMLESS |= {*commands("forall exists subset subseteq colon vdots ddots bigcup bigcap notin")}
+_HARMLESS |= {*commands("rightarrow mapsto substack wedge vee bullet succeq preceq backslash")}
+_NEVER_IN_A_TERM = {*commands("pm mp cup cap setminus oplus wedge vee mid"), ":", ";", "!", "."}
+_TRANSPOSE = re.compile(r"\\top|\\intercal|\\(math|text)[a-z]*(T|\\top)")
+_LABEL = re.compile(r"(\\(math|text|operatorname)[a-z]*)+[A-Za-z][\w,.-]*|\\m(in|ax)|0-1|[+-]")
+
+
+def closing(tokens: Sequence[TexToken], start: int) -> int:
+    """The position of what closes the bracket at `start`, or of the last token."""
+    depth = 0
+    for position in range(start, len(tokens)):
+        depth += (tokens[position].text in OPENERS) - (tokens[position].text in CLOSERS)
+        if depth <= 0:
+            return position
+    return len(tokens) - 1
+
+
+def outer_positions(tokens: Sequence[TexToken]) -> list[int]:
+    """The positions of the tokens that stand in no bracket, and of the brackets that open there."""
+    found, position = [], 0
+    while position < len(tokens):
+        found.append(position)
+        position = closing(tokens, position) + 1
+    return found
+
+
+def _word(written: str) -> str:
+    """A label's spelling as part of a name."""
+    plain = re.sub(r"\\(math(rm|it|sf)|text[a-z]{2}(?=[A-Z\\])|text(rm|up|sc)?|operatorname)", "", written)
+    return re.sub(r"\W", "", {"+": "plus", "-": "minus"}.get(plain, plain.replace("*", "star")))
+
+
+class AtomReader(Logic):
+    """Reads every bracket after a name as arguments. `Kinds` later makes some of them factors."""
+
+    def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
+        super().__init__(tokens, place)
+        self.doubts: list[InputError] = []  # why each unknown term could not be analysed
+
+    def read_apart(self, tokens: Sequence[TexToken]) -> Expr:
+        reader = type(self)(tokens, self.peek().place)
+        reader._nesting = self._nesting + 10
+        expr = reader.proposition()
+        if reader.peek().text:
+            raise reader.unexpected("an operator or a relation")
+        self.doubts += reader.doubts
+        return expr
+
+    def take_argument(self) -> list[TexToken]:
+        """Take what TeX would take as a script or an argument."""
+        start = self.position
+        is_command = self.peek().text in (*WORDS, *FONTS, r"\mathcal", r"\hat", r"\bar", r"\tilde")
+        self.position = group_end(self.tokens[:-1], start + is_command)
+        taken = self.tokens[start : self.position]
+        return taken[1:-1] if taken[0].text == "{" else taken
+
+    def unknown(self, tokens: Sequence[TexToken]) -> Expr:
+        """An unknown function of the names in these tokens, if none is a strange symbol."""
+        for text, place, _ in tokens:
+            is_command = text[:1] == "\\" and not (is_known(text) or text in _HARMLESS)
+            if is_command or not text.isascii():
+                raise InputError(f"`{text[:40]}` is not a symbol that symbound knows", place)
+        names = [t.text.removeprefix("\\var").lstrip("\\") for t in tokens if is_plain_name(t.text)]
+        written = "".join(f" {t.text}" if t.text[0] == "\\" else t.text for t in tokens).strip()
+        # Each O(1) is another quantity, though all are spelt alike.
+        if re.search(r"(\b[Oo]|Omega|Theta)\}*\(", written):
+            written += f" at {tokens[0].place.line}:{tokens[0].place.column}"
+        arguments = (tree.Name(name) for name in dict.fromkeys(names) if name not in ("e", "pi"))
+        return tree.call(f"?{written}", *arguments, place=tokens[0].place)
+
+    def unknown_term(self, start: int, error: InputError) -> Expr:
+        """Give up on the product that begins at `start`, and make it one unknown."""
+        rest, bars = self.tokens[start:-1], 0
+        end = len(rest)
+        for position in outer_positions(rest):
+            text, before = rest[position].text, rest[position - 1].text if position else "("
+            if text in _NEVER_IN_A_TERM and before not in "^_":
+                raise error
+            if text == "|" and self._in_bars:
+                raise error
+            bars += text in ("|", r"\|")
+            is_sign = text in ("+", "-") and before not in "^_(*/"
+            if text in (*CLOSERS, *RELATIONS, ",", "in", "and", "or") or (is_sign and bars % 2 == 0):
+                end = position
+                break
+            if text in (*REACHING, r"\sum", r"\sup", r"\inf", r"\max", r"\min", r"\prod"):
+                self.position = start + position
+                end = self.reach() - start
+                break
+        texts = [token.text for token in rest[:end]]
+        depth = sum((text in OPENERS) - (text in CLOSERS) for text in texts)
+        if not end or depth or bars % 2 or texts[-1] in "+-*/^_" or texts[0] in ("*", "/", "^", "_"):
+            raise error
+        if any(text in DOTS for text in (texts[0], texts[-1])):
+            raise error
+        self.position = start + end
+        self.doubts.append(error)
+        # A sign stays inside, since what it applies to is not known.
+        return self.unknown(rest[:end])
+
+    def reach(self) -> int:
+        """Where the formula or the bracket that is being read ends."""
+        rest = self.tokens[self.position : -1]
+        stops = (*CLOSERS, *RELATIONS, ",", "in", *(["|"] if self._in_bars else []))
+        ends = (k for k in outer_positions(rest) if rest[k].text in stops)
+        return self.position + next(ends, len(rest))
+
+    def starts_symbol(self) -> bool:
+        text = self.peek().text
+        return starts_name(text) or text in (*FONTS, *NAMED, r"\nabla")
+
+    def stem(self) -> tuple[str, str]:
+        text, place, _ = self.peek()
+        if text in NAMED:
+            return self.take().text[1:], text
+        if text == r"\nabla":
+            return self._gradient(), text
+        if is_plain_name(text):
+            name, written = super().stem()
+            return ("var" + name if text.startswith(r"\var") else name), written
+        self._lift_scripts()
+        self.take()
+        inner = self.take_argument()
+        if text in WORDS and all(t.text.isalnum() or t.text in "-{}" or t.text in WORDS for t in inner):
+            name = _word(spelling(inner))
+            if any(token.gap for token in inner[1:]):
+                name = "_".join("".join(" " * bool(t.gap) + t.text for t in inner).split())
+                name = re.sub(r"\W", "", name)
+        elif [token.text for token in inner] in (["0"], ["1"]):
+            name = "zeros" if inner[0].text == "0" else "ones"
+        else:
+            reader = type(self)(inner, place)
+            reader.unbrace()
+            name = reader.stem()[0] if reader.starts_symbol() else ""
+            if any(token.text != "}" for token in reader.tokens[reader.position : -1]):
+                name = ""
+            elif name and text in (r"\hat", r"\bar", r"\tilde"):
+                name += text[1:]
+            elif name and text not in WORDS:
+                name = FONTS.get(text, text.removeprefix(r"\math")) + name
+        if not re.fullmatch(r"[A-Za-z]\w*", name):
+            raise InputError(f"`{text}` is read only round one name", place)
+        return name, name
+
+    def unbrace(self) -> None:
+        while self.accept("{"):
+            pass
+
+    def _gradient(self) -> str:
+        place, name, variable = self.take().place, "grad", ""
+        while script := self.accept("^", "_"):
+            written = spelling(self.take_argument())
+            if script.text == "^" and written != "2":
+                raise InputError("this derivative is not read", place)
+            name, variable = ("hess", variable) if script.text == "^" else (name, _word(written))
+        self.unbrace_name(always=True)
+        if not self.starts_symbol() or self.peek().text == r"\mathbb":
+            raise InputError("`\\nabla` is read only before a name", place)
+        return f"{name}{variable}_{self.stem()[0]}"
+
+    def symbol(self) -> Expr:
+        """Read a name, with its scripts and its arguments."""
+        place, name = self.peek().place, self.stem()[0]
+        above: list[Expr] = []
+        below: list[Expr] = []
+        power: list[TexToken] = []
+        while script := self.accept("'", "_", "^"):
+            tokens = self.take_argument() if script.text != "'" else [script]
+            written = spelling(tokens)
+            self._refuse_split_numeral(self.position)
+            if not tokens:
+                continue
+            if written in ("'", r"\prime", r"\prime\prime"):
+                name += "'" * max(1, written.count("p"))
+            elif written in ("*", r"\star"):
+                name = re.sub("('*)$", r"star\1" if script.text == "^" else r"_star\1", name, count=1)
+            elif script.text == "^" and (_TRANSPOSE.fullmatch(written) or name == "e"):
+                power = tokens
+            elif _LABEL.fullmatch(written) or re.fullmatch(r"[A-Za-z]{3,}|\\perp|\\dagger|\\infty", written) and not set(written) <= marks.INDEX_LETTERS and (script.text == "_" or written[0] == "\\"):
+                name = re.sub("('*)$", rf"_{'up' * (script.text == '^')}{_word(written)}\1", name, count=1)
+            elif script.text == "_":
+                below += self._indices(tokens)
+            elif tokens[0].text in "([" and closing(tokens, 0) == len(tokens) - 1:
+                above += self._indices(tokens[1:-1])
+            elif power:
+                raise InputError("a double superscript is not read", script.place)
+            else:
+                power = tokens
+        is_constant = name in ("e", "pi") and not (above or below)
+        is_constant &= name == "e" or self.peek().text != "("
+        name += "_up" * bool(above) + "_" * (name in BUILT_IN_NAMES and not is_constant)
+        head: Expr = tree.Name(name, place=place)
+        for index in (*above, *below):
+            head = tree.Index(head, index, place=place)
+        if is_constant and name == "e" and power and not _TRANSPOSE.fullmatch(spelling(power)):
+            return tree.call("exp", self.read_apart(power), place=place)
+        raised = self.raised(head, power) if power else head
+        is_call = self.peek().text == "(" and (self.peek().gap != THIN or len(name) > 1 and name not in GREEK)
+        is_call |= self.peek().text == "[" and self.peek().gap != THIN
+        if is_constant or not is_call or marks.word_of(raised) == marks.TRANSPOSE:
+            if name in ("sin", "cos", "tan", "det", "tr", "Tr", "sgn", "sign", "dim", "diag", "lg"):
+                raise InputError(f"the argument of `{name}` is not clear", place)
+            return raised
+        return self._applied(head, raised, power)
+
+    def _applied(self, head: Expr, raised: Expr, power: Sequence[TexToken]) -> Expr:
+        start, end = self.position, closing(self.tokens, self.position)
+        if self.tokens[end].text != BRACKETS[self.peek().text]:
+            raise self.unexpected("a bracket that is closed")
+        inner, self.position = self.tokens[start + 1 : end], end + 1
+        commas = [k for k in outer_positions(inner) if inner[k].text in ",;"]
+        pieces = [inner[a + 1 : b] for a, b in zip([-1, *commas], [*commas, len(inner)], strict=True)]
+        arguments = tuple(self._argument_or_unknown(piece) for piece in pieces)
+        if re.fullmatch("(cal)?O(tilde)?|o|Omega|Theta", marks.head_of(head)) and not commas:
+            label = f"{marks.head_of(head)} {head.place.line}:{head.place.column}"
+            return mark(marks.ORDER, arguments[0], label=label)
+        called: Expr = tree.Apply(head, arguments, place=head.place)
+        if not power and (commas or self.peek().text != "^"):
+            return called
+        factor = arguments[0]
+        if power:  # f^2(x) is not f(x)^2 for everyone, and f^{-1}(x) for nobody
+            written = spelling(power)
+            renamed = tree.Name(f"{marks.head_of(head)}_to_{_word(written.replace('-', 'minus'))}")
+            extra = [tree.Name(n) for n in sorted(marks.free_names(self.read_apart(power)))]
+            called = tree.Apply(renamed, (*extra, *marks.parts(head), *arguments), place=head.place)
+        if self.accept("^"):
+            outer = self.take_argument()
+            called, factor = self.raised(called, outer), self.raised(factor, outer)
+        return called if commas else mark(marks.EITHER, head, called, tree.infix("*", raised, factor))
+
+    def _argument_or_unknown(self, tokens: Sequence[TexToken]) -> Expr:
+        if not tokens:
+            raise self.unexpected("an argument")
+        try:
+            return self.read_apart(tokens)
+        except InputError as error:
+            self.doubts.append(error)
+            return self.unknown(tokens)
+
+    def _indices(self, tokens: Sequence[TexToken]) -> list[Expr]:
+        """Read `t+1` as one index, and `ij` or `i,j` as two."""
+        texts = [token.text for token in tokens]
+        if len(texts) > 1 and all(is_plain_name(text) or text == "1" for text in texts):
+            return [self.read_apart([token]) for token in tokens]
+        if len(texts) == 2 and is_plain_name(texts[0]) and is_digit(texts[1]):
+            return [self.read_apart([token]) for token in tokens]
+        commas = [k for k in outer_positions(tokens) if texts[k] == ","]
+        ends = zip([-1, *commas], [*commas, len(tokens)], strict=True)
+        return [self._argument_or_unknown(tokens[a + 1 : b]) for a, b in ends]
+
+    def raised(self, base: Expr, script: Sequence[TexToken]) -> Expr:
+        if _TRANSPOSE.fullmatch(spelling(script)):
+            return mark(marks.TRANSPOSE, base)
+        return tree.infix("^", base, self.read_apart(script))

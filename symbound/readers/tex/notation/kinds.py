@@ -1,0 +1,298 @@
+"""Which names are numbers, vectors, matrices and functions: what the text says, and what it shows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
+
+# Before a bracket that holds a sum, these are factors unless something shows them to be functions.
+_USUAL_FACTORS = {"alpha", "beta", "gamma", "delta", "eta", "lambda", "epsilon", "varepsilon"}
+_USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
+_CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
+
+
+class Kind(Enum):
+    NUMBER = "number"
+    VECTOR = "vector"
+    ROW = "row vector"
+    MATRIX = "matrix"
+
+
+NUMBER, VECTOR, ROW, MATRIX = Kind
+_PRODUCTS = {(ROW, VECTOR): NUMBER, (VECTOR, ROW): MATRIX, (ROW, MATRIX): ROW}
+_PRODUCTS |= {(MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the text says of its names. A word is a kind, or "random", "fixed", "set", "function",
+    "integer" or "iterate"."""
+
+    words: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    dimensions: Mapping[str, Expr] = field(default_factory=dict)
+    independent: tuple[frozenset[str], ...] = ()
+
+    def says(self, name: str, word: str) -> bool:
+        return word in self.words.get(name, ())
+
+    def with_word(self, name: str, word: str) -> "Declared":
+        rivals = ({"number", "vector", "matrix", "set"}, {"random", "fixed"}, {"number", "function"})
+        kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
+        return Declared({**self.words, name: kept | {word}}, self.dimensions, self.independent)
+
+
+def use_of(expr: Expr) -> tuple[str, int, bool]:
+    """What tells `x`, `x_t` and `x(t)` apart: the name, how many indices, and if it is applied."""
+    is_applied, depth = isinstance(expr, tree.Apply), 0
+    inner = expr.function if isinstance(expr, tree.Apply) else expr
+    while isinstance(inner, tree.Index):
+        inner, depth = inner.sequence, depth + 1
+    return head_of(expr), depth, is_applied
+
+
+def factors_of(expr: Expr) -> list[Expr]:
+    """The factors of a product, without its sign and its divisors."""
+    match expr:
+        case tree.Binary("*", left, right):
+            return factors_of(left) + factors_of(right)
+        case tree.Binary("/", inner, _) | tree.Unary("-", inner):
+            return factors_of(inner)
+    return [expr]
+
+
+class Kinds:
+    """The kinds of the names in a step and its facts. Earlier formulas have the first say."""
+
+    def __init__(self, formulas: Sequence[Expr], declared: Declared) -> None:
+        self.declared = declared
+        self.shown: dict[tuple[str, int, bool], Kind] = {}
+        self.guesses: set[str] = set()  # names read as functions, which may be factors
+        everything = [part for formula in formulas for part in within(formula)]
+        self._numbers, self._functions = self._roles(everything)
+        settled = [self.settled(formula) for formula in formulas]
+        self.uses = {use_of(part) for part in within(*settled) if head_of(part)}
+        for formula in settled:
+            for _ in range(2):
+                self._infer(formula)
+        for _ in range(2):
+            for use in sorted(self.uses - set(self.shown)):
+                if kind := self._inherited(use):
+                    self.shown[use] = kind
+            for formula in settled:
+                self._infer(formula)
+
+    # Function or factor, power or iterate
+
+    def _roles(self, everything: Sequence[Expr]) -> tuple[set[tuple[str, int, bool]], set[str]]:
+        """The names that stand in arithmetic with no bracket after them; those that are applied."""
+        numbers, functions = set(), set()
+        for expr in everything:
+            operands: Sequence[Expr] = ()
+            match expr:
+                case tree.Binary("^", base, tree.Numeral(text)) if text not in "01":
+                    operands = [base]
+                case tree.Binary("^", _, exponent):
+                    operands = [] if exponent == tree.Name("T") else [exponent]
+                case tree.Binary("+" | "-" | "*" | "/" | "..") | tree.Chain() | tree.Unary("-"):
+                    operands = parts(expr)
+                case tree.Apply(_, arguments) if word_of(expr) in ("sqrt", "ln", "exp", "abs"):
+                    operands = arguments
+                case tree.Apply(_, (first, *rest)) if not word_of(expr):
+                    if rest or head_of(first) or isinstance(first, tree.Numeral):
+                        functions.add(head_of(expr))
+            numbers |= {use_of(x) for x in operands if isinstance(x, tree.Name | tree.Index)}
+        # The product that `c(x)^2` may be is no evidence of itself.
+        heads = [e.arguments[0] for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.EITHER]
+        for head in heads:
+            others = sum(e == head for e in everything) - 2 * heads.count(head)
+            if others <= 0:
+                numbers.discard(use_of(head))
+        return numbers, functions
+
+    def _is_factor(self, head: Expr, argument: Expr) -> bool:
+        name, says = head_of(head), self.declared.says
+        if name in self._functions and not says(name, "matrix"):
+            return False
+        if name.startswith(("grad", "hess")) or says(name, "function") and use_of(head) not in self._numbers:
+            return False
+        if says(name, "matrix") or family(name) in _USUAL_FACTORS:
+            return True
+        is_usual_function = family(name) in ("f", "g", "h", "phi", "psi", "ell", "F")
+        if use_of(head) in self._numbers or says(name, "number"):
+            return not (is_usual_function or says(name, "function"))
+        if not is_usual_function:
+            self.guesses.add(name)
+        return False
+
+    def settled(self, formula: Expr) -> Expr:
+        """The formula with its products, transposes and iterates told from what they look like."""
+
+        def change(expr: Expr) -> Expr | None:
+            match expr:
+                case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
+                    if self._is_factor(head, product):
+                        return self.settled(product)
+                    if head_of(head) in self.guesses:  # even its sign depends on the guess
+                        names = map(tree.Name, sorted(marks.free_names(called)))
+                        return tree.call(f"?{head_of(head)} {show(called)}", *names)
+                    if isinstance(called, tree.Binary) and isinstance(called.left, tree.Apply):
+                        inner = tuple(map(self.settled, called.left.arguments))
+                        call = tree.Apply(called.left.function, inner)
+                        return self._power(call, self.settled(called.right))
+                    return self.settled(called)
+                case tree.Apply(head, (argument,)) if not word_of(expr):
+                    if self._is_factor(head, argument):
+                        return tree.infix("*", self.settled(head), self.settled(argument))
+                case tree.Binary("^", base, exponent):
+                    return self._power(self.settled(base), self.settled(exponent))
+            return None
+
+        return marks.rewritten(formula, change)
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        name, says = head_of(base), self.declared.says
+        terms = [factors_of(e)[0] for e in parts(base)] if tree.is_infix(base, "+", "-") else []
+        is_number = isinstance(base, tree.Numeral) or any(isinstance(t, tree.Numeral) for t in terms)
+        is_number |= word_of(base) not in ("", "?", marks.TRANSPOSE) or tree.is_infix(base, "/")
+        is_number |= says(name, "number") or (family(name) in _USUAL_FACTORS - {"theta", "beta"})
+        if exponent == tree.Name("T") and not is_number:
+            return marks.mark(marks.TRANSPOSE, base)
+        letters = marks.free_names(exponent)
+        is_count = len(letters) == 1 and letters <= marks.INDEX_LETTERS - {"n", "m"}
+        is_count &= isinstance(exponent, tree.Name) or tree.is_infix(exponent, "+", "-")
+        is_iterated = says(name, "iterate") or says(name, "vector")
+        is_start = exponent == tree.Numeral("0") or (exponent == tree.Numeral("1") and is_iterated)
+        is_plain = isinstance(base, tree.Name | tree.Index) and not says(name, "matrix")
+        is_number |= use_of(base) in self._numbers and not is_iterated
+        if is_plain and (is_count or is_start) and (is_iterated or not is_number):
+            iterate: Expr = tree.Index(tree.Name(f"{name}_up"), exponent, place=base.place)
+            for index in parts(base):
+                iterate = tree.Index(iterate, index, place=base.place)
+            return iterate
+        return tree.infix("^", base, exponent)
+
+    # Number, vector or matrix
+
+    def _inherited(self, use: tuple[str, int, bool]) -> Kind | None:
+        """The kind of a name that nothing shows: what was said of it, or that of its like."""
+        name, depth, is_applied = use
+        for kind in (MATRIX, VECTOR, NUMBER):
+            said = self.declared.says(name, kind.value) or self.declared.says(family(name), kind.value)
+            if said and not is_applied and not (kind is MATRIX and depth > 1):
+                return kind
+        alike = (k for (n, _, a), k in self.shown.items() if (family(n), a) == (family(name), is_applied))
+        return next((kind for kind in alike if kind is not NUMBER), None) if depth < 2 else None
+
+    def of(self, expr: Expr) -> Kind | None:
+        """The kind of an expression, as far as it is known."""
+        if name := head_of(expr):
+            if name.startswith(("grad", "hess", "ones", "bfones")):
+                return self.shown.get(use_of(expr), MATRIX if name[0] == "h" else VECTOR)
+            return self.shown.get(use_of(expr))
+        match expr:
+            case tree.Binary("+" | "-", left, right):
+                return self.of(left) or self.of(right)
+            case tree.Binary("/" | "^", inner, _) | tree.Unary("-", inner):
+                return self.of(inner)
+            case tree.Binary("*"):
+                kinds = [self.of(factor) for factor in factors_of(expr)]
+                shapes = [kind for kind in kinds if kind not in (None, NUMBER)]
+                result: Kind | None = None if None in kinds else NUMBER
+                for kind in shapes:
+                    result = kind if result in (None, NUMBER) else _PRODUCTS.get((result, kind))
+                return result
+            case tree.Binder("sum" | "prod", _, body) | tree.Expectation(_, body):
+                return self.of(body)
+            case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
+                return self.of(body)
+            case tree.Apply(_, (inner,)) if word_of(expr) == marks.TRANSPOSE:
+                kind = self.of(inner)
+                return ROW if kind is VECTOR else VECTOR if kind is ROW else kind
+        return None if expr == tree.Numeral("0") else NUMBER
+
+    def _infer(self, formula: Expr) -> None:
+        everything = list(within(formula))
+        for expr in everything:
+            word, inner = word_of(expr), parts(expr)
+            if word in (marks.NORM, marks.TRANSPOSE):
+                is_matrix = isinstance(expr, tree.Apply) and re.search("F|op", marks.label_of(expr))
+                self._demand(inner[0], MATRIX if is_matrix else None)
+            elif word in (marks.DOT, marks.SEMIDEFINITE):
+                for each in inner:
+                    self._demand(each, None if word == marks.DOT else MATRIX)
+            elif tree.is_infix(expr, "*"):
+                self._infer_product(factors_of(expr))
+            elif tree.is_infix(expr, "in") and word_of(inner[1]) == marks.SPACE and parts(inner[1]):
+                self._demand(inner[0], MATRIX if parts(inner[1])[1:] else VECTOR)
+        for expr in everything:
+            if tree.is_infix(expr, "+", "-") or isinstance(expr, tree.Chain):
+                kinds = [kind for each in parts(expr) if (kind := self.of(each))]
+                is_order = isinstance(expr, tree.Chain) and expr.relations[0] not in ("=", "!=")
+                for each in parts(expr) if kinds or is_order else ():
+                    self._demand(each, kinds[0] if kinds else NUMBER)
+            elif tree.is_infix(expr, "/", "^"):
+                self._demand(expr.right, NUMBER)
+                if expr.operator == "^" and self.of(expr.left) is None:
+                    is_inverse = isinstance(expr.right, tree.Unary) and self._may_be_matrix(expr.left)
+                    is_square = not self._may_be_matrix(expr.left)
+                    if is_inverse or is_square:
+                        self._demand(expr.left, MATRIX if is_inverse else NUMBER)
+            elif word_of(expr) in ("sqrt", "ln", "exp", "abs"):
+                for each in parts(expr):
+                    self._demand(each, NUMBER)
+
+    def _may_be_matrix(self, expr: Expr) -> bool:
+        name = head_of(expr)
+        if name:
+            said = self.declared.says(name, "vector") or self.declared.says(family(name), "vector")
+            return bool(_CAPITAL.fullmatch(family(name))) and not said and not self.declared.says(name, "number")
+        return isinstance(expr, tree.Binary) and self._may_be_matrix(factors_of(expr.left)[-1])
+
+    def _infer_product(self, factors: Sequence[Expr]) -> None:
+        """A row needs a column after it, and a capital beside a vector may be a matrix."""
+        for position, factor in enumerate(factors):
+            rest = factors[position + 1 :]
+            if self.of(factor) in (ROW, MATRIX) and rest:
+                known = [self.of(each) for each in rest]
+                unknown = [each for each in rest if self.of(each) is None]
+                if unknown and VECTOR not in known and (self.of(factor) is ROW or not known[1:]):
+                    lower = [each for each in unknown if not self._may_be_matrix(each)]
+                    self._demand((lower or unknown[-1:])[0], None if not lower else VECTOR)
+            elif rest and self.of(rest[0]) in (VECTOR, MATRIX) and self._may_be_matrix(factor):
+                if family(head_of(factor)) not in ("L", "T", "N", "C", "K"):
+                    self._demand(factor, MATRIX)
+
+    def _demand(self, expr: Expr, kind: Kind | None) -> None:
+        """Note that an expression is of this kind. None is a vector, or a matrix if in capitals."""
+        if name := head_of(expr):
+            is_matrix = self.declared.says(name, "matrix") and not use_of(expr)[1]
+            if kind is NUMBER and is_matrix or kind is ROW or self.of(expr):
+                return
+            is_matrix |= self._may_be_matrix(expr) and not isinstance(expr, tree.Apply)
+            self.shown[use_of(expr)] = kind or (MATRIX if is_matrix else VECTOR)
+            return
+        match expr:
+            case tree.Binary("+" | "-", left, right):
+                for each in (left, right):
+                    self._demand(each, kind or self.of(expr))
+            case tree.Binary("^", inner, _) if kind is not VECTOR:
+                self._demand(inner, kind or MATRIX)
+            case tree.Binary("*" | "/") | tree.Unary("-"):
+                factors = factors_of(expr)
+                if any(self.of(f) not in (None, NUMBER) or word_of(f) == marks.TRANSPOSE for f in factors):
+                    return
+                open_ = [f for f in factors if self.of(f) is None]
+                said = [f for f in open_ if head_of(f) and self._inherited(use_of(f)) in (VECTOR, MATRIX)]
+                others = [f for f in open_ if family(head_of(f)) not in _USUAL_FACTORS]
+                for each in open_ if kind is NUMBER else (said or others or open_)[-1:]:
+                    self._demand(each, kind)
+            case tree.Binder("sum", _, body) | tree.Expectation(_, body):
+                self._demand(body, kind)
+            case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
+                self._demand(body, kind)

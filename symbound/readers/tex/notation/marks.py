@@ -1,0 +1,130 @@
+"""Notation whose meaning depends on the kinds of its names, held in syntax trees as calls.
+
+The name of such a call starts with a backslash, and that of an unknown function with `?`.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.terms.constructors import BUILT_IN_NAMES
+
+NORM = r"\norm"  # of one argument; its label is the norm's subscript
+DOT = r"\dot"
+TRANSPOSE = r"\transpose"
+MEAN = r"\mean"  # of the first argument, given the names after it; its label is the subscript
+EITHER = r"\either"  # `c(x)^2`: the name, then the reading as a function, then that as a product
+ORDER = r"\order"  # O(x)
+SPACE = r"\space"  # the reals, or the vectors or matrices with these dimensions
+SEMIDEFINITE = r"\semidefinite"
+INDEX_LETTERS = frozenset("ijklmnstKNT")
+ACCENTS = (r"\hat", r"\bar", r"\tilde", r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
+_DECORATIONS = re.compile(r"(?<=.)(hat|bar|tilde|star|'|_.*)")
+
+
+def mark(word: str, *arguments: Expr, label: str = "") -> Expr:
+    place = arguments[0].place if arguments else tree.NOWHERE
+    return tree.call(f"{word} {label}".strip(), *arguments, place=place)
+
+
+def word_of(expr: tree.Node) -> str:
+    """The mark or built-in function that is applied here, "?" for an unknown one, or else ""."""
+    if not (isinstance(expr, tree.Apply) and isinstance(expr.function, tree.Name)):
+        return ""
+    name = expr.function.name
+    if name[0] in "\\?":
+        return "?" if name[0] == "?" else name.partition(" ")[0]
+    return name if name in BUILT_IN_NAMES else ""
+
+
+def label_of(expr: tree.Apply) -> str:
+    return expr.function.name.partition(" ")[2] if isinstance(expr.function, tree.Name) else ""
+
+
+def head_of(expr: tree.Node) -> str:
+    """The name in `x`, `x_t` or `f_t(x)`, that of an unknown function, or else ""."""
+    if word_of(expr) not in ("", "?"):
+        return ""
+    while isinstance(expr, tree.Apply | tree.Index):
+        expr = expr.function if isinstance(expr, tree.Apply) else expr.sequence
+    return expr.name if isinstance(expr, tree.Name) else ""
+
+
+def family(name: str) -> str:
+    """The letter under its accents and labels: `x` for `xhat'`."""
+    return name if name.startswith(("grad", "hess", "?")) else _DECORATIONS.sub("", name)
+
+
+def parts(expr: Expr) -> list[Expr]:
+    """The expressions directly inside one. Those of `f_t(x)` are `t` and `x`."""
+    match expr:
+        case tree.Apply(function, arguments):
+            return [*parts(function), *arguments]
+        case tree.Index(sequence, index):
+            return [*parts(sequence), index] if head_of(expr) else [sequence, index]
+        case tree.Binder(_, bindings, body):
+            return [*(b.range for b in bindings if b.range), body]
+        case tree.Expectation(draws, body):
+            return [*(draw.source for draw in draws), body]
+    return [child for child in tree.children(expr) if isinstance(child, Expr)]
+
+
+def within(*exprs: Expr) -> Iterator[Expr]:
+    """Yield these expressions and all of their parts, outermost first."""
+    pending = list(exprs[::-1])
+    while pending:
+        yield (expr := pending.pop())
+        pending += parts(expr)[::-1]
+
+
+def free_names(*exprs: Expr) -> set[str]:
+    uses = (use.name for expr in exprs for use in tree.free_uses(expr, frozenset(), {}))
+    return {name for name in uses if name[0] not in "\\?" and name not in BUILT_IN_NAMES}
+
+
+def bound_names(*exprs: Expr) -> set[str]:
+    return {name for node in tree.walk(*exprs) for name in tree.bound_by(node)}
+
+
+def rewritten(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """A copy in which `change` has replaced each outermost part that it has an answer for."""
+
+    def copy(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple([copy(each) for each in part])
+        if not isinstance(part, tree.Node):
+            return part
+        if isinstance(part, Expr) and (changed := change(part)) is not None:
+            return changed
+        if isinstance(part, tree.Name | tree.Numeral):
+            return part
+        return replace(part, **{k: copy(v) for k, v in vars(part).items() if k != "place"})
+
+    result: Expr = copy(expr)
+    return result
+
+
+def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr | None:
+    """The expression with these values for its free names, unless a binder would get in the way."""
+    if not bound_names(expr).isdisjoint({*values, *free_names(*values.values())}):
+        return None
+    return rewritten(expr, lambda e: values.get(e.name) if isinstance(e, tree.Name) else None)
+
+
+def matched(pattern: Expr, expr: Expr, variables: frozenset[str]) -> dict[str, Expr] | None:
+    """The values of the variables that make the pattern into the expression."""
+    values: dict[str, Expr] = {}
+
+    def agrees(first: Any, second: Any) -> bool:
+        if isinstance(first, tree.Name) and first.name in variables:
+            return bool(values.setdefault(first.name, second) == second)
+        if isinstance(first, tuple) and isinstance(second, tuple):
+            return len(first) == len(second) and all(map(agrees, first, second))
+        if isinstance(first, tree.Node) and type(first) is type(second):
+            return all(agrees(v, vars(second)[k]) for k, v in vars(first).items() if k != "place")
+        return bool(first == second)
+
+    return values if agrees(pattern, expr) else None

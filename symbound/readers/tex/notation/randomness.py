@@ -1,0 +1,64 @@
+"""Which names an expectation averages over, when the author does not say."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import Declared
+from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+# Only these letters are taken as constants because they also stand outside every expectation.
+_USUAL_CONSTANTS = re.compile(
+    r"[abcdkmnpqrstBCKLNT]|alpha|beta|gamma|delta|eta|lambda|kappa|rho|mu|nu|tau|(var)?epsilon"
+)
+_USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a-z]{3,}")
+
+
+def random_names(formulas: Sequence[Expr], declared: Declared) -> tuple[set[str], set[str], set[str]]:
+    """The names that may be random; those that surely are; and those only presumed constant."""
+    means = [e for e in within(*formulas) if word_of(e) == marks.MEAN]
+    if not means:
+        return set(), set(), set()
+    bound = marks.bound_names(*formulas) | {"e", "pi"}
+    atoms = [e for e in within(*formulas) if head_of(e)]
+    indices = {n for e in atoms if isinstance(e, tree.Index) for n in marks.free_names(e.index)}
+    indices &= marks.INDEX_LETTERS
+    for span in within(*formulas):
+        if tree.is_infix(span, ".."):
+            indices |= {n for n in marks.free_names(span) if n in marks.INDEX_LETTERS or n == "d"}
+    inside = {head_of(e) for mean in means for e in within(parts(mean)[0])} - {""}
+    outside = {head_of(e) for formula in formulas for e in _outside_means(formula)}
+    plain = {e.name for e in atoms if isinstance(e, tree.Name)}
+    plain -= {head_of(e) for e in atoms if not isinstance(e, tree.Name)}
+    functions = {head_of(e) for e in atoms if isinstance(e, tree.Apply) and not parts(e.function)}
+
+    def says(name: str, word: str) -> bool:
+        return declared.says(name.removesuffix("_up"), word)
+
+    said = {n for n in inside | outside if says(n, "random") or any(n in g for g in declared.independent)}
+    # A name that is bound in one place may be free, and random, in another.
+    fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - marks.free_names(*formulas))
+    presumed = {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
+    presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
+    presumed |= {n for n in plain if "star" in n}
+    presumed -= said | fixed
+    for mean in means:  # nobody writes the expectation of a constant
+        body = parts(mean)[0]
+        held = {head_of(e) for e in within(body)} - {""} - marks.bound_names(body) - bound
+        if held <= presumed | fixed:
+            presumed -= (held & functions) or held
+    possible = (inside - fixed - presumed) | said
+    return possible, (possible - outside) | said, presumed & inside
+
+
+def _signed(declared: Declared) -> set[str]:
+    return {name for name in declared.words if declared.says(name, "number")}
+
+
+def _outside_means(expr: Expr) -> Iterator[Expr]:
+    if word_of(expr) != marks.MEAN:
+        yield expr
+        for part in parts(expr):
+            yield from _outside_means(part)

@@ -1,0 +1,394 @@
+"""The reader of real notes. What the scalar reader would refuse becomes a mark, or an unknown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbound.readers.tex.brackets import BRACKETS
+from symbound.readers.tex.commands import LARGE_OPERATORS
+from symbound.readers.tex.cursor import WORDS, ambiguous, is_plain_name
+from symbound.readers.tex.expressions import MAX_NESTING, multiplied
+from symbound.readers.tex.notation import dots, marks
+from symbound.readers.tex.notation.atoms import DOTS, REACHING, AtomReader, closing, outer_positions
+from symbound.readers.tex.notation.marks import free_names, mark
+from symbound.readers.tex.relations import RELATIONS
+from symbound.readers.tex.tokens import THIN, WIDE, TexToken, spelling
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_BIG = {tex: big.name for tex, big in LARGE_OPERATORS.items()}
+_BIG |= {r"\sup": "sup", r"\max": "sup", r"\inf": "inf", r"\min": "inf"}
+_BIG |= {r"\bigcup": "exists", r"\bigcap": "forall"}
+_FONT = r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname|bm|boldsymbol)\*?)"
+_OPERATOR = re.compile(
+    rf"{_FONT}*(?P<E>E)|{_FONT}*\\?(?P<P>P|Pr|Prob)|{_FONT}+(?P<V>[Vv]ar|[Cc]ov)"
+    rf"|{_FONT}+(?P<I>1|I)|{_FONT}+(?P<A>arg\\?m(in|ax))"
+)
+_NORM_BARS = {r"\|": r"\|", r"\lVert": r"\rVert"}
+_LONGEST = 600  # tokens of one formula
+Tokens = Sequence[TexToken]
+
+
+def split_at(tokens: Tokens, *signs: str) -> list[Tokens]:
+    cuts = [k for k in outer_positions(tokens) if tokens[k].text in signs]
+    return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+
+
+class WideReader(AtomReader):
+    def formula(self) -> Expr:
+        if len(self.tokens) > _LONGEST:
+            raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
+        return self.read_apart(self.tokens[:-1])
+
+    def sum(self) -> Expr:
+        terms = [("+", self._term())]
+        while sign := self.accept("+", "-"):
+            terms.append((sign.text, self._term()))
+        (_, first), *rest = dots.with_dots_as_sum(terms)
+        return multiplied([("", first), *rest])
+
+    def _term(self) -> Expr:
+        if self.peek().text in DOTS and self.peek(1).text in ("+", "-"):
+            self.take()
+            return dots.DOTS
+        start, state = self.position, (self._nesting, self._in_bars)
+        try:
+            return self._product()
+        except InputError as error:
+            self._nesting, self._in_bars = state
+            return self.unknown_term(start, error)
+
+    def _product(self) -> Expr:
+        product = super()._product()
+        if self.peek().text in (r"\circ", r"\odot", r"\otimes", r"\partial", "_", "^", "'"):
+            raise self.unexpected("an operator or a relation")
+        return product
+
+    def _starts_factor(self) -> bool:
+        text = self.peek().text
+        is_new = text in (*_NORM_BARS, *_BIG, *REACHING, r"\langle", r"\Pr")
+        return is_new or (self.starts_symbol() and text not in WORDS) or super()._starts_factor()
+
+    def _juxtaposed(self, before: Expr) -> Expr:
+        text, place, gap = self.peek()
+        previous = self.tokens[self.position - 1].text
+        if self._starts_numeral() and (previous.isdigit() or (is_plain_name(previous) and not gap)):
+            if self.tokens[self.position - 2].text not in "^_":
+                raise ambiguous("a numeral here", r"write `\cdot` before it", place)
+        if gap == WIDE and previous not in "+-*":
+            raise ambiguous("a wide space", "it may end the formula, or be in a product", place)
+        factor = self._factor()
+        if isinstance(before, tree.Numeral) and text == r"\frac" and not free_names(factor):
+            raise ambiguous("a numeral before a fraction", r"write `+` or `\cdot`", place)
+        if text == "(" and previous in ")]" and marks.head_of(factor) and gap != THIN:
+            raise ambiguous("a bracket after a bracket", "it may hold an argument", place)
+        return factor
+
+    def _factor(self) -> Expr:
+        self.unbrace_name(always=True)
+        text, place, _ = self.peek()
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise InputError("this is nested too deeply", place)
+        factor = self._operator() or (self.symbol() if self.starts_symbol() else self._atom())
+        while suffix := self.accept("^", "!"):
+            is_loose = text in (r"\frac", r"\ln", r"\log", r"\exp", r"\max", r"\min")
+            if is_loose or (suffix.text == "!" and self.peek().text in ("!", "=")):
+                raise ambiguous(f"`{suffix.text}` after `{text}`", "use brackets", suffix.place)
+            if suffix.text == "!":
+                factor = tree.call("factorial", factor, place=place)
+            else:
+                factor = self.raised(factor, self.take_argument())
+                self._refuse_split_numeral(self.position)
+        self._nesting -= 1
+        return factor
+
+    def _argument(self) -> Expr:
+        return self.read_apart(self.take_argument())
+
+    def _group(self, place: tree.Place) -> Expr:
+        inner = self._enclosed("}")
+        is_alone = self.tokens[self.position - 1].text == "}" and not self._starts_factor()
+        if tree.is_infix(inner, "+", "-") and not (is_alone and self._opens_side(place)):
+            start = next(k for k, token in enumerate(self.tokens) if token.place is place) + 1
+            if closing(self.tokens, start) != self.position - 2:
+                raise ambiguous("this group", "braces do not show in print; use brackets", place)
+        if self.peek().text == "(" or (self.peek().text == "^" and tree.is_infix(inner, "*")):
+            raise ambiguous("this group", "braces do not show in print; use brackets", place)
+        return inner
+
+    def _opens_side(self, place: tree.Place) -> bool:
+        return self.tokens[0].place is place and self.peek().text != "^"
+
+    def _atom(self) -> Expr:
+        text, place, _ = self.peek()
+        start = self.position
+        if text in _NORM_BARS:
+            return self._norm()
+        if text == r"\langle":
+            halves = split_at(self._bracketed(), ",")
+            if len(halves) != 2 or self.peek().text == "_":
+                raise InputError("this inner product is not read", place)
+            return mark(marks.DOT, *map(self.read_apart, halves))
+        if text in REACHING:
+            self.position = self.reach()
+            return self.unknown(self.tokens[start : self.position])
+        if text in _BIG and (self.peek(1).text in ("_", "^") or text not in (r"\max", r"\min")):
+            return self._big(self.take())
+        if text == r"\{" and any(t.text in (":", ",", r"\mid") for t in self._bracketed()):
+            raise InputError("this set is not read", place)
+        self.position = start
+        return super()._atom()
+
+    def _bracketed(self) -> Tokens:
+        start, self.position = self.position, closing(self.tokens, self.position) + 1
+        if self.position == len(self.tokens):
+            self.position -= 1
+            raise self.unexpected("a closing bracket")
+        return self.tokens[start + 1 : self.position - 1]
+
+    def _norm(self) -> Expr:
+        if self.peek().text == r"\lVert":
+            inner = self._bracketed()
+        else:
+            rest = self.tokens[self.position + 1 : -1]
+            end = next((k for k in outer_positions(rest) if rest[k].text == r"\|"), None)
+            if end is None:
+                raise self.unexpected("a norm that is closed")
+            inner, self.position = rest[:end], self.position + end + 2
+        scripts: dict[str, Tokens] = {}
+        while script := self.accept("_", "^"):
+            scripts[script.text] = self.take_argument()
+        below = scripts.get("_", ())
+        label = spelling(below).removeprefix(r"\ell_")
+        names = [] if label in ("", "1", "2", r"\infty", "F") else marks.parts(self.unknown(below))
+        norm = mark(marks.NORM, self.read_apart(inner), *names, label=label)
+        return self.raised(norm, scripts["^"]) if "^" in scripts else norm
+
+    # Sums, suprema and unions
+
+    def _big(self, command: TexToken) -> Expr:
+        kind, scripts = _BIG[command.text], dict[str, Tokens]()
+        while script := self.accept("_", "^"):
+            scripts[script.text] = self.take_argument()
+        if not scripts.get("_"):
+            raise InputError(f"`{command.text}` does not say what it ranges over", command.place)
+        bindings = self._ranges(scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf"))
+        names = {binding.names[0] for binding in bindings}
+        factors, outside = self._factors(), list[tuple[str, Expr]]()
+        while kind != "sum" and factors[1:] and names.isdisjoint(free_names(factors[-1][1])):
+            if not (factors[-1][0] or isinstance(factors[-1][1], tree.Binder)):
+                break
+            outside.insert(0, factors.pop())
+        body = multiplied(factors) if outside else self._extended(multiplied(factors), names)
+        if kind in ("sup", "inf") and not names <= free_names(body):
+            raise InputError(f"what `{command.text}` varies is hidden", command.place)
+        for binding in reversed(bindings):
+            body = tree.Binder(kind, (binding,), body, place=command.place)
+        return multiplied([("", body), *outside])
+
+    def _extended(self, body: Expr, names: set[str]) -> Expr:
+        """Take in the terms that follow, as far as the last that has one of the bound names."""
+        terms, kept, end, doubts = [("", body)], 1, self.position, len(self.doubts)
+        letters = {name if len(name) == 1 else f"\\{name}" for name in names}
+        while self.peek().text in ("+", "-") and self._may_mention(letters):
+            terms.append((self.take().text, self._term()))
+            if not names.isdisjoint(free_names(terms[-1][1])):
+                kept, end, doubts = len(terms), self.position, len(self.doubts)
+        self.position = end
+        del self.doubts[doubts:]
+        return multiplied(terms[:kept])
+
+    def _may_mention(self, letters: set[str]) -> bool:
+        """Whether a letter comes again before anything that may bind it anew."""
+        rest = self.tokens[self.position : self.reach()]
+        for position, token in enumerate(rest):
+            if token.text in _BIG and any(t.text in letters for t in rest[position : position + 4]):
+                return False
+            if token.text in letters or (len(token.text) > 1 and token.text in marks.ACCENTS):
+                return True
+        return False
+
+    def _ranges(self, below: Tokens, top: Tokens | None, *, is_extreme: bool) -> list[tree.Binding]:
+        """Read `i=1`, `i,j \\in A`, `s > 0`, `1 \\le i \\le n`, `x: p(x)`, or bare names."""
+        place = below[0].place
+        failure = InputError("this range is not read", place)
+        head, *conditions = split_at(below, ":", r"\colon")
+        if not conditions and len(ends := split_at(head, "=")) == 2 and not top:
+            listed = split_at(ends[1], ",")
+            if len(listed) > 2 and spelling(listed[-2]) in DOTS and spelling(listed[0]) in "01":
+                head, top = [*head[: len(ends[0]) + 1], *listed[0]], listed[-1]
+        if top and spelling(top) in (r"\infty", r"+\infty"):
+            raise InputError("an infinite series is not read", place)
+        bindings: list[tree.Binding] = []
+        waiting: list[str] = []
+        for piece in split_at(head, ","):
+            match item := self.read_apart(piece):
+                case tree.Name(name):
+                    waiting.append(name)
+                    continue
+                case tree.Chain((tree.Name(name), low), ("=",)) if top:
+                    members: Expr = tree.infix("..", low, self.read_apart(top))
+                case tree.Binary("in", tree.Name(name), members) if not top:
+                    pass
+                case tree.Chain((low, tree.Name(name), high), ("<=", "<=")) if (
+                    name in marks.INDEX_LETTERS and not top
+                ):
+                    members = tree.infix("..", low, high)
+                case tree.Chain(operands) if is_extreme and not (top or waiting or bindings):
+                    subject = operands[len(operands) == 3 or not free_names(operands[0])]
+                    if len(names := free_names(subject)) != 1 or marks.parts(subject)[1:]:
+                        raise failure
+                    name = names.pop()
+                    if name in marks.INDEX_LETTERS - {"s", "t"} or tree.Name(name) not in marks.within(subject):
+                        raise failure
+                    members = tree.Filter(name, mark(marks.SPACE, label="any"), item)
+                case _:
+                    raise failure
+            bindings += [tree.Binding((each,), members) for each in (*waiting, name)]
+            waiting = []
+        if top and waiting:
+            span = tree.infix("..", tree.Numeral("1"), self.read_apart(top))
+            bindings, waiting = [*bindings, *(tree.Binding((n,), span) for n in waiting)], []
+        bindings += [tree.Binding((name,), tree.Name(f"range_{name}")) for name in waiting]
+        if any(binding.names[0] in ("e", "pi") for binding in bindings) or conditions[1:]:
+            raise failure
+        for tokens in conditions:
+            last = bindings[-1]
+            condition = tree.infix("and", *map(self.read_apart, split_at(tokens, ",")))
+            assert last.range is not None
+            bindings[-1] = replace(last, range=tree.Filter(last.names[0], last.range, condition))
+        return bindings
+
+    def _membership(self, member: Expr) -> Expr:
+        start, rest = self.position, self.tokens[self.position : self.reach()]
+        written = spelling(rest)
+        if space := re.match(rf"{_FONT}+([RNZ])(?=$|[\^_])", written):
+            self.stem()
+            scripts: dict[str, Tokens] = {}
+            while script := self.accept("_", "^"):
+                scripts[script.text] = self.take_argument()
+            signs = [spelling(scripts.pop(k)) for k in "_^" if spelling(scripts.get(k, ()))[:1] in ("+", ">")]
+            sizes = [self.read_apart(size) for size in split_at(scripts["^"], "*")] if "^" in scripts else []
+            return tree.infix("in", member, mark(marks.SPACE, *sizes, label=space[1] + "".join(signs)))
+        if rest and rest[0].text == "[" and closing(rest, 0) == len(rest) - 1 and "," not in written:
+            span = tree.infix("..", tree.Numeral("1"), self.read_apart(self._bracketed()))
+            return tree.infix("in", member, span)
+        if span_match := re.fullmatch(r"\\\{([01]),(\d,)*\\\w*dots\w?,[^,]+\\\}", written):
+            top = self.read_apart(split_at(self._bracketed(), ",")[-1])
+            return tree.infix("in", member, tree.infix("..", tree.Numeral(span_match[1]), top))
+        if rest and rest[0].text in BRACKETS and closing(rest, 0) == len(rest) - 1:
+            if not any(token.text in (":", r"\mid", "|", *DOTS) for token in rest):
+                return super()._membership(member)
+        self.position = start + len(rest)
+        return tree.infix("in", member, self._argument_or_unknown(rest))
+
+    # Expectations
+
+    def _operator(self) -> Expr | None:
+        """Read an expectation, a probability, a variance or an indicator, if one comes next."""
+        start, (text, place, _) = self.position, self.peek()
+        if text not in ("E", "P", r"\Pr") and not re.fullmatch(_FONT, text):
+            return None
+        self.take()
+        written = text + (spelling(self.take_argument()) if re.fullmatch(_FONT, text) else "")
+        found = _OPERATOR.fullmatch(written)
+        if not found or re.search("cal|scr|frak", written) or written.endswith("bfI"):
+            self.position = start
+            return None
+        if found["A"]:
+            self.position = self.reach()
+            return self.unknown(self.tokens[start : self.position])
+        below = self.take_argument() if self.accept("_") else []
+        is_bracket = self.peek().text in BRACKETS
+        inner = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
+        is_event = any(token.text in (*RELATIONS, "in", r"\cup", r"\bigcup") for token in inner)
+        if found["I"] and (below or is_bracket):
+            return tree.call("ind", self._event(below or self._bracketed()), place=place)
+        is_plain = text == "P" or written.endswith("bfP")
+        if found["P"] and is_bracket and (is_event or not is_plain):
+            event, given = self._conditioned(self._bracketed())
+            return self._mean(tree.call("ind", self._event(event), place=place), below, given)
+        if found["V"] and is_bracket:
+            inner, given = self._conditioned(self._bracketed())
+            terms = [self.read_apart(each) for each in split_at(inner, ",")]
+            if len(terms) != (2 if found["V"].lower() == "cov" else 1):
+                raise InputError(f"this `{found['V']}` is not read", place)
+            centred = [tree.infix("-", x, self._mean(x, below, given)) for x in terms]
+            square = tree.infix("^", centred[0], tree.Numeral("2"))
+            return self._mean(tree.infix("*", *centred) if terms[1:] else square, below, given)
+        if found["E"] and self._starts_factor():
+            return self._expectation(below)
+        if text in ("E", "P") or is_plain or found["I"]:
+            self.position = start
+            return None
+        raise InputError(f"what `{written}` applies to is not clear", place)
+
+    def _expectation(self, below: Tokens) -> Expr:
+        opener, place, _ = self.peek()
+        start = self.position
+        if opener in BRACKETS:
+            inner, given = self._conditioned(self._bracketed())
+            is_sum = len(split_at(inner, "+", "-")) > 1
+            has_power = self.peek().text == "^"
+            if has_power and is_sum == (opener != "("):
+                raise ambiguous("a power after an expectation", "use brackets", place)
+            goes_on = opener == "(" and is_sum and (has_power or self.peek().text == "(")
+            if not goes_on:
+                return self._mean(self.read_apart(inner), below, given)
+            self.position = start
+        factors = [self._factor()]
+        while self._starts_factor() and not re.match(rf"{_FONT}?\{{?E", self.ahead(3)):
+            factors.append(self._juxtaposed(factors[-1]))
+        if self.peek().text == "*" and not re.match(rf"\*{_FONT}?\{{?E", self.ahead(4)):
+            raise ambiguous("where this expectation ends", "use brackets", place)
+        draws = self._draws(below)
+        body = self._extended(tree.infix("*", *factors), {n for d in draws for n in d.names})
+        return self._mean(body, below, [])
+
+    def _conditioned(self, tokens: Tokens) -> tuple[Tokens, Tokens]:
+        """Split `X | Y` at its bar. The bars of absolute values come in pairs."""
+        bars = [k for k in outer_positions(tokens) if tokens[k].text in ("|", r"\mid")]
+        mids = [k for k in bars if tokens[k].text == r"\mid"]
+        if len(mids) != 1 and len(bars) % 2 and bars[1:]:
+            raise ambiguous("the pairing of these `|`", r"write `\mid`", tokens[0].place)
+        cut = mids[0] if len(mids) == 1 else bars[0] if len(bars) == 1 else len(tokens)
+        return tokens[:cut], tokens[cut + 1 :]
+
+    def _draws(self, below: Tokens) -> list[tree.Draw]:
+        """Read `x \\sim D` or `(x, y) \\sim D`. There are none if the subscript is anything else."""
+        drawn, *source = split_at(below, r"\sim")
+        names = [token for token in drawn if token.text not in "(,)"]
+        if len(source) > 1 or not 0 < len(names) < 3 or not all(is_plain_name(t.text) for t in names):
+            return []
+        spelt = tuple(marks.head_of(self.read_apart([token])) for token in names)
+        if not source and not marks.INDEX_LETTERS.isdisjoint(spelt):
+            return []
+        if any(re.fullmatch("[A-W]|e|pi", name) for name in spelt):  # a sample hides in other names
+            return []
+        law = self._argument_or_unknown(source[0]) if source else tree.Name("P_" + "_".join(spelt))
+        return [tree.Draw(spelt, law if marks.head_of(law) else self.unknown(source[0]))]
+
+    def _mean(self, body: Expr, below: Tokens, given: Tokens) -> Expr:
+        draws = self._draws(below)
+        if draws and not given and set(draws[0].names) <= free_names(body):
+            return tree.Expectation(tuple(draws), body, place=body.place)
+        names = marks.parts(self.unknown([*below, *given])) if below or given else []
+        label = spelling(below) + (f"|{spelling(given)}" if given else "")
+        return mark(marks.MEAN, body, *names, label=label)
+
+    def _event(self, tokens: Tokens) -> Expr:
+        if not tokens:
+            raise self.unexpected("an event")
+        if tokens[0].text in (r"\exists", r"\forall") and len(halves := split_at(tokens[1:], ":", ",")) == 2:
+            [binding] = self._ranges(halves[0], None, is_extreme=False)
+            return tree.Binder(tokens[0].text[1:], (binding,), self._event(halves[1]))
+        for word, signs in (("or", [r"\cup"]), ("and", [r"\cap", ","])):
+            if len(events := split_at(tokens, *signs)) > 1:
+                if (word == "or" and len(split_at(tokens, r"\cap", ",")) > 1) or any(
+                    token.text in (r"\bigcup", r"\bigcap", r"\exists", r"\forall", *DOTS) for token in tokens
+                ):
+                    return self.unknown(tokens)
+                return tree.infix(word, *map(self._event, events))
+        return self._argument_or_unknown(tokens)
