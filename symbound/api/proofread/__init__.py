@@ -15,6 +15,7 @@ from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.documents.narrative import DocumentStep, document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
+from symbound.readers.tex.documents.rows import spelling_of
 from symbound.support.errors import InputError, Place
 from symbound.support.process import exclusive
 from symbound.support.status import StepStatus
@@ -108,6 +109,8 @@ def _findings(
                 return StepFinding(**saved | {"status": StepStatus(saved["status"]), "rests_on": rests_on}), None
             finding = judge.finding(prover, lines[file], seconds)
         except InputError as error:
+            if step.is_definition:  # of a set, say: it needs no translation, as nothing is claimed
+                return StepFinding(StepStatus.DEFINITION, spelling_of(step.written)), None
             return StepFinding(StepStatus.UNREAD, message=error.message), None
         except RecursionError:
             return StepFinding(StepStatus.UNREAD, message="this is nested too deeply"), None

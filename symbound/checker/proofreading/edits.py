@@ -129,7 +129,7 @@ def _of_powers(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edit
         if text == r"\sqrt" and after == "{":
             end = closing(tokens, k + 1)
             yield Edit("a root", ((k, k + 2, "("), (end, end + 1, ")")))
-        elif (is_plain_name(text) or text in (")", *_NORM_ENDS)) and after not in ("^", "_", "("):
+        elif (is_plain_name(text) or text in (")", *_NORM_ENDS)) and after not in ("^", "_", "(", "}"):
             if _text(tokens, k - 1) != "^":
                 yield _one("an exponent", k, k + 1, f"{text}^2".replace(r"\rVert", r"\|") if text != r"\rVert" else r"\rVert^2")
         elif text in _NORM_ENDS and after == "_" and _text(tokens, k + 2) == "2" and _text(tokens, k + 3) != "^":

@@ -67,10 +67,18 @@ class StepJudge:
             self.versions.append(_Version(claim, premises.relevant(others, claim), used))
         if is_marked and {fact.expr for fact in offered} - {fact.expr for fact in fitted}:
             self.versions.append(_Version(self.claim, [*fitted, *(f for f in offered if not f.source)]))
-        try:
-            self.reading = StepReading(self.claim, fitted, step.declared)
-        except InputError:
-            self.reading = StepReading(self.claim, [], step.declared)
+        self.reading = self._first_reading(fitted)
+
+    def _first_reading(self, facts: Sequence[Premise]) -> StepReading:
+        """If the facts, or what was once said of a letter, make no sense here, it goes without."""
+        with suppress(InputError):
+            return StepReading(self.claim, facts, self.step.declared)
+        with suppress(InputError):
+            return StepReading(self.claim, [], self.step.declared)
+        declared = self.step.declared
+        words = {name: said - {"vector", "number"} for name, said in declared.words.items()}
+        self.step = replace(self.step, declared=replace(declared, words=words))
+        return StepReading(self.claim, [], self.step.declared)
 
     def _is_itself(self, fact: Premise) -> bool:
         place = self.step.written.relation.place

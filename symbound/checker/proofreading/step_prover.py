@@ -118,7 +118,7 @@ class StepProver:
         if not vectors:
             return
         fact, size = self.checker.fact(entry), lengths[0].args[0]
-        factors = [t.args[0] for t in subterms(claim) if t.symbol is s.MUL and _is_length(t.args[1])]
+        factors = [t.args[0] for t in subterms(claim) if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1])]
         factors = [x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))]
         numbers = [x for x in fact.variables if x.sort is REAL]
         slots = [x for x in fact.variables if x.sort not in (REAL, INT)]

@@ -40,7 +40,7 @@ class MarkedStep:
         kinds = Kinds([claim, *(fact.expr for fact in self.step.facts)], declared)
         names = free_names(kinds.settled(claim))
         found = {kind for kind in ("matrix", "vector") for name in names if declared.says(name, kind)}
-        return found | {"iterate" for name in names if name.endswith("_up") and declared.says(name[:-3], "iterate")}
+        return found | {"iterate" for name in names if name.endswith("_up")}
 
 
 def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedStep]:

@@ -199,7 +199,7 @@ class Narrative:
         is_goal = self._lead.has(_GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition")
         is_known = not self._in_statement and not self._lead.has(_GOAL + "|if")
         is_known |= self._in_statement and self._lead.has("suppose|assume|let") and not self._lead.has("then")
-        steps, own = [], list[Premise]()
+        steps, own, start = [], list[Premise](), 0
         for position, step in enumerate(written):
             try:
                 claim: Expr | InputError = claim_of(step)
@@ -207,7 +207,9 @@ class Narrative:
                 claim = error
             is_alone = step.opens_chain and all(s.opens_chain for s in written[position + 1 : position + 2])
             defines = not isinstance(claim, InputError) and self._defines(step, claim)
-            facts = self._in_force([*local, *conditions, *own])
+            start = len(own) if step.opens_chain else start
+            earlier = [fact for k, fact in enumerate(own) if k < start or fact.is_definition]
+            facts = self._in_force([*local, *conditions, *earlier])
             steps.append(DocumentStep(step, claim, self.declared, facts, defines, not (step.is_premise or (is_goal and is_alone)), is_alone))
             if not isinstance(claim, InputError):
                 is_certain = not self._lead.has(_EVENT)

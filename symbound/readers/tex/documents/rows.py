@@ -49,6 +49,11 @@ class _Run:
     is_premise: bool = False
 
 
+def spelling_of(step: WrittenStep) -> str:
+    tokens = (*step.left, step.relation, *step.right)
+    return "".join(" " * bool(token.gap) + token.text for token in tokens).strip()
+
+
 def cleaned(tokens: Tokens) -> list[TexToken]:
     """Simplified tokens, without braces under terms, colours and the like."""
     kept = simplify(list(_without_decoration(tokens)))

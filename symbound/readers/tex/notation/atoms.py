@@ -26,6 +26,7 @@ _HARMLESS |= {*commands("circ odot otimes oplus partial nabla top intercal infty
 _HARMLESS |= {*commands("cup cap setminus sim to sup inf Pr over choose perp dagger emptyset")}
 _HARMLESS |= {*commands("forall exists subset subseteq colon vdots ddots bigcup bigcap notin")}
 _HARMLESS |= {*commands("rightarrow mapsto substack wedge vee bullet succeq preceq backslash")}
+_HARMLESS |= {*commands("pm vrule hline angle longmapsto makebox star ell sharp")}
 _NEVER_IN_A_TERM = {*commands("pm mp cup cap setminus oplus wedge vee mid"), ":", ";", "!", "."}
 _TRANSPOSE = re.compile(r"\\top|\\intercal|\\(math|text)[a-z]*(T|\\top)")
 _LABEL = re.compile(r"(\\(math|text|operatorname)[a-z]*)+[A-Za-z][\w,.-]*|\\m(in|ax)|0-1|[+-]")

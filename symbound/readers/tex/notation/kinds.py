@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -77,6 +77,9 @@ class Kinds:
         self._numbers, self._functions = self._roles(everything)
         settled = [self.settled(formula) for formula in formulas]
         self.uses = {use_of(part) for part in within(*settled) if head_of(part)}
+        for expr in within(*settled):
+            counters = free_names(*parts(expr)) & marks.INDEX_LETTERS if isinstance(expr, tree.Index) else ()
+            self.shown |= {(name, 0, False): NUMBER for name in counters}
         for formula in settled:
             for _ in range(2):
                 self._infer(formula)

@@ -40,7 +40,9 @@ def random_names(formulas: Sequence[Expr], declared: Declared) -> tuple[set[str]
     said = {n for n in inside | outside if says(n, "random") or any(n in g for g in declared.independent)}
     # A name that is bound in one place may be free, and random, in another.
     fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - marks.free_names(*formulas))
-    presumed = {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
+    ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
+    presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
+    presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
     presumed -= said | fixed

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import count
 
 from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.notation import linear, marks
@@ -74,7 +75,9 @@ class Translator:
                 names = {n for index in parts(inner) for n in marks.free_names(index)}
                 found |= names & marks.INDEX_LETTERS
             if tree.is_infix(expr, "..") or word_of(expr) in ("factorial", "binomial"):
-                found |= {e.name for e in within(expr) if isinstance(e, tree.Name)}
+                terms = (t for end in parts(expr) for t in tree.operands_of("+", end))
+                ends = (e for t in terms for e in (parts(t) if tree.is_infix(t, "-", "*") else [t]))
+                found |= {e.name for e in ends if isinstance(e, tree.Name)}
         for name, members in _memberships(everything):
             is_whole = isinstance(members, tree.Apply) and marks.label_of(members)[:1] in ("N", "Z")
             if is_whole or tree.is_infix(members, ".."):
@@ -97,17 +100,17 @@ class Translator:
             if name[0] == "?":
                 words = re.findall(r"[A-Za-z]+", re.sub(r"\\(math\w+|text\w*|operatorname|begin)", "", name))
                 spelt = "unknown_" + (words[0] if words else "term")
-            while spelt in self.sorts:
-                spelt += "'"
-            if name[0] == "?" or (spelt[-1] == "'" != name[-1] and name != "P"):
+            is_second = spelt in self.sorts
+            spelt = next(n for k in count(1) if (n := f"{spelt}_{k}" if k > 1 else spelt) not in self.sorts)
+            if name[0] == "?" or is_second:
                 self.unknowns[spelt] = name.lstrip("?")
             self._names[name, sort], self.sorts[spelt] = spelt, sort
         return tree.Name(self._names[name, sort])
 
     def formula(self, expr: Expr, *, everywhere: bool = False) -> Expr:
         """With `everywhere`, the formula is said of every outcome."""
-        taken = frozenset(name + "'" * k for name in marks.free_names(expr) for k in (0, 1))
-        claim = self._proposition(expr, _Surroundings(taken=taken | {self._size}))
+        taken = frozenset(marks.free_names(expr))
+        claim = self._proposition(expr, _Surroundings(taken=taken | {self._size, "P", "direction"}))
         if everywhere and any(u.name == OUTCOME for u in tree.free_uses(claim, frozenset(), {})):
             return tree.Binder("forall", (tree.Binding((OUTCOME,), sort=REAL),), claim)
         return claim
@@ -153,9 +156,10 @@ class Translator:
         everything = tree.Annotated(tree.Name("all"), SortExpr("set", (member,)))
         match expr:
             case tree.Binary("..", low, high):
-                if not (self._is_integer(low, at) and self._is_integer(high, at)):
-                    raise InputError("the limits of this range may not be integers", expr.place)
-                ends = [self._number(low, at), self._number(high, at)]
+                ends = [
+                    self._number(end if self._is_integer(end, at) else tree.call("floor", end), at)
+                    for end in (low, high)
+                ]
                 names = marks.free_names(high, low)
                 if names and names.isdisjoint(at.bound) and OUTCOME not in " ".join(tree.names_in(*ends)):
                     is_short = tree.is_infix(high, "-") or not isinstance(low, tree.Numeral)
@@ -222,6 +226,7 @@ class Translator:
         inputs: list[tuple[Expr, SortExpr]] = []
         is_like_bound = self.kinds.of(expr) is self.kinds.of(tree.Name(name)) is VECTOR
         if name in at.bound and (is_applied or not is_like_bound or name in at.drawn):
+            self.unknowns[f"{name}_at"] = f"the values of {name}"
             inputs, name = [at.bound[name]], f"{name}_at"
         elif name in self._varied and is_applied:
             sort = self._sort_of_name(name)

@@ -169,12 +169,17 @@ class WideReader(AtomReader):
     # Sums, suprema and unions
 
     def _big(self, command: TexToken) -> Expr:
-        kind, scripts = _BIG[command.text], dict[str, Tokens]()
+        kind, scripts, start = _BIG[command.text], dict[str, Tokens](), self.position - 1
         while script := self.accept("_", "^"):
             scripts[script.text] = self.take_argument()
-        if not scripts.get("_"):
-            raise InputError(f"`{command.text}` does not say what it ranges over", command.place)
-        bindings = self._ranges(scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf"))
+        try:
+            if not scripts.get("_"):
+                raise InputError(f"the range of `{command.text}` is not given", command.place)
+            bindings = self._ranges(scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf"))
+        except InputError as error:
+            self.doubts.append(error)
+            self.position = self.reach()
+            return self.unknown(self.tokens[start : self.position])
         names = {binding.names[0] for binding in bindings}
         factors, outside = self._factors(), list[tuple[str, Expr]]()
         while kind != "sum" and factors[1:] and names.isdisjoint(free_names(factors[-1][1])):
@@ -219,7 +224,7 @@ class WideReader(AtomReader):
             listed = split_at(ends[1], ",")
             if len(listed) > 2 and spelling(listed[-2]) in DOTS and spelling(listed[0]) in "01":
                 head, top = [*head[: len(ends[0]) + 1], *listed[0]], listed[-1]
-        if top and spelling(top) in (r"\infty", r"+\infty"):
+        if top and spelling(top).endswith(r"\infty"):
             raise InputError("an infinite series is not read", place)
         bindings: list[tree.Binding] = []
         waiting: list[str] = []
