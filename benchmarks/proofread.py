@@ -1,6 +1,6 @@
-"""How much of some real notes `proofread` reads and proves: python benchmarks/proofread.py FOLDER...
+"""How much of real notes is read and proved: python benchmarks/proofread.py FOLDER...
 
-It prints a line for each folder, and then every slip. Only a reader can tell which are false alarms.
+It prints a line for each folder, and then every slip. Read each one, to find the false alarms.
 """
 
 import sys

@@ -104,7 +104,7 @@ def _outcome(decide: partial[CheckResult]) -> CheckResult | InputError:
 
 
 def _best(scalar: ChainStep | None, wide: MarkedStep) -> CheckResult | InputError:
-    """The scalar reader's result, unless the text shows that the step is not about numbers alone."""
+    """The scalar reader's result, unless the text shows that the step is not about numbers."""
     first = _outcome(partial(_scalar_result, scalar)) if scalar else None
     if isinstance(first, CheckResult):
         names = " ".join(wide.readable_as())
@@ -126,7 +126,9 @@ def _scalar_result(step: ChainStep) -> CheckResult:
     if step.has_conditions and not verdict:
         raise InputError("it may need a condition that is written among the steps")
     status = Status.FAILED if verdict.status is Status.UNKNOWN else verdict.status
-    return _result(status, step.place, verdict.claim, verdict.given, verdict.message, verdict.witness)
+    return _result(
+        status, step.place, verdict.claim, verdict.given, verdict.message, verdict.witness
+    )
 
 
 def _wide_result(marked: MarkedStep) -> CheckResult:
@@ -136,18 +138,29 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
     judge = StepJudge(step, is_marked=True)
     if proof := judge.proof(_prover(), DEFAULT_TIMEOUT / 2):
         result = _result(Status.PROVED, place, proof.reading, proof.assuming)
-        return replace(result, finite_support=re.search(r"\b(E|Pr)\[", result.reading or "") is not None)
+        return replace(
+            result, finite_support=re.search(r"\b(E|Pr)\[", result.reading or "") is not None
+        )
     if marked.doubt:
         raise InputError(marked.doubt)
     conditioned = StepJudge(replace(step, facts=(*step.facts, *marked.conditions)), is_marked=True)
     if found := conditioned.counterexample(DEFAULT_TIMEOUT / 4):
         given = [fact.text for fact in judge.reading.facts]
-        return _result(Status.REFUTED, place, judge.reading.text, given, found.message, found.witness)
-    raise InputError(f"neither a proof nor a counterexample was found; read as: {judge.reading.text}")
+        return _result(
+            Status.REFUTED, place, judge.reading.text, given, found.message, found.witness
+        )
+    raise InputError(
+        f"neither a proof nor a counterexample was found; read as: {judge.reading.text}"
+    )
 
 
 def _result(
-    status: Status, place: Place, claim: str, given: Sequence[str], message: str = "", witness: dict[str, str] | None = None
+    status: Status,
+    place: Place,
+    claim: str,
+    given: Sequence[str],
+    message: str = "",
+    witness: dict[str, str] | None = None,
 ) -> CheckResult:
     read = claim + (f", given {', '.join(given)}" if given else "")
     error = Error(place.line, place.column, f"{message}\nread as: {read}")

@@ -21,7 +21,7 @@ from symbound.support.process import exclusive
 from symbound.support.status import StepStatus
 
 Source = str | os.PathLike[str]
-DEFAULT_STEP_TIMEOUT = 2.0
+DEFAULT_STEP_TIMEOUT = 5.0
 _FEWEST_WORTH_SHARING = 12
 
 
@@ -43,7 +43,9 @@ def proofread(
     notes: list[str] = []
     own: list[int] = []
     for project in _projects(targets):
-        fresh = {file for file in project.texts if all(not os.path.samefile(file, f) for f in texts)}
+        fresh = {
+            file for file in project.texts if all(not os.path.samefile(file, f) for f in texts)
+        }
         found = document_steps(project.tokens, lambda error: notes.append(str(error)))
         own += [len(steps) + k for k, step in enumerate(found) if _place(step).file in fresh]
         offsets += [len(steps)] * len(found)
@@ -88,7 +90,11 @@ def _projects(targets: Sequence[Source | Iterable[Source]]) -> Iterator[TexProje
 
 
 def _findings(
-    steps: dict[int, DocumentStep], texts: dict[str, str], seconds: float, cache: Cache, progress: Progress | None
+    steps: dict[int, DocumentStep],
+    texts: dict[str, str],
+    seconds: float,
+    cache: Cache,
+    progress: Progress | None,
 ) -> dict[int, StepFinding]:
     prover, numbers = StepProver(), list(steps)
     lines = {file: text.split("\n") for file, text in texts.items()}
@@ -101,12 +107,22 @@ def _findings(
         try:
             judge = StepJudge(step)
             earlier = [fact.step for fact in judge.offered() if fact.step is not None]
-            rows = {token.place.line for token in (*step.written.left, *step.written.right) if token.place.file == file}
+            rows = {
+                token.place.line
+                for token in (*step.written.left, *step.written.right)
+                if token.place.file == file
+            }
             source = [lines[file][row - 1] for row in sorted(rows)]
-            key = sha256(f"{seconds} {source} {judge.fingerprint()}".encode(errors="replace")).hexdigest()
-            if saved := cache.get(page, key):  # the numbers of earlier steps change as the text does
+            key = sha256(
+                f"{seconds} {source} {judge.fingerprint()}".encode(errors="replace")
+            ).hexdigest()
+            if saved := cache.get(
+                page, key
+            ):  # the numbers of earlier steps change as the text does
                 rests_on = [earlier[k] for k in saved["rests_on"]]
-                return StepFinding(**saved | {"status": StepStatus(saved["status"]), "rests_on": rests_on}), None
+                return StepFinding(
+                    **saved | {"status": StepStatus(saved["status"]), "rests_on": rests_on}
+                ), None
             finding = judge.finding(prover, lines[file], seconds)
         except InputError as error:
             if step.is_definition:  # of a set, say: it needs no translation, as nothing is claimed

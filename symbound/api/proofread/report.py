@@ -57,12 +57,18 @@ class ProofreadReport:
 
     def to_json(self) -> dict[str, Any]:
         steps = [asdict(step) for step in self.steps]
-        return {"steps": steps, "counts": self.counts} | ({"notes": self.notes} if self.notes else {})
+        return {"steps": steps, "counts": self.counts} | (
+            {"notes": self.notes} if self.notes else {}
+        )
 
     def summary(self) -> str:
         counts = self.counts
-        first = f"{_counted(counts['slip'], 'slip')}, {_counted(counts['definition'], 'definition')}"
-        rest = f"{counts['follows']} follow, {counts['needs']} need a fact, {counts['unread']} unread"
+        first = (
+            f"{_counted(counts['slip'], 'slip')}, {_counted(counts['definition'], 'definition')}"
+        )
+        rest = (
+            f"{counts['follows']} follow, {counts['needs']} need a fact, {counts['unread']} unread"
+        )
         return f"{_counted(len(self.steps), 'step')}: {first}, {rest}"
 
     def __str__(self) -> str:

@@ -45,7 +45,10 @@ def read_question(
         raise InputError(f"a claim may have at most {MAX_GIVEN} assumptions")
     integers = {name for item in _listed(ints) for name in _names(item)}
     if latex:
-        claim, assumptions, declared = _read_latex(claim, assumptions)
+        try:
+            claim, assumptions, declared = _read_latex(claim, assumptions)
+        except InputError as error:
+            return _wide_question(claim, assumptions, integers, error)
         integers.update(declared)
     items = [(item, f"<given {k}>") for k, item in enumerate(assumptions, 1)]
     items.append((claim, "<claim>"))
@@ -101,3 +104,19 @@ def _read_latex(claim: Any, given: list[Any]) -> tuple[Any, list[Any], Collectio
         raise InputError("with LaTeX, the claim and every assumption must be text")
     read = read_latex_claim(claim, given)
     return read.claim, list(read.given), read.ints
+
+
+def _wide_question(claim: Any, given: list[Any], ints: set[str], refusal: InputError) -> Question:
+    """Read what is not about numbers alone. If that fails too, the first refusal stands."""
+    from symbound.checker.proofreading.step_prover import statement_of
+    from symbound.readers.tex.documents.marked import read_alone
+
+    if not all(isinstance(item, str) for item in (claim, *given)):
+        raise refusal
+    try:
+        reading = read_alone(claim, given, ints)
+    except InputError:
+        raise refusal from None
+    statement = statement_of([fact.term for fact in reading.facts], reading.claim)
+    assumed = (*(fact.text for fact in reading.facts), *reading.remarks)
+    return Question(statement, reading.text, assumed)

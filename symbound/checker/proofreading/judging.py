@@ -13,7 +13,7 @@ from symbound.readers.tex.documents import premises
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.sentences import Premise, ranged_name
+from symbound.readers.tex.documents.sentences import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
 from symbound.support.budget import Budget, GaveUpError
@@ -59,14 +59,16 @@ class StepJudge:
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
         offered = [fact for fact in step.facts if is_marked or not self._is_itself(fact)]
         fitted = premises.relevant(offered, self.claim)
-        self.versions = [_Version(self.claim, [f for f in fitted if ranged_name(f.expr)])]
+        self.versions = [_Version(self.claim, [f for f in fitted if f.ranged])]
         if len(fitted) > len(self.versions[0].facts):
             self.versions.append(_Version(self.claim, fitted))
         claim, used, others = premises.unfolded(self.claim, offered)
         if used:
             self.versions.append(_Version(claim, premises.relevant(others, claim), used))
         if is_marked and {fact.expr for fact in offered} - {fact.expr for fact in fitted}:
-            self.versions.append(_Version(self.claim, [*fitted, *(f for f in offered if not f.source)]))
+            self.versions.append(
+                _Version(self.claim, [*fitted, *(f for f in offered if not f.source)])
+            )
         self.reading = self._first_reading(fitted)
 
     def _first_reading(self, facts: Sequence[Premise]) -> StepReading:
@@ -89,11 +91,27 @@ class StepJudge:
         """All that the status depends on, and nothing of where the step stands."""
         step = self.step
         written = [t.text for t in (*step.written.left, step.written.relation, *step.written.right)]
-        facts = [[(show(f.expr), f.is_certain, f.source) for f in (*v.facts, *v.unfolded)] for v in self.versions]
-        names = marks.free_names(self.claim, *(e for v in self.versions for e in (v.claim, *(f.expr for f in v.facts))))
+        facts = [
+            [(show(f.expr), f.is_certain, f.source) for f in (*v.facts, *v.unfolded)]
+            for v in self.versions
+        ]
+        names = marks.free_names(
+            self.claim, *(e for v in self.versions for e in (v.claim, *(f.expr for f in v.facts)))
+        )
         words = sorted((name, sorted(step.declared.words.get(name, ()))) for name in names)
         groups = [sorted(group) for group in step.declared.independent]
-        return repr((written, self.reading.text, facts, words, groups, step.is_definition, step.is_asserted, step.is_alone))
+        return repr(
+            (
+                written,
+                self.reading.text,
+                facts,
+                words,
+                groups,
+                step.is_definition,
+                step.is_asserted,
+                step.is_alone,
+            )
+        )
 
     def offered(self) -> list[Premise]:
         return [fact for version in self.versions for fact in (*version.facts, *version.unfolded)]
@@ -109,11 +127,17 @@ class StepJudge:
                     facts = [fact.term for fact in reading.facts]
                     defined = [] if self._is_marked else _plain(prover.conditions(reading.claim))
                     screen = Screen([*facts, *defined], reading.claim)
-                    held = list(_until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds)))
+                    held = list(
+                        _until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds))
+                    )
                     if not all(held):
                         continue
-                    share = Budget(seconds=budget.seconds_left() / (1 + (number + 1 < len(self.versions))))
-                    used = prover.prove(facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked)
+                    share = Budget(
+                        seconds=budget.seconds_left() / (1 + (number + 1 < len(self.versions)))
+                    )
+                    used = prover.prove(
+                        facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked
+                    )
                     if used is not None:
                         finding = self._finding(StepStatus.FOLLOWS, version, reading, used, prover)
                         return replace(finding, assuming=[*finding.assuming, *remark])
@@ -122,18 +146,28 @@ class StepJudge:
     def _keeps_kinds(self, reading: StepReading) -> bool:
         """Whether, with fewer facts, no name has stopped being a matrix."""
         ours, theirs = self.reading.translator, reading.translator
-        matrices = [{u for u, k in t.kinds.shown.items() if k.value == "matrix" and u in theirs.kinds.uses} for t in (ours, theirs)]
+        matrices = [
+            {u for u, k in t.kinds.shown.items() if k.value == "matrix" and u in theirs.kinds.uses}
+            for t in (ours, theirs)
+        ]
         return matrices[0] <= matrices[1]
 
     def _finding(
-        self, status: StepStatus, version: _Version, reading: StepReading, used: frozenset[Term], prover: StepProver
+        self,
+        status: StepStatus,
+        version: _Version,
+        reading: StepReading,
+        used: frozenset[Term],
+        prover: StepProver,
     ) -> StepFinding:
         facts = [fact for fact in reading.facts if fact.term in used]
         assuming = [self._described(fact) for fact in version.unfolded]
         assuming += [fact.text + _origin(fact.premise) for fact in facts]
         assuming += reading.remarks
         if prover.conditions(reading.claim, existence_only=self._is_marked) or "E[" in reading.text:
-            assuming.append("its sums, suprema and expectations exist" if self._is_marked else EXISTENCE)
+            assuming.append(
+                "its sums, suprema and expectations exist" if self._is_marked else EXISTENCE
+            )
         sources = [*version.unfolded, *(fact.premise for fact in facts if fact.premise)]
         earlier = sorted({fact.step for fact in sources if fact.step is not None})
         text = reading.text if not version.unfolded else self.reading.text
@@ -141,20 +175,26 @@ class StepJudge:
 
     def _described(self, fact: Premise) -> str:
         with suppress(InputError):
-            return StepReading(fact.expr, [Premise(self.claim, fact.place)], self.step.declared).text
+            return StepReading(
+                fact.expr, [Premise(self.claim, fact.place)], self.step.declared
+            ).text
         return show(fact.expr)
 
     def counterexample(self, seconds: float) -> Counterexample | None:
         """A model of all the step's facts in which it fails, and which rests on nothing unknown."""
         meanings = [fact for fact in self.step.facts if fact.source]
-        needed = [fact for fact in meanings if not fact.variables or premises.relevant([fact], self.claim)]
+        needed = [
+            fact for fact in meanings if not fact.variables or premises.relevant([fact], self.claim)
+        ]
         if {fact.source for fact in needed} != {fact.source for fact in meanings}:
             return None
         facts = [*(fact for fact in self.step.facts if not fact.source), *needed]
         reading = StepReading(self.claim, facts, self.step.declared, special=True)
         if reading.left_out or reading.translator.unknowns:
             return None
-        return Screen([fact.term for fact in reading.facts], reading.claim).witness(2000, Budget(seconds=seconds))
+        return Screen([fact.term for fact in reading.facts], reading.claim).witness(
+            2000, Budget(seconds=seconds)
+        )
 
     def finding(self, prover: StepProver, lines: Sequence[str], seconds: float) -> StepFinding:
         is_restated = any(version.unfolded for version in self.versions)
@@ -175,11 +215,15 @@ class StepJudge:
         sides = [premises.unknowns_in(side) for side in parts(version.claim)]
         return (sides[0] ^ sides[-1]) - premises.unknowns_in(*(fact.expr for fact in version.facts))
 
-    def _slip(self, version: _Version, prover: StepProver, lines: Sequence[str], budget: Budget) -> StepFinding | None:
+    def _slip(
+        self, version: _Version, prover: StepProver, lines: Sequence[str], budget: Budget
+    ) -> StepFinding | None:
         reading = StepReading(version.claim, version.facts, self.step.declared, special=True)
         is_vague = any(word_of(e) == marks.ORDER for e in within(version.claim))
         settled = reading.translator.kinds.settled
-        plain = _Version(settled(version.claim), [replace(f, expr=settled(f.expr)) for f in version.facts])
+        plain = _Version(
+            settled(version.claim), [replace(f, expr=settled(f.expr)) for f in version.facts]
+        )
         if is_vague or self._unshared(plain) or reading.translator.kinds.guesses:
             return None
 
@@ -194,17 +238,21 @@ class StepJudge:
         finding = self._finding(StepStatus.SLIP, version, reading, miss.used, prover)
         assuming = [*finding.assuming, *(show(sign) for sign in signs if sign in miss.used)]
         message = f"this is false as written, and follows with {miss.what} changed"
-        return replace(finding, assuming=assuming, message=message, fix=miss.fix, witness=miss.witness.witness)
+        return replace(
+            finding, assuming=assuming, message=message, fix=miss.fix, witness=miss.witness.witness
+        )
 
     def _what_it_needs(self) -> str:
         settled = self.reading.translator.kinds.settled(self.claim)
-        names = {marks.head_of(e).removesuffix("_up") for e in self._unshared(_Version(settled, []))}
+        names = {
+            marks.head_of(e).removesuffix("_up") for e in self._unshared(_Version(settled, []))
+        }
         unknown = [f"`{text}`" for text in self.reading.translator.unknowns.values()]
         listed = [f"`{name}`" for name in sorted(names) if name[0] != "?"]
         if unknown:
             return f"it comes down to a fact about {', '.join(unknown[:3])}, which is not analysed"
         if listed:
-            return f"it comes down to a fact about {', '.join(listed[:6])}, which only one side has in this form"
+            return f"it comes down to a fact about {', '.join(listed[:6])}, on one side only"
         return f"it comes down to `{show(_without_common_terms(self.reading.expr))}`"
 
 
@@ -221,14 +269,18 @@ def _without_common_terms(claim: Expr) -> Expr:
 
 
 def _with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
-    """Yield the claim; or, if it bounds something by O(...), that with each constant to be tried."""
+    """Yield the claim; or, if it bounds something by O(...), that with each constant to try."""
     is_order = [[e for e in within(side) if word_of(e) == marks.ORDER] for side in parts(claim)]
     yield claim, []
     if not isinstance(claim, tree.Chain) or is_order[0] or len(is_order[1]) != 1:
         return
     (left, right), order = claim.operands, is_order[1][0]
     assert isinstance(order, tree.Apply)
-    if marks.label_of(order).startswith(("O ", "Otilde", "calO")) and right is order and claim.relations[0] in ("=", "<="):
+    if (
+        marks.label_of(order).startswith(("O ", "Otilde", "calO"))
+        and right is order
+        and claim.relations[0] in ("=", "<=")
+    ):
         size = tree.call("abs", left) if claim.relations[0] == "=" else left
         for constant in _HIDDEN_CONSTANTS:
             bound = tree.infix("*", tree.Numeral(constant), order.arguments[0])
@@ -244,7 +296,9 @@ def _until_false(truths: Iterator[bool]) -> Iterator[bool]:
 
 def _plain(conditions: Sequence[Term]) -> list[Term]:
     """Those that have no quantifier, and so can guide the sampling of models."""
-    return [term for term in conditions if "forall" not in (text := show(term)) and "exists" not in text]
+    return [
+        term for term in conditions if "forall" not in (text := show(term)) and "exists" not in text
+    ]
 
 
 def _origin(fact: Premise | None) -> str:

@@ -1,4 +1,4 @@
-"""Telling a slip from a missing fact: a slip is false, and one small edit makes it follow exactly."""
+"""Telling a slip from a missing fact: a slip is false, and one small edit makes it follow."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -74,24 +74,12 @@ def near_miss(
     if failures < _FEWEST_MODELS:
         return None
     budget.allow(max(budget.seconds_left(), 1))
-    exact = [_as_equation(fact) for fact in facts]
-    for candidate in [c for c in live if not c.is_tight][:_MOST_PROOFS] if exact != [*facts] else ():
-        # Sampled models seldom meet a fact exactly. The edit may be just what the facts give.
-        if claim.symbol is not s.EQ and candidate.edit.what in ("a factor", "a constant"):
-            share = Budget(seconds=budget.seconds_left() / _MOST_PROOFS)
-            candidate.is_tight = bool(prover.prove(exact, s.EQ(*candidate.claim.args), share, has_model=False))
     for candidate in [c for c in live if _is_telling(c, claim, strictly_held)][:_MOST_PROOFS]:
         if fix := in_source(step, candidate.edit, lines):
             used = prover.prove(facts, candidate.claim, budget, has_model=True)
-            if used is not None and (witness := screen.witness(_MODELS, Budget(seconds=2))):
+            if used is not None and (witness := screen.witness(20 * _MODELS, Budget(seconds=2))):
                 return NearMiss(candidate.edit.what, fix, witness, used)
     return None
-
-
-def _as_equation(fact: Term) -> Term:
-    """A bound on one unknown in terms of others, with `=` for its `<=`."""
-    is_bound = fact.symbol is s.LE and all(side.free for side in fact.args)
-    return s.EQ(*fact.args) if is_bound else fact
 
 
 def _as_numbers(claim: Term) -> Term:

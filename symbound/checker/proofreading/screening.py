@@ -44,7 +44,7 @@ class Screen:
         return None
 
     def witness(self, count: int, budget: Budget) -> Counterexample | None:
-        """A model in which all is defined, the facts certainly hold, and the claim certainly fails."""
+        """A model in which the facts certainly hold, and the claim certainly fails."""
         survey = Survey(self._statement, Fixed(), 0, is_axiom=True)
         for trial in survey.trials(range(count), budget, grace=1):
             if trial.counterexample and trial.counterexample.status is Status.REFUTED:

@@ -26,7 +26,7 @@ from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import order, symbols_in
 
-_BRIEF_FUEL, _FUEL = 150, 700
+_BRIEF_FUEL, _FUEL = 150, 400
 _MOST_VECTORS, _MOST_INSTANCES = 4, 400
 _EXISTENCE = (*BIG_OPERATORS, s.EXPECT, s.CARD)
 _FAILURES = (GaveUpError, KernelError, RecursionError, TooLargeError)
@@ -53,19 +53,31 @@ class StepProver:
         return [o.everywhere for o in wanted if o.everywhere.free or o.subterm.symbol in _EXISTENCE]
 
     def prove(
-        self, facts: Sequence[Term], claim: Term, budget: Budget, *, has_model: bool, is_strict: bool = False
+        self,
+        facts: Sequence[Term],
+        claim: Term,
+        budget: Budget,
+        *,
+        has_model: bool,
+        is_strict: bool = False,
     ) -> frozenset[Term] | None:
         """The facts that a proof used, if one is found. All that is written is taken to be defined.
 
         If `is_strict`, that is taken only of sums, suprema and means, and the rest is proved.
         """
         with suppress(*_FAILURES):
-            assumed = [t for fact in facts for t in (*self.conditions(fact, existence_only=is_strict), fact)]
+            assumed = [
+                t
+                for fact in facts
+                for t in (*self.conditions(fact, existence_only=is_strict), fact)
+            ]
             assumed += self.conditions(claim, existence_only=is_strict)
             statement = statement_of(assumed, claim)
             scope = Scope(locals={x.name: x for x in statement.variables})
             examination = Examination(self._background, statement, scope, budget)
-            if (theorem := next(filter(None, self._attempts(examination)), None)) is None:
+            if (
+                theorem := next(filter(None, self._attempts(examination, is_strict)), None)
+            ) is None:
                 return None
             examination.accept(theorem)
             budget.allow(max(budget.seconds_left(), 2))
@@ -76,16 +88,22 @@ class StepProver:
                 return theorem.hypotheses
         return None
 
-    def _attempts(self, examination: Examination) -> Iterator[Theorem | None]:
+    def _attempts(self, examination: Examination, is_thorough: bool) -> Iterator[Theorem | None]:
         claim, state = examination.statement.claim, examination.state
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
-        unfolded = tuple(sorted((x for x in present if x.name in ("dot", "norm", "times")), key=str))
+        unfolded = tuple(
+            sorted((x for x in present if x.name in ("dot", "norm", "times")), key=str)
+        )
         fitting = [entry for entry in self._lemmas if _shape(entry) <= present]
 
-        def attempt(state: State, cited: Cited, fuel: float, inequalities: bool = False) -> Theorem | None:
+        def attempt(
+            state: State, cited: Cited, fuel: float, inequalities: bool = False
+        ) -> Theorem | None:
             if not examination.budget.seconds_left():
                 return None
-            outcome = examination.stepper.attempt(state, claim, cited, fuel=fuel, inequalities=inequalities)
+            outcome = examination.stepper.attempt(
+                state, claim, cited, fuel=fuel, inequalities=inequalities
+            )
             return outcome if isinstance(outcome, Theorem) else None
 
         def argued(fuel: float) -> Theorem | None:
@@ -94,20 +112,23 @@ class StepProver:
                 return found and found[0]
             return None
 
-        yield attempt(state, Cited(unfolded=unfolded), _BRIEF_FUEL)
-        yield argued(100)
+        if claim.symbol is s.EQ:  # multiplying out settles most equations
+            yield attempt(state, Cited(unfolded=unfolded), _BRIEF_FUEL)
         informed = state
         for entry in fitting:
             for instance in self._vector_instances(entry, state, claim):
                 informed = informed.know(instance)
         if informed is not state:
-            yield attempt(informed, Cited(), _FUEL)
+            yield attempt(informed, Cited(), _BRIEF_FUEL)
+        if claim.symbol is not s.EQ:
+            yield attempt(state, Cited(unfolded=unfolded), _BRIEF_FUEL)
+        yield argued(100)
         for entry in fitting:
             if not _is_about_vectors(entry) and _shape(entry) <= set(symbols_in(claim)):
                 citation = Citation(self.checker.fact(entry).opened(), {})
                 yield attempt(state, Cited((citation,)), _BRIEF_FUEL)
         yield attempt(informed, Cited(unfolded=unfolded), _FUEL, inequalities=True)
-        yield argued(5000)
+        yield argued(2000 if is_thorough else 300)
 
     def _vector_instances(self, entry: Entry, state: State, claim: Term) -> Iterator[Theorem]:
         """A lemma at the vectors whose length is taken, and at the factors before those lengths."""
@@ -118,8 +139,14 @@ class StepProver:
         if not vectors:
             return
         fact, size = self.checker.fact(entry), lengths[0].args[0]
-        factors = [t.args[0] for t in subterms(claim) if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1])]
-        factors = [x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))]
+        factors = [
+            t.args[0]
+            for t in subterms(claim)
+            if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1])
+        ]
+        factors = [
+            x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))
+        ]
         numbers = [x for x in fact.variables if x.sort is REAL]
         slots = [x for x in fact.variables if x.sort not in (REAL, INT)]
         choices = product(permutations(vectors, len(slots)), product(factors, repeat=len(numbers)))
@@ -152,7 +179,12 @@ def _entry() -> Term:
 
 
 def _is_length(term: Term) -> bool:
-    return bool(term.symbol and term.symbol.name.startswith("norm") and len(term.args) == 2 and not term.loose)
+    return bool(
+        term.symbol
+        and term.symbol.name.startswith("norm")
+        and len(term.args) == 2
+        and not term.loose
+    )
 
 
 def _is_about_vectors(entry: Entry) -> bool:
@@ -165,4 +197,6 @@ def _shape(entry: Entry) -> frozenset[Symbol]:
     symbols = set(symbols_in(entry.statement.claim))
     if _is_about_vectors(entry):
         return frozenset(x for x in symbols if x.name.startswith("norm"))
-    return frozenset(x for x in symbols if x in FUNCTIONS or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW))
+    return frozenset(
+        x for x in symbols if x in FUNCTIONS or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW)
+    )

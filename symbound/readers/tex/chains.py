@@ -59,7 +59,9 @@ def steps(display: MarkedDisplay) -> list[ChainStep]:
     An assumption that cannot be read raises InputError, since no step means anything without it.
     """
     given = [
-        scalar_assumption(marker, display) for marker in display.markers if marker.assumptions.strip()
+        scalar_assumption(marker, display)
+        for marker in display.markers
+        if marker.assumptions.strip()
     ]
     try:
         chains = _chains(display)

@@ -80,7 +80,11 @@ def displays_among(
                 prose = []
             elif token.text == r"\end" and environment_at(tokens, position)[0] == "document":
                 break
-            elif token.text[0] == "\\" and unwrapped < _MOST_UNWRAPPED and macros.is_structural(token.text):
+            elif (
+                token.text[0] == "\\"
+                and unwrapped < _MOST_UNWRAPPED
+                and macros.is_structural(token.text)
+            ):
                 unwrapped += 1
                 macros.unwrap(tokens, position)
             else:
@@ -186,7 +190,9 @@ def _closing(
     for position in range(start, start + 5 * MAX_TOKENS):
         if position >= len(tokens):
             break
-        if macros.ends_display(tokens[position].text) and macros.is_structural(tokens[position].text):
+        if macros.ends_display(tokens[position].text) and macros.is_structural(
+            tokens[position].text
+        ):
             macros.unwrap(tokens, position)
         text = tokens[position].text
         if text == r"\end" and (name := environment_at(tokens, position))[0] == kind:

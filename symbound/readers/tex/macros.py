@@ -8,7 +8,14 @@ from itertools import count
 
 from symbound.readers.tex.commands import BRACED_FUNCTIONS
 from symbound.readers.tex.expressions import is_known
-from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, scan, spelling, usual_spelling
+from symbound.readers.tex.tokens import (
+    MAX_TOKENS,
+    TexToken,
+    group_end,
+    scan,
+    spelling,
+    usual_spelling,
+)
 from symbound.support.errors import InputError, Place
 
 _DEFS = (r"\def", r"\gdef")
@@ -117,7 +124,9 @@ class Macros:
             end = group_end(tokens, middle := group_end(tokens, position))
             opener, closer = _unbraced(tokens[position:middle]), _unbraced(tokens[middle:end])
             left, number, one, right = scan(r"\left#1\right", "")
-            self._learn(name, _Macro(1, [left, *opener, number, one, right, *closer], is_paired=True))
+            self._learn(
+                name, _Macro(1, [left, *opener, number, one, right, *closer], is_paired=True)
+            )
             return end
         if definer not in _FOLLOWED:
             self._learn(name, _UNKNOWN)

@@ -1,31 +1,35 @@
 """The steps of a marked display in the wider notation, with facts from its markers only."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
-from symbound.readers.tex.displays import MarkedDisplay
-from symbound.readers.tex.documents.narrative import DocumentStep, claim_of, read_marker, remark_facts
-from symbound.readers.tex.documents.rows import DEFINES, split_display
-from symbound.readers.tex.documents.sentences import Premise, SentenceReader
+from symbound.readers.tex.displays import MarkedDisplay, Marker
+from symbound.readers.tex.documents.narrative import (
+    DocumentStep,
+    claim_of,
+    read_marker,
+    remark_facts,
+)
+from symbound.readers.tex.documents.premises import relevant
+from symbound.readers.tex.documents.readings import StepReading
+from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
+from symbound.readers.tex.documents.sentences import Premise, SentenceReader, read_wide
+from symbound.readers.tex.macros import Macros
+from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Declared, Kinds
 from symbound.readers.tex.notation.marks import free_names
-from symbound.readers.tex.tokens import spelling
-from symbound.support.errors import InputError
+from symbound.readers.tex.tokens import MAX_TOKENS, scan, spelling
+from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
-
-# A counterexample must meet every assumption, so a marker may have only these words in it.
-_UNDERSTOOD = re.compile(
-    r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
-    r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive)\b)*"
-)
 
 
 @dataclass(frozen=True)
 class MarkedStep:
-    """`doubt` says why no counterexample may count. One must also meet the `conditions` in remarks."""
+    """`doubt` says why no counterexample may count. One must meet the `conditions` of remarks."""
 
     step: DocumentStep
     conditions: Sequence[Premise]
@@ -39,8 +43,41 @@ class MarkedStep:
             return set()
         kinds = Kinds([claim, *(fact.expr for fact in self.step.facts)], declared)
         names = free_names(kinds.settled(claim))
-        found = {kind for kind in ("matrix", "vector") for name in names if declared.says(name, kind)}
+        found = {
+            kind for kind in ("matrix", "vector") for name in names if declared.says(name, kind)
+        }
         return found | {"iterate" for name in names if name.endswith("_up")}
+
+
+def read_alone(claim: str, given: Sequence[str], ints: Collection[str]) -> StepReading:
+    """Read a claim for `prove`, which may refute it. So nothing in it may be unknown or guessed."""
+    declared, facts, place = Declared(), list[Premise](), Place("<claim>", 1, 1)
+    for name in ints:
+        declared = declared.with_word(name, "integer")
+    unclear = InputError("this is not read", place)
+    for text in given:
+        reader = read_marker(Marker(text, place), Macros(), declared)
+        if reader.failures or not reader.is_understood or "%" in text:
+            raise unclear
+        declared = reader.declared
+        facts += [fact for stated in reader.facts for fact in stated]
+    expr = read_wide(
+        cleaned(list(islice(scan(claim, place.file), MAX_TOKENS))), place, is_exact=True
+    )
+    facts = [
+        fact for fact in facts if not (fact.source and fact.variables) or relevant([fact], expr)
+    ]
+    reading = StepReading(expr, facts, declared)
+    translator = reading.translator
+    if reading.left_out or translator.unknowns or not translator.is_special or "%" in claim:
+        raise unclear
+    is_wide = any(
+        marks.word_of(e)[:1] == "\\" or isinstance(e, tree.Expectation)
+        for e in marks.within(translator.kinds.settled(expr))
+    )
+    if not (is_wide or any(sort.args for sort in translator.sorts.values())):
+        raise unclear  # it is about numbers, and was refused for a reason
+    return reading
 
 
 def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedStep]:
@@ -50,8 +87,13 @@ def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedSte
         if not re.search(r"[\\$^|{]", marker.assumptions):
             with suppress(InputError):  # it may be in the syntax of a `.sb` file
                 stated = scalar_assumption(marker, display).expr
-                if not any(isinstance(e, tree.Index) or "_" in getattr(e, "name", "") for e in tree.walk(stated)):
-                    facts += [Premise(each, marker.place) for each in tree.operands_of("and", stated)]
+                if not any(
+                    isinstance(e, tree.Index) or "_" in getattr(e, "name", "")
+                    for e in tree.walk(stated)
+                ):
+                    facts += [
+                        Premise(each, marker.place) for each in tree.operands_of("and", stated)
+                    ]
                     continue
         reader: SentenceReader = read_marker(marker, display.macros, declared)
         for failure in reader.failures:
@@ -60,14 +102,18 @@ def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedSte
             raise InputError("this states no assumption", marker.place)
         declared = reader.declared
         facts += [fact for stated_facts in reader.facts for fact in stated_facts]
-        if not _UNDERSTOOD.fullmatch(reader.words) or reader.has_distribution:
+        if not reader.is_understood:
             doubt = "it may need an assumption whose words are not understood"
-    written, remarks = split_display(display.macros.expand(display.tokens, tolerant=True), display.kind)
+    written, remarks = split_display(
+        display.macros.expand(display.tokens, tolerant=True), display.kind
+    )
     conditions = remark_facts(remarks, declared)
     for remark in remarks:
         text = "".join(" " * bool(token.gap) + token.text for token in remark)
         has_formula = not re.fullmatch(r"\(?\\[a-z]+[^$\\=<>]*", spelling(remark))
-        if (has_formula or CONDITION.search(text)) and not (re.search(r"\b(since|by|as|because)\b", text) and remark_facts([remark], declared)):
+        if (has_formula or CONDITION.search(text)) and not (
+            re.search(r"\b(since|by|as|because)\b", text) and remark_facts([remark], declared)
+        ):
             doubt = "it may need a condition that is written among the steps"
     found, earlier = [], list[Premise]()
     for step in written:
@@ -80,7 +126,9 @@ def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedSte
         premise = "it stands before an arrow, and may be only supposed" if step.is_premise else ""
         found.append(MarkedStep(read, conditions, doubt or premise, bool(earlier)))
         if isinstance(claim, InputError):
-            doubt = doubt or ("it may need a row that was not read" if is_definition or step.is_premise else "")
+            doubt = doubt or (
+                "it may need a row that was not read" if is_definition or step.is_premise else ""
+            )
         elif is_definition or step.is_premise:
             earlier.append(Premise(claim, step.relation.place, is_definition=is_definition))
     return found

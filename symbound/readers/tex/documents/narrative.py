@@ -13,7 +13,6 @@ from symbound.readers.tex.documents.sentences import (
     Sentence,
     SentenceReader,
     in_words,
-    ranged_name,
     read_wide,
     semidefinite,
 )
@@ -27,15 +26,21 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_THEOREM = re.compile(r"(the?o?r?e?m|lem|prop|cor|claim|fact|exercise|problem|restatable)", re.IGNORECASE)
+_THEOREM = re.compile(
+    r"(the?o?r?e?m|lem|prop|cor|claim|fact|exercise|problem|restatable)", re.IGNORECASE
+)
 _SECTION = re.compile(r"\\(chapter|(sub)?section)")
 _DECLARATION = re.compile(r"%+\s*symbound\s*:\s*declare\b(.*)", re.IGNORECASE)
 _NOT_PROSE = ("tikzpicture", "figure", "figure*", "tabular", "algorithmic")
 # A formula in such a sentence is not known to hold.
-_GOAL = r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
+_GOAL = (
+    r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
+)
 _GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|example|iff"
 _CONDITIONAL = r"if|when|whenever|case"
-_DEFINING = r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
+_DEFINING = (
+    r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
+)
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
 _EVENT = r"event|probability|w\.p|w\.h\.p|conditioned"
 _MOST_RECENT = 40  # facts, apart from definitions and the ranges of names
@@ -43,7 +48,7 @@ _MOST_RECENT = 40  # facts, apart from definitions and the ranges of names
 
 @dataclass(frozen=True)
 class DocumentStep:
-    """A step with all that the text offers for it. `claim` is why it was not read, if it was not."""
+    """A step with all that the text offers for it. If it was not read, `claim` says why."""
 
     written: WrittenStep
     claim: Expr | InputError
@@ -67,7 +72,9 @@ def claim_of(step: WrittenStep) -> Expr:
         return tree.comparison(small, "<=", order)
     if relation in (rows.DEFINES, "=:"):
         is_reversed = relation == "=:" or (head_of(right) and not head_of(left))
-        return tree.comparison(right, "=", left) if is_reversed else tree.comparison(left, "=", right)
+        return (
+            tree.comparison(right, "=", left) if is_reversed else tree.comparison(left, "=", right)
+        )
     if relation not in RELATIONS:
         raise InputError(f"a step with `{relation}` is not checked", place)
     return tree.comparison(left, relation, right)
@@ -107,7 +114,12 @@ class Narrative:
             reader = SentenceReader(item, self.declared)
             self.declared = self._with_document(reader.declared)
             facts = self._asserted(item, reader)
-            if number < 2 and re.match(r"\W*(where|since|because|as|using|with|for|here|provided|the \w+ (step|line|inequality|equality))\b", item.words, re.IGNORECASE):
+            if number < 2 and re.match(
+                r"\W*(where|since|because|as|using|with|for|here|provided"
+                r"|the \w+ (step|line|inequality|equality))\b",
+                item.words,
+                re.IGNORECASE,
+            ):
                 reasons += facts
             self._seen |= {head_of(e) for fact in facts for e in within(fact.expr)}
             self._lead, self._passing = item, []
@@ -123,21 +135,38 @@ class Narrative:
     def _asserted(self, sentence: Sentence, reader: SentenceReader) -> list[Premise]:
         words = sentence.words.lower()
         doubt = re.search(rf"\b({_GOAL})\b", words)
-        conclusion = re.search(r"\b(then|we have|it holds|satisf\w+)\b", words) if self._in_statement else None
-        is_hypothesis = sentence.has("let|suppose|assume|if|for|given|consider|where|fix|with|define")
+        conclusion = (
+            re.search(r"\b(then|we have|it holds|satisf\w+)\b", words)
+            if self._in_statement
+            else None
+        )
+        is_hypothesis = sentence.has(
+            "let|suppose|assume|if|for|given|consider|where|fix|with|define"
+        )
         facts = []
         for number, stated in enumerate(reader.facts):
             at = words.find(f"§{number}")
             for fact in stated:
-                is_range = bool(ranged_name(fact.expr) or fact.source)
-                if doubt and (doubt.start() < at or doubt[1] in ("or", "iff")) and not (is_range and doubt[1] in ("some", "exists", "exist")):
+                is_range = bool(fact.ranged or fact.source)
+                if (
+                    doubt
+                    and (doubt.start() < at or doubt[1] in ("or", "iff"))
+                    and not (is_range and doubt[1] in ("some", "exists", "exist"))
+                ):
                     continue
-                if self._in_statement and (not is_hypothesis or (conclusion and conclusion.start() < at)) and not (
-                    re.search(r"(for \w+|where) $", words[:at]) and (is_range or _defined(fact.expr))
+                if (
+                    self._in_statement
+                    and (not is_hypothesis or (conclusion and conclusion.start() < at))
+                    and not (
+                        re.search(r"(for \w+|where) $", words[:at])
+                        and (is_range or _defined(fact.expr))
+                    )
                 ):
                     continue
                 defines = _defined(fact.expr) and (fact.is_definition or sentence.has(_DEFINING))
-                facts.append(replace(fact, is_definition=bool(defines), is_certain=not sentence.has(_EVENT)))
+                facts.append(
+                    replace(fact, is_definition=bool(defines), is_certain=not sentence.has(_EVENT))
+                )
         return facts
 
     def _enter(self, event: str, macros: Macros) -> None:
@@ -175,7 +204,7 @@ class Narrative:
 
     def _learn(self, facts: Sequence[Premise]) -> None:
         for fact in facts:
-            if name := ranged_name(fact.expr):
+            if name := fact.ranged:
                 self._ranges[name] = fact
             self._facts.append(fact)
 
@@ -195,29 +224,64 @@ class Narrative:
                 local += [fact for stated in reader.facts for fact in stated]
         conditions = remark_facts(remarks, self.declared)
         cited = [*self._cited, *_labels(tokens, r"ref")]
-        local += [f for name in cited if name not in self._unproved for f in self._labelled.get(name, ())]
-        is_goal = self._lead.has(_GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition")
+        local += [
+            f for name in cited if name not in self._unproved for f in self._labelled.get(name, ())
+        ]
+        is_goal = self._lead.has(
+            _GOAL
+            + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
+        )
         is_known = not self._in_statement and not self._lead.has(_GOAL + "|if")
-        is_known |= self._in_statement and self._lead.has("suppose|assume|let") and not self._lead.has("then")
+        is_known |= (
+            self._in_statement
+            and self._lead.has("suppose|assume|let")
+            and not self._lead.has("then")
+        )
         steps, own, start = [], list[Premise](), 0
         for position, step in enumerate(written):
             try:
                 claim: Expr | InputError = claim_of(step)
             except InputError as error:
                 claim = error
-            is_alone = step.opens_chain and all(s.opens_chain for s in written[position + 1 : position + 2])
+            is_alone = step.opens_chain and all(
+                s.opens_chain for s in written[position + 1 : position + 2]
+            )
             defines = not isinstance(claim, InputError) and self._defines(step, claim)
             start = len(own) if step.opens_chain else start
             earlier = [fact for k, fact in enumerate(own) if k < start or fact.is_definition]
             facts = self._in_force([*local, *conditions, *earlier])
-            steps.append(DocumentStep(step, claim, self.declared, facts, defines, not (step.is_premise or (is_goal and is_alone)), is_alone))
+            steps.append(
+                DocumentStep(
+                    step,
+                    claim,
+                    self.declared,
+                    facts,
+                    defines,
+                    not (step.is_premise or (is_goal and is_alone)),
+                    is_alone,
+                )
+            )
             if not isinstance(claim, InputError):
                 is_certain = not self._lead.has(_EVENT)
-                own.append(Premise(claim, step.relation.place, is_definition=defines, is_certain=is_certain, step=self.count))
+                own.append(
+                    Premise(
+                        claim,
+                        step.relation.place,
+                        is_definition=defines,
+                        is_certain=is_certain,
+                        step=self.count,
+                    )
+                )
                 self._seen |= {head_of(e) for e in within(claim)}
             self.count += 1
         summary = _summaries(written, steps, own)
-        self._learn([f for f in summary if f.is_definition or (is_known and not conditions and not self._passing)])
+        self._learn(
+            [
+                f
+                for f in summary
+                if f.is_definition or (is_known and not conditions and not self._passing)
+            ]
+        )
         for name in _labels(tokens, "label"):
             self._labelled[name] = summary
             self._unproved += [name] * (self._in_statement and not is_known)
@@ -233,22 +297,30 @@ class Narrative:
         is_update |= isinstance(subject, tree.Index) and tree.is_infix(subject.index, "+")
         if name.startswith(("grad", "hess")) or (self._in_statement and self._lead.has("then")):
             return False
-        is_derived = self._lead.has("get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving")
+        is_derived = self._lead.has(
+            "get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving"
+        )
         return not is_derived and (is_update or name not in self._seen or self._lead.has(_DEFINING))
 
     def _in_force(self, local: Sequence[Premise]) -> tuple[Premise, ...]:
         """The facts, the nearest first."""
-        recent = [f for k, f in enumerate(self._facts[::-1]) if k < _MOST_RECENT or f.is_definition or f.source]
-        nearby = {ranged_name(fact.expr) for fact in local}
+        recent = [
+            f
+            for k, f in enumerate(self._facts[::-1])
+            if k < _MOST_RECENT or f.is_definition or f.source
+        ]
+        nearby = {fact.ranged for fact in local}
         ranges = [fact for name, fact in self._ranges.items() if name not in nearby]
-        return (*local[::-1], *ranges, *(fact for fact in recent if not ranged_name(fact.expr)))
+        return (*local[::-1], *ranges, *(fact for fact in recent if not fact.ranged))
 
 
 def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declared) -> list[Premise]:
     facts = []
     for remark in remarks:
         with suppress(InputError):
-            facts += [f for stated in SentenceReader(in_words(remark), declared).facts for f in stated]
+            facts += [
+                f for stated in SentenceReader(in_words(remark), declared).facts for f in stated
+            ]
     return facts
 
 
@@ -262,18 +334,27 @@ def _defined(claim: Expr) -> Expr | None:
         return None
     subject, value = claim.operands[:2]
     is_name = head_of(subject) and word_of(subject) != "?" and subject not in within(value)
-    is_plain = all(head_of(part) or tree.is_infix(part, "+", "-") or isinstance(part, tree.Numeral) for part in parts(subject))
+    is_plain = all(
+        head_of(part) or tree.is_infix(part, "+", "-") or isinstance(part, tree.Numeral)
+        for part in parts(subject)
+    )
     return subject if is_name and is_plain else None
 
 
-def _summaries(written: Sequence[WrittenStep], steps: Sequence[DocumentStep], own: Sequence[Premise]) -> list[Premise]:
+def _summaries(
+    written: Sequence[WrittenStep], steps: Sequence[DocumentStep], own: Sequence[Premise]
+) -> list[Premise]:
     """What a display leaves for later ones: its definitions, and each chain from end to end."""
     found = [fact for fact in own if fact.is_definition]
     starts = [k for k, step in enumerate(written) if step.opens_chain]
     for start, end in zip(starts, [*starts[1:], len(written)], strict=False):
         links = [step.claim for step in steps[start:end]]
         chains = [link for link in links if isinstance(link, tree.Chain)]
-        if len(chains) < len(links) or written[start].is_premise or written[end - 1].relation.text == "=:":
+        if (
+            len(chains) < len(links)
+            or written[start].is_premise
+            or written[end - 1].relation.text == "=:"
+        ):
             continue
         relations = {chain.relations[0] for chain in chains} - {"="}
         relation = max(relations, key=len, default="=")
@@ -301,7 +382,13 @@ def _sentences(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence 
         event, start, position = "", position, position + 1
         if text in (r"\begin", r"\end"):
             name, position = environment_at(tokens, start)
-            hidden = name if text == r"\begin" and name in _NOT_PROSE and not hidden else "" if name == hidden else hidden
+            hidden = (
+                name
+                if text == r"\begin" and name in _NOT_PROSE and not hidden
+                else ""
+                if name == hidden
+                else hidden
+            )
             event = f"{text[1:]} {name}"
         elif declaration := _DECLARATION.match(text):
             event = f"declare {declaration[1]}"
@@ -310,15 +397,25 @@ def _sentences(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence 
         elif _SECTION.fullmatch(text):
             event = f"section {text}"
         elif text[0] == "\\" and text.endswith(("ref", "label", "cite")):
-            position += len(name := _braced(tokens, start)) + 2 if tokens[position:] and tokens[position].text == "{" else 0
+            position += (
+                len(name := _braced(tokens, start)) + 2
+                if tokens[position:] and tokens[position].text == "{"
+                else 0
+            )
             if text.endswith("ref"):
                 yield f"ref {_braced(tokens, start)}"
         elif text in ("$", r"\("):
-            ends = (k for k in range(position, min(len(tokens), position + 600)) if tokens[k].text in ("$", r"\)"))
+            ends = (
+                k
+                for k in range(position, min(len(tokens), position + 600))
+                if tokens[k].text in ("$", r"\)")
+            )
             end = next(ends, position)
             sentence.words += " " * bool(gap)
             if end > position:
-                sentence.add(macros.expand(tokens[position:end], tolerant=True) or tokens[position:end])
+                sentence.add(
+                    macros.expand(tokens[position:end], tolerant=True) or tokens[position:end]
+                )
                 sentence.words += "." * (tokens[end - 1].text == ".")
             position = end + 1
         else:
@@ -326,7 +423,12 @@ def _sentences(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence 
             sentence.words += " " * bool(gap or text in ("~", "\\ ")) + text * is_word
         following = tokens[position] if position < len(tokens) else None
         is_abbreviation = re.search(r"\b(\w\.\w|eq|resp|cf|[a-z]\.\w\.\w)\.$", sentence.words[-8:])
-        is_stop = sentence.words[-1:] in (".", "?") and following and following.gap and not is_abbreviation
+        is_stop = (
+            sentence.words[-1:] in (".", "?")
+            and following
+            and following.gap
+            and not is_abbreviation
+        )
         is_break = following and following.place.line > place.line + 1 and text != "$"
         if event or is_stop or is_break or text == r"\item":
             if sentence.words.strip():
@@ -338,7 +440,9 @@ def _sentences(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence 
         yield sentence
 
 
-def document_steps(tokens: list[TexToken], on_error: Callable[[InputError], None]) -> list[DocumentStep]:
+def document_steps(
+    tokens: list[TexToken], on_error: Callable[[InputError], None]
+) -> list[DocumentStep]:
     """Every step of a document, in order."""
     narrative, steps, latest = Narrative(), list[DocumentStep](), 0
     for display in displays_among(tokens, on_error):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from symbound.readers.tex.documents.sentences import Premise, ranged_name
+from symbound.readers.tex.documents.sentences import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_MOST_FACTS, _MOST_INSTANCES, _MOST_UNFOLDINGS, _LARGEST = 10, 8, 4, 400
+_MOST_FACTS, _MOST_INSTANCES, _MOST_UNFOLDINGS, _LARGEST = 6, 6, 4, 400
 
 
 def unknowns_in(*exprs: Expr) -> set[Expr]:
@@ -39,11 +39,16 @@ def _instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
     is_term = [e for e in within(fact.expr) if head_of(e) or word_of(e) == marks.MEAN]
     patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
     present = list(dict.fromkeys(e for e in within(*targets) if parts(e)))
-    options = [[m for e in present if (m := marks.matched(p, e, variables)) is not None] for p in dict.fromkeys(patterns)]
+    options = [
+        [m for e in present if (m := marks.matched(p, e, variables)) is not None]
+        for p in dict.fromkeys(patterns)
+    ]
     found = []
     for choice in islice(product(*options), 300):
         values = {name: value for each in choice for name, value in each.items()}
-        is_consistent = all(values[name] == value for each in choice for name, value in each.items())
+        is_consistent = all(
+            values[name] == value for each in choice for name, value in each.items()
+        )
         is_trivial = fact.source and len(set(values.values())) < len(values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
@@ -53,8 +58,18 @@ def _instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
 def _generalised(fact: Premise, claim: Expr) -> Premise:
     """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over."""
     expr, names = fact.expr, free_names(fact.expr)
-    binders = [(b.names[0], b.range) for e in within(claim) if isinstance(e, tree.Binder) for b in e.bindings]
-    binders += [(n, None) for e in within(claim) if isinstance(e, tree.Expectation) for n in e.draws[0].names]
+    binders = [
+        (b.names[0], b.range)
+        for e in within(claim)
+        if isinstance(e, tree.Binder)
+        for b in e.bindings
+    ]
+    binders += [
+        (n, None)
+        for e in within(claim)
+        if isinstance(e, tree.Expectation)
+        for n in e.draws[0].names
+    ]
     inside = {n for e in within(expr) if head_of(e) for n in free_names(*parts(e))}
     for name, members in reversed(list(dict(reversed(binders)).items())):
         if name in names & inside and name not in free_names(claim):
@@ -67,22 +82,28 @@ def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
     own = unknowns_in(claim)
     known = own | {e for e in within(claim) if head_of(e)}
     found: dict[Expr, Premise] = {}
+    letters = tree.names_in(claim)
     for fact in facts:
-        if ranged_name(fact.expr) or len(found) >= _MOST_FACTS:
+        if fact.ranged or len(found) >= _MOST_FACTS or letters.isdisjoint(fact.names):
             continue
-        is_member = tree.is_infix(fact.expr, "in") and free_names(fact.expr) <= {*free_names(claim), *marks.bound_names(claim)}
-        if tree.is_infix(fact.expr, "in") and word_of(fact.expr.right) == marks.SPACE:
-            is_member = marks.label_of(fact.expr.right) not in ("R", "Z") and not parts(fact.expr.right) and fact.expr.left in known  # type: ignore[arg-type]
-            if not is_member:
-                continue
+        is_member = tree.is_infix(fact.expr, "in") and free_names(fact.expr) <= {
+            *free_names(claim),
+            *marks.bound_names(claim),
+        }
+        match fact.expr:
+            case tree.Binary("in", member, tree.Apply() as space) if word_of(space) == marks.SPACE:
+                if space.arguments or marks.label_of(space) in ("R", "Z") or member not in known:
+                    continue  # it gives a kind, and no more
         for case in _instances(fact, [claim]):
             theirs = unknowns_in(case.expr)
             shared = theirs & known
-            is_near = len(theirs - known) <= (2 if len(shared) > 1 or any(map(parts, shared)) else 1)
+            is_near = len(theirs - known) <= (
+                2 if len(shared) > 1 or any(map(parts, shared)) else 1
+            )
             if is_member or (shared and (is_near or case.source)):
                 found.setdefault(case.expr, _generalised(case, claim))
     names = free_names(claim, *found)
-    ranges = {fact.expr: fact for fact in facts if ranged_name(fact.expr) in names}
+    ranges = {fact.expr: fact for fact in facts if fact.ranged in names}
     return [*ranges.values(), *found.values()]
 
 
@@ -94,13 +115,25 @@ def unfolded(claim: Expr, facts: Sequence[Premise]) -> tuple[Expr, list[Premise]
     used: list[Premise] = []
     others = list(facts)
     for _ in range(_MOST_UNFOLDINGS):
-        for fact in others:
+        letters = free_names(claim)
+        for fact in (f for f in others if head_of(next(iter(parts(f.expr)), f.expr)) in letters):
             changed = _put(fact, claim)
-            is_new = not any(parts(fact.expr)[0] == parts(u.expr)[0] or parts(u.expr)[0] in within(fact.expr) for u in used) if changed != claim else False
+            is_new = (
+                not any(
+                    parts(fact.expr)[0] == parts(u.expr)[0] or parts(u.expr)[0] in within(fact.expr)
+                    for u in used
+                )
+                if changed != claim
+                else False
+            )
             if is_new and len(list(within(changed))) < _LARGEST:
                 claim, used = changed, [*used, fact]
                 rest = [other for other in others if other is not fact]
-                others = [o if ranged_name(o.expr) else replace(o, expr=_put(fact, o.expr)) for o in rest]
+                name = head_of(parts(fact.expr)[0])
+                others = [
+                    replace(o, expr=_put(fact, o.expr)) if name in o.names and not o.ranged else o
+                    for o in rest
+                ]
                 break
         else:
             break
@@ -109,17 +142,29 @@ def unfolded(claim: Expr, facts: Sequence[Premise]) -> tuple[Expr, list[Premise]
 
 def _put(equation: Premise, expr: Expr) -> Expr:
     match equation.expr:
-        case tree.Chain((subject, value, *_), ("=", *_)) if head_of(subject) and equation.is_certain:
+        case tree.Chain((subject, value, *_), ("=", *_)) if (
+            head_of(subject) and equation.is_certain
+        ):
             pass
         case _:
             return expr
-    if subject in within(value) or word_of(subject) == "?" or not (free_names(value) or equation.is_definition):
+    if (
+        subject in within(value)
+        or word_of(subject) == "?"
+        or not (free_names(value) or equation.is_definition)
+    ):
         return expr
-    arguments = subject.arguments if isinstance(subject, tree.Apply) and equation.is_definition else ()
-    names = {a.name for a in arguments if isinstance(a, tree.Name) and marks.family(a.name) == a.name}
+    arguments = (
+        subject.arguments if isinstance(subject, tree.Apply) and equation.is_definition else ()
+    )
+    names = {
+        a.name for a in arguments if isinstance(a, tree.Name) and marks.family(a.name) == a.name
+    }
     variables = frozenset(names & free_names(value)) | equation.variables
     # Under a binder, only a name that the subject shows may be captured, as `t` is in `x_t`.
-    captured = marks.bound_names(expr) & ({head_of(subject)} | free_names(value) - free_names(subject))
+    captured = marks.bound_names(expr) & (
+        {head_of(subject)} | free_names(value) - free_names(subject)
+    )
     if captured & free_names(equation.expr) or head_of(subject) not in free_names(expr):
         return expr
 

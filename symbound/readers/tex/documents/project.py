@@ -74,7 +74,9 @@ class TexProject:
         text = read_source(path)
         master = None if _CLASS.search(text) else _master_of(path)
         self._home = (master or path).parent
-        above = [p for p in self._home.resolve().parents[:_LEVELS_TO_MASTER] if (p / ".git").exists()]
+        above = [
+            p for p in self._home.resolve().parents[:_LEVELS_TO_MASTER] if (p / ".git").exists()
+        ]
         is_inside = folder and self._home.resolve().is_relative_to(folder.resolve())
         self._root = next(iter(above), folder if folder and is_inside else self._home)
         if master:
@@ -108,7 +110,11 @@ class TexProject:
                 self.notes.append(f"{where}: `{name}` is not in the project's folder")
         elif found.resolve() in chain:
             self.notes.append(f"{where}: `{name}` includes itself, so it is read once")
-        elif len(self.tokens) > _MOST_TOKENS or self._inclusions > _MOST_INCLUSIONS or len(chain) > 30:
+        elif (
+            len(self.tokens) > _MOST_TOKENS
+            or self._inclusions > _MOST_INCLUSIONS
+            or len(chain) > 30
+        ):
             self.notes.append(f"{where}: the document is too long, so `{name}` is left out")
         else:
             try:
@@ -126,7 +132,9 @@ def _names_after(tokens: list[TexToken], position: int) -> tuple[list[str], int]
     if start < len(tokens) and tokens[start].text == "{":
         with suppress(InputError):
             end = group_end(tokens, start)
-            return "".join(" " * bool(t.gap) + t.text for t in tokens[start + 1 : end - 1] if t.text[0] != "%").strip().replace(", ", ",").split(","), end
+            return "".join(
+                " " * bool(t.gap) + t.text for t in tokens[start + 1 : end - 1] if t.text[0] != "%"
+            ).strip().replace(", ", ",").split(","), end
     end = start + 1  # `\input macros`
     while end < len(tokens) and not tokens[end].gap and re.fullmatch(r"[\w./-]", tokens[end].text):
         end += 1

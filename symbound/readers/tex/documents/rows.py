@@ -8,14 +8,24 @@ from symbound.readers.tex.chains import rows_of
 from symbound.readers.tex.cursor import WORDS
 from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, outer_positions
 from symbound.readers.tex.relations import RELATIONS
-from symbound.readers.tex.tokens import THIN, WIDE, TexToken, commands, group_end, simplify, spelling
+from symbound.readers.tex.tokens import (
+    THIN,
+    WIDE,
+    TexToken,
+    commands,
+    group_end,
+    simplify,
+    spelling,
+)
 from symbound.support.errors import InputError
 
 DEFINES = ":="
 MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
 UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _COMPARISONS = {*RELATIONS, DEFINES, "=:", *MATRIX_ORDERS, *UP_TO_A_CONSTANT}
-_COMPARISONS |= {*commands("approx simeq equiv ll gg propto asymp prec succ subset subseteq supseteq")}
+_COMPARISONS |= {
+    *commands("approx simeq equiv ll gg propto asymp prec succ subset subseteq supseteq")
+}
 # These end a side, but what they say is no step of a calculation.
 _DECLARATIONS = {"in", *commands("sim to rightarrow longrightarrow mapsto notin leftarrow gets")}
 _ARROWS = {"=>", "<=>", *commands("therefore Leftarrow impliedby")}
@@ -24,7 +34,9 @@ _SAME = dict.fromkeys(commands("coloneqq coloneq triangleq doteq"), DEFINES)
 _SAME |= dict.fromkeys(commands("textup textnormal textit textsf textsc emph hbox"), r"\text")
 _SAME |= {r"\Vert": r"\|", r"\eqqcolon": "=:", r"\parallel": r"\|", "‖": r"\|", r"\colon": ":"}
 _SAME |= {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\Bbb": r"\mathbb"}
-_BARE = {*commands("middle bigm Bigm mathop mathrel mathbin mathord limits nolimits scriptstyle small")}
+_BARE = {
+    *commands("middle bigm Bigm mathop mathrel mathbin mathord limits nolimits scriptstyle small")
+}
 _BARE |= {*commands("allowdisplaybreaks displaybreak ensuremath xspace mathstrut qed protect tiny")}
 _UNWRAPPED = {*commands("underbrace overbrace boxed mathclap smash substack lefteqn cancel")}
 _WITHOUT_ARGUMENT = {*commands("color vspace footnote intertext shortintertext tag label")}
@@ -69,7 +81,9 @@ def cleaned(tokens: Tokens) -> list[TexToken]:
             done.append(token._replace(text=DEFINES) if is_definition else token)
     # In `||x| - |y||` and `|a||b|` the double bars are no norm.
     texts = [token.text for token in done]
-    is_norm = texts.count("||") % 2 == 0 and not re.search(r"\|\|[^|]*(?<!\|)\|(?!\|)", " ".join(texts))
+    is_norm = texts.count("||") % 2 == 0 and not re.search(
+        r"\|\|[^|]*(?<!\|)\|(?!\|)", " ".join(texts)
+    )
     for position in reversed(range(len(done))):
         if texts[position] == "||":
             bars = [done[position]._replace(text=r"\|" if is_norm else "|")]
@@ -87,7 +101,9 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             position = group_end(tokens, position + (following == "*"))
         if text in _UNWRAPPED or text == r"\textcolor" or (text in _BARE and following == "{"):
             start, position = position, group_end(tokens, position)
-            inner = [t._replace(text=",") if t.text == "\\\\" else t for t in tokens[start:position]]
+            inner = [
+                t._replace(text=",") if t.text == "\\\\" else t for t in tokens[start:position]
+            ]
             inner = list(_without_decoration(inner[1:-1] if inner[0].text == "{" else inner))
             if "brace" in text and spelling(tokens[position : position + 1]) in ("_", "^"):
                 position += 1 + (spelling(tokens[position + 1 : position + 2]) in WORDS)
@@ -106,7 +122,11 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             sign = simplify([t for t in tokens[middle:end] if t.text not in "{}"])
             is_plain = len(sign) == 1 and sign[0].text in RELATIONS
             is_odd = re.fullmatch(r"(\\\w+)*[dpD?]|.*a\.s.*", spelling(tokens[position:middle]))
-            yield from [token._replace(text=r"\sim")] if is_odd or not is_plain else tokens[position - 1 : end]
+            yield from (
+                [token._replace(text=r"\sim")]
+                if is_odd or not is_plain
+                else tokens[position - 1 : end]
+            )
             position = end
         elif text == "{" and following in (r"\bf", r"\cal", r"\rm"):
             yield from (token._replace(text=_SAME[following]), token._replace(gap=""))
@@ -133,7 +153,9 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
     for position, token in enumerate(tokens):
         if token.text in (r"\tag", r"\intertext", r"\shortintertext"):
             start = position + 1 + (spelling(tokens[position + 1 : position + 2]) == "*")
-            remarks.append([token._replace(text=r"\text"), *tokens[start : group_end(tokens, start)]])
+            remarks.append(
+                [token._replace(text=r"\text"), *tokens[start : group_end(tokens, start)]]
+            )
     for cells in rows_of(tokens):
         row: list[TexToken] = []
         try:
@@ -147,11 +169,15 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         except InputError:
             row = [t._replace(text="&") for cell in cells for t in cell[:1]]
         if row:
-            remarks += _add_row(runs, row, is_indented=len(cells) > 1 and not cells[0] or "multline" in kind)
+            remarks += _add_row(
+                runs, row, is_indented=(len(cells) > 1 and not cells[0]) or "multline" in kind
+            )
     steps = [
         WrittenStep(left, relation, right, k == 0, run.is_premise, _problem(run, k))
         for run in runs
-        for k, (left, relation, right) in enumerate(zip(run.sides, run.relations, run.sides[1:], strict=False))
+        for k, (left, relation, right) in enumerate(
+            zip(run.sides, run.relations, run.sides[1:], strict=False)
+        )
         if relation.text in _COMPARISONS
     ]
     return steps, remarks
@@ -160,7 +186,11 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
 def _problem(run: _Run, step: int) -> str:
     if run.doubtful & {step, step + 1}:
         return "it is not clear where a side of this step starts or ends"
-    return "" if run.sides[step] and run.sides[step + 1] else "a side of this step is not in the display"
+    return (
+        ""
+        if run.sides[step] and run.sides[step + 1]
+        else "a side of this step is not in the display"
+    )
 
 
 def _depth(tokens: Tokens) -> int:
@@ -181,7 +211,11 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
         run.relations[-1], row = first, row[1:]
     elif last and last[-1].text == first.text == "+":
         row = row[1:]
-    elif first.text == "-" and last and (last[-1].text == "-" or (has_relation and is_indented and not is_open)):
+    elif (
+        first.text == "-"
+        and last
+        and (last[-1].text == "-" or (has_relation and is_indented and not is_open))
+    ):
         run.doubtful.add(len(run.relations))
     elif not (is_open or _is_relation(first) or first.text in ("+", "*", "/", *_ARROWS)) and (
         first.text != "-" or has_relation
@@ -204,7 +238,9 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
         elif token.text in _ARROWS:
             run.is_premise = run.is_premise or len(runs) == 1 or runs[-2].is_premise is False
             runs.append(_Run())
-        elif token.text in (",", ";", ".") and not (token.text == "." and spelling(row[position + 1 : position + 2]).isdigit()):
+        elif token.text in (",", ";", ".") and not (
+            token.text == "." and spelling(row[position + 1 : position + 2]).isdigit()
+        ):
             rest = row[position + 1 :]
             if rest and not run.relations:  # in `a, b > 0`, the names make a list
                 return [[*side, token, *rest]]
@@ -212,8 +248,15 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
                 return [rest]
             if rest:
                 runs.append(_Run())
-        elif token.text in (r"\forall", r"\exists", ":") or _starts_prose(row, position) or (
-            token.gap == WIDE and side and token.text not in _SIGNS and side[-1].text not in _SIGNS
+        elif (
+            token.text in (r"\forall", r"\exists", ":")
+            or _starts_prose(row, position)
+            or (
+                token.gap == WIDE
+                and side
+                and token.text not in _SIGNS
+                and side[-1].text not in _SIGNS
+            )
         ):
             rest = row[position:]
             if (side and side[-1].text in _SIGNS) or (run.relations and not side):
@@ -243,7 +286,9 @@ def _starts_prose(row: Tokens, position: int) -> bool:
         return False
     end = group_end(row, position + 1)
     words = row[position + 2 : end - 1]
-    is_known = re.fullmatch(r"\W*(if|iff|for|and|or|by|with|where|when|as|so|then|since|s\.?t)\W*", spelling(words))
+    is_known = re.fullmatch(
+        r"\W*(if|iff|for|and|or|by|with|where|when|as|so|then|since|s\.?t)\W*", spelling(words)
+    )
     is_phrase = any(token.gap for token in words[1:]) or spelling(words)[:1] == "("
     is_operand = (position > 0 and row[position - 1].text in (*_SIGNS, *_COMPARISONS)) or (
         end < len(row) and row[end].text in (*_SIGNS, *_COMPARISONS)
@@ -257,4 +302,6 @@ def _is_aside(rest: Tokens) -> bool:
         return False
     relations = [rest[k].text for k in outer_positions(rest) if _is_relation(rest[k])]
     is_range = any(re.match(r"\\[lc]?dots", token.text) for token in rest) or len(rest) < 6
-    return relations[:1] != ["="] or is_range or rest[0].text == r"\forall" or _starts_prose(rest, 0)
+    return (
+        relations[:1] != ["="] or is_range or rest[0].text == r"\forall" or _starts_prose(rest, 0)
+    )

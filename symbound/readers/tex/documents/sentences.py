@@ -3,12 +3,13 @@
 A sentence is held as words, in which `§3` stands for its fourth formula.
 """
 
+import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from symbound.readers.tex.cursor import WORDS
 from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
@@ -16,27 +17,31 @@ from symbound.readers.tex.notation.kinds import Declared
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
 from symbound.readers.tex.relations import share_bounds
-from symbound.readers.tex.tokens import TexToken, group_end, scan, spelling
+from symbound.readers.tex.tokens import group_end, scan, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _KINDS = {
-    "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian|martingale|noise|estimators?",
+    "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian"
+    r"|martingale|noise|estimators?",
     "fixed": r"constants?|fixed|deterministic|non-?random",
     "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible",
     "vector": r"vectors?",
     "number": r"scalars?|(real )?numbers?|step[ -]?size|learning rate",
     "integer": r"integers?|natural numbers?",
     "set": r"(sub)?sets?|class|family",
-    "function": r"functions?|map|metric|convex(?! (sub)?set)|concave|lipschitz|smooth|differentiable",
+    "function": r"functions?|map|metric|convex(?! (sub)?set)|concave|lipschitz|smooth"
+    r"|differentiable",
     "iterate": r"iterates?",
 }
 _LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
-_FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? |§\d+-\w+,? |and (?=§\d+-))"
+_FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
+_FILLER += r"|§\d+-\w+,? |and (?=§\d+-))"
 _BEFORE = re.compile(rf"(?P<words>(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])")
 _AFTER = re.compile(
-    rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) |(?=independent|convex|§\d+-))"
+    rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
+    r"|(?=independent|convex|§\d+-))"
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
 )
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
@@ -60,10 +65,19 @@ _PROPERTIES = {
         r"\|\nabla f(u)\| \le L",
         r"L \ge 0",
     ],
-    r"\bmetric\b(?! space)": [r"f(u, v) \le f(u, w) + f(w, v)", r"f(u, v) \ge 0", "f(u, v) = f(v, u)"],
+    r"\bmetric\b(?! space)": [
+        r"f(u, v) \le f(u, w) + f(w, v)",
+        r"f(u, v) \ge 0",
+        "f(u, v) = f(v, u)",
+    ],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],
 }
+# A counterexample must meet every assumption, so a marker may have only these words in it.
+_UNDERSTOOD = re.compile(
+    r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
+    r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive)\b)*"
+)
 _PLACEHOLDERS = {"u": "uu", "v": "vv", "w": "ww"}
 
 
@@ -78,6 +92,14 @@ class Premise:
     is_certain: bool = True  # it holds for every outcome, and not only on some event
     source: str = ""  # the words that it is the meaning of
     step: int | None = None  # the number of the step that it is
+
+    @cached_property
+    def names(self) -> set[str]:
+        return free_names(self.expr)
+
+    @cached_property
+    def ranged(self) -> str:
+        return ranged_name(self.expr)
 
 
 @dataclass
@@ -98,16 +120,27 @@ def in_words(tokens: Tokens) -> Sentence:
     sentence, start, position = Sentence(), 0, 0
 
     def add(formula: Tokens) -> None:
-        formula = formula[formula[0].text == "," :] if formula else formula
+        if formula and formula[0].text == ",":
+            sentence.words, formula = sentence.words.rstrip() + "; ", formula[1:]
         if formula:
             sentence.add(formula)
 
     while position < len(tokens):
-        is_text = tokens[position].text in (r"\text", r"\mbox", r"\textrm") and position + 1 < len(tokens)
+        is_text = tokens[position].text in (r"\text", r"\mbox", r"\textrm") and position + 1 < len(
+            tokens
+        )
         end = group_end(tokens, position + is_text)
         inner = tokens[position + 2 : end - 1]
         is_script = position > 0 and tokens[position - 1].text in "^_"
-        if is_text and not is_script and (any(t.gap for t in tokens[position + 2 : end]) or end == len(tokens) or spelling(inner) in ("and", "for", "if", "where")):
+        if (
+            is_text
+            and not is_script
+            and (
+                any(t.gap for t in tokens[position + 2 : end])
+                or end == len(tokens)
+                or spelling(inner) in ("and", "for", "if", "where")
+            )
+        ):
             add(tokens[start:position])
             for number, piece in enumerate(_between_dollars(inner)):
                 if number % 2:
@@ -141,9 +174,9 @@ class SentenceReader:
 
     def __init__(self, sentence: Sentence, declared: Declared, *, is_exact: bool = False) -> None:
         self.declared, self._is_exact = declared, is_exact
-        self.has_distribution = False  # it says how a name is distributed, which is not read
+        self._has_distribution = False  # it says how a name is distributed, which is not read
         self.failures: list[InputError] = []
-        self.words = " ".join(sentence.words.lower().split()).rstrip(".:") + " "
+        self.words = " ".join(sentence.words.lower().split()).rstrip(".:").replace(";", " ;") + " "
         self._subjects: list[list[Expr]] = []
         self._tokens = sentence.formulas
         self.understood: set[int] = set()  # the formulas that a known word was said of
@@ -155,6 +188,12 @@ class SentenceReader:
                     self._describe(number, match["words"], is_before=pattern is _BEFORE)
                 if "independent" in match["words"]:
                     self._note_independent(match["names"], self.words[match.end() :])
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether it says something, and its facts and kinds are all that it says."""
+        has_known_words = _UNDERSTOOD.fullmatch(self.words) and not self._has_distribution
+        return bool(has_known_words and (self.understood or any(self.facts)))
 
     def _formula(self, written: Tokens) -> list[Premise]:
         self._subjects.append([])
@@ -174,11 +213,14 @@ class SentenceReader:
         flags = {id(expr): (names, defines) for expr, names, defines in items}
         for expr in share_bounds([item[0] for item in items]):
             variables, defines = flags.get(id(expr), (frozenset(), False))
-            if not isinstance(expr, tree.Chain) and not tree.is_infix(expr, "in", "=>", "and", "or"):
-                if word_of(expr) != marks.SEMIDEFINITE:
-                    quantified |= variables
-                    waiting.append(expr)
-                    continue
+            if (
+                not isinstance(expr, tree.Chain)
+                and not tree.is_infix(expr, "in", "=>", "and", "or")
+                and word_of(expr) != marks.SEMIDEFINITE
+            ):
+                quantified |= variables
+                waiting.append(expr)
+                continue
             ends = parts(expr)
             subject = ends[1] if len(ends) == 3 or not free_names(ends[0]) else ends[0]
             for name in (*waiting, subject):
@@ -186,11 +228,13 @@ class SentenceReader:
                 self._note_range(alike)
                 facts.append(Premise(alike, written[0].place, variables, defines))
             self._subjects[-1], waiting = [*waiting, subject], []
-        self._subjects[-1] = waiting or (self._subjects[-1] if len(facts) == len(self._subjects[-1]) or self._is_exact else [])
+        self._subjects[-1] = waiting or (
+            self._subjects[-1] if len(facts) == len(self._subjects[-1]) or self._is_exact else []
+        )
         return [replace(fact, variables=fact.variables | quantified) for fact in facts]
 
     def _items(self, tokens: Tokens) -> Iterator[tuple[Expr, frozenset[str], bool]]:
-        """Yield each item of a list, with the names that `\\forall` binds in it, and if it defines."""
+        """Yield each item of a list, the names that `\\forall` binds in it, and if it defines."""
         cuts = [k for k in outer_positions(tokens) if tokens[k].text == r"\forall"]
         if cuts and cuts[0] and tokens[cuts[0] - 1].text != ",":
             tokens = [*tokens[: cuts[0]], tokens[0]._replace(text=","), *tokens[cuts[0] :]]
@@ -219,11 +263,11 @@ class SentenceReader:
             if r"\sim" in texts:
                 name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
                 self.declared = self.declared.with_word(head_of(name), "random")
-                self.has_distribution = True
+                self._has_distribution = True
                 yield name, variables, False
             elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
                 sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
-                for low, high in zip(sides, sides[1:], strict=False):
+                for low, high in itertools.pairwise(sides):
                     yield semidefinite(low, order, high), variables, False
             else:
                 plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
@@ -235,20 +279,30 @@ class SentenceReader:
     def _note_range(self, fact: Expr) -> None:
         """Learn the kind of a name from `x \\in \\mathbb{R}^d` or `\\eta > 0`."""
         ends = parts(fact)
-        if tree.is_infix(fact, "in") and isinstance(ends[1], tree.Apply) and word_of(ends[1]) == marks.SPACE:
+        if (
+            tree.is_infix(fact, "in")
+            and isinstance(ends[1], tree.Apply)
+            and word_of(ends[1]) == marks.SPACE
+        ):
             name, sizes = head_of(ends[0]), ends[1].arguments
             is_whole = marks.label_of(ends[1])[0] in "NZ" and not sizes
             if not isinstance(ends[0], tree.Apply):
-                self.declared = self.declared.with_word(name, ("number", "vector", "matrix")[min(len(sizes), 2)])
+                self.declared = self.declared.with_word(
+                    name, ("number", "vector", "matrix")[min(len(sizes), 2)]
+                )
             self.declared = self.declared.with_word(name, "integer") if is_whole else self.declared
             if len(set(sizes)) == 1:
-                self.declared = replace(self.declared, dimensions={**self.declared.dimensions, name: sizes[0]})
+                self.declared = replace(
+                    self.declared, dimensions={**self.declared.dimensions, name: sizes[0]}
+                )
         elif (name := ranged_name(fact)) and not self.declared.says(name, "vector"):
             self.declared = self.declared.with_word(name, "number")
 
     def _quantify(self) -> None:
         """Apply each "for all x" to the other formulas of the sentence."""
-        for match in re.finditer(rf"for (?:all|every|each|any) (?:\w+ ){{0,2}}({_LIST})", self.words):
+        for match in re.finditer(
+            rf"for (?:all|every|each|any) (?:\w+ ){{0,2}}({_LIST})", self.words
+        ):
             numbers = list(map(int, re.findall(r"\d+", match[1])))
             names = {e.name for k in numbers for e in self._subjects[k] if isinstance(e, tree.Name)}
             guards = [fact.expr for k in numbers for fact in self.facts[k]]
@@ -256,15 +310,25 @@ class SentenceReader:
             for number, facts in enumerate(self.facts):
                 for position, fact in enumerate(facts if number not in numbers else ()):
                     if own := names & free_names(fact.expr):
-                        conditions = [g for g in guards if own & free_names(g) and word_of(parts(g)[-1]) != marks.SPACE]
-                        expr = tree.infix("=>", tree.infix("and", *conditions), fact.expr) if conditions else fact.expr
+                        conditions = [
+                            g
+                            for g in guards
+                            if own & free_names(g) and word_of(parts(g)[-1]) != marks.SPACE
+                        ]
+                        expr = (
+                            tree.infix("=>", tree.infix("and", *conditions), fact.expr)
+                            if conditions
+                            else fact.expr
+                        )
                         facts[position] = replace(fact, expr=expr, variables=fact.variables | own)
 
     def _describe(self, number: int, words: str, *, is_before: bool) -> None:
         if re.search(r"\b(not|no)\b", words):
             return
         if is_before:  # "a convex function f", but not "a function of x"
-            if not any(re.search(rf"\b({p}|variables?|parameters?) $", words) for p in _KINDS.values()):
+            if not any(
+                re.search(rf"\b({p}|variables?|parameters?) $", words) for p in _KINDS.values()
+            ):
                 return
             words = re.split(r"\b(?:of|in|on|and|with|a|the)\b", words)[-1]
         for subject in self._subjects[number]:
@@ -283,25 +347,35 @@ class SentenceReader:
                     constant = self._tokens[int(found[1])] if pattern[0] == "§" else []
                     for meaning in meanings:
                         with suppress(InputError):
-                            self.facts[number].append(self._meaning(meaning, subject, constant, found[0], number))
+                            self.facts[number].append(
+                                self._meaning(meaning, subject, constant, found[0], number)
+                            )
 
-    def _meaning(self, template: str, subject: Expr, constant: Tokens, words: str, number: int) -> Premise:
+    def _meaning(
+        self, template: str, subject: Expr, constant: Tokens, words: str, number: int
+    ) -> Premise:
         place, name = self._tokens[number][0].place, head_of(subject)
         expr = read_wide(cleaned(list(scan(template, ""))), place)
         head = subject.function if isinstance(subject, tree.Apply) and "(" in template else subject
         gradient = marks.substituted(head, {name: tree.Name(f"grad_{name}")}) or head
         values = {old: tree.Name(new) for old, new in _PLACEHOLDERS.items()}
         scale = {"L": read_wide(cleaned(constant), place)} if constant else {}
-        meaning = marks.substituted(expr, {**values, **scale, "f": head, "grad_f": gradient}) or expr
+        meaning = (
+            marks.substituted(expr, {**values, **scale, "f": head, "grad_f": gradient}) or expr
+        )
         self._note_range(meaning)
         source = f"{name} is {re.sub(r'§[0-9]+', lambda _: spelling(constant), words)}"
-        return Premise(meaning, place, frozenset(_PLACEHOLDERS.values()) & free_names(meaning), source=source)
+        return Premise(
+            meaning, place, frozenset(_PLACEHOLDERS.values()) & free_names(meaning), source=source
+        )
 
     def _note_independent(self, listed: str, following: str) -> None:
         subjects = [e for k in re.findall(r"\d+", listed) for e in self._subjects[int(k)]]
         for subject in subjects:
             self.declared = self.declared.with_word(head_of(subject), "independent")
-        is_mutual = not re.search("pairwise|condition|given|not ", self.words) and not following.startswith("of")
+        is_mutual = not re.search(
+            "pairwise|condition|given|not ", self.words
+        ) and not following.startswith("of")
         if is_mutual and subjects[1:] and all(isinstance(e, tree.Name) for e in subjects):
             self.declared = replace(self.declared, independent=(frozenset(map(head_of, subjects)),))
 

@@ -53,7 +53,9 @@ def outer_positions(tokens: Sequence[TexToken]) -> list[int]:
 
 def _word(written: str) -> str:
     """A label's spelling as part of a name."""
-    plain = re.sub(r"\\(math(rm|it|sf)|text[a-z]{2}(?=[A-Z\\])|text(rm|up|sc)?|operatorname)", "", written)
+    plain = re.sub(
+        r"\\(math(rm|it|sf)|text[a-z]{2}(?=[A-Z\\])|text(rm|up|sc)?|operatorname)", "", written
+    )
     return re.sub(r"\W", "", {"+": "plus", "-": "minus"}.get(plain, plain.replace("*", "star")))
 
 
@@ -107,7 +109,9 @@ class AtomReader(Logic):
                 raise error
             bars += text in ("|", r"\|")
             is_sign = text in ("+", "-") and before not in "^_(*/"
-            if text in (*CLOSERS, *RELATIONS, ",", "in", "and", "or") or (is_sign and bars % 2 == 0):
+            if text in (*CLOSERS, *RELATIONS, ",", "in", "and", "or") or (
+                is_sign and bars % 2 == 0
+            ):
                 end = position
                 break
             if text in (*REACHING, r"\sum", r"\sup", r"\inf", r"\max", r"\min", r"\prod"):
@@ -116,7 +120,13 @@ class AtomReader(Logic):
                 break
         texts = [token.text for token in rest[:end]]
         depth = sum((text in OPENERS) - (text in CLOSERS) for text in texts)
-        if not end or depth or bars % 2 or texts[-1] in "+-*/^_" or texts[0] in ("*", "/", "^", "_"):
+        if (
+            not end
+            or depth
+            or bars % 2
+            or texts[-1] in "+-*/^_"
+            or texts[0] in ("*", "/", "^", "_")
+        ):
             raise error
         if any(text in DOTS for text in (texts[0], texts[-1])):
             raise error
@@ -148,7 +158,9 @@ class AtomReader(Logic):
         self._lift_scripts()
         self.take()
         inner = self.take_argument()
-        if text in WORDS and all(t.text.isalnum() or t.text in "-{}" or t.text in WORDS for t in inner):
+        if text in WORDS and all(
+            t.text.isalnum() or t.text in "-{}" or t.text in WORDS for t in inner
+        ):
             name = _word(spelling(inner))
             if any(token.gap for token in inner[1:]):
                 name = "_".join("".join(" " * bool(t.gap) + t.text for t in inner).split())
@@ -200,11 +212,19 @@ class AtomReader(Logic):
             if written in ("'", r"\prime", r"\prime\prime"):
                 name += "'" * max(1, written.count("p"))
             elif written in ("*", r"\star"):
-                name = re.sub("('*)$", r"star\1" if script.text == "^" else r"_star\1", name, count=1)
+                name = re.sub(
+                    "('*)$", r"star\1" if script.text == "^" else r"_star\1", name, count=1
+                )
             elif script.text == "^" and (_TRANSPOSE.fullmatch(written) or name == "e"):
                 power = tokens
-            elif _LABEL.fullmatch(written) or re.fullmatch(r"[A-Za-z]{3,}|\\perp|\\dagger|\\infty", written) and not set(written) <= marks.INDEX_LETTERS and (script.text == "_" or written[0] == "\\"):
-                name = re.sub("('*)$", rf"_{'up' * (script.text == '^')}{_word(written)}\1", name, count=1)
+            elif _LABEL.fullmatch(written) or (
+                re.fullmatch(r"[A-Za-z]{3,}|\\perp|\\dagger|\\infty", written)
+                and not set(written) <= marks.INDEX_LETTERS
+                and (script.text == "_" or written[0] == "\\")
+            ):
+                name = re.sub(
+                    "('*)$", rf"_{'up' * (script.text == '^')}{_word(written)}\1", name, count=1
+                )
             elif script.text == "_":
                 below += self._indices(tokens)
             elif tokens[0].text in "([" and closing(tokens, 0) == len(tokens) - 1:
@@ -222,7 +242,9 @@ class AtomReader(Logic):
         if is_constant and name == "e" and power and not _TRANSPOSE.fullmatch(spelling(power)):
             return tree.call("exp", self.read_apart(power), place=place)
         raised = self.raised(head, power) if power else head
-        is_call = self.peek().text == "(" and (self.peek().gap != THIN or len(name) > 1 and name not in GREEK)
+        is_call = self.peek().text == "(" and (
+            self.peek().gap != THIN or (len(name) > 1 and name not in GREEK)
+        )
         is_call |= self.peek().text == "[" and self.peek().gap != THIN
         if is_constant or not is_call or marks.word_of(raised) == marks.TRANSPOSE:
             if name in ("sin", "cos", "tan", "det", "tr", "Tr", "sgn", "sign", "dim", "diag", "lg"):
@@ -236,7 +258,9 @@ class AtomReader(Logic):
             raise self.unexpected("a bracket that is closed")
         inner, self.position = self.tokens[start + 1 : end], end + 1
         commas = [k for k in outer_positions(inner) if inner[k].text in ",;"]
-        pieces = [inner[a + 1 : b] for a, b in zip([-1, *commas], [*commas, len(inner)], strict=True)]
+        pieces = [
+            inner[a + 1 : b] for a, b in zip([-1, *commas], [*commas, len(inner)], strict=True)
+        ]
         arguments = tuple(self._argument_or_unknown(piece) for piece in pieces)
         if re.fullmatch("(cal)?O(tilde)?|o|Omega|Theta", marks.head_of(head)) and not commas:
             label = f"{marks.head_of(head)} {head.place.line}:{head.place.column}"
@@ -253,7 +277,9 @@ class AtomReader(Logic):
         if self.accept("^"):
             outer = self.take_argument()
             called, factor = self.raised(called, outer), self.raised(factor, outer)
-        return called if commas else mark(marks.EITHER, head, called, tree.infix("*", raised, factor))
+        return (
+            called if commas else mark(marks.EITHER, head, called, tree.infix("*", raised, factor))
+        )
 
     def _argument_or_unknown(self, tokens: Sequence[TexToken]) -> Expr:
         if not tokens:

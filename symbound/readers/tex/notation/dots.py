@@ -26,7 +26,9 @@ def with_dots_as_sum(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
     starts = {id(a): _offset(a)[1] - low for a, _ in _differences(first, last)}
 
     def term(base: Expr | None, shift: int) -> Expr:
-        return rewritten(first, lambda e: _plus(base, starts[id(e)] + shift) if id(e) in starts else None)
+        return rewritten(
+            first, lambda e: _plus(base, starts[id(e)] + shift) if id(e) in starts else None
+        )
 
     # With `a_2 + a_4 + \dots`, the step is not 1.
     if at > 1 and terms[at - 2][0] == sign and terms[at - 2][1] != term(None, low - 1):

@@ -1,4 +1,4 @@
-"""Which names are numbers, vectors, matrices and functions: what the text says, and what it shows."""
+"""Which names are numbers, vectors, matrices and functions: what the text says or shows."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -42,7 +42,11 @@ class Declared:
         return word in self.words.get(name, ())
 
     def with_word(self, name: str, word: str) -> "Declared":
-        rivals = ({"number", "vector", "matrix", "set"}, {"random", "fixed"}, {"number", "function"})
+        rivals = (
+            {"number", "vector", "matrix", "set"},
+            {"random", "fixed"},
+            {"number", "function"},
+        )
         kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
         return Declared({**self.words, name: kept | {word}}, self.dimensions, self.independent)
 
@@ -78,7 +82,11 @@ class Kinds:
         settled = [self.settled(formula) for formula in formulas]
         self.uses = {use_of(part) for part in within(*settled) if head_of(part)}
         for expr in within(*settled):
-            counters = free_names(*parts(expr)) & marks.INDEX_LETTERS if isinstance(expr, tree.Index) else ()
+            counters = (
+                free_names(*parts(expr)) & marks.INDEX_LETTERS
+                if isinstance(expr, tree.Index)
+                else ()
+            )
             self.shown |= {(name, 0, False): NUMBER for name in counters}
         for formula in settled:
             for _ in range(2):
@@ -111,7 +119,11 @@ class Kinds:
                         functions.add(head_of(expr))
             numbers |= {use_of(x) for x in operands if isinstance(x, tree.Name | tree.Index)}
         # The product that `c(x)^2` may be is no evidence of itself.
-        heads = [e.arguments[0] for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.EITHER]
+        heads = [
+            e.arguments[0]
+            for e in everything
+            if isinstance(e, tree.Apply) and word_of(e) == marks.EITHER
+        ]
         for head in heads:
             others = sum(e == head for e in everything) - 2 * heads.count(head)
             if others <= 0:
@@ -122,7 +134,9 @@ class Kinds:
         name, says = head_of(head), self.declared.says
         if name in self._functions and not says(name, "matrix"):
             return False
-        if name.startswith(("grad", "hess")) or says(name, "function") and use_of(head) not in self._numbers:
+        if name.startswith(("grad", "hess")) or (
+            says(name, "function") and use_of(head) not in self._numbers
+        ):
             return False
         if says(name, "matrix") or family(name) in _USUAL_FACTORS:
             return True
@@ -161,7 +175,9 @@ class Kinds:
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         name, says = head_of(base), self.declared.says
         terms = [factors_of(e)[0] for e in parts(base)] if tree.is_infix(base, "+", "-") else []
-        is_number = isinstance(base, tree.Numeral) or any(isinstance(t, tree.Numeral) for t in terms)
+        is_number = isinstance(base, tree.Numeral) or any(
+            isinstance(t, tree.Numeral) for t in terms
+        )
         is_number |= word_of(base) not in ("", "?", marks.TRANSPOSE) or tree.is_infix(base, "/")
         is_number |= says(name, "number") or (family(name) in _USUAL_FACTORS - {"theta", "beta"})
         if exponent == tree.Name("T") and not is_number:
@@ -186,10 +202,14 @@ class Kinds:
         """The kind of a name that nothing shows: what was said of it, or that of its like."""
         name, depth, is_applied = use
         for kind in (MATRIX, VECTOR, NUMBER):
-            said = self.declared.says(name, kind.value) or self.declared.says(family(name), kind.value)
+            said = self.declared.says(name, kind.value) or self.declared.says(
+                family(name), kind.value
+            )
             if said and not is_applied and not (kind is MATRIX and depth > 1):
                 return kind
-        alike = (k for (n, _, a), k in self.shown.items() if (family(n), a) == (family(name), is_applied))
+        alike = (
+            k for (n, _, a), k in self.shown.items() if (family(n), a) == (family(name), is_applied)
+        )
         return next((kind for kind in alike if kind is not NUMBER), None) if depth < 2 else None
 
     def of(self, expr: Expr) -> Kind | None:
@@ -215,8 +235,8 @@ class Kinds:
             case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
                 return self.of(body)
             case tree.Apply(_, (inner,)) if word_of(expr) == marks.TRANSPOSE:
-                kind = self.of(inner)
-                return ROW if kind is VECTOR else VECTOR if kind is ROW else kind
+                plain = self.of(inner)
+                return ROW if plain is VECTOR else VECTOR if plain is ROW else plain
         return None if expr == tree.Numeral("0") else NUMBER
 
     def _infer(self, formula: Expr) -> None:
@@ -242,7 +262,9 @@ class Kinds:
             elif tree.is_infix(expr, "/", "^"):
                 self._demand(expr.right, NUMBER)
                 if expr.operator == "^" and self.of(expr.left) is None:
-                    is_inverse = isinstance(expr.right, tree.Unary) and self._may_be_matrix(expr.left)
+                    is_inverse = isinstance(expr.right, tree.Unary) and self._may_be_matrix(
+                        expr.left
+                    )
                     is_square = not self._may_be_matrix(expr.left)
                     if is_inverse or is_square:
                         self._demand(expr.left, MATRIX if is_inverse else NUMBER)
@@ -254,7 +276,11 @@ class Kinds:
         name = head_of(expr)
         if name:
             said = self.declared.says(name, "vector") or self.declared.says(family(name), "vector")
-            return bool(_CAPITAL.fullmatch(family(name))) and not said and not self.declared.says(name, "number")
+            return (
+                bool(_CAPITAL.fullmatch(family(name)))
+                and not said
+                and not self.declared.says(name, "number")
+            )
         return isinstance(expr, tree.Binary) and self._may_be_matrix(factors_of(expr.left)[-1])
 
     def _infer_product(self, factors: Sequence[Expr]) -> None:
@@ -267,15 +293,16 @@ class Kinds:
                 if unknown and VECTOR not in known and (self.of(factor) is ROW or not known[1:]):
                     lower = [each for each in unknown if not self._may_be_matrix(each)]
                     self._demand((lower or unknown[-1:])[0], None if not lower else VECTOR)
-            elif rest and self.of(rest[0]) in (VECTOR, MATRIX) and self._may_be_matrix(factor):
-                if family(head_of(factor)) not in ("L", "T", "N", "C", "K"):
-                    self._demand(factor, MATRIX)
+            elif (
+                rest and self.of(rest[0]) in (VECTOR, MATRIX) and self._may_be_matrix(factor)
+            ) and (family(head_of(factor)) not in ("L", "T", "N", "C", "K")):
+                self._demand(factor, MATRIX)
 
     def _demand(self, expr: Expr, kind: Kind | None) -> None:
         """Note that an expression is of this kind. None is a vector, or a matrix if in capitals."""
         if name := head_of(expr):
             is_matrix = self.declared.says(name, "matrix") and not use_of(expr)[1]
-            if kind is NUMBER and is_matrix or kind is ROW or self.of(expr):
+            if (kind is NUMBER and is_matrix) or kind is ROW or self.of(expr):
                 return
             is_matrix |= self._may_be_matrix(expr) and not isinstance(expr, tree.Apply)
             self.shown[use_of(expr)] = kind or (MATRIX if is_matrix else VECTOR)
@@ -288,10 +315,17 @@ class Kinds:
                 self._demand(inner, kind or MATRIX)
             case tree.Binary("*" | "/") | tree.Unary("-"):
                 factors = factors_of(expr)
-                if any(self.of(f) not in (None, NUMBER) or word_of(f) == marks.TRANSPOSE for f in factors):
+                if any(
+                    self.of(f) not in (None, NUMBER) or word_of(f) == marks.TRANSPOSE
+                    for f in factors
+                ):
                     return
                 open_ = [f for f in factors if self.of(f) is None]
-                said = [f for f in open_ if head_of(f) and self._inherited(use_of(f)) in (VECTOR, MATRIX)]
+                said = [
+                    f
+                    for f in open_
+                    if head_of(f) and self._inherited(use_of(f)) in (VECTOR, MATRIX)
+                ]
                 others = [f for f in open_ if family(head_of(f)) not in _USUAL_FACTORS]
                 for each in open_ if kind is NUMBER else (said or others or open_)[-1:]:
                     self._demand(each, kind)

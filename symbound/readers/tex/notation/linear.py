@@ -41,7 +41,9 @@ class LinearAlgebra:
         if (first, second) == (ROW, MATRIX):
             return Shaped(self.applied(self.transposed(b), a), ROW)
         if (first, second) == (MATRIX, MATRIX):
-            return Shaped(b if a == IDENTITY else a if b == IDENTITY else self.call("composed", a, b), MATRIX)
+            return Shaped(
+                b if a == IDENTITY else a if b == IDENTITY else self.call("composed", a, b), MATRIX
+            )
         raise InputError(f"a {first.value} times a {second.value} is not read", a.place)
 
     def inner(self, u: Expr, v: Expr) -> Expr:
@@ -54,7 +56,9 @@ class LinearAlgebra:
                     return tree.infix(sign, self.inner(a, other), self.inner(b, other))
                 case tree.Binary("*", factor, a):
                     return tree.infix("*", factor, self.inner(a, other))
-                case tree.Apply(tree.Name("times"), (_, tree.Apply(tree.Name("transposed"), (m,)), a)):
+                case tree.Apply(
+                    tree.Name("times"), (_, tree.Apply(tree.Name("transposed"), (m,)), a)
+                ):
                     return self.inner(a, self.call("times", m, other))
         return self.call("dot", u, v)
 

@@ -61,6 +61,10 @@ def family(name: str) -> str:
 def parts(expr: Expr) -> list[Expr]:
     """The expressions directly inside one. Those of `f_t(x)` are `t` and `x`."""
     match expr:
+        case tree.Name() | tree.Numeral():
+            return []
+        case tree.Binary(_, left, right):
+            return [left, right]
         case tree.Apply(function, arguments):
             return [*parts(function), *arguments]
         case tree.Index(sequence, index):

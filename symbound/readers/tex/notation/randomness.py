@@ -16,7 +16,9 @@ _USUAL_CONSTANTS = re.compile(
 _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a-z]{3,}")
 
 
-def random_names(formulas: Sequence[Expr], declared: Declared) -> tuple[set[str], set[str], set[str]]:
+def random_names(
+    formulas: Sequence[Expr], declared: Declared
+) -> tuple[set[str], set[str], set[str]]:
     """The names that may be random; those that surely are; and those only presumed constant."""
     means = [e for e in within(*formulas) if word_of(e) == marks.MEAN]
     if not means:
@@ -37,9 +39,15 @@ def random_names(formulas: Sequence[Expr], declared: Declared) -> tuple[set[str]
     def says(name: str, word: str) -> bool:
         return declared.says(name.removesuffix("_up"), word)
 
-    said = {n for n in inside | outside if says(n, "random") or any(n in g for g in declared.independent)}
+    said = {
+        n
+        for n in inside | outside
+        if says(n, "random") or any(n in g for g in declared.independent)
+    }
     # A name that is bound in one place may be free, and random, in another.
-    fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - marks.free_names(*formulas))
+    fixed = (
+        {n for n in inside if says(n, "fixed")} | indices | (bound - marks.free_names(*formulas))
+    )
     ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
     presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}

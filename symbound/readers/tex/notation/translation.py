@@ -54,16 +54,16 @@ class Translator:
         self.random, self.is_special = sure if special else possible, sure == possible
         everything = list(within(*formulas))
         self._is_euclidean = not any(
-            isinstance(e, tree.Apply) and word_of(e) == marks.NORM and "*" in marks.label_of(e).replace(r"\star", "*")
+            isinstance(e, tree.Apply)
+            and word_of(e) == marks.NORM
+            and "*" in marks.label_of(e).replace(r"\star", "*")
             for e in everything
         ) and not self.declared.says("norm", "general")
         self._integers = self._find_integers(everything)
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._varied = marks.bound_names(*formulas)
         self._members = {
-            head_of(members): name
-            for name, members in _memberships(everything)
-            if head_of(members)
+            head_of(members): name for name, members in _memberships(everything) if head_of(members)
         }
         self._algebra = LinearAlgebra(self._dimension())
 
@@ -98,10 +98,14 @@ class Translator:
         if (name, sort) not in self._names:
             spelt = name + "_" * (name in _RESERVED and name != OUTCOME)
             if name[0] == "?":
-                words = re.findall(r"[A-Za-z]+", re.sub(r"\\(math\w+|text\w*|operatorname|begin)", "", name))
+                words = re.findall(
+                    r"[A-Za-z]+", re.sub(r"\\(math\w+|text\w*|operatorname|begin)", "", name)
+                )
                 spelt = "unknown_" + (words[0] if words else "term")
             is_second = spelt in self.sorts
-            spelt = next(n for k in count(1) if (n := f"{spelt}_{k}" if k > 1 else spelt) not in self.sorts)
+            spelt = next(
+                n for k in count(1) if (n := f"{spelt}_{k}" if k > 1 else spelt) not in self.sorts
+            )
             if name[0] == "?" or is_second:
                 self.unknowns[spelt] = name.lstrip("?")
             self._names[name, sort], self.sorts[spelt] = spelt, sort
@@ -125,12 +129,14 @@ class Translator:
                     raise InputError("an equation between sets is not read", expr.place)
                 sides = self._alike([self._value(each, at) for each in operands], operands)
                 if sides[0].kind is not NUMBER and set(relations) - {"=", "!="}:
-                    raise InputError(f"an order on each {sides[0].kind.value} is not read", expr.place)
+                    raise InputError(
+                        f"an order on each {sides[0].kind.value} is not read", expr.place
+                    )
                 return tree.Chain(tuple(side.expr for side in sides), relations)
             case tree.Binary("and" | "or" | "=>" | "<=>" as word, left, right):
                 return tree.infix(word, self._proposition(left, at), self._proposition(right, at))
-            case tree.Unary("not", inner):
-                return tree.Unary("not", self._proposition(inner, at))
+            case tree.Unary("not", denied):
+                return tree.Unary("not", self._proposition(denied, at))
             case tree.Binary("in", member, members):
                 value = self._value(member, at)
                 if isinstance(members, tree.Apply) and word_of(members) == marks.SPACE:
@@ -161,7 +167,11 @@ class Translator:
                     for end in (low, high)
                 ]
                 names = marks.free_names(high, low)
-                if names and names.isdisjoint(at.bound) and OUTCOME not in " ".join(tree.names_in(*ends)):
+                if (
+                    names
+                    and names.isdisjoint(at.bound)
+                    and OUTCOME not in " ".join(tree.names_in(*ends))
+                ):
                     is_short = tree.is_infix(high, "-") or not isinstance(low, tree.Numeral)
                     top = tree.infix("+", ends[1], _ONE) if is_short else ends[1]
                     self.conventions[tree.comparison(ends[0], "<=", top)] = None
@@ -221,7 +231,11 @@ class Translator:
             return at.bound[name][0]
         if name in self.kinds.guesses:
             self.unknowns[name] = f"{name}(...), which may be a product"
-        if is_applied and re.match("(?!grad|cal|bf|var|range_)[A-Za-z]{2}", family(name)) and family(name) not in GREEK:
+        if (
+            is_applied
+            and re.match("(?!grad|cal|bf|var|range_)[A-Za-z]{2}", family(name))
+            and family(name) not in GREEK
+        ):
             self.unknowns[name] = name.removeprefix("?")  # such as sin or tr, which mean something
         inputs: list[tuple[Expr, SortExpr]] = []
         is_like_bound = self.kinds.of(expr) is self.kinds.of(tree.Name(name)) is VECTOR
@@ -268,7 +282,9 @@ class Translator:
         return self._variable(OUTCOME, REAL) if at.outcome == OUTCOME else tree.Name(at.outcome)
 
     def _unknown(self, text: str, arguments: Sequence[Shaped], kind: Kind = NUMBER) -> Shaped:
-        sort = reduce(lambda b, a: SortExpr("->", (_SORTS[a.kind], b)), arguments[::-1], _SORTS[kind])
+        sort = reduce(
+            lambda b, a: SortExpr("->", (_SORTS[a.kind], b)), arguments[::-1], _SORTS[kind]
+        )
         function = self._variable(f"?{text}", sort)
         return Shaped(tree.Apply(function, tuple(each.expr for each in arguments)), kind)
 
@@ -306,7 +322,10 @@ class Translator:
             case tree.Unary("-", operand):
                 value = self._value(operand, at)
                 minus = tree.Unary("-", value.expr if value.kind is NUMBER else _ONE)
-                return Shaped(minus if value.kind is NUMBER else tree.infix("*", minus, value.expr), value.kind)
+                return Shaped(
+                    minus if value.kind is NUMBER else tree.infix("*", minus, value.expr),
+                    value.kind,
+                )
             case tree.Binary("+" | "-" as sign, left, right):
                 a, b = self._alike([self._value(left, at), self._value(right, at)], [left, right])
                 return Shaped(tree.infix(sign, a.expr, b.expr), a.kind)
@@ -350,7 +369,9 @@ class Translator:
         if word == "ind":
             return Shaped(tree.call(word, self._proposition(arguments[0], at)), NUMBER)
         name = head_of(arguments[0]) if arguments else ""
-        if word == "abs" and (name in self._members or name[:3] == "cal" or self.declared.says(name, "set")):
+        if word == "abs" and (
+            name in self._members or name[:3] == "cal" or self.declared.says(name, "set")
+        ):
             member = self._sort_of_name(self._members[name]) if name in self._members else REAL
             return Shaped(tree.call("card", self._set(arguments[0], member, at)), NUMBER)
         values = [self._value(each, at) for each in arguments]
@@ -370,7 +391,11 @@ class Translator:
                     self.remarks["a norm with no subscript is Euclidean"] = None
                 return Shaped(self._algebra.call(_NORMS[label], values[0].expr), NUMBER)
         if word == marks.NORM:
-            norm = values[0] if kinds == {NUMBER} and not label else self._unknown(f"norm {label}", values)
+            norm = (
+                values[0]
+                if kinds == {NUMBER} and not label
+                else self._unknown(f"norm {label}", values)
+            )
             return Shaped(tree.call("abs", norm.expr), NUMBER)
         if word == marks.ORDER and label.startswith(("O ", "calO ")):
             label = "big" + label
@@ -398,22 +423,34 @@ class Translator:
 
     def _mean(self, body: Expr, given: Sequence[Expr], label: str, at: _Surroundings) -> Shaped:
         held = sorted({head_of(e) for e in within(body)} & self.random - set(at.bound))
-        is_plain = not label and not at.drawn and all(
-            isinstance(e, tree.Name) for e in within(body) if head_of(e) in held
+        is_plain = (
+            not label
+            and not at.drawn
+            and all(isinstance(e, tree.Name) for e in within(body) if head_of(e) in held)
         )
         if is_plain and held and any(group.issuperset(held) for group in self.declared.independent):
-            self.remarks[f"{', '.join(sorted(set().union(*self.declared.independent)))} are independent"] = None
+            self.remarks[
+                f"{', '.join(sorted(set().union(*self.declared.independent)))} are independent"
+            ] = None
             draws, inner = [], at
             for name in held:
                 sort = self._sort_of_name(name)
                 inner, spelt = self._enter(name, sort, inner)
-                draws.append(tree.Draw((spelt,), self._variable(f"P_{name}", SortExpr("dist", (sort,)))))
+                draws.append(
+                    tree.Draw((spelt,), self._variable(f"P_{name}", SortExpr("dist", (sort,))))
+                )
             return self._averaged(draws, body, inner)
         if any(self.declared.says(name, "independent") for name in held):
             self.unknowns["independence"] = "what is independent"
         law = SortExpr("dist", (REAL,))
-        inputs = [at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))]
-        inputs += [(self._value(n, at).expr, INT) for n in given if self._is_integer(n, at) and head_of(n) not in at.bound]
+        inputs = [
+            at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))
+        ]
+        inputs += [
+            (self._value(n, at).expr, INT)
+            for n in given
+            if self._is_integer(n, at) and head_of(n) not in at.bound
+        ]
         if label:
             inputs.append((self._outcome(at), REAL))
         law = reduce(lambda b, a: SortExpr("->", (a[1], b)), inputs[::-1], law)
@@ -456,5 +493,7 @@ def _entrywise(value: Shaped, around: Callable[[Expr], Expr], taken: frozenset[s
     names = names[: {NUMBER: 0, MATRIX: 2}.get(value.kind, 1)]
     result = around(reduce(lambda e, name: tree.Index(e, tree.Name(name)), names, value.expr))
     for name in reversed(names):
-        result = tree.call("sequence", tree.Binder("fun", (tree.Binding((name,), sort=INT),), result))
+        result = tree.call(
+            "sequence", tree.Binder("fun", (tree.Binding((name,), sort=INT),), result)
+        )
     return Shaped(result, value.kind)

@@ -13,7 +13,7 @@ from symbound.readers.tex.notation.atoms import DOTS, REACHING, AtomReader, clos
 from symbound.readers.tex.notation.marks import free_names, mark
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, spelling
-from symbound.support.errors import InputError
+from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -73,9 +73,10 @@ class WideReader(AtomReader):
     def _juxtaposed(self, before: Expr) -> Expr:
         text, place, gap = self.peek()
         previous = self.tokens[self.position - 1].text
-        if self._starts_numeral() and (previous.isdigit() or (is_plain_name(previous) and not gap)):
-            if self.tokens[self.position - 2].text not in "^_":
-                raise ambiguous("a numeral here", r"write `\cdot` before it", place)
+        if (
+            self._starts_numeral() and (previous.isdigit() or (is_plain_name(previous) and not gap))
+        ) and (self.tokens[self.position - 2].text not in "^_"):
+            raise ambiguous("a numeral here", r"write `\cdot` before it", place)
         if gap == WIDE and previous not in "+-*":
             raise ambiguous("a wide space", "it may end the formula, or be in a product", place)
         factor = self._factor()
@@ -107,7 +108,7 @@ class WideReader(AtomReader):
     def _argument(self) -> Expr:
         return self.read_apart(self.take_argument())
 
-    def _group(self, place: tree.Place) -> Expr:
+    def _group(self, place: Place) -> Expr:
         inner = self._enclosed("}")
         is_alone = self.tokens[self.position - 1].text == "}" and not self._starts_factor()
         if tree.is_infix(inner, "+", "-") and not (is_alone and self._opens_side(place)):
@@ -118,7 +119,7 @@ class WideReader(AtomReader):
             raise ambiguous("this group", "braces do not show in print; use brackets", place)
         return inner
 
-    def _opens_side(self, place: tree.Place) -> bool:
+    def _opens_side(self, place: Place) -> bool:
         return self.tokens[0].place is place and self.peek().text != "^"
 
     def _atom(self) -> Expr:
@@ -175,7 +176,9 @@ class WideReader(AtomReader):
         try:
             if not scripts.get("_"):
                 raise InputError(f"the range of `{command.text}` is not given", command.place)
-            bindings = self._ranges(scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf"))
+            bindings = self._ranges(
+                scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf")
+            )
         except InputError as error:
             self.doubts.append(error)
             self.position = self.reach()
@@ -246,7 +249,9 @@ class WideReader(AtomReader):
                     if len(names := free_names(subject)) != 1 or marks.parts(subject)[1:]:
                         raise failure
                     name = names.pop()
-                    if name in marks.INDEX_LETTERS - {"s", "t"} or tree.Name(name) not in marks.within(subject):
+                    if name in marks.INDEX_LETTERS - {"s", "t"} or tree.Name(
+                        name
+                    ) not in marks.within(subject):
                         raise failure
                     members = tree.Filter(name, mark(marks.SPACE, label="any"), item)
                 case _:
@@ -274,18 +279,34 @@ class WideReader(AtomReader):
             scripts: dict[str, Tokens] = {}
             while script := self.accept("_", "^"):
                 scripts[script.text] = self.take_argument()
-            signs = [spelling(scripts.pop(k)) for k in "_^" if spelling(scripts.get(k, ()))[:1] in ("+", ">")]
-            sizes = [self.read_apart(size) for size in split_at(scripts["^"], "*")] if "^" in scripts else []
-            return tree.infix("in", member, mark(marks.SPACE, *sizes, label=space[1] + "".join(signs)))
-        if rest and rest[0].text == "[" and closing(rest, 0) == len(rest) - 1 and "," not in written:
+            signs = [
+                spelling(scripts.pop(k))
+                for k in "_^"
+                if spelling(scripts.get(k, ()))[:1] in ("+", ">")
+            ]
+            sizes = (
+                [self.read_apart(size) for size in split_at(scripts["^"], "*")]
+                if "^" in scripts
+                else []
+            )
+            return tree.infix(
+                "in", member, mark(marks.SPACE, *sizes, label=space[1] + "".join(signs))
+            )
+        if (
+            rest
+            and rest[0].text == "["
+            and closing(rest, 0) == len(rest) - 1
+            and "," not in written
+        ):
             span = tree.infix("..", tree.Numeral("1"), self.read_apart(self._bracketed()))
             return tree.infix("in", member, span)
         if span_match := re.fullmatch(r"\\\{([01]),(\d,)*\\\w*dots\w?,[^,]+\\\}", written):
             top = self.read_apart(split_at(self._bracketed(), ",")[-1])
             return tree.infix("in", member, tree.infix("..", tree.Numeral(span_match[1]), top))
-        if rest and rest[0].text in BRACKETS and closing(rest, 0) == len(rest) - 1:
-            if not any(token.text in (":", r"\mid", "|", *DOTS) for token in rest):
-                return super()._membership(member)
+        if (rest and rest[0].text in BRACKETS and closing(rest, 0) == len(rest) - 1) and (
+            not any(token.text in (":", r"\mid", "|", *DOTS) for token in rest)
+        ):
+            return super()._membership(member)
         self.position = start + len(rest)
         return tree.infix("in", member, self._argument_or_unknown(rest))
 
@@ -307,7 +328,7 @@ class WideReader(AtomReader):
             return self.unknown(self.tokens[start : self.position])
         below = self.take_argument() if self.accept("_") else []
         is_bracket = self.peek().text in BRACKETS
-        inner = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
+        inner: Tokens = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
         is_event = any(token.text in (*RELATIONS, "in", r"\cup", r"\bigcup") for token in inner)
         if found["I"] and (below or is_bracket):
             return tree.call("ind", self._event(below or self._bracketed()), place=place)
@@ -362,10 +383,14 @@ class WideReader(AtomReader):
         return tokens[:cut], tokens[cut + 1 :]
 
     def _draws(self, below: Tokens) -> list[tree.Draw]:
-        """Read `x \\sim D` or `(x, y) \\sim D`. There are none if the subscript is anything else."""
+        """Read `x \\sim D` or `(x, y) \\sim D`. Any other subscript gives none."""
         drawn, *source = split_at(below, r"\sim")
         names = [token for token in drawn if token.text not in "(,)"]
-        if len(source) > 1 or not 0 < len(names) < 3 or not all(is_plain_name(t.text) for t in names):
+        if (
+            len(source) > 1
+            or not 0 < len(names) < 3
+            or not all(is_plain_name(t.text) for t in names)
+        ):
             return []
         spelt = tuple(marks.head_of(self.read_apart([token])) for token in names)
         if not source and not marks.INDEX_LETTERS.isdisjoint(spelt):
@@ -386,13 +411,17 @@ class WideReader(AtomReader):
     def _event(self, tokens: Tokens) -> Expr:
         if not tokens:
             raise self.unexpected("an event")
-        if tokens[0].text in (r"\exists", r"\forall") and len(halves := split_at(tokens[1:], ":", ",")) == 2:
+        if (
+            tokens[0].text in (r"\exists", r"\forall")
+            and len(halves := split_at(tokens[1:], ":", ",")) == 2
+        ):
             [binding] = self._ranges(halves[0], None, is_extreme=False)
             return tree.Binder(tokens[0].text[1:], (binding,), self._event(halves[1]))
         for word, signs in (("or", [r"\cup"]), ("and", [r"\cap", ","])):
             if len(events := split_at(tokens, *signs)) > 1:
                 if (word == "or" and len(split_at(tokens, r"\cap", ",")) > 1) or any(
-                    token.text in (r"\bigcup", r"\bigcap", r"\exists", r"\forall", *DOTS) for token in tokens
+                    token.text in (r"\bigcup", r"\bigcap", r"\exists", r"\forall", *DOTS)
+                    for token in tokens
                 ):
                     return self.unknown(tokens)
                 return tree.infix(word, *map(self._event, events))

@@ -1,0 +1,114 @@
+"""The status of single steps: what follows, what must not, and what is a slip."""
+
+import pytest
+
+import symbound
+
+E = r"\mathbb{E}"
+FOLLOWS = [
+    ("", r"\|x+y\|^2 \le 2\|x\|^2 + 2\|y\|^2"),
+    ("", r"\langle u, v \rangle \le \|u\|_1 \|v\|_\infty"),
+    ("", r"\|x - z\| \le \|x - y\| + \|y - z\|"),
+    ("", r"x^T A^T y = (Ax)^T y"),
+    ("", rf"{E}\left[\sum_{{i=1}}^n X_i\right] = \sum_{{i=1}}^n {E}[X_i]"),
+    ("", rf"\exp({E} X) \le {E}\, e^X"),
+    ("", rf"{E}[X + Y \mid Z] = {E}[X \mid Z] + {E}[Y \mid Z]"),
+    ("", r"\Pr(A \cup B) \le \Pr(A) + \Pr(B)"),
+    ("", r"\sum_{h \in \mathcal{H}} e^{-n} = |\mathcal{H}| e^{-n}"),
+    ("", r"2 \det(A) + \lim_n a_n = \det(A) + \det(A) + \lim_n a_n"),
+    (r"Let $x_i \in [0, 1]$.", r"\sum_{i=1}^n x_i \le n"),
+    (r"Let $f$ be $L$-Lipschitz.", r"f(w^{(t+1)}) - f(w^{(t)}) \le L \|w^{(t+1)} - w^{(t)}\|"),
+    (r"Define $g(x) = x^2 + 1$.", r"g(a + 1) - g(a) = 2a + 1"),
+    (r"Let $X$ and $Y$ be independent.", rf"{E}[XY] = {E}[X] {E}[Y]"),
+]  # fmt: skip
+# Each is true under a careless reading.
+NEVER_FOLLOWS = [
+    ("", r"E[XY] = Y E X"),
+    ("", rf"{E}[XY] = {E}[X] {E}[Y]"),
+    ("", rf"{E}[X \mid Y] = {E}[X]"),
+    ("", rf"{E}_S[L(\hat h)] = L(\hat h)"),
+    ("", rf"{E}[\sigma x] = \sigma {E}[x]"),
+    ("", rf"{E}(X - a)^2 = ({E}[X - a])^2"),
+    ("", r"f(x + y) = f(y + x) + f(x - x) - f(0) + f x - x f"),
+    ("", r"A^T B = B^T A"),
+    ("Let $A$ and $B$ be matrices.", r"(A + B)^2 = A^2 + 2AB + B^2"),
+    ("% symbound: declare A, B \\text{ are matrices}\n", "AB = BA"),
+    ("", r"O(n) - O(n) = 0"),
+    ("", r"\sum_{t=1}^T \mathrm{err_t} = T \mathrm{err_t}"),
+    ("", r"\|x + y\|^2 + \|x - y\|^2 + \|g\|_* = 2\|x\|^2 + 2\|y\|^2 + \|g\|_*"),
+    ("", r"w^{t+1} w^{t-1} = (w^t)^2"),
+    (r"We will show that $a \le b + c$.", r"a - c \le b"),
+    (r"We get $a \le b$, that is,", r"a \le b"),
+    (r"\begin{lemma} We have \[ a \le b. \] \end{lemma} \begin{proof}", r"2a \le 2b"),
+    (r"Let $x > y + 1$. Let $y > x$.", r"x + y = 7"),
+    (r"On this event $X \le Y$.", rf"{E}[X] \le {E}[Y]"),
+]  # fmt: skip
+SLIPS = [
+    (r"(a+b)^2 = a^2 + ab + b^2", r"\[ (a+b)^2 = a^2 + 2 ab + b^2 \]"),
+    (r"\|x-y\|^2 = \|x\|^2 + 2x^T y + \|y\|^2", r"\[ \|x-y\|^2 = \|x\|^2 - 2x^T y + \|y\|^2 \]"),
+    (rf"{E}[X^2] \le ({E}[X])^2", rf"\[ {E}[X^2] \ge ({E}[X])^2 \]"),
+]  # fmt: skip
+NO_SLIPS = [
+    r"\eta \left(1 - \frac{L \eta}{2}\right) \|g\|^2 \ge \frac{\eta}{2} \|g\|^2",
+    r"f(x) - f(y) \le 2 \|x - y\|",
+    r"\sum_{i=1}^n \sigma_i^2 x_i = \sum_{i=1}^n x_i",
+    r"\delta^2 \le \delta",
+]
+
+
+@pytest.mark.parametrize(("prose", "step"), FOLLOWS)
+def test_follows(proofread, prose, step):
+    [found] = proofread(rf"{prose} Then \[ {step} \]")
+    assert found.status == "follows" and found.reading
+
+
+@pytest.mark.parametrize(("prose", "step"), NEVER_FOLLOWS)
+def test_nothing_follows_from_a_misreading_or_from_itself(proofread, prose, step):
+    assert proofread(rf"{prose} Then \[ {step} \]")[-1].status != "follows"
+
+
+@pytest.mark.parametrize(("step", "fix"), SLIPS)
+def test_a_slip_comes_with_its_fix(proofread, step, fix):
+    [found] = proofread(f"We have\n\\[ {step} \\]")
+    assert (found.status, found.line, found.fix) == ("slip", 2, fix)
+
+
+@pytest.mark.parametrize("step", NO_SLIPS)
+def test_a_missing_fact_is_no_slip(proofread, step):
+    [found] = proofread(rf"We have \[ {step} \]")
+    assert found.status == "needs" and found.message
+
+
+def test_a_definition_is_used_and_listed(proofread):
+    first, second = proofread(r"\[ r := a + b \] so \[ r^2 - b^2 = a^2 + 2ab \]")
+    assert (first.status, second.status) == ("definition", "follows")
+    assert second.assuming == ["r = a + b"]
+
+
+def test_a_step_that_rests_on_a_slip_does_not_follow(proofread):
+    text = "We have\n\\[ (a+b)^2 = a^2 + ab + b^2 \\]\nHence \\[ (a+b)^2 - ab = a^2 + b^2 \\]"
+    assert "follows" not in [step.status for step in proofread(text)]
+
+
+def test_a_strange_symbol_costs_only_its_own_steps(proofread):
+    steps = proofread(r"\begin{align} \strange x &= 2a \\ &= a + a \\ &\approx b \end{align}")
+    assert [step.status for step in steps] == ["unread", "follows", "unread"]
+    assert r"\strange" in steps[0].message
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "status"),
+    [
+        ("x^T y = y^T x", [], "proved"),
+        (r"\|x - y\|^2 = \|x\|^2 - \|y\|^2", [], "refuted"),
+        (rf"{E}[2X + Y] \le 3", [rf"{E}[X] \le 1", rf"{E}[Y] \le 1"], "proved"),
+    ],
+)
+def test_prove_reads_the_wider_notation(claim, given, status):
+    assert symbound.prove(claim, given, latex=True).status == status
+
+
+@pytest.mark.parametrize("claim", ["E[XY] = Y E X", r"\sin(x) \le 1", r"x \le 1/2m", "a(b+c) = 1"])
+def test_prove_refuses_what_it_would_have_to_guess(claim):
+    with pytest.raises(symbound.InputError):
+        symbound.prove(claim, latex=True)
