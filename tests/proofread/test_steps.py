@@ -40,6 +40,9 @@ NEVER_FOLLOWS = [
     (r"We will show that $a \le b + c$.", r"a - c \le b"),
     (r"We get $a \le b$, that is,", r"a \le b"),
     (r"\begin{lemma} We have \[ a \le b. \] \end{lemma} \begin{proof}", r"2a \le 2b"),
+    (r"\begin{lemma} For all $a$, $a \le b$. \end{lemma} \begin{proof}", r"2a \le 2b"),
+    (r"\begin{lemma} Let $a > 0$. \[ c = a. \] \end{lemma} \begin{proof}", r"2c = 2a"),
+    (r"The case $T = 1$ is clear.", r"\sum_{t=1}^T a_t = a_1"),
     (r"Let $x > y + 1$. Let $y > x$.", r"x + y = 7"),
     (r"On this event $X \le Y$.", rf"{E}[X] \le {E}[Y]"),
 ]  # fmt: skip
@@ -112,3 +115,20 @@ def test_prove_reads_the_wider_notation(claim, given, status):
 def test_prove_refuses_what_it_would_have_to_guess(claim):
     with pytest.raises(symbound.InputError):
         symbound.prove(claim, latex=True)
+
+
+@pytest.mark.parametrize(
+    ("assumed", "step", "statuses"),
+    [
+        (r"f(h) \le 1 \text{ for all } h, g(a) \le f(a)", r"g(a) \le 1", ["proved"]),
+        ("", rf"\mathrm{{Var}}(X + b) = {E}[(X - {E} X)^2]", []),
+        (r"f \text{ is increasing}, a \le b", r"f(a) \le f(b)", []),
+        (r"X \sim N(0, 1)", rf"{E}[X] = 0", []),
+        ("", r"\operatorname{sgn}(x) \le 1", []),
+        ("", r"r &:= \|x\| \\ r^2 &= \langle x, x \rangle", ["proved"]),
+    ],
+)
+def test_check_refutes_nothing_that_it_has_not_understood(tmp_path, assumed, step, statuses):
+    path = tmp_path / "notes.tex"
+    path.write_text(f"% symbound: assume {assumed}\n\\begin{{align}} {step} \\end{{align}}")
+    assert [result.status for result in symbound.check(path).results] == statuses

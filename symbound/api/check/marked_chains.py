@@ -144,7 +144,7 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
     if marked.doubt:
         raise InputError(marked.doubt)
     conditioned = StepJudge(replace(step, facts=(*step.facts, *marked.conditions)), is_marked=True)
-    if found := conditioned.counterexample(DEFAULT_TIMEOUT / 4):
+    if found := conditioned.counterexample(_prover(), DEFAULT_TIMEOUT / 4):
         given = [fact.text for fact in judge.reading.facts]
         return _result(
             Status.REFUTED, place, judge.reading.text, given, found.message, found.witness

@@ -118,6 +118,13 @@ def _of_numbers(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edi
         for other in dict.fromkeys(others[:4] if is_exponent else others):
             if other > 0 and other != value and value:
                 text = f"{{{other}}}" if is_bare and other > 9 else str(other)
+                if (
+                    other == 1
+                    and not is_exponent
+                    and not is_bare
+                    and is_plain_name(_text(tokens, end))
+                ):
+                    text = ""
                 yield _one("an exponent" if is_exponent else "a constant", start, end, text)
 
 

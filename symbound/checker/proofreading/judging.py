@@ -9,11 +9,11 @@ from symbound.checker.proofreading.screening import Screen
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
-from symbound.readers.tex.documents import premises
+from symbound.readers.tex.documents import relevance
+from symbound.readers.tex.documents.assertions import Premise
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.sentences import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
 from symbound.support.budget import Budget, GaveUpError
@@ -23,7 +23,8 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
-_SCREENING_MODELS, _SCREENING_SHARE = 10, 0.15
+_SCREENING_MODELS, _SCREENING_SHARE = 12, 0.06
+_UNLIKELY_SHARE = 0.12
 _HIDDEN_CONSTANTS = ("1", "100")
 EXISTENCE = "all that is written is defined: its quotients, sums, suprema and expectations exist"
 
@@ -58,13 +59,13 @@ class StepJudge:
             raise step.claim
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
         offered = [fact for fact in step.facts if is_marked or not self._is_itself(fact)]
-        fitted = premises.relevant(offered, self.claim)
+        fitted = relevance.relevant(offered, self.claim)
         self.versions = [_Version(self.claim, [f for f in fitted if f.ranged])]
         if len(fitted) > len(self.versions[0].facts):
             self.versions.append(_Version(self.claim, fitted))
-        claim, used, others = premises.unfolded(self.claim, offered)
+        claim, used, others = relevance.unfolded(self.claim, offered)
         if used:
-            self.versions.append(_Version(claim, premises.relevant(others, claim), used))
+            self.versions.append(_Version(claim, relevance.relevant(others, claim), used))
         if is_marked and {fact.expr for fact in offered} - {fact.expr for fact in fitted}:
             self.versions.append(
                 _Version(self.claim, [*fitted, *(f for f in offered if not f.source)])
@@ -85,7 +86,8 @@ class StepJudge:
     def _is_itself(self, fact: Premise) -> bool:
         place = self.step.written.relation.place
         is_later = fact.place.file == place.file and fact.place.line > place.line
-        return (self.step.is_alone or is_later) and premises.is_restatement(fact.expr, self.claim)
+        is_later |= fact.step is not None and place.line - fact.place.line < 3  # the row above
+        return (self.step.is_alone or is_later) and relevance.is_restatement(fact.expr, self.claim)
 
     def fingerprint(self) -> str:
         """All that the status depends on, and nothing of where the step stands."""
@@ -125,16 +127,22 @@ class StepJudge:
                     if not self._keeps_kinds(reading):
                         continue
                     facts = [fact.term for fact in reading.facts]
-                    defined = [] if self._is_marked else _plain(prover.conditions(reading.claim))
+                    defined = [] if self._is_marked else prover.domain(reading.claim)
                     screen = Screen([*facts, *defined], reading.claim)
                     held = list(
                         _until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds))
                     )
                     if not all(held):
                         continue
-                    share = Budget(
-                        seconds=budget.seconds_left() / (1 + (number + 1 < len(self.versions)))
+                    # A step whose sides have different unknowns seldom follows.
+                    is_unlikely = bool(self._unshared(version))
+                    turns = 1 + (number + 1 < len(self.versions))
+                    most = (
+                        seconds * _UNLIKELY_SHARE
+                        if is_unlikely and not self._is_marked
+                        else seconds
                     )
+                    share = Budget(seconds=min(most, budget.seconds_left() / turns))
                     used = prover.prove(
                         facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked
                     )
@@ -180,11 +188,13 @@ class StepJudge:
             ).text
         return show(fact.expr)
 
-    def counterexample(self, seconds: float) -> Counterexample | None:
+    def counterexample(self, prover: StepProver, seconds: float) -> Counterexample | None:
         """A model of all the step's facts in which it fails, and which rests on nothing unknown."""
         meanings = [fact for fact in self.step.facts if fact.source]
         needed = [
-            fact for fact in meanings if not fact.variables or premises.relevant([fact], self.claim)
+            fact
+            for fact in meanings
+            if not fact.variables or relevance.relevant([fact], self.claim)
         ]
         if {fact.source for fact in needed} != {fact.source for fact in meanings}:
             return None
@@ -192,9 +202,9 @@ class StepJudge:
         reading = StepReading(self.claim, facts, self.step.declared, special=True)
         if reading.left_out or reading.translator.unknowns:
             return None
-        return Screen([fact.term for fact in reading.facts], reading.claim).witness(
-            2000, Budget(seconds=seconds)
-        )
+        return Screen(
+            [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)], reading.claim
+        ).witness(2000, Budget(seconds=seconds))
 
     def finding(self, prover: StepProver, lines: Sequence[str], seconds: float) -> StepFinding:
         is_restated = any(version.unfolded for version in self.versions)
@@ -212,8 +222,10 @@ class StepJudge:
 
     def _unshared(self, version: _Version) -> set[Expr]:
         """The unknowns that stand on one side only, and that no fact speaks of."""
-        sides = [premises.unknowns_in(side) for side in parts(version.claim)]
-        return (sides[0] ^ sides[-1]) - premises.unknowns_in(*(fact.expr for fact in version.facts))
+        sides = [relevance.unknowns_in(side) for side in parts(version.claim)]
+        return (sides[0] ^ sides[-1]) - relevance.unknowns_in(
+            *(fact.expr for fact in version.facts)
+        )
 
     def _slip(
         self, version: _Version, prover: StepProver, lines: Sequence[str], budget: Budget
@@ -224,15 +236,20 @@ class StepJudge:
         plain = _Version(
             settled(version.claim), [replace(f, expr=settled(f.expr)) for f in version.facts]
         )
-        if is_vague or self._unshared(plain) or reading.translator.kinds.guesses:
+        unshared = self._unshared(plain)
+        # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
+        is_dropping = any(unshared <= relevance.unknowns_in(side) for side in parts(plain.claim))
+        if is_vague or (unshared and not is_dropping) or reading.translator.kinds.guesses:
             return None
 
         def read(step: WrittenStep) -> Term:
-            return reading.read(premises.unfolded(claim_of(step), version.unfolded)[0])[0]
+            return reading.read(relevance.unfolded(claim_of(step), version.unfolded)[0])[0]
 
         signs = positivity(reading.claim)
-        facts = [*(fact.term for fact in reading.facts), *signs]
-        miss = near_miss(self.step.written, read, facts, lines, prover, budget)
+        facts = [*(fact.term for fact in reading.facts), *signs, *prover.domain(reading.claim)]
+        miss = near_miss(
+            self.step.written, read, facts, lines, prover, budget, signs_only=bool(unshared)
+        )
         if miss is None:
             return None
         finding = self._finding(StepStatus.SLIP, version, reading, miss.used, prover)
@@ -292,13 +309,6 @@ def _until_false(truths: Iterator[bool]) -> Iterator[bool]:
         yield truth
         if not truth:
             return
-
-
-def _plain(conditions: Sequence[Term]) -> list[Term]:
-    """Those that have no quantifier, and so can guide the sampling of models."""
-    return [
-        term for term in conditions if "forall" not in (text := show(term)) and "exists" not in text
-    ]
 
 
 def _origin(fact: Premise | None) -> str:

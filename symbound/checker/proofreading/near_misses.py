@@ -49,16 +49,21 @@ def near_miss(
     lines: Sequence[str],
     prover: StepProver,
     budget: Budget,
+    *,
+    signs_only: bool = False,
 ) -> NearMiss | None:
     """`read` gives the claim of the step, or of an edited copy."""
     claim = read(step)
     if claim.symbol not in (s.EQ, s.LE, s.LT):
         return None
+    if signs_only and claim.symbol is s.EQ:
+        return None
     screen = Screen(facts, claim)
     if all(screen.models(20, budget.seconds_left() / 4)):
         return None
     live = []
-    for edit, _ in zip(edits_of(step), range(_MOST_EDITS), strict=False):
+    edits = [edit for edit in edits_of(step) if edit.what == "a sign" or not signs_only]
+    for edit in edits[:-1][:_MOST_EDITS] + edits[-1:]:  # the direction comes last
         with suppress(InputError):
             if not budget.is_late() and (changed := read(edited(step, edit))).free <= claim.free:
                 live += [_Candidate(edit, changed)] if changed.symbol is claim.symbol else []

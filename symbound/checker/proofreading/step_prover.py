@@ -43,7 +43,9 @@ class StepProver:
         self.checker, library = Checker(), proofreading_library()
         self._background = self.checker.background(library)
         self.digest = self.checker.digest(library)
-        self._lemmas = [entry for entry in library.entries if entry.kind != "define"]
+        self._lemmas = [
+            entry for entry in library.entries if entry.kind != "define" and not entry.tag_names
+        ]
         self.checker.cache.save()
 
     def conditions(self, term: Term, *, existence_only: bool = False) -> list[Term]:
@@ -51,6 +53,12 @@ class StepProver:
         found = obligations.of_term(term, self._background.is_total)
         wanted = (o for o in found if o.subterm.symbol in _EXISTENCE or not existence_only)
         return [o.everywhere for o in wanted if o.everywhere.free or o.subterm.symbol in _EXISTENCE]
+
+    def domain(self, term: Term) -> list[Term]:
+        """What keeps a sampled model where a term is defined. Its sets are finite, so bounded."""
+        found = obligations.of_term(term, self._background.is_total)
+        is_plain = (o for o in found if s.FORALL not in symbols_in(o.condition))
+        return [o.everywhere for o in is_plain if o.everywhere.free]
 
     def prove(
         self,
@@ -92,7 +100,7 @@ class StepProver:
         claim, state = examination.statement.claim, examination.state
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         unfolded = tuple(
-            sorted((x for x in present if x.name in ("dot", "norm", "times")), key=str)
+            sorted((x for x in present if x.name in ("dot", "norm", "matvec")), key=str)
         )
         fitting = [entry for entry in self._lemmas if _shape(entry) <= present]
 

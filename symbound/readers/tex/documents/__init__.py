@@ -2,8 +2,8 @@
 
 project    the files of a document, joined
 rows       a display, as steps and remarks
-sentences  what a sentence or a marker says: facts, and the kinds of names
+assertions what a sentence or a marker says: facts, and the kinds of names
 narrative  which facts are in force at each step
-premises   the facts that bear on one step, fitted to it
+relevance  the facts that bear on one step, fitted to it
 readings   a step with its facts, as statements
 """

@@ -8,19 +8,19 @@ from itertools import islice
 
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
+from symbound.readers.tex.documents.assertions import Premise, SentenceReader, read_wide
 from symbound.readers.tex.documents.narrative import (
     DocumentStep,
     claim_of,
     read_marker,
     remark_facts,
 )
-from symbound.readers.tex.documents.premises import relevant
 from symbound.readers.tex.documents.readings import StepReading
+from symbound.readers.tex.documents.relevance import relevant
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
-from symbound.readers.tex.documents.sentences import Premise, SentenceReader, read_wide
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declared, Kinds
+from symbound.readers.tex.notation.kinds import Declarations, Kinds
 from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.tokens import MAX_TOKENS, scan, spelling
 from symbound.support.errors import InputError, Place
@@ -51,7 +51,7 @@ class MarkedStep:
 
 def read_alone(claim: str, given: Sequence[str], ints: Collection[str]) -> StepReading:
     """Read a claim for `prove`, which may refute it. So nothing in it may be unknown or guessed."""
-    declared, facts, place = Declared(), list[Premise](), Place("<claim>", 1, 1)
+    declared, facts, place = Declarations(), list[Premise](), Place("<claim>", 1, 1)
     for name in ints:
         declared = declared.with_word(name, "integer")
     unclear = InputError("this is not read", place)
@@ -80,7 +80,7 @@ def read_alone(claim: str, given: Sequence[str], ints: Collection[str]) -> StepR
     return reading
 
 
-def marked_steps(display: MarkedDisplay, from_prose: Declared) -> list[MarkedStep]:
+def marked_steps(display: MarkedDisplay, from_prose: Declarations) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     declared, facts, doubt = replace(from_prose, independent=()), list[Premise](), ""
     for marker in (marker for marker in display.markers if marker.assumptions.strip()):

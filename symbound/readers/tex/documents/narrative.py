@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 from symbound.readers.tex.displays import MarkedDisplay, Marker, displays_among, environment_at
 from symbound.readers.tex.documents import rows
-from symbound.readers.tex.documents.rows import WrittenStep, split_display
-from symbound.readers.tex.documents.sentences import (
+from symbound.readers.tex.documents.assertions import (
     Premise,
     Sentence,
     SentenceReader,
@@ -16,10 +15,18 @@ from symbound.readers.tex.documents.sentences import (
     read_wide,
     semidefinite,
 )
+from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declared
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.kinds import Declarations
+from symbound.readers.tex.notation.marks import (
+    free_names,
+    head_of,
+    is_dual_norm,
+    parts,
+    within,
+    word_of,
+)
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, scan
 from symbound.support.errors import InputError
@@ -37,6 +44,9 @@ _GOAL = (
     r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
 )
 _GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|example|iff"
+_SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
+_CONCLUDING = r"then|we have|we get|holds?|satisfies"
+_DERIVING = r"get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving|show|so"
 _CONDITIONAL = r"if|when|whenever|case"
 _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
@@ -52,7 +62,7 @@ class DocumentStep:
 
     written: WrittenStep
     claim: Expr | InputError
-    declared: Declared
+    declared: Declarations
     facts: tuple[Premise, ...] = ()
     is_definition: bool = False
     is_asserted: bool = True  # it is no condition, and no equation to be solved
@@ -80,7 +90,7 @@ def claim_of(step: WrittenStep) -> Expr:
     return tree.comparison(left, relation, right)
 
 
-def read_marker(marker: Marker, macros: Macros, declared: Declared) -> SentenceReader:
+def read_marker(marker: Marker, macros: Macros, declared: Declarations) -> SentenceReader:
     place = marker.place
     tokens = macros.expand(list(scan(marker.assumptions, place.file, place.line, place.column)))
     return SentenceReader(in_words(tokens), declared, is_exact=True)
@@ -90,14 +100,13 @@ class Narrative:
     """What has been said so far. Give it the prose and the displays in order."""
 
     def __init__(self) -> None:
-        self.declared, self.count = Declared(), 0
-        self._for_document = Declared()
+        self.declared, self.count = Declarations(), 0
+        self._for_document = Declarations()
         self._facts: list[Premise] = []
         self._ranges: dict[str, Premise] = {}
         self._labelled: dict[str, list[Premise]] = {}
-        self._seen: set[str] = set()  # the names of the section
         self._theorem: int | None = None  # where the facts of the latest theorem start
-        self._in_statement = False
+        self._in_statement = self._in_definition = False
         self._unproved: list[str] = []  # the labels in that theorem
         self._lead = Sentence()  # the sentence that runs into the next display
         self._passing: list[Premise] = []  # what holds for the next display only
@@ -110,6 +119,7 @@ class Narrative:
         for number, item in enumerate(_sentences(tokens, macros)):
             if isinstance(item, str):
                 self._enter(item, macros)
+                self._lead = self._lead if item.startswith("ref") else Sentence()
                 continue
             reader = SentenceReader(item, self.declared)
             self.declared = self._with_document(reader.declared)
@@ -121,7 +131,6 @@ class Narrative:
                 re.IGNORECASE,
             ):
                 reasons += facts
-            self._seen |= {head_of(e) for fact in facts for e in within(fact.expr)}
             self._lead, self._passing = item, []
             if item.has(_CONDITIONAL) and not self._in_statement:
                 self._passing = facts
@@ -129,45 +138,42 @@ class Narrative:
                 self._learn(facts)
         return reasons
 
-    def _with_document(self, declared: Declared) -> Declared:
+    def _with_document(self, declared: Declarations) -> Declarations:
         return replace(declared, words={**declared.words, **self._for_document.words})
 
     def _asserted(self, sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+        """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
         words = sentence.words.lower()
         doubt = re.search(rf"\b({_GOAL})\b", words)
-        conclusion = (
-            re.search(r"\b(then|we have|it holds|satisf\w+)\b", words)
-            if self._in_statement
-            else None
-        )
-        is_hypothesis = sentence.has(
-            "let|suppose|assume|if|for|given|consider|where|fix|with|define"
-        )
+        conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
+        is_supposed = re.match(rf"\W*(\[.*\] ?)?({_SUPPOSING})\b", words) is not None
         facts = []
         for number, stated in enumerate(reader.facts):
             at = words.find(f"§{number}")
+            is_hypothesis = conclusion.start() > at if conclusion else is_supposed
             for fact in stated:
                 is_range = bool(fact.ranged or fact.source)
-                if (
-                    doubt
-                    and (doubt.start() < at or doubt[1] in ("or", "iff"))
-                    and not (is_range and doubt[1] in ("some", "exists", "exist"))
-                ):
+                if doubt and (doubt.start() < at or doubt[1] in ("or", "iff")):
                     continue
-                if (
-                    self._in_statement
-                    and (not is_hypothesis or (conclusion and conclusion.start() < at))
-                    and not (
-                        re.search(r"(for \w+|where) $", words[:at])
-                        and (is_range or _defined(fact.expr))
-                    )
-                ):
+                is_aside = re.search(r"(for( \w+)?|where) $", words[:at]) and (
+                    is_range or _defined(fact.expr) or tree.is_infix(fact.expr, "in")
+                )
+                if self._in_statement and not (is_hypothesis or is_aside):
                     continue
                 defines = _defined(fact.expr) and (fact.is_definition or sentence.has(_DEFINING))
-                facts.append(
-                    replace(fact, is_definition=bool(defines), is_certain=not sentence.has(_EVENT))
-                )
+                if _is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
+                    continue
+                if _is_one_case(fact.expr) and fact.names <= marks.INDEX_LETTERS:
+                    continue
+                is_certain = not sentence.has(_EVENT)
+                facts.append(replace(fact, is_definition=bool(defines), is_certain=is_certain))
         return facts
+
+    def _is_supposing(self) -> bool:
+        """Whether the next display is in a sentence that assumes or defines."""
+        lead = self._lead
+        is_open = not lead.words.rstrip().endswith(".") and not lead.has(_CONCLUDING)
+        return is_open and lead.has(f"{_SUPPOSING}|where")
 
     def _enter(self, event: str, macros: Macros) -> None:
         """Note the start or the end of an environment, a section, a reference or a declaration."""
@@ -179,13 +185,15 @@ class Narrative:
         elif word == "ref":
             self._cited.append(name)
         elif word == "section":
-            self._facts, self._seen, self._theorem = [], set(), None
+            self._facts, self._theorem = [], None
             if name != r"\subsection":
                 self._ranges = {}
             lasting = ("matrix", "random", "iterate", "function") if name != r"\chapter" else ()
             if name != r"\subsection":
                 kept = {n: words.intersection(lasting) for n, words in self.declared.words.items()}
-                self.declared = self._with_document(Declared(kept))
+                self.declared = self._with_document(Declarations(kept))
+        elif name.lower().startswith("def"):
+            self._in_definition = word == "begin"
         elif _THEOREM.match(name):
             self._in_statement = word == "begin"
             if self._in_statement:
@@ -231,12 +239,10 @@ class Narrative:
             _GOAL
             + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
         )
-        is_known = not self._in_statement and not self._lead.has(_GOAL + "|if")
-        is_known |= (
-            self._in_statement
-            and self._lead.has("suppose|assume|let")
-            and not self._lead.has("then")
+        is_known = not (self._in_statement or self._in_definition) and not self._lead.has(
+            _GOAL + "|if"
         )
+        is_known |= self._in_statement and self._is_supposing()
         steps, own, start = [], list[Premise](), 0
         for position, step in enumerate(written):
             try:
@@ -246,7 +252,7 @@ class Narrative:
             is_alone = step.opens_chain and all(
                 s.opens_chain for s in written[position + 1 : position + 2]
             )
-            defines = not isinstance(claim, InputError) and self._defines(step, claim)
+            defines = not isinstance(claim, InputError) and self._defines(step, claim, is_alone)
             start = len(own) if step.opens_chain else start
             earlier = [fact for k, fact in enumerate(own) if k < start or fact.is_definition]
             facts = self._in_force([*local, *conditions, *earlier])
@@ -256,7 +262,7 @@ class Narrative:
                     claim,
                     self.declared,
                     facts,
-                    defines,
+                    defines or (self._in_definition and is_alone),
                     not (step.is_premise or (is_goal and is_alone)),
                     is_alone,
                 )
@@ -272,14 +278,16 @@ class Narrative:
                         step=self.count,
                     )
                 )
-                self._seen |= {head_of(e) for e in within(claim)}
+                if any(is_dual_norm(part) for part in within(claim)):
+                    self.declared = self.declared.with_word("norm", "general")
             self.count += 1
         summary = _summaries(written, steps, own)
         self._learn(
             [
                 f
                 for f in summary
-                if f.is_definition or (is_known and not conditions and not self._passing)
+                if f.is_definition
+                or (is_known and not (conditions or self._passing or _is_one_case(f.expr)))
             ]
         )
         for name in _labels(tokens, "label"):
@@ -287,20 +295,16 @@ class Narrative:
             self._unproved += [name] * (self._in_statement and not is_known)
         return steps
 
-    def _defines(self, step: WrittenStep, claim: Expr) -> bool:
+    def _defines(self, step: WrittenStep, claim: Expr, is_alone: bool) -> bool:
+        """Whether an equation gives a name its value, and is not offered as a result."""
         if step.relation.text in (rows.DEFINES, "=:"):
             return bool(_defined(claim))
         if not (step.opens_chain and (subject := _defined(claim))):
             return False
-        name = head_of(subject)
-        is_update = isinstance(subject, tree.Index) and name in free_names(parts(claim)[1])
-        is_update |= isinstance(subject, tree.Index) and tree.is_infix(subject.index, "+")
-        if name.startswith(("grad", "hess")) or (self._in_statement and self._lead.has("then")):
+        is_derivative = head_of(subject).startswith(("grad", "hess"))
+        if is_derivative or (self._in_statement and not self._is_supposing()):
             return False
-        is_derived = self._lead.has(
-            "get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving"
-        )
-        return not is_derived and (is_update or name not in self._seen or self._lead.has(_DEFINING))
+        return not (is_alone and self._lead.has(_DERIVING) and not self._lead.has("define|denote"))
 
     def _in_force(self, local: Sequence[Premise]) -> tuple[Premise, ...]:
         """The facts, the nearest first."""
@@ -314,7 +318,7 @@ class Narrative:
         return (*local[::-1], *ranges, *(fact for fact in recent if not fact.ranged))
 
 
-def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declared) -> list[Premise]:
+def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declarations) -> list[Premise]:
     facts = []
     for remark in remarks:
         with suppress(InputError):
@@ -322,6 +326,12 @@ def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declared) -> l
                 f for stated in SentenceReader(in_words(remark), declared).facts for f in stated
             ]
     return facts
+
+
+def _is_one_case(claim: Expr) -> bool:
+    """Whether it is like `t = 1`, which the prose mostly says of a base case or an example."""
+    subject = _defined(claim)
+    return isinstance(subject, tree.Name) and not free_names(parts(claim)[1])
 
 
 def _is_sign(fact: Premise) -> bool:

@@ -25,6 +25,11 @@ def _text(path: Path) -> str:
     return ""
 
 
+def _before(command: str, text: str) -> str:
+    found = re.search(rf"(?m)^[^%\n]*?({re.escape(command)})", text)
+    return text[: found.start(1)] if found else text
+
+
 def is_master(path: Path) -> bool:
     return _CLASS.search(_text(path)) is not None
 
@@ -80,7 +85,7 @@ class TexProject:
         is_inside = folder and self._home.resolve().is_relative_to(folder.resolve())
         self._root = next(iter(above), folder if folder and is_inside else self._home)
         if master:
-            preamble = re.split(r"(?m)^[^%\n]*\\begin\{document\}", _text(master))[0]
+            preamble = _before(r"\begin{document}", _text(master))
             self._add(master, preamble, ())
             self.texts.clear()
         self._add(path, text, ())
@@ -88,8 +93,7 @@ class TexProject:
     def _add(self, path: Path, text: str, chain: tuple[Path, ...]) -> None:
         chain = (*chain, path.resolve())
         self.texts[str(path)] = text
-        if chain[1:] and (body := re.search(r"(?m)^[^%\n]*\\end\{document\}", text)):
-            text = text[: body.start()]
+        text = _before(r"\end{document}", text) if chain[1:] else text
         tokens, done = typeset_tokens(text, str(path)), 0
         for position, token in enumerate(tokens):
             if token.text not in _INCLUDES or position < done:

@@ -7,8 +7,8 @@ from functools import cache
 
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
-from symbound.readers.tex.documents.sentences import Premise
-from symbound.readers.tex.notation.kinds import Declared, Kinds
+from symbound.readers.tex.documents.assertions import Premise
+from symbound.readers.tex.notation.kinds import Declarations, Kinds
 from symbound.readers.tex.notation.translation import Translator
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.sort_syntax import read_sort
@@ -39,7 +39,12 @@ class StepReading:
     """
 
     def __init__(
-        self, claim: Expr, facts: Sequence[Premise], declared: Declared, *, special: bool = False
+        self,
+        claim: Expr,
+        facts: Sequence[Premise],
+        declared: Declarations,
+        *,
+        special: bool = False,
     ) -> None:
         stated = [_closed(fact) for fact in facts]
         self._kinds = Kinds([claim, *stated], declared)

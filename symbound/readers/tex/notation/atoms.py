@@ -59,6 +59,16 @@ def _word(written: str) -> str:
     return re.sub(r"\W", "", {"+": "plus", "-": "minus"}.get(plain, plain.replace("*", "star")))
 
 
+def _is_label(written: str, script: str) -> bool:
+    """Whether a script is a word that belongs to the name, as in `x_{max}`, and is no index."""
+    if script == "^":
+        return bool(_LABEL.fullmatch(written)) or written in (r"\perp", r"\dagger", r"\infty")
+    is_word = _LABEL.fullmatch(written) or re.fullmatch(r"[A-Za-z]{3,}|\\infty|\\perp", written)
+    return bool(is_word) and (
+        _word(written) == "min" or not set(_word(written)) <= set("ijkntsxyz")
+    )
+
+
 class AtomReader(Logic):
     """Reads every bracket after a name as arguments. `Kinds` later makes some of them factors."""
 
@@ -89,7 +99,15 @@ class AtomReader(Logic):
             is_command = text[:1] == "\\" and not (is_known(text) or text in _HARMLESS)
             if is_command or not text.isascii():
                 raise InputError(f"`{text[:40]}` is not a symbol that symbound knows", place)
-        names = [t.text.removeprefix("\\var").lstrip("\\") for t in tokens if is_plain_name(t.text)]
+        words = {
+            k
+            for at, token in enumerate(tokens[:-1])
+            if token.text in (*WORDS, r"\begin", r"\end") and tokens[at + 1].text == "{"
+            for k in range(at, closing(tokens, at + 1))
+            if not any(t.text in "_^$" for t in tokens[at : closing(tokens, at + 1)])
+        }
+        letters = (t.text for k, t in enumerate(tokens) if k not in words and is_plain_name(t.text))
+        names = [letter.lstrip("\\") for letter in letters]
         written = "".join(f" {t.text}" if t.text[0] == "\\" else t.text for t in tokens).strip()
         # Each O(1) is another quantity, though all are spelt alike.
         if re.search(r"(\b[Oo]|Omega|Theta)\}*\(", written):
@@ -152,6 +170,8 @@ class AtomReader(Logic):
             return self.take().text[1:], text
         if text == r"\nabla":
             return self._gradient(), text
+        if self.ahead(3) == "KL(":
+            return self.take().text + self.take().text, "KL"
         if is_plain_name(text):
             name, written = super().stem()
             return ("var" + name if text.startswith(r"\var") else name), written
@@ -217,11 +237,7 @@ class AtomReader(Logic):
                 )
             elif script.text == "^" and (_TRANSPOSE.fullmatch(written) or name == "e"):
                 power = tokens
-            elif _LABEL.fullmatch(written) or (
-                re.fullmatch(r"[A-Za-z]{3,}|\\perp|\\dagger|\\infty", written)
-                and not set(written) <= marks.INDEX_LETTERS
-                and (script.text == "_" or written[0] == "\\")
-            ):
+            elif _is_label(written, script.text):
                 name = re.sub(
                     "('*)$", rf"_{'up' * (script.text == '^')}{_word(written)}\1", name, count=1
                 )

@@ -14,6 +14,7 @@ from symbound.syntax.printer import show
 # Before a bracket that holds a sum, these are factors unless something shows them to be functions.
 _USUAL_FACTORS = {"alpha", "beta", "gamma", "delta", "eta", "lambda", "epsilon", "varepsilon"}
 _USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
+_USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
 _CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
 
 
@@ -30,7 +31,7 @@ _PRODUCTS |= {(MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
 
 
 @dataclass(frozen=True)
-class Declared:
+class Declarations:
     """What the text says of its names. A word is a kind, or "random", "fixed", "set", "function",
     "integer" or "iterate"."""
 
@@ -41,14 +42,14 @@ class Declared:
     def says(self, name: str, word: str) -> bool:
         return word in self.words.get(name, ())
 
-    def with_word(self, name: str, word: str) -> "Declared":
+    def with_word(self, name: str, word: str) -> "Declarations":
         rivals = (
             {"number", "vector", "matrix", "set"},
             {"random", "fixed"},
             {"number", "function"},
         )
         kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
-        return Declared({**self.words, name: kept | {word}}, self.dimensions, self.independent)
+        return Declarations({**self.words, name: kept | {word}}, self.dimensions, self.independent)
 
 
 def use_of(expr: Expr) -> tuple[str, int, bool]:
@@ -73,7 +74,7 @@ def factors_of(expr: Expr) -> list[Expr]:
 class Kinds:
     """The kinds of the names in a step and its facts. Earlier formulas have the first say."""
 
-    def __init__(self, formulas: Sequence[Expr], declared: Declared) -> None:
+    def __init__(self, formulas: Sequence[Expr], declared: Declarations) -> None:
         self.declared = declared
         self.shown: dict[tuple[str, int, bool], Kind] = {}
         self.guesses: set[str] = set()  # names read as functions, which may be factors
@@ -188,7 +189,7 @@ class Kinds:
         is_iterated = says(name, "iterate") or says(name, "vector")
         is_start = exponent == tree.Numeral("0") or (exponent == tree.Numeral("1") and is_iterated)
         is_plain = isinstance(base, tree.Name | tree.Index) and not says(name, "matrix")
-        is_number |= use_of(base) in self._numbers and not is_iterated
+        is_number |= use_of(base) in self._numbers and family(name) not in _USUAL_ITERATES
         if is_plain and (is_count or is_start) and (is_iterated or not is_number):
             iterate: Expr = tree.Index(tree.Name(f"{name}_up"), exponent, place=base.place)
             for index in parts(base):

@@ -132,3 +132,10 @@ def matched(pattern: Expr, expr: Expr, variables: frozenset[str]) -> dict[str, E
         return bool(first == second)
 
     return values if agrees(pattern, expr) else None
+
+
+def is_dual_norm(expr: Expr) -> bool:
+    """Whether it is `\\|g\\|_*`, which shows that the plain norm may be any norm."""
+    return (
+        isinstance(expr, tree.Apply) and word_of(expr) == NORM and label_of(expr) in ("*", r"\star")
+    )

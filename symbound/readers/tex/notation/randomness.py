@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declared
+from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -17,7 +17,7 @@ _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a
 
 
 def random_names(
-    formulas: Sequence[Expr], declared: Declared
+    formulas: Sequence[Expr], declared: Declarations
 ) -> tuple[set[str], set[str], set[str]]:
     """The names that may be random; those that surely are; and those only presumed constant."""
     means = [e for e in within(*formulas) if word_of(e) == marks.MEAN]
@@ -54,16 +54,19 @@ def random_names(
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
     presumed -= said | fixed
+    shown: set[str] = set()
     for mean in means:  # nobody writes the expectation of a constant
         body = parts(mean)[0]
         held = {head_of(e) for e in within(body)} - {""} - marks.bound_names(body) - bound
         if held <= presumed | fixed:
             presumed -= (held & functions) or held
+        usual = {n for n in held & plain if _USUAL_CONSTANTS.fullmatch(n)}
+        shown |= (held - usual - fixed - presumed) or held
     possible = (inside - fixed - presumed) | said
-    return possible, (possible - outside) | said, presumed & inside
+    return possible, (possible & shown) - outside | said, presumed & inside
 
 
-def _signed(declared: Declared) -> set[str]:
+def _signed(declared: Declarations) -> set[str]:
     return {name for name in declared.words if declared.says(name, "number")}
 
 

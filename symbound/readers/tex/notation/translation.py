@@ -8,13 +8,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import count
 
 from symbound.readers.tex.cursor import GREEK
-from symbound.readers.tex.notation import linear, marks
+from symbound.readers.tex.notation import marks, matrix_algebra
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, use_of
-from symbound.readers.tex.notation.linear import LinearAlgebra, Shaped
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.readers.tex.notation.matrix_algebra import LinearAlgebra, Shaped
 from symbound.readers.tex.notation.randomness import random_names
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -23,7 +22,14 @@ from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
 
 REAL, INT, BOOL, VEC = map(SortExpr, ("real", "int", "bool", "vec"))
 _SORTS = {NUMBER: REAL, VECTOR: VEC, ROW: VEC, MATRIX: SortExpr("seq", (VEC,))}
-_RESERVED = {*BUILT_IN_NAMES, *BIG_WORDS, *linear.FUNCTIONS, linear.IDENTITY.name, "Pr", "outcome"}
+_RESERVED = {
+    *BUILT_IN_NAMES,
+    *BIG_WORDS,
+    *matrix_algebra.FUNCTIONS,
+    matrix_algebra.IDENTITY.name,
+    "Pr",
+    "outcome",
+}
 _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"}
 _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
 OUTCOME = "outcome"
@@ -53,12 +59,9 @@ class Translator:
         possible, sure, self._presumed = random_names(formulas, self.declared)
         self.random, self.is_special = sure if special else possible, sure == possible
         everything = list(within(*formulas))
-        self._is_euclidean = not any(
-            isinstance(e, tree.Apply)
-            and word_of(e) == marks.NORM
-            and "*" in marks.label_of(e).replace(r"\star", "*")
-            for e in everything
-        ) and not self.declared.says("norm", "general")
+        self._is_euclidean = not (
+            any(map(marks.is_dual_norm, everything)) or self.declared.says("norm", "general")
+        )
         self._integers = self._find_integers(everything)
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._varied = marks.bound_names(*formulas)
@@ -102,11 +105,12 @@ class Translator:
                     r"[A-Za-z]+", re.sub(r"\\(math\w+|text\w*|operatorname|begin)", "", name)
                 )
                 spelt = "unknown_" + (words[0] if words else "term")
-            is_second = spelt in self.sorts
-            spelt = next(
-                n for k in count(1) if (n := f"{spelt}_{k}" if k > 1 else spelt) not in self.sorts
-            )
-            if name[0] == "?" or is_second:
+            first = self.sorts.get(spelt, sort)
+            is_entry = SortExpr("seq", (sort,)) == first or SortExpr("seq", (first,)) == sort
+            is_entry |= {first, sort} == {REAL, VEC}
+            while spelt in self.sorts:
+                spelt += "_"
+            if name[0] == "?" or not (first == sort or is_entry):
                 self.unknowns[spelt] = name.lstrip("?")
             self._names[name, sort], self.sorts[spelt] = spelt, sort
         return tree.Name(self._names[name, sort])
@@ -313,7 +317,7 @@ class Translator:
             if expr in (tree.Name("e"), tree.Name("pi")) and kind is NUMBER:
                 return Shaped(expr, NUMBER)
             if name in ("I", "bfI") and kind is MATRIX and not isinstance(expr, tree.Apply):
-                return Shaped(linear.IDENTITY, MATRIX)
+                return Shaped(matrix_algebra.IDENTITY, MATRIX)
             is_integer = isinstance(expr, tree.Name) and self._is_integer(expr, at)
             return Shaped(self._symbol(expr, INT if is_integer else _SORTS[kind], at), kind)
         match expr:

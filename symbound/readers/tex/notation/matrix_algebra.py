@@ -1,4 +1,4 @@
-"""Vectors and matrices in the `.sb` language. proofs/proofreading.sb defines the functions."""
+"""Vectors and matrices in the `.sb` language. The library defines the functions."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,8 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-IDENTITY = tree.Name("identity_matrix")
-FUNCTIONS = {"dot", "norm", "norm_one", "norm_max", "times", "composed", "transposed", "outer"}
+IDENTITY = tree.Name("identity")
+FUNCTIONS = {"dot", "norm", "norm_one", "norm_max", "matvec", "matmul", "transpose", "outer"}
 
 
 class Shaped(NamedTuple):
@@ -42,14 +42,14 @@ class LinearAlgebra:
             return Shaped(self.applied(self.transposed(b), a), ROW)
         if (first, second) == (MATRIX, MATRIX):
             return Shaped(
-                b if a == IDENTITY else a if b == IDENTITY else self.call("composed", a, b), MATRIX
+                b if a == IDENTITY else a if b == IDENTITY else self.call("matmul", a, b), MATRIX
             )
         raise InputError(f"a {first.value} times a {second.value} is not read", a.place)
 
     def inner(self, u: Expr, v: Expr) -> Expr:
         """`u · v`, with each transposed matrix moved to the other side, where it is plain."""
         for one, other in ((u, v), (v, u)):
-            if "transposed" not in tree.names_in(one):
+            if "transpose" not in tree.names_in(one):
                 continue
             match one:
                 case tree.Binary("+" | "-" as sign, a, b):
@@ -57,9 +57,9 @@ class LinearAlgebra:
                 case tree.Binary("*", factor, a):
                     return tree.infix("*", factor, self.inner(a, other))
                 case tree.Apply(
-                    tree.Name("times"), (_, tree.Apply(tree.Name("transposed"), (m,)), a)
+                    tree.Name("matvec"), (_, tree.Apply(tree.Name("transpose"), (m,)), a)
                 ):
-                    return self.inner(a, self.call("times", m, other))
+                    return self.inner(a, self.call("matvec", m, other))
         return self.call("dot", u, v)
 
     def applied(self, matrix: Expr, v: Expr) -> Expr:
@@ -68,11 +68,11 @@ class LinearAlgebra:
                 return tree.infix(sign, self.applied(a, v), self.applied(b, v))
             case tree.Binary("*", factor, a):
                 return tree.infix("*", factor, self.applied(a, v))
-            case tree.Apply(tree.Name("composed"), (_, a, b)):
+            case tree.Apply(tree.Name("matmul"), (_, a, b)):
                 return self.applied(a, self.applied(b, v))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return tree.infix("*", self.inner(b, v), a)
-        return v if matrix == IDENTITY else self.call("times", matrix, v)
+        return v if matrix == IDENTITY else self.call("matvec", matrix, v)
 
     def transposed(self, matrix: Expr) -> Expr:
         match matrix:
@@ -80,10 +80,10 @@ class LinearAlgebra:
                 return tree.infix(sign, self.transposed(a), self.transposed(b))
             case tree.Binary("*", factor, a):
                 return tree.infix("*", factor, self.transposed(a))
-            case tree.Apply(tree.Name("composed"), (_, a, b)):
-                return self.call("composed", self.transposed(b), self.transposed(a))
+            case tree.Apply(tree.Name("matmul"), (_, a, b)):
+                return self.call("matmul", self.transposed(b), self.transposed(a))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return tree.call("outer", b, a)
-            case tree.Apply(tree.Name("transposed"), (a,)):
+            case tree.Apply(tree.Name("transpose"), (a,)):
                 return a
-        return matrix if matrix == IDENTITY else tree.call("transposed", matrix)
+        return matrix if matrix == IDENTITY else tree.call("transpose", matrix)

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
-from symbound.readers.tex.notation.kinds import Declared
+from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
 from symbound.readers.tex.relations import share_bounds
@@ -41,7 +42,7 @@ _FILLER += r"|§\d+-\w+,? |and (?=§\d+-))"
 _BEFORE = re.compile(rf"(?P<words>(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])")
 _AFTER = re.compile(
     rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
-    r"|(?=independent|convex|§\d+-))"
+    r"|(?=independent|convex|constant|§\d+-))"
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
 )
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
@@ -122,7 +123,16 @@ def in_words(tokens: Tokens) -> Sentence:
     def add(formula: Tokens) -> None:
         if formula and formula[0].text == ",":
             sentence.words, formula = sentence.words.rstrip() + "; ", formula[1:]
-        if formula:
+        if formula and re.search(r"for (all|every|each|any) *$", sentence.words):
+            pieces = split_at(formula, ",")
+            names = len(list(takewhile(lambda piece: len(piece) == 1, pieces)))
+            has_range = any(
+                t.text == r"\in" for piece in pieces[names : names + 1] for t in piece[1:2]
+            )
+            end = sum(len(piece) + 1 for piece in pieces[: names + (has_range or not names)]) - 1
+            sentence.add(formula[:end])
+            add(formula[end:])
+        elif formula:
             sentence.add(formula)
 
     while position < len(tokens):
@@ -172,7 +182,9 @@ def read_wide(tokens: Tokens, place: Place, *, is_exact: bool = False) -> Expr:
 class SentenceReader:
     """Reads one sentence. `failures` are the errors of the formulas that it had to leave out."""
 
-    def __init__(self, sentence: Sentence, declared: Declared, *, is_exact: bool = False) -> None:
+    def __init__(
+        self, sentence: Sentence, declared: Declarations, *, is_exact: bool = False
+    ) -> None:
         self.declared, self._is_exact = declared, is_exact
         self._has_distribution = False  # it says how a name is distributed, which is not read
         self.failures: list[InputError] = []
