@@ -9,7 +9,7 @@ from symbound.checker.proofreading.screening import Screen
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
-from symbound.readers.tex.documents import relevance
+from symbound.readers.tex.documents import fitted_facts
 from symbound.readers.tex.documents.assertions import Premise
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
@@ -59,13 +59,13 @@ class StepJudge:
             raise step.claim
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
         offered = [fact for fact in step.facts if is_marked or not self._is_itself(fact)]
-        fitted = relevance.relevant(offered, self.claim)
+        fitted = fitted_facts.relevant(offered, self.claim)
         self.versions = [_Version(self.claim, [f for f in fitted if f.ranged])]
         if len(fitted) > len(self.versions[0].facts):
             self.versions.append(_Version(self.claim, fitted))
-        claim, used, others = relevance.unfolded(self.claim, offered)
+        claim, used, others = fitted_facts.unfolded(self.claim, offered)
         if used:
-            self.versions.append(_Version(claim, relevance.relevant(others, claim), used))
+            self.versions.append(_Version(claim, fitted_facts.relevant(others, claim), used))
         if is_marked and {fact.expr for fact in offered} - {fact.expr for fact in fitted}:
             self.versions.append(
                 _Version(self.claim, [*fitted, *(f for f in offered if not f.source)])
@@ -87,7 +87,9 @@ class StepJudge:
         place = self.step.written.relation.place
         is_later = fact.place.file == place.file and fact.place.line > place.line
         is_later |= fact.step is not None and place.line - fact.place.line < 3  # the row above
-        return (self.step.is_alone or is_later) and relevance.is_restatement(fact.expr, self.claim)
+        return (self.step.is_alone or is_later) and fitted_facts.is_restatement(
+            fact.expr, self.claim
+        )
 
     def fingerprint(self) -> str:
         """All that the status depends on, and nothing of where the step stands."""
@@ -194,7 +196,7 @@ class StepJudge:
         needed = [
             fact
             for fact in meanings
-            if not fact.variables or relevance.relevant([fact], self.claim)
+            if not fact.variables or fitted_facts.relevant([fact], self.claim)
         ]
         if {fact.source for fact in needed} != {fact.source for fact in meanings}:
             return None
@@ -222,8 +224,8 @@ class StepJudge:
 
     def _unshared(self, version: _Version) -> set[Expr]:
         """The unknowns that stand on one side only, and that no fact speaks of."""
-        sides = [relevance.unknowns_in(side) for side in parts(version.claim)]
-        return (sides[0] ^ sides[-1]) - relevance.unknowns_in(
+        sides = [fitted_facts.unknowns_in(side) for side in parts(version.claim)]
+        return (sides[0] ^ sides[-1]) - fitted_facts.unknowns_in(
             *(fact.expr for fact in version.facts)
         )
 
@@ -238,12 +240,12 @@ class StepJudge:
         )
         unshared = self._unshared(plain)
         # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
-        is_dropping = any(unshared <= relevance.unknowns_in(side) for side in parts(plain.claim))
+        is_dropping = any(unshared <= fitted_facts.unknowns_in(side) for side in parts(plain.claim))
         if is_vague or (unshared and not is_dropping) or reading.translator.kinds.guesses:
             return None
 
         def read(step: WrittenStep) -> Term:
-            return reading.read(relevance.unfolded(claim_of(step), version.unfolded)[0])[0]
+            return reading.read(fitted_facts.unfolded(claim_of(step), version.unfolded)[0])[0]
 
         signs = positivity(reading.claim)
         facts = [*(fact.term for fact in reading.facts), *signs, *prover.domain(reading.claim)]

@@ -186,7 +186,7 @@ class SentenceReader:
         self, sentence: Sentence, declared: Declarations, *, is_exact: bool = False
     ) -> None:
         self.declared, self._is_exact = declared, is_exact
-        self._has_distribution = False  # it says how a name is distributed, which is not read
+        self.has_distribution = False  # it says how a name is distributed, which is not read
         self.failures: list[InputError] = []
         self.words = " ".join(sentence.words.lower().split()).rstrip(".:").replace(";", " ;") + " "
         self._subjects: list[list[Expr]] = []
@@ -204,7 +204,7 @@ class SentenceReader:
     @property
     def is_understood(self) -> bool:
         """Whether it says something, and its facts and kinds are all that it says."""
-        has_known_words = _UNDERSTOOD.fullmatch(self.words) and not self._has_distribution
+        has_known_words = _UNDERSTOOD.fullmatch(self.words) and not self.has_distribution
         return bool(has_known_words and (self.understood or any(self.facts)))
 
     def _formula(self, written: Tokens) -> list[Premise]:
@@ -275,7 +275,7 @@ class SentenceReader:
             if r"\sim" in texts:
                 name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
                 self.declared = self.declared.with_word(head_of(name), "random")
-                self._has_distribution = True
+                self.has_distribution = True
                 yield name, variables, False
             elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
                 sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]

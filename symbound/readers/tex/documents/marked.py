@@ -9,6 +9,7 @@ from itertools import islice
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
 from symbound.readers.tex.documents.assertions import Premise, SentenceReader, read_wide
+from symbound.readers.tex.documents.fitted_facts import relevant
 from symbound.readers.tex.documents.narrative import (
     DocumentStep,
     claim_of,
@@ -16,7 +17,6 @@ from symbound.readers.tex.documents.narrative import (
     remark_facts,
 )
 from symbound.readers.tex.documents.readings import StepReading
-from symbound.readers.tex.documents.relevance import relevant
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
@@ -98,7 +98,7 @@ def marked_steps(display: MarkedDisplay, from_prose: Declarations) -> list[Marke
         reader: SentenceReader = read_marker(marker, display.macros, declared)
         for failure in reader.failures:
             raise failure
-        if not (reader.understood or any(reader.facts)):
+        if not (reader.understood or any(reader.facts) or reader.has_distribution):
             raise InputError("this states no assumption", marker.place)
         declared = reader.declared
         facts += [fact for stated_facts in reader.facts for fact in stated_facts]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symbound.readers.tex.chains import rows_of
-from symbound.readers.tex.cursor import WORDS
+from symbound.readers.tex.cursor import FONTS, WORDS
 from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, outer_positions
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import (
@@ -128,6 +128,9 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
                 else tokens[position - 1 : end]
             )
             position = end
+        elif text in FONTS and spelling(tokens[position : position + 3]) == r"\nabla":
+            position = group_end(tokens, position)
+            yield token._replace(text=r"\nabla")
         elif text == "{" and following in (r"\bf", r"\cal", r"\rm"):
             yield from (token._replace(text=_SAME[following]), token._replace(gap=""))
             position += 1

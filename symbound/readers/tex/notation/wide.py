@@ -212,15 +212,18 @@ class WideReader(AtomReader):
         """Whether a letter comes again before anything that may bind it anew."""
         rest = self.tokens[self.position : self.reach()]
         for position, token in enumerate(rest):
-            if token.text in _BIG and any(t.text in letters for t in rest[position : position + 4]):
-                return False
+            if token.text in _BIG and spelling(rest[position + 1 : position + 2]) == "_":
+                below = rest[position + 2 : closing(rest, position + 2) + 1]
+                binders = split_at(below[1:-1] or below, "=", "in")[0]
+                if any(each.text in letters for each in binders):
+                    return False
             if token.text in letters or (len(token.text) > 1 and token.text in marks.ACCENTS):
                 return True
         return False
 
     def _ranges(self, below: Tokens, top: Tokens | None, *, is_extreme: bool) -> list[tree.Binding]:
         """Read `i=1`, `i,j \\in A`, `s > 0`, `1 \\le i \\le n`, `x: p(x)`, or bare names."""
-        place = below[0].place
+        place = below[0].place if below else self.peek().place
         failure = InputError("this range is not read", place)
         head, *conditions = split_at(below, ":", r"\colon")
         if not conditions and len(ends := split_at(head, "=")) == 2 and not top:
@@ -229,6 +232,13 @@ class WideReader(AtomReader):
                 head, top = [*head[: len(ends[0]) + 1], *listed[0]], listed[-1]
         if top and spelling(top).endswith(r"\infty"):
             raise InputError("an infinite series is not read", place)
+        if pair := re.fullmatch(r"\((\w),(\w)\)in(\\?\w+)", spelling(below)):
+            # A sum over pairs is one over their first members, and then over the second.
+            edges = marks.head_of(self.read_apart(split_at(below, "in")[-1]))
+            seconds = tree.call(f"{edges}_from", tree.Name(pair[1]))
+            firsts = tree.Binding((pair[1],), tree.Name(f"range_{edges}"))
+            if edges and "e" not in (pair[1], pair[2]) and not (top or is_extreme):
+                return [firsts, tree.Binding((pair[2],), seconds)]
         bindings: list[tree.Binding] = []
         waiting: list[str] = []
         for piece in split_at(head, ","):
@@ -415,8 +425,10 @@ class WideReader(AtomReader):
             tokens[0].text in (r"\exists", r"\forall")
             and len(halves := split_at(tokens[1:], ":", ",")) == 2
         ):
-            [binding] = self._ranges(halves[0], None, is_extreme=False)
-            return tree.Binder(tokens[0].text[1:], (binding,), self._event(halves[1]))
+            event = self._event(halves[1])
+            for binding in self._ranges(halves[0], None, is_extreme=False)[::-1]:
+                event = tree.Binder(tokens[0].text[1:], (binding,), event)
+            return event
         for word, signs in (("or", [r"\cup"]), ("and", [r"\cap", ","])):
             if len(events := split_at(tokens, *signs)) > 1:
                 if (word == "or" and len(split_at(tokens, r"\cap", ",")) > 1) or any(
