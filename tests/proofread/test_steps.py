@@ -9,6 +9,7 @@ FOLLOWS = [
     ("", r"\|x+y\|^2 \le 2\|x\|^2 + 2\|y\|^2"),
     ("", r"\langle u, v \rangle \le \|u\|_1 \|v\|_\infty"),
     ("", r"\|x - z\| \le \|x - y\| + \|y - z\|"),
+    ("", r"\sum_i a_i - \sum_{(i,j) \in G} b_{ij} \le -\sum_{(i,j) \in G} b_{ij} + \sum_i |a_i|"),
     ("", r"x^T A^T y = (Ax)^T y"),
     ("", rf"{E}\left[\sum_{{i=1}}^n X_i\right] = \sum_{{i=1}}^n {E}[X_i]"),
     ("", rf"\exp({E} X) \le {E}\, e^X"),

@@ -75,8 +75,8 @@ def edits_of(step: WrittenStep) -> Iterator[Edit]:
         if t.text == "_"
         for k in range(at, group_end(tokens, at + 1))
     }
-    for propose in (_of_numbers, _of_signs, _of_factors, _of_powers, _of_names):
-        for side in sides:
+    for side in sides:
+        for propose in (_of_numbers, _of_signs, _of_factors, _of_powers, _of_names):
             yield from propose(tokens, [k for k in side if k not in scripts])
     if step.relation.text in _REVERSED:
         yield Edit("the direction", ((middle, middle + 1, _REVERSED[step.relation.text]),))
@@ -161,13 +161,8 @@ def _of_powers(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edit
         if text == r"\sqrt" and after == "{":
             end = closing(tokens, k + 1)
             yield Edit("a root", ((k, k + 2, "("), (end, end + 1, ")")))
-        elif (is_plain_name(text) or text in (")", *_NORM_ENDS)) and after not in (
-            "^",
-            "_",
-            "(",
-            "}",
-        ):
-            if _text(tokens, k - 1) != "^":
+        elif (is_plain_name(text) or text in (")", *_NORM_ENDS)) and after not in ("^", "_", "("):
+            if _text(tokens, k - 1) != "^" and not _text(tokens, k - 2).startswith(r"\math"):
                 yield _one(
                     "an exponent",
                     k,
