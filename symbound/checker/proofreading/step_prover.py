@@ -1,6 +1,6 @@
 """Proving one step, citing the lemmas of proofs/proofreading.sb that fit its shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice, permutations, product
@@ -13,7 +13,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL, KernelError
-from symbound.kernel.terms import Symbol, Term, fresh, num, subterms
+from symbound.kernel.terms import Symbol, Term, fresh, num, subterms, var
 from symbound.readers.tex.documents.readings import proofreading_library
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.status import Status
@@ -24,7 +24,7 @@ from symbound.tactics import logic, reals
 from symbound.tactics.citations import Citation
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import order, symbols_in
+from symbound.terms.shapes import FALSE, order, symbols_in
 
 _BRIEF_FUEL, _FUEL = 150, 400
 _MOST_VECTORS, _MOST_INSTANCES = 4, 400
@@ -92,9 +92,20 @@ class StepProver:
             examination.check_definedness(every_gap=False)
             if examination.gaps or (not has_model and examination.is_vacuous(thorough=True)):
                 return None
+            if self._clash(theorem.hypotheses, budget):
+                return None
             if self.checker.verdict_on(examination).status is Status.PROVED:
                 return theorem.hypotheses
         return None
+
+    def _clash(self, facts: Collection[Term], budget: Budget) -> bool:
+        """Whether general facts contradict each other at a common point, which samples may miss."""
+        if not any(fact.symbol is s.FORALL for fact in facts):
+            return False
+        cases = [case for fact in sorted(facts, key=order) for case in _at_a_point(fact)]
+        statement = statement_of(cases, FALSE)
+        scope = Scope(locals={x.name: x for x in statement.variables})
+        return Examination(self._background, statement, scope, budget).is_vacuous(thorough=True)
 
     def _attempts(self, examination: Examination, is_thorough: bool) -> Iterator[Theorem | None]:
         claim, state = examination.statement.claim, examination.state
@@ -171,6 +182,18 @@ class StepProver:
             if theorem:
                 done.add(key)
                 yield theorem
+
+
+def _at_a_point(fact: Term, depth: int = 0) -> Iterator[Term]:
+    """Yield what a general fact says of one point, and that the point is in its range."""
+    if fact.symbol is s.FORALL:
+        point = var(f"point {depth}", fact.args[0].sort.args[0])
+        yield from _at_a_point(fact.args[0](point), depth + 1)
+    elif fact.symbol is s.IMPLIES and depth:
+        yield fact.args[0]
+        yield from _at_a_point(fact.args[1], depth)
+    else:
+        yield fact
 
 
 def _may_hold(state: State, premise: Term) -> bool:

@@ -58,6 +58,13 @@ def _instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
 def _generalised(fact: Premise, claim: Expr) -> Premise:
     """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over."""
     expr, names = fact.expr, free_names(fact.expr)
+    is_value = (
+        isinstance(expr, tree.Chain)
+        and expr.relations == ("=",)
+        and not free_names(expr.operands[1])
+    )
+    if is_value and not fact.is_definition:  # `h(x) = 0` is mostly said of one point
+        return fact
     binders = [
         (b.names[0], b.range)
         for e in within(claim)

@@ -29,7 +29,9 @@ _HARMLESS |= {*commands("rightarrow mapsto substack wedge vee bullet succeq prec
 _HARMLESS |= {*commands("pm vrule hline angle longmapsto makebox star ell sharp")}
 _NEVER_IN_A_TERM = {*commands("pm mp cup cap setminus oplus wedge vee mid"), ":", ";", "!", "."}
 _TRANSPOSE = re.compile(r"\\top|\\intercal|\\(math|text)[a-z]*(T|\\top)")
-_LABEL = re.compile(r"(\\(math|text|operatorname)[a-z]*)+[A-Za-z][\w,.-]*|\\m(in|ax)|0-1|[+-]")
+_LABEL = re.compile(
+    r"(\\(math(rm|it|sf|tt)|text[a-z]*|operatorname))+[A-Za-z][A-Za-z0-9.-]*|\\m(in|ax)|0-1|[+-]"
+)
 
 
 def closing(tokens: Sequence[TexToken], start: int) -> int:
