@@ -67,7 +67,7 @@ def run(capsys, *arguments):
 def test_the_report_opens_with_the_slips_and_ends_with_the_totals(capsys):
     status, text = run(capsys, EXAMPLE)
     assert status == 1 and text.startswith(f"{EXAMPLE}:10: slip: ")
-    assert text.endswith("4 steps: 1 slip, 1 definition, 2 follow, 0 need a fact, 0 unread\n")
+    assert text.endswith("1 slip and 1 definition in 4 steps: 2 follow, 0 need a fact, 0 unread\n")
 
 
 def test_json_and_exit_statuses(capsys, tmp_path):

@@ -64,12 +64,12 @@ class ProofreadReport:
     def summary(self) -> str:
         counts = self.counts
         first = (
-            f"{_counted(counts['slip'], 'slip')}, {_counted(counts['definition'], 'definition')}"
+            f"{_counted(counts['slip'], 'slip')} and {_counted(counts['definition'], 'definition')}"
         )
         rest = (
             f"{counts['follows']} follow, {counts['needs']} need a fact, {counts['unread']} unread"
         )
-        return f"{_counted(len(self.steps), 'step')}: {first}, {rest}"
+        return f"{first} in {_counted(len(self.steps), 'step')}: {rest}"
 
     def __str__(self) -> str:
         others = [step for step in self.steps if step.status is not StepStatus.SLIP]

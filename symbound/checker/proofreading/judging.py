@@ -26,7 +26,7 @@ from symbound.syntax.printer import show
 _SCREENING_MODELS, _SCREENING_SHARE = 12, 0.06
 _UNLIKELY_SHARE = 0.12
 _HIDDEN_CONSTANTS = ("1", "100")
-EXISTENCE = "all that is written is defined: its quotients, sums, suprema and expectations exist"
+EXISTENCE = "its quotients, sums, suprema and expectations exist"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL, KernelError
 from symbound.kernel.terms import Symbol, Term, fresh, num, subterms, var
-from symbound.readers.tex.documents.readings import proofreading_library
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry, Scope
@@ -40,11 +39,14 @@ def statement_of(facts: Sequence[Term], claim: Term) -> Statement:
 
 class StepProver:
     def __init__(self) -> None:
-        self.checker, library = Checker(), proofreading_library()
+        self.checker = Checker()
+        library = self.checker.loader.library()
         self._background = self.checker.background(library)
         self.digest = self.checker.digest(library)
         self._lemmas = [
-            entry for entry in library.entries if entry.kind != "define" and not entry.tag_names
+            entry
+            for entry in self.checker.loader.library("proofreading").entries
+            if entry.kind != "define"
         ]
         self.checker.cache.save()
 

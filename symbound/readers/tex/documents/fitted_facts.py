@@ -97,6 +97,8 @@ def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
             *free_names(claim),
             *marks.bound_names(claim),
         }
+        if fact.is_definition and parts(fact.expr)[0] not in known:
+            continue
         match fact.expr:
             case tree.Binary("in", member, tree.Apply() as space) if word_of(space) == marks.SPACE:
                 if space.arguments or marks.label_of(space) in ("R", "Z") or member not in known:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
@@ -13,16 +12,11 @@ from symbound.readers.tex.notation.translation import Translator
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.sort_syntax import read_sort
 from symbound.syntax.entries import GlobalNames, Scope
-from symbound.syntax.modules import Loader, Module
+from symbound.syntax.modules import Loader
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 from symbound.terms.shapes import TRUE
-
-
-@cache
-def proofreading_library() -> Module:
-    return Loader().library("proofreading")
 
 
 @dataclass(frozen=True)
@@ -72,7 +66,7 @@ class StepReading:
         return self._term(self.translator.formula(self._kinds.settled(claim)))
 
     def _term(self, expr: Expr) -> tuple[Term, str]:
-        sorts, library = self.translator.sorts, proofreading_library()
+        sorts, library = self.translator.sorts, Loader().library()
         names = {use.name for use in tree.free_uses(expr, frozenset(), {})} & set(sorts)
         variables = {name: var(name, read_sort(sorts[name], {})) for name in names}
         scope = Scope(GlobalNames(library, len(library.entries)), locals=variables)

@@ -114,7 +114,7 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             below, position = tokens[position:middle], group_end(tokens, middle)
             inner = list(_without_decoration(tokens[middle:position]))
             yield from inner[1:-1] if inner[0].text == "{" else inner
-            if len(inner) > 3 or simplify(inner[1:-1] or inner)[0].text not in RELATIONS:
+            if len(inner) > 3 or spelling(simplify(inner)) not in RELATIONS:
                 yield from (token._replace(text="_"), *_without_decoration(below))
         elif text in (r"\overset", r"\stackrel"):
             middle = group_end(tokens, position)
