@@ -45,7 +45,7 @@ NEVER_FOLLOWS = [
     (r"\begin{lemma} Let $a > 0$. \[ c = a. \] \end{lemma} \begin{proof}", r"2c = 2a"),
     (r"The case $T = 1$ is clear.", r"\sum_{t=1}^T a_t = a_1"),
     (r"Let $h(x) < a$. Let $h(x) > a$.", r"\Pr_{x \sim D}[h(x) = f(x)] = \Pr_{x \sim D}[f(x) = 1]"),
-    (r"Let $h(x) = 0$.", r"\sum_{x \in C} h(x) = 0"),
+    (r"We have $h(x) = 0$.", r"\sum_{x \in C} h(x) = 0"),
     ("", r"\sum_{i=1}^n L_{\mathcal{D}_i} = n L_{\mathcal{D}_i}"),
     (r"Let $x > y + 1$. Let $y > x$.", r"x + y = 7"),
     (r"On this event $X \le Y$.", rf"{E}[X] \le {E}[Y]"),

@@ -13,6 +13,7 @@ from symbound.checker.cache import Cache
 from symbound.checker.driver import Progress
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.step_prover import StepProver
+from symbound.kernel.sorts import KernelError
 from symbound.readers.tex.documents.narrative import DocumentStep, document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
 from symbound.readers.tex.documents.rows import spelling_of
@@ -128,8 +129,8 @@ def _findings(
             if step.is_definition:  # of a set, say: it needs no translation, as nothing is claimed
                 return StepFinding(StepStatus.DEFINITION, spelling_of(step.written)), None
             return StepFinding(StepStatus.UNREAD, message=error.message), None
-        except RecursionError:
-            return StepFinding(StepStatus.UNREAD, message="this is nested too deeply"), None
+        except (RecursionError, LookupError, KernelError):  # one odd step must not cost the file
+            return StepFinding(StepStatus.UNREAD, message="this could not be analysed"), None
         portable = replace(finding, rests_on=[earlier.index(k) for k in finding.rests_on])
         return finding, (page, key, asdict(portable))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symbound.checker.proofreading.near_misses import near_miss, positivity
-from symbound.checker.proofreading.screening import Screen
+from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
@@ -130,7 +130,7 @@ class StepJudge:
                         continue
                     facts = [fact.term for fact in reading.facts]
                     defined = [] if self._is_marked else prover.domain(reading.claim)
-                    screen = Screen([*facts, *defined], reading.claim)
+                    screen = SampledModels([*facts, *defined], reading.claim)
                     held = list(
                         _until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds))
                     )
@@ -204,7 +204,7 @@ class StepJudge:
         reading = StepReading(self.claim, facts, self.step.declared, special=True)
         if reading.left_out or reading.translator.unknowns:
             return None
-        return Screen(
+        return SampledModels(
             [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)], reading.claim
         ).witness(2000, Budget(seconds=seconds))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from symbound.checker.proofreading.edits import Edit, edited, edits_of, in_source
-from symbound.checker.proofreading.screening import Screen
+from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
@@ -58,7 +58,7 @@ def near_miss(
         return None
     if signs_only and claim.symbol is s.EQ:
         return None
-    screen = Screen(facts, claim)
+    screen = SampledModels(facts, claim)
     if all(screen.models(20, budget.seconds_left() / 4)):
         return None
     live = []
@@ -99,7 +99,7 @@ def _are_equal(left: float, right: float) -> bool:
     return abs(left - right) <= _CLOSE * max(abs(left), abs(right), _CLOSE)
 
 
-def _survives(candidate: _Candidate, screen: Screen, has_held: bool) -> bool:
+def _survives(candidate: _Candidate, screen: SampledModels, has_held: bool) -> bool:
     if (sides := screen.sides(_as_numbers(candidate.claim))) is None:
         return True
     is_equal = _are_equal(*sides)

@@ -18,7 +18,7 @@ from symbound.support.status import Status
 _WORK = 30_000
 
 
-class Screen:
+class SampledModels:
     """Models of some facts, in which a claim can be evaluated."""
 
     def __init__(self, facts: Sequence[Term], claim: Term) -> None:

@@ -43,6 +43,8 @@ class Declarations:
         return word in self.words.get(name, ())
 
     def with_word(self, name: str, word: str) -> "Declarations":
+        if not name:  # it was said of a compound, as in "the set A ∪ B"
+            return self
         rivals = (
             {"number", "vector", "matrix", "set"},
             {"random", "fixed"},

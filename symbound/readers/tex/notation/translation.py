@@ -229,6 +229,8 @@ class Translator:
     def _symbol(self, expr: Expr, result: SortExpr, at: _Surroundings) -> Expr:
         """A name with its indices and arguments, and with all that it may silently depend on."""
         name, depth, is_applied = use_of(expr)
+        if not name:
+            raise InputError("a name is expected here", expr.place)
         if isinstance(expr, tree.Name) and name in at.bound:
             if at.bound[name][1] != result:
                 raise InputError(f"`{name}` is used as two kinds of thing", expr.place)
