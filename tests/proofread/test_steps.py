@@ -10,6 +10,7 @@ FOLLOWS = [
     ("", r"\langle u, v \rangle \le \|u\|_1 \|v\|_\infty"),
     ("", r"\|x - z\| \le \|x - y\| + \|y - z\|"),
     ("", r"\sum_i a_i - \sum_{(i,j) \in G} b_{ij} \le -\sum_{(i,j) \in G} b_{ij} + \sum_i |a_i|"),
+    (r"Let $x_{t+1} = x_t - \eta g_t$.", r"\|x_{s+1} - x_s\|^2 = \eta^2 \|g_s\|^2"),
     ("", r"x^T A^T y = (Ax)^T y"),
     ("", rf"{E}\left[\sum_{{i=1}}^n X_i\right] = \sum_{{i=1}}^n {E}[X_i]"),
     ("", rf"\exp({E} X) \le {E}\, e^X"),
@@ -60,6 +61,7 @@ NO_SLIPS = [
     r"f(x) - f(y) \le 2 \|x - y\|",
     r"\sum_{i=1}^n \sigma_i^2 x_i = \sum_{i=1}^n x_i",
     r"\delta^2 \le \delta",
+    r"\sum_{i=0}^d \binom{m}{i} \le \left(\frac{em}{d}\right)^d",
 ]
 
 

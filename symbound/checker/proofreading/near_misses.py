@@ -116,5 +116,8 @@ def _is_telling(candidate: _Candidate, claim: Term, strictly_held: int) -> bool:
         return candidate.is_tight
     if candidate.edit.what == "the direction":
         return not strictly_held
+    if any(end > start and text in ("", "1") for start, end, text in candidate.edit.changes):
+        # Without one of its factors a bound is often true, and tight where that factor is 1.
+        return candidate.is_tight and not strictly_held
     # An inequality that holds for some values may well have a condition, such as a small step size.
     return candidate.is_tight and (not candidate.is_identity or not strictly_held)

@@ -1,5 +1,6 @@
 """Trying claims on sampled models. Only `witness` is rigorous: the rest just saves searches."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -40,7 +41,7 @@ class SampledModels:
         self._trials.budget.work = _WORK
         with suppress(Undefined, Unknown):
             left, right = (approximate(self._trials.evaluator.of(side)) for side in comparison.args)
-            return left, right
+            return (left, right) if math.isfinite(left - right) else None
         return None
 
     def witness(self, count: int, budget: Budget) -> Counterexample | None:

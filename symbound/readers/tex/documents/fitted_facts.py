@@ -170,6 +170,12 @@ def _put(equation: Premise, expr: Expr) -> Expr:
         a.name for a in arguments if isinstance(a, tree.Name) and marks.family(a.name) == a.name
     }
     variables = frozenset(names & free_names(value)) | equation.variables
+    if (
+        isinstance(subject, tree.Index)
+        and tree.is_infix(subject.index, "+")
+        and equation.is_definition
+    ):
+        variables |= free_names(subject.index) & marks.INDEX_LETTERS  # an update is for every round
     # Under a binder, only a name that the subject shows may be captured, as `t` is in `x_t`.
     captured = marks.bound_names(expr) & (
         {head_of(subject)} | free_names(value) - free_names(subject)

@@ -155,9 +155,10 @@ class Narrative:
                 is_range = bool(fact.ranged or fact.source)
                 if doubt and (doubt.start() < at or doubt[1] in ("or", "iff")):
                     continue
-                is_aside = re.search(r"(for( \w+)?|where) $", words[:at]) and (
+                is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
                     is_range or _defined(fact.expr) or tree.is_infix(fact.expr, "in")
                 )
+                is_aside = is_aside or re.search(r"for (all|every|each|any) $", words[:at])
                 if self._in_statement and not (is_hypothesis or is_aside):
                     continue
                 defines = _defined(fact.expr) and (fact.is_definition or sentence.has(_DEFINING))
@@ -173,7 +174,7 @@ class Narrative:
         """Whether the next display is in a sentence that assumes or defines."""
         lead = self._lead
         is_open = not lead.words.rstrip().endswith(".") and not lead.has(_CONCLUDING)
-        return is_open and lead.has(f"{_SUPPOSING}|where")
+        return is_open and lead.has(f"{_SUPPOSING}|where|updates?")
 
     def _enter(self, event: str, macros: Macros) -> None:
         """Note the start or the end of an environment, a section, a reference or a declaration."""
