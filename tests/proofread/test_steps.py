@@ -61,6 +61,8 @@ NO_SLIPS = [
     r"f(x) - f(y) \le 2 \|x - y\|",
     r"\sum_{i=1}^n \sigma_i^2 x_i = \sum_{i=1}^n x_i",
     r"\delta^2 \le \delta",
+    r"\Pr(X \ge t) \le \exp(-t^2)",
+    r"\mathbf{1}\{h(x) \ne y\} = \frac{1 - y h(x)}{2}",
     r"\sum_{i=0}^d \binom{m}{i} \le \left(\frac{em}{d}\right)^d",
 ]
 

@@ -180,6 +180,8 @@ def _of_powers(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edit
 
 def _of_names(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edit]:
     """A name or a fraction that was lost from a term, or kept too long; two that changed places."""
+    if not side:
+        return
     plain = [
         k for k, token in enumerate(tokens)
         if is_plain_name(token.text) and _text(tokens, k + 1) not in ("_", "(")
@@ -193,11 +195,13 @@ def _of_names(tokens: Sequence[TexToken], side: Sequence[int]) -> Iterator[Edit]
     for k in outer_positions(tokens):
         if tokens[k].text == r"\frac" and k not in side:
             end = group_end(tokens, group_end(tokens, k + 1))
-            factors.append(
-                "".join(
-                    t.text + " " * (t.text[0] == "\\" and t.text != r"\frac") for t in tokens[k:end]
+            if end - k + 1 + (max(side) - min(side) + 1) < len(tokens):  # not the whole other side
+                factors.append(
+                    "".join(
+                        t.text + " " * (t.text[0] == "\\" and t.text != r"\frac")
+                        for t in tokens[k:end]
+                    )
                 )
-            )
     outer = set(outer_positions(tokens))
     for k in _term_starts(tokens, side):
         for factor in dict.fromkeys(factors) if k in outer else ():

@@ -14,7 +14,7 @@ from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
-from symbound.terms.shapes import is_numeric, order
+from symbound.terms.shapes import is_numeric, order, symbols_in
 
 _MODELS, _FEWEST_MODELS, _MOST_EDITS, _MOST_PROOFS = 60, 4, 250, 4
 _CLOSE = 1e-9
@@ -56,7 +56,7 @@ def near_miss(
     claim = read(step)
     if claim.symbol not in (s.EQ, s.LE, s.LT):
         return None
-    if signs_only and claim.symbol is s.EQ:
+    if signs_only and (claim.symbol is s.EQ or s.EXPECT in symbols_in(claim)):
         return None
     screen = SampledModels(facts, claim)
     if all(screen.models(20, budget.seconds_left() / 4)):
@@ -103,7 +103,9 @@ def _survives(candidate: _Candidate, screen: SampledModels, has_held: bool) -> b
     if (sides := screen.sides(_as_numbers(candidate.claim))) is None:
         return True
     is_equal = _are_equal(*sides)
-    candidate.is_tight |= is_equal and not has_held and sides[0] != 0
+    # Any bound on a probability or an indicator is met where it is 1.
+    is_trivial = _are_equal(sides[0], 1) and s.IND in symbols_in(candidate.claim)
+    candidate.is_tight |= is_equal and not has_held and sides[0] != 0 and not is_trivial
     candidate.is_identity &= is_equal
     return is_equal or (candidate.claim.symbol is not s.EQ and sides[0] < sides[1])
 

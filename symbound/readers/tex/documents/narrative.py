@@ -158,8 +158,8 @@ class Narrative:
                 is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
                     is_range or _defined(fact.expr) or tree.is_infix(fact.expr, "in")
                 )
-                is_aside = is_aside or re.search(r"for (all|every|each|any) $", words[:at])
-                if self._in_statement and not (is_hypothesis or is_aside):
+                is_guard = re.search(r"for (all|every|each|any) $", words[:at])
+                if self._in_statement and not (is_hypothesis or is_aside or is_guard):
                     continue
                 defines = _defined(fact.expr) and (fact.is_definition or sentence.has(_DEFINING))
                 if _is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
