@@ -27,6 +27,7 @@ from symbound.support.outputs import write_output
 from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED
 from symbound.syntax.entries import Scope
+from symbound.syntax.modules import has_suffix
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
 
@@ -196,7 +197,7 @@ def compare(
         marks = [(float(c.at), curves[c.smaller].value(c.at)) for c in comparison.crossings]
         draw(Path(plot), name, list(map(float, fine)), lines, marks, log_x=span.is_logarithmic)
     if csv is not None:
-        if Path(csv).suffix == ".sb":
+        if has_suffix(Path(csv), ".sb"):
             raise InputError("--csv would overwrite a .sb file", Place(str(csv)))
         write_output(Path(csv), comparison.to_csv())
     return comparison

@@ -73,6 +73,7 @@ class Budget:
         "_error",
         "_is_cancelled",
         "_look",
+        "_processor",
         "_stride",
         "spent",
         "work",
@@ -89,7 +90,7 @@ class Budget:
         self.work, self._error, self._stride = work, error, stride
         self.spent: float = 0
         self._look: float = 0
-        self._began = monotonic()
+        self._began, self._processor = monotonic(), thread_time()
         self._deadline, self._is_cancelled = self._began + seconds, False
 
     def spend(self, work: float = 1) -> None:
@@ -119,6 +120,10 @@ class Budget:
     def elapsed(self) -> float:
         """The seconds since it was made."""
         return monotonic() - self._began
+
+    def was_starved(self) -> bool:
+        """Whether its time ran out while other work had much of the processor."""
+        return self.is_late() and thread_time() - self._processor < _FAIR_SHARE * self.elapsed()
 
     def allow(self, seconds: float) -> None:
         """From now, this much time is left, whatever was left before."""

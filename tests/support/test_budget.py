@@ -63,4 +63,8 @@ def test_an_attempt_that_a_busy_machine_starved_gets_longer():
 
     assert with_processor_time(starved, 0.02, Budget()) == ("found", False)
     assert limits[1] > limits[0]
+    clock = Budget(seconds=0.01)
+    threading.Event().wait(0.05)
+    assert clock.was_starved()
+    assert not Budget().was_starved()
     assert with_processor_time(lambda _: None, 0.02, Budget(seconds=0)) == (None, True)

@@ -17,6 +17,7 @@ from symbound.kernel.sorts import KernelError
 from symbound.readers.tex.documents.narrative import DocumentStep, document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
 from symbound.readers.tex.documents.rows import spelling_of
+from symbound.support.budget import Budget
 from symbound.support.errors import InputError, Place
 from symbound.support.process import exclusive
 from symbound.support.status import StepStatus
@@ -117,13 +118,13 @@ def _findings(
             key = sha256(
                 f"{seconds} {source} {judge.fingerprint()}".encode(errors="replace")
             ).hexdigest()
-            if saved := cache.get(
-                page, key
-            ):  # the numbers of earlier steps change as the text does
+            if saved := cache.get(page, key):
+                # The numbers of earlier steps change as the text does.
                 rests_on = [earlier[k] for k in saved["rests_on"]]
                 return StepFinding(
                     **saved | {"status": StepStatus(saved["status"]), "rests_on": rests_on}
                 ), None
+            clock = Budget(seconds=seconds)
             finding = judge.finding(prover, lines[file], seconds)
         except InputError as error:
             if step.is_definition:  # of a set, say: it needs no translation, as nothing is claimed
@@ -131,6 +132,8 @@ def _findings(
             return StepFinding(StepStatus.UNREAD, message=error.message), None
         except (RecursionError, LookupError, KernelError):  # one odd step must not cost the file
             return StepFinding(StepStatus.UNREAD, message="this could not be analysed"), None
+        if finding.status is StepStatus.NEEDS and clock.was_starved():
+            return finding, None  # a quieter machine may do better
         portable = replace(finding, rests_on=[earlier.index(k) for k in finding.rests_on])
         return finding, (page, key, asdict(portable))
 

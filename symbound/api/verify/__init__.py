@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from symbound.api.target_lists import Target
 from symbound.api.verify.remote import survey_of, trials_on
 from symbound.api.verify.report import (
     Constant,
@@ -18,12 +19,7 @@ from symbound.api.verify.report import (
     VerifyResult,
     result_of,
 )
-from symbound.api.verify.targets import (
-    Target,
-    fixed_by,
-    read_settings,
-    select,
-)
+from symbound.api.verify.targets import fixed_by, read_settings, select
 from symbound.models.sharpness import nearest_failure
 from symbound.models.survey import Survey, SurveyLength
 from symbound.models.variants import constants, without_each_assumption

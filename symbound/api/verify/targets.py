@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from symbound.api.target_lists import Target as Target  # the rest of `verify` takes it from here
-from symbound.api.target_lists import flattened
+from symbound.api.target_lists import Target, flattened
 from symbound.kernel.sorts import INT, VEC, Sort, set_of
 from symbound.kernel.terms import Term, Var, num, subterms, var
 from symbound.models.sampling.search_space import Fixed, Rows
