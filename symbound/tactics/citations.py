@@ -89,8 +89,12 @@ class Citation:
         if is_probabilistic(clause) and context.rewrites.is_hinted:
             seeds[:0] = _complement_seeds(clause, formulas[0])
         each = _MOST_CANDIDATES if is_probabilistic(clause) else 4
+        found: list[Iterable[Match]]
         found = [islice(self._completions(context, clause, m, targets), each) for m in seeds]
         if context.rewrites.is_hinted and not is_probabilistic(clause):
+            ranged = any(premise.symbol is s.IN for premise in clause.premises)
+            members = islice(from_assumptions(context, clause, Match()), 4 if ranged else 0)
+            found.append(filter(clause.is_complete, members))
             found.insert(0, islice(self._by_trial(context, clause, seeds, targets, formulas[0]), 2))
         unique = {frozenset(m.terms.items()): m for m in chain.from_iterable(found)}
         return list(unique.values())[: 2 * _MOST_CANDIDATES]

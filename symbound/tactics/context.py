@@ -14,7 +14,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.arithmetic import Method, decide
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, Sort
-from symbound.kernel.terms import Symbol, Term, Var, fresh
+from symbound.kernel.terms import Symbol, Term, Var, fresh, subterms
 from symbound.support.budget import Budget, with_processor_time
 from symbound.tactics import logic
 from symbound.tactics.clauses import Clause, clauses
@@ -62,8 +62,8 @@ class Rewrites:
     """What normal forms unfold and substitute, beyond the library's rules."""
 
     unfolded: frozenset[Symbol] = frozenset()
-    substitutions: Mapping[Var, Theorem] = field(default_factory=dict)
-    is_hinted: bool = False  # whether `[hint]` equations apply, and functions are substituted too
+    substitutions: Mapping[Term, Theorem] = field(default_factory=dict)
+    is_hinted: bool = False  # whether `[hint]` equations apply, and more is substituted
     settled: dict[Hashable, Theorem | None] = field(default_factory=dict)
     variants: dict[Hashable, "Rewrites"] = field(default_factory=dict)
 
@@ -240,19 +240,25 @@ class Context:
                 context = context._under(old.variants.setdefault(key, new))
         return context
 
-    def _solved(self, theorem: Theorem) -> tuple[Var, Theorem] | None:
+    def _solved(self, theorem: Theorem) -> tuple[Term, Theorem] | None:
         if theorem.claim.symbol is not s.EQ or theorem.claim.args[0].sort is BOOL:
             return None
-        for equation in (theorem, rules.symmetry(theorem)):
-            variable, value = equation.claim.args
-            if (
-                isinstance(variable, Var)
-                and (self.rewrites.is_hinted or not variable.sort.is_function)
-                and variable not in self.rewrites.substitutions
-                and visible_variables(value).isdisjoint([variable, *self.rewrites.substitutions])
-            ):
-                return variable, equation
+        replaced, equations = self.rewrites.substitutions, (theorem, rules.symmetry(theorem))
+        for equation in sorted(equations, key=lambda e: not isinstance(e.claim.args[0], Var)):
+            name, value = equation.claim.args
+            if name in replaced or not self._may_replace(name):
+                continue
+            inside = subterms(value) if self.rewrites.is_hinted else visible_variables(value)
+            if {name, *replaced}.isdisjoint(inside):
+                return name, equation
         return None
+
+    def _may_replace(self, term: Term) -> bool:
+        """A variable; in a hinted search, also a function, or a vector such as `w[1]`."""
+        if isinstance(term, Var):
+            return self.rewrites.is_hinted or not term.sort.is_function
+        is_entry = term.symbol is s.INDEX or isinstance(term.head, Var)
+        return self.rewrites.is_hinted and is_entry and term.sort.is_a("seq")
 
     def _under(self, rewrites: Rewrites) -> "Context":
         line: list[Context] = []

@@ -1,8 +1,10 @@
 """The way in: `start` a context, add facts to it, and `prove` goals in it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, product
+from functools import partial
+from itertools import islice, product
 
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
@@ -22,6 +24,7 @@ from symbound.terms.shapes import FALSE, symbols_in
 
 STEP_FUEL = 1500
 _RETRY_FUEL = 600
+_GLANCE_FUEL = 250
 _LONG_SEARCH = 150
 
 _Rounds = Iterator[tuple[StepSearch, Context]]
@@ -57,31 +60,46 @@ def prove(
     session, trace, reason = context.session, Trace(), None
     session.was_stopped = False
     last_resort = _real_inequality if inequalities else None
-    searches: Iterable[tuple[_Rounds, float]]
-    searches = [(_rounds(context, goal, StepSearch(citations, trace), last_resort), fuel)]
-    if fuel >= STEP_FUEL:
-        searches = chain(searches, _retries(context, goal, citations, last_resort))
-    used: float = 0
-    for rounds, allowance in searches:
-        try:
-            with session.searching(allowance):
-                for search, at in rounds:
-                    if theorem := search.prove(at, goal):
-                        return theorem
-                    if is_false and used + allowance - session.budget.work > _LONG_SEARCH:
-                        if is_false():
-                            return Failure(trace, reason)
-                        is_false = None
-                used += allowance - session.budget.work
-        except (GaveUpError, RecursionError) as limit:
-            if not used:  # the author is told only of the first search's limits
-                is_deep = isinstance(limit, RecursionError)
-                reason = "the search went too deep" if is_deep else str(limit)
-            if session.budget.is_late() or (is_false and is_false()):
-                break
-            used, is_false = used + allowance, None
+    rounds = _rounds(context, goal, StepSearch(citations, trace), last_resort)
+    retries = partial(_retries, context, goal, citations, last_resort)
+    is_whole, was_long = fuel >= STEP_FUEL, False
+
+    def pause() -> Theorem | bool:
+        """Asked once a search is long: a proof from a glance with hints, or whether it is false."""
+        nonlocal was_long
+        if was_long:
+            return False
+        was_long = True
+        for hinted in islice(retries(), int(is_whole)):
+            if theorem := _first_proof(session, islice(hinted, 2), goal, _GLANCE_FUEL):
+                return theorem
+        return bool(is_false and is_false())
+
+    outcome: Theorem | bool = False
+    try:
+        with session.searching(fuel):
+            for search, at in rounds:
+                outcome = search.prove(at, goal) or False
+                if outcome := outcome or (fuel - session.budget.work > _LONG_SEARCH and pause()):
+                    break
+    except GaveUpError as limit:
+        reason = str(limit)
+    except RecursionError:
+        reason = "the search went too deep"
+    for place, hinted in enumerate(retries() if is_whole and not outcome else ()):
+        allowance = _RETRY_FUEL / 2 if place else _RETRY_FUEL
+        if outcome := _first_proof(session, hinted, goal, allowance) or (not place and pause()):
+            break
+    if isinstance(outcome, Theorem):
+        return outcome
     stop = "the clock stopped the oracle" if session.was_stopped else None
     return Failure(trace, reason or stop)
+
+
+def _first_proof(session: Session, rounds: _Rounds, goal: Term, fuel: float) -> Theorem | None:
+    with suppress(GaveUpError, RecursionError), session.searching(fuel):
+        return next(filter(None, (search.prove(at, goal) for search, at in rounds)), None)
+    return None
 
 
 def _rounds(
@@ -103,8 +121,8 @@ def _rounds(
 
 def _retries(
     context: Context, goal: Term, citations: Sequence[Citation], last_resort: Prover | None
-) -> Iterator[tuple[_Rounds, float]]:
-    """A hinted search on each choice of facts, from the likeliest, and the fuel for it."""
+) -> Iterator[_Rounds]:
+    """A hinted search on each choice of facts, from the likeliest."""
     facts = context.facts()
     local = [c.opened.theorem.claim for c in citations if c.opened.theorem.hypotheses]
     bare, plain, inside, wider = relevance.selections(facts, [goal, *local])
@@ -117,7 +135,7 @@ def _retries(
         yield from _rounds(relevance.hinted_context(context, chosen), goal, search, resort)
 
     for place, chosen in enumerate(choices):
-        yield rounds(chosen, last_resort if place < 2 else None), _RETRY_FUEL / (1 + bool(place))
+        yield rounds(chosen, last_resort if place < 2 else None)
 
 
 def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theorem | None:

@@ -106,6 +106,8 @@ def _unfolds(context: Context, term: Term) -> bool:
 
 def _at_root(context: Context, term: Term) -> Theorem | None:
     """One step at the root of a term whose parts are normal."""
+    if substitution := context.rewrites.substitutions.get(term):
+        return substitution
     steps = logical.simplify, factoring_out.pull_out, _by_rule, elementary.simplify
     for step in (*steps, shifting.shift_index):
         try:

@@ -32,7 +32,9 @@ def selections(facts: Selection, subjects: Sequence[Term]) -> list[Selection]:
         return not terms.isdisjoint(atoms(claim))
 
     def is_neighbour(claim: Term) -> bool:
-        return is_close(claim) or (len(claim.free - own) == 1 and len(claim.free) > 1)
+        shared = claim.free & own
+        is_mostly_shared = bool(shared) and len(claim.free - own) == 1
+        return is_close(claim) or is_mostly_shared or not all(map(is_numeric, shared))
 
     wider = own.union(*(fact.claim.free for fact in facts if is_neighbour(fact.claim)))
     inside = tuple(fact for fact in facts if fact.claim.free <= own)
