@@ -126,6 +126,8 @@ class Matcher:
             later.append((pattern, target))
             return True
         if isinstance(pattern, Lam) or (isinstance(target, Lam) and pattern.args):
+            if not pattern.sort.is_function:  # its sort is an unknown, so it has no argument
+                return False
             depth = -1 - len(found.terms)
             inner, outer = (
                 var("p", pattern.sort.args[0], depth),

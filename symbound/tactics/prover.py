@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache
 from itertools import islice, product
 
 from symbound.kernel.polynomials import TooLargeError
@@ -61,34 +61,32 @@ def prove(
     session.was_stopped = False
     last_resort = _real_inequality if inequalities else None
     rounds = _rounds(context, goal, StepSearch(citations, trace), last_resort)
-    retries = partial(_retries, context, goal, citations, last_resort)
-    is_whole, was_long = fuel >= STEP_FUEL, False
 
-    def pause() -> Theorem | bool:
-        """Asked once a search is long: a proof from a glance with hints, or whether it is false."""
-        nonlocal was_long
-        if was_long:
-            return False
-        was_long = True
-        for hinted in islice(retries(), int(is_whole)):
+    def retries() -> Iterable[_Rounds]:
+        return _retries(context, goal, citations, last_resort) if fuel >= STEP_FUEL else ()
+
+    @cache
+    def glance() -> Theorem | bool:
+        """A proof from a short hinted search, or else whether the step is false."""
+        for hinted in islice(retries(), 1):
             if theorem := _first_proof(session, islice(hinted, 2), goal, _GLANCE_FUEL):
                 return theorem
         return bool(is_false and is_false())
 
-    outcome: Theorem | bool = False
+    outcome: Theorem | bool | None = None
     try:
         with session.searching(fuel):
             for search, at in rounds:
-                outcome = search.prove(at, goal) or False
-                if outcome := outcome or (fuel - session.budget.work > _LONG_SEARCH and pause()):
+                outcome = search.prove(at, goal)
+                if outcome := outcome or (fuel - session.budget.work > _LONG_SEARCH and glance()):
                     break
     except GaveUpError as limit:
         reason = str(limit)
     except RecursionError:
         reason = "the search went too deep"
-    for place, hinted in enumerate(retries() if is_whole and not outcome else ()):
+    for place, hinted in enumerate(() if outcome else retries()):
         allowance = _RETRY_FUEL / 2 if place else _RETRY_FUEL
-        if outcome := _first_proof(session, hinted, goal, allowance) or (not place and pause()):
+        if outcome := glance() or _first_proof(session, hinted, goal, allowance):
             break
     if isinstance(outcome, Theorem):
         return outcome

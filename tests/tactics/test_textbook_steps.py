@@ -4,10 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
-from checking import assert_proved, result
+from checking import assert_proved
 
 import symbound
+from symbound.checker.driver import Checker
+from symbound.checker.verdicts import Verdict
+from symbound.syntax.modules import Loader
 
+LOADER = Loader()
 DATA = Path(__file__).parent.parent / "data"
 LINES = [line for line in (DATA / "textbook_steps.txt").read_text().splitlines() if line[0] != "#"]
 FALSE = [line.removeprefix("not:") for line in LINES if line.startswith("not:")]
@@ -16,6 +20,8 @@ SORTS = {
     "k": "int",
     "x y c r eta delta eps": "real",
     "a b u v w": "vec",
+    "centre": "vec -> vec",
+    "z0": "Z",
     "D": "dist Z",
     "f g h": "Z -> real",
     "A B": "set Z",
@@ -36,6 +42,14 @@ def lemma(line):
     return f"lemma step:\n  fix {', '.join(['Z: type', *fixed])}\n  {assumed}\n  show {claim}"
 
 
+def assert_rejected(line):
+    """Only the rejection is wanted, not the search for a counterexample or for advice."""
+    (entry,) = LOADER.load_text(f"import learning\n{lemma(line)}\n").entries
+    outcome = Checker(LOADER).examine(entry, explains=False)
+    assert isinstance(outcome, Verdict)
+    assert (outcome.status, outcome.errors) == ("failed", ())
+
+
 @pytest.mark.parametrize("line", [line for line in LINES if not line.startswith("not:")])
 def test_a_step_goes_through(line):
     assert_proved(lemma(line), "learning")
@@ -43,7 +57,7 @@ def test_a_step_goes_through(line):
 
 @pytest.mark.parametrize("line", FALSE)
 def test_its_false_neighbour_does_not(line):
-    assert result(lemma(line), "learning").status in ("failed", "refuted", "undefined")
+    assert_rejected(line)
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "steps").glob("*.sb")), ids=lambda path: path.stem)
@@ -51,12 +65,14 @@ def test_a_lecturers_step_goes_through(path):
     assert [str(r) for r in symbound.check(path).results if r.status != "proved"] == []
 
 
-@pytest.mark.parametrize(("shares", "is_true"), [(20, True), (19, False)])
-def test_a_union_bound_takes_any_number_of_events(shares, is_true):
-    events = ", ".join(f"whp(1 - delta/{shares})[z ~ D] ff({i}, z) <= 1" for i in range(20))
-    total = " + ".join(f"ff({i}, z)" for i in range(20))
-    found = result(lemma(f"{events} |- whp(1 - delta)[z ~ D] {total} <= 20"))
-    assert (found.status == "proved") == is_true
+def test_a_union_bound_takes_any_number_of_events():
+    def step(events, shares):
+        likely = ", ".join(f"whp(1 - delta/{shares})[z ~ D] ff({i}, z) <= 1" for i in range(events))
+        total = " + ".join(f"ff({i}, z)" for i in range(events))
+        return f"{likely} |- whp(1 - delta)[z ~ D] {total} <= {events}"
+
+    assert_proved(lemma(step(20, 20)))
+    assert_rejected(step(8, 7))
 
 
 def test_a_predicate_with_two_parts_is_instantiated():
