@@ -104,7 +104,8 @@ MUTATIONS = [
 
 @pytest.mark.parametrize(("name", "old", "new"), MUTATIONS, ids=[m[0] for m in MUTATIONS])
 def test_a_false_variant_loses_its_proof(name, old, new, monkeypatch):
-    # Only the rejection is wanted here, not the search for a counterexample.
+    # Only the rejection is wanted here, not the search for a counterexample or a lemma.
+    monkeypatch.setattr(driver, "_STEPS_SUGGESTED", 0)
     monkeypatch.setattr(driver, "_SECONDS_TO_REFUTE", 0)
     monkeypatch.setattr(explain, "_SECONDS_FOR_A_STEP", 0)
     loader = Loader()
