@@ -24,6 +24,8 @@ _DECLARATION = re.compile(
     rf"\b(?:define|derive|{'|'.join(RESULT_KINDS)})\s+(?=([\w'′’]+))", re.IGNORECASE
 )
 _DEFINITION = re.compile(r"\s*(\w+\s+)?[\w'′’]+(\(.*\))?\s*:=")  # whatever its keyword
+_ASIDE = re.compile(r'"[^"]*"|\[.*?\]|\(.*?\)')
+_BEFORE_COLON = re.compile(r"(?!assume\b|show\b|have\b)[^:]*:")
 _NAME = re.compile(r"[\w'′’]+")
 
 
@@ -163,6 +165,8 @@ def _unparsed(text: str, error: InputError, place: Place) -> Unparsed:
     names, may_import = _DECLARATION.findall(code), bool(re.search(r"\bimport\b", code))
     for line in lines:
         words = _NAME.findall(line)
+        if not _indent(line) and (heading := _BEFORE_COLON.match(_ASIDE.sub(" ", line))):
+            names += _NAME.findall(heading[0])  # as in a stray `let e := 1`
         if not _NAME.match(line.lstrip()) or words[0] in CLAUSE_WORDS:
             continue
         is_outermost = _indent(line) <= _indent(lines[0])
