@@ -5,7 +5,7 @@ A sentence is held as words, in which `§3` stands for its fourth formula.
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,15 +17,18 @@ from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
-from symbound.readers.tex.relations import share_bounds
+from symbound.readers.tex.relations import RELATIONS, share_bounds
 from symbound.readers.tex.tokens import group_end, scan, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
 _KINDS = {
     "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian"
-    r"|martingale|noise|estimators?",
+    r"|martingale|noise|estimators?|stopping times?|distributed|drawn|sampled|rademacher|poisson"
+    r"|gaussians?|bernoulli|binomial|standard normals?|chi-squared?|sub-?exponential"
+    r"|(normal|uniform|exponential|geometric|gamma|beta|laplace|cauchy)(?= ?$|,| variables?)",
     "fixed": r"constants?|fixed|deterministic|non-?random",
     "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible",
     "vector": r"vectors?",
@@ -38,7 +41,7 @@ _KINDS = {
 }
 _LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
 _FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
-_FILLER += r"|§\d+-\w+,? |and (?=§\d+-))"
+_FILLER += r"|§\d+-\w+,? |§\d+ (?=[a-z])|and (?=§\d+-))"
 _BEFORE = re.compile(rf"(?P<words>(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])")
 _AFTER = re.compile(
     rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
@@ -48,13 +51,13 @@ _AFTER = re.compile(
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
 # What the words mean, with f for the function and L for the number before the hyphen.
 _PROPERTIES = {
-    r"(?<!non-)(?<!non)(?<!quasi)(?<!quasi-)convex(?! (sub)?set)": [
+    "convex": [
         rf"{_GRADIENT} \ge 0",
         r"0 \le w \le 1 \implies f(w u + (1-w) v) \le w f(u) + (1-w) f(v)",
         r"0 \le w \le 1 \implies f((1-w) u + w v) \le (1-w) f(u) + w f(v)",
         r"f(\frac{u+v}{2}) \le \frac{f(u) + f(v)}{2}",
     ],
-    r"(?<!-)concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
+    "concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
     r"§(\d+)-strongly convex": [rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2", "L > 0"],
     r"§(\d+)-smooth": [
         rf"{_GRADIENT} \le \frac{{L}}{{2}} \|v - u\|^2",
@@ -73,11 +76,36 @@ _PROPERTIES = {
     ],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],
+    r"(?<!the )negative\b": ["f < 0"],
+    r"\bnon-?positive\b": [r"f \le 0"],
 }
+# These words add nothing to the kinds and the facts that are read.
+_PLAIN = (
+    r"an?|the|and|any|some|also|both|arbitrary|given|real|real-valued|numbers?|scalars?|constants?"
+    r"|fixed|deterministic|random|variables?|independent|parameters?|vectors?|points?|matri(x|ces)"
+    r"|integers?|finite|(sub)?sets?|functions?|maps?|iterates?|step[ -]?size|step|size|learning"
+    r"|rate|convex|concave|metric|(non-?)?(positive|negative)|strictly|strongly|differentiable"
+    r"|continuous(ly)?|twice|mutually|jointly|reals|§\d+(-(strongly|smooth|lipschitz))?"
+)
+# A property keeps its meaning beside these, as it does not in "weakly convex" or "convex hull".
+_NEUTRAL = rf"{_PLAIN}|closed|proper|smooth|lipschitz|bounded|loss(es)?|weights?|sequences?"
+_NEUTRAL += r"|i\.?i\.?d\.?|universal|absolute|small|large|increasing|decreasing|symmetric|assumed"
+_NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|one|holds?"
+_FOR_ALL = re.compile(
+    rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})(?P<names>{_LIST})"
+    rf"(?P<guards>,? (?:such that|with|satisfying) {_LIST})?"
+)
+_UNRESTRICTED = r"((real|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two) )*"
 # A counterexample must meet every assumption, so a marker may have only these words in it.
 _UNDERSTOOD = re.compile(
     r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
     r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive)\b)*"
+)
+# A proof may rest on a marker that also has these, for none of them takes anything back.
+_HARMLESS = re.compile(
+    rf"(§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
+    + "|".join(_KINDS.values())
+    + r"|is|are|be|let|where|with|for|all|every|each|such that|satisfying|identically|almost surely)\b)*+"
 )
 _PLACEHOLDERS = {"u": "uu", "v": "vv", "w": "ww"}
 
@@ -92,6 +120,7 @@ class Premise:
     is_definition: bool = False
     is_certain: bool = True  # it holds for every outcome, and not only on some event
     source: str = ""  # the words that it is the meaning of
+    chosen: frozenset[str] = frozenset()  # the names that stand for one thing, such as a minimiser
     step: int | None = None  # the number of the step that it is
 
     @cached_property
@@ -194,11 +223,17 @@ class SentenceReader:
         self.understood: set[int] = set()  # the formulas that a known word was said of
         self.facts = [self._formula(tokens) for tokens in sentence.formulas]
         self._quantify()
+        for match in re.finditer(rf"({_LIST}) be (the )?", self.words):
+            self._introduce(_numbers(match[1]), is_chosen=bool(match[2]))
+        for match in re.finditer(
+            rf"for (?:some|one|an?|at least one) (?:\w+ )?({_LIST})", self.words
+        ):
+            self._introduce(_numbers(match[1]), is_chosen=True)
         for pattern in (_BEFORE, _AFTER):
             for match in pattern.finditer(self.words):
-                for number in map(int, re.findall(r"\d+", match["names"])):
+                for number in _numbers(match["names"]):
                     self._describe(number, match["words"], is_before=pattern is _BEFORE)
-                if "independent" in match["words"]:
+                if _said("independent", match["words"], before_only=True):
                     self._note_independent(match["names"], self.words[match.end() :])
 
     @property
@@ -206,6 +241,18 @@ class SentenceReader:
         """Whether it says something, and its facts and kinds are all that it says."""
         has_known_words = _UNDERSTOOD.fullmatch(self.words) and not self.has_distribution
         return bool(has_known_words and (self.understood or any(self.facts)))
+
+    @property
+    def may_be_assumed(self) -> bool:
+        """Whether no word in it might deny its facts, or put a condition on them."""
+        return _HARMLESS.fullmatch(self.words) is not None
+
+    def _introduce(self, numbers: list[int], *, is_chosen: bool) -> None:
+        """Start afresh with the names in "let x be" or "for some x"."""
+        names = {head_of(subject) for k in numbers for subject in self._subjects[k]}
+        self.declared = without_independence(self.declared, names)
+        if is_chosen:
+            self.facts = [[replace(f, chosen=f.chosen | names) for f in s] for s in self.facts]
 
     def _formula(self, written: Tokens) -> list[Premise]:
         self._subjects.append([])
@@ -216,12 +263,14 @@ class SentenceReader:
                 tokens.pop()
             if tokens and outer_positions(tokens) == [0] and tokens[0].text == "(":
                 tokens = tokens[1:-1]
-            items = list(self._items(tokens))
+            pieces, quantified, guards = _quantifiers(tokens)
+            items = list(self._items(pieces))
         except InputError as error:
             self.failures.append(error)
             return []
         waiting: list[Expr] = []
-        quantified: frozenset[str] = frozenset()
+        for guard in guards:
+            self._note_range(guard)
         flags = {id(expr): (names, defines) for expr, names, defines in items}
         for expr in share_bounds([item[0] for item in items]):
             variables, defines = flags.get(id(expr), (frozenset(), False))
@@ -230,7 +279,6 @@ class SentenceReader:
                 and not tree.is_infix(expr, "in", "=>", "and", "or")
                 and word_of(expr) != marks.SEMIDEFINITE
             ):
-                quantified |= variables
                 waiting.append(expr)
                 continue
             ends = parts(expr)
@@ -243,14 +291,13 @@ class SentenceReader:
         self._subjects[-1] = waiting or (
             self._subjects[-1] if len(facts) == len(self._subjects[-1]) or self._is_exact else []
         )
-        return [replace(fact, variables=fact.variables | quantified) for fact in facts]
+        if not facts:  # a remark, such as `\forall x > 0`, speaks of its display
+            return [Premise(guard, written[0].place) for guard in guards]
+        return [_for_all(fact, quantified, guards) for fact in facts]
 
-    def _items(self, tokens: Tokens) -> Iterator[tuple[Expr, frozenset[str], bool]]:
+    def _items(self, pieces: list[Tokens]) -> Iterator[tuple[Expr, frozenset[str], bool]]:
         """Yield each item of a list, the names that `\\forall` binds in it, and if it defines."""
-        cuts = [k for k in outer_positions(tokens) if tokens[k].text == r"\forall"]
-        if cuts and cuts[0] and tokens[cuts[0] - 1].text != ",":
-            tokens = [*tokens[: cuts[0]], tokens[0]._replace(text=","), *tokens[cuts[0] :]]
-        for piece in split_at(tokens, ",", ";"):
+        for piece in pieces:
             if not piece or spelling(piece) in DOTS:
                 continue
             head, *rest = split_at(piece, ":")
@@ -258,14 +305,7 @@ class SentenceReader:
             guard = None
             if piece[0].text == r"\forall":
                 guard = read_wide(head[1:], piece[0].place)
-                variables = frozenset(free_names(next(iter(parts(guard)), guard)))
-                if not rest:  # it governs the rest of the list
-                    yield from ((tree.Name(name), variables, False) for name in variables)
-                    piece, guard = head[1:], None
-                    if len(piece) == 1:
-                        continue
-                else:
-                    piece = rest[0]
+                variables, piece = _bound_by(guard), rest[0]
             elif rest:  # f : A → B
                 name = read_wide(head, piece[0].place)
                 self.declared = self.declared.with_word(head_of(name), "function")
@@ -280,13 +320,11 @@ class SentenceReader:
             elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
                 sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
                 for low, high in itertools.pairwise(sides):
-                    yield semidefinite(low, order, high), variables, False
+                    yield _guarded(semidefinite(low, order, high), [guard]), variables, False
             else:
                 plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
                 expr = read_wide(plain, piece[0].place, is_exact=self._is_exact)
-                if guard and not isinstance(guard, tree.Name):
-                    expr = tree.infix("=>", guard, expr)
-                yield expr, variables, DEFINES in texts
+                yield _guarded(expr, [guard]), variables, DEFINES in texts
 
     def _note_range(self, fact: Expr) -> None:
         """Learn the kind of a name from `x \\in \\mathbb{R}^d` or `\\eta > 0`."""
@@ -312,30 +350,30 @@ class SentenceReader:
 
     def _quantify(self) -> None:
         """Apply each "for all x" to the other formulas of the sentence."""
-        for match in re.finditer(
-            rf"for (?:all|every|each|any) (?:\w+ ){{0,2}}({_LIST})", self.words
-        ):
-            numbers = list(map(int, re.findall(r"\d+", match[1])))
-            names = {e.name for k in numbers for e in self._subjects[k] if isinstance(e, tree.Name)}
+        for match in _FOR_ALL.finditer(self.words):
+            listed, numbers = _numbers(match["names"]), _numbers(match[0])
+            names = {e.name for k in listed for e in self._subjects[k] if isinstance(e, tree.Name)}
             guards = [fact.expr for k in numbers for fact in self.facts[k]]
+            is_read = (
+                re.fullmatch(_UNRESTRICTED, match["kind"])
+                and re.match(rf" ?($|[,;:.)§]|({_NEXT_CLAUSE}|for)\b)", self.words[match.end() :])
+                and all(self.facts[k] for k in numbers if k not in listed)
+            )
             self.understood.update(numbers)
             for number, facts in enumerate(self.facts):
-                for position, fact in enumerate(facts if number not in numbers else ()):
-                    if own := names & free_names(fact.expr):
-                        conditions = [
-                            g
-                            for g in guards
-                            if own & free_names(g) and word_of(parts(g)[-1]) != marks.SPACE
-                        ]
-                        expr = (
-                            tree.infix("=>", tree.infix("and", *conditions), fact.expr)
-                            if conditions
-                            else fact.expr
-                        )
-                        facts[position] = replace(fact, expr=expr, variables=fact.variables | own)
+                if number in numbers:
+                    continue
+                if is_read:
+                    facts[:] = [_for_all(fact, names, guards) for fact in facts]
+                elif lost := [fact for fact in facts if names & fact.names]:
+                    facts[:] = [fact for fact in facts if fact not in lost]
+                    self.failures.append(InputError("this range is not read", lost[0].place))
 
     def _describe(self, number: int, words: str, *, is_before: bool) -> None:
-        if re.search(r"\b(not|no)\b", words):
+        if not is_before and not re.fullmatch(rf"(({_PLAIN}),? )*", words):
+            for subject in self._subjects[number]:
+                self.declared = self.declared.with_word(head_of(subject), UNCLEAR)
+        if re.search(r"\b(not|no|never|neither)\b", words):
             return
         if is_before:  # "a convex function f", but not "a function of x"
             if not any(
@@ -348,13 +386,15 @@ class SentenceReader:
                 continue
             for word, pattern in _KINDS.items():
                 is_container = word != "set" and re.search(rf"\b({_KINDS['set']})\b", words)
-                is_stepwise = word == "fixed" and re.search("point|" + _KINDS["random"], words)
+                is_stepwise = word == "fixed" and re.search(
+                    r"point|(-|ly |wise |almost )(constant|fixed|determ)|" + _KINDS["random"], words
+                )
                 if re.search(rf"\b({pattern})\b", words) and not (is_container or is_stepwise):
                     self.declared = self.declared.with_word(name, word)
                     self.understood.add(number)
             for pattern, meanings in _PROPERTIES.items():
-                found = re.search(pattern, words)
-                if found and not re.search(r"\b(sub)?set|matri|vector|class", words):
+                found = _said(pattern, words)
+                if found and not re.search(r"\b(sub)?set|matri|vector|class|definite", words):
                     self.understood.add(number)
                     constant = self._tokens[int(found[1])] if pattern[0] == "§" else []
                     for meaning in meanings:
@@ -390,6 +430,82 @@ class SentenceReader:
         ) and not following.startswith("of")
         if is_mutual and subjects[1:] and all(isinstance(e, tree.Name) for e in subjects):
             self.declared = replace(self.declared, independent=(frozenset(map(head_of, subjects)),))
+
+
+def _numbers(listed: str) -> list[int]:
+    return [int(number) for number in re.findall(r"§(\d+)", listed)]
+
+
+def _said(pattern: str, words: str, *, before_only: bool = False) -> re.Match[str] | None:
+    """Find a property among the words, unless a word beside it may change its meaning."""
+    found = re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", words)
+    if not found:
+        return None
+    before, after = words[: found.start()].split(), words[found.end() :].split()
+    is_plain = not before or re.fullmatch(rf"{_NEUTRAL}|is|are|be|let|.*,", before[-1])
+    is_whole = not after or re.fullmatch(rf"({_NEUTRAL}|{_NEXT_CLAUSE})?[,.]?", after[0])
+    return found if is_plain and (is_whole or before_only) else None
+
+
+def _bound_by(guard: Expr) -> frozenset[str]:
+    """The variable of `x`, `x \\in S` or `0 < x < 1`."""
+    ends = parts(guard) or [guard]
+    return frozenset(free_names(ends[1] if len(ends) == 3 else ends[0]))
+
+
+def _quantifiers(tokens: Tokens) -> tuple[list[Tokens], set[str], list[Expr]]:
+    """The items of a list, and the names and guards of each `\\forall` that governs them all."""
+    for cut in reversed([k for k in outer_positions(tokens) if tokens[k].text == r"\forall"]):
+        if cut and tokens[cut - 1].text != ",":
+            tokens = [*tokens[:cut], tokens[0]._replace(text=","), *tokens[cut:]]
+    pieces, names, guards, bare = list[Tokens](), set[str](), list[Expr](), list[Expr]()
+    for piece in filter(None, split_at(tokens, ",", ";")):
+        opens, has_body = piece[0].text == r"\forall", len(split_at(piece, ":")) > 1
+        if bare and len(piece) > 1 and (has_body or piece[1].text in RELATIONS) and not opens:
+            raise InputError("it is not clear which names this is for all of", piece[0].place)
+        goes_on = bare and spelling(piece[1:2]) in ("", r"\in")
+        if has_body or not (opens or goes_on):
+            pieces, bare = [*pieces, piece], []
+            continue
+        guard = read_wide(piece[opens:], piece[0].place)
+        names |= _bound_by(guard)
+        if isinstance(guard, tree.Name):
+            bare.append(guard)
+            continue
+        guards += [guard, *(tree.infix("in", n, parts(guard)[-1]) for n in bare if not opens)]
+        bare = []
+    return pieces, names, guards
+
+
+def _guarded(expr: Expr, guards: Sequence[Expr | None]) -> Expr:
+    """The formula under those guards that say more than which kind of thing a name is."""
+    kept = [
+        guard
+        for guard in guards
+        if guard and parts(guard)
+        if not (word_of(space := parts(guard)[-1]) == marks.SPACE and _is_whole_space(space))
+    ]
+    return tree.infix("=>", tree.infix("and", *kept), expr) if kept else expr
+
+
+def _is_whole_space(space: Expr) -> bool:
+    return isinstance(space, tree.Apply) and marks.label_of(space) == "R"
+
+
+def _for_all(fact: Premise, names: set[str], guards: Sequence[Expr]) -> Premise:
+    """The fact for all values of the names that meet the guards."""
+    own = names & fact.names
+    for _ in guards:  # one guard may bring in the name of another
+        own |= names & free_names(*(guard for guard in guards if own & free_names(guard)))
+    expr = _guarded(fact.expr, [guard for guard in guards if own & free_names(guard)])
+    return replace(fact, expr=expr, variables=fact.variables | own)
+
+
+def without_independence(declared: Declarations, names: Collection[str]) -> Declarations:
+    """Forget that these names were said to be independent."""
+    words = {n: w - {"independent"} if n in names else w for n, w in declared.words.items()}
+    groups = tuple(group for group in declared.independent if group.isdisjoint(names))
+    return replace(declared, words=words, independent=groups)
 
 
 def semidefinite(left: Expr, order: str, right: Expr) -> Expr:

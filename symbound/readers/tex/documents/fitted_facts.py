@@ -9,6 +9,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
 
 _MOST_FACTS, _MOST_INSTANCES, _MOST_UNFOLDINGS, _LARGEST = 6, 6, 4, 400
 
@@ -52,11 +53,45 @@ def _instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         is_trivial = fact.source and len(set(values.values())) < len(values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
+    found = [each for each in found if _keeps_integers(each.expr, variables)]
     yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]
 
 
-def _generalised(fact: Premise, claim: Expr) -> Premise:
-    """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over."""
+def _keeps_integers(case: Expr, variables: frozenset[str]) -> bool:
+    """Whether what was put for the `n` of "for all n in ℕ" is plainly an integer."""
+    members = [
+        parts(e)[0]
+        for e in within(case)
+        if tree.is_infix(e, "in") and isinstance(space := parts(e)[1], tree.Apply)
+        if word_of(space) == marks.SPACE and marks.label_of(space)[0] in "NZ"
+    ]
+    return all(
+        tree.is_infix(e, "+", "-", "*")
+        or (isinstance(e, tree.Name) and e.name in {*variables, *marks.INDEX_LETTERS})
+        or (isinstance(e, tree.Numeral) and show(e).isdigit())
+        for e in within(*members)
+    )
+
+
+def _limits(fact: Premise, facts: Sequence[Premise]) -> dict[str, list[Premise]]:
+    """The other facts that compare a name of this one with something, or put it in a set."""
+    names = set() if fact.is_definition else fact.names - fact.variables
+    return {
+        name: [
+            other
+            for other in facts
+            if other is not fact and name not in other.variables
+            if tree.Name(name) in parts(other.expr)
+        ]
+        for name in names
+    }
+
+
+def _generalised(fact: Premise, claim: Expr, limits: dict[str, list[Premise]]) -> Premise:
+    """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over.
+
+    A name that other facts limit stands for one thing, unless it is an index with a range.
+    """
     expr, names = fact.expr, free_names(fact.expr)
     is_value = (
         isinstance(expr, tree.Chain)
@@ -79,7 +114,15 @@ def _generalised(fact: Premise, claim: Expr) -> Premise:
     ]
     inside = {n for e in within(expr) if head_of(e) for n in free_names(*parts(e))}
     for name, members in reversed(list(dict(reversed(binders)).items())):
-        if name in names & inside and name not in free_names(claim):
+        if name not in names & inside or name in free_names(claim):
+            continue
+        guards = limits.get(name, [])
+        is_index = name in marks.INDEX_LETTERS and all(
+            g.ranged or tree.is_infix(parts(g.expr)[-1], "..") for g in guards
+        )
+        if (is_index or not guards) and not (name in fact.chosen and name in limits):
+            if guards:
+                expr = tree.infix("=>", tree.infix("and", *(g.expr for g in guards)), expr)
             expr = tree.Binder("forall", (tree.Binding((name,), members),), expr)
     return replace(fact, expr=expr, variables=fact.variables - marks.bound_names(expr))
 
@@ -110,7 +153,7 @@ def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
                 2 if len(shared) > 1 or any(map(parts, shared)) else 1
             )
             if is_member or (shared and (is_near or case.source)):
-                found.setdefault(case.expr, _generalised(case, claim))
+                found.setdefault(case.expr, _generalised(case, claim, _limits(fact, facts)))
     names = free_names(claim, *found)
     ranges = {fact.expr: fact for fact in facts if fact.ranged in names}
     return [*ranges.values(), *found.values()]

@@ -83,6 +83,7 @@ def read_alone(claim: str, given: Sequence[str], ints: Collection[str]) -> StepR
 def marked_steps(display: MarkedDisplay, from_prose: Declarations) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     declared, facts, doubt = replace(from_prose, independent=()), list[Premise](), ""
+    refusal = None
     for marker in (marker for marker in display.markers if marker.assumptions.strip()):
         if not re.search(r"[\\$^|{]", marker.assumptions):
             with suppress(InputError):  # it may be in the syntax of a `.sb` file
@@ -102,6 +103,8 @@ def marked_steps(display: MarkedDisplay, from_prose: Declarations) -> list[Marke
             raise InputError("this states no assumption", marker.place)
         declared = reader.declared
         facts += [fact for stated_facts in reader.facts for fact in stated_facts]
+        if not reader.may_be_assumed:
+            refusal = InputError("its marker has words that are not understood", marker.place)
         if not reader.is_understood:
             doubt = "it may need an assumption whose words are not understood"
     written, remarks = split_display(
@@ -118,7 +121,7 @@ def marked_steps(display: MarkedDisplay, from_prose: Declarations) -> list[Marke
     found, earlier = [], list[Premise]()
     for step in written:
         try:
-            claim: tree.Expr | InputError = claim_of(step)
+            claim: tree.Expr | InputError = refusal or claim_of(step)
         except InputError as error:
             claim = error
         is_definition = step.relation.text in (DEFINES, "=:")

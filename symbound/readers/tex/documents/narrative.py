@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from symbound.readers.tex.displays import MarkedDisplay, Marker, displays_among, environment_at
 from symbound.readers.tex.documents import rows
 from symbound.readers.tex.documents.assertions import (
+    UNCLEAR,
     Premise,
     Sentence,
     SentenceReader,
     in_words,
     read_wide,
     semidefinite,
+    without_independence,
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.macros import Macros
@@ -44,6 +46,15 @@ _GOAL = (
     r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
 )
 _GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|example|iff"
+_GOAL += r"|never|neither|nor|impossible|fails?|wrong|untrue|conjectured?|hope|might|perhaps"
+# Nor is one anywhere in such a sentence.
+_RETRACTING = r"or|iff|otherwise|else|contradict\w*|contrary|absurd"
+# What may follow a comparison that the sentence speaks of, and does not state.
+_COMMENT = re.compile(
+    r" (?:(?:is|are) (?!(?:an?|the|any|some|true|satisfied|defined|given|fixed|arbitrary)\b)"
+    r"|(?:was|does|do|did|can|cannot|could|may|might|would|need|should|only|holds only)\b)"
+)
+_DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
 _CONCLUDING = r"then|we have|we get|holds?|satisfies"
 _DERIVING = r"get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving|show|so"
@@ -65,7 +76,7 @@ class DocumentStep:
     declared: Declarations
     facts: tuple[Premise, ...] = ()
     is_definition: bool = False
-    is_asserted: bool = True  # it is no condition, and no equation to be solved
+    is_asserted: bool = True  # it is no condition or equation to solve, and its names are clear
     is_alone: bool = False  # it is the whole of its chain
 
 
@@ -101,6 +112,7 @@ class Narrative:
 
     def __init__(self) -> None:
         self.declared, self.count = Declarations(), 0
+        self.afterwords: list[tuple[str, str]] = []  # what a "where" calls the last display's names
         self._for_document = Declarations()
         self._facts: list[Premise] = []
         self._ranges: dict[str, Premise] = {}
@@ -111,18 +123,31 @@ class Narrative:
         self._lead = Sentence()  # the sentence that runs into the next display
         self._passing: list[Premise] = []  # what holds for the next display only
         self._cited: list[str] = []
+        self._passing_independent: set[str] = set()  # the names that are so for that display only
+        self._hypotheses: tuple[list[Premise], Declarations] | None = None  # kept for the proof
 
     def read_prose(self, tokens: Sequence[TexToken], macros: Macros) -> list[Premise]:
         """Take in the prose. Give the reasons that its opening adds to the display before it."""
         reasons: list[Premise] = []
-        self._passing, self._lead, self._cited = [], Sentence(), []
+        self._passing, self._lead, self._cited, self.afterwords = [], Sentence(), [], []
+        self._end_independence()
         for number, item in enumerate(_sentences(tokens, macros)):
             if isinstance(item, str):
                 self._enter(item, macros)
                 self._lead = self._lead if item.startswith("ref") else Sentence()
                 continue
-            reader = SentenceReader(item, self.declared)
+            self._end_independence()
+            if re.match(r"\W*proof\b", item.words, re.IGNORECASE):
+                self._enter_proof()
+            before, reader = self.declared, SentenceReader(item, self.declared)
             self.declared = self._with_document(reader.declared)
+            is_denied = item.has(f"{_GOAL}|{_RETRACTING}")
+            if is_denied or (item.has(_CONDITIONAL) and not self._in_statement):
+                groups = set(self.declared.independent) - set(before.independent)
+                self._passing_independent = _independent(self.declared) - _independent(before)
+                self._passing_independent.update(*groups)
+            if is_denied:
+                self._end_independence()
             facts = self._asserted(item, reader)
             if number < 2 and re.match(
                 r"\W*(where|since|because|as|using|with|for|here|provided"
@@ -131,12 +156,22 @@ class Narrative:
                 re.IGNORECASE,
             ):
                 reasons += facts
+                self.afterwords += [
+                    (name, word)
+                    for name, words in self.declared.words.items()
+                    for word in words & {"random", UNCLEAR}
+                    if not before.says(name, word)
+                ]
             self._lead, self._passing = item, []
             if item.has(_CONDITIONAL) and not self._in_statement:
                 self._passing = facts
             else:
                 self._learn(facts)
         return reasons
+
+    def _end_independence(self) -> None:
+        self.declared = without_independence(self.declared, self._passing_independent)
+        self._passing_independent = set()
 
     def _with_document(self, declared: Declarations) -> Declarations:
         return replace(declared, words={**declared.words, **self._for_document.words})
@@ -147,13 +182,20 @@ class Narrative:
         doubt = re.search(rf"\b({_GOAL})\b", words)
         conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
         is_supposed = re.match(rf"\W*(\[.*\] ?)?({_SUPPOSING})\b", words) is not None
+        is_retracted = re.search(rf"\b({_RETRACTING})\b", re.sub(r"\bor equal", "", words))
         facts = []
         for number, stated in enumerate(reader.facts):
             at = words.find(f"§{number}")
+            rest = words[at + len(f"§{number}") :]
             is_hypothesis = conclusion.start() > at if conclusion else is_supposed
             for fact in stated:
                 is_range = bool(fact.ranged or fact.source)
-                if doubt and (doubt.start() < at or doubt[1] in ("or", "iff")):
+                if (doubt and doubt.start() < at) or is_retracted:
+                    continue
+                is_comparison = isinstance(fact.expr, tree.Chain) and not is_range
+                if not fact.source and (
+                    _DENIAL.match(rest) or (is_comparison and _COMMENT.match(rest))
+                ):
                     continue
                 is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
                     is_range or _defined(fact.expr) or tree.is_infix(fact.expr, "in")
@@ -186,7 +228,7 @@ class Narrative:
         elif word == "ref":
             self._cited.append(name)
         elif word == "section":
-            self._facts, self._theorem = [], None
+            self._facts, self._theorem, self._hypotheses = [], None, None
             if name != r"\subsection":
                 self._ranges = {}
             lasting = ("matrix", "random", "iterate", "function") if name != r"\chapter" else ()
@@ -200,16 +242,32 @@ class Narrative:
             if self._in_statement:
                 self._leave_theorem()
                 self._theorem = len(self._facts)
+            elif self._theorem is not None:
+                hypotheses, unproved = (self._facts[self._theorem :], self.declared), self._unproved
+                self._leave_theorem()
+                self._hypotheses, self._unproved = hypotheses, unproved
+        elif (word, name) == ("begin", "proof"):
+            self._enter_proof()
         elif (word, name) == ("end", "proof"):
             self._leave_theorem()
+
+    def _enter_proof(self) -> None:
+        """Bring back the hypotheses of the latest theorem."""
+        if self._hypotheses:
+            (facts, declared), self._hypotheses = self._hypotheses, None
+            self._theorem = len(self._facts)
+            self._learn(facts)
+            for name in _independent(declared):
+                self.declared = self.declared.with_word(name, "independent")
+            self.declared = replace(self.declared, independent=declared.independent)
 
     def _leave_theorem(self) -> None:
         if self._theorem is not None:
             ended = self._facts[self._theorem :]
             self._facts[self._theorem :] = []
-            self._ranges = {n: f for n, f in self._ranges.items() if f not in ended or _is_sign(f)}
-            self.declared = replace(self.declared, independent=())
-        self._theorem, self._unproved = None, []
+            self._ranges = {n: f for n, f in self._ranges.items() if f not in ended}
+            self.declared = without_independence(self.declared, _independent(self.declared))
+        self._theorem, self._unproved, self._hypotheses = None, [], None
 
     def _learn(self, facts: Sequence[Premise]) -> None:
         for fact in facts:
@@ -264,7 +322,8 @@ class Narrative:
                     self.declared,
                     facts,
                     defines or (self._in_definition and is_alone),
-                    not (step.is_premise or (is_goal and is_alone)),
+                    not (step.is_premise or (is_goal and is_alone))
+                    and _is_clear(claim, self.declared),
                     is_alone,
                 )
             )
@@ -291,8 +350,9 @@ class Narrative:
                 or (is_known and not (conditions or self._passing or _is_one_case(f.expr)))
             ]
         )
+        is_open = not self._in_statement and self._lead.has(f"{_GOAL}|{_RETRACTING}")
         for name in _labels(tokens, "label"):
-            self._labelled[name] = summary
+            self._labelled[name] = [f for f in summary if f.is_definition or not is_open]
             self._unproved += [name] * (self._in_statement and not is_known)
         return steps
 
@@ -335,8 +395,14 @@ def _is_one_case(claim: Expr) -> bool:
     return isinstance(subject, tree.Name) and not free_names(parts(claim)[1])
 
 
-def _is_sign(fact: Premise) -> bool:
-    return tree.Numeral("0") in parts(fact.expr) and len(parts(fact.expr)) == 2
+def _is_clear(claim: Expr | InputError, declared: Declarations) -> bool:
+    """Whether all that was said of its names was understood."""
+    names = () if isinstance(claim, InputError) else free_names(claim)
+    return not any(declared.says(name, UNCLEAR) for name in names)
+
+
+def _independent(declared: Declarations) -> set[str]:
+    return {name for name in declared.words if declared.says(name, "independent")}
 
 
 def _defined(claim: Expr) -> Expr | None:
@@ -457,9 +523,14 @@ def document_steps(
     """Every step of a document, in order."""
     narrative, steps, latest = Narrative(), list[DocumentStep](), 0
     for display in displays_among(tokens, on_error):
-        if reasons := narrative.read_prose(display.prose, display.macros):
-            for k in range(latest, len(steps)):
-                steps[k] = replace(steps[k], facts=(*reasons, *steps[k].facts))
+        reasons = narrative.read_prose(display.prose, display.macros)
+        for k, step in enumerate(steps[latest:], latest):
+            declared = step.declared
+            for name, word in narrative.afterwords:
+                declared = declared.with_word(name, word)
+            is_asserted = step.is_asserted and _is_clear(step.claim, declared)
+            facts = (*reasons, *step.facts)
+            steps[k] = replace(step, facts=facts, declared=declared, is_asserted=is_asserted)
         latest = len(steps)
         steps += narrative.read_display(display) if display.kind else []
     return steps
