@@ -105,7 +105,8 @@ _UNDERSTOOD = re.compile(
 _HARMLESS = re.compile(
     rf"(§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
     + "|".join(_KINDS.values())
-    + r"|is|are|be|let|where|with|for|all|every|each|such that|satisfying|identically|almost surely)\b)*+"
+    + r"|is|are|be|let|where|with|for|all|every|each"
+    + r"|such that|satisfying|identically|almost surely)\b)*+"
 )
 _PLACEHOLDERS = {"u": "uu", "v": "vv", "w": "ww"}
 
