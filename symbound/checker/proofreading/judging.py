@@ -16,6 +16,8 @@ from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.readers.tex.notation.randomness import equations, with_dependence
+from symbound.readers.tex.tokens import spelling
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError
 from symbound.support.status import StepStatus
@@ -59,6 +61,7 @@ class StepJudge:
             raise step.claim
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
         offered = [fact for fact in step.facts if is_marked or not self._is_itself(fact)]
+        self._heed([fact.expr for fact in offered])
         fitted = fitted_facts.relevant(offered, self.claim)
         self.versions = [_Version(self.claim, [f for f in fitted if f.ranged])]
         if len(fitted) > len(self.versions[0].facts):
@@ -71,6 +74,34 @@ class StepJudge:
                 _Version(self.claim, [*fitted, *(f for f in offered if not f.source)])
             )
         self.reading = self._first_reading(fitted)
+
+    def _heed(self, facts: Sequence[Expr]) -> None:
+        """Take in what any fact shows of the step's names, though the proof may not use it."""
+        declared, written = self.step.declared, self.step.written
+        names = tree.names_in(self.claim)
+        if "exp" in names and "e^" in spelling([*written.left, *written.right]):
+            names = names | {"e"}
+        members = [parts(fact) for fact in facts if tree.is_infix(fact, "in")]
+        for member, space in members:
+            if "bbC" in tree.names_in(space) and marks.head_of(member) in names:
+                raise InputError("complex numbers are not read", written.relation.place)
+        subjects = [subject for subject, _ in equations(facts)]
+        given = [member for member, _ in members]
+        for fact in facts:
+            match fact:
+                case tree.Chain((subject, *_), ("=", *_)) | tree.Chain((_, subject, _)):
+                    given.append(subject)
+        for name in sorted(names & {"e", "pi"}):
+            if tree.Name(name) in given or declared.words.get(name):
+                raise InputError(
+                    f"`{name}` has a meaning of its own here, and is read only as the constant",
+                    written.relation.place,
+                )
+        for subject in subjects:
+            arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
+            if arguments and all(isinstance(each, tree.Name) for each in arguments):
+                declared = declared.with_word(marks.head_of(subject), "function")
+        self.step = replace(self.step, declared=with_dependence(self.claim, facts, declared))
 
     def _first_reading(self, facts: Sequence[Premise]) -> StepReading:
         """If the facts, or what was once said of a letter, make no sense here, it goes without."""
@@ -241,7 +272,8 @@ class StepJudge:
         unshared = self._unshared(plain)
         # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
         is_dropping = any(unshared <= fitted_facts.unknowns_in(side) for side in parts(plain.claim))
-        if is_vague or (unshared and not is_dropping) or reading.translator.kinds.guesses:
+        kinds = reading.translator.kinds
+        if is_vague or (unshared and not is_dropping) or kinds.guesses or kinds.doubted:
             return None
 
         def read(step: WrittenStep) -> Term:

@@ -1,7 +1,8 @@
 """Names with their scripts and arguments, and what is only an unknown function of its names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.cursor import FONTS, GREEK, WORDS, is_digit, is_plain_name, starts_name
@@ -71,16 +72,29 @@ def _is_label(written: str, script: str) -> bool:
     )
 
 
+def _decorated(name: str, written: str, script: str) -> str:
+    """The name with this prime, star or label. Any other script leaves it as it is."""
+    if written in ("'", r"\prime", r"\prime\prime"):
+        return name + "'" * max(1, written.count("p"))
+    if written in ("*", r"\star"):
+        return re.sub("('*)$", r"star\1" if script == "^" else r"_star\1", name, count=1)
+    is_power = script == "^" and (_TRANSPOSE.fullmatch(written) or name == "e")
+    if not is_power and _is_label(written, script):
+        return re.sub("('*)$", rf"_{'up' * (script == '^')}{_word(written)}\1", name, count=1)
+    return name
+
+
 class AtomReader(Logic):
     """Reads every bracket after a name as arguments. `Kinds` later makes some of them factors."""
 
     def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
         super().__init__(tokens, place)
         self.doubts: list[InputError] = []  # why each unknown term could not be analysed
+        self.absorbed: dict[str, set[str]] = {}  # parts of names, with the letters that spell them
 
     def read_apart(self, tokens: Sequence[TexToken]) -> Expr:
         reader = type(self)(tokens, self.peek().place)
-        reader._nesting = self._nesting + 10
+        reader._nesting, reader.absorbed = self._nesting + 10, self.absorbed
         expr = reader.proposition()
         if reader.peek().text:
             raise reader.unexpected("an operator or a relation")
@@ -110,12 +124,33 @@ class AtomReader(Logic):
         }
         letters = (t.text for k, t in enumerate(tokens) if k not in words and is_plain_name(t.text))
         names = [letter.lstrip("\\") for letter in letters]
+        names += self._decorated_names(tokens)
         written = "".join(f" {t.text}" if t.text[0] == "\\" else t.text for t in tokens).strip()
         # Each O(1) is another quantity, though all are spelt alike.
         if re.search(r"(\b[Oo]|Omega|Theta)\}*\(", written):
             written += f" at {tokens[0].place.line}:{tokens[0].place.column}"
         arguments = (tree.Name(name) for name in dict.fromkeys(names) if name not in ("e", "pi"))
         return tree.call(f"?{written}", *arguments, place=tokens[0].place)
+
+    def _decorated_names(self, tokens: Sequence[TexToken]) -> Iterator[str]:
+        """Yield the names such as `y'` and `\\hat y`, which are other names than their letters."""
+        for start, (text, place, _) in enumerate(tokens):
+            is_scripted = spelling(tokens[start + 1 : start + 2]) in ("'", "_", "^")
+            is_bare = is_plain_name(text) and not (is_scripted or text.startswith(r"\var"))
+            if is_bare or not (starts_name(text) or text in FONTS):
+                continue
+            reader = type(self)(tokens[start:], place)
+            with suppress(InputError):
+                name = reader.stem()[0]
+                if text in WORDS and len(name) > 1:
+                    continue
+                yield name
+                while (script := reader.accept("'", "_", "^")) and (
+                    script.text == "'" or reader.peek().text
+                ):
+                    inner = reader.take_argument() if script.text != "'" else [script]
+                    name = _decorated(name, spelling(inner), script.text)
+                yield name
 
     def unknown_term(self, start: int, error: InputError) -> Expr:
         """Give up on the product that begins at `start`, and make it one unknown."""
@@ -191,6 +226,7 @@ class AtomReader(Logic):
             name = "zeros" if inner[0].text == "0" else "ones"
         else:
             reader = type(self)(inner, place)
+            reader.absorbed = self.absorbed
             reader.unbrace()
             name = reader.stem()[0] if reader.starts_symbol() else ""
             if any(token.text != "}" for token in reader.tokens[reader.position : -1]):
@@ -210,7 +246,10 @@ class AtomReader(Logic):
     def _gradient(self) -> str:
         place, name, variable = self.take().place, "grad", ""
         while script := self.accept("^", "_"):
-            written = spelling(self.take_argument())
+            written = spelling(tokens := self.take_argument())
+            if script.text == "_" and tokens:
+                letters = marks.free_names(self.unknown(tokens))
+                self.absorbed |= {f"{stem}{_word(written)}_": letters for stem in ("grad", "hess")}
             if script.text == "^" and written != "2":
                 raise InputError("this derivative is not read", place)
             name, variable = ("hess", variable) if script.text == "^" else (name, _word(written))
@@ -231,18 +270,12 @@ class AtomReader(Logic):
             self._refuse_split_numeral(self.position)
             if not tokens:
                 continue
-            if written in ("'", r"\prime", r"\prime\prime"):
-                name += "'" * max(1, written.count("p"))
-            elif written in ("*", r"\star"):
-                name = re.sub(
-                    "('*)$", r"star\1" if script.text == "^" else r"_star\1", name, count=1
-                )
+            if (decorated := _decorated(name, written, script.text)) != name:
+                name, word = decorated, _word(written)
+                if (written.isalpha() and word not in ("min", "max")) or len(word) == 1:
+                    self.absorbed[f"_{'up' * (script.text == '^')}{word}"] = set(word)
             elif script.text == "^" and (_TRANSPOSE.fullmatch(written) or name == "e"):
                 power = tokens
-            elif _is_label(written, script.text):
-                name = re.sub(
-                    "('*)$", rf"_{'up' * (script.text == '^')}{_word(written)}\1", name, count=1
-                )
             elif script.text == "_":
                 below += self._indices(tokens)
             elif tokens[0].text in "([" and closing(tokens, 0) == len(tokens) - 1:

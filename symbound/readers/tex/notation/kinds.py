@@ -16,6 +16,9 @@ _USUAL_FACTORS = {"alpha", "beta", "gamma", "delta", "eta", "lambda", "epsilon",
 _USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
 _USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
 _CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
+_OF_MATRICES = re.compile(
+    r"[Tt]r(ace)?|(log)?det|rank|diag|spec|(lambda|sigma)_m(in|ax)|[Vv]ec|adj|per(m)?"
+)
 
 
 class Kind(Enum):
@@ -80,6 +83,7 @@ class Kinds:
         self.declared = declared
         self.shown: dict[tuple[str, int, bool], Kind] = {}
         self.guesses: set[str] = set()  # names read as functions, which may be factors
+        self.doubted: set[str] = set()  # names read as matrices, which may be numbers
         everything = [part for formula in formulas for part in within(formula)]
         self._numbers, self._functions = self._roles(everything)
         settled = [self.settled(formula) for formula in formulas]
@@ -100,6 +104,13 @@ class Kinds:
                     self.shown[use] = kind
             for formula in settled:
                 self._infer(formula)
+        for formula in settled:
+            for expr in within(formula):
+                for each in self._possible_matrices(expr):
+                    if self.of(each) is None:
+                        self.shown[use_of(each)] = MATRIX
+                        self.doubted |= {head_of(each)} if head_of(each)[:2] != "bf" else set()
+                        self._infer(formula)
 
     # Function or factor, power or iterate
 
@@ -136,6 +147,8 @@ class Kinds:
     def _is_factor(self, head: Expr, argument: Expr) -> bool:
         name, says = head_of(head), self.declared.says
         if name in self._functions and not says(name, "matrix"):
+            return False
+        if _OF_MATRICES.fullmatch(name) and any(map(self._may_be_matrix, within(argument))):
             return False
         if name.startswith(("grad", "hess")) or (
             says(name, "function") and use_of(head) not in self._numbers
@@ -285,6 +298,27 @@ class Kinds:
                 and not self.declared.says(name, "number")
             )
         return isinstance(expr, tree.Binary) and self._may_be_matrix(factors_of(expr.left)[-1])
+
+    def _possible_matrices(self, expr: Expr) -> list[Expr]:
+        """The names that may be matrices by their font, or as they stand in this expression."""
+        found: list[Expr] = []
+        if isinstance(expr, tree.Apply) and _OF_MATRICES.fullmatch(head_of(expr)):
+            pending = list(expr.arguments)
+            while pending:
+                each = pending.pop()
+                found.append(each)
+                inner = [] if head_of(each) else parts(each)
+                pending += inner[:1] if tree.is_infix(each, "^", "/") else inner
+            found = [e for e in found if family(head_of(e)) not in _USUAL_FACTORS]
+        elif tree.is_infix(expr, "*"):
+            factors = factors_of(expr)
+            if any(self.of(each) not in (None, NUMBER) for each in factors):
+                bases = (parts(f)[0] if tree.is_infix(f, "^") else f for f in factors)
+                found = [each for each in bases if self._may_be_matrix(each)]
+        elif head_of(expr).startswith("bf") and self._may_be_matrix(expr):
+            found = [] if isinstance(expr, tree.Apply) else [expr]
+        says = self.declared.says
+        return [e for e in found if head_of(e) and not says(head_of(e), "integer")]
 
     def _infer_product(self, factors: Sequence[Expr]) -> None:
         """A row needs a column after it, and a capital beside a vector may be a matrix."""

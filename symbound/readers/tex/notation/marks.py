@@ -93,6 +93,15 @@ def bound_names(*exprs: Expr) -> set[str]:
     return {name for node in tree.walk(*exprs) for name in tree.bound_by(node)}
 
 
+def under_binders(expr: Expr) -> Iterator[tuple[Expr, set[str]]]:
+    """Yield each name in a sum, a supremum or the like, with the names that this one binds."""
+    for outer in within(expr):
+        if isinstance(outer, tree.Binder | tree.Expectation):
+            heads = outer.bindings if isinstance(outer, tree.Binder) else outer.draws
+            bound = {name for head in heads for name in head.names}
+            yield from ((inner, bound) for inner in within(outer.body) if head_of(inner))
+
+
 def rewritten(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
     """A copy in which `change` has replaced each outermost part that it has an answer for."""
 

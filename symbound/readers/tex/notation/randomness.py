@@ -1,11 +1,12 @@
 """Which names an expectation averages over, when the author does not say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -63,7 +64,63 @@ def random_names(
         usual = {n for n in held & plain if _USUAL_CONSTANTS.fullmatch(n)}
         shown |= (held - usual - fixed - presumed) or held
     possible = (inside - fixed - presumed) | said
+    presumed |= {n for n in indices - said if not says(n, "fixed")} & marks.free_names(*formulas)
     return possible, (possible & shown) - outside | said, presumed & inside
+
+
+def equations(facts: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
+    """Yield each name, with its indices and arguments, that a fact gives a value; and the value."""
+    for fact in facts:
+        if isinstance(fact, tree.Chain) and fact.relations[0] == "=":
+            left, right = fact.operands[:2]
+            if head_of(left):
+                yield left, right
+            if isinstance(right, tree.Name):
+                yield right, left
+
+
+def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) -> Declarations:
+    """Make random each name whose equation has a random name in it.
+
+    Raises InputError if a name stands where something that its equation hides is bound.
+    """
+    hidden: dict[str, set[str]] = {}
+    unaveraged: dict[str, set[str]] = {}
+    for subject, value in equations(facts):
+        names = marks.free_names(value) - marks.free_names(subject)
+        hidden.setdefault(head_of(subject), set()).update(names)
+        outside = {head_of(e) for e in _outside_means(value)}
+        outside |= {
+            n
+            for e in within(value)
+            if word_of(e) == marks.MEAN
+            for n in marks.free_names(*parts(e)[1:])  # a conditional mean varies with its condition
+        }
+        unaveraged.setdefault(head_of(subject), set()).update(names & outside)
+    free = marks.free_names(claim) & set(hidden)
+    for inner, bound in marks.under_binders(claim):
+        name = head_of(inner)
+        if name in free - bound and (lost := _reached(name, hidden) & bound):
+            raise InputError(
+                f"`{name}` depends on `{min(lost)}` by its equation, which this does not show",
+                inner.place,
+            )
+    random = random_names([claim], declared)[0]
+    said = {name for name in declared.words if declared.says(name, "random")}
+    for name in sorted(free - random) if random else ():
+        if _reached(name, unaveraged) & (random | said) and not declared.says(name, "fixed"):
+            declared = declared.with_word(name, "random")
+    return declared
+
+
+def _reached(name: str, mentions: Mapping[str, set[str]]) -> set[str]:
+    """The names in the equation of this one, those in theirs, and so on."""
+    found, pending = set[str](), [name]
+    while pending:
+        new = mentions.get(pending.pop(), set()) - found
+        found |= new
+        pending += new
+    return found
 
 
 def _signed(declared: Declarations) -> set[str]:

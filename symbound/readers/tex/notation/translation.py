@@ -14,7 +14,7 @@ from symbound.readers.tex.notation import marks, matrix_algebra
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, use_of
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.readers.tex.notation.matrix_algebra import LinearAlgebra, Shaped
-from symbound.readers.tex.notation.randomness import random_names
+from symbound.readers.tex.notation.randomness import random_names, with_dependence
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
@@ -50,7 +50,8 @@ class Translator:
     """Translates the formulas of one step. `special` takes as constant what may be constant."""
 
     def __init__(self, formulas: Sequence[Expr], kinds: Kinds, *, special: bool = False) -> None:
-        self.kinds, self.declared = kinds, kinds.declared
+        self.kinds = kinds
+        self.declared = with_dependence(formulas[0], formulas[1:], kinds.declared)
         self.sorts: dict[str, SortExpr] = {}
         self.conventions: dict[Expr, None] = {}  # conditions that the notation implies
         self.unknowns: dict[str, str] = {}  # what a witness must not rest on, with its LaTeX
@@ -237,6 +238,8 @@ class Translator:
             return at.bound[name][0]
         if name in self.kinds.guesses:
             self.unknowns[name] = f"{name}(...), which may be a product"
+        if name in self.kinds.doubted:
+            self.unknowns[name] = f"{name}, which may be a matrix"
         if (
             is_applied
             and re.match("(?!grad|cal|bf|var|range_)[A-Za-z]{2}", family(name))
@@ -253,7 +256,7 @@ class Translator:
             inputs, name = [(self._symbol(tree.Name(name), sort, at), sort)], f"{name}_at"
         elif name in self.random:
             inputs = [(self._outcome(at), REAL)]
-        elif name in self._presumed and at.outcome != OUTCOME:
+        elif name in self._presumed:
             self.remarks[f"{name} is not random"] = None
         if re.search("hat|bar|tilde", name) or self.declared.says(name, "random"):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
@@ -317,6 +320,7 @@ class Translator:
         if name := head_of(expr):
             kind = self.kinds.of(expr) or NUMBER
             if expr in (tree.Name("e"), tree.Name("pi")) and kind is NUMBER:
+                self.remarks[f"{name} is the mathematical constant"] = None
                 return Shaped(expr, NUMBER)
             if name in ("I", "bfI") and kind is MATRIX and not isinstance(expr, tree.Apply):
                 return Shaped(matrix_algebra.IDENTITY, MATRIX)

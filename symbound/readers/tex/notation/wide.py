@@ -39,7 +39,14 @@ class WideReader(AtomReader):
     def formula(self) -> Expr:
         if len(self.tokens) > _LONGEST:
             raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
-        return self.read_apart(self.tokens[:-1])
+        expr = self.read_apart(self.tokens[:-1])
+        for inner, bound in marks.under_binders(expr) if self.absorbed else ():
+            name = marks.head_of(inner)
+            spelt = {n for part, letters in self.absorbed.items() if part in name for n in letters}
+            shown = {e.name for e in marks.parts(inner) if isinstance(e, tree.Name)}
+            if name[0] != "?" and (lost := spelt & bound - shown):
+                raise InputError(f"how `{name}` depends on `{min(lost)}` is not read", inner.place)
+        return expr
 
     def sum(self) -> Expr:
         terms = [("+", self._term())]

@@ -1,0 +1,58 @@
+"""False steps that are true if their notation is misread, and true neighbours of them."""
+
+import pytest
+
+import symbound
+
+E = r"\mathbb{E}"
+FALSE = [
+    ("", rf"\sum_{{y' \in S}} {E}[X \mid Y = y'] = |S| {E}[X \mid Y = y']"),
+    ("", r"\sum_{\mathbf{x} \in S} \int k(\mathbf{x}, y) dy = |S| \int k(\mathbf{x}, y) dy"),
+    ("", r"\sum_{\hat x \in S} \int k(\hat x, y) dy = |S| \int k(\hat x, y) dy"),
+    ("", r"\sum_{i=1}^n \nabla_i f(x) = n \nabla_i f(x)"),
+    ("", r"\sum_{l=1}^n T_{ijl} = n T_{ijl}"),
+    ("Let $y = x^2$.", rf"{E}_{{x \sim D}}[x y] = y {E}_{{x \sim D}}[x]"),
+    ("Let $c = X^2$.", rf"{E}[c X] = c {E}[X]"),
+    ("Let $z = x_i^2$. Let $y = 2z$.", r"\sum_{i=1}^n y x_i = y \sum_{i=1}^n x_i"),
+    ("", r"\mathrm{tr}(ABC) = \mathrm{tr}(ACB)"),
+    ("", r"\lambda_{\max}(ABC) = \lambda_{\max}(ACB)"),
+    ("", r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}"),
+    ("", r"\langle Cx, y \rangle = \langle x, Cy \rangle"),
+    (r"Let $\eta(x) = \Pr(Y = 1 \mid X = x)$.", r"2\eta(x + y) = 2\eta(x - y) + 2\eta(2y)"),
+    (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2"),
+    (r"Let $e = y - \hat y$.", "|e| = e + 0"),
+    (r"Let $\pi \in [0, 1]$.", r"2\pi \ge 1 + \pi"),
+]
+
+
+@pytest.mark.parametrize(("prose", "step"), FALSE)
+def test_a_false_step_does_not_follow(proofread, prose, step):
+    [found] = proofread(rf"{prose} Then \[ {step} \]", timeout=2)
+    assert found.status in ("needs", "unread", "slip")
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\sum_{i=1}^n \nabla_i f(x) = n \nabla_i f(x)", []),
+        (r"\langle Cx, y \rangle = \langle x, Cy \rangle", []),
+        (rf"{E}_{{x \sim D}}[x y] = y {E}_{{x \sim D}}[x]", ["y = x^2"]),
+    ],
+)
+def test_prove_refuses_it(claim, given):
+    with pytest.raises(symbound.InputError):
+        symbound.prove(claim, given, latex=True)
+
+
+@pytest.mark.parametrize(
+    ("prose", "step", "presumed"),
+    [
+        ("", rf"{E}[a X] = a {E}[X]", "a is not random"),
+        ("", rf"{E}[\sum_{{t=1}}^T X_t] = \sum_{{t=1}}^T {E}[X_t]", "T is not random"),
+        (rf"Let $c = {E}[X]$.", rf"{E}[c X] = c {E}[X]", "c is not random"),
+        ("", r"2\pi \ge 1 + \pi", "pi is the mathematical constant"),
+    ],
+)
+def test_what_is_presumed_is_listed(proofread, prose, step, presumed):
+    [found] = proofread(rf"{prose} Then \[ {step} \]")
+    assert found.status == "follows" and presumed in found.assuming
