@@ -117,7 +117,7 @@ class Narrative:
         self._facts: list[Premise] = []
         self._ranges: dict[str, Premise] = {}
         self._labelled: dict[str, list[Premise]] = {}
-        self._theorem: int | None = None  # where the facts of the latest theorem start
+        self._open_theorem: int | None = None  # where the facts of the latest theorem start
         self._in_statement = self._in_definition = False
         self._unproved: list[str] = []  # the labels in that theorem
         self._lead = Sentence()  # the sentence that runs into the next display
@@ -228,7 +228,7 @@ class Narrative:
         elif word == "ref":
             self._cited.append(name)
         elif word == "section":
-            self._facts, self._theorem, self._hypotheses = [], None, None
+            self._facts, self._open_theorem, self._hypotheses = [], None, None
             if name != r"\subsection":
                 self._ranges = {}
             lasting = ("matrix", "random", "iterate", "function") if name != r"\chapter" else ()
@@ -241,9 +241,12 @@ class Narrative:
             self._in_statement = word == "begin"
             if self._in_statement:
                 self._leave_theorem()
-                self._theorem = len(self._facts)
-            elif self._theorem is not None:
-                hypotheses, unproved = (self._facts[self._theorem :], self.declared), self._unproved
+                self._open_theorem = len(self._facts)
+            elif self._open_theorem is not None:
+                hypotheses, unproved = (
+                    (self._facts[self._open_theorem :], self.declared),
+                    self._unproved,
+                )
                 self._leave_theorem()
                 self._hypotheses, self._unproved = hypotheses, unproved
         elif (word, name) == ("begin", "proof"):
@@ -255,19 +258,19 @@ class Narrative:
         """Bring back the hypotheses of the latest theorem."""
         if self._hypotheses:
             (facts, declared), self._hypotheses = self._hypotheses, None
-            self._theorem = len(self._facts)
+            self._open_theorem = len(self._facts)
             self._learn(facts)
             for name in _independent(declared):
                 self.declared = self.declared.with_word(name, "independent")
             self.declared = replace(self.declared, independent=declared.independent)
 
     def _leave_theorem(self) -> None:
-        if self._theorem is not None:
-            ended = self._facts[self._theorem :]
-            self._facts[self._theorem :] = []
+        if self._open_theorem is not None:
+            ended = self._facts[self._open_theorem :]
+            self._facts[self._open_theorem :] = []
             self._ranges = {n: f for n, f in self._ranges.items() if f not in ended}
             self.declared = without_independence(self.declared, _independent(self.declared))
-        self._theorem, self._unproved, self._hypotheses = None, [], None
+        self._open_theorem, self._unproved, self._hypotheses = None, [], None
 
     def _learn(self, facts: Sequence[Premise]) -> None:
         for fact in facts:
