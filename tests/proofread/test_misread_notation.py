@@ -19,6 +19,7 @@ FALSE = [
     ("", r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}"),
     ("", r"\langle Cx, y \rangle = \langle x, Cy \rangle"),
     (r"Let $\eta(x) = \Pr(Y = 1 \mid X = x)$.", r"2\eta(x + y) = 2\eta(x - y) + 2\eta(2y)"),
+    (r"Let $\eta(x) = \Pr(Y = 1 \mid X = x)$.", r"\eta(a) + \eta(b) = 2 \eta(a)"),
     (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2"),
     (r"Let $e = y - \hat y$.", "|e| = e + 0"),
     (r"Let $\pi \in [0, 1]$.", r"2\pi \ge 1 + \pi"),

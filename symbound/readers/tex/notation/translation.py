@@ -456,11 +456,11 @@ class Translator:
         inputs = [
             at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))
         ]
-        inputs += [
-            (self._value(n, at).expr, INT)
-            for n in given
-            if self._is_integer(n, at) and head_of(n) not in at.bound
-        ]
+        # A definition may have put other values in place of the names that the label spells.
+        for each in given:
+            if not (isinstance(each, tree.Name) and each.name in at.bound):
+                term, kind = self._value(each, at)
+                inputs.append((term, INT if self._is_integer(each, at) else _SORTS[kind]))
         if label:
             inputs.append((self._outcome(at), REAL))
         law = reduce(lambda b, a: SortExpr("->", (a[1], b)), inputs[::-1], law)
