@@ -74,7 +74,8 @@ def run(tool: str, cases: list[dict], seconds: float) -> Iterator[tuple[str, flo
 
 
 def group(case: dict) -> str:
-    return f"true, tier {case['tier']}" if case["truth"] == "true" else case["truth"]
+    has_tier = case["truth"] == "true" and "tier" in case
+    return f"true, tier {case['tier']}" if has_tier else case["truth"]
 
 
 def is_wrong(case: dict, answer: str) -> bool:
