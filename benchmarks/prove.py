@@ -31,10 +31,11 @@ def decider(tool: str) -> Callable[[dict, float], str]:
     other = None if tool == "symbound" else import_module(f"claims.with_{tool}")
 
     def decide(case: dict, seconds: float) -> str:
-        ints = [name for name, sort in case["vars"].items() if sort == "int"]
+        ints = [name for name, sort in case["vars"].items() if sort != "real"]
+        given = [f"{name} >= 0" for name in ints if case["vars"][name] == "nat"] + case["given"]
         if other is None:
-            return symbound.prove(case["claim"], case["given"], ints=ints, timeout=seconds).status
-        return other.decide(read_claim(case["claim"], case["given"], ints, Loader())[0], seconds)
+            return symbound.prove(case["claim"], given, ints=ints, timeout=seconds).status
+        return other.decide(read_claim(case["claim"], given, ints, Loader())[0], seconds)
 
     return decide
 
