@@ -9,7 +9,8 @@ from pathlib import Path
 from symbound.support.errors import InputError, Place
 from symbound.syntax.entries import Entry, Module
 from symbound.syntax.limits import MAX_IMPORT_DEPTH
-from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, suggestion
+from symbound.syntax.parsing.blocks import BLOCK_WORDS
+from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.outline import Section, Unparsed, recover_sections, scan
 from symbound.syntax.text import normalise, read_source

@@ -17,7 +17,7 @@ from symbound.kernel.sorts import BOOL
 from symbound.support.errors import InputError, Place
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.entries import Entry, Module
-from symbound.syntax.modules import has_suffix
+from symbound.syntax.modules import split_name
 from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.outline import parse_sections
@@ -133,10 +133,8 @@ def find_subject(checker: Checker, source: Source, name: str | None = None) -> S
             f"expected a library name, a file or .sb text, not {type(source).__name__}"
         )
     target = source if isinstance(source, str) else Path(source)
-    file, colon, suffix = str(source).rpartition(":")
-    if colon and name is None and "\n" not in file and not os.path.exists(source):
-        is_file = os.path.isfile(file) or has_suffix(file, ".sb")
-        target, name = (file, suffix) if is_file else (target, None)
+    if name is None:
+        target, name = split_name(target)
     resolved = checker.loader.resolve(target)
     entries = [entry for _, own in resolved for entry in own]
     place = Place(str(target)) if os.path.exists(target) else None

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from symbound.support.errors import InputError
-from symbound.syntax.parsing import blocks
+from symbound.syntax.parsing.blocks import BLOCK_WORDS
 from symbound.syntax.parsing.lexer import RESERVED, Token
 from symbound.syntax.parsing.parse_tables import END
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN
 
-BLOCK_WORDS = blocks.BLOCK_WORDS
 STEP_WORDS = ("by", "calc", "have", "take", "obtain", "cases", "case", "induction", "assume", "let")
 # At the start of a line these are always keywords, so that an unfinished line is reported as such.
 CLAUSE_WORDS = frozenset(

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
 from symbound.support.errors import InputError, Place
-from symbound.syntax.parsing.blocks import RESULT_KINDS, Block
-from symbound.syntax.parsing.diagnosis import BLOCK_WORDS, CLAUSE_WORDS, STEP_WORDS, suggestion
+from symbound.syntax.parsing.blocks import BLOCK_WORDS, RESULT_KINDS, Block
+from symbound.syntax.parsing.diagnosis import CLAUSE_WORDS, STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import Token, fold_name, tokenize
 from symbound.syntax.parsing.parser import parse_blocks
 
