@@ -2,7 +2,8 @@
 
 Every constant with a domain gives an obligation, under the guards on the way to it: the left of
 `and`, `or` and `=>`, the condition of `if`, and the range of each binder. A function that is
-passed to something else must be defined everywhere. Under `E`, almost surely is enough.
+passed to something else must be defined everywhere. Under a distribution, almost surely is
+enough, and an integrand need be defined only strictly between the ends.
 The step of an `iterate` need be defined only where it is used: at each t >= 1, on entry t.
 """
 
@@ -21,6 +22,10 @@ from symbound.terms.binders import AS_FINITE, BIG_OPERATORS
 from symbound.terms.shapes import conjuncts, fresh_argument
 
 _OVER_A_SET = (*BIG_OPERATORS, s.IMAGE, s.FILTER, s.TABULATE, s.BIG_UNION)
+_OVER_A_DISTRIBUTION = (s.EXPECT, s.INTEGRABLE, s.LAW, s.TILT)
+_OVER_A_RANGE = (
+    s.INTEGRAL, s.INTEGRABLE_ON, s.INTEGRAL_FROM, s.INTEGRABLE_FROM, s.SERIES, s.SUMMABLE,
+)  # fmt: skip
 
 _MOST_UNFOLDED = 2000
 
@@ -106,7 +111,12 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             if is_maximum:
                 yield from _of_maximum(t, members)
                 return
-        elif symbol is s.EXPECT:
+        elif symbol in _OVER_A_RANGE:
+            x = fresh_argument(args[-1])
+            for end in args[:-1]:
+                yield from visit(end)
+            yield from for_each(x, guarded(_inside(x, args[:-1]), args[-1](x)))
+        elif symbol in _OVER_A_DISTRIBUTION:
             z = fresh_argument(args[1])
             yield from visit(args[0])
             for inner in visit(args[1](z)):
@@ -135,6 +145,13 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
             yield from visit(symbol.specialise(symbol.body, t.head)(*args))
 
     return visit(term)
+
+
+def _inside(x: Var, ends: tuple[Term, ...]) -> Term:
+    """That `x` is an index of a series, or lies in the open interval of an integral."""
+    if x.sort is INT:
+        return s.LE(ends[0], x)
+    return s.conjunction([s.LT(ends[0], x), *(s.LT(x, end) for end in ends[1:])])
 
 
 def _of_maximum(maximum: Term, members: Term) -> list[Obligation]:

@@ -13,6 +13,7 @@ This notation has no constant of its own:
     A[i, j]                     A[i][j]
     D^m                         indep(m, sequence(fun i => D))
     Pr[z ~ D](p)                E(D, fun z => ind(p))
+    Pr[z ~ D](p given q)        Pr[z ~ D](p and q) / Pr[z ~ D](q)
     whp(q)[z ~ D] p             q <= Pr[z ~ D](p)
     sup[x: T] t                 sup(all, fun x => t)
     max[x in A] t               sup(A, fun x => t), with A required to be finite
@@ -102,8 +103,30 @@ ITERATE = _declare("iterate", _T, function(INT, _T, _T), seq_of(_T))
 EXPECT = _declare("E", dist_of(_T), function(_T, REAL), REAL)
 SIGNS = _declare("signs", dist_of(REAL))
 INDEP = _declare("indep", INT, seq_of(dist_of(_T)), dist_of(seq_of(_T)))
+INTEGRABLE = _declare("integrable", dist_of(_T), function(_T, REAL), BOOL)
+BERNOULLI = _declare("bernoulli", REAL, dist_of(REAL))
+UNIFORM = _declare("uniform", set_of(_T), dist_of(_T))
+LAW = _declare("law", dist_of(_T), function(_T, _U), dist_of(_U))
+TILT = _declare("tilt", dist_of(_T), function(_T, REAL), dist_of(_T))
+UNIFORM_REAL, NORMAL = (
+    _declare(name, REAL, REAL, dist_of(REAL)) for name in ("uniform_real", "normal")
+)
 # Outcomes 1..n with their weights. Only `example` lines hold it, and no axiom speaks of it.
 DISCRETE = _declare("discrete", INT, seq_of(_T), VEC, dist_of(_T))
+
+# Integrals and series, and when each exists. Those "from" a point go on to infinity.
+_CURVE, _TERMS = function(REAL, REAL), function(INT, REAL)
+INTEGRAL = _declare("integral", REAL, REAL, _CURVE, REAL)
+INTEGRABLE_ON = _declare("integrable_on", REAL, REAL, _CURVE, BOOL)
+INTEGRAL_FROM = _declare("integral from", REAL, _CURVE, REAL)
+INTEGRABLE_FROM = _declare("integrable_from", REAL, _CURVE, BOOL)
+SERIES = _declare("series", INT, _TERMS, REAL)
+SUMMABLE = _declare("summable", INT, _TERMS, BOOL)
+
+# These have no meaning if every distribution has finite support.
+CONTINUOUS = frozenset(
+    [UNIFORM_REAL, NORMAL, INTEGRAL, INTEGRABLE_ON, INTEGRAL_FROM, INTEGRABLE_FROM]
+)
 
 
 def forall(variables: Sequence[Var], body: Term) -> Term:
@@ -153,4 +176,22 @@ def _set_domains() -> None:
     INF.domain = lambdas([members, f], bounded_by(LE(b, f(a))))
 
 
+def _set_measure_domains() -> None:
+    x, y, n, a = var("x", REAL), var("y", REAL), var("n", INT), var("a", _T)
+    members, source = var("A", set_of(_T)), var("D", dist_of(_T))
+    f, curve, terms = var("f", function(_T, REAL)), var("g", _CURVE), var("t", _TERMS)
+    zero, one = num(0), num(1)
+    is_nonnegative = EQ(EXPECT(source, lam(a, IND(LE(zero, f(a))))), one)
+    is_density = [is_nonnegative, INTEGRABLE(source, f), EQ(EXPECT(source, f), one)]
+    BERNOULLI.domain = lam(x, AND(LE(zero, x), LE(x, one)))
+    UNIFORM.domain = lam(members, AND(FINITE(members), exists([a], IN(a, members))))
+    TILT.domain = lambdas([source, f], conjunction(is_density))
+    UNIFORM_REAL.domain = lambdas([x, y], LT(x, y))
+    NORMAL.domain = lambdas([x, y], LT(zero, y))
+    INTEGRAL.domain = lambdas([x, y, curve], AND(LE(x, y), INTEGRABLE_ON(x, y, curve)))
+    INTEGRAL_FROM.domain = lambdas([x, curve], INTEGRABLE_FROM(x, curve))
+    SERIES.domain = lambdas([n, terms], SUMMABLE(n, terms))
+
+
 _set_domains()
+_set_measure_domains()

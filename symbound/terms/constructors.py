@@ -12,13 +12,18 @@ from symbound.terms.shapes import fresh_argument
 
 _OTHER_NAMED = (
     s.TRUE, s.FALSE, s.PI, s.IND, s.HAS_DERIV, s.FST, s.SND, s.ALL, s.UNION, s.FINITE, s.CARD,
-    s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE, s.ITERATE,
+    s.BLANK, s.SIGNS, s.INDEP, s.SEQUENCE,
+)  # fmt: skip
+# A claim may have a variable or an arbitrary function of one of these names.
+YIELDING = (
+    s.ITERATE, s.INTEGRABLE, s.BERNOULLI, s.UNIFORM, s.LAW, s.TILT, s.UNIFORM_REAL, s.NORMAL,
+    s.INTEGRABLE_ON, s.INTEGRABLE_FROM, s.SUMMABLE,
 )  # fmt: skip
 FUNCTION_SPELLINGS = {name: record for record in FUNCTIONS.values() for name in record.spellings}
-BUILT_IN = {symbol.name: symbol for symbol in _OTHER_NAMED}
+BUILT_IN = {symbol.name: symbol for symbol in (*_OTHER_NAMED, *YIELDING)}
 BUILT_IN |= {name: record.symbol for name, record in FUNCTION_SPELLINGS.items()}
-# A claim cannot have a variable of one of these names. It could always have one called `iterate`.
-BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"]) - {s.ITERATE.name}
+# A claim cannot have a variable of one of these names.
+BUILT_IN_NAMES = frozenset([*BUILT_IN, "e"]) - {symbol.name for symbol in YIELDING}
 BIG_WORDS = {record.name: record for record in BIG_OPERATORS.values()}
 VARIADIC = (s.MIN, s.MAX)  # `max(a, b, c)` stands for `max(max(a, b), c)`
 INFIX = {
