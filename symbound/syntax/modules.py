@@ -51,13 +51,14 @@ def _check_chain(chain: Sequence[Path], path: Path, place: Place | None) -> None
 
 
 class _Library:
-    """The shipped files. Each is loaded once in a process, so its constants are shared."""
+    """The shipped files. Each is loaded once in a process, so its constants are shared.
+
+    Its folders are the parts of a book. A file's name is its stem, in whichever part it lies.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.paths = {
-            ".".join(path.relative_to(folder).with_suffix("").parts): path
-            for path in sorted(folder.rglob("*.sb"))
-        }
+        self.paths = {path.stem: path for path in files_under(folder)}
+        self.parts = sorted({p.parent.name for p in self.paths.values() if p.parent != folder})
         self.texts = {name: read_source(path) for name, path in self.paths.items()}
         self.names_by_text = {text: name for name, text in self.texts.items()}
         self._modules: dict[str, Module] = {}
@@ -81,6 +82,15 @@ class _Library:
                 raise error
             self._modules.setdefault(name, module)
         return self._modules[name]
+
+    def located(self, path: Path) -> Path:
+        """The file that a path means. In a copy of the library, its part need not be named."""
+        if os.path.exists(path) or not has_suffix(path, ".sb"):
+            return path
+        is_in_part = os.path.basename(os.path.abspath(path.parent)) in self.parts
+        root = Path(os.path.normpath(path.parent / os.pardir)) if is_in_part else path.parent
+        places = (root / part / path.name for part in ("", *self.parts))
+        return next(filter(os.path.isfile, places), path)
 
     def forbidden(self, text: str, section: Section) -> InputError | None:
         """The error of a section of this text that declares an axiom, if it may not."""
@@ -115,7 +125,7 @@ class Loader:
         return self._library.load(name)
 
     def load_path(self, path: str | Path) -> Module:
-        return self._load_file(Path(path), None)
+        return self._load_file(self._library.located(Path(path)), None)
 
     def load_text(
         self,
@@ -132,7 +142,7 @@ class Loader:
 
     def resolve(self, target: str | Path) -> list[tuple[Module, list[Entry]]]:
         """What a command's TARGET names: source text, a file, a folder or a library name."""
-        path = Path(target)
+        path = self._library.located(Path(target))
         if isinstance(target, str) and _SOURCE.search(target) and not os.path.exists(target):
             modules = [self.load_text(target, folder=Path())]
         elif target != "" and os.path.isdir(path) and (files := files_under(path)):
@@ -209,7 +219,7 @@ class Loader:
         name = section.name
         if folder is not None:
             for suffix in (".sb", ".SB", ".Sb", ".sB"):
-                beside = folder / f"{name.replace('.', '/')}{suffix}"
+                beside = self._library.located(folder / f"{name.replace('.', '/')}{suffix}")
                 if os.path.isfile(beside) and not (importer and beside.samefile(importer)):
                     return self._load_file(beside, section.place)
         if name in self._library.paths:

@@ -69,8 +69,13 @@ def test_lemma_2_1_goes_through_as_the_design_prints_it():
     assert results(source, "learning")["scale_shift"].status == "proved"
 
 
+def test_no_two_files_of_the_library_have_one_name():
+    stems = [path.stem for path in library_folder().rglob("*.sb")]
+    assert len(stems) == len(set(stems))
+
+
 def test_the_library_fits_100_columns():
-    for path in library_folder().glob("*.sb"):
+    for path in library_folder().rglob("*.sb"):
         assert max(map(len, path.read_text().splitlines())) <= 100, path.name
 
 

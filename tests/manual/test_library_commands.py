@@ -45,14 +45,14 @@ def test_list_searches_names_titles_kinds_and_files():
 def test_list_has_every_entry_and_checks_nothing(monkeypatch):
     monkeypatch.setattr(Checker, "verdict", None)
     opening = r"^(?:define|lemma|theorem|corollary|axiom|derive) (\w+) *[\"(\[:]"
-    text = "\n".join(path.read_text() for path in (ROOT / "proofs").glob("*.sb"))
+    text = "\n".join(path.read_text() for path in (ROOT / "proofs").rglob("*.sb"))
     assert set(re.findall(opening, text, re.MULTILINE)) <= set(names(symbound.list()))
     assert symbound.show("erm_excess").results[0].status is None
 
 
 def test_a_name_wins_over_titles():
     (result,) = symbound.show("massart").results
-    assert result.source in (ROOT / "proofs" / f"{result.module}.sb").read_text()
+    assert result.source in next((ROOT / "proofs").rglob(f"{result.module}.sb")).read_text()
     assert "\n  by " in result.source
 
 

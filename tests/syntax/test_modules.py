@@ -76,6 +76,20 @@ def test_a_copy_of_the_library_is_the_library(small_library, tmp_path):
         Loader().load_path(copy / "learning.sb")
 
 
+def test_a_file_of_the_library_is_named_without_its_part(tmp_path, monkeypatch):
+    copy = shutil.copytree(library_folder(), tmp_path / "proofs")
+    (tmp_path / "mine.sb").write_text("import proofs.sums")
+    shipped = Loader().library("sums")
+    assert Loader().resolve(copy / "sums.sb")[0][0] is shipped
+    assert Loader().load_path(tmp_path / "mine.sb").imports == (shipped,)
+    with pytest.raises(InputError, match="no such file"):
+        Loader().resolve(tmp_path / "sums.sb")
+    edited = next(copy.rglob("suprema.sb"))
+    edited.write_text(edited.read_text() + "define added := 1\n")
+    monkeypatch.chdir(next(copy.rglob("expectation.sb")).parent)
+    assert Loader().load_path("expectation.sb").find("added").module.name == "suprema"
+
+
 def test_library_entries_are_read_on_demand(small_library):
     fact, broken = map(Loader().library().find, ("fact", "broken"))
     assert (fact.kind, fact.title, fact.tag_names) == ("lemma", "A fact", ("auto", "rewrite"))

@@ -1,7 +1,7 @@
 """A closed-form value of m that takes a bound below a symbolic target, with a proof to check.
 
 The summands that fall with m share the target equally. Those in `1/sqrt(m)` count as one, as do
-those in `1/m`; a logarithm of m is bounded by its tangent. The lemmas are in proofs/solving.sb.
+those in `1/m`; a logarithm of m is bounded by its tangent. The lemmas are in solving.sb.
 """
 
 from dataclasses import dataclass, replace

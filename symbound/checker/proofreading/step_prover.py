@@ -1,4 +1,4 @@
-"""Proving one step, citing the lemmas of proofs/proofreading.sb that fit its shape."""
+"""Proving one step, citing the lemmas of proofreading.sb that fit its shape."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
