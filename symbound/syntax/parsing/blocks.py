@@ -42,7 +42,10 @@ class Import(Placed):
 
 @dataclass(frozen=True)
 class Note(Placed):
+    """`note ["heading"] "text"`."""
+
     text: str
+    heading: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,12 @@ from symbound.syntax.parsing.lexer import RESERVED, Token
 from symbound.syntax.parsing.parse_tables import END
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN
 
-STEP_WORDS = ("by", "calc", "have", "take", "obtain", "cases", "case", "induction", "assume", "let")
+STEP_WORDS = (
+    "by", "calc", "have", "take", "obtain", "cases", "case", "induction", "assume", "let", "routine"
+)  # fmt: skip
 # At the start of a line these are always keywords, so that an unfinished line is reported as such.
 CLAUSE_WORDS = frozenset(
-    {*BLOCK_WORDS, *STEP_WORDS, "fix", "show", "example", "requires"} - {"note", "case"}
+    {*BLOCK_WORDS, *STEP_WORDS, "fix", "show", "example", "requires"} - {"note", "case", "routine"}
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERATORS = frozenset(

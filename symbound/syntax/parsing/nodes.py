@@ -105,6 +105,11 @@ def _positioned(at: Token, steps: Any) -> list[Positioned]:
     return [step if isinstance(step, Positioned) else Positioned(step, at) for step in several]
 
 
+def _routine_calc(at: Token, *parts: Any) -> list[Any]:
+    calc, *after = _calc(at, *parts)
+    return [replace(calc, is_routine=True), *after]
+
+
 def _tag(at: Token, name: Token, terms: tuple[Expr, ...] = ()) -> blocks.TagLine:
     if name.text not in blocks.TAG_NAMES:
         known = ", ".join(blocks.TAG_NAMES)
@@ -210,6 +215,9 @@ _TERMS: dict[str, Builder] = {
 _STEPS: dict[str, Builder] = {
     "labelled": lambda at, label, claim: (label.text, claim),
     "positioned": _positioned,
+    "routine_have": lambda at, claim: proofs.Have(*claim, place=at.place, is_routine=True),
+    "routine_case": lambda at, claim: proofs.Case(*claim, place=at.place, is_routine=True),
+    "routine_calc": _routine_calc,
     "use": lambda at, name, settings=(): proofs.Use(name.text, _settings(settings), place=at.place),
     "by": _plain(proofs.By),
     "link": _link,
@@ -231,6 +239,7 @@ _STEPS: dict[str, Builder] = {
 _BLOCKS: dict[str, Builder] = {
     "import_block": lambda at, *names: blocks.Import(".".join(_texts(names)), place=at.place),
     "note": _worded(blocks.Note),
+    "titled_note": lambda at, title, text: blocks.Note(text.text, title.text, place=at.place),
     "notation": lambda at, style, name, params, template: blocks.Notation(
         _text(style), name.text, _texts(params), template.text, place=at.place
     ),

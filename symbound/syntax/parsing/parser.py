@@ -120,11 +120,17 @@ class _Parser:
             return "NAME"
         if word in _OPENED_BY and self._token(position + 1).kind != _OPENED_BY[word]:
             return "NAME"
+        if word == "routine" and not self._is_omissible(position + 1):
+            return "NAME"
         if word == "E" and not self._has_draw(position + 2):
             return "NAME"
         if word not in self.tables.actions[self.states[-1]]:
             return "NAME"
         return word if self._accepts(self.states, word) else "NAME"
+
+    def _is_omissible(self, position: int) -> bool:
+        token = self._token(position)
+        return token.text in ("have", "calc", "case") and not token.starts_line
 
     def _has_draw(self, position: int) -> bool:
         kinds = [self._token(position + ahead).kind for ahead in range(6)]

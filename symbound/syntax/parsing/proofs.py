@@ -20,6 +20,13 @@ class Placed:
     place: Place
 
 
+@dataclass(frozen=True, kw_only=True)
+class Omissible(Placed):
+    """A step that may start with `routine`. It is checked like any other, but is not typeset."""
+
+    is_routine: bool = False
+
+
 @dataclass(frozen=True)
 class Use(Placed):
     """`name` or `name(x := t, ...)`: a theorem, a label or a definition."""
@@ -45,7 +52,7 @@ class Link(Placed):
 
 
 @dataclass(frozen=True)
-class Calc(Placed):
+class Calc(Omissible):
     """A chain. Its two ends, related, are a fact for the steps after it."""
 
     first: Expr
@@ -53,7 +60,7 @@ class Calc(Placed):
 
 
 @dataclass(frozen=True)
-class Have(Placed):
+class Have(Omissible):
     """`have [label:] claim`, then its proof."""
 
     label: str | None
@@ -101,7 +108,7 @@ class Obtain(Placed):
 
 
 @dataclass(frozen=True)
-class Case(Placed):
+class Case(Omissible):
     """`case [label:] p`, then a proof of the goal under p. Later steps may assume `not p`.
 
     Directly after `induction` it holds a pattern: `0`, `m + 1`, `{}` or `union(A, {x})`.
