@@ -16,7 +16,13 @@ from symbound.syntax.parsing.diagnosis import suggestion
 from symbound.syntax.parsing.lexer import SeenNames, are_one_name, fold_name
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.statements import Assumption, Statement
-from symbound.terms.constructors import BIG_WORDS, BUILT_IN, BUILT_IN_NAMES
+from symbound.terms.constructors import (
+    BIG_WORDS,
+    BUILT_IN,
+    BUILT_IN_NAMES,
+    FUNCTION_SPELLINGS,
+    YIELDING,
+)
 
 # Read as arbitrary functions or numbers, these would get true claims refuted.
 _UNSUPPORTED_FUNCTIONS = frozenset(
@@ -28,6 +34,7 @@ _UNSUPPORTED_FUNCTIONS = frozenset(
     | {*BIG_WORDS, "E", "Pr", "whp"}
 )
 _UNSUPPORTED_CONSTANTS = frozenset(["inf", "oo", "infinity", "infty", "nan", "True", "False"])
+_YIELDING_NAMES = frozenset(symbol.name for symbol in YIELDING)
 
 
 def read_claim(
@@ -88,14 +95,34 @@ def _refuse_lookalikes(exprs: Sequence[tree.Expr]) -> None:
             raise InputError(message, use.place)
 
 
-def _is_iteration(node: tree.Node) -> bool:
-    """Whether `iterate` is plainly the built-in here, and not an arbitrary function."""
-    match node:
-        case tree.Index(tree.Apply(tree.Name(name), (_, _))):
-            return name == s.ITERATE.name
-        case tree.Apply(tree.Name(name), (_, tree.Binder("fun"))):
-            return name == s.ITERATE.name
-    return False
+def _plainly_built_in(nodes: Sequence[tree.Node]) -> set[str]:
+    """The names of `YIELDING` whose use shows that they are not arbitrary functions here."""
+    calls = {
+        node: node.function.name
+        for node in nodes
+        if isinstance(node, tree.Apply) and isinstance(node.function, tree.Name)
+    }
+    functions = {tree.Name(name) for name in (*calls.values(), *FUNCTION_SPELLINGS)}
+    symbols = {call: BUILT_IN[name] for call, name in calls.items() if name in _YIELDING_NAMES}
+    plain: set[tree.Node] = {node.source for node in nodes if isinstance(node, tree.Draw)}
+    for call, symbol in symbols.items():
+        first, last = call.arguments[0], call.arguments[-1]
+        takes_function = isinstance(last, tree.Binder) and last.kind == "fun"
+        takes_distribution = symbol.sort.args[0].is_a("dist") and (
+            first in plain or first in symbols
+        )
+        is_full = len(call.arguments) == symbol.arity
+        if is_full and (takes_function or takes_distribution or last in functions):
+            plain |= {call, first} if symbol.sort.args[0].is_a("dist") else {call}
+    for node in nodes:
+        match node:
+            case tree.Index(tree.Apply(tree.Name(s.ITERATE.name), (_, _)) as call):
+                plain.add(call)
+            case tree.Binary("^", base) if node in plain:
+                plain.add(base)
+            case tree.Chain(operands, ("=",)) if not plain.isdisjoint(operands):
+                plain.update(operands)
+    return {symbol.name for call, symbol in symbols.items() if call in plain}
 
 
 def _free_names(
@@ -105,12 +132,16 @@ def _free_names(
     free: dict[str, tree.Name] = {}
     applied: set[str] = set()
     bare: set[str] = set()
-    built_in = BUILT_IN_NAMES | {s.ITERATE.name for n in tree.walk(*exprs) if _is_iteration(n)}
+    nodes = list(tree.walk(*exprs))
+    built_in = BUILT_IN_NAMES | _plainly_built_in(nodes) | {"∞"}
+    ends = {id(n.right) for n in nodes if isinstance(n, tree.Binary) and n.operator == ".."}
     for expr in exprs:
         ended: dict[str, str] = {}
         functions = {id(n.function) for n in tree.walk(expr) if isinstance(n, tree.Apply)}
         for use in tree.free_uses(expr, frozenset(), ended):
             if use.name in built_in and use.name not in integers:
+                continue
+            if use in tree.INFINITIES and id(use) in ends:
                 continue
             if use.name in ended:
                 raise out_of_reach(use.name, ended[use.name], use.place)
@@ -131,9 +162,13 @@ def _refuse_unsupported(
         advice = ""
         if name not in applied:
             is_unsupported = name in _UNSUPPORTED_CONSTANTS
+            if name in ("inf", "oo", "infinity", "infty"):
+                advice = "; a `sum` or an `integral` may range over `a..infinity`"
         elif name in _UNSUPPORTED_FUNCTIONS:
             is_unsupported = True
             advice = "; for another base, write `ln(x)/ln(2)`" if name[0] == "l" else ""
+        elif name in _YIELDING_NAMES:
+            continue
         else:
             advice = suggestion(name, functions, cutoff=0.8)
             is_unsupported = bool(advice)

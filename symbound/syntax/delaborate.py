@@ -18,12 +18,13 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import RESERVED
 from symbound.syntax.parsing.tree import Expr
 from symbound.terms import shapes
-from symbound.terms.binders import AS_FINITE, BIG_OPERATORS
+from symbound.terms.binders import AS_FINITE, BIG_OPERATORS, OVER_ENDS
 from symbound.terms.constructors import BUILT_IN, EULER, INFIX, zero
 from symbound.terms.patterns import (
     chain_links,
     extremum_parts,
     indexed,
+    is_conditional,
     is_nat_guard,
     list_entries,
     set_elements,
@@ -160,6 +161,9 @@ class _Delaborator:
             operands = self._all([links[0][0], *(right for _, _, right in links)])
             operands = (*operands[:-1], _bare_zero(operands[-1]))
             return tree.Chain(operands, tuple(relation for _, relation, _ in links))
+        if is_conditional(term):
+            draws, (event, condition), _ = self._draws(args[0], is_joint=True)
+            return tree.Probability(draws, event, condition)
         if symbol in _INFIX:
             return tree.Binary(_INFIX[symbol], *self._all(args))
         if symbol in (s.NOT, s.NEG):
@@ -180,6 +184,11 @@ class _Delaborator:
         if symbol in BIG_OPERATORS:
             binding, body = self._ranging(*args)
             return tree.Binder(symbol.name, (binding,), body)
+        if symbol in OVER_ENDS:
+            low, high, *_ = *self._all(args[:-1]), tree.INFINITIES["infinity" in self._taken]
+            name, body = self._under(args[-1])
+            binding = tree.Binding((name,), tree.Binary("..", low, high))
+            return tree.Binder(OVER_ENDS[symbol][0], (binding,), body)
         return self._set(term, symbol) or self._sequence(term, symbol) or self._random(term, symbol)
 
     def _function(self, term: Term) -> Expr:
@@ -292,7 +301,7 @@ class _Delaborator:
 
     def _random(self, term: Term, symbol: Symbol) -> Expr | None:
         if symbol is s.EXPECT:
-            draws, body, is_event = self._draws(term)
+            draws, (body,), is_event = self._draws(term)
             return tree.Probability(draws, body) if is_event else tree.Expectation(draws, body)
         if symbol is s.INDEP and is_call(term.args[1], s.SEQUENCE):
             i = fresh("i", INT)
@@ -306,15 +315,20 @@ class _Delaborator:
                 return tree.Weights(tuple(rows))
         return None
 
-    def _draws(self, term: Term) -> tuple[tuple[tree.Draw, ...], Expr, bool]:
-        """The draws of nested expectations, their body, and whether that is an event."""
+    def _draws(
+        self, term: Term, *, is_joint: bool = False
+    ) -> tuple[tuple[tree.Draw, ...], tuple[Expr, ...], bool]:
+        """The draws of nested expectations, their body, and whether that is an event.
+
+        A joint event, `p and q`, is given as its two parts.
+        """
         sources, variables = [], []
         while is_call(term, s.EXPECT):
             sources.append(self.expr(term.args[0]))
             x, term = self._open(term.args[1])
             variables.append(x)
         is_event = is_call(term, s.IND)
-        body = self.expr(term.args[0] if is_event else term)
+        body = self._all(term.args[0].args if is_joint else term.args if is_event else [term])
         pairs = zip(variables, sources, strict=True)
         return tuple(tree.Draw((self._close(x),), source) for x, source in pairs), body, is_event
 
@@ -327,5 +341,5 @@ class _Delaborator:
             body = body.args[1](shapes.fresh_argument(body.args[1]))
         if not is_call(body, s.IND):
             return None
-        draws, event, _ = self._draws(probability)
+        draws, (event,), _ = self._draws(probability)
         return tree.Whp(self.expr(confidence), draws, event)

@@ -26,6 +26,7 @@ from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
 _NOTATION = {
     "E": "E[z ~ D] f(z)",
     "Pr": "Pr[z ~ D](p)",
+    "integral": "integral[x in a..b] f(x)",
     "whp": "whp(1 - delta)[z ~ D] p",
 } | {word: f"{word}[i in A] f(i)" for word in BIG_WORDS}
 

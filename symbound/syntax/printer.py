@@ -8,7 +8,7 @@ from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term
 from symbound.syntax.delaborate import delaborate, delaborate_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.binders import EXTREMA
+from symbound.terms.binders import EXTREMA, INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS
 
 
@@ -79,7 +79,7 @@ def show_bindings(bindings: Iterable[tree.Binding]) -> str:
 
 def _is_big(expr: tree.Expr) -> bool:
     if isinstance(expr, tree.Binder):
-        return expr.kind in BIG_WORDS or expr.kind in EXTREMA
+        return expr.kind in (*BIG_WORDS, *EXTREMA, INTEGRAL_WORD)
     return isinstance(expr, tree.Expectation)
 
 
@@ -134,8 +134,9 @@ def _text(expr: tree.Expr, needed: _Level = _Level.TERM, followed_by: str = "") 
             )
         case tree.Expectation(draws, body):
             return f"E[{_draws(draws)}] {_text(body, _Level.PRODUCT)}"
-        case tree.Probability(draws, event):
-            return f"Pr[{_draws(draws)}]({_text(event)})"
+        case tree.Probability(draws, event, condition):
+            given = f" given {_text(condition)}" if condition else ""
+            return f"Pr[{_draws(draws)}]({_text(event)}{given})"
         case tree.Whp(confidence, draws, event):
             return f"whp({_text(confidence)})[{_draws(draws)}] {_text(event)}"
         case tree.SetLiteral(elements):

@@ -87,6 +87,14 @@ _EXTREMA = (
 )
 # fmt: on
 
+INTEGRAL_WORD = s.INTEGRAL.name
+# The binders whose range is given by its ends, each with its word and the constant that says that
+# it exists. One that has a single end goes on to infinity.
+OVER_ENDS: dict[Symbol | None, tuple[str, Symbol]] = {
+    s.INTEGRAL: (INTEGRAL_WORD, s.INTEGRABLE_ON),
+    s.INTEGRAL_FROM: (INTEGRAL_WORD, s.INTEGRABLE_FROM),
+    s.SERIES: (s.SUM.name, s.SUMMABLE),
+}
 EXTREMA = {record.name: record for record in _EXTREMA}
 # The set itself, but defined only if it is finite. A maximum is the supremum over this, so all
 # that is known of suprema applies to it.

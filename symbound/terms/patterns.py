@@ -87,6 +87,20 @@ def extremum_parts(term: Term) -> tuple[Extremum, Term, Term] | None:
     return next((parts for parts in found if extremum(*parts) is term), None)
 
 
+def is_conditional(term: Term) -> bool:
+    """Whether this is `Pr[z ~ D](p given q)`, perhaps with more draws."""
+    if not (is_call(term, s.DIV) and is_call(term.args[0], s.EXPECT)):
+        return False
+    joint, condition = term.args
+    while is_call(joint, s.EXPECT) and is_call(condition, s.EXPECT):
+        if joint.args[0] is not condition.args[0]:
+            return False
+        z = fresh_argument(joint.args[1])
+        joint, condition = joint.args[1](z), condition.args[1](z)
+    is_joint = is_call(joint, s.IND) and is_call(joint.args[0], s.AND)
+    return is_joint and condition is s.IND(joint.args[0].args[1])
+
+
 def totalled(entry: Term, indices: Sequence[Var]) -> Term | None:
     """The function u, if `entry` is `sum[t in A] u(t)[i]` or such an `E`, at these indices."""
     if not (is_call(entry, s.SUM) or is_call(entry, s.EXPECT)):

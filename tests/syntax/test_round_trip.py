@@ -35,6 +35,8 @@ COMPOUND = {
     " sup[@Z: Z] <real>; inf[@int: nat] <real>; E[@Z ~ <dist>] <real>; E[(@Z, &real) ~ Q] <real>;"
     " E[@vec ~ signs^<int>, &Z ~ D] <real>; Pr[@Z ~ <dist>](<bool>); M[<int>][<int>];"
     " max[@int in <ints>] <real>; min[@Z: Z, &real in <reals>] <real>; M[<int>, <int>];"
+    " integral[@real in -x..<int> / 2] <real>; integral[@real in <int>..infinity] <real>;"
+    " sum[@int in <int>..infinity] <real>; Pr[@Z ~ <dist>, &real ~ signs](<bool> given <bool>);"
     " iterate(y, fun @int: int, &real: real => x * <real>)[<int>]",
     "int": "<int> + 1; <int> - <int>; 2 * <int>; -<int>; floor(<real>); card(<ints>);"
     " binomial(<int>, 2); factorial(min(<int>, 3)); if <bool> then <int> else 0",
@@ -56,7 +58,7 @@ COMPOUND = {
     " {&real | @int in <ints>, &real in <reals>}; argmin[@real in <reals>] <real>",
     "ints": "1..<int>; <int>..<int>; {<int>}; {@int in (all: set int) : <bool>};"
     " argmax[@int: nat] <real>",
-    "dist": "P[<int>]",
+    "dist": "P[<int>]; tilt(<dist>, f); law(normal(<int>, 1), fun @real: real => <Z>)",
     "fn": "fun @real: real => x * <real>; max(<real>); twice(<fn>)",
 }
 

@@ -24,7 +24,7 @@ from symbound.render.formulas.math import to_latex
 from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.functions import FUNCTIONS, Slope
 
 GRID = {REAL: [Fraction(k, 4) for k in (-9, -4, -1, 0, 1, 4, 9)], INT: [-2, 0, 1, 2, 3, 7]}
@@ -62,7 +62,8 @@ def test_every_function_and_big_operator_of_the_kernel_has_a_record():
         return sort in (REAL, INT) or (sort.is_function and all(map(is_on_numbers, sort.args)))
 
     symbols = [x for x in vars(s).values() if isinstance(x, Symbol) and x.arity]
-    assert {x for x in symbols if is_on_numbers(x.sort)} == {*FUNCTIONS, s.DIV, s.POW, s.TO_REAL}
+    known = {*FUNCTIONS, *OVER_ENDS, s.DIV, s.POW, s.TO_REAL}
+    assert {x for x in symbols if is_on_numbers(x.sort)} == known
     assert {x for x in symbols if x.sort is s.SUM.sort} == set(BIG_OPERATORS)
 
 

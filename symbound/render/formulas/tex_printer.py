@@ -96,8 +96,9 @@ class Printer:
                 is_nested = isinstance(body, tree.Expectation)
                 tex = rf"\;{tex}" if is_nested else fence(tex, size, "[", "]").tex
                 return Fragment(rf"\mathop{{\mathbb{{E}}}}{self._under(draws)} {tex}", Level.FACTOR)
-            case tree.Probability(draws, event):
-                tex = fence(self.tex(event, size), size).tex
+            case tree.Probability(draws, event, condition):
+                given = rf" \mid {self.tex(condition, size)}" if condition else ""
+                tex = fence(self.tex(event, size) + given, size).tex
                 return Fragment(rf"\Pr{self._under(draws)} {tex}", Level.FACTOR)
             case tree.Whp(confidence, draws, event):
                 return Fragment(

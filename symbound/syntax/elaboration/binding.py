@@ -12,16 +12,20 @@ from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, Drafter, L
 from symbound.syntax.elaboration.inference import Compound, Shape
 from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.binders import EXTREMA, Extremum
+from symbound.terms.binders import EXTREMA, INTEGRAL_WORD, Extremum
 from symbound.terms.constructors import BIG_WORDS, entrywise, extremum, guard
 
 
 class _Range(NamedTuple):
-    """A bound variable, with the set or distribution that it ranges over, if it has one."""
+    """A bound variable, with the set or distribution that it ranges over, if it has one.
+
+    That of an integral or a series has `ends` instead: one only, if it goes on to infinity.
+    """
 
     local: Local
     source: Builder | None
     is_nat: bool = False
+    ends: tuple[Builder, ...] = ()
 
     def guard(self) -> Term | None:
         return guard(
@@ -39,7 +43,11 @@ class _Range(NamedTuple):
         return members, lam(x, body)
 
     def under(self, symbol: Symbol, body: Term) -> Term:
-        return symbol(*self.over(body))
+        if not self.ends:
+            return symbol(*self.over(body))
+        if len(self.ends) == 1:
+            symbol = s.SERIES if symbol is s.SUM else s.INTEGRAL_FROM
+        return symbol(*(end() for end in self.ends), lam(self.local.variable(), body))
 
 
 class Binders(Drafter):
@@ -51,8 +59,8 @@ class Binders(Drafter):
             return self._function(ranges, expr.body, inner)
         if expr.kind in EXTREMA:
             return self._extremum(EXTREMA[expr.kind], ranges, expr, inner)
-        if expr.kind in BIG_WORDS:
-            symbol = BIG_WORDS[expr.kind].symbol
+        if expr.kind in BIG_WORDS or expr.kind == INTEGRAL_WORD:
+            symbol = BIG_WORDS[expr.kind].symbol if expr.kind in BIG_WORDS else s.INTEGRAL
             if symbol is s.SUM:
                 each_term = self.real_valued(expr, expr.body, inner)
             else:
@@ -129,7 +137,14 @@ class Binders(Drafter):
     def probability(self, expr: tree.Probability | tree.Whp, bound: Bound) -> Draft:
         ranges, inner = self._draw(expr.draws, bound, "whp" if isinstance(expr, tree.Whp) else "Pr")
         event = self.check(expr.event, BOOL, inner)
-        return Draft(REAL, lambda: _nested(s.EXPECT, ranges, s.IND(event())))
+
+        def chance(happening: Term) -> Term:
+            return _nested(s.EXPECT, ranges, s.IND(happening))
+
+        if isinstance(expr, tree.Whp) or expr.condition is None:
+            return Draft(REAL, lambda: chance(event()))
+        condition = cache(self.check(expr.condition, BOOL, inner))
+        return Draft(REAL, lambda: s.DIV(chance(s.AND(event(), condition())), chance(condition())))
 
     def whp(self, expr: tree.Whp, bound: Bound) -> Draft:
         confidence = self.check(expr.confidence, REAL, bound)
@@ -150,7 +165,9 @@ class Binders(Drafter):
         for binding in bindings:
             shape: Shape
             source, is_nat = None, False
-            if binding.sort is not None and word == "fun":
+            if ends := self._ends(binding, bound, word):
+                shape = REAL if word == INTEGRAL_WORD else INT
+            elif binding.sort is not None and word == "fun":
                 shape = read_sort(binding.sort, self.scope.types)
             elif binding.sort is not None:
                 shape, is_nat = read_variable_sort(binding.sort, self.scope.types)
@@ -161,10 +178,34 @@ class Binders(Drafter):
                 raise InputError(f"`{binding.names[0]}` needs a sort", binding.place)
             for name in binding.names:
                 local = Local(name, shape)
-                ranges.append(_Range(local, source, is_nat))
+                ranges.append(_Range(local, source, is_nat, ends))
                 draft = Draft(shape, local.variable)
                 bound = self.declare(bound, name, draft, word, binding.place)
         return ranges, bound
+
+    def _ends(self, binding: tree.Binding, bound: Bound, word: str) -> tuple[Builder, ...]:
+        """The finite ends of an integral or a series. No other binder has any."""
+        is_integral, span = word == INTEGRAL_WORD, binding.range
+        if span is None or not tree.is_infix(span, ".."):
+            if is_integral:
+                message = f"an integral needs its two ends: `integral[{binding.names[0]} in a..b]`"
+                raise InputError(message, binding.place)
+            return ()
+        is_endless = self.is_infinity(span.right, bound)
+        if not (is_integral or (is_endless and word == s.SUM.name)):
+            if is_endless:
+                message = f"`{word}` cannot go on to infinity; only `sum` and `integral` can"
+                if word != s.PROD.name:
+                    message += f"; for the integers from 0 on, write `{binding.names[0]}: nat`"
+                raise InputError(message, span.right.place)
+            return ()
+        if isinstance(span.left, tree.Unary) and self.is_infinity(span.left.operand, bound):
+            message = (
+                "a range cannot start at `-infinity`; split it at 0, and reflect the left part"
+            )
+            raise InputError(message, span.left.place)
+        ends = [span.left] if is_endless else [span.left, span.right]
+        return tuple(cache(self.check(end, REAL if is_integral else INT, bound)) for end in ends)
 
     def _draw(
         self, draws: Sequence[tree.Draw], bound: Bound, word: str
@@ -177,7 +218,7 @@ class Binders(Drafter):
             else:
                 outcome, drafts = self._pair_pattern()
             source = self.check(draw.source, Compound("dist", outcome.shape), bound)
-            ranges.append(_Range(outcome, source))
+            ranges.append(_Range(outcome, cache(source)))
             for name, draft in zip(draw.names, drafts, strict=True):
                 bound = self.declare(bound, name, draft, word, draw.place)
         return ranges, bound

@@ -29,7 +29,7 @@ from symbound.syntax.elaboration.inference import (
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.lexer import SeenNames, tokenize
 from symbound.syntax.printer import show
-from symbound.terms.binders import EXTREMA
+from symbound.terms.binders import EXTREMA, INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN, EULER, coerce, zero
 
 Builder = Callable[[], Term]
@@ -140,6 +140,13 @@ class Drafter(ABC):
             self._check_spelling(expr)
         return defined or BUILT_IN.get(expr.name)
 
+    def is_infinity(self, expr: tree.Expr, bound: Bound) -> bool:
+        if not (isinstance(expr, tree.Name) and expr in tree.INFINITIES):
+            return False
+        return not (
+            expr.name in bound or expr.name in self.scope.locals or self.symbol(expr, bound)
+        )
+
     def _check_spelling(self, use: tree.Name) -> None:
         """Refuse `ℒ` for a user's `L`. The reverse must stand, as that is how `ℒ` is printed."""
         if use.spelling.isascii():
@@ -161,6 +168,11 @@ class Drafter(ABC):
             return self.constant(symbol)
         if name == "e":
             return known(EULER)
+        if self.is_infinity(expr, bound):
+            message = (
+                f"`{name}` is not a number; it is only the upper end of a `sum` or an `integral`"
+            )
+            raise InputError(f"{message}, as in `sum[k in 0..infinity] q^k`", expr.place)
         if name in self.ended:
             raise out_of_reach(name, self.ended[name], expr.place)
         if name in self.scope.types:
@@ -231,7 +243,7 @@ class Drafter(ABC):
 def out_of_reach(name: str, word: str, place: Place) -> InputError:
     """The error for a variable that is used beyond the end of its binder, `word`."""
     message = f"`{name}` is used after its `{word}` has ended"
-    if word in (*BIG_WORDS, *EXTREMA, "E"):
+    if word in (*BIG_WORDS, *EXTREMA, INTEGRAL_WORD, "E"):
         head = f"{word}[{name} {'~' if word == 'E' else 'in'} ...]"
         message += f": the body stops at `+` or `-`, so put it in brackets, as in `{head} (a + b)`"
     return InputError(message, place)

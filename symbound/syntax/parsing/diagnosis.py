@@ -21,7 +21,7 @@ _OPERATORS = frozenset(
 )
 _EXPRESSION_STARTS = frozenset(
     {*"([{-√", "NAME", "NUMBER", "not", "forall", "exists", "fun", "if", "whp", "E", "Pr"}
-    | {*BIG_WORDS, "EXTREMUM"}
+    | {*BIG_WORDS, "EXTREMUM", "INTEGRAL"}
 )
 _PLAIN = {"NAME": "a name", "STRING": "text in double quotes", END: "the end"}
 
@@ -87,6 +87,8 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
     wants_operand, wants_operator = "NUMBER" in expected, "*" in expected and "+" in expected
     if token.kind == "|" and wants_operand:
         return "write `abs(x)` for an absolute value, or `card(A)` for the size of a set"
+    if token.kind == "|" and "given" in expected:
+        return "write a conditional probability as `Pr[z ~ D](p given q)`"
     if token.kind == "=" and previous.kind == "=":
         return "write `=` for equality"
     if previous.kind + token.kind in ("=<", "<>"):
@@ -95,7 +97,7 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
         return "write `:=` to give a name its value"
     if wants_operand and (token.kind in ("if", "forall", "exists", "fun", "not")):
         return f"here `{token.text}` needs brackets around it: `({token.text} ...)`"
-    is_binder = token.text in (*BIG_WORDS, "E") or token.kind == "EXTREMUM"
+    is_binder = token.text in (*BIG_WORDS, "E") or token.kind in ("EXTREMUM", "INTEGRAL")
     if wants_operand and previous.kind == "^" and is_binder:
         return f"an exponent that starts with `{token.text}` needs brackets around it"
     if token.kind == "^" and wants_operator:
@@ -115,7 +117,7 @@ def _advice(previous: Token, token: Token, expected: Collection[str]) -> str | N
 
 
 def _in_words(expected: Collection[str]) -> str:
-    rest = set(expected)
+    rest = set(expected) - {"given"}
     groups: list[tuple[str, str, Collection[str]]] = [
         ("NUMBER", "an expression", _EXPRESSION_STARTS),
         ("seq", "a sort", ("NAME", "(", "set", "seq", "dist")),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_NUMERAL_DIGITS, MAX_NUMERAL_EXPONENT
 from symbound.syntax.parsing.blocks import BLOCK_WORDS
-from symbound.terms.binders import EXTREMA
+from symbound.terms.binders import EXTREMA, INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS
 
 RESERVED = frozenset(
@@ -17,7 +17,7 @@ RESERVED = frozenset(
 
 
 class Token(NamedTuple):
-    kind: str  # NAME, NUMBER, STRING, EXTREMUM, or the text of punctuation or a reserved word
+    kind: str  # NAME, NUMBER, STRING, EXTREMUM, INTEGRAL, punctuation or a reserved word
     text: str
     place: Place
     indent: int  # its column, from 0, with a tab stop every 8 columns
@@ -75,7 +75,6 @@ _ADVICE = {
     "∩": "write `{x in A : x in B}`",
     "⊂": "write `subset` or `⊆`",
     "‖": "write `norm(m, v)`",
-    "∞": "there is no infinite number",
     "'": 'a title goes in double quotes, "like this"',
 }
 
@@ -160,6 +159,8 @@ def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[s
             raise InputError(f"`{written}` cannot be a name", place)
         if name in EXTREMA and _BINDINGS.match(match.string, match.end()):
             return [("EXTREMUM", name)]
+        if name == INTEGRAL_WORD and _BINDINGS.match(match.string, match.end()):
+            return [("INTEGRAL", name)]
         return [(name if name in RESERVED else "NAME", name)]
     if group == "mark":
         if written == "√" and match.string.startswith("(", match.end()):
@@ -169,6 +170,8 @@ def _read(group: str | None, match: re.Match[str], place: Place) -> list[tuple[s
         return [("NUMBER", _numeral(written.replace("−", "-"), place))]
     if group in ("prose", "string"):
         return [("STRING", written[3:-3] if group == "prose" else written[1:-1])]
+    if written in ("∫", "∞"):
+        return [("INTEGRAL", INTEGRAL_WORD) if written == "∫" else ("NAME", written)]
     if group == "raised":
         if re.compile(r"\s*(\^|\*\*)").match(match.string, match.end()):
             raise InputError("a power of a power needs brackets: write `(x^2)^3`", place)

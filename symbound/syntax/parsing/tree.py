@@ -138,7 +138,10 @@ class If(Node):
 
 @dataclass(frozen=True)
 class Binder(Node):
-    """The kind is "forall", "exists", "fun", or the word of a big operator, such as "sum"."""
+    """The kind is "forall", "exists", "fun", "integral", or a big operator's word, such as "sum".
+
+    The range of an integral or a series is `Binary("..", low, high)`; see `INFINITIES`.
+    """
 
     kind: str
     bindings: tuple[Binding, ...]
@@ -155,10 +158,11 @@ class Expectation(Node):
 
 @dataclass(frozen=True)
 class Probability(Node):
-    """`Pr[draws](event)`."""
+    """`Pr[draws](event)`, or `Pr[draws](event given condition)`."""
 
     draws: tuple[Draw, ...]
     event: Expr
+    condition: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -255,6 +259,10 @@ Expr = (
     | Weights
     | Annotated
 )
+
+
+# The upper end of a series or an integral. A file's own `infinity` hides the first.
+INFINITIES = (Name("infinity"), Name("∞"))
 
 
 def call(name: str, *arguments: Expr, place: Place = NOWHERE) -> Expr:
