@@ -21,5 +21,5 @@ lint: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock
 	test -x $(BIN)/python || python3 -m venv .venv
-	$(BIN)/python -m pip install --quiet -c requirements.lock -e ".[plot,cluster,dev]"
+	$(BIN)/python -m pip install --quiet -c requirements.lock -e ".[plot,cluster,editor,dev]"
 	touch $@

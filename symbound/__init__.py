@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": "check",
     "compare": "compare",
     "derive": "derive",
+    "grade": "grade",
     "latex": "latex",
     "list": "library",
     "plot": "plot",

@@ -44,6 +44,8 @@ class Checker(Ledger):
         self._progress = progress
         self._derived: dict[Entry, tuple[Statement, Proof] | Diagnostic] = {}
         self.allowed: set[str] | None = None  # the library results that proofs may cite, if not all
+        self.explains = True  # whether a failure is told step by step
+        self.refutes = True  # whether a statement whose proof failed is searched for a witness
         self.bad_input: list[InputError] = []  # met in proofs, if the loader keeps going
 
     def prepare(self, entries: Sequence[Entry]) -> None:
@@ -105,11 +107,11 @@ class Checker(Ledger):
             errors = examination.stepper.bad_input or [error]
             return Verdict(Status.FAILED, self._noted(entry, errors))
         except (KernelError, GaveUpError, MissingLemmaError, RecursionError) as error:
-            return _refuted_or_failed(statement, [Diagnostic(entry.place, f"gave up: {error}")])
-        if not explains:
+            return self._failed(statement, [Diagnostic(entry.place, f"gave up: {error}")])
+        if not (explains and self.explains):
             return Verdict(Status.FAILED)
         gaps = list({(gap.place, gap.summary): gap for gap in reversed(examination.gaps)}.values())
-        whole = _refuted_or_failed(statement, [])
+        whole = self._failed(statement, [])
         advise = partial(self._advice, entry, examination.stepper)
         problems = [
             explain(
@@ -123,6 +125,11 @@ class Checker(Ledger):
         wording = Wording(entry.scope, entry.block, statement.claim, statement.place)
         problems += [replace(each, message=wording.quoted(each.message)) for each in whole.errors]
         return replace(whole, errors=tuple(problems))
+
+    def _failed(self, statement: Statement, problems: list[Diagnostic]) -> Verdict:
+        if self.refutes:
+            return refuted_or_failed(statement, problems)
+        return Verdict(Status.FAILED, tuple(problems))
 
     def _advice(self, entry: Entry, stepper: Stepper, gap: Gap) -> Advice | None:
         results = citable(self, entry.module, entry.position)
@@ -180,7 +187,7 @@ def _is_vacuous(examination: Examination) -> bool:
     return not has_model and examination.is_vacuous(thorough=True)
 
 
-def _refuted_or_failed(statement: Statement, problems: list[Diagnostic]) -> Verdict:
+def refuted_or_failed(statement: Statement, problems: list[Diagnostic]) -> Verdict:
     from symbound.models.refute import refute
 
     found = refute(statement, seconds=_SECONDS_TO_REFUTE)

@@ -1,60 +1,152 @@
-"""Sharing many proofs among the machine's cores. Each needs only the others' statements."""
+"""Doing jobs in other processes: to use every core, and to be able to stop one that hangs.
 
+On Linux a worker is a fork, which has all that this process has worked out. Elsewhere forking is
+unsafe or impossible, so it is a new Python. loky starts that without running the user's script
+again, as `multiprocessing` would.
+"""
+
+import math
 import os
+import signal
 import sys
 import threading
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
-_FEWEST_WORTH_SHARING = 40
-_MOST_WORKERS = 4  # each takes up to 200 MB
+from symbound.support.budget import Budget
+from symbound.support.process import exclusive
 
+FEWEST_WORTH_SHARING = 40
+_MOST_WORKERS = 16  # each takes up to 300 MB
+_FORKS = sys.platform == "linux"
+
+Work = TypeVar("Work")
 Result = TypeVar("Result")
-_task: Callable[[int], Any]
+Task = Callable[[Work], Result | None]
+
+
+def cores() -> int:
+    import loky
+
+    return min(int(loky.cpu_count()), _MOST_WORKERS)
+
+
+def can_share() -> bool:
+    """Whether workers would help. A worker, ours or the host's, starts none of its own."""
+    import multiprocessing
+
+    return not multiprocessing.current_process().daemon and cores() > 1
 
 
 def share(
-    task: Callable[[int], Result | None], count: int, fewest: int = _FEWEST_WORTH_SHARING
+    task: Task[int, Result],
+    count: int,
+    fewest: int = FEWEST_WORTH_SHARING,
+    remake: Callable[[], Task[int, Result]] | None = None,
 ) -> Iterator[tuple[int, Result]]:
     """Those results of `task(0) .. task(count - 1)` that other processes found.
 
-    The caller does the rest itself, so a failure here, or having no `fork`, only costs time.
+    The caller does the rest itself, so a failure here only costs time. With no `remake`, as
+    `run_apart` takes it, only forks can help.
     """
-    if sys.platform != "linux" or count < fewest:
-        return
+    if count >= fewest and (_FORKS or remake) and can_share():
+        with suppress(OSError):
+            for index, result in run_apart(task, deque(range(count)), remake or (lambda: task)):
+                if result is not None:
+                    yield index, result
+
+
+def run_apart(
+    task: Task[Work, Result],
+    jobs: deque[Work],
+    remake: Callable[[], Task[Work, Result]],
+    *,
+    seconds: float = math.inf,
+    is_isolated: bool = False,
+) -> Iterator[tuple[Work, Result | None]]:
+    """Each job with its result, as it ends. The caller may add to `jobs` meanwhile.
+
+    The result is None if the task raised, its process died, or it took over `seconds`. A worker
+    that is no fork gets its task from `remake`. With `is_isolated`, each job has a new worker.
+    """
+    from multiprocessing.connection import wait
+
+    most, make = cores(), (lambda: task) if _FORKS else remake
+    lifeline = _context().Pipe(duplex=False)
+    idle: list[_Worker] = []
+    busy: dict[_Worker, Work] = {}
+    try:
+        while jobs or busy:
+            while jobs and len(busy) < most:
+                worker = idle.pop() if idle else _Worker(make, lifeline)
+                busy[worker] = jobs.popleft()
+                worker.begin(busy[worker], seconds)
+            ready = wait([worker.connection for worker in busy], timeout=0.2)
+            for worker in [w for w in busy if w.clock.is_late() or w.connection in ready]:
+                job, result = busy.pop(worker), worker.result()
+                if result is None or is_isolated:
+                    worker.stop()
+                else:
+                    idle.append(worker)
+                yield job, result
+    finally:
+        for worker in (*idle, *busy):
+            worker.stop()
+        for end in lifeline:
+            end.close()
+
+
+def _context() -> Any:
     import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
-    if workers < 2 or multiprocessing.current_process().daemon:
-        return
-    global _task
-    _task = task
-    with suppress(BrokenExecutor, OSError):
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _follow_parent)
-        try:
-            with warnings.catch_warnings():  # about the progress bar's thread, which they never use
-                warnings.simplefilter("ignore", DeprecationWarning)
-                results = pool.map(_run, range(count), chunksize=2)
-            yield from ((k, result) for k, result in enumerate(results) if result is not None)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    import loky.backend
+
+    return multiprocessing.get_context("fork") if _FORKS else loky.backend.get_context("loky")
 
 
-def _follow_parent() -> None:
-    """End this worker when its parent ends, even if that was killed and could not say so."""
-    import multiprocessing
+class _Worker:
+    def __init__(self, make: Callable[[], Task[Any, Any]], lifeline: tuple[Any, Any]) -> None:
+        self.connection, theirs = _context().Pipe()
+        self._process = _context().Process(target=_work, args=(make, theirs, lifeline), daemon=True)
+        with theirs, warnings.catch_warnings():  # of the progress bar's thread, which it never uses
+            warnings.simplefilter("ignore", DeprecationWarning)
+            self._process.start()
 
-    def wait(parent: multiprocessing.process.BaseProcess) -> None:
-        parent.join()
+    def begin(self, job: object, seconds: float) -> None:
+        self.clock = Budget(seconds=seconds)
+        with suppress(OSError):  # it has died, as `result` will show
+            self.connection.send(job)
+
+    def result(self) -> Any:
+        with suppress(EOFError, OSError):
+            return self.connection.recv() if self.connection.poll() else None
+        return None
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.join()
+        self.connection.close()
+
+
+def _work(make: Callable[[], Task[Any, Any]], connection: Any, lifeline: tuple[Any, Any]) -> None:
+    """Answer jobs until the parent ends, even if that was killed and could not say so."""
+
+    def follow_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline[0].recv()
         os._exit(1)
 
-    threading.Thread(target=wait, args=[multiprocessing.parent_process()], daemon=True).start()
-
-
-def _run(index: int) -> Any:
-    with suppress(Exception, KeyboardInterrupt):  # the caller will meet it again, and report it
-        return _task(index)
-    return None
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    lifeline[1].close()
+    threading.Thread(target=follow_parent, daemon=True).start()
+    try:
+        with exclusive():
+            task = make()
+            while True:
+                connection.send(task(connection.recv()))
+    finally:  # with no traceback: the caller sees that there is no result
+        os._exit(1)

@@ -25,6 +25,7 @@ _COMMANDS = {
     "latex": "latex:latex",
     "plot": "plot:plot",
     "rademacher": "rademacher:rademacher",
+    "grade": "grade:grade",
     "list": "library:list_",
     "show": "library:show",
 }

@@ -12,7 +12,7 @@ import click
 
 from symbound.api.check import check_with
 from symbound.api.check.report import CheckReport
-from symbound.cli.options import flag, json_flag, no_cache_flag
+from symbound.cli.options import flag, json_flag, no_cache_flag, only_option
 from symbound.cli.output import error_json, progress_bar, report_bad_input
 from symbound.support.errors import InputError
 from symbound.syntax.modules import SOURCE_FILES, Loader, split_name
@@ -24,9 +24,7 @@ _pause = Event().wait  # nothing sets the event, so it waits for as long as it i
 @click.argument("targets", nargs=-1, required=True)
 @flag("--strict", "Do not accept citations.")
 @no_cache_flag("Prove everything afresh.")
-@click.option(
-    "--only", multiple=True, help="The library results that proofs may cite, with commas between."
-)
+@only_option
 @flag("--watch", "Check again on each save.")
 @json_flag
 def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) -> None:
@@ -34,8 +32,6 @@ def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) 
 
     TARGETS are files (.sb or .tex), folders, library names, or FILE:NAME for one result.
     """
-
-    options["only"] = list(options["only"]) or None
 
     def once() -> int:
         with progress_bar() as progress:

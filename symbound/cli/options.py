@@ -13,6 +13,12 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+only_option = click.option(
+    "--only",
+    multiple=True,
+    callback=lambda _, __, given: list(given) or None,
+    help="The library results that proofs may cite, with commas between.",
+)
 
 
 def flag(name: str, help: str) -> Callable[[_Command], _Command]:

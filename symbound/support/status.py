@@ -17,6 +17,8 @@ class Status(StrEnum):
     SUSPECT = auto()  # it seemed to fail on a model, but that could not be confirmed
     UNTESTED = auto()
     ERROR = auto()  # a line of a batch could not be read
+    MISSING = auto()  # a submission has no answer to an exercise
+    CHANGED = auto()  # or its answer states something else
 
     __repr__ = str.__repr__
 

@@ -202,6 +202,10 @@ class Module:
             if name not in self._broken or position < self._broken[name][0]:
                 self._broken[name] = position, place
 
+    def lost_names(self, before: int | None = None) -> list[str]:
+        """Those of its own blocks that could not be read, up to its entry number `before`."""
+        return sorted(n for n, (at, _) in self._broken.items() if before is None or at <= before)
+
     def blocks_of(self, word: str) -> tuple[Block, ...]:
         """The blocks that `word` opens, such as "notation", without parsing the others."""
         return tuple(section.block for section in self._sections if section.word == word)

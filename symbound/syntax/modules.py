@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -114,6 +114,8 @@ class Loader:
 
     def __init__(self, *, keeps_going: bool = False) -> None:
         self.keeps_going = keeps_going
+        self.may_import: Callable[[Path], bool] = lambda path: True  # asked of users' files
+        self.unsaved: dict[Path, str] = {}  # an editor's texts, under the files' real paths
         self._loaded: dict[Path, Module] = {}
         self._chain: list[Path] = []
 
@@ -177,7 +179,8 @@ class Loader:
             _check_chain(self._chain, key, imported_at)
             self._chain.append(key)
             try:
-                self._loaded[key] = self._load(read_source(path), str(path), path, path.parent)
+                text = self.unsaved[key] if key in self.unsaved else read_source(path)
+                self._loaded[key] = self._load(text, str(path), path, path.parent)
             finally:
                 self._chain.pop()
         return self._loaded[key]
@@ -220,20 +223,28 @@ class Loader:
         if folder is not None:
             for suffix in (".sb", ".SB", ".Sb", ".sB"):
                 beside = self._library.located(folder / f"{name.replace('.', '/')}{suffix}")
-                if os.path.isfile(beside) and not (importer and beside.samefile(importer)):
-                    return self._load_file(beside, section.place)
+                if os.path.isfile(beside) and not (importer and _is_one_file(beside, importer)):
+                    if self.may_import(beside):
+                        return self._load_file(beside, section.place)
+                    if name not in self._library.paths:
+                        raise InputError(f"`{name}` may not be imported here", section.place)
         if name in self._library.paths:
             return self._library.load(name, section.place)
         if importer and name == importer.stem:
             raise InputError("a file cannot import itself", section.place)
         if has_suffix(name, ".sb"):
             raise InputError(f"leave out `.sb`: write `import {name[:-3]}`", section.place)
-        neighbours = [file.stem for file in folder.glob(SOURCE_FILES)] if folder else []
+        files = folder.glob(SOURCE_FILES) if folder else ()
+        neighbours = [file.stem for file in files if self.may_import(file)]
         advice = suggestion(name, [*neighbours, *self._library.paths])
         message = (
             f"cannot import `{name}`: there is no {name}.sb beside this file or in the library"
         )
         raise InputError(message + advice, section.place)
+
+
+def _is_one_file(path: Path, other: Path) -> bool:
+    return os.path.exists(other) and path.samefile(other)
 
 
 def files_under(folder: Path) -> list[Path]:
