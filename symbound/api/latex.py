@@ -12,7 +12,7 @@ from symbound.checker.verdicts import Diagnostic
 from symbound.numeric.formats import significant
 from symbound.render.formulas.notation import NotationInForce, check_styles
 from symbound.render.pages import tex_writer
-from symbound.render.pages.contents import chapters, with_hiding_definitions
+from symbound.render.pages.contents import chapters, front_of_book, with_hiding_definitions
 from symbound.render.pages.document import ACCEPTED, CheckedBlock, Composer
 from symbound.render.pages.markdown_writer import markdown as write_markdown
 from symbound.render.pages.passage import Code, Heading, Inline, Item, Part, Prose, Tabular
@@ -24,6 +24,7 @@ from symbound.support.status import Status
 from symbound.syntax.delaborate import delaborate
 from symbound.syntax.hiding import hidings
 from symbound.syntax.modules import Entry, Loader, Module, has_suffix
+from symbound.syntax.parsing.blocks import Note
 from symbound.syntax.parsing.lexer import fold_name
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ def latex(
     if not sources:
         raise InputError("name a file, a folder or a library result to typeset")
     chosen = [pair for source in sources for pair in _resolve(checker.loader, source)]
-    outline = chapters(chosen)
+    outline = chapters(chosen, may_be_book=len(sources) == 1)
     if not outline:
         raise InputError("there is nothing to typeset: no definition, result or note was found")
     results = [
@@ -127,6 +128,10 @@ def latex(
     room = tex_writer.FRAGMENT_ROOM if fragment else tex_writer.DOCUMENT_ROOM
     composer = Composer(outline, findings, symbols, hidden, room=room, hide_proofs=hide_proofs)
     parts = list(composer.parts())
+    if any(chapter.part for chapter in outline):
+        front = front_of_book(module for module, _ in chosen)
+        title = title or (front.title if front.is_titled else None)
+        parts[:0] = [composer.note(each) for each in front.contents if isinstance(each, Note)]
     marks = [Mark(entry.name, finding.status) for entry, finding in findings.items()]
     if verify:
         parts += _table(sampled, composer)
@@ -190,15 +195,17 @@ def _findings(
         if progress:
             progress(entry.name, done, len(results))
         verdict = checker.verdict(entry)
+        is_finite = entry.kind != "axiom" and checker.statement(entry).has_distribution
+        finding = CheckedBlock(verdict.status, verdict.cites, is_finite)
         derived = checker.derivation(entry) if entry.kind == "derive" else None
         if derived is None or isinstance(derived, Diagnostic):
-            yield entry, CheckedBlock(verdict.status, verdict.cites)
+            yield entry, finding
             continue
         statement, proof = derived
         stated = {assumption.term for assumption in entry.derivation.assumptions}
         added = [delaborate(a.term) for a in statement.assumptions if a.term not in stated]
         claim = delaborate(statement.claim, avoid=entry.scope.locals)
-        yield entry, CheckedBlock(verdict.status, verdict.cites, claim, added, proof)
+        yield entry, replace(finding, derived=claim, conditions=added, derivation=proof)
 
 
 def _sampled(

@@ -39,6 +39,7 @@ class Fragment:
 
 # Regular expressions for the big operators: those set as a large sign, and those set as a word.
 _LARGE = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if big.is_large)
+_LARGE += r"|\\int"
 _WORDS = "|".join(re.escape(big.latex) for big in BIG_OPERATORS.values() if not big.is_large)
 _WORDS += "".join(f"|{re.escape(record.latex)}(?=_)" for record in EXTREMA.values())
 BINDER = rf"{_LARGE}|{_WORDS}|\\mathop|\\Pr"

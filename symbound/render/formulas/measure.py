@@ -22,7 +22,7 @@ _WIDTHS |= {r"\cdot": 2.8, r"\mid": 2.8, r"\dots": 13.4, r"\implies": 22.0, r"\i
 _WIDTHS |= {r"\ell": 4.2, r"\in": 6.7, r"\_": 3.6, "": 0.0} | dict.fromkeys(v.STYLES, 0.0)
 _WIDTHS |= v.SPACES
 _SIZED = {"big": 4.6, "Big": 6.0, "bigg": 7.4, "Bigg": 8.0}
-_LIMITS = v.LARGE | v.WITH_LIMITS | {r"\mathop", r"\operatorname*"}
+_LIMITS = (v.LARGE - {r"\int"}) | v.WITH_LIMITS | {r"\mathop", r"\operatorname*"}
 _SCRIPT = 0.8  # a 7-point font is wider than 0.7 of a 10-point one
 
 

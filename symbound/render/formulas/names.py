@@ -8,7 +8,8 @@ from symbound.syntax.parsing.tree import SortExpr
 
 _NAME = re.compile(r"([A-Za-z]+?)(?:_?(hat|bar|tilde|star))?(?:_?([0-9]+)|_([A-Za-z0-9]+))?('*)")
 MATRIX = SortExpr("(mat)")  # the built-in `mat`, under a name that no type of a user's can have
-_NUMBER_SORTS = {"real": r"\mathbb{R}", "int": r"\mathbb{Z}", "nat": r"\mathbb{N}"}
+_SETS = {"real": r"\mathbb{R}", "int": r"\mathbb{Z}", "nat": r"\mathbb{N}"}
+_SETS["bool"] = r"\{\mathrm{true}, \mathrm{false}\}"
 
 
 def _letter(stem: str) -> str | None:
@@ -49,32 +50,7 @@ def numeral(text: str) -> Fragment:
     return Fragment(rf"{digits} \times {power}", Level.PRODUCT)
 
 
-def sort(written: SortExpr) -> str:
-    """The set of all the values of a sort."""
-
-    def part(position: int, *bracketed: str) -> str:
-        arg = written.args[position]
-        return f"({sort(arg)})" if arg.name in bracketed else sort(arg)
-
-    match written.name, len(written.args):
-        case "->", 2:
-            return rf"{part(0, '->')} \to {part(1)}"
-        case "*", 2:
-            return rf"{part(0, '->', '*')} \times {part(1, '->')}"
-        case "set", 1:
-            return f"2^{{{part(0)}}}"
-        case "seq", 1:
-            return rf"{part(0, '->', '*', 'set', 'seq', 'vec', MATRIX.name)}^{{\mathbb{{Z}}}}"
-        case "dist", 1:
-            return rf"\Delta({part(0)})"
-        case "vec", _:
-            return r"\mathbb{R}^{\mathbb{Z}}"
-        case MATRIX.name, _:
-            return r"\mathbb{R}^{\mathbb{Z} \times \mathbb{Z}}"
-        case "bool", _:
-            return r"\{\mathrm{true}, \mathrm{false}\}"
-    return _NUMBER_SORTS.get(written.name) or type_name(written.name)
-
-
 def type_name(name: str) -> str:
+    if name in _SETS:
+        return _SETS[name]
     return rf"\mathcal{{{name}}}" if re.fullmatch("[A-Z]", name) else spelt_out(name, "mathsf").tex

@@ -18,11 +18,12 @@ from symbound.render.formulas.fragment import (
     ready_for,
 )
 from symbound.render.formulas.juxtaposition import product, slashed
+from symbound.render.formulas.lengths import Lengths, Sized
 from symbound.render.formulas.measure import width
 from symbound.render.formulas.notation import Symbols
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
-from symbound.terms.binders import EXTREMA, BigOperator
+from symbound.terms.binders import EXTREMA, INTEGRAL_WORD, BigOperator
 from symbound.terms.constructors import BIG_WORDS, FUNCTION_SPELLINGS
 from symbound.terms.functions import Style
 
@@ -48,8 +49,10 @@ _SMALL = 45.0  # points: what reads well as an exponent, or on each side of a sl
 class Printer:
     """Writes expressions. A fraction or a root wider than `room` points is made breakable."""
 
-    def __init__(self, symbols: Symbols, room: float | None = None) -> None:
-        self.symbols, self._room = symbols, room
+    def __init__(
+        self, symbols: Symbols, room: float | None = None, lengths: Lengths | None = None
+    ) -> None:
+        self.symbols, self._room, self._lengths = symbols, room, lengths or {}
 
     def tex(self, expr: Expr, size: Size = Size.DISPLAY, level: Level = Level.QUANTIFIED) -> str:
         return at_least(level, self.formula(expr, size), size).tex
@@ -128,7 +131,7 @@ class Printer:
                 return Fragment(r"\mathrm{dist}" + fence(self._rows(rows, size), size).tex)
             case tree.Annotated(tree.Name("all"), tree.SortExpr("set", (element,))):
                 element = self.symbols.sort(element)
-                return Fragment(names.sort(element), Level.UNION if element.args else Level.FACTOR)
+                return Fragment(self.sort(element), Level.UNION if element.args else Level.FACTOR)
             case tree.Annotated(body):
                 return self.formula(body, size)
         assert_never(expr)
@@ -137,21 +140,61 @@ class Printer:
         return ", ".join(self.symbols.name(name).tex for name in variables)
 
     def bindings(self, bindings: Iterable[tree.Binding], size: Size = Size.INLINE) -> str:
-        def one(binding: tree.Binding) -> str:
-            variables, members, sort = self.variables(binding.names), binding.range, binding.sort
-            if members and not (members == tree.Name("all") and self.symbols.is_built_in("all")):
-                return rf"{variables} \in {self.tex(members, size, Level.UNION)}"
-            if sort is None:
-                return variables
-            sort = self.symbols.sort(sort)
-            if sort.name == "set" and sort.args:
-                element = names.sort(sort.args[0])
-                element = f"({element})" if sort.args[0].name == "->" else element
-                return rf"{variables} \subseteq {element}"
-            sign = r"\colon" if sort.name == "->" else r" \in"
-            return f"{variables}{sign} {names.sort(sort)}"
+        return r",\, ".join(
+            self.declaration(each, *group, size) for each in bindings for group in self.groups(each)
+        )
 
-        return r",\, ".join(map(one, bindings))
+    def declaration(
+        self, binding: tree.Binding, alike: Iterable[str], sized: Sized, size: Size = Size.INLINE
+    ) -> str:
+        variables, members, sort = self.variables(alike), binding.range, binding.sort
+        if members and not (members == tree.Name("all") and self.symbols.is_built_in("all")):
+            return rf"{variables} \in {self.tex(members, size, Level.UNION)}"
+        if sort is None:
+            return variables
+        sort = self.symbols.sort(sort)
+        if sort.name == "set" and sort.args:
+            element = self.sort(sort.args[0], sized.arg(0))
+            element = f"({element})" if sort.args[0].name == "->" else element
+            return rf"{variables} \subseteq {element}"
+        sign = r"\colon" if sort.name == "->" else r" \in"
+        return f"{variables}{sign} {self.sort(sort, sized)}"
+
+    def groups(self, binding: tree.Binding) -> list[tuple[list[str], Sized]]:
+        """The names of a binding, in runs that have the same lengths."""
+        runs = groupby(binding.names, lambda name: self._lengths.get((id(binding), name), Sized()))
+        return [(list(alike), sized) for sized, alike in runs]
+
+    def sort(self, written: tree.SortExpr, sized: Sized | None = None) -> str:
+        """The set of all the values of a sort."""
+        own = sized or Sized()
+
+        def part(position: int, *bracketed: str) -> str:
+            tex = self.sort(written.args[position], own.arg(position))
+            return f"({tex})" if written.args[position].name in bracketed else tex
+
+        def power(each: Sized) -> str:
+            return self.tex(each.length, Size.SCRIPT, Level.SUM) if each.length else r"\mathbb{Z}"
+
+        match written.name, len(written.args):
+            case "->", 2 if written.args[1].name == "->":  # of several arguments
+                return rf"{part(0, '->', '*')} \times {part(1)}"
+            case "->", 2:
+                return rf"{part(0, '->')} \to {part(1)}"
+            case "*", 2:
+                return rf"{part(0, '->', '*')} \times {part(1, '->')}"
+            case "set", 1:
+                return f"2^{{{part(0)}}}"
+            case "seq", 1:
+                entries = part(0, "->", "*", "set", "seq", "vec", names.MATRIX.name)
+                return f"{entries}^{{{power(own)}}}"
+            case "dist", 1:
+                return rf"\Delta({part(0)})"
+            case "vec", _:
+                return rf"\mathbb{{R}}^{{{power(own)}}}"
+            case names.MATRIX.name, _:
+                return rf"\mathbb{{R}}^{{{power(own)} \times {power(own.arg(0))}}}"
+        return names.type_name(written.name)
 
     def draws(self, draws: Iterable[tree.Draw]) -> str:
         return r",\, ".join(self._draws(draws))
@@ -170,6 +213,8 @@ class Printer:
         return r"_{\substack{" + r" \\ ".join(lines) + "}}" if lines[1:] else f"_{{{lines[0]}}}"
 
     def _name(self, name: str) -> Fragment:
+        if tree.Name(name) in tree.INFINITIES and not self.symbols.is_hidden(name):
+            return Fragment(r"\infty")
         if self.symbols.is_built_in(name) and not self.symbols.has_notation(name):
             if name in _CONSTANTS:
                 return Fragment(_CONSTANTS[name])
@@ -228,6 +273,8 @@ class Printer:
     def _apply(self, function: Expr, arguments: Sequence[Expr], size: Size) -> Fragment:
         if not isinstance(function, tree.Name):
             head = self.formula(function, size)
+        elif finiteness := self._as_finite(function.name, arguments):
+            return Fragment(rf"{self.tex(finiteness, size)} < \infty", Level.RELATION)
         elif template := self.symbols.template(function.name, arguments):
             given = arguments
             head = template.fill(lambda position, at: self.formula(given[position], at), size)
@@ -244,6 +291,24 @@ class Printer:
             return head
         head = at_least(Level.ATOM, head, size)
         return Fragment(head.tex + fence(self._list(arguments, size), size).tex)
+
+    def _as_finite(self, name: str, arguments: Sequence[Expr]) -> Expr | None:
+        """What `integrable` or the like says is finite, if its function is written out."""
+        match name, arguments:
+            case _, [*_, tree.Binder("fun", (tree.Binding((_,)) as binding,), body)] if not (
+                self.symbols.is_hidden(name) or self.symbols.is_hidden("abs")
+            ):
+                is_size = isinstance(body, tree.Apply) and body.function == tree.Name("abs")
+                body = body if is_size else tree.call("abs", body)
+            case _:
+                return None
+        match name, [*arguments[:-1], tree.INFINITIES[1]]:
+            case "integrable", [source, _]:
+                return tree.Expectation((tree.Draw(binding.names, source),), body)
+            case ("integrable_on", [low, high, _]) | ("integrable_from" | "summable", [low, high]):
+                ranging = tree.Binding(binding.names, tree.infix("..", low, high))
+                return tree.Binder("sum" if name == "summable" else INTEGRAL_WORD, (ranging,), body)
+        return None
 
     def _built_in(self, name: str, arguments: Sequence[Expr], size: Size) -> Fragment | None:
         if self.symbols.has_notation(name):
@@ -323,14 +388,29 @@ class Printer:
             return Fragment(tex, Level.QUANTIFIED)
         if body.level < Level.PRODUCT or body.tex.startswith("-"):
             body = fence(body.tex, size)
+        each = [replace(b, names=(name,)) for b in bindings for name in b.names]
+        if kind == INTEGRAL_WORD:
+            return self._integral(each, fence(body.tex, size) if body.is_open else body)
         big = BIG_WORDS.get(kind) or EXTREMA[kind]
         if isinstance(big, BigOperator) and big.is_large:
-            each = [replace(b, names=(name,)) for b in bindings for name in b.names]
             signs = " ".join(big.latex + self._limits(binding) for binding in each)
         else:
             signs = f"{big.latex}_{{{self.bindings(bindings, Size.SCRIPT)}}}"
             signs += r"\," if re.match(r"[(]|\\([Bb]ig|l[vV]ert)", body.tex) else ""
         return Fragment(f"{signs} {body.tex}", Level.FACTOR, is_open=True)
+
+    def _integral(self, bindings: Sequence[tree.Binding], body: Fragment) -> Fragment:
+        tex = body.tex
+        for binding in reversed(bindings):
+            if binding.range and tree.is_infix(binding.range, ".."):
+                low, high = binding.range.left, binding.range.right
+                ends = (
+                    f"_{{{self._compact(low, Size.SCRIPT)}}}^{{{self._compact(high, Size.SCRIPT)}}}"
+                )
+            else:
+                ends = self._limits(binding)
+            tex = rf"\int{ends} {tex} \,\mathrm{{d}}{self.variables(binding.names)}"
+        return Fragment(tex, Level.FACTOR, is_open=True)
 
     def _limits(self, binding: tree.Binding) -> str:
         match binding.range:

@@ -1,8 +1,8 @@
 """What a document holds, in which order, and what each of its items is called."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from symbound.syntax.hiding import Hiding
 from symbound.syntax.modules import Entry, Module
@@ -20,6 +20,12 @@ _NUMBERED = re.compile(
     r"(?:[,:.]? +(.*))?",
     re.DOTALL,
 )
+_BORROWED = re.compile(
+    rf"\([^()]*\)|\b({'|'.join(WORDS)}|Section|Figure|Equation|Note)s? {_NUMBER}"
+    rf"(?: ?\([0-9a-z]{{1,3}}\)|, {_NUMBER}\b)*"
+)
+_NAMED = re.compile(r" (inequality|lemma|theorem|bound|identity|formula|argument|razor)$")
+_PART, _NO_PART = re.compile(r"([0-9]{1,2})[_-](.+)"), (-1, "")
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,12 @@ class Label:
 
 @dataclass(frozen=True)
 class Chapter:
+    """Only in a book has it a `part`, which is empty for a chapter before the first."""
+
     title: str
     contents: Sequence[Entry | Note]
+    is_titled: bool = False  # by its author, and not from the name of its file
+    part: str | None = None
 
 
 def label_of(entry: Entry) -> Label:
@@ -46,25 +56,67 @@ def label_of(entry: Entry) -> Label:
     return Label(_WORD_OF_KIND.get(entry.kind, entry.kind.capitalize()), "", title)
 
 
-def chapters(targets: Sequence[tuple[Module, Sequence[Entry] | None]]) -> list[Chapter]:
+def in_a_book(title: str) -> str:
+    """A title, with its numbers told apart from the book's own. Brackets name another source."""
+    return _BORROWED.sub(lambda match: match[0] + " of the lectures" * bool(match[1]), title)
+
+
+def name_in(remark: str) -> str | None:
+    """What a sentence calls a result, if its title starts with a name such as "Union bound"."""
+    name = re.split(r"[,:] | \(", remark)[0]
+    if re.fullmatch(r"(The )?[\w'’–-]+( [\w'’–-]+){0,3}", name) and _NAMED.search(name):
+        is_possessive = re.search(r"['’]s? ", name) and not name.startswith("The ")
+        return name if is_possessive else f"the {name.removeprefix('The ')}"
+    return name if re.fullmatch(r"[A-Z]\w+([–-][A-Z]\w+)*", name) else None
+
+
+def chapters(
+    targets: Sequence[tuple[Module, Sequence[Entry] | None]], *, may_be_book: bool = False
+) -> list[Chapter]:
     """Order the targets into chapters. A target whose entries are None is a whole file.
 
     Each file follows those that it imports. Single results come last, with their definitions.
+    Files in several numbered folders are a book, and these folders are its parts.
     """
     files = {module: None for module, entries in targets if entries is None}
-    # A file that gathers the others, as the library's does, has them in reading order.
-    largest_first = sorted(files, key=lambda module: -len(module.closure()))
-    gathering = [module for module in largest_first if not module.entries]
-    ordered = dict.fromkeys(
-        m for each in (*gathering, *files) for m in each.closure() if m in files
+    gathering = _gathering(files)
+    ordered = list(
+        dict.fromkeys(m for each in (*gathering, *files) for m in each.closure() if m in files)
     )
-    found = [Chapter(_title(module), _contents(module)) for module in ordered]
+    is_book = may_be_book and len({_part(module) for module in files} - {_NO_PART}) > 1
+    if is_book:
+        ordered = sorted((m for m in ordered if m not in gathering[:1]), key=_part)
+    found = [_chapter(module, _part(module)[1] if is_book else None) for module in ordered]
     singles: dict[Entry, None] = {}
     for _, entries in targets:
         for entry in entries or ():
             _add_with_definitions(entry, singles)
     found.append(Chapter("Results", [entry for entry in singles if entry.module not in files]))
     return [chapter for chapter in found if chapter.contents]
+
+
+def front_of_book(modules: Iterable[Module]) -> Chapter:
+    """The title and the preface of a book: the notes of the file that gathers the others."""
+    front = [_chapter(module, None) for module in _gathering(modules)[:1]]
+    return front[0] if front else Chapter("", [])
+
+
+def _gathering(modules: Iterable[Module]) -> list[Module]:
+    """The files that only import others, the largest first. Their order is the reading order."""
+    found = [module for module in modules if module.imports and not module.entries]
+    return sorted(found, key=lambda module: -len(module.closure()))
+
+
+def _part(module: Module) -> tuple[int, str]:
+    match = _PART.fullmatch(module.path.parent.name) if module.path else None
+    return (int(match[1]), _in_words(match[2])) if match else _NO_PART
+
+
+def _chapter(module: Module, part: str | None) -> Chapter:
+    contents = _contents(module)
+    if contents and isinstance(first := contents[0], Note) and first.heading:
+        return Chapter(first.heading, [replace(first, heading=None), *contents[1:]], True, part)
+    return Chapter(_in_words(module.name), contents, False, part)
 
 
 def with_hiding_definitions(
@@ -82,11 +134,11 @@ def with_hiding_definitions(
         present.update(wanted)
         yield each
 
-    return [Chapter(c.title, [x for each in c.contents for x in needed(each)]) for c in outline]
+    return [replace(c, contents=[x for each in c.contents for x in needed(each)]) for c in outline]
 
 
-def _title(module: Module) -> str:
-    words = re.sub(r"[_.]+", " ", module.name).strip("<> ")
+def _in_words(name: str) -> str:
+    words = re.sub(r"[_.]+", " ", name).strip("<> ")
     words = re.sub(r"(?<=[a-z])(?=[0-9])", " ", words)
     return words.upper() if len(words) <= 2 else words[:1].upper() + words[1:]
 

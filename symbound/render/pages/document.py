@@ -3,12 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from symbound.kernel.sorts import BOOL
+from symbound.render.formulas.lengths import lengths_in
 from symbound.render.formulas.notation import NotationInForce, Symbols
 from symbound.render.formulas.tex_printer import Printer
-from symbound.render.pages.contents import Chapter, label_of, with_hiding_definitions
+from symbound.render.pages.abridging import without_routine
+from symbound.render.pages.contents import (
+    Chapter,
+    in_a_book,
+    label_of,
+    name_in,
+    with_hiding_definitions,
+)
 from symbound.render.pages.markdown_writer import markdown
 from symbound.render.pages.notes import note_pieces
 from symbound.render.pages.passage import (
@@ -24,15 +33,18 @@ from symbound.render.pages.passage import (
     Reference,
 )
 from symbound.render.pages.proof_prose import ProofNarrator
-from symbound.render.pages.sentences import Narrator
+from symbound.render.pages.sentences import Narrator, roman
+from symbound.support.errors import InputError
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.hiding import Hiding, hidings
 from symbound.syntax.modules import Entry, Module
 from symbound.syntax.parsing import blocks, tree
-from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, Use, parts_of
+from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, parts_of, uses_in
 
 ACCEPTED = (*ESTABLISHED, Status.CONJECTURE)  # a document may hold these, each marked as what it is
 _MOST_WITH_ROUTINE_PROOFS = 20  # items; in a longer document the mark alone says so
+_NOUNS = {"->": "function", "set": "set", "seq": "sequence", "dist": "distribution"}
+_FINITE_SUPPORT = ", but only for finitely supported distributions"
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class CheckedBlock:
 
     status: str
     cites: Sequence[str] = ()
+    finite_support: bool = False
     derived: tree.Expr | None = None
     conditions: Sequence[tree.Expr] = ()
     derivation: Proof = ()
@@ -62,18 +75,29 @@ class Composer:
         self._chapters, self._findings, self._notation = chapters, findings, notation
         self._hidden, self._room, self._hide_proofs = hidden, room, hide_proofs
         entries = [each for c in chapters for each in c.contents if isinstance(each, Entry)]
+        self._is_book = any(chapter.part for chapter in chapters)
         self.references = dict(_references(entries))
+        for number, chapter in enumerate(chapters if self._is_book else (), 1):
+            own = (each for each in chapter.contents if isinstance(each, Entry))
+            for count, entry in enumerate(own, 1):
+                self.references[entry] = replace(self.references[entry], number=f"{number}.{count}")
 
     def parts(self) -> Iterator[Part]:
-        for chapter in self._chapters:
-            if len(self._chapters) > 1:
-                yield Heading(chapter.title)
+        begun: list[str] = []
+        for number, chapter in enumerate(self._chapters, 1):
+            if chapter.part and chapter.part not in begun:
+                begun.append(chapter.part)
+                yield Heading(chapter.part, 0, roman(len(begun)).upper())
+            if len(self._chapters) > 1 or chapter.is_titled:
+                yield Heading(chapter.title, 1, str(number) if self._is_book else "")
             entries = [each for each in chapter.contents if isinstance(each, Entry)]
             module = entries[0].module if entries else None
             for each in chapter.contents:
-                yield self.item(each) if isinstance(each, Entry) else self._note(each, module)
+                if isinstance(each, blocks.Note) and each.heading:
+                    yield Heading(each.heading, 2)
+                yield self.item(each) if isinstance(each, Entry) else self.note(each, module)
 
-    def _note(self, note: blocks.Note, module: Module | None) -> Prose:
+    def note(self, note: blocks.Note, module: Module | None = None) -> Prose:
         def refer(name: str) -> Inline:
             entry = module.find(name) if module else None
             later = (each for each in self.references if each.name == name)
@@ -86,19 +110,23 @@ class Composer:
         block, finding = entry.block, self._findings.get(entry)
         derived = (finding.derived, *finding.conditions, finding.derivation) if finding else ()
         proof = finding.derivation if finding and entry.kind == "derive" else entry.proof
-        parts = list(parts_of((block, *derived)))
-        cited = set() if self._hide_proofs else {p.name for p in parts if isinstance(p, Use)}
-        narrator = Narrator(self._printer(entry, parts), cited)
+        proof = without_routine(proof)
+        cited = set() if self._hide_proofs else {use.name for use in uses_in(proof)}
+        claim = (
+            block.claim if isinstance(block, blocks.ResultBlock) else finding and finding.derived
+        )
+        printer = self._printer(entry, list(parts_of((block, *derived))), claim or None, proof)
+        narrator, noun = Narrator(printer, cited), partial(_noun, entry)
         if isinstance(block, blocks.Define):
             is_predicate = entry.scope.term(block.body).sort is BOOL
             narrator.definition(block, is_predicate=is_predicate)
         elif isinstance(block, blocks.ResultBlock):
-            narrator.statement(block.clauses, block.claim)
+            narrator.statement(block.clauses, block.claim, noun)
         elif finding and finding.derived:
             added = [
                 Suppose(None, condition, place=block.place) for condition in finding.conditions
             ]
-            narrator.statement([*block.clauses, *added], finding.derived)
+            narrator.statement([*block.clauses, *added], finding.derived, noun)
         else:
             self._goal(entry, block, narrator)
         for hiding in self._hidden.get(entry, ()):
@@ -106,15 +134,15 @@ class Composer:
         statement, narrator.pieces = narrator.pieces, []
         mark = _mark(entry, finding)
         if not self._hide_proofs:
-            ProofNarrator(narrator, lambda name: self._refer(entry, name)).steps(proof)
-            if (
-                mark == Status.PROVED
-                and not proof
-                and len(self.references) > _MOST_WITH_ROUTINE_PROOFS
-            ):
-                mark = "proved in one step"
-            elif mark == Status.PROVED and not proof:
-                narrator.add("Routine: symbound finds it in one step.")
+            prose = ProofNarrator(narrator, lambda name: self._refer(entry, name))
+            (prose.derivation if entry.kind == "derive" else prose.steps)(proof)
+            if mark == Status.PROVED and not narrator.pieces:
+                if len(self.references) <= _MOST_WITH_ROUTINE_PROOFS or entry.proof:
+                    narrator.add("This is routine.")
+                else:
+                    mark = "proved in one step"
+        if finding and finding.finite_support and finding.status in (Status.PROVED, Status.CITED):
+            mark += _FINITE_SUPPORT
         label, reference = label_of(entry), self.references[entry]
         heading = "Derivation" if entry.kind == "derive" else "Proof"
         if finding and finding.status not in ACCEPTED:
@@ -122,8 +150,8 @@ class Composer:
         return Item(
             label.word,
             reference.number,
-            bool(label.number),
-            label.remark,
+            bool(label.number) and not self._is_book,
+            in_a_book(entry.title or "").strip() if self._is_book else label.remark,
             entry.name,
             reference.anchor,
             mark,
@@ -139,14 +167,17 @@ class Composer:
         hides = f", which hides the {hiding.hides} one."
         return [Emphasis("Note:"), " here ", Code(hiding.name), " is ", *source, hides]
 
-    def _printer(self, entry: Entry, parts: Sequence[object]) -> Printer:
+    def _printer(
+        self, entry: Entry, parts: Sequence[object], claim: tree.Expr | None, proof: Proof
+    ) -> Printer:
         nodes = [part for part in parts if isinstance(part, tree.Node)]
         declared = {
             *entry.scope.locals,
             *(p.name for p in parts if isinstance(p, Let | TakeWitness)),
         }
         room = self._room and 0.65 * self._room
-        return Printer(Symbols(self._notation, nodes, declared), room)
+        lengths = {} if entry.kind == "axiom" else lengths_in(entry, claim, proof)
+        return Printer(Symbols(self._notation, nodes, declared), room, lengths)
 
     def _goal(self, entry: Entry, block: blocks.Derive, narrator: Narrator) -> None:
         """State the goal of a `derive` block that has no result to show."""
@@ -164,12 +195,23 @@ class Composer:
             return ["the definition of ", Math(Symbols(self._notation, []).name(name).tex)]
         if entry is None:
             return [Code(name)]
-        if entry in self.references:
-            return [self.references[entry]]
         label = label_of(entry)
+        called = None if label.number or entry.kind == "define" else name_in(label.remark)
+        if reference := self.references.get(entry):
+            return [f"{called} (", reference, ")"] if called else [reference]
         if label.number:
             return [f"{label.word}\N{NO-BREAK SPACE}{label.number}"]
-        return ["the definition of ", Code(name)] if entry.kind == "define" else [Code(name)]
+        if entry.kind == "define":
+            return ["the definition of ", Code(name)]
+        return [called or (f"“{label.remark}”" if label.remark else Code(name))]
+
+
+def _noun(entry: Entry, subject: tree.Expr) -> str:
+    try:
+        sort = entry.scope.term(subject).sort
+    except InputError:  # it holds a bound variable, or only its context gives it a sort
+        return "quantity"
+    return _NOUNS.get(sort.name, "quantity")
 
 
 def statement_markdown(entry: Entry) -> str:

@@ -16,8 +16,8 @@ def markdown(parts: Sequence[p.Part], title: str = "", *, has_anchors: bool = Tr
 
 def _part(part: p.Part, has_anchors: bool) -> str:
     match part:
-        case p.Heading(text):
-            return f"## {markdown_text(text)}"
+        case p.Heading(text, level, number):
+            return f"{'#' * (level + 1)} {f'{number}. ' * bool(number)}{markdown_text(text)}"
         case p.Prose(pieces):
             return _passage(pieces)
         case p.Tabular(alignment, header, rows):
@@ -58,7 +58,7 @@ def _inline(piece: p.Inline) -> str:
         case p.Emphasis(text):
             return f"*{markdown_text(text)}*"
         case p.Reference(word, number, anchor):
-            return f"[{word} {number}](#{anchor})"
+            return f"[{f'{word} {number}'.strip()}](#{anchor})"
     assert_never(piece)
 
 
@@ -98,9 +98,9 @@ def _reason(reason: Sequence[p.Inline]) -> str:
         if isinstance(piece, p.Math):
             return piece.tex
         if isinstance(piece, p.Reference):
-            return rf"\text{{{piece.word} {piece.number}}}"
-        if isinstance(piece, str):
-            return rf"\text{{{piece}}}"
+            return one(f"{piece.word} {piece.number}".strip())
+        if isinstance(piece, str):  # it may be a user's title
+            return r"\text{" + re.sub(r"[^\w'’′“”().,:=+/–-]|_", " ", piece) + "}"
         return r"\mathtt{" + piece.text.replace("_", r"\_") + "}"
 
     return "".join(map(one, reason))

@@ -107,7 +107,11 @@ class Item:
 
 @dataclass(frozen=True)
 class Heading:
+    """Level 0 is a part of a book, 1 a chapter and 2 a section. Only a book has numbers."""
+
     text: str
+    level: int = 1
+    number: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """Proofs as paragraphs and aligned chains."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import assert_never
 
 from symbound.render.formulas.fragment import Level
 from symbound.render.formulas.tex_printer import RELATIONS
+from symbound.render.pages.abridging import main_line
 from symbound.render.pages.passage import (
     Display,
     DisplayRow,
@@ -12,6 +15,7 @@ from symbound.render.pages.passage import (
     Indented,
     Inline,
     NewParagraph,
+    Reference,
     listed,
 )
 from symbound.render.pages.sentences import Narrator
@@ -20,6 +24,7 @@ from symbound.syntax.parsing.proofs import Proof, Step, Use
 
 _DEEPEST_INDENT = 3
 _NEXT = ("Next, ", "Moreover, ", "Also, ")
+_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def _is_pattern(step: Step, induction: proofs.Induction) -> bool:
@@ -30,6 +35,71 @@ def _is_pattern(step: Step, induction: proofs.Induction) -> bool:
         case tree.Numeral() | tree.SetLiteral() | tree.Binary("+") | tree.Apply(tree.Name("union")):
             return True
     return step.condition == induction.start
+
+
+def _sentence(step: Step) -> object:
+    """Neighbouring steps that have the same value here share a sentence."""
+    is_shared = isinstance(step, proofs.Take | proofs.Let | proofs.TakeWitness | proofs.Suppose)
+    return type(step) if is_shared else id(step)
+
+
+def _is_argued(step: Step | None) -> bool:
+    return isinstance(step, proofs.Case) and bool(step.proof)
+
+
+def _opposite(condition: tree.Expr) -> tree.Expr | None:
+    match condition:
+        case tree.Chain((left, right), (relation,)):
+            return tree.comparison(left, _OPPOSITE[relation], right)
+        case tree.Unary("not", operand):
+            return operand
+        case tree.Binary("in"):
+            return tree.Unary("not", condition)
+        case tree.Binary("or", left, right):
+            first, second = _opposite(left), _opposite(right)
+            return first and second and tree.infix("and", first, second)
+    return None
+
+
+def _opened(claim: tree.Expr, proof: Proof) -> Proof:
+    """A claim's proof, without a start that only repeats it, if a single step is left."""
+    *start, last = proof or (None,)
+    nodes = list(tree.walk(claim))
+    bound = {name for node in nodes for name in tree.bound_by(node)}
+
+    def is_repeated(step: Step | None) -> bool:
+        if isinstance(step, proofs.Take):
+            return all(bound.issuperset(binding.names) for binding in step.bindings)
+        is_premise = any(isinstance(x, tree.Binary) and x.operator == "=>" for x in nodes)
+        return isinstance(step, proofs.Suppose) and step.label is None and is_premise
+
+    is_single = isinstance(last, proofs.By | proofs.Calc) and all(map(is_repeated, start))
+    return proof[-1:] if is_single else proof
+
+
+def _is_its_ends(claim: tree.Expr, calc: proofs.Calc) -> bool:
+    """Whether a claim says no more than a chain does."""
+    if isinstance(claim, tree.Binder) and claim.kind == "forall":
+        claim = claim.body
+    return isinstance(claim, tree.Chain) and claim.operands == (calc.first, calc.links[-1].right)
+
+
+def _gathered(facts: Sequence[Sequence[Inline]]) -> list[list[Inline]]:
+    """With "Lemmas 3, 4" for "Lemma 3, Lemma 4"."""
+
+    def word(fact: Sequence[Inline]) -> object:
+        return fact[0].word if len(fact) == 1 and isinstance(fact[0], Reference) else id(fact)
+
+    found: list[list[Inline]] = []
+    for key, run in groupby(facts, word):
+        alike = [list(fact) for fact in run]
+        if alike[1:]:
+            alike = [
+                [replace(x, word="") for x in fact if isinstance(x, Reference)] for fact in alike
+            ]
+            alike[0].insert(0, f"{key}s\N{NO-BREAK SPACE}".replace("ys", "ies"))
+        found += alike
+    return found
 
 
 class ProofNarrator:
@@ -44,30 +114,53 @@ class ProofNarrator:
     def _goal(self) -> str:
         return "claim" if self._depth else "result"
 
+    def derivation(self, proof: Proof) -> None:
+        """A proof that the search found. Its side conditions get one sentence."""
+        line, aside = main_line(proof)
+        self.steps(line)
+        if aside:
+            self.text.add("The side conditions hold by ", *self._reasons(aside), ". ")
+
     def steps(self, proof: Proof) -> None:
+        match proof:
+            case (proofs.Induction() as opening,):
+                self._induction("By induction on ", opening)
+                self.text.add(". ")
+                return
+            case (proofs.Induction() as opening, proofs.By(uses)):
+                self._induction("By induction on ", opening)
+                self.text.add(", using ", *self._reasons(uses), ". ")
+                return
         induction: proofs.Induction | None = None
-        for number, step in enumerate(proof):
-            previous = proof[number - 1] if number else None
+        runs = [list(run) for _, run in groupby(proof, _sentence)]
+        for number, (step, *others) in enumerate(runs):
+            previous = runs[number - 1][-1] if number else None
+            later = [run[0] for run in runs[number + 1 :]]
             if not (induction and _is_pattern(step, induction)):
                 if induction and isinstance(previous, proofs.Case):
                     self.text.add(NewParagraph(), Emphasis("Inductive step."), " ")
                 elif induction and not isinstance(step, proofs.By):
-                    if not any(_is_pattern(later, induction) for later in proof[number:]):
+                    if not any(_is_pattern(each, induction) for each in later):
                         self.text.add("The base case is routine; we turn to the inductive step. ")
-                elif isinstance(previous, proofs.Case) and not isinstance(step, proofs.Case):
-                    self.text.add(NewParagraph(), Emphasis("Otherwise."), " ")
+                elif _is_argued(previous) and not _is_argued(step):
+                    self.text.add(NewParagraph())
+                    if later or not isinstance(step, proofs.Case):
+                        self.text.add(Emphasis("Otherwise."), " ")
                 induction = step if isinstance(step, proofs.Induction) else None
             is_fresh = not isinstance(previous, proofs.Have | proofs.Calc | proofs.Obtain)
-            self._step(step, induction, is_fresh=is_fresh, is_last=number == len(proof) - 1)
+            if isinstance(step, proofs.Case) and not step.proof:
+                self._clear_case(step, induction, is_last=not later)
+            else:
+                self._step([step, *others], induction, is_fresh=is_fresh, is_last=not later)
         if proof and isinstance(proof[-1], proofs.Have | proofs.Obtain | proofs.TakeWitness):
             self.text.add(f"The {self._goal} follows. ")
         elif proof and not isinstance(proof[-1], proofs.By | proofs.Calc | proofs.Case):
             self.text.add("The rest is routine. ")
 
     def _step(
-        self, step: Step, induction: proofs.Induction | None, *, is_fresh: bool, is_last: bool
+        self, run: list[Step], induction: proofs.Induction | None, *, is_fresh: bool, is_last: bool
     ) -> None:
-        text = self.text
+        text, step = self.text, run[0]
         match step:
             case proofs.By(uses):
                 opening = (
@@ -79,14 +172,14 @@ class ProofNarrator:
                 self._chain(step)
             case proofs.Have():
                 self._have(step, is_fresh)
-            case proofs.Take(bindings):
-                text.add("Fix ", *text.ranging(bindings), ". ")
-            case proofs.TakeWitness(name, value):
-                text.let("Take ", name, value)
+            case proofs.Take():
+                taken = (b for each in run if isinstance(each, proofs.Take) for b in each.bindings)
+                text.add("Fix ", *text.ranging(taken), ". ")
             case proofs.Suppose():
-                text.suppose([step])
-            case proofs.Let(name, value):
-                text.let("Let ", name, value)
+                text.suppose([each for each in run if isinstance(each, proofs.Suppose)])
+            case proofs.Let() | proofs.TakeWitness():
+                settings = [x for x in run if isinstance(x, proofs.Let | proofs.TakeWitness)]
+                text.let("Let " if isinstance(step, proofs.Let) else "Take ", settings)
             case proofs.Obtain(bindings, label, claim, proof):
                 is_short = self._open(proof, "Choose ", "We claim that ")
                 if proof:
@@ -103,14 +196,18 @@ class ProofNarrator:
                 self._case(step, induction)
             case proofs.Cases(conditions):
                 self._cases(conditions)
-            case proofs.Induction(variable, start, general):
-                self._in_induction = True
-                text.add("We use induction on ", *text.inline(tree.Name(variable)))
-                text.add(*([", starting from ", *text.inline(start)] if start else []))
-                others = listed(text.inline(tree.Name(name)) for name in general)
-                text.add(*([", for all ", *others, " at once"] if general else []), ". ")
+            case proofs.Induction():
+                self._induction("We use induction on ", step)
+                text.add(". ")
             case _:
                 assert_never(step)
+
+    def _induction(self, opening: str, step: proofs.Induction) -> None:
+        text, self._in_induction = self.text, True
+        text.add(opening, *text.inline(tree.Name(step.variable)))
+        text.add(*([", starting from ", *text.inline(step.start)] if step.start else []))
+        others = listed(text.inline(tree.Name(name)) for name in step.general)
+        text.add(*([", for all ", *others, " at once"] if others else []))
 
     def _open(self, proof: Proof, unaided: str, announced: str) -> bool:
         """Start the sentence of a claim, and say whether that sentence holds its whole proof."""
@@ -127,14 +224,23 @@ class ProofNarrator:
     def _have(self, step: proofs.Have, is_fresh: bool) -> None:
         self._sentences += not is_fresh
         unaided = "Observe that " if is_fresh else _NEXT[(self._sentences - 1) % len(_NEXT)]
-        is_short = self._open(step.proof, unaided, "We claim that ")
-        self.text.labelled(step.label, step.claim)
+        proof = _opened(step.claim, step.proof)
+        calc = proof[0] if len(proof) == 1 and isinstance(proof[0], proofs.Calc) else None
+        if calc and _is_its_ends(step.claim, calc) and not self.text.is_cited(step.label):
+            if isinstance(step.claim, tree.Binder):
+                self.text.add("For all ", *self.text.ranging(step.claim.bindings), ", ")
+            else:
+                self.text.add("We have " if is_fresh else unaided)
+            self._chain(calc)
+            return
+        is_short = self._open(proof, unaided, "We claim that ")
+        self.text.labelled(step.label, step.claim, is_whole=True)
         self.text.punctuate(".")
-        if len(step.proof) == 1 and isinstance(step.proof[0], proofs.Calc):
+        if calc:
             self.text.add("Indeed, ")
-            self._chain(step.proof[0])
+            self._chain(calc)
         elif not is_short:
-            self._nested(step.proof)
+            self._nested(proof)
 
     def _nested(self, proof: Proof) -> None:
         start, outer_tags = len(self.text.pieces), dict(self.text.tags)
@@ -147,6 +253,25 @@ class ProofNarrator:
             self.text.pieces[start:] = [Indented(inner)]
         else:
             self.text.add("This proves that claim.", NewParagraph())
+
+    def _clear_case(
+        self, step: proofs.Case, induction: proofs.Induction | None, *, is_last: bool
+    ) -> None:
+        """A case that needs no argument. The steps after it may assume that it does not hold."""
+        text, opposite = self.text, _opposite(step.condition)
+        if induction and tree.Name(induction.variable) in tree.walk(step.condition):
+            text.add("The inductive step is routine. ")
+        elif induction:
+            base = tree.comparison(tree.Name(induction.variable), "=", step.condition)
+            text.add("The base case, ", *text.inline(base), ", is routine. ")
+        else:
+            is_assumed = opposite and not is_last
+            text.add("We may assume that " if is_assumed else f"The {self._goal} is clear when ")
+            text.clause(opposite if opposite and is_assumed else step.condition)
+            if not (is_assumed or is_last):
+                text.punctuate(",")
+                text.add("so suppose otherwise")
+            text.punctuate(".")
 
     def _case(self, step: proofs.Case, induction: proofs.Induction | None) -> None:
         text, condition = self.text, step.condition
@@ -167,7 +292,6 @@ class ProofNarrator:
             self._nested(step.proof)
         else:
             self.steps(step.proof)
-        text.add("" if step.proof else "This is immediate. ")
         text.tags = outer_tags
 
     def _cases(self, conditions: Sequence[tree.Expr]) -> None:
@@ -195,7 +319,7 @@ class ProofNarrator:
     def _margin(self, uses: Sequence[Use]) -> list[Inline]:
         """Give the reason to print beside a line: its facts, without their settings."""
         names = dict.fromkeys(use.name for use in uses)
-        return ["by ", *listed(map(self._fact, names), ", ")] if uses else []
+        return ["by ", *listed(_gathered([*map(self._fact, names)]), ", ")] if uses else []
 
     def _reasons(self, uses: Sequence[Use]) -> list[Inline]:
         def one(use: Use) -> list[Inline]:
@@ -204,9 +328,12 @@ class ProofNarrator:
                 for name, value in use.settings
                 if value != tree.Name(name)
             )
-            return [*self._fact(use.name), *([" (with ", *settings, ")"] if settings else [])]
+            fact = self._fact(use.name)
+            if settings and fact[-1] == ")":
+                return [*fact[:-1], ", with ", *settings, ")"]
+            return [*fact, *([" (with ", *settings, ")"] if settings else [])]
 
-        return listed(dict.fromkeys(tuple(one(use)) for use in uses))
+        return listed(_gathered([*dict.fromkeys(tuple(one(use)) for use in uses)]))
 
     def _fact(self, name: str) -> list[Inline]:
         if name in self.text.tags:

@@ -1,18 +1,20 @@
 """Statements as English sentences with mathematics in them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import groupby, pairwise, takewhile
+from string import ascii_lowercase
 
 from symbound.render.formulas import names
 from symbound.render.formulas.breaking import split_words
 from symbound.render.formulas.fragment import TALL, Level, Size
+from symbound.render.formulas.lengths import Sized
 from symbound.render.formulas.measure import width
-from symbound.render.formulas.tex_printer import Printer
+from symbound.render.formulas.tex_printer import RELATIONS, Printer
 from symbound.render.pages.passage import Display, DisplayRow, Inline, Math, Passage, listed
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.blocks import Clause, Define, Fix
-from symbound.syntax.parsing.proofs import Let, Suppose
+from symbound.syntax.parsing.proofs import Let, Suppose, TakeWitness
 from symbound.syntax.parsing.tree import Expr
 
 _TALL = re.compile(f"({TALL})(?![a-z])")
@@ -29,11 +31,14 @@ class Narrator(Passage):
         self.tags: dict[str, str] = {}
         self._tag_count = 0
 
+    def is_cited(self, label: str | None) -> bool:
+        return label in self._cited
+
     def tag(self, label: str | None) -> str:
-        if label is None or label not in self._cited:
+        if label is None or not self.is_cited(label):
             return ""
         self._tag_count += 1
-        self.tags[label] = f"({_roman(self._tag_count)})"
+        self.tags[label] = f"({roman(self._tag_count)})"
         return self.tags[label]
 
     def inline(self, expr: Expr) -> list[Inline]:
@@ -49,9 +54,9 @@ class Narrator(Passage):
         else:
             self.add(Display([DisplayRow(self.printer.tex(expr))]))
 
-    def labelled(self, label: str | None, claim: Expr, *, is_claim: bool = False) -> None:
+    def labelled(self, label: str | None, claim: Expr, *, is_whole: bool = False) -> None:
         tag, start = self.tag(label), len(self.pieces)
-        self.clause(claim, is_claim=is_claim)
+        (self.claim if is_whole else self.clause)(claim)
         written = self.pieces[start:]
         last = written[-1]
         displays = sum(isinstance(piece, Display) for piece in written)
@@ -107,7 +112,11 @@ class Narrator(Passage):
         self.add("there is " if is_one else "there are ", *self.ranging(bindings))
 
     def ranging(self, bindings: Iterable[tree.Binding]) -> list[Inline]:
-        return listed([Math(self.printer.bindings([binding]))] for binding in bindings)
+        return listed(
+            [Math(self.printer.declaration(binding, *group))]
+            for binding in bindings
+            for group in self.printer.groups(binding)
+        )
 
     def _is_inline(self, expr: Expr) -> bool:
         pieces = self.inline(expr)
@@ -116,27 +125,51 @@ class Narrator(Passage):
     def _predicate(self, expr: Expr) -> list[Inline]:
         """Give the pieces of a notation of the form "A is finite", or none for anything else."""
         pieces = self.inline(expr) if _is_leaf(expr) and self._is_inline(expr) else []
-        return pieces if pieces[1:] and str(pieces[1]).startswith(" is ") else []
+        return pieces if pieces[1:] and str(pieces[1]).startswith((" is ", " has ")) else []
 
     def _we_have(self, body: Expr, is_claim: bool) -> None:
         """Add a clause, after "we have" if only a comma would part it from the last formula."""
         start = len(self.pieces)
         self.clause(body, is_claim=is_claim)
-        if isinstance(self.pieces[start], Math) and not self._predicate(
-            tree.operands_of("and", body)[0]
-        ):
+        if isinstance(self.pieces[start], Math) and not self._has_verb(body):
             self.pieces.insert(start, "we have ")
 
+    def _has_verb(self, expr: Expr) -> bool:
+        """Whether a clause starts like "f is convex", and so cannot follow "we have"."""
+        while isinstance(expr, tree.Binary) and not _is_leaf(expr):
+            expr = expr.left
+        while isinstance(expr, tree.Binder) and expr.kind == "forall":
+            expr = expr.body
+        return isinstance(expr, tree.Apply) and any(isinstance(x, str) for x in self.inline(expr))
+
     def _part(self, expr: Expr, *, is_flat_enough: bool) -> None:
-        if not is_flat_enough:
-            self.add("(")
+        start = len(self.pieces)
         self.clause(expr)
-        if not is_flat_enough:
-            self.add(")")
+        if is_flat_enough:
+            return
+        if any(isinstance(piece, Display) for piece in self.pieces[start:]):
+            # A bracket cannot open in the text and close after a display.
+            self.pieces[start:] = [Display([DisplayRow(self.printer.tex(expr, level=Level.ATOM))])]
+        else:
+            self.pieces[start:] = ["(", *self.pieces[start:], ")"]
+
+    def claim(self, expr: Expr, *, is_claim: bool = False) -> None:
+        """A clause that ends its sentence. If it has several long parts, they are lettered."""
+        parts = tree.operands_of("and", expr)
+        is_plain = all(map(_is_leaf, parts[:-1])) and not isinstance(parts[-1], tree.Binary)
+        if is_plain or all(map(_is_leaf, parts)) or not 1 < len(parts) <= len(ascii_lowercase):
+            self.clause(expr, is_claim=is_claim)
+            return
+        for letter, part in zip(ascii_lowercase, parts, strict=False):
+            if letter != "a":
+                self.punctuate(";")
+            self.add("and " * (part is parts[-1]), f"({letter})\N{NO-BREAK SPACE}")
+            self.clause(part)
 
     def _joined(self, word: str, parts: Sequence[Expr], is_claim: bool) -> None:
         are_leaves = all(map(_is_leaf, parts))
-        if are_leaves and word == "and" and not all(map(self._is_inline, parts)):
+        is_long = not all(map(self._is_inline, parts)) and not any(map(self._has_verb, parts))
+        if are_leaves and word == "and" and is_long:
             texs = [self.printer.tex(part) for part in parts]
             self.add(Display([*(DisplayRow(f"{tex},") for tex in texs[:-1]), DisplayRow(texs[-1])]))
             return
@@ -155,26 +188,57 @@ class Narrator(Passage):
                 self._part(part, is_flat_enough=False)
 
     def context(self, clauses: Sequence[Clause]) -> None:
-        for _, run in groupby(clauses, type):
+        signs = self._signs(clauses)
+        absorbed = {id(sign) for sign in signs.values()}
+        for _, run in groupby((each for each in clauses if id(each) not in absorbed), type):
             group = list(run)
-            self.declare([b for each in group if isinstance(each, Fix) for b in each.bindings])
+            bindings = [b for each in group if isinstance(each, Fix) for b in each.bindings]
+            self.declare(bindings, {name: each.claim for name, each in signs.items()})
             self.suppose([each for each in group if isinstance(each, Suppose)])
-            for each in group:
-                if isinstance(each, Let):
-                    self.let("Let ", each.name, each.value)
+            self.let("Let ", [each for each in group if isinstance(each, Let)])
 
-    def declare(self, bindings: Sequence[tree.Binding]) -> None:
+    def _signs(self, clauses: Sequence[Clause]) -> dict[str, Suppose]:
+        """The assumptions, such as c > 0, that are said where their variable is declared."""
+        bindings = [b for each in clauses if isinstance(each, Fix) for b in each.bindings]
+        sorts = {name: b.sort.name for b in bindings if b.sort for name in b.names}
+        found: dict[str, Suppose] = {}
+        for each in clauses:
+            if isinstance(each, Suppose) and each.label not in self._cited:
+                match each.claim:
+                    case tree.Chain((tree.Name(name), tree.Numeral()), (">" | ">=",)) if sorts.get(
+                        name
+                    ) in ("real", "int", "nat"):
+                        found.setdefault(name, each)
+                    case tree.Chain(
+                        (tree.Numeral(), tree.Name(name), tree.Numeral()), ("<" | "<=", "<" | "<=")
+                    ) if sorts.get(name) == "real":
+                        found.setdefault(name, each)
+                    case tree.Binary("in", tree.Name(name), tree.Name(members)) if sorts.get(
+                        name, "nat"
+                    ) != "nat" and members in takewhile(name.__ne__, sorts):
+                        found.setdefault(name, each)
+        return found
+
+    def declare(self, bindings: Sequence[tree.Binding], signs: Mapping[str, Expr]) -> None:
         described: list[tuple[str, list[Inline]]] = []
-        plain = []
+        plain: list[str] = []
         for binding in bindings:
             sort = binding.sort and self.printer.symbols.sort(binding.sort)
-            if sort and sort.name == "type":
-                tex = ", ".join(map(names.type_name, binding.names))
-                described.append((tex, ["sets" if binding.names[1:] else "a set"]))
-            elif sort and (noun := _noun(sort, plural=len(binding.names) > 1)):
-                described.append((self.printer.variables(binding.names), noun))
-            else:
-                plain.append(binding)
+            for alike, sized in self.printer.groups(binding):
+                if sort and sort.name == "type":
+                    tex = ", ".join(map(names.type_name, alike))
+                    described.append((tex, ["sets" if alike[1:] else "a set"]))
+                    continue
+                for rest, group in _by_key(alike, lambda x: self._range(x, signs)).items():
+                    tex, is_plural = self.printer.variables(group), len(group) > 1
+                    if rest and sort and sort.name in ("int", "nat") and r"\in" not in rest:
+                        described.append((tex + rest, ["integers" if is_plural else "an integer"]))
+                    elif rest:
+                        plain.append(tex + rest)
+                    elif sort and (noun := self._noun(sort, sized, plural=is_plural)):
+                        described.append((tex, noun))
+                    else:
+                        plain.append(self.printer.declaration(binding, group, sized))
         if described:
             phrases = (
                 [Math(tex), " " if number else " be ", *noun]
@@ -182,9 +246,46 @@ class Narrator(Passage):
             )
             self.add("Let ", *listed(phrases))
         if plain:
-            self.add(", and let " if described else "Let ", *self.ranging(plain))
+            self.add(", and let " if described else "Let ", *listed([Math(tex)] for tex in plain))
         if bindings:
             self.punctuate(".")
+
+    def _range(self, name: str, signs: Mapping[str, Expr]) -> str:
+        """What follows a variable to say its sign, its interval or its set."""
+        match signs.get(name):
+            case tree.Binary("in", _, members):
+                return rf" \in {self.printer.tex(members)}"
+            case tree.Chain((_, low), (relation,)):
+                return f" {RELATIONS[relation]} {self.printer.tex(low)}"
+            case tree.Chain((low, _, high), (left, right)):
+                ends = f"{self.printer.tex(low)}, {self.printer.tex(high)}"
+                return rf" \in {'(' if left == '<' else '['}{ends}{')' if right == '<' else ']'}"
+        return ""
+
+    def _noun(self, sort: tree.SortExpr, sized: Sized, *, plural: bool) -> list[Inline]:
+        """What to call a value of this sort, where a symbol for the sort would be unusual."""
+
+        def one(noun: str, *rest: Inline) -> list[Inline]:
+            return [f"{noun}s" if plural else f"a {noun}", *rest]
+
+        element = sort.args[0] if len(sort.args) == 1 else None
+        if sort.name == "vec" or (sort.name == "seq" and element == tree.SortExpr("real")):
+            return [] if sized.length else one("vector")
+        if sort == names.MATRIX:
+            is_sized = sized.length and sized.arg(0).length
+            return [] if is_sized else ["matrices" if plural else "a matrix"]
+        if element is None:
+            return one("proposition") if sort.name == "bool" else []
+        members = Math(self.printer.sort(element, sized.arg(0)))
+        if sort.name == "dist":
+            return one("distribution", " on ", members)
+        noun = "sequence" if sort.name == "seq" else "set"
+        counted = [" of ", *([*self.inline(sized.length), " "] if sized.length else [])]
+        if element.name == "->":
+            return one(noun, *counted, "functions ", members)
+        if nouns := self._noun(element, sized.arg(0), plural=True):
+            return one(noun, *counted, *nouns)
+        return one(noun, " in ", members) if sort.name == "seq" and not sized.length else []
 
     def suppose(self, assumptions: Sequence[Suppose]) -> None:
         def subject(assumption: Suppose) -> object:
@@ -200,31 +301,39 @@ class Narrator(Passage):
             elif is_last and is_simple:
                 self.add(" and ")
             else:
-                self.punctuate("," if _is_leaf(runs[number - 1][0].claim) else ";")
-                self.add("and that " if is_last else "" if _is_leaf(run[0].claim) else "that ")
+                self.punctuate(",")
+                self.add("" if is_simple else "and that " if is_last else "that ")
             if len(run) == 1:
                 self.labelled(run[0].label, run[0].claim)
             else:  # "A is finite and non-empty"
                 said = [self._predicate(each.claim) for each in run]
-                rest = ([str(words[1]).removeprefix(" is "), *words[2:]] for words in said)
-                self.add(said[0][0], " is ", *listed(rest))
+                rest = [[str(words[1]).lstrip(), *words[2:]] for words in said]
+                for before, words in reversed(list(pairwise(rest))):
+                    if str(before[0]).startswith("is "):
+                        words[0] = str(words[0]).removeprefix("is ")
+                self.add(said[0][0], " ", *listed(rest))
         if assumptions:
             self.punctuate(".")
 
-    def let(self, opening: str, name: str, value: Expr) -> None:
-        head: Expr = tree.Name(name)
-        if equations := self._recurrence(head, value):
-            first, step, since = equations
-            self.add(opening, *self.inline(first), " and, for ", *self.inline(since), ", ")
-            self.formula(step)
+    def let(self, opening: str, settings: Sequence[Let | TakeWitness]) -> None:
+        """Short equations share a sentence. A long one, or a recurrence, has its own."""
+        short: list[list[Inline]] = []
+        for each in settings:
+            head, value = tree.Name(each.name), each.value
+            recurrence, equation = self._recurrence(head, value), _equation(head, value)
+            if self._is_inline(equation) and not recurrence:
+                short.append(self.inline(equation))
+                continue
+            self.add(opening, *(piece for words in short for piece in (*words, ", ")))
+            if short:
+                self.pieces[-1] = ", and let " if recurrence else " and "
+            if recurrence:
+                first, equation, since = recurrence
+                self.add(*self.inline(first), " and, for ", *self.inline(since), ", ")
+            self.formula(equation)
             self.punctuate(".")
-            return
-        if isinstance(value, tree.Binder) and value.kind == "fun":
-            parameters = [tree.Name(each) for binding in value.bindings for each in binding.names]
-            head, value = tree.Apply(head, tuple(parameters)), value.body
-        self.add(opening)
-        self.formula(tree.comparison(head, "=", value))
-        self.punctuate(".")
+            short = []
+        self.add(*([opening, *listed(short), ". "] if short else []))
 
     def _recurrence(self, sequence: Expr, value: Expr) -> tuple[Expr, Expr, Expr] | None:
         """An `iterate` as its first entry, its step, and the range of that step."""
@@ -245,22 +354,31 @@ class Narrator(Passage):
                     )
         return None
 
-    def statement(self, clauses: Sequence[Clause], claim: Expr) -> None:
+    def statement(
+        self, clauses: Sequence[Clause], claim: Expr, noun: Callable[[Expr], str]
+    ) -> None:
+        """`noun` says what an expression is, so that no sentence need start with a symbol."""
         self.context(clauses)
         start = len(self.pieces)
-        self.clause(claim, is_claim=True)
+        self.claim(claim, is_claim=True)
         first = self.pieces[start]
         if clauses:
             self.pieces.insert(start, "Then, " if isinstance(claim, tree.Whp) else "Then ")
-        elif isinstance(first, str) and first:
+        elif first == "":
+            self.pieces.insert(start, "The following hold: ")
+        elif isinstance(first, Math) and self._has_verb(claim):
+            calls = (node for node in tree.walk(claim) if isinstance(node, tree.Apply))
+            subjects = (x for x in next(calls).arguments if self.inline(x) == [first])
+            self.pieces.insert(start, f"The {next(map(noun, subjects), 'quantity')} ")
+        elif isinstance(first, str):
             self.pieces[start] = first[0].upper() + first[1:]
         else:
             self.pieces.insert(start, "We have ")
         self.punctuate(".")
 
     def definition(self, block: Define, *, is_predicate: bool) -> None:
-        self.declare(block.params)
-        self.suppose([Suppose(None, condition, place=block.place) for condition in block.requires])
+        required = [Suppose(None, condition, place=block.place) for condition in block.requires]
+        self.context([Fix(block.params, place=block.place), *required])
         values = [b for b in block.params if not (b.sort and b.sort.name == "type")]
         arguments = tuple(tree.Name(name) for binding in values for name in binding.names)
         head = tree.call(block.name, *arguments) if arguments else tree.Name(block.name)
@@ -276,11 +394,18 @@ class Narrator(Passage):
         self.punctuate(".")
 
 
+def _equation(head: Expr, value: Expr) -> Expr:
+    if isinstance(value, tree.Binder) and value.kind == "fun":
+        parameters = [tree.Name(each) for binding in value.bindings for each in binding.names]
+        head, value = tree.Apply(head, tuple(parameters)), value.body
+    return tree.comparison(head, "=", value)
+
+
 def _fits(tex: str, widest: float) -> bool:
     return width(tex) <= (min(widest, _WIDEST_TALL_INLINE) if _TALL.search(tex) else widest)
 
 
-def _roman(number: int) -> str:
+def roman(number: int) -> str:
     text = ""
     for value, letters in _ROMAN:
         count, number = divmod(number, value)
@@ -299,24 +424,8 @@ def _is_flat(expr: Expr) -> bool:
     return any(all(map(_is_leaf, tree.operands_of(word, expr))) for word in ("and", "or"))
 
 
-def _noun(sort: tree.SortExpr, *, plural: bool) -> list[Inline]:
-    """What to call a value of this sort, where a symbol for the sort would be unusual."""
-
-    def one(noun: str, *rest: Inline) -> list[Inline]:
-        return [f"{noun}s" if plural else f"a {noun}", *rest]
-
-    element = sort.args[0] if len(sort.args) == 1 else None
-    if sort.name == "vec" or (sort.name == "seq" and element == tree.SortExpr("real")):
-        return one("vector")
-    if sort == names.MATRIX:
-        return ["matrices" if plural else "a matrix"]
-    if element is None:
-        return one("proposition") if sort.name == "bool" else []
-    if sort.name == "dist":
-        return one("finitely supported distribution", " on ", Math(names.sort(element)))
-    noun = "sequence" if sort.name == "seq" else "set"
-    if element.name == "->":
-        return one(noun, " of functions ", Math(names.sort(element)))
-    if members := _noun(element, plural=True):
-        return one(noun, " of ", *members)
-    return one(noun, " in ", Math(names.sort(element))) if sort.name == "seq" else []
+def _by_key(items: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -16,6 +16,7 @@ DOCUMENT_ROOM = 400.0
 FRAGMENT_ROOM = 315.0  # LaTeX's article at 12 points, the narrowest
 _STEP_INDENT, _WIDEST_REASON, _WIDEST_START = 15.0, 150.0, 130.0
 _ROWS_PER_PAGE = 20
+_HEADINGS = ("part", "section", "subsection", "subsubsection")
 _UPRIGHT = ("Definition", "Exercise", "Axiom")
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -25,10 +26,12 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \allowdisplaybreaks
 \setlength{\emergencystretch}{5em}
 \tolerance=2000
+\relpenalty=2000
+\binoppenalty=3000
 """
 # Each is made only if the document lacks it, so that a lecturer's own styles apply to a fragment.
 _MACROS = r"""\providecommand{\sbmark}[2]{{\normalfont\footnotesize
-  \leavevmode\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfill
+  \leavevmode\unskip\nobreak\hfil\penalty-5\hskip1em\null\nobreak\hfill
   \texttt{#1}\ifx\relax#2\relax\else\nobreak\quad\textsf{[#2]}\fi\par}\nopagebreak\noindent\ignorespaces}
 \providecommand{\sbreason}[1]{\tag*{\footnotesize#1}}
 \ifcsname sbsteps\endcsname\else\newenvironment{sbsteps}
@@ -43,11 +46,18 @@ def whole_document(parts: Sequence[p.Part], title: str, *, has_contents: bool) -
     opening = ""
     if title:
         opening = f"\\title{{{tex_text(title)}}}\\author{{}}\\date{{}}\n\\maketitle\n"
+    if title and parts and isinstance(parts[0], p.Prose) and _is_book(parts):  # its preface
+        opening, parts = opening + writer.parts(parts[:1]), parts[1:]
     opening += "\\tableofcontents\n\\bigskip\n" if has_contents else ""
+    opening += "\\clearpage\n" if _is_book(parts) else ""
     return (
         f"{_PREAMBLE}{_MACROS}{_environments(parts)}\n\\begin{{document}}\n{opening}\n"
         f"{writer.parts(parts)}\n\\end{{document}}\n"
     )
+
+
+def _is_book(parts: Sequence[p.Part]) -> bool:
+    return any(isinstance(part, p.Heading) and part.level == 0 for part in parts)
 
 
 def fragment(parts: Sequence[p.Part]) -> str:
@@ -83,7 +93,7 @@ def inline(piece: p.Inline) -> str:
         case p.Emphasis(text):
             return rf"\emph{{{tex_text(text)}}}"
         case p.Reference(word, _, anchor):
-            return rf"{word}~\ref{{{anchor}}}"
+            return rf"{word}~\ref{{{anchor}}}".removeprefix("~")
     assert_never(piece)
 
 
@@ -110,17 +120,18 @@ class _Writer:
         self._room = FRAGMENT_ROOM if is_fragment else DOCUMENT_ROOM
 
     def parts(self, parts: Sequence[p.Part]) -> str:
-        has_sections = any(isinstance(part, p.Heading) for part in parts)
+        has_sections = sum(isinstance(part, p.Heading) for part in parts) > 1
         return "\n".join(self._part(part, has_sections) for part in parts)
 
     def _part(self, part: p.Part, has_sections: bool) -> str:
         match part:
-            case p.Heading(text) if self._is_fragment:
-                return f"\\subsection*{{{tex_text(text)}}}\n"
-            case p.Heading(text):
-                # Sections have no numbers, which would be taken for the lectures' own.
-                listed = self._contents_line("section", tex_text(text))
-                return f"\\section*{{{tex_text(text)}}}{listed}\n"
+            case p.Heading(text, level, number):
+                command = _HEADINGS[level + self._is_fragment]
+                tex = f"{number}\\quad " * bool(number) + tex_text(text)
+                listed = self._contents_line(command, tex)
+                if command == "part":
+                    return f"\\clearpage\\part*{{{tex}}}{listed}\n"
+                return f"\\{command}*{{{tex}}}{listed}\n"
             case p.Prose(pieces):
                 return f"\\noindent {self._passage(pieces, self._room)}\n"
             case p.Tabular():
