@@ -81,9 +81,12 @@ def test_only_the_lectures_numbers_are_called_theirs():
         ("A: mat  show forall i in 1..m, j in 1..n: A[i, j] = 0", r"\mathbb{R}^{m \times n}"),
         ("u, v: vec  show norm(m, u) = norm(n, v)", r"^{m}$ and $v \in \mathbb{R}^{n}"),
         ("u, v: vec, c: real  show norm(m, c*u) = norm(n, c*v)", r"v \in \mathbb{R}^{n}"),
+        ("v: vec  show norm(n, v) = v[n + 1]", r"v \in \mathbb{R}^{n + 1}"),
+        ("A: mat, v: vec  show norm(m, matvec(n, A, v)) = 0", r"\mathbb{R}^{m \times n}"),
+        ("A: mat, v: vec  show norm(m, matvec(n, transpose(A), v)) = 0", r"^{n \times m}"),
         # These read more than the first n entries, so no length may be printed.
         ("v: vec  show norm(m, v) = norm(n, v)", "$v$ a vector"),
-        ("v: vec  show norm(n, v) = v[n + 1]", "$v$ a vector"),
+        ("v: vec  show norm(n, v) = v[2*n]", "$v$ a vector"),
         ("v: vec  show sum[i in 0..n] v[i] = 0", "$v$ a vector"),
         ("u, v: vec  assume u != v  show norm(n, u - v) = 0", "$u, v$ vectors"),
         ("v: vec  show forall k: nat: norm(k, v) = 0", "$v$ a vector"),
@@ -104,7 +107,7 @@ def test_a_sign_is_said_with_its_variable():
 
 def test_a_sentence_has_one_verb():
     text = stated("define huber(r: real) := r\nlemma a: show lipschitz(1, huber)")
-    assert r"The function $\mathit{huber}$ is $1$-Lipschitz." in text
+    assert r"The function $\mathrm{huber}$ is $1$-Lipschitz." in text
 
 
 @pytest.mark.parametrize(
@@ -132,6 +135,11 @@ def test_a_result_is_cited_by_its_title(tmp_path):
     assert r"by Ada's inequality (Lemma~\ref{sb:a})" in " ".join(
         symbound.latex(tmp_path).text.split()
     )
+
+
+def test_a_short_law_or_definition_is_cited_by_its_formula():
+    text = page("import learning\nlemma a: fix v: vec  show norm(1, v) >= 0  by ln_le, norm, dot")
+    assert r"from $\ln(x) \le x - 1$, the definitions of $\lVert a \rVert$ and $\langle" in text
 
 
 def test_routine_steps_are_checked_and_not_printed():

@@ -8,7 +8,7 @@ definitions that it is passed to do with it. One that is read in two ways has no
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from symbound.syntax.modules import Entry
@@ -16,15 +16,18 @@ from symbound.syntax.parsing import blocks, proofs, tree
 from symbound.syntax.parsing.tree import Expr
 
 _DEEPEST_DEFINITION = 12
+_EXTENT = 2
 _ONE = tree.Numeral("1")
 _UNKNOWN = tree.Name("?")  # a length that is never in scope
 
 
 @dataclass(eq=False)
 class _Shape:
-    """What is known of a value. Part 0 is a member or an entry, or else a function's argument."""
+    """What is known of a value. Part 0 is a member or an entry, or else a function's argument.
 
-    is_sequence: bool = False
+    A sequence has the part `_EXTENT` too, which holds its lengths and indices.
+    """
+
     lengths: list[Expr] = field(default_factory=list)
     indices: list[Expr] = field(default_factory=list)  # those that do not run over a range
     parts: dict[int, _Shape] = field(default_factory=dict)
@@ -43,7 +46,6 @@ class _Shape:
         kept, lost = self.root(), other.root()
         if kept is not lost:
             lost.merged_into = kept
-            kept.is_sequence |= lost.is_sequence
             kept.lengths += [each for each in lost.lengths if each not in kept.lengths]
             kept.indices += [each for each in lost.indices if each not in kept.indices]
             for position, part in lost.parts.items():
@@ -53,21 +55,27 @@ class _Shape:
     def copy(self, rename: Callable[[Expr], Expr], copies: dict[_Shape, _Shape]) -> _Shape:
         old = self.root()
         if old not in copies:
-            new = copies[old] = _Shape(old.is_sequence)
+            new = copies[old] = _Shape()
             new.lengths, new.indices = [*map(rename, old.lengths)], [*map(rename, old.indices)]
             new.parts = {k: part.copy(rename, copies) for k, part in old.parts.items()}
         return copies[old]
 
     def length(self) -> Expr | None:
-        shape = self.root()
-        found = {*shape.lengths, *(index for index in shape.indices if index != _ONE)}
-        return shape.lengths[0] if len(found) == 1 and shape.lengths else None
+        extent = self.part(_EXTENT).root()
+        found = {*extent.lengths, *(index for index in extent.indices if index != _ONE)}
+        found -= {each for each in found if tree.infix("+", each, _ONE) in found}
+        return found.pop() if len(found) == 1 and extent.lengths else None
+
+
+def _sequence(entry: _Shape, *lengths: Expr, indices: Sequence[Expr] = ()) -> _Shape:
+    return _Shape(parts={0: entry, _EXTENT: _Shape([*lengths], [*indices])})
 
 
 @dataclass(frozen=True)
 class _Variable:
     shape: _Shape
     last: Expr | None = None  # n, if it runs within 1..n
+    extent: _Shape | None = None  # that of the `sequence` whose index it is
 
 
 _Scope = Mapping[str, _Variable]
@@ -119,6 +127,17 @@ def _last(members: Expr | None, scope: _Scope) -> Expr | None:
     return None
 
 
+def _narrowed(scope: _Scope, assumption: Expr) -> _Scope:
+    match assumption:
+        case tree.Binary("in", tree.Name(name), members):
+            last = _last(members, scope)
+        case tree.Chain((low, tree.Name(name), high), ("<=", "<=")):
+            last = _last(tree.infix("..", low, high), scope)
+        case _:
+            return scope
+    return {**scope, name: replace(scope[name], last=last)} if last and name in scope else scope
+
+
 class _Reader:
     def __init__(self, entry: Entry, depth: int) -> None:
         self._entry, self._depth = entry, depth
@@ -158,12 +177,9 @@ class _Reader:
                 case proofs.Calc(first, links):
                     self._all([first, *(link.right for link in links)], scope)
             match step:
-                case proofs.Suppose(claim=tree.Binary("in", tree.Name(name), members)) if (
-                    name in scope and (last := _last(members, scope))
-                ):
-                    scope = {**scope, name: _Variable(scope[name].shape, last)}
                 case proofs.Suppose(claim=claim):
                     self._read(claim, scope)
+                    scope = _narrowed(scope, claim)
                 case proofs.Have(_, claim, proof) | proofs.Case(_, claim, proof):
                     self._read(claim, scope)
                     self.steps(proof, scope)
@@ -193,7 +209,8 @@ class _Reader:
             return self._types[sort.name]
         args = (tree.SortExpr("vec"),) if sort.name == "mat" else sort.args
         parts = dict(enumerate(map(self._of_sort, args)))
-        return _Shape(sort.name in ("seq", "vec", "mat"), parts=parts)
+        is_sequence = sort.name in ("seq", "vec", "mat")
+        return _sequence(parts.get(0, _Shape())) if is_sequence else _Shape(parts=parts)
 
     def _draw(self, draws: Iterable[tree.Draw], outer: _Scope) -> _Scope:
         scope = dict(outer)
@@ -205,7 +222,7 @@ class _Reader:
 
     def _outcome(self, source: Expr, scope: _Scope) -> _Shape:
         if tree.is_infix(source, "^"):
-            return _Shape(True, [source.right], parts={0: self._outcome(source.left, scope)})
+            return _sequence(self._outcome(source.left, scope), source.right)
         return self._read(source, scope).part()
 
     def _all(self, exprs: Iterable[Expr], scope: _Scope) -> _Shape:
@@ -220,8 +237,10 @@ class _Reader:
         shape = self._read(sequence, scope)
         variable = scope.get(index.name) if isinstance(index, tree.Name) else None
         if variable and variable.last:
-            return shape.merge(_Shape(True, [variable.last]))
-        return shape.merge(_Shape(True, indices=[index]))
+            return shape.merge(_sequence(_Shape(), variable.last))
+        if variable and variable.extent:
+            return shape.merge(_Shape(parts={_EXTENT: variable.extent}))
+        return shape.merge(_sequence(_Shape(), indices=[index]))
 
     def _read(self, expr: Expr, scope: _Scope) -> _Shape:
         match expr:
@@ -229,6 +248,10 @@ class _Reader:
                 return scope[name].shape if name in scope else _Shape()
             case tree.Apply(tree.Name("integrable" | "law" | "tilt"), (source, function)):
                 self._read(function, scope).part().merge(self._outcome(source, scope))
+            case tree.Apply(tree.Name("sequence"), (tree.Binder("fun", (index,), body),)):
+                extent = _Shape()
+                inner = {**scope, index.names[0]: _Variable(_Shape(), extent=extent)}
+                return _Shape(parts={0: self._read(body, inner), _EXTENT: extent})
             case tree.Apply(function, arguments):
                 return self._apply(function, arguments, scope)
             case tree.Index(sequence, index):
@@ -241,14 +264,15 @@ class _Reader:
                 self._read(members, scope).part().merge(self._read(member, scope))
             case tree.Binary("*" | "/", left, right):
                 sides = [self._read(left, scope), self._read(right, scope)]
-                return next((side for side in sides if side.root().is_sequence), _Shape())
+                return next((side for side in sides if _EXTENT in side.root().parts), _Shape())
             case tree.Binary("+" | "-" | "subset", left, right):
                 return self._all([left, right], scope)
             case tree.Unary("-", operand) | tree.Annotated(operand):
                 return self._read(operand, scope)
             case tree.Chain(operands, relations):
-                # Two sequences may differ beyond any length.
-                self._all(operands, scope).merge(_Shape(indices=[_UNKNOWN] * ("!=" in relations)))
+                shape = self._all(operands, scope).root()
+                if "!=" in relations and _EXTENT in shape.parts:  # they may differ anywhere
+                    shape.merge(_sequence(_Shape(), _UNKNOWN))
             case tree.If(condition, then, otherwise):
                 self._read(condition, scope)
                 return self._all([then, otherwise], scope)
@@ -269,7 +293,7 @@ class _Reader:
                 return _Shape(parts={0: inner[name].shape})
             case tree.Tabulate(body, name, members):
                 entry = self._read(body, self._bind([tree.Binding((name,), members)], scope))
-                return _Shape(True, [_last(members, scope) or _UNKNOWN], parts={0: entry})
+                return _sequence(entry, _last(members, scope) or _UNKNOWN)
             case tree.Expectation(draws, body) | tree.Whp(_, draws, body):
                 return self._read(body, self._draw(draws, scope))
             case tree.Probability(draws, event, condition):
@@ -305,11 +329,11 @@ class _Reader:
         one, other = _Shape(), _Shape()
         match None if used else name:
             case "indep":
-                sources = _Shape(True, [arguments[0]], parts={0: _Shape(parts={0: one})})
-                outcome = _Shape(True, [arguments[0]], parts={0: one})
+                sources = _sequence(_Shape(parts={0: one}), arguments[0])
+                outcome = _sequence(one, arguments[0])
                 return _function([other, sources], _Shape(parts={0: outcome}))
             case "iterate":
-                iterates = _Shape(True, indices=[_UNKNOWN], parts={0: one})
+                iterates = _sequence(one, _UNKNOWN)
                 return _function([one, _function([other, one], one)], iterates)
             case "union":
                 return _function([one, one], one)

@@ -116,7 +116,8 @@ class Symbols:
         for template in self._templates(name):
             if not template.params:
                 return template.fill(lambda position, size: Fragment(""), Size.INLINE)
-        return names.symbol(name, "mathrm" if is_applied and name not in self.locals else "mathit")
+        is_defined = (is_applied or name in self._notation.own_names) and name not in self.locals
+        return names.symbol(name, "mathrm" if is_defined else "mathit")
 
     def template(self, name: str, arguments: Sequence[tree.Expr]) -> Template | None:
         """Find the strongest template that fits these arguments, or the first few of them."""

@@ -247,7 +247,9 @@ class Printer:
             return product(left, right, size)
         if operator == "/":
             if self._fits(left.tex) and self._fits(right.tex):
-                return Fragment(rf"\frac{{{left.tex}}}{{{right.tex}}}", Level.FACTOR)
+                is_stacked = tree.is_infix(expr.right, "/") and _is_small(expr.right)
+                bottom = self._compact(expr.right, size) if is_stacked else right.tex
+                return Fragment(rf"\frac{{{left.tex}}}{{{bottom}}}", Level.FACTOR)
             return slashed(left, right, size)
         if operator == "..":
             return fence(rf"{left.tex}, \dots, {right.tex}", size, r"\{", r"\}")
@@ -298,8 +300,7 @@ class Printer:
             case _, [*_, tree.Binder("fun", (tree.Binding((_,)) as binding,), body)] if not (
                 self.symbols.is_hidden(name) or self.symbols.is_hidden("abs")
             ):
-                is_size = isinstance(body, tree.Apply) and body.function == tree.Name("abs")
-                body = body if is_size else tree.call("abs", body)
+                body = body if self._is_a_size(body) else tree.call("abs", body)
             case _:
                 return None
         match name, [*arguments[:-1], tree.INFINITIES[1]]:
@@ -309,6 +310,13 @@ class Printer:
                 ranging = tree.Binding(binding.names, tree.infix("..", low, high))
                 return tree.Binder("sum" if name == "summable" else INTEGRAL_WORD, (ranging,), body)
         return None
+
+    def _is_a_size(self, expr: Expr) -> bool:
+        """Whether it is plain to see that this is never negative."""
+        match expr:
+            case tree.Apply(tree.Name("abs" | "exp" as name)):
+                return self.symbols.is_built_in(name)
+        return tree.is_infix(expr, "^") and expr.right == tree.Numeral("2")
 
     def _built_in(self, name: str, arguments: Sequence[Expr], size: Size) -> Fragment | None:
         if self.symbols.has_notation(name):

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, REAL
+from symbound.render.formulas.fragment import Size
 from symbound.render.formulas.lengths import lengths_in
+from symbound.render.formulas.measure import width
 from symbound.render.formulas.notation import NotationInForce, Symbols
 from symbound.render.formulas.tex_printer import Printer
 from symbound.render.pages.abridging import without_routine
@@ -32,8 +34,8 @@ from symbound.render.pages.passage import (
     Prose,
     Reference,
 )
-from symbound.render.pages.proof_prose import ProofNarrator
-from symbound.render.pages.sentences import Narrator, roman
+from symbound.render.pages.proof_prose import DEFINITION_OF, ProofNarrator
+from symbound.render.pages.sentences import Narrator, head_of, roman
 from symbound.support.errors import InputError
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.hiding import Hiding, hidings
@@ -43,6 +45,7 @@ from symbound.syntax.parsing.proofs import Let, Proof, Suppose, TakeWitness, par
 
 ACCEPTED = (*ESTABLISHED, Status.CONJECTURE)  # a document may hold these, each marked as what it is
 _MOST_WITH_ROUTINE_PROOFS = 20  # items; in a longer document the mark alone says so
+_WIDEST_CITED = 90.0  # points
 _NOUNS = {"->": "function", "set": "set", "seq": "sequence", "dist": "distribution"}
 _FINITE_SUPPORT = ", but only for finitely supported distributions"
 
@@ -192,7 +195,7 @@ class Composer:
     def _refer(self, user: Entry, name: str) -> list[Inline]:
         entry = user.module.find(name, before=user.position)
         if name in user.scope.locals:
-            return ["the definition of ", Math(Symbols(self._notation, []).name(name).tex)]
+            return [DEFINITION_OF, Math(Symbols(self._notation, []).name(name).tex)]
         if entry is None:
             return [Code(name)]
         label = label_of(entry)
@@ -202,8 +205,24 @@ class Composer:
         if label.number:
             return [f"{label.word}\N{NO-BREAK SPACE}{label.number}"]
         if entry.kind == "define":
-            return ["the definition of ", Code(name)]
-        return [called or (f"“{label.remark}”" if label.remark else Code(name))]
+            return [DEFINITION_OF, self._as_formula(entry) or Code(name)]
+        if label.remark:
+            return [called or f"“{label.remark.partition(' (')[0]}”"]
+        return [self._as_formula(entry) or Code(name)]
+
+    def _as_formula(self, entry: Entry) -> Math | None:
+        """A definition's left side, or a law of the real numbers, if that is short."""
+        match entry.block:
+            case blocks.Define() as block:
+                expr = head_of(block)
+            case blocks.ResultBlock(claim=tree.Chain() as expr) if entry.params and all(
+                x.sort is REAL for x in entry.params
+            ):
+                pass
+            case _:
+                return None
+        tex = Printer(Symbols(self._notation, [expr], entry.scope.locals)).tex(expr, Size.INLINE)
+        return Math(tex) if r"\text{ " not in tex and width(tex) <= _WIDEST_CITED else None
 
 
 def _noun(entry: Entry, subject: tree.Expr) -> str:

@@ -79,12 +79,14 @@ class Passage:
         self.add(f"{mark} ")
 
 
-def listed(items: Iterable[Sequence[Inline]], last: str = " and ") -> list[Inline]:
+def listed(
+    items: Iterable[Sequence[Inline]], last: str = " and ", *, between: str = ", "
+) -> list[Inline]:
     """Join the items in the form "a, b and c"."""
     parts = list(items)
     joined: list[Inline] = []
     for number, part in enumerate(parts):
-        joined += [last if number == len(parts) - 1 else ", "] if number else []
+        joined += [last if number == len(parts) - 1 else between] if number else []
         joined += part
     return joined
 

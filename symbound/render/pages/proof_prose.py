@@ -22,6 +22,7 @@ from symbound.render.pages.sentences import Narrator
 from symbound.syntax.parsing import proofs, tree
 from symbound.syntax.parsing.proofs import Proof, Step, Use
 
+DEFINITION_OF = "the definition of "
 _DEEPEST_INDENT = 3
 _NEXT = ("Next, ", "Moreover, ", "Also, ")
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -63,6 +64,8 @@ def _opposite(condition: tree.Expr) -> tree.Expr | None:
 
 def _opened(claim: tree.Expr, proof: Proof) -> Proof:
     """A claim's proof, without a start that only repeats it, if a single step is left."""
+    if all(isinstance(step, proofs.Case | proofs.Cases) and not _is_argued(step) for step in proof):
+        return ()
     *start, last = proof or (None,)
     nodes = list(tree.walk(claim))
     bound = {name for node in nodes for name in tree.bound_by(node)}
@@ -85,15 +88,19 @@ def _is_its_ends(claim: tree.Expr, calc: proofs.Calc) -> bool:
 
 
 def _gathered(facts: Sequence[Sequence[Inline]]) -> list[list[Inline]]:
-    """With "Lemmas 3, 4" for "Lemma 3, Lemma 4"."""
+    """With "Lemmas 3, 4" for "Lemma 3, Lemma 4", and likewise "the definitions of f, g"."""
 
     def word(fact: Sequence[Inline]) -> object:
+        if fact[0] == DEFINITION_OF:
+            return DEFINITION_OF
         return fact[0].word if len(fact) == 1 and isinstance(fact[0], Reference) else id(fact)
 
     found: list[list[Inline]] = []
     for key, run in groupby(facts, word):
         alike = [list(fact) for fact in run]
-        if alike[1:]:
+        if alike[1:] and key == DEFINITION_OF:
+            alike = [["the definitions of ", *alike[0][1:]], *(fact[1:] for fact in alike[1:])]
+        elif alike[1:]:
             alike = [
                 [replace(x, word="") for x in fact if isinstance(x, Reference)] for fact in alike
             ]
@@ -173,7 +180,7 @@ class ProofNarrator:
             case proofs.Have():
                 self._have(step, is_fresh)
             case proofs.Take():
-                taken = (b for each in run if isinstance(each, proofs.Take) for b in each.bindings)
+                taken = [b for each in run if isinstance(each, proofs.Take) for b in each.bindings]
                 text.add("Fix ", *text.ranging(taken), ". ")
             case proofs.Suppose():
                 text.suppose([each for each in run if isinstance(each, proofs.Suppose)])

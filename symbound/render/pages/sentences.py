@@ -111,12 +111,15 @@ class Narrator(Passage):
         is_one = len(bindings) == len(bindings[0].names) == 1
         self.add("there is " if is_one else "there are ", *self.ranging(bindings))
 
-    def ranging(self, bindings: Iterable[tree.Binding]) -> list[Inline]:
-        return listed(
+    def ranging(self, bindings: Sequence[tree.Binding]) -> list[Inline]:
+        phrases = [
             [Math(self.printer.declaration(binding, *group))]
             for binding in bindings
             for group in self.printer.groups(binding)
-        )
+        ]
+        if any(not (a.sort or a.range) and (b.sort or b.range) for a, b in pairwise(bindings)):
+            return listed(phrases, between=" and ")  # "S, i in A" would put S in A
+        return listed(phrases)
 
     def _is_inline(self, expr: Expr) -> bool:
         pieces = self.inline(expr)
@@ -217,6 +220,10 @@ class Narrator(Passage):
                         name, "nat"
                     ) != "nat" and members in takewhile(name.__ne__, sorts):
                         found.setdefault(name, each)
+                    case tree.Binary(
+                        "in", tree.Name(name), tree.Binary("..", tree.Numeral(), tree.Name(last))
+                    ) if name in sorts and last in takewhile(name.__ne__, sorts):
+                        found.setdefault(name, each)
         return found
 
     def declare(self, bindings: Sequence[tree.Binding], signs: Mapping[str, Expr]) -> None:
@@ -316,24 +323,24 @@ class Narrator(Passage):
             self.punctuate(".")
 
     def let(self, opening: str, settings: Sequence[Let | TakeWitness]) -> None:
-        """Short equations share a sentence. A long one, or a recurrence, has its own."""
-        short: list[list[Inline]] = []
-        for each in settings:
-            head, value = tree.Name(each.name), each.value
-            recurrence, equation = self._recurrence(head, value), _equation(head, value)
-            if self._is_inline(equation) and not recurrence:
-                short.append(self.inline(equation))
-                continue
-            self.add(opening, *(piece for words in short for piece in (*words, ", ")))
-            if short:
-                self.pieces[-1] = ", and let " if recurrence else " and "
+        for number, each in enumerate(settings):
+            head = tree.Name(each.name)
+            recurrence, equation = self._recurrence(head, each.value), _equation(head, each.value)
+            if not number:
+                self.add(opening)
+            elif recurrence:
+                self.punctuate(".")
+                self.add(opening)
+            elif number < len(settings) - 1:
+                self.punctuate(",")
+            else:
+                self.add(" and ")
             if recurrence:
                 first, equation, since = recurrence
                 self.add(*self.inline(first), " and, for ", *self.inline(since), ", ")
             self.formula(equation)
+        if settings:
             self.punctuate(".")
-            short = []
-        self.add(*([opening, *listed(short), ". "] if short else []))
 
     def _recurrence(self, sequence: Expr, value: Expr) -> tuple[Expr, Expr, Expr] | None:
         """An `iterate` as its first entry, its step, and the range of that step."""
@@ -379,9 +386,7 @@ class Narrator(Passage):
     def definition(self, block: Define, *, is_predicate: bool) -> None:
         required = [Suppose(None, condition, place=block.place) for condition in block.requires]
         self.context([Fix(block.params, place=block.place), *required])
-        values = [b for b in block.params if not (b.sort and b.sort.name == "type")]
-        arguments = tuple(tree.Name(name) for binding in values for name in binding.names)
-        head = tree.call(block.name, *arguments) if arguments else tree.Name(block.name)
+        head = head_of(block)
         if is_predicate:
             written = self.inline(head)
             self.add("We say that " if written[1:] else "We write ", *written, " when ")
@@ -392,6 +397,12 @@ class Narrator(Passage):
             body = self.printer.tex(block.body, level=Level.UNION)
             self.add("Define ", Display([DisplayRow(f"{self.printer.tex(head)} = {body}")]))
         self.punctuate(".")
+
+
+def head_of(block: Define) -> Expr:
+    values = [b for b in block.params if not (b.sort and b.sort.name == "type")]
+    arguments = tuple(tree.Name(name) for binding in values for name in binding.names)
+    return tree.call(block.name, *arguments) if arguments else tree.Name(block.name)
 
 
 def _equation(head: Expr, value: Expr) -> Expr:
