@@ -96,6 +96,11 @@ def test_a_sequence_is_as_long_as_what_is_read_of_it(clauses, tex):
     assert tex in stated(f"lemma a: fix Z: type, m, n: nat, {clauses}")
 
 
+def test_a_claim_that_fails_beyond_its_length_is_printed_without_it():
+    source = "lemma a: fix n: nat, u, v: vec  assume forall i in 1..n: u[i] = v[i]  show u = v"
+    assert "$u, v$ be vectors" in page(source)
+
+
 def test_a_sign_is_said_with_its_variable():
     text = stated(
         "lemma a: fix m: nat, A: set real, a, c, delta, t: real\n"

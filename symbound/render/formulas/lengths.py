@@ -250,7 +250,7 @@ class _Reader:
                 self._read(function, scope).part().merge(self._outcome(source, scope))
             case tree.Apply(tree.Name("sequence"), (tree.Binder("fun", (index,), body),)):
                 extent = _Shape()
-                inner = {**scope, index.names[0]: _Variable(_Shape(), extent=extent)}
+                inner: _Scope = {**scope, index.names[0]: _Variable(_Shape(), extent=extent)}
                 return _Shape(parts={0: self._read(body, inner), _EXTENT: extent})
             case tree.Apply(function, arguments):
                 return self._apply(function, arguments, scope)
@@ -269,6 +269,8 @@ class _Reader:
                 return self._all([left, right], scope)
             case tree.Unary("-", operand) | tree.Annotated(operand):
                 return self._read(operand, scope)
+            case tree.Unary("not", tree.Chain(operands, ("=",))):
+                self._read(tree.Chain(operands, ("!=",)), scope)
             case tree.Chain(operands, relations):
                 shape = self._all(operands, scope).root()
                 if "!=" in relations and _EXTENT in shape.parts:  # they may differ anywhere

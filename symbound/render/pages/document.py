@@ -179,7 +179,10 @@ class Composer:
             *(p.name for p in parts if isinstance(p, Let | TakeWitness)),
         }
         room = self._room and 0.65 * self._room
-        lengths = {} if entry.kind == "axiom" else lengths_in(entry, claim, proof)
+        # An axiom is printed exactly. So is a failure, which may lie in the entries beyond a length.
+        finding = self._findings.get(entry)
+        is_exact = entry.kind == "axiom" or (finding and finding.status not in ACCEPTED)
+        lengths = {} if is_exact else lengths_in(entry, claim, proof)
         return Printer(Symbols(self._notation, nodes, declared), room, lengths)
 
     def _goal(self, entry: Entry, block: blocks.Derive, narrator: Narrator) -> None:

@@ -231,7 +231,12 @@ class Narrator(Passage):
         plain: list[str] = []
         for binding in bindings:
             sort = binding.sort and self.printer.symbols.sort(binding.sort)
-            for alike, sized in self.printer.groups(binding):
+            groups = self.printer.groups(binding)
+            if sort and all(
+                self._noun(sort, each) == self._noun(sort, Sized()) != [] for _, each in groups
+            ):
+                groups = [(list(binding.names), Sized())]  # "matrices", whatever is known of each
+            for alike, sized in groups:
                 if sort and sort.name == "type":
                     tex = ", ".join(map(names.type_name, alike))
                     described.append((tex, ["sets" if alike[1:] else "a set"]))
@@ -269,7 +274,7 @@ class Narrator(Passage):
                 return rf" \in {'(' if left == '<' else '['}{ends}{')' if right == '<' else ']'}"
         return ""
 
-    def _noun(self, sort: tree.SortExpr, sized: Sized, *, plural: bool) -> list[Inline]:
+    def _noun(self, sort: tree.SortExpr, sized: Sized, *, plural: bool = False) -> list[Inline]:
         """What to call a value of this sort, where a symbol for the sort would be unusual."""
 
         def one(noun: str, *rest: Inline) -> list[Inline]:
