@@ -147,6 +147,11 @@ def test_a_short_law_or_definition_is_cited_by_its_formula():
     assert r"from $\ln(x) \le x - 1$, the definitions of $\lVert a \rVert$ and $\langle" in text
 
 
+def test_a_fact_that_is_used_twice_is_named_once():
+    text = page("lemma a: fix x: real  show x <= x\nlemma b: show true  by a(x := 1), a(x := 2)")
+    assert "[Lemma 1](#sb:a) (with $1$ for $x$, and with $2$ for $x$)." in text
+
+
 def test_routine_steps_are_checked_and_not_printed():
     source = """lemma a:
   fix x, routine: real

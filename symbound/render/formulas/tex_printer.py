@@ -39,7 +39,7 @@ _INFIX = {
 }
 _CONSTANTS = {
     "true": r"\mathrm{true}", "false": r"\mathrm{false}", "signs": r"\{\pm 1\}",
-    "all": r"\mathrm{all}", "blank": r"\mathrm{blank}",
+    "all": r"\mathrm{all}", "blank": r"\mathrm{blank}", "sqrt": r"\sqrt{\cdot}",
 }  # fmt: skip
 _TALL = re.compile(rf"{TALL}|\\[Bb]ig")
 _SHORT = 40  # characters of LaTeX: no need to measure

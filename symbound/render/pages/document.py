@@ -179,7 +179,7 @@ class Composer:
             *(p.name for p in parts if isinstance(p, Let | TakeWitness)),
         }
         room = self._room and 0.65 * self._room
-        # An axiom is printed exactly. So is a failure, which may lie in the entries beyond a length.
+        # An axiom is printed exactly. So is a failure, which may lie beyond the length.
         finding = self._findings.get(entry)
         is_exact = entry.kind == "axiom" or (finding and finding.status not in ACCEPTED)
         lengths = {} if is_exact else lengths_in(entry, claim, proof)

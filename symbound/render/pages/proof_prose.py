@@ -295,7 +295,7 @@ class ProofNarrator:
         outer_tags = dict(text.tags)
         text.labelled(step.label, condition)
         text.punctuate(".")
-        if any(isinstance(inner, proofs.Case) for inner in step.proof):
+        if any(map(_is_argued, step.proof)):
             self._nested(step.proof)
         else:
             self.steps(step.proof)
@@ -329,18 +329,23 @@ class ProofNarrator:
         return ["by ", *listed(_gathered([*map(self._fact, names)]), ", ")] if uses else []
 
     def _reasons(self, uses: Sequence[Use]) -> list[Inline]:
-        def one(use: Use) -> list[Inline]:
+        def instance(use: Use) -> tuple[Inline, ...]:
             settings = listed(
                 [*self.text.inline(value), " for ", *self.text.inline(tree.Name(name))]
                 for name, value in use.settings
                 if value != tree.Name(name)
             )
-            fact = self._fact(use.name)
-            if settings and fact[-1] == ")":
-                return [*fact[:-1], ", with ", *settings, ")"]
-            return [*fact, *([" (with ", *settings, ")"] if settings else [])]
+            return ("with ", *settings) if settings else ("as it stands",)
 
-        return listed(_gathered([*dict.fromkeys(tuple(one(use)) for use in uses)]))
+        def one(name: str) -> list[Inline]:
+            fact = self._fact(name)
+            instances = dict.fromkeys(instance(use) for use in uses if use.name == name)
+            if [*instances] == [("as it stands",)]:
+                return fact
+            opening = [*fact[:-1], ", "] if fact[-1] == ")" else [*fact, " ("]
+            return [*opening, *listed(instances, ", and "), ")"]
+
+        return listed(_gathered([*map(one, dict.fromkeys(use.name for use in uses))]))
 
     def _fact(self, name: str) -> list[Inline]:
         if name in self.text.tags:
