@@ -10,12 +10,18 @@ from symbound.terms import folding
 def simpler(term: Term) -> list[Term]:
     """The forms that are shorter than `term`, shortest first. Summands keep their order, unless
     some of them merge."""
+    from sympy import factor_terms
+
     from symbound.bounds.sympy_bridge import Bridge, UnreadableError
 
     bridge, forms = Bridge(), [folding.fold(term)]
+
+    def shortest(part: Term) -> Term:
+        plain = bridge.to_sympy(part)  # SymPy writes 4 * (a + b) as 4 * a + 4 * b
+        return min(map(bridge.to_term, (plain, factor_terms(plain))), key=_length)
+
     with suppress(UnreadableError, ValueError):
-        parts = [bridge.to_term(bridge.to_sympy(part)) for part in folding.summands(term)]
-        forms.append(folding.total(parts))
+        forms.append(folding.total(list(map(shortest, folding.summands(term)))))
         whole = bridge.to_term(bridge.to_sympy(term))
         if len(folding.summands(whole)) < len(folding.summands(forms[-1])):
             forms.append(whole)

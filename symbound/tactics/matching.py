@@ -25,7 +25,7 @@ from symbound.kernel.terms import (
     var,
 )
 from symbound.terms import algebra
-from symbound.terms.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar, replace
+from symbound.terms.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar, replace, unfolded
 
 _Pair = tuple[Term, Term]
 _LONGEST_UNROLLING = 24  # `?n + 1` matches a numeral up to this
@@ -55,11 +55,13 @@ def _is_local(variable: Var) -> bool:
 
 @dataclass(frozen=True)
 class Matcher:
-    """`variables` and `sorts` are the unknowns. With `solves`, `1 - ?d` also matches `9/10`."""
+    """`variables` and `sorts` are the unknowns. With `solves`, `1 - ?d` also matches `9/10`.
+    With `unfolds`, a defined set also matches its body, written out as `{f(a) | a in A}`."""
 
     variables: frozenset[Var]
     sorts: frozenset[Sort]
     solves: bool = False
+    unfolds: bool = False
 
     def matches(self, pattern: Term, target: Term, start: Match | None = None) -> Iterator[Match]:
         for found in self._all([(pattern, target)], [], start or Match()):
@@ -135,6 +137,8 @@ class Matcher:
             )
             found.terms[inner] = outer
             return self._rigid(pattern(inner), target(outer), found, later)
+        if self.unfolds and target.symbol in (s.IMAGE, s.BIG_UNION):
+            pattern = unfolded(pattern)
         if pattern.symbol is not target.symbol or len(pattern.args) != len(target.args):
             return False
         if pattern.symbol is None and not self._rigid(pattern.head, target.head, found, later):

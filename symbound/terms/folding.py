@@ -108,6 +108,24 @@ def fold(term: Term) -> Term:
     return rebuilt(term, _folded)
 
 
+def tidied(term: Term) -> Term:
+    """The term without what nobody writes, as in `x - 0` and `1 * x`. All else stays as it is."""
+    return rebuilt(term, _tidied)
+
+
+def _tidied(term: Term) -> Term:
+    if not (is_numeric(term) and len(term.args) == 2):
+        return term
+    symbol, (left, right) = term.symbol, term.args
+    if symbol in (s.ADD, s.SUB) and right.symbol is s.NEG:
+        return (s.SUB if symbol is s.ADD else s.ADD)(left, right.args[0])
+    neutral = 0 if symbol in (s.ADD, s.SUB) else 1 if symbol in (s.MUL, s.DIV, s.POW) else None
+    if isinstance(right, Num) and right.value == neutral:
+        return left
+    is_needless = isinstance(left, Num) and left.value == neutral and symbol in (s.ADD, s.MUL)
+    return right if is_needless else term
+
+
 def _folded(term: Term) -> Term:
     if not (term.args and is_numeric(term)):
         return term
@@ -116,11 +134,7 @@ def _folded(term: Term) -> Term:
         return num(value, term.sort)
     if term.sort is REAL and term.symbol is s.MUL:
         return _product(term)
-    if term.symbol in (s.DIV, s.POW) and term.args[1] is ONE:
-        return term.args[0]
-    if term.symbol is s.ADD and ZERO in term.args:
-        return term.args[term.args[0] is ZERO]
-    return total(summands(term)) if term.symbol is s.ADD else term
+    return total(summands(term)) if term.symbol is s.ADD and ZERO not in term.args else _tidied(term)
 
 
 def _exact(term: Term, values: list[Fraction]) -> Fraction | int | None:

@@ -141,6 +141,9 @@ class Premises:
             return Support(picked=(claim,)) if self._tries_hard or not depth else None
         if depth < _DEEPEST_LEMMA and (found := self._by_lemma(site, claim, depth)):
             return found
+        own, plain = self.written_out(claim)
+        if own and _largest_set(claim) and (found := self.show(site, plain, depth)):
+            return found + Support((ProposedHave(plain), ProposedHave(claim, reasons=own)))
         is_of_sets = claim.symbol is s.FINITE or (claim.symbol is s.SUBSET and not self._is_named)
         if is_of_sets and symbols_in(claim).isdisjoint(self.unfolded):
             return None  # the library's lemmas have had their say
@@ -152,6 +155,12 @@ class Premises:
                 return None
             self._steps -= 1
         return Support((ProposedHave(claim),)) if site.proves(claim) else None
+
+    def written_out(self, term: Term) -> tuple[tuple[Cite, ...], Term]:
+        """The user's own definitions in a term, and the term with those unfolded."""
+        own = sorted(symbols_in(term) & self.unfolded, key=lambda symbol: symbol.name)
+        plain = folding.rebuilt(term, lambda t: unfolded(t) if t.symbol in own else t)
+        return tuple(Cite(symbol.name) for symbol in own if plain is not term), plain
 
     def try_harder(self) -> bool:
         """Allow more from now on. False if that cannot change anything."""
@@ -178,22 +187,26 @@ class Premises:
             for matched in lemma.matching(lemma.conclusion, goal):
                 if goal in matched.premises or not self.theory.is_usable(entry):
                     continue
-                for met, support in self.meet(inner, matched, depth + 1):
+                for met, support in self.meet(inner, matched, _deeper(depth, matched)):
                     have = ProposedHave(claim, opened, support.haves, self.cite(met, goal))
-                    return Support((have,), support.picked, support.steps)
+                    return support.leading_to(have)
         return None
 
     def _lemmas(self, goal: Term) -> list[tuple[Entry, Instance]]:
         parts = [t for arg in goal.args for t in folding.operands(arg) if t.args]
         heads = [t.symbol.name for t in (parts if is_comparison(goal) else [goal]) if t.symbol]
         about = self.theory.about(heads[0]) if heads else []
+        # The prover has tried the tagged lemmas, but it cannot go on from one to an untagged one.
+        about = [(e, lemma) for e, lemma in about if not e.tag_names or _takes_apart(e, lemma)]
         return [
             (entry, lemma)
-            for entry, lemma in (*self.named, *(p for p in about if not p[0].tag_names))
+            for entry, lemma in (*self.named, *about)
             if lemma.conclusion.symbol is goal.symbol and _is_specific(lemma)
         ]
 
     def cite(self, instance: Instance, about: Term) -> tuple[Cite, ...]:
+        if instance.written_out:  # the step will not find the values by itself
+            return instance.cite({})
         return instance.cite(self.theory.scope.locals, _arguments(about))
 
     # Values for the unknowns
@@ -239,8 +252,11 @@ class Premises:
             aligned = _aligned(fact, goal, instance)
             if aligned is None or (entry and not self.theory.is_usable(entry)):
                 continue
-            for met, _ in self.meet(site, aligned, depth + 1):
+            for met, _ in self.meet(site, aligned, _deeper(depth, aligned)):
                 yield from ((m, Support()) for m in instance.matching(goal, met.conclusion))
+        own, plain = self.written_out(goal)
+        if own and wants_number:
+            yield from self._by_facts(site, instance, plain, depth)
 
     def _by_bounding(
         self, site: Site, opened: tuple[Term, ...], instance: Instance, goal: Term, direction: int
@@ -252,10 +268,10 @@ class Premises:
             if value is None or not value.free.isdisjoint(opened):
                 continue
             sides = (given, value) if direction == UP else (value, given)
-            _, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
+            have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
             for matched in islice(instance.matching(wanted, value), 1):
                 is_assumed = not opened and all(not link.reasons for link in chain.links)
-                is_assumed = support.haves[0].claim in site.facts or (
+                is_assumed = have.claim in site.facts or (
                     is_assumed and len(chain.links) < 2
                 )
                 yield matched, replace(support, haves=()) if is_assumed else support
@@ -278,6 +294,24 @@ class Premises:
 def _is_informative(premise: Term) -> bool:
     """Whether a premise can give values to its unknowns. `0 < ?c` does not say what c is."""
     return not folding.is_numerical(premise) or not is_comparison(premise)
+
+
+def _largest_set(claim: Term) -> int:
+    return max((folding.size(arg) for arg in claim.args if arg.sort.is_a("set")), default=0)
+
+
+def _is_about_parts(lemma: Instance) -> bool:
+    """Whether it passes from a set to the smaller ones that it is built from."""
+    return 0 < max(map(_largest_set, lemma.premises), default=0) < _largest_set(lemma.conclusion)
+
+
+def _takes_apart(entry: Entry, lemma: Instance) -> bool:
+    return "rule" in entry.tag_names and _is_about_parts(lemma) and is_defined(lemma.conclusion)
+
+
+def _deeper(depth: int, lemma: Instance) -> int:
+    """The depth of a lemma's premises. Going down a nested set ends by itself, so it is free."""
+    return max(depth, 1) if _is_about_parts(lemma) else depth + 1
 
 
 def _bound_wanted(instance: Instance, goal: Term) -> int | None:

@@ -159,9 +159,10 @@ class Deriver:
         if not ways and self.search.try_harder():
             ways = premises.meet(self.site, instance, is_named=True)
         for met, support in ways[:1]:
-            fact = ProposedHave(met.conclusion, reasons=met.cite(self.theory.scope.locals))
-            steps = Support(steps=((met.name, met.conclusion),))
-            return _Start(self._inequality(met.conclusion, use), fact, steps + support, met.shown)
+            claim = folding.tidied(met.conclusion)
+            fact = ProposedHave(claim, reasons=met.cite(self.theory.scope.locals))
+            steps = Support(steps=((met.name, claim),))
+            return _Start(self._inequality(claim, use), fact, steps + support, met.shown)
         reason = stuck.unmet(premises, self.site, instance)
         raise NoBoundError(f"cannot start from `{use.name}`: {reason}")
 

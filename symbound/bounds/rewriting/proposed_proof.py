@@ -1,7 +1,7 @@
 """A proof that the search proposes, and its text. It counts for nothing until it is checked."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby, pairwise
 
 from symbound.kernel import symbols as s
@@ -75,6 +75,14 @@ class Support:
             tuple(dict.fromkeys(self.steps + other.steps)),
         )
 
+    def leading_to(self, have: ProposedHave) -> "Support":
+        """This, with a step whose proof holds these `haves`. Side conditions go before the step
+        where they can, so that each is shown once however deep a class is nested."""
+        cited = set(have.cited())
+        before = () if have.opened else [h for h in have.haves if not h.links and h not in cited]
+        inner = tuple(h for h in have.haves if h not in before)
+        return Support((*before, replace(have, haves=inner)), self.picked, self.steps)
+
 
 @dataclass(frozen=True)
 class ProposedChain:
@@ -97,8 +105,8 @@ class ProposedChain:
         return ProposedHave(claim, tuple(opened), self.support.haves, (), self.first, self.links)
 
     def as_fact(self, claim: Term, opened: Sequence[Term] = ()) -> tuple[ProposedHave, Support]:
-        have = self.proving(claim, opened)
-        return have, Support((have,), self.support.picked, self.support.steps)
+        support = self.support.leading_to(self.proving(claim, opened))
+        return support.haves[-1], support
 
 
 @dataclass

@@ -7,7 +7,7 @@ that is not yet allowed is bounded by each rule that fits, in turn, and then wha
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import accumulate, islice
 
 from symbound.bounds.rewriting.positions import position
 from symbound.bounds.rewriting.premises import Premises
@@ -145,10 +145,12 @@ class RuleSearch:
 
     def _of_part(self, site: Site, part: Term, direction: int | None) -> list[ProposedChain]:
         key = (site.context, part, direction, self.allowed)
-        if part in self._path or len(self._path) >= _LONGEST_CHAIN:
+        # A step to a smaller term is free, so a class may be nested to any depth.
+        sizes = [*map(folding.size, self._path), folding.size(part)]
+        if part in self._path or len(sizes) - len(set(accumulate(sizes, min))) >= _LONGEST_CHAIN:
             return []
         if key not in self._found:
-            if len(self._found) >= _MOST_SUBTERMS:
+            if len(self._found) >= _MOST_SUBTERMS + sizes[0]:
                 raise GaveUpError("the search reached its limit")
             self._path.append(part)
             try:
@@ -166,7 +168,7 @@ class RuleSearch:
             unmet += [] if ways else [rule]
             for met, support in ways:
                 relation = "=" if met.conclusion.symbol is s.EQ else _relation(side)
-                right = folding.real(met.conclusion.args[1 - side])
+                right = folding.tidied(folding.real(met.conclusion.args[1 - side]))
                 link = ProposedLink(relation, right, self.premises.cite(met, s.NEG(part)))
                 if met.source and not right.free.isdisjoint(self.free):
                     # Only a cited assumption is matched with the whole of a step.
@@ -175,7 +177,7 @@ class RuleSearch:
                         replace(link, reasons=(restated,)),
                         support + Support((restated,)),
                     )
-                step = Support(steps=((met.name, met.conclusion),))
+                step = Support(steps=((met.name, folding.tidied(met.conclusion)),))
                 chain = ProposedChain(folding.real(part), (link,), step + support)
                 found += self._after(site, chain, direction)
         for other in (self._under_binder, self._by_definition):
@@ -274,16 +276,13 @@ class RuleSearch:
         self, site: Site, part: Term, direction: int | None
     ) -> Iterator[ProposedChain]:
         """Unfold what the user defined or named, or else a head that only abbreviates."""
-        own = sorted(symbols_in(part) & self.unfolded, key=lambda symbol: symbol.name)
-        opened = folding.rebuilt(part, lambda t: unfolded(t) if t.symbol in own else t)
+        own, opened = self.premises.written_out(part)
         if opened is part and is_defined(part) and part.symbol and self.using is None:
-            own, opened = [part.symbol], unfolded(part)
+            own, opened = (Cite(part.symbol.name),), unfolded(part)
             if has_aggregate(opened):
                 return
         if opened is not part:
-            link = ProposedLink(
-                "=", folding.real(opened), tuple(Cite(symbol.name) for symbol in own)
-            )
+            link = ProposedLink("=", folding.real(opened), own)
             yield ProposedChain(folding.real(part), (link,))
 
     def _dead_end(self, end: DeadEnd) -> None:

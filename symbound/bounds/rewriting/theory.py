@@ -20,7 +20,7 @@ from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
 from symbound.terms.binders import EXTREMA
 from symbound.terms.folding import fold, rebuilt
-from symbound.terms.shapes import conjuncts, is_numeric, uncast
+from symbound.terms.shapes import conjuncts, is_numeric, symbols_in, uncast
 
 _WORD = re.compile(r"[\w']+")
 _CLAIM = re.compile(r"\bshow\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S)
@@ -39,6 +39,7 @@ class Instance:
     is_particular: bool = False  # it is about sets or classes of some one shape
     source: Term | None = None  # the assumption that it is a clause of
     shown: tuple[Term, ...] = ()  # the premises that are dealt with
+    written_out: frozenset[str] = frozenset()  # the definitions of sets that matching unfolded
 
     @staticmethod
     def of(clause: Clause, arguments: Mapping[Var, Term] | None = None) -> "Instance":
@@ -58,8 +59,10 @@ class Instance:
 
     def matching(self, pattern: Term, target: Term) -> Iterator["Instance"]:
         """The instances in which `pattern`, a part of this one, is equal to `target`."""
-        matcher = Matcher(self.unknowns, self.sorts, solves=True)
-        return map(self._given, islice(matcher.matches(pattern, target), 2))
+        matcher = Matcher(self.unknowns, self.sorts, solves=True, unfolds=True)
+        for found in islice(matcher.matches(pattern, target), 2):
+            gone = {c.name for c in symbols_in(pattern) - symbols_in(target) if c.body}
+            yield replace(self._given(found), written_out=self.written_out | gone)
 
     def _given(self, found: Match) -> "Instance":
         def apply(term: Term) -> Term:
@@ -89,7 +92,8 @@ class Instance:
             if names.get(name) is not value and value not in plain and _is_settled(value)
             if not any(x.serial for x in value.free)
         )
-        return (Cite(self.name, settings),) if self.name else ()
+        definitions = map(Cite, sorted(self.written_out))
+        return (Cite(self.name, settings), *definitions) if self.name else ()
 
 
 @dataclass
