@@ -25,7 +25,16 @@ from symbound.kernel.terms import (
     var,
 )
 from symbound.terms import algebra
-from symbound.terms.shapes import ONE, atoms, is_inverse, is_numeric, is_ring, is_scalar, replace, unfolded
+from symbound.terms.shapes import (
+    ONE,
+    atoms,
+    is_inverse,
+    is_numeric,
+    is_ring,
+    is_scalar,
+    replace,
+    unfolded,
+)
 
 _Pair = tuple[Term, Term]
 _LONGEST_UNROLLING = 24  # `?n + 1` matches a numeral up to this

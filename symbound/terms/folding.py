@@ -12,7 +12,6 @@ from symbound.kernel.terms import Lam, Num, Term, Var, lam, num, substitute
 from symbound.terms import algebra
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import (
-    ONE,
     RING,
     ZERO,
     fresh_argument,
@@ -134,7 +133,9 @@ def _folded(term: Term) -> Term:
         return num(value, term.sort)
     if term.sort is REAL and term.symbol is s.MUL:
         return _product(term)
-    return total(summands(term)) if term.symbol is s.ADD and ZERO not in term.args else _tidied(term)
+    return (
+        total(summands(term)) if term.symbol is s.ADD and ZERO not in term.args else _tidied(term)
+    )
 
 
 def _exact(term: Term, values: list[Fraction]) -> Fraction | int | None:

@@ -33,6 +33,13 @@ TEXTBOOK = {
         {"B1": 2, "B2": 5, "X": 3, "gamma": 0.25, "delta": DELTA},
         8 * 60 / sqrt(M) + MCDIARMID,
     ),
+    "ridge": ({"B": 2, "X": 3, "Y": 5, "delta": DELTA}, 2 * 22 * 6 / sqrt(M) + 121 * MCDIARMID),
+    "kernel_svm": ({"B": 2, "X": 3, "delta": DELTA}, 12 / sqrt(M) + 7 * MCDIARMID),
+    "deep_network": (
+        {"d": 4, "B1": 2, "B": 5, "X": 3, "gamma": 0.25, "delta": DELTA},
+        8 * 10**4 * 6 / sqrt(M) + MCDIARMID,
+    ),
+    "realizable": ({"N": 30, "delta": DELTA}, log(30 / DELTA) / M),
 }
 
 

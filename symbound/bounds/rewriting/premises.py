@@ -271,9 +271,7 @@ class Premises:
             have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
             for matched in islice(instance.matching(wanted, value), 1):
                 is_assumed = not opened and all(not link.reasons for link in chain.links)
-                is_assumed = have.claim in site.facts or (
-                    is_assumed and len(chain.links) < 2
-                )
+                is_assumed = have.claim in site.facts or (is_assumed and len(chain.links) < 2)
                 yield matched, replace(support, haves=()) if is_assumed else support
 
     def _guessed(self, site: Site, instance: Instance) -> Iterator[tuple[Instance, Support]]:
