@@ -15,7 +15,7 @@ from symbound.api.check.report import CheckReport
 from symbound.cli.options import flag, json_flag, no_cache_flag, only_option
 from symbound.cli.output import error_json, progress_bar, report_bad_input
 from symbound.support.errors import InputError
-from symbound.syntax.modules import SOURCE_FILES, Loader, split_name
+from symbound.syntax.modules import SOURCE_FILES, Loader, files_beside, split_name
 
 _pause = Event().wait  # nothing sets the event, so it waits for as long as it is told
 
@@ -74,11 +74,7 @@ def _stamps(targets: tuple[str, ...]) -> dict[Path, tuple[int, int]]:
     """The time and size of each target, and of the files beside it that it may import."""
     stamps = {}
     for target in (Path(split_name(each)[0]) for each in targets):
-        nearby = (
-            target.rglob(SOURCE_FILES)
-            if os.path.isdir(target)
-            else target.parent.glob(SOURCE_FILES)
-        )
+        nearby = target.rglob(SOURCE_FILES) if os.path.isdir(target) else files_beside(target)
         for path in (*nearby, *([] if os.path.isdir(target) else [target])):
             try:
                 status = path.stat()

@@ -87,10 +87,14 @@ class _Library:
         """The file that a path means. In a copy of the library, its part need not be named."""
         if os.path.exists(path) or not has_suffix(path, ".sb"):
             return path
-        is_in_part = os.path.basename(os.path.abspath(path.parent)) in self.parts
-        root = Path(os.path.normpath(path.parent / os.pardir)) if is_in_part else path.parent
-        places = (root / part / path.name for part in ("", *self.parts))
+        places = (folder / path.name for folder in self.around(path.parent))
         return next(filter(os.path.isfile, places), path)
+
+    def around(self, folder: Path) -> list[Path]:
+        """This folder, and the others of the copy of the library that it may belong to."""
+        is_part = os.path.basename(os.path.abspath(folder)) in self.parts
+        root = Path(os.path.normpath(folder / os.pardir)) if is_part else folder
+        return [root / part for part in ("", *self.parts)]
 
     def forbidden(self, text: str, section: Section) -> InputError | None:
         """The error of a section of this text that declares an axiom, if it may not."""
@@ -245,6 +249,12 @@ class Loader:
 
 def _is_one_file(path: Path, other: Path) -> bool:
     return os.path.exists(other) and path.samefile(other)
+
+
+def files_beside(file: Path) -> list[Path]:
+    """The files that this one can import by their bare names."""
+    folders = _library_in(library_folder()).around(file.parent)
+    return [path for folder in folders for path in folder.glob(SOURCE_FILES)]
 
 
 def files_under(folder: Path) -> list[Path]:
