@@ -49,6 +49,7 @@ class Lifted:
     __slots__ = ()
     __add__: Any
     __mul__: Any
+    has_factorial = False  # whether `apply` takes a function of an integer
 
     def __radd__(self, other: Number) -> Number:
         return self + other
@@ -70,6 +71,10 @@ class Lifted:
 
     def is_zero(self) -> Value:
         return both(self.positive(False), negate(self.positive(True)))
+
+    def power(self, x: Number, y: Number) -> Number:
+        """x^y, where this is x, or else y, and y is not known to be an integer."""
+        return _real_power(x, y)
 
     def positive(self, strict: bool) -> Value:
         """Whether this is > 0, or >= 0 if not `strict`."""
@@ -232,7 +237,7 @@ def apply(function: Function, *arguments: Number) -> Number:
     """Evaluate a built-in function: exactly where its record can, and else as a ball."""
     for x in arguments:
         if isinstance(x, Lifted):
-            if len(arguments) == 1 and function.symbol.sort.args[0] is not INT:
+            if len(arguments) == 1 and (function.symbol.sort.args[0] is not INT or x.has_factorial):
                 return x.apply(function)
             whole(x)  # raises
         require(within(function.domain, x), function.outside)
@@ -275,7 +280,7 @@ def power(x: Number, y: Number) -> Number:
     if type(y) in EXACT and y.denominator == 1:
         return _whole_power(x, int(y.numerator))
     if isinstance(x, Lifted) or isinstance(y, Lifted):
-        return _real_power(x, y)
+        return (x if isinstance(x, Lifted) else y).power(x, y)
     if x == 0:
         require(less(0, y, False), "a negative power of zero")
         if y > 0:

@@ -67,7 +67,7 @@ class Span(Lifted):
 
     def __mul__(self, other: Number) -> "Span":
         that = Span.of(other)
-        product = self._times(that)
+        product = abs(self)._times(abs(self)) if that is self else self._times(that)
         product.size = self.size * abs(float(that)) + that.size * abs(float(self))
         return product
 
@@ -127,6 +127,17 @@ class Span(Lifted):
             raise Unknown("cannot rule out a division by zero")
         low = 0 if self.high is None else rigorous.divide(1, self.high)
         return Span(low, rigorous.divide(1, self.low), rigorous.divide(1, self.guess))
+
+    def power(self, x: Number, y: Number) -> Number:
+        """A positive power increases from 0 on, where the logarithm would fail."""
+        if isinstance(y, Lifted) or not (_holds(0, y, True) and _holds(0, self.low)):
+            return super().power(x, y)
+        low, high, guess = (
+            _on(rigorous.power, end, y) for end in (self.low, self.high, self.guess)
+        )
+        result = Span(low, high, guess)
+        result.size += approximate(y) * result.size * self.size / (abs(float(self)) or 1)
+        return result
 
     def apply(self, function: Function) -> "Span":
         """The values at the two ends bound the others only if the function is monotone."""

@@ -58,13 +58,17 @@ class Unvectorised(Exception):
 
 
 @contextmanager
-def attempt() -> Iterator[None]:
-    """Leave the block if a term in it has no known value. A spent budget is still raised."""
+def attempt(*only: type[Exception]) -> Iterator[None]:
+    """Leave the block if a term in it has no known value. A spent budget is still raised.
+
+    `only` narrows that, so `attempt(Unknown)` lets `Undefined` through.
+    """
+    passed_over = only or (Undefined, Unknown)
     try:
         yield
     except Exhausted:
         raise
-    except (Undefined, Unknown):
+    except passed_over:
         pass
 
 

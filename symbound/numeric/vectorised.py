@@ -158,6 +158,18 @@ def drawn_counts(splits: Sequence[Split], draws: int, seed: int) -> Floats:
     return np.vstack(rows).astype(np.float64)
 
 
+def standard_draws(count: int, seed: int, reach: int) -> Callable[[bool], Batch]:
+    """Each call gives new draws: normal ones, cut off at `reach`, or else uniform from 0 to 1."""
+    generator = np.random.default_rng(seed)
+
+    def draw(is_normal: bool) -> Batch:
+        if is_normal:
+            return Batch(generator.standard_normal(count).clip(-reach, reach), reach)
+        return Batch(generator.random(count), 1.0)
+
+    return draw
+
+
 def mean(x: Number, chances: Floats) -> Number:
     if type(x) is not Batch:
         return x

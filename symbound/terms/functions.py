@@ -62,6 +62,7 @@ class Function:
     domain: Interval  # of each argument. A test holds it against the kernel's
     outside: str  # a use outside the domain, in words
     ball: Callable[..., Ball]  # encloses its value, for balls inside the domain
+    is_holomorphic: bool  # so does `ball` for a complex ball, whose real part is inside the domain
     exact: Callable[..., Fraction | int | None]  # at rationals in the domain, if that is rational
     values: Interval  # holds every value
     keeps_sign: bool  # its value is positive, zero or negative if all its arguments are
@@ -115,6 +116,7 @@ _RECORDS = (
         ball=lambda x: x.sqrt(), exact=lambda x: rational_root(x, 2),
         values=NON_NEGATIVE, keeps_sign=True, slope=Slope.INCREASING,
         inverse=lambda y: [s.POW(y, _TWO)], is_algebraic=True, definition=None,
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.LN, spellings=("ln", "log"), style=Style.OPERATOR, latex=(r"\ln", r"\log"),
@@ -123,6 +125,7 @@ _RECORDS = (
         ball=lambda x: x.log(), exact=_only_at(1, 0),
         values=REALS, keeps_sign=False, slope=Slope.INCREASING,
         inverse=lambda y: [_ONE if y is _ZERO else s.EXP(y)], is_algebraic=False, definition=None,
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.EXP, spellings=("exp",), style=Style.OPERATOR, latex=(r"\exp",),
@@ -131,6 +134,7 @@ _RECORDS = (
         values=POSITIVE, keeps_sign=False, slope=Slope.INCREASING,
         inverse=lambda y: [] if y is _ZERO else [_ZERO if y is _ONE else s.LN(y)],
         is_algebraic=False, definition=None,
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.ABS, spellings=("abs",), style=Style.FENCE, latex=(r"\lvert", r"\rvert"),
@@ -138,6 +142,7 @@ _RECORDS = (
         ball=abs, exact=abs,
         values=NON_NEGATIVE, keeps_sign=False, slope=Slope.VALLEY,
         inverse=lambda y: [y, s.NEG(y)], is_algebraic=True, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.COSH, spellings=("cosh",), style=Style.OPERATOR, latex=(r"\cosh",),
@@ -146,6 +151,7 @@ _RECORDS = (
         values=Interval(1, math.inf, False), keeps_sign=False, slope=Slope.VALLEY,
         inverse=lambda y: [_area(y, num(-1)), s.NEG(_area(y, num(-1)))],
         is_algebraic=False, definition="cosh_def",
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.SINH, spellings=("sinh",), style=Style.OPERATOR, latex=(r"\sinh",),
@@ -153,6 +159,7 @@ _RECORDS = (
         ball=lambda x: x.sinh(), exact=_only_at(0, 0),
         values=REALS, keeps_sign=True, slope=Slope.INCREASING,
         inverse=lambda y: [_area(y, _ONE)], is_algebraic=False, definition="sinh_def",
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.TANH, spellings=("tanh",), style=Style.OPERATOR, latex=(r"\tanh",),
@@ -161,6 +168,7 @@ _RECORDS = (
         values=Interval(-1, 1, True), keeps_sign=True, slope=Slope.INCREASING,
         inverse=lambda y: [s.DIV(s.LN(s.DIV(s.ADD(_ONE, y), s.SUB(_ONE, y))), _TWO)],
         is_algebraic=False, definition="tanh_def",
+        is_holomorphic=True,
     ),
     Function(
         symbol=s.MIN, spellings=("min",), style=Style.OPERATOR, latex=(r"\min",),
@@ -168,6 +176,7 @@ _RECORDS = (
         ball=lambda x, y: x.min(y), exact=min,
         values=REALS, keeps_sign=True, slope=Slope.INCREASING,
         inverse=lambda y: [y], is_algebraic=True, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.MAX, spellings=("max",), style=Style.OPERATOR, latex=(r"\max",),
@@ -175,6 +184,7 @@ _RECORDS = (
         ball=lambda x, y: x.max(y), exact=max,
         values=REALS, keeps_sign=True, slope=Slope.INCREASING,
         inverse=lambda y: [y], is_algebraic=True, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.FLOOR, spellings=("floor",), style=Style.FENCE, latex=(r"\lfloor", r"\rfloor"),
@@ -182,6 +192,7 @@ _RECORDS = (
         ball=lambda x: x.floor(), exact=math.floor,
         values=REALS, keeps_sign=False, slope=Slope.INCREASING,
         inverse=lambda y: [y, s.ADD(y, _ONE)], is_algebraic=True, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.CEIL, spellings=("ceil",), style=Style.FENCE, latex=(r"\lceil", r"\rceil"),
@@ -189,6 +200,7 @@ _RECORDS = (
         ball=lambda x: x.ceil(), exact=math.ceil,
         values=REALS, keeps_sign=False, slope=Slope.INCREASING,
         inverse=lambda y: [y, s.SUB(y, _ONE)], is_algebraic=True, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.FACTORIAL, spellings=("factorial",), style=Style.POSTFIX, latex=("!",),
@@ -197,6 +209,7 @@ _RECORDS = (
         ball=_factorial, exact=lambda n: math.factorial(int(n)) if n <= _LARGEST_EXACT else None,
         values=Interval(1, math.inf, False), keeps_sign=False, slope=Slope.INCREASING,
         inverse=lambda y: [], is_algebraic=False, definition=None,
+        is_holomorphic=False,
     ),
     Function(
         symbol=s.BINOMIAL, spellings=("binomial",), style=Style.COMMAND, latex=(r"\binom",),
@@ -206,6 +219,7 @@ _RECORDS = (
         exact=lambda n, k: math.comb(int(n), int(k)) if n <= _LARGEST_EXACT else None,
         values=NON_NEGATIVE, keeps_sign=False, slope=Slope.NEITHER,
         inverse=lambda y: [], is_algebraic=False, definition=None,
+        is_holomorphic=False,
     ),
 )
 # fmt: on

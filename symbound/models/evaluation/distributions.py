@@ -1,27 +1,71 @@
-"""Compiling the named distributions, and `integrable`."""
+"""Compiling the named distributions, products of continuous ones, and `integrable`."""
+
+from contextlib import suppress
+from itertools import pairwise
+from math import prod
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import Sort
-from symbound.kernel.terms import Symbol
-from symbound.models.evaluation import sets
-from symbound.models.evaluation.environment import Environment
+from symbound.kernel.sorts import REAL, Sort
+from symbound.kernel.terms import Symbol, Term
+from symbound.models.evaluation import operations, sets
+from symbound.models.evaluation.continuous import (
+    existence,
+    mean,
+    require_everywhere,
+    under,
+    where_possible,
+)
+from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.loops import Rule
 from symbound.models.evaluation.operations import call_rule
-from symbound.models.evaluation.values import Body, Discrete
-from symbound.numeric.rigorous import Number, equals, less, require
-from symbound.numeric.truth import TRUE, Undefined, Value, both, decided
+from symbound.models.evaluation.values import (
+    Body,
+    Continuous,
+    Discrete,
+    Product,
+    Seq,
+    Standard,
+    Variates,
+)
+from symbound.numeric import rigorous
+from symbound.numeric.rigorous import Lifted, Number, equals, less, require
+from symbound.numeric.spans import indicator
+from symbound.numeric.truth import (
+    FALSE,
+    LIKELY,
+    TRUE,
+    Exhausted,
+    Undefined,
+    Unknown,
+    Value,
+    both,
+    decided,
+    single,
+)
+from symbound.terms.functions import FUNCTIONS
+
+_DEFINEDNESS_WORK = 2000
 
 
 def _possible(weighted: list[tuple[Value, Number]]) -> Discrete:
-    doubt = "cannot tell whether an outcome is possible"
-    return Discrete([(x, w) for x, w in weighted if decided(less(0, w, True), doubt)])
+    """An outcome whose chance varies with an outer draw is kept, even where that is 0."""
+
+    def is_possible(weight: Number) -> bool:
+        is_positive = less(0, weight, True)
+        if isinstance(weight, Lifted):
+            return is_positive is not FALSE
+        return decided(is_positive, "cannot tell whether an outcome is possible")
+
+    return Discrete([(x, weight) for x, weight in weighted if is_possible(weight)])
 
 
 def _bernoulli(p: Number) -> Discrete:
-    require(both(less(0, p, False), less(p, 1, False)), "a coin whose bias is not from 0 to 1")
+    require_everywhere(
+        both(less(0, p, False), less(p, 1, False)), "a coin whose bias is not from 0 to 1"
+    )
     return _possible([(1, p), (0, 1 - p)])
 
 
@@ -33,7 +77,77 @@ def _uniform(context: Environment, sort: Sort, members: Value) -> Discrete:
     return Discrete([(x, fmpq(1, len(items))) for x in items])
 
 
-def _law(context: Environment, sort: Sort, source: Value, f: Body) -> Discrete:
+def _uniform_real(low: Number, high: Number) -> Continuous:
+    require_everywhere(less(low, high, True), "a uniform distribution on an empty interval")
+    width = high - low
+    return Continuous(lambda variates: (low + width * variates(Standard.UNIFORM), 1))
+
+
+def _normal(centre: Number, variance: Number) -> Continuous:
+    require_everywhere(
+        less(0, variance, True), "a normal distribution whose variance is not positive"
+    )
+    deviation = rigorous.apply(FUNCTIONS[s.SQRT], variance)
+    return Continuous(lambda variates: (centre + deviation * variates(Standard.NORMAL), 1))
+
+
+def _continuous(rule: Rule) -> Rule:
+    def flagged(context: Environment, term: Term, scope: Scope) -> Code:
+        context.may_be_continuous = True
+        return rule(context, term, scope)
+
+    return flagged
+
+
+def _draw(
+    context: Environment, sort: Sort, source: Value, variates: Variates
+) -> tuple[Value, Number]:
+    """One coordinate of a product. A finite distribution is drawn by a step function."""
+    if isinstance(source, Continuous):
+        return source.draw(variates)
+    if sort is not REAL:
+        raise Unknown("cannot sample a product of finite and continuous distributions")
+    u, weighted = variates(Standard.UNIFORM), outcomes(context, source)
+    value, reached = weighted[0][0], 0
+    for (x, weight), (y, _) in pairwise(weighted):
+        reached += weight
+        value += (y - x) * indicator(less(reached, u, True))
+    return value, 1
+
+
+def _indep(context: Environment, term: Term, scope: Scope) -> Code:
+    finite = operations.RULES[s.INDEP](context, term, scope)
+
+    def run(frame: Frame) -> Product | Continuous:
+        product: Product = finite(frame)
+        if not context.may_be_continuous:
+            return product
+        context.spend(product.length // 4)
+        factors = [product.factors.at(i) for i in range(1, product.length + 1)]
+        if not any(isinstance(factor, Continuous) for factor in factors):
+            return product
+
+        def draw(variates: Variates) -> tuple[Value, Number]:
+            context.spend(len(factors))
+            pairs = [
+                _draw(context, term.sort.args[0].args[0], factor, variates) for factor in factors
+            ]
+            entries = {i: x for i, (x, _) in enumerate(pairs, 1)}
+            return Seq(entries, product.blank), prod(weight for _, weight in pairs)
+
+        return Continuous(draw)
+
+    return run
+
+
+def _law(context: Environment, sort: Sort, source: Value, f: Body) -> Discrete | Continuous:
+    if isinstance(source, Continuous):
+
+        def draw(variates: Variates) -> tuple[Value, Number]:
+            z, weight = source.draw(variates)
+            return where_possible(weight, f, z), weight
+
+        return Continuous(draw)
     merged: dict[object, tuple[Value, Number]] = {}
     for position, (z, weight) in enumerate(outcomes(context, source)):
         y = context.hold(f(z))
@@ -42,26 +156,52 @@ def _law(context: Environment, sort: Sort, source: Value, f: Body) -> Discrete:
     return Discrete(list(merged.values()))
 
 
-def _tilt(context: Environment, _: Sort, source: Value, density: Body) -> Discrete:
+def _require_one(total: Number | None, reason: str) -> None:
+    """A ball cannot show that it is exactly 1. If it is not, the statement is undefined anyway."""
+    if total is None:
+        raise Undefined(reason)
+    if (is_one := single(equals(total, 1))) is not LIKELY:
+        require(is_one, reason)
+
+
+def _tilt(context: Environment, _: Sort, source: Value, density: Body) -> Discrete | Continuous:
+    negative, unscaled = "a negative density", "a density whose mean is not 1"
+    if isinstance(source, Continuous):
+        _require_one(mean(context, under(source, density)), unscaled)
+        _require_one(mean(context, under(source, lambda z: abs(density(z)))), negative)
+
+        def draw(variates: Variates) -> tuple[Value, Number]:
+            z, weight = source.draw(variates)
+            return z, weight * where_possible(weight, density, z)
+
+        return Continuous(draw)
     weighted = []
     for z, weight in outcomes(context, source):
         factor = context.hold(density(z))
-        require(less(0, factor, False), "a negative density")
+        require_everywhere(less(0, factor, False), negative)
         weighted.append((z, weight * factor))
-    require(equals(sum(weight for _, weight in weighted), 1), "a density whose mean is not 1")
+    _require_one(sum(weight for _, weight in weighted), unscaled)
     return _possible(weighted)
 
 
 def _integrable(context: Environment, _: Sort, source: Value, f: Body) -> Value:
-    for z, _weight in outcomes(context, source):
-        context.spend(1)
-        f(z)
+    if isinstance(source, Continuous):
+        return existence(mean(context, under(source, f)))
+    # With finite support every function is, so just look briefly for where it is undefined.
+    if context.partition is None:
+        with suppress(Exhausted), context.budget.limited(_DEFINEDNESS_WORK):
+            for z, _weight in outcomes(context, source):
+                context.spend(1)
+                f(z)
     return TRUE
 
 
 RULES: dict[Symbol, Rule] = {
     s.BERNOULLI: call_rule(_bernoulli),
     s.UNIFORM: call_rule(_uniform, sorted_by=0),
+    s.UNIFORM_REAL: _continuous(call_rule(_uniform_real)),
+    s.NORMAL: _continuous(call_rule(_normal)),
+    s.INDEP: _indep,
     s.LAW: call_rule(_law, sorted_by=-1),
     s.TILT: call_rule(_tilt, sorted_by=0),
     s.INTEGRABLE: call_rule(_integrable, sorted_by=0),

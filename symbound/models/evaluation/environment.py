@@ -57,6 +57,8 @@ class Environment:
         self.obstacle = ""  # why a truth value was last UNKNOWN
         self.partition: Any = None  # see partitions.py
         self.explorer: Any = None  # see symbolic.py
+        self.may_be_continuous = False  # whether such a distribution has been compiled
+        self.integrating = False  # whether a variable of integration is in force
         self.memo: dict[object, Any] = {}  # emptied whenever a value may have changed
         self.spaces: dict[object, Any] = {}  # what depends only on the sizes and the blank
         self.samples: dict[Sort, Any] = {}  # what `probes` has found so far

@@ -23,7 +23,7 @@ from flint import arb, fmpq
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Num, Term, Var
-from symbound.models.evaluation import costs, distributions, loops, operations, sets
+from symbound.models.evaluation import continuous, costs, distributions, loops, operations, sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.partitions import Split
 from symbound.numeric.rigorous import EXACT, precision, rational, tame
@@ -44,7 +44,7 @@ from symbound.terms.shapes import conjuncts, is_call, opened
 __all__ = ["PRECISIONS", "Evaluator", "precision"]
 
 PRECISIONS = (64, 256, 1024, 4096)  # in bits
-_RULES = {**operations.RULES, **loops.RULES, **distributions.RULES}
+_RULES = {**operations.RULES, **loops.RULES, **continuous.RULES, **distributions.RULES}
 _WORTH_KEEPING = 12  # in the units of costs.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
 _REQUIRES_WORK = 3000

@@ -38,9 +38,11 @@ _TIE = 6  # standard errors within which an estimate is taken to equal a value
 _LONGEST_SAMPLE = 100_000
 
 
-def outcomes(context: Environment, distribution: Discrete | Product) -> Outcomes:
+def outcomes(context: Environment, distribution: Value) -> Outcomes:
     if isinstance(distribution, Discrete):
         return distribution.outcomes
+    if not isinstance(distribution, Product):
+        raise Unknown("cannot list the outcomes of a continuous distribution")
     return list(_sequences(context, distribution))
 
 
@@ -109,9 +111,7 @@ def expect(
         entries = {i: _pick(generator, factor) for i, factor in enumerate(factors, 1)}
         return body(Seq(entries, distribution.blank))
 
-    return _estimate(
-        context, [draw() for _ in range(_LOOP_DRAWS)], Span(0, 1, 0) if event else None
-    )
+    return estimate(context, [draw() for _ in range(_LOOP_DRAWS)], Span(0, 1, 0) if event else None)
 
 
 def _pick(generator: random.Random, among: Outcomes) -> Value:
@@ -188,7 +188,7 @@ class _Counting:
                 context.memo["looped", self.site] = True
         if context.searching and size > _LONGEST_LOOP:
             rows = self._drawn(_LOOP_DRAWS).T.astype(int).tolist()
-            return _estimate(context, [self._on(row) for row in rows], self._range())
+            return estimate(context, [self._on(row) for row in rows], self._range())
         context.budget.afford(size * len(self.cells))
         return _average(self._every_count(), self._on)
 
@@ -238,7 +238,7 @@ class _Counting:
         if not hasattr(result, "draws"):
             return result
         self.context.spend(len(result.draws) // 10)
-        return _estimate(self.context, result.draws.tolist(), self._range(), 1e-12 * result.size)
+        return estimate(self.context, result.draws.tolist(), self._range(), 1e-12 * result.size)
 
     def _range(self) -> Span | None:
         """Bounds on the body that hold for every draw."""
@@ -249,7 +249,7 @@ class _Counting:
         return None
 
 
-def _estimate(
+def estimate(
     context: Environment, draws: Sequence[Number], limits: Span | None, rounding: float = 0.0
 ) -> Span:
     """The mean of independent draws, with bounds by the empirical Bernstein inequality.

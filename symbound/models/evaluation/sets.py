@@ -69,7 +69,7 @@ def equal(context: Environment, sort: Sort, a: Value, b: Value) -> Value:
 
 def _equal_distributions(context: Environment, sort: Sort, a: Value, b: Value) -> Value:
     if not (isinstance(a, Discrete) and isinstance(b, Discrete)):
-        raise Unknown("cannot compare two product distributions")
+        raise Unknown("cannot compare two product or continuous distributions")
 
     def mass(distribution: Discrete, x: Value) -> Value:
         return sum(w for y, w in distribution.outcomes if _decided(equal(context, sort, x, y)))

@@ -3,13 +3,15 @@
     int, real       see rigorous.py         a type variable   0, 1, ..., one for each atom
     bool            Truth                   T * U             a tuple
     T -> U          any callable            seq T             Seq or LazySeq
-    set T           Listed, IntegerRange or Described         dist T   Discrete or Product
+    set T           Listed, IntegerRange or Described
+    dist T          Discrete, Product or Continuous
 
 A container with an `owner` is still being fitted to the assumptions: only that owner may change it.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
@@ -133,6 +135,24 @@ class Product:
     length: int
     factors: Seq | LazySeq
     blank: Value
+
+
+class Standard(Enum):
+    """What a variable of integration ranges over."""
+
+    NORMAL = auto()
+    UNIFORM = auto()  # from 0 to 1
+    HALF_LINE = auto()  # from 0 on, by length
+
+
+Variates = Callable[[Standard], Number]  # each call gives one more independent variable
+
+
+@dataclass(eq=False, slots=True)
+class Continuous:
+    """A distribution whose support may be infinite. `draw` gives an outcome and its weight."""
+
+    draw: Callable[[Variates], tuple[Value, Number]]
 
 
 def parts_of(sort: Sort, value: Value) -> list[tuple[Sort, Value]]:

@@ -1,0 +1,305 @@
+"""Integrals and series of a function on numbers, enclosed rigorously.
+
+Arb integrates where the function is bounded. An infinite range, and an end at which the function
+is singular, become the tail of a function of t, which asymptotics.py bounds. So a value also shows
+that the integral exists. None says that it certainly does not, and else `Unknown` is raised.
+
+>>> from symbound.numeric.rigorous import divide, power, precision
+>>> with precision(64):
+...     integral(lambda x: power(x, fmpq(-1, 2)), 0, 1).contains(2)
+...     integral(lambda x: divide(1, x), 0, 1) is None
+True
+True
+"""
+
+from collections.abc import Callable
+
+from flint import acb, arb, ctx, fmpq
+
+from symbound.numeric import rigorous
+from symbound.numeric.asymptotics import LEAST_START, UNCLEAR, Onwards
+from symbound.numeric.rigorous import (
+    Lifted,
+    Number,
+    divide,
+    is_integer_valued,
+    precision,
+    tame,
+    whole,
+    within,
+)
+from symbound.numeric.spans import Span
+from symbound.numeric.truth import (
+    TRUE,
+    UNKNOWN,
+    Exhausted,
+    Undefined,
+    Unknown,
+    Unvectorised,
+    Value,
+    attempt,
+    certain,
+)
+from symbound.terms.functions import Function
+
+Curve = Callable[[Number], Number]
+
+_STARTS = (LEAST_START, 2**6, 2**8, 2**12, 2**16, 2**24, 2**32, 2**48, 2**64, 2**96, 2**128)
+_TERMS, _MORE_TERMS = (0, 2**6, 2**8, 2**10), (2**12, 2**14)  # summed before a tail
+_SHARES = (
+    fmpq(37, 101),
+    fmpq(5, 103),
+    fmpq(97, 107),
+    fmpq(71, 109),
+)  # of a range: no special point
+_MOST_BITS, _GUARD_BITS = 100, 30
+_EVALUATIONS_PER_BIT = 300
+_NARROW = 2.0**-30
+_UNSEEN: Number = object()
+_ROUGH = "an integrand cannot be enclosed on its whole range"
+
+
+class Holomorphic(Lifted):
+    """A function's value on a complex ball, on which it is holomorphic. Else `Unknown` is raised.
+
+    A comparison looks at the real part, so a function given by cases is continued from one case.
+    """
+
+    __slots__ = ("ball", "variable")
+
+    def __init__(self, ball: acb, variable: object) -> None:
+        if not ball.is_finite():
+            raise Unknown(_ROUGH)
+        self.ball, self.variable = ball, variable
+
+    def _ball(self, other: Number) -> acb:
+        if type(other) is Holomorphic and other.variable is self.variable:
+            return other.ball
+        if isinstance(other, Lifted):
+            raise Unvectorised
+        return acb(arb(other))
+
+    def __add__(self, other: Number) -> "Holomorphic":
+        return Holomorphic(self.ball + self._ball(other), self.variable)
+
+    def __mul__(self, other: Number) -> Number:
+        if type(other) is int and other == 0:
+            return 0
+        return Holomorphic(self.ball * self._ball(other), self.variable)
+
+    def __float__(self) -> float:
+        raise Unvectorised
+
+    def positive(self, strict: bool) -> Value:
+        x = self.ball.real
+        return certain(bool(x > 0)) if x > 0 or x < 0 else UNKNOWN
+
+    def inverse(self) -> "Holomorphic":
+        return Holomorphic(1 / self.ball, self.variable)
+
+    def larger(self, other: Number) -> Number:
+        is_larger = (self - other).positive(True)
+        if is_larger is UNKNOWN:
+            raise Unknown(_ROUGH)
+        return self if is_larger is TRUE else other
+
+    def apply(self, function: Function) -> Number:
+        x = self.ball.real
+        if is_integer_valued(function.symbol) and not x.contains_integer():
+            return whole(rigorous.apply(function, x))
+        if not function.is_holomorphic or within(function.domain, x) is not TRUE:
+            raise Unknown(_ROUGH)
+        return Holomorphic(function.ball(self.ball), self.variable)
+
+
+def _goal() -> int:
+    """How many bits of the result are wanted, at the working precision."""
+    return int(min(max(ctx.prec - 48, 40), _MOST_BITS))
+
+
+def _floor() -> arb:
+    """An error that is small enough whatever the result."""
+    return arb(2) ** -max(_goal(), ctx.prec // 4)
+
+
+def _is_close(x: Number) -> bool:
+    return bool(arb(x).rad() <= abs(arb(x)) * arb(2) ** -_goal() + _floor())
+
+
+def nearby(x: Number) -> arb:
+    """A narrow ball. A function that is undefined on one is so on more than a single point."""
+    return arb(x) + arb(0, 2.0**-40)
+
+
+def _bounded(f: Curve, x: arb) -> arb:
+    """The values on a real ball, which may hold a jump or a kink."""
+    y = None
+    with attempt(Unknown):
+        y = f(x)
+    if y is None:
+        if x.rad() > _NARROW * (1 + abs(x.mid())):  # halving it is quicker
+            raise Unknown(_ROUGH)
+        # A span keeps the sign of `abs(x)`, which a ball loses.
+        y = f(Span(x.lower(), x.upper(), x.mid()))
+    if isinstance(y, Span) and y.low is not None and y.high is not None:
+        return arb(y.low).union(arb(y.high))
+    if isinstance(y, Lifted):
+        raise Unknown(_ROUGH)
+    return arb(y)
+
+
+def _continued(f: Curve, z: acb) -> acb:
+    x = Holomorphic(z, object())
+    return x._ball(f(x))
+
+
+def _regular(f: Curve, low: Number, high: Number, bits: int = 0) -> arb:
+    """The integral of a function that is bounded on the closed range."""
+    failure: list[BaseException] = []
+
+    def integrand(z: acb, is_analytic: bool) -> acb:
+        if failure:
+            return acb(0)  # Arb cannot be stopped, but this ends it at once
+        try:
+            return _continued(f, z) if is_analytic else acb(_bounded(f, z.real))
+        except BaseException as error:
+            if isinstance(error, Exhausted) or not isinstance(error, Unknown | Undefined):
+                failure.append(error)
+        return acb("nan")
+
+    goal, floor = _goal(), _floor()
+    with precision(goal + bits + _GUARD_BITS):
+        found = acb.integral(
+            integrand, arb(low), arb(high), rel_tol=arb(2) ** -goal, abs_tol=floor,
+            eval_limit=_EVALUATIONS_PER_BIT * (goal + bits), use_heap=True,
+        ).real  # fmt: skip
+    if failure:
+        raise failure[0]
+    if not found.is_finite():
+        raise Unknown(_ROUGH)
+    return found
+
+
+def _tail(f: Curve, start: int, is_series: bool) -> Number | None:
+    t = Onwards(start).variable()
+    return (t * 0 + f(t)).total(is_series)
+
+
+def _onwards(f: Curve, head: Callable[[int], Number]) -> Number | None:
+    """The integral of `f` from some start on, plus the `head` that comes before that start."""
+    best = None
+    for start in _STARTS:
+        with attempt(Unknown):
+            if (tail := _tail(f, start, False)) is None:
+                return None
+            best = start, tail
+            if _is_close(tail):
+                break
+    if best is None:
+        raise Unknown(UNCLEAR)
+    return head(best[0]) + best[1]
+
+
+def _from_end(f: Curve, end: Number, width: Number) -> Number | None:
+    """The integral between `end` and `end + width`, where only `end` may be singular."""
+
+    def inwards(share: Number) -> Number:
+        return f(end + width * share) * abs(width)
+
+    def inverted(t: Number) -> Number:
+        share = divide(1, t)
+        return inwards(share) * share * share
+
+    if _is_regular(f, end):
+        return _regular(inwards, 0, 1)
+    return _onwards(
+        inverted, lambda start: _regular(inwards, fmpq(1, start), 1, start.bit_length())
+    )
+
+
+def _is_regular(f: Curve, end: Number) -> bool:
+    with attempt():
+        return bool(_bounded(f, nearby(end)).is_finite())
+    return False
+
+
+def _look_at(f: Curve, points: list[Number]) -> None:
+    """Find out at once if the function is undefined, or is nowhere holomorphic."""
+    is_smooth = False
+    for x in points:
+        with attempt():
+            is_smooth = is_smooth or _continued(f, acb(nearby(x))).is_finite()
+        with attempt(Unknown):
+            f(nearby(x))
+    if not is_smooth:
+        raise Unknown(_ROUGH)
+
+
+def added(*parts: Callable[[], Number | None]) -> Number | None:
+    """The sum of some integrals. It diverges if one does, whatever is known of the others."""
+    found: list[Number] = []
+    errors = []
+    for part in parts:
+        try:
+            found.append(part())
+        except Exhausted:
+            raise
+        except Unknown as error:
+            errors.append(error)
+        if any(value is None for value in found):
+            return None
+    if errors:
+        raise errors[0]
+    return sum(found)
+
+
+def integral(f: Curve, low: Number, high: Number | None) -> Number | None:
+    """The integral from `low` up to `high`, or to infinity. `f` need have no value at an end."""
+    if isinstance(low, Lifted) or isinstance(high, Lifted):
+        raise Unvectorised
+    if high is None:
+        _look_at(f, [low + 1 / share - 1 for share in _SHARES])
+
+        def shifted(t: Number) -> Number:
+            return f(low + t)
+
+        def head(start: int) -> Number:
+            return _regular(shifted, 1, start, start.bit_length())
+
+        return added(lambda: _onwards(shifted, head), lambda: _from_end(f, low, 1))
+    _look_at(f, [low + (high - low) * share for share in _SHARES])
+    if _is_regular(f, low) and _is_regular(f, high):
+        return _regular(f, low, high)
+    half = (high - low) * fmpq(1, 2)
+    return added(lambda: _from_end(f, low, half), lambda: _from_end(f, high, -half))
+
+
+def series(f: Curve, first: int) -> Number | None:
+    """The sum from `first` on, if it converges absolutely."""
+    total: Number = 0
+    reached, best = first, None
+
+    def sum_before(end: int) -> None:
+        nonlocal total, reached
+        for k in range(reached, end):
+            total = tame(total + f(k))
+            if type(total) is fmpq and total.height_bits() > 512:
+                total = arb(total)
+        reached = end
+
+    least = max(first, LEAST_START)
+    sum_before(least)
+    for extra in _TERMS if ctx.prec <= 64 else (*_TERMS, *_MORE_TERMS):
+        tail = _UNSEEN
+        with attempt(Unknown), precision(ctx.prec + _GUARD_BITS):
+            tail = _tail(f, least + extra, True)
+        if tail is None:
+            return None
+        if tail is not _UNSEEN:
+            sum_before(least + extra)
+            best = total + tail
+            if isinstance(best, Lifted) or _is_close(best):
+                break
+    if best is None and _tail(f, least + _STARTS[-1], True) is not None:
+        raise Unknown("a series converges too slowly to be summed")
+    return best
