@@ -228,11 +228,14 @@ class Trials:
             lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
             evaluator.values[delta] = rounded(rational(lower), False, 2)
             self.budget.work, self._can_fail = max(self.budget.work, _WORK), False
+            before = latest
             latest = self._assessed(trial.index, glance(self.problem, evaluator))
             if latest.result is Finding.BROKEN:
                 return latest
             if (latest.informative, latest.ratio or 0) > (trial.informative, trial.ratio or 0):
                 trial = latest
+            if latest.sides and before.sides and latest.sides[1] >= before.sides[1]:
+                break  # it is no δ, but a threshold such as the t of exp(-t^2)
         return trial
 
     def _concluded(self, index: int, looks: Finding) -> Trial:

@@ -168,10 +168,11 @@ def _regular(f: Curve, low: Number, high: Number, bits: int = 0) -> arb:
         return acb("nan")
 
     goal, floor = _goal(), _floor()
+    most = _EVALUATIONS_PER_BIT * (goal + bits)
     with precision(goal + bits + _GUARD_BITS):
         found = acb.integral(
             integrand, arb(low), arb(high), rel_tol=arb(2) ** -goal, abs_tol=floor,
-            eval_limit=_EVALUATIONS_PER_BIT * (goal + bits), use_heap=True,
+            eval_limit=most, depth_limit=most, use_heap=True,
         ).real  # fmt: skip
     if failure:
         raise failure[0]
