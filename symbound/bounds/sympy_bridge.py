@@ -12,7 +12,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, function
 from symbound.kernel.terms import Num, Symbol, Term, Var, num
 from symbound.terms import folding
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.constructors import VARIADIC
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import ONE, fresh_argument, is_comparison, is_defined, uncast, unfolded
@@ -77,7 +77,17 @@ class Bridge:
             big = BIG_OPERATORS.get(symbol)
             if big and big.sympy and term.args[0].symbol is s.INTERVAL:
                 return self._big(getattr(sympy, big.sympy), term)
+            if symbol in OVER_ENDS:
+                return self._over_ends(term)
         return self._symbol(term)
+
+    def _over_ends(self, term: Term) -> Any:
+        x = fresh_argument(term.args[-1])
+        is_series = x.sort is INT
+        index = self._symbols[x] = sympy.Dummy(x.name, **({"integer": True} if is_series else {}))
+        low, high, *_ = *map(self.to_sympy, term.args[:-1]), sympy.oo
+        kind = sympy.Sum if is_series else sympy.Integral
+        return kind(self.to_sympy(term.args[-1](x)), (index, low, high))
 
     def _big(self, big: Any, term: Term) -> Any:
         k = fresh_argument(term.args[1])
