@@ -56,7 +56,7 @@ _MOST_BITS, _GUARD_BITS = 100, 30
 _EVALUATIONS_PER_BIT = 300
 _NARROW = 2.0**-30
 _UNSEEN: Number = object()
-_ROUGH = "an integrand cannot be enclosed on its whole range"
+_ROUGH = "an integrand cannot be enclosed; if it is singular inside its range, split that there"
 
 
 class Holomorphic(Lifted):

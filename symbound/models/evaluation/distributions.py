@@ -1,8 +1,9 @@
 """Compiling the named distributions, products of continuous ones, and `integrable`."""
 
 from contextlib import suppress
+from functools import reduce
 from itertools import pairwise
-from math import prod
+from operator import mul
 
 from flint import fmpq
 
@@ -133,7 +134,7 @@ def _indep(context: Environment, term: Term, scope: Scope) -> Code:
                 _draw(context, term.sort.args[0].args[0], factor, variates) for factor in factors
             ]
             entries = {i: x for i, (x, _) in enumerate(pairs, 1)}
-            return Seq(entries, product.blank), prod(weight for _, weight in pairs)
+            return Seq(entries, product.blank), reduce(mul, (weight for _, weight in pairs))
 
         return Continuous(draw)
 

@@ -11,7 +11,7 @@ from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import Closure
+from symbound.models.evaluation.values import Closure, Sparse
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.search_space import Limits, SearchSpace
@@ -54,6 +54,11 @@ def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale
     return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 12, 2, 0.4))[0]
 
 
+def _end_in_zeros(value: object) -> None:
+    if isinstance(value, Sparse):
+        value.default = 0
+
+
 class Generator:
     """Draws the numbers of a model first, then the rest, and fits them to the assumptions."""
 
@@ -84,6 +89,8 @@ class Generator:
         for x in problem.drawn:
             if x not in known:
                 evaluator.values[x] = self.drawer.value(x.sort)
+                if problem.assumes_summable and x.sort.args[-1:] == (REAL,):
+                    _end_in_zeros(evaluator.values[x])
         problem.apply_fixed(evaluator)
         self._finish()
 

@@ -118,10 +118,14 @@ class SearchSpace:
         )
 
     @cached_property
+    def assumes_summable(self) -> bool:
+        return any(costs.mentions(term, s.SUMMABLE) for term in self.assumptions)
+
+    @cached_property
     def reads_all_indices(self) -> bool:
         """Whether an assumption may speak of a sequence outside its listed entries."""
         parts = (t for term in self.assumptions for t in deep_subterms(term))
-        return any(
+        return self.assumes_summable or any(
             (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
             or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and costs.is_sampled(t))
             for t in parts
