@@ -297,7 +297,9 @@ def _digest(context: Context, fact: Theorem) -> Knowledge:
     session.side_depth = session.nesting = 0
     try:
         normal = context.tidy(fact)
-        stated = {**before.stated, fact.claim: fact, normal.claim: normal}
+        # Unfolding may show a conjunction. Its clauses would not give back a `forall ... exists`.
+        parts_stated = {p.claim: p for p in logic.split(normal) if p.claim.symbol is s.FORALL}
+        stated = {**before.stated, **parts_stated, fact.claim: fact, normal.claim: normal}
         ground, general, members = list(before.ground), list(before.general), list(before.members)
         found = [fact] if fact.claim.symbol is s.IN else []
         for clause in clauses(normal):

@@ -63,6 +63,8 @@ class Lemma:
         for tag, terms in self._loaded[1]:
             triggers = tuple(map(self.opened.restate, terms))
             found += [(tag, replace(c, triggers=triggers)) for c in self.opened.clauses]
+            if tag == "rule":  # its goal may be an `exists`, of which clauses keep only a witness
+                found += [(tag, clause) for clause in self.opened.existentials]
         return found
 
     def waits_for(self) -> frozenset[str]:

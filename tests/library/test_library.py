@@ -14,7 +14,7 @@ from symbound.kernel.terms import Const, subterms
 from symbound.syntax.modules import Loader, library_folder
 
 DATA = Path(__file__).parent.parent / "data"
-REFERENCE = (DATA / "statements.sb").read_text()
+REFERENCE = "\n".join((DATA / name).read_text() for name in ("statements.sb", "course.sb"))
 RESULTS = ("lemma", "theorem", "corollary")
 
 
