@@ -95,6 +95,9 @@ class Flags:
             raise Unvectorised
         return self if other is TRUE else FALSE
 
+    def truths(self) -> list[Value]:
+        return [TRUE if flag else FALSE for flag in self.draws.tolist()]
+
     def indicator(self) -> Batch:
         return Batch(self.draws.astype(np.float64), 1.0, is_exact=True)
 
@@ -147,6 +150,10 @@ def every_count(splits: Sequence[Split]) -> tuple[Floats, Floats]:
         chances = np.outer(chances, np.exp(logs + log_weights @ columns)).ravel()
         row += len(weights)
     return counts, chances
+
+
+def as_columns(counts: Sequence[Sequence[int]]) -> Floats:
+    return np.array(counts, np.float64).T
 
 
 def drawn_counts(splits: Sequence[Split], draws: int, seed: int) -> Floats:

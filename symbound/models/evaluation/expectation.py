@@ -31,8 +31,9 @@ Outcomes = list[tuple[Value, Number]]
 COUNTS, MONTE_CARLO = "counts", "Monte Carlo"
 _FEW = 16  # outcomes that are quicker to list than to count
 _LARGEST_BATCH = 1_500_000  # floats in one table of counts
-_LONGEST_LOOP = 3000  # outcomes that a search evaluates one by one
+_LONGEST_LOOP = 3000  # counts that a search evaluates one by one
 _BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
+_PILOT_DRAWS = 8  # whose cost says whether every outcome can be afforded
 _LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
 _TIE = 6  # standard errors within which an estimate is taken to equal a value
 _LONGEST_SAMPLE = 100_000
@@ -80,11 +81,17 @@ def _average(weighted: Iterable[tuple[Value, Number]], body: Body) -> Number:
 
 
 def expect(
-    context: Environment, distribution: Value, body: Body, site: object, event: bool
+    context: Environment,
+    distribution: Value,
+    body: Body,
+    site: object,
+    event: bool,
+    walk: Body | None = None,
 ) -> Number:
     """Compute the mean of `body` by the first method that fits.
 
     `site` identifies the term, to remember what failed on it. `event` says that `body` is 0 or 1.
+    `walk` gives the same mean by partial sums; see partial_sums.py.
     """
     if isinstance(distribution, Discrete):
         context.spend(len(distribution.outcomes))
@@ -102,7 +109,10 @@ def expect(
             return _by_counts(context, distribution, body, site, event)
         except Asymmetric:
             context.memo["asymmetric", site] = True
-    if size <= _LONGEST_LOOP or not context.searching:
+    if walk and many and context.explorer is None:
+        with suppress(Asymmetric):
+            return walk(distribution)
+    if size <= 2 * _LOOP_DRAWS or not context.searching:
         return _average(_sequences(context, distribution), body)
     generator, factors = random.Random(context.seed), _factors(context, distribution)
 
@@ -111,7 +121,12 @@ def expect(
         entries = {i: _pick(generator, factor) for i, factor in enumerate(factors, 1)}
         return body(Seq(entries, distribution.blank))
 
-    return estimate(context, [draw() for _ in range(_LOOP_DRAWS)], Span(0, 1, 0) if event else None)
+    spent = context.budget.spent
+    draws = [draw() for _ in range(_PILOT_DRAWS)]
+    if (context.budget.spent - spent) * size < _PILOT_DRAWS * context.budget.work / 2:
+        return _average(_sequences(context, distribution), body)
+    draws += [draw() for _ in range(_LOOP_DRAWS - _PILOT_DRAWS)]
+    return estimate(context, draws, Span(0, 1, 0) if event else None)
 
 
 def _pick(generator: random.Random, among: Outcomes) -> Value:

@@ -18,6 +18,7 @@ from symbound.models.evaluation.environment import (
     subsets,
 )
 from symbound.models.evaluation.expectation import expect
+from symbound.models.evaluation.partial_sums import compile_walk
 from symbound.models.evaluation.partitions import cell_sequence
 from symbound.models.evaluation.quantifiers import (
     each,
@@ -192,9 +193,10 @@ def _sampled_supremum(context: Environment, members: Described, body: Body) -> N
 
 def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
     distribution, code, _ = _parts(context, term, scope)
-    event = is_call(opened(term.args[1], len(scope))[1], s.IND)
+    x, body = opened(term.args[1], len(scope))
+    event, walk = is_call(body, s.IND), compile_walk(context, x, body, scope)
     return lambda frame: expect(
-        context, distribution(frame), lambda x: code((*frame, x)), term, event
+        context, distribution(frame), lambda x: code((*frame, x)), term, event, walk and walk(frame)
     )
 
 

@@ -52,7 +52,7 @@ class Cell(Lifted):
             groups: dict[object, list[int]] = {}
             for i in root.coordinates:
                 entry = sequence.at(i)
-                groups.setdefault(_likeness(entry), []).append(i)
+                groups.setdefault(likeness(entry), []).append(i)
             if len(groups) > 1:
                 raise Split(root, list(groups.values()))
             if len(root.constants) > 5000:
@@ -66,11 +66,11 @@ class Cell(Lifted):
     __add__ = __mul__ = __float__ = positive = inverse = larger = apply = _refuse
 
 
-def _likeness(x: Value) -> object:
+def likeness(x: Value) -> object:
     """Equal only for values that are certainly equal."""
     if type(x) in EXACT:
         return str(x) if type(x) is not int else x
-    return tuple(map(_likeness, x)) if type(x) is tuple else ("object", id(x))
+    return tuple(map(likeness, x)) if type(x) is tuple else ("object", id(x))
 
 
 def cell_sequence(entries: dict[Cell, Value], length: int, blank: Value) -> LazySeq:
