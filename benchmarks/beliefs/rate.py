@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--total", action="store_true", help="do not say which were missed")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     budget.monotonic = time.process_time  # so that other work on the machine does not count
     entries = [e for e in Loader().load_path(Path(arguments.file)).entries if e.kind != "define"]
     entries = [e for e in entries if e.name in arguments.names or not arguments.names]

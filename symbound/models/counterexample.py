@@ -264,9 +264,8 @@ def conclude(
 
     `index` is its number in the run, and sets how much work it gets.
     """
-    is_long = problem.has_sequences and any(
-        x.sort is INT and n > 6 for x, n in model.values.items()
-    )
+    lengths = [n for x, n in model.values.items() if x.sort is INT and problem.has_sequences]
+    is_long = any(n > 6 for n in (*lengths, *model.sizes.values()))
     first = rigorously(problem, evaluator, model, _FIRST_WORK // (10 if is_long else 1))
     may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
         is_long and first.result is Finding.UNDECIDED

@@ -27,7 +27,7 @@ from symbound.numeric.rigorous import EXACT, fraction
 from symbound.numeric.truth import FALSE, TRUE, Unknown, Value
 from symbound.syntax.printer import show, show_sort
 from symbound.terms.constructors import finite_sequence
-from symbound.terms.shapes import fresh_argument
+from symbound.terms.shapes import fresh_argument, is_call
 
 _MOST_BITS = 3000  # of a number in a witness
 
@@ -187,4 +187,8 @@ def _tidy(term: Term) -> Term:
             return args[0] if b == unit else args[1]
         if b is not None and b < 0 and not unit:
             return (s.ADD if term.symbol is s.SUB else s.SUB)(args[0], num(-b, term.sort))
+    if term.symbol is s.EQ and is_call(args[0], s.IF) and isinstance(args[1], Num):
+        test, yes, no = args[0].args  # a decision tree looks a number up by its sign
+        if isinstance(no, Num) and yes is args[1] is not no:
+            return test
     return term.head(*args)

@@ -1,9 +1,12 @@
 """Making a counterexample small enough to check by hand."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import combinations, islice
 
 from flint import fmpq
 
@@ -15,7 +18,9 @@ from symbound.models.evaluation.values import (
     Lookup,
     Seq,
     Sparse,
+    all_parts,
     is_flat,
+    mapped,
     parts_of,
     with_parts,
 )
@@ -48,11 +53,6 @@ def _numbers(x: Number, integer: bool) -> Iterator[Number]:
     return map(rational, sorted(simpler, key=_complexity))
 
 
-def _normalised(outcomes: list[tuple[Value, Number]]) -> Discrete:
-    total = fmpq(sum(weight for _, weight in outcomes))
-    return Discrete([(x, weight / total) for x, weight in outcomes])
-
-
 def _smaller(sort: Sort, value: Value) -> Iterator[Value]:
     """Values with fewer parts."""
     if sort is INT:
@@ -65,7 +65,7 @@ def _smaller(sort: Sort, value: Value) -> Iterator[Value]:
         yield from [Listed([])] if len(items) == 1 else []
     elif isinstance(value, Discrete) and len(value.outcomes) > 1:
         pairs = value.outcomes
-        yield from (_normalised(pairs[:k] + pairs[k + 1 :]) for k in range(len(pairs)))
+        yield from (Discrete.normalised(pairs[:k] + pairs[k + 1 :]) for k in range(len(pairs)))
 
 
 def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
@@ -75,7 +75,7 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
     elif isinstance(value, Discrete):
         pairs = value.outcomes
         for total in (len(pairs), 4, 5, 10):
-            rough = _normalised([(x, max(1, round(fraction(w) * total))) for x, w in pairs])
+            rough = Discrete.normalised([(x, max(1, round(fraction(w) * total))) for x, w in pairs])
             if max(w.denominator for _, w in rough.outcomes) < max(w.denominator for _, w in pairs):
                 yield rough
     elif isinstance(value, Lookup) and not is_flat(sort.args[0]):
@@ -88,40 +88,38 @@ def _plainer(sort: Sort, value: Value) -> Iterator[Value]:
             yield with_parts(value, [*old[:k], other, *old[k + 1 :]])
 
 
-def _mapped(step: Step, sort: Sort, value: Value) -> Value:
-    """Apply `step` to every part of a value, outermost first."""
-    value = step(sort, value)
-    return with_parts(value, [_mapped(step, *part) for part in parts_of(sort, value)])
-
-
-def _all_parts(sort: Sort, value: Value) -> Iterator[tuple[Sort, Value]]:
-    yield sort, value
-    for part in parts_of(sort, value):
-        yield from _all_parts(*part)
-
-
 def _changed(model: Model, step: Step) -> Model:
-    return replace(model, values={x: _mapped(step, x.sort, v) for x, v in model.values.items()})
+    return replace(model, values={x: mapped(step, x.sort, v) for x, v in model.values.items()})
 
 
-def _without_atom(model: Model, target: Sort, atom: int) -> Model:
-    def mentions(sort: Sort, x: Value) -> bool:
-        if sort.is_a("*"):
-            return any(map(mentions, sort.args, x))
-        return sort is target and x == atom
+def holds_atom(sort: Sort, x: Value, target: Sort, atom: int) -> bool:
+    """Whether x is that atom of the `target` type, or a pair with it."""
+    if sort.is_a("*"):
+        return any(holds_atom(*part, target, atom) for part in parts_of(sort, x))
+    return sort is target and x == atom
+
+
+def without_atom(model: Model, target: Sort, atom: int, heir: int | None = None) -> Model:
+    """Its weight goes to the `heir`, if there is one, and else to all the others."""
+    mentions = partial(holds_atom, target=target, atom=atom)
 
     def step(sort: Sort, value: Value) -> Value:
         if sort is target:
             return 0 if value == atom else value - (value > atom)
         if isinstance(value, Listed):
             return Listed([x for x in value.items if not mentions(sort.args[0], x)])
+        if isinstance(value, Discrete) and sort.args[0] is target and heir is not None:
+            weights: dict[Value, Number] = defaultdict(int)
+            for x, weight in value.outcomes:
+                weights[heir if x == atom else x] += weight
+            return Discrete(list(weights.items()))
         if isinstance(value, Discrete):
             kept = [pair for pair in value.outcomes if not mentions(sort.args[0], pair[0])]
-            return _normalised(kept or value.outcomes)
+            return Discrete.normalised(kept or value.outcomes)
         if isinstance(value, Lookup):
             domain = sort.args[0]
             kept = [(key, x) for key, x in value.entries.items() if not mentions(domain, key)]
-            return Lookup({_mapped(step, domain, key): x for key, x in kept}, value.default)
+            return Lookup({mapped(step, domain, key): x for key, x in kept}, value.default)
         return value
 
     return replace(_changed(model, step), sizes=model.sizes | {target: model.sizes[target] - 1})
@@ -151,7 +149,7 @@ def _cut(model: Model, length: int, former: tuple[int, ...] = ()) -> Model:
 
 def _trimmed(model: Model) -> Iterator[Model]:
     """Drop the entries past a length. Those within it stay, even if `blank` would do."""
-    parts = (part for x, value in model.values.items() for _, part in _all_parts(x.sort, value))
+    parts = (part for x, value in model.values.items() for _, part in all_parts(x.sort, value))
     last = max((i for part in parts if isinstance(part, Seq) for i in part.entries), default=0)
     lengths = sorted({n for x, n in model.values.items() if x.sort is INT and n >= 0})
     return (_cut(model, length) for length in lengths or (1, 2, 3) if length < last)
@@ -159,7 +157,7 @@ def _trimmed(model: Model) -> Iterator[Model]:
 
 def _rescaled(model: Model) -> Iterator[Model]:
     """A claim is often unchanged when most of its numbers are multiplied by one factor."""
-    parts = (part for x, value in model.values.items() for part in _all_parts(x.sort, value))
+    parts = (part for x, value in model.values.items() for part in all_parts(x.sort, value))
     found = [abs(value) for sort, value in parts if sort is REAL and value not in (0, 1, -1)]
     for unit in sorted(set(found), key=lambda x: -found.count(x))[:2]:
 
@@ -179,7 +177,9 @@ def _moves(problem: SearchSpace) -> list[Move]:
     def fewer_atoms(model: Model) -> Iterator[Model]:
         for sort, size in model.sizes.items():
             if size > 1 and sort not in problem.fixed.types:
-                yield from (_without_atom(model, sort, atom) for atom in reversed(range(size)))
+                yield from (without_atom(model, sort, atom) for atom in reversed(range(size)))
+                pairs = combinations(range(size), 2) if sort in problem.sample_spaces else ()
+                yield from (without_atom(model, sort, b, a) for a, b in islice(pairs, 10))
 
     def fewer_coordinates(model: Model) -> Iterator[Model]:
         lengths = [n for x, n in model.values.items() if x.sort is INT and 1 < n <= 12]

@@ -28,13 +28,16 @@ from symbound.models.sampling.generate import Generator, Scale, choose_scale
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.steering.climb import Climb, mended
+from symbound.models.steering.distance import Distance
 from symbound.numeric.rigorous import approximate, fraction, rational
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
-_NEAR, _CLIMBS, _CLIMBING_WORK = 0.6, 6, 30_000
+_PERIOD = 32  # one model in so many is steered
+_MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
 _MOST_COMPARISONS = 100
 _TOO_CLOSE = "it is too close to call by Monte Carlo"
 
@@ -76,52 +79,69 @@ class Trials:
 
     def look(self, index: int) -> Trial:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
-        trial = self._assessed(index, self._draw(index))
-        if trial.result is not Finding.HELD:
-            return trial
-        return self._lower_delta(trial) if trial.is_chance else self._climb(trial)
+        pick = random.Random(f"{self.seed}/{index}")
+        judgement = self._draw(index, pick)
+        if self._is_steered(index):
+            judgement = self._steer(index, pick, judgement)
+        trial = self._assessed(index, judgement)
+        is_held = trial.result is Finding.HELD
+        return self._lower_delta(trial) if is_held and trial.is_chance else trial
 
     def run(self, index: int, grace: float = 0.0) -> Trial:
         """Look at a model, and confirm a failure, up to `grace` seconds past the time limit."""
         problem, evaluator, trial = self.problem, self.evaluator, self.look(index)
         if trial.result is Finding.UNDEFINED and self.only_where_defined:
             return replace(trial, result=Finding.UNDECIDED)
-        if problem.is_closed and (trial.result is Finding.HELD or trial.reason == _TOO_CLOSE):
-            # The only model deserves a second look, with quantifiers decided and not sampled.
-            model = problem.current(evaluator)
-            if rigorously(problem, evaluator, model, _LONG_WORK).result in FAILURES:
-                trial = Trial(index, Finding.BROKEN)
+        # A close call is settled exactly. So is the only model, whose quantifiers were sampled.
+        if trial.reason == _TOO_CLOSE or (problem.is_closed and trial.result is Finding.HELD):
+            with suppress(Unknown):
+                work = _CHOSEN_WORK if trial.reason and problem.is_closed else _LONG_WORK
+                if (
+                    rigorously(problem, evaluator, problem.current(evaluator), work).result
+                    in FAILURES
+                ):
+                    trial = Trial(index, Finding.BROKEN)
         if trial.result not in (*FAILURES, Finding.DOUBTFUL):
             return trial
         with evaluator.overtime(grace):
-            return self._concluded(index, trial.result)
+            trial = self._concluded(index, trial.result)
+        if self._is_steered(index) and not trial.is_decisive:
+            # A climb seeks out whatever sampling misses, so what it cannot confirm means nothing.
+            return Trial(index, Finding.UNDECIDED, reason=trial.reason or _TOO_CLOSE)
+        return trial
 
     def _assessed(self, index: int, judgement: Judgement) -> Trial:
         trial = Trial(index, judgement.result, judgement.assumption, judgement.reason)
         return self._measured(trial) if trial.result is Finding.HELD else trial
 
-    def _climb(self, trial: Trial) -> Trial:
-        """From a near miss, redraw one variable at a time, and keep what comes nearer."""
-        problem, evaluator = self.problem, self.evaluator
-        if len(problem.scalars) == len(problem.drawn) or problem.is_large:
-            return trial
-        limit = self.budget.spent + _CLIMBING_WORK
-        for _ in range(_CLIMBS):
-            is_near = trial.informative and _NEAR <= (trial.ratio or 0) < 1 - 1e-9
-            if not is_near or self.budget.spent > limit or self._generator is None:
+    def _is_steered(self, index: int) -> bool:
+        """Statements about a few numbers have a search of their own, in scalar/."""
+        problem = self.problem
+        has_structure = problem.has_sequences or len(problem.scalars) < len(problem.drawn)
+        return index % _PERIOD == _PERIOD - 3 and has_structure and bool(problem.drawn)
+
+    def _steer(self, index: int, pick: random.Random, judgement: Judgement) -> Judgement:
+        """Climb from the tightest of a few models. Now and then a climb may be much longer."""
+        problem, evaluator, climbs = self.problem, self.evaluator, []
+        work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
+        distance, limit = Distance(evaluator, pick.random() < 0.6), self.budget.spent + work // 4
+        for left in reversed(range(pick.randint(1, _MOST_STARTS))):
+            if judgement.result in FAILURES:
+                return judgement
+            if judgement.result is Finding.HELD and self._generator:
+                self.budget.work = work
+                climbs.append(Climb(self._generator, distance))
+            if not left or self.budget.spent > limit:
                 break
-            before, self.budget.work = dict(evaluator.values), _CLIMBING_WORK
-            with suppress(Undefined, Unknown):
-                evaluator.breadth = ASSUMPTION_BREADTH
-                self._generator.vary()
-                latest = self._assessed(trial.index, glance(problem, evaluator))
-                if latest.result is Finding.BROKEN:
-                    return latest
-                if latest.informative and (latest.ratio or 0) > (trial.ratio or 0):
-                    trial = latest
-                    continue
-            evaluator.values = before
-        return trial
+            judgement = self._draw(index, pick)
+        if not climbs:
+            return judgement
+        try:
+            min(climbs, key=lambda climb: climb.distance).run(work)
+        except (Undefined, Unknown) as error:
+            return Judgement(Finding.UNDECIDED, reason=str(error))
+        self.budget.work, self._can_fail = work, False
+        return glance(problem, evaluator)
 
     def _work(self, scale: Scale, index: int) -> int:
         """Most models get little, so that a few costly ones cannot take all the time."""
@@ -129,9 +149,8 @@ class Trials:
             return _CHOSEN_WORK
         return scale.work * (40 if index % 512 == 2 else 6 if index % 64 in (6, 31) else 1)
 
-    def _draw(self, index: int) -> Judgement:
+    def _draw(self, index: int, pick: random.Random) -> Judgement:
         problem, evaluator = self.problem, self.evaluator
-        pick = random.Random(f"{self.seed}/{index}")
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
         work = self.budget.work = self._work(scale, index)
@@ -150,6 +169,10 @@ class Trials:
                 return Judgement(Finding.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
             unmet += 1
+            if judgement.result is Finding.UNMET and unmet % 3 == 0:
+                with suppress(Undefined, Unknown):
+                    if mended(generator, set()):
+                        judgement = glance(problem, evaluator)
             if judgement.result is not Finding.UNMET or unmet == _MOST_UNMET:
                 break
         return judgement
@@ -179,7 +202,7 @@ class Trials:
         self.budget.work = max(self.budget.work, _WORK)
         with suppress(Undefined, Unknown):  # those found before an error are kept
             found.extend(islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS))
-        if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
+        if MONTE_CARLO in evaluator.methods and any(c.is_close for c in found):
             return Trial(trial.index, Finding.UNDECIDED, reason=_TOO_CLOSE)
         telling = [c for c in found if c.could_fail(self._can_fail) and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]
@@ -222,8 +245,10 @@ class Trials:
         δ from there down to p, and the next δ worth trying is just below p.
         """
         evaluator, delta, latest = self.evaluator, self.problem.confidence, trial
+        limit = self.budget.spent + (_CHOSEN_WORK if self.problem.is_large else _WORK)
         for _ in range(12 if delta else 0):
-            if not (delta and latest.is_chance and latest.ratio and latest.ratio > 1e-12):
+            is_worth_it = latest.is_chance and self.budget.spent < limit
+            if not (delta and is_worth_it and latest.ratio and latest.ratio > 1e-12):
                 break
             lower = fraction(evaluator.values[delta]) * Fraction(latest.ratio * 0.995)
             evaluator.values[delta] = rounded(rational(lower), False, 2)

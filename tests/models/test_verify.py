@@ -91,7 +91,7 @@ def test_what_no_model_could_break_is_untested(text, reason):
 
 def test_statistical_evidence_alone_is_suspect():
     walk = """conjecture walk: fix m: nat
-      show Pr[s ~ signs^m](exists k in 1..m: sum[i in 1..k] s[i] >= 2) <= {}"""
+      show Pr[s ~ signs^m](exists k in 1..m: sum[i in 1..k] s[i] >= 2 + s[k] - s[1]) <= {}"""
     result = only(walk.format("1/4"), set={"m": 30}, models=1)
     assert result.status == "suspect"
     assert "confidence 99.9%" in result.message

@@ -99,6 +99,7 @@ class Evaluator(Environment):
             raise Unknown("a sample is used in a way that cannot be counted") from None
 
     def run(self, term: Term, bindings: dict[Var, Value]) -> Value:
+        self.spend(2)
         return self.compile(term, tuple(bindings))(tuple(bindings.values()))
 
     def probes(self, sort: Sort, count: int) -> Sequence[Value]:

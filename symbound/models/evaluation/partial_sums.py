@@ -68,7 +68,7 @@ def _running_binders(body: Term, sample: Var) -> Iterator[tuple[Term, Term, Var,
 
 
 def compile_walk(context: Environment, sample: Var, body: Term, scope: Scope) -> Code | None:
-    """Code that gives the mean of `body` as a function of a `Product`, if it has running binders."""
+    """Code for the mean of `body` as a function of a `Product`, if it has running binders."""
     found = list(_running_binders(body, sample)) if sample.sort.is_a("seq") else []
     if not found:
         return None
@@ -150,7 +150,7 @@ class _Walk:
         reached = list({counts: None for chances in self.chances.values() for counts in chances})
         terms = dict(zip(reached, self._terms(binder, n, reached), strict=True))
         chances: dict[object, dict[Counts, Number]] = defaultdict(lambda: defaultdict(int))
-        so_far = {}
+        so_far: dict[object, list[Value]] = {}
         for key, before in self.chances.items():
             old, keys = self.so_far[key], {}
             for counts, chance in before.items():

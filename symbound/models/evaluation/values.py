@@ -9,9 +9,12 @@
 A container with an `owner` is still being fitted to the assumptions: only that owner may change it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from operator import is_
+
+from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
@@ -127,6 +130,13 @@ class Discrete:
 
     outcomes: list[tuple[Value, Number]]
 
+    @staticmethod
+    def normalised(weighted: Iterable[tuple[Value, Number]]) -> "Discrete":
+        """From rational weights of any total. Those that are not positive are left out."""
+        outcomes = [(x, weight) for x, weight in weighted if weight > 0]
+        total = fmpq(sum(weight for _, weight in outcomes))
+        return Discrete([(x, weight / total) for x, weight in outcomes])
+
 
 @dataclass(eq=False, slots=True)
 class Product:
@@ -177,3 +187,21 @@ def with_parts(value: Value, parts: list[Value]) -> Value:
     if isinstance(value, Discrete):
         return Discrete([(x, w) for x, (_, w) in zip(parts, value.outcomes, strict=True)])
     return Listed(parts) if isinstance(value, Listed) else tuple(parts) if parts else value
+
+
+def all_parts(sort: Sort, value: Value) -> Iterator[tuple[Sort, Value]]:
+    yield sort, value
+    for part in parts_of(sort, value):
+        yield from all_parts(*part)
+
+
+def mapped(step: Callable[[Sort, Value], Value], sort: Sort, value: Value) -> Value:
+    """Apply `step` to every part of a value, outermost first. Containers are copied.
+
+    A distribution is not, unless it changes: coordinates are counted together if they share one.
+    """
+    value = step(sort, value)
+    old = parts_of(sort, value)
+    new = [mapped(step, *part) for part in old]
+    is_same = isinstance(value, Discrete) and all(map(is_, new, (x for _, x in old)))
+    return value if is_same else with_parts(value, new)

@@ -1,16 +1,18 @@
 """Random values of every sort, leaning towards the corners where false claims break."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
 from flint import fmpq
 
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort
+from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort
+from symbound.kernel.terms import Var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq, is_flat
+from symbound.models.sampling import structures
 from symbound.models.sampling.random_functions import FormulaBuilder
 from symbound.numeric.rigorous import Number, rational
 from symbound.numeric.truth import FALSE, TRUE, Value
@@ -41,9 +43,15 @@ class Drawer:
     largest_set: int = 5
     cube: float = 0.15  # the chance that a set is all the corners of a cube
     numerals: Sequence[Number] = ()  # those of the statement
+    variables: Sequence[Var] = ()  # and those too: a learner may minimise the statement's loss
+    # The types whose atoms are the outcomes of some coins, each with its parities to come.
+    parities: dict[Sort, Iterator[structures.Bits]] = field(default_factory=dict)
+    horizon: int | None = None  # how much of a sequence a function may look at, if not all
 
     def __post_init__(self) -> None:
         self.palette = self.random.choice(_PALETTES)
+        self.prefers_trees = self.random.random() < 0.6
+        self._families: dict[Sort, list[structures.Bits]] = {}  # the latest of each sort
         if self.numerals and self.random.random() < 0.15:
             self.palette = [self.random.choice([0, *self.numerals]), self.scalar()]
         elif self.random.random() < 0.15:
@@ -92,7 +100,14 @@ class Drawer:
     def _sequence(self, sort: Sort) -> Seq:
         indices, chance = range(1, self.length + 1), self.random.random()
         space = self.context.keys(sort)
-        if chance < (0.5 if sort.is_a("dist") else 0.1) or (self.length > 16 and sort.is_a("dist")):
+        if sort is VEC and self.length <= 8 and self.random.random() < 0.4:
+            self.context.spend(self.length**2)
+            rows = structures.matrix(self.random, self.length, self.entry)
+            vectors = [Seq(dict(enumerate(r, 1)), self.context.blank(REAL), self) for r in rows]
+            entries: dict[Value, Value] = dict(enumerate(vectors, 1))
+        elif chance < (0.5 if sort.is_a("dist") else 0.1) or (
+            self.length > 16 and sort.is_a("dist")
+        ):
             entries = dict.fromkeys(indices, self.value(sort))
         elif space and chance < 0.5:  # as varied as it can be
             entries = {i: space[(i - 1) % len(space)] for i in indices}
@@ -109,21 +124,39 @@ class Drawer:
     def _function(self, sort: Sort) -> Value:
         domain, result = sort.args
         keys = self.context.keys(domain)
-        if domain is INT and self.random.random() < 0.6:
-            keys = list(range(-1, min(self.length, 16) + 3))
+        if domain is INT and self.random.random() < (0.85 if result.args else 0.6):
+            return self._process(result)
         if keys is None:
-            builder = FormulaBuilder(self.random, self.length, self.value)
-            term, scale = builder.formula(sort, self.scalar)
+            builder = FormulaBuilder(self, self.length, self.horizon)
+            term, scale = builder.formula(sort)
             return Closure(term, builder.parameters, self.context.run, scale, self)
-        if is_flat(domain) and self.random.random() < self.cube:
-            rows = self.corners(result)
+        if domain in self.parities and result is REAL and self.random.random() < 0.9:
+            ends = self._ends()
+            bits = zip(keys, next(self.parities[domain]), strict=False)
+            return Lookup({key: ends[bit] for key, bit in bits}, ends[0], self)
+        points = self.context.keys(result.args[0]) if result.is_function else None
+        is_whole = len(keys) > 4 and len(keys) == 2 ** len(points or ())  # a name for each corner
+        if is_flat(domain) and self.random.random() < (0.9 if is_whole else self.cube):
+            rows = self.corners(result, is_whole)
             if rows:
                 entries = {key: rows[k % len(rows)] for k, key in enumerate(keys)}
                 return Lookup(entries, rows[0], self)
         return Lookup({key: self.value(result) for key in keys}, self.value(result), self)
 
+    def _process(self, sort: Sort) -> Lookup:
+        """A table on the integers. Mostly its entry t sees a sequence only up to t, or t - 1."""
+        lag, before, entries = self.random.choice((0, 0, 0, 1, None)), self.horizon, {}
+        for t in range(-1, min(self.length, 16) + 3):
+            self.horizon = before if lag is None else max(0, t - lag) * (t <= self.length)
+            entries[t] = self.value(sort)
+        self.horizon = before
+        return Lookup(entries, self.value(sort), self)
+
+    def _ends(self) -> tuple[Number, Number]:
+        return (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
+
     def corners(self, sort: Sort, whole: bool = False) -> list[Value] | None:
-        """The vertices of a cube, or its axes, among the vectors or functions of this sort."""
+        """Some vertices of a cube, or the `whole` of it, among these vectors or functions."""
         if not sort.args or sort.args[-1] is not REAL:
             return None
         keys = self.context.keys(sort.args[0]) if sort.is_function else None
@@ -131,31 +164,31 @@ class Drawer:
             keys = list(range(1, self.length + 1))
         if not keys or len(keys) > 16:
             return None
-        low, high = (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
-        rows: list[Sequence[Number]]
-        if 2 ** len(keys) <= min(_LARGEST_CUBE, 2**self.largest_set * 8) and (
-            whole or self.random.random() < 0.75
-        ):
-            rows = list(product((low, high), repeat=len(keys)))
+        ends, most = self._ends(), min(_LARGEST_CUBE, 2**self.largest_set * 8)
+        if whole and 2 ** len(keys) <= most:
+            rows = list(product((0, 1), repeat=len(keys)))
         else:
-            low, high = self.random.choice(((low, high), (high, low)))
-            rows = [[high if other == key else low for other in keys] for key in keys]
+            rows = structures.set_system(self.random, len(keys), most, self._families.get(sort))
+            self._families[sort] = rows
         self.context.spend(len(rows) * len(keys))
-        tables = [dict(zip(keys, row, strict=True)) for row in rows]
+        tables = [{key: ends[bit] for key, bit in zip(keys, row, strict=True)} for row in rows]
         if sort.is_a("seq"):
             return [Seq(entries, self.context.blank(REAL), self) for entries in tables]
-        return [Lookup(entries, low, self) for entries in tables]
+        return [Lookup(entries, ends[0], self) for entries in tables]
 
     def _set(self, sort: Sort) -> Listed:
         pick = self.random
         if pick.random() < 0.06:
             return Listed([], owner=self)
         space = self.context.keys(sort)
+        if space is not None and sort in self.parities and pick.random() < 0.9:
+            bits = zip(space, next(self.parities[sort]), strict=False)
+            return Listed([x for x, bit in bits if bit], owner=self)
         if space is not None:
-            density = pick.choice((1, 1, 0.7, 0.4))
+            density = pick.choice((1, 1, 0.7, 0.4 if len(space) < 8 else 1))
             return Listed([x for x in space if pick.random() < density], owner=self)
-        corners = self.corners(sort) if pick.random() < self.cube else None
-        if corners:
+        is_related = sort in self._families and pick.random() < 0.4
+        if (is_related or pick.random() < self.cube) and (corners := self.corners(sort)):
             return Listed(corners, owner=self)
         size = pick.choice((1, 2, 2, 3, pick.randint(1, self.largest_set), self.largest_set))
         return Listed([self.value(sort) for _ in range(size)], owner=self)
@@ -164,6 +197,9 @@ class Drawer:
         pick = self.random
         points = self.context.keys(sort)
         most = 2 if self.length > 16 else 4
+        if points and sort in self.parities and pick.random() < 0.8:
+            odds = structures.coin_weights(pick, len(points).bit_length() - 1)
+            return Discrete.normalised(zip(points, odds, strict=False))
         if points is None or (len(points) > most and not sort.is_variable):
             points = [self.value(sort) for _ in range(pick.choice((1, 2, 2, 2, most)))]
             if sort.is_a("seq") and pick.random() < 0.4:  # coordinates that move together
@@ -176,5 +212,4 @@ class Drawer:
         if chance > 0.4:
             skew = pick.choice((2, 3, 4, 9, 19, 99)) if chance < 0.7 else pick.randint(1, 9)
             weights[pick.randrange(len(points))] = skew
-        total = sum(weights)
-        return Discrete([(x, fmpq(w, total)) for x, w in zip(points, weights, strict=True) if w])
+        return Discrete.normalised(zip(points, weights, strict=True))

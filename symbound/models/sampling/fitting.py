@@ -21,9 +21,9 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.operations import slopes
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
-from symbound.models.evaluation.values import IntegerRange, Listed, Sparse
+from symbound.models.evaluation.values import IntegerRange, Listed, Lookup, Sparse, all_parts
 from symbound.models.sampling.draw import Drawer
-from symbound.models.sampling.places import Slot, rounded, scale, solve
+from symbound.models.sampling.places import Slot, entries_read, rounded, scale, solve
 from symbound.numeric.rigorous import EXACT, Lifted, Number, divide, fraction
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
 from symbound.terms.constructors import pointwise
@@ -50,6 +50,7 @@ class Fitter:
         self.context, self.drawer, self.random = context, drawer, drawer.random
         self.movable, self.entries = movable, entries
         self.turn: int | None = None
+        self.relied_on: set[tuple[Sparse, Value]] = set()
         self.variables_first = self.random.random() < 0.6
 
     def meet(self, witnesses: list[Var], conditions: list[Term], turn: int | None) -> None:
@@ -169,13 +170,34 @@ class Fitter:
         container, key = context.of(holder), context.of(term.args[-1])
         if not isinstance(container, Sparse) or container.owner is not self.drawer:
             return None
+        return self._entry(container, key) if type(key) is int or type(key) is tuple else None
 
+    def _entry(self, container: Sparse, key: Value) -> Slot:
         def store(value: Value) -> None:
             container.entries[key] = value
             self.context.forget()
 
-        is_key = type(key) is int or type(key) is tuple
-        return Slot(container.entries.get(key, container.default), store, False) if is_key else None
+        return Slot(container.entries.get(key, container.default), store, False)
+
+    def _hidden_slots(self, *terms: Term) -> list[Slot]:
+        """The real entries that these terms read, under any binder or definition.
+
+        Those that an earlier condition rests on come last.
+        """
+        context = self.context
+        names = sorted({x for term in terms for x in term.free if x in context.values}, key=repr)
+        parts = (part for x in names for part in all_parts(x.sort, context.values[x]))
+        tables = [v for sort, v in parts if isinstance(v, Sparse) and sort.args[-1] is REAL]
+        tables = [table for table in dict.fromkeys(tables) if table.owner is self.drawer]
+        if not (self.entries and tables):
+            return []
+        context.spend(len(tables))
+        context.forget()
+        read = entries_read(tables, lambda: list(map(context.of, terms)))
+        self.random.shuffle(read)
+        read.sort(key=self.relied_on.__contains__)
+        self.relied_on.update(read)
+        return [self._entry(*place) for place in read]
 
     def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
         if is_numeric(term) and (slot := self._slot(term)):
@@ -199,11 +221,18 @@ class Fitter:
             context.spend(10)
             return context.of(right) - context.of(left)
 
+        def by_hidden_entry() -> bool:
+            hidden = self._hidden_slots(left, right)[:3]
+            return any(solve(slot, gap, relation, False, slack) for slot in hidden)
+
         only_variables = all(slot.is_variable for slot, _ in slots)
+        is_equation = relation == "=" and only_variables and not (slots and self.variables_first)
+        if is_equation and by_hidden_entry():  # scaling would make a centred function 0
+            return
         if only_variables and not self.variables_first and self._rescale(left, right, relation):
             return
         solved = any(solve(slot, gap, relation, sort is INT, slack) for slot, sort in slots[:4])
-        if not (solved or self._rescale(left, right, relation)):
+        if not (solved or self._rescale(left, right, relation) or by_hidden_entry()):
             self._drop_member(left)
 
     def _raise_chance(self, least: Term, chance: Term) -> bool:
@@ -305,7 +334,10 @@ class Fitter:
         if slot and (among := sets.sample(self.context, found)):
             turn = self.random.randrange(len(among)) if self.turn is None else self.turn
             return slot.write(among[turn % len(among)])
-        return self._add(members, self.context.of(element))
+        value = self.context.of(element)
+        if element.sort.is_function and (keys := self.context.keys(element.sort.args[0])):
+            value = Lookup({key: value(key) for key in keys}, value(keys[0]), self.drawer)
+        return self._add(members, value)
 
     def _add(self, members: Term, value: Value) -> None:
         found = self.context.of(members)

@@ -2,6 +2,7 @@
 
 import math
 import random
+from copy import copy
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -11,13 +12,14 @@ from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import Closure, Sparse
+from symbound.models.evaluation.values import Closure, Listed, Sparse, all_parts, mapped
+from symbound.models.sampling import structures
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.search_space import Limits, SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
 from symbound.numeric.truth import LIKELY, attempt
-from symbound.terms.shapes import conjuncts, is_call, opened
+from symbound.terms.shapes import conjuncts, is_call, opened, unfolded
 
 _LONGEST = 400  # entries drawn for one sequence
 _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
@@ -45,6 +47,8 @@ LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000
 
 def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale:
     """Small models first and most often: they are quick, and break most false claims."""
+    if problem.ranges_over_samples and pick.random() < 0.7:  # then each model is costly
+        return pick.choice((TINY, TINY, SMALL))
     if problem.chance_bound is not None and problem.has_sequences:
         if index % (8 if index < 64 else 24) == 7:
             return LONG
@@ -68,10 +72,12 @@ class Generator:
         self.problem, self.evaluator, self.random, self.scale = problem, evaluator, pick, scale
         self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
         self.integers = [x for x in problem.variables if x.sort is INT]  # the first is a length
+        self.drawer.variables = problem.variables
         if scale in (LONG, WIDE) and pick.random() < 0.8:
             self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
         if problem.palettes and pick.random() < 0.7:
             self.drawer.palette = pick.choice(problem.palettes)
+            self.drawer.cube = max(scale.cube, 0.4)
 
     def run(self) -> None:
         """Leave a model in the evaluator. It may still fail its assumptions."""
@@ -86,6 +92,7 @@ class Generator:
         known = set(evaluator.values)
         self._fit([part for part in problem.parts if part.free <= known], set(problem.scalars))
         self._set_length()
+        self._toss_coins()
         for x in problem.drawn:
             if x not in known:
                 evaluator.values[x] = self.drawer.value(x.sort)
@@ -94,10 +101,50 @@ class Generator:
         problem.apply_fixed(evaluator)
         self._finish()
 
-    def vary(self) -> None:
-        """Draw one variable of the model afresh."""
-        self._redraw(self.random.choice([x for x in self.problem.drawn if x.sort is not INT]))
-        self._finish()
+    def adopt(self) -> None:
+        """Take over a model that was changed elsewhere. Its containers are not to be touched."""
+        self.drawer = copy(self.drawer)
+        self._reapply_fixed()
+
+    def refit(self, x: Var) -> None:
+        """Fit one variable, and the numbers, to the assumptions. It is copied first."""
+        values = self.evaluator.values
+        values[x] = mapped(lambda _, part: part, x.sort, values[x])
+        for _, part in all_parts(x.sort, values[x]):
+            if isinstance(part, Sparse | Listed | Closure):
+                part.owner = self.drawer
+        self._fit([part for part in self.problem.parts if x in part.free], {x}, passes=1)
+        self._reapply_fixed()
+
+    def retighten(self, changed: set[Var]) -> None:
+        """Tighten the numbers that the assumptions tie to what has `changed`."""
+        tied = {x for part in self.problem.parts if part.free & changed for x in part.free}
+        for x in self.problem.scalars:
+            if x in tied - changed and not self._is_length(x):
+                self._tighten(x)
+        self._reapply_fixed()
+
+    def _is_length(self, x: Var) -> bool:
+        return self.problem.has_sequences and x.sort is INT and x is self.integers[0]
+
+    def _reapply_fixed(self) -> None:
+        for x, given in self.problem.fixed.values.items():  # what these mention may have moved
+            if isinstance(given, Term) and given.free:
+                self.evaluator.values.pop(x, None)
+        self.problem.apply_fixed(self.evaluator)
+        self.evaluator.samples = {}
+
+    def _toss_coins(self) -> None:
+        """Sometimes the atoms of a sample space are the outcomes of a few coins."""
+        evaluator, pick = self.evaluator, self.random
+        is_short = self.drawer.length <= (3 if self.problem.has_sequences else 15)
+        for sort in self.problem.sample_spaces if is_short else ():
+            if pick.random() < (0.04 if self.problem.has_sequences else 0.25):
+                coins = pick.choice((2, 3)) if self.drawer.length < 8 else 4
+                evaluator.sizes[sort], evaluator.spaces = 2**coins, {}
+                self.drawer.parities[sort] = structures.parities(pick, coins)
+                if pick.random() < 0.6:
+                    self.drawer.palette = pick.choice(([0, 1], [-1, 1], [-1, 1]))
 
     def _redraw(self, x: Var) -> None:
         self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
@@ -106,14 +153,9 @@ class Generator:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
         if self._fit(problem.parts, set(problem.drawn)):
             for x in problem.scalars:
-                is_length = problem.has_sequences and x.sort is INT and x is self.integers[0]
-                if not is_length and pick.random() < (0.9 if self.scale is LONG else 0.65):
+                if not self._is_length(x) and pick.random() < (0.9 if self.scale is LONG else 0.65):
                     self._tighten(x)
-        for x, given in problem.fixed.values.items():  # what these mention may have moved
-            if isinstance(given, Term) and given.free:
-                evaluator.values.pop(x, None)
-        problem.apply_fixed(evaluator)
-        evaluator.samples = {}
+        self._reapply_fixed()
         evaluator.forget()
 
     def _set_length(self) -> None:
@@ -187,19 +229,19 @@ class Generator:
         share = fmpq(pick.randint(0, 20), 20) if pick.random() < 0.5 else small
         return limits.low + (limits.high - limits.low) * pick.choice((share, 1 - share))
 
-    def _unmet(self, parts: list[Term]) -> Term | None:
+    def unmet(self, parts: list[Term]) -> Term | None:
         return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)
 
-    def _fit(self, parts: list[Term], movable: set[Var]) -> bool:
+    def _fit(self, parts: list[Term], movable: set[Var], passes: int = _PASSES) -> bool:
         evaluator = self.evaluator
-        for retry in range(_PASSES):
+        for retry in range(passes):
             fitter = Fitter(evaluator, self.drawer, movable)
             unmet = None
             with attempt():
                 for part in parts:
                     if not (self._choose_function(part, movable) or self._reject(part, movable)):
                         fitter.make(part, True)
-                if (unmet := self._unmet(parts)) is None:
+                if (unmet := self.unmet(parts)) is None:
                     return True
             if unmet is None:  # evaluation failed
                 return False
@@ -248,7 +290,7 @@ class Generator:
                 found = evaluator.values[x]
                 # Nothing held it back; or it is a dimension, and 0 meets anything.
                 is_free = found == start and (abs(start) == far or (x.sort is INT and not start))
-                if type(found) in EXACT and not is_free and self._unmet(parts) is None:
+                if type(found) in EXACT and not is_free and self.unmet(parts) is None:
                     return
         evaluator.values[x] = before
 
@@ -258,7 +300,10 @@ class Generator:
         if not is_call(part, s.FORALL) or evaluator.is_finite(part.args[0].sort.args[0]):
             return False
         y, body = opened(part.args[0])
-        first, *rest = conjuncts(body)
+        first, *rest = conjuncts(unfolded(body))
+        if is_call(first, s.IN) and is_call(first.args[1], s.FILTER):  # such as an `argmin`
+            member, (among, condition) = first.args[0], first.args[1].args
+            first, rest = s.IN(member, among), [condition(member), *rest]
         if not (rest and is_call(first, s.IN) and first.args[0].args == (y,)):
             return False
         f, members = first.args[0].head, first.args[1]

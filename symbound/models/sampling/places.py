@@ -26,6 +26,31 @@ class Slot:
     is_variable: bool
 
 
+class _Watched(dict[Value, Value]):
+    """The entries of a container, which note the keys that are asked for."""
+
+    def __init__(self, entries: dict[Value, Value]) -> None:
+        super().__init__(entries)
+        self.asked: dict[Value, None] = {}
+
+    def get(self, key: Value, default: Value = None) -> Value:
+        self.asked[key] = None
+        return super().get(key, default)
+
+
+def entries_read(containers: list[Sparse], run: Callable[[], object]) -> list[tuple[Sparse, Value]]:
+    """The entries of these containers that `run` looks at, each as a container and a key."""
+    plain, watched = [c.entries for c in containers], [_Watched(c.entries) for c in containers]
+    for container, entries in zip(containers, watched, strict=True):
+        container.entries = entries
+    try:
+        run()
+    finally:
+        for container, before in zip(containers, plain, strict=True):
+            container.entries = before
+    return [(c, key) for c, seen in zip(containers, watched, strict=True) for key in seen.asked]
+
+
 def rounded(x: Number, upwards: bool, digits: int = 3) -> Number:
     """Round a number up or down to a short rational, unless it is one already."""
     if isinstance(x, Lifted):

@@ -5,18 +5,19 @@ They depend on the model alone, so a witness that is pasted back meets the same 
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import NUMBERS, Listed
+from symbound.models.evaluation.values import NUMBERS, Listed, Seq
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.numeric.truth import Value, attempt
 
-_MOST_NUMBERS, _MOST_OTHERS = 400, 40
+_MOST_NUMBERS, _MOST_OTHERS, _MOST_SEQUENCES = 400, 40, 64
 _RANDOM_SOLUTIONS, _MOST_TURNS = 12, 300
 
 
@@ -25,8 +26,12 @@ class SamplingEvaluator(Evaluator):
 
     def probes(self, sort: Sort, count: int) -> Sequence[Value]:
         if sort not in self.samples:
-            self.samples[sort] = super().probes(sort, _MOST_NUMBERS), random.Random(0)
+            every = self._every_sequence(sort)
+            own = super().probes(sort, _MOST_NUMBERS)
+            self.samples[sort] = [*own, *every], None if every else random.Random(0)
         found, generator = self.samples[sort]
+        if generator is None:
+            return list(found[:count])
         length = self.length()
         most = _MOST_NUMBERS if sort in NUMBERS else max(3, _MOST_OTHERS * 4 // (length + 3))
         while len(found) < min(count, most):
@@ -36,6 +41,16 @@ class SamplingEvaluator(Evaluator):
             else:
                 found.append(drawer.scalar() if sort is REAL else drawer.value(sort))
         return list(found[: min(count, most)])
+
+    def _every_sequence(self, sort: Sort) -> list[Value]:
+        """All the sequences of atoms, if they are few. They start with some unlike ones."""
+        atoms, length = self.keys(sort.args[0]) if sort.is_a("seq") else None, self.length()
+        if not atoms or len(atoms) ** min(length, 8) > _MOST_SEQUENCES:
+            return []
+        rows = list(product(atoms, repeat=length))
+        random.Random(0).shuffle(rows)
+        self.spend(len(rows) * length)
+        return [Seq(dict(enumerate(row, 1)), self.blank(sort.args[0])) for row in rows]
 
     def proposals(self, x: Var, witnesses: list[Var], conditions: list[Term]) -> Iterator[None]:
         sizes = [len(v.items) for v in self.values.values() if isinstance(v, Listed)]

@@ -3,17 +3,23 @@
 The arguments are first reduced to one real number, their feature: a sum over the entries of a
 sequence, say. A real result is a simple function of it, mostly piecewise linear, so that a
 condition such as Lipschitz continuity can be decided. Any other result switches at a threshold.
+
+A function of a sample may also adapt to it. It may be a decision tree on the draws, which covers
+stopping times and martingales; or count the draws that equal another argument, and so memorise
+them; or be the hypothesis that does best on them.
 """
 
 import random
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Protocol
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function, seq_of
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function, seq_of, set_of
 from symbound.kernel.terms import Term, Var, lam, num, var
-from symbound.models.evaluation.values import is_flat
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.values import Lookup, is_flat
 from symbound.numeric.truth import Value
 from symbound.terms.binders import ACCUMULATIONS
 
@@ -21,13 +27,28 @@ from symbound.terms.binders import ACCUMULATIONS
 _KNOTS = (0, 0, 1, -1, fmpq(1, 2), 2)
 _SLOPES = (1, 1, -1, -1, 0, fmpq(1, 2), fmpq(-1, 2), 2)
 _NOT_SUMS = (s.SUP, *(symbol for symbol in ACCUMULATIONS if symbol and symbol is not s.SUM))
+_MOST_LEAVES, _MOST_CANDIDATES = 36, 16
+
+
+class ValueSource(Protocol):
+    """What a formula's parameters are drawn from."""
+
+    context: Evaluator
+    random: random.Random
+    variables: Sequence[Var]
+    prefers_trees: bool
+
+    def value(self, sort: Sort) -> Value: ...
+    def scalar(self) -> Value: ...
 
 
 class FormulaBuilder:
-    """Builds one formula. `draw` gives a random value of a sort, for its `parameters`."""
+    """Builds one formula, which reads a sequence as far as `length`, or else its `horizon`."""
 
-    def __init__(self, pick: random.Random, length: int, draw: Callable[[Sort], Value]) -> None:
-        self.random, self.length, self.draw = pick, length, draw
+    def __init__(self, source: ValueSource, length: int, horizon: int | None) -> None:
+        self.source, self.length = source, length if horizon is None else horizon
+        self.is_step = horizon is not None  # of a process, so that its latest draw matters most
+        self.random, self.draw = source.random, source.value
         self.parameters: dict[Var, Value] = {}
         self.binders = 0
 
@@ -61,10 +82,9 @@ class FormulaBuilder:
     def _of_sequence(self, x: Term) -> Term:
         chance, length = self.random.random(), self.length
         if chance < 0.2 and length <= 16:
-            index = self.random.choice((1, 1, length, 0, length + 1))
+            index = self.random.choice((1, length, length, 0, length + 1))
             return self.feature(s.INDEX(x, self.parameter(INT, index)))
-        i = self.bound("i", INT)
-        indices = s.INTERVAL(num(1, INT), self.parameter(INT, max(1, length)))
+        i, indices = self._indices()
         entry = self.feature(s.INDEX(x, i))
         if chance < 0.4:
             entry = s.MUL(s.INDEX(self.parameter(seq_of(REAL)), i), entry)
@@ -72,11 +92,60 @@ class FormulaBuilder:
             return self.random.choice(_NOT_SUMS)(indices, lam(i, entry))
         return s.SUM(indices, lam(i, entry))
 
+    def _indices(self) -> tuple[Var, Term]:
+        last = self.parameter(INT, max(1, self.length))
+        return self.bound("i", INT), s.INTERVAL(num(1, INT), last)
+
     def combine(self, arguments: list[Term]) -> Term:
-        result = self.feature(arguments[0])
+        first, last = arguments[0], arguments[-1]
+        if first.sort is seq_of(last.sort) and is_flat(last.sort) and self.random.random() < 0.6:
+            i, indices = self._indices()
+            return s.SUM(indices, lam(i, s.IND(s.EQ(s.INDEX(first, i), last))))
+        result = self.feature(first)
         for argument in arguments[1:]:
-            result = self.random.choice((s.ADD, s.SUB, s.MUL))(result, self.feature(argument))
+            join = self.random.choice((s.ADD, s.ADD, s.SUB, s.MUL, s.MAX, s.MIN))
+            result = join(result, self.feature(argument))
         return result
+
+    def _tree(self, x: Term, result: Sort) -> Term | None:
+        """A table of all the draws, or just the latest. A number is told apart only by its sign."""
+        entry = x.sort.args[0]
+        keys = [0, 1] if entry is REAL else self.source.context.keys(entry)
+        fits = max(2, len(keys or ())) ** min(self.length, 9) <= _MOST_LEAVES
+        if not keys or not (fits or self.is_step):
+            return None
+        start = 0 if fits else self.length - 1
+        stops = result is INT and self.random.random() < 0.7  # then it says when it stopped
+
+        def branch(depth: int, leaf: Value) -> Value:
+            if leaf is None and stops and depth and self.random.random() < 0.4:
+                leaf = depth
+            if depth == self.length:
+                return (leaf or depth) if stops else self.draw(result)
+            rows = {key: branch(depth + 1, leaf) for key in keys}
+            return Lookup(rows, rows.pop(1) if entry is REAL else rows[keys[0]], self.source)
+
+        draws = [s.INDEX(x, num(i, INT)) for i in range(start + 1, self.length + 1)]
+        if entry is REAL:
+            draws = [s.IF(s.LE(draw, num(0)), num(0, INT), num(1, INT)) for draw in draws]
+        table = self.parameter(function(*(draw.sort for draw in draws), result), branch(start, None))
+        return table(*draws)
+
+    def _minimiser(self, x: Term, result: Sort) -> Term | None:
+        """The first hypothesis with the least total of a loss: the statement's, if it has one."""
+        candidates, sort = self.source.context.keys(result), function(result, x.sort.args[0], REAL)
+        if not candidates or len(candidates) > _MOST_CANDIDATES:
+            return None
+        own = [y for y in self.source.variables if y.sort is sort]
+        loss = self.random.choice(own) if own else self.parameter(sort)
+        (i, indices), h = self._indices(), self.bound("h", result)
+        total = lam(h, s.SUM(indices, lam(i, loss(h, s.INDEX(x, i)))))
+        least = s.INF(s.ALL.at(set_of(result)), total)
+        *others, body = (self.parameter(result, candidate) for candidate in candidates)
+        chosen: Term = body
+        for other in reversed(others):
+            chosen = s.IF(s.LE(total(other), least), other, chosen)
+        return chosen
 
     def shape(self, t: Term, plain: float) -> Term:
         pick, chance = self.random, self.random.random()
@@ -100,8 +169,15 @@ class FormulaBuilder:
             return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
 
-    def formula(self, sort: Sort, scalar: Callable[[], Value]) -> tuple[Term, Var | None]:
+    def formula(self, sort: Sort) -> tuple[Term, Var | None]:
         """Return a function of this sort, and the parameter that scales it if it is real."""
+        if sort.args[0].is_a("seq") and (self.source.prefers_trees or not self.length):
+            x, result = self.bound("x", sort.args[0]), sort.args[1]
+            is_learner = self.length and self.random.random() < (0.4 if self.length < 5 else 1)
+            body = self._minimiser(x, result) if is_learner else None
+            if body := body or self._tree(x, result):
+                scale = self.parameter(REAL, 1) if result is REAL else None
+                return lam(x, s.MUL(scale, body) if scale else body), scale
         arguments: list[Var] = []
         while sort.is_function:
             arguments.append(self.bound("t" if sort.args[0] is REAL else "x", sort.args[0]))
@@ -109,10 +185,15 @@ class FormulaBuilder:
         feature, scale = self.combine(list(arguments)), None
         if sort is REAL:
             body = self.shape(feature, 0.6 if arguments[0].sort.is_a("seq") else 0.2)
+            if len(arguments) > 1 and self.random.random() < 0.3:
+                other = self.shape(self.combine(list(arguments)), 0.5)
+                body = s.ADD(body, s.MUL(self.parameter(REAL, self.random.choice(_SLOPES)), other))
             if self.random.random() < 0.3:
                 body = s.ADD(body, self.parameter(REAL))
             factor = (
-                self.random.choice((1, 1, *_SLOPES)) if self.random.random() < 0.8 else scalar()
+                self.random.choice((1, 1, *_SLOPES))
+                if self.random.random() < 0.8
+                else self.source.scalar()
             )
             scale = self.parameter(REAL, factor)
             body = s.MUL(scale, body)

@@ -127,7 +127,17 @@ class SearchSpace:
         parts = (t for term in self.assumptions for t in deep_subterms(term))
         return self.assumes_summable or any(
             (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
+            or (is_call(t, s.IN) and is_call(t.args[0], s.SEQUENCE))
             or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and costs.is_sampled(t))
+            for t in parts
+        )
+
+    @cached_property
+    def ranges_over_samples(self) -> bool:
+        """Whether an assumption is about every sequence."""
+        parts = (t for term in self.assumptions for t in deep_subterms(term))
+        return any(
+            is_call(t, s.FORALL) and t.args[0].sort.args[0].is_a("seq") and costs.is_sampled(t)
             for t in parts
         )
 
@@ -138,10 +148,17 @@ class SearchSpace:
 
     @cached_property
     def palettes(self) -> list[list[Number]]:
-        """The sets of numbers, such as {-1, 1}, that the assumptions write out."""
+        """The sets of numbers, such as {-1, 1}, that the statement writes out or tests entries for."""
         parts = (t for term in self.assumptions for t in subterms(term) if is_call(t, s.UNION))
         found = [_constant(part) for part in parts if part.sort.args[0] is REAL]
         listed = [members.items for members in found if isinstance(members, Listed)]
+        equations = (t.args for term in self.terms for t in deep_subterms(term) if is_call(t, s.EQ))
+        tested = {
+            rational(number.value)
+            for entry, number in equations
+            if isinstance(number, Num) and entry.args and entry.symbol in (None, s.INDEX)
+        }
+        listed += [sorted(tested if len(tested) > 1 else {0, *tested})] if any(tested) else []
         return [items for items in listed if all(type(x) in EXACT for x in items)]
 
     @cached_property
@@ -149,6 +166,12 @@ class SearchSpace:
         """The types, such as that of hypotheses, whose atoms each name a function."""
         curried = [x.sort for x in self.variables if x.sort.is_function and x.sort.args[1].args]
         return {sort.args[0] for sort in curried if sort.args[0].is_variable}
+
+    @cached_property
+    def sample_spaces(self) -> list[Sort]:
+        """The types that have a distribution on them, and whose size is free."""
+        drawn = {x.sort.args[0] for x in self.drawn if x.sort.is_a("dist")}
+        return [sort for sort in self.sorts if sort in drawn and sort not in self.fixed.types]
 
     @cached_property
     def chance_bound(self) -> Term | None:

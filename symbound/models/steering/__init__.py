@@ -1,0 +1,1 @@
+"""Steering a model towards a counterexample. Nothing here is trusted: it only proposes models."""

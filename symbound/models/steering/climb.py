@@ -1,0 +1,126 @@
+"""From a model that meets the assumptions, a walk downhill to one that breaks the claim."""
+
+import math
+from contextlib import suppress
+
+from flint import fmpq
+
+from symbound.kernel.terms import Var
+from symbound.models.evaluation.expectation import MONTE_CARLO
+from symbound.models.judge import (
+    ASSUMPTION_BREADTH,
+    CLAIM_BREADTH,
+    RIGOROUS_BREADTH,
+    Finding,
+    glance,
+)
+from symbound.models.sampling.generate import Generator
+from symbound.models.sampling.search_space import Model
+from symbound.models.steering.distance import TIE, Distance
+from symbound.models.steering.linearised import solve_for
+from symbound.models.steering.neighbours import Neighbours
+from symbound.numeric.truth import Undefined, Unknown
+
+_STEP_WORK, _LONGEST_STEP = 60, 30_000  # what a step costs besides evaluation, and at most
+_PATIENCE = 120  # steps without progress
+_ATOM_COST = 1.03  # a larger model is slower, so it must be nearer by this factor
+_MILESTONES, _REWARD = (0.45, 0.3, 0.15, 0.05), 25_000  # passing each earns more work
+_PROGRESS = 0.97  # a distance falls by this factor
+
+
+class Climb:
+    """It starts from the model that `generator` has left in its evaluator."""
+
+    def __init__(self, generator: Generator, distance: Distance) -> None:
+        self.generator, self.measure = generator, distance
+        self.problem, self.evaluator = generator.problem, generator.evaluator
+        self.random, self.budget = generator.random, self.evaluator.budget
+        self.neighbours = Neighbours(self.problem, generator.drawer)
+        self.model, self.distance = self._current(), math.inf
+        with suppress(Undefined, Unknown):
+            self.distance = self._distance()
+
+    def run(self, work: int) -> None:
+        """Leave in the evaluator the nearest model that this much work finds."""
+        limit, idle, best = self.budget.spent + work, 0, (self.distance, self.model)
+        heat, mark = self.random.choice((0, 0.03, 0.15)), self.distance
+        milestones = [each for each in _MILESTONES if each < self.distance]
+        while self.budget.spent < limit and idle < _PATIENCE and not self.budget.is_late():
+            idle, self.budget.work = idle + 1, _LONGEST_STEP
+            distance = math.inf
+            with suppress(Undefined, Unknown):
+                self.budget.spend(_STEP_WORK)
+                distance = self._distance() if self._step() else math.inf
+            if distance == 0:
+                self.budget.work = work
+                if glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result is Finding.BROKEN:
+                    return
+            elif distance <= self.distance * (1 + heat * self.random.expovariate(1)):
+                if distance < 0.99 * self.distance:
+                    self.neighbours.encourage()
+                self.model, self.distance = self._current(), distance
+                best = (distance, self.model) if distance < best[0] else best
+                if distance < _PROGRESS * mark:
+                    idle, mark = 0, distance
+                if milestones and distance < milestones[0]:
+                    limit, milestones = limit + _REWARD, milestones[1:]
+        self._load(best[1])
+
+    def _current(self) -> Model:
+        values = self.evaluator.values
+        return Model(self.evaluator.sizes, {x: values[x] for x in self.problem.drawn})
+
+    def _load(self, model: Model) -> None:
+        evaluator = self.evaluator
+        if model.sizes != evaluator.sizes:
+            evaluator.spaces, evaluator.memo = {}, {}
+        evaluator.sizes, evaluator.values = model.sizes, evaluator.values | model.values
+        evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+        self.generator.adopt()
+
+    def _step(self) -> bool:
+        """Leave a neighbouring model in the evaluator, and say whether it meets the assumptions."""
+        pick, model, changed = self.random, self.model, set[Var]()
+        self._load(model)
+        if pick.random() < 0.06:
+            x = pick.choice(self.problem.drawn)
+            reach = fmpq(1, pick.choice((1, 1, 4, 16)))
+            if not (x.sort.args and solve_for(self.problem, self.evaluator, x, pick, reach)):
+                return False
+            changed = {x}
+            self._load(self._current())
+        else:
+            for _ in range(pick.choice((1, 1, 1, 2, 2, 3))):
+                model, y = self.neighbours.near(model)
+                changed |= {y} if y else set()
+                self._load(model)
+        return mended(self.generator, changed)
+
+    def _distance(self) -> float:
+        evaluator = self.evaluator
+        evaluator.breadth = CLAIM_BREADTH
+        distance = self.measure.of(self.problem.claim)
+        if MONTE_CARLO in evaluator.methods:  # a walk would follow the noise
+            evaluator.methods.discard(MONTE_CARLO)
+            evaluator.forget()
+            return math.inf
+        atoms = sum(evaluator.sizes.values())
+        return distance if distance >= TIE else min(TIE, distance * _ATOM_COST**atoms)
+
+
+def mended(generator: Generator, changed: set[Var]) -> bool:
+    """Make the model meet its assumptions again, by fitting or by a linear programme."""
+    problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
+    if (unmet := generator.unmet(problem.parts)) is not None:
+        culprits = [x for x in problem.drawn if x in unmet.free]
+        others = [x for x in culprits if x not in changed]
+        x = pick.choice(others if others and pick.random() < 0.8 else culprits or problem.drawn)
+        if x.sort.is_a("dist") or (x.sort.args and pick.random() < 0.1):
+            solve_for(problem, evaluator, x, pick)
+        else:
+            generator.refit(x)
+        if generator.unmet(problem.parts) is not None:
+            return False
+    if pick.random() < 0.4:
+        generator.retighten(changed)
+    return True

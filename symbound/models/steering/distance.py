@@ -1,0 +1,79 @@
+"""How far a claim is from failing in one model: 0 if it fails, and at most 1."""
+
+import math
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Term
+from symbound.models.evaluation import costs
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.fitting import instances
+from symbound.models.sampling.search_space import is_probability
+from symbound.numeric.rigorous import approximate
+from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
+from symbound.terms.shapes import uncast, unfolded
+
+_DEEPEST = 2  # quantifiers that are looked into
+TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
+
+
+class Distance:
+    """With `by_exponent`, a probability is compared with its bound by their logarithms.
+
+    A tail bound with a wrong rate fails only far out, where both are tiny. On the way there their
+    ratio falls, but the ratio of their exponents rises.
+    """
+
+    def __init__(self, evaluator: Evaluator, by_exponent: bool) -> None:
+        self.evaluator, self.by_exponent = evaluator, by_exponent
+
+    def of(self, formula: Term, wanted: bool = False, depth: int = 0) -> float:
+        """How far the formula is from having the `wanted` truth value."""
+        symbol, args, evaluator = formula.symbol, formula.args, self.evaluator
+        evaluator.spend(3)
+        if symbol is s.NOT:
+            return self.of(args[0], not wanted, depth)
+        if symbol in (s.AND, s.OR, s.IMPLIES):
+            first = self.of(args[0], wanted != (symbol is s.IMPLIES), depth)
+            return _joined([first, self.of(args[1], wanted, depth)], wanted == (symbol is s.AND))
+        if symbol in (s.FORALL, s.EXISTS) and depth < _DEEPEST:
+            shape, found = costs.quantified(formula), []
+            for value in instances(evaluator, shape):
+                evaluator.values[shape.variable] = value
+                found.append(self.of(shape.body, wanted, depth + 1))
+            return _joined(found, wanted == shape.universal)
+        if (body := unfolded(formula)) is not formula:
+            return self.of(body, wanted, depth)
+        with attempt():
+            truth = evaluator.of(formula)
+            if truth >= LIKELY if wanted else truth <= UNLIKELY:
+                return 0.0
+            if symbol in (s.LE, s.LT):
+                return self._between(*(args[::-1] if wanted else args))
+        return 1.0
+
+    def _between(self, lower: Term, upper: Term) -> float:
+        low, high = (approximate(self.evaluator.of(side)) for side in (lower, upper))
+        if uncast(lower).sort is uncast(upper).sort is INT:
+            high += 0.5
+        if not math.isfinite(high - low):
+            return 1.0
+        if is_probability(lower) and (low <= 0 or (self.by_exponent and high >= 1)):
+            return 1.0 if low <= 0 else 1 - low / high / 100
+        if high - low <= 1e-9 * abs(high):
+            return TIE
+        if is_probability(lower) and self.by_exponent:
+            low, high = math.log(low), math.log(high)
+        if low > 0 or high < 0:
+            return 0.99 * _squashed(abs(math.log(abs(high)) - math.log(abs(low))))
+        return _squashed(high - low) if low < 0 or not lower.free else 1.0
+
+
+def _squashed(x: float) -> float:
+    return x / (1 + x)
+
+
+def _joined(distances: list[float], needs_all: bool) -> float:
+    if needs_all:
+        return sum(distances) / max(1, len(distances))
+    return min(distances, default=1.0)
