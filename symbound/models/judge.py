@@ -25,7 +25,6 @@ from symbound.numeric.truth import (
 from symbound.terms.shapes import is_numeric, unfolded
 
 ASSUMPTION_BREADTH, CLAIM_BREADTH, RIGOROUS_BREADTH = 64, 400, 2000
-_NEAR = 0.8  # of its bound
 
 
 class Finding(Enum):
@@ -157,13 +156,12 @@ class DecidingFormula:
         return self.term.symbol in (s.LE, s.LT) and is_probability(self.term.args[0])
 
     @property
-    def is_close(self) -> bool:
-        """Whether an estimate of the left side is above its bound, or a probability is near it."""
+    def is_exceeded(self) -> bool:
+        """Whether the best guess at the left side is above its bound, as an estimate may be."""
         if self.left is None or self.term.symbol is s.EQ:
             return False
         left, right = approximate(self.left), approximate(self.right)
-        is_near = self.is_chance and _NEAR * right < left < 1 and right < 1
-        return is_near or left - right > 1e-9 * (1 + abs(right))
+        return left - right > 1e-9 * (1 + abs(right))
 
     def could_fail(self, is_possible: bool = False) -> bool:
         """Whether the model was a real test of this formula.

@@ -21,6 +21,7 @@ Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models w
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
+ENOUGH = 20  # informative models, for `held` to mean something
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
 
@@ -60,6 +61,7 @@ class Survey:
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
         # How many models there are, if nothing is left to chance.
         self.size = len(lines) + 1 if self.random.problem.is_closed else None
+        self.totals.is_exhaustive = self.size is not None
 
     def forget_records(self) -> None:
         """Call this before going back to earlier numbers."""
@@ -121,6 +123,7 @@ class SurveyTotals:
 
     statement: Statement
     examples: Sequence[Example] = ()  # those that the first trials ran
+    is_exhaustive: bool = False  # nothing is left to chance
     results: Counter[Finding] = field(default_factory=Counter)
     telling: int = 0
     degenerate: int = 0
@@ -174,6 +177,10 @@ class SurveyTotals:
     def informative(self) -> int:
         """Models with 0 on both sides count only for a claim that has nothing else."""
         return self.telling or (0 if self.results[Finding.DOUBTFUL] else self.degenerate)
+
+    @property
+    def is_weak(self) -> bool:
+        return self.status is Status.HELD and self.informative < ENOUGH and not self.is_exhaustive
 
     @property
     def is_settled(self) -> bool:

@@ -38,6 +38,7 @@ _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _PERIOD = 32  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
+_NEAR = 0.8  # of its bound
 _MOST_COMPARISONS = 100
 _TOO_CLOSE = "it is too close to call by Monte Carlo"
 
@@ -93,9 +94,11 @@ class Trials:
         if trial.result is Finding.UNDEFINED and self.only_where_defined:
             return replace(trial, result=Finding.UNDECIDED)
         # A close call is settled exactly. So is the only model, whose quantifiers were sampled.
-        if trial.reason == _TOO_CLOSE or (problem.is_closed and trial.result is Finding.HELD):
+        is_near = trial.is_chance and MONTE_CARLO in trial.methods and (trial.ratio or 0) > _NEAR
+        is_close = is_near or trial.reason == _TOO_CLOSE
+        if is_close or (problem.is_closed and trial.result is Finding.HELD):
             with suppress(Unknown):
-                work = _CHOSEN_WORK if trial.reason and problem.is_closed else _LONG_WORK
+                work = _CHOSEN_WORK if is_close and problem.is_closed else _LONG_WORK
                 if (
                     rigorously(problem, evaluator, problem.current(evaluator), work).result
                     in FAILURES
@@ -202,7 +205,7 @@ class Trials:
         self.budget.work = max(self.budget.work, _WORK)
         with suppress(Undefined, Unknown):  # those found before an error are kept
             found.extend(islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS))
-        if MONTE_CARLO in evaluator.methods and any(c.is_close for c in found):
+        if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
             return Trial(trial.index, Finding.UNDECIDED, reason=_TOO_CLOSE)
         telling = [c for c in found if c.could_fail(self._can_fail) and not c.is_degenerate]
         numeric = [c for c in telling or found if c.ratio is not None]

@@ -127,6 +127,7 @@ class VerifyResult:
     sharpness: Sharpness | None = None
     points: list[tuple[float, float]] = field(default_factory=list, repr=False)
     is_chance: bool = field(default=False, repr=False)
+    is_weak: bool = field(default=False, repr=False)  # `held`, but on few of its many models
 
     @property
     def example(self) -> str | None:
@@ -135,13 +136,16 @@ class VerifyResult:
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self) | {"example": self.example}
-        private = {"points", "is_chance"} | ({"sharpness"} if self.sharpness is None else set())
+        private = {"points", "is_chance", "is_weak"} | (
+            {"sharpness"} if self.sharpness is None else set()
+        )
         return {name: value for name, value in fields.items() if name not in private}
 
     def __str__(self) -> str:
         head = f"{self.status:<10} {self.name}"
         if self.witness is None:
             head += f"  ({_plural(self.models, 'model')}, {self.informative:,} informative)"
+            head += ": too few to mean much" if self.is_weak else ""
         lines = [self.example or "", self.message]
         if self.tightest_case is not None and self.tightest_case.model and self.witness is None:
             lines.append(f"at {_values(self.tightest_case.model)}")
@@ -193,6 +197,7 @@ def result_of(name: str, tally: SurveyTotals, sharpness: Sharpness | None) -> Ve
         sharpness,
         tally.points,
         tally.is_chance,
+        tally.is_weak,
     )
 
 

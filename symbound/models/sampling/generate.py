@@ -151,9 +151,11 @@ class Generator:
 
     def _finish(self) -> None:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
-        if self._fit(problem.parts, set(problem.drawn)):
+        if self._fit(problem.parts, set(problem.drawn)) and pick.random() < 0.85:
             for x in problem.scalars:
-                if not self._is_length(x) and pick.random() < (0.9 if self.scale is LONG else 0.65):
+                if not self._is_length(x) and pick.random() < (
+                    0.95 if self.scale is LONG else 0.75
+                ):
                     self._tighten(x)
         self._reapply_fixed()
         evaluator.forget()

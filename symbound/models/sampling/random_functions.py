@@ -128,7 +128,9 @@ class FormulaBuilder:
         draws = [s.INDEX(x, num(i, INT)) for i in range(start + 1, self.length + 1)]
         if entry is REAL:
             draws = [s.IF(s.LE(draw, num(0)), num(0, INT), num(1, INT)) for draw in draws]
-        table = self.parameter(function(*(draw.sort for draw in draws), result), branch(start, None))
+        table = self.parameter(
+            function(*(draw.sort for draw in draws), result), branch(start, None)
+        )
         return table(*draws)
 
     def _minimiser(self, x: Term, result: Sort) -> Term | None:

@@ -148,7 +148,7 @@ class SearchSpace:
 
     @cached_property
     def palettes(self) -> list[list[Number]]:
-        """The sets of numbers, such as {-1, 1}, that the statement writes out or tests entries for."""
+        """The sets of numbers, such as {-1, 1}, that it writes out or compares entries with."""
         parts = (t for term in self.assumptions for t in subterms(term) if is_call(t, s.UNION))
         found = [_constant(part) for part in parts if part.sort.args[0] is REAL]
         listed = [members.items for members in found if isinstance(members, Listed)]

@@ -1,6 +1,5 @@
 """Rows of numbers with a structure that independent draws would hardly ever have."""
 
-import math
 import random
 from collections.abc import Callable, Iterator
 from itertools import cycle, product
@@ -23,9 +22,11 @@ def parities(pick: random.Random, coins: int) -> Iterator[Bits]:
 
 def coin_weights(pick: random.Random, coins: int) -> list[int]:
     """The odds of each outcome of independent coins, which are mostly fair."""
-    is_fair = pick.random() < 0.6
-    odds = [(1, 1 if is_fair else pick.choice((1, 2, 3, 9))) for _ in range(coins)]
-    return [math.prod(outcome) for outcome in product(*odds)]
+    is_fair, weights = pick.random() < 0.6, [1]
+    for _ in range(coins):
+        odds = 1 if is_fair else pick.choice((1, 2, 3, 9))
+        weights += [odds * weight for weight in weights]
+    return weights
 
 
 def set_system(pick: random.Random, points: int, most: int, other: list[Bits] | None) -> list[Bits]:
