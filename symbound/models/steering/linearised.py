@@ -18,8 +18,8 @@ from symbound.models.evaluation.values import Discrete, all_parts, mapped
 from symbound.models.judge import DecidingFormula, comparisons
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.steering.simplex import Constraint, maximiser
 from symbound.numeric.rigorous import EXACT, Number
-from symbound.numeric.simplex import Constraint, maximiser
 from symbound.numeric.truth import Unknown, Value
 
 _MOST_NUMBERS, _MOST_ROWS = 32, 150
