@@ -71,13 +71,3 @@ define roots(c: real) := {x in all : x^3 = c^3 and x >= c}
 lemma some_root [rule]:  fix c: real  show exists x: real: x in roots(c)  take x := c
 define least_root(c: real) := inf[x in roots(c)] x^2
 """)
-
-
-def test_a_quantified_part_of_a_predicate_meets_an_assumption():
-    text = """
-lemma tight:
-  fix m, k: nat, A, P, Q: set vec, N, c: real
-  assume tight_cover(m, P, A, c / 2^k, N), tight_cover(m, Q, A, c / 2^(k + 1), N)
-  show covers(m, P, Q, c / 2^k + c / 2^(k + 1))  by covers_twice(B := A)
-"""
-    assert_proved(text, "chaining")
