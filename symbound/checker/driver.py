@@ -8,7 +8,7 @@ from symbound.checker import parallel
 from symbound.checker.cache import Cache
 from symbound.checker.examination import Examination
 from symbound.checker.explain import Advice, explain
-from symbound.checker.ledger import Ledger
+from symbound.checker.ledger import Ledger, Record
 from symbound.checker.steps import Gap, Stepper
 from symbound.checker.suggest import citable, suggest
 from symbound.checker.verdicts import Diagnostic, Verdict
@@ -52,13 +52,13 @@ class Checker(Ledger):
         """Check those that are not cached on all cores, ahead of being asked for their verdicts."""
         pending = [entry for entry in entries if entry.kind != "derive" and self.needs_proof(entry)]
 
-        def task(index: int) -> list[int] | None:
+        def task(index: int) -> Record | None:
             self._progress = None
             outcome = self.examine(pending[index], explains=False)
-            return None if isinstance(outcome, Verdict) else self.places(pending[index], outcome)
+            return None if isinstance(outcome, Verdict) else self.summary(pending[index], outcome)
 
-        for index, places in parallel.share(task, len(pending)):
-            self.record(pending[index], places)
+        for index, summary in parallel.share(task, len(pending)):
+            self.record(pending[index], summary)
             if self._progress:
                 self._progress(pending[index].name, index, len(pending))
 

@@ -8,12 +8,15 @@ from symbound.checker.obligations import IsTotal, Obligation
 from symbound.checker.proof_runner import Block
 from symbound.checker.state import Cited, State
 from symbound.checker.steps import Gap, Stepper
+from symbound.checker.verdicts import Verdict
+from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Term
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError, Place
+from symbound.support.status import Status
 from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing.proofs import Proof
 from symbound.syntax.printer import show
@@ -25,6 +28,10 @@ from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.prover import Failure
 from symbound.terms.shapes import FALSE, fresh_argument
 
+# Many a statement is about means that need not exist, so that is not searched for long.
+_MEAN_FUEL = 200
+_ON_THE_AXIOM = "its proof takes every function to be integrable"
+
 
 @dataclass(frozen=True)
 class Background:
@@ -32,25 +39,35 @@ class Background:
 
     lemmas: Lemmas
     fact_of: Callable[[Entry], Fact]
-    definedness_of: Callable[[Entry], Fact | None]  # that a result's own statement is defined
-    is_total: IsTotal
-    is_proved: Callable[[Hashable], bool]
+    verdict_of: Callable[[Entry], Verdict]
+    statement_of: Callable[[Entry], Statement]
+    is_total: IsTotal  # where every distribution has finite support
+    is_total_in_general: IsTotal
+    finite_axiom: Entry | None  # none, above the place where the axioms state it
     is_draft: bool  # a user's file may well be wrong, so more is spent on finding that out
 
 
 @dataclass
 class Examination:
-    """`gaps` and `origins` grow as the parts are run. With no gap, all of them were accepted."""
+    """`gaps` and `origins` grow as the parts are run. With no gap, all of them were accepted.
+
+    With `means_exist`, no effort goes into integrability where finite support would give it.
+    """
 
     background: Background
     statement: Statement
     scope: Scope
     budget: Budget = field(default_factory=Budget)
     origins: set[Hashable] = field(default_factory=set)
+    means_exist: bool = False
 
     def __post_init__(self) -> None:
         self.stepper = Stepper(self.background.fact_of, self.background.is_draft)
-        root = prover.start(self.background.lemmas, self.budget)
+        may_be_finite = bool(self.background.finite_axiom) and not self.statement.is_continuous
+        is_finite = self.means_exist and may_be_finite
+        root = prover.start(self.background.lemmas, self.budget, is_finite=is_finite)
+        self._session, self._reason = root.session, ""
+        self._session.may_be_finite = may_be_finite
         self._states = [State(root, root, self.scope)]
         for assumption in self.statement.assumptions:
             self._states.append(self._states[-1].assume(assumption.term, assumption.label))
@@ -84,14 +101,54 @@ class Examination:
         self.origins |= closed.origins
         self._conclusions.append(theorem)
 
+    @property
+    def mark(self) -> str | None:
+        """Why this proof itself takes every distribution to have finite support, if it does."""
+        if self.background.finite_axiom not in self.origins:
+            return None
+        unshown = list(self._session.not_integrable)
+        return self._reason or (_not_integrable(unshown[0]) if unshown else _ON_THE_AXIOM)
+
+    def restrict(self, reason: str) -> None:
+        """From here on, the statement is claimed for finitely supported distributions alone."""
+        self.origins.add(self.background.finite_axiom)
+        self._reason, self._session.is_finite = self._reason or reason, True
+
     def check_definedness(self, *, every_gap: bool = True) -> None:
-        for available, place, obligation in obligations.of_statement(
-            self.statement, self.background.is_total
-        ):
+        self._session.is_finite = self.mark is not None
+        needed = list(obligations.of_statement(self.statement, self.background.is_total))
+        for available, place, obligation in needed:
             self._discharge(self._states[available], obligation, place)
             if self.gaps and not every_gap:
                 return
+        if not self.gaps:
+            self.check_means()
         self._is_defined = not self.gaps
+
+    def check_means(self) -> None:
+        """What else makes it defined for every distribution. Failing that, it is restricted."""
+        session, background = self._session, self.background
+        shared = obligations.of_statement(self.statement, background.is_total)
+        done = {(available, obligation.almost_surely) for available, _, obligation in shared}
+        for available, place, obligation in obligations.of_statement(
+            self.statement, background.is_total_in_general, in_general=True
+        ):
+            state = self._states[available]
+            if any((k, obligation.almost_surely) in done for k in range(available + 1)):
+                continue
+            if not session.may_be_finite:
+                self._discharge(state, obligation, place)
+                continue
+            session.may_be_finite = False
+            try:
+                is_shown = not self.means_exist and self._shows(state, obligation, _MEAN_FUEL)
+            finally:
+                session.may_be_finite = True
+            if not is_shown:
+                need = obligation.condition
+                is_mean = need.symbol is s.INTEGRABLE
+                self.restrict(_not_integrable(need) if is_mean else _undefined(obligation))
+                return
 
     def used(self) -> list[Entry]:
         """The results under the statement. Raises unless it was both proved and shown defined."""
@@ -109,10 +166,23 @@ class Examination:
         if all(assumption.implicit for assumption in self.statement.assumptions):
             return False
         informed = self._with_proved_facts(self.state)
+        own = (o for o in self.origins if isinstance(o, Entry) and not o.module.is_shipped)
+        is_marked = self.state.context.rewrites.is_finite or bool(self.mark) or any(self.background.verdict_of(o).mark for o in own)
+        if is_marked:
+            informed = replace(informed, context=informed.context.finitely())
+
+        def counts(origin: Hashable) -> bool:
+            """Whether it is proved, and in the reading in which this statement is made."""
+            if not isinstance(origin, Entry):
+                return False
+            verdict = self.background.verdict_of(origin)
+            is_foreign = verdict.is_continuous if is_marked else verdict.mark
+            return verdict.status in (Status.PROVED, Status.AXIOM) and not is_foreign
+
         known = [*informed.context.knowledge.ground, *self._conclusions]
         outcome: Theorem | Failure | None = informed.context.decide(FALSE, known)
         if outcome:  # only now is it worth judging all that the facts rest on
-            known = [fact for fact in known if all(map(self.background.is_proved, fact.origins))]
+            known = [fact for fact in known if all(map(counts, fact.origins))]
             outcome = informed.context.decide(FALSE, known)
         citations = self._block.closing.citations
         if outcome is None and thorough:
@@ -125,22 +195,29 @@ class Examination:
             isinstance(outcome, Theorem)
             and outcome.claim is FALSE
             and outcome.hypotheses <= set(self.state.assumed)
-            and all(map(self.background.is_proved, outcome.origins))
+            and all(map(counts, outcome.origins))
         )
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
-        informed = self._with_proved_facts(state)
-        outcome: Theorem | Failure | None = informed.context.side(obligation.everywhere)
+        if not self._shows(state, obligation, prover.STEP_FUEL):
+            self.stepper.skip(Gap(place, _undefined(obligation), state, obligation.almost_surely))
+
+    def _shows(self, state: State, obligation: Obligation, fuel: float) -> bool:
+        informed, session = self._with_proved_facts(state), self._session
+        is_finite = session.is_finite and session.may_be_finite
+        context = informed.context.finitely() if is_finite else informed.context
+        outcome: Theorem | Failure | None = context.side(obligation.everywhere)
         goals = dict.fromkeys([obligation.everywhere, obligation.almost_surely])
         for goal in goals:
             if not isinstance(outcome, Theorem):
-                outcome = self.stepper.attempt(informed, goal, self._cited_with_definedness())
+                cited = self._cited_with_definedness(in_general=not context.rewrites.is_finite)
+                outcome = self.stepper.attempt(informed, goal, cited, fuel=fuel)
         if not isinstance(outcome, Theorem):
-            self.stepper.skip(Gap(place, _undefined(obligation), state, obligation.almost_surely))
-        elif outcome.claim in goals and outcome.hypotheses <= set(state.assumed):
-            self.origins |= outcome.origins
-        else:
+            return False
+        if outcome.claim not in goals or not outcome.hypotheses <= set(state.assumed):
             raise KernelError("what was shown is not that the statement is defined")
+        self.origins |= outcome.origins
+        return True
 
     def _with_proved_facts(self, state: State) -> State:
         """With each `have` of the proof that rests on these assumptions alone."""
@@ -152,16 +229,29 @@ class Examination:
                 state = state.know(fact)
         return state
 
-    def _cited_with_definedness(self) -> Cited:
+    def _cited_with_definedness(self, *, in_general: bool) -> Cited:
         """The results that the proof cites, and that their own statements are defined."""
         cited = self._block.closing
         citations = [c for c in cited.citations if not c.opened.theorem.hypotheses]
         for entry in self.stepper.results:
-            facts = [self.background.definedness_of(entry)]
+            facts = [] if entry.kind == "axiom" else [self._definedness(entry, in_general)]
             if entry not in cited.results:
                 facts.append(self.background.fact_of(entry))
-            citations += [Citation(f.opened(), self.scope.locals) for f in facts if f]
+            citations += [Citation(f.opened(), self.scope.locals) for f in facts]
         return replace(cited, citations=tuple(citations))
+
+    def _definedness(self, entry: Entry, in_general: bool) -> Fact:
+        """The closed formula that `check_definedness` established for a result's claim."""
+        background, statement = self.background, self.background.statement_of(entry)
+        is_total = background.is_total_in_general if in_general else background.is_total
+        found = obligations.of_term(statement.claim, is_total, in_general=in_general)
+        formula = replace(statement, claim=s.conjunction([o.almost_surely for o in found])).formula
+        return replace(background.fact_of(entry), theorem=rules.postulate(formula, entry))
+
+
+def _not_integrable(goal: Term) -> str:
+    mean = show(s.EXPECT(*goal.args))
+    return f"`{mean}` may not exist; for every distribution, assume or show `{show(goal)}`"
 
 
 def _undefined(obligation: Obligation) -> str:
@@ -173,9 +263,3 @@ def _undefined(obligation: Obligation) -> str:
         members = f"`{show(subterm.args[0])}` to be non-empty"
         need = f"its body to be bounded {side}" if is_bound else members
     return f"could not show that `{show(subterm)}` is defined, which needs {need}"
-
-
-def definedness(statement: Statement, is_total: IsTotal) -> Term:
-    """The closed formula that `check_definedness` establishes for the claim."""
-    parts = [o.almost_surely for o in obligations.of_term(statement.claim, is_total)]
-    return replace(statement, claim=s.conjunction(parts)).formula

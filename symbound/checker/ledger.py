@@ -2,20 +2,26 @@
 
 A result is used by postulating its statement under its own entry. So a proof needs no earlier
 proof in memory, and the origins of its theorem say exactly whose verdicts it inherits.
+
+The axioms have two readings. One of them holds only if every distribution has finite support, and
+what rests on it is marked. Those of integrals and continuous distributions hold only if some
+distribution has not. Together they are inconsistent, so no result may rest on both kinds.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import TypedDict
 
-from symbound.checker import examination as statements
 from symbound.checker.cache import Cache
 from symbound.checker.examination import Background, Examination
 from symbound.checker.verdicts import Diagnostic, Verdict
 from symbound.kernel import rules
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
 from symbound.kernel.terms import Symbol, sort_variables
+from symbound.support.budget import GaveUpError
 from symbound.support.errors import Place
 from symbound.support.status import ESTABLISHED, Status
 from symbound.syntax.entries import Entry, Module
@@ -23,8 +29,18 @@ from symbound.syntax.modules import Loader
 from symbound.syntax.statements import Statement
 from symbound.tactics.clauses import Fact
 from symbound.tactics.lemmas import Lemma, Lemmas, Tags
+from symbound.terms.shapes import symbols_under
 
 _TAKEN_ON_TRUST = ("axiom", "conjecture", "cite")
+_FINITE_AXIOM = "finite_support"
+
+
+class Record(TypedDict):
+    """All that is kept of an accepted proof."""
+
+    uses: list[int]  # as places among the entries that it can see
+    mark: str | None
+    is_continuous: bool
 
 
 class Ledger(ABC):
@@ -58,7 +74,8 @@ class Ledger(ABC):
 
     def verdict_on(self, examination: Examination) -> Verdict:
         """For an accepted statement that stands in no file, such as a claim given to `prove`."""
-        return self._resting_on(examination.statement.place, examination.used())
+        statement, used = examination.statement, examination.used()
+        return self._resting_on(statement.place, used, examination.mark, statement.is_continuous)
 
     def is_proved(self, origin: Hashable) -> bool:
         """Whether it rests on the axioms alone."""
@@ -68,15 +85,16 @@ class Ledger(ABC):
     def needs_proof(self, entry: Entry) -> bool:
         return entry.kind not in _TAKEN_ON_TRUST and self.cache.get(*self._slot(entry)) is None
 
-    def places(self, entry: Entry, examination: Examination) -> list[int]:
-        """What its accepted proof used, as places among the entries that it can see."""
+    def summary(self, entry: Entry, examination: Examination) -> Record:
         used, visible = set(examination.used()), self.visible(entry.module, entry.position)
         if not used.issubset(visible):
             raise KernelError("the proof used something that is not in its scope")
-        return [place for place, other in enumerate(visible) if other in used]
+        places = [place for place, other in enumerate(visible) if other in used]
+        is_continuous = examination.statement.is_continuous
+        return Record(uses=places, mark=examination.mark, is_continuous=is_continuous)
 
-    def record(self, entry: Entry, places: list[int]) -> None:
-        self.cache.put(*self._slot(entry), places)
+    def record(self, entry: Entry, summary: Record) -> None:
+        self.cache.put(*self._slot(entry), summary)
 
     def fact(self, entry: Entry) -> Fact:
         if entry not in self._facts:
@@ -107,18 +125,19 @@ class Ledger(ABC):
         lemmas = Lemmas(self._lemma(entry) for entry in entries if entry.kind != "define")
         definitions = [entry for entry in entries if entry.kind == "define"]
 
-        def is_total(symbol: Symbol) -> bool:
+        def is_total(symbol: Symbol, in_general: bool = False) -> bool:
             owners = (e for e in definitions if e.name == symbol.name and e.symbol is symbol)
-            return any(self.verdict(owner).status is Status.PROVED for owner in owners)
-
-        def definedness_of(entry: Entry) -> Fact | None:
-            if entry.kind == "axiom":
-                return None
-            formula = statements.definedness(self.statement(entry), is_total)
-            return replace(self.fact(entry), theorem=rules.postulate(formula, entry))
+            return any(self._is_total(owner, in_general) for owner in owners)
 
         return Background(
-            lemmas, self.fact, definedness_of, is_total, self.is_proved, not module.is_shipped
+            lemmas,
+            self.fact,
+            self.verdict,
+            self.statement,
+            is_total,
+            partial(is_total, in_general=True),
+            next(filter(_is_finite_axiom, entries), None),
+            not module.is_shipped,
         )
 
     def digest(self, module: Module) -> str:
@@ -135,6 +154,13 @@ class Ledger(ABC):
                 pending += self.verdict(below).uses
         return [other for other in self.visible(entry.module) if other in found]
 
+    def _is_total(self, definition: Entry, in_general: bool) -> bool:
+        """A use of a total definition gets no origin from it, so it must have none to give."""
+        verdict = self.verdict(definition)
+        if verdict.status is not Status.PROVED or (in_general and verdict.mark):
+            return False
+        return self._recorded(definition)["is_continuous"] or not verdict.is_continuous
+
     def _lemma(self, entry: Entry) -> Lemma:
         if entry not in self._lemmas:
             # The library's lemmas are judged when a proof has used them, and a user's at once:
@@ -144,6 +170,7 @@ class Ledger(ABC):
             )
             tags = frozenset(entry.tag_names if is_usable else ())
             lemma = Lemma(entry.name, tags, partial(self._load, entry))
+            lemma.is_finite = bool(tags and not entry.module.is_shipped and self.verdict(entry).mark)
             if tags & {"auto", "rewrite", "rule", "mono", "bound", "hint"}:
                 page, key = entry.module.digest, f"heads {entry.name}"
                 if (heads := self.cache.get(page, key)) is None:
@@ -156,21 +183,45 @@ class Ledger(ABC):
         return self.fact(entry), [(tag.name, tag.terms) for tag in entry.tags]
 
     def _judge(self, entry: Entry) -> Verdict:
-        if entry.kind == "cite":
-            return Verdict(Status.CITED, cites=(entry.name,))
         if entry.kind in _TAKEN_ON_TRUST:
-            return Verdict(Status(entry.kind))
+            return self._on_trust(entry)
         if self.needs_proof(entry):
             outcome = self.examine(entry)
             if isinstance(outcome, Verdict):
                 return outcome
-            self.record(entry, self.places(entry, outcome))
-        visible = self.visible(entry.module, entry.position)
-        return self._resting_on(
-            entry.place, [visible[k] for k in self.cache.get(*self._slot(entry))]
+            self.record(entry, self.summary(entry, outcome))
+        visible, record = self.visible(entry.module, entry.position), self._recorded(entry)
+        used = [visible[k] for k in record["uses"]]
+        return self._resting_on(entry.place, used, record["mark"], record["is_continuous"])
+
+    def _on_trust(self, entry: Entry) -> Verdict:
+        if self.cache.get(*self._slot(entry)) is None:
+            is_continuous = entry.statement.is_continuous
+            mark = None if is_continuous else self._mark_on_trust(entry)
+            self.record(entry, Record(uses=[], mark=mark, is_continuous=is_continuous))
+        record, cites = self._recorded(entry), (entry.name,) if entry.kind == "cite" else ()
+        status = Status.CITED if cites else Status(entry.kind)
+        return Verdict(
+            status, cites=cites, mark=record["mark"], is_continuous=record["is_continuous"]
         )
 
-    def _resting_on(self, place: Place, used: Iterable[Entry]) -> Verdict:
+    def _mark_on_trust(self, entry: Entry) -> str | None:
+        """A citation vouches that its means exist, which may hold for finite support alone."""
+        if entry.kind == "axiom":
+            return "it says that every function is integrable" if _is_finite_axiom(entry) else None
+        if s.EXPECT not in symbols_under(entry.statement.formula):
+            return None
+        background = self.background(entry.module, entry.position)
+        examination = Examination(background, entry.statement, entry.scope)
+        try:
+            examination.check_means()
+        except (GaveUpError, KernelError, RecursionError):
+            return "its means may not exist"
+        return examination.mark
+
+    def _resting_on(
+        self, place: Place, used: Iterable[Entry], mark: str | None, is_continuous: bool
+    ) -> Verdict:
         """The verdict on a result whose own proof was accepted: the worst of what it used."""
         below = {other: self.verdict(other) for other in used}
         cites = tuple(sorted({name for verdict in below.values() for name in verdict.cites}))
@@ -179,10 +230,35 @@ class Ledger(ABC):
             for other, verdict in below.items()
             if verdict.status not in (*ESTABLISHED, Status.CONJECTURE)
         )
+        marked = (f"it rests on `{other.name}`, which has the mark" for other in below if below[other].mark)
+        mark = mark or next(marked, None)
+        continuous = [other.name for other, verdict in below.items() if verdict.is_continuous]
+        if mark and (is_continuous or continuous):
+            clash = "it speaks of" if is_continuous else f"`{continuous[0]}`, which it uses, rests on"
+            message = (
+                f"this is shown only for finite support, and yet {clash} an integral or a"
+                f" continuous distribution\nfinite support came in because {mark}"
+            )
+            broken += (Diagnostic(place, message),)
         statuses = {verdict.status for verdict in below.values()}
         worst = next((x for x in (Status.CONJECTURE, Status.CITED) if x in statuses), Status.PROVED)
-        return Verdict(Status.FAILED if broken else worst, broken, cites=cites, uses=tuple(below))
+        return Verdict(
+            Status.FAILED if broken else worst,
+            broken,
+            cites=cites,
+            uses=tuple(below),
+            mark=None if broken else mark,
+            is_continuous=is_continuous or bool(continuous),
+        )
+
+    def _recorded(self, entry: Entry) -> Record:
+        record: Record = self.cache.get(*self._slot(entry))
+        return record
 
     def _slot(self, entry: Entry) -> tuple[str, str]:
         """Where the cache keeps what an entry's proof used."""
         return self.digest(entry.module), f"uses {entry.name}"
+
+
+def _is_finite_axiom(entry: Entry) -> bool:
+    return entry.kind == "axiom" and entry.name == _FINITE_AXIOM

@@ -4,6 +4,7 @@ Every constant with a domain gives an obligation, under the guards on the way to
 `and`, `or` and `=>`, the condition of `if`, and the range of each binder. A function that is
 passed to something else must be defined everywhere. Under a distribution, almost surely is
 enough, and an integrand need be defined only strictly between the ends.
+Unless every distribution is taken to have finite support, the body of an `E` must be integrable.
 The step of an `iterate` need be defined only where it is used: at each t >= 1, on entry t.
 """
 
@@ -51,7 +52,7 @@ class Obligation:
 
 
 def of_statement(
-    statement: Statement, is_total: IsTotal
+    statement: Statement, is_total: IsTotal, *, in_general: bool = False
 ) -> Iterator[tuple[int, Place, Obligation]]:
     """Each obligation, with the number of assumptions that may be used for it, and its place."""
     parts = [(k, a.place, a.term) for k, a in enumerate(statement.assumptions)]
@@ -64,13 +65,13 @@ def of_statement(
     ]
     seen: set[Term] = set()
     for available, place, term in parts:
-        for obligation in of_term(term, is_total):
+        for obligation in of_term(term, is_total, in_general=in_general):
             if obligation.almost_surely not in seen:
                 seen.add(obligation.almost_surely)
                 yield available, place, obligation
 
 
-def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
+def of_term(term: Term, is_total: IsTotal, *, in_general: bool = False) -> list[Obligation]:
     """`is_total` says whether a definition's `requires` are known to make its body defined."""
     done: dict[Term, list[Obligation]] = {}
     limit = _MOST_UNFOLDED + 4 * sum(1 for _ in subterms(term))
@@ -123,6 +124,9 @@ def of_term(term: Term, is_total: IsTotal) -> list[Obligation]:
                 certain = s.EXPECT(args[0], lam(z, s.IND(inner.almost_surely)))
                 everywhere = s.forall([z], inner.everywhere)
                 yield replace(inner, everywhere=everywhere, almost_surely=s.EQ(certain, num(1)))
+            if symbol is s.EXPECT and in_general and args[1](z).symbol is not s.IND:
+                exists = s.INTEGRABLE(*args)
+                yield Obligation(t, exists, exists, exists)
         elif symbol is s.ITERATE:
             k, state = fresh("t", INT), fresh("w", args[0].sort)
             yield from visit(args[0])

@@ -16,10 +16,16 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`uses` are the results that the kernel saw used; `cites` names every citation under it."""
+    """`uses` are the results that the kernel saw used; `cites` names every citation under it.
+
+    `mark` says why it is shown only for finitely supported distributions, if that is so.
+    `is_continuous` says that it rests on something which no such distribution can be.
+    """
 
     status: Status
     errors: tuple[Diagnostic, ...] = ()
     witness: dict[str, str] | None = None
     cites: tuple[str, ...] = ()
     uses: tuple[Entry, ...] = field(default=(), repr=False)
+    mark: str | None = None
+    is_continuous: bool = False

@@ -6,7 +6,7 @@ rules here: the arithmetic oracle knows them.
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from symbound.kernel.sorts import BOOL, KernelError, Sort
+from symbound.kernel.sorts import BOOL, ChoiceError, KernelError, Sort
 from symbound.kernel.symbols import CHOOSE, EQ, EXISTS, FORALL, IMPLIES
 from symbound.kernel.terms import Const, Symbol, Term, Var, lam, substitute, substitute_sorts
 
@@ -35,6 +35,10 @@ _NOTHING: frozenset[Term] = frozenset()
 def _theorem(claim: Term, hypotheses: frozenset[Term], origins: frozenset[Hashable]) -> Theorem:
     if claim.sort is not BOOL or claim.loose:
         raise KernelError("only a whole proposition can be a theorem")
+    # `choose` only names a witness. As a function it would be the axiom of choice, which gives
+    # sets that cannot be measured, and those contradict Fubini's theorem.
+    if claim.selects:
+        raise ChoiceError("a witness cannot depend on a bound variable")
     theorem = object.__new__(Theorem)
     object.__setattr__(theorem, "claim", claim)
     object.__setattr__(theorem, "hypotheses", hypotheses)

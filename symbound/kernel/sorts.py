@@ -8,6 +8,10 @@ class KernelError(Exception):
     """A term is ill-sorted, or a rule does not apply. No theorem comes of it."""
 
 
+class ChoiceError(KernelError):
+    """A theorem or a definition would choose a witness for each value of a bound variable."""
+
+
 class Sort:
     """A constructor applied to sorts, or a sort variable. Build one with the functions below."""
 

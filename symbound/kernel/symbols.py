@@ -54,6 +54,7 @@ EQ = _declare("=", _T, _T, BOOL)
 IF = _declare("if", BOOL, _T, _T, _T)
 FORALL, EXISTS = (_declare(name, function(_T, BOOL), BOOL) for name in ("forall", "exists"))
 CHOOSE = _declare("choose", function(_T, BOOL), _T)  # for tactics; users cannot write it
+CHOOSE.is_choice = True
 
 # Arithmetic
 ADD, SUB, MUL = (_declare(name, _T, _T, _T, numeric=True) for name in "+-*")

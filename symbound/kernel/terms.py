@@ -23,17 +23,18 @@ _NO_VARIABLES: frozenset["Var"] = frozenset()
 class Term:
     """Every term is a `head` (anything but an `App`) applied to `args`, perhaps to none."""
 
-    __slots__ = ("__weakref__", "args", "free", "loose", "memo", "sort", "symbol")
+    __slots__ = ("__weakref__", "args", "free", "loose", "memo", "selects", "sort", "symbol")
     sort: Sort
     args: tuple["Term", ...]
     symbol: "Symbol | None"  # of the head, if that is a constant
     free: frozenset["Var"]
     loose: int  # how many enclosing binders it refers to; 0 for every term outside this module
+    selects: bool  # whether `choose` stands in it unapplied, or on a bound variable
     memo: Any  # room for tactics to keep a sort key; the kernel never reads it
 
     def _leaf(self, sort: Sort) -> None:
         self.sort, self.args, self.symbol = sort, (), None
-        self.free, self.loose, self.memo = _NO_VARIABLES, 0, None
+        self.free, self.loose, self.selects, self.memo = _NO_VARIABLES, 0, False, None
 
     @property
     def head(self) -> "Term":
@@ -79,7 +80,7 @@ class Const(Term):
 
     def __init__(self, symbol: "Symbol", sort: Sort) -> None:
         self._leaf(sort)
-        self.symbol = symbol
+        self.symbol, self.selects = symbol, symbol.is_choice
 
     def __repr__(self) -> str:
         return self.symbol.name
@@ -104,6 +105,8 @@ class App(Term):
         self.sort, self.args, self.symbol = f.sort.args[1], (*f.args, x), f.symbol
         self.free = f.free if x.free <= f.free else x.free if f.free <= x.free else f.free | x.free
         self.loose, self.memo = f.loose if f.loose > x.loose else x.loose, None
+        is_witness = f.selects and isinstance(f, Const)
+        self.selects = x.selects or (x.loose > 0 if is_witness else f.selects)
 
     def __repr__(self) -> str:
         return f"{self.head!r}({', '.join(map(repr, self.args))})"
@@ -117,7 +120,7 @@ class Lam(Term):
     def __init__(self, domain: Sort, body: Term, hint: str) -> None:
         self._leaf(function(domain, body.sort))
         self.body, self.hint = body, hint
-        self.free, self.loose = body.free, max(body.loose - 1, 0)
+        self.free, self.loose, self.selects = body.free, max(body.loose - 1, 0), body.selects
 
     def __repr__(self) -> str:
         return f"(fun {self.hint} => {self.body!r})"
@@ -130,11 +133,12 @@ class Symbol:
     (None: everywhere). `body` is the closed term that a defined constant stands for.
     """
 
-    __slots__ = ("arity", "body", "domain", "name", "numeric", "sort")
+    __slots__ = ("arity", "body", "domain", "is_choice", "name", "numeric", "sort")
 
     def __init__(self, name: str, sort: Sort, arity: int, *, numeric: bool = False) -> None:
         self.name, self.sort, self.arity = name, sort, arity
         self.numeric = numeric  # its sort variable stands for int or real, and nothing else
+        self.is_choice = False
         self.body: Term | None = None
         self.domain: Term | None = None
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from symbound.kernel.sorts import Sort
-from symbound.kernel.symbols import ALL, BLANK, EQ, EXISTS, FORALL, forall, implies
+from symbound.kernel.symbols import ALL, BLANK, CONTINUOUS, EQ, EXISTS, FORALL, forall, implies
 from symbound.kernel.terms import Const, Term, Var, subterms
 from symbound.support.errors import Place
 
@@ -57,8 +57,20 @@ class Statement:
 
     @property
     def has_distribution(self) -> bool:
-        """Whether it speaks of some or all distributions, and so of finitely supported ones."""
+        """Whether it speaks of some or all distributions."""
         return _ranges_over_distributions(self.formula)
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether it has an integral or a continuous distribution, even under a definition."""
+        return any(map(_has_continuous, (self.formula, *(let.term for let in self.abbreviations))))
+
+
+@lru_cache(maxsize=1024)
+def _has_continuous(term: Term) -> bool:
+    symbols = {part.symbol for part in subterms(term) if isinstance(part, Const)}
+    inner = (part for each in symbols if each.body for part in (each.body, each.domain) if part)
+    return not symbols.isdisjoint(CONTINUOUS) or any(map(_has_continuous, inner))
 
 
 @lru_cache(maxsize=1024)

@@ -10,10 +10,10 @@ from symbound.kernel import balls, rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, ChoiceError
 from symbound.kernel.terms import Term, lam
 from symbound.tactics import ground, logic
-from symbound.tactics.aggregates import boundedness, linear
+from symbound.tactics.aggregates import boundedness, integrability, linear
 from symbound.tactics.aggregates.decompose import Decomposition
 from symbound.tactics.citations import from_assumptions
 from symbound.tactics.clauses import Clause
@@ -21,7 +21,7 @@ from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import equal_up_to_ring
-from symbound.terms.shapes import TRUE, ZERO, is_comparison, is_quantified
+from symbound.terms.shapes import TRUE, ZERO, is_comparison, is_quantified, symbols_in
 
 _DEEPEST_SIDE_CONDITION = 40
 
@@ -38,14 +38,20 @@ class BriefSearch:
         return context.assume(claim)
 
     def attempt(self, context: Context, goal: Term) -> Theorem | None:
+        if goal.symbol is s.INTEGRABLE and context.rewrites.is_finite:
+            return context.lemmas.instance("finite_support", *goal.args)
         context.session.spend(0.1)
         if known := context.knowledge.stated.get(goal):
             return known
         try:
+            if goal.symbol is s.INTEGRABLE:
+                with integrability.noting_failure(context, goal) as found:
+                    found += islice(filter(None, self.strategies(context, goal)), 1)
+                return next(iter(found), None)
             if opens(goal):
                 return self._open(context, goal)
             return next(filter(None, self.strategies(context, goal)), None)
-        except (MissingLemmaError, TooLargeError):
+        except (MissingLemmaError, TooLargeError, ChoiceError):
             return None
 
     def strategies(self, context: Context, goal: Term) -> Attempts:
@@ -60,6 +66,8 @@ class BriefSearch:
             yield rules.reflexivity(goal.args[0])
         if not goal.free and is_comparison(goal) and goal.symbol is not s.EQ:
             yield context.decide(goal, ()) or balls.compare(goal)
+        if s.INTEGRABLE in symbols_in(goal) and not context.rewrites.is_finite:
+            yield integrability.at_sight(context, goal)
         fitting = [
             (clause, found)
             for clause in (context.lemmas.tagged("rule", goal.symbol) if goal.symbol else ())
@@ -78,6 +86,8 @@ class BriefSearch:
             yield from self.as_written(context, goal)
         if goal.symbol is s.EXISTS:
             yield boundedness.exists_bound(context, goal)
+        if goal.symbol is s.INTEGRABLE:
+            yield from integrability.by_parts(context, goal)
         yield self.by_oracle(context, goal)
         if goal.symbol is s.LE and goal.args[0] is ZERO and linear.is_homogeneous(goal.args[1]):
             # A sum of squares, once multiplied out, shows its sign only when gathered again.

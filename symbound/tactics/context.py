@@ -6,7 +6,7 @@ change, so a result found in one holds in all its descendants.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from symbound.kernel import rules
@@ -38,6 +38,10 @@ class Session:
     bounding: int = 0  # how deep the search for a bound is
     nesting: int = 0  # how many side conditions are with the oracle's preparation at once
     was_stopped: bool = False  # the clock cut a question to the oracle short
+    may_be_finite: bool = True  # whether finite support may be assumed, as a last resort
+    is_finite: bool = False  # a step has needed it, so the later ones need not do without
+    not_integrable: dict[Term, None] = field(default_factory=dict)  # goals that were not shown
+    integrating: int = 0  # how deep the search for integrability is
 
     @cached_property
     def hinted_root(self) -> "Context":
@@ -64,8 +68,9 @@ class Rewrites:
     unfolded: frozenset[Symbol] = frozenset()
     substitutions: Mapping[Term, Theorem] = field(default_factory=dict)
     is_hinted: bool = False  # whether `[hint]` equations apply, and more is substituted
-    settled: dict[Hashable, Theorem | None] = field(default_factory=dict)
-    variants: dict[Hashable, "Rewrites"] = field(default_factory=dict)
+    is_finite: bool = False  # whether every distribution is taken to have finite support
+    settled: dict[Hashable, Theorem | None] = field(default_factory=dict, init=False)
+    variants: dict[Hashable, "Rewrites"] = field(default_factory=dict, init=False)
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ class Context:
 
     @property
     def lemmas(self) -> Lemmas:
-        return self.session.lemmas
+        return self.session.lemmas if self.rewrites.is_finite else self.session.lemmas.in_general
 
     def normalise(self, term: Term) -> Theorem | None:
         """`term = its normal form`, or None if it is one."""
@@ -219,8 +224,14 @@ class Context:
         old, unfolded = self.rewrites, self.rewrites.unfolded.union(symbols)
         if unfolded == old.unfolded:
             return self
-        new = Rewrites(unfolded, old.substitutions, old.is_hinted)
-        return self._under(old.variants.setdefault(unfolded, new))
+        return self._under(old.variants.setdefault(unfolded, replace(old, unfolded=unfolded)))
+
+    def finitely(self) -> "Context":
+        """The same facts, where every function is integrable. Its theorems rest on that axiom."""
+        old = self.rewrites
+        if old.is_finite:
+            return self
+        return self._under(old.variants.setdefault("finite", replace(old, is_finite=True)))
 
     def learn(self, theorem: Theorem, *, unnamed: bool = False) -> "Context":
         """Like `add`; and from a fact `x = t` on, normal forms have t for x.
@@ -233,9 +244,7 @@ class Context:
             solved = context._solved(part)
             if solved and (unnamed or s.CHOOSE not in symbols_in(part.claim)):
                 old, (variable, equation) = context.rewrites, solved
-                new = Rewrites(
-                    old.unfolded, {**old.substitutions, variable: equation}, old.is_hinted
-                )
+                new = replace(old, substitutions={**old.substitutions, variable: equation})
                 key = (equation.claim, equation.hypotheses)
                 context = context._under(old.variants.setdefault(key, new))
         return context

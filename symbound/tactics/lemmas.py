@@ -44,6 +44,7 @@ class Lemma:
     tag_names: frozenset[str]
     load: Callable[[], tuple[Fact, Tags]]
     heads: frozenset[str] | None = None
+    is_finite: bool = False  # whether it holds only for finitely supported distributions
 
     @cached_property
     def _loaded(self) -> tuple[Fact, Tags]:
@@ -91,13 +92,16 @@ class Lemmas:
         self._tagged: list[Lemma] = []
         self._filed: dict[tuple[str, Symbol | None], list[Clause]] = {}
         for lemma in lemmas:
-            self.add(lemma)
+            self._named.setdefault(lemma.name, lemma)
+            self._tagged += [lemma] if lemma.tag_names else []
 
-    def add(self, lemma: Lemma) -> None:
-        self._named.setdefault(lemma.name, lemma)
-        if lemma.tag_names:
-            self._tagged.append(lemma)
-            self._filed.clear()
+    @cached_property
+    def in_general(self) -> "Lemmas":
+        """Without the tagged lemmas that would cost a proof its generality."""
+        if not any(lemma.is_finite for lemma in self._tagged):
+            return self
+        every = dict.fromkeys([*self._named.values(), *self._tagged])
+        return Lemmas(lemma for lemma in every if not lemma.is_finite)
 
     def __contains__(self, name: str) -> bool:
         if name not in NAMED:  # a mistake in a tactic, which no search may swallow

@@ -9,8 +9,9 @@ from symbound.terms.functions import FUNCTIONS
 
 _LISTS = {
     "axioms": """
-        E_const E_linear E_swap abs_def d_mono exp_add factorial_def in_image ind_def int_induction
-        max_def min_def pow_real sqrt_def subset_def sup_values""",
+        E_const E_linear E_scale E_swap abs_def d_mono exp_add factorial_def finite_support in_image
+        ind_def int_induction integrable_const integrable_linear max_def min_def pow_real sqrt_def
+        subset_def sup_values""",
     "sets": """
         filter_cong finite_induction forall_image image_cong image_image int_induction_from set_eq
         tabulate_cong""",
@@ -23,9 +24,11 @@ _LISTS = {
         le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_pos
         sum_swap""",
     "ranges": "prod_reindex sum_reindex",
-    "events": "E_pos",
     "suprema": "le_sup sup_affine sup_const sup_le_scaled",
-    "expectation": "E_mono E_nonneg_ae E_sum Pr_at_most_one Pr_both_certain Pr_true sum_E",
+    "expectation": """
+        E_mono E_nonneg_ae E_pos E_sum Pr_at_most_one Pr_both_certain Pr_certain Pr_true
+        integrable_below integrable_bounded integrable_ind integrable_plus_abs integrable_root
+        integrable_times sum_E""",
     "analysis": """
         binomial_above binomial_down binomial_factorial concave_ends d_anti d_falling d_rising
         deriv_const deriv_id exp_half_ln factorial_up mul_between pow_negative pow_pos

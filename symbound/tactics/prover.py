@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice, product
 
+from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import ChoiceError
 from symbound.kernel.terms import Symbol, Term
 from symbound.support.budget import Budget, GaveUpError
 from symbound.tactics import ground
@@ -20,7 +22,7 @@ from symbound.tactics.normal import always_unfolds, normalise
 from symbound.tactics.retry import relevance
 from symbound.tactics.retry.hinted import HintedSearch, implicit_citations
 from symbound.tactics.step import StepSearch, Trace
-from symbound.terms.shapes import FALSE, symbols_in
+from symbound.terms.shapes import FALSE, symbols_under
 
 STEP_FUEL = 1500
 _RETRY_FUEL = 600
@@ -36,8 +38,10 @@ class Failure:
     gave_up: str | None  # set if a limit ended the search
 
 
-def start(lemmas: Lemmas, budget: Budget | None = None) -> Context:
-    return Context(Session(lemmas, normalise, side_condition, budget or Budget()), Rewrites())
+def start(lemmas: Lemmas, budget: Budget | None = None, *, is_finite: bool = False) -> Context:
+    """With `is_finite`, every distribution is taken to have finite support from the start."""
+    session = Session(lemmas, normalise, side_condition, budget or Budget())
+    return Context(session, Rewrites(is_finite=is_finite))
 
 
 def prove(
@@ -55,8 +59,34 @@ def prove(
     With `inequalities`, a goal about real functions gets the long search of `reals` as well.
     A search with a whole step's fuel that fails is tried again, as `retry` describes.
     `is_false` is asked once, if the search grows long, and ends it by saying yes.
+    Last of all, if integrability may be what was lacking, it is tried for finite support.
     """
-    context = context.unfolding(unfolded)
+    context, session = context.unfolding(unfolded), context.session
+    is_refuted = cache(is_false or bool)
+    search = partial(_search, goal, citations, fuel, inequalities, is_refuted)
+    if session.is_finite and session.may_be_finite:
+        return search(context.finitely())
+    outcome = search(context)
+    if isinstance(outcome, Theorem) or context.rewrites.is_finite or not session.may_be_finite:
+        return outcome
+    # Showing integrability takes fuel too, so a search that ran out may do without.
+    is_starved = bool(outcome.gave_up) and _has_mean([goal, *context.hypotheses])
+    is_lacking = session.not_integrable or is_starved or context.lemmas is not session.lemmas
+    if not is_lacking or is_refuted() or session.budget.is_late():
+        return outcome
+    outcome = search(context.finitely())
+    session.is_finite = isinstance(outcome, Theorem)
+    return outcome
+
+
+def _search(
+    goal: Term,
+    citations: Sequence[Citation],
+    fuel: float,
+    inequalities: bool,
+    is_false: Callable[[], bool],
+    context: Context,
+) -> Theorem | Failure:
     session, trace, reason = context.session, Trace(), None
     session.was_stopped = False
     last_resort = _real_inequality if inequalities else None
@@ -71,7 +101,7 @@ def prove(
         for hinted in islice(retries(), 1):
             if theorem := _first_proof(session, islice(hinted, 2), goal, _GLANCE_FUEL):
                 return theorem
-        return bool(is_false and is_false())
+        return is_false()
 
     outcome: Theorem | bool | None = None
     try:
@@ -141,7 +171,7 @@ def contradiction(context: Context, citations: Sequence[Citation] = ()) -> Theor
     try:
         with context.session.searching(_LONG_SEARCH):
             return ground.solve(StepSearch(citations, guesses=0).inform(context, FALSE), FALSE)
-    except (GaveUpError, RecursionError, TooLargeError, MissingLemmaError):
+    except (GaveUpError, RecursionError, TooLargeError, MissingLemmaError, ChoiceError):
         return None
 
 
@@ -151,13 +181,11 @@ def _real_inequality(context: Context, goal: Term) -> Theorem | None:
     return reals.prove(context, goal)
 
 
+def _has_mean(terms: Iterable[Term]) -> bool:
+    return any(s.EXPECT in symbols_under(term) for term in terms)
+
+
 def _definitions(terms: Iterable[Term]) -> set[Symbol]:
     """The defined constants that these terms rest on, but for those that are always unfolded."""
-    found: set[Symbol] = set()
-    pending = [symbol for term in terms for symbol in symbols_in(term)]
-    while pending:
-        symbol = pending.pop()
-        if symbol.body is not None and symbol not in found:
-            found.add(symbol)
-            pending += symbols_in(symbol.body)
+    found = {symbol for term in terms for symbol in symbols_under(term) if symbol.body is not None}
     return {symbol for symbol in found if not always_unfolds(symbol)}

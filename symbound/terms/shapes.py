@@ -111,6 +111,13 @@ def symbols_in(term: Term) -> frozenset[Symbol]:
     return own if term.symbol is s.CHOOSE else own.union(*map(symbols_in, term.args))
 
 
+@lru_cache(maxsize=1 << 12)
+def symbols_under(term: Term) -> frozenset[Symbol]:
+    """Its constants, and those in the bodies of the definitions that it rests on."""
+    own = symbols_in(term)
+    return own.union(*(symbols_under(symbol.body) for symbol in own if symbol.body is not None))
+
+
 def visible_variables(term: Term) -> frozenset[Var]:
     """Its free variables, but for those inside `choose`, which no rewrite reaches."""
     if s.CHOOSE not in symbols_in(term):

@@ -32,7 +32,9 @@ class Site:
     @staticmethod
     def start(theory: Theory, *names: str) -> "Site":
         """The top of a proof, where nothing is assumed. `names` are in use besides the block's."""
-        return Site(prover.start(theory.lemmas), (), frozenset([*theory.scope.locals, *names]))
+        # Integrability is left to the check of the proof, so it is never picked up as a condition.
+        root = prover.start(theory.lemmas, is_finite=True)
+        return Site(root, (), frozenset([*theory.scope.locals, *names]))
 
     @property
     def conjuncts(self) -> list[Term]:

@@ -84,7 +84,7 @@ class StepProver:
             assumed += self.conditions(claim, existence_only=is_strict)
             statement = statement_of(assumed, claim)
             scope = Scope(locals={x.name: x for x in statement.variables})
-            examination = Examination(self._background, statement, scope, budget)
+            examination = Examination(self._background, statement, scope, budget, means_exist=True)
             if (
                 theorem := next(filter(None, self._attempts(examination, is_strict)), None)
             ) is None:

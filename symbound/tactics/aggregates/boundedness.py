@@ -13,7 +13,7 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import UNIT, Polynomial, add, expand, ring
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import REAL
+from symbound.kernel.sorts import REAL, ChoiceError
 from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, subterms
 from symbound.tactics import logic, monotone, triggers
 from symbound.tactics.context import Context
@@ -119,6 +119,8 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
                 _attempts(home, term, direction, hidden) if session.bounding < _DEEPEST else ()
             )
             found = next(filter(None, attempts), None)
+        except ChoiceError:  # the bound would be a different witness at each point
+            found = None
         finally:
             session.bounding -= 1
         session.failed_conditions += found is None

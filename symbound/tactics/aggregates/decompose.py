@@ -126,12 +126,12 @@ class Decomposition:
                 guard = s.IN(x, members)
                 law = context.settle(context.lemmas.instance("sum_nonneg", members, f), 1)
             else:
-                certain = _all_certain(context, members, supports(members))
+                certain = all_certain(context, members, supports(members))
                 predicate = event(certain.claim.args[0])
                 assert predicate is not None
                 guard = predicate(x)
                 law = context.lemmas.instance("E_nonneg_ae", members, predicate, f)
-                law = logic.detach(law, certain)
+                law = context.settle(logic.detach(law, certain), 1)
             body = law and self.prove(inner.assume(guard), s.LE(ZERO, f(x)))
             if law and body:
                 whole = logic.detach(law, rules.generalise(x, rules.discharge(guard, body)))
@@ -144,7 +144,7 @@ class Decomposition:
         context = self.context
         for binder in linear.binders(self.slack)[:1]:
             if gathered := linear.gather(context, self.slack, binder):
-                name, premises = ("sum_pos", 3) if binder.symbol is s.SUM else ("E_pos", 1)
+                name, premises = ("sum_pos", 3) if binder.symbol is s.SUM else ("E_pos", 2)
                 law = context.lemmas.instance(name, *logic.right(gathered).args)
                 for _ in range(premises):
                     if (premise := self.prove(context, law.claim.args[0])) is None:
@@ -265,7 +265,7 @@ def _are_alike(first: Term, second: Term) -> bool:
     return first.symbol is not s.EXPECT or first.args[0] is second.args[0]
 
 
-def _all_certain(context: Context, distribution: Term, facts: list[Theorem]) -> Theorem:
+def all_certain(context: Context, distribution: Term, facts: list[Theorem]) -> Theorem:
     """`Pr(p and q) = 1`, from `Pr(p) = 1` and `Pr(q) = 1`."""
     if not facts:
         return context.lemmas.instance("Pr_true", distribution)

@@ -19,10 +19,10 @@ from symbound.terms.shapes import ZERO, fresh_argument
 
 _LINEAR = (s.EXPECT, s.SUM)
 _EXCHANGE = {
-    (s.EXPECT, s.EXPECT): ("E_swap", 0),
+    (s.EXPECT, s.EXPECT): ("E_swap", 2),
     (s.SUM, s.SUM): ("sum_swap", 2),
-    (s.EXPECT, s.SUM): ("E_sum", 1),
-    (s.SUM, s.EXPECT): ("sum_E", 1),
+    (s.EXPECT, s.SUM): ("E_sum", 2),
+    (s.SUM, s.EXPECT): ("sum_E", 2),
 }
 
 

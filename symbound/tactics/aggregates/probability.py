@@ -90,7 +90,9 @@ def by_union_bound(problem: Decomposition) -> Theorem | None:
         pointwise = logic.follows(s.LE(total, goal.indicator(z)), implied, *values)
         sides = lam(z, total), lam(z, goal.indicator(z))
         law = context.lemmas.instance("E_mono", goal.probability.args[0], *sides)
-        union = logic.detach(law, rules.generalise(z, pointwise))
+        union = context.settle(logic.detach(law, rules.generalise(z, pointwise)), 2)
+        if union is None:
+            return None
         premises = [
             context.tidy(t) for t in (union, budget, *filter(None, (e.fact for e in chosen)))
         ]

@@ -48,7 +48,8 @@ def _with_guards(
     for _ in clause.premises:
         premise = theorem.claim.args[0]
         proof = context.knowledge.stated.get(premise)
-        if proof is None and tries and (is_quantified(premise) or has_aggregate(premise)):
+        is_opaque = is_quantified(premise) or has_aggregate(premise)
+        if proof is None and (premise.symbol is s.INTEGRABLE or (tries and is_opaque)):
             proof = context.side(premise)
         if proof is None:
             guards.append(premise)

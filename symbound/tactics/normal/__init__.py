@@ -15,14 +15,14 @@ from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, ChoiceError
 from symbound.kernel.terms import Num, Symbol, Term, Var, fresh, lam, num
 from symbound.tactics import logic
 from symbound.tactics.congruence import rewrite_parts
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.normal import elementary, factoring_out, logical, products, shifting
-from symbound.terms.shapes import QUANTIFIERS, ZERO, fresh_argument, is_ring, symbols_in
+from symbound.terms.shapes import QUANTIFIERS, TRUE, ZERO, fresh_argument, is_ring, symbols_in
 
 
 def normalise(context: Context, term: Term) -> Theorem | None:
@@ -44,6 +44,9 @@ def _compute(context: Context, term: Term) -> Theorem | None:
             return products.normalise(context, term)
         except TooLargeError:
             return None
+    if term.symbol is s.INTEGRABLE and term.sort is BOOL and context.rewrites.is_finite:
+        axiom = context.lemmas.instance("finite_support", *term.args)
+        return logic.equivalence(rules.discharge(term, logic.truth()), rules.discharge(TRUE, axiom))
     if _unfolds(context, term):
         return _onward(context, rules.unfold(term.head, term.args))
     arity = term.symbol.arity if term.symbol and term.symbol is not s.CHOOSE else len(term.args)
@@ -113,7 +116,7 @@ def _at_root(context: Context, term: Term) -> Theorem | None:
         try:
             if equation := step(context, term):
                 return equation
-        except (MissingLemmaError, TooLargeError):
+        except (MissingLemmaError, TooLargeError, ChoiceError):
             continue
     return None
 

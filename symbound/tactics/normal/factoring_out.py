@@ -10,7 +10,7 @@ from symbound.tactics.congruence import same_supremum
 from symbound.tactics.context import Context
 from symbound.tactics.normal.products import starting_at
 from symbound.terms import algebra
-from symbound.terms.shapes import ZERO, replace
+from symbound.terms.shapes import ZERO, fresh_argument, replace
 
 
 def pull_out(context: Context, term: Term) -> Theorem | None:
@@ -48,18 +48,42 @@ def constant_law(context: Context, binder: Term, value: Term) -> Theorem | None:
 def linear_law(context: Context, binder: Term, c: Term, f: Term, g: Term) -> Theorem | None:
     """`binder(c*f + g) = c*binder(f) + binder(g)`."""
     if binder.symbol is s.EXPECT:
-        return context.lemmas.instance("E_linear", *binder.args, f, g, c)
+        if g(fresh_argument(g)) is ZERO:
+            return _scaled_mean(context, binder, c, f)
+        return context.settle(context.lemmas.instance("E_linear", *binder.args, f, g, c), 2)
     return context.settle(context.lemmas.instance("sum_linear", *binder.args, f, g, c), 1)
 
 
 def _linear(
     context: Context, term: Term, x: Var, groups: dict[Monomial, Polynomial]
 ) -> Theorem | None:
-    first = next(monomial for monomial in groups if monomial)
-    rest = add(expand(term.args[1](x)), multiply(groups[first], {first: 1}), -1)
-    f, g = lam(x, algebra.monomial_term(first)), lam(x, algebra.to_term(rest))
-    law = linear_law(context, term.head(term.args[0]), algebra.to_term(groups[first]), f, g)
-    return law and starting_at(term, law)
+    binder, body = term.head(term.args[0]), expand(term.args[1](x))
+    # A mean parts only from terms that are integrable, so each is tried, and the constant last.
+    for first in sorted(groups, key=lambda m: not m)[: None if term.symbol is s.EXPECT else 1]:
+        rest = add(body, multiply(groups[first], {first: 1}), -1)
+        f, g = lam(x, algebra.monomial_term(first)), lam(x, algebra.to_term(rest))
+        if law := linear_law(context, binder, algebra.to_term(groups[first]), f, g):
+            return starting_at(term, law)
+    if term.symbol is not s.EXPECT:
+        return None
+    shared = frozenset(pair for pair in algebra.common_factor(body) if x not in pair[0].free)
+    inner = algebra.over(body, shared)
+    scale = inner[algebra.monomials(inner)[0]]
+    if not shared and scale == 1:
+        return None
+    f = lam(x, algebra.to_term(algebra.over(inner, UNIT, scale)))
+    return starting_at(term, _scaled_mean(context, binder, algebra.monomial_term(shared, scale), f))
+
+
+def _scaled_mean(context: Context, binder: Term, c: Term, f: Term) -> Theorem:
+    """`E(c*f + 0) = c*E(f) + E(0)`, which holds whether or not f is integrable."""
+    x = fresh_argument(f)
+    padding = rules.abstraction(x, ring(s.ADD(s.MUL(c, f(x)), ZERO), s.MUL(c, f(x))))
+    law = context.lemmas.instance("E_scale", *binder.args, f, c)
+    zero = rules.symmetry(context.lemmas.instance("E_const", *binder.args, ZERO))
+    padded = ring(logic.right(law), s.ADD(logic.right(law), ZERO))
+    padded = rules.transitivity(padded, rules.congruence(s.ADD(logic.right(law)), [zero]))
+    return rules.transitivity(rules.congruence(binder, [padding]), rules.transitivity(law, padded))
 
 
 def _exception(context: Context, term: Term, x: Var) -> Theorem | None:
@@ -103,7 +127,7 @@ def _sum_first(context: Context, term: Term, x: Var) -> Theorem | None:
     if term.symbol is not s.EXPECT or body.symbol is not s.SUM or x in body.args[0].free:
         return None
     law = context.lemmas.instance("E_sum", term.args[0], body.args[0], lam(x, body.args[1]))
-    return context.settle(law, 1)
+    return context.settle(law, 2)
 
 
 def _supremum(context: Context, term: Term, x: Var, body: Polynomial) -> Theorem | None:

@@ -57,7 +57,8 @@ def is_about_numbers(claims: Iterable[Term]) -> bool:
 
 def hinted_context(context: Context, facts: Selection) -> Context:
     """A context with these facts alone, in which hints apply."""
-    chosen = context.session.hinted_root
+    root = context.session.hinted_root
+    chosen = root.finitely() if context.rewrites.is_finite else root
     for fact in facts:
         chosen = chosen.learn(fact)
         if definition := _as_definition(fact):
