@@ -95,12 +95,14 @@ class Checker(Ledger):
                 examination.accept(rules.reflexivity(statement.claim.args[0]))
             else:
                 examination.run_proof(proof)
+            if entry.kind == "derive" and (mark := _mark_of_expectation(self, entry)):
+                examination.restrict(mark)
             examination.check_definedness()
             if entry.kind == "define":
                 explains = False
             elif _is_vacuous(examination):
-                problem = Diagnostic(entry.place, "the assumptions contradict each other")
-                return Verdict(Status.VACUOUS, (problem,))
+                status, message = examination.contradiction()
+                return Verdict(status, (Diagnostic(entry.place, message),))
             if not examination.gaps:
                 return examination
         except InputError as error:
@@ -156,6 +158,13 @@ class Checker(Ledger):
             raise errors[0]
         self.bad_input += [e for e in errors if not isinstance(e, BrokenDependencyError)]
         return tuple(dict.fromkeys(Diagnostic(e.place or entry.place, e.message) for e in errors))
+
+
+def _mark_of_expectation(checker: Checker, entry: Entry) -> str | None:
+    from symbound.checker.derivations import proposals
+
+    found = proposals(checker, entry)
+    return None if isinstance(found, Diagnostic) else found[0].mark
 
 
 def _as_written(use: Use) -> str:

@@ -1,6 +1,6 @@
 """Checking one statement: its proof, its definedness, and that its assumptions can hold."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
 from symbound.checker import obligations
@@ -26,7 +26,7 @@ from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Fact
 from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.prover import Failure
-from symbound.terms.shapes import FALSE, fresh_argument
+from symbound.terms.shapes import FALSE, fresh_argument, symbols_under
 
 # Many a statement is about means that need not exist, so that is not searched for long.
 _MEAN_FUEL = 200
@@ -122,14 +122,13 @@ class Examination:
             if self.gaps and not every_gap:
                 return
         if not self.gaps:
-            self.check_means()
+            self.check_means(needed)
         self._is_defined = not self.gaps
 
-    def check_means(self) -> None:
+    def check_means(self, granted: Iterable[tuple[int, Place, Obligation]]) -> None:
         """What else makes it defined for every distribution. Failing that, it is restricted."""
         session, background = self._session, self.background
-        shared = obligations.of_statement(self.statement, background.is_total)
-        done = {(available, obligation.almost_surely) for available, _, obligation in shared}
+        done = {(available, obligation.almost_surely) for available, _, obligation in granted}
         for available, place, obligation in obligations.of_statement(
             self.statement, background.is_total_in_general, in_general=True
         ):
@@ -166,8 +165,7 @@ class Examination:
         if all(assumption.implicit for assumption in self.statement.assumptions):
             return False
         informed = self._with_proved_facts(self.state)
-        own = (o for o in self.origins if isinstance(o, Entry) and not o.module.is_shipped)
-        is_marked = self.state.context.rewrites.is_finite or bool(self.mark) or any(self.background.verdict_of(o).mark for o in own)
+        is_marked = self.state.context.rewrites.is_finite or self._is_marked()
         if is_marked:
             informed = replace(informed, context=informed.context.finitely())
 
@@ -197,6 +195,19 @@ class Examination:
             and outcome.hypotheses <= set(self.state.assumed)
             and all(map(counts, outcome.origins))
         )
+
+    def contradiction(self) -> tuple[Status, str]:
+        """The verdict if `is_vacuous`. That a mean does not exist is no contradiction in itself."""
+        assumed = (symbols_under(assumption.term) for assumption in self.statement.assumptions)
+        if self._is_marked() and any(s.INTEGRABLE in symbols for symbols in assumed):
+            message = "this is shown only for finite support, and then the assumptions cannot hold"
+            return Status.FAILED, f"{message}\n{self.mark or 'a result that it uses has the mark'}"
+        return Status.VACUOUS, "the assumptions contradict each other"
+
+    def _is_marked(self) -> bool:
+        """Nothing in the library is, so its results need not be judged to tell."""
+        own = (o for o in self.origins if isinstance(o, Entry) and not o.module.is_shipped)
+        return bool(self.mark) or any(self.background.verdict_of(each).mark for each in own)
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
         if not self._shows(state, obligation, prover.STEP_FUEL):

@@ -10,10 +10,10 @@ distribution has not. Together they are inconsistent, so no result may rest on b
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
+from symbound.checker import obligations
 from symbound.checker.cache import Cache
 from symbound.checker.examination import Background, Examination
 from symbound.checker.verdicts import Diagnostic, Verdict
@@ -170,7 +170,9 @@ class Ledger(ABC):
             )
             tags = frozenset(entry.tag_names if is_usable else ())
             lemma = Lemma(entry.name, tags, partial(self._load, entry))
-            lemma.is_finite = bool(tags and not entry.module.is_shipped and self.verdict(entry).mark)
+            lemma.is_finite = bool(
+                tags and not entry.module.is_shipped and self.verdict(entry).mark
+            )
             if tags & {"auto", "rewrite", "rule", "mono", "bound", "hint"}:
                 page, key = entry.module.digest, f"heads {entry.name}"
                 if (heads := self.cache.get(page, key)) is None:
@@ -209,15 +211,19 @@ class Ledger(ABC):
         """A citation vouches that its means exist, which may hold for finite support alone."""
         if entry.kind == "axiom":
             return "it says that every function is integrable" if _is_finite_axiom(entry) else None
-        if s.EXPECT not in symbols_under(entry.statement.formula):
+        if not entry.statement.has_means:
             return None
         background = self.background(entry.module, entry.position)
-        examination = Examination(background, entry.statement, entry.scope)
         try:
-            examination.check_means()
+            examination = Examination(background, entry.statement, entry.scope)
+            needed = obligations.of_statement(entry.statement, background.is_total)
+            examination.check_means(
+                each for each in needed if s.INTEGRABLE not in symbols_under(each[2].condition)
+            )
         except (GaveUpError, KernelError, RecursionError):
             return "its means may not exist"
-        return examination.mark
+        used = [origin for origin in examination.origins if isinstance(origin, Entry)]
+        return self._resting_on(entry.place, used, examination.mark, False).mark
 
     def _resting_on(
         self, place: Place, used: Iterable[Entry], mark: str | None, is_continuous: bool
@@ -230,11 +236,17 @@ class Ledger(ABC):
             for other, verdict in below.items()
             if verdict.status not in (*ESTABLISHED, Status.CONJECTURE)
         )
-        marked = (f"it rests on `{other.name}`, which has the mark" for other in below if below[other].mark)
+        marked = (
+            f"it rests on `{other.name}`, which has the mark"
+            for other in below
+            if below[other].mark
+        )
         mark = mark or next(marked, None)
         continuous = [other.name for other, verdict in below.items() if verdict.is_continuous]
         if mark and (is_continuous or continuous):
-            clash = "it speaks of" if is_continuous else f"`{continuous[0]}`, which it uses, rests on"
+            clash = (
+                "it speaks of" if is_continuous else f"`{continuous[0]}`, which it uses, rests on"
+            )
             message = (
                 f"this is shown only for finite support, and yet {clash} an integral or a"
                 f" continuous distribution\nfinite support came in because {mark}"

@@ -1,11 +1,24 @@
 """Elaborated statements: kernel terms, with the names and places that their author gave them."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 
 from symbound.kernel.sorts import Sort
-from symbound.kernel.symbols import ALL, BLANK, CONTINUOUS, EQ, EXISTS, FORALL, forall, implies
-from symbound.kernel.terms import Const, Term, Var, subterms
+from symbound.kernel.symbols import (
+    ALL,
+    BLANK,
+    CONTINUOUS,
+    EQ,
+    EXISTS,
+    EXPECT,
+    FORALL,
+    INTEGRABLE,
+    TILT,
+    forall,
+    implies,
+)
+from symbound.kernel.terms import Const, Symbol, Term, Var, subterms
 from symbound.support.errors import Place
 
 # The constants that bring in values which the statement does not build itself, as it does `signs`.
@@ -63,14 +76,23 @@ class Statement:
     @property
     def is_continuous(self) -> bool:
         """Whether it has an integral or a continuous distribution, even under a definition."""
-        return any(map(_has_continuous, (self.formula, *(let.term for let in self.abbreviations))))
+        return self._mentions(CONTINUOUS)
+
+    @property
+    def has_means(self) -> bool:
+        return self._mentions({EXPECT, INTEGRABLE, TILT})
+
+    def _mentions(self, symbols: Set[Symbol]) -> bool:
+        terms = (self.formula, *(let.term for let in self.abbreviations))
+        return any(not symbols.isdisjoint(_constants(term)) for term in terms)
 
 
 @lru_cache(maxsize=1024)
-def _has_continuous(term: Term) -> bool:
-    symbols = {part.symbol for part in subterms(term) if isinstance(part, Const)}
-    inner = (part for each in symbols if each.body for part in (each.body, each.domain) if part)
-    return not symbols.isdisjoint(CONTINUOUS) or any(map(_has_continuous, inner))
+def _constants(term: Term) -> frozenset[Symbol]:
+    """With those of the definitions under it, and of their `requires`."""
+    own = frozenset(part.symbol for part in subterms(term) if isinstance(part, Const))
+    inner = (part for each in own if each.body for part in (each.body, each.domain) if part)
+    return own.union(*map(_constants, inner))
 
 
 @lru_cache(maxsize=1024)

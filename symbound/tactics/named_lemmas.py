@@ -26,7 +26,7 @@ _LISTS = {
     "ranges": "prod_reindex sum_reindex",
     "suprema": "le_sup sup_affine sup_const sup_le_scaled",
     "expectation": """
-        E_mono E_nonneg_ae E_pos E_sum Pr_at_most_one Pr_both_certain Pr_certain Pr_true
+        E_between E_mono E_nonneg_ae E_pos E_sum Pr_at_most_one Pr_both_certain Pr_certain Pr_true
         integrable_below integrable_bounded integrable_ind integrable_plus_abs integrable_root
         integrable_times sum_E""",
     "analysis": """

@@ -66,11 +66,15 @@ def prove(
     search = partial(_search, goal, citations, fuel, inequalities, is_refuted)
     if session.is_finite and session.may_be_finite:
         return search(context.finitely())
-    outcome = search(context)
-    if isinstance(outcome, Theorem) or context.rewrites.is_finite or not session.may_be_finite:
+    if context.rewrites.is_finite or not session.may_be_finite:
+        return search(context)
+    has_mean = _has_mean([goal, *context.hypotheses])
+    with session.budget.limited(seconds=session.budget.seconds_left() / (1 + has_mean)):
+        outcome = search(context)
+    if isinstance(outcome, Theorem):
         return outcome
     # Showing integrability takes fuel too, so a search that ran out may do without.
-    is_starved = bool(outcome.gave_up) and _has_mean([goal, *context.hypotheses])
+    is_starved = has_mean and bool(outcome.gave_up)
     is_lacking = session.not_integrable or is_starved or context.lemmas is not session.lemmas
     if not is_lacking or is_refuted() or session.budget.is_late():
         return outcome

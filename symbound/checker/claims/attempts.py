@@ -33,9 +33,12 @@ class Attempt:
     message: str = ""
     steps: list[str] = field(default_factory=list)
     timed_out: bool = False  # whether more time might help
+    mark: str | None = None  # why it is proved only for finite support, if that is so
 
 
-_VACUOUS = Attempt(Status.VACUOUS, "the assumptions contradict each other")
+def _vacuous(examination: Examination) -> Attempt:
+    status, message = examination.contradiction()
+    return Attempt(status if status is Status.VACUOUS else Status.UNKNOWN, message)
 
 
 class ClaimProver:
@@ -54,11 +57,11 @@ class ClaimProver:
             if not has_model and (
                 examination.is_vacuous() or _search(examination, FALSE, _VACUITY_FUEL)
             ):
-                return _VACUOUS
+                return _vacuous(examination)
             examination.check_definedness(every_gap=False)
             argument = [] if examination.gaps else self._prove(examination)
             if not (has_model or examination.gaps) and examination.is_vacuous(thorough=True):
-                return _VACUOUS  # a contradiction may be just what the proof found
+                return _vacuous(examination)  # a contradiction may be just what the proof found
         except (GaveUpError, KernelError, RecursionError) as error:
             return Attempt(Status.UNKNOWN, str(error), timed_out=budget.is_late())
         if examination.gaps:
@@ -66,10 +69,13 @@ class ClaimProver:
             return Attempt(Status.UNKNOWN, message, timed_out=budget.is_late())
         verdict = self._checker.verdict_on(examination)
         if verdict.status is not Status.PROVED:
-            weak = next(entry for entry in verdict.uses if not self._checker.is_proved(entry))
-            return Attempt(Status.UNKNOWN, f"the proof rests on `{weak.name}`, which is not proved")
+            weak = [entry.name for entry in verdict.uses if not self._checker.is_proved(entry)]
+            if not weak:
+                return Attempt(Status.UNKNOWN, verdict.errors[0].message)
+            return Attempt(Status.UNKNOWN, f"the proof rests on `{weak[0]}`, which is not proved")
         names = ", ".join(entry.name for entry in verdict.uses)
-        return Attempt(verdict.status, steps=[*argument, f"lemmas used: {names or 'none'}"])
+        steps = [*argument, f"lemmas used: {names or 'none'}"]
+        return Attempt(verdict.status, steps=steps, mark=verdict.mark)
 
     def _prove(self, examination: Examination) -> list[str]:
         """The argument. If there is none, the examination is left with a gap."""

@@ -16,6 +16,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL, ChoiceError
 from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, subterms
 from symbound.tactics import logic, monotone, triggers
+from symbound.tactics.aggregates.probability import Support
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.terms import algebra
@@ -129,6 +130,28 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
     return home.cached(("bound", term, direction, hidden), search)
 
 
+def between(
+    support: Support, term: Term, hidden: frozenset[Var] = frozenset()
+) -> tuple[list[Term], list[Theorem]] | None:
+    """Numbers that are almost surely below and above a term, and the theorems that say so."""
+    hidden |= {support.x}
+    above = bound(support.inner, term, UP, hidden)
+    below = above and bound(support.inner, term, DOWN, hidden)
+    if not (above and below):
+        return None
+    return [monotone.far_side(below, DOWN), monotone.far_side(above, UP)], [below, above]
+
+
+def _of_mean(
+    context: Context, mean: Term, direction: int, hidden: frozenset[Var]
+) -> Theorem | None:
+    """By bounds on both sides of its body, which leave no question of integrability."""
+    support, f = Support(context, *mean.args), mean.args[1]
+    if "E_between" in context.lemmas and (found := between(support, f(support.x), hidden)):
+        return logic.split(support.apply("E_between", [f, *found[0]], found[1]))[1 - direction]
+    return None
+
+
 def _attempts(
     context: Context, term: Term, direction: int, hidden: frozenset[Var]
 ) -> Iterator[Theorem | None]:
@@ -143,6 +166,8 @@ def _attempts(
 
     if not is_ring(term) or term.symbol in (s.TO_REAL, s.DIV):
         yield from map(continued, _from_facts(context, term, direction))
+    if term.symbol is s.EXPECT and not context.rewrites.is_finite:
+        yield _of_mean(context, term, direction, hidden)
     for tag in ("bound", "mono"):
         yield monotone.move(
             context, term, direction, part, lambda t: t.free.isdisjoint(hidden), tag
@@ -164,6 +189,8 @@ def _attempts(
             if name in context.lemmas:
                 law = context.lemmas.instance(name, members, lam(x, term), x)
                 yield continued(context.settle(law, 2))
+    if not (is_ring(term) or context.rewrites.is_finite) and (normal := context.normalise(term)):
+        yield continued(_weakened(normal, direction))
 
 
 def _weakened(equation: Theorem, direction: int) -> Theorem:
@@ -218,5 +245,7 @@ def _facts_about(context: Context, atom: Term) -> Iterator[Theorem]:
                 if clause.is_complete(found):
                     if fact := context.settle(clause.instance(found), len(clause.premises)):
                         yield context.tidy(fact)
+                        if context.normal(atom) is not atom:
+                            yield fact
                     break
     yield from (fact for fact in reversed(knowledge.ground) if atom in atoms(fact.claim))

@@ -8,20 +8,21 @@ holds of sums, of maxima, and under each named distribution.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, reduce
+from functools import reduce
+from itertools import chain, islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, multiply
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, Var, lam, num
-from symbound.tactics import logic, monotone
-from symbound.tactics.aggregates import boundedness, probability
-from symbound.tactics.aggregates.decompose import all_certain
+from symbound.tactics import logic
+from symbound.tactics.aggregates import boundedness
+from symbound.tactics.aggregates.probability import Support
 from symbound.tactics.context import Context
 from symbound.tactics.normal.products import equal_up_to_ring
 from symbound.terms import algebra
-from symbound.terms.shapes import ONE, TRUE, event, fresh_argument, is_defined
+from symbound.terms.shapes import ONE, event, fresh_argument, is_defined
 
 _DEEPEST = 24  # taking one known function from another need not end
 _MOST_KNOWN = 6
@@ -46,7 +47,7 @@ def noting_failure(context: Context, goal: Term) -> Iterator[list[Theorem]]:
 def at_sight(context: Context, goal: Term) -> Theorem | None:
     """For `integrable(D, f)` as it is written, or for a claim that such a thing is almost sure."""
     if goal.symbol is s.EQ and goal.args[1] is ONE and (wanted := event(goal.args[0])):
-        support = _Support(context, goal.args[0].args[0], wanted)
+        support = Support(context, goal.args[0].args[0], wanted)
         shown = support.inner.side(wanted(support.x))
         return shown and support.apply("Pr_certain", [wanted], [shown])
     if goal.symbol is not s.INTEGRABLE or context.session.integrating > _DEEPEST:
@@ -57,7 +58,11 @@ def at_sight(context: Context, goal: Term) -> Theorem | None:
         return context.lemmas.instance("integrable_const", distribution, f(x))
     if f(x).symbol is s.IND:
         return context.lemmas.instance("integrable_ind", distribution, lam(x, f(x).args[0]))
-    return next(filter(None, _stated(context, goal)), None)
+    return (
+        next(filter(None, chain(_stated(context, goal), _by_distribution(context, goal))), None)
+        or _as_gathered(context, distribution, x, f(x))
+        or _if_bounded(Support(context, distribution, f), f(x))
+    )
 
 
 def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
@@ -65,7 +70,7 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
     if context.session.integrating > _DEEPEST:
         return
     distribution, f = goal.args
-    support = _Support(context, distribution, f)
+    support = Support(context, distribution, f)
     x = support.x
     body = expand(f(x))
     groups = algebra.group(body, lambda atom: x in atom.free)
@@ -74,7 +79,6 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
         term = context.side(s.INTEGRABLE(distribution, lam(x, algebra.monomial_term(first))))
         yield term and _less(context, goal, x, term, groups.get(first, {}))
     else:
-        yield support.if_bounded(f(x))
         yield _by_factors(support, goal, first)
         if is_defined(f(x)):
             unfolded = rules.abstraction(x, rules.unfold(f(x).head, f(x).args))
@@ -84,55 +88,35 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
     known = _known(context, distribution)
     for fact in known:
         yield _by_difference(context, goal, x, groups, fact)
-    if len(groups) > 1:
-        yield support.if_bounded(f(x))
     if known:
         yield _by_domination(support, goal, known)
 
 
-class _Support:
-    """A point `x` of a distribution. In `inner`, all that is almost sure holds of it."""
+def _if_bounded(support: Support, term: Term) -> Theorem | None:
+    if found := boundedness.between(support, term):
+        return support.apply("integrable_bounded", [lam(support.x, term), *found[0]], found[1])
+    return None
 
-    def __init__(self, context: Context, distribution: Term, f: Term) -> None:
-        self.context, self.distribution = context, distribution
-        self._entered, self.x = context.enter(f)
 
-    @cached_property
-    def _certain(self) -> Theorem:
-        facts = probability.supports(self.context, self.distribution, ())
-        return all_certain(self.context, self.distribution, facts)
+def _by_distribution(context: Context, goal: Term) -> Iterator[Theorem | None]:
+    """By a rule that holds of every function, as under `signs`."""
+    for clause in context.lemmas.tagged("rule", s.INTEGRABLE):
+        if clause.conclusion.args[1] in clause.variables:
+            for found in islice(clause.exact.matches(clause.conclusion, goal), 1):
+                if clause.is_complete(found):
+                    fact = context.settle(clause.instance(found), len(clause.premises))
+                    yield fact and _restated(context, fact, goal)
 
-    @property
-    def _predicate(self) -> Term:
-        predicate = event(self._certain.claim.args[0])
-        assert predicate is not None
-        return predicate
 
-    @property
-    def inner(self) -> Context:
-        guard = self._predicate(self.x)
-        return self._entered if guard is TRUE else self._entered.assume(guard)
-
-    def apply(self, name: str, values: list[Term], pointwise: list[Theorem]) -> Theorem:
-        """A lemma whose first premises are a support, and then what holds on it."""
-        law = self.context.lemmas.instance(name, self.distribution, self._predicate, *values)
-        guard = self._predicate(self.x)
-        general = (rules.generalise(self.x, rules.discharge(guard, each)) for each in pointwise)
-        return logic.detach(law, self._certain, *general)
-
-    def bounds(self, term: Term) -> tuple[list[Term], list[Theorem]] | None:
-        """Numbers below and above a term, and the theorems that say so."""
-        hidden, ways = frozenset([self.x]), (monotone.DOWN, monotone.UP)
-        above = boundedness.bound(self.inner, term, monotone.UP, hidden)
-        below = above and boundedness.bound(self.inner, term, monotone.DOWN, hidden)
-        if not (above and below):
-            return None
-        return list(map(monotone.far_side, (below, above), ways)), [below, above]
-
-    def if_bounded(self, term: Term) -> Theorem | None:
-        if found := self.bounds(term):
-            return self.apply("integrable_bounded", [lam(self.x, term), *found[0]], found[1])
+def _as_gathered(context: Context, distribution: Term, x: Var, body: Term) -> Theorem | None:
+    """`c * f(x) + g(x)`, as linearity leaves it. Both parts were asked about just before."""
+    if body.symbol is not s.ADD or body.args[0].symbol is not s.MUL:
         return None
+    (c, f), g = body.args[0].args, body.args[1]
+    if x in c.free:
+        return None
+    law = context.lemmas.instance("integrable_linear", distribution, lam(x, f), lam(x, g), c)
+    return context.settle(law, 2)
 
 
 def _stated(context: Context, goal: Term) -> Iterator[Theorem | None]:
@@ -184,7 +168,7 @@ def _less(context: Context, goal: Term, x: Var, fact: Theorem, scale: Polynomial
     return whole and _restated(context, whole, goal)
 
 
-def _by_factors(support: _Support, goal: Term, monomial: Monomial) -> Theorem | None:
+def _by_factors(support: Support, goal: Term, monomial: Monomial) -> Theorem | None:
     """Set aside the bounded factors of a product. An exponential has one for each term."""
     context, x = support.context, support.x
     factors: list[Term] = []
@@ -194,19 +178,21 @@ def _by_factors(support: _Support, goal: Term, monomial: Monomial) -> Theorem | 
         factors += [s.EXP(algebra.to_term(multiply(c, {m: 1}))) for m, c in parts] or [
             algebra.monomial_term(frozenset([(atom, power)]))
         ]
-    tame = [factor for factor in factors if len(factors) > 1 and support.bounds(factor)]
+    tame = [
+        factor for factor in factors if len(factors) > 1 and boundedness.between(support, factor)
+    ]
     if not tame:
         return None
     weight = reduce(s.MUL, tame)
     rest = lam(x, reduce(s.MUL, [factor for factor in factors if factor not in tame], ONE))
-    if not (bounds := support.bounds(weight)):
+    if not (bounds := boundedness.between(support, weight)):
         return None
     law = support.apply("integrable_times", [lam(x, weight), rest, *bounds[0]], bounds[1])
     whole = context.settle(law, 1)
     return whole and _restated(context, whole, goal)
 
 
-def _by_domination(support: _Support, goal: Term, known: list[Theorem]) -> Theorem | None:
+def _by_domination(support: Support, goal: Term, known: list[Theorem]) -> Theorem | None:
     """It is at most 1 more than the sum of the sizes of the functions that are known."""
     context, x, (distribution, f) = support.context, support.x, goal.args
     total = context.lemmas.instance("integrable_const", distribution, ONE)
@@ -224,4 +210,8 @@ def _restated(context: Context, theorem: Theorem, goal: Term) -> Theorem | None:
     if bridge := equal_up_to_ring(theorem.claim, goal):
         return rules.convert(bridge, theorem)
     normal = context.tidy(theorem)
-    return logic.backward(context.normalise(goal), normal) if normal.claim is context.normal(goal) else None
+    return (
+        logic.backward(context.normalise(goal), normal)
+        if normal.claim is context.normal(goal)
+        else None
+    )

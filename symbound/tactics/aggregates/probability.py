@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -10,11 +10,11 @@ from symbound.kernel.polynomials import UNIT, Polynomial, add, constant
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, lam, num
 from symbound.tactics import logic
-from symbound.tactics.aggregates.decompose import Decomposition, slacks
+from symbound.tactics.aggregates.decompose import Decomposition, all_certain, slacks
 from symbound.tactics.clauses import Clause
 from symbound.tactics.context import Context
 from symbound.terms import algebra
-from symbound.terms.shapes import ONE, ZERO, event
+from symbound.terms.shapes import ONE, TRUE, ZERO, event
 
 _FEW_EVENTS = 6
 _MOST_EVENTS = 8  # among which subsets are tried
@@ -62,6 +62,37 @@ def supports(context: Context, distribution: Term, cited: Iterable[Clause]) -> l
                     found.append(fact)
                 break
     return list({context.normal(fact.claim): fact for fact in found}.values())
+
+
+class Support:
+    """A point `x` of a distribution. In `inner`, all that is almost sure holds of it."""
+
+    def __init__(self, context: Context, distribution: Term, f: Term) -> None:
+        self.context, self.distribution = context, distribution
+        self._entered, self.x = context.enter(f)
+
+    @cached_property
+    def _certain(self) -> Theorem:
+        facts = supports(self.context, self.distribution, ())
+        return all_certain(self.context, self.distribution, facts)
+
+    @property
+    def _predicate(self) -> Term:
+        predicate = event(self._certain.claim.args[0])
+        assert predicate is not None
+        return predicate
+
+    @property
+    def inner(self) -> Context:
+        guard = self._predicate(self.x)
+        return self._entered if guard is TRUE else self._entered.assume(guard)
+
+    def apply(self, name: str, values: list[Term], pointwise: list[Theorem]) -> Theorem:
+        """A lemma whose first premises are a support, and then what holds on it."""
+        law = self.context.lemmas.instance(name, self.distribution, self._predicate, *values)
+        guard = self._predicate(self.x)
+        general = (rules.generalise(self.x, rules.discharge(guard, each)) for each in pointwise)
+        return logic.detach(law, self._certain, *general)
 
 
 def _is_certainty(claim: Term) -> bool:
