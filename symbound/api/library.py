@@ -5,20 +5,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from textwrap import dedent, fill
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.syntax.modules import Entry, Loader
 from symbound.syntax.parsing.diagnosis import STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import fold_name
-from symbound.syntax.statements import Statement
-from symbound.terms.shapes import TRUE
 
-_COVERS = (
-    "`proved` covers finitely supported distributions. The same proof carries over when the "
-    "functions in it are measurable and integrable, which symbound does not check."
-)
+if TYPE_CHECKING:
+    from symbound.checker.driver import Checker
+
+_COVERS = "It holds only for finitely supported distributions."
 # A number such as 1.7 is one word, so that it is never found inside 11.7 or 1.75.
 _WORD = re.compile(r"\d+(?:\.\d+)*|\w+")
 
@@ -153,6 +151,9 @@ def show(name: str, *, uses: bool = False) -> Articles:
     if not found:
         advice = _nearest(query, entries) or "; `symbound list WORDS` searches it"
         raise InputError(f"the library has no name or title `{query[:100]}`{advice}")
+    from symbound.checker.driver import Checker
+
+    checker = Checker()
     articles = [
         Article(
             e.name,
@@ -161,17 +162,17 @@ def show(name: str, *, uses: bool = False) -> Articles:
             e.module.name,
             _statement(e),
             e.source,
-            _is_about_distributions(e),
+            e.kind != "define" and checker.verdict(e).mark is not None,
         )
         for e in found
     ]
-    return Articles(_with_foundations(found, articles) if uses else articles, found)
+    return Articles(_with_foundations(checker, found, articles) if uses else articles, found)
 
 
-def _with_foundations(entries: Sequence[Entry], articles: Sequence[Article]) -> Sequence[Article]:
-    from symbound.checker.driver import Checker
-
-    checker, completed = Checker(), []
+def _with_foundations(
+    checker: "Checker", entries: Sequence[Entry], articles: Sequence[Article]
+) -> Sequence[Article]:
+    completed = []
     for entry, article in zip(entries, articles, strict=True):
         below = checker.foundations(entry)
         axioms = [other.name for other in below if other.kind == "axiom"]
@@ -222,9 +223,3 @@ def _mentions(entry: Entry, word: str) -> bool:
 
 def _nearest(query: str, entries: Sequence[Entry]) -> str:
     return suggestion(query, [entry.name for entry in entries])
-
-
-def _is_about_distributions(entry: Entry) -> bool:
-    if entry.kind == "derive":  # its statement takes a search to find, but has these variables
-        return Statement((), entry.params, (), TRUE, entry.place).has_distribution
-    return entry.kind not in ("define", "axiom") and entry.statement.has_distribution

@@ -77,19 +77,21 @@ def _search(checker: Ledger, entry: Entry) -> list[Proposal] | Diagnostic:
     place = entry.derivation.place
     try:
         found = Deriver(theory_at(checker, entry), entry.derivation).proposals()
-        return _check_expectation(checker, entry, found[0]) or found
+        best = _expected(checker, entry, found[0])
+        return best if isinstance(best, Diagnostic) else [best, *found[1:]]
     except NoBoundError as stuck:
         return Diagnostic(place, str(stuck))
     except (GaveUpError, KernelError, MissingLemmaError, RecursionError) as error:
         return Diagnostic(place, f"gave up: {error}; name the rules to apply with `using`")
 
 
-def _check_expectation(checker: Ledger, entry: Entry, proposal: Proposal) -> Diagnostic | None:
+def _expected(checker: Ledger, entry: Entry, proposal: Proposal) -> Proposal | Diagnostic:
     """`expect` is no part of the theorem, so it is examined as a statement of its own. The
-    theorem's verdict could not show a citation under it, so there must be none."""
+    theorem's verdict could not show a citation under it, so there must be none.
+    A mark is passed on."""
     block = entry.derivation
     if block.expect is None:
-        return None
+        return proposal
     try:
         statement, proof = _read(entry, replace(proposal, proof=proposal.groundwork))
     except InputError as error:
@@ -107,7 +109,8 @@ def _check_expectation(checker: Ledger, entry: Entry, proposal: Proposal) -> Dia
     for used in examination.used():
         if not checker.is_proved(used):
             return Diagnostic(block.place, f"`expect` rests on `{used.name}`, which is not proved")
-    return None
+    verdict = checker.verdict_on(examination)
+    return verdict.errors[0] if verdict.errors else replace(proposal, mark=verdict.mark)
 
 
 def _unwritable(entry: Entry, error: InputError) -> Diagnostic:

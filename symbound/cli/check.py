@@ -23,6 +23,7 @@ _pause = Event().wait  # nothing sets the event, so it waits for as long as it i
 @click.command()
 @click.argument("targets", nargs=-1, required=True)
 @flag("--strict", "Do not accept citations.")
+@flag("--general", "Do not accept what is shown only for finitely supported distributions.")
 @no_cache_flag("Prove everything afresh.")
 @only_option
 @flag("--watch", "Check again on each save.")

@@ -6,13 +6,8 @@ from functools import lru_cache
 
 from symbound.kernel.sorts import Sort
 from symbound.kernel.symbols import (
-    ALL,
-    BLANK,
     CONTINUOUS,
-    EQ,
-    EXISTS,
     EXPECT,
-    FORALL,
     INTEGRABLE,
     TILT,
     forall,
@@ -20,9 +15,6 @@ from symbound.kernel.symbols import (
 )
 from symbound.kernel.terms import Const, Symbol, Term, Var, subterms
 from symbound.support.errors import Place
-
-# The constants that bring in values which the statement does not build itself, as it does `signs`.
-_RANGING = (FORALL, EXISTS, ALL, BLANK, EQ)
 
 
 @dataclass(frozen=True)
@@ -69,11 +61,6 @@ class Statement:
         return forall(self.variables, implies([a.term for a in self.assumptions], self.claim))
 
     @property
-    def has_distribution(self) -> bool:
-        """Whether it speaks of some or all distributions."""
-        return _ranges_over_distributions(self.formula)
-
-    @property
     def is_continuous(self) -> bool:
         """Whether it has an integral or a continuous distribution, even under a definition."""
         return self._mentions(CONTINUOUS)
@@ -93,20 +80,3 @@ def _constants(term: Term) -> frozenset[Symbol]:
     own = frozenset(part.symbol for part in subterms(term) if isinstance(part, Const))
     inner = (part for each in own if each.body for part in (each.body, each.domain) if part)
     return own.union(*map(_constants, inner))
-
-
-@lru_cache(maxsize=1024)
-def _ranges_over_distributions(closed: Term) -> bool:
-    for part in subterms(closed):
-        if isinstance(part, Const):
-            symbol = part.symbol
-            if symbol in _RANGING and _holds_distributions(part.sort):
-                return True
-            for inner in filter(None, (symbol.body, symbol.body and symbol.domain)):
-                if _ranges_over_distributions(symbol.specialise(inner, part)):
-                    return True
-    return False
-
-
-def _holds_distributions(sort: Sort) -> bool:
-    return sort.is_a("dist") or any(map(_holds_distributions, sort.args))

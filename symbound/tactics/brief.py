@@ -45,9 +45,7 @@ class BriefSearch:
             return known
         try:
             if goal.symbol is s.INTEGRABLE:
-                with integrability.noting_failure(context, goal) as found:
-                    found += islice(filter(None, self.strategies(context, goal)), 1)
-                return next(iter(found), None)
+                return integrability.first_of(context, goal, self.strategies(context, goal))
             if opens(goal):
                 return self._open(context, goal)
             return next(filter(None, self.strategies(context, goal)), None)

@@ -27,18 +27,22 @@ def check(
     cache: bool = True,
     only: Iterable[str] | None = None,
     progress: Progress | None = None,
+    general: bool = False,
 ) -> CheckReport:
     """Check files, folders, library names, `.sb` text, or one result of a file, as FILE:NAME.
 
     >>> check("lemma square: fix x: real  show x^2 >= 0").results[0].status
     'proved'
 
-    With `strict`, a citation does not count as established. `only` names the library results that
-    a proof may cite. Bad input in the one file raises InputError; among several it is only listed.
+    With `strict`, a citation does not count as established; with `general`, nor does a result that
+    is shown only for finite support. `only` names the library results that a proof may cite.
+    Bad input in the one file raises InputError; among several it is only listed.
     """
     sources = _files(targets)
     loader = Loader(keeps_going=len(sources) > 1)
-    report = check_with(loader, sources, strict=strict, cache=cache, only=only, progress=progress)
+    report = check_with(
+        loader, sources, strict=strict, cache=cache, only=only, progress=progress, general=general
+    )
     if report.bad_input and not loader.keeps_going:
         raise report.bad_input[0]
     return report
@@ -53,6 +57,7 @@ def check_with(
     cache: bool,
     only: Iterable[str] | None,
     progress: Progress | None,
+    general: bool = False,
 ) -> CheckReport:
     """Check all that the loader can read. Bad input is listed in the report, and not raised."""
     checker = Checker(loader, cache=cache, progress=progress)
@@ -71,6 +76,9 @@ def check_with(
     good = [status for status in ESTABLISHED if not (strict and status is Status.CITED)]
     nothing_read = found.skipped and not results
     ok = not (bad_input or nothing_read) and all(result.status in good for result in results)
+    ok = ok and not (
+        general and any(r.finite_support and r.status is not Status.AXIOM for r in results)
+    )
     readable = {e.name: e for e in found.entries if e not in e.module.unchecked}
     return CheckReport(results, ok, found.skipped, list(map(str, bad_input)), readable, bad_input)
 
@@ -151,7 +159,8 @@ def result_of(checker: Checker, entry: Entry) -> CheckResult:
         verdict.witness,
         entry.place.file,
         _picked_up(checker, entry),
-        entry.kind != "axiom" and statement.has_distribution,
+        verdict.mark is not None,
+        finite_support_reason=verdict.mark,
         hidden_names=[
             HiddenName(each.name, each.hides, each.place.file, each.place.line)
             for each in hidings(entry, statement)

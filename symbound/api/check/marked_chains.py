@@ -138,9 +138,7 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
     judge = StepJudge(step, is_marked=True)
     if proof := judge.proof(_prover(), DEFAULT_TIMEOUT / 2):
         result = _result(Status.PROVED, place, proof.reading, proof.assuming)
-        return replace(
-            result, finite_support=re.search(r"\b(E|Pr)\[", result.reading or "") is not None
-        )
+        return replace(result, finite_support=bool(proof.mark), finite_support_reason=proof.mark)
     if marked.doubt:
         raise InputError(marked.doubt)
     conditioned = StepJudge(replace(step, facts=(*step.facts, *marked.conditions)), is_marked=True)

@@ -11,10 +11,7 @@ from symbound.support.process import exclusive
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
 
-FINITE_SUPPORT = (
-    "Results marked * are proved for finitely supported distributions. The same proofs carry over "
-    "when the functions in them are measurable and integrable, which symbound does not check."
-)
+FINITE_SUPPORT = "Results marked * are shown only for finitely supported distributions."
 
 _MARKED = (Status.PROVED, Status.CITED)
 
@@ -50,9 +47,10 @@ class CheckResult:
     witness: dict[str, str] | None = None
     file: str = ""
     conditions: list[str] = field(default_factory=list)  # what a `derive` block had to assume
-    finite_support: bool = False  # it speaks of a distribution, and covers finitely supported ones
+    finite_support: bool = False  # it is shown only for finitely supported distributions
     reading: str | None = None  # what a step of a .tex file was read as, with its assumptions
     hidden_names: list[HiddenName] = field(default_factory=list)
+    finite_support_reason: str | None = None
 
     def __str__(self) -> str:
         mark = " *" if self.finite_support and self.status in _MARKED else ""
@@ -61,6 +59,8 @@ class CheckResult:
         lines[0] += f"  (rests on the citation of {', '.join(cites)})" if cites else ""
         lines[0] += f"  (also assumes {', '.join(self.conditions)})" if self.conditions else ""
         lines[0] += f": {self.reading}" if self.reading and not self.errors else ""
+        reason = self.finite_support_reason
+        lines += [f"  * {reason}"] if mark and reason else []
         lines += [f"  note: {hidden}" for hidden in self.hidden_names]
         for error in self.errors:
             first, _, rest = error.message.partition("\n")
@@ -117,6 +117,6 @@ class CheckReport:
                 parts.append(statement_markdown(entry))
             parts.append(f"<pre>{html.escape(str(result))}</pre>")
         parts += [f"<pre>{html.escape(note)}</pre>" for note in (*self.skipped, *self.unreadable)]
-        if any(result.finite_support for result in self.results):
+        if any(r.finite_support and r.status in _MARKED for r in self.results):
             parts.append(FINITE_SUPPORT.replace("*", "\\*"))
         return "\n\n".join(parts)

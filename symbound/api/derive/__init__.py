@@ -120,7 +120,7 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
         "" if precise is None else decimal_above(precise, digits),
         found.words,
         found.exact,
-        formula.statement.has_distribution,
+        route.verdict.mark is not None,
     )
     return DerivedBound(
         subject.entry.name,

@@ -12,7 +12,7 @@ from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED
 
-_FINITE_SUPPORT = "It is proved for finitely supported distributions."
+_FINITE_SUPPORT = "It is proved only for finitely supported distributions."
 _LABEL_WIDTH = 12
 
 

@@ -70,7 +70,9 @@ def _place(step: DocumentStep) -> Place:
 
 
 def _listed(place: Place, finding: StepFinding) -> ProofreadStep:
-    fields = {name: value for name, value in asdict(finding).items() if name != "rests_on"}
+    fields = {
+        name: value for name, value in asdict(finding).items() if name not in ("rests_on", "mark")
+    }
     return ProofreadStep(place.file, place.line, **fields)
 
 

@@ -33,7 +33,7 @@ class Answer:
     claim: str = ""
     given: tuple[str, ...] = ()
     id: Any = field(default=None, repr=False)
-    finite_support: bool = False  # it speaks of distributions, and covers finitely supported ones
+    finite_support: bool = False  # it is shown only for finitely supported distributions
 
     def __bool__(self) -> bool:
         return self.status is Status.PROVED
@@ -93,9 +93,8 @@ def verdict_on(question: Question, outcome: Outcome) -> Answer:
         message += f"; {outcome.message}" if outcome.message else ""
     else:
         message = outcome.message or _PLAIN_WORDS[outcome.status]
-    is_random = question.statement.has_distribution
-    if is_random and outcome.status is Status.PROVED:
-        message += ", for finitely supported distributions"
+    if outcome.mark:
+        message += f", but only for finitely supported distributions: {outcome.mark}"
     return Answer(
         outcome.status,
         message,
@@ -104,7 +103,7 @@ def verdict_on(question: Question, outcome: Outcome) -> Answer:
         outcome.steps,
         question.claim,
         question.given,
-        finite_support=is_random,
+        finite_support=outcome.mark is not None,
     )
 
 

@@ -57,8 +57,8 @@ class Guarantee:
     def notes(self) -> list[str]:
         notes = ["the bound holds only if the class was fixed before the sample was seen"]
         notes += filter(None, [self._note])
-        if self._given.formula.statement.has_distribution:
-            notes.append("the theorem speaks of finitely supported distributions")
+        if self._subject.verdict.mark:
+            notes.append("the theorem is shown only for finitely supported distributions")
         return notes
 
     def _fit(self, theorem: SampleTheorem) -> None:

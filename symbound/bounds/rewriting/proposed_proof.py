@@ -23,6 +23,7 @@ class Proposal:
     steps: list[str]
     groundwork: str  # the steps of a proof that the bound is within `expect`
     known: list[str]  # what was shown on the way of the class and the loss
+    mark: str | None = None  # why it meets `expect` only for finite support, if that is so
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Outcome:
     counterexample: Counterexample | None = None
     steps: tuple[str, ...] = ()
     suggestion: str | None = None
+    mark: str | None = None  # why it is proved only for finite support, if that is so
 
 
 class Prover:
@@ -78,7 +79,9 @@ class _Decision:
             if attempt.timed_out and _LAST_PROOF * self.left() > self.turn(*_FIRST_PROOF):
                 attempt = self.attempt(self.statement, _LAST_PROOF * self.left())
         if attempt.status is not Status.UNKNOWN:
-            return Outcome(attempt.status, attempt.message, steps=tuple(attempt.steps))
+            return Outcome(
+                attempt.status, attempt.message, steps=tuple(attempt.steps), mark=attempt.mark
+            )
         return self.hunt(self.left()) or Outcome(Status.UNKNOWN, attempt.message)
 
     def hunt(self, seconds: float) -> Outcome | None:

@@ -42,6 +42,7 @@ class StepFinding:
     fix: str | None = None
     witness: dict[str, str] | None = None
     rests_on: list[int] = field(default_factory=list)
+    mark: str | None = None  # why it follows only for finite support, if that is so
 
 
 @dataclass(frozen=True)
@@ -176,12 +177,14 @@ class StepJudge:
                         else seconds
                     )
                     share = Budget(seconds=min(most, budget.seconds_left() / turns))
-                    used = prover.prove(
+                    proof = prover.prove(
                         facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked
                     )
-                    if used is not None:
+                    if proof is not None:
+                        used, verdict = proof
                         finding = self._finding(StepStatus.FOLLOWS, version, reading, used, prover)
-                        return replace(finding, assuming=[*finding.assuming, *remark])
+                        assuming = [*finding.assuming, *remark]
+                        return replace(finding, assuming=assuming, mark=verdict.mark)
         return None
 
     def _keeps_kinds(self, reading: StepReading) -> bool:

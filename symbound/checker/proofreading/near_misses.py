@@ -81,9 +81,9 @@ def near_miss(
     budget.allow(max(budget.seconds_left(), 1))
     for candidate in [c for c in live if _is_telling(c, claim, strictly_held)][:_MOST_PROOFS]:
         if fix := in_source(step, candidate.edit, lines):
-            used = prover.prove(facts, candidate.claim, budget, has_model=True)
-            if used is not None and (witness := screen.witness(20 * _MODELS, Budget(seconds=2))):
-                return NearMiss(candidate.edit.what, fix, witness, used)
+            proof = prover.prove(facts, candidate.claim, budget, has_model=True)
+            if proof is not None and (witness := screen.witness(20 * _MODELS, Budget(seconds=2))):
+                return NearMiss(candidate.edit.what, fix, witness, proof[0])
     return None
 
 

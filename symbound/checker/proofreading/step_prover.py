@@ -9,6 +9,7 @@ from symbound.checker import obligations
 from symbound.checker.driver import Checker
 from symbound.checker.examination import Examination
 from symbound.checker.state import Cited, State
+from symbound.checker.verdicts import Verdict
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
@@ -52,7 +53,9 @@ class StepProver:
 
     def conditions(self, term: Term, *, existence_only: bool = False) -> list[Term]:
         """What makes a term defined; or only what makes its sums, suprema and means exist."""
-        found = obligations.of_term(term, self._background.is_total)
+        # Finite support makes every mean exist, but cannot be assumed beside an integral.
+        in_general = not s.CONTINUOUS.isdisjoint(symbols_in(term))
+        found = obligations.of_term(term, self._background.is_total, in_general=in_general)
         wanted = (o for o in found if o.subterm.symbol in _EXISTENCE or not existence_only)
         return [o.everywhere for o in wanted if o.everywhere.free or o.subterm.symbol in _EXISTENCE]
 
@@ -70,8 +73,8 @@ class StepProver:
         *,
         has_model: bool,
         is_strict: bool = False,
-    ) -> frozenset[Term] | None:
-        """The facts that a proof used, if one is found. All that is written is taken to be defined.
+    ) -> tuple[frozenset[Term], Verdict] | None:
+        """The facts that a proof used, and its verdict. All that is written is taken to be defined.
 
         If `is_strict`, that is taken only of sums, suprema and means, and the rest is proved.
         """
@@ -84,7 +87,9 @@ class StepProver:
             assumed += self.conditions(claim, existence_only=is_strict)
             statement = statement_of(assumed, claim)
             scope = Scope(locals={x.name: x for x in statement.variables})
-            examination = Examination(self._background, statement, scope, budget, means_exist=True)
+            examination = Examination(
+                self._background, statement, scope, budget, means_exist=not is_strict
+            )
             if (
                 theorem := next(filter(None, self._attempts(examination, is_strict)), None)
             ) is None:
@@ -96,8 +101,8 @@ class StepProver:
                 return None
             if self._clash(theorem.hypotheses, budget):
                 return None
-            if self.checker.verdict_on(examination).status is Status.PROVED:
-                return theorem.hypotheses
+            if (verdict := self.checker.verdict_on(examination)).status is Status.PROVED:
+                return theorem.hypotheses, verdict
         return None
 
     def _clash(self, facts: Collection[Term], budget: Budget) -> bool:

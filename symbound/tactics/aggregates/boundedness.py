@@ -6,6 +6,7 @@ term without `a` that is at least the body. It goes through arithmetic and binde
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
@@ -20,7 +21,7 @@ from symbound.tactics.aggregates.probability import Support
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.terms import algebra
-from symbound.terms.shapes import ZERO, atoms, event, is_comparison, is_defined, is_ring
+from symbound.terms.shapes import ZERO, atoms, event, is_comparison, is_defined, is_ring, order
 
 _DEEPEST = 30  # one fact can bound f(x) by f(g(x)), and so on for ever
 
@@ -135,11 +136,35 @@ def between(
 ) -> tuple[list[Term], list[Theorem]] | None:
     """Numbers that are almost surely below and above a term, and the theorems that say so."""
     hidden |= {support.x}
-    above = bound(support.inner, term, UP, hidden)
-    below = above and bound(support.inner, term, DOWN, hidden)
+    above = _shared_bound(support.inner, term, UP, hidden)
+    below = above and _shared_bound(support.inner, term, DOWN, hidden)
     if not (above and below):
         return None
     return [monotone.far_side(below, DOWN), monotone.far_side(above, UP)], [below, above]
+
+
+def _shared_bound(
+    context: Context, term: Term, direction: int, hidden: frozenset[Var]
+) -> Theorem | None:
+    """Exchanging means asks for one bound again and again, under other names for its variables."""
+    names = [part for part in subterms(term) if isinstance(part, Var) and part.serial]
+    key = ("shared bound", s.lambdas(names, term), direction)
+    if known := context.rewrites.settled.get(key):
+        for name in names:
+            known = rules.specialise(known, name)
+        while known.claim.symbol is s.IMPLIES:
+            known = logic.detach(known, rules.assume(known.claim.args[0]))
+        is_free = hidden.isdisjoint(monotone.far_side(known, direction).free)
+        if is_free and known.hypotheses <= context.hypotheses:
+            return known
+    if found := bound(context, term, direction, hidden):
+        guards = sorted(
+            (each for each in found.hypotheses if not each.free.isdisjoint(names)), key=order
+        )
+        with suppress(ChoiceError):
+            general = logic.generalise_all(names, logic.discharge_all(guards, found))
+            context.rewrites.settled[key] = general
+    return found
 
 
 def _of_mean(

@@ -6,8 +6,8 @@ integrable function; or if those that are known dominate it. `[rule]` lemmas say
 holds of sums, of maxima, and under each named distribution.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import reduce
 from itertools import chain, islice
 
@@ -16,6 +16,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import UNIT, Monomial, Polynomial, add, expand, multiply
 from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, Var, lam, num
+from symbound.support.budget import GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.aggregates import boundedness
 from symbound.tactics.aggregates.probability import Support
@@ -26,22 +27,28 @@ from symbound.terms.shapes import ONE, event, fresh_argument, is_defined
 
 _DEEPEST = 24  # taking one known function from another need not end
 _MOST_KNOWN = 6
+_FUEL, _SHARE_CHARGED = 300, 0.2
 
 
-@contextmanager
-def noting_failure(context: Context, goal: Term) -> Iterator[list[Theorem]]:
-    """Unless the block finds a theorem, the goal is noted as what may cost a proof its generality."""
-    session = context.session
-    found: list[Theorem] = []
+def first_of(context: Context, goal: Term, attempts: Iterable[Theorem | None]) -> Theorem | None:
+    """Run a search for integrability on fuel of its own, so that a step has as much as it would
+    with finite support. A goal that is not shown is noted: it may cost the proof its generality."""
+    session, budget, found = context.session, context.session.budget, None
+    is_top, before = not session.integrating, budget.spent
     session.integrating += 1
     try:
-        yield found
+        if not is_top:
+            return next(filter(None, attempts), None)
+        with suppress(GaveUpError), budget.granted(_FUEL):
+            found = next(filter(None, attempts), None)
     finally:
         session.integrating -= 1
     if found:
         session.not_integrable.pop(goal, None)
-    elif not session.integrating:
+    else:
         session.not_integrable[goal] = None
+    budget.spend(_SHARE_CHARGED * (budget.spent - before))
+    return found
 
 
 def at_sight(context: Context, goal: Term) -> Theorem | None:
@@ -184,7 +191,7 @@ def _by_factors(support: Support, goal: Term, monomial: Monomial) -> Theorem | N
     if not tame:
         return None
     weight = reduce(s.MUL, tame)
-    rest = lam(x, reduce(s.MUL, [factor for factor in factors if factor not in tame], ONE))
+    rest = lam(x, reduce(s.MUL, [ONE, *(factor for factor in factors if factor not in tame)]))
     if not (bounds := boundedness.between(support, weight)):
         return None
     law = support.apply("integrable_times", [lam(x, weight), rest, *bounds[0]], bounds[1])
