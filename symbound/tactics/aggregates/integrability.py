@@ -100,7 +100,8 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
 
 
 def _if_bounded(support: Support, term: Term) -> Theorem | None:
-    if found := boundedness.between(support, term):
+    is_ready = "integrable_bounded" in support.context.lemmas
+    if is_ready and (found := boundedness.between(support, term)):
         return support.apply("integrable_bounded", [lam(support.x, term), *found[0]], found[1])
     return None
 
