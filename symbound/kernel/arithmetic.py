@@ -8,7 +8,7 @@ arithmetic is on Z3's reals, and neither its `^` nor its division by a variable 
 from collections.abc import Sequence
 from enum import Enum
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from symbound.kernel import symbols as s
@@ -48,13 +48,20 @@ def decide(
     problem = _Problem(method)
     assertions = [problem.encode(premise.claim) for premise in premises]
     assertions.append(f"(not {problem.encode(claim)})")
-    answer = _ask(
-        "".join(problem.declarations) + f"(assert (and {' '.join(assertions)}))",
-        method.value,
+    text = "".join(problem.declarations) + f"(assert (and {' '.join(assertions)}))"
+    answers = _answers(text, method, effort)
+    if not {"sat", "unsat"} & answers:
         # With `ctrl_c`, Z3 would take a Ctrl-C for itself, and only answer `unknown`.
-        {"rlimit": f"{effort:d}", "timeout": f"{max(1, int(1000 * seconds))}", "ctrl_c": "false"},
-    )
-    return _follows(claim, premises) if answer == "unsat" else None
+        timeout = f"{max(1, int(1000 * seconds))}"
+        options = {"rlimit": f"{effort:d}", "timeout": timeout, "ctrl_c": "false"}
+        answers.add(_ask(text, method.value, options))
+    return _follows(claim, premises) if "unsat" in answers else None
+
+
+@lru_cache(maxsize=1 << 13)
+def _answers(text: str, method: Method, effort: int) -> set[str]:
+    """What Z3 has said to this question so far. As atoms are numbered, most questions recur."""
+    return set()
 
 
 _OPERATORS = {
