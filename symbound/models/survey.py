@@ -212,7 +212,7 @@ class SurveyTotals:
         if not doubts:
             return ""
         why = self._commonest(Finding.DOUBTFUL)
-        return f"{doubts:,} of the models seemed to break it, but none could be confirmed: {why}"
+        return f"{doubts:,} of the models were left open, as none could be confirmed either way: {why}"
 
     @property
     def why_untested(self) -> str:

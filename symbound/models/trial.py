@@ -13,6 +13,7 @@ from symbound.kernel.terms import var
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO, outcomes
+from symbound.models.evaluation.partitions import likeness
 from symbound.models.evaluation.values import Discrete, Product, Seq
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
@@ -133,7 +134,8 @@ class Trials:
                 return judgement
             if judgement.result is Finding.HELD and self._generator:
                 self.budget.work = work
-                climbs.append(Climb(self._generator, distance))
+                with suppress(Undefined, Unknown):
+                    climbs.append(Climb(self._generator, distance))
             if not left or self.budget.spent > limit:
                 break
             judgement = self._draw(index, pick)
@@ -190,8 +192,8 @@ class Trials:
             draw = evaluator.of(source)
             if not isinstance(draw, Product) or not draw.length:
                 return False
-            first = draw.factors.at(1)
-            if any(draw.factors.at(i) is not first for i in (draw.length // 2, draw.length)):
+            first, others = draw.factors.at(1), (draw.length // 2, draw.length)
+            if any(likeness(draw.factors.at(i)) != likeness(first) for i in others):
                 return False
             for value, _ in outcomes(evaluator, first):
                 lopsided = Product(draw.length, Seq({}, Discrete([(value, 1)])), draw.blank)
@@ -283,6 +285,8 @@ class Trials:
             outcome = Judgement(Finding.UNDECIDED, reason=str(error))
         if isinstance(outcome, Counterexample):
             return Trial(index, Finding.BROKEN, informative=True, counterexample=outcome)
+        if outcome.result is Finding.TOO_LARGE and looks is Finding.DOUBTFUL:
+            return Trial(index, outcome.result, reason=outcome.reason)
         if outcome.result is Finding.UNMET or outcome.result is Finding.HELD:
             held = outcome.result is Finding.HELD
             return Trial(index, outcome.result, outcome.assumption, outcome.reason, held)

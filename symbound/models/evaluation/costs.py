@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Lam, Symbol, Term, Var
-from symbound.terms.shapes import conjuncts, deep_subterms, is_call, opened
+from symbound.terms.shapes import conjuncts, deep_subterms, is_call, opened, unfolded
 
 _remember = lru_cache(maxsize=20_000)
 
@@ -34,6 +34,11 @@ def quantified(term: Term, depth: int = -1) -> Quantified:
     first, *others = conjuncts(guard)
     ranged = is_call(first, s.IN) or is_call(first, s.SUBSET)
     if not (ranged and first.args[0] is x and x not in first.args[1].free):
+        for part in (each for known in conjuncts(guard) for each in conjuncts(unfolded(known))):
+            if is_call(part, s.SUBSET) and part.args[0] is x and isinstance(part.args[1], Var):
+                is_bounded = part.args[1] is not x  # by a later condition, or inside a definition
+                within = part.args[1] if is_bounded else None
+                return Quantified(term.args[0], universal, x, within, is_bounded, body)
         return Quantified(term.args[0], universal, x, None, False, body)
     if rest is None:
         rest = s.TRUE()

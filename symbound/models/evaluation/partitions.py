@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from flint import arb
 
 from symbound.models.evaluation.environment import Environment
-from symbound.models.evaluation.values import LazySeq, Seq
+from symbound.models.evaluation.values import Discrete, LazySeq, Seq
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, power, tame
 from symbound.numeric.spans import Span
 from symbound.numeric.truth import Asymmetric, Unvectorised, Value
@@ -70,6 +70,8 @@ def likeness(x: Value) -> object:
     """Equal only for values that are certainly equal."""
     if type(x) in EXACT:
         return str(x) if type(x) is not int else x
+    if type(x) is Discrete:
+        return "weights", *map(likeness, x.outcomes)
     return tuple(map(likeness, x)) if type(x) is tuple else ("object", id(x))
 
 

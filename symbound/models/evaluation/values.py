@@ -12,7 +12,6 @@ A container with an `owner` is still being fitted to the assumptions: only that 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from operator import is_
 
 from flint import fmpq
 
@@ -196,12 +195,6 @@ def all_parts(sort: Sort, value: Value) -> Iterator[tuple[Sort, Value]]:
 
 
 def mapped(step: Callable[[Sort, Value], Value], sort: Sort, value: Value) -> Value:
-    """Apply `step` to every part of a value, outermost first. Containers are copied.
-
-    A distribution is not, unless it changes: coordinates are counted together if they share one.
-    """
+    """Apply `step` to every part of a value, outermost first. Containers are copied."""
     value = step(sort, value)
-    old = parts_of(sort, value)
-    new = [mapped(step, *part) for part in old]
-    is_same = isinstance(value, Discrete) and all(map(is_, new, (x for _, x in old)))
-    return value if is_same else with_parts(value, new)
+    return with_parts(value, [mapped(step, *part) for part in parts_of(sort, value)])

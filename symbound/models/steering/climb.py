@@ -14,6 +14,7 @@ from symbound.models.judge import (
     Finding,
     glance,
 )
+from symbound.models.literals import rebuilt
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import Model
 from symbound.models.steering.distance import TIE, Distance
@@ -36,9 +37,8 @@ class Climb:
         self.problem, self.evaluator = generator.problem, generator.evaluator
         self.random, self.budget = generator.random, self.evaluator.budget
         self.neighbours = Neighbours(self.problem, generator.drawer)
-        self.model, self.distance = self._current(), math.inf
-        with suppress(Undefined, Unknown):
-            self.distance = self._distance()
+        self.distance = self._distance()
+        self.model = self._current(Model({}, {}))
 
     def run(self, work: int) -> None:
         """Leave in the evaluator the nearest model that this much work finds."""
@@ -50,15 +50,17 @@ class Climb:
             distance = math.inf
             with suppress(Undefined, Unknown):
                 self.budget.spend(_STEP_WORK)
-                distance = self._distance() if self._step() else math.inf
+                found = self._distance() if self._step() else math.inf
+                if found <= self.distance * (1 + heat * self.random.expovariate(1)):
+                    distance, model = found, self._current(self.model)
             if distance == 0:
                 self.budget.work = work
                 if glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result is Finding.BROKEN:
                     return
-            elif distance <= self.distance * (1 + heat * self.random.expovariate(1)):
+            elif distance < math.inf:
                 if distance < 0.99 * self.distance:
                     self.neighbours.encourage()
-                self.model, self.distance = self._current(), distance
+                self.model, self.distance = model, distance
                 best = (distance, self.model) if distance < best[0] else best
                 if distance < _PROGRESS * mark:
                     idle, mark = 0, distance
@@ -66,9 +68,13 @@ class Climb:
                     limit, milestones = limit + _REWARD, milestones[1:]
         self._load(best[1])
 
-    def _current(self) -> Model:
-        values = self.evaluator.values
-        return Model(self.evaluator.sizes, {x: values[x] for x in self.problem.drawn})
+    def _current(self, before: Model) -> Model:
+        """The evaluator's model, in plain data. Raises `Unknown` if it cannot be written down."""
+        evaluator, values = self.evaluator, dict(before.values)
+        for x in self.problem.drawn:
+            if evaluator.values[x] is not values.get(x):
+                values[x] = rebuilt(evaluator, x.sort, evaluator.values[x], total=True)
+        return Model(evaluator.sizes, values)
 
     def _load(self, model: Model) -> None:
         evaluator = self.evaluator
@@ -88,7 +94,7 @@ class Climb:
             if not (x.sort.args and solve_for(self.problem, self.evaluator, x, pick, reach)):
                 return False
             changed = {x}
-            self._load(self._current())
+            self._load(self._current(model))
         else:
             for _ in range(pick.choice((1, 1, 1, 2, 2, 3))):
                 model, y = self.neighbours.near(model)
@@ -100,10 +106,10 @@ class Climb:
         evaluator = self.evaluator
         evaluator.breadth = CLAIM_BREADTH
         distance = self.measure.of(self.problem.claim)
-        if MONTE_CARLO in evaluator.methods:  # a walk would follow the noise
+        if MONTE_CARLO in evaluator.methods:
             evaluator.methods.discard(MONTE_CARLO)
             evaluator.forget()
-            return math.inf
+            raise Unknown("a climb would follow the noise of an estimate")
         atoms = sum(evaluator.sizes.values())
         return distance if distance >= TIE else min(TIE, distance * _ATOM_COST**atoms)
 

@@ -111,7 +111,7 @@ def _linearised(
         for k in range(len(start)):
             share = 1 - _STEP if is_mixture else 1
             there = gaps_at([share * a + _STEP * int(j == k) for j, a in enumerate(start)])
-            columns.append([short((b - a) / _STEP) for a, b in zip(here, there, strict=True)])
+            columns.append([short((b - a) * (1 / _STEP)) for a, b in zip(here, there, strict=True)])
     finally:
         evaluator.values[x] = before
     return list(map(short, here)), [list(slope) for slope in zip(*columns, strict=True)]

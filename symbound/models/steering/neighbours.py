@@ -8,6 +8,7 @@ from flint import arb, fmpq
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Var
 from symbound.models.evaluation import sets
+from symbound.models.evaluation.partitions import likeness
 from symbound.models.evaluation.values import (
     Closure,
     Discrete,
@@ -24,7 +25,7 @@ from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.shrink import holds_atom, without_atom
-from symbound.numeric.rigorous import EXACT, Number, approximate
+from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import Value
 
 _MOST_ATOMS, _MOST_ENTRIES, _LARGEST_INTEGER = 16, 64, 20_000
@@ -58,7 +59,7 @@ class Neighbours:
         old = model.values[x]
         new = self._scalar(x, old) if x in self.problem.limits else self._changed(x.sort, old)
         values = model.values | {x: new}
-        if x.sort is INT and type(old) is int and 0 <= old < new:
+        if x.sort is INT and 0 <= old < new:
             values = {y: self._lengthened(y.sort, value, old, new) for y, value in values.items()}
         if x.sort is INT and 0 < old < 1e9 and new > 0 and pick.random() < 0.5:
             y = pick.choice(self.problem.drawn)
@@ -129,7 +130,7 @@ class Neighbours:
         new = pick.choice(alike) if pick.random() < 0.15 else self._changed(*parts[k])
         together = pick.random() < (0.8 if parts[k][0].is_a("dist") else 0.2)
         for j, part in enumerate(parts[:choices]):  # equal parts often belong together
-            if j == k or (together and part[0] is parts[k][0] and part[1] == parts[k][1]):
+            if j == k or (together and likeness(part) == likeness(parts[k])):
                 old[j] = new
         return with_parts(value, old)
 
@@ -196,7 +197,7 @@ def _with_twin(model: Model, target: Sort, atom: int) -> Model:
         if isinstance(value, Listed):
             twins = [twin_of(sort.args[0], x) for x in value.items if has_twin(x)]
             return Listed(value.items + twins)
-        if isinstance(value, Discrete) and all(type(w) in EXACT for _, w in value.outcomes):
+        if isinstance(value, Discrete):
             pairs = [(x, w * fmpq(1, 1 + has_twin(x))) for x, w in value.outcomes]
             return Discrete(
                 pairs + [(twin_of(sort.args[0], x), w) for x, w in pairs if has_twin(x)]
