@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from symbound.kernel.symbols import ADD, MUL
+from symbound.readers.integrals import integral, interval
 from symbound.support.errors import InputError, Place
 from symbound.syntax.limits import MAX_DEPTH, MAX_NUMERAL_DIGITS, MAX_TERM_SIZE, too_deep
 from symbound.syntax.parsing import tree
@@ -166,6 +167,7 @@ class SympyReader:
             relation = "=" if node.rel_op == "==" else node.rel_op
             return tree.comparison(self._read(node.lhs), relation, self._read(node.rhs))
         readers: dict[Any, Callable[[Any], tree.Expr]] = {
+            sympy.Integral: lambda n: self._integral(n.function, n.limits),
             sympy.Add: self._sum,
             sympy.Mul: self._product,
             sympy.Pow: self._product,
@@ -246,20 +248,49 @@ class SympyReader:
             result = tree.If(self._read(test), self._read(value), result, place=self._place)
         return result
 
+    def _under(self, index: Any, read: Callable[[], tree.Expr]) -> tuple[str, tree.Expr]:
+        """Name a bound symbol, and read what it is bound in."""
+        name, outer = self._new_name(index), self._bound
+        self._bound = {**outer, index: name}
+        term = read()
+        self._bound = outer
+        return name, term
+
+    def _integral(self, body: Any, limits: Any) -> tree.Expr:
+        if not limits:
+            return self._read(body)
+        *inner, (x, *ends) = limits
+        if len(ends) != 2:
+            raise self._error("an Integral needs both of its ends")
+        name, term = self._under(x, lambda: self._integral(body, inner))
+
+        def upwards(low: Any, high: Any) -> tree.Expr:
+            first = None if low is -sympy.oo else self._read(low)
+            return integral(name, first, None if high is sympy.oo else self._read(high), term)
+
+        low, high = ends
+        if low is -sympy.oo or high is sympy.oo or (high - low).is_nonnegative:
+            return upwards(low, high)
+        backwards = self._negated(upwards(high, low))
+        if (high - low).is_extended_negative:
+            return backwards
+        forwards = tree.comparison(self._read(low), "<=", self._read(high))
+        return tree.If(forwards, upwards(low, high), backwards, place=self._place)
+
     def _over(self, big: BigOperator, body: Any, limits: Any) -> tree.Expr:
         if not limits:
             return self._read(body)
         *inner, (index, low, high) = limits
-        first, last, outer = self._read(low), self._read(high), self._bound
-        name, one = self._new_name(index), self._number(1)
-        self._bound = {**outer, index: name}
-        term = self._over(big, body, inner)
-        self._bound = outer
+        first, one = self._read(low), self._number(1)
+        name, term = self._under(index, lambda: self._over(big, body, inner))
 
-        def between(start: tree.Expr, end: tree.Expr) -> tree.Expr:
-            binding = tree.Binding((name,), tree.infix("..", start, end), place=self._place)
+        def between(start: tree.Expr, end: tree.Expr | None) -> tree.Expr:
+            binding = tree.Binding((name,), interval(start, end), place=self._place)
             return tree.Binder(big.name, (binding,), term, place=self._place)
 
+        if high is sympy.oo:
+            return between(first, None)
+        last = self._read(high)
         if (high - low + 1).is_nonnegative:
             return between(first, last)
         # To SymPy a range that runs backwards is not empty: Sum(i, (i, 4, 1)) is -(2 + 3).

@@ -109,6 +109,9 @@ def _best(scalar: ChainStep | None, wide: MarkedStep) -> CheckResult | InputErro
     if isinstance(first, CheckResult):
         names = " ".join(wide.readable_as())
         may_be_misread = "iterate" in names or "vector" in names or wide.has_earlier_rows
+        # Only the wider reader takes it that the authors' integrals and series exist.
+        is_open = first.status not in (Status.PROVED, Status.REFUTED)
+        may_be_misread |= is_open and bool(re.search(r"integral\[|infinity]", first.reading or ""))
         if "matrix" not in names and (first.status is Status.PROVED or not may_be_misread):
             return first
     return _outcome(partial(_wide_result, wide))

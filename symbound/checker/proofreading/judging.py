@@ -212,6 +212,9 @@ class StepJudge:
             assuming.append(
                 "its sums, suprema and expectations exist" if self._is_marked else EXISTENCE
             )
+        if "integral[" in reading.text or "..infinity]" in reading.text:
+            order = "" if self._is_marked else ", and no lower end is above its upper end"
+            assuming.append(f"its integrals and series converge absolutely{order}")
         sources = [*version.unfolded, *(fact.premise for fact in facts if fact.premise)]
         earlier = sorted({fact.step for fact in sources if fact.step is not None})
         text = reading.text if not version.unfolded else self.reading.text

@@ -22,7 +22,7 @@ from symbound.syntax.parsing.tree import NOWHERE
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import logic, reals
 from symbound.tactics.citations import Citation
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import FALSE, order, symbols_in
 
@@ -30,6 +30,12 @@ _BRIEF_FUEL, _FUEL = 150, 400
 _MOST_VECTORS, _MOST_INSTANCES = 4, 400
 _EXISTENCE = (*BIG_OPERATORS, s.EXPECT, s.CARD)
 _FAILURES = (GaveUpError, KernelError, RecursionError, TooLargeError)
+
+
+def _is_existence(obligation: obligations.Obligation) -> bool:
+    """That the ends of an integral are in order is no part of its existence."""
+    symbol = obligation.subterm.symbol
+    return symbol in _EXISTENCE or (symbol in OVER_ENDS and obligation.condition.symbol is not s.LE)
 
 
 def statement_of(facts: Sequence[Term], claim: Term) -> Statement:
@@ -56,7 +62,7 @@ class StepProver:
         # Finite support makes every mean exist, but cannot be assumed beside an integral.
         in_general = not s.CONTINUOUS.isdisjoint(symbols_in(term))
         found = obligations.of_term(term, self._background.is_total, in_general=in_general)
-        wanted = (o for o in found if o.subterm.symbol in _EXISTENCE or not existence_only)
+        wanted = (o for o in found if _is_existence(o) or not existence_only)
         return [o.everywhere for o in wanted if o.everywhere.free or o.subterm.symbol in _EXISTENCE]
 
     def domain(self, term: Term) -> list[Term]:

@@ -7,6 +7,7 @@ from functools import reduce
 from itertools import count
 
 from symbound.kernel.symbols import SUM
+from symbound.readers.integrals import integral, interval
 from symbound.readers.tex.brackets import BRACKETS, ends_group, is_one_bracket, outermost
 from symbound.readers.tex.commands import (
     BRACED_FUNCTIONS,
@@ -16,6 +17,7 @@ from symbound.readers.tex.commands import (
     POSTFIX_FUNCTIONS,
 )
 from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, starts_name
+from symbound.readers.tex.differentials import INTEGRAL_SIGN, split_integrand
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, usual_spelling
 from symbound.readers.tex.variables import VariableReader
 from symbound.support.errors import InputError, Place
@@ -27,7 +29,10 @@ _FUNCTIONS = [tex for tex, record in NAMED_FUNCTIONS.items() if record.symbol.ar
 _SUFFIXES = ("^", *POSTFIX_FUNCTIONS)
 _INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
 _OPENERS = {*BRACKETS, *FENCES, *NAMED_FUNCTIONS, *BRACED_FUNCTIONS, *LARGE_OPERATORS}
-_OPENERS |= {*_INDICATORS, "{", r"\frac"}
+_OPENERS |= {*_INDICATORS, "{", r"\frac", INTEGRAL_SIGN}
+# Written bare in an integrand, these are functions. So are the others, if it lacks its variable.
+_BARE_FUNCTIONS = {*"fghFG", "phi", "varphi", "psi"}
+_MAY_BE_FUNCTIONS = {*"uvwypqUVWXYZ", "rho"}
 _SCALARS = (r"\sqrt", *_FUNCTIONS)
 _DIFFERENTIAL = re.compile(r"(\\mathrm)?d(?!(\^\w)?[-+*/])")
 _BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
@@ -218,6 +223,8 @@ class ExpressionReader(VariableReader, ABC):
         if record := BRACED_FUNCTIONS.get(text):
             first = [self._argument() for _ in range(record.symbol.arity - 1)]
             return tree.call(record.name, *first, self._last_argument(), place=place)
+        if text == INTEGRAL_SIGN:
+            return integral(*self.integral_parts(place))
         if text in LARGE_OPERATORS:
             return self._large(text, place)
         return self._function(text, place) if text in _FUNCTIONS else self._listed(text, place)
@@ -275,6 +282,54 @@ class ExpressionReader(VariableReader, ABC):
         value = tree.infix("/", value, tree.call("ln", base, place=place)) if base else value
         return tree.infix("^", value, power) if power else value
 
+    def _limit(self, *infinities: str) -> Expr | None:
+        """Read an end of a sum or an integral. It is None if it is spelt as one of these."""
+        written, end = self.argument_text()
+        if written in infinities:
+            self.position = end
+            return None
+        text = self.peek().text
+        if text == r"\frac":  # TeX takes its arguments along
+            return self._atom()
+        if text.startswith("\\") and not starts_name(text):
+            raise self.unexpected("an argument in braces")
+        return self._last_argument()
+
+    def integral_parts(self, place: Place) -> tuple[str, Expr | None, Expr | None, Expr]:
+        """Read what follows an integral sign. Give the variable, the ends and the integrand."""
+        ends: dict[str, Expr | None] = {}
+        if self.peek().text == "_" and (below := self.argument_text(1))[0] == r"\mathbbR":
+            self.position, ends = below[1], {"_": None, "^": None}
+        while script := self.accept(*{"_", "^"} - ends.keys()):
+            infinities = [r"-\infty"] if script.text == "_" else [r"\infty", r"+\infty"]
+            ends[script.text] = self._limit(*infinities)
+        if len(ends) < 2:
+            raise InputError(r"an integral is read only as `\int_a^b ... \, dx`", place)
+        tokens, start = self.tokens, self.position
+        variable, inside, end = split_integrand(tokens, start)
+        closer = TexToken("}", variable.place)
+        self.tokens = [variable, inside[0]._replace(gap=" "), *inside[1:], closer, tokens[-1]]
+        try:
+            self.position = 0
+            name, written = self.stem()
+            self.spellings.append((name, written, variable.place))
+            body = self._enclosed("}")
+        finally:
+            self.tokens, self.position = tokens, end
+        if end - start <= 5 and body == tree.Numeral("1") and self._starts_factor():
+            raise ambiguous("this integral", "put its integrand before the differential", place)
+        nodes = list(tree.walk(body))
+        heads = {id(node.function) for node in nodes if isinstance(node, tree.Apply)}
+        heads |= {id(node.sequence) for node in nodes if isinstance(node, tree.Index)}
+        bare = {
+            node.name for node in nodes if isinstance(node, tree.Name) and id(node) not in heads
+        }
+        doubted = _BARE_FUNCTIONS | (set() if name in tree.names_in(body) else _MAY_BE_FUNCTIONS)
+        if hidden := doubted & bare - {name} - {n for node in nodes for n in tree.bound_by(node)}:
+            advice = "if it is a function, write its argument; else use another letter"
+            raise ambiguous(f"`{min(hidden)}` in an integrand", advice, place)
+        return name, ends["_"], ends["^"], body
+
     def _large(self, command: str, place: Place) -> Expr:
         record, start = LARGE_OPERATORS[command], self.position - 1
         is_operand = start == self._argument_start or self.tokens[start - 1].text == "/"
@@ -285,7 +340,8 @@ class ExpressionReader(VariableReader, ABC):
         low = self._enclosed("}") if name and self.accept("=") else None
         if low is None or not self.accept("^"):
             raise InputError(f"`{command}` is read only as `{command}_{{i=a}}^{{b}}`", place)
-        binding = tree.Binding((name,), tree.infix("..", low, self._last_argument()), place=place)
+        high = self._limit(r"\infty", r"+\infty") if record.symbol is SUM else self._last_argument()
+        binding = tree.Binding((name,), interval(low, high), place=place)
         earlier = len(self._label_atoms)
         factors = self._factors()
         for atom, where in self._label_atoms[earlier:]:

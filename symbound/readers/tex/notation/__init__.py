@@ -2,6 +2,7 @@
 
 marks        how a formula is held before it is known what its names stand for
 atoms, wide  tokens to such a formula; `dots` makes a sum of `a_1 + ... + a_n`
+laws         named distributions, and conditional probabilities
 kinds        which names are numbers, vectors and matrices
 randomness   which of them are random
 translation  the formula in the `.sb` language; `matrix_algebra` has the products

@@ -246,7 +246,7 @@ class Kinds:
                 for kind in shapes:
                     result = kind if result in (None, NUMBER) else _PRODUCTS.get((result, kind))
                 return result
-            case tree.Binder("sum" | "prod", _, body) | tree.Expectation(_, body):
+            case tree.Binder("sum" | "prod" | "integral", _, body) | tree.Expectation(_, body):
                 return self.of(body)
             case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
                 return self.of(body)
@@ -284,7 +284,7 @@ class Kinds:
                     is_square = not self._may_be_matrix(expr.left)
                     if is_inverse or is_square:
                         self._demand(expr.left, MATRIX if is_inverse else NUMBER)
-            elif word_of(expr) in ("sqrt", "ln", "exp", "abs"):
+            elif word_of(expr) in ("sqrt", "ln", "exp", "abs", marks.BETWEEN):
                 for each in parts(expr):
                     self._demand(each, NUMBER)
 
@@ -366,7 +366,7 @@ class Kinds:
                 others = [f for f in open_ if family(head_of(f)) not in _USUAL_FACTORS]
                 for each in open_ if kind is NUMBER else (said or others or open_)[-1:]:
                     self._demand(each, kind)
-            case tree.Binder("sum", _, body) | tree.Expectation(_, body):
+            case tree.Binder("sum" | "integral", _, body) | tree.Expectation(_, body):
                 self._demand(body, kind)
             case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
                 self._demand(body, kind)

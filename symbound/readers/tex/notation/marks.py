@@ -20,6 +20,10 @@ EITHER = r"\either"  # `c(x)^2`: the name, then the reading as a function, then 
 ORDER = r"\order"  # O(x)
 SPACE = r"\space"  # the reals, or the vectors or matrices with these dimensions
 SEMIDEFINITE = r"\semidefinite"
+BETWEEN = r"\between"  # the reals between two ends, or above one
+ONWARDS = r"\onwards"  # the integers from one on
+DISTRIBUTION = r"\distribution"  # of its parameters; its label is the built-in's name
+CONDITIONAL = r"\conditional"  # `Pr(A | B)` as a quotient, then as a mean under some other law
 INDEX_LETTERS = frozenset("ijklmnstKNT")
 ACCENTS = (r"\hat", r"\bar", r"\tilde", r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
 _DECORATIONS = re.compile(r"(?<=.)(hat|bar|tilde|star|'|_.*)")

@@ -29,7 +29,7 @@ def random_names(
     indices = {n for e in atoms if isinstance(e, tree.Index) for n in marks.free_names(e.index)}
     indices &= marks.INDEX_LETTERS
     for span in within(*formulas):
-        if tree.is_infix(span, ".."):
+        if tree.is_infix(span, "..") or word_of(span) == marks.ONWARDS:
             indices |= {n for n in marks.free_names(span) if n in marks.INDEX_LETTERS or n == "d"}
     inside = {head_of(e) for mean in means for e in within(parts(mean)[0])} - {""}
     outside = {head_of(e) for formula in formulas for e in _outside_means(formula)}

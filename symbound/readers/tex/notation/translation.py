@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
+from symbound.readers.integrals import interval
 from symbound.readers.tex.cursor import GREEK
-from symbound.readers.tex.notation import marks, matrix_algebra
+from symbound.readers.tex.notation import laws, marks, matrix_algebra
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, use_of
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.readers.tex.notation.matrix_algebra import LinearAlgebra, Shaped
@@ -18,6 +19,7 @@ from symbound.readers.tex.notation.randomness import random_names, with_dependen
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
+from symbound.terms.binders import INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
 
 REAL, INT, BOOL, VEC = map(SortExpr, ("real", "int", "bool", "vec"))
@@ -27,6 +29,8 @@ _RESERVED = {
     *BIG_WORDS,
     *matrix_algebra.FUNCTIONS,
     matrix_algebra.IDENTITY.name,
+    *laws.REMARKS,
+    "infinity",
     "Pr",
     "outcome",
 }
@@ -69,6 +73,7 @@ class Translator:
         self._members = {
             head_of(members): name for name, members in _memberships(everything) if head_of(members)
         }
+        self._ends = {tuple(parts(e)) for e in everything if word_of(e) == marks.BETWEEN}
         self._algebra = LinearAlgebra(self._dimension())
 
     def _find_integers(self, everything: Sequence[Expr]) -> set[str]:
@@ -78,13 +83,17 @@ class Translator:
                 inner = expr.function if isinstance(expr, tree.Apply) else expr
                 names = {n for index in parts(inner) for n in marks.free_names(index)}
                 found |= names & marks.INDEX_LETTERS
-            if tree.is_infix(expr, "..") or word_of(expr) in ("factorial", "binomial"):
+            if tree.is_infix(expr, "..") or word_of(expr) in (
+                "factorial",
+                "binomial",
+                marks.ONWARDS,
+            ):
                 terms = (t for end in parts(expr) for t in tree.operands_of("+", end))
                 ends = (e for t in terms for e in (parts(t) if tree.is_infix(t, "-", "*") else [t]))
                 found |= {e.name for e in ends if isinstance(e, tree.Name)}
         for name, members in _memberships(everything):
             is_whole = isinstance(members, tree.Apply) and marks.label_of(members)[:1] in ("N", "Z")
-            if is_whole or tree.is_infix(members, ".."):
+            if is_whole or tree.is_infix(members, "..") or word_of(members) == marks.ONWARDS:
                 found.add(name)
         return found
 
@@ -185,6 +194,12 @@ class Translator:
                 inner, bound = self._bind(tree.Binding((name,), members), at)
                 assert bound.range is not None
                 return tree.Filter(bound.names[0], bound.range, self._proposition(condition, inner))
+            case tree.Apply(_, ends) if word_of(expr) in (marks.BETWEEN, marks.ONWARDS):
+                _, name = self._enter("x", member, at)
+                first, *last = (self._number(end, at) for end in ends)
+                relation = "<" if word_of(expr) == marks.BETWEEN else "<="
+                inside = tree.Chain((first, tree.Name(name), *last), (relation,) * len(ends))
+                return tree.Filter(name, everything, inside)
             case tree.SetLiteral(elements):
                 return tree.SetLiteral(tuple(self._number(each, at) for each in elements))
             case tree.Apply() if word_of(expr) == marks.SPACE:
@@ -214,6 +229,25 @@ class Translator:
         if binding.range is None:
             return inner, tree.Binding((name,), sort=sort)
         return inner, tree.Binding((name,), self._set(binding.range, sort, at))
+
+    def _between_ends(
+        self, word: str, name: str, span: Expr, body: Expr, at: _Surroundings
+    ) -> Shaped:
+        """An integral or a series."""
+        is_series, written = word != INTEGRAL_WORD, tuple(parts(span))
+        if is_series and not self._is_integer(written[0], at):
+            raise InputError("the start of this series is not read", span.place)
+        if written[1:] and written[0] != written[1] and written[::-1] in self._ends:
+            raise InputError("an integral that runs backwards is not read", span.place)
+        low, high, *_ = *(self._number(end, at) for end in written), None
+        inner, spelt = self._enter(name, INT if is_series else REAL, at)
+        for use in (head_of(e) for e in within(body)):
+            said = self.declared.words.get(use.removesuffix("_up"), frozenset())
+            if use.endswith("_up") and said.isdisjoint(["iterate", "vector"]):
+                self.unknowns[use] = f"the superscript of {use[:-3]}, which may be a power"
+        binding = tree.Binding((spelt,), interval(low, high))
+        value = self._value(body, inner)
+        return _entrywise(value, lambda e: tree.Binder(word, (binding,), e), inner.taken)
 
     # Names
 
@@ -357,6 +391,10 @@ class Translator:
                     self._use_dimension()
                     return self._algebra.product(base, base)
                 return self._unknown("power", [base, Shaped(exponent, NUMBER)], base.kind)
+            case tree.Binder(word, (tree.Binding((name,), span),), body) if span and (
+                word == INTEGRAL_WORD or (word == "sum" and word_of(span) == marks.ONWARDS)
+            ):
+                return self._between_ends(word, name, span, body, at)
             case tree.Binder(word, (binding,), body) if word in BIG_WORDS:
                 inner, bound = self._bind(binding, at)
                 value = self._value(body, inner)
@@ -419,6 +457,14 @@ class Translator:
     def _drawn(self, draw: tree.Draw, body: Expr, at: _Surroundings) -> Shaped:
         sorts = [self._sort_of_name(name) for name in draw.names]
         source = draw.source
+        if isinstance(source, tree.Apply) and word_of(source) == marks.DISTRIBUTION:
+            parameters = source.arguments
+            kinds = {self.kinds.of(e) for e in (tree.Name(draw.names[0]), *within(*parameters))}
+            if kinds <= {None, NUMBER} and sorts == [REAL]:
+                return self._under_named(
+                    draw.names[0], marks.label_of(source), parameters, body, at
+                )
+            source = tree.call(f"?{marks.label_of(source)}", *parameters)
         law = SortExpr("dist", (sorts[0] if len(sorts) == 1 else SortExpr("*", tuple(sorts)),))
         if head_of(source).startswith(("P_", "?")) or parts(source):  # it may be a known one
             self.unknowns[f"the distribution of {draw.names[0]}"] = head_of(source).lstrip("?")
@@ -430,6 +476,16 @@ class Translator:
             names.append(spelt)
         inner = replace(inner, drawn=(*at.drawn, *draw.names))
         return self._averaged([tree.Draw(tuple(names), distribution)], body, inner)
+
+    def _under_named(
+        self, name: str, law: str, parameters: Sequence[Expr], body: Expr, at: _Surroundings
+    ) -> Shaped:
+        values = tuple(self._number(each, at) for each in parameters)
+        self.remarks[laws.REMARKS[law]] = None
+        source = tree.call(law, *([tree.SetLiteral(values)] if law == "uniform" else values))
+        inner, spelt = self._enter(name, REAL, at)
+        inner = replace(inner, drawn=(*at.drawn, name))
+        return self._averaged([tree.Draw((spelt,), source)], body, inner)
 
     def _mean(self, body: Expr, given: Sequence[Expr], label: str, at: _Surroundings) -> Shaped:
         held = sorted({head_of(e) for e in within(body)} & self.random - set(at.bound))

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from symbound.readers.integrals import integral
 from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import WORDS, ambiguous, is_plain_name
+from symbound.readers.tex.differentials import INTEGRAL_SIGN
 from symbound.readers.tex.expressions import MAX_NESTING, multiplied
-from symbound.readers.tex.notation import dots, marks
+from symbound.readers.tex.notation import dots, laws, marks
 from symbound.readers.tex.notation.atoms import DOTS, REACHING, AtomReader, closing, outer_positions
 from symbound.readers.tex.notation.marks import free_names, mark
 from symbound.readers.tex.relations import RELATIONS
@@ -35,11 +38,15 @@ def split_at(tokens: Tokens, *signs: str) -> list[Tokens]:
     return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
 
 
+def _between(low: Expr, high: Expr | None) -> Expr:
+    return mark(marks.BETWEEN, *filter(None, (low, high)))
+
+
 class WideReader(AtomReader):
     def formula(self) -> Expr:
         if len(self.tokens) > _LONGEST:
             raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
-        expr = self.read_apart(self.tokens[:-1])
+        expr = laws.with_conditionals(self.read_apart(self.tokens[:-1]))
         for inner, bound in marks.under_binders(expr) if self.absorbed else ():
             name = marks.head_of(inner)
             spelt = {n for part, letters in self.absorbed.items() if part in name for n in letters}
@@ -139,6 +146,12 @@ class WideReader(AtomReader):
             if len(halves) != 2 or self.peek().text == "_":
                 raise InputError("this inner product is not read", place)
             return mark(marks.DOT, *map(self.read_apart, halves))
+        if text == INTEGRAL_SIGN:
+            state = self._nesting, self._in_bars, list(self.doubts)
+            with suppress(InputError):
+                return integral(*self.integral_parts(self.take().place), _between)
+            self._nesting, self._in_bars, self.doubts = state
+            self.position = start
         if text in REACHING:
             self.position = self.reach()
             return self.unknown(self.tokens[start : self.position])
@@ -186,6 +199,9 @@ class WideReader(AtomReader):
             bindings = self._ranges(
                 scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf")
             )
+            ranges = [marks.word_of(binding.range) for binding in bindings if binding.range]
+            if kind == "prod" and marks.ONWARDS in ranges:
+                raise InputError("an infinite product is not read", command.place)
         except InputError as error:
             self.doubts.append(error)
             self.position = self.reach()
@@ -237,8 +253,9 @@ class WideReader(AtomReader):
             listed = split_at(ends[1], ",")
             if len(listed) > 2 and spelling(listed[-2]) in DOTS and spelling(listed[0]) in "01":
                 head, top = [*head[: len(ends[0]) + 1], *listed[0]], listed[-1]
-        if top and spelling(top).endswith(r"\infty"):
-            raise InputError("an infinite series is not read", place)
+        is_endless = spelling(top or ()) in (r"\infty", r"+\infty")
+        if top and spelling(top).endswith(r"\infty") and not is_endless:
+            raise failure
         if pair := re.fullmatch(r"\((\w),(\w)\)in(\\?\w+)", spelling(below)):
             # A sum over pairs is one over their first members, and then over the second.
             edges = marks.head_of(self.read_apart(split_at(below, "in")[-1]))
@@ -253,8 +270,14 @@ class WideReader(AtomReader):
                 case tree.Name(name):
                     waiting.append(name)
                     continue
+                case tree.Chain((tree.Name(name), low), ("=",)) if is_endless:
+                    members: Expr = mark(marks.ONWARDS, low)
+                case tree.Chain(
+                    (tree.Name(name), tree.Numeral("0" | "1" | "2") as low), (">=",)
+                ) if name in "ijkmn" and not (top or is_extreme):
+                    members = mark(marks.ONWARDS, low)
                 case tree.Chain((tree.Name(name), low), ("=",)) if top:
-                    members: Expr = tree.infix("..", low, self.read_apart(top))
+                    members = tree.infix("..", low, self.read_apart(top))
                 case tree.Binary("in", tree.Name(name), members) if not top:
                     pass
                 case tree.Chain((low, tree.Name(name), high), ("<=", "<=")) if (
@@ -352,7 +375,7 @@ class WideReader(AtomReader):
         is_plain = text == "P" or written.endswith("bfP")
         if found["P"] and is_bracket and (is_event or not is_plain):
             event, given = self._conditioned(self._bracketed())
-            return self._mean(tree.call("ind", self._event(event), place=place), below, given)
+            return self._probability(self._event(event), below, given)
         if found["V"] and is_bracket:
             inner, given = self._conditioned(self._bracketed())
             terms = [self.read_apart(each) for each in split_at(inner, ",")]
@@ -367,6 +390,19 @@ class WideReader(AtomReader):
             self.position = start
             return None
         raise InputError(f"what `{written}` applies to is not clear", place)
+
+    def _probability(self, event: Expr, below: Tokens, given: Tokens) -> Expr:
+        def chance(happening: Expr, condition: Tokens = ()) -> Expr:
+            return self._mean(tree.call("ind", happening, place=event.place), below, condition)
+
+        plain, doubts = chance(event, given), len(self.doubts)
+        with suppress(InputError):
+            if given and laws.is_event(condition := self._event(given)):
+                joint, whole = chance(tree.infix("and", event, condition)), chance(condition)
+                if type(joint) is type(whole):  # else they would be under different laws
+                    return mark(marks.CONDITIONAL, tree.infix("/", joint, whole), plain)
+        del self.doubts[doubts:]
+        return plain
 
     def _expectation(self, below: Tokens) -> Expr:
         opener, place, _ = self.peek()
@@ -415,7 +451,23 @@ class WideReader(AtomReader):
         if any(re.fullmatch("[A-W]|e|pi", name) for name in spelt):  # a sample hides in other names
             return []
         law = self._argument_or_unknown(source[0]) if source else tree.Name("P_" + "_".join(spelt))
-        return [tree.Draw(spelt, law if marks.head_of(law) else self.unknown(source[0]))]
+        law = law if marks.head_of(law) else self.unknown(source[0])
+        return [tree.Draw(spelt, self._named(spelt, source[0], law) if source else law)]
+
+    def _named(self, drawn: Sequence[str], tokens: Tokens, unknown: Expr) -> Expr:
+        """A distribution that the language has, if this plainly is one."""
+        start = next((k for k, t in enumerate(tokens) if t.text in BRACKETS), None)
+        if start is None or drawn[1:] or closing(tokens, start) != len(tokens) - 1:
+            return unknown
+        listed = tokens[start:]
+        while closing(listed, 1) == len(listed) - 2 and listed[1].text in ("[", r"\{"):
+            listed = listed[1:-1]  # as in U([0, 1])
+        with suppress(InputError):
+            items = [self.read_apart(item) for item in split_at(listed[1:-1], ",")]
+            found = laws.named(spelling(tokens[:start]), listed[0].text, items, drawn[0])
+            if found:
+                return mark(marks.DISTRIBUTION, *found[1], label=found[0])
+        return unknown
 
     def _mean(self, body: Expr, below: Tokens, given: Tokens) -> Expr:
         draws = self._draws(below)

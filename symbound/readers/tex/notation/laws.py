@@ -1,0 +1,69 @@
+"""Which distributions and conditions are plainly those that the language has."""
+
+import re
+from collections.abc import Sequence
+
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+# What is presumed in reading each.
+REMARKS = {
+    "normal": "the second parameter of a normal distribution is its variance",
+    "bernoulli": "a Bernoulli variable is 0 or 1",
+    "uniform_real": "a uniform distribution with two ends is continuous",
+    "uniform": "a uniform distribution on a list gives its distinct values equal chances",
+}
+_FONTS = re.compile(r"\\(math[a-z]+|text[a-z]*|operatorname|rm)")
+_DEVIATIONS = (tree.Name("sigma"), tree.Name("s"))  # some write N(mu, sigma)
+_SHAPED = re.compile(r"(bf|bb|cal).*|[A-Z].*|ones|zeros")
+
+
+def named(
+    word: str, opener: str, items: Sequence[Expr], drawn: str
+) -> tuple[str, Sequence[Expr]] | None:
+    """The built-in for `word(items)`, and its parameters. `drawn` is the name drawn from it."""
+    word, names = _FONTS.sub("", word), free_names(*items)
+    is_uniform = re.fullmatch("U|[Uu]ni(f|form)?", word)
+    if drawn in marks.INDEX_LETTERS - {"s", "t"} or any(word_of(e) == "?" for e in within(*items)):
+        return None
+    if is_uniform and opener == r"\{":
+        return None if names else ("uniform", items)
+    if is_uniform and len(items) == 2 and names.isdisjoint("nmNK"):
+        return "uniform_real", items
+    if opener != "(" or any(map(_SHAPED.fullmatch, names)):
+        return None
+    if re.fullmatch("N|[Nn]orm(al)?", word) and len(items) == 2:
+        is_deviation = any(tree.Name(head_of(items[1])) == each for each in _DEVIATIONS)
+        return None if is_deviation else ("normal", items)
+    return (
+        ("bernoulli", items) if re.fullmatch("[Bb]er(n|noulli)?", word) and not items[1:] else None
+    )
+
+
+def is_event(condition: Expr) -> bool:
+    """Whether a condition is an event, and no random variable, σ-algebra or `X = x`."""
+    match condition:
+        case tree.Binary("and" | "or", left, right):
+            return is_event(left) and is_event(right)
+        case tree.Chain(operands, relations):
+            return "=" not in relations or not all(map(free_names, operands))
+    is_name = isinstance(condition, tree.Name | tree.Index) and head_of(condition) in set("ABCE")
+    return is_name or tree.is_infix(condition, "in")
+
+
+def with_conditionals(formula: Expr) -> Expr:
+    """Read each `Pr(A | B)` as a quotient, unless a conditional mean is to be compared with it."""
+
+    def read(which: int) -> Expr:
+        def change(expr: Expr) -> Expr | None:
+            is_conditional = word_of(expr) == marks.CONDITIONAL
+            return marks.rewritten(parts(expr)[which], change) if is_conditional else None
+
+        return marks.rewritten(formula, change)
+
+    if not any(word_of(expr) == marks.CONDITIONAL for expr in within(formula)):
+        return formula
+    means = (e for e in within(read(0)) if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
+    return read(any("|" in marks.label_of(mean) for mean in means))
