@@ -24,8 +24,15 @@ def prove(claim, *given):
         (sp.Implies(x > 0, sp.exp(x) > sp.E), "x > 0 => exp(x) > e"),
         (sp.Piecewise((x, x > 0), (0, True)) >= y, "(if x > 0 then x else 0) >= y"),
         (sp.Eq(sp.Sum(i, (i, 1, n)), i), "sum[i_ in 1..n] i_ = i"),
+        (sp.Sum(p**i, (i, 0, sp.oo)) > 1, "sum[i in 0..infinity] p^i > 1"),
+        (sp.Integral(x * y, (y, 0, 1), (x, 0, p)) > 0,
+         "integral[x in 0..p] integral[y in 0..1] x * y > 0"),
+        (sp.Integral(sp.exp(x), (x, -sp.oo, y)) > 0, "integral[x in -y..infinity] exp(-x) > 0"),
+        (sp.Eq(sp.Integral(x, (x, 1, 0)), y), "-integral[x in 0..1] x = y"),
+        (sp.Eq(sp.Integral(x, (x, 0, y)), y),
+         "(if 0 <= y then integral[x in 0..y] x else -integral[x in y..0] x) = y"),
     ],
-)
+)  # fmt: skip
 def test_what_is_read(relation, text):
     assert read_question(relation, (), (), False, Loader()).claim == text
 
