@@ -52,7 +52,8 @@ _SHARES = (
     fmpq(97, 107),
     fmpq(71, 109),
 )  # of a range: no special point
-_MOST_BITS, _GUARD_BITS = 100, 30
+_FEWEST_BITS, _MOST_BITS, _GUARD_BITS = 40, 100, 30
+_SEARCH_PRECISION = 128  # up to this, speed matters more than digits
 _EVALUATIONS_PER_BIT = 300
 _NARROW = 2.0**-30
 _UNSEEN: Number = object()
@@ -114,7 +115,7 @@ class Holomorphic(Lifted):
 
 def _goal() -> int:
     """How many bits of the result are wanted, at the working precision."""
-    return int(min(max(ctx.prec - 48, 40), _MOST_BITS))
+    return _FEWEST_BITS if ctx.prec <= _SEARCH_PRECISION else min(ctx.prec - 48, _MOST_BITS)
 
 
 def _floor() -> arb:
@@ -290,7 +291,7 @@ def series(f: Curve, first: int) -> Number | None:
 
     least = max(first, LEAST_START)
     sum_before(least)
-    for extra in _TERMS if ctx.prec <= 64 else (*_TERMS, *_MORE_TERMS):
+    for extra in _TERMS if ctx.prec <= _SEARCH_PRECISION else (*_TERMS, *_MORE_TERMS):
         tail = _UNSEEN
         with attempt(Unknown), precision(ctx.prec + _GUARD_BITS):
             tail = _tail(f, least + extra, True)

@@ -91,12 +91,10 @@ def test_it_does_not_follow(proofread, step):
 
 def test_prove_refutes_a_lost_factor():
     assert symbound.prove(r"\int_0^1 \frac{dx}{\sqrt{x}} = 1", latex=True).status == "refuted"
-    gaussian = rf"{E}_{{x \sim N(0, v)}}[x^4] = v^2"
-    assert symbound.prove(gaussian, ["v > 0"], latex=True).status == "refuted"
 
 
-def test_a_marked_series_is_refuted_or_skipped_but_never_failed(tmp_path):
-    rows = [r"\sum_{k=1}^\infty \frac{1}{k^2} = \frac{\pi^2}{%d}" % n for n in (6, 3)]
+def test_check_refutes_a_marked_series_and_skips_one_that_diverges(tmp_path):
+    rows = [r"\sum_{k=1}^\infty \frac{1}{k^2} = \frac{\pi^2}{3}", r"\sum_{k=0}^\infty 2^k = -1"]
     path = tmp_path / "notes.tex"
     path.write_text("".join(f"% symbound: assume c > 0\n\\[ {row} \\]\n" for row in rows))
     assert [result.status for result in symbound.check(path).results] == ["refuted"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -84,6 +84,7 @@ class Kinds:
         self.shown: dict[tuple[str, int, bool], Kind] = {}
         self.guesses: set[str] = set()  # names read as functions, which may be factors
         self.doubted: set[str] = set()  # names read as matrices, which may be numbers
+        self._conditions = laws.conditions_of_means(formulas)
         everything = [part for formula in formulas for part in within(formula)]
         self._numbers, self._functions = self._roles(everything)
         settled = [self.settled(formula) for formula in formulas]
@@ -179,6 +180,12 @@ class Kinds:
                         call = tree.Apply(called.left.function, inner)
                         return self._power(call, self.settled(called.right))
                     return self.settled(called)
+                case tree.Apply(_, (quotient, tree.Apply() as mean)) if (
+                    word_of(expr) == marks.CONDITIONAL
+                ):
+                    return self.settled(
+                        mean if marks.label_of(mean) in self._conditions else quotient
+                    )
                 case tree.Apply(head, (argument,)) if not word_of(expr):
                     if self._is_factor(head, argument):
                         return tree.infix("*", self.settled(head), self.settled(argument))

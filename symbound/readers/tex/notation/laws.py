@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import free_names, head_of, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -53,17 +53,9 @@ def is_event(condition: Expr) -> bool:
     return is_name or tree.is_infix(condition, "in")
 
 
-def with_conditionals(formula: Expr) -> Expr:
-    """Read each `Pr(A | B)` as a quotient, unless a conditional mean is to be compared with it."""
-
-    def read(which: int) -> Expr:
-        def change(expr: Expr) -> Expr | None:
-            is_conditional = word_of(expr) == marks.CONDITIONAL
-            return marks.rewritten(parts(expr)[which], change) if is_conditional else None
-
-        return marks.rewritten(formula, change)
-
-    if not any(word_of(expr) == marks.CONDITIONAL for expr in within(formula)):
-        return formula
-    means = (e for e in within(read(0)) if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
-    return read(any("|" in marks.label_of(mean) for mean in means))
+def conditions_of_means(formulas: Sequence[Expr]) -> set[str]:
+    """The labels of the means that are not `Pr(A | B)`. Beside one, that is a mean too."""
+    everything = [e for e in within(*formulas) if isinstance(e, tree.Apply)]
+    chances = {id(e.arguments[1]) for e in everything if word_of(e) == marks.CONDITIONAL}
+    means = (e for e in everything if word_of(e) == marks.MEAN and id(e) not in chances)
+    return set(map(marks.label_of, means))

@@ -46,7 +46,7 @@ class WideReader(AtomReader):
     def formula(self) -> Expr:
         if len(self.tokens) > _LONGEST:
             raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
-        expr = laws.with_conditionals(self.read_apart(self.tokens[:-1]))
+        expr = self.read_apart(self.tokens[:-1])
         for inner, bound in marks.under_binders(expr) if self.absorbed else ():
             name = marks.head_of(inner)
             spelt = {n for part, letters in self.absorbed.items() if part in name for n in letters}
