@@ -212,7 +212,9 @@ class SurveyTotals:
         if not doubts:
             return ""
         why = self._commonest(Finding.DOUBTFUL)
-        return f"{doubts:,} of the models were left open, as none could be confirmed either way: {why}"
+        return (
+            f"{doubts:,} of the models were left open, as none could be confirmed either way: {why}"
+        )
 
     @property
     def why_untested(self) -> str:
