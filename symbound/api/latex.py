@@ -195,8 +195,7 @@ def _findings(
         if progress:
             progress(entry.name, done, len(results))
         verdict = checker.verdict(entry)
-        is_finite = checker.verdict(entry).mark is not None
-        finding = CheckedBlock(verdict.status, verdict.cites, is_finite)
+        finding = CheckedBlock(verdict.status, verdict.cites, verdict.mark is not None)
         derived = checker.derivation(entry) if entry.kind == "derive" else None
         if derived is None or isinstance(derived, Diagnostic):
             yield entry, finding

@@ -189,6 +189,10 @@ def test_the_finite_support_mark_is_that_of_the_check():
         assert mark == "proved" + ", but only for finitely supported distributions" * is_marked
 
 
+def test_the_axiom_of_finite_support_is_marked_too():
+    assert "*axiom, but only for finitely supported distributions*" in page("finite_support")
+
+
 @pytest.mark.parametrize(
     ("text", "tex"),
     [

@@ -29,6 +29,8 @@ def product(left: Fragment, right: Fragment, size: Size) -> Fragment:
         or (left.tex[-1].isdigit() and right.tex.startswith((r"\frac", r"\mathbf{1}")))
     ):
         sign = r" \cdot "
+    elif left.tex.endswith(("vert", "Vert")) and right.tex.startswith((r"\lvert", r"\lVert")):
+        sign = r"\,"
     elif left.tex[-1].isdigit() or re.match(rf"{BINDER}|\\ln|\\exp", right.tex):
         sign = " "
     elif _BRACKET.search(right.tex[:40]) or left.tex[-1] in "!)" or _is_set_apart(left.tex):

@@ -247,9 +247,11 @@ class Printer:
             return product(left, right, size)
         if operator == "/":
             if self._fits(left.tex) and self._fits(right.tex):
-                is_stacked = tree.is_infix(expr.right, "/") and _is_small(expr.right)
-                bottom = self._compact(expr.right, size) if is_stacked else right.tex
-                return Fragment(rf"\frac{{{left.tex}}}{{{bottom}}}", Level.FACTOR)
+                top, bottom = (  # with no fraction stacked on another
+                    self._compact(x, size) if tree.is_infix(x, "/") and _is_small(x) else done.tex
+                    for x, done in ((expr.left, left), (expr.right, right))
+                )
+                return Fragment(rf"\frac{{{top}}}{{{bottom}}}", Level.FACTOR)
             return slashed(left, right, size)
         if operator == "..":
             return fence(rf"{left.tex}, \dots, {right.tex}", size, r"\{", r"\}")
@@ -331,6 +333,11 @@ class Printer:
                 if self._fits(tex):
                     return Fragment(rf"\sqrt{{{tex}}}", Level.FACTOR)
                 return Fragment(fence(tex, size).tex + "^{1/2}", Level.FACTOR)
+            case "sequence", [tree.Binder("fun", (tree.Binding((_,) as index),), body)]:
+                tex = fence(self.tex(body, size), size).tex
+                return Fragment(
+                    f"{tex}_{{{self.variables(index)} \\in \\mathbb{{Z}}}}", scripts="_"
+                )
             case "card", [x]:
                 return fence(self.tex(x, size), size, r"\lvert", r"\rvert")
             case "ind", [p]:

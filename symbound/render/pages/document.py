@@ -144,7 +144,7 @@ class Composer:
                     narrator.add("This is routine.")
                 else:
                     mark = "proved in one step"
-        if finding and finding.finite_support and finding.status in (Status.PROVED, Status.CITED):
+        if finding and finding.finite_support and finding.status in ESTABLISHED:
             mark += _FINITE_SUPPORT
         label, reference = label_of(entry), self.references[entry]
         heading = "Derivation" if entry.kind == "derive" else "Proof"

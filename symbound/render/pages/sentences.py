@@ -286,6 +286,9 @@ class Narrator(Passage):
         if sort == names.MATRIX:
             is_sized = sized.length and sized.arg(0).length
             return [] if is_sized else ["matrices" if plural else "a matrix"]
+        if sort.name == "->" and all(each.name == "vec" for each in sort.args):
+            is_sized = sized.arg(0).length or sized.arg(1).length
+            return [] if is_sized else one("map", " from vectors to vectors")
         if element is None:
             return one("proposition") if sort.name == "bool" else []
         members = Math(self.printer.sort(element, sized.arg(0)))
@@ -295,6 +298,9 @@ class Narrator(Passage):
         counted = [" of ", *([*self.inline(sized.length), " "] if sized.length else [])]
         if element.name == "->":
             return one(noun, *counted, "functions ", members)
+        if sort.name == "seq" and element.name == "set":
+            within = self.printer.sort(element.args[0], sized.arg(0).arg(0))
+            return one(noun, *counted, "subsets of ", Math(within))
         if nouns := self._noun(element, sized.arg(0), plural=True):
             return one(noun, *counted, *nouns)
         return one(noun, " in ", members) if sort.name == "seq" and not sized.length else []
