@@ -57,7 +57,7 @@ def test_a_name_wins_over_titles():
 
 
 def test_show_says_what_proved_covers():
-    for name, is_said in [("erm_excess", True), ("vc_generalization", True), ("massart", False)]:
+    for name, is_said in [("finite_support", True), ("erm_excess", False), ("massart", False)]:
         assert ("finitely supported" in str(symbound.show(name))) == is_said
 
 
