@@ -218,7 +218,9 @@ class Examination:
         is_finite = session.is_finite and session.may_be_finite
         context = informed.context.finitely() if is_finite else informed.context
         outcome: Theorem | Failure | None = context.side(obligation.everywhere)
-        goals = dict.fromkeys([obligation.everywhere, obligation.almost_surely])
+        goals = list(dict.fromkeys([obligation.everywhere, obligation.almost_surely]))
+        if obligation.condition.symbol is s.INTEGRABLE:  # Fubini's theorem gives it almost surely
+            outcome, goals = outcome or context.side(goals[-1]), goals[::-1]
         for goal in goals:
             if not isinstance(outcome, Theorem):
                 cited = self._cited_with_definedness(in_general=not context.rewrites.is_finite)

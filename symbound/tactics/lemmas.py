@@ -119,6 +119,10 @@ class Lemmas:
             clause.exact.match_sort(unknown.sort, value.sort, found)
         return clause.instance(found)
 
+    def is_under(self, name: str, theorem: Theorem) -> bool:
+        """Whether the theorem was derived from this lemma."""
+        return self._lemma(name).fact.theorem.origins <= theorem.origins
+
     def tagged(self, tag: str, head: Symbol | None = None) -> list[Clause]:
         """The clauses with this tag: those about `head`, or else all."""
         if (tag, head) not in self._filed:

@@ -79,7 +79,9 @@ def prove(
     if not is_lacking or is_refuted() or session.budget.is_late():
         return outcome
     outcome = search(context.finitely())
-    session.is_finite = isinstance(outcome, Theorem)
+    session.is_finite = isinstance(outcome, Theorem) and session.lemmas.is_under(
+        "finite_support", outcome
+    )
     return outcome
 
 
