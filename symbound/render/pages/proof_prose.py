@@ -1,5 +1,6 @@
 """Proofs as paragraphs and aligned chains."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -101,9 +102,9 @@ def _gathered(facts: Sequence[Sequence[Inline]]) -> list[list[Inline]]:
         if alike[1:] and key == DEFINITION_OF:
             alike = [["the definitions of ", *alike[0][1:]], *(fact[1:] for fact in alike[1:])]
         elif alike[1:]:
-            alike = [
-                [replace(x, word="") for x in fact if isinstance(x, Reference)] for fact in alike
-            ]
+            links = [link for (link,) in alike if isinstance(link, Reference)]
+            links.sort(key=lambda link: [*map(int, re.findall("[0-9]+", link.number))])
+            alike = [[replace(link, word="")] for link in links]
             alike[0].insert(0, f"{key}s\N{NO-BREAK SPACE}".replace("ys", "ies"))
         found += alike
     return found
