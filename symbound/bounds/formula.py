@@ -9,7 +9,6 @@ from functools import cached_property
 
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
-from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, num
 from symbound.numeric.formats import float_above
@@ -21,7 +20,7 @@ from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.terms import folding
-from symbound.terms.shapes import conjuncts, is_numeric
+from symbound.terms.shapes import conjuncts, function_name, is_numeric
 
 
 class BrokenAssumptionError(InputError):
@@ -164,11 +163,6 @@ def read_formula(name: str, statement: Statement) -> Formula:
         message = f"`{name}` gives no bound: it does not end in an inequality between numbers"
         raise InputError(message, statement.place)
     return Formula(name, statement, inequality)
-
-
-def function_name(application: Term) -> str:
-    head = application.args[0].head if application.symbol is s.INDEX else application.head
-    return head.name if isinstance(head, Var) else head.symbol.name if head.symbol else "fun"
 
 
 def _integer(term: Term) -> Term | None:

@@ -84,7 +84,7 @@ def limit(x: Var, condition: Term) -> tuple[Term, bool, bool] | None:
 def _readable(term: Term) -> Term:
     if not term.args:
         return term
-    from symbound.bounds.sympy_bridge import Bridge
+    from symbound.readers.sympy_bridge import Bridge
 
     bridge = Bridge()
     return bridge.to_term(bridge.to_sympy(term))
@@ -94,7 +94,7 @@ def _stationary(x: Var, formula: Term) -> Iterator[Term]:
     """The zeros of the derivative that have a formula. SymPy's own `solve` can run for ever."""
     import sympy
 
-    from symbound.bounds.sympy_bridge import Bridge, UnreadableError
+    from symbound.readers.sympy_bridge import Bridge, UnreadableError
 
     bridge = Bridge()
     unknown, root = bridge.to_sympy(x), sympy.Dummy(positive=True)

@@ -12,7 +12,7 @@ def simpler(term: Term) -> list[Term]:
     some of them merge."""
     from sympy import factor_terms
 
-    from symbound.bounds.sympy_bridge import Bridge, UnreadableError
+    from symbound.readers.sympy_bridge import Bridge, UnreadableError
 
     bridge, forms = Bridge(), [folding.fold(term)]
 

@@ -21,6 +21,7 @@ from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import equal_up_to_ring
+from symbound.terms.binders import END_LAWS
 from symbound.terms.shapes import TRUE, ZERO, is_comparison, is_quantified, symbols_in
 
 _DEEPEST_SIDE_CONDITION = 40
@@ -86,6 +87,8 @@ class BriefSearch:
             yield boundedness.exists_bound(context, goal)
         if goal.symbol is s.INTEGRABLE:
             yield from integrability.by_parts(context, goal)
+        if goal.symbol in END_LAWS:
+            yield context.session.analyst(context, goal)
         yield self.by_oracle(context, goal)
         if goal.symbol is s.LE and goal.args[0] is ZERO and linear.is_homogeneous(goal.args[1]):
             # A sum of squares, once multiplied out, shows its sign only when gathered again.

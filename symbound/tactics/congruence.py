@@ -5,11 +5,11 @@ from collections.abc import Callable
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, INT
 from symbound.kernel.terms import Lam, Symbol, Term, Var, lam
 from symbound.tactics import logic
 from symbound.tactics.context import Context
-from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS
+from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS, END_LAWS
 
 Rewriter = Callable[[Context, Term], Theorem | None]
 
@@ -43,6 +43,11 @@ def rewrite_parts(context: Context, term: Term, rewrite: Rewriter) -> Theorem | 
         return body and rules.abstraction(x, body)
     if symbol is s.CHOOSE:
         return _arguments(context, term.head(args[0]), args[1:], rewrite)
+    if symbol in END_LAWS and symbol and len(args) == symbol.arity:
+        ends = logic.in_arguments(
+            term.head, args, [*(rewrite(context, t) for t in args[:-1]), None]
+        )
+        return logic.then(ends, _inside(context, logic.right(ends) if ends else term, rewrite))
     if len(args) == 2 and (symbol in _GUARDED or symbol in RANGED):
         first = rewrite(context, args[0])
         head = rules.congruence(term.head, [first, args[1]]) if first else None
@@ -97,6 +102,35 @@ def under_binder(context: Context, term: Term, x: Var, equation: Theorem) -> The
     if equal and term.symbol is s.SUP:
         return same_supremum(context, term, s.SUP(members, new), equal)
     return equal
+
+
+def between(x: Var, ends: tuple[Term, ...]) -> Term:
+    """That x is an index of a series, or lies in the open interval of an integral."""
+    first = s.LE if x.sort is INT else s.LT
+    return s.conjunction([first(ends[0], x), *(s.LT(x, end) for end in ends[1:])])
+
+
+def _inside(context: Context, term: Term, rewrite: Rewriter) -> Theorem | None:
+    function = term.args[-1]
+    inner, x = context.enter(function)
+    equation = rewrite(inner.assume(between(x, term.args[:-1])), function(x))
+    if equation is None or (whole := between_ends(context, term, x, equation)):
+        return equation and whole
+    equation = rewrite(inner, function(x))
+    return equation and between_ends(context, term, x, equation)
+
+
+def between_ends(context: Context, term: Term, x: Var, equation: Theorem) -> Theorem | None:
+    """Like `under_binder`, for an integral or a series, or the claim that one exists."""
+    ends, name = term.args[:-1], END_LAWS[term.symbol].congruence
+    guard = between(x, ends)
+    if guard not in equation.hypotheses:
+        return rules.congruence(term.head, [*ends, rules.abstraction(x, equation)])
+    if name not in context.lemmas:
+        return None
+    law = context.lemmas.instance(name, *term.args, lam(x, logic.right(equation)))
+    pointwise = rules.generalise(x, rules.discharge(guard, equation))
+    return context.settle_all(logic.detach(law, pointwise))
 
 
 def same_supremum(context: Context, first: Term, second: Term, same_values: Theorem) -> Theorem:

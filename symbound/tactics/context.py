@@ -31,6 +31,8 @@ class Session:
     lemmas: Lemmas
     normaliser: Callable[["Context", Term], Theorem | None]
     side_prover: Callable[["Context", Term], Theorem | None]
+    # For an integral, a series or a continuous mean, its value; for "it exists", a proof.
+    analyst: Callable[["Context", Term], Theorem | None]
     budget: Budget = field(default_factory=Budget)
     # Side conditions that failed so far. What was found despite one may improve with more facts.
     failed_conditions: int = 0
@@ -131,6 +133,12 @@ class Context:
                 return None
             implication = logic.detach(implication, premise)
         return implication
+
+    def settle_all(self, implication: Theorem) -> Theorem | None:
+        count, claim = 0, implication.claim
+        while claim.symbol is s.IMPLIES:
+            count, claim = count + 1, claim.args[1]
+        return self.settle(implication, count)
 
     def decide(
         self,

@@ -9,7 +9,7 @@ from itertools import islice, product
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
-from symbound.kernel.sorts import ChoiceError
+from symbound.kernel.sorts import BOOL, ChoiceError
 from symbound.kernel.terms import Symbol, Term
 from symbound.support.budget import Budget, GaveUpError
 from symbound.tactics import ground
@@ -40,7 +40,7 @@ class Failure:
 
 def start(lemmas: Lemmas, budget: Budget | None = None, *, is_finite: bool = False) -> Context:
     """With `is_finite`, every distribution is taken to have finite support from the start."""
-    session = Session(lemmas, normalise, side_condition, budget or Budget())
+    session = Session(lemmas, normalise, side_condition, _analyse, budget or Budget())
     return Context(session, Rewrites(is_finite=is_finite))
 
 
@@ -185,6 +185,12 @@ def _real_inequality(context: Context, goal: Term) -> Theorem | None:
     from symbound.tactics import reals
 
     return reals.prove(context, goal)
+
+
+def _analyse(context: Context, term: Term) -> Theorem | None:
+    from symbound.tactics.analysis import closed_forms, existence
+
+    return (existence.prove if term.sort is BOOL else closed_forms.calculate)(context, term)
 
 
 def _has_mean(terms: Iterable[Term]) -> bool:

@@ -15,11 +15,11 @@ from symbound.tactics.aggregates.decompose import Decomposition
 from symbound.tactics.brief import Attempts, BriefSearch, opens, same_claim
 from symbound.tactics.citations import Citation, is_probabilistic
 from symbound.tactics.clauses import Clause
-from symbound.tactics.congruence import RANGED, rewrite_parts, under_binder
+from symbound.tactics.congruence import RANGED, between, between_ends, rewrite_parts, under_binder
 from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
 from symbound.tactics.normal.products import starting_at
-from symbound.terms.binders import ACCUMULATIONS
+from symbound.terms.binders import ACCUMULATIONS, END_LAWS
 from symbound.terms.shapes import (
     AGGREGATES,
     TRUE,
@@ -268,6 +268,11 @@ class StepSearch(BriefSearch):
             bodies = s.EQ(left.args[1](x), right.args[1](x))
             equation = self.prove(inner.assume(s.IN(x, left.args[0])), bodies)
             return equation and under_binder(context, left, x, equation)
+        if left.symbol in END_LAWS and left.args[:-1] == right.args[:-1]:
+            inner, x = context.enter(left.args[-1])
+            bodies = s.EQ(left.args[-1](x), right.args[-1](x))
+            equation = self.prove(inner.assume(between(x, left.args[:-1])), bodies)
+            return equation and between_ends(context, left, x, equation)
         parts: list[Theorem | Term] = []
         for first, second in zip(left.args, right.args, strict=True):
             part = first if first is second else self.prove(context, s.EQ(first, second))
@@ -310,6 +315,8 @@ def _differs_in_one_place(goal: Term) -> bool:
     if not is_comparison(goal):
         return False
     left, right = goal.args
-    if left.head is not right.head or not (is_ring(left) or left.symbol in AGGREGATES):
+    if left.head is not right.head or not (
+        is_ring(left) or left.symbol in (*AGGREGATES, *END_LAWS)
+    ):
         return False
     return sum(a is not b for a, b in zip(left.args, right.args, strict=True)) == 1

@@ -52,6 +52,18 @@ class Extremum:
     is_set: bool  # it gives the points at which that bound is reached, and not the bound
 
 
+@dataclass(frozen=True)
+class EndLaws:
+    """The lemmas about a constant whose arguments are the ends of a range, and a function."""
+
+    congruence: str  # lets the function be rewritten between the ends alone
+    linear: str
+    zero: str | None  # of a value: what it is on the function 0, and that it is monotone
+    nonnegative: str | None
+    comparison: str | None  # of existence: it passes to smaller functions and bounded multiples
+    multiple: str | None
+
+
 # fmt: off
 _RECORDS = (
     BigOperator(
@@ -85,6 +97,27 @@ _EXTREMA = (
         is_set=True,
     ),
 )
+END_LAWS: dict[Symbol | None, EndLaws] = {
+    s.INTEGRAL: EndLaws(
+        "integral_cong", "integral_linear", "integral_zero", "integral_nonneg", None, None,
+    ),
+    s.INTEGRAL_FROM: EndLaws(
+        "integral_from_cong", "integral_from_linear", "integral_from_zero", "integral_from_nonneg",
+        None, None,
+    ),
+    s.SERIES: EndLaws("series_cong", "series_linear", "series_zero", "series_nonneg", None, None),
+    s.INTEGRABLE_ON: EndLaws(
+        "integrable_on_cong", "integrable_on_linear", None, None,
+        "integrable_on_below", "integrable_on_times",
+    ),
+    s.INTEGRABLE_FROM: EndLaws(
+        "integrable_from_cong", "integrable_from_linear", None, None,
+        "integrable_from_below", "integrable_from_times",
+    ),
+    s.SUMMABLE: EndLaws(
+        "summable_cong", "summable_linear", None, None, "summable_below", "summable_times",
+    ),
+}
 # fmt: on
 
 INTEGRAL_WORD = s.INTEGRAL.name

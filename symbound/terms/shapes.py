@@ -8,7 +8,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import natural_exponent
 from symbound.kernel.sorts import BOOL, INT, REAL
 from symbound.kernel.terms import App, Bound, Lam, Num, Symbol, Term, Var, fresh, lam, num, subterms
-from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 
 ZERO, ONE = num(0), num(1)
 TRUE, FALSE = s.TRUE(), s.FALSE()
@@ -21,7 +21,7 @@ REAL_FUNCTIONS = frozenset(
     [s.DIV, s.POW, s.SQRT, s.LN, s.EXP, s.ABS, s.MIN, s.MAX, s.FLOOR, s.CEIL, s.IND]
 )
 
-_NOT_SCALAR = AGGREGATES | QUANTIFIERS | {s.CARD}
+_NOT_SCALAR = AGGREGATES | QUANTIFIERS | {s.CARD, *OVER_ENDS}
 
 POSITIVE, NEGATIVE, BOTH = 1, 2, 3
 _FLIPPED = {POSITIVE: NEGATIVE, NEGATIVE: POSITIVE, BOTH: BOTH}
@@ -142,13 +142,18 @@ def is_scalar(term: Term) -> bool:
 
 
 def has_aggregate(term: Term) -> bool:
-    return not symbols_in(term).isdisjoint(AGGREGATES)
+    return not symbols_in(term).isdisjoint([*AGGREGATES, *OVER_ENDS])
 
 
 def hint(function: Term) -> str:
     if isinstance(function, Lam):
         return function.hint
     return "i" if function.sort.args[0] is INT else "x"
+
+
+def function_name(application: Term) -> str:
+    head = application.args[0].head if application.symbol is s.INDEX else application.head
+    return head.name if isinstance(head, Var) else head.symbol.name if head.symbol else "fun"
 
 
 def fresh_argument(function: Term) -> Var:

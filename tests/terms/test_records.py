@@ -10,7 +10,6 @@ import sympy
 from flint import arb
 
 import symbound
-from symbound.bounds.sympy_bridge import Bridge
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Symbol, num, var
@@ -19,6 +18,7 @@ from symbound.numeric import quick
 from symbound.numeric.points import Points
 from symbound.numeric.truth import TRUE, Undefined, Unknown
 from symbound.readers.from_sympy import SympyReader
+from symbound.readers.sympy_bridge import Bridge
 from symbound.readers.tex import read_latex
 from symbound.render.formulas.math import to_latex
 from symbound.syntax.entries import Scope

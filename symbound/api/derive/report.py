@@ -92,7 +92,7 @@ class DerivedBound:
     @cached_property
     @exclusive()
     def _sympy(self) -> list[Any]:
-        from symbound.bounds.sympy_bridge import Bridge
+        from symbound.readers.sympy_bridge import Bridge
 
         if self._details.term is None:
             raise InputError(f"`{self.name}` has no bound: {'; '.join(self.errors)}")

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from symbound.bounds.formula import function_name
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var
 from symbound.terms import folding
+from symbound.terms.shapes import function_name
 
 _Order = tuple[Fraction, Fraction]  # the powers of m and of ln(m)
 _CONSTANT = (Fraction(0), Fraction(0))

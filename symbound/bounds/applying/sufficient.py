@@ -20,9 +20,9 @@ from symbound.bounds.rewriting.proposed_proof import (
 )
 from symbound.bounds.rewriting.site import Site
 from symbound.bounds.rewriting.stuck import NoBoundError
-from symbound.bounds.sympy_bridge import Bridge, UnreadableError
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var, num
+from symbound.readers.sympy_bridge import Bridge, UnreadableError
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption
 from symbound.terms import folding

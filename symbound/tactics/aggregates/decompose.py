@@ -15,8 +15,10 @@ from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term
 from symbound.tactics import ground, logic
 from symbound.tactics.aggregates import linear
+from symbound.tactics.congruence import between
 from symbound.tactics.context import Context
 from symbound.terms import algebra
+from symbound.terms.binders import END_LAWS
 from symbound.terms.functions import FUNCTIONS, Slope
 from symbound.terms.shapes import (
     AGGREGATES,
@@ -57,7 +59,7 @@ def standings(slack: Polynomial, sign: int = 1) -> dict[tuple[Term, int], None]:
     for monomial in algebra.monomials(slack):
         way = sign if slack[monomial] > 0 else -sign
         for atom, _ in algebra.factors(monomial):
-            if atom.symbol in AGGREGATES or is_defined(atom) or atom.symbol is s.CARD:
+            if atom.symbol in (*AGGREGATES, *END_LAWS, s.CARD) or is_defined(atom):
                 found[atom, way] = None
             elif is_inverse(atom):
                 found |= standings(expand(atom.args[1]), -way)
@@ -120,11 +122,15 @@ class Decomposition:
             gathered = linear.gather(context, self.slack, binder)
             if gathered is None:
                 continue
-            members, f = logic.right(gathered).args
+            members, f = binder.args[0], logic.right(gathered).args[-1]
             inner, x = context.enter(f)
             if binder.symbol is s.SUM:
                 guard = s.IN(x, members)
                 law = context.settle(context.lemmas.instance("sum_nonneg", members, f), 1)
+            elif binder.symbol in END_LAWS and (name := END_LAWS[binder.symbol].nonnegative):
+                guard = between(x, binder.args)
+                law = context.lemmas.instance(name, *binder.args, f)
+                law = context.settle(law, len(binder.args))
             else:
                 certain = all_certain(context, members, supports(members))
                 predicate = event(certain.claim.args[0])
@@ -143,6 +149,8 @@ class Decomposition:
         """Like `pointwise`, for `<`: a sum over a non-empty set, or an `E`, of positive terms."""
         context = self.context
         for binder in linear.binders(self.slack)[:1]:
+            if binder.symbol in END_LAWS:
+                break
             if gathered := linear.gather(context, self.slack, binder):
                 name, premises = ("sum_pos", 3) if binder.symbol is s.SUM else ("E_pos", 2)
                 law = context.lemmas.instance(name, *logic.right(gathered).args)
@@ -167,9 +175,8 @@ class Decomposition:
                 pairs += [(a, other) if way == SMALL else (other, a) for a, u in mine if u == way]
         context = self.context
         for small, large in islice((p for p in dict.fromkeys(pairs) if _are_alike(*p)), 6):
-            relation = (
-                s.LE if small.symbol in AGGREGATES and small.args[0] is large.args[0] else s.EQ
-            )
+            is_binder = small.symbol in (*AGGREGATES, *END_LAWS)
+            relation = s.LE if is_binder and small.args[:-1] == large.args[:-1] else s.EQ
             claim = relation(small, large)
             is_goal = relation is s.LE and algebra.slack(claim) == self.slack
             if not is_goal and (proof := self.prove(context, claim)):

@@ -1,4 +1,4 @@
-"""Gathering the terms of a polynomial under one `E` or one `sum`.
+"""Gathering the terms of a polynomial under one `E`, `sum` or integral.
 
 `2 * (E[z ~ D] f(z)) - E[y ~ Q] E[z ~ D] g(y, z)` is `E[z ~ D] (2*f(z) - E[y ~ Q] g(y, z))`,
 so it is non-negative if that body is. This is how linearity, monotonicity and the exchange of
@@ -13,11 +13,12 @@ from symbound.kernel.terms import Term, lam
 from symbound.tactics import logic
 from symbound.tactics.congruence import under_binder
 from symbound.tactics.context import Context
-from symbound.tactics.normal.factoring_out import constant_law, linear_law
+from symbound.tactics.normal.factoring_out import binder_of, constant_law, linear_law
 from symbound.terms import algebra
+from symbound.terms.binders import OVER_ENDS
 from symbound.terms.shapes import ZERO, fresh_argument
 
-_LINEAR = (s.EXPECT, s.SUM)
+_LINEAR = (s.EXPECT, s.SUM, *OVER_ENDS)
 _EXCHANGE = {
     (s.EXPECT, s.EXPECT): ("E_swap", 2),
     (s.SUM, s.SUM): ("sum_swap", 2),
@@ -28,7 +29,7 @@ _EXCHANGE = {
 
 def binders(polynomial: Polynomial) -> list[Term]:
     """The heads with their ranges, such as `E[_ ~ D]`, those that gather most terms first."""
-    found = [a.head(a.args[0]) for a in algebra.atoms_of(polynomial) if a.symbol in _LINEAR]
+    found = [binder_of(a) for a in algebra.atoms_of(polynomial) if a.symbol in _LINEAR]
 
     def reach(binder: Term) -> tuple[int, int]:
         gathered = sum(_factor_under(m, binder) is not None for m in polynomial)
@@ -56,7 +57,7 @@ def gather(context: Context, polynomial: Polynomial, binder: Term) -> Theorem | 
             return None
         c = algebra.monomial_term(monomial - {(atom, 1)}, polynomial[monomial])
         law = linear_law(
-            context, binder, c, logic.right(lifted).args[1], logic.right(result).args[1]
+            context, binder, c, logic.right(lifted).args[-1], logic.right(result).args[-1]
         )
         if law is None:
             return None
@@ -75,8 +76,10 @@ def _holds(atom: Term, binder: Term) -> bool:
     """Whether `binder` is the atom's own, or can be moved out to the front of it."""
     if atom.symbol not in _LINEAR:
         return False
-    if atom.head(atom.args[0]) is binder:
+    if binder_of(atom) is binder:
         return True
+    if (atom.symbol, binder.symbol) not in _EXCHANGE:
+        return False
     body = expand(atom.args[1](fresh_argument(atom.args[1])))
     return any(_factor_under(monomial, binder) for monomial in body)
 
@@ -84,8 +87,10 @@ def _holds(atom: Term, binder: Term) -> bool:
 def _constant(context: Context, polynomial: Polynomial, binder: Term) -> Theorem | None:
     """`polynomial = binder(fun x => c)`: under a sum, c is its share for one term."""
     whole = share = algebra.to_term(polynomial)
-    if binder.symbol is s.SUM and polynomial:
-        count = context.normal(s.TO_REAL(s.CARD(*binder.args)))
+    if binder.symbol in (s.SUM, s.INTEGRAL) and polynomial:
+        is_sum = binder.symbol is s.SUM
+        count = s.TO_REAL(s.CARD(*binder.args)) if is_sum else s.SUB(*reversed(binder.args))
+        count = context.normal(count)
         size = expand(count)
         is_monomial = len(size) == 1
         share = (
@@ -106,7 +111,7 @@ def _constant(context: Context, polynomial: Polynomial, binder: Term) -> Theorem
 
 def _lift(context: Context, atom: Term, binder: Term) -> Theorem | None:
     """`atom = binder(f)`."""
-    if atom.head(atom.args[0]) is binder:
+    if binder_of(atom) is binder:
         return rules.reflexivity(atom)
     members, function = atom.args
     inner, x = context.enter(function)

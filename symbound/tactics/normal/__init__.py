@@ -6,7 +6,8 @@ so that step needs no search. A normal form has
 - every predicate and simple set unfolded, and the others when a step cites them;
 - every `[rewrite]` lemma applied wherever its side conditions can be shown;
 - arithmetic multiplied out, with `x/x`, `sqrt(x)^2` and `exp(a)*exp(b)` reduced (`products`);
-- constants pulled out of `sum`, `E` and `sup` (`factoring_out`);
+- constants pulled out of `sum`, `E`, `sup` and integrals (`factoring_out`);
+- integrals and series worked out where they can be (`analysis/`);
 - `if` and logic settled (`logical`);
 - in a hinted search, the `[hint]` equations applied too, and indices shifted (`shifting`).
 """
@@ -18,10 +19,11 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, ChoiceError
 from symbound.kernel.terms import Num, Symbol, Term, Var, fresh, lam, num
 from symbound.tactics import logic
-from symbound.tactics.congruence import rewrite_parts
+from symbound.tactics.congruence import Rewriter, rewrite_parts
 from symbound.tactics.context import Context
 from symbound.tactics.lemmas import MissingLemmaError
 from symbound.tactics.normal import elementary, factoring_out, logical, products, shifting
+from symbound.terms.binders import OVER_ENDS
 from symbound.terms.shapes import QUANTIFIERS, TRUE, ZERO, fresh_argument, is_ring, symbols_in
 
 
@@ -111,7 +113,12 @@ def _at_root(context: Context, term: Term) -> Theorem | None:
     """One step at the root of a term whose parts are normal."""
     if substitution := context.rewrites.substitutions.get(term):
         return substitution
+    steps: tuple[Rewriter, ...]
     steps = logical.simplify, factoring_out.pull_out, _by_rule, elementary.simplify
+    if term.symbol in OVER_ENDS:  # the parts of a telescoping series may have no closed form
+        steps = _by_rule, context.session.analyst, factoring_out.pull_out
+    elif term.symbol is s.EXPECT and term.args[0].symbol in s.CONTINUOUS:
+        steps += (context.session.analyst,)
     for step in (*steps, shifting.shift_index):
         try:
             if equation := step(context, term):

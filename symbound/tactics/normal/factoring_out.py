@@ -1,4 +1,4 @@
-"""Normal forms of `sum`, `E` and `sup`: what does not vary is pulled out."""
+"""Normal forms of `sum`, `E`, `sup` and integrals: what does not vary is pulled out."""
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -10,17 +10,18 @@ from symbound.tactics.congruence import same_supremum
 from symbound.tactics.context import Context
 from symbound.tactics.normal.products import starting_at
 from symbound.terms import algebra
+from symbound.terms.binders import END_LAWS, OVER_ENDS
 from symbound.terms.shapes import ZERO, fresh_argument, replace
 
 
 def pull_out(context: Context, term: Term) -> Theorem | None:
     """One step on a binder whose body is normal."""
-    if term.symbol not in (s.SUM, s.EXPECT, s.SUP):
+    if term.symbol not in (s.SUM, s.EXPECT, s.SUP, *OVER_ENDS):
         return None
-    _, x = context.enter(term.args[1])
-    body = term.args[1](x)
+    _, x = context.enter(term.args[-1])
+    body = term.args[-1](x)
     if x not in body.free:
-        return constant_law(context, term.head(term.args[0]), body)
+        return constant_law(context, binder_of(term), body)
     if term.symbol is s.SUP and term.args[0].symbol is s.IMAGE:
         members, inner = term.args[0].args
         same_values = context.lemmas.instance("image_image", members, inner, term.args[1])
@@ -37,10 +38,20 @@ def pull_out(context: Context, term: Term) -> Theorem | None:
     return _split_exponential(context, term, x, monomial) or _sum_first(context, term, x)
 
 
+def binder_of(term: Term) -> Term:
+    """Its head with its range."""
+    return term.head(*term.args[:-1])
+
+
 def constant_law(context: Context, binder: Term, value: Term) -> Theorem | None:
     """The value of `binder`, a head with its range, on a constant."""
     if binder.symbol is s.EXPECT:
         return context.lemmas.instance("E_const", *binder.args, value)
+    if binder.symbol is s.INTEGRAL and value is not ZERO:
+        return context.settle(context.lemmas.instance("integral_const", *binder.args, value), 1)
+    if binder.symbol in OVER_ENDS:
+        zero = END_LAWS[binder.symbol].zero if value is ZERO else None
+        return context.settle_all(context.lemmas.instance(zero, *binder.args)) if zero else None
     name = "sum_const" if binder.symbol is s.SUM else "sup_const"
     return context.settle(context.lemmas.instance(name, *binder.args, value), 1)
 
@@ -51,20 +62,21 @@ def linear_law(context: Context, binder: Term, c: Term, f: Term, g: Term) -> The
         if g(fresh_argument(g)) is ZERO:
             return _scaled_mean(context, binder, c, f)
         return context.settle(context.lemmas.instance("E_linear", *binder.args, f, g, c), 2)
-    return context.settle(context.lemmas.instance("sum_linear", *binder.args, f, g, c), 1)
+    name = END_LAWS[binder.symbol].linear if binder.symbol in OVER_ENDS else "sum_linear"
+    return context.settle_all(context.lemmas.instance(name, *binder.args, f, g, c))
 
 
 def _linear(
     context: Context, term: Term, x: Var, groups: dict[Monomial, Polynomial]
 ) -> Theorem | None:
-    binder, body = term.head(term.args[0]), expand(term.args[1](x))
+    binder, body = binder_of(term), expand(term.args[-1](x))
     # A mean parts only from terms that are integrable, so each is tried, and the constant last.
-    for first in sorted(groups, key=lambda m: not m)[: None if term.symbol is s.EXPECT else 1]:
+    for first in sorted(groups, key=lambda m: not m)[: 1 if term.symbol is s.SUM else None]:
         rest = add(body, multiply(groups[first], {first: 1}), -1)
         f, g = lam(x, algebra.monomial_term(first)), lam(x, algebra.to_term(rest))
         if law := linear_law(context, binder, algebra.to_term(groups[first]), f, g):
             return starting_at(term, law)
-    if term.symbol is not s.EXPECT:
+    if term.symbol is s.SUM:
         return None
     shared = frozenset(pair for pair in algebra.common_factor(body) if x not in pair[0].free)
     inner = algebra.over(body, shared)
@@ -72,7 +84,8 @@ def _linear(
     if not shared and scale == 1:
         return None
     f = lam(x, algebra.to_term(algebra.over(inner, UNIT, scale)))
-    return starting_at(term, _scaled_mean(context, binder, algebra.monomial_term(shared, scale), f))
+    law = linear_law(context, binder, algebra.monomial_term(shared, scale), f, lam(x, ZERO))
+    return law and starting_at(term, law)
 
 
 def _scaled_mean(context: Context, binder: Term, c: Term, f: Term) -> Theorem:
@@ -113,8 +126,8 @@ def _split_exponential(context: Context, term: Term, x: Var, monomial: Monomial)
         assert split is not None
         others = algebra.monomial_term(monomial - {(atom, 1)})
         body = rules.congruence(s.MUL(others), [split])
-        body = rules.transitivity(ring(term.args[1](x), body.claim.args[0]), body)
-        whole = rules.congruence(term.head(term.args[0]), [rules.abstraction(x, body)])
+        body = rules.transitivity(ring(term.args[-1](x), body.claim.args[0]), body)
+        whole = rules.congruence(binder_of(term), [rules.abstraction(x, body)])
         groups = algebra.group(expand(logic.right(body)), lambda atom: x in atom.free)
         rest = _linear(context, logic.right(whole), x, groups)
         return rest and rules.transitivity(whole, rest)
@@ -123,7 +136,7 @@ def _split_exponential(context: Context, term: Term, x: Var, monomial: Monomial)
 
 def _sum_first(context: Context, term: Term, x: Var) -> Theorem | None:
     """`E[z] sum[i] t` is `sum[i] E[z] t`."""
-    body = term.args[1](x)
+    body = term.args[-1](x)
     if term.symbol is not s.EXPECT or body.symbol is not s.SUM or x in body.args[0].free:
         return None
     law = context.lemmas.instance("E_sum", term.args[0], body.args[0], lam(x, body.args[1]))

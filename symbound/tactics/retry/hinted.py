@@ -7,7 +7,7 @@ term, as written or in normal form, and its assumptions can be shown.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -24,6 +24,7 @@ from symbound.tactics.context import Context
 from symbound.tactics.matching import Match
 from symbound.tactics.step import StepSearch
 from symbound.tactics.triggers import Targets
+from symbound.terms.binders import OVER_ENDS
 from symbound.terms.shapes import (
     event,
     fresh_argument,
@@ -119,18 +120,23 @@ def _is_update(clause: Clause) -> bool:
 
 
 def _termwise_bounds(context: Context, goal: Term) -> Iterator[Theorem]:
-    """Bound each sum, product or mean in the goal by the constant that bounds its body."""
+    """Bound each sum, product or mean in the goal by the constant that bounds its body, and an
+    integral or a series also by a formula that does."""
 
     def constant(inner: Context, body: Term, way: int, _: frozenset[Var]) -> Theorem | None:
         assert inner.about is not None
         return boundedness.bound(inner, body, way, frozenset([inner.about]))
 
+    def formula(inner: Context, body: Term, way: int, _: frozenset[Var]) -> Theorem | None:
+        return boundedness.bound(inner, body, way, frozenset(filterfalse(is_numeric, body.free)))
+
     normal = context.normal(goal)
     for slack in slacks(normal):
         for atom, way in standings(slack):
-            if atom.symbol in (s.SUM, s.PROD, s.EXPECT) and not event(atom):
-                direction = monotone.UP if way == SMALL else monotone.DOWN
-                found = monotone.move(context, atom, direction, constant, lambda _: True)
+            direction = monotone.UP if way == SMALL else monotone.DOWN
+            is_plain = atom.symbol in (s.SUM, s.PROD, s.EXPECT) and not event(atom)
+            for bound in [formula, constant] if atom.symbol in OVER_ENDS else [constant] * is_plain:
+                found = monotone.move(context, atom, direction, bound, lambda _: True)
                 if found and not has_aggregate(context.normal(monotone.far_side(found, direction))):
                     yield found
 

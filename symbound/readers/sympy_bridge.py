@@ -7,7 +7,6 @@ from typing import Any
 
 import sympy
 
-from symbound.bounds.formula import function_name
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, function
 from symbound.kernel.terms import Num, Symbol, Term, Var, num
@@ -15,7 +14,15 @@ from symbound.terms import folding
 from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.constructors import VARIADIC
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import ONE, fresh_argument, is_comparison, is_defined, uncast, unfolded
+from symbound.terms.shapes import (
+    ONE,
+    fresh_argument,
+    function_name,
+    is_comparison,
+    is_defined,
+    uncast,
+    unfolded,
+)
 
 _FUNCTIONS = {record.symbol: getattr(sympy, record.sympy) for record in FUNCTIONS.values()}
 # SymPy has no sorts, so only a function from reals to reals can be read back.
