@@ -4,6 +4,7 @@ This is all that a side condition gets. `step.py` adds cited facts and the binde
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from symbound.kernel import balls, rules
@@ -88,7 +89,8 @@ class BriefSearch:
         if goal.symbol is s.INTEGRABLE:
             yield from integrability.by_parts(context, goal)
         if goal.symbol in END_LAWS:
-            yield context.session.analyst(context, goal)
+            with suppress(MissingLemmaError):
+                yield context.session.analyst(context, goal)
         yield self.by_oracle(context, goal)
         if goal.symbol is s.LE and goal.args[0] is ZERO and linear.is_homogeneous(goal.args[1]):
             # A sum of squares, once multiplied out, shows its sign only when gathered again.
