@@ -51,7 +51,7 @@ def calculate(context: Context, term: Term) -> Theorem | None:
         return None
     if not context.side(OVER_ENDS[term.symbol][1](*term.args)):
         return None
-    problem = _Problem(context, term)
+    problem = _Calculation(context, term)
     if not _is_made_of(body, x, _SMOOTH):
         attempts = problem.by_cases()
     else:
@@ -91,7 +91,7 @@ def _mean(context: Context, term: Term) -> Theorem | None:
 
 
 @dataclass(frozen=True)
-class _Problem:
+class _Calculation:
     context: Context
     term: Term
 
