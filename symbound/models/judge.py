@@ -55,6 +55,7 @@ def _judge(
 ) -> Judgement:
     def truth(term: Term, least: int) -> Truth:
         evaluator.breadth, evaluator.obstacle = max(breadth, least), ""
+        evaluator.encloses = rigorous and at is not None  # a witness needs its assumptions proved
         return evaluator.decide(term) if rigorous else Truth(evaluator.of(term))
 
     at: int | None = None

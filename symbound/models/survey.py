@@ -180,7 +180,9 @@ class SurveyTotals:
 
     @property
     def is_weak(self) -> bool:
-        return self.status is Status.HELD and self.informative < ENOUGH and not self.is_exhaustive
+        """Whether it is `held` on few models, and not because it has only a few."""
+        has_few = self.is_exhaustive or 0 < ENOUGH * len(self._seen) <= self.results[Finding.HELD]
+        return self.status is Status.HELD and self.informative < ENOUGH and not has_few
 
     @property
     def is_settled(self) -> bool:

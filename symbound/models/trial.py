@@ -39,6 +39,7 @@ _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _PERIOD = 32  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
+_SHORT_CLIMB = 3000
 _NEAR = 0.8  # of its bound
 _MOST_COMPARISONS = 100
 _TOO_CLOSE = "it is too close to call by Monte Carlo"
@@ -77,15 +78,21 @@ class Trials:
         self.best = -1.0  # the largest ratio so far
         self.only_where_defined = False
         self._generator: Generator | None = None
+        self._was_steered = False
         self._can_fail = False  # known of the latest model, even if floats make its chance 0
 
     def look(self, index: int) -> Trial:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
         pick = random.Random(f"{self.seed}/{index}")
         judgement = self._draw(index, pick)
-        if self._is_steered(index):
-            judgement = self._steer(index, pick, judgement)
+        self._was_steered = self._is_steered(index)
+        if self._was_steered:
+            work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
+            judgement = self._steer(index, pick, judgement, work, pick.randint(1, _MOST_STARTS))
         trial = self._assessed(index, judgement)
+        if trial.is_chance and not trial.informative and index % 4 == 2 and self.problem.drawn:
+            self._was_steered = True  # a few steps often give the event a chance
+            trial = self._assessed(index, self._steer(index, pick, judgement, _SHORT_CLIMB, 1))
         is_held = trial.result is Finding.HELD
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
 
@@ -109,7 +116,7 @@ class Trials:
             return trial
         with evaluator.overtime(grace):
             trial = self._concluded(index, trial.result)
-        if self._is_steered(index) and not trial.is_decisive:
+        if self._was_steered and not trial.is_decisive:
             # A climb seeks out whatever sampling misses, so what it cannot confirm means nothing.
             return Trial(index, Finding.UNDECIDED, reason=trial.reason or _TOO_CLOSE)
         return trial
@@ -124,16 +131,18 @@ class Trials:
         has_structure = problem.has_sequences or len(problem.scalars) < len(problem.drawn)
         return index % _PERIOD == _PERIOD - 3 and has_structure and bool(problem.drawn)
 
-    def _steer(self, index: int, pick: random.Random, judgement: Judgement) -> Judgement:
-        """Climb from the tightest of a few models. Now and then a climb may be much longer."""
+    def _steer(
+        self, index: int, pick: random.Random, judgement: Judgement, work: int, starts: int
+    ) -> Judgement:
+        """Climb from the tightest of so many models, of which one has been drawn and judged."""
         problem, evaluator, climbs = self.problem, self.evaluator, []
-        work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
-        distance, limit = Distance(evaluator, pick.random() < 0.6), self.budget.spent + work // 4
-        for left in reversed(range(pick.randint(1, _MOST_STARTS))):
+        by_exponent = problem.has_exponents and pick.random() < 0.6
+        distance, limit = Distance(evaluator, by_exponent), self.budget.spent + work // 4
+        for left in reversed(range(starts)):
             if judgement.result in FAILURES:
                 return judgement
             if judgement.result is Finding.HELD and self._generator:
-                self.budget.work = work
+                self.budget.work = _WORK
                 with suppress(Undefined, Unknown):
                     climbs.append(Climb(self._generator, distance))
             if not left or self.budget.spent > limit:
@@ -145,7 +154,7 @@ class Trials:
             min(climbs, key=lambda climb: climb.distance).run(work)
         except (Undefined, Unknown) as error:
             return Judgement(Finding.UNDECIDED, reason=str(error))
-        self.budget.work, self._can_fail = work, False
+        self.budget.work, self._can_fail = max(work, _WORK), False
         return glance(problem, evaluator)
 
     def _work(self, scale: Scale, index: int) -> int:

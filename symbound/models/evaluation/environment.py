@@ -46,6 +46,7 @@ class Environment:
         # In a search, floats and sampling may stand in for exact sums and exhaustive proofs.
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
+        self.encloses = False  # whether a `forall` that Z3 cannot decide is tried with balls
         self.sampling = False  # whether a sampled quantifier is under way
         # Work is counted in loop iterations, and bounds memory too.
         self.budget = Budget(2_000_000, error=_exhausted, stride=200)

@@ -35,6 +35,7 @@ _LONGEST_LOOP = 3000  # counts that a search evaluates one by one
 _BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
 _PILOT_DRAWS = 8  # whose cost says whether every outcome can be afforded
 _LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
+_COSTLY, _NEGLIGIBLE = 15_000, 1e-3  # work, and a chance
 _TIE = 6  # standard errors within which an estimate is taken to equal a value
 _LONGEST_SAMPLE = 100_000
 
@@ -204,8 +205,27 @@ class _Counting:
         if context.searching and size > _LONGEST_LOOP:
             rows = self._drawn(_LOOP_DRAWS).T.astype(int).tolist()
             return estimate(context, [self._on(row) for row in rows], self._range())
+        if context.searching and self.event and size > 4 * _FEW:
+            return self._likeliest_first()
         context.budget.afford(size * len(self.cells))
         return _average(self._every_count(), self._on)
+
+    def _likeliest_first(self) -> Number:
+        """A probability. If it proves costly, the rarest counts are only allowed for."""
+        from symbound.numeric.vectorised import every_count
+
+        counts, chances = every_count(self.splits)
+        budget, order = self.context.budget, (-chances).argsort().tolist()
+        total: Number = 0
+        limit, left = budget.spent + _COSTLY, 1.0
+        self.context.methods.add(COUNTS)
+        for k in order:
+            if left < _NEGLIGIBLE and budget.spent > limit:
+                return total + Span(0, arb(_NEGLIGIBLE), 0)
+            chance = float(chances[k])
+            happens = self._on(counts[:, k].astype(int).tolist())
+            total, left = total + happens * arb(chance, 1e-9 * chance + 1e-300), left - chance
+        return total
 
     def _every_count(self) -> Iterator[tuple[list[int], Number]]:
         tables = []

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
-from symbound.kernel.sorts import Sort
+from flint import arb, fmpq
+
+from symbound.kernel.sorts import REAL, Sort
 from symbound.models.evaluation.environment import Environment
 from symbound.models.evaluation.values import Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.truth import (
@@ -13,12 +16,16 @@ from symbound.numeric.truth import (
     Truth,
     Undefined,
     Unknown,
+    Unvectorised,
     Value,
+    attempt,
     both,
     either,
     negate,
     single,
 )
+
+_MOST_BALLS, _ENCLOSURE_WORK = 6000, 10
 
 
 def guarded(context: Environment, condition: Value, code: Body, argument: Value) -> Value:
@@ -64,7 +71,10 @@ def positions(context: Environment, span: IntegerRange) -> Sequence[Value]:
 
 
 def sample_size(context: Environment, depth: int) -> int:
-    return max(4, round(math.pow(context.breadth, 1 / max(depth, 1))))
+    """How many values each of so many nested quantifiers gets. One alone needs fewer than all."""
+    return max(
+        4, min(round(math.pow(context.breadth, 1 / max(depth, 1))), 3 * context.breadth // 8)
+    )
 
 
 def _sampled(
@@ -114,7 +124,39 @@ def over_sort(
     if (found := _decided(context, sort, body)) is not Truth.UNKNOWN:
         return found
     # Under an open value every sample would split the evaluation, and could not prove anything.
-    return sample() if context.explorer is None else Truth.UNKNOWN
+    if context.explorer is not None:
+        return Truth.UNKNOWN
+    found = sample()
+    may_enclose = context.encloses and sort is REAL and depth == 1 and context.partition is None
+    if may_enclose and found is LIKELY and body(0) is TRUE:
+        sides = (body, lambda t: body(-t))
+        return TRUE if all(_for_every_positive(context, side) for side in sides) else LIKELY
+    return found
+
+
+def _for_every_positive(context: Environment, body: Body) -> bool:
+    """Prove it by an expansion near 0, another towards infinity, and balls between them."""
+    from symbound.numeric.asymptotics import LEAST_START, Onwards
+
+    def holds(t: Value) -> bool:
+        context.spend(_ENCLOSURE_WORK)
+        with attempt(), suppress(Unvectorised):
+            return body(t) is TRUE
+        return False
+
+    starts = [LEAST_START << 2 * k for k in range(8)]
+    near = next((n for n in starts if holds(Onwards(n).variable().inverse())), None)
+    far = next((n for n in starts if near and holds(Onwards(n).variable())), None)
+    if near is None or far is None:
+        return False
+    pending = [(fmpq(1, near), fmpq(far))]
+    for _ in range(_MOST_BALLS):
+        low, high = pending.pop()
+        if not holds(arb(low).union(arb(high))):
+            pending += [(low, (low + high) / 2), ((low + high) / 2, high)]
+        if not pending or (high - low) * 2**30 < low:
+            break
+    return not pending
 
 
 def over_set(context: Environment, members: Value, body: Body, depth: int = 1) -> Value:

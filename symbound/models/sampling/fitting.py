@@ -30,7 +30,7 @@ from symbound.terms.constructors import pointwise
 from symbound.terms.patterns import extremum_parts, totalled
 from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
 
-_MOST_INSTANCES = 2000
+_MOST_INSTANCES, _MOST_ADDED = 2000, 3
 
 
 def _ends_in_reals(sort: Sort) -> bool:
@@ -50,6 +50,7 @@ class Fitter:
         self.context, self.drawer, self.random = context, drawer, drawer.random
         self.movable, self.entries = movable, entries
         self.turn: int | None = None
+        self.added = 0  # members, under a sampled quantifier
         self.relied_on: set[tuple[Sparse, Value]] = set()
         self.variables_first = self.random.random() < 0.6
 
@@ -112,6 +113,9 @@ class Fitter:
         if symbol is s.HAS_DERIV and (slot := self._slot(args[2])):
             slope = slopes(self.context.of(args[0]), self.context.of(args[1]))[0]
             slot.write(rounded(slope, True, 12))
+        elif symbol is s.HAS_DERIV and args[2].args == (args[1],) and args[2].head in self.movable:
+            f = self.context.of(args[0])  # it can test a claim, but has no text for a witness
+            self.context.values[args[2].head] = lambda t: slopes(f, t)[1]
         return None
 
     def _connective(self, formula: Term, wanted: bool) -> None:
@@ -141,6 +145,8 @@ class Fitter:
             for value in found:
                 context.spend(2)
                 with self._bound(shape.variable, value):
+                    if self._is(shape.body, wanted):
+                        continue
                     self.make(shape.body, wanted)
                     if not self._is(shape.body, wanted):
                         return  # the model is lost, so spare the other instances
@@ -343,6 +349,9 @@ class Fitter:
         found = self.context.of(members)
         if self.entries and isinstance(found, Listed) and found.owner is self.drawer:
             found.items.append(value)
+            self.added += self.context.sampling
+            if self.added > _MOST_ADDED:  # as for a convex set: only a single point will do
+                del found.items[1:]
             self.context.forget()
 
     def _nest(self, part: Term, whole: Term) -> None:

@@ -8,11 +8,19 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.sorts import INT, REAL, function
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import Closure, Listed, Sparse, all_parts, mapped
+from symbound.models.evaluation.values import (
+    Closure,
+    Discrete,
+    Listed,
+    Lookup,
+    Sparse,
+    all_parts,
+    mapped,
+)
 from symbound.models.sampling import structures
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
@@ -50,7 +58,7 @@ def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale
     if problem.ranges_over_samples and pick.random() < 0.7:  # then each model is costly
         return pick.choice((TINY, TINY, SMALL))
     if problem.chance_bound is not None and problem.has_sequences:
-        if index % (8 if index < 64 else 24) == 7:
+        if index % (6 if index < 200 else 24) == 1 and index > 1:
             return LONG
         return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
     if index < 12:
@@ -99,7 +107,19 @@ class Generator:
                 if problem.assumes_summable and x.sort.args[-1:] == (REAL,):
                     _end_in_zeros(evaluator.values[x])
         problem.apply_fixed(evaluator)
+        if problem.averaged and pick.random() < 0.35:
+            self._centre()
         self._finish()
+
+    def _centre(self) -> None:
+        """Give mean 0 to the functions that an assumption averages."""
+        values = self.evaluator.values
+        for source, x in self.problem.averaged:
+            for sort, f in all_parts(x.sort, values[x]):
+                is_table = sort is function(source.sort.args[0], REAL) and isinstance(f, Lookup)
+                if is_table and isinstance(values[source], Discrete):
+                    mean = sum(weight * f(z) for z, weight in values[source].outcomes)
+                    f.entries = {z: y - mean for z, y in f.entries.items()}
 
     def adopt(self) -> None:
         """Take over a model that was changed elsewhere. Its containers are not to be touched."""
@@ -186,7 +206,9 @@ class Generator:
 
     def _integer(self, x: Var, is_first: bool) -> int:
         pick, limits = self.random, self.problem.limits[x]
-        if self.problem.has_sequences:
+        if self.problem.has_sequences and self.problem.drawn == [x] and pick.random() < 0.1:
+            n = pick.randint(1, 40)  # nothing else makes one model unlike another
+        elif self.problem.has_sequences:
             n = pick.choice(
                 self.scale.lengths if is_first or pick.random() < 0.4 else SMALL.lengths
             )

@@ -11,6 +11,7 @@ from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var
+from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import NUMBERS, Listed, Seq
 from symbound.models.sampling.draw import Drawer
@@ -28,6 +29,9 @@ class SamplingEvaluator(Evaluator):
         if sort not in self.samples:
             every = self._every_sequence(sort)
             own = super().probes(sort, _MOST_NUMBERS)
+            if sort.is_a("set"):  # a part of a set is the likeliest witness of a claim about it
+                small = [x.items for x in own if isinstance(x, Listed) and len(x.items) <= 5]
+                own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
             self.samples[sort] = [*own, *every], None if every else random.Random(0)
         found, generator = self.samples[sort]
         if generator is None:

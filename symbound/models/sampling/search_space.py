@@ -174,6 +174,18 @@ class SearchSpace:
         return [sort for sort in self.sorts if sort in drawn and sort not in self.fixed.types]
 
     @cached_property
+    def averaged(self) -> list[tuple[Var, Var]]:
+        """Each distribution and function that one assumption speaks of."""
+        sources = [x for x in self.drawn if x.sort.is_a("dist")]
+        pairs = [(source, x) for source in sources for x in self.drawn if x.sort.is_function]
+        return [pair for pair in pairs if any(set(pair) <= part.free for part in self.parts)]
+
+    @cached_property
+    def has_exponents(self) -> bool:
+        """Whether the claim's sides may be exponentially large or small."""
+        return self.chance_bound is not None or costs.mentions(self.claim, s.EXP)
+
+    @cached_property
     def chance_bound(self) -> Term | None:
         """The comparison `Pr(...) <= bound` that the claim makes, if it makes one."""
         for part in conjuncts(self.claim):

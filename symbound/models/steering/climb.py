@@ -54,7 +54,7 @@ class Climb:
                 if found <= self.distance * (1 + heat * self.random.expovariate(1)):
                     distance, model = found, self._current(self.model)
             if distance == 0:
-                self.budget.work = work
+                self.budget.work = 4 * _LONGEST_STEP
                 if glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result is Finding.BROKEN:
                     return
             elif distance < math.inf:
@@ -65,7 +65,7 @@ class Climb:
                 if distance < _PROGRESS * mark:
                     idle, mark = 0, distance
                 if milestones and distance < milestones[0]:
-                    limit, milestones = limit + _REWARD, milestones[1:]
+                    limit, milestones = limit + min(work, _REWARD), milestones[1:]
         self._load(best[1])
 
     def _current(self, before: Model) -> Model:

@@ -18,7 +18,7 @@ TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 
 
 class Distance:
-    """With `by_exponent`, a probability is compared with its bound by their logarithms.
+    """With `by_exponent`, positive sides are compared by their logarithms.
 
     A tail bound with a wrong rate fails only far out, where both are tiny. On the way there their
     ratio falls, but the ratio of their exponents rises.
@@ -58,11 +58,13 @@ class Distance:
             high += 0.5
         if not math.isfinite(high - low):
             return 1.0
-        if is_probability(lower) and (low <= 0 or (self.by_exponent and high >= 1)):
-            return 1.0 if low <= 0 else 1 - low / high / 100
+        if is_probability(lower) and low <= 0:
+            return 1.0
         if high - low <= 1e-9 * abs(high):
             return TIE
-        if is_probability(lower) and self.by_exponent:
+        if self.by_exponent and low > 0:
+            if low <= 1 <= high:
+                return 1 - low / high / 100
             low, high = math.log(low), math.log(high)
         if low > 0 or high < 0:
             return 0.99 * _squashed(abs(math.log(abs(high)) - math.log(abs(low))))
