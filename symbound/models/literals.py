@@ -179,6 +179,9 @@ def _tidy(term: Term) -> Term:
     if isinstance(term, Lam):
         x = fresh_argument(term)
         return lam(x, _tidy(term(x)))
+    if term.symbol is s.IF and len(term.args) > 3:  # a table of tables, with its later arguments
+        test, yes, no, *later = term.args
+        return s.IF(_tidy(test), _tidy(yes(*later)), _tidy(no(*later)))
     args = [_tidy(arg) for arg in term.args]
     if term.symbol in (s.ADD, s.SUB, s.MUL) and len(args) == 2:
         a, b = (arg.value if isinstance(arg, Num) else None for arg in args)

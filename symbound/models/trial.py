@@ -84,13 +84,20 @@ class Trials:
     def look(self, index: int) -> Trial:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
         pick = random.Random(f"{self.seed}/{index}")
-        judgement = self._draw(index, pick)
+        spent, judgement = self.budget.spent, self._draw(index, pick)
+        is_quick = self.budget.spent - spent < _SHORT_CLIMB
         self._was_steered = self._is_steered(index)
         if self._was_steered:
             work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
             judgement = self._steer(index, pick, judgement, work, pick.randint(1, _MOST_STARTS))
         trial = self._assessed(index, judgement)
-        if trial.is_chance and not trial.informative and index % 4 == 2 and self.problem.drawn:
+        if (
+            trial.is_chance
+            and not trial.informative
+            and index % 4 == 2
+            and is_quick
+            and self.problem.drawn
+        ):
             self._was_steered = True  # a few steps often give the event a chance
             trial = self._assessed(index, self._steer(index, pick, judgement, _SHORT_CLIMB, 1))
         is_held = trial.result is Finding.HELD
@@ -168,12 +175,14 @@ class Trials:
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = choose_scale(problem, pick, index)
         work = self.budget.work = self._work(scale, index)
+        # Fitting that takes long mostly fails, so only some models may try for long.
+        fitting = 2 * scale.work if index % 4 == 1 or problem.is_closed else scale.work // 2
         unmet, limit = 0, self.budget.spent + _WORK
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = self._generator = Generator(problem, evaluator, pick, scale)
             try:
-                with self.budget.limited(work if problem.is_large else 2 * scale.work):
+                with self.budget.limited(work if problem.is_large else fitting):
                     generator.run()
                 is_long = generator.drawer.length > 16 and problem.chance_bound is not None
                 self._can_fail = is_long and self._fails_when_lopsided()

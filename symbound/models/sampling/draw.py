@@ -150,6 +150,8 @@ class Drawer:
             self.horizon = before if lag is None else max(0, t - lag) * (t <= self.length)
             entries[t] = self.value(sort)
         self.horizon = before
+        if sort.args and self.random.random() < 0.12:  # as dependent as they can be
+            entries = dict.fromkeys(entries, entries[1])
         return Lookup(entries, self.value(sort), self)
 
     def _ends(self) -> tuple[Number, Number]:

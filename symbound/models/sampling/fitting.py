@@ -266,6 +266,8 @@ class Fitter:
         have, want = self.context.of(left), self.context.of(right)
         if not containers or isinstance(have + want, Lifted) or not (have > 0 and want >= 0):
             return False
+        if want == 0 and self.random.random() < 0.7:
+            return False  # what is 0 everywhere meets most assumptions, and tests little
         factor = divide(want, have)
         if relation != "=" or type(factor) not in EXACT:
             factor = rounded(factor, False, 2) * (fmpq(1, 2) if relation == "<" else 1)

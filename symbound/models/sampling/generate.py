@@ -107,7 +107,11 @@ class Generator:
                 if problem.assumes_summable and x.sort.args[-1:] == (REAL,):
                     _end_in_zeros(evaluator.values[x])
         problem.apply_fixed(evaluator)
-        if problem.averaged and pick.random() < 0.35:
+        if (
+            problem.averaged
+            and self.drawer.palette not in problem.palettes
+            and pick.random() < 0.35
+        ):
             self._centre()
         self._finish()
 

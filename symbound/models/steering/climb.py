@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from symbound.kernel.terms import Var
+from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
@@ -100,7 +100,8 @@ class Climb:
                 model, y = self.neighbours.near(model)
                 changed |= {y} if y else set()
                 self._load(model)
-        return mended(self.generator, changed)
+        is_resized = model.sizes != self.model.sizes
+        return mended(self.generator, changed, None if is_resized else self.model)
 
     def _distance(self) -> float:
         evaluator = self.evaluator
@@ -114,10 +115,16 @@ class Climb:
         return distance if distance >= TIE else min(TIE, distance * _ATOM_COST**atoms)
 
 
-def mended(generator: Generator, changed: set[Var]) -> bool:
-    """Make the model meet its assumptions again, by fitting or by a linear programme."""
+def mended(generator: Generator, changed: set[Var], before: Model | None = None) -> bool:
+    """Make the model meet its assumptions, as the one `before` it did, by fitting or by solving."""
     problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
-    if (unmet := generator.unmet(problem.parts)) is not None:
+
+    def first_unmet() -> Term | None:
+        old = before.values if before and not problem.fixed.values else {}
+        same = {x for x, value in old.items() if evaluator.values[x] is value}
+        return generator.unmet([part for part in problem.parts if not (old and part.free <= same)])
+
+    if (unmet := first_unmet()) is not None:
         culprits = [x for x in problem.drawn if x in unmet.free]
         others = [x for x in culprits if x not in changed]
         x = pick.choice(others if others and pick.random() < 0.8 else culprits or problem.drawn)
@@ -125,7 +132,7 @@ def mended(generator: Generator, changed: set[Var]) -> bool:
             solve_for(problem, evaluator, x, pick)
         else:
             generator.refit(x)
-        if generator.unmet(problem.parts) is not None:
+        if first_unmet() is not None:
             return False
     if pick.random() < 0.4:
         generator.retighten(changed)

@@ -7,12 +7,15 @@ from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.expectation import outcomes
+from symbound.models.evaluation.values import Discrete, Product, Seq
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.search_space import is_probability
 from symbound.numeric.rigorous import approximate
 from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
-from symbound.terms.shapes import uncast, unfolded
+from symbound.terms.shapes import opened, uncast, unfolded
 
+_LONGEST = 40  # sample that is written out
 _DEEPEST = 2  # quantifiers that are looked into
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 
@@ -52,6 +55,20 @@ class Distance:
                 return self._between(*(args[::-1] if wanted else args))
         return 1.0
 
+    def _from_possible(self, chance: Term) -> float:
+        """How near an impossible event comes to happening, on samples that repeat one outcome."""
+        evaluator, (x, body) = self.evaluator, opened(chance.args[1])
+        source, found = evaluator.of(chance.args[0]), []
+        is_sample = isinstance(source, Product) and 0 < source.length <= _LONGEST
+        if not (is_sample or isinstance(source, Discrete)):
+            return 1.0
+        for z, _ in outcomes(evaluator, source.factors.at(1) if is_sample else source)[:4]:
+            if is_sample:
+                z = Seq(dict.fromkeys(range(1, source.length + 1), z), source.blank)
+            evaluator.values[x] = z
+            found.append(self.of(body.args[0], True, _DEEPEST - 1))
+        return min(found)
+
     def _between(self, lower: Term, upper: Term) -> float:
         low, high = (approximate(self.evaluator.of(side)) for side in (lower, upper))
         if uncast(lower).sort is uncast(upper).sort is INT:
@@ -59,7 +76,7 @@ class Distance:
         if not math.isfinite(high - low):
             return 1.0
         if is_probability(lower) and low <= 0:
-            return 1.0
+            return TIE + (1 - TIE) * (1 + self._from_possible(lower)) / 2
         if high - low <= 1e-9 * abs(high):
             return TIE
         if self.by_exponent and low > 0:

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Var
-from symbound.models.evaluation import sets
+from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.partitions import likeness
 from symbound.models.evaluation.values import (
     Closure,
@@ -37,14 +37,18 @@ class Neighbours:
     def __init__(self, problem: SearchSpace, drawer: Drawer) -> None:
         self.problem, self.drawer, self.random = problem, drawer, drawer.random
         self.sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
-        self.variables, self.latest = list(problem.drawn), problem.drawn[0]
+        # A change that no quantified assumption has to look at is quick to try.
+        costly = {x for part in problem.parts if costs.sampled_depth(part) for x in part.free}
+        quick = [x for x in problem.drawn if costly and x not in costly]
+        self.usual = [*problem.drawn, *quick, *quick]
+        self.variables, self.latest = self.usual, problem.drawn[0]
         is_discrete = self.random.random() < (0.8 if problem.palettes else 0.4)
         self.palette = drawer.palette if is_discrete else []  # then entries keep to it
 
     def encourage(self) -> None:
         """The variable that was changed last is changed more often from now on."""
-        recent = self.variables[len(self.problem.drawn) :][-len(self.problem.drawn) :]
-        self.variables = [*self.problem.drawn, *recent, self.latest]
+        recent = self.variables[len(self.usual) :][-len(self.usual) :]
+        self.variables = [*self.usual, *recent, self.latest]
 
     def near(self, model: Model) -> tuple[Model, Var | None]:
         """Another model, and the variable that was changed, unless a type was."""
@@ -126,6 +130,9 @@ class Neighbours:
         if choices < 1 or chance < 0.05:
             return self.drawer.value(sort)
         k, old = pick.randrange(choices), [part for _, part in parts]
+        if isinstance(value, Lookup) and sort.args[0] is INT and pick.random() < 0.9:
+            last = self.drawer.context.length()  # the other entries are seldom read
+            k = pick.choice([j for j, i in enumerate(value.entries) if 1 <= i <= last] or [k])
         alike = [part for other, part in parts[:choices] if other is parts[k][0]]
         new = pick.choice(alike) if pick.random() < 0.15 else self._changed(*parts[k])
         together = pick.random() < (0.8 if parts[k][0].is_a("dist") else 0.2)
