@@ -17,6 +17,10 @@ AXIOMS = [entry for entry in Loader().library("axioms").entries if entry.kind ==
 MODULES = [module for module in Loader().library().closure() if module.name != "axioms"]
 # These equate two values that are both unspecified when the set is empty.
 ABOUT_ANY_SET = ("sup_values", "inf_def")
+# These say "for every eps there is an N", which no sample settles. What follows from them is run.
+ABOUT_LIMITS = ("series_def", "integral_from_def")
+SLOW = ("d_mono", "d_local", "finite_def", "indep_step", "int_induction")
+SLOW += ("monotone_convergence", "normal_def")
 LECTURES = [
     "random_labels", "symmetrization", "mcdiarmid", "generalization", "generalization_empirical",
     "erm_excess", "scale_shift", "convex_hull", "massart", "contraction", "sauer", "vc_bound",
@@ -37,7 +41,9 @@ def statement(text):
     return Loader().load_text(f"conjecture c: {text}").entries[0].statement
 
 
-@pytest.mark.parametrize("entry", AXIOMS, ids=lambda entry: entry.name)
+@pytest.mark.parametrize(
+    "entry", [entry for entry in AXIOMS if entry.name not in ABOUT_LIMITS], ids=lambda e: e.name
+)
 def test_each_axiom_holds_on_informative_models(entry):
     axiom = entry.statement
     if entry.name in ABOUT_ANY_SET:
@@ -45,7 +51,10 @@ def test_each_axiom_holds_on_informative_models(entry):
         a = fresh("a", members.sort.args[0])
         inhabited = Assumption(s.exists([a], s.IN(a, members)), axiom.place)
         axiom = replace(axiom, assumptions=(inhabited,))
-    slow = entry.name in ("d_mono", "d_local", "finite_def", "indep_step", "int_induction")
+    if entry.name == "integral_def":  # at a = b, it multiplies an unspecified mean by 0
+        a, b, _ = axiom.variables
+        axiom = replace(axiom, assumptions=(Assumption(s.LT(a, b), axiom.place),))
+    slow = entry.name in SLOW
     tally = survey(axiom, 400, enough=3 if entry.name == "d_mono" else 12 if slow else 60)
     assert tally.status == "held", tally.counterexample or tally.why_untested
     assert not tally.results[Finding.DOUBTFUL]
