@@ -91,13 +91,11 @@ class Checker(Ledger):
         background = self.background(entry.module, entry.position)
         try:
             examination = Examination(background, statement, entry.scope)
-            if entry.kind == "define":
-                examination.accept(rules.reflexivity(statement.claim.args[0]))
-            else:
-                examination.run_proof(proof)
-            if entry.kind == "derive" and (mark := _mark_of_expectation(self, entry)):
-                examination.restrict(mark)
-            examination.check_definedness()
+            is_hasty = _heeds_no_integrability(entry) and examination.start_finite_if_in_doubt()
+            self._run(entry, examination, proof)
+            if is_hasty and examination.might_do_without_mark:
+                examination = Examination(background, statement, entry.scope)
+                self._run(entry, examination, proof)
             if entry.kind == "define":
                 explains = False
             elif _is_vacuous(examination):
@@ -128,6 +126,15 @@ class Checker(Ledger):
         problems += [replace(each, message=wording.quoted(each.message)) for each in whole.errors]
         return replace(whole, errors=tuple(problems))
 
+    def _run(self, entry: Entry, examination: Examination, proof: Proof) -> None:
+        if entry.kind == "define":
+            examination.accept(rules.reflexivity(examination.statement.claim.args[0]))
+        else:
+            examination.run_proof(proof)
+        if entry.kind == "derive" and (mark := _mark_of_expectation(self, entry)):
+            examination.restrict(mark)
+        examination.check_definedness()
+
     def _failed(self, statement: Statement, problems: list[Diagnostic]) -> Verdict:
         if self.refutes:
             return refuted_or_failed(statement, problems)
@@ -135,6 +142,7 @@ class Checker(Ledger):
 
     def _advice(self, entry: Entry, stepper: Stepper, gap: Gap) -> Advice | None:
         results = citable(self, entry.module, entry.position)
+        gap.state.context.session.is_finite = True  # so that each fact is searched with just once
         found = suggest(stepper, gap.state, gap.goal, results, gap.cited, is_usable=self._may_offer)
         if found is None:
             return None
@@ -158,6 +166,10 @@ class Checker(Ledger):
             raise errors[0]
         self.bad_input += [e for e in errors if not isinstance(e, BrokenDependencyError)]
         return tuple(dict.fromkeys(Diagnostic(e.place or entry.place, e.message) for e in errors))
+
+
+def _heeds_no_integrability(entry: Entry) -> bool:
+    return not (entry.module.is_shipped or entry.kind == "define" or "integrable" in entry.source)
 
 
 def _mark_of_expectation(checker: Checker, entry: Entry) -> str | None:

@@ -114,6 +114,25 @@ class Examination:
         self.origins.add(self.background.finite_axiom)
         self._reason, self._session.is_finite = self._reason or reason, True
 
+    def start_finite_if_in_doubt(self) -> bool:
+        """If a mean of the statement may not exist, it is likely to be marked whatever its proof
+        does. Then the steps are spared a long, failing search for every distribution."""
+        if self._session.may_be_finite:
+            wanted = obligations.of_statement(
+                self.statement, self.background.is_total_in_general, in_general=True
+            )
+            self._session.is_finite = not all(
+                self._states[available].context.side(obligation.everywhere)
+                for available, _, obligation in wanted
+                if obligation.condition.symbol is s.INTEGRABLE
+            )
+        return self._session.is_finite
+
+    @property
+    def might_do_without_mark(self) -> bool:
+        """Whether its steps alone cost the mark, and not its statement."""
+        return not self.gaps and self.mark is not None and not self._reason
+
     def check_definedness(self, *, every_gap: bool = True) -> None:
         self._session.is_finite = self.mark is not None
         needed = list(obligations.of_statement(self.statement, self.background.is_total))

@@ -18,9 +18,10 @@ REFERENCE = "\n".join((DATA / name).read_text() for name in ("statements.sb", "c
 RESULTS = ("lemma", "theorem", "corollary")
 
 
-def test_every_proof_is_accepted_afresh_with_no_citation(capsys):
+def test_every_proof_is_accepted_for_every_distribution_with_no_citation(capsys):
+    # The cache is keyed on the code and the text, and a clean checkout has none.
     with pytest.raises(SystemExit) as exit_:
-        main(["check", str(library_folder()), "--strict", "--no-cache"])
+        main(["check", str(library_folder()), "--strict", "--general"])
     assert exit_.value.code == 0, capsys.readouterr().out
 
 

@@ -8,6 +8,7 @@ from symbound.checker import driver, explain
 def _no_time_for_counterexamples(monkeypatch):
     """Whether a result is proved does not hang on the search that explains why it is not."""
     monkeypatch.setattr(driver, "_SECONDS_TO_REFUTE", 0.0)
+    monkeypatch.setattr(driver, "_STEPS_SUGGESTED", 0)
     monkeypatch.setattr(explain, "_SECONDS_FOR_A_STEP", 0.0)
 
 
