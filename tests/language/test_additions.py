@@ -208,4 +208,4 @@ def test_they_are_typeset(text, tex):
 def test_an_algorithm_is_typeset_as_its_recurrence():
     tex = " ".join(str(symbound.latex(HERE / "textbook.sb")).split())
     assert r"Let $w_{1} = 0$ and, for $t \ge 1$, $w_{t + 1} = w_{t} - \eta g_{t}$." in tex
-    assert "Let $A$ be a matrix" in tex
+    assert r"$A \in \mathbb{R}^{n \times n}$" in tex
