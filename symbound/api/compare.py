@@ -20,7 +20,7 @@ from symbound.bounds.formula import read_value
 from symbound.checker.driver import Checker
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Var, var
-from symbound.numeric.formats import decimal_above, exact_numeral
+from symbound.numeric.formats import decimal_above, exact_numeral, float_above
 from symbound.readers.settings import read_settings, unknown_name
 from symbound.support.errors import InputError, Place
 from symbound.support.outputs import write_output
@@ -180,6 +180,13 @@ def compare(
         for label, subject, (_, curve, formula) in zip(labels, subjects, drawn, strict=True)
     ]
     errors = [f"{s.entry.name}: {problem}" for s in subjects for problem in problems(s.verdict)]
+    for subject, (_, curve, _), column in zip(subjects, drawn, columns, strict=True):
+        for k, x in enumerate(shown):
+            for formula in curve.inverses(x):
+                value = formula.value()
+                doubts = ["no value"] if value is None else subject.certificate(formula, value)[1]
+                column.values[k] = None if value is None or doubts else float_above(value)
+                errors += [f"{column.name}: {doubt}" for doubt in doubts]
     crossings = [
         Crossing(at, *((a, b) if is_below else (b, a)))
         for a, b in combinations(curves, 2)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
+from symbound.bounds.inverse import Inverse, read_inverse
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Num, Term, Var, num
 from symbound.numeric.formats import float_above
@@ -39,7 +40,7 @@ class Formula:
     @cached_property
     def applications(self) -> list[Term]:
         """The parts of the bound that are no formula in numbers, such as `Rhat(m, F, S)`."""
-        parts = dict.fromkeys(folding.operands(self.inequality.right))
+        parts = dict.fromkeys(_parts(self.inequality.right))
         return [part for part in parts if not folding.is_numerical(part)]
 
     @cached_property
@@ -56,9 +57,13 @@ class Formula:
         return self.at(self.inequality.right)
 
     @cached_property
+    def inverse(self) -> Inverse | None:
+        return read_inverse(self.term)
+
+    @cached_property
     def unset(self) -> list[str]:
         """The constants that its value still depends on."""
-        parts = list(folding.operands(self.term))
+        parts = _parts(self.term)
         free = {x for part in parts if folding.is_numerical(part) for x in part.free}
         return [
             name
@@ -129,6 +134,8 @@ class Formula:
         if self.term.free:
             return None
         try:
+            if self.inverse:
+                return self.inverse.above(Numbers(), {}, digits)
             value = Numbers().above(self.term, {}, digits)
         except Undefined as error:
             where = f"`{self.name}` does not apply at {self.describe()}"
@@ -163,6 +170,11 @@ def read_formula(name: str, statement: Statement) -> Formula:
         message = f"`{name}` gives no bound: it does not end in an inequality between numbers"
         raise InputError(message, statement.place)
     return Formula(name, statement, inequality)
+
+
+def _parts(bound: Term) -> list[Term]:
+    inverse = read_inverse(bound)
+    return inverse.parts if inverse else list(folding.operands(bound))
 
 
 def _integer(term: Term) -> Term | None:

@@ -24,6 +24,7 @@ class Inequality:
     scope: tuple[Term, ...] = ()
     binders: tuple[Var, ...] = ()
     draws: Mapping[Term, tuple[Term, Term]] = field(default_factory=dict)
+    is_strict: bool = False  # whether the claim says more, that `left < right`
 
     @property
     def guards(self) -> list[Term]:
@@ -65,4 +66,8 @@ def read_inequality(claim: Term, taken: Collection[str]) -> Inequality | None:
         if inner and happens:
             inner = replace(inner, draws={x: (args[0], args[1].args[0]), **inner.draws})
         return inner and replace(inner, scope=(x, *inner.scope), binders=(x, *inner.binders))
-    return Inequality(real(args[0]), real(args[1])) if is_comparison(claim) else None
+    return (
+        Inequality(real(args[0]), real(args[1]), is_strict=symbol is s.LT)
+        if is_comparison(claim)
+        else None
+    )

@@ -3,13 +3,16 @@
 It only chooses where to look. An answer is as certain as the caller's test of the property.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from decimal import Context
 from fractions import Fraction
 from itertools import count
 from typing import TypeVar
 
-_Number = TypeVar("_Number", int, float, int | Fraction)
+from symbound.numeric.formats import rounded
+
+_Number = TypeVar("_Number", int, float, Fraction, int | Fraction)
 
 _LEADING_BITS = 64  # found by bisection, so that the secant method starts close to the root
 _WIDEST_BISECTED = 2**200  # to bisect a narrower range costs less than to import mpmath
@@ -35,6 +38,36 @@ def bisect(
             break
         inside, outside = (between, outside) if holds(between) else (inside, between)
     return inside, outside
+
+
+def guided(
+    gaps: Mapping[Fraction, Fraction], digits: int
+) -> Callable[[Fraction, Fraction], Fraction]:
+    """A `middle` for `bisect` among the decimals with so many digits, for a costly property.
+
+    Its test records in `gaps` a smooth function that is zero at the boundary. The middle is the
+    secant's root while the steps to it shrink fast, and else halfway, as in Brent's method.
+
+    >>> gaps = {}
+    >>> holds = lambda x: gaps.setdefault(x, 2 - x * x) < 0
+    >>> float(bisect(holds, Fraction(2), Fraction(0), guided(gaps, 12))[0]), len(gaps) < 12
+    (1.41421356238, True)
+    """
+    context = Context(digits)
+
+    def middle(inside: Fraction, outside: Fraction) -> Fraction:
+        guess, last = (inside + outside) / 2, list(gaps)[-3:]
+        if len(last) == 3 and gaps[last[1]] != gaps[last[2]]:
+            a, b, c = last
+            root = c - gaps[c] * (c - b) / (gaps[c] - gaps[b])
+            if (root - inside) * (root - outside) <= 0 and 2 * abs(root - c) < abs(b - a):
+                guess = root
+        near = rounded(guess, digits)
+        if near in (inside, outside):
+            near = context.next_toward(near, rounded(inside + outside - Fraction(near), digits))
+        return Fraction(near)
+
+    return middle
 
 
 def boundary(

@@ -25,7 +25,7 @@ _LISTS = {
     "sums": """
         le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_pos
         sum_swap""",
-    "ranges": "prod_reindex sum_reindex",
+    "ranges": "prod_reindex sum_reindex sum_split",
     "suprema": "le_sup sup_affine sup_const sup_le_scaled",
     "expectation": """
         E_between E_mono E_nonneg_ae E_pos E_sum Pr_at_most_one Pr_both_certain Pr_certain Pr_true
@@ -46,6 +46,7 @@ _LISTS = {
         integrable_from_order integrable_on_order integrable_on_reflected integral_by_antiderivative
         integral_from_open_end integral_reflected integral_to_infinity""",
     "normal": "E_normal E_standard_normal",
+    "inversion": "sum_one_term",
     "solving": """
         confidence_suffices exp_suffices log_ratio_suffices log_root_suffices power_suffices
         ratio_suffices root_suffices""",

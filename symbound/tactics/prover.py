@@ -17,6 +17,7 @@ from symbound.tactics.aggregates.decompose import Prover
 from symbound.tactics.brief import side_condition
 from symbound.tactics.citations import Citation
 from symbound.tactics.context import Context, Rewrites, Session
+from symbound.tactics.ground.computing import compute
 from symbound.tactics.lemmas import Lemmas, MissingLemmaError
 from symbound.tactics.normal import always_unfolds, normalise
 from symbound.tactics.retry import relevance
@@ -61,6 +62,8 @@ def prove(
     `is_false` is asked once, if the search grows long, and ends it by saying yes.
     Last of all, if integrability may be what was lacking, it is tried for finite support.
     """
+    if computed := compute(context, goal):
+        return computed
     context, session = context.unfolding(unfolded), context.session
     is_refuted = cache(is_false or bool)
     search = partial(_search, goal, citations, fuel, inequalities, is_refuted)

@@ -15,6 +15,7 @@ from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import Formula as Formula
 from symbound.checker.driver import Checker
 from symbound.kernel.sorts import Sort as Sort
+from symbound.kernel.terms import num
 from symbound.numeric.formats import decimal_above, float_above
 from symbound.numeric.truth import Undefined as Undefined
 from symbound.numeric.truth import Unknown as Unknown
@@ -22,6 +23,7 @@ from symbound.readers.settings import read_settings
 from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.support.status import ESTABLISHED, Status
+from symbound.syntax.entries import Entry
 from symbound.syntax.printer import show
 
 MOST_DIGITS = 2000
@@ -64,11 +66,11 @@ def derive(
     if solve is not None:
         answers = _answers(subject, routes, str(solve), target, digits)
     best = min(answers, key=lambda k: (answers[k].order, _rank(routes, k)))
-    bound = _describe(subject, routes[best], answers[best], digits)
+    bound, certificate = _describe(subject, routes[best], answers[best], digits)
     if emit is not None and subject.verdict.status in (*ESTABLISHED, Status.CONJECTURE):
         from symbound.api.derive.emit import emit as write
 
-        write(Path(emit), subject, routes[best], answers[best].theorem)
+        write(Path(emit), subject, routes[best], answers[best].theorem or certificate)
     subject.checker.cache.save()
     return replace(bound, chains=_chains(subject, routes, best))
 
@@ -96,28 +98,31 @@ def _rank(routes: dict[int, Route], k: int) -> tuple[int, float, int]:
     return len(formula.limits), typical.typical(formula.term, at), k
 
 
-def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> DerivedBound:
+def _describe(
+    subject: Subject, route: Route, found: Solved, digits: int
+) -> tuple[DerivedBound, Entry | None]:
     from symbound.render.formulas.math import to_latex
 
     formula, proposal, statement = route.formula, route.proposal, route.formula.statement
     term = formula.term
-    if formula.values and term.free and found.solution is None:
+    if formula.values and term.free and found.solution is None and not formula.inverse:
         from symbound.bounds.applying.constants import simplest
 
         term = simplest(formula, subject.theory)
     final = found.solved or formula
-    value = final.value()
-    precise = final.value(digits) if digits > 17 else value
+    value = final.value(max(digits, 17))
+    certificate, doubts = (None, []) if value is None else subject.certificate(final, value)
+    value = None if doubts else value
     trivial = replace(route, formula=final).trivial().at({})
     size = typical.sample_size(formula.inequality.right.free)
     used = [e for e in route.verdict.uses if not subject.is_basic(e)]
     details = Details(
-        term,
+        num(value) if value is not None and formula.inverse and not term.free else term,
         (*(c for c in formula.limits if c.free & term.free), *found.conditions),
         statement.claim,
         subject.entry.title,
         formula.describe(),
-        "" if precise is None else decimal_above(precise, digits),
+        "" if value is None else decimal_above(value, digits),
         found.words,
         found.exact,
         route.verdict.mark is not None,
@@ -141,9 +146,9 @@ def _describe(subject: Subject, route: Route, found: Solved, digits: int) -> Der
         vacuous=value is not None and trivial is not None and value >= trivial,
         solution=found.solution,
         least=found.least,
-        errors=[*problems(route.verdict), *found.errors],
+        errors=[*problems(route.verdict), *found.errors, *doubts],
         _details=details,
-    )
+    ), certificate
 
 
 def _chains(subject: Subject, routes: dict[int, Route], best: int) -> list[Alternative]:

@@ -1,11 +1,13 @@
 """`--solve`: a certified number, or else a proved formula."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from symbound.api.derive.subject import Route, Subject, problems
 from symbound.bounds.applying import solving
+from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import BrokenAssumptionError, Formula, read_value
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, Var, num, var
 from symbound.numeric.formats import decimal_above
@@ -16,7 +18,9 @@ from symbound.syntax.entries import Entry, Scope
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.parser import parse_expression
 from symbound.syntax.printer import show
+from symbound.terms import folding
 from symbound.terms.constructors import BUILT_IN_NAMES
+from symbound.terms.shapes import ZERO, conjuncts
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,12 @@ def answer(subject: Subject, route: Route, name: str, target: object, digits: in
     if x in goal.free:
         raise InputError(f"--target must not mention `{x.name}`, which is to be solved for")
     if goal.free or formula.term.free != {x}:
+        if formula.inverse:
+            unset = [each for each in formula.unset if each != x.name]
+            wanted = f"a value for {', '.join(unset)}" if unset else "a number as --target"
+            return Solved(errors=[f"this bound has no closed form, so to solve it takes {wanted}"])
         return _in_closed_form(subject, formula, x, goal)
-    found = _by_number(formula, x, goal, digits)
+    found = _by_number(subject, formula, x, goal, digits)
     try:
         if found.solved:
             subject.refuse_contradiction(found.solved)
@@ -76,9 +84,14 @@ def _target(formula: Formula, target: object) -> Term:
     return formula.at(read_value(target, "--target", Scope(locals=names)))
 
 
-def _by_number(formula: Formula, x: Var, goal: Term, digits: int) -> Solved:
+def _by_number(subject: Subject, formula: Formula, x: Var, goal: Term, digits: int) -> Solved:
     conditions = [c for c in formula.limits if c.free == {x}]
-    found = solving.solve(x, formula.term, goal, conditions, digits)
+    if formula.inverse:
+        if Numbers().holds(s.LE(formula.inverse.high, goal), {}):
+            raise InputError(f"--target: the bound is at most {show(formula.inverse.high)} always")
+        found = _of_inverse(subject, formula, x, goal, conditions, digits)
+    else:
+        found = solving.solve(x, formula.term, goal, conditions, digits)
     if found is None:
         reach = f" up to 1e{solving.LARGEST_POWER}" if x.sort is INT else ""
         return Solved(errors=[f"found no `{x.name}`{reach} with a bound of at most {show(goal)}"])
@@ -95,6 +108,24 @@ def _by_number(formula: Formula, x: Var, goal: Term, digits: int) -> Solved:
     order = (False, Fraction(value if found.is_low else -value))
     is_least = found.is_extreme and found.is_low
     return Solved(value, exact, f"{x.name} = {exact}, {words}", is_least, order, solved)
+
+
+def _of_inverse(
+    subject: Subject, formula: Formula, x: Var, goal: Term, limits: list[Term], digits: int
+) -> solving.Solution | None:
+    """An inverse is at most the target if its test holds there; if it is monotone, only then."""
+    from symbound.bounds.applying.constants import site_of
+    from symbound.bounds.rewriting.inverting import is_monotone
+
+    inverse = formula.inverse
+    assert inverse is not None
+    *conditions, test = conjuncts(inverse.holds_at(goal))
+    gap = s.SUB(*map(folding.real, test.args))
+    found = solving.solve(x, gap, ZERO, [*limits, s.LT(inverse.low, goal), *conditions], digits)
+    if found and found.is_extreme:
+        is_extreme = is_monotone(subject.theory, site_of(formula, subject.theory), inverse)
+        return replace(found, is_extreme=is_extreme)
+    return found
 
 
 def _in_closed_form(subject: Subject, formula: Formula, x: Var, goal: Term) -> Solved:

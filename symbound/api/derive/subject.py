@@ -3,10 +3,12 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from symbound.bounds import inverse
 from symbound.bounds.applying.trivial import TrivialBound
 from symbound.bounds.formula import BrokenAssumptionError, Formula, read_formula
 from symbound.bounds.rewriting.proposed_proof import Proposal
@@ -94,6 +96,16 @@ class Subject:
         imports = [*map(self.checker.loader.library, libraries), self.entry.module]
         sections = parse_sections(text, file)
         return Module(name, None, text, sections, imports, is_shipped=False).entries[0]
+
+    def certificate(self, formula: Formula, value: Fraction) -> tuple[Entry | None, list[str]]:
+        """The theorem that an inverse is at most its value, and why it is not proved, if not."""
+        if formula.inverse is None:
+            return None, []
+        text = formula.inverse.certificate(value)
+        theorem = self.beside(f"{formula.name}_value", text, inverse.LEMMAS)
+        if self.checker.verdict(theorem).status == Status.PROVED:
+            return theorem, []
+        return None, [f"the kernel could not confirm the value at {formula.describe()}"]
 
     def refuse_contradiction(self, formula: Formula) -> None:
         from symbound.bounds.applying import constants

@@ -8,11 +8,12 @@ from itertools import pairwise
 from typing import TypeVar
 
 from symbound.bounds.applying.trivial import TrivialBound
-from symbound.bounds.enclosures import Numbers
+from symbound.bounds.enclosures import Numbers, Point
 from symbound.bounds.formula import Formula
-from symbound.kernel.terms import Var
+from symbound.kernel.terms import Var, num
 from symbound.numeric.bisection import bisect
-from symbound.numeric.formats import rounded
+from symbound.numeric.formats import float_above, rounded
+from symbound.numeric.truth import Undefined, Unknown
 
 Value = int | Fraction
 _State = TypeVar("_State")
@@ -88,12 +89,25 @@ class BoundCurve:
         if at not in self._values:
             point = {self._x: at}
             values = (
-                self._numbers.roughly(formula.term, point)
+                self._of(formula, point)
                 for formula in self._formulas
                 if all(self._numbers.holds(c, point) for c in formula.limits if c.free == {self._x})
             )
             self._values[at] = min(filter(math.isfinite, values), default=None)
         return self._values[at]
+
+    def inverses(self, at: Value) -> list[Formula]:
+        """Those of its formulas that have no closed form, at a point where it has a value."""
+        found = [f for f in self._formulas if f.inverse and self.value(at) is not None]
+        return [formula.with_value(self._x, num(at, self._x.sort)) for formula in found]
+
+    def _of(self, formula: Formula, point: Point) -> float:
+        if formula.inverse is None:
+            return self._numbers.roughly(formula.term, point)
+        try:
+            return float_above(formula.inverse.above(self._numbers, point))
+        except (Undefined, Unknown):
+            return math.nan
 
     def is_below(self, other: "BoundCurve", at: Value) -> bool | None:
         """Whether it is the smaller of two bounds, or None if they tie or one does not apply."""

@@ -8,7 +8,7 @@ from itertools import islice
 from symbound.bounds import minimize, typical
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.inequality import Inequality, read_inequality
-from symbound.bounds.rewriting import stuck
+from symbound.bounds.rewriting import inverting, stuck
 from symbound.bounds.rewriting.defining_steps import definedness
 from symbound.bounds.rewriting.proposed_proof import (
     ProofWriter,
@@ -112,6 +112,8 @@ class Deriver:
     def proposals(self) -> list[Proposal]:
         """The theorems that the block could stand for. Raises NoBoundError if there is none."""
         start = self._start()
+        if self.block.inverted is not None:
+            return [self._inverted(start, self.block.inverted)]
         inequality = start.inequality
         varying = [x for x in inequality.binders if x in inequality.right.free]
         site = self.site.given(start.support)
@@ -132,6 +134,18 @@ class Deriver:
                 )
         drafts = self._ranked([self._draft(start, chain) for chain in chains])
         return [self._proposal(start, opened, self._simplified(draft)) for draft in drafts]
+
+    def _inverted(self, start: _Start, wanted: str | Term) -> Proposal:
+        known = start.inequality
+        comparison = (s.LT if known.is_strict else s.LE)(known.left, known.right)
+        x = inverting.quantity(comparison, wanted)
+        opened = (*known.scope, comparison)
+        site = self.site.given(start.support)
+        site = replace(site, taken=site.taken | {y.name for y in known.binders})
+        site = site.assume(*(item for item in opened if item not in known.binders))
+        chain = inverting.invert(self.search, site, comparison, x)
+        start = replace(start, inequality=replace(known, left=x))
+        return self._proposal(start, opened, self._draft(start, chain))
 
     def _entry(self, use: Use) -> Entry:
         return self.theory.scope.lookup(use.name, use.place)

@@ -188,7 +188,7 @@ class Composer:
     def _goal(self, entry: Entry, block: blocks.Derive, narrator: Narrator) -> None:
         """State the goal of a `derive` block that has no result to show."""
         narrator.context(block.clauses)
-        if block.bound:
+        if block.bound and not block.start:
             narrator.add("We seek an upper bound on ")
             narrator.formula(block.bound)
         elif block.start:

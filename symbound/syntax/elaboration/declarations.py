@@ -38,6 +38,7 @@ class Derivation(Declared):
     """A `derive` block. Its goal is `bound` or `start` (written `from`); the other is None.
 
     `minimize` holds names, since each may be a variable of the block or of a rule.
+    `inverted` is what a `bound` after `from` asks for: a term, or a name that the theorem has.
     """
 
     bound: Term | None
@@ -47,6 +48,7 @@ class Derivation(Declared):
     minimize: tuple[str, ...]
     expect: Term | None
     place: Place  # of the goal
+    inverted: Term | str | None = None
 
 
 def read_context(clauses: Sequence[blocks.Clause], scope: LocalScope) -> Declared:
@@ -110,16 +112,24 @@ def read_derivation(block: blocks.Derive, context: Declared) -> Derivation:
         if all(use.name != assumption.label for assumption in context.assumptions):
             scope.names.lookup(use.name, use.place)
     over = tuple(_variable(name, context, place) for name, place in block.over or ())
-    goal = block.bound or block.start or block
+    goal = block.start or block.bound or block
+    bound: Term | None = None
+    inverted: Term | str | None = None
+    if block.start and isinstance(block.bound, tree.Name) and block.bound.name not in scope.locals:
+        inverted = block.bound.name
+    elif block.bound:
+        term = scope.term(block.bound, REAL)
+        bound, inverted = (None, term) if block.start else (term, None)
     return Derivation(
         **vars(context),
-        bound=scope.term(block.bound, REAL) if block.bound else None,
+        bound=bound,
         start=block.start,
         over=over or None,
         using=block.using,
         minimize=tuple(name for name, _ in block.minimize),
         expect=scope.term(block.expect, REAL) if block.expect else None,
         place=goal.place,
+        inverted=inverted,
     )
 
 

@@ -84,7 +84,7 @@ class ResultBlock(Placed):
 
 @dataclass(frozen=True)
 class Derive(Placed):
-    """The goal is `bound t` or `from use`: exactly one of `bound` and `start` is set."""
+    """The goal is `bound t`, or `from use`, or both, which inverts the theorem to bound t."""
 
     name: str
     title: str | None

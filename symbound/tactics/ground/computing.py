@@ -1,0 +1,101 @@
+"""A comparison of closed numbers, by writing out its definitions and sums for Arb.
+
+Arb knows only arithmetic and the real functions. The kernel's rules take a term to that form.
+"""
+
+from dataclasses import dataclass
+
+from symbound.kernel import balls, rules
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import BOOL, INT, REAL
+from symbound.kernel.terms import Term, fresh, num
+from symbound.tactics import logic
+from symbound.tactics.context import Context
+from symbound.terms.folding import OPERATORS
+from symbound.terms.shapes import is_call, is_defined, is_numeric, symbols_in
+
+MOST_TERMS = 50_000
+
+_P, _A, _B = fresh("p", BOOL), fresh("a", REAL), fresh("b", REAL)
+
+
+class _NotComputableError(Exception):
+    """The term has a part that cannot be written out, or too many."""
+
+
+def compute(context: Context, goal: Term) -> Theorem | None:
+    """The goal, if it is a closed `<=` or `<` that Arb confirms once it is written out."""
+    if goal.free or goal.symbol not in (s.LE, s.LT) or "sum_one_term" not in context.lemmas:
+        return None
+    if not any(c.body or c is s.SUM for c in symbols_in(goal)):
+        return None
+    try:
+        return _Writer(context).holds(goal)
+    except _NotComputableError:
+        return None
+
+
+@dataclass
+class _Writer:
+    context: Context
+    room: int = MOST_TERMS
+
+    def __post_init__(self) -> None:
+        chosen = s.IF(_P, _A, _B)
+        self._first = logic.follows(s.IMPLIES(_P, s.EQ(chosen, _A)))
+        self._second = logic.follows(s.IMPLIES(s.NOT(_P), s.EQ(chosen, _B)))
+
+    def holds(self, claim: Term) -> Theorem | None:
+        if claim.symbol is s.AND:
+            first, second = map(self.holds, claim.args)
+            return first and second and logic.both(first, second)
+        if claim.symbol not in (s.LE, s.LT):
+            return None
+        rewrite = logic.in_arguments(claim.head, claim.args, list(map(self.written, claim.args)))
+        found = balls.compare(logic.right(rewrite) if rewrite else claim)
+        return found and logic.backward(rewrite, found)
+
+    def written(self, term: Term) -> Theorem | None:
+        """`term = t`, where t has no definition, sum or `if`. None if the term has none."""
+        if not is_numeric(term) or term.symbol is s.PI or not (term.args or is_defined(term)):
+            return None
+        if term.symbol in OPERATORS:
+            return logic.in_arguments(term.head, term.args, list(map(self.written, term.args)))
+        step = self._step(term)
+        return logic.then(step, self.written(logic.right(step)))
+
+    def _step(self, term: Term) -> Theorem:
+        if is_defined(term):
+            return rules.unfold(term.head, term.args)
+        if is_call(term, s.IF) and term.sort is REAL:
+            return self._branch(*term.args)
+        if term.symbol is s.SUM and term.args[0].symbol is s.INTERVAL:
+            return self._halved(*term.args)
+        raise _NotComputableError
+
+    def _branch(self, condition: Term, first: Term, second: Term) -> Theorem:
+        shown = self.holds(condition) or self.context.side(condition)
+        law = self._first if shown else self._second
+        shown = shown or self.context.side(s.NOT(condition))
+        if shown is None:
+            raise _NotComputableError
+        return logic.detach(rules.instantiate(law, {_P: condition, _A: first, _B: second}), shown)
+
+    def _halved(self, indices: Term, body: Term) -> Theorem:
+        """Halves keep the term shallow, however long the sum is."""
+        start, end = indices.args
+        low, high = balls.approximate(start), balls.approximate(end)
+        if low is None or high is None or not 0 <= high - low < self.room:
+            raise _NotComputableError
+        if low == high:
+            self.room -= 1
+            law = self.context.lemmas.instance("sum_one_term", start, end, body)
+        else:
+            middle = num(round(low + high) // 2, INT)
+            law = self.context.lemmas.instance("sum_split", start, middle, end, body)
+        while law.claim.symbol is s.IMPLIES:
+            if (premise := balls.compare(law.claim.args[0])) is None:
+                raise _NotComputableError
+            law = logic.detach(law, premise)
+        return law
