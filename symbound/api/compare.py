@@ -166,7 +166,8 @@ def compare(
         raise InputError(f"--over: `{name}` is an integer, so its range needs whole numbers")
     span = Sweep(low, high, is_integer)
     shown = span.grid(points)
-    fine = sorted({*shown, *span.grid(_SEARCHED_POINTS)})
+    is_costly = any(subject.routes[0].formula.inverse for subject in subjects)
+    fine = sorted({*shown, *span.grid(_SEARCHED_POINTS // (5 if is_costly else 1))})
     curves = {label: curve for label, (_, curve, _) in zip(labels, drawn, strict=True)}
     columns = [
         Column(

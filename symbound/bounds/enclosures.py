@@ -22,8 +22,13 @@ _EXTREME_BITS = 60_000
 class Numbers:
     """Evaluates formulas. Keep one for many points, since it compiles each term once."""
 
-    def __init__(self) -> None:
-        self._evaluator = SamplingEvaluator()
+    def __init__(self, work: int = 1_000_000) -> None:
+        self._evaluator = SamplingEvaluator(work)
+
+    @property
+    def spent(self) -> float:
+        """The work done so far. A term of a sum costs a few units."""
+        return self._evaluator.budget.spent
 
     def enclose(self, term: Term, point: Point, bits: int = 128) -> tuple[Fraction, Fraction]:
         """A lower and an upper bound. Raises `Undefined` or `Unknown`."""

@@ -74,7 +74,9 @@ class Formula:
     @cached_property
     def assumptions(self) -> list[Term]:
         """Those of the statement, and the guards on any constant that the claim quantifies."""
-        guards = [g for g in self.inequality.guards if folding.is_numerical(g)]
+        guards = [
+            c for g in self.inequality.guards for c in conjuncts(g) if folding.is_numerical(c)
+        ]
         return [*(assumption.term for assumption in self.statement.assumptions), *guards]
 
     @cached_property
@@ -135,7 +137,7 @@ class Formula:
             return None
         try:
             if self.inverse:
-                return self.inverse.above(Numbers(), {}, digits)
+                return self.inverse.above({}, digits)
             value = Numbers().above(self.term, {}, digits)
         except Undefined as error:
             where = f"`{self.name}` does not apply at {self.describe()}"

@@ -6,6 +6,7 @@ Bisection only proposes its value. `certificate` is the theorem by which the che
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from flint import arb
 
@@ -18,6 +19,7 @@ from symbound.numeric.formats import decimal_above
 from symbound.numeric.rigorous import rational
 from symbound.numeric.truth import Truth, Unknown
 from symbound.syntax.printer import show
+from symbound.tactics.ground.computing import MOST_TERMS
 from symbound.terms import folding
 from symbound.terms.shapes import conjuncts, fresh_argument, is_defined, is_numeric, unfolded
 
@@ -44,6 +46,10 @@ class Inverse:
     def high(self) -> Term:
         return self.term.args[1]
 
+    @cached_property
+    def _numbers(self) -> Numbers:
+        return Numbers(work=3 * MOST_TERMS)  # the kernel would not confirm a longer sum
+
     def holds_at(self, value: Term) -> Term:
         return self.term.args[2](value)
 
@@ -53,9 +59,10 @@ class Inverse:
         wholes = (self.low, self.high, *self.conditions, self.test)
         return [part for whole in wholes for part in quantities(whole) if part is not self.u]
 
-    def above(self, numbers: Numbers, point: Point, digits: int = 17) -> Fraction:
+    def above(self, point: Point, digits: int = 17) -> Fraction:
         """A value at which Arb finds that all holds, close to one at which it does not; or else
         the upper end. Raises `Undefined` or `Unknown`."""
+        numbers = self._numbers
         digits = min(digits, MOST_DIGITS) + _SPARE_DIGITS
         low, high = (numbers.above(end, point, digits) for end in (self.low, self.high))
         gaps: dict[Fraction, Fraction] = {}

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 from symbound.api.derive.subject import Route, Subject, problems
 from symbound.bounds.applying import solving
 from symbound.bounds.enclosures import Numbers
 from symbound.bounds.formula import BrokenAssumptionError, Formula, read_value
+from symbound.bounds.inequality import new_variable
+from symbound.bounds.inverse import is_formula
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Term, Var, num, var
+from symbound.kernel.terms import Term, Var, num, subterms, var
 from symbound.numeric.formats import decimal_above
 from symbound.readers.settings import NOT_FINITE
 from symbound.support.errors import InputError
@@ -114,17 +117,26 @@ def _of_inverse(
     subject: Subject, formula: Formula, x: Var, goal: Term, limits: list[Term], digits: int
 ) -> solving.Solution | None:
     """An inverse is at most the target if its test holds there; if it is monotone, only then."""
-    from symbound.bounds.applying.constants import site_of
-    from symbound.bounds.rewriting.inverting import is_monotone
+    from symbound.bounds.rewriting.inverting import persistence
+
+    def persists(claim: Term, y: Var, within: list[Term], up: bool) -> bool:
+        text = persistence(subject.theory, claim, y, within, up=up)
+        return subject.proved("monotone", text) is not None
 
     inverse = formula.inverse
     assert inverse is not None
     *conditions, test = conjuncts(inverse.holds_at(goal))
-    gap = s.SUB(*map(folding.real, test.args))
-    found = solving.solve(x, gap, ZERO, [*limits, s.LT(inverse.low, goal), *conditions], digits)
+    gap, ranged = s.SUB(*map(folding.real, test.args)), [*limits, s.LT(inverse.low, goal)]
+    # A formula in plain functions is ruled out on whole ranges of x, and needs no lemma for that.
+    is_opaque = any(is_formula(t) and x in t.free for t in subterms(gap))
+    is_monotone = partial(persists, s.LE(gap, ZERO), x, [*limits, *conditions])
+    found = solving.solve(
+        x, gap, ZERO, [*ranged, *conditions], digits, is_monotone if is_opaque else None
+    )
     if found and found.is_extreme:
-        is_extreme = is_monotone(subject.theory, site_of(formula, subject.theory), inverse)
-        return replace(found, is_extreme=is_extreme)
+        u = new_variable("u", REAL, [x.name])
+        inside = [*limits, s.LT(inverse.low, u), s.LT(u, inverse.high)]
+        return replace(found, is_extreme=persists(inverse.holds_at(u), u, inside, up=True))
     return found
 
 

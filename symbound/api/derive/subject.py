@@ -101,11 +101,17 @@ class Subject:
         """The theorem that an inverse is at most its value, and why it is not proved, if not."""
         if formula.inverse is None:
             return None, []
-        text = formula.inverse.certificate(value)
-        theorem = self.beside(f"{formula.name}_value", text, inverse.LEMMAS)
-        if self.checker.verdict(theorem).status == Status.PROVED:
-            return theorem, []
-        return None, [f"the kernel could not confirm the value at {formula.describe()}"]
+        theorem = self.proved(f"{formula.name}_value", formula.inverse.certificate(value))
+        doubt = f"the kernel could not confirm the value at {formula.describe()}"
+        return theorem, [] if theorem else [doubt]
+
+    def proved(self, name: str, body: str) -> Entry | None:
+        """A new theorem, if the checker proves it. Nobody will read why it does not."""
+        theorem = self.beside(name, body, inverse.LEMMAS)
+        examination = self.checker.examine(theorem, explains=False)
+        if isinstance(examination, Verdict):
+            return None
+        return theorem if self.checker.verdict_on(examination).status == Status.PROVED else None
 
     def refuse_contradiction(self, formula: Formula) -> None:
         from symbound.bounds.applying import constants

@@ -18,6 +18,7 @@ from symbound.numeric.truth import Truth, Undefined, Unknown
 
 LARGEST_POWER = 1000  # no solution is sought beyond 10 to this power, or nearer to 0
 _MOST_RANGES = 20_000
+_MOST_WORK = 300_000  # terms of sums
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,17 @@ class Solution:
 
 
 def solve(
-    x: Var, formula: Term, target: Term, conditions: Sequence[Term], digits: int
+    x: Var,
+    formula: Term,
+    target: Term,
+    conditions: Sequence[Term],
+    digits: int,
+    is_monotone: Callable[[bool], bool] | None = None,
 ) -> Solution | None:
-    """Find an x with `formula <= target`. A real one has `digits` digits, rounded safely."""
+    """Find an x with `formula <= target`. A real one has `digits` digits, rounded safely.
+
+    `is_monotone` may show that what lies above a solution (or, given False, below) is one too.
+    """
     numbers, wanted = Numbers(), [*conditions, s.LE(formula, target)]
     value_at: Callable[[int], int | Fraction] = int if x.sort is INT else _Decimals(digits).value
     places = _landmarks(x, conditions, digits)
@@ -69,6 +78,10 @@ def solve(
     inside = boundary(is_solution, inside, outside, gap)
     if x.sort is not INT:
         return Solution(value_at(inside), is_low, is_extreme=False)
+    beside = {x: inside - 1 if is_low else inside + 1}
+    falls_short = s.conjunction([*conditions, s.LT(target, formula)])
+    if is_monotone and numbers.holds(falls_short, beside) and is_monotone(is_low):
+        return Solution(inside, is_low, is_extreme=True)
     return _furthest(x, wanted, inside, _end(x, conditions, is_low), is_low)
 
 
@@ -93,6 +106,8 @@ def _furthest(x: Var, wanted: list[Term], found: int, end: int | None, is_low: b
     for _ in range(_MOST_RANGES):
         if not pending:
             return Solution(found, is_low, is_certain)
+        if numbers.spent > _MOST_WORK:
+            break
         low, high = pending.pop()
         if low == high:
             truth = numbers.truth(s.conjunction(wanted), {x: low})

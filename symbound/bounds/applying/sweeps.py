@@ -105,7 +105,7 @@ class BoundCurve:
         if formula.inverse is None:
             return self._numbers.roughly(formula.term, point)
         try:
-            return float_above(formula.inverse.above(self._numbers, point))
+            return float_above(formula.inverse.above(point))
         except (Undefined, Unknown):
             return math.nan
 

@@ -4,20 +4,22 @@ A value u at which the inequality fails lies above the quantity, since it fails 
 the bound is the least such u.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from symbound.bounds.formula import function_name
 from symbound.bounds.inequality import new_variable
-from symbound.bounds.inverse import Inverse, is_formula, quantities
+from symbound.bounds.inverse import is_formula, quantities
 from symbound.bounds.rewriting.premises import Premises
 from symbound.bounds.rewriting.proposed_proof import (
     Cite,
+    ProofWriter,
     ProposedChain,
     ProposedHave,
     ProposedLink,
     Support,
+    write_statement,
 )
 from symbound.bounds.rewriting.rule_search import RuleSearch
 from symbound.bounds.rewriting.site import Site, closed
@@ -25,8 +27,10 @@ from symbound.bounds.rewriting.stuck import NoBoundError
 from symbound.bounds.rewriting.theory import Theory
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Term, Var, lam, subterms
+from symbound.kernel.terms import Term, Var, lam, substitute, subterms
+from symbound.support.errors import Place
 from symbound.syntax.printer import show
+from symbound.syntax.statements import Assumption
 from symbound.terms import folding
 from symbound.terms.shapes import ONE, ZERO, conjuncts, event, symbols_in
 
@@ -61,7 +65,9 @@ def invert(search: RuleSearch, site: Site, comparison: Term, x: Term) -> Propose
     test = (s.LE if comparison.symbol is s.LT else s.LT)(large, small)
     inner = replace(site.given(ceiling.support), taken=site.taken | {u.name})
     inside = [s.LT(ZERO, u), s.LT(u, ceiling.last)]
-    conditions, support = _monotonicity(search.premises, inner.assume(*inside), test, u, x)
+    conditions, support = _monotonicity(
+        search.premises, inner.assume(*inside), test, u, x, s.LT(u, x)
+    )
     guards = _essential(inner, [c for c in _domain(test) if u in c.free])
     guards += _essential(inner.assume(*inside, *guards), conditions)
     predicate = s.conjunction([*guards, test])
@@ -78,17 +84,17 @@ def invert(search: RuleSearch, site: Site, comparison: Term, x: Term) -> Propose
     return ProposedChain(x, (link,), whole)
 
 
-def is_monotone(theory: Theory, site: Site, inverse: Inverse) -> bool:
-    """Whether the kernel shows that what holds at one point holds at all the greater ones."""
-    u, v = inverse.u, new_variable("v", REAL, site.taken)
-    order = (s.LT(inverse.low, u), s.LT(u, v), s.LT(v, inverse.high))
-    site = site.assume(*order, inverse.holds_at(u))
+def persistence(theory: Theory, claim: Term, x: Var, limits: Sequence[Term], *, up: bool) -> str:
+    """The lines of a theorem: once the claim holds, it still does as x moves on within limits."""
+    y = new_variable(x.name, x.sort, [v.name for t in (claim, *limits) for v in t.free])
+    order = s.LT(x, y) if up else s.LT(y, x)
+    *facts, goal = [*limits, claim, order, *(substitute(t, {x: y}) for t in (*limits, claim))]
+    variables = sorted({v for fact in facts for v in fact.free}, key=lambda v: v.name)
     premises = RuleSearch(theory, frozenset(), frozenset()).premises
-    _, support = _monotonicity(premises, site, inverse.test, u, v)
-    given = site.given(support)
-    lemmas = (theory.scope.names.find(name) for name, _ in support.steps)
-    is_sound = not support.picked and all(each and theory.is_proved(each) for each in lemmas)
-    return is_sound and theory.vouches(given.proof(inverse.holds_at(v), thorough=True))
+    _, support = _monotonicity(premises, Site.start(theory).assume(*facts), claim, x, y, order)
+    assumptions = [Assumption(fact, Place("")) for fact in dict.fromkeys(facts)]
+    proof = ProofWriter([v.name for v in variables]).proof(ProposedHave(goal, (), support.haves))
+    return write_statement((), variables, assumptions, goal) + proof
 
 
 def _ceiling(search: RuleSearch, site: Site, x: Term) -> ProposedChain:
@@ -102,32 +108,27 @@ def _ceiling(search: RuleSearch, site: Site, x: Term) -> ProposedChain:
 
 
 def _monotonicity(
-    premises: Premises, site: Site, test: Term, u: Var, x: Term
+    premises: Premises, site: Site, test: Term, u: Var, x: Term, order: Term
 ) -> tuple[list[Term], Support]:
-    """What lemmas say of each function in the test as u grows to x, and what they ask of u."""
-    conditions: list[Term] = []
-    support, site = Support(), site.assume(s.LT(u, x))
-    calls = (t for t in subterms(test) if is_formula(t) and u in t.free and not t.loose)
-    for call in dict.fromkeys(calls):
-        for asked, shown in islice(_by_lemma(premises, site, call, u, x), 1):
-            conditions, support = conditions + asked, support + shown
-    return conditions, support
+    """How lemmas compare each function in the test at u and at x, and what they ask of u."""
+    theory, site = premises.theory, site.assume(order)
 
-
-def _by_lemma(
-    premises: Premises, site: Site, call: Term, u: Var, x: Term
-) -> Iterator[tuple[list[Term], Support]]:
-    theory, later = premises.theory, folding.put(call, {u: x})
-    for entry, lemma in theory.about(function_name(call)):
-        for goal in (s.LE(call, later), s.LE(later, call)):
+    def ways(call: Term) -> Iterator[tuple[list[Term], Support]]:
+        later = substitute(call, {u: x})
+        goals = (s.LE(call, later), s.LE(later, call))
+        for (entry, lemma), goal in product(theory.about(function_name(call)), goals):
             for matched in islice(lemma.matching(lemma.conclusion, goal), 1):
                 about_u = (p for p in matched.premises if u in p.free and matched.is_known(p))
                 asked = [p for p in about_u if x not in subterms(p)]
-                ways = premises.meet(site.assume(*asked), matched, 1, is_named=True)
-                for met, support in ways if theory.is_usable(entry) else ():
-                    order, cited = s.LT(u, x), met.cite(theory.scope.locals)
-                    have = ProposedHave(s.IMPLIES(order, goal), (order,), support.haves, cited)
-                    yield asked, Support((have,), support.picked, ((met.name, goal),))
+                found = premises.meet(site.assume(*asked), matched, 1, is_named=True)
+                for met, shown in found if theory.is_usable(entry) else ():
+                    cited = met.cite({})
+                    have = ProposedHave(s.IMPLIES(order, goal), (order,), shown.haves, cited)
+                    yield asked, Support((have,), shown.picked, ((met.name, goal),))
+
+    calls = (t for t in subterms(test) if is_formula(t) and u in t.free and not t.loose)
+    firsts = [way for call in dict.fromkeys(calls) for way in islice(ways(call), 1)]
+    return [c for asked, _ in firsts for c in asked], sum((way[1] for way in firsts), Support())
 
 
 def _domain(term: Term) -> Iterator[Term]:

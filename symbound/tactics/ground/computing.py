@@ -10,6 +10,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import BOOL, INT, REAL
 from symbound.kernel.terms import Term, fresh, num
+from symbound.support.budget import GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.context import Context
 from symbound.terms.folding import OPERATORS
@@ -32,7 +33,7 @@ def compute(context: Context, goal: Term) -> Theorem | None:
         return None
     try:
         return _Writer(context).holds(goal)
-    except _NotComputableError:
+    except (_NotComputableError, GaveUpError):
         return None
 
 
@@ -90,6 +91,7 @@ class _Writer:
             raise _NotComputableError
         if low == high:
             self.room -= 1
+            self.context.session.spend(0)  # it may be late, or cancelled
             law = self.context.lemmas.instance("sum_one_term", start, end, body)
         else:
             middle = num(round(low + high) // 2, INT)
