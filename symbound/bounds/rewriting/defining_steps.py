@@ -6,7 +6,7 @@ from symbound.bounds.rewriting.site import Site
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
 from symbound.terms import folding
-from symbound.terms.shapes import ONE, ZERO, conjuncts, is_comparison
+from symbound.terms.shapes import ONE, ZERO, conjuncts, is_comparison, is_defined
 
 
 def definedness(premises: Premises, site: Site, term: Term) -> Support:
@@ -19,7 +19,7 @@ def definedness(premises: Premises, site: Site, term: Term) -> Support:
         return support
     for claim in conjuncts(symbol.specialise(symbol.domain, term.head)(*term.args)):
         here = site.given(support)
-        if folding.is_numerical(claim):
+        if folding.is_numerical(claim) and not is_defined(claim):
             support += Support() if here.sees(claim) else _floors(here, claim)
         else:
             support += Support((premises.show(here, claim, 1) or Support()).haves)

@@ -6,6 +6,7 @@ the bound is the least such u.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import islice, product
 
 from symbound.bounds.formula import function_name
@@ -70,8 +71,8 @@ def invert(search: RuleSearch, site: Site, comparison: Term, x: Term) -> Propose
     )
     guards = _essential(inner, [c for c in _domain(test) if u in c.free])
     guards += _essential(inner.assume(*inside, *guards), conditions)
-    predicate = s.conjunction([*guards, test])
-    opened = (u, s.conjunction(list(dict.fromkeys([*inside, *guards, test]))))
+    predicate = reduce(s.AND, [*guards, test])
+    opened = (u, s.AND(s.AND(*inside), predicate))
     if not inner.assume(opened[1]).given(support).proof(s.LE(x, u), thorough=True):
         raise NoBoundError(
             f"cannot invert `{show(comparison)}`: where it fails, it was not shown to fail at "
@@ -79,7 +80,7 @@ def invert(search: RuleSearch, site: Site, comparison: Term, x: Term) -> Propose
         )
     below = ProposedHave(closed(opened, s.LE(x, u)), opened, support.haves)
     bound = least.symbol(ZERO, ceiling.last, lam(u, predicate))
-    link = ProposedLink("<=", bound, (Cite("le_least"), below))
+    link = ProposedLink("<=", bound, (Cite("le_least"),))
     whole = ceiling.support + Support((below,), support.picked, support.steps)
     return ProposedChain(x, (link,), whole)
 

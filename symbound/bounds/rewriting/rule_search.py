@@ -101,8 +101,8 @@ class RuleSearch:
         part = next((t for t in folding.operands(term) if not t.free <= self.allowed), None)
         if part:
             return self._through(site, term, part, direction)
-        # A sum is allowed as it is, but a rule may have a closed form for it.
-        part = next((t for t in folding.operands(term) if t.symbol in AGGREGATES), None)
+        # A sum or the size of a ball is allowed as it is, but a rule may have a closed form for it.
+        part = next(filter(_may_shorten, folding.operands(term)), None)
         with self._aside():
             further = self._through(site, term, part, direction) if part else []
         return [*further, ProposedChain(term)]
@@ -116,6 +116,14 @@ class RuleSearch:
             yield
         finally:
             self._is_aside, self._in_premise = before
+
+    @contextmanager
+    def _allowing(self, variables: frozenset[Var]) -> Iterator[None]:
+        before, self.allowed = self.allowed, self.allowed | variables
+        try:
+            yield
+        finally:
+            self.allowed = before
 
     def _after(self, site: Site, step: ProposedChain, direction: int | None) -> list[ProposedChain]:
         """The chains that begin with this step."""
@@ -264,10 +272,14 @@ class RuleSearch:
         if needs and not chains and each.symbol is s.ABS:  # it may be bounded as a whole
             with self._aside():
                 chains = self._of_part(inner, each, direction)
+        if needs and not chains and part.symbol is s.SUM and members.free <= self.allowed:
+            with self._aside(), self._allowing(opened[0].free):  # or else the sum stays
+                chains = self.chains(inner, each, direction)
         for chain in chains:
             sides = (chain.first, chain.last) if direction == UP else (chain.last, chain.first)
             have, support = chain.as_fact(closed(opened, s.LE(*sides)), opened)
-            value = site.context.normal(part.head(members, lam(x, chain.last)))
+            value = part.head(members, lam(x, folding.put(chain.last, {opened[0]: x})))
+            value = value if opened[0].free & chain.last.free else site.context.normal(value)
             right = value if part.symbol is s.SUM else chain.last
             link = ProposedLink(_relation(direction), right, (have,))
             yield ProposedChain(part, (link,), (needs or Support()) + support)
@@ -287,6 +299,11 @@ class RuleSearch:
 
     def _dead_end(self, end: DeadEnd) -> None:
         self.dead_ends.append(replace(end, depth=len(self._path), is_aside=self._is_aside))
+
+
+def _may_shorten(part: Term) -> bool:
+    is_of_a_set = is_defined(part) and any(arg.sort.is_a("set") for arg in part.args)
+    return part.symbol in AGGREGATES or is_of_a_set
 
 
 def _is_of_library(step: ProposedChain, own: frozenset[Symbol]) -> bool:
