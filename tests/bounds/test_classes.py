@@ -57,3 +57,42 @@ def test_nothing_is_multiplied_by_1_or_has_0_taken_from_it():
     ridge, svm = symbound.derive("ridge"), symbound.derive("svm")
     assert [line for line in (*ridge.steps, *svm.steps) if "- 0" in line or " 1 *" in line] == []
     assert "+ (B * X + Y)^2 * sqrt" in ridge.formula
+
+
+COVERED = """
+import learning
+derive goal:
+  fix m, n, N, M: nat, A: set vec, r, B: real
+  assume m >= 1, N >= 1, r > 0, B > 0, nonempty(A), bounded(m, A), forall a in A: norm(m, a) <= B
+"""
+
+
+def test_a_covering_number_is_used_as_a_count_is():
+    goal = "assume covering_number(m, A, r) <= N  bound R(m, A)"
+    bound = symbound.derive(COVERED + goal, set={"m": 10_000, "N": 30, "r": 1, "B": 50})
+    assert bound.value == approx(0.01 + 51 * sqrt(2 * log(30)) / 10_000)
+
+
+def test_chaining_keeps_its_sum_over_the_scales():
+    covers = "assume forall t: real: t > 0 => covering_number(m, A, t) <= (1 + 2*B/t)^n"
+    text = f"{COVERED} {covers}  bound R(m, A)  using chaining_numbers"
+    bound = symbound.derive(text, set={"m": 10_000, "n": 3, "M": 5, "B": 50})
+    scales = sum(sqrt(3 * log(1 + 2 ** (k + 1))) / 2**k for k in range(1, 6))
+    assert bound.value == approx(50 / 3200 + 0.03 * scales)
+
+
+def test_the_stability_of_an_algorithm_is_found_from_its_objective(value_at):
+    bound = symbound.derive("""
+import learning
+derive goal:
+  fix Z: type, m, n: nat, W: set vec, l: vec -> Z -> real, A: seq Z -> vec, D: dist Z
+  fix lambda, rho, delta: real
+  assume m >= 1, lambda > 0, rho > 0, 0 < delta < 1, forall w: vec, z: Z: 0 <= l(w, z) <= 1
+  assume forall z: Z: convex_on(W, fun u: vec => l(u, z))
+  assume forall u, v in W, z: Z: abs(l(u, z) - l(v, z)) <= rho * norm(n, u - v)
+  assume forall S: seq Z: A(S) in argmin[w in W] regularized_risk(m, n, l, lambda, S, w)
+  from stability_bound
+""")
+    assert (bound.status, bound.picked_up) == ("proved", [])
+    at = {"m": 100, "lambda": 2, "rho": 3, "delta": 0.05}
+    assert value_at(bound, **at) == approx(0.09 + 19 * sqrt(log(20) / 200))

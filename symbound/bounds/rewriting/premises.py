@@ -131,7 +131,8 @@ class Premises:
     def _show(self, site: Site, claim: Term, depth: int) -> Support | None:
         if claim in site.facts or site.sees(claim):
             return Support()
-        if folding.is_numerical(claim) and is_comparison(claim):
+        is_plain = not any(measures_a_set(t) for arg in claim.args for t in folding.operands(arg))
+        if folding.is_numerical(claim) and is_comparison(claim) and is_plain:
             if site.proves(claim):
                 return Support((ProposedHave(claim),))
             if not self._may_assume(site, claim):
@@ -294,8 +295,17 @@ def _is_informative(premise: Term) -> bool:
     return not folding.is_numerical(premise) or not is_comparison(premise)
 
 
+def _sets(term: Term) -> list[Term]:
+    return [arg for arg in term.args if arg.sort.is_a("set")]
+
+
 def _largest_set(claim: Term) -> int:
-    return max((folding.size(arg) for arg in claim.args if arg.sort.is_a("set")), default=0)
+    return max(map(folding.size, _sets(claim)), default=0)
+
+
+def measures_a_set(term: Term) -> bool:
+    """Whether it is like the size of a ball, which has no value to hand even in numbers alone."""
+    return is_defined(term) and bool(_sets(term))
 
 
 def _is_about_parts(lemma: Instance) -> bool:
@@ -309,7 +319,12 @@ def _takes_apart(entry: Entry, lemma: Instance) -> bool:
 
 def _deeper(depth: int, lemma: Instance) -> int:
     """The depth of a lemma's premises. Going down a nested set ends by itself, so it is free."""
-    return max(depth, 1) if _is_about_parts(lemma) else depth + 1
+    if _is_about_parts(lemma):
+        return max(depth, 1)
+    # One that only loosens the numbers in a fact could be applied to itself for ever.
+    claim = lemma.conclusion
+    loosens = (p.symbol is claim.symbol and _sets(p) == _sets(claim) for p in lemma.premises)
+    return _DEEPEST_LEMMA if _sets(claim) and any(loosens) else depth + 1
 
 
 def _bound_wanted(instance: Instance, goal: Term) -> int | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, islice
 
 from symbound.bounds.rewriting.positions import position
-from symbound.bounds.rewriting.premises import Premises
+from symbound.bounds.rewriting.premises import Premises, measures_a_set
 from symbound.bounds.rewriting.proposed_proof import (
     Cite,
     ProposedChain,
@@ -102,7 +102,9 @@ class RuleSearch:
         if part:
             return self._through(site, term, part, direction)
         # A sum or the size of a ball is allowed as it is, but a rule may have a closed form for it.
-        part = next(filter(_may_shorten, folding.operands(term)), None)
+        part = next(
+            (t for t in folding.operands(term) if t.symbol in AGGREGATES or measures_a_set(t)), None
+        )
         with self._aside():
             further = self._through(site, term, part, direction) if part else []
         return [*further, ProposedChain(term)]
@@ -299,11 +301,6 @@ class RuleSearch:
 
     def _dead_end(self, end: DeadEnd) -> None:
         self.dead_ends.append(replace(end, depth=len(self._path), is_aside=self._is_aside))
-
-
-def _may_shorten(part: Term) -> bool:
-    is_of_a_set = is_defined(part) and any(arg.sort.is_a("set") for arg in part.args)
-    return part.symbol in AGGREGATES or is_of_a_set
 
 
 def _is_of_library(step: ProposedChain, own: frozenset[Symbol]) -> bool:

@@ -1,0 +1,87 @@
+"""Bounds with no closed form, against published values and exact arithmetic."""
+
+from fractions import Fraction
+from math import comb, exp, sqrt
+
+import pytest
+from pytest import approx
+
+import symbound
+from symbound.bounds.inverse import Inverse
+
+IMPLICIT = "import learning\nderive goal:\n  fix p, q: real\n  assume {}\n  from fit\n  bound p"
+LANGFORD = {"m": 600, "k": 192, "delta": 0.025}
+
+
+def tail(m, k, p):
+    return sum(comb(m, j) * p**j * (1 - p) ** (m - j) for j in range(k + 1))
+
+
+def test_langfords_value_lies_on_the_safe_side():
+    bound = symbound.derive("test_set_bound", set=LANGFORD, digits=8)
+    assert bound.status == "proved"
+    assert str(bound).endswith("value       0.35897683")
+    value = Fraction(bound.value)
+    assert tail(600, 192, value) <= Fraction(1, 40) < tail(600, 192, value - Fraction(1, 10**15))
+
+
+def test_no_errors_and_nothing_but_errors():
+    none = symbound.derive("test_set_bound", set={"m": 10**9, "k": 0, "delta": 0.05})
+    assert none.value == approx(2.995732269e-9, rel=1e-9)
+    every = symbound.derive("test_set_bound", set={"m": 5, "k": 5, "delta": 0.05})
+    assert (every.value, every.vacuous) == (1, True)
+    with pytest.raises(symbound.InputError, match="k <= m"):
+        symbound.derive("test_set_bound", set={"m": 5, "k": 6, "delta": 0.05})
+
+
+def test_the_least_test_set():
+    bound = symbound.derive("test_set_bound", set={"k": 3, "delta": 0.05}, solve="m", target=0.01)
+    m, p = bound.solution, Fraction(1, 100)
+    assert bound.least
+    assert tail(m, 3, p) <= Fraction(1, 20) < tail(m - 1, 3, p)
+
+
+def test_it_goes_into_a_comparison():
+    values = {"k": 0, "N": 1, "delta": 0.05}
+    table = symbound.compare(
+        "test_set_bound", "realizable", over="m=10..1000", set=values, points=3
+    )
+    assert table.bounds[0].values == approx([1 - 0.05 ** (1 / m) for m in (10, 100, 1000)])
+
+
+def test_the_kernel_refuses_a_value_on_the_wrong_side(monkeypatch):
+    above = Inverse.above
+    monkeypatch.setattr(Inverse, "above", lambda *given: above(*given) - Fraction(1, 10**18))
+    bound = symbound.derive("test_set_bound", set={"m": 20, "k": 1, "delta": 0.05})
+    assert (bool(bound), bound.value) == (False, None)
+    assert "could not confirm" in bound.errors[0]
+
+
+def test_the_certificate_stands_alone(tmp_path):
+    symbound.derive("test_set_bound", set={"m": 20, "k": 1, "delta": 0.05}, emit=tmp_path / "a.sb")
+    found = {result.name: result.status for result in symbound.check(tmp_path / "a.sb").results}
+    assert found == {"test_set_bound": "proved", "test_set_bound_value": "proved"}
+
+
+@pytest.mark.parametrize(
+    ("assumed", "q", "expected"),
+    [
+        ("q >= 0, 0 <= p <= 1, fit: p - sqrt(p/50) <= q", 0.1, (sqrt(0.005) + sqrt(0.105)) ** 2),
+        ("0 <= p <= 50, fit: p * exp(p) <= q", 2 * exp(2), 2),
+    ],
+)
+def test_an_inequality_of_ones_own(assumed, q, expected):
+    assert symbound.derive(IMPLICIT.format(assumed), set={"q": q}).value == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("assumed", "message"),
+    [
+        ("0 <= p <= 1, fit: p * (1 - p) <= q", "cannot invert `p * (1 - p) <= q`"),
+        ("fit: p * exp(p) <= q", "takes an upper limit"),
+    ],
+)
+def test_what_cannot_be_inverted_says_why(assumed, message):
+    bound = symbound.derive(IMPLICIT.format(assumed))
+    assert bound.status == "failed"
+    assert message in bound.errors[0]
