@@ -47,7 +47,7 @@ def refuse_contradiction(formula: Formula, theory: Theory) -> None:
         site = site.assume(claim)
     for part, value in formula.values.items():
         if not isinstance(part, Var) and isinstance(value, Num) and value.value < 0:
-            general = site.assume(*formula.assumptions)
+            general = site.assume(*formula.assumptions, *formula.inequality.guards)
             premises = RuleSearch(theory, frozenset(), frozenset()).premises
             if premises.show(general, s.LE(ZERO, folding.real(part))):
                 raise BrokenAssumptionError(

@@ -89,7 +89,8 @@ def persistence(theory: Theory, claim: Term, x: Var, limits: Sequence[Term], *, 
     """The lines of a theorem: once the claim holds, it still does as x moves on within limits."""
     y = new_variable(x.name, x.sort, [v.name for t in (claim, *limits) for v in t.free])
     order = s.LT(x, y) if up else s.LT(y, x)
-    *facts, goal = [*limits, claim, order, *(substitute(t, {x: y}) for t in (*limits, claim))]
+    facts = [*limits, claim, order, *(substitute(limit, {x: y}) for limit in limits)]
+    goal = substitute(claim, {x: y})
     variables = sorted({v for fact in facts for v in fact.free}, key=lambda v: v.name)
     premises = RuleSearch(theory, frozenset(), frozenset()).premises
     _, support = _monotonicity(premises, Site.start(theory).assume(*facts), claim, x, y, order)
