@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice, product
 
-from symbound.bounds.formula import function_name
 from symbound.bounds.inequality import new_variable
 from symbound.bounds.inverse import is_formula, quantities
 from symbound.bounds.rewriting.premises import Premises
@@ -33,7 +32,7 @@ from symbound.support.errors import Place
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Assumption
 from symbound.terms import folding
-from symbound.terms.shapes import ONE, ZERO, conjuncts, event, symbols_in
+from symbound.terms.shapes import ONE, ZERO, conjuncts, event, function_name, symbols_in
 
 
 def quantity(comparison: Term, wanted: str | Term) -> Term:
