@@ -1,7 +1,9 @@
 """Bounds with no closed form, against published values and exact arithmetic."""
 
+import runpy
 from fractions import Fraction
-from math import comb, exp, sqrt
+from math import comb, exp, log, sqrt
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -47,6 +49,51 @@ def test_it_goes_into_a_comparison():
         "test_set_bound", "realizable", over="m=10..1000", set=values, points=3
     )
     assert table.bounds[0].values == approx([1 - 0.05 ** (1 / m) for m in (10, 100, 1000)])
+
+
+def kl(q, p):
+    return sum(a * log(a / b) for a, b in ((q, p), (1 - q, 1 - p)) if a)
+
+
+def test_the_certificate_of_dziugaite_and_roy():
+    values = {"m": 55000, "q": 0.028, "KL": 5144, "delta": 0.025}
+    bound = symbound.derive("pac_bayes_certificate", set=values, digits=8)
+    assert bound.status == "proved"
+    assert str(bound).endswith("value       0.16065325")
+    perfect = symbound.derive("pac_bayes_certificate", set=values | {"q": 0})
+    assert perfect.value == approx(1 - exp(-(5144 + log(80 * sqrt(55000))) / 55000))
+    for wrong in ({"q": 1.5}, {"KL": -1}):
+        with pytest.raises(symbound.InputError):
+            symbound.derive("pac_bayes_certificate", set=values | wrong)
+
+
+def test_the_least_sample_for_a_posterior():
+    values = {"q": 0.028, "KL": 5144, "delta": 0.025}
+    bound = symbound.derive("pac_bayes_certificate", set=values, solve="m", target=0.1)
+    budgets = [(5144 + log(80 * sqrt(m))) / m for m in (bound.solution, bound.solution - 1)]
+    assert bound.least
+    assert budgets[0] < kl(0.028, 0.1) < budgets[1]
+
+
+def test_a_theorem_is_inverted_for_the_part_that_is_named():
+    bound = symbound.derive(
+        """
+import learning
+derive goal:
+  fix Hyp, Z: type, m: nat, P: dist Hyp, l: Hyp -> Z -> real, D: dist Z, delta: real
+  assume m >= 1, 0 < delta < 1, forall h: Hyp, z: Z: 0 <= l(h, z) <= 1
+  from pac_bayes_kl
+  bound L
+""",
+        set={"m": 55000, "E": 0.028, "KL": 5144, "delta": 0.025},
+    )
+    assert bound.value == approx(0.16065325, abs=1e-8)
+
+
+def test_the_scikit_learn_example():
+    found = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "certificate.py"))
+    assert found["errors"] / 285 < found["tested"].value < 0.1
+    assert found["sample_risk"] < found["randomised"].value < 0.3
 
 
 def test_the_kernel_refuses_a_value_on_the_wrong_side(monkeypatch):
