@@ -32,13 +32,13 @@ def compute(context: Context, goal: Term) -> Theorem | None:
     if not any(c.body or c is s.SUM for c in symbols_in(goal)):
         return None
     try:
-        return _Writer(context).holds(goal)
+        return _Spelling(context).holds(goal)
     except (_NotComputableError, GaveUpError):
         return None
 
 
 @dataclass
-class _Writer:
+class _Spelling:
     context: Context
     room: int = MOST_TERMS
 
