@@ -13,6 +13,7 @@ True
 """
 
 from collections.abc import Callable
+from math import frexp
 
 from flint import acb, arb, ctx, fmpq
 
@@ -21,6 +22,7 @@ from symbound.numeric.asymptotics import LEAST_START, UNCLEAR, Onwards
 from symbound.numeric.rigorous import (
     Lifted,
     Number,
+    approximate,
     divide,
     is_integer_valued,
     precision,
@@ -123,8 +125,8 @@ def _floor() -> arb:
     return arb(2) ** -max(_goal(), ctx.prec // 4)
 
 
-def _is_close(x: Number) -> bool:
-    return bool(arb(x).rad() <= abs(arb(x)) * arb(2) ** -_goal() + _floor())
+def _is_close(x: Number, floor: Number = 0) -> bool:
+    return bool(arb(x).rad() <= abs(arb(x)) * arb(2) ** -_goal() + floor)
 
 
 def nearby(x: Number) -> arb:
@@ -195,7 +197,7 @@ def _onwards(f: Curve, head: Callable[[int], Number]) -> Number | None:
             if (tail := _tail(f, start, False)) is None:
                 return None
             best = start, tail
-            if _is_close(tail):
+            if _is_close(tail, _floor()):
                 break
     if best is None:
         raise Unknown(UNCLEAR)
@@ -225,16 +227,20 @@ def _is_regular(f: Curve, end: Number) -> bool:
     return False
 
 
-def _look_at(f: Curve, points: list[Number]) -> None:
-    """Find out at once if the function is undefined, or is nowhere holomorphic."""
-    is_smooth = False
+def _unit(f: Curve, points: list[Number]) -> Number:
+    """A power of 2 near the function's size, if that is small. Errors are measured against it.
+
+    This also finds out at once if the function is undefined, or is nowhere holomorphic.
+    """
+    is_smooth, size = False, 0.0
     for x in points:
         with attempt():
             is_smooth = is_smooth or _continued(f, acb(nearby(x))).is_finite()
         with attempt(Unknown):
-            f(nearby(x))
+            size = max(size, abs(approximate(f(nearby(x)))))
     if not is_smooth:
         raise Unknown(_ROUGH)
+    return fmpq(1, 2 ** min(-frexp(size)[1], _MOST_BITS)) if 0 < size < 2**-4 else 1
 
 
 def added(*parts: Callable[[], Number | None]) -> Number | None:
@@ -259,17 +265,21 @@ def integral(f: Curve, low: Number, high: Number | None) -> Number | None:
     """The integral from `low` up to `high`, or to infinity. `f` need have no value at an end."""
     if isinstance(low, Lifted) or isinstance(high, Lifted):
         raise Unvectorised
+    reaches = [1 / share - 1 if high is None else (high - low) * share for share in _SHARES]
+    unit = _unit(f, [low + reach for reach in reaches])
+    found = _integral(f if unit == 1 else lambda x: f(x) * (1 / unit), low, high)
+    return None if found is None else found * unit
+
+
+def _integral(f: Curve, low: Number, high: Number | None) -> Number | None:
+    def shifted(t: Number) -> Number:
+        return f(low + t)
+
+    def head(start: int) -> Number:
+        return _regular(shifted, 1, start, start.bit_length())
+
     if high is None:
-        _look_at(f, [low + 1 / share - 1 for share in _SHARES])
-
-        def shifted(t: Number) -> Number:
-            return f(low + t)
-
-        def head(start: int) -> Number:
-            return _regular(shifted, 1, start, start.bit_length())
-
         return added(lambda: _onwards(shifted, head), lambda: _from_end(f, low, 1))
-    _look_at(f, [low + (high - low) * share for share in _SHARES])
     if _is_regular(f, low) and _is_regular(f, high):
         return _regular(f, low, high)
     half = (high - low) * fmpq(1, 2)

@@ -125,6 +125,14 @@ def test_many_variables_are_sampled_in_a_search_only(text, known):
         value(text)
 
 
+def test_a_small_value_keeps_its_digits():
+    for text in (
+        "integral[x in 0..10^(-7)] 3 * x^2",
+        "sum[k in 1..infinity] 10^(-21) * k / 2^(k + 1)",
+    ):
+        assert abs(value(text) * 10**21 - 1) < 1e-10
+
+
 def test_existence_is_decided():
     assert value("summable(1, fun k: int => k^(-1.5))") is TRUE
     assert value("summable(1, fun k: int => k^(-0.5))") is FALSE

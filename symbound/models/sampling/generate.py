@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, function
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function
 from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -26,7 +26,7 @@ from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.search_space import Limits, SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
-from symbound.numeric.truth import LIKELY, attempt
+from symbound.numeric.truth import FALSE, LIKELY, Value, attempt
 from symbound.terms.shapes import conjuncts, is_call, opened, unfolded
 
 _LONGEST = 400  # entries drawn for one sequence
@@ -66,9 +66,13 @@ def choose_scale(problem: SearchSpace, pick: random.Random, index: int) -> Scale
     return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 12, 2, 0.4))[0]
 
 
-def _end_in_zeros(value: object) -> None:
-    if isinstance(value, Sparse):
-        value.default = 0
+def _nothing(sort: Sort, like: Value) -> Value:
+    """0, false or the empty set; or the table that is so everywhere. Anything else stays `like`."""
+    if isinstance(like, Sparse):
+        return type(like)({}, _nothing(sort.args[-1], like.default), like.owner)
+    return (
+        0 if sort is REAL else FALSE if sort is BOOL else Listed([]) if sort.is_a("set") else like
+    )
 
 
 class Generator:
@@ -103,9 +107,9 @@ class Generator:
         self._toss_coins()
         for x in problem.drawn:
             if x not in known:
-                evaluator.values[x] = self.drawer.value(x.sort)
-                if problem.assumes_summable and x.sort.args[-1:] == (REAL,):
-                    _end_in_zeros(evaluator.values[x])
+                value = evaluator.values[x] = self.drawer.value(x.sort)
+                if problem.assumes_summable and isinstance(value, Sparse):
+                    value.default = _nothing(x.sort.args[-1], value.default)
         problem.apply_fixed(evaluator)
         if (
             problem.averaged
