@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint record
 
 demo: .venv/installed
 	$(BIN)/symbound check proofs/ --strict
@@ -12,6 +12,10 @@ demo: .venv/installed
 test: .venv/installed
 	SYMBOUND_CACHE=.symbound_cache $(BIN)/symbound check proofs/ --strict | tail -n 2
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+# After a change to the library, or to what its proofs use. A test compares it with a check.
+record: .venv/installed
+	$(BIN)/python -m symbound.api.check.recording
 
 lint: .venv/installed
 	$(BIN)/ruff check .

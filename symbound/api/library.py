@@ -154,6 +154,7 @@ def show(name: str, *, uses: bool = False) -> Articles:
     from symbound.checker.driver import Checker
 
     checker = Checker()
+    checker.prepare(found if uses else [])
     articles = [
         Article(
             e.name,

@@ -8,6 +8,7 @@ from symbound.bounds.rewriting.proposed_proof import Proposal
 from symbound.checker.examination import Examination
 from symbound.checker.explain import explain
 from symbound.checker.ledger import Ledger
+from symbound.checker.recall.slots import RecallingLedger
 from symbound.checker.verdicts import Diagnostic
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import KernelError
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from symbound.bounds.rewriting.theory import Theory
 
 
-def derive(checker: Ledger, entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
+def derive(checker: RecallingLedger, entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
     """The block's theorem: the best that was proposed."""
     found = proposals(checker, entry)
     if isinstance(found, Diagnostic):
@@ -39,13 +40,12 @@ def derive(checker: Ledger, entry: Entry) -> tuple[Statement, Proof] | Diagnosti
         return _unwritable(entry, error)
 
 
-def proposals(checker: Ledger, entry: Entry) -> list[Proposal] | Diagnostic:
-    page, key = checker.digest(entry.module), f"derived {entry.name}"
-    if (cached := checker.cache.get(page, key)) is None:
-        found = _search(checker, entry)
+def proposals(checker: RecallingLedger, entry: Entry) -> list[Proposal] | Diagnostic:
+    if (cached := checker.cache.get(*checker.slot(entry, "derived"))) is None:
+        found = checker.searched(entry, lambda: _search(checker, entry))
         if isinstance(found, Diagnostic):
             return found
-        checker.cache.put(page, key, cached := list(map(asdict, found)))
+        checker.cache.put(*checker.slot(entry, "derived"), cached := list(map(asdict, found)))
     return [Proposal(**fields) for fields in cached]
 
 

@@ -1,6 +1,7 @@
 """Running the proofs that the ledger asks for, and saying what is wrong with those that fail."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +9,8 @@ from symbound.checker import parallel
 from symbound.checker.cache import Cache
 from symbound.checker.examination import Examination
 from symbound.checker.explain import Advice, explain
-from symbound.checker.ledger import Ledger, Record
+from symbound.checker.recall.apart import prove_apart
+from symbound.checker.recall.slots import RecallingLedger
 from symbound.checker.steps import Gap, Stepper
 from symbound.checker.suggest import citable, suggest
 from symbound.checker.verdicts import Diagnostic, Verdict
@@ -30,37 +32,100 @@ from symbound.terms.shapes import FALSE, conjuncts, is_scalar, symbols_in
 
 Progress = Callable[[str, float, float], None]
 
+_FEWEST_WORTH_SHARING, _SAVED_AT_ONCE = 24, 20
 _SECONDS_TO_REFUTE = 1.5
 _STEPS_SEARCHED = 5  # for a counterexample, of the failed steps of one proof
 _STEPS_SUGGESTED = 3  # and for facts that prove them
 _ANALYTIC = {s.POW, s.PI, *(f.symbol for f in FUNCTIONS.values() if not f.is_algebraic)}
 
 
-class Checker(Ledger):
+class _GapError(Exception):
+    """A step failed, and nothing more is wanted."""
+
+
+class Checker(RecallingLedger):
     def __init__(
         self, loader: Loader | None = None, cache: bool = True, progress: Progress | None = None
     ) -> None:
         super().__init__(loader or Loader(), Cache(enabled=cache))
-        self._progress = progress
+        self._progress, self._uses_cache = progress, cache
         self._derived: dict[Entry, tuple[Statement, Proof] | Diagnostic] = {}
+        self._failures: dict[Entry, Verdict] = {}
+        self._met: dict[Entry, None] = {}  # on looking ahead
+        self._is_looking_ahead = False
         self.allowed: set[str] | None = None  # the library results that proofs may cite, if not all
-        self.explains = True  # whether a failure is told step by step
+        self.explains = True  # else a proof ends at its first bad step
         self.refutes = True  # whether a statement whose proof failed is searched for a witness
+        self.on_gap: Callable[[Entry, Gap], None] = lambda entry, gap: None
         self.bad_input: list[InputError] = []  # met in proofs, if the loader keeps going
 
     def prepare(self, entries: Sequence[Entry]) -> None:
-        """Check those that are not cached on all cores, ahead of being asked for their verdicts."""
-        pending = [entry for entry in entries if entry.kind != "derive" and self.needs_proof(entry)]
+        """These are to be proved on this machine, whatever the library's record says."""
+        self.given.update(entries)
+        self._look_ahead(entries)
 
-        def task(index: int) -> Record | None:
+    def verdict(self, entry: Entry) -> Verdict:
+        if entry not in self._verdicts and not self._depth:
+            self._look_ahead([entry])
+        return super().verdict(entry)
+
+    def manner(self) -> object:
+        allowed = self.allowed is not None and sorted(self.allowed)
+        return super().manner(), allowed, self.explains, self.refutes
+
+    def _look_ahead(self, entries: Sequence[Entry]) -> None:
+        """Prove these and all that they rest on: on all cores, once enough of them are waiting.
+
+        Each proof needs only the others' statements. What is left undone is done when asked for.
+        """
+        if self._is_looking_ahead:
+            return
+        waiting: deque[Entry] = deque()
+
+        def add(entries: Iterable[Entry]) -> None:
+            pending = list(entries)[::-1]
+            while pending:
+                if (entry := pending.pop()) not in self._met:
+                    self._met[entry] = None
+                    if not self.needs_proof(entry):
+                        pending += self._recalled_uses(entry)
+                    elif not self._recalled_failure(entry, "uses"):
+                        waiting.append(entry)
+
+        self._is_looking_ahead = True
+        try:
+            with self._asking():
+                add(entries)
+                while 0 < len(waiting) < _FEWEST_WORTH_SHARING:
+                    self.attempt(entry := waiting.popleft())
+                    add(self._recalled_uses(entry))
+                if waiting and parallel.can_share():
+                    remake = partial(_new_checker, self._uses_cache, self.allowed)
+                    for done, entry in enumerate(prove_apart(self, waiting, remake)):
+                        if done % _SAVED_AT_ONCE == 0:  # so that little is lost to a kill
+                            self.cache.save()
+                        add(self._recalled_uses(entry))
+                        if self._progress:
+                            self._progress(entry.name, done, done + len(waiting) + 1)
+        finally:
+            self._is_looking_ahead = False
+            self.cache.save()
+
+    def attempt(self, entry: Entry, *, is_apart: bool = False) -> None:
+        """Run its proof if need be, and put what comes of it in the cache."""
+        if is_apart:
             self._progress = None
-            outcome = self.examine(pending[index], explains=False)
-            return None if isinstance(outcome, Verdict) else self.summary(pending[index], outcome)
+        if self.needs_proof(entry):
+            # The library's failures are not cached, so a worker's explanation would be lost.
+            outcome = self.examine(entry, explains=not (is_apart and entry.module.is_shipped))
+            if not isinstance(outcome, Verdict):
+                self.record(entry, self.summary(entry, outcome))
 
-        for index, summary in parallel.share(task, len(pending)):
-            self.record(pending[index], summary)
-            if self._progress:
-                self._progress(pending[index].name, index, len(pending))
+    def _recalled_uses(self, entry: Entry) -> list[Entry]:
+        if not (record := self._recorded(entry)):
+            return []
+        visible = self.visible(entry.module, entry.position)
+        return [visible[k] for k in record["uses"]]
 
     def statement(self, entry: Entry) -> Statement:
         """A result's statement. That of a `derive` block which found no bound claims `true`."""
@@ -72,6 +137,7 @@ class Checker(Ledger):
         return derived[0]
 
     def derivation(self, entry: Entry) -> tuple[Statement, Proof] | Diagnostic:
+        self._note_statement(entry)
         if entry not in self._derived:
             from symbound.checker.derivations import derive
 
@@ -82,12 +148,24 @@ class Checker(Ledger):
         return self._derived[entry]
 
     def examine(self, entry: Entry, *, explains: bool = True) -> Examination | Verdict:
+        if entry in self._failures:
+            return self._failures[entry]
         if self._progress:
             self._progress(entry.name, entry.position, len(entry.module.entries))
         subject = self.derivation(entry) if entry.kind == "derive" else _subject(entry)
         if isinstance(subject, Diagnostic):
             return Verdict(Status.FAILED, (subject,))
-        statement, proof = subject
+        work = partial(self._examine, entry, *subject, explains=explains)
+        if not explains:
+            return work()
+        outcome = self._find_out(entry, "uses", work)
+        if isinstance(outcome, Verdict):
+            self._failures[entry] = outcome
+        return outcome
+
+    def _examine(
+        self, entry: Entry, statement: Statement, proof: Proof, *, explains: bool
+    ) -> Examination | Verdict:
         background = self.background(entry.module, entry.position)
         try:
             examination = Examination(background, statement, entry.scope)
@@ -103,12 +181,15 @@ class Checker(Ledger):
                 return Verdict(status, (Diagnostic(entry.place, message),))
             if not examination.gaps:
                 return examination
+        except _GapError:
+            problem = Diagnostic(examination.gaps[0].place, "this was not accepted")
+            return Verdict(Status.FAILED, (problem,))
         except InputError as error:
             errors = examination.stepper.bad_input or [error]
             return Verdict(Status.FAILED, self._noted(entry, errors))
         except (KernelError, GaveUpError, MissingLemmaError, RecursionError) as error:
             return self._failed(statement, [Diagnostic(entry.place, f"gave up: {error}")])
-        if not (explains and self.explains):
+        if not explains:
             return Verdict(Status.FAILED)
         gaps = list({(gap.place, gap.summary): gap for gap in reversed(examination.gaps)}.values())
         whole = self._failed(statement, [])
@@ -127,6 +208,7 @@ class Checker(Ledger):
         return replace(whole, errors=tuple(problems))
 
     def _run(self, entry: Entry, examination: Examination, proof: Proof) -> None:
+        examination.stepper.on_gap = partial(self._note_gap, entry)
         if entry.kind == "define":
             examination.accept(rules.reflexivity(examination.statement.claim.args[0]))
         else:
@@ -134,6 +216,11 @@ class Checker(Ledger):
         if entry.kind == "derive" and (mark := _mark_of_expectation(self, entry)):
             examination.restrict(mark)
         examination.check_definedness()
+
+    def _note_gap(self, entry: Entry, gap: Gap) -> None:
+        self.on_gap(entry, gap)
+        if not self.explains:
+            raise _GapError
 
     def _failed(self, statement: Statement, problems: list[Diagnostic]) -> Verdict:
         if self.refutes:
@@ -162,6 +249,7 @@ class Checker(Ledger):
 
     def _noted(self, entry: Entry, errors: Sequence[InputError]) -> tuple[Diagnostic, ...]:
         """Bad input in one block is raised, unless the other blocks are still to be checked."""
+        self._misread[entry] = None
         if not self.loader.keeps_going:
             raise errors[0]
         self.bad_input += [e for e in errors if not isinstance(e, BrokenDependencyError)]
@@ -177,6 +265,12 @@ def _mark_of_expectation(checker: Checker, entry: Entry) -> str | None:
 
     found = proposals(checker, entry)
     return None if isinstance(found, Diagnostic) else found[0].mark
+
+
+def _new_checker(cache: bool, allowed: set[str] | None) -> Checker:
+    checker = Checker(Loader(keeps_going=True), cache=cache)
+    checker.allowed = allowed
+    return checker
 
 
 def _as_written(use: Use) -> str:

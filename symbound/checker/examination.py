@@ -40,6 +40,7 @@ class Background:
     lemmas: Lemmas
     fact_of: Callable[[Entry], Fact]
     verdict_of: Callable[[Entry], Verdict]
+    is_marked: Callable[[Entry], bool]  # to ask only this lets the cache keep more
     statement_of: Callable[[Entry], Statement]
     is_total: IsTotal  # where every distribution has finite support
     is_total_in_general: IsTotal
@@ -226,7 +227,7 @@ class Examination:
     def _is_marked(self) -> bool:
         """Nothing in the library is, so its results need not be judged to tell."""
         own = (o for o in self.origins if isinstance(o, Entry) and not o.module.is_shipped)
-        return bool(self.mark) or any(self.background.verdict_of(each).mark for each in own)
+        return bool(self.mark) or any(map(self.background.is_marked, own))
 
     def _discharge(self, state: State, obligation: Obligation, place: Place) -> None:
         if not self._shows(state, obligation, prover.STEP_FUEL):

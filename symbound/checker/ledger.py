@@ -82,6 +82,9 @@ class Ledger(ABC):
         proved = (Status.PROVED, Status.AXIOM)
         return isinstance(origin, Entry) and self.verdict(origin).status in proved
 
+    def is_marked(self, entry: Entry) -> bool:
+        return self.verdict(entry).mark is not None
+
     def needs_proof(self, entry: Entry) -> bool:
         return entry.kind not in _TAKEN_ON_TRUST and self.cache.get(*self._slot(entry)) is None
 
@@ -133,6 +136,7 @@ class Ledger(ABC):
             lemmas,
             self.fact,
             self.verdict,
+            self.is_marked,
             self.statement,
             is_total,
             partial(is_total, in_general=True),
@@ -142,6 +146,10 @@ class Ledger(ABC):
 
     def digest(self, module: Module) -> str:
         return "".join(each.digest for each in self.modules_under(module))
+
+    def slot(self, entry: Entry, what: str) -> tuple[str, str]:
+        """The page and the key under which the cache keeps something about an entry."""
+        return self.digest(entry.module), f"{what} {entry.name}"
 
     def foundations(self, entry: Entry) -> list[Entry]:
         """Every result and axiom that `entry` rests on."""
@@ -174,7 +182,7 @@ class Ledger(ABC):
                 tags and not entry.module.is_shipped and self.verdict(entry).mark
             )
             if tags & {"auto", "rewrite", "rule", "mono", "bound", "hint"}:
-                page, key = entry.module.digest, f"heads {entry.name}"
+                page, key = self.slot(entry, "heads")
                 if (heads := self.cache.get(page, key)) is None:
                     self.cache.put(page, key, heads := sorted(lemma.waits_for()))
                 lemma.heads = frozenset(heads)
@@ -269,7 +277,7 @@ class Ledger(ABC):
 
     def _slot(self, entry: Entry) -> tuple[str, str]:
         """Where the cache keeps what an entry's proof used."""
-        return self.digest(entry.module), f"uses {entry.name}"
+        return self.slot(entry, "uses")
 
 
 def _is_finite_axiom(entry: Entry) -> bool:

@@ -19,9 +19,11 @@ from typing import Any, TypeVar
 from symbound.support.budget import Budget
 from symbound.support.process import exclusive
 
-FEWEST_WORTH_SHARING = 40
+_FEWEST_WORTH_SHARING = 40
 _MOST_WORKERS = 16  # each takes up to 300 MB
 _FORKS = sys.platform == "linux"
+
+is_wanted = True  # the editor's server says no: it has threads, and pipes that a fork would share
 
 Work = TypeVar("Work")
 Result = TypeVar("Result")
@@ -38,13 +40,13 @@ def can_share() -> bool:
     """Whether workers would help. A worker, ours or the host's, starts none of its own."""
     import multiprocessing
 
-    return not multiprocessing.current_process().daemon and cores() > 1
+    return is_wanted and not multiprocessing.current_process().daemon and cores() > 1
 
 
 def share(
     task: Task[int, Result],
     count: int,
-    fewest: int = FEWEST_WORTH_SHARING,
+    fewest: int = _FEWEST_WORTH_SHARING,
     remake: Callable[[], Task[int, Result]] | None = None,
 ) -> Iterator[tuple[int, Result]]:
     """Those results of `task(0) .. task(count - 1)` that other processes found.

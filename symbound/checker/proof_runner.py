@@ -21,6 +21,8 @@ from symbound.tactics import logic
 from symbound.terms.constructors import compare
 from symbound.terms.shapes import FALSE, fresh_argument, is_defined, is_numeric
 
+UNFINISHED = "these steps do not reach the goal: could not show"
+
 
 class _MisfitError(Exception):
     """A step does not fit the goal. The proof is wrong, but the file is not bad input."""
@@ -38,6 +40,7 @@ class Block:
     closing: Cited = field(default_factory=Cited)
 
     def run(self, proof: Proof) -> Theorem:
+        self.stepper.reach(self.place, self.state, self.goal)
         theorem = self._steps(proof)
         for close in reversed(self.closers):
             theorem = close(theorem)
@@ -55,6 +58,7 @@ class Block:
                         raise InputError(
                             "`by` ends the proof, but more steps follow", rest[0].place
                         )
+                    self.stepper.reach(step.place, self.state, self.goal)
                     self.closing = self.stepper.cite(self.state, step.uses)
                     return self.stepper.step(self.state, self.goal, self.closing, step.place)
                 if isinstance(step, proofs.Induction):
@@ -66,12 +70,12 @@ class Block:
                         return self._cases(step, rest)
                 else:
                     self._advance(step)
+                    self.stepper.leave(step, self.state, self.goal)
             except _MisfitError as misfit:
                 return self.stepper.skip(Gap(step.place, str(misfit), self.state, self.goal))
         if not proof:
             return self.stepper.step(self.state, self.goal, Cited(), self.place)
-        summary = "these steps do not reach the goal: could not show"
-        return self.stepper.step(self.state, self.goal, Cited(), proof[-1].place, summary)
+        return self.stepper.step(self.state, self.goal, Cited(), proof[-1].place, UNFINISHED)
 
     def _advance(self, step: proofs.Step) -> None:
         state, scope = self.state, self.state.scope
@@ -136,8 +140,9 @@ class Block:
             right = scope.term(link.right, sort)
             if {so_far[0], link.relation[0]} == {"<", ">"}:
                 raise _MisfitError("a chain cannot go up and then down, nor down and then up")
-            cited = self.stepper.cite(self.state, link.uses)
             claim = compare(link.relation, left, right)
+            self.stepper.reach(link.place, self.state, claim)
+            cited = self.stepper.cite(self.state, link.uses)
             theorem = self.stepper.step(self.state, claim, cited, link.place)
             so_far = min(so_far, link.relation, key=lambda r: (r == "=", len(r)))
             chain, left = logic.follows(compare(so_far, first, right), chain, theorem), right

@@ -13,7 +13,7 @@ from symbound.support.budget import GaveUpError
 from symbound.support.errors import InputError, Place
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry
-from symbound.syntax.parsing.proofs import Use
+from symbound.syntax.parsing.proofs import Step, Use
 from symbound.syntax.statements import Assumption, Statement
 from symbound.tactics import prover
 from symbound.tactics.clauses import Fact
@@ -54,6 +54,13 @@ class Stepper:
     results: dict[Entry, None] = field(default_factory=dict)  # every one that a `by` named
     written: dict[Cited, Sequence[Use]] = field(default_factory=dict)  # each `by`, as its text
     bad_input: list[InputError] = field(default_factory=list)  # after one, steps are only read
+    on_gap: Callable[[Gap], None] = lambda gap: None  # told at once, before the proof goes on
+
+    def reach(self, place: Place, state: State, goal: Term) -> None:
+        """The proof is to show this here. Only a stepper that notes goals has a use for that."""
+
+    def leave(self, step: Step, state: State, goal: Term) -> None:
+        """Likewise, this is what remains after a step."""
 
     def cite(self, state: State, uses: Sequence[Use]) -> Cited:
         cited = Cited()
@@ -107,6 +114,7 @@ class Stepper:
     def skip(self, gap: Gap) -> Theorem:
         """Stand in for the goal. The stand-in's origin spoils every verdict that it reaches."""
         self.gaps.append(gap)
+        self.on_gap(gap)
         variables = list(gap.goal.free)
         theorem = rules.postulate(s.forall(variables, gap.goal), GAP)
         for variable in variables:

@@ -26,6 +26,7 @@ _COMMANDS = {
     "plot": "plot:plot",
     "rademacher": "rademacher:rademacher",
     "grade": "grade:grade",
+    "lsp": "lsp:lsp",
     "list": "library:list_",
     "show": "library:show",
 }

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from symbound.api.check import check_with
+from symbound.api.check.goal_report import goal_at
 from symbound.api.check.report import CheckReport
 from symbound.cli.options import flag, json_flag, no_cache_flag, only_option
 from symbound.cli.output import error_json, progress_bar, report_bad_input
@@ -21,20 +22,30 @@ _pause = Event().wait  # nothing sets the event, so it waits for as long as it i
 
 
 @click.command()
-@click.argument("targets", nargs=-1, required=True)
+@click.argument("targets", nargs=-1)
 @flag("--strict", "Do not accept citations.")
 @flag("--general", "Do not accept what is shown only for finitely supported distributions.")
 @no_cache_flag("Prove everything afresh.")
 @only_option
 @flag("--watch", "Check again on each save.")
+@click.option("--goal", metavar="FILE:LINE", help="Only print the goal and the facts at a line.")
 @json_flag
-def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) -> None:
+def check(
+    targets: tuple[str, ...], watch: bool, goal: str | None, as_json: bool, **options: Any
+) -> None:
     """Check every step of every proof.
 
     TARGETS are files (.sb or .tex), folders, library names, or FILE:NAME for one result.
     """
 
+    if goal is not None and targets:
+        raise InputError("--goal takes FILE:LINE, and no other target")
+
     def once() -> int:
+        if goal is not None:
+            found = goal_at(goal, cache=options["cache"])
+            print(json.dumps(found.to_json()) if as_json else found, flush=True)
+            return 0
         with progress_bar() as progress:
             report = check_with(Loader(keeps_going=True), targets, progress=progress, **options)
         is_one_file = len(targets) == 1 and not os.path.isdir(targets[0])
@@ -42,7 +53,8 @@ def check(targets: tuple[str, ...], watch: bool, as_json: bool, **options: Any) 
             raise report.bad_input[0]  # there is nothing else to say
         return _print(report, as_json=as_json)
 
-    sys.exit(_watch(targets, once, as_json=as_json) if watch else once())
+    watched = targets if goal is None else (goal.rpartition(":")[0],)
+    sys.exit(_watch(watched, once, as_json=as_json) if watch else once())
 
 
 def _print(report: CheckReport, *, as_json: bool) -> int:

@@ -47,10 +47,18 @@ def with_processor_time(
         if share > _FAIR_SHARE or budget.is_late():
             break
         limit /= max(share, 1 / 8)
+    _tell_jobs(stopped=True)
     return None, True
 
 
+def _tell_jobs(*, stopped: bool) -> None:
+    for job in _jobs.get():
+        job._met_a_limit, job._was_stopped = True, job._was_stopped or stopped
+
+
 def _give_up(is_late: bool) -> Exception:
+    if is_late:
+        _tell_jobs(stopped=True)
     return GaveUpError("the search ran out of time" if is_late else "the search reached its limit")
 
 
@@ -73,8 +81,10 @@ class Budget:
         "_error",
         "_is_cancelled",
         "_look",
+        "_met_a_limit",
         "_processor",
         "_stride",
+        "_was_stopped",
         "spent",
         "work",
     )
@@ -92,6 +102,7 @@ class Budget:
         self._look: float = 0
         self._began, self._processor = monotonic(), thread_time()
         self._deadline, self._is_cancelled = self._began + seconds, False
+        self._met_a_limit = self._was_stopped = False
 
     def spend(self, work: float = 1) -> None:
         self.work -= work
@@ -112,7 +123,10 @@ class Budget:
         """Never negative, and infinite if there is no time limit."""
         if self._is_cancelled or any(job._is_cancelled for job in _jobs.get()):
             raise Cancelled
-        return max(0.0, self._deadline - monotonic())
+        if (left := self._deadline - monotonic()) > 0:
+            return left
+        _tell_jobs(stopped=False)
+        return 0.0
 
     def is_late(self) -> bool:
         return not self.seconds_left()
@@ -123,7 +137,18 @@ class Budget:
 
     def was_starved(self) -> bool:
         """Whether its time ran out while other work had much of the processor."""
-        return self.is_late() and thread_time() - self._processor < _FAIR_SHARE * self.elapsed()
+        return self.is_late() and self._had_little()
+
+    def may_have_been_unlucky(self) -> bool:
+        """Whether what ran under `running` might come out otherwise on a quieter machine.
+
+        That is so if a clock stopped a search whose work is counted. A search that is given
+        seconds always ends by the clock, which matters only if it had little of the processor.
+        """
+        return self._was_stopped or (self._met_a_limit and self._had_little())
+
+    def _had_little(self) -> bool:
+        return thread_time() - self._processor < _FAIR_SHARE * self.elapsed()
 
     def allow(self, seconds: float) -> None:
         """From now, this much time is left, whatever was left before."""

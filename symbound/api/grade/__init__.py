@@ -91,10 +91,13 @@ def _marks(
 ) -> Iterator[tuple[str, AnswerMark]]:
     """Each submission has a process of its own. If that is stopped, each of its answers has one."""
     scripts = deque(Script(file, tuple(grader.exercises)) for file in files)
-    for script, marks in parallel.run_apart(
+    for script, answer in parallel.run_apart(
         grader, scripts, remake, seconds=seconds, is_isolated=True
     ):
-        if marks is not None:
+        if answer is not None:
+            marks, news = answer
+            grader.cache.take(news)
+            grader.cache.save()
             yield from ((script.file, mark) for mark in marks)
         elif len(script.names) > 1:
             scripts += [Script(script.file, (name,)) for name in script.names]

@@ -9,6 +9,7 @@ from symbound.api.check.homework import allowed_names, forbidden_uses
 from symbound.api.check.report import Error
 from symbound.api.grade.report import AnswerMark
 from symbound.api.grade.sameness import Meanings
+from symbound.checker.cache import News
 from symbound.checker.driver import Checker
 from symbound.checker.verdicts import Diagnostic
 from symbound.support.errors import InputError, Place
@@ -51,6 +52,7 @@ class Grader:
         loader.keeps_going = True
 
         self._checker = checker = Checker(loader, cache=cache)
+        self.cache = checker.cache
         checker.allowed = None if only is None else allowed_names(checker, only)
         checker.explains, checker.refutes = explains, False
 
@@ -65,7 +67,12 @@ class Grader:
         exercise = next(iter(self.exercises.values()))
         self._checker.background(exercise.module, 0).lemmas.tagged("auto")
 
-    def __call__(self, script: Script) -> list[AnswerMark]:
+    def __call__(self, script: Script) -> tuple[list[AnswerMark], News]:
+        """The marks, and what the cache has learnt, so that the library is proved only once."""
+        news = self.cache.start_news()
+        return self._marks(script), news
+
+    def _marks(self, script: Script) -> list[AnswerMark]:
         try:
             module = self._read(script.file)
         except InputError as error:
