@@ -2,7 +2,7 @@
 
 terms_of_sums  the sums and products of a formula, and taking their last terms off
 subgoals       proving with each sum as an unknown, and the lemmas that bound a single one
-classical      the lemmas that relate several sums: Cauchy-Schwarz, Hoelder and so on
+classical      the lemmas that relate several sums: Cauchy-Schwarz, Hölder and so on
 tangents       the tangent-line trick, which gives Jensen's inequality for any smooth function
 recurrences    induction on the number of terms, if need be with a stronger claim
 
