@@ -15,19 +15,16 @@ class ChoiceError(KernelError):
 class Sort:
     """A constructor applied to sorts, or a sort variable. Build one with the functions below."""
 
-    __slots__ = ("args", "is_variable", "name", "variables")
+    __slots__ = ("args", "is_function", "is_variable", "name", "variables")
 
     def __init__(self, name: str, args: tuple["Sort", ...], is_variable: bool) -> None:
         self.name = name
         self.args = args
         self.is_variable = is_variable
+        self.is_function = name == "->" and not is_variable
         self.variables: frozenset[Sort] = (
             frozenset([self]) if is_variable else frozenset().union(*(a.variables for a in args))
         )
-
-    @property
-    def is_function(self) -> bool:
-        return self.name == "->" and not self.is_variable
 
     def is_a(self, constructor: str) -> bool:
         """Whether this is built by "set", "seq", "dist", "*" or "->"."""
@@ -54,6 +51,7 @@ def sort_variable(name: str, /) -> Sort:
     return Sort(name, (), is_variable=True)
 
 
+@cache
 def function(*sorts: Sort) -> Sort:
     """`function(a, b, c)` is a -> b -> c."""
     return sorts[0] if len(sorts) == 1 else _compound("->", sorts[0], function(*sorts[1:]))

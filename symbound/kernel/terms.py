@@ -8,7 +8,7 @@ Because of eta, the function in `sum(A, f)` need not be a `Lam`. To look inside 
 apply it to a fresh variable: `f(fresh("x", sort))`.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
@@ -157,7 +157,7 @@ class Symbol:
 
     def __call__(self, *args: Term) -> Term:
         """Apply this constant at the sort that the arguments dictate."""
-        key = (self, *(arg.sort for arg in args))
+        key = (self, *[arg.sort for arg in args])
         const = _instances.get(key)
         if const is None:
             mapping: dict[Sort, Sort] = {}
@@ -214,7 +214,7 @@ def app(f: Term, x: Term) -> Term:
     if not f.sort.is_function or f.sort.args[0] is not x.sort:
         raise KernelError(f"cannot apply a term of sort {f.sort} to one of sort {x.sort}")
     if isinstance(f, Lam):
-        return _open(f.body, x)
+        return _open(f.body, x, 0)
     return keep((f, x), App(f, x))
 
 
@@ -222,17 +222,14 @@ def lam(variable: Var, body: Term) -> Term:
     """`fun variable => body`."""
     if body.loose or not isinstance(variable, Var):
         raise KernelError("only a variable can be bound, and only in a whole term")
-    closed = _rebuild(
-        body, lambda t, _: variable not in t.free, lambda t, depth: _bound(depth, t.sort)
-    )
-    return _lam(variable.sort, closed, variable.name)
+    return _lam(variable.sort, _close(body, variable, 0), variable.name)
 
 
 def substitute(term: Term, mapping: Mapping[Var, Term]) -> Term:
     """Replace free variables, all at once. Nothing can be captured."""
     if any(old.sort is not new.sort or new.loose for old, new in mapping.items()):
         raise KernelError("a variable must be replaced by a whole term of its own sort")
-    return _rebuild(term, lambda t, _: t.free.isdisjoint(mapping), lambda t, _: mapping[t])
+    return _substitute(term, frozenset(mapping), dict(mapping.items()))
 
 
 def substitute_sorts(term: Term, mapping: Mapping[Sort, Sort]) -> Term:
@@ -290,48 +287,63 @@ def _lam(domain: Sort, body: Term, hint: str) -> Term:
     last = body.argument if isinstance(body, App) else None
     if isinstance(body, App) and isinstance(last, Bound) and last.index == 0:
         marker = fresh(hint, domain)
-        lowered = _open(body.function, marker)
+        lowered = _open(body.function, marker, 0)
         if marker not in lowered.free:  # eta
             return lowered
     return keep((domain, body), Lam(domain, body, hint))
 
 
-@lru_cache(maxsize=1 << 14)
-def _open(body: Term, value: Term) -> Term:
-    """Put `value` for index 0 in `body`, and lower the indices above it."""
-
-    def replace(t: Bound, depth: int) -> Term:
-        return _lift(value, depth) if t.index == depth else _bound(t.index - 1, t.sort)
-
-    return _rebuild(body, lambda t, depth: t.loose <= depth, replace)
+# Each of the walks below remembers its results, as a term may hold one part many times over.
+# `depth` counts the binders that the walk has gone under.
 
 
-def _lift(term: Term, by: int) -> Term:
-    if not (by and term.loose):
+@lru_cache(maxsize=1 << 16)
+def _open(term: Term, value: Term, depth: int) -> Term:
+    """Put `value` for the index `depth`, and lower the indices above it."""
+    if term.loose <= depth:
         return term
-    return _rebuild(
-        term, lambda t, depth: t.loose <= depth, lambda t, _: _bound(t.index + by, t.sort)
-    )
+    if isinstance(term, App):
+        return app(_open(term.function, value, depth), _open(term.argument, value, depth))
+    if isinstance(term, Lam):
+        return _lam(term.sort.args[0], _open(term.body, value, depth + 1), term.hint)
+    assert isinstance(term, Bound)
+    return _lift(value, depth, 0) if term.index == depth else _bound(term.index - 1, term.sort)
 
 
-def _rebuild(
-    term: Term, keep: Callable[[Term, int], bool], replace: Callable[[Any, int], Term]
-) -> Term:
-    """Replace the leaves of `term` that are not kept. Both callbacks get the binder depth."""
-    done: dict[tuple[Term, int], Term] = {}
+@lru_cache(maxsize=1 << 14)
+def _lift(term: Term, by: int, depth: int) -> Term:
+    """Raise the indices from `depth` up."""
+    if term.loose <= depth or not by:
+        return term
+    if isinstance(term, App):
+        return app(_lift(term.function, by, depth), _lift(term.argument, by, depth))
+    if isinstance(term, Lam):
+        return _lam(term.sort.args[0], _lift(term.body, by, depth + 1), term.hint)
+    assert isinstance(term, Bound)
+    return _bound(term.index + by, term.sort)
 
-    def visit(t: Term, depth: int) -> Term:
-        if keep(t, depth):
-            return t
-        result = done.get((t, depth))
-        if result is None:
-            if isinstance(t, App):
-                result = app(visit(t.function, depth), visit(t.argument, depth))
-            elif isinstance(t, Lam):
-                result = _lam(t.sort.args[0], visit(t.body, depth + 1), t.hint)
-            else:
-                result = replace(t, depth)
-            done[t, depth] = result
-        return result
 
-    return visit(term, 0)
+@lru_cache(maxsize=1 << 16)
+def _close(term: Term, variable: Var, depth: int) -> Term:
+    """Put the index `depth` for `variable`."""
+    if variable not in term.free:
+        return term
+    if isinstance(term, App):
+        return app(_close(term.function, variable, depth), _close(term.argument, variable, depth))
+    if isinstance(term, Lam):
+        return _lam(term.sort.args[0], _close(term.body, variable, depth + 1), term.hint)
+    return _bound(depth, term.sort)
+
+
+def _substitute(term: Term, variables: frozenset[Var], done: dict[Term, Term]) -> Term:
+    """`done` starts as the values of the variables."""
+    if term.free.isdisjoint(variables):
+        return term
+    if term not in done:
+        if isinstance(term, App):
+            f = _substitute(term.function, variables, done)
+            done[term] = app(f, _substitute(term.argument, variables, done))
+        else:
+            assert isinstance(term, Lam)
+            done[term] = _lam(term.sort.args[0], _substitute(term.body, variables, done), term.hint)
+    return done[term]

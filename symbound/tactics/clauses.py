@@ -1,8 +1,8 @@
 """Theorems opened into clauses: unknowns, premises, and one conclusion."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
@@ -25,7 +25,6 @@ class Clause:
     sorts: frozenset[Sort] = frozenset()
     name: str = ""
     triggers: tuple[Term, ...] = ()  # given by a tag; else they are read off the clause
-    _by_sorts: dict[frozenset[tuple[Sort, Sort]], Theorem] = field(default_factory=dict)
 
     @cached_property
     def exact(self) -> Matcher:
@@ -45,13 +44,17 @@ class Clause:
         return len(found.terms) == len(self.variables)
 
     def instance(self, found: Match) -> Theorem:
-        theorem = self.theorem
-        if found.sorts:
-            key = frozenset(found.sorts.items())
-            if key not in self._by_sorts:
-                self._by_sorts[key] = rules.instantiate_sorts(theorem, found.sorts)
-            theorem = self._by_sorts[key]
-        return rules.instantiate(theorem, found.values()) if found.terms else theorem
+        return _instance(self.theorem, tuple(found.sorts.items()), tuple(found.terms.items()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _instance(
+    theorem: Theorem, sorts: tuple[tuple[Sort, Sort], ...], terms: tuple[tuple[Var, Term], ...]
+) -> Theorem:
+    if terms:
+        values = Match(dict(terms), dict(sorts)).values()
+        return rules.instantiate(_instance(theorem, sorts, ()), values)
+    return rules.instantiate_sorts(theorem, dict(sorts)) if sorts else theorem
 
 
 @dataclass(frozen=True, eq=False)

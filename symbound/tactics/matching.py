@@ -7,6 +7,7 @@ until those have fixed what they can. A match is only a proposal: the kernel che
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import UNIT, Polynomial, TooLargeError, add, expand
@@ -40,7 +41,7 @@ _Pair = tuple[Term, Term]
 _LONGEST_UNROLLING = 24  # `?n + 1` matches a numeral up to this
 
 
-@dataclass
+@dataclass(slots=True)
 class Match:
     terms: dict[Var, Term] = field(default_factory=dict)
     sorts: dict[Sort, Sort] = field(default_factory=dict)
@@ -55,14 +56,19 @@ class Match:
         return {var(x.name, t.sort, x.serial): t for x, t in self.terms.items()}
 
     def apply(self, pattern: Term) -> Term:
-        return substitute(substitute_sorts(pattern, self.sorts), self.values())
+        return substitute(_at_sorts(pattern, tuple(self.sorts.items())), self.values())
+
+
+@lru_cache(maxsize=1 << 12)
+def _at_sorts(pattern: Term, sorts: tuple[tuple[Sort, Sort], ...]) -> Term:
+    return substitute_sorts(pattern, dict(sorts))
 
 
 def _is_local(variable: Var) -> bool:
     return variable.serial < 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Matcher:
     """`variables` and `sorts` are the unknowns. With `solves`, `1 - ?d` also matches `9/10`.
     With `unfolds`, a defined set also matches its body, written out as `{f(a) | a in A}`."""
@@ -73,6 +79,8 @@ class Matcher:
     unfolds: bool = False
 
     def matches(self, pattern: Term, target: Term, start: Match | None = None) -> Iterator[Match]:
+        if not (self.unfolds or _may_match(pattern, target)):
+            return
         for found in self._all([(pattern, target)], [], start or Match()):
             yield Match({x: t for x, t in found.terms.items() if not _is_local(x)}, found.sorts)
 
@@ -86,12 +94,13 @@ class Matcher:
         )
 
     def is_known(self, pattern: Term, found: Match) -> bool:
-        return all(x in found.terms for x in pattern.free & self.variables)
+        return found.terms.keys() >= pattern.free & self.variables
 
     def _all(self, now: list[_Pair], later: list[_Pair], start: Match) -> Iterator[Match]:
         found, later = start.copy(), list(later)
-        if not all(self._rigid(pattern, target, found, later) for pattern, target in now):
-            return
+        for pattern, target in now:
+            if not self._rigid(pattern, target, found, later):
+                return
         if not later:
             yield found
             return
@@ -216,6 +225,14 @@ class Matcher:
     @staticmethod
     def _instance(polynomial: Polynomial, found: Match) -> Polynomial:
         return expand(found.apply(algebra.to_term(polynomial)))
+
+
+def _may_match(pattern: Term, target: Term) -> bool:
+    """A quick look at the constants that must stand in the same places. Most matches fail here."""
+    symbol = pattern.symbol
+    if symbol is None or symbol is s.INDEX or pattern.sort.is_function or is_ring(pattern):
+        return True
+    return symbol is target.symbol and all(map(_may_match, pattern.args, target.args))
 
 
 def _is_offset(coefficient: Polynomial, rest: Polynomial, remainder: Polynomial) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL
+from symbound.kernel.sorts import BOOL, Sort
 from symbound.kernel.terms import Term, Var, lam
 from symbound.tactics.clauses import Clause
 from symbound.tactics.matching import Match, Matcher
@@ -51,8 +51,21 @@ class Targets:
         ]
 
     def matches(self, matcher: Matcher, pattern: Term, start: Match) -> Iterator[Match]:
+        terms, sorts = tuple(start.terms.items()), tuple(start.sorts.items())
         for target in self.like(pattern, matcher.variables):
-            yield from islice(matcher.matches(pattern, target, start), 2)
+            yield from map(Match.copy, _first_matches(matcher, pattern, target, terms, sorts))
+
+
+@lru_cache(maxsize=1 << 15)
+def _first_matches(
+    matcher: Matcher,
+    pattern: Term,
+    target: Term,
+    terms: tuple[tuple[Var, Term], ...],
+    sorts: tuple[tuple[Sort, Sort], ...],
+) -> tuple[Match, ...]:
+    """The problems of one proof hold much the same terms, so most matches are asked for again."""
+    return tuple(islice(matcher.matches(pattern, target, Match(dict(terms), dict(sorts))), 2))
 
 
 def usable(clause: Clause, candidates: Iterable[Term]) -> list[Term]:
