@@ -130,6 +130,17 @@ def test_a_mean_that_does_not_exist_is_no_contradiction():
     assert "then the assumptions cannot hold" in str(found)
 
 
+def test_with_finite_support_the_bayes_risk_ranges_over_every_function():
+    text = """lemma it:
+  fix X, Y: type, D: dist (X * Y), loss: real -> Y -> real, g: X -> real
+  assume forall p: real, y: Y: loss(p, y) >= 0
+  show bayes_risk(D, loss) = inf[h: X -> real] risk(D, loss, h)
+    and bayes_risk(D, loss) <= risk(D, loss, g)
+  by bayes_risk"""
+    found = result(text, "losses")
+    assert (found.status, found.finite_support) == ("proved", True), str(found)
+
+
 def test_general_counts_a_marked_result_as_not_established():
     assert symbound.check(FINITE_ONLY)
     assert not symbound.check(FINITE_ONLY, general=True)
