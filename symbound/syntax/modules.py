@@ -160,11 +160,13 @@ class Loader:
         return [(module, list(module.entries)) for module in dict.fromkeys(modules)]
 
     def _resolve_name(self, target: str) -> list[tuple[Module, list[Entry]]]:
-        """Find a name in the library. An entry wins over a module of the same name."""
+        """Find a name in the library. An entry wins over a module of the same name, unless it
+        is a definition in that module."""
         library, name = self._library, fold_name(target)
         entries = {e.name: e for each in library.paths for e in library.load(each).entries}
-        if name in entries:
-            return [(entries[name].module, [entries[name]])]
+        entry = entries.get(name)
+        if entry and not (entry.kind == "define" and entry.module.name == name):
+            return [(entry.module, [entry])]
         if name in library.paths:
             module = library.load(name)
             # A module that only gathers others, as `learning` does, stands for them all.

@@ -90,6 +90,15 @@ def test_a_file_of_the_library_is_named_without_its_part(tmp_path, monkeypatch):
     assert Loader().load_path("expectation.sb").find("added").module.name == "suprema"
 
 
+def test_a_library_file_wins_over_a_definition_of_its_own_name():
+    def names(target):
+        return {entry.name for _, entries in Loader().resolve(target) for entry in entries}
+
+    assert names("variance") >= {"variance", "bernstein"}
+    assert names("losses") == {"losses"}  # defined in another file
+    assert names("generalization") == {"generalization"}  # a theorem
+
+
 def test_library_entries_are_read_on_demand(small_library):
     fact, broken = map(Loader().library().find, ("fact", "broken"))
     assert (fact.kind, fact.title, fact.tag_names) == ("lemma", "A fact", ("auto", "rewrite"))
