@@ -15,6 +15,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, fresh, lam, num, subterms
 from symbound.tactics import logic
+from symbound.tactics.analysis.formulas import BY_CASES, ELEMENTARY, SMOOTH, is_formula
 from symbound.tactics.analysis.growth import Growth
 from symbound.tactics.brief import Attempts
 from symbound.tactics.congruence import between, between_ends
@@ -34,38 +35,25 @@ from symbound.terms.shapes import (
     symbols_in,
 )
 
-_SMOOTH = RING | {s.POW, s.SQRT, s.EXP, s.LN}
-_BY_CASES = {s.ABS: "abs_def", s.MIN: "min_def", s.MAX: "max_def", s.IND: "ind_def"}
-_ELEMENTARY = _SMOOTH | CONNECTIVES | {*_BY_CASES, s.IF, s.LE, s.LT, s.EQ}
-
 
 def calculate(context: Context, term: Term) -> Theorem | None:
     """`term = its value`, for a term whose parts are normal."""
     x = context.enter(term.args[-1])[1]
     body = term.args[-1](x)
     if term.symbol is s.EXPECT:  # an inner mean may be known once the range of x is
-        is_due = x in body.free and symbols_in(body) <= _ELEMENTARY | {s.EXPECT, s.UNIFORM_REAL}
+        is_due = x in body.free and symbols_in(body) <= ELEMENTARY | {s.EXPECT, s.UNIFORM_REAL}
         is_due = is_due and not any(v.sort.is_function for v in body.free)
-        return _mean(context, term) if is_due or _is_made_of(body, x, _ELEMENTARY) else None
-    if x not in body.free or not _is_made_of(body, x, _ELEMENTARY):
+        return _mean(context, term) if is_due or is_formula(body, x) else None
+    if x not in body.free or not is_formula(body, x):
         return None
     if not context.side(OVER_ENDS[term.symbol][1](*term.args)):
         return None
     problem = _Calculation(context, term)
-    if not _is_made_of(body, x, _SMOOTH):
+    if not is_formula(body, x, SMOOTH):
         attempts = problem.by_cases()
     else:
         attempts = problem.by_telescoping() if term.symbol is s.SERIES else problem.by_calculus()
     return next(filter(None, (law and starting_at(term, law) for law in attempts)), None)
-
-
-def _is_made_of(term: Term, x: Var, symbols: frozenset[object]) -> bool:
-    """Whether x occurs under these constants alone."""
-    if term is x or x not in term.free:
-        return True
-    if term.symbol is s.POW and term.args[0] is not x and x in term.args[1].free:
-        return False  # its base is not known to be positive, or it would be an exponential
-    return term.symbol in symbols and all(_is_made_of(arg, x, symbols) for arg in term.args)
 
 
 def _computed(context: Context, law: Theorem | None) -> Theorem | None:
@@ -124,8 +112,8 @@ class _Calculation:
         x, body, inner = self.x, self.f(self.x), self.inner
         written = [body]
         for atom in reversed(atoms(body)):
-            if atom.symbol in _BY_CASES and x in atom.free:
-                law = inner.lemmas.instance(_BY_CASES[atom.symbol], *atom.args)
+            if atom.symbol in BY_CASES and x in atom.free:
+                law = inner.lemmas.instance(BY_CASES[atom.symbol], *atom.args)
                 cases = logic.then(law, inner.normalise(logic.right(law))) or law
                 if logic.right(cases).symbol is not s.IF:
                     hole = fresh("y", REAL)

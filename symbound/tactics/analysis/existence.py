@@ -16,6 +16,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.terms import Term, Var, lam, num
 from symbound.tactics import logic, monotone
 from symbound.tactics.aggregates import boundedness
+from symbound.tactics.analysis.formulas import is_formula
 from symbound.tactics.analysis.growth import Growth
 from symbound.tactics.brief import Attempts, same_claim
 from symbound.tactics.congruence import between
@@ -73,14 +74,15 @@ class _Existence:
             yield self.if_bounded()
         for fact in self._known():
             yield from self._by_comparison(fact)
-        if is_finite:
+        if not is_formula(self.f(self.x), self.x):
+            if len(groups) == 1:
+                yield self._without_bounded_factors(next(iter(groups)))
+            if g := self._stated_bound():
+                yield self._below(g)
+        elif is_finite:
             yield from self._with_singular_ends()
         else:
             yield self._at_infinity()
-        if len(groups) == 1:
-            yield self._without_bounded_factors(next(iter(groups)))
-        if g := self._stated_bound():
-            yield self._below(g)
         if (root := self.f(self.x)).symbol is s.SQRT:  # as in an entropy integral
             yield self._below(lam(self.x, s.ADD(ONE, root.args[0])))
         if self.goal.symbol is s.SUMMABLE and len(groups) > 1:
@@ -107,7 +109,7 @@ class _Existence:
         """`abs(term) <= c`, between the ends."""
         inner, hidden = self.inner, frozenset([self.x])
         found = boundedness.bound(inner, s.ABS(term), monotone.UP, hidden)
-        if found or self.goal.symbol is not s.INTEGRABLE_ON:
+        if found or self.goal.symbol is not s.INTEGRABLE_ON or not is_formula(term, self.x):
             return found
         inner = inner.add(*self._clear_of_zero(term), about=self.x)
         return boundedness.bound(inner, s.ABS(term), monotone.UP, hidden)
@@ -162,8 +164,8 @@ class _Existence:
 
     def _without_bounded_factors(self, monomial: Monomial) -> Theorem | None:
         """Set aside those of which no order of growth is known, such as `(-1)^k`."""
-        opaque = (factor for factor in monomial if factor[0].symbol in (None, s.POW, s.EXPECT))
-        weight = frozenset(factor for factor in opaque if factor[0].args and self._size(factor[0]))
+        opaque = (factor for factor in monomial if not is_formula(factor[0], self.x))
+        weight = frozenset(factor for factor in opaque if self._size(factor[0]))
         return self._multiple(weight, monomial - weight) if weight and weight != monomial else None
 
     def _stated_bound(self) -> Term | None:
@@ -175,10 +177,8 @@ class _Existence:
 
     def _at_infinity(self) -> Theorem | None:
         growth, is_series = Growth.within(self.context), self.goal.symbol is s.SUMMABLE
-        body = replace(self.f(self.x), s.TO_REAL(self.x), growth.t) if is_series else None
-        if body and self.x in body.free:
-            return None
-        order = growth.of(body or self.f(growth.t))
+        body = replace(self.f(self.x), algebra.as_real(self.x), growth.t)
+        order = None if is_series and self.x in body.free else growth.of(body)
         name = "summable_order" if is_series else "integrable_from_order"
         return order and self._law(name, *order.claim.args, given=order)
 

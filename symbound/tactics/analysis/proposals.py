@@ -15,7 +15,7 @@ from symbound.readers.sympy_bridge import Bridge, UnreadableError
 from symbound.support.budget import Budget, GaveUpError
 from symbound.terms.shapes import fresh_argument
 
-_MOST_CALLS = 5_000_000  # of functions inside SymPy, which has no limit of its own
+_MOST_CALLS = 4_000_000  # of functions inside SymPy, which has no limit of its own
 
 
 @lru_cache(maxsize=256)
@@ -27,6 +27,8 @@ def antiderivative(f: Term) -> Term | None:
         try:
             return risch_integrate(sympy.Add(*terms), x)
         except NotImplementedError:  # there is a root, or a power with a parameter
+            if any(_is_gamma(term, x) for term in terms):
+                return sympy.nan
             found = sympy.Add(*(manualintegrate(term, x) for term in terms))
         return found.replace(sympy.Piecewise, _general_case)
 
@@ -44,7 +46,8 @@ def antidifference(f: Term) -> Term | None:
             return ahead
         expr = sympy.Add(*(_with_powers(term, k) for term in terms))
         ratio = gosper_term(sympy.together(expr), k)
-        return sympy.nan if ratio is None else sympy.factor(-ratio * expr)
+        found = sympy.nan if ratio is None else sympy.factor(-ratio * expr)
+        return sympy.apart(found, k) if found.has(k) and found.is_rational_function(k) else found
 
     return _proposed(f, telescope)
 
@@ -75,6 +78,12 @@ def _with_powers(term: Any, x: Any) -> Any:
         )
 
     return sympy.powsimp(term.replace(sympy.exp, as_product), combine="exp")
+
+
+def _is_gamma(term: Any, x: Any) -> bool:
+    """Whether it is like `x^p * exp(-x)`, on which SymPy would spend all its allowance."""
+    powers = [p for p in term.atoms(sympy.Pow) if p.base.has(x) and not p.exp.is_Number]
+    return bool(powers) and any(factor.has(x) for factor in term.atoms(sympy.exp))
 
 
 def _general_case(*cases: Any) -> Any:
