@@ -25,9 +25,7 @@ from symbound.tactics.reals.derivatives import differentiate, slope
 from symbound.terms import algebra
 from symbound.terms.binders import OVER_ENDS
 from symbound.terms.shapes import (
-    CONNECTIVES,
     ONE,
-    RING,
     ZERO,
     atoms,
     is_comparison,
