@@ -44,6 +44,7 @@ class Session:
     is_finite: bool = False  # a step has needed it, so the later ones need not do without
     not_integrable: dict[Term, None] = field(default_factory=dict)  # goals that were not shown
     integrating: int = 0  # how deep the search for integrability is
+    charged: float = 0  # the fuel that such searches have taken from the steps
 
     @cached_property
     def hinted_root(self) -> "Context":

@@ -29,6 +29,7 @@ STEP_FUEL = 1500
 _RETRY_FUEL = 600
 _GLANCE_FUEL = 250
 _LONG_SEARCH = 150
+_STARVING_SHARE = 0.05
 
 _Rounds = Iterator[tuple[StepSearch, Context]]
 
@@ -71,13 +72,13 @@ def prove(
         return search(context.finitely())
     if context.rewrites.is_finite or not session.may_be_finite:
         return search(context)
-    has_mean = _has_mean([goal, *context.hypotheses])
+    has_mean, charged = _has_mean([goal, *context.hypotheses]), session.charged
     with session.budget.limited(seconds=session.budget.seconds_left() / (1 + has_mean)):
         outcome = search(context)
     if isinstance(outcome, Theorem):
         return outcome
     # Showing integrability takes fuel too, so a search that ran out may do without.
-    is_starved = has_mean and bool(outcome.gave_up)
+    is_starved = bool(outcome.gave_up) and session.charged - charged > _STARVING_SHARE * fuel
     is_lacking = session.not_integrable or is_starved or context.lemmas is not session.lemmas
     if not is_lacking or is_refuted() or session.budget.is_late():
         return outcome

@@ -47,7 +47,9 @@ def first_of(context: Context, goal: Term, attempts: Iterable[Theorem | None]) -
         session.not_integrable.pop(goal, None)
     else:
         session.not_integrable[goal] = None
-    budget.spend((_SHARE_CHARGED if found else 1) * (budget.spent - before))
+    charge = (_SHARE_CHARGED if found else 1) * (budget.spent - before)
+    session.charged += charge
+    budget.spend(charge)
     return found
 
 
