@@ -5,13 +5,24 @@ python benchmarks/informative.py [TARGET ...]
 
 import sys
 import time
+from contextlib import suppress
+from functools import partial
 
 from symbound.api.verify.remote import survey_of
 from symbound.api.verify.targets import select
-from symbound.models.survey import ENOUGH
+from symbound.models.survey import ENOUGH, SurveyLength, SurveyTotals
 from symbound.support import budget
 
 SECONDS, MOST_MODELS = 6, 3000
+
+
+class Enough(Exception):
+    pass
+
+
+def stop_early(totals: SurveyTotals, _share: float) -> None:
+    if totals.informative >= ENOUGH:
+        raise Enough
 
 
 def main() -> None:
@@ -23,11 +34,8 @@ def main() -> None:
             print(f"{entry.name}: {survey}")
             continue
         totals = survey.totals
-        clock = budget.Budget(seconds=SECONDS)
-        for trial in survey.trials(range(survey.size or MOST_MODELS), clock):
-            totals.add(trial)
-            if totals.informative >= ENOUGH and totals.models >= 30:  # one of them was steered
-                break
+        with suppress(Enough):
+            survey.run(SurveyLength(SECONDS, MOST_MODELS), partial(stop_early, totals))
         if totals.status != "held" or totals.is_weak or totals.doubt:
             short += 1
             why = totals.why_untested if totals.status == "untested" else totals.doubt

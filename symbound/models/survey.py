@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from itertools import count, islice, takewhile
 
 from symbound.models.counterexample import Counterexample
 from symbound.models.judge import Finding
@@ -74,17 +74,30 @@ class Survey:
         """Run models until the time is up, or one is certainly a counterexample."""
         self.random.budget.allow(clock.seconds_left())
         for index in indices:
-            if index < len(self.examples):
-                trials = self.examples[index]
-            elif self._partial and index % 8 == 4:
-                trials = self._partial[index // 8 % len(self._partial)]
-            else:
-                trials = self.random
-            trial = trials.run(index, grace)
+            trial = self._trials_for(index).run(index, grace)
             if trial.result in (Finding.HELD, Finding.BROKEN) or not clock.is_late():
                 yield trial
             if trial.is_decisive or clock.is_late():
                 return
+
+    def _around_the_tightest(self, clock: Budget) -> Iterator[Trial]:
+        """Where informative models are rare, the likeliest place for more is next to one."""
+        self.random.budget.allow(clock.seconds_left())
+        for index in reversed(self.totals.leads[:]):
+            for trial in self._trials_for(index).around(index):
+                if trial.informative:
+                    yield trial
+                if self.totals.informative >= ENOUGH:
+                    return
+            if clock.is_late():
+                return
+
+    def _trials_for(self, index: int) -> Trials:
+        if index < len(self.examples):
+            return self.examples[index]
+        if self._partial and index % 8 == 4:
+            return self._partial[index // 8 % len(self._partial)]
+        return self.random
 
     def run(
         self,
@@ -96,24 +109,33 @@ class Survey:
         clock, totals = Budget(seconds=effort.seconds), self.totals
         indices = islice(count(), min(filter(None, (self.size, effort.models)), default=None))
 
-        def add(numbers: Iterator[int], limit: Budget) -> None:
-            for trial in (source or self.trials)(numbers, limit):
+        def add(trials: Iterable[Trial]) -> None:
+            for trial in trials:
                 totals.add(trial)
-                if totals.is_settled:
+                if totals.is_settled or totals.models == effort.models:
                     return
                 by_count = totals.models / (effort.models or math.inf)
                 progress(max(clock.elapsed() / effort.seconds, by_count))
 
-        # The hunt is bounded by time, so a run that must repeat exactly goes without it.
+        def goes_on() -> bool:
+            return not (totals.is_settled or clock.is_late() or totals.models == effort.models)
+
+        run = source or self.trials
+        # These stages are bounded by time, so a run that must repeat exactly goes without them.
         if effort.seconds < math.inf and not self.fixed.values:
-            add(islice(indices, _BEFORE_HUNT), clock)
+            half = Budget(seconds=effort.seconds / 2)
+            add(run(takewhile(lambda _: not half.is_late(), islice(indices, _BEFORE_HUNT)), clock))
             share = min(_HUNT_SHARE * effort.seconds, clock.seconds_left())
             if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
                 totals.offer(found)
-        if not (totals.is_settled or clock.is_late()):
-            add(indices, clock)
+            if goes_on():
+                add(run(takewhile(lambda _: not half.is_late(), indices), clock))
+            if goes_on() and totals.informative < ENOUGH:
+                add(self._around_the_tightest(clock))
+        if goes_on():
+            add(run(indices, clock))
         if totals.status is Status.SUSPECT and effort.overtime:
-            add(indices, Budget(seconds=effort.overtime))
+            add(run(indices, Budget(seconds=effort.overtime)))
         return totals
 
 
@@ -128,6 +150,7 @@ class SurveyTotals:
     telling: int = 0
     degenerate: int = 0
     tightest: Trial | None = None
+    leads: list[int] = field(default_factory=list)  # the numbers of each tightest so far
     points: list[tuple[float, float]] = field(default_factory=list)
     is_chance: bool = False
     methods: set[str] = field(default_factory=set)
@@ -168,6 +191,7 @@ class SurveyTotals:
                 self.points.append(trial.sides)
             if self.tightest is None or trial.ratio > (self.tightest.ratio or 0):
                 self.tightest = replace(trial, identity=None)
+                self.leads.append(trial.index)
 
     @property
     def models(self) -> int:

@@ -1,6 +1,7 @@
 """One numbered model: drawn, judged and measured. It depends only on the seed and its number."""
 
 import random
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,7 +10,7 @@ from itertools import islice
 from flint import fmpq
 
 from symbound.kernel.symbols import EQ, EXPECT
-from symbound.kernel.terms import var
+from symbound.kernel.terms import Var, var
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO, outcomes
@@ -25,7 +26,7 @@ from symbound.models.judge import (
     glance,
     rigorously,
 )
-from symbound.models.sampling.generate import Generator, Scale, choose_scale
+from symbound.models.sampling.generate import TINY, Generator, Scale, choose_scale
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import SearchSpace
@@ -37,9 +38,9 @@ from symbound.numeric.truth import Exhausted, Undefined, Unknown
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
-_PERIOD = 32  # one model in so many is steered
+_PERIOD = 33  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
-_SHORT_CLIMB = 3000
+_SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any climb
 _NEAR = 0.8  # of its bound
 _MOST_COMPARISONS = 100
 _TOO_CLOSE = "it is too close to call by Monte Carlo"
@@ -85,27 +86,42 @@ class Trials:
         """Leave the model in the evaluator, at its worst δ, and say how it looks."""
         pick = random.Random(f"{self.seed}/{index}")
         spent, judgement = self.budget.spent, self._draw(index, pick)
-        is_quick = self.budget.spent - spent < _SHORT_CLIMB
+        cost = self.budget.spent - spent
         self._was_steered = self._is_steered(index)
         if self._was_steered:
             work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
             judgement = self._steer(index, pick, judgement, work, pick.randint(1, _MOST_STARTS))
         trial = self._assessed(index, judgement)
-        if (
-            trial.is_chance
-            and not trial.informative
-            and index % 4 == 2
-            and is_quick
-            and self.problem.drawn
-        ):
-            self._was_steered = True  # a few steps often give the event a chance
-            trial = self._assessed(index, self._steer(index, pick, judgement, _SHORT_CLIMB, 1))
+        if index > _PLAIN and (few := self._worth_varying(trial, cost)):
+            self._was_steered = True
+            judgement = self._steer(index, pick, judgement, max(cost // 2, _SHORT_CLIMB), 1, few)
+            trial = self._assessed(index, judgement)
         is_held = trial.result is Finding.HELD
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
 
     def run(self, index: int, grace: float = 0.0) -> Trial:
         """Look at a model, and confirm a failure, up to `grace` seconds past the time limit."""
-        problem, evaluator, trial = self.problem, self.evaluator, self.look(index)
+        return self._settled(self.look(index), grace)
+
+    def around(self, index: int) -> Iterator[Trial]:
+        """The models of a long climb from this one, for when few like it have turned up."""
+        problem, evaluator = self.problem, self.evaluator
+        if self.look(index).result is not Finding.HELD or not (self._generator and problem.drawn):
+            return
+        self.budget.work, self._was_steered, self._can_fail = _LONG_WORK, True, False
+        with suppress(Undefined, Unknown):
+            climb = Climb(self._generator, Distance(evaluator, True), problem.drawn)
+            climb.longest_step = _LONG_WORK
+            for _ in climb.steps(_CHOSEN_WORK):
+                self.budget.work = _LONG_WORK
+                trial = self._assessed(index, glance(problem, evaluator))
+                if trial.result is not Finding.HELD:
+                    yield self._settled(trial, 0)
+                    return
+                yield replace(trial, identity=str(trial.sides))
+
+    def _settled(self, trial: Trial, grace: float) -> Trial:
+        problem, evaluator, index = self.problem, self.evaluator, trial.index
         if trial.result is Finding.UNDEFINED and self.only_where_defined:
             return replace(trial, result=Finding.UNDECIDED)
         # A close call is settled exactly. So is the only model, whose quantifiers were sampled.
@@ -136,10 +152,27 @@ class Trials:
         """Statements about a few numbers have a search of their own, in scalar/."""
         problem = self.problem
         has_structure = problem.has_sequences or len(problem.scalars) < len(problem.drawn)
-        return index % _PERIOD == _PERIOD - 3 and has_structure and bool(problem.drawn)
+        period = _PERIOD // 3 if problem.is_hard_to_meet and index > _PLAIN else _PERIOD
+        return index % period == period - 3 and has_structure and bool(problem.drawn)
+
+    def _worth_varying(self, trial: Trial, cost: float) -> list[Var]:
+        """The variables for a short climb, if the model deserves one."""
+        problem = self.problem
+        if trial.result is not Finding.HELD or self._was_steered or trial.is_equation:
+            return []
+        if problem.is_hard_to_meet and cost < _WORK:  # then make the most of it
+            return [x for x in problem.unconstrained if x is not problem.confidence]
+        is_idle = trial.is_chance and not trial.informative and trial.index % 4 == 2
+        return problem.drawn if is_idle and cost < _SHORT_CLIMB else []
 
     def _steer(
-        self, index: int, pick: random.Random, judgement: Judgement, work: int, starts: int
+        self,
+        index: int,
+        pick: random.Random,
+        judgement: Judgement,
+        work: float,
+        starts: int,
+        varied: list[Var] | None = None,
     ) -> Judgement:
         """Climb from the tightest of so many models, of which one has been drawn and judged."""
         problem, evaluator, climbs = self.problem, self.evaluator, []
@@ -151,7 +184,7 @@ class Trials:
             if judgement.result is Finding.HELD and self._generator:
                 self.budget.work = _WORK
                 with suppress(Undefined, Unknown):
-                    climbs.append(Climb(self._generator, distance))
+                    climbs.append(Climb(self._generator, distance, varied or problem.drawn))
             if not left or self.budget.spent > limit:
                 break
             judgement = self._draw(index, pick)
@@ -187,11 +220,13 @@ class Trials:
                 is_long = generator.drawer.length > 16 and problem.chance_bound is not None
                 self._can_fail = is_long and self._fails_when_lopsided()
                 if is_long and not self._can_fail and left and self.budget.spent < limit:
+                    scale = replace(scale, lengths=scale.lengths[-max(3, left // 4) :])
                     continue  # a long sample is costly, so look for one that can fail
             except (Undefined, Unknown) as error:
                 return Judgement(Finding.UNDECIDED, reason=str(error))
             judgement = glance(problem, evaluator)
             unmet += 1
+            scale = TINY if unmet >= 3 else scale
             if judgement.result is Finding.UNMET and unmet % 3 == 0:
                 with suppress(Undefined, Unknown):
                     if mended(generator, set()):
@@ -269,6 +304,7 @@ class Trials:
         """
         evaluator, delta, latest = self.evaluator, self.problem.confidence, trial
         limit = self.budget.spent + (_CHOSEN_WORK if self.problem.is_large else _WORK)
+        worst = dict(evaluator.values)
         for _ in range(12 if delta else 0):
             is_worth_it = latest.is_chance and self.budget.spent < limit
             if not (delta and is_worth_it and latest.ratio and latest.ratio > 1e-12):
@@ -281,9 +317,10 @@ class Trials:
             if latest.result is Finding.BROKEN:
                 return latest
             if (latest.informative, latest.ratio or 0) > (trial.informative, trial.ratio or 0):
-                trial = latest
+                trial, worst = latest, dict(evaluator.values)
             if latest.sides and before.sides and latest.sides[1] >= before.sides[1]:
                 break  # it is no δ, but a threshold such as the t of exp(-t^2)
+        evaluator.values = worst
         return trial
 
     def _concluded(self, index: int, looks: Finding) -> Trial:

@@ -208,7 +208,11 @@ class Fitter:
     def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
         if is_numeric(term) and (slot := self._slot(term)):
             yield slot, term.sort
-        elif term.symbol is not None and term.symbol not in (s.INDEX, s.INTERVAL):
+        elif term.symbol is None:
+            yield from (
+                x for arg in term.args if arg.sort is REAL for x in self._numeric_slots(arg)
+            )
+        elif term.symbol not in (s.INDEX, s.INTERVAL):
             # The integer arguments of a definition are mostly lengths, which are best left alone.
             for arg in term.args:
                 if arg.sort is REAL or (arg.sort is INT and term.symbol.body is None):

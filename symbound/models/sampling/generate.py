@@ -84,6 +84,9 @@ class Generator:
         self.problem, self.evaluator, self.random, self.scale = problem, evaluator, pick, scale
         self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
         self.integers = [x for x in problem.variables if x.sort is INT]  # the first is a length
+        self.has_tables = any(
+            x.sort.args[:1] == (INT,) and x.sort.args[-1].args for x in problem.drawn
+        )
         self.drawer.variables = problem.variables
         if scale in (LONG, WIDE) and pick.random() < 0.8:
             self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
@@ -216,7 +219,7 @@ class Generator:
         pick, limits = self.random, self.problem.limits[x]
         if self.problem.has_sequences and self.problem.drawn == [x] and pick.random() < 0.1:
             n = pick.randint(1, 40)  # nothing else makes one model unlike another
-        elif self.problem.has_sequences:
+        elif self.problem.has_sequences or (self.has_tables and pick.random() < 0.9):
             n = pick.choice(
                 self.scale.lengths if is_first or pick.random() < 0.4 else SMALL.lengths
             )

@@ -186,7 +186,8 @@ class FormulaBuilder:
             sort = sort.args[1]
         feature, scale = self.combine(list(arguments)), None
         if sort is REAL:
-            body = self.shape(feature, 0.6 if arguments[0].sort.is_a("seq") else 0.2)
+            is_simple = len(arguments) == 1 and not arguments[0].sort.is_a("seq")
+            body = self.shape(feature, 0.2 if is_simple else 0.5)
             if len(arguments) > 1 and self.random.random() < 0.3:
                 other = self.shape(self.combine(list(arguments)), 0.5)
                 body = s.ADD(body, s.MUL(self.parameter(REAL, self.random.choice(_SLOPES)), other))

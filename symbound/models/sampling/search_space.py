@@ -16,7 +16,15 @@ from symbound.models.literals import rebuilt
 from symbound.numeric.rigorous import EXACT, Number, rational
 from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.syntax.statements import Example, Statement
-from symbound.terms.shapes import conjuncts, deep_subterms, is_call, is_numeric, opened, uncast
+from symbound.terms.shapes import (
+    conjuncts,
+    deep_subterms,
+    is_call,
+    is_numeric,
+    opened,
+    uncast,
+    unfolded,
+)
 
 Rows = Sequence[Sequence[Fraction]]  # a matrix, which stands for the set of its rows
 
@@ -140,6 +148,20 @@ class SearchSpace:
             is_call(t, s.FORALL) and t.args[0].sort.args[0].is_a("seq") and costs.is_sampled(t)
             for t in parts
         )
+
+    @cached_property
+    def is_hard_to_meet(self) -> bool:
+        """Whether the assumptions must be sampled, or have equations between means."""
+        equations = (t for term in self.parts for t in subterms(term) if is_call(t, s.EQ))
+        has_means = any(costs.mentions(equation, s.EXPECT) for equation in equations)
+        universal = [part for part in self.parts if not is_call(unfolded(part), s.EXISTS)]
+        return has_means or any(map(costs.sampled_depth, universal))
+
+    @cached_property
+    def unconstrained(self) -> list[Var]:
+        """The variables, other than integers, on which the assumptions put only constant bounds."""
+        tied = {x for part in self.parts if not self.is_constant_bound(part) for x in part.free}
+        return [x for x in self.drawn if x not in tied and x.sort is not INT]
 
     @cached_property
     def numerals(self) -> list[Number]:

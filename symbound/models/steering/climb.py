@@ -1,7 +1,7 @@
 """From a model that meets the assumptions, a walk downhill to one that breaks the claim."""
 
 import math
-from contextlib import suppress
+from collections.abc import Iterator
 
 from flint import fmpq
 
@@ -30,43 +30,57 @@ _PROGRESS = 0.97  # a distance falls by this factor
 
 
 class Climb:
-    """It starts from the model that `generator` has left in its evaluator."""
+    """It starts from the model that `generator` has left in its evaluator.
 
-    def __init__(self, generator: Generator, distance: Distance) -> None:
+    The `varied` variables are changed at random, and the others only to meet the assumptions.
+    """
+
+    def __init__(self, generator: Generator, distance: Distance, varied: list[Var]) -> None:
         self.generator, self.measure = generator, distance
         self.problem, self.evaluator = generator.problem, generator.evaluator
         self.random, self.budget = generator.random, self.evaluator.budget
-        self.neighbours = Neighbours(self.problem, generator.drawer)
+        self.neighbours = Neighbours(self.problem, generator.drawer, varied)
+        self.longest_step = _LONGEST_STEP
         self.distance = self._distance()
         self.model = self._current(Model({}, {}))
 
-    def run(self, work: int) -> None:
+    def run(self, work: float) -> None:
         """Leave in the evaluator the nearest model that this much work finds."""
-        limit, idle, best = self.budget.spent + work, 0, (self.distance, self.model)
+        best = self.distance, self.model
+        for distance in self.steps(work):
+            if distance == 0:
+                return
+            best = (distance, self.model) if distance < best[0] else best
+        self._load(best[1])
+
+    def steps(self, work: float) -> Iterator[float]:
+        """The distance of each model that it moves to, while that is in the evaluator."""
+        limit, idle = self.budget.spent + work, 0
         heat, mark = self.random.choice((0, 0.03, 0.15)), self.distance
         milestones = [each for each in _MILESTONES if each < self.distance]
         while self.budget.spent < limit and idle < _PATIENCE and not self.budget.is_late():
-            idle, self.budget.work = idle + 1, _LONGEST_STEP
-            distance = math.inf
-            with suppress(Undefined, Unknown):
+            idle, self.budget.work = idle + 1, self.longest_step
+            try:
                 self.budget.spend(_STEP_WORK)
-                found = self._distance() if self._step() else math.inf
-                if found <= self.distance * (1 + heat * self.random.expovariate(1)):
-                    distance, model = found, self._current(self.model)
-            if distance == 0:
-                self.budget.work = 4 * _LONGEST_STEP
+                distance = self._distance() if self._step() else math.inf
+                if distance > self.distance * (1 + heat * self.random.expovariate(1)):
+                    continue
+                model = self._current(self.model)
+            except (Undefined, Unknown):
+                continue
+            if distance == 0:  # more often than not, an assumption was sampled too thinly
+                self.budget.work = 4 * self.longest_step
                 if glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result is Finding.BROKEN:
-                    return
-            elif distance < math.inf:
-                if distance < 0.99 * self.distance:
-                    self.neighbours.encourage()
-                self.model, self.distance = model, distance
-                best = (distance, self.model) if distance < best[0] else best
-                if distance < _PROGRESS * mark:
-                    idle, mark = 0, distance
-                if milestones and distance < milestones[0]:
-                    limit, milestones = limit + min(work, _REWARD), milestones[1:]
-        self._load(best[1])
+                    yield 0
+                continue
+            if distance < 0.99 * self.distance:
+                self.neighbours.encourage()
+            self.model, self.distance = model, distance
+            if distance < _PROGRESS * mark:
+                idle, mark = 0, distance
+            if milestones and distance < milestones[0]:
+                limit, milestones = limit + min(work, _REWARD), milestones[1:]
+            yield distance
 
     def _current(self, before: Model) -> Model:
         """The evaluator's model, in plain data. Raises `Unknown` if it cannot be written down."""
@@ -89,7 +103,7 @@ class Climb:
         pick, model, changed = self.random, self.model, set[Var]()
         self._load(model)
         if pick.random() < 0.06:
-            x = pick.choice(self.problem.drawn)
+            x = pick.choice(self.neighbours.usual)
             reach = fmpq(1, pick.choice((1, 1, 4, 16)))
             if not (x.sort.args and solve_for(self.problem, self.evaluator, x, pick, reach)):
                 return False

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Var
-from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation import sets
 from symbound.models.evaluation.partitions import likeness
 from symbound.models.evaluation.values import (
     Closure,
@@ -34,14 +34,13 @@ _MOST_ATOMS, _MOST_ENTRIES, _LARGEST_INTEGER = 16, 64, 20_000
 class Neighbours:
     """What it does not change stays the same object, so that what was computed from it is kept."""
 
-    def __init__(self, problem: SearchSpace, drawer: Drawer) -> None:
+    def __init__(self, problem: SearchSpace, drawer: Drawer, varied: list[Var]) -> None:
         self.problem, self.drawer, self.random = problem, drawer, drawer.random
-        self.sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
-        # A change that no quantified assumption has to look at is quick to try.
-        costly = {x for part in problem.parts if costs.sampled_depth(part) for x in part.free}
-        quick = [x for x in problem.drawn if costly and x not in costly]
-        self.usual = [*problem.drawn, *quick, *quick]
-        self.variables, self.latest = self.usual, problem.drawn[0]
+        sizes = problem.sorts if varied == problem.drawn else []
+        self.sorts = [sort for sort in sizes if sort not in problem.fixed.types]
+        quick = problem.unconstrained if problem.is_hard_to_meet else []
+        self.usual = [*varied, *(x for x in quick if x in varied)]
+        self.variables, self.latest = self.usual, varied[0]
         is_discrete = self.random.random() < (0.8 if problem.palettes else 0.4)
         self.palette = drawer.palette if is_discrete else []  # then entries keep to it
 
