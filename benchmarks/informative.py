@@ -21,7 +21,7 @@ class Enough(Exception):
 
 
 def stop_early(totals: SurveyTotals, _share: float) -> None:
-    if totals.informative >= ENOUGH:
+    if totals.informative >= ENOUGH and totals.models > 30:  # so that a climb has been run too
         raise Enough
 
 
