@@ -1,5 +1,6 @@
 """The evaluator: exact where it can be, never certain when it is not, and always finite."""
 
+import math
 import random
 from fractions import Fraction
 
@@ -149,6 +150,12 @@ EXPECTATIONS = [
     "E[S ~ indep(m, P)] (sum[i in 1..m] g(S[i]))^2",
     "E[S ~ D^m] g(S[m]) * Lhat(m, S[1 := S[2]], g)",
     "E[S ~ D^m] sup[f in F] (Rhat(m, F, S) - L(D, f))",
+    "Pr[S ~ D^m](exists n in 2..m: sum[i in 1..n] g(S[i]) > n * 0.317)",
+    "Pr[S ~ D^m]((forall n in 1..3: sum[i in 1..n] g(S[i]) > 0.31) and Lhat(m, S, g) < 0.71)",
+    "E[s ~ signs^m] (sup[n in 1..m] sum[i in 1..n] s[i]) * sum[n in 1..m] abs(sum[i in 1..n] s[i])",
+    "E[s ~ signs^m] sup[n in 1..m] sum[i in 1..n] s[i] * v[i]",
+    "E[s ~ signs^m] sup[n in 1..m] ((sum[i in 1..n] s[i]) - sum[i in 1..m] s[i])",
+    "E[S ~ indep(m, P)] inf[n in 1..m] sum[i in 1..n] g(S[i])",
 ]
 
 
@@ -171,6 +178,22 @@ def test_counting_agrees_with_listing_every_outcome(text):
         expected = evaluate(side, values, evaluator.sizes)
         for evaluator.searching in (True, False):
             assert float(evaluator.value(side)) == pytest.approx(expected, rel=1e-8, abs=1e-8)
+
+
+@pytest.mark.parametrize("m", [30, 70])
+def test_partial_sums_give_the_reflection_principle(m):
+    event = term(f"Pr[s ~ signs^{m}](exists n in 1..{m}: sum[i in 1..n] s[i] >= 3)")
+    exact = fmpq(2 * sum(math.comb(m, k) for k in range(m // 2 + 2, m + 1)), 2**m)
+    evaluator = SamplingEvaluator()
+    for evaluator.searching in (True, False):
+        value = arb(evaluator.value(event))
+        assert value.overlaps(arb(exact))
+        assert value.rad() < 1e-8
+
+
+def test_a_guard_still_protects_a_running_binder():
+    text = "Pr[s ~ signs^6](1 = 0 and (forall n in 1..6: 1 / (sum[i in 1..n] s[i]) > 0))"
+    assert SamplingEvaluator().value(term(text)) == 0
 
 
 def test_monte_carlo_bounds_hold_the_exact_value():

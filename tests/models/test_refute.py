@@ -36,7 +36,9 @@ def assert_reads_back(prefix, found):
 
 
 @pytest.mark.parametrize(
-    "entry", results("false.sb") + results("false_more.sb"), ids=lambda entry: entry.name
+    "entry",
+    results("false.sb") + results("false_more.sb") + results("beliefs.sb"),
+    ids=lambda entry: entry.name,
 )
 def test_false_statements_are_refuted_and_the_witness_reads_back(entry):
     found = refute(entry.statement, seconds=PATIENT, models=600)
@@ -123,6 +125,47 @@ def test_bounded_differences_are_decided_on_a_sample_too_long_to_list(step, refu
       example V := {{v1, v2, v3}}, m := 9, f := fun x: seq V =>
         sum[i in 1..9] (if x[i] = v1 then 0 else if x[i] = v2 then {step} else 1/2)"""
     assert (refute(statement(text), seconds=PATIENT, models=1) is not None) == refuted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # A stopping time; products of signs; a set closed under negation; a martingale.
+        """fix m: nat, tau: vec -> int  assume m <= 3, forall x: vec: 1 <= tau(x) <= m
+           assume forall x, y: vec: (forall j in 1..tau(x): x[j] = y[j]) => tau(y) = tau(x)
+           show Pr[s ~ signs^m](sum[i in 1..tau(s)] s[i] > 0) <= 1/2""",
+        """fix Z: type, D: dist Z, f, g, h: Z -> real  assume L(D, f) = 0, L(D, g) = 0, L(D, h) = 0
+           assume E[z ~ D] f(z) * g(z) = 0, E[z ~ D] f(z) * h(z) = 0, E[z ~ D] g(z) * h(z) = 0
+           show E[z ~ D] f(z) * g(z) * h(z) = 0""",
+        """fix m: nat, A: set vec  assume m >= 1, finite(A), nonempty(A), forall a in A: -a in A
+           show R(m, A) = 0""",
+        """fix V: type, D: dist V, d: seq V -> real
+           assume forall x: seq V: E[z ~ D] d(x[2 := z]) = 0
+           show E[X ~ D^2] d(X)^3 = 0""",
+    ],
+)
+def test_witnesses_with_a_structure(text):
+    found = refute(statement(text), seconds=PATIENT, models=200)
+    assert found.status == "refuted"
+    assert_reads_back(f"import learning\nconjecture c: {text}", found)
+
+
+@pytest.mark.parametrize(
+    ("law", "v", "is_met"),
+    [
+        ("dist(-1: 1/2, 1: 1/2)", "5/4", True),
+        ("dist(-1: 1/2, 1: 1/2)", "0.9999999", False),  # only near t = 0
+        ("dist(-1/10: 10/11, 1: 1/11)", "1/4", True),
+        ("dist(-1/10: 10/11, 1: 1/11)", "0.2149", False),  # only near t = 4.2
+        ("dist(-1: 1/2, 1.000001: 1/2)", "2", False),  # the mean is not quite 0
+    ],
+)
+def test_an_assumption_on_a_generating_function_is_proved_only_if_true(law, v, is_met):
+    text = f"""fix D: dist real, v: real
+      assume forall t: real: E[z ~ D] exp(t * z) <= exp(t^2 * v / 2)  show v != {v}
+      example D := {law}, v := {v}"""
+    found = refute(statement(text), seconds=PATIENT, models=1)
+    assert (found is not None) == is_met
 
 
 @pytest.mark.parametrize(

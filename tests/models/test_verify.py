@@ -98,6 +98,23 @@ def test_statistical_evidence_alone_is_suspect():
     assert only(walk.format("9/10"), set={"m": 30}, models=1).status == "held"
 
 
+def test_a_close_estimate_is_settled_exactly():
+    text = """conjecture c: show Pr[s ~ signs^11](exists k in 2..11:
+      s[k] = s[k - 1] and (forall j in 1..k: s[j] <= s[k])) <= 0.9"""
+    assert only(text).status == "refuted"
+
+
+def test_the_verdict_says_when_few_models_were_informative():
+    assert "informative): too few to mean much" in str(only(HOEFFDING, models=12))
+    assert "too few" not in str(only(HOEFFDING, models=100))
+    assert "too few" not in str(only("conjecture c: show 1 < 2"))
+
+
+def test_a_derive_block_may_have_examples():
+    text = "derive d: fix x, y: real  assume x <= y  bound x  over y\n  example x := 1, y := 0"
+    assert only(text, models=2).notes[0].startswith("the example on line 2 was no test")
+
+
 def test_a_long_sample_is_refuted_exactly_from_its_counts():
     result = only(MEAN.format("sqrt(ln(1/delta) / (20*m))"), set={"m": 300}, models=20)
     assert (result.status, result.witness["m"]) == ("refuted", "300")

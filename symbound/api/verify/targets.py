@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -51,7 +52,9 @@ def statement_of(entry: Entry) -> Statement | str:
     from symbound.checker.driver import Checker
 
     derived = Checker().derivation(entry)
-    return derived[0] if isinstance(derived, tuple) else f"no bound was derived: {derived.message}"
+    if not isinstance(derived, tuple):
+        return f"no bound was derived: {derived.message}"
+    return replace(derived[0], examples=entry.derivation.examples)
 
 
 def _variables(entry: Entry) -> dict[str, Var]:

@@ -49,6 +49,7 @@ class Derivation(Declared):
     expect: Term | None
     place: Place  # of the goal
     inverted: Term | str | None = None
+    examples: tuple[Example, ...] = ()
 
 
 def read_context(clauses: Sequence[blocks.Clause], scope: LocalScope) -> Declared:
@@ -130,6 +131,7 @@ def read_derivation(block: blocks.Derive, context: Declared) -> Derivation:
         expect=scope.term(block.expect, REAL) if block.expect else None,
         place=goal.place,
         inverted=inverted,
+        examples=tuple(_read_example(line, context) for line in block.examples),
     )
 
 

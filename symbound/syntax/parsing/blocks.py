@@ -96,6 +96,7 @@ class Derive(Placed):
     using: tuple[Use, ...]
     minimize: tuple[tuple[str, Place], ...]
     expect: Expr | None
+    examples: tuple[ExampleLine, ...]
 
 
 Block = Import | Note | Notation | Define | ResultBlock | Derive

@@ -145,7 +145,7 @@ def _cite(at: Token, name: Token, title: Token | None, *parts: Any) -> blocks.Re
 
 
 def _derive(at: Token, name: Token, title: Token | None, *parts: Any) -> blocks.Derive:
-    tags, clauses, goal, options = parts
+    tags, clauses, goal, options, examples = parts
     given: dict[str, Any] = {}
     for word, value in (goal, *options):
         if word.text in given:
@@ -163,6 +163,7 @@ def _derive(at: Token, name: Token, title: Token | None, *parts: Any) -> blocks.
         using=given.get("using", ()),
         minimize=given.get("minimize", ()),
         expect=given.get("expect"),
+        examples=examples,
         place=at.place,
     )
 
