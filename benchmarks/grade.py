@@ -94,7 +94,8 @@ def main(folder: Path) -> None:
     generate(folder)
     paths = [str(folder / "sheet.sb"), str(folder / "class")]
     warm, cache = folder / "warm", folder / "cache"
-    run("check", "learning", cache=warm)
+    (folder / "slips.sb").write_text(submission(STUDENTS))
+    run("check", str(folder / "slips.sb"), cache=warm)  # for the parser's tables, and the like
     print("| command | processor seconds | times as fast | proved |\n|---|---:|---:|---:|")
     baseline = 0.0
     for label, arguments in {

@@ -59,7 +59,8 @@ def grade(
     if feedback is not None:
         _make_folder(Path(feedback))
 
-    grader.warm_up()
+    if len(files) > 1:
+        grader.warm_up()
     marks: dict[tuple[str, str], AnswerMark] = {}
     for file, mark in _marks(grader, remake, files, seconds):
         marks[file, mark.name] = mark

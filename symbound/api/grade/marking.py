@@ -11,11 +11,13 @@ from symbound.api.grade.report import AnswerMark
 from symbound.api.grade.sameness import Meanings
 from symbound.checker.cache import News
 from symbound.checker.driver import Checker
+from symbound.checker.suggest import citable
 from symbound.checker.verdicts import Diagnostic
 from symbound.support.errors import InputError, Place
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry, Module
 from symbound.syntax.modules import Loader, files_under
+from symbound.syntax.parsing.blocks import TAG_NAMES
 from symbound.syntax.text import read_source
 
 
@@ -65,7 +67,12 @@ class Grader:
         for name in ("z3", "symbound.models.refute", "symbound.tactics.reals"):
             import_module(name)
         exercise = next(iter(self.exercises.values()))
-        self._checker.background(exercise.module, 0).lemmas.tagged("auto")
+        checker = self._checker
+        lemmas = checker.background(exercise.module, 0).lemmas
+        for tag in TAG_NAMES:
+            lemmas.tagged(tag)
+        for entry in citable(checker, exercise.module, 0) if checker.explains else ():
+            checker.fact(entry)
 
     def __call__(self, script: Script) -> tuple[list[AnswerMark], News]:
         """The marks, and what the cache has learnt, so that the library is proved only once."""
