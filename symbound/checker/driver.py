@@ -56,6 +56,7 @@ class Checker(RecallingLedger):
         self.allowed: set[str] | None = None  # the library results that proofs may cite, if not all
         self.explains = True  # else a proof ends at its first bad step
         self.refutes = True  # whether a statement whose proof failed is searched for a witness
+        self.screens = False  # whether a step that is not quickly proved is first tested
         self.on_gap: Callable[[Entry, Gap], None] = lambda entry, gap: None
         self.bad_input: list[InputError] = []  # met in proofs, if the loader keeps going
 
@@ -71,7 +72,7 @@ class Checker(RecallingLedger):
 
     def manner(self) -> object:
         allowed = self.allowed is not None and sorted(self.allowed)
-        return super().manner(), allowed, self.explains, self.refutes
+        return super().manner(), allowed, self.explains, self.refutes, self.screens
 
     def _look_ahead(self, entries: Sequence[Entry]) -> None:
         """Prove these and all that they rest on: on all cores, once enough of them are waiting.
@@ -209,6 +210,7 @@ class Checker(RecallingLedger):
 
     def _run(self, entry: Entry, examination: Examination, proof: Proof) -> None:
         examination.stepper.on_gap = partial(self._note_gap, entry)
+        examination.stepper.screens = self.screens
         if entry.kind == "define":
             examination.accept(rules.reflexivity(examination.statement.claim.args[0]))
         else:

@@ -22,6 +22,7 @@ from symbound.terms.shapes import order
 
 GAP = "a step that failed"  # the origin of whatever rests on one
 MOST_STEPS = 5000
+_SCREENING_FUEL = 60
 STEP_SECONDS = 60  # behind the counted limit, which is what normally ends a search
 
 
@@ -49,6 +50,7 @@ class Gap:
 class Stepper:
     fact_of: Callable[[Entry], Fact]
     hunts: bool = False  # whether a long search pauses to look for a counterexample
+    screens: bool = False  # whether it looks before the search grows long, as many steps are false
     attempts: int = 0
     gaps: list[Gap] = field(default_factory=list)
     results: dict[Entry, None] = field(default_factory=dict)  # every one that a `by` named
@@ -106,6 +108,13 @@ class Stepper:
         # A false step may still follow from a gap or a conjecture, and is then not to blame.
         is_own = not self.gaps and all(entry.module.is_shipped for entry in cited.results)
         is_false = partial(_has_counterexample, gap) if is_own and self.hunts else None
+        if is_false and self.screens:
+            outcome = self.attempt(state, goal, cited, fuel=_SCREENING_FUEL, inequalities=False)
+            if isinstance(outcome, Theorem):
+                return outcome
+            if is_false():
+                return self.skip(replace(gap, failure=outcome))
+            is_false = None
         outcome = self.attempt(state, goal, cited, is_false=is_false)
         if isinstance(outcome, Theorem):
             return outcome

@@ -56,7 +56,7 @@ class Grader:
         self._checker = checker = Checker(loader, cache=cache)
         self.cache = checker.cache
         checker.allowed = None if only is None else allowed_names(checker, only)
-        checker.explains, checker.refutes = explains, False
+        checker.explains, checker.refutes, checker.screens = explains, False, True
 
     def submissions(self) -> list[str]:
         own = (f for f in self._files if _location(f) != self._sheet)
