@@ -24,24 +24,28 @@ from symbound.tactics.normal.products import starting_at
 from symbound.tactics.reals.derivatives import differentiate, slope
 from symbound.terms import algebra
 from symbound.terms.binders import OVER_ENDS
+from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import (
     ONE,
     ZERO,
     atoms,
     is_comparison,
+    is_numeric,
     replace,
     symbols_in,
 )
+
+# These may turn into a formula on the way to an integral, where the range of x is known.
+_IN_A_MEAN = {*ELEMENTARY, *FUNCTIONS, s.EXPECT, s.UNIFORM_REAL}
 
 
 def calculate(context: Context, term: Term) -> Theorem | None:
     """`term = its value`, for a term whose parts are normal."""
     x = context.enter(term.args[-1])[1]
     body = term.args[-1](x)
-    if term.symbol is s.EXPECT:  # an inner mean may be known once the range of x is
-        is_due = x in body.free and symbols_in(body) <= ELEMENTARY | {s.EXPECT, s.UNIFORM_REAL}
-        is_due = is_due and not any(v.sort.is_function for v in body.free)
-        return _mean(context, term) if is_due or is_formula(body, x) else None
+    if term.symbol is s.EXPECT:
+        is_plain = symbols_in(body) <= _IN_A_MEAN and all(map(is_numeric, body.free))
+        return _mean(context, term) if is_plain or is_formula(body, x) else None
     if x not in body.free or not is_formula(body, x):
         return None
     if not context.side(OVER_ENDS[term.symbol][1](*term.args)):
@@ -136,7 +140,7 @@ class _Calculation:
                     yield self.context.normal(point)
 
     def by_telescoping(self) -> Attempts:
-        from symbound.tactics.analysis.proposals import antidifference
+        from symbound.tactics.analysis.antiderivatives import antidifference
 
         context, k, growth = self.context, self.x, Growth.within(self.context)
         body = replace(self.f(k), s.TO_REAL(k), growth.t)
@@ -150,7 +154,7 @@ class _Calculation:
             yield step and context.settle_all(logic.detach(law, order, step))
 
     def by_calculus(self) -> Attempts:
-        from symbound.tactics.analysis.proposals import antiderivative
+        from symbound.tactics.analysis.antiderivatives import antiderivative
 
         proposed = antiderivative(self.f)
         if proposed is None:

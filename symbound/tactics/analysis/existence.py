@@ -165,7 +165,7 @@ class _Existence:
     def _without_bounded_factors(self, monomial: Monomial) -> Theorem | None:
         """Set aside those of which no order of growth is known, such as `(-1)^k`."""
         opaque = (factor for factor in monomial if not is_formula(factor[0], self.x))
-        weight = frozenset(factor for factor in opaque if self._size(factor[0]))
+        weight = frozenset(factor for factor in opaque if self._size(algebra.as_real(factor[0])))
         return self._multiple(weight, monomial - weight) if weight and weight != monomial else None
 
     def _stated_bound(self) -> Term | None:

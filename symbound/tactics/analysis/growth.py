@@ -118,6 +118,11 @@ class Growth:
         if atom.symbol in (s.SQRT, s.LN) and (like := self._grows_like(atom.args[0])):
             name = "order_sqrt" if atom.symbol is s.SQRT else "order_ln"
             return self._law(name, f, *like.claim.args, given=like)
+        for arg in atom.args if atom.symbol is s.MIN else ():  # as a tail bound is capped at 1
+            order = self.of(arg)
+            is_small = order and self.context.side(s.LT(order.claim.args[1], ZERO))
+            if is_small and (found := self._below(atom, order)):
+                return found
         if atom.symbol in (s.ABS, s.MIN, s.MAX):
             sizes = [self._below(s.ABS(arg), self.of(arg)) for arg in atom.args]
             return self._below(atom, reduce(self._sum, sizes))

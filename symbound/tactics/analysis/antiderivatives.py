@@ -11,8 +11,8 @@ from sympy.integrals.manualintegrate import manualintegrate
 from sympy.integrals.risch import risch_integrate
 
 from symbound.kernel.terms import Term, Var, lam
-from symbound.readers.sympy_bridge import Bridge, UnreadableError
-from symbound.support.budget import Budget, GaveUpError
+from symbound.readers.sympy_bridge import Bridge
+from symbound.support.budget import Budget
 from symbound.terms.shapes import fresh_argument
 
 _MOST_CALLS = 4_000_000  # of functions inside SymPy, which has no limit of its own
@@ -59,7 +59,7 @@ def _proposed(f: Term, solve: Callable[[Any, Any], Any]) -> Term | None:
     sys.setprofile(lambda *_: budget.spend())
     try:
         return lam(x, bridge.to_term(solve(expr, bridge.to_sympy(x))))
-    except (UnreadableError, GaveUpError, NotImplementedError, sympy.PolynomialError):
+    except Exception:  # SymPy fails in many ways, and each means only that it has no suggestion
         return None
     finally:
         sys.setprofile(previous)
