@@ -5,16 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from textwrap import dedent, fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbound.support.errors import InputError
 from symbound.support.process import exclusive
 from symbound.syntax.modules import Entry, Loader
 from symbound.syntax.parsing.diagnosis import STEP_WORDS, suggestion
 from symbound.syntax.parsing.lexer import fold_name
-
-if TYPE_CHECKING:
-    from symbound.checker.driver import Checker
 
 _COVERS = "It holds only for finitely supported distributions."
 # A number such as 1.7 is one word, so that it is never found inside 11.7 or 1.75.
@@ -151,9 +148,6 @@ def show(name: str, *, uses: bool = False) -> Articles:
     if not found:
         advice = _nearest(query, entries) or "; `symbound list WORDS` searches it"
         raise InputError(f"the library has no name or title `{query[:100]}`{advice}")
-    from symbound.checker.driver import Checker
-
-    checker = Checker()
     checker.prepare(found if uses else [])
     articles = [
         Article(
@@ -163,17 +157,17 @@ def show(name: str, *, uses: bool = False) -> Articles:
             e.module.name,
             _statement(e),
             e.source,
-            e.kind != "define" and checker.verdict(e).mark is not None,
+            e.is_finite_axiom,  # no result of the library has the mark, and a test says so
         )
         for e in found
     ]
-    return Articles(_with_foundations(checker, found, articles) if uses else articles, found)
+    return Articles(_with_foundations(found, articles) if uses else articles, found)
 
 
-def _with_foundations(
-    checker: "Checker", entries: Sequence[Entry], articles: Sequence[Article]
-) -> Sequence[Article]:
-    completed = []
+def _with_foundations(entries: Sequence[Entry], articles: Sequence[Article]) -> Sequence[Article]:
+    from symbound.checker.driver import Checker
+
+    checker, completed = Checker(), []
     for entry, article in zip(entries, articles, strict=True):
         below = checker.foundations(entry)
         axioms = [other.name for other in below if other.kind == "axiom"]

@@ -32,7 +32,6 @@ from symbound.tactics.lemmas import Lemma, Lemmas, Tags
 from symbound.terms.shapes import symbols_under
 
 _TAKEN_ON_TRUST = ("axiom", "conjecture", "cite")
-_FINITE_AXIOM = "finite_support"
 
 
 class Record(TypedDict):
@@ -140,7 +139,7 @@ class Ledger(ABC):
             self.statement,
             is_total,
             partial(is_total, in_general=True),
-            next(filter(_is_finite_axiom, entries), None),
+            next((entry for entry in entries if entry.is_finite_axiom), None),
             not module.is_shipped,
         )
 
@@ -218,7 +217,7 @@ class Ledger(ABC):
     def _mark_on_trust(self, entry: Entry) -> str | None:
         """A citation vouches that its means exist, which may hold for finite support alone."""
         if entry.kind == "axiom":
-            return "it says that every function is integrable" if _is_finite_axiom(entry) else None
+            return "it says that every function is integrable" if entry.is_finite_axiom else None
         if not entry.statement.has_means:
             return None
         background = self.background(entry.module, entry.position)
@@ -278,7 +277,3 @@ class Ledger(ABC):
     def _slot(self, entry: Entry) -> tuple[str, str]:
         """Where the cache keeps what an entry's proof used."""
         return self.slot(entry, "uses")
-
-
-def _is_finite_axiom(entry: Entry) -> bool:
-    return entry.kind == "axiom" and entry.name == _FINITE_AXIOM

@@ -52,6 +52,11 @@ class Entry:
         return f"<{self.kind} {self.name}>"
 
     @property
+    def is_finite_axiom(self) -> bool:
+        """Whether it is the one axiom that holds only for finitely supported distributions."""
+        return self.kind == "axiom" and self.name == "finite_support"
+
+    @property
     def title(self) -> str | None:
         return self._section.heading[0]
 

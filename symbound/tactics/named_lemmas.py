@@ -46,7 +46,7 @@ _LISTS = {
         integrable_from_order integrable_on_order integrable_on_reflected integral_by_antiderivative
         integral_from_open_end integral_reflected integral_to_infinity""",
     "normal": "E_normal E_standard_normal",
-    "inversion": "sum_one_term",
+    "inversion": "le_least sum_one_term",
     "solving": """
         confidence_suffices exp_suffices log_ratio_suffices log_root_suffices power_suffices
         ratio_suffices root_suffices""",

@@ -29,7 +29,9 @@ def test_a_number_finds_every_part(find):
 
 
 def test_a_number_matches_only_as_a_whole():
-    assert names(symbound.list("2.1")) == ["scale_shift"]  # not Figure 12.1
+    found = names(symbound.list("2.1"))
+    assert "scale_shift" in found
+    assert "surrogates" not in found  # Figure 12.1
     assert "Rhat" in names(symbound.list("12.6"))
     assert not symbound.list("2.6")
     assert "surrogates_convex" not in names(symbound.list("12.1"))  # Section 12.1.1

@@ -12,7 +12,7 @@ from symbound.syntax.elaboration.drafts import Bound, Builder, Draft, Drafter, L
 from symbound.syntax.elaboration.inference import Compound, Shape
 from symbound.syntax.elaboration.sort_syntax import read_sort, read_variable_sort
 from symbound.syntax.parsing import tree
-from symbound.terms.binders import EXTREMA, INTEGRAL_WORD, Extremum
+from symbound.terms.binders import ACCUMULATIONS, EXTREMA, INTEGRAL_WORD, Extremum
 from symbound.terms.constructors import BIG_WORDS, entrywise, extremum, guard
 
 
@@ -195,7 +195,7 @@ class Binders(Drafter):
         if not (is_integral or (is_endless and word == s.SUM.name)):
             if is_endless:
                 message = f"`{word}` cannot go on to infinity; only `sum` and `integral` can"
-                if word != s.PROD.name:
+                if word not in BIG_WORDS or BIG_WORDS[word].symbol not in ACCUMULATIONS:
                     message += f"; for the integers from 0 on, write `{binding.names[0]}: nat`"
                 raise InputError(message, span.right.place)
             return ()

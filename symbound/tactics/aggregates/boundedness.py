@@ -17,7 +17,7 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL, ChoiceError
 from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, subterms
 from symbound.tactics import logic, monotone, triggers
-from symbound.tactics.aggregates.probability import Support
+from symbound.tactics.aggregates.probability import TypicalPoint
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
 from symbound.terms import algebra
@@ -132,7 +132,7 @@ def bound(context: Context, term: Term, direction: int, hidden: frozenset[Var]) 
 
 
 def between(
-    support: Support, term: Term, hidden: frozenset[Var] = frozenset()
+    support: TypicalPoint, term: Term, hidden: frozenset[Var] = frozenset()
 ) -> tuple[list[Term], list[Theorem]] | None:
     """Numbers that are almost surely below and above a term, and the theorems that say so."""
     hidden |= {support.x}
@@ -171,7 +171,7 @@ def _of_mean(
     context: Context, mean: Term, direction: int, hidden: frozenset[Var]
 ) -> Theorem | None:
     """By bounds on both sides of its body, which leave no question of integrability."""
-    support, f = Support(context, *mean.args), mean.args[1]
+    support, f = TypicalPoint(context, *mean.args), mean.args[1]
     if "E_between" in context.lemmas and (found := between(support, f(support.x), hidden)):
         return logic.split(support.apply("E_between", [f, *found[0]], found[1]))[1 - direction]
     return None

@@ -19,7 +19,7 @@ from symbound.kernel.terms import Term, Var, lam, num
 from symbound.support.budget import GaveUpError
 from symbound.tactics import logic
 from symbound.tactics.aggregates import boundedness
-from symbound.tactics.aggregates.probability import Support
+from symbound.tactics.aggregates.probability import TypicalPoint
 from symbound.tactics.context import Context
 from symbound.tactics.normal.products import equal_up_to_ring
 from symbound.terms import algebra
@@ -56,7 +56,7 @@ def first_of(context: Context, goal: Term, attempts: Iterable[Theorem | None]) -
 def at_sight(context: Context, goal: Term) -> Theorem | None:
     """For `integrable(D, f)` as it is written, or for a claim that such a thing is almost sure."""
     if goal.symbol is s.EQ and goal.args[1] is ONE and (wanted := event(goal.args[0])):
-        support = Support(context, goal.args[0].args[0], wanted)
+        support = TypicalPoint(context, goal.args[0].args[0], wanted)
         shown = support.inner.side(wanted(support.x))
         return shown and support.apply("Pr_certain", [wanted], [shown])
     if goal.symbol is not s.INTEGRABLE or context.session.integrating > _DEEPEST:
@@ -70,7 +70,7 @@ def at_sight(context: Context, goal: Term) -> Theorem | None:
     return (
         next(filter(None, chain(_stated(context, goal), _by_distribution(context, goal))), None)
         or _as_gathered(context, distribution, x, f(x))
-        or _if_bounded(Support(context, distribution, f), f(x))
+        or _if_bounded(TypicalPoint(context, distribution, f), f(x))
     )
 
 
@@ -79,7 +79,7 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
     if context.session.integrating > _DEEPEST:
         return
     distribution, f = goal.args
-    support = Support(context, distribution, f)
+    support = TypicalPoint(context, distribution, f)
     x = support.x
     body = expand(f(x))
     groups = algebra.group(body, lambda atom: x in atom.free)
@@ -101,7 +101,7 @@ def by_parts(context: Context, goal: Term) -> Iterator[Theorem | None]:
         yield _by_domination(support, goal, known)
 
 
-def _if_bounded(support: Support, term: Term) -> Theorem | None:
+def _if_bounded(support: TypicalPoint, term: Term) -> Theorem | None:
     is_ready = "integrable_bounded" in support.context.lemmas
     if is_ready and (found := boundedness.between(support, term)):
         return support.apply("integrable_bounded", [lam(support.x, term), *found[0]], found[1])
@@ -178,7 +178,7 @@ def _less(context: Context, goal: Term, x: Var, fact: Theorem, scale: Polynomial
     return whole and _restated(context, whole, goal)
 
 
-def _by_factors(support: Support, goal: Term, monomial: Monomial) -> Theorem | None:
+def _by_factors(support: TypicalPoint, goal: Term, monomial: Monomial) -> Theorem | None:
     """Set aside the bounded factors of a product. An exponential has one for each term."""
     context, x = support.context, support.x
     factors: list[Term] = []
@@ -202,7 +202,7 @@ def _by_factors(support: Support, goal: Term, monomial: Monomial) -> Theorem | N
     return whole and _restated(context, whole, goal)
 
 
-def _by_domination(support: Support, goal: Term, known: list[Theorem]) -> Theorem | None:
+def _by_domination(support: TypicalPoint, goal: Term, known: list[Theorem]) -> Theorem | None:
     """It is at most 1 more than the sum of the sizes of the functions that are known."""
     context, x, (distribution, f) = support.context, support.x, goal.args
     total = context.lemmas.instance("integrable_const", distribution, ONE)

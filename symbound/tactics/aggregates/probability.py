@@ -64,7 +64,7 @@ def supports(context: Context, distribution: Term, cited: Iterable[Clause]) -> l
     return list({context.normal(fact.claim): fact for fact in found}.values())
 
 
-class Support:
+class TypicalPoint:
     """A point `x` of a distribution. In `inner`, all that is almost sure holds of it."""
 
     def __init__(self, context: Context, distribution: Term, f: Term) -> None:
