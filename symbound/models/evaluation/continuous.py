@@ -266,6 +266,8 @@ def _integral(context: Environment, term: Term, scope: Scope) -> Code:
         try:
             over = measure(frame)
         except Undefined as error:
+            if term.sort is BOOL and error.term is None:  # it is defined, but nothing says how
+                raise Unknown(f"nothing is known of {error.reason}") from None
             raise Undefined(error.reason, error.term or term) from None
         found = 0 if over is None else mean(context, joint(over, frame))
         if term.sort is BOOL:

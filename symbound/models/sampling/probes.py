@@ -75,8 +75,9 @@ class SamplingEvaluator(Evaluator):
             drawer = Drawer(self, generator, length)
             drawer.palette = [-1000, 1000]
             yield from ((drawer, corner) for corner in drawer.corners(sort, True) or ())
-        for _ in range(turns + _RANDOM_SOLUTIONS):
+        for number in range(turns + _RANDOM_SOLUTIONS):
             drawer = Drawer(self, generator, length)
             if fitted:  # unlike any member of a set, so that each is picked by fitting
-                drawer.palette = [fmpq(k, 7) for k in (1, 2, 3, 5)]
+                size = 1000 if number % 2 else 1  # large ones are fitted to the edge of the set
+                drawer.palette = [fmpq(size * k, 7) for k in (1, 2, 3, 5)]
             yield drawer, drawer.value(sort)
