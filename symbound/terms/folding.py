@@ -116,8 +116,6 @@ def _tidied(term: Term) -> Term:
     if not (is_numeric(term) and len(term.args) == 2):
         return term
     symbol, (left, right) = term.symbol, term.args
-    if symbol is s.INDEX and left.symbol is s.SEQUENCE:
-        return left.args[0](right)
     if symbol in (s.ADD, s.SUB) and right.symbol is s.NEG:
         return (s.SUB if symbol is s.ADD else s.ADD)(left, right.args[0])
     neutral = 0 if symbol in (s.ADD, s.SUB) else 1 if symbol in (s.MUL, s.DIV, s.POW) else None

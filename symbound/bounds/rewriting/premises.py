@@ -10,8 +10,8 @@ from symbound.bounds.rewriting.theory import Instance, Theory
 from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Symbol, Term, Var, num
-from symbound.syntax.entries import Entry
+from symbound.kernel.terms import Symbol, Term, Var, num, subterms
+from symbound.syntax.entries import Entry, Module
 from symbound.tactics.clauses import clauses
 from symbound.tactics.context import Context
 from symbound.tactics.monotone import DOWN, UP
@@ -45,6 +45,7 @@ class Premises:
     bound: Bounder
     named: Sequence[tuple[Entry, Instance]] = ()  # by `using`
     unfolded: frozenset[Symbol] = frozenset()  # the user's own definitions
+    familiar: frozenset[Module] | None = None  # the files whose notions of sets may come up
     _steps: int = 0  # full steps of the prover that may yet be spent
     _tries_hard: bool = False
     has_held_back: bool = False  # whether a premise was given up that `try_harder` might show
@@ -71,11 +72,23 @@ class Premises:
         A full step of the prover is slow to fail. It is spent on a rule that the user named or
         wrote; on others, only a few after `try_harder`.
         """
+        if not is_named and self._is_foreign(instance):
+            return []
         before, self._is_named = self._is_named, is_named
         try:
             return list(islice(self._meet(site, instance, Support(), depth), 1 if depth else None))
         finally:
             self._is_named = before
+
+    def _is_foreign(self, instance: Instance) -> bool:
+        """Whether it brings in a way to measure sets that the block never speaks of. Every set
+        has some cover, say, and to look for one each time would drown the search."""
+        if self.familiar is None or not instance.name:
+            return False
+        parts = (t for whole in (*instance.premises, instance.conclusion) for t in subterms(whole))
+        names = {t.symbol.name for t in parts if t.symbol and measures_a_set(t)}
+        owners = (entry.module for entry in map(self.theory.scope.names.find, names) if entry)
+        return any(owner.is_shipped and owner not in self.familiar for owner in owners)
 
     def _meet(
         self, site: Site, instance: Instance, support: Support, depth: int
@@ -107,7 +120,11 @@ class Premises:
 
     def missing(self, site: Site, instance: Instance) -> list[Term]:
         """Why a rule does not apply: its unmet premises, or else its variables without a value."""
-        while instance.unknowns and (found := next(self._found(site, instance, 0), None)):
+        while (
+            not self._is_foreign(instance)
+            and instance.unknowns
+            and (found := next(self._found(site, instance, 0), None))
+        ):
             instance = found[0]
         failed = {claim for (_, claim, _), shown in self._shown.items() if shown is None}
         lacking = [

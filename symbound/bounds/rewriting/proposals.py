@@ -104,6 +104,8 @@ class Deriver:
         unfolded = frozenset(e.symbol for e in (*own, *dict(named)) if e.kind == "define")
         using = results if block.using else None
         self.search = RuleSearch(theory, allowed, numbers, using, unfolded, self.free)
+        spoken = [*(a.term for a in block.assumptions), *filter(None, [block.bound])]
+        self.search.premises.familiar = theory.files_under(spoken, dict(named))
         self._definedness = partial(definedness, self.search.premises)
         labels = [a.label for a in block.assumptions if a.label]
         self._root = Site.start(theory, *block.minimize, *labels)
@@ -169,6 +171,8 @@ class Deriver:
             raise InputError(f"`from` takes a theorem, and `{use.name}` is a definition", use.place)
         instance = self._named(self.search.leave_free(self.theory.whole(entry, use)))
         premises = self.search.premises
+        spoken = (*instance.premises, instance.conclusion)
+        premises.familiar = self.theory.files_under(spoken, ()).union(premises.familiar or ())
         ways = premises.meet(self.site, instance, is_named=True)
         if not ways and self.search.try_harder():
             ways = premises.meet(self.site, instance, is_named=True)

@@ -11,7 +11,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term, Var
-from symbound.syntax.entries import Entry, Scope
+from symbound.syntax.entries import Entry, Module, Scope
 from symbound.syntax.parsing.lexer import fold_name
 from symbound.syntax.parsing.proofs import Use
 from symbound.syntax.statements import Statement
@@ -20,7 +20,7 @@ from symbound.tactics.lemmas import Lemmas
 from symbound.tactics.matching import Match, Matcher
 from symbound.terms.binders import EXTREMA
 from symbound.terms.folding import fold, rebuilt
-from symbound.terms.shapes import conjuncts, is_numeric, symbols_in, uncast
+from symbound.terms.shapes import conjuncts, deep_subterms, is_numeric, symbols_in, uncast
 
 _WORD = re.compile(r"[\w']+")
 _CLAIM = re.compile(r"\bshow\b(.*?)(?:\n\s*(?:by|calc|have|take|obtain|cases?)\b|\Z)", re.S)
@@ -159,6 +159,12 @@ class Theory:
 
         own_first = sorted(self.entries, key=lambda entry: entry.module.is_shipped)
         return [(entry, _symbol_names(entry, text(entry))) for entry in own_first]
+
+    def files_under(self, terms: Iterable[Term], results: Iterable[Entry]) -> frozenset[Module]:
+        """The library's files that these terms and results speak the language of."""
+        names = {t.symbol.name for term in terms for t in deep_subterms(term) if t.symbol}
+        entries = (*filter(None, map(self.scope.names.find, names)), *results)
+        return frozenset(m for e in entries if e.module.is_shipped for m in e.module.closure())
 
     def is_general(self, entry: Entry) -> bool:
         """Whether it is one of the library's plain laws, which are there for steps to use."""
