@@ -90,10 +90,13 @@ class Lemmas:
     def __init__(self, lemmas: Iterable[Lemma]) -> None:
         self._named: dict[str, Lemma] = {}
         self._tagged: list[Lemma] = []
+        self._by_tag: dict[str, list[Lemma]] = {}
         self._filed: dict[tuple[str, Symbol | None], list[Clause]] = {}
         for lemma in lemmas:
             self._named.setdefault(lemma.name, lemma)
             self._tagged += [lemma] if lemma.tag_names else []
+            for tag in lemma.tag_names:
+                self._by_tag.setdefault(tag, []).append(lemma)
 
     @cached_property
     def in_general(self) -> "Lemmas":
@@ -128,9 +131,8 @@ class Lemmas:
         if (tag, head) not in self._filed:
             self._filed[tag, head] = [
                 clause
-                for lemma in self._tagged
-                if tag in lemma.tag_names
-                and (head is None or lemma.heads is None or head.name in lemma.heads)
+                for lemma in self._by_tag.get(tag, ())
+                if head is None or lemma.heads is None or head.name in lemma.heads
                 for name, clause in lemma.tagged
                 if name == tag and (head is None or head in _keys(tag, clause))
             ]
