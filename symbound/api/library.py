@@ -148,7 +148,6 @@ def show(name: str, *, uses: bool = False) -> Articles:
     if not found:
         advice = _nearest(query, entries) or "; `symbound list WORDS` searches it"
         raise InputError(f"the library has no name or title `{query[:100]}`{advice}")
-    checker.prepare(found if uses else [])
     articles = [
         Article(
             e.name,
@@ -168,6 +167,7 @@ def _with_foundations(entries: Sequence[Entry], articles: Sequence[Article]) -> 
     from symbound.checker.driver import Checker
 
     checker, completed = Checker(), []
+    checker.prepare(entries)
     for entry, article in zip(entries, articles, strict=True):
         below = checker.foundations(entry)
         axioms = [other.name for other in below if other.kind == "axiom"]
