@@ -149,10 +149,11 @@ def test_general_counts_a_marked_result_as_not_established():
 
 def test_a_bound_that_meets_expect_only_for_finite_support_is_marked():
     block = """derive it:
-  fix Z: type, m: nat, A: set vec, D: dist Z, f: Z -> real
-  assume m >= 1, nonempty(A), finite(A), forall a in A: norm(m, a) <= 1
+  fix Z: type, m: nat, A: set vec, D: dist Z, f: Z -> real, N: real
+  assume m >= 1, nonempty(A), finite(A), card(A) <= N, forall a in A: norm(m, a) <= 1
   bound R(m, A)
-  expect sqrt(2 * ln(card(A))) / m + {}
+  expect sqrt(2 * ln(N)) / m + {}
 """
     assert result(block.format("E[z ~ D] f(z)^2"), "learning").finite_support
     assert not result(block.format("Pr[z ~ D](f(z) > 0)"), "learning").finite_support
+    assert "could not be shown" in str(result(block.format("-card(A)"), "learning"))

@@ -354,9 +354,9 @@ def _signs(condition: Term) -> list[Term]:
 
 def _short_of(draft: _Draft, expect: Term) -> str:
     found = f"the bound found, `{show(draft.last)}`,"
-    for point in typical.points(draft.last.free | expect.free, draft.limits, 8):
+    free = sorted(draft.last.free | expect.free, key=lambda x: x.name)
+    for point in typical.points(free, draft.limits, 8) if all(map(is_numeric, free)) else ():
         if Numbers().holds(s.LT(expect, draft.last), point):
-            free = sorted(draft.last.free | expect.free, key=lambda x: x.name)
             where = ", ".join(f"{x.name} = {point[x]}" for x in free)
             return f"{found} exceeds the expected `{show(expect)}`{f' at {where}' if where else ''}"
     return f"{found} could not be shown to be at most the expected `{show(expect)}`"

@@ -14,6 +14,7 @@ def maximiser(
 ) -> list[Number] | None:
     """The x >= 0 with the largest gains·x; None if there is none. `spend` is told of the work.
 
+    >>> from flint import fmpq
     >>> maximiser([1, 1], [([2, 1], 2), ([1, 2], 2), ([-1, 0], -fmpq(3, 4))], lambda work: None)
     [3/4, 1/2]
     """
