@@ -299,7 +299,9 @@ class Premises:
             return
         spoken = {y for fact in site.facts if not folding.is_numerical(fact) for y in fact.free}
         guesses = [t for name, t in self.theory.scope.locals.items() if name == x.name]
-        if is_numeric(x) and any(x in p.free and _is_informative(p) for p in instance.premises):
+        is_sought = any(x in p.free and _is_informative(p) for p in instance.premises)
+        # Blind guesses at two numbers multiply, and nearly all of them fail.
+        if is_numeric(x) and is_sought and (self._is_named or len(instance.unknowns) == 1):
             others = sorted(spoken & self.constants, key=lambda y: y.name)
             guesses += [num(1, x.sort), *(y for y in others if y.sort is x.sort)]
         guesses = [folding.real(t) if is_numeric(t) and x.sort is not INT else t for t in guesses]
