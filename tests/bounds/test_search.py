@@ -91,7 +91,7 @@ def test_a_condition_that_is_picked_up_is_listed_and_enforced():
         (CLASSIFIERS + FROM_PART_2, ["Rhat(m, losses(zero_one, H), S)", "vc_at_most(H, d)"]),
         (
             FINITE_SET.replace("finite(A), card(A) <= N", "bounded(m, A)")
-            + "bound R(m, conv(m, A))",
+            + "bound R(m, conv(m, A))  using convex_hull, massart_norm",
             ["stuck at `R(m, A)`", "`finite(A)`"],
         ),
         (KNOWN_SET + "assume c < 0  bound R(m, {c*a + v | a in A})", ["needs `c > 0`"]),
