@@ -86,7 +86,9 @@ class Premises:
         if self.familiar is None or not instance.name:
             return False
         parts = (t for whole in (*instance.premises, instance.conclusion) for t in subterms(whole))
-        names = {t.symbol.name for t in parts if t.symbol and measures_a_set(t)}
+        names = {
+            t.symbol.name for t in parts if t.symbol and measures_a_set(t)
+        } - instance.written_out
         owners = (entry.module for entry in map(self.theory.scope.names.find, names) if entry)
         return any(owner.is_shipped and owner not in self.familiar for owner in owners)
 
