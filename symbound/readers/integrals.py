@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.terms.binders import INTEGRAL_WORD
@@ -23,6 +24,8 @@ def integral(
     if low is not None:
         binding = tree.Binding((name,), span(low, high), place=place)
         return tree.Binder(INTEGRAL_WORD, (binding,), body, place=place)
+    if any(name in tree.bound_by(node) for node in tree.walk(body)):
+        raise InputError(f"`{name}` is bound again inside its integral; rename one", place)
     zero = tree.Numeral("0", place=place)
     start = zero if high in (None, zero) else tree.Unary("-", high or zero, place=place)
     mirrored = tree.replaced(body, name, tree.Unary("-", tree.Name(name, place=place), place=place))

@@ -13,6 +13,7 @@ E = r"\mathbb{E}"
     ("latex", "text"),
     [
         (r"\int_0^\infty c e^{-x}\,\mathrm{d}x", "integral[x in 0..infinity] c * exp(-x)"),
+        (r"\int_0^1 (x - x_0) \, dx", "integral[x in 0..1] (x - x_0)"),
         (r"\int^{b}_{a} dx", "integral[x in a..b] 1"),
         (r"\int_1^t \frac{dx}{x}", "integral[x in 1..t] 1/x"),
         (r"\int_0^\frac18 2x + 1 dx", "integral[x in 0..1/8] (2 * x + 1)"),
@@ -44,6 +45,12 @@ def test_what_is_read(latex, text):
         r"\int_0^1 2 d x \, dx",
         r"\int_0^1 f g \, dx",
         r"\int_0^1 y \, dx",
+        r"\int_0^1 (f')^2 \, dx",
+        r"\int_0^1 x f_n \, dx",
+        r"\int_0^1 \hat{f}^2 \, dx",
+        r"\int_0^1 \dot{x}^2 \, dt",
+        r"\int_0^1 \frac{dx}{2} \, f(x)",
+        rf"\int_{{-\infty}}^0 e^x {E}_{{x \sim D}}[x] \, dx",
         r"\int_0^1 x \, dF(x)",
         r"\int_0^T t \, dW_t",
         r"\int_0^\sqrt2 x \, dx",
@@ -98,3 +105,11 @@ def test_check_refutes_a_marked_series_and_skips_one_that_diverges(tmp_path):
     path = tmp_path / "notes.tex"
     path.write_text("".join(f"% symbound: assume c > 0\n\\[ {row} \\]\n" for row in rows))
     assert [result.status for result in symbound.check(path).results] == ["refuted"]
+
+
+@pytest.mark.parametrize("term", [r"\sum_{k=1}^\infty \frac{c}{k}", r"\int_0^1 \frac{c}{x} dx"])
+def test_check_does_not_assume_that_an_explicit_formula_converges(tmp_path, term):
+    path = tmp_path / "notes.tex"
+    path.write_text(f"% symbound: assume c > 0\n\\[ {term} < 1 + {term} \\]\n\n"
+                    "% symbound: assume c > 0\n\\[ c < 1 + c \\]\n")  # fmt: skip
+    assert [each.reading for each in symbound.check(path).results] == ["c < 1 + c, given c > 0"]

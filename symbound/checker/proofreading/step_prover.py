@@ -24,7 +24,7 @@ from symbound.tactics import logic, reals
 from symbound.tactics.citations import Citation
 from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import FALSE, order, symbols_in
+from symbound.terms.shapes import FALSE, is_numeric, order, symbols_in
 
 _BRIEF_FUEL, _FUEL = 150, 400
 _MOST_VECTORS, _MOST_INSTANCES = 4, 400
@@ -33,8 +33,12 @@ _FAILURES = (GaveUpError, KernelError, RecursionError, TooLargeError)
 
 
 def _is_existence(obligation: obligations.Obligation) -> bool:
-    """That the ends of an integral are in order is no part of its existence."""
-    symbol = obligation.subterm.symbol
+    """Whether a marked step may take it for granted. It may not that an integral's ends are in
+    order, nor that an explicit formula converges: that may be false, and prove anything."""
+    term, symbol = obligation.subterm, obligation.subterm.symbol
+    is_limit = symbol in OVER_ENDS or obligation.condition.symbol is s.INTEGRABLE
+    if is_limit and all(map(is_numeric, term.free)):
+        return False
     return symbol in _EXISTENCE or (symbol in OVER_ENDS and obligation.condition.symbol is not s.LE)
 
 

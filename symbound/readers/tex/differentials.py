@@ -60,3 +60,17 @@ def split_integrand(tokens: Tokens, start: int) -> tuple[TexToken, list[TexToken
             one = [TexToken("1", tokens[first].place)] * is_bare
             return tokens[end - 1], [*tokens[start:first], *one, *tokens[end:after]], after
     raise InputError(r"an integral is read only as `\int_a^b ... \, dx`", tokens[start].place)
+
+
+def goes_on(tokens: Tokens, start: int, variable: TexToken) -> bool:
+    """Whether the factors after an integral use its variable, and no other integral is over it."""
+    depth, is_used = 0, False
+    for k in range(start, len(tokens) - 1):
+        text = tokens[k].text
+        depth += (text in OPENING) - (text in CLOSING)
+        if depth < 0 or (depth == 0 and text in (*_STOPS, "+", "-")):
+            break
+        if (end := _end_of_differential(tokens, k)) and tokens[end - 1].text == variable.text:
+            return False
+        is_used |= text == variable.text and tokens[k + 1].text not in ("_", "'")
+    return is_used

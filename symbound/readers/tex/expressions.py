@@ -17,7 +17,7 @@ from symbound.readers.tex.commands import (
     POSTFIX_FUNCTIONS,
 )
 from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, starts_name
-from symbound.readers.tex.differentials import INTEGRAL_SIGN, split_integrand
+from symbound.readers.tex.differentials import INTEGRAL_SIGN, goes_on, split_integrand
 from symbound.readers.tex.tokens import THIN, WIDE, TexToken, usual_spelling
 from symbound.readers.tex.variables import VariableReader
 from symbound.support.errors import InputError, Place
@@ -33,6 +33,7 @@ _OPENERS |= {*_INDICATORS, "{", r"\frac", INTEGRAL_SIGN}
 # Written bare in an integrand, these are functions. So are the others, if it lacks its variable.
 _BARE_FUNCTIONS = {*"fghFG", "phi", "varphi", "psi"}
 _MAY_BE_FUNCTIONS = {*"uvwypqUVWXYZ", "rho"}
+_ACCENTS = re.compile("hat|bar|tilde|star|'")
 _SCALARS = (r"\sqrt", *_FUNCTIONS)
 _DIFFERENTIAL = re.compile(r"(\\mathrm)?d(?!(\^\w)?[-+*/])")
 _BY_VARIABLE = re.compile(r"(\\mathrm)?d(\w|\\[a-z]+)(_\\?\w+)?(\^\w)?")
@@ -316,16 +317,20 @@ class ExpressionReader(VariableReader, ABC):
             body = self._enclosed("}")
         finally:
             self.tokens, self.position = tokens, end
-        if end - start <= 5 and body == tree.Numeral("1") and self._starts_factor():
+        is_bare = end - start <= 5 and body == tree.Numeral("1")
+        if (is_bare and self._starts_factor()) or goes_on(tokens, end, variable):
             raise ambiguous("this integral", "put its integrand before the differential", place)
         nodes = list(tree.walk(body))
         heads = {id(node.function) for node in nodes if isinstance(node, tree.Apply)}
-        heads |= {id(node.sequence) for node in nodes if isinstance(node, tree.Index)}
+        for node in nodes:  # `f_n` is as bare as `f`, but `f_n(x)` and `f_x` are not
+            if isinstance(node, tree.Index) and (id(node) in heads or name in tree.names_in(node)):
+                heads.add(id(node.sequence))
         bare = {
             node.name for node in nodes if isinstance(node, tree.Name) and id(node) not in heads
         }
         doubted = _BARE_FUNCTIONS | (set() if name in tree.names_in(body) else _MAY_BE_FUNCTIONS)
-        if hidden := doubted & bare - {name} - {n for node in nodes for n in tree.bound_by(node)}:
+        free = bare - {name} - {n for node in nodes for n in tree.bound_by(node)}
+        if hidden := {n for n in free if _ACCENTS.sub("", n) in doubted or n.startswith("dot")}:
             advice = "if it is a function, write its argument; else use another letter"
             raise ambiguous(f"`{min(hidden)}` in an integrand", advice, place)
         return name, ends["_"], ends["^"], body
