@@ -9,12 +9,12 @@ from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Term, num
+from symbound.kernel.terms import Term, Var, num
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
-from symbound.terms.shapes import is_numeric, order, symbols_in
+from symbound.terms.shapes import atoms, is_numeric, order, symbols_in
 
 _MODELS, _FEWEST_MODELS, _MOST_EDITS, _MOST_PROOFS = 60, 4, 250, 4
 _CLOSE = 1e-9
@@ -60,6 +60,11 @@ def near_miss(
         return None
     screen = SampledModels(facts, claim)
     if all(screen.models(20, budget.seconds_left() / 4)):
+        return None
+    # A step that only lacks the sign of a value such as c(t) needs a fact, and has no slip.
+    values = [t for t in atoms(claim) if isinstance(t.head, Var) and t.args and t.sort is REAL]
+    signed = SampledModels([*facts, *(s.LE(num(0), t) for t in values)], claim)
+    if values and all(signed.models(_MODELS, budget.seconds_left() / 4)):
         return None
     live = []
     edits = [edit for edit in edits_of(step) if edit.what == "a sign" or not signs_only]
