@@ -72,7 +72,8 @@ class Checker(RecallingLedger):
 
     def manner(self) -> object:
         allowed = self.allowed is not None and sorted(self.allowed)
-        return super().manner(), allowed, self.explains, self.refutes, self.screens
+        effort = _STEPS_SEARCHED, _STEPS_SUGGESTED, _SECONDS_TO_REFUTE
+        return super().manner(), allowed, self.explains, self.refutes, self.screens, effort
 
     def _look_ahead(self, entries: Sequence[Entry]) -> None:
         """Prove these and all that they rest on: on all cores, once enough of them are waiting.

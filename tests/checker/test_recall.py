@@ -175,10 +175,25 @@ def test_workers_hand_back_proofs_and_failures(check, examined, monkeypatch, for
     assert not {"l0", "l1", "l2"} & set(examined)
 
 
+def findings(record):
+    """Two searches may find two proofs of one statement, so what each used is left out."""
+    found = {}
+    for page, kept in record.items():
+        for key, value in kept.items():
+            what, name = key.split()[0], key.split()[-1]
+            if what == "uses":
+                value = value["mark"], value["is_continuous"]
+            elif what == "derived":
+                value = [proposal["statement"] for proposal in value]
+            found[page, what, name] = value
+    return found
+
+
 def test_the_record_is_what_a_check_finds():
     """The shared cache holds only what was proved on this machine, never what was recorded."""
     found = json.loads(json.dumps(library_record(cache=True)))
-    assert json.loads(cache.record_file().read_text()) == found, "run `make record`"
+    recorded = json.loads(cache.record_file().read_text())
+    assert findings(recorded) == findings(found), "run `make record`"
 
 
 def test_the_record_is_believed_only_for_what_a_target_rests_on(tmp_path, monkeypatch):

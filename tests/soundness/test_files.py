@@ -85,7 +85,7 @@ def test_a_false_lemma_in_a_file_named_like_the_basics_is_not_trusted(tmp_path, 
 
 def test_a_copied_library_file_imports_its_neighbour_and_not_the_library(tmp_path, verdicts):
     shutil.copy(library_folder() / "basics.sb", tmp_path)
-    (tmp_path / "events.sb").write_text("lemma only: show true\n")
+    (tmp_path / "normal.sb").write_text("lemma only: show true\n")
     (tmp_path / "main.sb").write_text(
         "import basics\nlemma goal: fix x: real show exp(x) >= 0 by sqrt_def\n"
     )
