@@ -175,8 +175,9 @@ def test_workers_hand_back_proofs_and_failures(check, examined, monkeypatch, for
     assert not {"l0", "l1", "l2"} & set(examined)
 
 
-def findings(record):
-    """Two searches may find two proofs of one statement, so what each used is left out."""
+def findings(record, loader):
+    """Two searches may find two proofs of one statement, so what each used is left out.
+    Statements are compared as terms, as the names of bound variables may differ too."""
     found = {}
     for page, kept in record.items():
         for key, value in kept.items():
@@ -184,7 +185,8 @@ def findings(record):
             if what == "uses":
                 value = value["mark"], value["is_continuous"]
             elif what == "derived":
-                value = [proposal["statement"] for proposal in value]
+                texts = (f"import learning\nconjecture it:\n{each['statement']}" for each in value)
+                value = [loader.load_text(text).entries[0].statement.formula for text in texts]
             found[page, what, name] = value
     return found
 
@@ -193,7 +195,8 @@ def test_the_record_is_what_a_check_finds():
     """The shared cache holds only what was proved on this machine, never what was recorded."""
     found = json.loads(json.dumps(library_record(cache=True)))
     recorded = json.loads(cache.record_file().read_text())
-    assert findings(recorded) == findings(found), "run `make record`"
+    loader = Loader()
+    assert findings(recorded, loader) == findings(found, loader), "run `make record`"
 
 
 def test_the_record_is_believed_only_for_what_a_target_rests_on(tmp_path, monkeypatch):

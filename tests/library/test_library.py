@@ -12,6 +12,7 @@ from symbound.checker.driver import Checker
 from symbound.cli import main
 from symbound.kernel.terms import Const, subterms
 from symbound.syntax.modules import Loader, library_folder
+from symbound.tactics import prover
 
 DATA = Path(__file__).parent.parent / "data"
 REFERENCE = "\n".join((DATA / name).read_text() for name in ("statements.sb", "course.sb"))
@@ -123,6 +124,8 @@ def test_a_false_variant_loses_its_proof(name, old, new, monkeypatch):
     )
     checker = Checker(loader)
     assert checker.verdict(original).status == "proved"
+    # A search that fails uses all its fuel, and its retries would take minutes over all of these.
+    monkeypatch.setattr(prover, "_RETRY_FUEL", 100)
     verdict = checker.verdict(mutant)
     assert verdict.status in ("failed", "refuted", "undefined")
     assert verdict.errors

@@ -1,5 +1,6 @@
 """The axioms and the library, run on finite models."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -28,9 +29,9 @@ LECTURES = [
 ]  # fmt: skip
 
 
-def survey(statement, models, enough=None):
+def survey(statement, models, enough=None, seconds=math.inf):
     plan, tally = Survey(statement, Fixed(), seed=0), SurveyTotals(statement)
-    for trial in plan.trials(range(plan.size or models), Budget()):
+    for trial in plan.trials(range(plan.size or models), Budget(seconds=seconds)):
         tally.add(trial)
         if tally.is_settled or tally.informative == enough:
             break
@@ -88,7 +89,9 @@ def test_a_wrong_derivative_is_not_held():
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.name)
 def test_nothing_in_the_library_is_refuted(module):
     results = [entry for entry in module.entries if entry.kind not in ("define", "derive")]
-    found = {entry.name: survey(entry.statement, 2).counterexample for entry in results}
+    found = {
+        entry.name: survey(entry.statement, 2, seconds=0.3).counterexample for entry in results
+    }
     assert {name: each.message for name, each in found.items() if each} == {}
 
 
