@@ -69,7 +69,8 @@ def main() -> None:
         file = Path(folder) / "goal.sb"
         for name, (block, status) in SEARCHES.items():
             for _ in runs:
-                file.write_text(f"import learning  # {uuid.uuid4()}\nderive goal:\n  {block}\n")
+                # Under a new name each time, or the cache would answer.
+                file.write_text(f"import learning\nderive goal_{uuid.uuid4().hex}:\n  {block}\n")
                 times.setdefault(name, []).append(seconds([*derive, str(file)], status))
     for name, line in COMMANDS.items():
         times[name] = [seconds([*derive, *line.split()]) for _ in runs]
