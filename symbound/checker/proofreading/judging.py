@@ -8,11 +8,11 @@ from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
-from symbound.readers.tex.documents import fitted_facts
-from symbound.readers.tex.documents.assertions import Premise, with_properties
+from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
 from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
-from symbound.readers.tex.documents.wider_search import Restatement, restatements
+from symbound.readers.tex.documents.stated_facts import Premise, with_properties
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
 from symbound.readers.tex.notation.randomness import equations, with_dependence

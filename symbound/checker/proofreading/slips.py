@@ -17,11 +17,11 @@ from symbound.checker.proofreading.near_misses import FalseStep, NearMiss, posit
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
-from symbound.readers.tex.documents.assertions import Premise, read_wide
-from symbound.readers.tex.documents.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.wider_search import Restatement
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
-from symbound.readers.tex.documents.wider_search import Restatement
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import UNCLEAR
 from symbound.readers.tex.notation.marks import parts, within, word_of

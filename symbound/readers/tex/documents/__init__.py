@@ -2,16 +2,15 @@
 
 project       the files of a document, joined
 rows          a display, as steps and remarks
-running_text  the prose, as sentences with their formulas
-assertions    what a sentence or a marker says: facts, and the kinds of names
+stated_facts  a fact, with the conditions that it holds under
+prose/        what the sentences say
+stance        whether a sentence states a formula, supposes it, or only speaks of it
 scopes        how long a fact lasts: sections, theorems and their proofs
 suppositions  where a case, an example or a proof by contradiction ends
 defining      which equations are definitions
 display_facts what a display leaves for later ones, and under which conditions
 narrative     which facts are in force at each step, for `proofread`
 marked        the same for `check` and `prove`, which take facts from assumptions only
-fitted_facts  the facts that bear on one step, fitted to it
-wider_search  other choices of facts and of unfoldings, for a step that those do not prove
-customs       what goes without saying: signs, memberships, and what convexity gives
+evidence/     the facts that bear on one step
 readings      a step with its facts, as kernel terms
 """

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symbound.readers.tex.documents.assertions import Premise, read_wide
-from symbound.readers.tex.documents.fitted_facts import gives_only_a_kind, parameters
+from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind, parameters
+from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.rows import DEFINES, WrittenStep, cleaned
-from symbound.readers.tex.documents.running_text import GOAL, Sentence
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import use_of
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symbound.readers.tex.documents.assertions import Premise, SentenceReader, for_all
 from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned
+from symbound.readers.tex.documents.prose.assertions import SentenceReader
+from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.scopes import FactScopes
+from symbound.readers.tex.documents.stated_facts import Premise, for_all
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import free_names, parts

@@ -7,27 +7,17 @@ from dataclasses import dataclass, replace
 
 from symbound.readers.tex.displays import MarkedDisplay, Marker, displays_among
 from symbound.readers.tex.documents import defining, rows
-from symbound.readers.tex.documents.assertions import (
-    Premise,
-    SentenceReader,
-    optimality,
-    read_wide,
-    same_optima,
-    semidefinite,
-    without_independence,
-)
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import (
-    CONSTRAINED,
     DisplayFacts,
     is_a_reason,
-    is_one_case,
     is_one_of_cases,
     remark_facts,
     summaries,
 )
-from symbound.readers.tex.documents.rows import WrittenStep, split_display
-from symbound.readers.tex.documents.running_text import (
+from symbound.readers.tex.documents.prose.assertions import SentenceReader, without_independence
+from symbound.readers.tex.documents.prose.optima import optimality, same_optima
+from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
     EVENT,
     GOAL,
@@ -37,7 +27,10 @@ from symbound.readers.tex.documents.running_text import (
     labels_in,
     sentences_in,
 )
+from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
+from symbound.readers.tex.documents.stance import asserted, is_supposing
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
 from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
@@ -63,19 +56,6 @@ from symbound.syntax.parsing.tree import Expr
 _THEOREM = re.compile(
     r"(the?o?r?e?m|lem|prop|cor|claim|fact|exercise|problem|restatable)", re.IGNORECASE
 )
-# What may follow a comparison that the sentence speaks of, and does not state.
-_COMMENT = re.compile(
-    r" (?:(?:is|are) (?!(?:an?|the|any|some|true|satisfied|defined|given|fixed|arbitrary)\b)"
-    r"|(?:was|does|do|did|can|cannot|could|may|might|would|need|should|only|holds only)\b)"
-)
-_DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
-_SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
-_CONCLUDING = r"then|we have|we get|holds?|satisfies"
-_DEFINING = (
-    r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
-)
-_DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
-_NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
     r"^\W*(where|since|because|as|using|with|for|here|provided|in which"
@@ -208,7 +188,7 @@ class Narrative:
                 self._passing_independent.update(*groups)
             if is_denied:
                 self._end_independence()
-            facts = self._asserted(item, reader)
+            facts = asserted(item, reader, self.scopes, is_on_event=self._suppositions.is_on_event)
             said = [fact for stated in reader.facts for fact in stated]
             named = {fact.expr for fact in facts if fact.is_definition}
             self._lead_facts = [replace(f, is_definition=f.expr in named) for f in said]
@@ -261,63 +241,6 @@ class Narrative:
 
     def _with_document(self, declared: Declarations) -> Declarations:
         return replace(declared, words={**declared.words, **self.for_document.words})
-
-    def _asserted(self, sentence: Sentence, reader: SentenceReader) -> list[Premise]:
-        """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
-        words = sentence.words.lower()
-        doubt = re.search(rf"\b({GOAL})\b", words)
-        conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
-        is_supposed = re.match(rf"\W*(\[.*\] ?)?({_SUPPOSING})\b", words) is not None
-        is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
-        facts, result = [], self.scopes.statement
-        is_certain = not (sentence.has(EVENT) or self._suppositions.is_on_event)
-        is_constrained = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
-        left_out = 0
-        for number, stated in enumerate(reader.facts):
-            at = words.find(f"§{number}")
-            rest = words[at + len(f"§{number}") :]
-            is_hypothesis = conclusion.start() > at if conclusion else is_supposed
-            left_out += len(stated) * is_hypothesis
-            for fact in stated:
-                is_range = bool(fact.ranged or fact.source)
-                if (doubt and doubt.start() < at) or is_retracted:
-                    continue
-                if is_constrained and fact.source.endswith("imiser"):
-                    continue
-                is_comparison = isinstance(fact.expr, tree.Chain) and not is_range
-                if not fact.source and (
-                    _DENIAL.match(rest) or (is_comparison and _COMMENT.match(rest))
-                ):
-                    continue
-                is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
-                    is_range or defined_name(fact.expr) or tree.is_infix(fact.expr, "in")
-                )
-                is_guard = re.search(r"for (all|every|each|any) $", words[:at])
-                if result and not (is_hypothesis or is_aside or is_guard):
-                    self.scopes.claim([replace(fact, is_certain=is_certain)])
-                    continue
-                defines = defined_name(fact.expr) and (
-                    fact.is_definition
-                    or sentence.has(_DEFINING)
-                    or (re.search(_NOUN, words[:at]) and not sentence.has("some|at|if|when"))
-                )
-                if is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
-                    continue
-                if is_one_case(fact.expr) and fact.names <= marks.INDEX_LETTERS:
-                    continue
-                facts.append(replace(fact, is_definition=bool(defines), is_certain=is_certain))
-                left_out -= is_hypothesis
-        if result and (left_out or (reader.failures and (is_supposed or conclusion))):
-            result.is_understood = False
-        return facts
-
-    def _is_supposing(self) -> bool:
-        """Whether the next display is in a sentence that assumes or defines."""
-        lead = self._lead
-        is_open = not lead.words.rstrip().endswith(".") and not lead.has(_CONCLUDING)
-        return is_open and lead.has(
-            f"{_SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)"
-        )
 
     def _enter(self, event: str, macros: Macros) -> None:
         """Note the start or the end of an environment, a section, a reference or a declaration."""
@@ -395,7 +318,7 @@ class Narrative:
             GOAL + "|if"
         )
         is_known &= not any(token.text == r"\to" for remark in remarks for token in remark)
-        is_known |= self._in_statement and self._is_supposing()
+        is_known |= self._in_statement and is_supposing(self._lead)
         steps, own, start = list[DocumentStep](), list[Premise](), 0
         for position, step in enumerate(written):
             try:
@@ -479,7 +402,7 @@ class Narrative:
     ) -> bool:
         """With `follows_name`, it is the second step of a chain like `y = f(x) = ...`."""
         subject = defining.subject_of(step, claim)
-        is_claimed = self._in_statement and not self._is_supposing()
+        is_claimed = self._in_statement and not is_supposing(self._lead)
         is_open = (step.opens_chain or follows_name) and not is_claimed
         if subject is None or not (is_open or step.relation.text in (rows.DEFINES, "=:")):
             return False

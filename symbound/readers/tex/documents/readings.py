@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
-from symbound.readers.tex.documents.assertions import Premise
+from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.kinds import Declarations, Kinds, factors_of
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.readers.tex.notation.randomness import equations

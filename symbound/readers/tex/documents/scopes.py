@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents.assertions import Premise
 from symbound.readers.tex.documents.defining import signature
-from symbound.readers.tex.documents.fitted_facts import gives_only_a_kind
+from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
+from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
 from symbound.syntax.parsing import tree

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from symbound.readers.tex.documents.assertions import Premise
-from symbound.readers.tex.documents.running_text import Sentence
+from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.scopes import FactScopes
+from symbound.readers.tex.documents.stated_facts import Premise
 
 _SUPPOSES = re.compile(r"\b(suppos(e|ing)|assum(e|ing)|if|when|case|for (example|instance))\b")
 _OPENS_A_CASE = re.compile(r"^\W*(\w+,? )?(suppose|if|when)\b|\bcase\b|\bfor (example|instance)\b")

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents import customs, fitted_facts
-from symbound.readers.tex.documents.assertions import Premise
-from symbound.readers.tex.documents.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence import customs, fitted_facts
+from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of

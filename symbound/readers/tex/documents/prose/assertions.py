@@ -2,45 +2,43 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
+from symbound.readers.tex.documents.prose.adjectives import (
+    HARMLESS,
+    KINDS,
+    NEXT_CLAUSE,
+    PLAIN,
+    PROPERTIES,
+    UNDERSTOOD,
+    UNUSUAL,
+    property_among,
+)
+from symbound.readers.tex.documents.prose.optima import attained, optimality
+from symbound.readers.tex.documents.prose.running_text import Sentence
+from symbound.readers.tex.documents.prose.universals import guarded_names, split_quantified
 from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
-from symbound.readers.tex.documents.running_text import Sentence
+from symbound.readers.tex.documents.stated_facts import (
+    Premise,
+    for_all,
+    guarded,
+    ranged_name,
+    read_wide,
+    semidefinite,
+)
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.kinds import UNCLEAR, Declarations
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
-from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
-from symbound.readers.tex.relations import RELATIONS, share_bounds
-from symbound.readers.tex.tokens import group_end, scan, spelling
-from symbound.support.errors import InputError, Place
+from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.relations import share_bounds
+from symbound.readers.tex.tokens import scan, spelling
+from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_KINDS = {
-    "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian"
-    r"|martingale|noise|estimators?|stopping times?|distributed|drawn|sampled|rademacher|poisson"
-    r"|gaussians?|bernoulli|binomial|standard normals?|chi-squared?|sub-?exponential"
-    r"|(normal|uniform|exponential|geometric|gamma|beta|laplace|cauchy)(?= ?$|,| variables?)",
-    "fixed": r"constants?|fixed|deterministic|non-?random",
-    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible",
-    "vector": r"vectors?",
-    "number": r"scalars?|(real )?numbers?|step[ -]?size|learning rate",
-    "integer": r"integers?|natural numbers?",
-    "set": r"(sub)?sets?|class|family",
-    "function": r"functions?|map|metric|convex(?! (sub)?set)|concave|lipschitz|smooth"
-    r"|differentiable",
-    "iterate": r"iterates?",
-}
-# A name that is described so is no longer presumed real, positive, or a variable.
-_UNUSUAL = {
-    "complex": r"complex(?! (function|model|network))",
-    "signed": r"eigenvalues?|multipliers?|signs?|real|reals|coefficients?",
-    "event": r"events?",
-}
 _LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
 _FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
 _FILLER += r"|§\d+-\w+,? |§\d+ (?=[a-z])|and (?=§\d+-))"
@@ -50,67 +48,11 @@ _AFTER = re.compile(
     r"|(?=independent|convex|constant|§\d+-))"
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
 )
-_GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
-# What the words mean, with f for the function and L for the number before the hyphen.
-_PROPERTIES = {
-    "convex": [
-        rf"{_GRADIENT} \ge 0",
-        r"0 \le w \le 1 \implies f(w u + (1-w) v) \le w f(u) + (1-w) f(v)",
-        r"0 \le w \le 1 \implies f((1-w) u + w v) \le (1-w) f(u) + w f(v)",
-        r"f(\frac{u+v}{2}) \le \frac{f(u) + f(v)}{2}",
-    ],
-    "concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
-    r"§(\d+)-strongly convex": [rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2", "L > 0"],
-    r"§(\d+)-smooth": [
-        rf"{_GRADIENT} \le \frac{{L}}{{2}} \|v - u\|^2",
-        r"\|\nabla f(u) - \nabla f(v)\| \le L \cdot \|u - v\|",
-        "L > 0",
-    ],
-    r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))": [
-        r"|f(u) - f(v)| \le L \cdot \|u - v\|",
-        r"\|\nabla f(u)\| \le L",
-        r"L \ge 0",
-    ],
-    r"\bmetric\b(?! space)": [
-        r"f(u, v) \le f(u, w) + f(w, v)",
-        r"f(u, v) \ge 0",
-        "f(u, v) = f(v, u)",
-    ],
-    r"\bpositive\b(?! (semi|def))": ["f > 0"],
-    r"\bnon-?negative\b": [r"f \ge 0"],
-    r"(?<!the )negative\b": ["f < 0"],
-    r"\bnon-?positive\b": [r"f \le 0"],
-}
-# These words add nothing to the kinds and the facts that are read.
-_PLAIN = (
-    r"an?|the|and|any|some|also|both|arbitrary|given|real|real-valued|numbers?|scalars?|constants?"
-    r"|fixed|deterministic|random|variables?|independent|parameters?|vectors?|points?|matri(x|ces)"
-    r"|integers?|finite|(sub)?sets?|functions?|maps?|iterates?|step[ -]?size|step|size|learning"
-    r"|rate|convex|concave|metric|(non-?)?(positive|negative)|strictly|strongly|differentiable"
-    r"|continuous(ly)?|twice|mutually|jointly|reals|§\d+(-(strongly|smooth|lipschitz))?"
-)
-# A property keeps its meaning beside these, as it does not in "weakly convex" or "convex hull".
-_NEUTRAL = rf"{_PLAIN}|closed|proper|smooth|lipschitz|bounded|loss(es)?|weights?|sequences?"
-_NEUTRAL += "|invertible"
-_NEUTRAL += r"|i\.?i\.?d\.?|universal|absolute|small|large|increasing|decreasing|symmetric|assumed"
-_NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|one|holds?"
 _FOR_ALL = re.compile(
     rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})(?P<names>{_LIST})"
     rf"(?P<guards>,? (?:such that|with|satisfying) {_LIST})?"
 )
 _UNRESTRICTED = r"((real|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two) )*"
-# A counterexample must meet every assumption, so a marker may have only these words in it.
-_UNDERSTOOD = re.compile(
-    r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
-    r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive)\b)*"
-)
-# A proof may rest on a marker that also has these, for none of them takes anything back.
-_HARMLESS = re.compile(
-    rf"(§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
-    + "|".join(_KINDS.values())
-    + r"|is|are|be|let|where|with|for|all|every|each"
-    + r"|such that|satisfying|identically|almost surely)\b)*+"
-)
 _DEPENDS = re.compile(
     rf"(?P<names>{_LIST}),? (?:which |that )?(?:may |can |also |is |are |be |an? )*"
     r"(?:depend(?:s|ing|ent)? (?:up)?on|functions? of|var(?:y|ies|ying) with|changes? with) "
@@ -124,7 +66,6 @@ _MINIMISER = re.compile(
     r"§(?P<x>\d+) (?:(?:is|be|denotes?) (?:an?|the) (?:unique |global )*)?(?P<way>min|max)imi[sz]e"
     r"(?:r of|s) §(?P<f>\d+)(?: (?:over|on|in) §(?P<set>\d+))?(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
-_ARG = re.compile(r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\*?|\\)*arg\W*(?:\w*rm)?(min|max)")
 _BARE_NORM = re.compile(r"(\\\||\\lVert|\|\|)(\\cdot|\\bullet|[*.])(\\\||\\rVert|\|\|)(?!_)")
 _SOME_NORM = re.compile(
     r"\b(an?|all|every) norms?\b|\bnormed\b|\bbanach\b"
@@ -138,40 +79,6 @@ _OTHER_NORM = re.compile(
 _DENIED = re.compile(r"\b(not|never|cannot|whether|unless|without|no longer|nor|false)\b|n't")
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
 _PLACEHOLDERS = {"u": "uu", "v": "vv", "w": "ww"}
-
-
-@dataclass(frozen=True)
-class Premise:
-    """A fact of the text, which holds for all values of its `variables`."""
-
-    expr: Expr
-    place: Place
-    variables: frozenset[str] = frozenset()
-    is_definition: bool = False
-    is_certain: bool = True  # it holds for every outcome, and not only on some event
-    source: str = ""  # the words that it is the meaning of
-    chosen: frozenset[str] = frozenset()  # the names that stand for one thing, such as a minimiser
-    step: int | None = None  # the number of the step that it is
-    is_cited: bool = False  # the text refers to it by its label
-    links: tuple["Premise", ...] = ()  # the steps of the chain that it is the two ends of
-
-    @cached_property
-    def names(self) -> set[str]:
-        return free_names(self.expr)
-
-    @cached_property
-    def ranged(self) -> str:
-        return ranged_name(self.expr)
-
-
-def read_wide(tokens: Tokens, place: Place, *, is_exact: bool = False) -> Expr:
-    """Read one formula. If `is_exact`, a term that is ambiguous is refused, and is no unknown."""
-    reader = WideReader(tokens, place)
-    expr = reader.formula()
-    for doubt in reader.doubts if is_exact else ():
-        if "ambiguous" in doubt.message:
-            raise doubt
-    return expr
 
 
 class SentenceReader:
@@ -205,7 +112,7 @@ class SentenceReader:
             for match in pattern.finditer(self.words):
                 for number in _numbers(match["names"]):
                     self._describe(number, match, is_before=pattern is _BEFORE)
-                if _said("independent", match["words"], before_only=True):
+                if property_among("independent", match["words"], before_only=True):
                     self._note_independent(match["names"], self.words[match.end() :])
         self._note_dependence()
         self._note_minimisers()
@@ -213,13 +120,13 @@ class SentenceReader:
     @property
     def is_understood(self) -> bool:
         """Whether it says something, and its facts and kinds are all that it says."""
-        has_known_words = _UNDERSTOOD.fullmatch(self.words) and not self.has_distribution
+        has_known_words = UNDERSTOOD.fullmatch(self.words) and not self.has_distribution
         return bool(has_known_words and (self.understood or any(self.facts)))
 
     @property
     def may_be_assumed(self) -> bool:
         """Whether no word in it might deny its facts, or put a condition on them."""
-        return _HARMLESS.fullmatch(self.words) is not None
+        return HARMLESS.fullmatch(self.words) is not None
 
     def _note_norm(self) -> None:
         """A norm that the text introduces is any norm, unless it is plainly the Euclidean one."""
@@ -260,7 +167,7 @@ class SentenceReader:
         """Start afresh with the names in "let x be" or "for some x"."""
         names = {head_of(subject) for k in numbers for subject in self._subjects[k]}
         self.declared = without_independence(self.declared, names)
-        words = {n: w - set(_UNUSUAL) if n in names else w for n, w in self.declared.words.items()}
+        words = {n: w - set(UNUSUAL) if n in names else w for n, w in self.declared.words.items()}
         self.declared = replace(self.declared, words=words)
         if is_chosen:
             self.facts = [[replace(f, chosen=f.chosen | names) for f in s] for s in self.facts]
@@ -274,7 +181,7 @@ class SentenceReader:
                 tokens.pop()
             if tokens and outer_positions(tokens) == [0] and tokens[0].text == "(":
                 tokens = tokens[1:-1]
-            pieces, quantified, guards = _quantifiers(tokens)
+            pieces, quantified, guards = split_quantified(tokens)
             items = list(self._items(pieces))
         except InputError as error:
             self.failures.append(error)
@@ -319,7 +226,7 @@ class SentenceReader:
             guard = None
             if piece[0].text == r"\forall":
                 guard = read_wide(head[1:], piece[0].place)
-                variables, piece = _bound_by(guard), rest[0]
+                variables, piece = guarded_names(guard), rest[0]
             elif rest:  # f : A → B
                 name = read_wide(head, piece[0].place)
                 self.declared = self.declared.with_word(head_of(name), "function")
@@ -334,11 +241,11 @@ class SentenceReader:
             elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
                 sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
                 for low, high in itertools.pairwise(sides):
-                    yield _guarded(semidefinite(low, order, high), [guard]), variables, False
+                    yield guarded(semidefinite(low, order, high), [guard]), variables, False
             else:
                 plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
                 expr = read_wide(plain, piece[0].place, is_exact=self._is_exact)
-                yield _guarded(expr, [guard]), variables, DEFINES in texts
+                yield guarded(expr, [guard]), variables, DEFINES in texts
 
     def _note_range(self, fact: Expr) -> None:
         """Learn the kind of a name from `x \\in \\mathbb{R}^d` or `\\eta > 0`."""
@@ -370,7 +277,7 @@ class SentenceReader:
             guards = [fact.expr for k in numbers for fact in self.facts[k]]
             is_read = (
                 re.fullmatch(_UNRESTRICTED, match["kind"])
-                and re.match(rf" ?($|[,;:.)§]|({_NEXT_CLAUSE}|for)\b)", self.words[match.end() :])
+                and re.match(rf" ?($|[,;:.)§]|({NEXT_CLAUSE}|for)\b)", self.words[match.end() :])
                 and all(self.facts[k] for k in numbers if k not in listed)
             )
             self.understood.update(numbers)
@@ -388,27 +295,27 @@ class SentenceReader:
         words, place = match["words"], self._tokens[number][:1]
         is_denied = _DENIED.search(self.words, 0, match.end())
         is_local = _LOCALLY.match(self.words, match.end())
-        if not is_before and not re.fullmatch(rf"(({_PLAIN}),? )*", words):
+        if not is_before and not re.fullmatch(rf"(({PLAIN}),? )*", words):
             for subject in self._subjects[number]:
                 self.declared = self.declared.with_word(head_of(subject), UNCLEAR)
         if re.search(r"\b(not|no|never|neither)\b", words):
             return
-        for word, pattern in _UNUSUAL.items():
+        for word, pattern in UNUSUAL.items():
             for subject in self._subjects[number] if re.search(rf"\b({pattern})\b", words) else ():
                 self.declared = self.declared.with_word(head_of(subject), word)
         if is_before:  # "a convex function f", but not "a function of x"
             if not any(
-                re.search(rf"\b({p}|variables?|parameters?) $", words) for p in _KINDS.values()
+                re.search(rf"\b({p}|variables?|parameters?) $", words) for p in KINDS.values()
             ):
                 return
             words = re.split(r"\b(?:of|in|on|and|with|a|the)\b", words)[-1]
         for subject in self._subjects[number]:
             if not (name := head_of(subject)):
                 continue
-            for word, pattern in _KINDS.items():
-                is_container = word != "set" and re.search(rf"\b({_KINDS['set']})\b", words)
+            for word, pattern in KINDS.items():
+                is_container = word != "set" and re.search(rf"\b({KINDS['set']})\b", words)
                 is_stepwise = word == "fixed" and re.search(
-                    r"point|(-|ly |wise |almost )(constant|fixed|determ)|" + _KINDS["random"], words
+                    r"point|(-|ly |wise |almost )(constant|fixed|determ)|" + KINDS["random"], words
                 )
                 is_doubtful = (
                     is_container or is_stepwise or (is_denied and word in ("fixed", "integer"))
@@ -419,13 +326,15 @@ class SentenceReader:
             # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
             rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
             for word in ("symmetric", "invertible"):
-                if _said(word, rest) and all(isinstance(e, tree.Name) for e in parts(subject)):
+                if property_among(word, rest) and all(
+                    isinstance(e, tree.Name) for e in parts(subject)
+                ):
                     stated = marks.mark(marks.PROPERTY, subject, label=word)
                     self.facts[number].append(
                         Premise(stated, place[0].place, source=f"{name} is {word}")
                     )
-            for pattern, meanings in _PROPERTIES.items():
-                found = None if is_local else _said(pattern, words)
+            for pattern, meanings in PROPERTIES.items():
+                found = None if is_local else property_among(pattern, words)
                 if found and not re.search(r"\b(sub)?set|matri|vector|class|definite", words):
                     self.understood.add(number)
                     if pattern in ("convex", "concave") and re.search(
@@ -478,160 +387,8 @@ def _numbers(listed: str) -> list[int]:
     return [int(number) for number in re.findall(r"§(\d+)", listed)]
 
 
-def _said(pattern: str, words: str, *, before_only: bool = False) -> re.Match[str] | None:
-    """Find a property among the words, unless a word beside it may change its meaning."""
-    found = re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", words)
-    if not found:
-        return None
-    before, after = words[: found.start()].split(), words[found.end() :].split()
-    is_plain = not before or re.fullmatch(rf"{_NEUTRAL}|is|are|be|let|.*,", before[-1])
-    is_whole = not after or re.fullmatch(rf"({_NEUTRAL}|{_NEXT_CLAUSE})?[,.]?", after[0])
-    return found if is_plain and (is_whole or before_only) else None
-
-
-def _bound_by(guard: Expr) -> frozenset[str]:
-    """The variable of `x`, `x \\in S` or `0 < x < 1`."""
-    ends = parts(guard) or [guard]
-    return frozenset(free_names(ends[1] if len(ends) == 3 else ends[0]))
-
-
-def _quantifiers(tokens: Tokens) -> tuple[list[Tokens], set[str], list[Expr]]:
-    """The items of a list, and the names and guards of each `\\forall` that governs them all."""
-    for cut in reversed([k for k in outer_positions(tokens) if tokens[k].text == r"\forall"]):
-        if cut and tokens[cut - 1].text != ",":
-            tokens = [*tokens[:cut], tokens[0]._replace(text=","), *tokens[cut:]]
-    pieces, names, guards, bare = list[Tokens](), set[str](), list[Expr](), list[Expr]()
-    for piece in filter(None, split_at(tokens, ",", ";")):
-        opens, has_body = piece[0].text == r"\forall", len(split_at(piece, ":")) > 1
-        if bare and len(piece) > 1 and (has_body or piece[1].text in RELATIONS) and not opens:
-            raise InputError("it is not clear which names this is for all of", piece[0].place)
-        goes_on = bare and spelling(piece[1:2]) in ("", r"\in")
-        if has_body or not (opens or goes_on):
-            pieces, bare = [*pieces, piece], []
-            continue
-        guard = read_wide(piece[opens:], piece[0].place)
-        names |= _bound_by(guard)
-        if isinstance(guard, tree.Name):
-            bare.append(guard)
-            continue
-        guards += [guard, *(tree.infix("in", n, parts(guard)[-1]) for n in bare if not opens)]
-        bare = []
-    return pieces, names, guards
-
-
-def _guarded(expr: Expr, guards: Sequence[Expr | None]) -> Expr:
-    """The formula under those guards that say more than which kind of thing a name is."""
-    kept = [
-        guard
-        for guard in guards
-        if guard and parts(guard)
-        if not (word_of(space := parts(guard)[-1]) == marks.SPACE and _is_whole_space(space))
-    ]
-    return tree.infix("=>", tree.infix("and", *kept), expr) if kept else expr
-
-
-def _is_whole_space(space: Expr) -> bool:
-    return isinstance(space, tree.Apply) and marks.label_of(space) == "R"
-
-
-def for_all(fact: Premise, names: set[str], guards: Sequence[Expr]) -> Premise:
-    """The fact for all values of the names that meet the guards."""
-    own = names & fact.names
-    for _ in guards:  # one guard may bring in the name of another
-        own |= names & free_names(*(guard for guard in guards if own & free_names(guard)))
-    expr = _guarded(fact.expr, [guard for guard in guards if own & free_names(guard)])
-    return replace(fact, expr=expr, variables=fact.variables | own)
-
-
-def optimality(left: Tokens, right: Tokens) -> list[Premise]:
-    """What it says of the left side, if the right side is an arg min or an arg max."""
-    with suppress(InputError):
-        if extreme := _optimised(right):
-            return attained(read_wide(left, right[0].place), extreme)
-    return []
-
-
-def _optimised(tokens: Tokens) -> tree.Binder | None:
-    """The infimum or the supremum, if the whole of this is the point that attains one."""
-    script = next((k for k, token in enumerate(tokens) if token.text == "_"), 0)
-    if found := _ARG.fullmatch(spelling(tokens[:script])):
-        sign = tokens[0]._replace(text=f"\\{found[1]}")
-        start, opening, closing = (
-            group_end(tokens, script + 1),
-            *(sign._replace(text=t) for t in "[]"),
-        )
-        extreme = read_wide(
-            [sign, *tokens[script:start], opening, *tokens[start:], closing], sign.place
-        )
-        return extreme if isinstance(extreme, tree.Binder) else None
-    return None
-
-
-def same_optima(left: Tokens, right: Tokens) -> Expr | None:
-    """For `argmin f = argmin g` over one range: that `f` and `g` rank any two points alike."""
-    with suppress(InputError):
-        first, second = _optimised(left), _optimised(right)
-        if first and second and first.bindings == second.bindings:
-            own, other = first.bindings[0], first.bindings[0].names[0] + "_other"
-            ranks = []
-            for each in (first, second):
-                if not (there := marks.substituted(each.body, {own.names[0]: tree.Name(other)})):
-                    return None
-                ranks.append(
-                    tree.comparison(each.body, "<=" if each.kind == "inf" else ">=", there)
-                )
-            alike = tree.Binder(
-                "forall", (replace(own, names=(other,)),), tree.infix("<=>", *ranks)
-            )
-            return tree.Binder("forall", (own,), alike)
-    return None
-
-
-def attained(point: Expr, extreme: Expr) -> list[Premise]:
-    """That a point is in the range of an infimum or a supremum, which has its value there."""
-    if not (isinstance(extreme, tree.Binder) and head_of(point)):
-        return []
-    (name,), members = extreme.bindings[0].names, extreme.bindings[0].range
-    value = marks.substituted(extreme.body, {name: point})
-    if value is None or point == tree.Name(name) or (members and not head_of(members)):
-        return []
-    relation, word = ("<=", "minimiser") if extreme.kind == "inf" else (">=", "maximiser")
-    best = Premise(
-        tree.comparison(value, relation, extreme.body),
-        point.place,
-        source=f"{head_of(point)} is a {word}",
-    )
-    if members is None or head_of(members).startswith("range_"):
-        return [for_all(best, {name}, [])]
-    return [
-        replace(best, expr=tree.infix("in", point, members)),
-        for_all(best, {name}, [tree.infix("in", tree.Name(name), members)]),
-    ]
-
-
-def with_properties(declared: Declarations, facts: Sequence[Expr]) -> Declarations:
-    """Note which matrices these facts call symmetric or invertible."""
-    for fact in facts:
-        if isinstance(fact, tree.Apply) and word_of(fact) == marks.PROPERTY:
-            declared = declared.with_word(head_of(fact.arguments[0]), marks.label_of(fact))
-    return declared
-
-
 def without_independence(declared: Declarations, names: Collection[str]) -> Declarations:
     """Forget that these names were said to be independent."""
     words = {n: w - {"independent"} if n in names else w for n, w in declared.words.items()}
     groups = tuple(group for group in declared.independent if group.isdisjoint(names))
     return replace(declared, words=words, independent=groups)
-
-
-def semidefinite(left: Expr, order: str, right: Expr) -> Expr:
-    low, high = (left, right) if MATRIX_ORDERS[order] == "<=" else (right, left)
-    return marks.mark(marks.SEMIDEFINITE, tree.infix("-", high, low))
-
-
-def ranged_name(fact: Expr) -> str:
-    """The name that a fact such as `0 < \\delta < 1` puts between numbers, or else ""."""
-    if not isinstance(fact, tree.Chain) or {"=", "!="} & set(fact.relations):
-        return ""
-    named = [each for each in fact.operands if free_names(each)]
-    return named[0].name if len(named) == 1 and isinstance(named[0], tree.Name) else ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symbound.readers.tex.documents.assertions import Premise
+from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import (
     MATRIX,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from symbound.readers.tex.documents.assertions import Premise
+from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.syntax.parsing import tree

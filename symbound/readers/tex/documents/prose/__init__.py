@@ -1,0 +1,8 @@
+"""The words between the displays.
+
+running_text  the prose, as sentences with their formulas
+assertions    what a sentence or a marker says: facts, and the kinds of names
+adjectives    the words for kinds and properties
+universals    the "for all" in a formula
+optima        what an arg min means
+"""

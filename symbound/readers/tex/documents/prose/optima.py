@@ -1,0 +1,82 @@
+"""What it means that a point is an arg min or an arg max."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.wide import Tokens
+from symbound.readers.tex.tokens import group_end, spelling
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_ARG = re.compile(r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\*?|\\)*arg\W*(?:\w*rm)?(min|max)")
+
+
+def optimality(left: Tokens, right: Tokens) -> list[Premise]:
+    """What it says of the left side, if the right side is an arg min or an arg max."""
+    with suppress(InputError):
+        if extreme := _optimised(right):
+            return attained(read_wide(left, right[0].place), extreme)
+    return []
+
+
+def _optimised(tokens: Tokens) -> tree.Binder | None:
+    """The infimum or the supremum, if the whole of this is the point that attains one."""
+    script = next((k for k, token in enumerate(tokens) if token.text == "_"), 0)
+    if found := _ARG.fullmatch(spelling(tokens[:script])):
+        sign = tokens[0]._replace(text=f"\\{found[1]}")
+        start, opening, closing = (
+            group_end(tokens, script + 1),
+            *(sign._replace(text=t) for t in "[]"),
+        )
+        extreme = read_wide(
+            [sign, *tokens[script:start], opening, *tokens[start:], closing], sign.place
+        )
+        return extreme if isinstance(extreme, tree.Binder) else None
+    return None
+
+
+def same_optima(left: Tokens, right: Tokens) -> Expr | None:
+    """For `argmin f = argmin g` over one range: that `f` and `g` rank any two points alike."""
+    with suppress(InputError):
+        first, second = _optimised(left), _optimised(right)
+        if first and second and first.bindings == second.bindings:
+            own, other = first.bindings[0], first.bindings[0].names[0] + "_other"
+            ranks = []
+            for each in (first, second):
+                if not (there := marks.substituted(each.body, {own.names[0]: tree.Name(other)})):
+                    return None
+                ranks.append(
+                    tree.comparison(each.body, "<=" if each.kind == "inf" else ">=", there)
+                )
+            alike = tree.Binder(
+                "forall", (replace(own, names=(other,)),), tree.infix("<=>", *ranks)
+            )
+            return tree.Binder("forall", (own,), alike)
+    return None
+
+
+def attained(point: Expr, extreme: Expr) -> list[Premise]:
+    """That a point is in the range of an infimum or a supremum, which has its value there."""
+    if not (isinstance(extreme, tree.Binder) and head_of(point)):
+        return []
+    (name,), members = extreme.bindings[0].names, extreme.bindings[0].range
+    value = marks.substituted(extreme.body, {name: point})
+    if value is None or point == tree.Name(name) or (members and not head_of(members)):
+        return []
+    relation, word = ("<=", "minimiser") if extreme.kind == "inf" else (">=", "maximiser")
+    best = Premise(
+        tree.comparison(value, relation, extreme.body),
+        point.place,
+        source=f"{head_of(point)} is a {word}",
+    )
+    if members is None or head_of(members).startswith("range_"):
+        return [for_all(best, {name}, [])]
+    return [
+        replace(best, expr=tree.infix("in", point, members)),
+        for_all(best, {name}, [tree.infix("in", tree.Name(name), members)]),
+    ]
