@@ -43,6 +43,10 @@ def can_share() -> bool:
     return is_wanted and not multiprocessing.current_process().daemon and cores() > 1
 
 
+def can_fork() -> bool:
+    return _FORKS and can_share()
+
+
 def share(
     task: Task[int, Result],
     count: int,
@@ -54,7 +58,7 @@ def share(
     The caller does the rest itself, so a failure here only costs time. With no `remake`, as
     `run_apart` takes it, only forks can help.
     """
-    if count >= fewest and (_FORKS or remake) and can_share():
+    if count >= fewest and (can_share() if remake else can_fork()):
         with suppress(OSError):
             for index, result in run_apart(task, deque(range(count)), remake or (lambda: task)):
                 if result is not None:

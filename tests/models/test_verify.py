@@ -1,12 +1,15 @@
 """The `verify` command and its Python call."""
 
 import json
+import multiprocessing
 import threading
 
 import numpy as np
 import pytest
 
 import symbound
+from symbound.api.verify import cores
+from symbound.checker import parallel
 from symbound.cli import main
 from symbound.support.budget import Budget, Cancelled
 
@@ -227,6 +230,17 @@ def test_bad_input(capsys, arguments, message):
     status, _, error = run(capsys, *arguments)
     assert status == 2
     assert message in error
+
+
+@pytest.mark.skipif(not parallel._FORKS, reason="there is no fork here")
+def test_other_cores_run_each_model_once(monkeypatch):
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(cores, "_SECONDS_ALONE", 0)
+    shared, alone = only(TRUE, models=60, seconds=600), only(TRUE, models=60)
+    assert (shared.models, shared.informative) == (60, alone.informative)
+    assert shared.tightest == alone.tightest
+    assert only(FALSE, seconds=600).status == "refuted"
+    assert not multiprocessing.active_children()
 
 
 def test_a_cluster_gives_the_same_report_even_if_a_worker_is_lost(tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from symbound.api.target_lists import Target
+from symbound.api.verify.cores import trials_on_all_cores
 from symbound.api.verify.remote import survey_of, trials_on
 from symbound.api.verify.report import (
     Constant,
@@ -82,7 +83,11 @@ def verify(
                     tell(0)
                     survey = survey_of(entry, settings, seed)
                 if isinstance(survey, Survey):
-                    source = partial(trials_on, cluster, entry, settings, seed) if cluster else None
+                    # With no time limit a run must repeat exactly, so its models come in order.
+                    is_timed = effort.seconds < math.inf
+                    source = partial(trials_on_all_cores, survey) if is_timed else None
+                    if cluster:
+                        source = partial(trials_on, cluster, entry, settings, seed)
                     if not survey.run(effort, tell, source).counterexample and sharpness:
                         varied = Sharpness([], [])
                         _sharpen(survey, varied, effort, tell)
