@@ -5,5 +5,6 @@ atoms, wide  tokens to such a formula; `dots` makes a sum of `a_1 + ... + a_n`
 laws         named distributions, and conditional probabilities
 kinds        which names are numbers, vectors and matrices
 randomness   which of them are random
-translation  the formula in the `.sb` language; `matrix_algebra` has the products
+translation  the formula in the `.sb` language. It builds on `sorted_names`, `expectations` and
+             `matrix_algebra`
 """

@@ -1,11 +1,14 @@
 """Vectors and matrices in the `.sb` language. The library defines the functions."""
 
+from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
+from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
-from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.parsing.tree import Expr, SortExpr
 
 IDENTITY = tree.Name("identity")
 FUNCTIONS = {"dot", "norm", "norm_one", "norm_max", "matvec", "matmul", "transpose", "outer"}
@@ -17,6 +20,19 @@ class Shaped(NamedTuple):
 
     expr: Expr
     kind: Kind
+
+
+def each_entry(value: Shaped, around: Callable[[Expr], Expr], taken: frozenset[str]) -> Shaped:
+    """Put a sum or an expectation round each entry of a value."""
+    used = taken | tree.names_in(value.expr) | marks.bound_names(value.expr)
+    names = [name for name in (f"entry{k}" for k in range(20)) if name not in used]
+    names = names[: {NUMBER: 0, MATRIX: 2}.get(value.kind, 1)]
+    result = around(reduce(lambda e, name: tree.Index(e, tree.Name(name)), names, value.expr))
+    for name in reversed(names):
+        result = tree.call(
+            "sequence", tree.Binder("fun", (tree.Binding((name,), sort=SortExpr("int")),), result)
+        )
+    return Shaped(result, value.kind)
 
 
 class LinearAlgebra:

@@ -1,0 +1,100 @@
+"""Expectations in the `.sb` language.
+
+A random variable is a function of an outcome `omega`, which an expectation draws from `P`. A
+conditional expectation draws it afresh, from a distribution that depends on the outcome so far.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+from symbound.readers.tex.notation import laws, marks
+from symbound.readers.tex.notation.kinds import (
+    NUMBER,
+)
+from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
+from symbound.readers.tex.notation.matrix_algebra import Shaped, each_entry
+from symbound.readers.tex.notation.sorted_names import INT, REAL, SORTS, Enclosure, NameTranslator
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr, SortExpr
+
+
+class MeanTranslator(NameTranslator):
+    def _drawn(self, draw: tree.Draw, body: Expr, at: Enclosure) -> Shaped:
+        sorts = [self._sort_of_name(name) for name in draw.names]
+        source = draw.source
+        if isinstance(source, tree.Apply) and word_of(source) == marks.DISTRIBUTION:
+            parameters = source.arguments
+            kinds = {self.kinds.of(e) for e in (tree.Name(draw.names[0]), *within(*parameters))}
+            if kinds <= {None, NUMBER} and sorts == [REAL]:
+                return self._under_named(
+                    draw.names[0], marks.label_of(source), parameters, body, at
+                )
+            source = tree.call(f"?{marks.label_of(source)}", *parameters)
+        law = SortExpr("dist", (sorts[0] if len(sorts) == 1 else SortExpr("*", tuple(sorts)),))
+        if head_of(source).startswith(("P_", "?")) or parts(source):  # it may be a known one
+            self.unknowns[f"the distribution of {draw.names[0]}"] = head_of(source).lstrip("?")
+        if head_of(source).startswith("P_"):  # it may depend on what was drawn before
+            source = tree.Apply(source, tuple(map(tree.Name, at.drawn))) if at.drawn else source
+        distribution, inner, names = self._symbol(source, law, at), at, []
+        for name, sort in zip(draw.names, sorts, strict=True):
+            inner, spelt = self._enter(name, sort, inner)
+            names.append(spelt)
+        inner = replace(inner, drawn=(*at.drawn, *draw.names))
+        return self._averaged([tree.Draw(tuple(names), distribution)], body, inner)
+
+    def _under_named(
+        self, name: str, law: str, parameters: Sequence[Expr], body: Expr, at: Enclosure
+    ) -> Shaped:
+        values = tuple(self._number(each, at) for each in parameters)
+        self.remarks[laws.REMARKS[law]] = None
+        source = tree.call(law, *([tree.SetLiteral(values)] if law == "uniform" else values))
+        inner, spelt = self._enter(name, REAL, at)
+        inner = replace(inner, drawn=(*at.drawn, name))
+        return self._averaged([tree.Draw((spelt,), source)], body, inner)
+
+    def _mean(self, body: Expr, given: Sequence[Expr], label: str, at: Enclosure) -> Shaped:
+        known = {parts(e)[0]: at.outcome for e in given if word_of(e) == marks.KNOWN}
+        given = [e for e in given if word_of(e) != marks.KNOWN]
+        held = sorted({head_of(e) for e in within(body)} & self.random - set(at.bound))
+        is_plain = (
+            not label
+            and not at.drawn
+            and all(isinstance(e, tree.Name) for e in within(body) if head_of(e) in held)
+        )
+        if is_plain and held and any(group.issuperset(held) for group in self.declared.independent):
+            self.remarks[
+                f"{', '.join(sorted(set().union(*self.declared.independent)))} are independent"
+            ] = None
+            draws, inner = [], at
+            for name in held:
+                sort = self._sort_of_name(name)
+                inner, spelt = self._enter(name, sort, inner)
+                draws.append(
+                    tree.Draw((spelt,), self._variable(f"P_{name}", SortExpr("dist", (sort,))))
+                )
+            return self._averaged(draws, body, inner)
+        if any(self.declared.says(name, "independent") for name in held):
+            self.unknowns["independence"] = "what is independent"
+        law = SortExpr("dist", (REAL,))
+        inputs = [
+            at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))
+        ]
+        # A definition may have put other values in place of the names that the label spells.
+        for each in given:
+            if not (isinstance(each, tree.Name) and each.name in at.bound):
+                term, kind = self._value(each, at)
+                inputs.append((term, INT if self._is_integer(each, at) else SORTS[kind]))
+        if label:
+            inputs.append((self._outcome(at), REAL))
+        law = reduce(lambda b, a: SortExpr("->", (a[1], b)), inputs[::-1], law)
+        source = self._variable(f"?P {label}" if label or inputs else "P", law)
+        source = tree.Apply(source, tuple(e for e, _ in inputs)) if inputs else source
+        inner = replace(at, outcome=at.outcome + "'", known=known)
+        return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
+
+    def _averaged(self, draws: Sequence[tree.Draw], body: Expr, at: Enclosure) -> Shaped:
+        value = self._value(body, at)
+        if word_of(value.expr) == "ind":
+            return Shaped(tree.Probability(tuple(draws), parts(value.expr)[0]), NUMBER)
+        return each_entry(value, lambda e: tree.Expectation(tuple(draws), e), at.taken)

@@ -1,0 +1,286 @@
+"""The names of a formula as sorted variables, with all that each may silently depend on."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+from symbound.readers.tex.cursor import GREEK
+from symbound.readers.tex.notation import laws, marks, matrix_algebra
+from symbound.readers.tex.notation.kinds import (
+    MATRIX,
+    NUMBER,
+    ROW,
+    UNCLEAR,
+    VECTOR,
+    Kind,
+    Kinds,
+    use_of,
+)
+from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.readers.tex.notation.matrix_algebra import LinearAlgebra, Shaped
+from symbound.readers.tex.notation.randomness import random_names, with_dependence
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr, SortExpr
+from symbound.syntax.printer import show
+from symbound.terms.constructors import BIG_WORDS, BUILT_IN_NAMES
+
+REAL, INT, BOOL, VEC = map(SortExpr, ("real", "int", "bool", "vec"))
+SORTS = {NUMBER: REAL, VECTOR: VEC, ROW: VEC, MATRIX: SortExpr("seq", (VEC,))}
+_RESERVED = {
+    *BUILT_IN_NAMES,
+    *BIG_WORDS,
+    *matrix_algebra.FUNCTIONS,
+    matrix_algebra.IDENTITY.name,
+    *laws.REMARKS,
+    "infinity",
+    "Pr",
+    "outcome",
+}
+_RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"}
+ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
+OUTCOME = "outcome"
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """The binders around an expression."""
+
+    bound: Mapping[str, tuple[Expr, SortExpr]] = field(default_factory=dict)
+    outcome: str = OUTCOME
+    drawn: tuple[str, ...] = ()  # by expectations that name their variables
+    taken: frozenset[str] = frozenset()
+    known: Mapping[Expr, str] = field(default_factory=dict)  # given values, with their outcomes
+
+
+class NameTranslator(ABC):
+    """Holds the variables of one step. `special` takes as constant what may be constant."""
+
+    def __init__(self, formulas: Sequence[Expr], kinds: Kinds, *, special: bool = False) -> None:
+        self.kinds = kinds
+        self.declared = with_dependence(formulas[0], formulas[1:], kinds.declared)
+        self.sorts: dict[str, SortExpr] = {}
+        self.conventions: dict[Expr, None] = {}  # conditions that the notation implies
+        self.unknowns: dict[str, str] = {}  # what a witness must not rest on, with its LaTeX
+        self.remarks: dict[str, None] = {}  # what was presumed of the notation, in words
+        self._names: dict[tuple[str, SortExpr], str] = {}
+        possible, sure, self._presumed = random_names(formulas, self.declared)
+        self._special, self._may_presume = special, special or not self.declared.is_strict
+        if not self._may_presume:
+            described = {name for name in self._presumed if self.declared.says(name, UNCLEAR)}
+            possible, self._presumed = possible | described, self._presumed - described
+        self.random, self.is_special = sure if special else possible, sure == possible
+        everything = list(within(*formulas))
+        self._is_euclidean = not (
+            any(map(marks.is_dual_norm, everything)) or self.declared.says("norm", "general")
+        )
+        self._integers = self._find_integers(everything)
+        self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
+        self._varied = marks.bound_names(*formulas)
+        self._members = {
+            head_of(members): name for name, members in _memberships(everything) if head_of(members)
+        }
+        self._ends = {tuple(parts(e)) for e in everything if word_of(e) == marks.BETWEEN}
+        self._algebra = LinearAlgebra(self._dimension(everything), self.remarks)
+
+    def _presumes(self, remark: str) -> bool:
+        """Whether what is usual may be taken for granted. Else no witness may count either."""
+        if self._may_presume:
+            self.remarks[remark] = None
+        else:
+            self.unknowns[remark] = f"whether {remark}"
+        return self._may_presume
+
+    def _find_integers(self, everything: Sequence[Expr]) -> set[str]:
+        found = {name for name in self.declared.words if self.declared.says(name, "integer")}
+        for expr in everything:
+            if isinstance(expr, tree.Index | tree.Apply) and head_of(expr):
+                inner = expr.function if isinstance(expr, tree.Apply) else expr
+                names = {n for index in parts(inner) for n in marks.free_names(index)}
+                found |= names & marks.INDEX_LETTERS
+            if tree.is_infix(expr, "..") or word_of(expr) in (
+                "factorial",
+                "binomial",
+                marks.ONWARDS,
+            ):
+                terms = (t for end in parts(expr) for t in tree.operands_of("+", end))
+                ends = (e for t in terms for e in (parts(t) if tree.is_infix(t, "-", "*") else [t]))
+                found |= {e.name for e in ends if isinstance(e, tree.Name)}
+        for name, members in _memberships(everything):
+            is_whole = isinstance(members, tree.Apply) and marks.label_of(members)[:1] in ("N", "Z")
+            if is_whole or tree.is_infix(members, "..") or word_of(members) == marks.ONWARDS:
+                found.add(name)
+        return found
+
+    def _dimension(self, everything: Sequence[Expr]) -> Expr:
+        """The dimension that the text gives to every vector, or else a name for any."""
+        shaped = [name for (name, _, _), kind in self.kinds.shown.items() if kind is not NUMBER]
+        sizes = {self.declared.dimensions.get(name) for name in shaped}
+        size = sizes.pop() if len(sizes) == 1 else None
+        if size is None and not sizes and len(ends := self._summed_entries(everything)) == 1:
+            end = ends.pop()
+            is_usual = self._special or end == tree.Name("d")  # another may count only some entries
+            if is_usual and self._presumes(f"the vectors have {show(end)} entries"):
+                size = end
+            else:
+                self.unknowns["dim"] = "the number of entries"
+        self._size = size.name if isinstance(size, tree.Name) else "dim"
+        self._integers.add(self._size)
+        return self._variable(self._size, INT)
+
+    def _summed_entries(self, everything: Sequence[Expr]) -> set[Expr]:
+        """Each `d` for which there is a sum from 1 to `d` over the entries of a vector."""
+        found: set[Expr] = set()
+        for expr in everything:
+            match expr:
+                case tree.Binder(
+                    "sum", (tree.Binding((name,), tree.Binary("..", low, tree.Name() as end)),)
+                ) if low == ONE:
+                    entries = (e for e in within(expr) if isinstance(e, tree.Index))
+                    if any(
+                        e.index == tree.Name(name)
+                        and (self.kinds.of(e.sequence), self.kinds.of(e)) == (VECTOR, NUMBER)
+                        for e in entries
+                    ):
+                        found.add(end)
+        return found
+
+    def _variable(self, name: str, sort: SortExpr) -> Expr:
+        """The variable for a name at one sort. At another sort, the name is another variable."""
+        if (name, sort) not in self._names:
+            spelt = name + "_" * (name in _RESERVED and name != OUTCOME)
+            if name[0] == "?":
+                words = re.findall(
+                    r"[A-Za-z]+", re.sub(r"\\(math\w+|text\w*|operatorname|begin)", "", name)
+                )
+                spelt = "unknown_" + (words[0] if words else "term")
+            first = self.sorts.get(spelt, sort)
+            is_entry = SortExpr("seq", (sort,)) == first or SortExpr("seq", (first,)) == sort
+            is_entry |= {first, sort} == {REAL, VEC}
+            while spelt in self.sorts:
+                spelt += "_"
+            if name[0] == "?" or not (first == sort or is_entry):
+                self.unknowns[spelt] = name.lstrip("?")
+            self._names[name, sort], self.sorts[spelt] = spelt, sort
+        return tree.Name(self._names[name, sort])
+
+    @abstractmethod
+    def _value(self, expr: Expr, at: Enclosure) -> Shaped: ...
+
+    @abstractmethod
+    def _proposition(self, expr: Expr, at: Enclosure) -> Expr: ...
+
+    def _number(self, expr: Expr, at: Enclosure) -> Expr:
+        value = self._value(expr, at)
+        if value.kind is not NUMBER:
+            raise InputError(f"a {value.kind.value} stands where a number should", expr.place)
+        return value.expr
+
+    def _use_dimension(self) -> None:
+        self.conventions[tree.comparison(self._algebra.dimension, ">=", ONE)] = None
+
+    def _sort_of_name(self, name: str) -> SortExpr:
+        kind = self.kinds.of(tree.Name(name)) or NUMBER
+        return INT if name in self._integers and kind is NUMBER else SORTS[kind]
+
+    def _enter(self, name: str, sort: SortExpr, at: Enclosure) -> tuple[Enclosure, str]:
+        spelt = name
+        while spelt in at.taken or spelt in _RESERVED:
+            spelt += "'"
+        bound = {**at.bound, name: (tree.Name(spelt), sort)}
+        known = {e: outcome for e, outcome in at.known.items() if name not in marks.free_names(e)}
+        return replace(at, bound=bound, taken=at.taken | {spelt}, known=known), spelt
+
+    def _is_integer(self, expr: Expr, at: Enclosure) -> bool:
+        match expr:
+            case tree.Numeral(text):
+                return text.isdigit()
+            case tree.Name(name):
+                return (at.bound[name][1] if name in at.bound else self._sort_of_name(name)) == INT
+            case tree.Binary("+" | "-" | "*") | tree.Unary("-"):
+                return all(self._is_integer(part, at) for part in parts(expr))
+        return word_of(expr) in ("floor", "ceil")
+
+    def _symbol(self, expr: Expr, result: SortExpr, at: Enclosure) -> Expr:
+        """A name with its indices and arguments, and with all that it may silently depend on."""
+        name, depth, is_applied = use_of(expr)
+        if not name:
+            raise InputError("a name is expected here", expr.place)
+        if isinstance(expr, tree.Name) and name in at.bound:
+            if at.bound[name][1] != result:
+                raise InputError(f"`{name}` is used as two kinds of thing", expr.place)
+            return at.bound[name][0]
+        if name in self.kinds.guesses:
+            self.unknowns[name] = f"{name}(...), which may be a product"
+        if re.match("Delta[a-z]", name) and family(name) != "Delta":
+            self.unknowns[name] = f"{name}, which may be a product"
+        if name in self.kinds.doubted:
+            self.unknowns[name] = f"{name}, which may be a matrix"
+        if (
+            is_applied
+            and re.match("(?!grad|cal|bf|var|range_)[A-Za-z]{2}", family(name))
+            and family(name) not in GREEK
+        ):
+            self.unknowns[name] = name.removeprefix("?")  # such as sin or tr, which mean something
+        inputs: list[tuple[Expr, SortExpr]] = []
+        is_like_bound = self.kinds.of(expr) is self.kinds.of(tree.Name(name)) is VECTOR
+        if name in at.bound and (is_applied or not is_like_bound or name in at.drawn):
+            self.unknowns[f"{name}_at"] = f"the values of {name}"
+            inputs, name = [at.bound[name]], f"{name}_at"
+        elif name in self._varied and is_applied:
+            sort = self._sort_of_name(name)
+            inputs, name = [(self._symbol(tree.Name(name), sort, at), sort)], f"{name}_at"
+        elif name in self.random:
+            inputs = [(self._outcome(at), REAL)]
+        elif name in self._presumed:
+            self.remarks[f"{name} is not random"] = None
+        if re.search("hat|bar|tilde", name) or self.declared.says(name, "random"):
+            inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
+        hidden = len(inputs)
+        for position, part in enumerate(parts(expr)):
+            if isinstance(part, tree.Chain) or tree.is_infix(part, "in", "and", "or"):
+                inputs.append((self._proposition(part, at), BOOL))
+            elif position < depth and self._is_integer(part, at):
+                inputs.append((self._value(part, at).expr, INT))
+            else:
+                value = self._value(part, at)
+                inputs.append((value.expr, SORTS[value.kind]))
+        sort = result
+        for position, (_, wanted) in reversed(list(enumerate(inputs))):
+            is_index = wanted == INT and position >= hidden
+            sort = SortExpr("seq", (sort,)) if is_index else SortExpr("->", (wanted, sort))
+        if sort == SortExpr("seq", (REAL,)):
+            is_component = self.kinds.shown.get(use_of(expr)) is NUMBER
+            name += "_" * (self.kinds.of(tree.Name(name)) is VECTOR and not is_component)
+            sort = VEC
+        term = self._variable(name, sort)
+        for position, (argument, wanted) in enumerate(inputs):
+            if wanted == INT and position >= hidden:
+                term = tree.Index(term, argument)
+            elif isinstance(term, tree.Apply):
+                term = tree.Apply(term.function, (*term.arguments, argument))
+            else:
+                term = tree.Apply(term, (argument,))
+        return term
+
+    def _outcome(self, at: Enclosure) -> Expr:
+        return self._variable(OUTCOME, REAL) if at.outcome == OUTCOME else tree.Name(at.outcome)
+
+    def _unknown(self, text: str, arguments: Sequence[Shaped], kind: Kind = NUMBER) -> Shaped:
+        sort = reduce(lambda b, a: SortExpr("->", (SORTS[a.kind], b)), arguments[::-1], SORTS[kind])
+        function = self._variable(f"?{text}", sort)
+        return Shaped(tree.Apply(function, tuple(each.expr for each in arguments)), kind)
+
+
+def _memberships(everything: Sequence[Expr]) -> list[tuple[str, Expr]]:
+    """Each name that is said to range over a set, with that set."""
+    found = []
+    for expr in everything:
+        match expr:
+            case tree.Binder(_, (tree.Binding((name,), members),)) | tree.Binary(
+                "in", tree.Name(name), members
+            ) if members:
+                found.append((name, members.range if isinstance(members, tree.Filter) else members))
+    return found
