@@ -117,7 +117,7 @@ def test_the_documents_macros_are_followed():
         (r"\def\C{1} {\renewcommand{\C}{3}}", None),
         (r"\def\C{1} \begin{proof}\def\C{3}\end{proof}", None),
         (r"\newif\ifshort \ifshort \def\C{1} \else \def\C{3} \fi", None),
-        (r"\def\C{1} \RenewDocumentCommand{\C}{}{3}", None),
+        (r"\def\C{1} \RenewDocumentCommand{\C}{}{3}", "1 / 3 = 0"),
         (r"\def\C{1} \newcommand{\setup}{\renewcommand{\C}{3}} \setup", None),
     ],
 )

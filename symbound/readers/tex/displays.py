@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from symbound.readers.tex.macros import Macros, is_definer
+from symbound.readers.tex.definers import is_definer
+from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, scan, spelling
 from symbound.support.errors import InputError, Place
 
@@ -91,6 +92,7 @@ def displays_among(
                 previous = tokens[position - 1].text if position else ""
                 following = tokens[position + 1].text if position + 1 < len(tokens) else ""
                 macros.pass_over(previous, token.text, following)
+                macros.find_families(tokens, [position])
                 prose.append(token)
                 position += 1
         except InputError as error:

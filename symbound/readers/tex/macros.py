@@ -2,45 +2,45 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from symbound.readers.tex.commands import BRACED_FUNCTIONS
+from symbound.readers.tex.definers import (
+    NO_VALUE,
+    REQUIRED,
+    STAR,
+    UNKNOWN_MACRO,
+    Macro,
+    MacroFamily,
+    Parameter,
+    Tokens,
+    definition_at,
+    family_at,
+    names_defined_in,
+    unbraced,
+)
 from symbound.readers.tex.expressions import is_known
 from symbound.readers.tex.tokens import (
     MAX_TOKENS,
     TexToken,
-    group_end,
-    scan,
+    commands,
     spelling,
     usual_spelling,
 )
 from symbound.support.errors import InputError, Place
 
-_DEFS = (r"\def", r"\gdef")
-_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
-_FOLLOWED = (*_COMMANDS, *_DEFS, r"\let")
-_OTHER_DEFINER = re.compile(
-    r"\\([ex]def|(re)?newrobustcmd|(New|Renew|Declare|Provide)\w*(Command|CommandCopy)"
-    r"|Declare(MathOperator|PairedDelimiter\w*|MathSymbol))"
+# Packages rewrite these for the sake of layout, and never give them another meaning.
+_ONLY_LAYOUT = re.compile(
+    r"[^\\].*|\\([\\{}]|left|right|label|tag|nonumber|notag|(eq)?ref|begin|end|csname|expandafter)"
 )
+_SHORT_COMMANDS = commands("bf bm rm sf sc sl it tt cr dh th pm mp lg ll gg ni wp wr")
+_TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)|\\if(strempty|blank|thenelse)")
 _TAKES_TWO = {r"\frac", *(tex for tex, f in BRACED_FUNCTIONS.items() if f.symbol.arity == 2)}
 _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": r"\if"}
 
 
-@dataclass(frozen=True)
-class _Macro:
-    """A definition. `body` is None if it is of a kind that cannot be expanded here."""
-
-    arity: int
-    body: Sequence[TexToken] | None
-    is_alias: bool = False  # its one token keeps the meaning that TeX itself gives it
-    default: Sequence[TexToken] | None = None  # of an optional first argument
-    is_paired: bool = False  # a pair of delimiters, which takes a star or a size first
-
-
-_UNKNOWN = _Macro(0, None)
 _STRUCTURE = re.compile(
     r"\\(begin|end)(align(?!ed)|equation|eqnarray|gather(?!ed)|multline|displaymath|proof|the?o?r?e?m"
     r"|lem|prop|cor|def)|\\\[(?!\d)|\\\]|\\((sub)*section|chapter)"
@@ -60,23 +60,15 @@ class _PlaceInMacro(Place):
     serial: int = 0
 
 
-def is_definer(text: str) -> bool:
-    return text in _FOLLOWED or _OTHER_DEFINER.fullmatch(text) is not None
-
-
-def _defined_name(tokens: Sequence[TexToken], start: int) -> tuple[str, int]:
-    position = start + 1 + (spelling(tokens[start + 1 : start + 2]) == "*")
-    end = group_end(tokens, position)
-    return spelling(tokens[position:end]), end
-
-
-def _unbraced(tokens: Sequence[TexToken]) -> Sequence[TexToken]:
-    return tokens[1:-1] if tokens[0].text == "{" else tokens
+def _is_layout(name: str, *, is_nested: bool) -> bool:
+    """Whether a definition leaves the mathematics as it was, as one of `\\,` in a title does."""
+    return bool(_ONLY_LAYOUT.fullmatch(name)) or (is_nested and not name[1:].isalpha())
 
 
 class Macros:
     def __init__(self) -> None:
-        self._macros: dict[str, _Macro] = {}
+        self._macros: dict[str, Macro] = {}
+        self._families: list[MacroFamily] = []
         self._serials = count()
         self._volatile: set[str] = set()  # redefined by other macros
         self._depths: Counter[str] = Counter()  # of each kind of scope
@@ -96,86 +88,65 @@ class Macros:
             self._depths[text] += 1
         elif (opener := _CLOSERS.get(text)) and self._depths[opener]:
             ended = self._redefined_in.pop((opener, self._depths[opener]), ())
-            self._macros.update(dict.fromkeys(ended, _UNKNOWN))
+            self._macros.update(dict.fromkeys(ended, UNKNOWN_MACRO))
             self._depths[opener] -= 1
 
     def ends_display(self, name: str) -> bool:
-        body = self._macros.get(name, _UNKNOWN).body or ()
+        body = self._macros.get(name, UNKNOWN_MACRO).body or ()
         return any(token.text in (r"\end", r"\]") for token in body)
 
-    def _learn(self, name: str, macro: _Macro) -> None:
-        if name in self._macros or is_known(name):
-            for opener in _CLOSERS.values():
-                self._redefined_in[opener, self._depths[opener]].add(name)
-        self._macros[name] = macro
-
-    def define(self, tokens: Sequence[TexToken], start: int) -> int:
+    def define(self, tokens: Tokens, start: int) -> int:
         """Learn the definition at `start`, and give the position after it."""
-        definer = tokens[start].text
-        name, position = _defined_name(tokens, start)
-        end = position
-        if definer == r"\DeclareMathOperator":
-            end = group_end(tokens, position)
-            if not (is_known(name) and spelling(tokens[position:end]) == name[1:]):
-                command = tokens[start]._replace(text=r"\operatorname")
-                self._learn(name, _Macro(0, [command, *tokens[position:end]]))
-            return end
-        if definer == r"\DeclarePairedDelimiter":
-            end = group_end(tokens, middle := group_end(tokens, position))
-            opener, closer = _unbraced(tokens[position:middle]), _unbraced(tokens[middle:end])
-            left, number, one, right = scan(r"\left#1\right", "")
-            self._learn(
-                name, _Macro(1, [left, *opener, number, one, right, *closer], is_paired=True)
-            )
-            return end
-        if definer not in _FOLLOWED:
-            self._learn(name, _UNKNOWN)
-            return end
-        if definer == r"\let":
-            end = position + 1 + (spelling(tokens[position : position + 1]) == "=")
-            meaning = tokens[end - 1 : end]
-            alias = _Macro(0, meaning, is_alias=True) if meaning else _UNKNOWN
-            self._learn(name, self._meaning(spelling(meaning)) or alias)
-            return end
-        while end < min(len(tokens), position + 40) and tokens[end].text != "{":
-            if definer not in _DEFS and tokens[position].text != "[":
-                break
-            end += 1
-        parameters, arity, default = spelling(tokens[position:end]), None, None
-        if re.fullmatch(r"\[\d\]\[.*\]", parameters):
-            parameters, default = parameters[:3], tokens[position + 4 : end - 1]
-        for wanted in range(10):
-            if parameters in (f"[{wanted}]", "".join(f"#{n + 1}" for n in range(wanted))):
-                arity = wanted
-        position, end = end, group_end(tokens, end)
-        body = None if arity is None else _unbraced(tokens[position:end])
-        for inner in range(position, end - 1):
-            if is_definer(tokens[inner].text):
-                following = (token.text for token in tokens[inner + 1 : inner + 4])
-                self._volatile.add(next((t for t in following if t not in "{*"), ""))
-        if definer != r"\providecommand" or not (name in self._macros or is_known(name)):
-            self._learn(name, _Macro(arity or 0, body, default=default))
+        name, macro, end = definition_at(tokens, start)
+        definer, body = tokens[start].text, tokens[start + 1 : end]
+        self.find_families(tokens, range(start, end))
+        if macro.is_alias:
+            macro = self._meaning(spelling(macro.body or ())) or macro
+        elif "@" not in name:  # no author calls a package's own macros
+            inner = names_defined_in(macro.body or () if macro.is_paired else body)
+            self._volatile.update(each for each in inner if not _is_layout(each, is_nested=True))
+        if is_known(name) and spelling(macro.body or ()) == rf"\operatorname{name[1:]}":
+            self._macros.pop(name, None)
+        elif not _is_layout(name, is_nested=self._depths["{"] > 0):
+            if name in self._macros or is_known(name):
+                if definer.lower().startswith(r"\provide"):
+                    return end
+                for opener in _CLOSERS.values():
+                    self._redefined_in[opener, self._depths[opener]].add(name)
+            self._macros[name] = macro
         return end
 
-    def _meaning(self, name: str) -> _Macro | None:
-        return _UNKNOWN if name in self._volatile else self._macros.get(name)
+    def find_families(self, tokens: Tokens, positions: Iterable[int]) -> None:
+        for position in (k for k in positions if tokens[k].text.endswith(("def", "command"))):
+            if family := family_at(tokens, position):
+                self._families.append(family)
+
+    def _meaning(self, name: str) -> Macro | None:
+        if name in self._volatile:
+            return UNKNOWN_MACRO
+        if name in self._macros or not self._families or name[0] != "\\":
+            return self._macros.get(name)
+        if is_known(name) or name in _SHORT_COMMANDS:
+            return None
+        return next(filter(None, (each.member(name) for each in reversed(self._families))), None)
 
     def is_structural(self, name: str, depth: int = 3) -> bool:
         """Whether the macro opens or closes a display, a theorem or a section."""
-        body = (self._meaning(name) or _UNKNOWN).body or ()
+        body = (self._meaning(name) or UNKNOWN_MACRO).body or ()
         if _STRUCTURE.search(spelling(body)):
             return True
         return depth > 0 and any(self.is_structural(token.text, depth - 1) for token in body[:40])
 
     def unwrap(self, tokens: list[TexToken], position: int) -> None:
         """Replace the macro at `position`, and its arguments, by its body."""
-        macro, use = self._macros[tokens[position].text], tokens[position]
+        use = tokens[position]
+        macro = self._meaning(use.text) or UNKNOWN_MACRO
         pending = tokens[position + 1 : position + MAX_TOKENS][::-1]
         end = position + 1 + len(pending)
-        body = _substituted(macro.body or (), _pop_arguments(pending, macro, use), use)
+        body = _body(pending, macro, use)
         tokens[position : end - len(pending)] = body
 
-    def expand(self, tokens: Sequence[TexToken], *, tolerant: bool = False) -> list[TexToken]:
+    def expand(self, tokens: Tokens, *, tolerant: bool = False) -> list[TexToken]:
         """Expand the macros. Errors in an expansion are placed where the macro is used.
 
         If `tolerant`, one that cannot be expanded is left as a symbol that no reader knows.
@@ -189,7 +160,7 @@ class Macros:
                     raise InputError(error.message, error.place) from None
                 barred.add(error.name)
 
-    def _expand(self, tokens: Sequence[TexToken], barred: set[str]) -> list[TexToken]:
+    def _expand(self, tokens: Tokens, barred: set[str]) -> list[TexToken]:
         pending, done, work = list(reversed(tokens)), [], 0
         owed = [0]  # how many arguments a fraction still waits for, at each depth of braces
         while pending:
@@ -199,13 +170,11 @@ class Macros:
                 token, macro = token._replace(text=macro.body[0].text), None
             if token.text in barred:
                 token, macro = token._replace(text=f"{token.text} (as defined here)"), None
-            if macro is None:
+            body = _branch(pending, token) if macro is None else _body(pending, macro, token)
+            if body is None:
                 done.append(token)
                 _count_argument(owed, token.text)
                 continue
-            if macro.body is None:
-                raise _Unexpandable("the definition of `{}` is not followed", token)
-            body = _substituted(macro.body, _pop_arguments(pending, macro, token), token)
             work += len(body) + 1
             if work > MAX_TOKENS:
                 raise _Unexpandable("`{}` expands to too much, or without end", token)
@@ -227,24 +196,56 @@ def _count_argument(owed: list[int], text: str) -> None:
         owed.append(0)
 
 
-def _pop_arguments(
-    pending: list[TexToken], macro: _Macro, owner: TexToken
-) -> list[Sequence[TexToken]]:
-    if macro.is_paired and pending and pending[-1].text == "*":
-        pending.pop()
-    first = macro.default
-    if (macro.is_paired or first is not None) and pending and pending[-1].text == "[":
-        pending.pop()
-        given: list[TexToken] = []
-        while pending and pending[-1].text != "]":
-            given += _pop_argument(pending, owner) if pending[-1].text == "{" else [pending.pop()]
-        del pending[-1:]
-        first = None if macro.is_paired else given
-    optional = [] if first is None else [first]
-    return [*optional, *(_pop_argument(pending, owner) for _ in range(macro.arity - len(optional)))]
+def _body(pending: list[TexToken], macro: Macro, use: TexToken) -> list[TexToken]:
+    """What a macro expands to. Its arguments are taken off the end of `pending`."""
+    if macro.body is None:
+        raise _Unexpandable("the definition of `{}` is not followed", use)
+    for size in (STAR, NO_VALUE) if macro.is_paired else ():
+        _pop_parameter(pending, size, use)
+    arguments = [_pop_parameter(pending, each, use) for each in macro.parameters]
+    return _substituted(macro.body, arguments, use)
 
 
-def _pop_argument(pending: list[TexToken], owner: TexToken) -> Sequence[TexToken]:
+def _branch(pending: list[TexToken], use: TexToken) -> list[TexToken] | None:
+    """The argument that a test chooses. None if `use` is no test that is understood."""
+    if use.text == r"\mathchoice":
+        displayed, *_ = (_pop_argument(pending, use) for _ in range(4))
+        return list(displayed)
+    if use.text == r"\@ifstar":
+        starred, plain = _pop_argument(pending, use), _pop_argument(pending, use)
+        return list(starred if _pop_parameter(pending, STAR, use) else plain)
+    if not (test := _TEST.fullmatch(use.text)):
+        return None
+    subject = _pop_argument(pending, use)
+    branches = {case: _pop_argument(pending, use) for case in test[2] or "TF"}
+    text = "".join(token.text for token in subject)
+    if test[3] == "thenelse":
+        found = re.fullmatch(r"\\isempty\{(.*)\}|\\equal\{(.*)\}\{\}", text)
+        if not found or any(token.text.lower() in (r"\or", r"\and") for token in subject):
+            raise _Unexpandable("the test of `{}` is not followed", use)
+        text = found[1] or found[2] or ""
+    is_absent = text == spelling(NO_VALUE)
+    holds = {"Boolean": bool(text), "Value": not is_absent, "NoValue": is_absent}
+    return list(branches.get("T" if holds.get(test[1], not text) else "F", ()))
+
+
+def _pop_parameter(pending: list[TexToken], parameter: Parameter, owner: TexToken) -> Tokens:
+    following = pending[-1].text if pending else ""
+    if parameter == REQUIRED:
+        return _pop_argument(pending, owner)
+    if isinstance(parameter, str):
+        return [pending.pop()] if following == "*" else []
+    if following != "[":
+        return parameter
+    pending.pop()
+    given: list[TexToken] = []
+    while pending and pending[-1].text != "]":
+        given += _pop_argument(pending, owner) if pending[-1].text == "{" else [pending.pop()]
+    del pending[-1:]
+    return given
+
+
+def _pop_argument(pending: list[TexToken], owner: TexToken) -> Tokens:
     argument: list[TexToken] = []
     depth = 0
     while depth > 0 or not argument:
@@ -252,12 +253,10 @@ def _pop_argument(pending: list[TexToken], owner: TexToken) -> Sequence[TexToken
             raise _Unexpandable("`{}` lacks an argument", owner)
         argument.append(pending.pop())
         depth += (argument[-1].text == "{") - (argument[-1].text == "}")
-    return _unbraced(argument)
+    return unbraced(argument)
 
 
-def _substituted(
-    body: Sequence[TexToken], arguments: Sequence[Sequence[TexToken]], use: TexToken
-) -> list[TexToken]:
+def _substituted(body: Tokens, arguments: Sequence[Tokens], use: TexToken) -> list[TexToken]:
     tokens: list[TexToken] = []
     numbers = {str(number): argument for number, argument in enumerate(arguments, 1)}
     for token in body:

@@ -24,13 +24,16 @@ def commands(names: str) -> list[str]:
     return [f"\\{name}" for name in names.split()]
 
 
-_TOKEN = re.compile(r"(?P<space>\s+)|%[^\n]*|\\(?:[a-zA-Z]+|.)|.", re.DOTALL)
-_SPACES = dict.fromkeys(["~", "\\ ", "\\\n", *commands(", : ; >")], THIN)
+_TOKEN = re.compile(r"(?P<space>\s+)|%[^\n]*|\\(?:[a-zA-Z@]+|.)|.", re.DOTALL)
+_SPACES = dict.fromkeys(
+    ["~", "\\ ", "\\\n", *commands(", : ; > thinspace medspace thickspace")], THIN
+)
 _SPACES |= dict.fromkeys(commands("quad qquad enspace hspace hfill"), WIDE)
 _LAYOUT = {"&", "$", *commands("! ( ) [ ] displaystyle textstyle limits nolimits")}
-_LAYOUT |= {*commands("nonumber notag qedhere allowbreak")}
+_LAYOUT |= {*commands("nonumber notag qedhere allowbreak relax nonscript negthinspace delimsize")}
+_LAYOUT |= {*commands("mathopen mathclose mathinner mathpunct scriptscriptstyle")}
 _DROPPED_WITH_ARGUMENT = frozenset(commands("label tag hspace phantom hphantom vphantom"))
-_SIZE = re.compile(r"\\(?:(left)|(right)|[bB]igg?(?:(l)|(r))?)")
+_SIZE = re.compile(r"\\(?:m?(left)|m?(right)|[bB]igg?(?:(l)|(r))?)")
 _SPELLINGS = {
     "<=": "≤ ⩽ le leq leqslant leqq", ">=": "≥ ⩾ ge geq geqslant geqq", "!=": "≠ ne neq",
     "<": "lt", ">": "gt", "*": "· ⋅ × cdot times ast", "/": "÷ div", "-": "− –",
@@ -39,6 +42,8 @@ _SPELLINGS = {
     "|": "vert", "[": "lbrack", "]": "rbrack", r"\{": "lbrace", r"\}": "rbrace",
     r"\frac": "dfrac tfrac cfrac nicefrac", r"\binom": "dbinom tbinom", r"\infty": "∞",
     r"\hat": "widehat", r"\bar": "overline", r"\tilde": "widetilde", r"\ell": "ℓ",
+    r"\bm": "symbf symbfit symbfup", r"\mathbb": "symbb", r"\mathcal": "symcal",
+    r"\mid": "given",
 }  # fmt: skip
 _PLAIN = {
     f"\\{each}" if each.isascii() else each: plain

@@ -31,8 +31,9 @@ _DECLARATIONS = {"in", *commands("sim to rightarrow longrightarrow mapsto notin 
 _ARROWS = {"=>", "<=>", *commands("therefore Leftarrow impliedby")}
 _SIGNS = ("+", "-", "*", "/")
 _SAME = dict.fromkeys(commands("coloneqq coloneq triangleq doteq"), DEFINES)
+_SAME |= dict.fromkeys(commands("eqqcolon eqcolon"), "=:")
 _SAME |= dict.fromkeys(commands("textup textnormal textit textsf textsc emph hbox"), r"\text")
-_SAME |= {r"\Vert": r"\|", r"\eqqcolon": "=:", r"\parallel": r"\|", "‖": r"\|", r"\colon": ":"}
+_SAME |= {r"\Vert": r"\|", r"\parallel": r"\|", "‖": r"\|", r"\colon": ":"}
 _SAME |= {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\Bbb": r"\mathbb"}
 _BARE = {
     *commands("middle bigm Bigm mathop mathrel mathbin mathord limits nolimits scriptstyle small")
@@ -40,6 +41,8 @@ _BARE = {
 _BARE |= {*commands("allowdisplaybreaks displaybreak ensuremath xspace mathstrut qed protect tiny")}
 _UNWRAPPED = {*commands("underbrace overbrace boxed mathclap smash substack lefteqn cancel")}
 _WITHOUT_ARGUMENT = {*commands("color vspace footnote intertext shortintertext tag label")}
+_WITHOUT_ARGUMENT |= {*commands("stepcounter refstepcounter addtocounter")}
+_JOINED = {(":", "="): DEFINES, ("=", ":"): "=:", (r"\not", "="): "!=", (r"\not", "in"): r"\notin"}
 Tokens = Sequence[TexToken]
 
 
@@ -74,8 +77,8 @@ def cleaned(tokens: Tokens) -> list[TexToken]:
     done: list[TexToken] = []
     for token in kept:
         last = done[-1].text if done else ""
-        if (last, token.text) in ((":", "="), ("=", ":")):
-            done[-1] = done[-1]._replace(text=last + token.text)
+        if joined := _JOINED.get((last, token.text)):
+            done[-1] = done[-1]._replace(text=joined)
         elif last == token.text and last in ("|", r"\lvert", r"\rvert") and not token.gap:
             done[-1] = done[-1]._replace(text={"|": "||"}.get(last, last.replace("v", "V")))
         else:
@@ -101,13 +104,18 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
         following = tokens[position].text if position < len(tokens) else ""
         if text in _WITHOUT_ARGUMENT or text == r"\textcolor":
             position = group_end(tokens, position + (following == "*"))
+            position = group_end(tokens, position) if text == r"\addtocounter" else position
         if text in _UNWRAPPED or text == r"\textcolor" or (text in _BARE and following == "{"):
             start, position = position, group_end(tokens, position)
             inner = [
                 t._replace(text=",") if t.text == "\\\\" else t for t in tokens[start:position]
             ]
+            has_brace = "brace" in text or spelling(inner).startswith(
+                (r"\underbrace", r"\overbrace")
+            )
             inner = list(_without_decoration(inner[1:-1] if inner[0].text == "{" else inner))
-            if "brace" in text and spelling(tokens[position : position + 1]) in ("_", "^"):
+            position += spelling(tokens[position : position + 1]) == r"\limits"
+            if has_brace and spelling(tokens[position : position + 1]) in ("_", "^"):
                 position += 1 + (spelling(tokens[position + 1 : position + 2]) in WORDS)
                 position = group_end(tokens, position)
             yield from inner
