@@ -32,7 +32,7 @@ from symbound.syntax.printer import show
 
 Progress = Callable[[str, float, float], None]
 
-_DEFAULT = SurveyLength(seconds=6.0, models=3000, overtime=6.0)
+DEFAULT_EFFORT = SurveyLength(seconds=6.0, models=3000, overtime=6.0)
 _SHARPNESS_SECONDS = 3.0
 
 
@@ -113,14 +113,14 @@ def _effort(seed: int, seconds: float | None, models: int | None) -> SurveyLengt
         raise InputError(f"--seconds must be a positive number, not {seconds!r}")
     if models is not None and not (isinstance(models, int) and 0 < models <= 10**12):
         raise InputError(f"--models must be a whole number from 1 to 10^12, not {models!r}")
-    return _DEFAULT if seconds is models is None else SurveyLength(seconds or math.inf, models)
+    return DEFAULT_EFFORT if seconds is models is None else SurveyLength(seconds or math.inf, models)
 
 
 def _sharpen(
     survey: Survey, found: Sharpness, effort: SurveyLength, tell: Callable[[float], None]
 ) -> None:
     """Fill `found` step by step, so that an interrupt leaves what is known."""
-    effort = replace(effort, seconds=_SHARPNESS_SECONDS) if effort is _DEFAULT else effort
+    effort = replace(effort, seconds=_SHARPNESS_SECONDS) if effort is DEFAULT_EFFORT else effort
     weakened = list(without_each_assumption(replace(survey.statement, examples=())))
     numerals = list(constants(survey.statement.claim))
     steps = len(weakened) + len(numerals)

@@ -54,6 +54,14 @@ class Spot:
     score: float = math.inf
 
 
+def _where_defined(code: Code, point: Point) -> arb:
+    """An anchor may be placed before the conditions that give it a value are met."""
+    try:
+        return code(point)
+    except Undefined:
+        return UNDEFINED
+
+
 class Space:
     """The points at which one way of failing is sought, and their scores."""
 
@@ -104,7 +112,8 @@ class Space:
             checks = [slack for slack, free in self.constraints if x in free and free <= placed]
             for attempt in range(_TRIES):
                 pool = forced if forced and attempt < _TRIES // 2 else usable
-                code = self.compiler.value(random.choices(pool, [a.weight for a in pool])[0].term)
+                anchor = random.choices(pool, [a.weight for a in pool])[0]
+                code = partial(_where_defined, self.compiler.value(anchor.term))
                 side = 0 if pool is forced else random.choice((-1, -1, 0, 1, 1))
                 scaled = x.sort is not INT and random.random() < 0.6 and abs(code(point)) > 0
                 axis = Axis(position, x.sort is INT, code, side, scaled)
