@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, islice, takewhile
+from itertools import chain, count, islice, takewhile
 
 from symbound.models.counterexample import Counterexample
 from symbound.models.judge import Finding
@@ -21,6 +21,7 @@ Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models w
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
+_STRETCHING_SHARE = 0.9  # of the time that is left
 ENOUGH = 20  # informative models, for `held` to mean something
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
@@ -82,11 +83,15 @@ class Survey:
             if trial.is_decisive or clock.is_late():
                 return
 
-    def _around_the_tightest(self, clock: Budget) -> Iterator[Trial]:
-        """Where informative models are rare, the likeliest place for more is next to one."""
+    def _more_informative(self, clock: Budget) -> Iterator[Trial]:
+        """Where informative models are rare, seek them on longer samples, and next to one."""
         self.random.budget.allow(clock.seconds_left())
-        for index in [*reversed(self.totals.leads), *self.totals.idle]:
-            for trial in self._trials_for(index).around(index):
+        most = Budget(seconds=_STRETCHING_SHARE * clock.seconds_left())
+        new = count(self.totals.models) if self.random.problem.sample else ()
+        longer = map(self.random.stretch, takewhile(lambda _: not most.is_late(), new))
+        nearby = (self._trials_for(k).around(k) for k in reversed(self.totals.leads))
+        for search in chain(longer, nearby):
+            for trial in search:
                 if trial.informative:
                     yield trial
                 if self.totals.informative >= ENOUGH:
@@ -135,7 +140,7 @@ class Survey:
             if goes_on():
                 add(run(takewhile(lambda _: not half.is_late(), indices), clock))
             if goes_on() and totals.informative < ENOUGH:
-                add(self._around_the_tightest(clock))
+                add(self._more_informative(clock))
         if goes_on():
             add(run(indices, clock))
         if totals.status is Status.SUSPECT and effort.overtime:
@@ -155,7 +160,6 @@ class SurveyTotals:
     degenerate: int = 0
     tightest: Trial | None = None
     leads: list[int] = field(default_factory=list)  # the numbers of each tightest so far
-    idle: list[int] = field(default_factory=list)  # of the first in which a bound said nothing
     points: list[tuple[float, float]] = field(default_factory=list)
     is_chance: bool = False
     methods: set[str] = field(default_factory=set)
@@ -191,8 +195,6 @@ class SurveyTotals:
             self._seen.add(trial.identity)
         self.telling += trial.informative
         self.degenerate += trial.degenerate
-        if trial.is_chance and not trial.informative and len(self.idle) < ENOUGH:
-            self.idle.append(trial.index)
         if trial.informative and trial.sides is not None and trial.ratio is not None:
             if len(self.points) < _MOST_POINTS:
                 self.points.append(trial.sides)

@@ -9,13 +9,11 @@ from itertools import islice
 
 from flint import fmpq
 
-from symbound.kernel.symbols import EQ, EXISTS, EXPECT
-from symbound.kernel.terms import Var, var
+from symbound.kernel.symbols import EQ, EXISTS
+from symbound.kernel.terms import Var
 from symbound.models.counterexample import Counterexample, Describer, conclude
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.expectation import MONTE_CARLO, outcomes
-from symbound.models.evaluation.partitions import likeness
-from symbound.models.evaluation.values import Discrete, Product, Seq
+from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
     FAILURES,
@@ -27,12 +25,13 @@ from symbound.models.judge import (
     glance_at,
     rigorously,
 )
-from symbound.models.sampling.generate import TINY, Generator, Scale, choose_scale
+from symbound.models.sampling.generate import TINY, TWO_POINT, Generator, Scale, choose_scale
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.steering.climb import Climb, mended
-from symbound.models.steering.distance import TIE, Distance
+from symbound.models.steering.distance import Distance
+from symbound.models.steering.stretching import fails_when_lopsided, stretched
 from symbound.numeric.bisection import bisect
 from symbound.numeric.rigorous import Number, approximate, fraction, rational
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
@@ -118,18 +117,33 @@ class Trials:
             return
         self.budget.work, self._was_steered, self._can_fail = _LONG_WORK, True, False
         with suppress(Undefined, Unknown):
-            is_idle = start.is_chance and not start.informative
-            climb = Climb(self._generator, Distance(evaluator, True, is_idle), problem.drawn)
+            climb = Climb(self._generator, Distance(evaluator, True), problem.drawn)
             climb.longest_step = _LONG_WORK
-            for distance in climb.steps(_CHOSEN_WORK):
-                if is_idle and distance > TIE:
-                    continue
+            for _ in climb.steps(_CHOSEN_WORK):
                 self.budget.work = _LONG_WORK
                 trial = self._assessed(index, glance(problem, evaluator))
                 if trial.result is not Finding.HELD:
                     yield self._settled(trial, 0)
                     return
                 yield replace(trial, identity=str(trial.sides))
+
+    def stretch(self, index: int) -> Iterator[Trial]:
+        """A new small model, on samples that are long enough for its tail event to happen."""
+        problem, evaluator = self.problem, self.evaluator
+        pick = random.Random(f"{self.seed}/{index}/stretched")
+        generator = Generator(problem, evaluator, pick, TWO_POINT)
+        evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+        self.budget.work, self._was_steered, self._can_fail = _WORK, True, True
+        with suppress(Undefined, Unknown):
+            generator.run()
+            self.budget.work = _WORK
+            for _ in stretched(generator):
+                self.budget.work = 4 * _WORK
+                trial = self._settled(self._assessed(index, glance(problem, evaluator)), 0)
+                yield replace(trial, identity=str(trial.sides))
+                if trial.result is not Finding.HELD:
+                    return
+                self.budget.work = _WORK
 
     def _settled(self, trial: Trial, grace: float) -> Trial:
         problem, evaluator, index = self.problem, self.evaluator, trial.index
@@ -234,7 +248,7 @@ class Trials:
                 with self.budget.limited(work if problem.is_large else fitting):
                     generator.run()
                 is_long = generator.drawer.length > 16 and problem.chance_bound is not None
-                self._can_fail = is_long and self._fails_when_lopsided()
+                self._can_fail = is_long and fails_when_lopsided(problem, evaluator)
                 if is_long and not self._can_fail and left and self.budget.spent < limit:
                     scale = replace(scale, lengths=scale.lengths[-max(3, left // 4) :])
                     continue  # a long sample is costly, so look for one that can fail
@@ -250,25 +264,6 @@ class Trials:
             if judgement.result is not Finding.UNMET or unmet == _MOST_UNMET:
                 break
         return judgement
-
-    def _fails_when_lopsided(self) -> bool:
-        """Whether the event fails on a sample that repeats one outcome."""
-        evaluator, bound = self.evaluator, self.problem.chance_bound
-        assert bound is not None
-        source, failure = bound.args[0].args
-        x = var("source", source.sort, -1)
-        with suppress(Undefined):
-            draw = evaluator.of(source)
-            if not isinstance(draw, Product) or not draw.length:
-                return False
-            first, others = draw.factors.at(1), (draw.length // 2, draw.length)
-            if any(likeness(draw.factors.at(i)) != likeness(first) for i in others):
-                return False
-            for value, _ in outcomes(evaluator, first):
-                lopsided = Product(draw.length, Seq({}, Discrete([(value, 1)])), draw.blank)
-                if approximate(evaluator.of(EXPECT(x, failure), {x: lopsided})) > 0:
-                    return True
-        return False
 
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator

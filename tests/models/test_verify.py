@@ -11,7 +11,11 @@ import symbound
 from symbound.api.verify import cores
 from symbound.checker import parallel
 from symbound.cli import main
+from symbound.models.judge import Finding
+from symbound.models.sampling.search_space import Fixed
+from symbound.models.survey import Survey
 from symbound.support.budget import Budget, Cancelled
+from symbound.syntax.modules import Loader
 
 SCALE = """import learning
 conjecture scaled:
@@ -27,6 +31,14 @@ conjecture mean:
   show whp(1 - delta)[S ~ D^m] Lhat(m, S, g) - L(D, g) <= {}
 """
 HOEFFDING = MEAN.format("sqrt(ln(1/delta) / (2*m))")
+WALK = """import learning
+conjecture walk:
+  fix V: type, m: nat, P: seq (dist V), d: int -> seq V -> real, delta: real
+  assume 0 < delta < 1, adapted(m, d), forall i in 1..m, x: seq V: abs(d(i, x)) <= 1
+  assume forall i in 1..m, x: seq V: E[z ~ P[i]] d(i, x[i := z]) = 0
+  show whp(1 - delta)[X ~ indep(m, P)] forall n in 0..m:
+    sum[i in 1..n] d(i, X) <= sqrt(18 * m * ln(3/delta))
+"""
 
 
 def only(*targets, **options):
@@ -66,6 +78,18 @@ def test_a_high_probability_bound_gives_its_worst_failure_rate():
     assert case.is_probability
     assert 0.3 < result.tightest == pytest.approx(case.left / case.right)
     assert "worst failure rate" in str(result)
+
+
+@pytest.mark.parametrize(
+    "text", [MEAN.format("sqrt(30 * ln(2/delta) / m)"), WALK], ids=["mean", "walk"]
+)
+def test_a_sample_is_stretched_until_the_event_can_happen(text):
+    statement = Loader().load_text(text).entries[0].statement
+    trials = Survey(statement, Fixed(), seed=0).random
+    first = next(trial for index in range(40) for trial in trials.stretch(index))
+    assert (first.result, first.informative) == (Finding.HELD, True)
+    assert 0 < first.sides[0] < 1e-4
+    assert trials.evaluator.values[statement.variables[0]] > 20
 
 
 def test_a_slack_bound_says_that_it_is():

@@ -139,3 +139,7 @@ def test_roundings_come_simplest_first():
     near = roundings(Fraction(3_333_334, 10**7), whole=False)
     assert near == sorted(near, key=cost)
     assert near.index(Fraction(1, 3)) < near.index(Fraction(333, 1000))
+
+
+def test_a_boundary_that_has_no_value_yet_is_passed_over():
+    assert not found("x <= 2", "0 <= p <= 1", "x <= binomial_tail(2, 1, p)", rounds=3)

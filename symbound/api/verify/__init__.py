@@ -113,7 +113,9 @@ def _effort(seed: int, seconds: float | None, models: int | None) -> SurveyLengt
         raise InputError(f"--seconds must be a positive number, not {seconds!r}")
     if models is not None and not (isinstance(models, int) and 0 < models <= 10**12):
         raise InputError(f"--models must be a whole number from 1 to 10^12, not {models!r}")
-    return DEFAULT_EFFORT if seconds is models is None else SurveyLength(seconds or math.inf, models)
+    return (
+        DEFAULT_EFFORT if seconds is models is None else SurveyLength(seconds or math.inf, models)
+    )
 
 
 def _sharpen(

@@ -114,10 +114,11 @@ class _Walk:
         states = math.comb(self.length + len(self.cells), self.length)
         if states * len(self.cells) // 2 > context.budget.work:
             raise Asymmetric
-        if not all(1 <= times.low <= times.high <= self.length for times in ranges):
+        if not all(0 <= times.low <= times.high <= self.length for times in ranges):
             raise Asymmetric
-        for n in range(1, self.length + 1):
-            self._draw()
+        for n in range(self.length + 1):
+            if n:
+                self._draw()
             for k, times in enumerate(ranges):
                 if times.low <= n <= times.high:
                     self._update(k, n)
@@ -168,7 +169,7 @@ class _Walk:
         def body(sample: Value) -> Value:
             return binder.body((*self.frame, sample, n))
 
-        if self.in_floats and binder.is_formula:
+        if self.in_floats and binder.is_formula and n:
             from symbound.numeric.vectorised import as_columns
 
             self.context.spend(20)
@@ -184,5 +185,5 @@ class _Walk:
     def _on(self, n: int, counts: Counts, body: Body) -> Value:
         self.context.spend(len(counts))
         cells = [cell for cell, count in zip(self.cells, counts, strict=True) if count]
-        self.context.partition = Partition(n, cells, [count for count in counts if count])
+        self.context.partition = Partition(n, cells, list(filter(None, counts))) if n else None
         return body(LazySeq(self.sample.at))  # a new sample, as kept values are found by identity

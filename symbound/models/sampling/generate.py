@@ -55,6 +55,7 @@ ROOMY = Scale((3, 4, 4, 5, 6, 6, 8, 10), (2, 2, 2, 3, 4), 5, 0.3, 30_000)
 BINARY = Scale((2, 2, 3, 3, 3, 4, 4, 5, 6, 8), (2,), 4, 0.3, 50_000)
 WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
 LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
+TWO_POINT = Scale((1, 1, 1, 2), (2,), 3, 0.6, 50_000)
 
 
 def choose_scale(problem: SearchSpace, pick: random.Random, index: int, roomy: bool) -> Scale:
@@ -96,7 +97,7 @@ class Generator:
         )
         self.drawer.variables = problem.variables
         self.drawer.curves = problem.looks_far_out and pick.random() < 0.85
-        if scale in (LONG, WIDE) and pick.random() < 0.8:
+        if scale in (LONG, WIDE, TWO_POINT) and pick.random() < 0.8:
             self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
         if problem.palettes and pick.random() < 0.7:
             self.drawer.palette = pick.choice(problem.palettes)
@@ -193,7 +194,7 @@ class Generator:
         if self._fit(problem.parts, set(problem.drawn)) and pick.random() < 0.85:
             for x in problem.scalars:
                 if not self._is_length(x) and pick.random() < (
-                    0.95 if self.scale is LONG else 0.75
+                    0.95 if self.scale in (LONG, TWO_POINT) else 0.75
                 ):
                     self._tighten(x)
         self._reapply_fixed()
@@ -231,7 +232,7 @@ class Generator:
         if self.problem.has_sequences and self.problem.drawn == [x] and pick.random() < 0.1:
             n = pick.randint(1, 40)  # nothing else makes one model unlike another
         elif self.problem.has_sequences or (self.has_tables and pick.random() < 0.9):
-            share = 0.7 if self.scale is ROOMY else 0.4
+            share = 1 if self.scale is TWO_POINT else 0.7 if self.scale is ROOMY else 0.4
             n = pick.choice(
                 self.scale.lengths if is_first or pick.random() < share else SMALL.lengths
             )
@@ -257,6 +258,10 @@ class Generator:
             shares = (fmpq(99, 100), fmpq(9, 10), fmpq(1, 2))
             high = limits.high
             return high if limits.admit(high) else high * self.random.choice(shares)
+        if self.scale is TWO_POINT:  # a radius is 1, and a margin or a rate is below that
+            unit = 1 if limits.admit(0) else fmpq(self.random.randint(1, 3), 4)
+            if limits.admit(unit) and self.random.random() < 0.9:
+                return unit
         for _ in range(8):
             value = self._within(limits)
             if limits.admit(value):

@@ -14,7 +14,7 @@ from symbound.numeric.formats import DOWN, UP
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, fraction, less, rational
 from symbound.numeric.truth import TRUE, Unknown, Value, attempt
 
-_NUDGE = fmpq(1, 2**30)
+_NUDGE, _FAR = fmpq(1, 2**30), 100
 
 
 @dataclass(slots=True)
@@ -86,7 +86,13 @@ def solve(
     start = slot.value
     if type(start) not in EXACT:
         return False
-    if any(map(holds, _by_tangent(start, gap_at, relation, integer, slack))):
+
+    def overshoots(x: Number) -> bool:  # as the tangent to a square does, from near 0
+        is_far = not integer and abs(x - start) > _FAR * (1 + abs(start))
+        return is_far and holds((start + x) * fmpq(1, 2))
+
+    guesses = _by_tangent(start, gap_at, relation, integer, slack)
+    if any(not overshoots(x) and holds(x) for x in guesses):
         return True
     inside = None if relation == "=" else next(filter(holds, _outwards(start, integer)), None)
     if inside is None:

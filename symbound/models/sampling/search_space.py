@@ -270,6 +270,16 @@ class SearchSpace:
         return None
 
     @cached_property
+    def sample(self) -> tuple[Var, Term] | None:
+        """The m and D of a bound on a chance over `D^m` or `indep(m, D)`, if m is drawn."""
+        source = self.chance_bound and self.chance_bound.args[0].args[0]
+        if not (source and is_call(source, s.INDEP)):
+            return None
+        m, factors = source.args
+        each = opened(factors.args[0])[1] if is_call(factors, s.SEQUENCE) else factors
+        return (m, each) if isinstance(m, Var) and m in self.drawn else None
+
+    @cached_property
     def confidence(self) -> Var | None:
         """The δ of a high-probability bound."""
         free = self.chance_bound.args[1].free if self.chance_bound else ()

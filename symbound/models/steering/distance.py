@@ -32,12 +32,10 @@ class Distance:
 
     A tail bound with a wrong rate fails only far out, where both are tiny. On the way there their
     ratio falls, but the ratio of their exponents rises.
-
-    With `lopsided`, no chance is worked out until its event happens on a sample of one outcome.
     """
 
-    def __init__(self, evaluator: Evaluator, by_exponent: bool, lopsided: bool = False) -> None:
-        self.evaluator, self.by_exponent, self.lopsided = evaluator, by_exponent, lopsided
+    def __init__(self, evaluator: Evaluator, by_exponent: bool) -> None:
+        self.evaluator, self.by_exponent = evaluator, by_exponent
 
     def of(self, formula: Term, wanted: bool = False, depth: int = 0) -> float:
         """How far the formula is from having the `wanted` truth value."""
@@ -61,9 +59,6 @@ class Distance:
         if (body := unfolded(formula)) is not formula:
             return self.of(body, wanted, depth)
         with attempt():
-            is_tail = self.lopsided and symbol in (s.LE, s.LT) and is_probability(args[0])
-            if is_tail and not wanted and (far := self._from_possible(args[0])):
-                return TIE + (1 - TIE) * (1 + far) / 2
             truth = evaluator.of(formula)
             if truth >= LIKELY if wanted else truth <= UNLIKELY:
                 return 0.0

@@ -1,0 +1,105 @@
+"""From a small model in which a tail event cannot happen to a longer one in which it can.
+
+A bound mostly shrinks as the sample grows, and a sample that repeats one outcome stays as far
+from its mean. So the rest of the model is kept, with all that was worked out from it. The sample
+is made longer, on two outcomes, which can be counted exactly.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL, Sort, function, seq_of
+from symbound.kernel.terms import Var, var
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.expectation import outcomes
+from symbound.models.evaluation.partitions import likeness
+from symbound.models.evaluation.values import Closure, Discrete, Lookup, Product, Seq
+from symbound.models.judge import ASSUMPTION_BREADTH
+from symbound.models.sampling.generate import Generator
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.numeric.rigorous import approximate
+from symbound.numeric.truth import Undefined, Value, attempt
+
+_LENGTHS = (3, 6, 24, 80, 500)
+# In thousandths: the chance of the rarer outcome, and the share of its limit that δ takes.
+_VARIANTS = ((100, 999), (250, 998), (400, 999), (20, 990), (150, 995), (50, 998), (330, 997))
+
+
+def fails_when_lopsided(problem: SearchSpace, evaluator: Evaluator) -> bool:
+    """Whether the claim's event fails on a sample that repeats one outcome."""
+    assert problem.chance_bound is not None
+    source, event = problem.chance_bound.args[0].args
+    x = var("source", source.sort, -1)
+    with suppress(Undefined):
+        draw = evaluator.of(source)
+        if not isinstance(draw, Product) or not draw.length:
+            return False
+        first, others = draw.factors.at(1), (draw.length // 2 + 1, draw.length)
+        if any(likeness(draw.factors.at(i)) != likeness(first) for i in others):
+            return False
+        for value, _ in outcomes(evaluator, first):
+            lopsided = Product(draw.length, Seq({}, Discrete([(value, 1)])), draw.blank)
+            if approximate(evaluator.of(s.EXPECT(x, event), {x: lopsided})) > 0:
+                return True
+    return False
+
+
+def stretched(generator: Generator) -> Iterator[None]:
+    """Before each yield, the generator's model meets the assumptions and its event can happen."""
+    problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
+    if problem.sample is None or generator.unmet(problem.parts):
+        return
+    (m, source), delta, start = problem.sample, problem.confidence, dict(evaluator.values)
+    free = next((x for x in problem.unconstrained if x is source and x.sort.is_a("dist")), None)
+    pair = _two_outcomes(evaluator, free, pick) if free else []
+    lengths = [n for n in _LENGTHS if problem.limits[m].admit(n)]
+
+    def can_fail(length: int, rare: int, variant: tuple[int, int]) -> bool:
+        values, (p, share) = evaluator.values, (fmpq(k, 1000) for k in variant)
+        if not pair and values[m] != length:
+            values |= {x: _repeated(evaluator, x.sort, start[x], length) for x in problem.drawn}
+        values[m] = length
+        if free and pair:
+            values[free] = Discrete([(pair[rare], p), (pair[1 - rare], 1 - p)])
+        if delta and (high := problem.limits[delta].high) is not None:
+            values[delta] = high * share
+        generator.adopt()
+        evaluator.breadth = ASSUMPTION_BREADTH
+        with attempt():
+            return fails_when_lopsided(problem, evaluator) and not generator.unmet(problem.parts)
+        return False
+
+    for length in lengths:
+        for rare in range(len(pair) or 1):
+            if can_fail(length, rare, _VARIANTS[0]):
+                yield
+                for each in _VARIANTS[1:]:
+                    if can_fail(length, rare, each) or can_fail(length * 3 // 2, rare, each):
+                        yield
+                return
+
+
+def _two_outcomes(evaluator: Evaluator, source: Var, pick: Random) -> list[Value]:
+    points = evaluator.keys(source.sort.args[0]) or [z for z, _ in evaluator.of(source).outcomes]
+    return pick.sample(points, 2) if len(points) > 1 else []
+
+
+def _repeated(evaluator: Evaluator, sort: Sort, value: Value, length: int) -> Value:
+    """A sequence repeats its first entry, and a process its first step on each new draw."""
+    if isinstance(value, Seq):
+        return Seq(dict.fromkeys(range(1, length + 1), value.at(1)), value.default)
+    step = sort.args[1] if sort.is_function and sort.args[0] is INT else REAL
+    if not (step.is_function and step.args[0].is_a("seq")):
+        return value
+    draws, result = step.args[0].args[0], step.args[1]
+    if not (keys := evaluator.keys(draws)):
+        return value
+    first = {z: value(1)(Seq({1: z}, evaluator.blank(draws))) for z in keys}
+    table = var("parameter", function(draws, result), -1)
+    i, x = var("i", INT, -1), var("x", seq_of(draws), -2)
+    term = s.lambdas([i, x], table(s.INDEX(x, i)))
+    return Closure(term, {table: Lookup(first, first[keys[0]])}, evaluator.run)
