@@ -28,6 +28,7 @@ from symbound.checker.proofreading.fixes import tokens_of
 from symbound.checker.proofreading.judging import StepFinding
 from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
+from symbound.checker.proofreading.usage import Usage, formulas_among
 from symbound.readers.tex.documents.narrative import document_steps
 from symbound.readers.tex.documents.project import TexProject
 from symbound.support import budget
@@ -58,14 +59,15 @@ def findings_on(
     """The findings and the notes for those steps of a file that have a symbol on these lines."""
     project = TexProject(path, folder)
     steps = document_steps(project.tokens, lambda error: None)
-    decide = Proofreader(steps, project.texts, DEFAULT_STEP_TIMEOUT, False)
-    chosen = {
-        step.written.relation.place: index
+    mistyped = misprints(steps, Usage(formulas_among(project.tokens)))
+    decide = Proofreader(steps, project.texts, DEFAULT_STEP_TIMEOUT, False, mistyped)
+    chosen = [
+        index
         for index, step in enumerate(steps)
         if any(t.place.file == str(path) and t.place.line in lines for t in tokens_of(step.written))
-    }
-    notes = [note for place, note in misprints(steps, project.texts) if place in chosen]
-    return [decide(index)[0] for index in chosen.values()], notes
+    ]
+    notes = [mistyped[index].reason for index in chosen if index in mistyped]
+    return [decide(index)[0] for index in chosen], notes
 
 
 def main(clones: Path, halves: list[str]) -> None:

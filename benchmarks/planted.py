@@ -2,9 +2,11 @@
 
 Each step of the notes that follows gets one seeded edit, in the LaTeX of a copy. An edit after
 which the step still follows is not counted. Some of the others leave it true, and count as misses.
-With `--sample N`, only a seeded N steps of each folder are judged.
+A slip is caught if it is reported at that step, or at the next one of its chain.
 
-The slips and the notes of the untouched text are printed. Read them, to find the false alarms.
+With `--sample N`, only a seeded N steps of each folder are judged. `--plant all` also plants in
+those that need a fact, and `--plant none` only judges the untouched text. Its slips are printed:
+read them, to find the false alarms.
 """
 
 import argparse
@@ -18,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, read_documents
+from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, Documents, read_documents
 from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
 from symbound.readers.tex.documents.narrative import DocumentStep
@@ -38,6 +40,11 @@ KINDS = {
     "letter": [(r"(?<![_^{])x", "y"), (r"(?<![_^{])[yz]", "x"), (r"(?<![_^{])u", "v")],
 }  # fmt: skip
 DIRECTIONS = [(r"\\le(q?)(?![a-z])", r"\\ge\1"), (r"\\ge(q?)(?![a-z])", r"\\le\1")]
+HOSTS = {
+    "none": [],
+    "follows": [StepStatus.FOLLOWS],
+    "all": [StepStatus.FOLLOWS, StepStatus.NEEDS],
+}
 
 
 @dataclass(frozen=True)
@@ -77,8 +84,8 @@ def rounds(steps: Sequence[DocumentStep], plantings: list[Planting]) -> Iterator
 
 def planted_copies(
     folder: Path, following: Sequence[int]
-) -> Iterator[tuple[list[Planting], list[DocumentStep], dict[str, str]]]:
-    """Yield the steps and texts of each copy, with what was planted in it. It alters `folder`."""
+) -> Iterator[tuple[list[Planting], Documents]]:
+    """Yield each copy, after what was planted in it. It alters `folder`."""
     original = read_documents([folder])
     steps, texts = list(original.steps.values()), original.texts
     plantings = [each for k in following if (each := planting(k, steps[k], texts))]
@@ -90,42 +97,47 @@ def planted_copies(
             Path(file).write_text("\n".join(lines[file]), encoding="utf-8")
         copy = read_documents([folder])
         assert len(copy.steps) == len(steps)
-        yield taken, list(copy.steps.values()), copy.texts
+        yield taken, copy
 
 
-def untouched(folder: Path, size: int | None) -> dict[int, StepStatus]:
+def proofreader(documents: Documents) -> Proofreader:
+    steps = list(documents.steps.values())
+    mistyped = misprints(steps, documents.usage)
+    return Proofreader(steps, documents.texts, DEFAULT_STEP_TIMEOUT, False, mistyped)
+
+
+def untouched(folder: Path, size: int | None, seed: int) -> dict[int, StepStatus]:
     original = read_documents([folder])
-    steps, statuses = list(original.steps.values()), {}
-    decide = Proofreader(steps, original.texts, DEFAULT_STEP_TIMEOUT, False)
-    for k in sorted(
-        random.Random(0).sample(range(len(steps)), min(size or len(steps), len(steps)))
-    ):
+    steps, statuses, decide = list(original.steps.values()), {}, proofreader(original)
+    count = min(size or len(steps), len(steps))
+    for k in sorted(random.Random(seed).sample(range(len(steps)), count)):
         finding = decide(k)[0]
         statuses[k] = finding.status
         if finding.status is StepStatus.SLIP:
             print(steps[k].written.relation.place, finding.message, finding.fix, flush=True)
-    for place, note in misprints(steps, original.texts):
-        print(place, note)
     return statuses
 
 
-def main(folders: list[str], size: int | None) -> None:
+def main(folders: list[str], size: int | None, seed: int, hosts: Sequence[StepStatus]) -> None:
     budget.monotonic = time.process_time  # so that a busy machine gives the same figures
     totals, caught = Counter[str](), Counter[str]()
     for source in folders:
         with TemporaryDirectory() as scratch:
             folder = Path(shutil.copytree(source, Path(scratch, "notes")))
-            start, statuses = time.process_time(), untouched(folder, size)
+            start, statuses = time.process_time(), untouched(folder, size, seed)
             counts = dict(Counter(map(str, statuses.values())))
             print(source, counts, f"{time.process_time() - start:.0f} CPU seconds", flush=True)
-            following = [k for k, status in statuses.items() if status is StepStatus.FOLLOWS]
-            for taken, steps, texts in planted_copies(folder, following):
-                decide = Proofreader(steps, texts, DEFAULT_STEP_TIMEOUT, False)
+            chosen = [k for k, status in statuses.items() if status in hosts]
+            for taken, copy in planted_copies(folder, chosen) if chosen else ():
+                decide, steps = proofreader(copy), list(copy.steps.values())
                 for each in taken:
-                    status = decide(each.step)[0].status
-                    print(each.place, each.kind, status, flush=True)
-                    totals[each.kind] += status is not StepStatus.FOLLOWS
-                    caught[each.kind] += status is StepStatus.SLIP
+                    found, after = [decide(each.step)[0].status], each.step + 1
+                    if after < len(steps) and not steps[after].written.opens_chain:
+                        found += [decide(after)[0].status] if found != [StepStatus.SLIP] else []
+                    print(each.place, each.kind, *found, flush=True)
+                    is_counted, group = found[0] is not StepStatus.FOLLOWS, statuses[each.step]
+                    totals[f"{group}, {each.kind}"] += is_counted
+                    caught[f"{group}, {each.kind}"] += is_counted and StepStatus.SLIP in found
     for kind in sorted(totals):
         print(f"{kind}: {caught[kind]} of {totals[kind]} caught")
     print(f"in all: {caught.total()} of {totals.total()}")
@@ -135,5 +147,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("folders", nargs="+")
     parser.add_argument("--sample", type=int, metavar="N")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plant", choices=HOSTS, default="follows")
     options = parser.parse_args()
-    main(options.folders, options.sample)
+    main(options.folders, options.sample, options.seed, HOSTS[options.plant])

@@ -27,7 +27,13 @@ NOTED = [
     (r"\sum_{j=1}^m a_j \le \sum_{i=1}^m b_j", r"`\sum` runs over `i`, but its term has `j`"),
     (r"c \le \sup_{g \in G} R(\hat g)", r"`\sup` runs over `g`, but its term has `\hat g`"),
     (r"\|y - y\| \le r", "`y` is subtracted from itself"),
-    (r"\rho + \rho^2 \le 2 p", r"`p` is used nowhere else around here, and `\rho` is"),
+    (r"\rho + \rho^2 \le 2 p", r"`p` is not used around here, while `\rho` is"),
+    (r"\sum_i c_i u_i \le \sum_i c^2", "`c` is not used around here, while `c_i` is"),
+    (r"g(W) + 1 \le 2 g(w) + 1", "`W` is not used around here, while `w` is"),
+    (r"a_i b_i \le c_i + a_j", "the index `j` is used nowhere else"),
+    (r"-a b^2 = c b^2 = -q", "the rows before and after this one have a minus sign"),
+    (r"a + 2 \|u - v\| \le b + 2 \|u + v\| \le c + 2 \|u - v\|", "a term is the same"),
+    ("r = \\sqrt{a + b} + c \\]\n\n\nSo \\[ r = a + b + c", "line 2 says the same, but for a root"),
 ]
 CUSTOMARY = [
     r"q_i = \frac{w_i}{\sum_{i=1}^n w_i}",
@@ -35,6 +41,12 @@ CUSTOMARY = [
     r"\mathbb{E}_{z_i}[\sum_{i=1}^n z_i] \le c",
     r"\sum_{i=1}^n \sum_{j=1}^n a_j = n \sum_{j=1}^n a_j",
     r"a = a + b - b",
+    r"\sum_i w_i^2 \le 2 \|w\|^2",
+    r"-\ln a = \ln \frac{1}{a} = -b",
+    r"-c (a - b) = c (b - a) = -d",
+    r"F(x_t) - \min_x F(x) \le r",
+    r"F(u_t) + c \le F(u_{t+1}) + d \le F(u_t) + e",
+    r"\epsilon + \epsilon^2 \le 2 \varepsilon",
     r"\kappa + \kappa^2 \le c_{\text{large k}}",
 ]
 
@@ -63,13 +75,15 @@ def noted(tmp_path, step):
     path = tmp_path / "notes.tex"
     path.write_text(f"Then\n\\[ {step} \\]")
     documents = read_documents([path])
-    return list(misprints(documents.steps.values(), documents.texts))
+    return [
+        each.reason for each in misprints([*documents.steps.values()], documents.usage).values()
+    ]
 
 
 @pytest.mark.parametrize(("step", "words"), NOTED)
 def test_a_misprint_is_noted(tmp_path, step, words):
-    [(place, message)] = noted(tmp_path, step)
-    assert place.line == 2 and message.startswith(words)
+    [message] = noted(tmp_path, step)
+    assert message.startswith(words)
 
 
 @pytest.mark.parametrize("step", CUSTOMARY)
@@ -77,7 +91,13 @@ def test_a_customary_abuse_is_not(tmp_path, step):
     assert noted(tmp_path, step) == []
 
 
-def test_a_note_is_no_slip(tmp_path):
-    noted(tmp_path, NOTED[0][0])
+def test_a_misprint_in_a_false_step_is_a_slip_though_its_mended_form_takes_a_fact(proofread):
+    [step] = proofread(r"Then \[ \rho + \rho^2 \le 2 p \]", timeout=2)
+    assert (step.status, step.fix) == ("slip", None) and step.witness
+    assert r"not proved, but perhaps: `Then \[ \rho + \rho^2 \le 2 \rho \]`" in step.message
+
+
+def test_a_misprint_in_a_definition_is_only_a_note(tmp_path):
+    noted(tmp_path, r"q := \sum_{i=1}^m b_j")
     report = symbound.proofread(tmp_path / "notes.tex", cache=False)
-    assert report and f"note: {tmp_path / 'notes.tex'}:2: `t` is the index" in str(report)
+    assert report and f"note: {tmp_path / 'notes.tex'}:2: `\\sum` runs over" in str(report)

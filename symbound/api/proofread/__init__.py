@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from symbound.checker.driver import Progress
 from symbound.checker.proofreading.judging import StepFinding
 from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
+from symbound.checker.proofreading.usage import Usage, formulas_among
 from symbound.readers.tex.documents.narrative import DocumentStep, document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
 from symbound.support.errors import InputError, Place
@@ -35,6 +36,7 @@ class Documents:
     offsets: dict[int, int] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
 
 
 @exclusive()
@@ -51,14 +53,17 @@ def proofread(
     seconds = checked_timeout(timeout)
     documents = read_documents(targets)
     steps = documents.steps
-    findings = _findings(steps, documents.texts, seconds, cache, progress)
+    mistyped = misprints(list(steps.values()), documents.usage)
+    remake = partial(Proofreader, list(steps.values()), documents.texts, seconds, cache, mistyped)
+    findings = _findings(steps, remake, progress)
     for number, slip in _resting_on_slips(documents, findings).items():
         message = f"it rests on the slip at line {slip.line}"
         findings[number] = StepFinding(StepStatus.NEEDS, findings[number].reading, message=message)
     listed = [_listed(_place(steps[number]), finding) for number, finding in findings.items()]
     doubts = [
-        f"{place.file}:{place.line}: {message}"
-        for place, message in misprints(steps.values(), documents.texts)
+        f"{listed[k].file}:{listed[k].line}: {misprint.reason}"
+        for k, misprint in mistyped.items()
+        if listed[k].status is not StepStatus.SLIP
     ]
     return ProofreadReport(listed, list(dict.fromkeys([*doubts, *documents.notes])))
 
@@ -69,6 +74,7 @@ def read_documents(targets: Sequence[Source | Iterable[Source]]) -> Documents:
         fresh = {
             file for file in project.texts if all(not os.path.samefile(file, f) for f in read.texts)
         }
+        read.usage.add(formulas_among(project.tokens))
         found = document_steps(project.tokens, lambda error: read.notes.append(str(error)))
         for number, step in enumerate(found, offset):
             if _place(step).file in fresh:
@@ -130,13 +136,10 @@ def _projects(targets: Sequence[Source | Iterable[Source]]) -> Iterator[TexProje
 
 def _findings(
     steps: dict[int, DocumentStep],
-    texts: dict[str, str],
-    seconds: float,
-    uses_cache: bool,
+    remake: Callable[[], Proofreader],
     progress: Progress | None,
 ) -> dict[int, StepFinding]:
     numbers = list(steps)
-    remake = partial(Proofreader, list(steps.values()), texts, seconds, uses_cache)
     decide = remake()
     found: dict[int, StepFinding] = {}
 

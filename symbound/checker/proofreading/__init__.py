@@ -7,6 +7,9 @@ edits         the small changes that may turn a slip into what was meant
 fixes         one such change, as tokens and in the author's LaTeX
 near_misses   the changes that hold in sampled models
 slips         whether a false step is a slip
-misprints     what looks mistyped, whatever the facts
+usage         every formula of the document, for how it uses its names
+strays        a name that is not used around, beside one like it
+copying       a term that one row has wrong, and the next has right
+misprints     these, and all else that looks mistyped whatever the facts
 proofreader   any one step of a document, with the cache
 """

@@ -56,6 +56,8 @@ def names_among(tokens: Tokens) -> list[WrittenName]:
             stem = spelling(tokens[start:middle])
             if text not in WORDS and stem != "e" and not stem.startswith(r"\mathbb"):
                 scripts = spelling(tokens[middle:position])
+                if script == "^" and _text(tokens, end) == "_":  # as in `x^2_t`
+                    scripts += spelling(tokens[end : group_end(tokens, end + 1)])
                 found.append(WrittenName(start, middle, position, stem, scripts))
     return found
 

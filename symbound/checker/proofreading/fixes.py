@@ -38,6 +38,14 @@ class Edit:
     model: tuple[int, int] | None = None
 
 
+@dataclass(frozen=True)
+class Misprint:
+    """Why something in a step looks mistyped, and the edit that would undo it, if one is plain."""
+
+    reason: str
+    edit: Edit | None = None
+
+
 def tokens_of(step: WrittenStep) -> list[TexToken]:
     return [*step.left, step.relation, *step.right]
 

@@ -1,108 +1,78 @@
-"""What looks mistyped in a step, whatever its facts. No proof stands behind these, so each is
-only a note."""
+"""What looks mistyped in a step, whatever its facts. It makes a slip of a step that is false as
+read, and is otherwise only a note."""
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from symbound.checker.proofreading.edits import COUNTERS, Tokens, big_operators, names_among
-from symbound.checker.proofreading.fixes import latex_of, tokens_of
+from symbound.checker.proofreading.copying import miscopies, restated
+from symbound.checker.proofreading.edits import COUNTERS, big_operators, names_among
+from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of
+from symbound.checker.proofreading.strays import strays
+from symbound.checker.proofreading.usage import Usage
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.documents.narrative import DocumentStep
+from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
-from symbound.support.errors import InputError, Place
+from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_PAIRS = r"v \nu, w \omega, p \rho, a \alpha, u \mu, k \kappa, l \ell, \epsilon \varepsilon"
-_LOOK_ALIKES = {
-    first: second
-    for pair in map(str.split, rf"{_PAIRS}, \phi \varphi".split(","))
-    for first, second in (pair, pair[::-1])
-}
-_LINES_BEFORE, _LINES_AFTER, _LINES_NEAR = 80, 20, 8
 
-
-def misprints(
-    steps: Collection[DocumentStep], texts: Mapping[str, str]
-) -> Iterator[tuple[Place, str]]:
-    """Yield each with the place of its step. One that a chain repeats is given once."""
-    letters, said = _Letters(steps, texts), set[str]()
-    for step in steps:
+def misprints(steps: Sequence[DocumentStep], usage: Usage) -> dict[int, Misprint]:
+    """The first of each step that has one, by its position. A chain has each only once."""
+    found, said = dict[int, Misprint](), set[str]()
+    for position, step in enumerate(steps):
         said = set() if step.written.opens_chain else said
-        found: list[str] = []
-        with suppress(InputError):
-            for side in (step.written.left, step.written.right):
-                found += [*_idle_variables(side), *letters.strays(side)]
-        if not isinstance(step.claim, InputError):
-            found += _differences_of_one_thing(step.claim)
-            found = found or list(_escaped_indices(step.claim))
-        for message in dict.fromkeys(each for each in found if each not in said):
-            yield step.written.relation.place, message
-        said.update(found)
+        own: list[Misprint] = []
+        with suppress(InputError, RecursionError):
+            own += _idle_variables(step.written)
+            own += strays(step.written, usage)
+            for after in steps[position + 1 : position + 2]:
+                own += miscopies(step, after) if after.written.left is step.written.right else ()
+            if not isinstance(step.claim, InputError):
+                own += map(Misprint, _differences_of_one_thing(step.claim))
+                own = own or list(map(Misprint, _escaped_indices(step.claim)))
+        if fresh := [each for each in own if each.reason not in said]:
+            found[position] = fresh[0]
+        said.update(each.reason for each in own)
+    with suppress(InputError):
+        found = dict(restated(steps)) | found
+    return dict(sorted(found.items()))
 
 
-class _Letters:
-    """Where each symbol of a document's steps stands."""
-
-    def __init__(self, steps: Collection[DocumentStep], texts: Mapping[str, str]) -> None:
-        self._lines = {file: text.split("\n") for file, text in texts.items()}
-        self._places = defaultdict[tuple[str, str], set[Place]](set)
-        for step in steps:
-            for text, place, _ in tokens_of(step.written):
-                self._places[place.file, text].add(place)
-
-    def strays(self, side: Tokens) -> Iterator[str]:
-        """A letter that is used nowhere around, while one that looks like it is."""
-        for letter, place, _ in (side[name.start] for name in names_among(side)):
-            if (other := _LOOK_ALIKES.get(letter)) is None:
-                continue
-            written, read = self._counts(letter, place, _LINES_BEFORE, _LINES_AFTER)
-            is_own = _alone(letter).match(self._line(place), place.column - 1)
-            if (
-                is_own
-                and written == read == 1
-                and self._counts(other, place, _LINES_NEAR, 2)[0] > 1
-            ):
-                yield f"`{letter}` is used nowhere else around here, and `{other}` is"
-
-    def _line(self, place: Place) -> str:
-        return "".join(self._lines.get(place.file, ())[place.line - 1 : place.line])
-
-    def _counts(self, letter: str, place: Place, before: int, after: int) -> tuple[int, int]:
-        """How often it is written on these lines, and how often it is in their steps."""
-        first, last = max(1, place.line - before), place.line + after
-        text = " ".join(self._lines.get(place.file, ())[first - 1 : last])
-        read = [each for each in self._places[place.file, letter] if first <= each.line <= last]
-        return len(_alone(letter).findall(text)), len(read)
-
-
-def _alone(letter: str) -> re.Pattern[str]:
-    """The letter, where it is in no word."""
-    start = "" if letter[0] == "\\" else r"(?<![A-Za-z\\])"
-    return re.compile(rf"{start}{re.escape(letter)}(?![A-Za-z])")
-
-
-def _idle_variables(side: Tokens) -> Iterator[str]:
+def _idle_variables(step: WrittenStep) -> Iterator[Misprint]:
     """A sum or a supremum whose variable is not in its term, where one like it is."""
-    operators = list(big_operators(side))
-    bound = {token.text for each in operators for token in side[each.start : each.body]}
-    for operator in operators:
-        variable, body = side[operator.variable].text, side[operator.body :]
-        like = [n for n in names_among(body) if n.text in (rf"\hat{variable}", f"{variable}^*")]
-        taken = {k for name in like for k in range(name.start, name.end)}
-        if any(token.text == variable and k not in taken for k, token in enumerate(body)):
-            continue
-        others = [latex_of(body[name.start : name.end]) for name in like]
-        if variable in COUNTERS and not any(each.start > operator.start for each in operators):
-            ends = {token.text for token in side[operator.start : operator.body]}
-            indices = (n.scripts[1:] for n in names_among(body) if n.scripts[:1] == "_")
-            others += [i for i in indices if i in COUNTERS - (bound - ends)]
-        if others:
-            command = side[operator.start].text
-            yield f"`{command}` runs over `{variable}`, but its term has `{others[0]}` instead"
+    for offset, side in ((0, step.left), (len(step.left) + 1, step.right)):
+        operators = list(big_operators(side))
+        bound = {token.text for each in operators for token in side[each.start : each.body]}
+        for operator in operators:
+            variable, body = side[operator.variable].text, side[operator.body :]
+            twins = {rf"\hat{variable}", f"{variable}^*", variable.swapcase()} - bound
+            like = [n for n in names_among(body) if n.text in twins]
+            taken = {k for name in like for k in range(name.start, name.end)}
+            if any(token.text == variable and k not in taken for k, token in enumerate(body)):
+                continue
+            spans = [(name.start, name.end) for name in like]
+            if variable in COUNTERS and not any(each.start > operator.start for each in operators):
+                ends = {token.text for token in side[operator.start : operator.body]}
+                indices = COUNTERS - (bound - ends)
+                spans = [
+                    (k, k + 1)
+                    for name in names_among(body)
+                    for k in range(name.middle, name.end)
+                    if body[k].text in indices and name.scripts[1:] == body[k].text
+                ]
+            if spans:
+                other, start = latex_of(body[slice(*spans[0])]), offset + operator.body
+                changes = tuple(
+                    (start + a, start + b, variable)
+                    for a, b in spans
+                    if latex_of(body[a:b]) == other
+                )
+                command = side[operator.start].text
+                reason = f"`{command}` runs over `{variable}`, but its term has `{other}` instead"
+                yield Misprint(reason, Edit("a name", Nature.NAME, changes))
 
 
 def _escaped_indices(claim: Expr) -> Iterator[str]:

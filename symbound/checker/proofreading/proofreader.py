@@ -8,6 +8,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from symbound.checker.cache import Cache, News
+from symbound.checker.proofreading.fixes import Misprint
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.slips import SlipSearch, Vicinity
 from symbound.checker.proofreading.step_prover import StepProver
@@ -33,7 +34,9 @@ class Proofreader:
         texts: Mapping[str, str],
         seconds: float,
         uses_cache: bool,
+        misprints: Mapping[int, Misprint] | None = None,
     ) -> None:
+        self._misprints = misprints or {}
         self._steps, self._seconds, self._prover = steps, seconds, StepProver()
         self._lines = {file: text.split("\n") for file, text in texts.items()}
         self.cache = Cache(enabled=uses_cache)
@@ -82,7 +85,8 @@ class Proofreader:
         vicinity = self._vicinity(index)
         rows_around = [step and spelling_of(step.written) for step in vicinity[:2]]
         text = f"{seconds} {source} {judge.fingerprint()} {rows_around} {sorted(vicinity.strays)}"
-        key = sha256(text.encode(errors="replace")).hexdigest()
+        misprint = self._misprints.get(index)
+        key = sha256(f"{text} {misprint}".encode(errors="replace")).hexdigest()
         if saved := self.cache.get(page, key):
             # The numbers of earlier steps change as the text does.
             rests_on = [earlier[k] for k in saved["rests_on"]]
@@ -92,7 +96,8 @@ class Proofreader:
         finding = judge.finding(self._prover, seconds)
         if finding.status is StepStatus.NEEDS:
             search = SlipSearch(judge, vicinity, self._prover, self._lines[file])
-            finding = search.finding(seconds / 2) or finding
+            found = misprint and search.misprinted(misprint, seconds / 2)
+            finding = found or search.finding(seconds / 2) or finding
         if finding.status is StepStatus.NEEDS and clock.was_starved():
             return finding, []  # a quieter machine may do better
         portable = replace(finding, rests_on=[earlier.index(k) for k in finding.rests_on])

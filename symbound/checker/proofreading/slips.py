@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from symbound.checker.proofreading.edits import SIGN, EditsOf, WrittenName, names_among
-from symbound.checker.proofreading.fixes import Edit, Nature, edited, fix_of
+from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, fix_of
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.near_misses import FalseStep, NearMiss, positivity
 from symbound.checker.proofreading.step_prover import StepProver
@@ -21,6 +21,7 @@ from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.wider_search import Restatement
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
+from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import UNCLEAR
@@ -81,6 +82,53 @@ class SlipSearch:
                 if found := self._slip(version, reading, step, edits, budget):
                     others = (each for each in versions if each is not version)
                     return None if any(map(self._may_be_true, others)) else found
+        return None
+
+    def misprinted(self, misprint: Misprint, seconds: float) -> StepFinding | None:
+        """The slip, if the step is false as read. Its mended form may well take a fact too."""
+        judge, edit = self._judge, misprint.edit
+        versions = _merged([judge.versions[-1], *judge.further])
+        if any(word_of(e) == marks.ORDER for e in within(judge.claim)):
+            return None
+        if any(map(self._may_be_true, versions)):
+            return None
+        for version in (*versions[:1], judge.versions[0]):
+            with suppress(InputError, GaveUpError):
+                reading, step = self._false_step(version)
+                if witness := step.screen.witness(_MODELS, Budget(seconds=seconds / 2)):
+                    break
+        else:
+            return None
+        if edit and not self._is_stronger(edit):
+            return None
+        found = judge.report(StepStatus.SLIP, version, reading, frozenset(), self._prover)
+        message, fix = f"this is false as written, and {misprint.reason}", None
+        if edit and (proof := self._proof_of(self._step, edited(self._written, edit), seconds)):
+            found = replace(found, assuming=proof.assuming)
+            fix = fix_of(self._written, edit, self._lines)
+        elif edit:
+            message += f"; not proved, but perhaps: `{fix_of(self._written, edit, self._lines)}`"
+        return replace(found, message=message, fix=fix, witness=witness.witness)
+
+    def _is_stronger(self, edit: Edit) -> bool:
+        """Whether the step says something that its mended form would not give."""
+        nearest = self._judge.versions[0]
+        with suppress(InputError, GaveUpError):
+            (left, right), (first, last) = parts(nearest.claim), parts(self._claim(edit, nearest))
+            ends = (last, right) if self._is_on_the_right(edit) else (left, first)
+            if edit.nature is not Nature.NAME and self._written.relation.text in ("<=", ">="):
+                gap = tree.comparison(ends[0], self._written.relation.text, ends[1])
+                return not self._may_be_true(replace(nearest, claim=gap))
+        return True
+
+    def _proof_of(
+        self, step: DocumentStep, written: WrittenStep, seconds: float
+    ) -> StepFinding | None:
+        """Of a step, if it were written so."""
+        with suppress(InputError):
+            if len(set(parts(claim := claim_of(written)))) > 1:
+                judge = StepJudge(replace(step, written=written, claim=claim))
+                return judge.proof(self._prover, seconds)
         return None
 
     def _false_step(self, version: Restatement) -> tuple[StepReading, FalseStep]:
@@ -260,15 +308,10 @@ class SlipSearch:
             written = replace(neighbour.written, left=changed.right)
         else:
             written = replace(neighbour.written, right=changed.left)
-        with suppress(InputError):
-            claim, seconds = claim_of(written), budget.seconds_left() / 3
-            mended = StepJudge(replace(neighbour, written=written, claim=claim))
-            return (
-                len(set(parts(claim))) > 1
-                and mended.proof(self._prover, seconds) is not None
-                and StepJudge(neighbour).proof(self._prover, seconds) is None
-            )
-        return False
+        seconds = budget.seconds_left() / 3
+        return bool(self._proof_of(neighbour, written, seconds)) and not self._proof_of(
+            neighbour, neighbour.written, seconds
+        )
 
 
 def _merged(versions: Sequence[Restatement]) -> list[Restatement]:

@@ -1,0 +1,176 @@
+"""A name that is used nowhere around, where one that is much like it would fit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from symbound.checker.proofreading.edits import WrittenName
+from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of, tokens_of
+from symbound.checker.proofreading.usage import Formula, Sign, Usage, form_of
+from symbound.readers.tex.cursor import WORDS
+from symbound.readers.tex.documents.rows import WrittenStep
+from symbound.readers.tex.notation.marks import INDEX_LETTERS
+from symbound.readers.tex.tokens import group_end, spelling
+from symbound.support.errors import InputError
+
+_PAIRS = r"v \nu, w \omega, p \rho, a \alpha, u \mu, k \kappa, l \ell"
+_LOOK_ALIKES = {frozenset(pair.split()) for pair in _PAIRS.split(",")}
+_DRESS = re.compile(r"\\(hat|bar|tilde|vec|bm|boldsymbol|math[a-z]+)")
+_ONE_INDEX = re.compile(r"_[a-zNTK]|\^\([a-z]\)|\^[kt]")
+_AROUND_A_VECTOR = {r"\|", r"\langle", r"\rangle", r"\top"}
+# Distances, in formulas. What follows a display may still say what its names are.
+_FAR, _MIDDLING, _NEAR, _AFTER = 100, 30, 6, 4
+
+
+def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
+    """Those of the right side; and of the left, if no step has had it."""
+    place, own = step.relation.place, Formula(tokens_of(step))
+    if (display := usage.display_at(place)) is None:
+        return
+    nearby, bound = usage.around(place, _NEAR, _AFTER), _bound_names(display)
+    yield from _stray_indices(step, own, [display, *nearby], bound)
+    for position, name in _new_names(own, display, nearby, bound):
+        if name.start < len(step.left) and not step.opens_chain:
+            continue
+        form = form_of(name)
+        earlier = (k for k, f in enumerate(usage.around(place, _FAR, 0)) if form in f.forms)
+        unused, is_once = next(earlier, _FAR), display.forms.count(form) == 1
+        twins = [
+            (_are_alike(name, twin), sum(context), formula, twin)
+            for formula in (own, display, *nearby)
+            for at, sign in enumerate(formula.signs)
+            if (twin := sign.name) and twin.text != name.text
+            for context in [_shared_context(display.signs, position, formula.signs, at)]
+            if 0 < _reach(name, twin, context, own if formula is own else None, is_once) <= unused
+        ]
+        if twins:
+            _, _, formula, twin = max(twins, key=lambda each: each[:2])
+            is_stem = name.stem != twin.stem  # else it is the scripts that are wrong
+            span = (name.start, name.middle if is_stem else name.end)
+            model = (twin.start, twin.middle if is_stem else twin.end)
+            change = (*span, latex_of(formula.tokens[slice(*model)]))
+            edit = Edit("a name", Nature.NAME, (change,), span, model if formula is own else None)
+            old, new = (
+                latex_of(f.tokens[n.start : n.end]) for f, n in ((own, name), (formula, twin))
+            )
+            yield Misprint(f"`{old}` is not used around here, while `{new}` is", edit)
+
+
+def _new_names(
+    step: Formula, display: Formula, nearby: Sequence[Formula], bound: set[str]
+) -> Iterator[tuple[int, WrittenName]]:
+    """Those that stand once in the step, not before in its display, and in no formula near it.
+
+    Each comes with its position among the signs of the display.
+    """
+    tokens = step.tokens
+    for _, start, end, name in step.signs:
+        if not name or name.stem.startswith(WORDS):
+            continue
+        form = form_of(name)
+        if step.forms.count(form) > 1 or any(form in each.forms for each in nearby):
+            continue
+        is_variable = spelling(tokens[max(0, start - 1) : start]) == r"\{"
+        is_variable |= not name.scripts and _DRESS.sub("", name.stem) in bound
+        has_more = spelling(tokens[end : end + 3]).startswith("^(")  # as in `v^{(i)\top}`
+        uses = [k for k, s in enumerate(display.signs) if s.name and form_of(s.name) == form]
+        is_first = (
+            uses and display.tokens[display.signs[uses[0]].start].place == tokens[start].place
+        )
+        if is_first and not (is_variable or has_more):
+            yield uses[0], name
+
+
+def _stray_indices(
+    step: WrittenStep, own: Formula, formulas: Sequence[Formula], bound: set[str]
+) -> Iterator[Misprint]:
+    """`x_j` beside `x_i`, where nothing around has a `j`."""
+    names = [s.name for s in own.signs if s.name and _ONE_INDEX.fullmatch(s.name.scripts)]
+    for name in (n for n in names if n.start > len(step.left) or step.opens_chain):
+        letter = name.scripts.strip("_^()")
+        if letter not in INDEX_LETTERS or letter in bound:
+            continue
+        if sum(token.text == letter for each in formulas for token in each.tokens) > 1:
+            continue
+        for twin in names:
+            other = twin.scripts.strip("_^()")
+            if twin.stem == name.stem and other != letter and other in INDEX_LETTERS:
+                at = next(k for k in range(name.middle, name.end) if own.tokens[k].text == letter)
+                edit = Edit("an index", Nature.NAME, ((at, at + 1, other),))
+                yield Misprint(f"the index `{letter}` is used nowhere else around here", edit)
+                return
+
+
+def _reach(
+    name: WrittenName,
+    twin: WrittenName,
+    context: tuple[int, int],
+    step: Formula | None,
+    is_once: bool,
+) -> int:
+    """How far back a name must be unused to pass for a misprint of its twin; 0 if it never does.
+
+    `step` is given if the twin stands in it too, and `is_once` is said of the whole display.
+    """
+    shared = sum(context) if all(context) else 0
+    if name.stem == twin.stem:
+        if step and name.scripts[1:] == twin.scripts[1:].strip("()") != "":
+            return _MIDDLING  # a subscript for a superscript
+        if name.scripts or not (step and _ONE_INDEX.fullmatch(twin.scripts)):
+            return 0
+        if shared >= 3 and is_once:
+            return _NEAR
+        return _MIDDLING * (_is_vector(name, step.signs) <= _is_vector(twin, step.signs))
+    if form_of(name).removeprefix(name.stem) != form_of(twin).removeprefix(twin.stem):
+        return 0
+    is_indexed = name.scripts[1:].islower()
+    if _are_alike(name, twin):
+        return _FAR * (is_once and (any(context) or not name.scripts))
+    if name.stem.lower() == twin.stem.lower() != "o":
+        return _MIDDLING if shared >= 3 else _FAR * bool(name.scripts and context[1] and is_indexed)
+    if name.scripts != twin.scripts:
+        return 0
+    if _DRESS.sub("", name.stem) == _DRESS.sub("", twin.stem):
+        return _MIDDLING * bool(step and shared >= 6 and len(name.stem) < len(twin.stem))
+    return _FAR * bool(name.scripts and min(context) >= 2 and shared >= 8)
+
+
+def _are_alike(name: WrittenName, twin: WrittenName) -> bool:
+    return frozenset((name.stem, twin.stem)) in _LOOK_ALIKES
+
+
+def _shared_context(
+    first: Sequence[Sign], here: int, second: Sequence[Sign], there: int
+) -> tuple[int, int]:
+    """For how many signs two formulas agree, before these positions and after them."""
+
+    def agreeing(ours: Sequence[Sign], theirs: Sequence[Sign]) -> int:
+        pairs = [a.text == b.text for a, b in zip(ours, theirs, strict=False)]
+        return [*pairs, False].index(False)
+
+    before = agreeing(first[:here][::-1], second[:there][::-1])
+    return before, agreeing(first[here + 1 :], second[there + 1 :])
+
+
+def _is_vector(name: WrittenName, signs: Sequence[Sign]) -> bool:
+    """Whether it stands in a norm or an inner product, as `w` may beside its entries `w_i`."""
+    return any(
+        near.text in _AROUND_A_VECTOR
+        for k, sign in enumerate(signs)
+        if sign.text == name.text
+        for near in signs[max(0, k - 1) : k + 3]
+    )
+
+
+def _bound_names(display: Formula) -> set[str]:
+    """The symbols under its operators, and after each `d`."""
+    tokens, found = display.tokens, set[str]()
+    with suppress(InputError):
+        for before, sign in pairwise(display.signs):
+            is_index = sign.text == "_" and (before.text == "^2" or before.name)
+            if sign.text == "d" or (sign.text == "_" and not is_index):
+                found.update(t.text for t in tokens[sign.end : group_end(tokens, sign.end)])
+            elif sign.name and sign.name.stem[-1:] in ("E", "P"):
+                found.update(t.text for t in tokens[sign.name.middle : sign.end])
+    return found
