@@ -31,7 +31,7 @@ def expanded(preamble, formula):
         (ABS + r"\let\old\abs \def\abs{\@ifstar{\old}{\old*}}", r"\abs{x}", r"\lvertx\rvert"),
         (r"\DeclarePairedDelimiterX{\pair}[2]{(}{)}{#1, #2}", r"\pair[\big]{a}{b}", "(a,b)"),
         (SET, r"\p*{A \given B}", r"P(A\midB)"),
-        (LOOP, r"\cA + \cdot", r"{\mathcal{A}}+*"),
+        (LOOP, r"\cA + \cdot", r"\mathcal{A}+*"),
         (r"\foreach \x in {A,...,Z}{\expandafter\xdef\csname bb\x\endcsname{\noexpand\mathbb{\x}}}",
          r"\bbE", r"\mathbb{E}"),
         (r"\newcommand{\make}[1]{\csdef{b#1}{\mathbf{#1}}}", r"\bx \bm{y}", r"\mathbf{x}\bm{y}"),

@@ -40,6 +40,34 @@ def test_a_chapter_has_the_macros_that_follow_its_masters_preamble(tmp_path):
     assert statuses(tmp_path / "one.tex") == ["follows"]
 
 
+def test_a_draft_borrows_the_macros_of_the_chapters_beside_it(tmp_path):
+    master = r"\documentclass{book}\import{defs/}{own}\begin{document}\subimport{parts/}{one}"
+    files = {"main.tex": master.replace(r"\begin", "\n\\begin"), "defs/own.tex": STYLE}
+    write(tmp_path, **files, **{"parts/one.tex": CHAPTER, "parts/draft.tex": CHAPTER})
+    assert statuses(tmp_path / "parts/one.tex") == ["follows", "follows"]
+    report = symbound.proofread(tmp_path / "parts/draft.tex", timeout=30)
+    assert [step.status for step in report.steps] == ["follows", "follows"]
+    assert "has the macros of main.tex" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("display", "expected"),
+    [
+        (r"\begin{IEEEeqnarray}{rCl} a + a & = & 2a \\ & \le & 2a + 1 \end{IEEEeqnarray}", "ff"),
+        (r"\begin{align} & a + a = 2a \\ & b + b = 2b \end{align}", "ff"),
+        (r"\begin{align} a + a &= 2a \\ & b + b = 2b \end{align}", "uu"),
+        (r"\begin{align} a + a &= 2a, \text{ and} \\ b + b &= 2b \end{align}", "ff"),
+        (r"\begin{align} a + a &= 2a \\ &\vdots \\ b + b &= 2b \end{align}", "ff"),
+        (r"\begin{align} a + a &= 2a \\ &\vdots \\ &+ b \end{align}", "u"),
+        (r"\[ \llbracket a = b \rrbracket \le 1 \]", "f"),
+        (r"\def\L{\ensuremath{\ln}} \[ 2 \L(a^2 + 1) \ge 0 \]", "f"),
+    ],
+)
+def test_where_the_steps_of_a_display_start_and_end(tmp_path, display, expected):
+    write(tmp_path, **{"a.tex": display})
+    assert "".join(status[0] for status in statuses(tmp_path / "a.tex")) == expected
+
+
 def test_workers_that_are_no_forks_share_the_steps(tmp_path, monkeypatch):
     monkeypatch.setattr(parallel, "_FORKS", False)
     monkeypatch.setattr(parallel, "cores", lambda: 2)

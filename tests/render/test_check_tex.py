@@ -133,7 +133,7 @@ def test_a_multline_is_one_chain():
 @pytest.mark.parametrize(
     "between",
     [
-        r"\begin{IEEEeqnarray}{rCl} x &\ge& 1 \end{IEEEeqnarray}",
+        r"\begin{empheq}{align} x &\ge 1 \end{empheq}",
         r"\be x \ge 1 \ee",
         "% \\[ x > 0 \\]\n\\section{Next}",
         "% \\[ x > 0 \\]\n% symbound: assume",

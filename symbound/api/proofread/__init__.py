@@ -130,7 +130,7 @@ def _projects(targets: Sequence[Source | Iterable[Source]]) -> Iterator[TexProje
             raise InputError("this is not LaTeX; give a .tex file, or a folder", Place(str(path)))
         for file in files:
             if Path(os.path.realpath(file)) not in done:
-                yield (project := TexProject(file, folder))
+                yield (project := TexProject(file, folder, may_borrow=True))
                 done |= {Path(name).resolve() for name in project.texts}
 
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from symbound.readers.tex.definers import is_definer
 from symbound.readers.tex.macros import Macros
-from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, scan, spelling
+from symbound.readers.tex.tokens import MAX_TOKENS, TexToken, group_end, scan, spelling
 from symbound.support.errors import InputError, Place
 
-_DISPLAYS = re.compile(r"(align|alignat|flalign|eqnarray|equation|gather|multline|displaymath)\*?")
+_DISPLAYS = re.compile(
+    r"(align|alignat|flalign|(IEEE)?eqnarray|equation|gather|multline|displaymath|dmath)\*?"
+)
 _NOT_TYPESET = re.compile(
     r"%[^\n]*|\\%|\\\\|\\let\s*\\\w+[\s=]*\\iffalse"
     r"|(?P<hidden>\\begin\{(?P<name>verbatim\*?|lstlisting|minted|comment)\}"
@@ -176,7 +178,9 @@ def _opening(tokens: Sequence[TexToken], position: int) -> tuple[str, int]:
     text = tokens[position].text
     if text == r"\begin":
         name, start = environment_at(tokens, position)
-        return (name if _DISPLAYS.fullmatch(name) else ""), start + 3 * name.startswith("alignat")
+        if name.startswith(("alignat", "IEEEeqnarray")):  # their columns come first
+            start = group_end(tokens, start)
+        return (name if _DISPLAYS.fullmatch(name) else ""), start
     if text == "$" and _is_double_dollar(tokens, position):
         # In `$a$$b$`, one formula ends and another starts.
         line = tokens[position].place.line

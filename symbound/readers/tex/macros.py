@@ -208,6 +208,8 @@ def _body(pending: list[TexToken], macro: Macro, use: TexToken) -> list[TexToken
 
 def _branch(pending: list[TexToken], use: TexToken) -> list[TexToken] | None:
     """The argument that a test chooses. None if `use` is no test that is understood."""
+    if use.text == r"\ensuremath":
+        return list(_pop_argument(pending, use))
     if use.text == r"\mathchoice":
         displayed, *_ = (_pop_argument(pending, use) for _ in range(4))
         return list(displayed)
@@ -262,7 +264,7 @@ def _substituted(body: Tokens, arguments: Sequence[Tokens], use: TexToken) -> li
     for token in body:
         if tokens and tokens[-1].text == "#" and token.text in numbers:
             tokens[-1:] = numbers[token.text]
-        elif token.text != r"\ensuremath":
+        else:
             tokens.append(TexToken(token.text, use.place, token.gap if tokens else use.gap))
         if len(tokens) > MAX_TOKENS:
             break

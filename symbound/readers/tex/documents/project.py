@@ -6,13 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from symbound.readers.tex.displays import typeset_tokens
-from symbound.readers.tex.tokens import TexToken, group_end, spelling
+from symbound.readers.tex.tokens import TexToken, commands, group_end, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.text import read_source
 
 _INCLUDES = {r"\input": "", r"\include": "", r"\subfile": "", r"\usepackage": ".sty"}
 _INCLUDES |= {r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
-_INCLUSION = re.compile(r"^[^%\n]*\\(?:input|include|subfile)\s*\{([^}]*)\}", re.MULTILINE)
+_IMPORTS = commands("import subimport inputfrom includefrom")  # each names a folder first
+_INCLUDES |= dict.fromkeys(_IMPORTS, "")
+_INCLUSION = re.compile(
+    r"^[^%\n]*\\(?:input|include|subfile|(?:(?:sub)?import|\w+from)\{([^}]*)\})\s*\{([^}]*)\}",
+    re.MULTILINE,
+)
 _CLASS = re.compile(r"^[^%\n]*\\documentclass(?!.*\{subfiles\})", re.MULTILINE)
 _DELIMITERS = r"\DeclarePairedDelimiter\abs{|}{|}\DeclarePairedDelimiter\norm{\|}{\|}"
 _PACKAGES = {"physics": _DELIMITERS + r"\def\qty{}\def\grad{\nabla}", "commath": _DELIMITERS}
@@ -46,8 +51,8 @@ def tex_files(folder: Path) -> list[Path]:
 
 
 def _included(path: Path, root: Path, seen: set[Path]) -> Iterator[Path]:
-    for name in _INCLUSION.findall(_text(path)):
-        found = _located(name.strip(), "", [root, path.parent], root)
+    for folder, name in _INCLUSION.findall(_text(path)):
+        found = _located(str(Path(folder, name.strip())), "", [root, path.parent], root)
         if found and found.resolve() not in seen:
             seen.add(found.resolve())
             yield found.resolve()
@@ -63,28 +68,27 @@ def _located(name: str, suffix: str, folders: list[Path], root: Path) -> Path | 
     return None
 
 
-def _master_of(path: Path) -> Path | None:
-    """The file beside or above this one that has a preamble, and includes it."""
+def _masters_near(path: Path) -> Iterator[tuple[Path, set[Path]]]:
+    """Each file beside or above this one that has a preamble, with all that it includes."""
     for folder in path.resolve().parents[: _LEVELS_TO_MASTER + 1]:
-        for other in sorted(folder.glob("*.tex")):
-            if is_master(other) and path.resolve() in _included(other, folder, set()):
-                return other
-    return None
+        for other in filter(is_master, sorted(folder.glob("*.tex"))):
+            yield other, set(_included(other, folder, set()))
 
 
 class TexProject:
     """`tokens` are those of a file and all that it includes, after its master's preamble.
 
     `texts` has the files whose displays are the document's own, and `notes` what could not be read.
+    With `may_borrow`, a draft that no master includes has the preamble of the chapters beside it.
     """
 
-    def __init__(self, path: Path, folder: Path | None = None) -> None:
+    def __init__(self, path: Path, folder: Path | None = None, *, may_borrow: bool = False) -> None:
         self.texts: dict[str, str] = {}
         self.notes: list[str] = []
         self.tokens: list[TexToken] = []
         self._inclusions = 0
         text = read_source(path)
-        master = None if _CLASS.search(text) else _master_of(path)
+        master = None if _CLASS.search(text) else self._master_of(path, may_borrow)
         self._home = (master or path).parent
         above = [
             p for p in self._home.resolve().parents[:_LEVELS_TO_MASTER] if (p / ".git").exists()
@@ -96,6 +100,18 @@ class TexProject:
             self.texts.clear()
         self._add(path, text, ())
 
+    def _master_of(self, path: Path, may_borrow: bool) -> Path | None:
+        lenders = []
+        for master, included in _masters_near(path):
+            if path.resolve() in included:
+                return master
+            if may_borrow and any(each.parent == path.resolve().parent for each in included):
+                lenders.append(master)
+        if len(lenders) != 1:
+            return None
+        self.notes.append(f"{path}: no file includes it, so it has the macros of {lenders[0].name}")
+        return lenders[0]
+
     def _add(self, path: Path, text: str, chain: tuple[Path, ...]) -> None:
         chain = (*chain, path.resolve())
         self.texts[str(path)] = text
@@ -106,6 +122,9 @@ class TexProject:
                 continue
             self.tokens += tokens[done:position]
             names, done = _names_after(tokens, position)
+            if token.text in _IMPORTS:
+                files, done = _names_after(tokens, done - 1)
+                names = [str(Path(names[0], files[0]))]
             for name in names:
                 self._include(name, token, path, chain)
         self.tokens += tokens[done:]

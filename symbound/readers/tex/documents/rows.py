@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from symbound.readers.tex.chains import rows_of
 from symbound.readers.tex.cursor import FONTS, WORDS
@@ -16,6 +17,7 @@ from symbound.readers.tex.tokens import (
     group_end,
     simplify,
     spelling,
+    usual_spelling,
 )
 from symbound.support.errors import InputError
 
@@ -29,6 +31,7 @@ _COMPARISONS |= {
 # These end a side, but what they say is no step of a calculation.
 _DECLARATIONS = {"in", *commands("sim to rightarrow longrightarrow mapsto notin leftarrow gets")}
 _ARROWS = {"=>", "<=>", *commands("therefore Leftarrow impliedby")}
+_AND_SO_ON = commands("vdots cdots dots ldots")  # as a whole row
 _SIGNS = ("+", "-", "*", "/")
 _SAME = dict.fromkeys(commands("coloneqq coloneq triangleq doteq"), DEFINES)
 _SAME |= dict.fromkeys(commands("eqqcolon eqcolon"), "=:")
@@ -62,6 +65,7 @@ class _Run:
     sides: list[list[TexToken]] = field(default_factory=lambda: [[]])
     relations: list[TexToken] = field(default_factory=list)
     doubtful: set[int] = field(default_factory=set)
+    is_indented: bool = False  # it starts after an `&`, as each of a list of equations does
     is_premise: bool = False
     is_consequence: bool = False
 
@@ -148,6 +152,10 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             ends = ("\\langle", "\\rangle") if following in "<>" else ("\\lVert", "\\rVert")
             yield tokens[position]._replace(text=ends[text == r"\right"], gap=token.gap)
             position += 1
+        elif text == r"\llbracket" and _holds_comparison(tokens[position:]):
+            yield from (token._replace(text=each, gap="") for each in (r"\mathbb", "1", "["))
+        elif text in (r"\llbracket", r"\rrbracket"):
+            yield token._replace(text="[" if text == r"\llbracket" else "]")
         elif text == r"\operatorname":
             position += following == "*"
             inner_start = tokens[position + 1].text if position + 1 < len(tokens) else ""
@@ -158,6 +166,12 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
                 yield token
         elif text not in _BARE and text not in _WITHOUT_ARGUMENT:
             yield token._replace(text=_SAME.get(text, text))
+
+
+def _holds_comparison(tokens: Tokens) -> bool:
+    """Whether double brackets are an indicator, and not the integers up to n."""
+    inside = takewhile(lambda token: token.text != r"\rrbracket", tokens)
+    return any(usual_spelling(token.text) in (*RELATIONS, "in") for token in inside)
 
 
 def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[Tokens]]:
@@ -181,7 +195,11 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
                 row += part
         except InputError:
             row = [t._replace(text="&") for cell in cells for t in cell[:1]]
-        if row:
+        if spelling(row) in _AND_SO_ON:
+            runs.append(_Run())
+        elif row:
+            if runs[1:] and not runs[-1].sides[0] and row[0].text in _SIGNS:  # the dots were terms
+                runs[-2].doubtful.add(len(runs[-2].relations))
             remarks += _add_row(
                 runs, row, is_indented=(len(cells) > 1 and not cells[0]) or "multline" in kind
             )
@@ -235,12 +253,16 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
     elif not (is_open or _is_relation(first) or first.text in ("+", "*", "/", *_ARROWS)) and (
         first.text != "-" or has_relation
     ):
-        may_go_on = (is_indented or not has_relation) and not _starts_prose(row, 0)
+        is_next_in_list = run.is_indented and bool(run.relations)
+        may_go_on = not (has_relation and (is_next_in_list or not is_indented))
+        may_go_on &= not _starts_prose(row, 0)
         if may_go_on:
             run.doubtful.add(len(run.relations))
         runs.append(_Run(doubtful={0} if may_go_on else set()))
     if row:
         row[0] = row[0]._replace(gap=" ")
+    if not (runs[-1].relations or runs[-1].sides[0]):
+        runs[-1].is_indented = is_indented
     depth = _depth(runs[-1].sides[-1])
     for position, token in enumerate(row):
         run = runs[-1]
@@ -289,11 +311,13 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
 
 def _after_words(runs: list[_Run], rest: list[TexToken]) -> list[Tokens]:
     """Go on after the words that open a row. What they introduce may be only a condition."""
-    if rest[0].text not in WORDS or not (after := rest[group_end(rest, 1) :]):
-        runs.append(_Run(doubtful={0}))
+    end = group_end(rest, 1) if rest[0].text in WORDS else len(rest)
+    is_and = rest[0].text in WORDS and spelling(rest[1:end]).lower() == "and"
+    if not rest[end:]:
+        runs.append(_Run(doubtful=set() if is_and else {0}))
         return []
-    runs.append(_Run(is_premise=spelling(rest[1 : len(rest) - len(after)]).lower() != "and"))
-    return _add_row(runs, after, is_indented=False)
+    runs.append(_Run(is_premise=not is_and))
+    return _add_row(runs, rest[end:], is_indented=False)
 
 
 def _starts_prose(row: Tokens, position: int) -> bool:
