@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from symbound.support.budget import Budget
-from symbound.support.process import exclusive
+from symbound.support.process import exclusive, with_room_to_recurse
 
 _FEWEST_WORTH_SHARING = 40
 _MOST_WORKERS = 16  # each takes up to 300 MB
@@ -142,6 +142,7 @@ class _Worker:
         self.connection.close()
 
 
+@with_room_to_recurse
 def _work(make: Callable[[], Task[Any, Any]], connection: Any, lifeline: tuple[Any, Any]) -> None:
     """Answer jobs until the parent ends, even if that was killed and could not say so."""
 
@@ -161,8 +162,3 @@ def _work(make: Callable[[], Task[Any, Any]], connection: Any, lifeline: tuple[A
                 connection.send(task(connection.recv()))
     finally:  # with no traceback: the caller sees that there is no result
         os._exit(1)
-
-
-# Python maps and unmaps a block of frames each time that a recursion crosses a block's end. A huge
-# frame at the bottom gets a block with as much room again above it, which stays.
-_work.__code__ = _work.__code__.replace(co_stacksize=1 << 17)

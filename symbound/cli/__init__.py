@@ -12,6 +12,7 @@ import click
 from symbound import __version__
 from symbound.cli.output import report_bad_input
 from symbound.support.errors import InputError
+from symbound.support.process import with_room_to_recurse
 
 # command -> "module:function"
 _COMMANDS = {
@@ -89,6 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
         _abandon_output(2)
 
 
+@with_room_to_recurse
 def _run(arguments: list[str] | None) -> None:
     try:
         _symbound(args=arguments, prog_name="symbound")  # with None, click expands *.sb on Windows

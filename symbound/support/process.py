@@ -8,10 +8,13 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from symbound.kernel import interning
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 RECURSION_LIMIT = 12_000  # terms are walked recursively, with a few frames for each level
 _ARB_PRECISION = 53
@@ -46,6 +49,15 @@ def stepping_aside() -> Iterator[None]:
         yield
     finally:
         _enter()
+
+
+def with_room_to_recurse(function: _Function) -> _Function:
+    """Python maps and unmaps a block of frames each time that a recursion crosses a block's end.
+
+    A huge frame at the bottom gets a block with as much room again above it, which stays.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=1 << 17)
+    return function
 
 
 def _enter() -> None:
