@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
 
 from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind, parameters
 from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.rows import DEFINES, WrittenStep, cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.atoms import outer_positions
 from symbound.readers.tex.notation.kinds import use_of
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.readers.tex.notation.wide import split_at
@@ -20,12 +22,26 @@ from symbound.syntax.parsing.tree import Expr
 _NAMING = r"(re)?defin(e[sd]?|ing)|denot(e[sd]?|ing)|updates?|introduce"
 _INTRODUCING = r"let|set|consider|suppose|given|where|follow(s|ing)|form|recall|choose|take|called"
 _INTRODUCING += r"|iterat\w+|algorithm|method|model|rule|construct\w*"
-_DERIVING = r"get|obtain|yields?|gives|hence|thus|therefore|implies|follows|solving|show|so|then"
-_DERIVING += r"|we (can )?(have|see|find|know)|by definition|observe|not(e|ice) that"
+# After these, an equation is a claim even if its name is new.
+_CONCLUDING = r"get|obtain|yields?|gives|hence|thus|therefore|implies|it follows|solving|becomes"
+_CONCLUDING += r"|show(s|ed|n)|leads? to|(to|we|we can) (see|find)|because|conclude"
+_DERIVING = rf"{_CONCLUDING}|follows|show|so|then"
+_DERIVING += r"|we (can )?(have|know)|by definition|observe|not(e|ice) that"
 _DERIVING += r"|re-?(write|written|express)"
 _DERIVING += r"|expan\w+|taylor\w*|calculat\w+|comput\w+|rearrang\w+|substitut\w+|plugging"
-_DERIVING += r"|simplif\w+|becomes"
-_CHOOSING = r"let(?! us|'s)|set|choose|take|consider|suppose"
+_DERIVING += r"|simplif\w+|multiplying"
+_CHOOSING = r"let(?! us|'s)|set|choose|select|take|consider|suppose"
+_THING = r"(function|polynomial|objective|loss|risk|quantity|matrix|vector|set|map|operator|problem"
+_THING += r"|algorithm|method|rule|iteration|iterate|sequence|model|regulari[sz]er|estimator)s?"
+_END = r"( §\d+)?[ ,:]*$"
+# The sentence ends by saying what kind of thing the display is; or by saying that it gives one.
+_PRESENTS = re.compile(rf"\b({_THING}( of the form)?|^\W*for example){_END}")
+_GIVES = re.compile(
+    rf"\b(given by|let|set|where|we perform|{_THING}( §\d+)? (is|are)|(formulation|example)\b.* is)"
+    rf"( as follows)?(:? for( all)? §\d+( in §\d+)?)?{_END}"
+)
+_CONDITION = r"such that|so that|s\.t|satisf\w+|if|when|whenever|subject to"
+_OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|prod|int|lim|[dt]?frac)")
 _LIST = r"(§\d+(?:(?:,| and|, and) §\d+)*)"
 _ANY = rf"\b(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}{_LIST}"
 _AFRESH = (
@@ -60,7 +76,8 @@ def signature(subject: Expr) -> tuple[object, ...]:
 
 def is_announced(lead: Sentence) -> bool:
     """Whether the sentence that runs into a display says that it defines."""
-    return lead.has(_NAMING) and _last(lead, _NAMING) > _last(lead, _DERIVING + "|using|by the")
+    reasons = rf"{_DERIVING}|using|by the(?! (formula|following|rule|recurs))"
+    return _last(lead, _NAMING) > _last(lead, reasons)
 
 
 def described_names(sentence: Sentence, *, is_afresh: bool) -> set[str]:
@@ -85,44 +102,81 @@ def limits_among(facts: Sequence[Premise]) -> list[Premise]:
     ]
 
 
-def pinned(fact: Premise, names: set[str]) -> Premise:
-    """A definition that is given for some values of these names only: it holds for no others."""
-    own = parameters(*parts(fact.expr)[:2]) & names if fact.is_definition else None
-    return replace(fact, chosen=fact.chosen | own) if own else fact
+def pinned(fact: Premise, limits: Sequence[Premise]) -> Premise:
+    """A definition, for those values of its indices and arguments that meet the limits."""
+    if not fact.is_definition:
+        return fact
+    own = parameters(*parts(fact.expr)[:2]).intersection(n for f in limits for n in f.names)
+    guard = tuple(dict.fromkeys(limit.expr for limit in limits if own & limit.names))
+    return replace(fact, chosen=fact.chosen | own, guard=guard * (not fact.chosen)) if own else fact
 
 
 def _last(lead: Sentence, pattern: str) -> int:
-    words = lead.words.lower().replace("as follows", "as following")
+    words = re.sub(r"\([^()]*\)", "", lead.words.lower()).replace("as follows", "as following")
     return max((m.start() for m in re.finditer(rf"\b({pattern})\b", words)), default=-1)
 
 
-def defines(
-    step: WrittenStep, claim: Expr | InputError, lead: Sentence, *, is_used: bool, is_defined: bool
-) -> bool:
-    """The name on the left `is_used` earlier or in a longer calculation, or even `is_defined`."""
+class Novelty(IntEnum):
+    """What the text has done with a name so far."""
+
+    NEW = 0
+    USED = 1  # in an earlier display of this section, or in a longer calculation
+    DEFINED_AFAR = 2  # in an earlier section
+    DEFINED = 3
+
+
+def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty: Novelty) -> bool:
     subject = subject_of(step, claim)
     if step.relation.text in (DEFINES, "=:"):
-        return subject is not None
-    if subject is None or step.is_consequence or _STANDARD.fullmatch(head_of(subject)):
+        return subject is not None or (step.relation.text == DEFINES and _is_notation(step))
+    if step.is_consequence or (subject and _STANDARD.fullmatch(head_of(subject))):
         return False
-    if _last(lead, GOAL) > _last(lead, f"{_NAMING}|{_CHOOSING}|called"):
+    words = lead.words.lower()
+    is_worked_out = _last(lead, f"{_DERIVING}|solution|minimi[sz]er|optimum") > len("  now, ")
+    is_presented = bool(_PRESENTS.search(words)) and not (is_worked_out or lead.has(_CONCLUDING))
+    if _last(lead, GOAL) > _last(lead, f"{_NAMING}|{_CHOOSING}|called") and not is_presented:
         return False
+    if subject is None:
+        is_named = _last(lead, "define[sd]?|defining|denoted?") > _last(lead, _CONDITION)
+        return is_named and is_announced(lead) and step.relation.text == "=" and _is_notation(step)
+    is_given = is_presented or bool(
+        _GIVES.search(words) and not (is_worked_out or lead.has(f"{_CONCLUDING}|recall"))
+    )
     if isinstance(claim, InputError):
-        return is_announced(lead)
+        return is_announced(lead) or (is_given and novelty < Novelty.DEFINED)
     if _is_calculated(claim):
         return False
     if is_announced(lead):
         return True
-    is_derived = _last(lead, _DERIVING) > _last(lead, _INTRODUCING)
     is_update = bool(lead.words) and use_of(subject) in map(use_of, within(parts(claim)[1]))
     is_update &= not parts(subject) or bool(free_names(*parts(subject)))
+    is_defined = novelty >= (Novelty.DEFINED if is_given else Novelty.DEFINED_AFAR)
     if _is_expansion(claim) or (is_defined and not is_update and _last(lead, _CHOOSING) < 0):
         return False
+    introduced = _last(lead, _INTRODUCING)
+    is_derived = not is_given and _last(lead, _DERIVING) > introduced
     if _arguments(subject) and (
         head_of(subject)[-1] == "'" or not free_names(*_arguments(subject))
     ):
-        return _last(lead, _INTRODUCING) >= 0 and not is_derived  # a derivative, or one value
-    return not (is_derived and is_used) or (is_update and not is_defined)
+        return introduced >= 0 and not is_derived  # a derivative, or one value
+    if is_derived and _last(lead, _CONCLUDING) > introduced and words.rstrip()[-1] != ".":
+        return is_update and novelty is Novelty.NEW
+    return not is_derived or novelty is Novelty.NEW or (is_update and not is_defined)
+
+
+def _is_notation(step: WrittenStep) -> bool:
+    """Whether the left side is one term, such as `\\|x\\|_A` or `\\sigma^2`."""
+    left = step.left
+    if not left or step.is_premise or _OPERATOR.match(left[0].text):
+        return False
+    signs = (k for k in outer_positions(left) if left[k].text in ("+", "-", "/", "*"))
+    if any(k == 0 or left[k - 1].text not in "^_" for k in signs):
+        return False
+    with suppress(InputError):
+        term = read_wide(left, step.relation.place)
+        if tree.is_infix(term, "*"):  # an operator may be applied to a function, as in `T f(x)`
+            return bool(_arguments(parts(term)[1]) and head_of(parts(term)[0])[:1].isupper())
+    return True
 
 
 def subject_of(step: WrittenStep, claim: Expr | InputError) -> Expr | None:

@@ -68,7 +68,7 @@ class DisplayFacts:
         limits = limits_among([*self.lead_facts, *conditions, *after])
         limited = {name for fact in limits for name in fact.names}
         named = [
-            pinned(fact, fact.names if is_unread else limited)
+            replace(pinned(fact, [fact]), guard=()) if is_unread else pinned(fact, limits)
             for fact in self.summary
             if fact.is_definition
         ]
@@ -82,7 +82,7 @@ class DisplayFacts:
         scopes.learn(named)
         if len(named) == sum(fact.is_definition for fact in self.summary) and not provisos:
             scopes.learn(self.optimality if not (after or is_unread) else [])
-        scopes.narrow_proof(named, has_cases=False)
+        scopes.narrow_proof([] if self.lead.has("recall") else named, has_cases=False)
 
         shown = [f for f in self.summary if not (f.is_definition or is_one_case(f.expr))]
         local = [*conditions, *self.passing]
@@ -142,13 +142,19 @@ def _under(
     return for_all(fact, names, guards)
 
 
-def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declarations) -> list[Premise]:
-    facts = []
+def in_sentences(remarks: Sequence[Sequence[TexToken]]) -> list[Sentence]:
+    sentences = []
     for remark in remarks:
         with suppress(InputError):
-            facts += [
-                f for stated in SentenceReader(in_words(remark), declared).facts for f in stated
-            ]
+            sentences.append(in_words(remark))
+    return sentences
+
+
+def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declarations) -> list[Premise]:
+    facts = []
+    for sentence in in_sentences(remarks):
+        with suppress(InputError):
+            facts += [f for stated in SentenceReader(sentence, declared).facts for f in stated]
     return facts
 
 

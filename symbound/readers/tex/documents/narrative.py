@@ -6,16 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbound.readers.tex.displays import MarkedDisplay, Marker, displays_among
-from symbound.readers.tex.documents import defining, rows
-from symbound.readers.tex.documents.defining import defined_name
+from symbound.readers.tex.documents import defining, rows, word_scopes
+from symbound.readers.tex.documents.defining import Novelty, defined_name
 from symbound.readers.tex.documents.display_facts import (
     DisplayFacts,
+    in_sentences,
     is_a_reason,
     is_one_of_cases,
     remark_facts,
     summaries,
 )
+from symbound.readers.tex.documents.prose.adjectives import invoked_properties
 from symbound.readers.tex.documents.prose.assertions import SentenceReader, without_independence
+from symbound.readers.tex.documents.prose.braces import brace_facts
 from symbound.readers.tex.documents.prose.optima import optimality, same_optima
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
@@ -29,9 +32,10 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stance import asserted, is_supposing
+from symbound.readers.tex.documents.stance import asserted, is_supposing, only_derives
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
 from symbound.readers.tex.documents.suppositions import Suppositions
+from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import (
@@ -41,6 +45,7 @@ from symbound.readers.tex.notation.kinds import (
     Declarations,
     shows_a_matrix,
     use_of,
+    varying_key,
 )
 from symbound.readers.tex.notation.marks import (
     head_of,
@@ -73,6 +78,13 @@ _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\
 _REASON_IN_WORDS = re.compile(
     r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
 )
+_SAME_HYPOTHESES = re.compile(
+    r"((?P<names>§\d+((,| and|, and) §\d+)*) (be |is |are )?as (defined )?in"
+    r"|(under|in|with|assume|suppose) the (same )?(assumption|condition|hypothes[ie]|setting)s?"
+    r" (of|in|as|as in)) ?\w* ?$",
+    re.IGNORECASE,
+)
+_LAST_RESULT = r"(previous|above|preceding|last|two|these|this|the) (lemma|claim|proposition)s?"
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
 
 
@@ -128,6 +140,7 @@ class Narrative:
         self.declared, self.count = Declarations(), 0
         self.afterwords: list[tuple[str, str]] = []  # what a "where" calls the last display's names
         self.for_document = Declarations()
+        self._outside = Declarations()  # what was said before the present theorem or proof
         self.scopes, self._in_definition = FactScopes(), False
         self._suppositions = Suppositions(self.scopes)
         self._used: set[tuple[str, int, bool]] = set()  # the names in this section's displays
@@ -135,6 +148,7 @@ class Narrative:
         self._quantifiers: list[tuple[set[str], list[Expr]]] = []  # those of the lead
         self._lead = Sentence()  # the sentence that runs into the next display
         self._passing: list[Premise] = []  # what holds for the next display only
+        self._carried: list[Premise] = []  # the case in hand, if the lead goes on with "Then"
         self._lead_facts: list[Premise] = []
         self._unfinished: DisplayFacts | None = None  # the last display, until its sentence ends
         self._since = 0  # how many facts had been learnt before that sentence's first display
@@ -152,7 +166,7 @@ class Narrative:
             self._unfinished.leave(self.scopes, self.declared, following)
             self._keep_dependence(self._unfinished.summary)
         earlier = self._lead, self._passing, self._lead_facts
-        self._unfinished, self._lead_facts = None, []
+        self._unfinished, self._lead_facts, self._carried = None, [], []
         self._passing, self._lead, self._cited, self.afterwords = [], Sentence(), [], []
         self._end_independence()
         self.cited_after, self._quantifiers, number = [], [], 0
@@ -161,7 +175,7 @@ class Narrative:
                 self._enter(item, macros)
                 if not item.startswith(("ref", "label", "item")):
                     self._lead, self._quantifiers, number = Sentence(), [], number + 2
-                    self._lead_facts = []
+                    self._lead_facts, self._carried = [], []
                 continue
             self._end_independence()
             item = item.in_symbols()
@@ -184,7 +198,9 @@ class Narrative:
             is_denied = item.has(f"{GOAL}|{RETRACTING}")
             if is_denied or (item.has(CONDITIONAL) and not self._in_statement):
                 groups = set(self.declared.independent) - set(before.independent)
-                self._passing_independent = _independent(self.declared) - _independent(before)
+                self._passing_independent = independent_names(self.declared) - independent_names(
+                    before
+                )
                 self._passing_independent.update(*groups)
             if is_denied:
                 self._end_independence()
@@ -192,9 +208,12 @@ class Narrative:
             said = [fact for stated in reader.facts for fact in stated]
             named = {fact.expr for fact in facts if fact.is_definition}
             self._lead_facts = [replace(f, is_definition=f.expr in named) for f in said]
-            limited = {n for f in defining.limits_among(self._lead_facts) for n in f.names}
-            facts = [defining.pinned(fact, limited) for fact in facts]
-            self.scopes.narrow_proof(self._lead_facts, has_cases=item.has(_NARROWING))
+            limits = defining.limits_among(self._lead_facts)
+            facts = [defining.pinned(fact, limits) for fact in facts]
+            if self._in_statement and not is_denied:
+                self.scopes.learn(self._inherited(item, reader))
+            narrowing = [] if only_derives(item) else self._lead_facts
+            self.scopes.narrow_proof(narrowing, has_cases=item.has(_NARROWING))
             number += 1
             if number <= 2 and _REASON.search(item.words):
                 goes_on = item.has(_CONSEQUENCE) and not re.match(r"\W*where", item.words)
@@ -207,6 +226,8 @@ class Narrative:
                     if word in ("random", "event", UNCLEAR) or word.startswith(VARIES)
                     if not before.says(name, word)
                 ]
+            is_same_case = re.match(r"\W*(then|in (this|that) case)\b", item.words, re.IGNORECASE)
+            self._carried = [*self._carried, *self._passing] if is_same_case else []
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
                 is_chosen = item.has("set|take|choose|pick|let|define") and not is_one_of_cases(
@@ -225,15 +246,31 @@ class Narrative:
         return reasons
 
     @property
+    def lead_is_where(self) -> bool:
+        """Whether the next display only says what the names in the last one are."""
+        return self._lead.words.strip(" ,:") == "where"
+
+    @property
     def _in_statement(self) -> bool:
         return self.scopes.statement is not None
+
+    def _inherited(self, sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+        """The hypotheses of the results that it names, if it supposes the same."""
+        facts = []
+        for before, label in sentence.references:
+            if found := _SAME_HYPOTHESES.search(before):
+                names = reader.names_in(found["names"] or "")
+                stated = self.scopes.hypotheses_of([label])
+                facts += [f for f in stated if not names or (f.source and names & f.names)]
+        return [] if sentence.has("but|except|without|instead|replac\\w+") else facts
 
     def _keep_dependence(self, facts: Sequence[Premise]) -> None:
         """An equation that is not kept still shows what its name varies with."""
         for fact in facts:
             subject = defined_name(fact.expr)
-            if isinstance(subject, tree.Name) and fact not in self.scopes.in_force([]):
-                self.declared = self.declared.varying(subject.name, fact.names - {subject.name})
+            if isinstance(subject, tree.Name | tree.Index) and fact not in self.scopes.in_force([]):
+                hidden = fact.names - marks.free_names(subject)
+                self.declared = self.declared.varying(varying_key(subject), hidden)
 
     def _end_independence(self) -> None:
         self.declared = without_independence(self.declared, self._passing_independent)
@@ -257,36 +294,30 @@ class Narrative:
         elif word == "section":
             self.scopes.start_section(name)
             self._used = self._used if name == r"\subsection" else set()
-            lasting = (
-                ("matrix", "random", "iterate", "function", "general")
-                if name != r"\chapter"
-                else ()
-            )
-            if name != r"\subsection":
-                kept = {n: words.intersection(lasting) for n, words in self.declared.words.items()}
-                kept |= {n: kept[n] - {"random"} for n in kept.keys() & set("ijk")}
-                kept[CAPITALS] = self.declared.words.get(CAPITALS, frozenset())
-                self.declared = self._with_document(Declarations(kept))
+            self.declared = self._with_document(word_scopes.after_section(self.declared, name))
+            self._outside = self.declared
         elif name.lower().startswith("def"):
             self._in_definition = word == "begin"
         elif (word, name) == ("begin", "proof"):
             self._enter_proof(is_environment=True)
         elif _THEOREM.match(name) or name == "proof":
-            if word == "end":
-                has_ended = self.scopes.close(self.declared)
-            else:
-                has_ended = self.scopes.open_statement()
-            if has_ended:
-                self.declared = without_independence(self.declared, _independent(self.declared))
+            is_outside = not (self._in_statement or self.scopes.in_proof)
+            if self.scopes.close(self.declared) if word == "end" else self.scopes.open_statement():
+                self._leave_result()
+            elif is_outside:
+                self._outside = self.declared
+
+    def _leave_result(self) -> None:
+        self.declared = self._with_document(word_scopes.after_result(self.declared, self._outside))
 
     def _enter_proof(self, label: str | None = None, *, is_environment: bool = False) -> None:
         """Bring back the hypotheses of the theorem with this label, or else of the latest one."""
+        if not (self._in_statement or self.scopes.in_proof):
+            self._outside = self.declared
         if label is not None:
-            self.declared = without_independence(self.declared, _independent(self.declared))
+            self._leave_result()
         if result := self.scopes.open_proof(label, is_environment=is_environment):
-            for name in _independent(result.declared):
-                self.declared = self.declared.with_word(name, "independent")
-            self.declared = replace(self.declared, independent=result.declared.independent)
+            self.declared = word_scopes.under_hypotheses(self.declared, result.declared)
 
     def read_display(self, display: MarkedDisplay) -> list[DocumentStep]:
         tokens = display.macros.expand(display.tokens, tolerant=True)
@@ -303,6 +334,10 @@ class Narrative:
                 self.declared = reader.declared
                 local += [fact for stated in reader.facts for fact in stated]
         local += remark_facts([each for each in remarks if is_a_reason(each)], self.declared)
+        reasons = [
+            each.words for each in (self._lead, *in_sentences(remarks)) if not each.has(GOAL)
+        ]
+        invoked = {word for words in reasons for word in invoked_properties(words)}
         remarks = [each for each in remarks if not is_a_reason(each)]
         conditions = remark_facts(remarks, self.declared)
         cited = [*self._cited, *labels_in(tokens, "ref")]
@@ -310,6 +345,9 @@ class Narrative:
         results = self.scopes.cited(
             cited, self.declared, whole_results=not self._lead.has("proofs?|prov\\w+")
         )
+        if self._lead.has(_LAST_RESULT) and not (cited or self._lead.has(f"proofs?|{GOAL}")):
+            results += self.scopes.just_proved(self.declared)
+        nearby = [*brace_facts(tokens), *self._carried]
         is_goal = self._lead.has(
             GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
         )
@@ -332,12 +370,14 @@ class Narrative:
                 position > 0 and steps[-1].is_definition and written[position - 1].opens_chain
             )
             defines = self._defines(step, claim, follows_name and not step.opens_chain, is_alone)
-            if defines and not isinstance(claim, InputError):
+            names_a_value = defines and defining.subject_of(step, claim) is not None
+            if names_a_value and not isinstance(claim, InputError):
                 self.scopes.redefine([Premise(claim, step.relation.place, is_definition=True)])
             start = len(own) if step.opens_chain else start
             earlier = [fact for k, fact in enumerate(own) if k < start or fact.is_definition]
             facts = self.scopes.in_force([*local, *conditions, *earlier])
             names = set() if isinstance(claim, InputError) else tree.names_in(claim)
+            properties = [f for word in sorted(invoked) for f in self.scopes.last_said(word, names)]
             steps.append(
                 DocumentStep(
                     step,
@@ -348,7 +388,7 @@ class Narrative:
                     not (step.is_premise or (is_goal and is_alone))
                     and not isinstance(claim, tree.Binder),
                     is_alone,
-                    (*results, *self.scopes.distant(names)),
+                    (*nearby, *results, *self.scopes.distant(names), *properties),
                 )
             )
             if not isinstance(claim, InputError):
@@ -357,7 +397,7 @@ class Narrative:
                     Premise(
                         claim,
                         step.relation.place,
-                        is_definition=defines,
+                        is_definition=names_a_value,
                         is_certain=is_certain,
                         step=self.count,
                     )
@@ -377,16 +417,12 @@ class Narrative:
         ]
         if not written and (is_known or self._in_definition):  # such as `x \in \arg\min f`
             optimal = [f for f in remark_facts([tokens], self.declared) if f.source]
-        sentences = []
-        for remark in remarks:
-            with suppress(InputError):
-                sentences.append(in_words(remark))
         is_open = not self._in_statement and self._lead.has(f"{GOAL}|{RETRACTING}")
         is_named = any(step.is_definition for step in steps)
         self._unfinished = DisplayFacts(
             summaries(written, [step.claim for step in steps], own),
             optimal,
-            sentences,
+            in_sentences(remarks),
             self._lead,
             self._lead_facts,
             self._passing,
@@ -404,23 +440,19 @@ class Narrative:
         subject = defining.subject_of(step, claim)
         is_claimed = self._in_statement and not is_supposing(self._lead)
         is_open = (step.opens_chain or follows_name) and not is_claimed
-        if subject is None or not (is_open or step.relation.text in (rows.DEFINES, "=:")):
+        if not (is_open or step.relation.text in (rows.DEFINES, "=:")):
             return False
-        is_used = use_of(subject) in self._used
-        if follows_name and is_used and step.relation.text == "=":
-            return False
-        is_defined = self.scopes.definition_of(subject) is not None
+        novelty = Novelty.NEW if is_alone else Novelty.USED
+        if subject is None or use_of(subject) in self._used:
+            novelty = Novelty.USED
+            if follows_name and step.relation.text == "=":
+                return False
+        if subject and (old := self.scopes.definition_of(subject)):
+            novelty = Novelty.DEFINED_AFAR if self.scopes.is_from_afar(old) else Novelty.DEFINED
         lead = Sentence("define") if self._in_definition else self._lead
         if self.scopes.in_proof and not lead.words.strip():
             lead = Sentence("then")
-        is_used |= not is_alone
-        return defining.defines(
-            step, claim, lead, is_used=is_used or is_defined, is_defined=is_defined
-        )
-
-
-def _independent(declared: Declarations) -> set[str]:
-    return {name for name in declared.words if declared.says(name, "independent")}
+        return defining.defines(step, claim, lead, novelty)
 
 
 def document_steps(
@@ -438,8 +470,16 @@ def document_steps(
             earlier = (f for f in narrative.cited_after if f.step is None or f.step < latest)
             distant = (*earlier, *step.distant)
             steps[k] = replace(step, facts=facts, declared=declared, distant=distant)
+        explains = narrative.lead_is_where
+        found = narrative.read_display(display) if display.kind else []
+        named = [
+            Premise(each.claim, each.written.relation.place, is_definition=True)
+            for each in found
+            if explains and each.is_definition and not isinstance(each.claim, InputError)
+        ]
+        steps[latest:] = [replace(s, distant=(*named, *s.distant)) for s in steps[latest:]]
         latest = len(steps)
-        steps += narrative.read_display(display) if display.kind else []
+        steps += found
     for result in narrative.scopes.results:
         for k in set(result.steps):
             if not isinstance(claim := steps[k].claim, InputError):

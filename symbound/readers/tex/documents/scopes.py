@@ -8,6 +8,7 @@ from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_ki
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
+from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -66,6 +67,7 @@ class FactScopes:
         self._learnt: list[Premise] = []  # every fact so far, in order
         self._withdrawn: set[int] = set()  # the ids of those that were only supposed
         self._lasting: list[Premise] = []  # the definitions of earlier sections
+        self._first_result = 0  # how many results there were before this section
 
     @property
     def statement(self) -> StatedResult | None:
@@ -100,6 +102,9 @@ class FactScopes:
         facts = (*self._lasting, *(fact for scope in self._scopes for fact in scope.facts))
         own = self._standing(f for f in facts if f.is_definition and name in f.names)
         return next((f for f in own[::-1] if signature(parts(f.expr)[0]) == wanted), None)
+
+    def is_from_afar(self, definition: Premise) -> bool:
+        return any(fact is definition for fact in self._lasting)
 
     def redefine(self, facts: Sequence[Premise]) -> None:
         """Before these are learnt: what was said under another definition of a name is outdated."""
@@ -164,6 +169,7 @@ class FactScopes:
 
     def start_section(self, command: str) -> None:
         del self._scopes[1:]
+        self._first_result = len(self.results)
         facts, self._lasting = self._stated(), self._standing(self._lasting)
         named = [fact for fact in facts if fact.is_definition or _is_about_a_minimiser(fact)]
         self._lasting = [fact for fact in (*self._lasting, *named) if _outlasts(fact, command)]
@@ -236,6 +242,16 @@ class FactScopes:
         )
         self._learnt += facts
 
+    def hypotheses_of(self, labels: Sequence[str]) -> list[Premise]:
+        """Fresh copies of what these results suppose, for one that says it supposes the same."""
+        results = (self._named[label] for label in labels if label in self._named)
+        return [
+            replace(fact)
+            for result in results
+            for fact in result.hypotheses
+            if id(fact) not in self._withdrawn and id(fact) not in result.outdated
+        ]
+
     def _may_be_cited(self, result: StatedResult) -> bool:
         """A proof may use only what is proved by then, or two results could prove each other."""
         is_open = result in (self._awaiting_proof, *(scope.result for scope in self._scopes))
@@ -260,6 +276,27 @@ class FactScopes:
             for fact in self._standing(each.facts)
             if (guarded := self._conditional(fact, each, declared))
         ]
+
+    def just_proved(self, declared: Declarations) -> list[Premise]:
+        """The conclusions of the last few results of this section, for "by the lemma above"."""
+        return [
+            guarded
+            for result in self.results[max(self._first_result, len(self.results) - _LAST_SHOWN) :]
+            if result.is_proved and self._may_be_cited(result)
+            for cited in [_Citable(result.conclusions, result.hypotheses, result.declared, result)]
+            for fact in self._standing(result.conclusions)
+            if (guarded := self._conditional(fact, cited, declared))
+        ]
+
+    def last_said(self, word: str, names: Collection[str]) -> list[Premise]:
+        """What it meant when these were last called convex, say, wherever that was."""
+        found, places = [], dict[str, Place]()
+        for fact in reversed(self._learnt):
+            name, _, said = fact.source.partition(" is ")
+            is_meant = name in names and said.endswith(word) and id(fact) not in self._withdrawn
+            if is_meant and places.setdefault(name, fact.place) == fact.place:
+                found.append(fact)
+        return found
 
     def _conditional(self, fact: Premise, cited: _Citable, here: Declarations) -> Premise | None:
         """The fact under what was supposed there and is not here, if that can be written."""
@@ -303,16 +340,20 @@ class FactScopes:
         return (*local[::-1], *ranges.values(), *recent)
 
     def distant(self, names: Collection[str]) -> list[Premise]:
-        """General facts, and the last definition of each of these names in an earlier section."""
+        """General facts; the last definition in an earlier section of each of these names; and
+        those of the names in these definitions."""
         found = self._standing(f for s in self._scopes for f in s.distant)[::-1][:_MOST_RECENT]
-        redefined = {_named_by(f) for f in self._stated() if f.is_definition}
+        nearby = [fact for fact in self._stated() if fact.is_definition]
+        redefined = {_named_by(fact) for fact in nearby}
         lines: dict[str, int] = {}
-        for fact in reversed(self._standing(self._lasting)):
-            name = _named_by(fact)
-            is_last = lines.setdefault(name, fact.place.line) == fact.place.line
-            if is_last and name in names and name not in redefined:
-                found.append(fact)
-        return found
+        latest = [
+            fact
+            for fact in reversed(self._standing(self._lasting))
+            if lines.setdefault(name := _named_by(fact), fact.place.line) == fact.place.line
+            if name not in redefined
+        ]
+        wanted = set(names).union(*(f.names for f in (*nearby, *latest) if _named_by(f) in names))
+        return [*found, *(fact for fact in latest if _named_by(fact) in wanted)]
 
 
 def _is_about_a_minimiser(fact: Premise) -> bool:
@@ -326,7 +367,7 @@ def _named_by(fact: Premise) -> str:
 def _outlasts(fact: Premise, command: str) -> bool:
     """Whether what it names is likely to be meant again. A bare letter is soon used afresh."""
     name, subject = _named_by(fact), parts(fact.expr)[0]
-    if fact.is_definition and fact.chosen - {name}:  # the limits of its arguments end here
+    if fact.is_definition and fact.chosen - {name} and not fact.guard:  # its limits end here
         return False
     if command == r"\subsection" or family(name) != name:
         return True

@@ -10,6 +10,7 @@ from symbound.readers.tex.documents.display_facts import (
 )
 from symbound.readers.tex.documents.prose.assertions import SentenceReader
 from symbound.readers.tex.documents.prose.running_text import (
+    CONDITIONAL,
     EVENT,
     GOAL,
     RETRACTING,
@@ -18,7 +19,9 @@ from symbound.readers.tex.documents.prose.running_text import (
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, parts
 from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
 
 # What may follow a comparison that the sentence speaks of, and does not state.
 _COMMENT = re.compile(
@@ -27,11 +30,22 @@ _COMMENT = re.compile(
 )
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
+_SUPPOSES = re.compile(
+    r"\W*(\[.*\] ?)?((moreover|further(more)?|also|in addition|finally|we),? )*"
+    rf"({_SUPPOSING}|under (the )?(same )?(assumption|condition|hypothes)\w+)\b"
+)
+# These cast no doubt on the range of a constant, as in "for some B > 0".
+_WITNESSING = ("some", "exist", "exists")
+# What is named so keeps its name, whatever doubt the rest of the sentence has in it.
+_NAMES = re.compile(
+    r"(^\W*(\[.*\] ?)?|[,.)] )((now|first|next|then|we),? )*(let|set|put) $|we define $"
+)
 _CONCLUDING = r"then|we have|we get|holds?|satisfies"
 _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
+_DRAWING = r"since|because|not(e|ice)|recall|observe|we have|use[sd]?|thus|hence|therefore|follows"
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
@@ -40,22 +54,30 @@ def asserted(
 ) -> list[Premise]:
     """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
     words = sentence.words.lower()
-    doubt = re.search(rf"\b({GOAL})\b", words)
+    doubts = list(re.finditer(rf"\b({GOAL})\b", words))
     conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
-    is_supposed = re.match(rf"\W*(\[.*\] ?)?({_SUPPOSING})\b", words) is not None
+    is_supposed = _SUPPOSES.match(words) is not None
     is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
+    may_name = not sentence.has(
+        rf"{CONDITIONAL}|contra\w+|example|instance|e\.g|either|^\W*otherwise"
+    )
     facts, result = [], scopes.statement
     is_certain = not (sentence.has(EVENT) or is_on_event)
     is_constrained = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
     left_out = 0
     for number, stated in enumerate(reader.facts):
-        at = words.find(f"§{number}")
+        at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
         rest = words[at + len(f"§{number}") :]
         is_hypothesis = conclusion.start() > at if conclusion else is_supposed
         left_out += len(stated) * is_hypothesis
         for fact in stated:
             is_range = bool(fact.ranged or fact.source)
-            if (doubt and doubt.start() < at) or is_retracted:
+            is_doubted = is_retracted or any(
+                doubt.start() < at and not (fact.ranged and doubt[0] in _WITNESSING)
+                for doubt in doubts
+            )
+            is_named = may_name and _NAMES.search(words[:at]) and not re.match(r",? or\b", rest)
+            if is_doubted and not (is_named and defined_name(fact.expr)):
                 continue
             if is_constrained and fact.source.endswith("imiser"):
                 continue
@@ -68,12 +90,15 @@ def asserted(
                 is_range or defined_name(fact.expr) or tree.is_infix(fact.expr, "in")
             )
             is_guard = re.search(r"for (all|every|each|any) $", words[:at])
-            if result and not (is_hypothesis or is_aside or is_guard):
+            # In "then g(x) = x^2 is convex", the equation only says what is spoken of.
+            is_topic = _is_function(fact.expr) and re.match(r" (is|be) (?!false|wrong)", rest)
+            if result and not (is_hypothesis or is_aside or is_guard or is_topic):
                 scopes.claim([replace(fact, is_certain=is_certain)])
                 continue
             defines = defined_name(fact.expr) and (
                 fact.is_definition
-                or sentence.has(_DEFINING)
+                or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, words[:at]))
+                or (is_topic and not sentence.has("some|at|when"))
                 or (re.search(_NOUN, words[:at]) and not sentence.has("some|at|if|when"))
             )
             if is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
@@ -85,6 +110,30 @@ def asserted(
     if result and (left_out or (reader.failures and (is_supposed or conclusion))):
         result.is_understood = False
     return facts
+
+
+def _is_function(equation: Expr) -> bool:
+    """Whether it gives a function of plain names, all of which its value has."""
+    subject = defined_name(equation)
+    return (
+        isinstance(subject, tree.Apply)
+        and all(isinstance(each, tree.Name) for each in subject.arguments)
+        and free_names(*subject.arguments) <= free_names(parts(equation)[1])
+    )
+
+
+def _is_one_value(equation: Expr, before: str) -> bool:
+    """Whether it is like `f(x) = 0` in "let x be such that ...", which does not define `f`."""
+    subject, value = parts(equation)[:2]
+    is_constant = isinstance(subject, tree.Apply) and not free_names(value)
+    return is_constant and not re.search(r"(let|define|set|put|take|choose) $", before)
+
+
+def only_derives(sentence: Sentence) -> bool:
+    """Whether its formulas are drawn from what is known, so that they narrow nothing down."""
+    return sentence.has(_DRAWING) and not sentence.has(
+        f"{_SUPPOSING}|set|setting|take|taking|choose|choosing|pick|begin|start|for|with"
+    )
 
 
 def is_supposing(lead: Sentence) -> bool:

@@ -28,6 +28,7 @@ class Premise:
     step: int | None = None  # the number of the step that it is
     is_cited: bool = False  # the text refers to it by its label
     links: tuple["Premise", ...] = ()  # the steps of the chain that it is the two ends of
+    guard: tuple[Expr, ...] = ()  # a definition holds for other values than the chosen that meet it
 
     @cached_property
     def names(self) -> set[str]:

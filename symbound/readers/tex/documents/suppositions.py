@@ -20,6 +20,7 @@ _REFUTES = re.compile(
 )
 _TURNS = re.compile(
     r"^\W*(otherwise|conversely|in general|case|else|if (instead|not))\b|\binstead\b"
+    r"|^\W*(in (the [\w ,-]+|either|any) case|in (both|all) cases|altogether)\b"
     r"|\b(other|second|third|last|remaining|general) (case|direction)\b"
 )
 _NEXT_PART = re.compile(r"^\W*(moreover|furthermore|also|in addition|finally|if|when|for)\b")

@@ -82,6 +82,11 @@ def use_of(expr: Expr) -> tuple[str, int, bool]:
     return head_of(expr), depth, is_applied
 
 
+def varying_key(use: Expr) -> str:
+    """Whose words say what this varies with: `y_t` may hide a name that a plain `y` does not."""
+    return head_of(use) + "[]" * isinstance(use, tree.Index)
+
+
 def is_trace(expr: Expr) -> bool:
     is_call = isinstance(expr, tree.Apply) and len(parts(expr)) == 1
     return is_call and re.fullmatch("[Tt]r(ace)?", head_of(expr)) is not None

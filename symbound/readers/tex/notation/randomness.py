@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declarations
+from symbound.readers.tex.notation.kinds import Declarations, varying_key
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -100,12 +100,12 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
     applied = {head_of(e) for e in within(claim) if isinstance(e, tree.Apply)}
     for use in within(claim):
         if (
-            isinstance(use, tree.Name)
-            and use.name not in applied
-            and (causes := declared.causes(use.name))
+            isinstance(use, tree.Name | tree.Index)
+            and head_of(use) not in applied
+            and (causes := declared.causes(varying_key(use)))
         ):
-            hidden.setdefault(use.name, set()).update(causes)
-            unaveraged.setdefault(use.name, set()).update(causes)
+            hidden.setdefault(head_of(use), set()).update(causes)
+            unaveraged.setdefault(head_of(use), set()).update(causes)
     free = marks.free_names(claim) & set(hidden)
     for inner, bound in marks.under_binders(claim):
         name = head_of(inner)

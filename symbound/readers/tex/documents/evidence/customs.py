@@ -1,7 +1,7 @@
 """What goes without saying in a step. Each such fact is listed if a proof uses it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
@@ -23,6 +23,8 @@ CUSTOMARY, _TOWER = "is customary", "the tower rule says"
 _SIZES = {*"nmtkdTNKLBRDG", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta"}
 _SIZES |= {"kappa", "lambda", "sigma", "tau"}
 _SURE_SIZES = {*"nmtkdTN", "eta", "epsilon", "varepsilon", "delta"}  # however they are described
+_COUNTS = {*"nmtkTN"}
+_NEARBY = 20  # facts
 # The label of a mean that is plainly given some variables or the past. Any other may be given an
 # event, or be under another law.
 _TIME = r"(1:)?[a-z\d]([+-]1)?"
@@ -36,26 +38,65 @@ def signs(
     formulas: Sequence[Expr], facts: Sequence[Premise], declared: Declarations
 ) -> Iterator[Premise]:
     """Yield that a size which is divided by is positive, and so is a step size."""
-    sizes: list[Expr] = [tree.Name("eta")] if tree.Name("eta") in within(*formulas) else []
-    for expr in within(*formulas):
-        pending = [expr.right] if tree.is_infix(expr, "/") else []
-        while pending:
-            for factor in factors_of(pending.pop()):
-                pending += parts(factor) if word_of(factor) == "sqrt" else []
-                sizes += [factor] if isinstance(factor, tree.Name | tree.Index) else []
+    present = list(dict.fromkeys(within(*formulas)))
+    sizes = [*_divisors(present), *(e for e in present if e == tree.Name("eta"))]
+    # What the text nearby divides by is a size here too; and a count is one wherever it stands.
+    nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
+    sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
+    sizes += [e for e in _exponents_and_roots(present) if isinstance(e, tree.Name)]
     bound = marks.bound_names(*formulas)
     for size in dict.fromkeys(sizes):
         name, positive = head_of(size), tree.comparison(size, ">", _ZERO)
-        if (
-            name not in _SIZES
-            or name in bound
-            or (name not in _SURE_SIZES and declared.says(name, UNCLEAR))
-            or {"random", "signed"} & declared.words.get(name, set())
-        ):
-            continue
-        if not any(_may_be_negative(size, fact.expr) for fact in facts):
+        if _is_a_size(size, facts, declared) and name not in bound:
             yield Premise(
                 positive, size.place, frozenset(free_names(size) & bound), source=CUSTOMARY
+            )
+            is_chance = name in ("epsilon", "varepsilon", "delta")
+            bases = (parts(e)[0] for e in present if tree.is_infix(e, "^") and free_names(e.right))
+            if is_chance and tree.infix("-", _ONE, size) in bases:
+                yield Premise(tree.comparison(size, "<", _ONE), size.place, source=CUSTOMARY)
+    shifted = (marks.offset_of(e) for e in _factors_below(present))
+    for count in dict.fromkeys(base for base, offset in shifted if offset > 0):
+        is_new = isinstance(count, tree.Name) and count not in sizes
+        if (
+            count
+            and is_new
+            and head_of(count) in _COUNTS - bound
+            and _is_a_size(count, facts, declared)
+        ):
+            yield Premise(tree.comparison(count, ">=", _ZERO), count.place, source=CUSTOMARY)
+
+
+def _is_a_size(size: Expr, facts: Sequence[Premise], declared: Declarations) -> bool:
+    name = head_of(size)
+    return not (
+        name not in _SIZES
+        or (name not in _SURE_SIZES and declared.says(name, UNCLEAR))
+        or {"random", "signed"} & declared.words.get(name, set())
+        or any(_may_be_negative(size, fact.expr) for fact in facts)
+    )
+
+
+def _factors_below(exprs: Iterable[Expr]) -> Iterator[Expr]:
+    """Yield the factors of each divisor, and those under its roots."""
+    pending = [parts(expr)[1] for expr in exprs if tree.is_infix(expr, "/")]
+    while pending:
+        for factor in factors_of(pending.pop()):
+            pending += parts(factor) if word_of(factor) == "sqrt" else []
+            yield factor
+
+
+def _divisors(exprs: Iterable[Expr]) -> list[Expr]:
+    return [each for each in _factors_below(exprs) if isinstance(each, tree.Name | tree.Index)]
+
+
+def _exponents_and_roots(exprs: Iterable[Expr]) -> Iterator[Expr]:
+    """Yield the sample sizes and horizons that stand in a power, a root or a logarithm."""
+    for expr in exprs:
+        if tree.is_infix(expr, "^") or word_of(expr) in ("sqrt", "ln", "exp"):
+            inner = within(parts(expr)[-1])
+            yield from (
+                e for e in inner if head_of(e) in ("n", "m", "N", "T", "epsilon", "varepsilon")
             )
 
 

@@ -97,6 +97,7 @@ def generalised(fact: Premise, claim: Expr, facts: Sequence[Premise]) -> Premise
         isinstance(expr, tree.Chain)
         and expr.relations == ("=",)
         and not free_names(expr.operands[1])
+        and word_of(expr.operands[0]) != marks.MEAN
     )
     if fact.chosen if fact.is_definition else is_value:  # `h(x) = 0` is mostly said of one point
         return fact

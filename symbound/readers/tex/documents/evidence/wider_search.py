@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents.evidence import customs, fitted_facts
+from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
@@ -17,7 +17,7 @@ from symbound.readers.tex.notation.marks import free_names, head_of, parts, with
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_MOST_OFFERED, _MOST_FACTS, _LARGEST = 30, 8, 250
+_MOST_OFFERED, _MOST_FACTS, _FEW_FACTS, _LARGEST = 30, 8, 2, 250
 _DEPTH, _BEAM, _MOST_UNFOLDED = 3, 3, 2
 
 
@@ -48,8 +48,13 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             break
     if cited := [f for f in offered if f.is_cited and fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
+    offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
+    offered += [each for fact in offered for each in consequences.termwise(fact)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
-    rules = [rule for fact in offered for rule in _rules(fact)]
+    known = guards.known_limits(claim, facts)
+    rules = [rule for fact in offered for rule in _rules(fact, known)]
+    present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
+    rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
     for expr, used in [(claim, ()), *_unfoldings(claim, rules, offered)]:
         others = [
             replace(fact, expr=_with_all(used, fact.expr)) if used else fact
@@ -62,13 +67,18 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             else others
         )
         chosen = _connecting(expr, others, [] if used else rules, ranges)
-        chosen += customs.averages(expr, offered, kinds.declared)
-        chosen += [fitted_facts.generalised(f, expr, []) for f in customs.laws(expr, kinds)]
-        formulas = [expr, *(fact.expr for fact in chosen)]
-        names = free_names(*formulas)
-        signs = [fact for fact in ranges if fact.ranged in names]
-        signs += customs.signs(formulas, facts, kinds.declared)
-        yield Restatement(expr, [*signs, *chosen], [rule.fact for rule in used], used)
+        customary = list(customs.averages(expr, offered, kinds.declared))
+        customary += [fitted_facts.generalised(f, expr, []) for f in customs.laws(expr, kinds)]
+        # One stale or knotty fact can spoil a proof that needs only the best of them.
+        for some in (chosen[:_FEW_FACTS], chosen) if chosen[_FEW_FACTS:] else (chosen,):
+            formulas = [expr, *(fact.expr for fact in (*some, *customary))]
+            names = free_names(*formulas)
+            signs = [fact for fact in ranges if fact.ranged in names]
+            stated = {fact.expr for fact in signs}
+            signs += [
+                f for f in customs.signs(formulas, facts, kinds.declared) if f.expr not in stated
+            ]
+            yield Restatement(expr, [*signs, *some, *customary], [r.fact for r in used], used)
 
 
 def _near(claim: Expr, facts: Sequence[Premise]) -> list[Premise]:
@@ -80,7 +90,8 @@ def _near(claim: Expr, facts: Sequence[Premise]) -> list[Premise]:
     valued: set[Expr] = set()
     for fact in facts:
         subject = (parts(fact.expr) or [fact.expr])[0]
-        if wider.isdisjoint(fact.names) or (fact.is_definition and subject in valued):
+        spoken = fact.names.union(*(link.names for link in fact.links))
+        if wider.isdisjoint(spoken) or (fact.is_definition and subject in valued):
             continue
         valued |= {subject} if fact.is_definition else set()
         found.setdefault((fact.expr, fact.variables), fact)
@@ -105,6 +116,7 @@ class _Substitution:
     new: Expr
     variables: frozenset[str]
     fact: Premise
+    known: frozenset[Expr] | None = None  # if given, these must show that the fact's guard is met
 
     def at(self, part: Expr) -> Expr | None:
         """What the rule makes of this very expression."""
@@ -114,6 +126,14 @@ class _Substitution:
         if values is None:
             return None
         changed = {name: value for name, value in values.items() if value != tree.Name(name)}
+        for guard in self.fact.guard if self.known is not None else ():
+            case = marks.substituted(guard, changed)
+            if not (
+                case
+                and self.known
+                and guards.is_met(marks.rewritten(case, _tidy_index), self.known)
+            ):
+                return None
         new = marks.substituted(self.new, changed) if changed else self.new
         return new and marks.rewritten(new, _tidy_index)
 
@@ -121,7 +141,8 @@ class _Substitution:
         """Replace each part that it fits, or `only` that one."""
         # Under a binder, only a name that is shown may be captured, as `t` is in `x_t`.
         shown = free_names(*parts(self.old)) if head_of(self.old) else set()
-        shown &= self.variables if not self.fact.is_definition else shown - self.fact.chosen
+        if self.known is None:
+            shown &= self.variables if not self.fact.is_definition else shown - self.fact.chosen
         if not marks.bound_names(expr).isdisjoint(free_names(self.old, self.new) - shown):
             return expr
 
@@ -144,13 +165,19 @@ def _tidy_index(expr: Expr) -> Expr | None:
     return marks.plus(base, inner + outer) if inner or base is None else None
 
 
-def _rules(fact: Premise) -> Iterator[_Substitution]:
+def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
     expr = fact.expr
     if not (isinstance(expr, tree.Chain) and set(expr.relations) == {"="} and fact.is_certain):
         return
     first, *others = expr.operands
     if any(word_of(e) == marks.ORDER for e in within(expr)):
         return
+    if fact.guard and first not in within(others[0]):
+        variables = fitted_facts.parameters(first, others[0])
+        stated = tree.infix("=>", tree.infix("and", *fact.guard), expr)
+        yield _Substitution(first, others[0], variables, replace(fact, expr=stated), known)
+        if not known.issuperset(fact.guard):
+            return
     for other in others:
         for old, new in ((first, other), (other, first)):
             variables = fact.variables
@@ -223,10 +250,10 @@ def _connecting(
         for term in terms:
             if (value := rule.at(term)) and bound.isdisjoint(free_names(term)):
                 equation = tree.comparison(term, "=", value)
-                cases[equation] = replace(rule.fact, expr=equation, variables=frozenset())
+                cases[equation] = replace(rule.fact, expr=equation, variables=frozenset(), guard=())
     targets = [claim, *cases]
     for fact in facts:
-        if not fitted_facts.gives_only_a_kind(fact.expr):
+        if not (fitted_facts.gives_only_a_kind(fact.expr) or fact.guard):
             for case in fitted_facts.instances(fact, targets):
                 cases.setdefault(case.expr, case)
     known = {*terms, *(tree.Name(fact.ranged) for fact in ranges)}

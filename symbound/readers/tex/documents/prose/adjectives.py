@@ -54,6 +54,13 @@ PROPERTIES = {
     r"(?<!the )negative\b": ["f < 0"],
     r"\bnon-?positive\b": [r"f \le 0"],
 }
+_NOUNS = {
+    "convexity": "convex",
+    "strong[ -]convexity": "strongly convex",
+    "smoothness": "smooth",
+    "lipschitz(ness| continuity| property)": "lipschitz",
+}
+_BY = r"(^\W*|\b(by|from|using|uses?|used|and|definition of) (the )?(§\d+-)?)"
 # These words add nothing to the kinds and the facts that are read.
 PLAIN = (
     r"an?|the|and|any|some|also|both|arbitrary|given|real|real-valued|numbers?|scalars?|constants?"
@@ -79,6 +86,15 @@ HARMLESS = re.compile(
     + r"|is|are|be|let|where|with|for|all|every|each"
     + r"|such that|satisfying|identically|almost surely)\b)*+"
 )
+
+
+def invoked_properties(words: str) -> list[str]:
+    """The properties that are given as a reason, as in "by smoothness"."""
+    return [
+        word
+        for noun, word in _NOUNS.items()
+        if re.search(rf"{_BY}{noun}\b(?! of [^§])", words, re.IGNORECASE)
+    ]
 
 
 def property_among(pattern: str, words: str, *, before_only: bool = False) -> re.Match[str] | None:

@@ -18,7 +18,11 @@ from symbound.readers.tex.documents.prose.adjectives import (
 )
 from symbound.readers.tex.documents.prose.optima import attained, optimality
 from symbound.readers.tex.documents.prose.running_text import Sentence
-from symbound.readers.tex.documents.prose.universals import guarded_names, split_quantified
+from symbound.readers.tex.documents.prose.universals import (
+    guarded_names,
+    split_quantified,
+    with_listed_range,
+)
 from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
 from symbound.readers.tex.documents.stated_facts import (
     Premise,
@@ -40,11 +44,15 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
-_FILLER = r"(?:(?!(?:of|on|in|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
+_FILLER = r"(?:(?!(?:of|on|in|over|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
 _FILLER += r"|§\d+-\w+,? |§\d+ (?=[a-z])|and (?=§\d+-))"
-_BEFORE = re.compile(rf"(?P<words>(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])")
+_QUALITY = r"(?:§\d+-(?:strongly convex|smooth|lipschitz)|convex|differentiable)(?:,| and|, and)? "
+_QUALITIES = rf"(?:(?<=\ba )|(?<=\ban ))(?:{_QUALITY})+(?:function|loss) "
+_BEFORE = re.compile(
+    rf"(?P<words>(?P<qualities>{_QUALITIES})|(?:[\w.-]+ ){{1,3}})(?P<names>{_LIST})(?![-\d])"
+)
 _AFTER = re.compile(
-    rf"(?<!of )(?<!on )(?<!in )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
+    rf"(?<!\bof )(?<!\bon )(?<!\bin )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
     r"|(?=independent|convex|constant|§\d+-))"
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
 )
@@ -65,6 +73,10 @@ _BELONGS = re.compile(
 _MINIMISER = re.compile(
     r"§(?P<x>\d+) (?:(?:is|be|denotes?) (?:an?|the) (?:unique |global )*)?(?P<way>min|max)imi[sz]e"
     r"(?:r of|s) §(?P<f>\d+)(?: (?:over|on|in) §(?P<set>\d+))?(?= ?$|[,.;]| (?:and|so|then)\b)"
+)
+_ATTAINS = re.compile(
+    r"§(?P<f>\d+) (?:is (?:[a-z, -]|§\d+-)*(?:and|that) )?attains its (?:global )?(?P<way>min|max)"
+    r"imum (?:(?:over|on) §(?P<set>\d+) )?at (?:a point |the point )?§(?P<x>\d+)"
 )
 _BARE_NORM = re.compile(r"(\\\||\\lVert|\|\|)(\\cdot|\\bullet|[*.])(\\\||\\rVert|\|\|)(?!_)")
 _SOME_NORM = re.compile(
@@ -128,6 +140,10 @@ class SentenceReader:
         """Whether no word in it might deny its facts, or put a condition on them."""
         return HARMLESS.fullmatch(self.words) is not None
 
+    def names_in(self, listed: str) -> set[str]:
+        """The names that the formulas among these words speak of."""
+        return {head_of(subject) for k in _numbers(listed) for subject in self._subjects[k]}
+
     def _note_norm(self) -> None:
         """A norm that the text introduces is any norm, unless it is plainly the Euclidean one."""
         written = " ".join(map(spelling, self._tokens))
@@ -153,7 +169,7 @@ class SentenceReader:
                     self.declared = self.declared.with_word(head_of(subject), "random")
 
     def _note_minimisers(self) -> None:
-        for match in _MINIMISER.finditer(self.words):
+        for match in (*_MINIMISER.finditer(self.words), *_ATTAINS.finditer(self.words)):
             point, function = (self._subjects[int(match[part])] for part in ("x", "f"))
             domain = self._subjects[int(match["set"])] if match["set"] else [None]
             if len(point) == len(function) == len(domain) == 1 and head_of(function[0]):
@@ -181,7 +197,7 @@ class SentenceReader:
                 tokens.pop()
             if tokens and outer_positions(tokens) == [0] and tokens[0].text == "(":
                 tokens = tokens[1:-1]
-            pieces, quantified, guards = split_quantified(tokens)
+            pieces, quantified, guards = split_quantified(with_listed_range(tokens))
             items = list(self._items(pieces))
         except InputError as error:
             self.failures.append(error)
@@ -303,7 +319,7 @@ class SentenceReader:
         for word, pattern in UNUSUAL.items():
             for subject in self._subjects[number] if re.search(rf"\b({pattern})\b", words) else ():
                 self.declared = self.declared.with_word(head_of(subject), word)
-        if is_before:  # "a convex function f", but not "a function of x"
+        if is_before and not match["qualities"]:  # "a convex function f", but not "a function of x"
             if not any(
                 re.search(rf"\b({p}|variables?|parameters?) $", words) for p in KINDS.values()
             ):

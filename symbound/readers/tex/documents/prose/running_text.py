@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from symbound.readers.tex.displays import environment_at
+from symbound.readers.tex.documents.prose.paraphrases import paraphrased
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.tokens import TexToken, group_end, spelling
@@ -43,8 +44,8 @@ class Sentence:
         self.formulas.append(formula)
 
     def in_symbols(self) -> "Sentence":
-        """With "x lies in S" and "x is at most c" as one formula each."""
-        words, formulas = self.words, list(self.formulas)
+        """With "x lies in S" and "x is at most c" as one formula each, and in plain words."""
+        words, formulas = paraphrased(self.words), list(self.formulas)
         for phrase, sign in _RELATIONS_IN_WORDS.items():
             pattern = rf"(?P<of>\b(?:of|on|in|at|to|by|from) )?§(\d+) {phrase} §(\d+)"
             for found in re.finditer(pattern + r"(?= ?$|[,.;]| (?:and|for|so|then)\b)", words):
@@ -194,7 +195,7 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
             and not is_abbreviation
         )
         is_break = following and following.place.line > place.line + 1 and text != "$"
-        if event or is_stop or is_break:
+        if event or is_stop or is_break or text == "。":
             if sentence.words.strip():
                 yield sentence
             sentence = Sentence()

@@ -1,7 +1,9 @@
 """The names that a formula says it is for all values of."""
 
+from itertools import pairwise, takewhile
+
 from symbound.readers.tex.documents.stated_facts import read_wide
-from symbound.readers.tex.notation.atoms import outer_positions
+from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.marks import free_names, parts
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import RELATIONS
@@ -15,6 +17,23 @@ def guarded_names(guard: Expr) -> frozenset[str]:
     """The variable of `x`, `x \\in S` or `0 < x < 1`."""
     ends = parts(guard) or [guard]
     return frozenset(free_names(ends[1] if len(ends) == 3 else ends[0]))
+
+
+def with_listed_range(tokens: Tokens) -> Tokens:
+    """Write `t = 1, ..., T` as a membership, and `t = 0, 1, ...` as `t >= 0`."""
+    if len(tokens) < 5 or tokens[1].text != "=":
+        return tokens
+    name, sign, listed = tokens[0], tokens[1], tokens[2:]
+    items = [spelling(item) for item in split_at(listed, ",")]
+    starts = list(takewhile(str.isdigit, items))
+    rest = items[len(starts) :]
+    is_counting = all(int(b) == int(a) + 1 for a, b in pairwise(starts))
+    if not (starts and is_counting and rest and rest[0] in DOTS) or rest[2:] or "=" in rest[-1]:
+        return tokens
+    if not rest[1:]:
+        return [name, sign._replace(text=">="), *split_at(listed, ",")[0]]
+    opening, closing = (sign._replace(text=text) for text in (r"\{", r"\}"))
+    return [name, sign._replace(text="in"), opening, *listed, closing]
 
 
 def split_quantified(tokens: Tokens) -> tuple[list[Tokens], set[str], list[Expr]]:

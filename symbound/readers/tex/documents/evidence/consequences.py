@@ -1,0 +1,53 @@
+"""What a fact says in passing: of two sides within its chain, or of each term of its supremum."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.stated_facts import Premise, for_all
+from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.marks import head_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+
+def spans(chain: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield how two sides of a longer chain compare, where they have only the claim's unknowns."""
+    links = [replace(link, expr=kinds.settled(link.expr)) for link in chain.links]
+    if not links and isinstance(whole := chain.expr, tree.Chain) and whole.relations[1:]:
+        steps = zip(pairwise(whole.operands), whole.relations, strict=True)
+        links = [replace(chain, expr=tree.comparison(a, sign, b)) for (a, b), sign in steps]
+    steps_read = [link.expr for link in links if isinstance(link.expr, tree.Chain)]
+    if not steps_read:
+        return
+    sides = [steps_read[0].operands[0], *(step.operands[1] for step in steps_read)]
+    unknowns, own = [unknowns_in(side) for side in sides], unknowns_in(claim)
+    for first, last in combinations(range(len(sides)), 2):
+        signs = {step.relations[0] for step in steps_read[first:last]} - {"="}
+        is_one_way = len({sign[0] for sign in signs}) < 2 and "!=" not in signs
+        is_new = not (chain.links and last - first == len(links))
+        if is_one_way and is_new and set() < unknowns[first] | unknowns[last] <= own:
+            span = tree.comparison(sides[first], min(signs, key=len, default="="), sides[last])
+            yield replace(links[last - 1], expr=span, is_definition=False)
+
+
+def termwise(fact: Premise) -> Iterator[Premise]:
+    """Yield that what is above a supremum is above each of its terms; and so for an infimum."""
+    if not (isinstance(fact.expr, tree.Chain) and len(fact.expr.relations) == 1):
+        return
+    (relation,), sides = fact.expr.relations, fact.expr.operands
+    for own, (extreme, bound) in enumerate((sides, sides[::-1])):
+        if not (isinstance(extreme, tree.Binder) and extreme.kind in ("sup", "inf")):
+            continue
+        (binding, *others), sign = extreme.bindings, "<" if extreme.kind == "sup" else ">"
+        is_bounded = relation == "=" or (relation != "!=" and (relation[0] == sign) != bool(own))
+        name, members = binding.names[0], binding.range
+        is_plain = not (others or binding.names[1:] or name in fact.names)
+        # With no range shown, it is not known which points are in it.
+        if is_bounded and is_plain and members and not head_of(members).startswith("range_"):
+            term = replace(
+                fact, expr=tree.comparison(extreme.body, sign + "=", bound), links=(), guard=()
+            )
+            member = tree.infix("in", tree.Name(name), members)
+            yield for_all(replace(term, is_definition=False), {name}, [member])

@@ -1,0 +1,49 @@
+"""Other ways to say what the few words that are looked for say."""
+
+import re
+
+_SHOW = r"(?:easily |also |readily )?(?:show|prove|check|verify)"
+_PROCEEDS = r"(?:first |we |first we |we first )?(?:note|notice|observe|recall|let|define|set|have)"
+_ENGLISH = {
+    # These state a thing, though they have the words of a goal or of a denial in them.
+    rf"\b(?:one|we) (?:can|may) {_SHOW} that\b": "we see that",
+    rf"\bit is (?:easy|straightforward|not (?:hard|difficult)) to (?:see|{_SHOW}) that\b": (
+        "we see that"
+    ),
+    rf"^\W*(?:now,? )?to (?:{_SHOW}|see) [^,§]*, (?={_PROCEEDS}\b)": "",
+    r"^\W*(\[proof[^]§]*)\bclaim": r"\1lemma",
+    r"^\W*claim(?= \d)": "Lemma",
+    r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
+    r"\bor,? equivalently\b": "that is",
+    r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",
+    r"(§\d+),? (?:that|which) is (?=(?:strictly |twice )?(?:convex|concave|different|§\d+-))": (
+        r"\1 is "
+    ),
+    r"\b(by|from|using|uses?|used) (?:the )?convexity of (§\d+),?": r"\1 that \2 is convex,",
+    r"\b(by|from|using|uses?|used) (?:the )?concavity of (§\d+),?": r"\1 that \2 is concave,",
+}
+_CHINESE = {
+    "(?:根据|由|按)定义": "by definition",
+    "定义(?!域)|记[为作]": "define",
+    "令|不妨设": "let",
+    "其中": "where",
+    "得到|可得|可知|推出|写成": "we obtain",
+    "因此|所以|于是|从而": "thus",
+    "如果|假如|若(?!干)|(?<![相适恰])当(?![然前作])": "if",
+    "证明(?![：:])": "prove",
+    "并非|并不|不(?=成立|一定|能|是|满足|存在)": "not",
+    "否则": "otherwise",
+    "矛盾": "contradiction",
+    "或": "or",
+    "存在": "exists",
+}
+_PARAPHRASES = [
+    *((re.compile(phrase), f" {words} ") for phrase, words in _CHINESE.items()),
+    *((re.compile(phrase, re.IGNORECASE), words) for phrase, words in _ENGLISH.items()),
+]
+
+
+def paraphrased(words: str) -> str:
+    for phrase, plain in _PARAPHRASES:
+        words = phrase.sub(plain, words)
+    return words

@@ -1,0 +1,111 @@
+"""Each place that a fact is taken from, beside a near neighbour that must give none."""
+
+import pytest
+
+from symbound.api.proofread import read_documents
+from symbound.checker.proofreading.judging import StepJudge
+from symbound.checker.proofreading.step_prover import StepProver
+from symbound.support.errors import InputError
+
+E = r"\mathbb{E}"
+TWICE = r"\[ 2a \le 2b \]"
+TANGENT = r"\[ f(x) - f(y) \le \langle \nabla f(x), x - y \rangle \]"
+SMOOTH = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
+GIVEN = r"\begin{lemma}\label{l} Let $f$ be convex and $a \le b$. \end{lemma} \begin{lemma}"
+PROOF = r"\end{lemma} \begin{proof} So"
+PROVED = r"\begin{lemma} We have $a \le b$. \end{lemma} \begin{proof} Clear. \end{proof}"
+# A text with a gap; what fills it so that the last step follows; and what fills it so that it fails.
+SOURCES = [
+    (rf"Assume that the function $f$ is @. So {TANGENT}", "convex", "not convex"),
+    (rf"Take a function $f$ that is @. So {TANGENT}", "convex", "concave"),
+    (rf"Consider a convex and @ function $f$. So {SMOOTH}", "$L$-smooth", "differentiable"),
+    (rf"By the convexity of $@$, {TANGENT}", "f", "g"),
+    (r"Suppose $f$ attains its @ at $z$. So \[ f(y) - f(z) \ge 0 \]", "minimum", "maximum"),
+    (rf"Let $f$ be $L$-smooth. \section{{B}} By @, {SMOOTH}", "smoothness", "smoothness of cos"),
+    (r"Define \[ z_t = z_{t-1} - g_t \tag{$t \ge 1$} \] \subsection{A} So \[ @ \]",
+     "2 z_{t+1} = 2 z_t - 2 g_{t+1}", "2 z_{t-1} = 2 z_{t-2} - 2 g_{t-1}"),
+    (r"For $t = 1, \dots, T$, let \[ r_t = 2 a_t \] So \[ \sum_{t=@}^T r_t = 2 \sum_{t=@}^T a_t \]",
+     "1", "0"),
+    (r"We have \[ 0 \le p \le q + r \le s \] So \[ 2p @ 2q + 2r \]", r"\le", "="),
+    (r"Note that $p = q + r @ 0$. So \[ c + p = c \]", "=", r"\le"),
+    (r"Let $\sup_{h \in H} |L(h)| \le c$ and $g \in @$. So \[ L(g) \le c \]", "H", "G"),
+    (r"Let $g \in H$ and $\sup_{h \in H} L(h) @ c$. So \[ L(g) \le c \]", "=", r"\ge"),
+    (r"So \[ \underbrace{a - b}_{@} + c \le c \]", r"\le 0", "0"),
+    (r"So \[ \underbrace{a - b}_{@} + c = D + c \]", "=: D", r"\le D"),
+    (rf"{GIVEN} @ Lemma \ref{{l}}. {PROOF} {TWICE}",
+     "Assume the conditions of", "Let $f$ be as in"),
+    (rf"{GIVEN} Let $f$ be as in Lemma \ref{{l}}@. {PROOF} {TANGENT}", "", ", but not convex"),
+    (rf"{PROVED} @ By the previous lemma, {TWICE}", "", r"\section{B}"),
+    (rf"@ that \[ a \le b \] So {TWICE}", "One can show", "We will show"),
+    (r"Let $a \le B$ for some constant $B @$. So \[ B^3 > 0 \]", "> 0", "> 0$ or $B < 0"),
+    (rf"In the first case, $a \le b$. @ {TWICE}", "Then", "In the second case,"),
+    (r"Let $d = a + b$@. So \[ 2d = 2a + 2b \]", ", as we need not divide", " or $d = 0$"),
+    (r"So \[ (1 - @)^m \le \exp(-@ m) \]", r"\epsilon", "x"),
+    (r"So \[ \frac{@+1}{@+2} \le \frac{@+2}{@+3} \]", "t", "x"),
+    (r"We know that $@ = 0$. So \[ \sum_{i=1}^d @ = 0 \]", f"{E}[u_i]", "h(u_i)"),
+    (r"\begin{lemma} Let $n$ be an integer. \end{lemma} @ So \[ n^2 \ge n \]", r"\begin{proof}", ""),
+    (rf"\begin{{lemma}} Let $Z$ be a constant. \end{{lemma}} @ So \[ {E}[Z X] = Z {E}[X] \]",
+     r"\begin{proof}", r"\begin{proof} Clear. \end{proof}"),
+    (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
+]  # fmt: skip
+# A text with a gap; what fills it so that the last step is a definition; and so that it is none.
+DEFINITIONS = [
+    (r"@ \[ \|x\|_A = \sqrt{x^\top A x} \]", "Define", "We have"),
+    (r"Define @ \[ \tau^2 = a + b \]", "", "$a$ such that"),
+    (r"Define \[ @ = b \]", r"\tau^2", "A x"),
+    (r"The lemma @ \[ G = a + b \]", "is about the matrix", "shows that"),
+    (r"Define $P(a) = a$. @ This is done by the polynomial \[ P(a) = a^2 \]", r"\section{B}", ""),
+    (r"Define $P(a) = a$. \section{B} @ the polynomial \[ P(a) = a^2 \]", "We need", "We get"),
+    (r"@ \[ G = \strange{a} \]", "Let", "So"),
+    (r"@ \[ w = a + b \]", "令", "由此可以得到"),
+    (r"Define \[ g(x) = x \quad \text{for } x \ge 0 \] @ \[ g(-1) = -1 \]", "Define", "Then"),
+    (r"Define \[ S = (a+b)^2 \] @ \[ S = a^2 + b^2 \]", "Redefine", "Multiplying out, the loss is"),
+]
+
+
+@pytest.fixture(scope="module")
+def prover():
+    return StepProver()
+
+
+@pytest.fixture
+def steps_of(tmp_path):
+    def read(text, filling=""):
+        text = text.replace("@", filling).replace(r"\] ", "\\] \n%\n%\n%\n")
+        (path := tmp_path / "notes.tex").write_text(text, encoding="utf-8")
+        return list(read_documents([path]).steps.values())
+
+    return read
+
+
+@pytest.mark.parametrize(("text", "true", "false"), SOURCES)
+def test_a_fact_is_taken_only_where_it_is_given(steps_of, prover, text, true, false):
+    assert StepJudge(steps_of(text, true)[-1]).proof(prover, 30)
+    assert not StepJudge(steps_of(text, false)[-1]).proof(prover, 1)
+
+
+@pytest.mark.parametrize(("text", "defining", "claiming"), DEFINITIONS)
+def test_a_definition_is_told_from_a_claim(steps_of, text, defining, claiming):
+    assert steps_of(text, defining)[-1].is_definition
+    assert not steps_of(text, claiming)[-1].is_definition
+
+
+@pytest.mark.parametrize(("word", "follows"), [("where", True), ("Now let", False)])
+def test_a_display_after_where_explains_the_one_before(steps_of, prover, word, follows):
+    first = steps_of(r"So \[ 2a \ge 0 \] @ \[ a = b^2 \]", word)[0]
+    assert bool(StepJudge(first).proof(prover, 30 if follows else 1)) == follows
+
+
+def test_a_brace_is_not_its_own_evidence(steps_of, prover):
+    assert not StepJudge(steps_of(r"So \[ \underbrace{a - b}_{\le 0} \le 0 \]")[0]).proof(prover, 1)
+
+
+@pytest.mark.parametrize(("aside", "follows"), [("Since", True), ("We begin with", False)])
+def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, prover, aside, follows):
+    text = rf"\begin{{theorem}} Then \[ a \le b \] \end{{theorem}} \begin{{proof}} @ $a \ge 0$, {TWICE}"
+    assert bool(StepJudge(steps_of(text, aside)[0]).proof(prover, 30 if follows else 1)) == follows
+
+
+def test_a_withheld_definition_shows_what_an_indexed_name_varies_with(steps_of):
+    with pytest.raises(InputError, match="depend on `i`"):
+        StepJudge(steps_of(r"If so, let $y_t = x_i^2$. So \[ \sum_{i=1}^n y_t = n y_t \]")[-1])
