@@ -14,7 +14,7 @@ SMOOTH = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \
 GIVEN = r"\begin{lemma}\label{l} Let $f$ be convex and $a \le b$. \end{lemma} \begin{lemma}"
 PROOF = r"\end{lemma} \begin{proof} So"
 PROVED = r"\begin{lemma} We have $a \le b$. \end{lemma} \begin{proof} Clear. \end{proof}"
-# A text with a gap; what fills it so that the last step follows; and what fills it so that it fails.
+# A text with a gap; what fills it so that the last step follows; and so that it does not.
 SOURCES = [
     (rf"Assume that the function $f$ is @. So {TANGENT}", "convex", "not convex"),
     (rf"Take a function $f$ that is @. So {TANGENT}", "convex", "concave"),
@@ -43,7 +43,8 @@ SOURCES = [
     (r"So \[ (1 - @)^m \le \exp(-@ m) \]", r"\epsilon", "x"),
     (r"So \[ \frac{@+1}{@+2} \le \frac{@+2}{@+3} \]", "t", "x"),
     (r"We know that $@ = 0$. So \[ \sum_{i=1}^d @ = 0 \]", f"{E}[u_i]", "h(u_i)"),
-    (r"\begin{lemma} Let $n$ be an integer. \end{lemma} @ So \[ n^2 \ge n \]", r"\begin{proof}", ""),
+    (r"\begin{lemma} Let $n$ be an integer. \end{lemma} @ So \[ n^2 \ge n \]",
+     r"\begin{proof}", ""),
     (rf"\begin{{lemma}} Let $Z$ be a constant. \end{{lemma}} @ So \[ {E}[Z X] = Z {E}[X] \]",
      r"\begin{proof}", r"\begin{proof} Clear. \end{proof}"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
@@ -102,7 +103,7 @@ def test_a_brace_is_not_its_own_evidence(steps_of, prover):
 
 @pytest.mark.parametrize(("aside", "follows"), [("Since", True), ("We begin with", False)])
 def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, prover, aside, follows):
-    text = rf"\begin{{theorem}} Then \[ a \le b \] \end{{theorem}} \begin{{proof}} @ $a \ge 0$, {TWICE}"
+    text = r"\begin{theorem} Then \[ a \le b \] \end{theorem} \begin{proof} @ $a \ge 0$, " + TWICE
     assert bool(StepJudge(steps_of(text, aside)[0]).proof(prover, 30 if follows else 1)) == follows
 
 

@@ -41,7 +41,7 @@ _GIVES = re.compile(
     rf"( as follows)?(:? for( all)? §\d+( in §\d+)?)?{_END}"
 )
 _CONDITION = r"such that|so that|s\.t|satisf\w+|if|when|whenever|subject to"
-_OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|prod|int|lim|[dt]?frac)")
+_OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|int|lim|[dt]?frac)")
 _LIST = r"(§\d+(?:(?:,| and|, and) §\d+)*)"
 _ANY = rf"\b(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}{_LIST}"
 _AFRESH = (

@@ -41,7 +41,8 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     """`facts` has the nearest first. `kinds` tells products from applications."""
     claim = kinds.settled(claim)
     ranges = [fact for fact in facts if fact.ranged]
-    offered = [_settled(f, kinds) for f in _near(claim, [f for f in facts if not f.ranged])]
+    nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
+    offered = [_settled(fact, kinds) for fact in nearest]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
             yield Restatement(claim, [_settled(link, kinds) for link in fact.links])
