@@ -5,6 +5,16 @@ import pytest
 import symbound
 
 E = r"\mathbb{E}"
+SWAPPED = r"x^\top A y = y^\top A x"
+EXPANDED = r"\|x+y\|^2 = \|x\|^2 + 2\langle x, y\rangle + \|y\|^2"
+JENSEN = rf"f({E}[X]) \le {E}[f(X)]"
+SCALED = r"\frac{1}{\beta} \ge 0"
+
+
+def tower(given):
+    return rf"{E}[{E}{given}] = {E}[X]"
+
+
 FALSE = [
     ("", rf"\sum_{{y' \in S}} {E}[X \mid Y = y'] = |S| {E}[X \mid Y = y']"),
     ("", r"\sum_{\mathbf{x} \in S} \int k(\mathbf{x}, y) dy = |S| \int k(\mathbf{x}, y) dy"),
@@ -25,13 +35,52 @@ FALSE = [
     (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2"),
     (r"Let $e = y - \hat y$.", "|e| = e + 0"),
     (r"Let $\pi \in [0, 1]$.", r"2\pi \ge 1 + \pi"),
+    # What is usually meant must not get these through.
+    ("", rf"{E}[X \mid X, Y \ge 0] = X"),
+    ("", r"\sum_i a_i = \sum_{i=1}^m a_i"),
+    ("", r"\sum p(x) a_t = p(x) \sum a_t"),
+    ("Keep the first $p$ entries.", r"\|x\|^2 = \sum_{i=1}^p x_i^2"),
+    ("Let $x$ be a vector.", r"\mathrm{tr}(\|x\|^2 \Sigma) = \|x\|^2 \Sigma"),
+    ("", r"\Delta x_t^2 \ge 0"),
+    ("", r"u^\top \nabla^2_{xy} f(x,y) v = v^\top \nabla^2_{xy} f(x,y) u"),
+    ("", tower(r"[X \mid A^c]")),
+    ("", tower(r"[X \mid A \cap B]")),
+    ("", tower("_k[X]")),
+    ("We do not assume that $A$ is symmetric.", SWAPPED),
+    (r"\begin{lemma} Let $A$ be a symmetric matrix. \end{lemma}", SWAPPED),
+    ("Let $A_0$ be a symmetric matrix.", SWAPPED.replace("A", "A_1")),
+    ("We do not assume that $n$ is an integer.", r"n^2 \ge n"),
+    (r"Let $\|\cdot\|$ denote the $\ell_1$ norm.", EXPANDED),
+    (r"Let $\|\cdot\|$ be any norm. \section{Next}", EXPANDED),
+    (r"Let $A$ be a matrix. Let $\|\cdot\|$ be any norm.", r"\|A x\| \le \|A\|_F \|x\|"),
+    ("Let $f$ be a random convex function.", JENSEN),
+    ("Let $f$ be convex in a neighbourhood of zero.", JENSEN),
+    ("Let $f$ be convex. Now suppose $f$ is concave.", JENSEN),
+    ("", r"\sum_{e \in S} w(e) e^2 = \exp(2) \sum_{e \in S} w(e)"),
+    ("", r"L(h^*) \le \sup_{h \in H} L(h)"),
+    (r"Let $\beta$ be the slope.", SCALED),
 ]
 
 
 @pytest.mark.parametrize(("prose", "step"), FALSE)
 def test_a_false_step_does_not_follow(proofread, prose, step):
-    [found] = proofread(rf"{prose} Then \[ {step} \]", timeout=2)
+    [found] = proofread(rf"{prose} Then \[ {step} \]", timeout=4)
     assert found.status in ("needs", "unread", "slip")
+
+
+@pytest.mark.parametrize(
+    ("prose", "step"),
+    [
+        ("Let $A$ be a symmetric matrix.", SWAPPED),
+        (r"Let $\|\cdot\|$ be the Euclidean norm.", EXPANDED),
+        ("", tower(r"[X \mid \mathcal{F}_{t-1}]")),
+        ("", rf"{E}[X Z \mid X, Y] = X {E}[Z \mid X, Y]"),
+        ("Let $f$ be convex.", JENSEN),
+    ],
+)
+def test_its_true_neighbour_follows(proofread, prose, step):
+    [found] = proofread(rf"{prose} Then \[ {step} \]")
+    assert found.status == "follows"
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from symbound.checker.proofreading.hidden_constants import with_constants
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
+from symbound.kernel.symbols import EQ
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence import fitted_facts
@@ -14,7 +16,7 @@ from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.readers.tex.notation.marks import parts
 from symbound.readers.tex.notation.randomness import equations, with_dependence
 from symbound.readers.tex.tokens import spelling
 from symbound.support.budget import Budget, GaveUpError
@@ -25,8 +27,7 @@ from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
 _SCREENING_MODELS, _SCREENING_SHARE = 12, 0.06
-_UNLIKELY_SHARE = 0.12
-_HIDDEN_CONSTANTS = ("1", "100")
+_UNLIKELY_SHARE, _FOR_AN_EQUATION = 0.12, 4
 EXISTENCE = "its quotients, sums, suprema and expectations exist"
 
 
@@ -91,6 +92,8 @@ class StepJudge:
             return StepReading(self.claim, [], self.step.declared)
         declared = self.step.declared
         words = {name: said - {"vector", "number"} for name, said in declared.words.items()}
+        for name in (n for n in words if n[0].islower() and n.isalpha() and "matrix" in words[n]):
+            words[name] = words[name] - {"matrix"} | {"vector"}
         self.step = replace(self.step, declared=replace(declared, words=words))
         return StepReading(self.claim, [], self.step.declared)
 
@@ -136,7 +139,7 @@ class StepJudge:
         budget = Budget(seconds=seconds)
         versions, tried = [*self.versions, *self.further], set()
         for number, version in enumerate(versions):
-            for claim, remark in _with_constants(version.claim):
+            for claim, remark in with_constants(version.claim):
                 with suppress(InputError, GaveUpError):
                     reading = StepReading(claim, version.facts, self.step.declared)
                     facts = [fact.term for fact in reading.facts]
@@ -151,8 +154,9 @@ class StepJudge:
                     )
                     if not all(held):
                         continue
-                    # A step whose sides have different unknowns seldom follows.
-                    is_unlikely = bool(self.unshared(version))
+                    # Sides with different unknowns seldom agree, unless many models say so.
+                    enough = _FOR_AN_EQUATION if reading.claim.symbol is EQ else _SCREENING_MODELS
+                    is_unlikely = len(held) < enough and bool(self.unshared(version))
                     turns = 1 + (number + 1 < len(versions))
                     most = (
                         seconds * _UNLIKELY_SHARE
@@ -270,25 +274,6 @@ def _without_common_terms(claim: Expr) -> Expr:
             right.remove(term)
     sides = [tree.infix("+", *(terms or [tree.Numeral("0")])) for terms in (left, right)]
     return tree.comparison(sides[0], claim.relations[0], sides[1])
-
-
-def _with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
-    """Yield the claim; or, if it bounds something by O(...), that with each constant to try."""
-    is_order = [[e for e in within(side) if word_of(e) == marks.ORDER] for side in parts(claim)]
-    yield claim, []
-    if not isinstance(claim, tree.Chain) or is_order[0] or len(is_order[1]) != 1:
-        return
-    (left, right), order = claim.operands, is_order[1][0]
-    assert isinstance(order, tree.Apply)
-    if (
-        marks.label_of(order).startswith(("O ", "Otilde", "calO"))
-        and right is order
-        and claim.relations[0] in ("=", "<=")
-    ):
-        size = tree.call("abs", left) if claim.relations[0] == "=" else left
-        for constant in _HIDDEN_CONSTANTS:
-            bound = tree.infix("*", tree.Numeral(constant), tree.call("abs", order.arguments[0]))
-            yield tree.comparison(size, "<=", bound), [f"the hidden constant may be {constant}"]
 
 
 def _until_false(truths: Iterator[bool]) -> Iterator[bool]:

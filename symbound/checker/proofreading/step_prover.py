@@ -1,8 +1,8 @@
 """Proving one step, citing the lemmas of proofreading.sb that fit its shape."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import islice, permutations, product
 
 from symbound.checker import obligations
@@ -14,7 +14,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL, KernelError
-from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute, subterms, var
+from symbound.kernel.terms import Lam, Symbol, Term, Var, fresh, lam, num, substitute, subterms, var
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.status import Status
 from symbound.syntax.entries import Entry, Scope
@@ -24,7 +24,7 @@ from symbound.tactics import logic, prover, reals
 from symbound.tactics.citations import Citation
 from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import FALSE, is_numeric, order, symbols_in
+from symbound.terms.shapes import FALSE, is_numeric, opened, order, symbols_in
 
 _BRIEF_FUEL, _FUEL = 150, 400
 _MOST_VECTORS, _MOST_INSTANCES = 4, 400
@@ -96,6 +96,8 @@ class StepProver:
                 for t in (*self.conditions(fact, existence_only=is_strict), fact)
             ]
             assumed += self.conditions(claim, existence_only=is_strict)
+            if not is_strict and (unscaled := _with_unscaled_extrema(claim)) is not claim:
+                assumed += self.conditions(unscaled, existence_only=True)
             statement = statement_of(assumed, claim)
             scope = Scope(locals={x.name: x for x in statement.variables})
             examination = Examination(
@@ -151,14 +153,24 @@ class StepProver:
             with examination.budget.limited(seconds=examination.budget.seconds_left() / 5):
                 found = attempt(state, Cited(), _BRIEF_FUEL / 3)  # lemmas speak of whole vectors
             yield found
-        if claim.symbol is s.EQ:  # multiplying out settles most equations
-            yield attempt(state, Cited(unfolded=unfolded), _BRIEF_FUEL)
+        if _has_vectors_under_binders(claim):
+            # An inner product with a sum is not taken apart, if the length of a sum is at stake.
+            is_whole = any(_is_length(t) and s.SUM in symbols_in(t) for t in subterms(claim))
+            citable = (e for e in fitting if _is_citable_for_vectors(e))
+            chosen = [
+                e for e in citable if _is_about_vectors(e) or not (is_whole and s.SUM in _shape(e))
+            ]
+            with examination.budget.limited(seconds=examination.budget.seconds_left() / 2):
+                found = attempt(state, Cited(tuple(map(self._citation, chosen))), _BRIEF_FUEL)
+            yield found
         informed = state
+        for instance in self._telescoped(state, claim):
+            informed = informed.know(instance)
+        if claim.symbol is s.EQ:  # multiplying out settles most equations
+            yield attempt(informed, Cited(unfolded=unfolded), _BRIEF_FUEL)
         for entry in fitting:
             for instance in self._vector_instances(entry, state, claim):
                 informed = informed.know(instance)
-        for instance in self._telescoped(state, claim):
-            informed = informed.know(instance)
         if informed is not state:
             yield attempt(informed, Cited(), _BRIEF_FUEL)
         if claim.symbol is not s.EQ:
@@ -167,39 +179,42 @@ class StepProver:
             yield prover.with_hints(informed.context.unfolding(unfolded), claim, _BRIEF_FUEL)
         yield argued(100)
         for entry in fitting:
-            if not _is_about_vectors(entry) and _shape(entry) <= set(symbols_in(claim)):
-                citation = Citation(self.checker.fact(entry).opened(), {})
-                yield attempt(state, Cited((citation,)), _BRIEF_FUEL)
+            is_apart = (
+                _is_citable_for_vectors(entry) or _is_about_vectors(entry) or _telescopes(entry)
+            )
+            if not is_apart and _shape(entry) <= set(symbols_in(claim)):
+                yield attempt(state, Cited((self._citation(entry),)), _BRIEF_FUEL)
         yield attempt(informed, Cited(unfolded=unfolded), _FUEL, inequalities=True)
         yield argued(2000 if is_thorough else 300)
 
+    def _citation(self, entry: Entry) -> Citation:
+        return Citation(self.checker.fact(entry).opened(), {})
+
     def _telescoped(self, state: State, claim: Term) -> Iterator[Theorem]:
         """The telescoping sum of each `a(k)` that is summed together with `a(k + 1)`."""
-        (lemma,) = (
-            e
-            for e in self._lemmas
-            if s.INTERVAL in symbols_in(e.statement.claim) and _shape(e) == {s.SUM}
-        )
-        fact = self.checker.fact(lemma)
         normal, k = state.context.normal, _entry()
         for total in dict.fromkeys(t for term in (claim, *state.assumed) for t in subterms(term)):
             if total.symbol is not s.SUM or total.loose or len(total.args) != 2:
                 continue
             span, body = total.args
             terms = list(_summands(body(k), k)) if span.symbol is s.INTERVAL else []
-            for term in terms:
-                ahead = normal(substitute(term, {k: s.ADD(k, num(1, INT))}))
-                if any(normal(other) is ahead for other in terms):
-                    values = dict(zip(fact.variables, (*span.args, lam(k, term)), strict=True))
-                    theorem = fact.opened({}, values).theorem
-                    if proof := state.context.side(theorem.claim.args[0]):
-                        yield logic.detach(theorem, proof)
+            ratios = [
+                t.args[0].args for t in terms if t.symbol is s.LN and t.args[0].symbol is s.DIV
+            ]
+            for shape, pairs in (({s.SUM}, product(terms, terms)), ({s.SUM, s.LN}, ratios)):
+                (lemma,) = (e for e in self._lemmas if _telescopes(e) and _shape(e) == shape)
+                for later, term in pairs:
+                    if normal(later) is normal(substitute(term, {k: s.ADD(k, num(1, INT))})):
+                        fact = self.checker.fact(lemma)
+                        values = dict(zip(fact.variables, (*span.args, lam(k, term)), strict=True))
+                        yield from _settled(state, fact.opened({}, values).theorem, lambda _: True)
 
     def _vector_instances(self, entry: Entry, state: State, claim: Term) -> Iterator[Theorem]:
         """A lemma at the vectors whose length is taken, and at the factors before those lengths."""
-        if not _is_about_vectors(entry):
+        if not _is_about_vectors(entry) or not _shape(entry).isdisjoint(_EXISTENCE):
             return
-        lengths = [t for term in (claim, *state.assumed) for t in subterms(term) if _is_length(t)]
+        terms = (t for term in (claim, *state.assumed) for t in subterms(term))
+        lengths = [t for t in terms if _is_length(t) and not t.loose]
         vectors = list(dict.fromkeys(t.args[1] for t in lengths))[:_MOST_VECTORS]
         if not vectors:
             return
@@ -207,7 +222,7 @@ class StepProver:
         factors = [
             t.args[0]
             for t in subterms(claim)
-            if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1])
+            if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1]) and not t.loose
         ]
         factors = [
             x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))
@@ -220,14 +235,36 @@ class StepProver:
             if (key := (frozenset(chosen[:-1]), chosen[-1]) if numbers else chosen) in done:
                 continue
             values = dict(zip((*slots, *numbers), (*chosen, *scales), strict=True))
-            theorem: Theorem | None = fact.opened({}, {fact.variables[0]: size, **values}).theorem
-            while theorem and theorem.claim.symbol is s.IMPLIES:
-                premise = theorem.claim.args[0]
-                proof = state.context.side(premise) if _may_hold(state, premise) else None
-                theorem = proof and logic.detach(theorem, proof)
-            if theorem:
+            instance = fact.opened({}, {fact.variables[0]: size, **values}).theorem
+            for theorem in _settled(state, instance, partial(_may_hold, state)):
                 done.add(key)
                 yield theorem
+
+
+def _settled(state: State, theorem: Theorem, may_hold: Callable[[Term], bool]) -> Iterator[Theorem]:
+    """Yield its conclusion, if a brief search shows its premises."""
+    while theorem.claim.symbol is s.IMPLIES:
+        premise = theorem.claim.args[0]
+        if not (proof := may_hold(premise) and state.context.side(premise)):
+            return
+        theorem = logic.detach(theorem, proof)
+    yield theorem
+
+
+def _with_unscaled_extrema(term: Term) -> Term:
+    """With `sup f` for each `sup c * f`, where `c > 0`: if the one exists, so does the other."""
+    if symbols_in(term).isdisjoint((s.SUP, s.INF)):
+        return term
+    if isinstance(term, Lam):
+        x, body = opened(term)
+        return lam(x, _with_unscaled_extrema(body))
+    term = term.head(*map(_with_unscaled_extrema, term.args))
+    if term.symbol in (s.SUP, s.INF) and len(term.args) == 2:
+        x, body = opened(term.args[1])
+        if body.symbol is s.MUL and x not in body.args[0].free:
+            unscaled = term.head(term.args[0], lam(x, body.args[1]))
+            return s.IF(s.LT(num(0), body.args[0]), unscaled, num(0))
+    return term
 
 
 def _summands(term: Term, index: Var) -> Iterator[Term]:
@@ -269,12 +306,27 @@ def _entry() -> Var:
 
 
 def _is_length(term: Term) -> bool:
-    return bool(
-        term.symbol
-        and term.symbol.name.startswith("norm")
-        and len(term.args) == 2
-        and not term.loose
-    )
+    return bool(term.symbol and term.symbol.name.startswith("norm") and len(term.args) == 2)
+
+
+def _is_of_vectors(term: Term) -> bool:
+    return bool(term.symbol and term.symbol.name.startswith(("dot", "norm")) and term.args[1:])
+
+
+def _has_vectors_under_binders(claim: Term) -> bool:
+    """Whether a length or an inner product stands in a sum or the like, or has a sum in it."""
+    return any(t.loose or s.SUM in symbols_in(t) for t in subterms(claim) if _is_of_vectors(t))
+
+
+def _is_citable_for_vectors(entry: Entry) -> bool:
+    """One that assumes an equation between entries has its vectors sought, and is not cited."""
+    statement = entry.statement
+    is_sought = any(each.term.symbol is s.FORALL for each in statement.assumptions)
+    return not is_sought and any(map(_is_of_vectors, subterms(statement.claim)))
+
+
+def _telescopes(entry: Entry) -> bool:
+    return {s.SUM, s.INTERVAL} <= set(symbols_in(entry.statement.claim))
 
 
 def _is_about_vectors(entry: Entry) -> bool:
@@ -286,7 +338,11 @@ def _shape(entry: Entry) -> frozenset[Symbol]:
     """The functions that a step must have for a lemma to be tried on it."""
     symbols = set(symbols_in(entry.statement.claim))
     if _is_about_vectors(entry):
-        return frozenset(x for x in symbols if x.name.startswith("norm"))
+        return frozenset(x for x in symbols if x.name.startswith("norm") or x in _EXISTENCE) - {
+            s.CARD
+        }
     return frozenset(
-        x for x in symbols if x in FUNCTIONS or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW)
+        x
+        for x in symbols
+        if x in FUNCTIONS or x.name == "dot" or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW)
     )

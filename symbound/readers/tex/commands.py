@@ -12,4 +12,6 @@ NAMED_FUNCTIONS = _in_style(Style.OPERATOR)
 BRACED_FUNCTIONS = _in_style(Style.COMMAND)
 POSTFIX_FUNCTIONS = _in_style(Style.POSTFIX)
 FENCES = {f.latex[0]: f for f in _in_style(Style.FENCE).values()}
+# How many arguments in braces a command brings with it, as in `x^\frac{1}{2}`.
+ARGUMENT_COUNTS = {tex: f.symbol.arity for tex, f in BRACED_FUNCTIONS.items()} | {r"\frac": 2}
 LARGE_OPERATORS = {big.latex: big for big in BIG_OPERATORS.values() if big.is_large}

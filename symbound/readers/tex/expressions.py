@@ -31,7 +31,7 @@ _INDICATORS = (r"\mathbf", r"\mathbb", r"\mathds", r"\mathbbm")
 _OPENERS = {*BRACKETS, *FENCES, *NAMED_FUNCTIONS, *BRACED_FUNCTIONS, *LARGE_OPERATORS}
 _OPENERS |= {*_INDICATORS, "{", r"\frac", INTEGRAL_SIGN}
 # Written bare in an integrand, these are functions. So are the others, if it lacks its variable.
-_BARE_FUNCTIONS = {*"fghFG", "phi", "varphi", "psi"}
+BARE_FUNCTIONS = {*"fghFG", "phi", "varphi", "psi"}
 _MAY_BE_FUNCTIONS = {*"uvwxyzpqrUVWXYZ", "rho", "theta", "xi"}
 _ACCENTS = re.compile("hat|bar|tilde|star|'")
 _SCALARS = (r"\sqrt", *_FUNCTIONS)
@@ -301,13 +301,19 @@ class ExpressionReader(VariableReader, ABC):
         ends: dict[str, Expr | None] = {}
         if self.peek().text == "_" and (below := self.argument_text(1))[0] == r"\mathbbR":
             self.position, ends = below[1], {"_": None, "^": None}
+        named = ""
         while script := self.accept(*{"_", "^"} - ends.keys()):
+            if script.text == "_" and (self.peek().text, self.peek(2).text) == ("{", "="):
+                named, at = self.peek(1).text, self.position  # as in `\int_{t=0}^1`
+                self.tokens = [*self.tokens[: at + 1], *self.tokens[at + 3 :]]
             infinities = [r"-\infty"] if script.text == "_" else [r"\infty", r"+\infty"]
             ends[script.text] = self._limit(*infinities)
         if len(ends) < 2:
             raise InputError(r"an integral is read only as `\int_a^b ... \, dx`", place)
         tokens, start = self.tokens, self.position
         variable, inside, end = split_integrand(tokens, start)
+        if named not in ("", variable.text):
+            raise ambiguous("this integral", "its lower end and its differential disagree", place)
         closer = TexToken("}", variable.place)
         self.tokens = [variable, inside[0]._replace(gap=" "), *inside[1:], closer, tokens[-1]]
         try:
@@ -328,7 +334,7 @@ class ExpressionReader(VariableReader, ABC):
         bare = {
             node.name for node in nodes if isinstance(node, tree.Name) and id(node) not in heads
         }
-        doubted = _BARE_FUNCTIONS | (set() if name in tree.names_in(body) else _MAY_BE_FUNCTIONS)
+        doubted = BARE_FUNCTIONS | (set() if name in tree.names_in(body) else _MAY_BE_FUNCTIONS)
         free = bare - {name} - {n for node in nodes for n in tree.bound_by(node)}
         if hidden := {n for n in free if _ACCENTS.sub("", n) in doubted or n.startswith("dot")}:
             advice = "if it is a function, write its argument; else use another letter"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from symbound.readers.tex.commands import BRACED_FUNCTIONS
+from symbound.readers.tex.commands import ARGUMENT_COUNTS
 from symbound.readers.tex.definers import (
     NO_VALUE,
     REQUIRED,
@@ -37,7 +37,6 @@ _ONLY_LAYOUT = re.compile(
 )
 _SHORT_COMMANDS = commands("bf bm rm sf sc sl it tt cr dh th pm mp lg ll gg ni wp wr")
 _TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)|\\if(strempty|blank|thenelse)")
-_TAKES_TWO = {r"\frac", *(tex for tex, f in BRACED_FUNCTIONS.items() if f.symbol.arity == 2)}
 _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": r"\if"}
 
 
@@ -191,7 +190,7 @@ def _count_argument(owed: list[int], text: str) -> None:
     if text == "}" and len(owed) > 1:
         owed.pop()
         return
-    owed[-1] = 2 if usual_spelling(text) in _TAKES_TWO else max(0, owed[-1] - 1)
+    owed[-1] = 2 if ARGUMENT_COUNTS.get(usual_spelling(text)) == 2 else max(0, owed[-1] - 1)
     if text == "{":
         owed.append(0)
 

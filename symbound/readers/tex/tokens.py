@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from symbound.readers.tex.commands import BRACED_FUNCTIONS
+from symbound.readers.tex.commands import ARGUMENT_COUNTS
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing.lexer import fold_name
 
@@ -33,6 +33,7 @@ _LAYOUT = {"&", "$", *commands("! ( ) [ ] displaystyle textstyle limits nolimits
 _LAYOUT |= {*commands("nonumber notag qedhere allowbreak relax nonscript negthinspace delimsize")}
 _LAYOUT |= {*commands("mathopen mathclose mathinner mathpunct scriptscriptstyle")}
 _DROPPED_WITH_ARGUMENT = frozenset(commands("label tag hspace phantom hphantom vphantom"))
+_DROPPED_WITH_ARGUMENT |= {*commands("stepcounter refstepcounter color")}
 _SIZE = re.compile(r"\\(?:m?(left)|m?(right)|[bB]igg?(?:(l)|(r))?)")
 _SPELLINGS = {
     "<=": "≤ ⩽ le leq leqslant leqq", ">=": "≥ ⩾ ge geq geqslant geqq", "!=": "≠ ne neq",
@@ -41,7 +42,8 @@ _SPELLINGS = {
     "=>": "⇒ implies Rightarrow Longrightarrow", "<=>": "⇔ iff Leftrightarrow Longleftrightarrow",
     "|": "vert", "[": "lbrack", "]": "rbrack", r"\{": "lbrace", r"\}": "rbrace",
     r"\frac": "dfrac tfrac cfrac nicefrac", r"\binom": "dbinom tbinom", r"\infty": "∞",
-    r"\hat": "widehat", r"\bar": "overline", r"\tilde": "widetilde", r"\ell": "ℓ",
+    r"\hat": "widehat Hat", r"\bar": "overline Bar", r"\tilde": "widetilde Tilde", r"\ell": "ℓ",
+    r"\vec": "Vec", r"\dots": "…",
     r"\bm": "symbf symbfit symbfup", r"\mathbb": "symbb", r"\mathcal": "symcal",
     r"\mid": "given",
 }  # fmt: skip
@@ -103,6 +105,11 @@ def simplify(tokens: Sequence[TexToken]) -> list[TexToken]:
         if text in _DROPPED_WITH_ARGUMENT:
             position = group_end(tokens, position + (following == "*"))
             gap = _SPACES.get(text, gap)
+        elif text == r"\addtocounter":
+            position = group_end(tokens, group_end(tokens, position))
+        elif text == "." and spelling(tokens[position : position + 2]) == "..":
+            kept.append(TexToken(r"\dots", place, gap))
+            position, gap = position + 2, ""
         elif text in (r"\overset", r"\stackrel"):  # a mark on a relation, such as (a)
             start = group_end(tokens, position)
             mark, position = spelling(tokens[position:start]), group_end(tokens, start)
@@ -146,4 +153,4 @@ def _greek(text: str) -> str:
 
 def _is_idle(before: Sequence[TexToken]) -> bool:
     """Whether a `{}` after these tokens is only there for spacing, and is no argument."""
-    return not before or before[-1].text not in ("^", "_", r"\frac", *BRACED_FUNCTIONS)
+    return not before or before[-1].text not in ("^", "_", *ARGUMENT_COUNTS)

@@ -1,8 +1,10 @@
 """The wider notation of real notes: functions, expectations, norms, matrices and suprema.
 
 marks        how a formula is held before it is known what its names stand for
-atoms, wide  tokens to such a formula; `dots` makes a sum of `a_1 + ... + a_n`
+atoms, wide  tokens to such a formula, with `bound_variables` for sums and suprema, `measures` for
+             integrals over any set, and `dots` for `a_1 + ... + a_n`
 laws         named distributions, and conditional probabilities
+norm_laws    what the norms obey that are not analysed
 kinds        which names are numbers, vectors and matrices
 randomness   which of them are random
 translation  the formula in the `.sb` language. It builds on `sorted_names`, `expectations` and

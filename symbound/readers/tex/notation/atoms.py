@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 
 from symbound.readers.tex.brackets import BRACKETS
-from symbound.readers.tex.commands import BRACED_FUNCTIONS
+from symbound.readers.tex.commands import ARGUMENT_COUNTS
 from symbound.readers.tex.cursor import (
     FONTS,
     GREEK,
@@ -26,12 +27,7 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.terms.constructors import BUILT_IN_NAMES
 
-# A command brings its own arguments with it, as in `x^\frac{1}{2}`.
-_ARGUMENTS = {tex: f.symbol.arity for tex, f in BRACED_FUNCTIONS.items()} | {r"\frac": 2}
-_ARGUMENTS |= dict.fromkeys(
-    [*WORDS, *FONTS, *commands("mathcal mathfrak mathscr hat bar tilde")], 1
-)
-
+_DRESSINGS = {*WORDS, *FONTS, *commands("mathcal mathfrak mathscr hat bar tilde")}
 OPENERS = {"{", *BRACKETS, *commands("langle lvert lVert lfloor lceil begin")}
 CLOSERS = {"}", *BRACKETS.values(), *commands("rangle rvert rVert rfloor rceil end")}
 DOTS = commands("dots ldots cdots dotsb dotsc")
@@ -51,7 +47,10 @@ _NAMED_E = re.compile(r"_ (\{ )?e (?![\^_])|(?<!\\ln )(?<!\\log )(?<![=<>+*/-] )
 _INCREMENTED = {*"fpsuvwxyz", r"\theta"}
 _LABEL = re.compile(
     r"(\\(math(rm|it|sf|tt)|text[a-z]*|operatorname))+[A-Za-z][A-Za-z0-9.-]*|\\m(in|ax)|0-1|[+-]"
+    r"|(\+|\\dagger)/2"
 )
+FONT = r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname|bm|boldsymbol)\*?)"
+Tokens = Sequence[TexToken]
 
 
 def closing(tokens: Sequence[TexToken], start: int) -> int:
@@ -73,6 +72,11 @@ def outer_positions(tokens: Sequence[TexToken]) -> list[int]:
     return found
 
 
+def split_at(tokens: Tokens, *signs: str) -> list[Tokens]:
+    cuts = [k for k in outer_positions(tokens) if tokens[k].text in signs]
+    return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+
+
 def _is_transpose(script: Sequence[TexToken]) -> bool:
     return spelling(script) == "T" or bool(_TRANSPOSE.fullmatch(spelling(script)))
 
@@ -82,7 +86,11 @@ def _word(written: str) -> str:
     plain = re.sub(
         r"\\(math(rm|it|sf)|text[a-z]{2}(?=[A-Z\\])|text(rm|up|sc)?|operatorname)", "", written
     )
-    return re.sub(r"\W", "", {"+": "plus", "-": "minus"}.get(plain, plain.replace("*", "star")))
+    return re.sub(
+        r"\W",
+        "",
+        {"+": "plus", "-": "minus", "+/2": "plus2"}.get(plain, plain.replace("*", "star")),
+    )
 
 
 def _is_label(written: str, script: str) -> bool:
@@ -113,6 +121,7 @@ class AtomReader(Logic):
     def __init__(self, tokens: Sequence[TexToken], place: Place) -> None:
         super().__init__(tokens, place)
         self.doubts: list[InputError] = []  # why each unknown term could not be analysed
+        self.enclosing: frozenset[str] = frozenset()  # what the sums around this place run over
         self.absorbed: dict[str, set[str]] = {}  # parts of names, with the letters that spell them
 
     @cached_property
@@ -122,16 +131,23 @@ class AtomReader(Logic):
     def read_apart(self, tokens: Sequence[TexToken]) -> Expr:
         reader = type(self)(tokens, self.peek().place)
         reader._nesting, reader.absorbed = self._nesting + 10, self.absorbed
-        reader.names_e = self.names_e
+        reader.names_e, reader.enclosing = self.names_e, self.enclosing
         expr = reader.proposition()
         if reader.peek().text:
             raise reader.unexpected("an operator or a relation")
         self.doubts += reader.doubts
         return expr
 
+    def take_scripts(self) -> dict[str, Tokens]:
+        scripts: dict[str, Tokens] = {}
+        while script := self.accept("_", "^"):
+            scripts[script.text] = self.take_argument()
+        return scripts
+
     def take_argument(self) -> list[TexToken]:
         """Take what TeX would take as a script or an argument."""
-        start, owed = self.position, _ARGUMENTS.get(self.peek().text, 0)
+        start, text = self.position, self.peek().text
+        owed = ARGUMENT_COUNTS.get(text, int(text in _DRESSINGS))
         self.position += bool(owed)
         for _ in range(owed or 1):
             self.position = group_end(self.tokens[:-1], self.position)
@@ -155,7 +171,10 @@ class AtomReader(Logic):
         names = [letter.lstrip("\\") for letter in letters]
         names += self._decorated_names(tokens)
         names += ["e_"] * (self.names_e and "e" in names)
-        written = "".join(f" {t.text}" if t.text[0] == "\\" else t.text for t in tokens).strip()
+        written = "".join(
+            " " * (before[:1] == "\\" and before[-1].isalpha() and text[0].isalpha()) + text
+            for before, text in pairwise(["", *(token.text for token in tokens)])
+        )
         # Each O(1) is another quantity, though all are spelt alike.
         if re.search(r"(\b[Oo]|Omega|Theta)\}*\(", written):
             written += f" at {tokens[0].place.line}:{tokens[0].place.column}"
@@ -319,6 +338,9 @@ class AtomReader(Logic):
                 below += self._indices(tokens)
             elif tokens[0].text in "([" and closing(tokens, 0) == len(tokens) - 1:
                 above += self._indices(tokens[1:-1])
+            elif tokens[0].text == "(" and _is_transpose(tokens[closing(tokens, 0) + 1 :]):
+                above += self._indices(tokens[1 : closing(tokens, 0)])
+                power = tokens[closing(tokens, 0) + 1 :]
             elif power:
                 raise InputError("a double superscript is not read", script.place)
             else:
@@ -349,22 +371,36 @@ class AtomReader(Logic):
         if is_call and spelling(power) == "T":  # `w^T (x + y)` is no call, as `\phi^T(x)` may be
             inner = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
             is_call = not any(t.text in ("+", "-", r"\sum", r"\frac") for t in inner)
+        if is_call and spelling(self.tokens[after : after + 1]) == "_" and after:  # `c (u - v)_i`
+            is_call = (
+                name[0] in "fghF"
+                or (len(name) > 1 and name not in GREEK)
+                or not split_at(self.tokens[self.position + 1 : after - 1], "+", "-")[1:]
+            )
         if is_constant or not is_call or marks.word_of(raised) == marks.TRANSPOSE:
+            if name in ("tr", "Tr") and raised == tree.Name(name) and self._starts_factor():
+                return tree.Apply(raised, (self._traced(),), place=place)
             if name in ("sin", "cos", "tan", "det", "tr", "Tr", "sgn", "sign", "dim", "diag", "lg"):
                 raise InputError(f"the argument of `{name}` is not clear", place)
             return raised
         return self._applied(head, raised, power)
+
+    def _traced(self) -> Expr:
+        """What a trace without brackets takes in: the factors up to the next trace."""
+        factors = [self._factor()]
+        while self._starts_factor() and not re.match(r"(\\[a-z]+)*?\{*[Tt]r", self.ahead(5)):
+            factors.append(self._juxtaposed(factors[-1]))
+        if self.peek().text == "*":
+            raise ambiguous("where this trace ends", "use brackets", self.peek().place)
+        return tree.infix("*", *factors)
 
     def _applied(self, head: Expr, raised: Expr, power: Sequence[TexToken]) -> Expr:
         start, end = self.position, closing(self.tokens, self.position)
         if self.tokens[end].text != BRACKETS[self.peek().text]:
             raise self.unexpected("a bracket that is closed")
         inner, self.position = self.tokens[start + 1 : end], end + 1
-        commas = [k for k in outer_positions(inner) if inner[k].text in ",;"]
-        pieces = [
-            inner[a + 1 : b] for a, b in zip([-1, *commas], [*commas, len(inner)], strict=True)
-        ]
-        arguments = tuple(self._argument_or_unknown(piece) for piece in pieces)
+        arguments = tuple(map(self._argument_or_unknown, split_at(inner, ",", ";")))
+        commas = len(arguments) - 1
         if re.fullmatch("(cal)?O(tilde)?|o|Omega|Theta", marks.head_of(head)) and not commas:
             label = f"{marks.head_of(head)} {head.place.line}:{head.place.column}"
             return mark(marks.ORDER, arguments[0], label=label)
@@ -400,9 +436,7 @@ class AtomReader(Logic):
             return [self.read_apart([token]) for token in tokens]
         if len(texts) == 2 and is_plain_name(texts[0]) and is_digit(texts[1]):
             return [self.read_apart([token]) for token in tokens]
-        commas = [k for k in outer_positions(tokens) if texts[k] == ","]
-        ends = zip([-1, *commas], [*commas, len(tokens)], strict=True)
-        return [self._argument_or_unknown(tokens[a + 1 : b]) for a, b in ends]
+        return [self._argument_or_unknown(piece) for piece in split_at(tokens, ",")]
 
     def raised(self, base: Expr, script: Sequence[TexToken]) -> Expr:
         if _TRANSPOSE.fullmatch(spelling(script)):

@@ -10,6 +10,13 @@ DOTS = tree.Name(r"\dots")
 
 def with_dots_as_sum(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
     """The signed terms, with those on either side of the dots made into one sum."""
+    try:
+        return _counting_up(terms)
+    except InputError:
+        return _counting_up(terms[::-1])[::-1]
+
+
+def _counting_up(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
     at = next((k for k, (_, term) in enumerate(terms) if term == DOTS), None)
     if at is None:
         return terms
@@ -35,11 +42,14 @@ def with_dots_as_sum(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
         gaps_before = _differences(terms[at - 2][1], first)
         if all(isinstance(b, tree.Numeral) for _, b in gaps_before):
             raise failure
+    after = [each for said, each in terms[at + 2 : at + 3] if said == sign]
+    if any(each == term(top, extra + step) for each in after for step in (2, 3)):
+        raise failure
     if low > 2 or (low == 2 and at == 1):
         raise failure
     span = tree.Binding((name,), tree.infix("..", plus(None, low), plus(top, extra)))
     whole = tree.Binder("sum", (span,), term(tree.Name(name), 0), place=first.place)
-    return with_dots_as_sum([*terms[: at - 1], (sign, whole), *terms[at + 2 :]])
+    return _counting_up([*terms[: at - 1], (sign, whole), *terms[at + 2 :]])
 
 
 def _differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:

@@ -14,6 +14,7 @@ from symbound.readers.tex.notation.kinds import (
 )
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.matrix_algebra import Shaped, each_entry
+from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.sorted_names import INT, REAL, SORTS, Enclosure, NameTranslator
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
@@ -34,6 +35,9 @@ class MeanTranslator(NameTranslator):
         law = SortExpr("dist", (sorts[0] if len(sorts) == 1 else SortExpr("*", tuple(sorts)),))
         if head_of(source).startswith(("P_", "?")) or parts(source):  # it may be a known one
             self.unknowns[f"the distribution of {draw.names[0]}"] = head_of(source).lstrip("?")
+        if head_of(source).startswith(MEASURE):
+            self.remarks["an integral against a measure is read as a mean, with a density"] = None
+            self._note_still(body, draw.names[0], at)
         if head_of(source).startswith("P_"):  # it may depend on what was drawn before
             source = tree.Apply(source, tuple(map(tree.Name, at.drawn))) if at.drawn else source
         distribution, inner, names = self._symbol(source, law, at), at, []

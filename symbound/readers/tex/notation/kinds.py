@@ -19,6 +19,9 @@ _CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
 _OF_MATRICES = re.compile(
     r"[Tt]r(ace)?|(log)?det|rank|diag|spec|(lambda|sigma)_m(in|ax)|[Vv]ec|adj|per(m)?"
 )
+_OF_THEIR_KIND = (marks.MEAN, marks.HIDDEN, marks.ENTRYWISE)  # that of the first argument
+# With a power, under a norm or in an exponent, these are matrices in a document that has any.
+_USUAL_MATRICES = re.compile(r"(bf)+[A-Z].*|[ABDHMV]|Sigma|Lambda")
 
 CAPITALS = "any capital"  # is said to be a matrix, in a document that has matrices
 SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
@@ -102,6 +105,18 @@ def factors_of(expr: Expr) -> list[Expr]:
     return [expr]
 
 
+def may_be_weight(subscript: Expr) -> bool:
+    """Whether the subscript of a norm may be a matrix, and is plainly no name of a space."""
+    if word_of(subscript) == marks.EITHER:
+        subscript = parts(subscript)[1]
+    if tree.is_infix(subscript, "^"):
+        return marks.rational(parts(subscript)[1]) == -1 and may_be_weight(parts(subscript)[0])
+    if isinstance(subscript, tree.Binary):
+        return tree.is_infix(subscript, "+") or shows_a_matrix(subscript)
+    name = family(head_of(subscript))
+    return name.startswith("hess") or (name != "L" and bool(_CAPITAL.fullmatch(name)))
+
+
 def shows_a_matrix(formula: Expr) -> bool:
     """Whether a capital is transposed or inverted in it, or follows a transpose."""
     for expr in within(formula):
@@ -151,6 +166,9 @@ class Kinds:
                 else ()
             )
             self.shown |= {(name, 0, False): NUMBER for name in counters}
+        for each in self._exponentiated_matrices(settled):
+            self.shown[use_of(each)] = MATRIX
+            self.doubted.add(head_of(each))
         for formula in settled:
             for _ in range(2):
                 self._infer(formula)
@@ -226,7 +244,11 @@ class Kinds:
         def change(expr: Expr) -> Expr | None:
             match expr:
                 case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
-                    if self._is_factor(head, product):
+                    power = (parts(product)[0], *parts(parts(product)[0]))
+                    is_raised = tree.is_infix(power[0], "^") and marks.rational(power[-1])
+                    if (is_raised and self._is_usual_matrix(head)) or self._is_factor(
+                        head, product
+                    ):
                         return self.settled(product)
                     if head_of(head) in self.guesses:  # even its sign depends on the guess
                         names = map(tree.Name, sorted(marks.free_names(called)))
@@ -269,7 +291,8 @@ class Kinds:
         is_count &= isinstance(exponent, tree.Name) or tree.is_infix(exponent, "+", "-")
         is_iterated = says(name, "iterate") or says(name, "vector") or name in self._started
         is_start = exponent == tree.Numeral("0") or (exponent == tree.Numeral("1") and is_iterated)
-        is_plain = isinstance(base, tree.Name | tree.Index) and not says(name, "matrix")
+        is_plain = isinstance(base, tree.Name | tree.Index)
+        is_plain &= not says(name, "matrix") or family(name) in _USUAL_ITERATES
         is_number |= use_of(base) in self._numbers and family(name) not in _USUAL_ITERATES
         # The terms of a sum such as that of `x^k` have powers, unless `x` is used as a point is.
         is_term = letters <= self._bound and says(SUPERSCRIPTS, "power")
@@ -320,8 +343,10 @@ class Kinds:
                 return result
             case tree.Binder("sum" | "prod" | "integral", _, body) | tree.Expectation(_, body):
                 return self.of(body)
-            case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
+            case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
                 return self.of(body)
+            case tree.Apply(_, (first, _)) if word_of(expr) == "max" and self.of(first) is VECTOR:
+                return VECTOR
             case tree.Apply(_, (inner,)) if word_of(expr) == marks.TRANSPOSE:
                 plain = self.of(inner)
                 return ROW if plain is VECTOR else VECTOR if plain is ROW else plain
@@ -330,13 +355,22 @@ class Kinds:
     def _infer(self, formula: Expr) -> None:
         everything = list(within(formula))
         for expr in everything:
+            if word_of(expr) == marks.TRANSPOSE and head_of(parts(expr)[0]):
+                self._demand(parts(expr)[0], None)  # first, as the products round it rest on this
+        for expr in everything:
             word, inner = word_of(expr), parts(expr)
             if word in (marks.NORM, marks.TRANSPOSE):
                 is_matrix = isinstance(expr, tree.Apply) and re.search("F|op", marks.label_of(expr))
                 self._demand(inner[0], MATRIX if is_matrix else None)
-            elif word in (marks.DOT, marks.SEMIDEFINITE):
+            elif word in (marks.DOT, marks.ENTRYWISE, marks.SEMIDEFINITE):
                 for each in inner:
-                    self._demand(each, None if word == marks.DOT else MATRIX)
+                    self._demand(each, MATRIX if word == marks.SEMIDEFINITE else None)
+            elif word == marks.ENTRY:
+                self._demand(inner[0], MATRIX if inner[2:] else None)
+                whole = {head_of(e) for e in within(inner[0]) if self.of(e) in (VECTOR, MATRIX)}
+                for each in (e for e in everything if head_of(e) in whole):
+                    if parts(each)[-len(inner[1:]) :] == inner[1:]:
+                        self._demand(each, NUMBER)
             elif tree.is_infix(expr, "*"):
                 self._infer_product(factors_of(expr))
             elif tree.is_infix(expr, "in") and word_of(inner[1]) == marks.SPACE and parts(inner[1]):
@@ -371,6 +405,10 @@ class Kinds:
             )
         return isinstance(expr, tree.Binary) and self._may_be_matrix(factors_of(expr.left)[-1])
 
+    def _is_usual_matrix(self, expr: Expr) -> bool:
+        is_usual = _USUAL_MATRICES.fullmatch(family(head_of(expr))) and self._may_be_matrix(expr)
+        return bool(is_usual) and self.declared.says(CAPITALS, "matrix")
+
     def _possible_matrices(self, expr: Expr) -> list[Expr]:
         """The names that may be matrices by their font, or as they stand in this expression."""
         found: list[Expr] = []
@@ -391,10 +429,23 @@ class Kinds:
                 found = self._unordered([self._open_capitals(factor) for factor in factors])
         elif tree.is_infix(expr, "^") and tree.is_infix(expr.left, "+", "-"):
             found = self._unordered([[each] for each in self._open_capitals(expr.left)])
+        elif isinstance(expr, tree.Apply) and marks.label_of(expr) == marks.WEIGHTED:
+            found = [e for e in within(expr.arguments[1]) if self._is_usual_matrix(e)]
         elif head_of(expr).startswith("bf") and self._may_be_matrix(expr):
             found = [] if isinstance(expr, tree.Apply) else [expr]
         says = self.declared.says
         return [e for e in found if head_of(e) and not says(head_of(e), "integer")]
+
+    def _exponentiated_matrices(self, formulas: Sequence[Expr]) -> list[Expr]:
+        """The capitals of `e^A e^B`, if they may be matrices: it need not be `e^{A + B}`."""
+        found = []
+        for product in (e for e in within(*formulas) if tree.is_infix(e, "*")):
+            exponents = (parts(f)[0] for f in factors_of(product) if word_of(f) == "exp")
+            capitals = (self._open_capitals(exponent) for exponent in exponents)
+            found += self._unordered(
+                [[e for e in each if family(head_of(e)) not in "CKLNRT"] for each in capitals]
+            )
+        return [] if self._has_means else found
 
     def _unordered(self, capitals: Sequence[list[Expr]]) -> list[Expr]:
         """Those of a product's capitals whose order may matter. Each factor has a list."""
@@ -461,5 +512,5 @@ class Kinds:
                     self._demand(each, kind)
             case tree.Binder("sum" | "integral", _, body) | tree.Expectation(_, body):
                 self._demand(body, kind)
-            case tree.Apply(_, (body, *_)) if word_of(expr) == marks.MEAN:
+            case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
                 self._demand(body, kind)

@@ -6,6 +6,7 @@ The name of such a call starts with a backslash, and that of an unknown function
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from symbound.syntax.parsing import tree
@@ -18,6 +19,10 @@ TRANSPOSE = r"\transpose"
 MEAN = r"\mean"  # of the first argument, given the names after it; its label is the subscript
 KNOWN = r"\known"  # among the names of a mean: a value that it is conditioned on
 EITHER = r"\either"  # `c(x)^2`: the name, then the reading as a function, then that as a product
+HIDDEN = r"\hidden"  # a term that varies unseen with a name; its label has that and what else does
+ENTRY = r"\entry"  # of a compound, at one index or two
+ENTRYWISE = r"\entrywise"  # the product of two vectors or matrices, entry by entry
+WEIGHTED = "weighted"  # the label of a norm whose subscript, its second argument, may be a matrix
 ORDER = r"\order"  # O(x)
 SPACE = r"\space"  # the reals, or the vectors or matrices with these dimensions
 SEMIDEFINITE = r"\semidefinite"
@@ -165,6 +170,29 @@ def is_dual_norm(expr: Expr) -> bool:
     return (
         isinstance(expr, tree.Apply) and word_of(expr) == NORM and label_of(expr) in ("*", r"\star")
     )
+
+
+def signed_terms(expr: Expr, sign: str = "+") -> list[tuple[str, Expr]]:
+    """The terms of a sum, each with the sign that it has when all brackets are gone."""
+    opposite = "-" if sign == "+" else "+"
+    match expr:
+        case tree.Binary("+" | "-" as own, left, right):
+            return signed_terms(left, sign) + signed_terms(right, sign if own == "+" else opposite)
+        case tree.Unary("-", operand):
+            return signed_terms(operand, opposite)
+    return [(sign, expr)]
+
+
+def rational(expr: Expr) -> Fraction | None:
+    """The value of a signed numeral, or of a quotient of two."""
+    match expr:
+        case tree.Numeral(text) if re.fullmatch(r"\d{1,3}(\.\d)?", text):
+            return Fraction(text)
+        case tree.Unary("-", operand) if (value := rational(operand)) is not None:
+            return -value
+        case tree.Binary("/", top, bottom) if (value := rational(top)) and rational(bottom):
+            return value / (rational(bottom) or 1)
+    return None
 
 
 def offset_of(expr: Expr) -> tuple[Expr | None, int]:

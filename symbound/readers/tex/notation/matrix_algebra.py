@@ -1,6 +1,7 @@
 """Vectors and matrices in the `.sb` language. The library defines the functions."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from symbound.syntax.parsing.tree import Expr, SortExpr
 IDENTITY = tree.Name("identity")
 FUNCTIONS = {"dot", "norm", "norm_one", "norm_max", "matvec", "matmul", "transpose", "outer"}
 FUNCTIONS |= {"matrix_trace", "matrix_dot", "symmetric"}
+_CANCELLING = "a matrix and its inverse cancel"
+_ROOTED = "a matrix that has a root, or gives a norm, is symmetric and positive semidefinite"
 
 
 class Shaped(NamedTuple):
@@ -22,12 +25,15 @@ class Shaped(NamedTuple):
     kind: Kind
 
 
-def each_entry(value: Shaped, around: Callable[[Expr], Expr], taken: frozenset[str]) -> Shaped:
-    """Put a sum or an expectation round each entry of a value."""
-    used = taken | tree.names_in(value.expr) | marks.bound_names(value.expr)
+def each_entry(
+    value: Shaped, around: Callable[..., Expr], taken: frozenset[str], *others: Expr
+) -> Shaped:
+    """Put a sum, say, round each entry of a value. It also gets that entry of the `others`."""
+    exprs = (value.expr, *others)
+    used = taken | tree.names_in(*exprs) | marks.bound_names(*exprs)
     names = [name for name in (f"entry{k}" for k in range(20)) if name not in used]
     names = names[: {NUMBER: 0, MATRIX: 2}.get(value.kind, 1)]
-    result = around(reduce(lambda e, name: tree.Index(e, tree.Name(name)), names, value.expr))
+    result = around(*(reduce(tree.Index, map(tree.Name, names), each) for each in exprs))
     for name in reversed(names):
         result = tree.call(
             "sequence", tree.Binder("fun", (tree.Binding((name,), sort=SortExpr("int")),), result)
@@ -38,25 +44,60 @@ def each_entry(value: Shaped, around: Callable[[Expr], Expr], taken: frozenset[s
 class LinearAlgebra:
     """Products in one dimension, which is large enough for all: shorter vectors end in zeros."""
 
-    def __init__(self, dimension: Expr, remarks: dict[str, None]) -> None:
-        self.dimension, self._remarks = dimension, remarks
+    def __init__(
+        self, dimension: Expr, remarks: dict[str, None], raised: Callable[[Expr, Expr], Expr]
+    ) -> None:
+        """`raised` gives a matrix to a power, as an unknown function of the two."""
+        self.dimension, self._remarks, self._raised = dimension, remarks, raised
         self.symmetric: dict[Expr, str] = {}  # the matrices that are, with their names
-        self._inverses: set[tuple[Expr, Expr]] = set()
+        self._powers: dict[Expr, tuple[Expr, Fraction]] = {}
+        self._rooted: set[Expr] = set()  # those with a root, which are positive semidefinite
 
-    def note_inverse(self, matrix: Expr, inverse: Expr) -> None:
-        self._inverses |= {(matrix, inverse), (inverse, matrix)}
-        if matrix in self.symmetric:
-            self.symmetric[inverse] = self.symmetric[matrix]
+    def _as_power(self, matrix: Expr) -> tuple[Expr, Fraction]:
+        return self._powers.get(matrix, (matrix, Fraction(1)))
 
-    def _cancel(self, first: Expr, second: Expr) -> bool:
-        if (first, second) in self._inverses:
-            self._remarks["a matrix and its inverse cancel"] = None
-        return (first, second) in self._inverses
+    def power(self, matrix: Expr, exponent: Fraction) -> Expr:
+        base, inner = self._as_power(matrix)
+        if inner < 0 and exponent < 0:
+            self._remarks[_CANCELLING] = None
+        exponent *= inner
+        if exponent == 0 or base == IDENTITY:
+            return IDENTITY
+        if exponent == 1:
+            return base
+        if exponent.denominator == 1 and exponent != -1:
+            factor = self.power(base, Fraction(1 if exponent > 0 else -1))
+            return reduce(self.times, [factor] * abs(exponent.numerator))
+        written: Expr = tree.Numeral(str(abs(exponent.numerator)))
+        written = tree.Unary("-", written) if exponent < 0 else written
+        if exponent.denominator > 1:
+            written = tree.infix("/", written, tree.Numeral(str(exponent.denominator)))
+            self._rooted.add(base)
+        self._powers[result := self._raised(base, written)] = base, exponent
+        return result
+
+    def weighted_norm(self, v: Expr, matrix: Expr) -> Expr:
+        self._remarks["a matrix under a norm gives the root of its quadratic form"] = None
+        if isinstance(matrix, tree.Binary) or marks.head_of(matrix) in ("matmul", "outer"):
+            return tree.call("sqrt", self.inner(v, self.applied(matrix, v)))
+        return self.call("norm", self.applied(self.power(matrix, Fraction(1, 2)), v))
+
+    def _merged(self, first: Expr, second: Expr) -> Expr | None:
+        """The product of two powers of one matrix, if that is more than to write them in a row."""
+        (base, p), (other, q) = self._as_power(first), self._as_power(second)
+        is_rooted = max(p.denominator, q.denominator) > 1
+        if base != other or not (is_rooted or p * q < 0):
+            return None
+        self._remarks |= dict.fromkeys([_CANCELLING] * (p * q < 0) + [_ROOTED] * is_rooted)
+        return self.power(base, p + q)
 
     def _is_symmetric(self, matrix: Expr) -> bool:
-        if matrix in self.symmetric:
-            self._remarks[f"{self.symmetric[matrix]} is symmetric"] = None
-        return matrix in self.symmetric
+        base = self._as_power(matrix)[0]
+        if base in self.symmetric:
+            self._remarks[f"{self.symmetric[base]} is symmetric"] = None
+        elif base in self._rooted:
+            self._remarks[_ROOTED] = None
+        return base in self.symmetric or base in self._rooted
 
     def trace(self, matrix: Expr) -> Expr:
         match matrix:
@@ -64,6 +105,8 @@ class LinearAlgebra:
                 return tree.infix(sign, self.trace(a), self.trace(b))
             case tree.Binary("*", factor, a):
                 return tree.infix("*", factor, self.trace(a))
+            case tree.Apply(tree.Name("outer"), (a, b)):
+                return self.inner(b, a)
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return self.inner(a, b)
         return self.call("matrix_trace", matrix)
@@ -85,11 +128,11 @@ class LinearAlgebra:
                 return tree.call("outer", self.applied(first, a), b)
             case tree.Apply(tree.Name("outer"), (a, b)), _:
                 return tree.call("outer", a, self.applied(self.transposed(second), b))
-            case _, tree.Apply(tree.Name("matmul"), (_, a, b)) if self._cancel(first, a):
-                return b
+            case _, tree.Apply(tree.Name("matmul"), (_, a, b)) if both := self._merged(first, a):
+                return self.times(both, b)
         if IDENTITY in (first, second):
             return second if first == IDENTITY else first
-        return IDENTITY if self._cancel(first, second) else self.call("matmul", first, second)
+        return self._merged(first, second) or self.call("matmul", first, second)
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         return tree.call(name, self.dimension, *arguments)
@@ -114,7 +157,7 @@ class LinearAlgebra:
     def inner(self, u: Expr, v: Expr) -> Expr:
         """`u · v`, with each transposed matrix moved to the other side, where it is plain."""
         for one, other in ((u, v), (v, u)):
-            if "transpose" not in tree.names_in(one):
+            if not self._rooted and "transpose" not in tree.names_in(one):
                 continue
             match one:
                 case tree.Binary("+" | "-" as sign, a, b):
@@ -128,6 +171,20 @@ class LinearAlgebra:
         match u:
             case tree.Apply(tree.Name("matvec"), (_, m, a)) if self._is_symmetric(m):
                 return self.inner(a, self.applied(m, v))
+        return self._balanced(u, v)
+
+    def _balanced(self, u: Expr, v: Expr) -> Expr:
+        """`u · A v` as `R u · R v`, if `A` has the root `R`: then it is seen to be a square."""
+        base, total, rest = None, Fraction(), v
+        while marks.head_of(rest) == "matvec" and isinstance(rest, tree.Apply):
+            other, exponent = self._as_power(rest.arguments[1])
+            if other not in self._rooted or base not in (None, other):
+                break
+            base, total, rest = other, total + exponent, rest.arguments[2]
+        if base and total.denominator == 1:
+            self._remarks[_ROOTED] = None
+            half = self.power(base, total / 2)
+            u, v = self.applied(half, u), self.applied(half, rest)
         return self.call("dot", u, v)
 
     def applied(self, matrix: Expr, v: Expr) -> Expr:
@@ -140,14 +197,14 @@ class LinearAlgebra:
                 return self.applied(a, self.applied(b, v))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return tree.infix("*", self.inner(b, v), a)
-        is_inverted = any(matrix == first for first, _ in self._inverses)
+        is_inverted = any(matrix in (power, base) for power, (base, _) in self._powers.items())
         match v:
             case tree.Binary("+" | "-" as sign, a, b) if is_inverted:
                 return tree.infix(sign, self.applied(matrix, a), self.applied(matrix, b))
             case tree.Binary("*", factor, a) if is_inverted:
                 return tree.infix("*", factor, self.applied(matrix, a))
-            case tree.Apply(tree.Name("matvec"), (_, m, a)) if self._cancel(matrix, m):
-                return a
+            case tree.Apply(tree.Name("matvec"), (_, m, a)) if both := self._merged(matrix, m):
+                return self.applied(both, a)
         return v if matrix == IDENTITY else self.call("matvec", matrix, v)
 
     def transposed(self, matrix: Expr) -> Expr:

@@ -15,6 +15,7 @@ _USUAL_CONSTANTS = re.compile(
     r"[abcdkmnpqrstBCKLNT]|alpha|beta|gamma|delta|eta|lambda|kappa|rho|mu|nu|tau|(var)?epsilon"
 )
 _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a-z]{3,}")
+_SUMMED = re.compile(r"\\sum(?:\^\{?\w\}?)?_\{([a-z])=")
 
 
 def random_names(
@@ -88,6 +89,10 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
     unaveraged: dict[str, set[str]] = {}
     for subject, value in equations(facts):
         names = marks.free_names(value) - marks.free_names(subject)
+        # The names of an unknown term include those that it sums over.
+        names -= {n for e in within(value) for n in _SUMMED.findall(head_of(e))} & _only_unknown(
+            value
+        )
         hidden.setdefault(head_of(subject), set()).update(names)
         outside = {head_of(e) for e in _outside_means(value)}
         outside |= {
@@ -122,6 +127,12 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
         if _reached(name, unaveraged) & (random | said) and not declared.says(name, "fixed"):
             declared = declared.with_word(name, "random")
     return declared
+
+
+def _only_unknown(expr: Expr) -> set[str]:
+    """The names that stand nowhere but in unknown terms."""
+    known = marks.rewritten(expr, lambda e: tree.Numeral("0") if word_of(e) == "?" else None)
+    return marks.free_names(expr) - marks.free_names(known)
 
 
 def _reached(name: str, mentions: Mapping[str, set[str]]) -> set[str]:

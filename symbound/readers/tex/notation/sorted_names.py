@@ -42,6 +42,16 @@ _RESERVED = {
 _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"}
 ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
 OUTCOME = "outcome"
+_USUALLY_STILL = ("n", "m", "T", "eta")
+
+
+@dataclass(frozen=True)
+class Variation:
+    """A bound variable on which names may depend without showing it, as under `sup[theta]`."""
+
+    word: str
+    value: tuple[Expr, SortExpr]
+    varied: frozenset[str]  # the names in its range, which vary even if they are counts
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class Enclosure:
     drawn: tuple[str, ...] = ()  # by expectations that name their variables
     taken: frozenset[str] = frozenset()
     known: Mapping[Expr, str] = field(default_factory=dict)  # given values, with their outcomes
+    unseen: tuple["Variation", ...] = ()
 
 
 class NameTranslator(ABC):
@@ -83,7 +94,12 @@ class NameTranslator(ABC):
             head_of(members): name for name, members in _memberships(everything) if head_of(members)
         }
         self._ends = {tuple(parts(e)) for e in everything if word_of(e) == marks.BETWEEN}
-        self._algebra = LinearAlgebra(self._dimension(everything), self.remarks)
+        self._algebra = LinearAlgebra(self._dimension(everything), self.remarks, self._raised)
+
+    def _raised(self, matrix: Expr, exponent: Expr) -> Expr:
+        return self._unknown(
+            "power", [Shaped(matrix, MATRIX), Shaped(exponent, NUMBER)], MATRIX
+        ).expr
 
     def _presumes(self, remark: str) -> bool:
         """Whether what is usual may be taken for granted. Else no witness may count either."""
@@ -238,6 +254,12 @@ class NameTranslator(ABC):
             self.remarks[f"{name} is not random"] = None
         if re.search("hat|bar|tilde", name) or self.declared.says(name, "random"):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
+        for variation in at.unseen if (own := head_of(expr)) not in at.bound else ():
+            is_still = own in {*self._integers, *_USUALLY_STILL} - variation.varied
+            if is_still and self._may_presume:
+                self.remarks[f"{own} does not vary with {variation.word}"] = None
+            else:
+                inputs, name = [*inputs, variation.value], f"{name}_by_{variation.word}"
         hidden = len(inputs)
         for position, part in enumerate(parts(expr)):
             if isinstance(part, tree.Chain) or tree.is_infix(part, "in", "and", "or"):
@@ -264,6 +286,14 @@ class NameTranslator(ABC):
             else:
                 term = tree.Apply(term, (argument,))
         return term
+
+    def _note_still(self, integrand: Expr, name: str, at: Enclosure) -> None:
+        """Say which points are taken not to vary with the variable of an integral."""
+        names = {e.name for e in within(integrand) if isinstance(e, tree.Name)}
+        for point in sorted(
+            names & set("uvwxyz") - {name, *at.bound, *marks.bound_names(integrand)}
+        ):
+            self.remarks[f"{point} does not vary with {name}"] = None
 
     def _outcome(self, at: Enclosure) -> Expr:
         return self._variable(OUTCOME, REAL) if at.outcome == OUTCOME else tree.Name(at.outcome)

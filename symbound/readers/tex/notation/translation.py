@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 
 from symbound.readers.integrals import interval
@@ -13,10 +15,11 @@ from symbound.readers.tex.notation.kinds import (
     NUMBER,
     ROW,
     VECTOR,
+    Kinds,
     factors_of,
     is_trace,
 )
-from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import head_of, parts, rational, within, word_of
 from symbound.readers.tex.notation.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.sorted_names import (
     BOOL,
@@ -28,6 +31,7 @@ from symbound.readers.tex.notation.sorted_names import (
     VEC,
     ZERO,
     Enclosure,
+    Variation,
 )
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -36,11 +40,23 @@ from symbound.terms.binders import INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS
 
 _UNMIXED_HESSIAN = re.compile(r"hess([a-z]?|theta|([a-z])\2)_")
+_HIGHEST_POWER = 4
 _NORMS = {"": "norm", "2": "norm", "1": "norm_one", r"\infty": "norm_max"}
 
 
 class Translator(MeanTranslator):
     """Translates the formulas of one step."""
+
+    def __init__(self, formulas: Sequence[Expr], kinds: Kinds, *, special: bool = False) -> None:
+        super().__init__(formulas, kinds, special=special)
+        if MATRIX in kinds.shown.values() and any(map(_may_take_a_root, within(*formulas))):
+            # A first pass finds the matrices that have roots, so that all their uses are alike.
+            remarks = dict(self.remarks)
+            for formula in formulas:
+                with suppress(InputError):
+                    self.formula(formula)
+            self.remarks.clear()
+            self.remarks.update(remarks)
 
     def formula(self, expr: Expr, *, everywhere: bool = False) -> Expr:
         """With `everywhere`, the formula is said of every outcome."""
@@ -79,6 +95,8 @@ class Translator(MeanTranslator):
                 return tree.infix(word, self._proposition(left, at), self._proposition(right, at))
             case tree.Unary("not", denied):
                 return tree.Unary("not", self._proposition(denied, at))
+            case tree.Binary("^", event, tree.Name("c" | "C")):  # its complement
+                return tree.Unary("not", self._proposition(event, at))
             case tree.Binary("in", member, members):
                 value = self._value(member, at)
                 if isinstance(members, tree.Apply) and word_of(members) == marks.SPACE:
@@ -163,9 +181,8 @@ class Translator(MeanTranslator):
             said = self.declared.words.get(use.removesuffix("_up"), frozenset())
             if use.endswith("_up") and said.isdisjoint(["iterate", "vector"]):
                 self.unknowns[use] = f"the superscript of {use[:-3]}, which may be a power"
-        points = {e.name for e in within(body) if isinstance(e, tree.Name) and e.name in "uvwxyz"}
-        for point in sorted(points - set(inner.bound)) if not is_series else ():
-            self.remarks[f"{point} does not vary with {name}"] = None
+        if not is_series:
+            self._note_still(body, name, at)
         binding = tree.Binding((spelt,), interval(low, high))
         value = self._value(body, inner)
         return each_entry(value, lambda e: tree.Binder(word, (binding,), e), inner.taken)
@@ -230,17 +247,7 @@ class Translator(MeanTranslator):
                     return Shaped(tree.infix("/", top.expr, divisor), NUMBER)
                 return Shaped(tree.infix("*", tree.infix("/", ONE, divisor), top.expr), top.kind)
             case tree.Binary("^", left, right):
-                base, exponent = self._value(left, at), self._number(right, at)
-                if base.kind is NUMBER:
-                    return Shaped(tree.infix("^", base.expr, exponent), NUMBER)
-                if base.kind is MATRIX and right == tree.Numeral("2"):
-                    self._use_dimension()
-                    return self._algebra.product(base, base)
-                power = self._unknown("power", [base, Shaped(exponent, NUMBER)], base.kind)
-                is_invertible = self._may_presume or self.declared.says(head_of(left), "invertible")
-                if base.kind is MATRIX and right == tree.Unary("-", ONE) and is_invertible:
-                    self._algebra.note_inverse(base.expr, power.expr)
-                return power
+                return self._power(left, right, at)
             case tree.Binder(word, (tree.Binding((name,), span),), body) if span and (
                 word == INTEGRAL_WORD or (word == "sum" and word_of(span) == marks.ONWARDS)
             ):
@@ -256,6 +263,41 @@ class Translator(MeanTranslator):
             case tree.Apply(_, arguments):
                 return self._call(expr, arguments, at)
         raise InputError("a statement stands where a value should", expr.place)
+
+    def _power(self, left: Expr, right: Expr, at: Enclosure) -> Shaped:
+        base, exponent = self._value(left, at), self._number(right, at)
+        if base.kind is NUMBER:
+            return Shaped(tree.infix("^", base.expr, exponent), NUMBER)
+        power = rational(right) if base.kind is MATRIX else None
+        if power is not None and power != 0 and abs(power) <= _HIGHEST_POWER:
+            is_invertible = self.declared.says(head_of(left), "invertible")
+            if self._may_presume or (power.denominator == 1 and (power > 0 or is_invertible)):
+                self._use_dimension()
+                return Shaped(self._algebra.power(base.expr, power), MATRIX)
+        return self._unknown("power", [base, Shaped(exponent, NUMBER)], base.kind)
+
+    def _varying(self, expr: tree.Apply, at: Enclosure) -> Shaped:
+        """A term whose names may all depend on a bound variable that it does not show."""
+        (body, variable), (word, *varied) = expr.arguments, marks.label_of(expr).split()
+        self.unknowns[f"varies with {word}"] = "what varies in this range"
+        value = self._value(variable, at)
+        sort = INT if self._is_integer(variable, at) else SORTS[value.kind]
+        variation = Variation(word.rstrip("_"), (value.expr, sort), frozenset(varied))
+        bound = {name: each for name, each in at.bound.items() if name not in varied}
+        drawn = tuple(name for name in at.drawn if name in bound)
+        inner = replace(at, bound=bound, drawn=drawn, known={}, unseen=(*at.unseen, variation))
+        return self._value(body, inner)
+
+    def _entries(self, word: str, values: Sequence[Shaped], at: Enclosure) -> Shaped | None:
+        """An entry of a compound, or a product entry by entry."""
+        (first, kind), others = values[0], [value.expr for value in values[1:]]
+        if word == marks.ENTRY:
+            if len(others) != {VECTOR: 1, MATRIX: 2}.get(kind):
+                return None
+            return Shaped(reduce(tree.Index, others, first), NUMBER)
+        if kind is not values[1].kind:
+            raise InputError("the factors of this product are not of one kind", first.place)
+        return each_entry(values[0], lambda a, b: tree.infix("*", a, b), at.taken, *others)
 
     def _trace(self, matrix: Expr, at: Enclosure) -> Shaped | None:
         """Not that of the identity, whose size is not known."""
@@ -281,8 +323,18 @@ class Translator(MeanTranslator):
         ):
             member = self._sort_of_name(self._members[name]) if name in self._members else REAL
             return Shaped(tree.call("card", self._set(arguments[0], member, at)), NUMBER)
+        if word == marks.HIDDEN:
+            return self._varying(expr, at)
         values = [self._value(each, at) for each in arguments]
         kinds = {value.kind for value in values}
+        is_whole = word != marks.ENTRY or all(self._is_integer(e, at) for e in arguments[1:])
+        is_by_entries = word in (marks.ENTRY, marks.ENTRYWISE) and is_whole
+        if is_by_entries and (found := self._entries(word, values, at)):
+            return found
+        is_weighted = label == marks.WEIGHTED and [v.kind for v in values] == [VECTOR, MATRIX]
+        if is_weighted and self._may_presume:
+            self._use_dimension()
+            return Shaped(self._algebra.weighted_norm(values[0].expr, values[1].expr), NUMBER)
         if word == marks.TRANSPOSE:
             inner, kind = values[0]
             flipped = {VECTOR: ROW, ROW: VECTOR}.get(kind, kind)
@@ -314,9 +366,15 @@ class Translator(MeanTranslator):
         if not word:
             raise InputError("only a name is read before its arguments", expr.place)
         if word[0] == "\\" or kinds != {NUMBER}:
-            is_entrywise = word in ("exp", "sqrt", "ln")
+            is_entrywise = word in ("exp", "sqrt", "ln", "max")
             return self._unknown(label or word, values, values[0].kind if is_entrywise else NUMBER)
         return Shaped(tree.call(word, *(value.expr for value in values)), NUMBER)
+
+
+def _may_take_a_root(expr: Expr) -> bool:
+    if isinstance(expr, tree.Apply):
+        return marks.label_of(expr) == marks.WEIGHTED
+    return tree.is_infix(expr, "^") and (rational(parts(expr)[1]) or Fraction()).denominator > 1
 
 
 def _in_space(value: Shaped, label: str) -> Expr:

@@ -3,46 +3,46 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from symbound.readers.integrals import integral
 from symbound.readers.tex.brackets import BRACKETS
-from symbound.readers.tex.commands import LARGE_OPERATORS
-from symbound.readers.tex.cursor import WORDS, ambiguous, is_plain_name
+from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, is_plain_name
 from symbound.readers.tex.differentials import INTEGRAL_SIGN
 from symbound.readers.tex.expressions import MAX_NESTING, multiplied
-from symbound.readers.tex.notation import dots, laws, marks
-from symbound.readers.tex.notation.atoms import DOTS, REACHING, AtomReader, closing, outer_positions
+from symbound.readers.tex.notation import dots, laws, marks, measures
+from symbound.readers.tex.notation.atoms import (
+    DOTS,
+    FONT,
+    REACHING,
+    Tokens,
+    closing,
+    outer_positions,
+    split_at,
+)
+from symbound.readers.tex.notation.bound_variables import BIG_SIGNS, BoundVariableReader
+from symbound.readers.tex.notation.kinds import may_be_weight
 from symbound.readers.tex.notation.marks import free_names, mark
 from symbound.readers.tex.relations import RELATIONS
-from symbound.readers.tex.tokens import THIN, WIDE, TexToken, spelling
+from symbound.readers.tex.tokens import THIN, WIDE, group_end, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_BIG = {tex: big.name for tex, big in LARGE_OPERATORS.items()}
-_BIG |= {r"\sup": "sup", r"\max": "sup", r"\inf": "inf", r"\min": "inf"}
-_BIG |= {r"\bigcup": "exists", r"\bigcap": "forall"}
-_FONT = r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname|bm|boldsymbol)\*?)"
+__all__ = ["Tokens", "WideReader", "split_at"]
+
 _OPERATOR = re.compile(
-    rf"{_FONT}*(?P<E>E)|{_FONT}*\\?(?P<P>P|Pr|Prob)|{_FONT}+(?P<V>[Vv]ar|[Cc]ov)"
-    rf"|{_FONT}+(?P<I>1|I)|{_FONT}+(?P<A>arg\\?m(in|ax))"
+    rf"{FONT}*(?P<E>E)|{FONT}*\\?(?P<P>P|Pr|Prob)|{FONT}+(?P<V>[Vv]ar|[Cc]ov)"
+    rf"|{FONT}+(?P<I>1|I)|{FONT}+(?P<A>arg\\?m(in|ax))"
 )
 _NORM_BARS = {r"\|": r"\|", r"\lVert": r"\rVert"}
 _LONGEST = 600  # tokens of one formula
-Tokens = Sequence[TexToken]
-
-
-def split_at(tokens: Tokens, *signs: str) -> list[Tokens]:
-    cuts = [k for k in outer_positions(tokens) if tokens[k].text in signs]
-    return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
 
 
 def _between(low: Expr, high: Expr | None) -> Expr:
     return mark(marks.BETWEEN, *filter(None, (low, high)))
 
 
-class WideReader(AtomReader):
+class WideReader(BoundVariableReader):
     def formula(self) -> Expr:
         if len(self.tokens) > _LONGEST:
             raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
@@ -75,13 +75,15 @@ class WideReader(AtomReader):
 
     def _product(self) -> Expr:
         product = super()._product()
-        if self.peek().text in (r"\circ", r"\odot", r"\otimes", r"\partial", "_", "^", "'"):
+        while self.accept(r"\odot"):
+            product = mark(marks.ENTRYWISE, product, super()._product())
+        if self.peek().text in (r"\circ", r"\otimes", r"\partial", "_", "^", "'"):
             raise self.unexpected("an operator or a relation")
         return product
 
     def _starts_factor(self) -> bool:
         text = self.peek().text
-        is_new = text in (*_NORM_BARS, *_BIG, *REACHING, r"\langle", r"\Pr")
+        is_new = text in (*_NORM_BARS, *BIG_SIGNS, *REACHING, r"\langle", r"\Pr")
         return is_new or (self.starts_symbol() and text not in WORDS) or super()._starts_factor()
 
     def _juxtaposed(self, before: Expr) -> Expr:
@@ -103,13 +105,16 @@ class WideReader(AtomReader):
     def _factor(self) -> Expr:
         self.unbrace_name(always=True)
         at = self.position
-        if spelt := re.fullmatch(rf"{_FONT}(min|max|sup|inf)_", spelling(self.tokens[at : at + 7])):
+        if spelt := re.fullmatch(rf"{FONT}(min|max|sup|inf)_", spelling(self.tokens[at : at + 7])):
             self.tokens[at : at + 6] = [self.peek()._replace(text=f"\\{spelt[1]}")]
+        self._lift_subscript_of_root()
         text, place, _ = self.peek()
         self._nesting += 1
         if self._nesting > MAX_NESTING:
             raise InputError("this is nested too deeply", place)
         factor = self._operator() or (self.symbol() if self.starts_symbol() else self._atom())
+        if text in ("(", "[") and self.peek().text == "_":
+            factor = self._entry(factor)
         while suffix := self.accept("^", "!"):
             is_loose = text in (r"\frac", r"\ln", r"\log", r"\exp", r"\max", r"\min")
             if is_loose or (suffix.text == "!" and self.peek().text in ("!", "=")):
@@ -121,6 +126,27 @@ class WideReader(AtomReader):
                 self._refuse_split_numeral(self.position)
         self._nesting -= 1
         return factor
+
+    def _lift_subscript_of_root(self) -> None:
+        """`\\sqrt{d}_i` is printed much as `\\sqrt{d_i}` is."""
+        at, texts = self.position, [self.peek(k).text for k in range(5)]
+        if texts[:2] == [r"\sqrt", "{"] and is_plain_name(texts[2]) and texts[3:] == ["}", "_"]:
+            end = group_end(self.tokens[:-1], at + 5)
+            self.tokens[at + 3 : end] = [*self.tokens[at + 4 : end], self.tokens[at + 3]]
+
+    def _entry(self, compound: Expr) -> Expr:
+        """Read the subscript of `(u - v)_i`, `(AB)_{ij}` or `[x]_+`."""
+        place, below = self.take().place, self.take_argument()
+        if spelling(below) == "+":
+            return tree.call("max", compound, tree.Numeral("0"), place=place)
+        indices = self._indices(below)
+        names = free_names(*indices)
+        is_listing = not names.isdisjoint(free_names(compound)) or (
+            self.peek().text == "^" and not is_digit(self.peek(1).text)
+        )
+        if is_listing or indices[2:] or not names <= set("ijkl") or any(map(marks.parts, indices)):
+            raise InputError("this subscript of a bracket is not read", place)
+        return mark(marks.ENTRY, compound, *indices)
 
     def _argument(self) -> Expr:
         return self.read_apart(self.take_argument())
@@ -154,15 +180,20 @@ class WideReader(AtomReader):
                 raise InputError("this inner product is not read", place)
             return mark(marks.DOT, *map(self.read_apart, halves))
         if text == INTEGRAL_SIGN:
-            state = self._nesting, self._in_bars, list(self.doubts)
+            state = self._nesting, self._in_bars, list(self.doubts), self.tokens
             with suppress(InputError):
                 return integral(*self.integral_parts(self.take().place), _between)
-            self._nesting, self._in_bars, self.doubts = state
+            self._nesting, self._in_bars, self.doubts, self.tokens = state
+            self.position = start + 1
+            with suppress(InputError):
+                return measures.integral_as_mean(self)
             self.position = start
         if text in REACHING:
             self.position = self.reach()
             return self.unknown(self.tokens[start : self.position])
-        if text in _BIG and (self.peek(1).text in ("_", "^") or text not in (r"\max", r"\min")):
+        if text in BIG_SIGNS and (
+            self.peek(1).text in ("_", "^") or text not in (r"\max", r"\min")
+        ):
             return self._big(self.take())
         if text == r"\{" and any(t.text in (":", ",", r"\mid") for t in self._bracketed()):
             raise InputError("this set is not read", place)
@@ -185,179 +216,32 @@ class WideReader(AtomReader):
             if end is None:
                 raise self.unexpected("a norm that is closed")
             inner, self.position = rest[:end], self.position + end + 2
-        scripts: dict[str, Tokens] = {}
-        while script := self.accept("_", "^"):
-            scripts[script.text] = self.take_argument()
+        scripts = self.take_scripts()
         below = scripts.get("_", ())
         label = spelling(below).removeprefix(r"\ell_")
         names = [] if label in ("", "1", "2", r"\infty", "F") else marks.parts(self.unknown(below))
+        if spelling(scripts.get("^", ())) in ("*", r"\star"):
+            label, _ = label + "*", scripts.pop("^")
+        elif weight := self._weight(below if names else ()):
+            label, names = marks.WEIGHTED, [weight]
         norm = mark(marks.NORM, self.read_apart(inner), *names, label=label)
         return self.raised(norm, scripts["^"]) if "^" in scripts else norm
 
-    # Sums, suprema and unions
-
-    def _big(self, command: TexToken) -> Expr:
-        kind, scripts, start = _BIG[command.text], dict[str, Tokens](), self.position - 1
-        while script := self.accept("_", "^"):
-            scripts[script.text] = self.take_argument()
-        try:
-            if not scripts and kind == "sum":
-                scripts["_"] = self._only_index()
-                if scripts["_"]:
-                    self.doubts.append(ambiguous("this sum", "write its index", command.place))
-            if not scripts.get("_"):
-                raise InputError(f"the range of `{command.text}` is not given", command.place)
-            bindings = self._ranges(
-                scripts["_"], scripts.get("^"), is_extreme=kind in ("sup", "inf")
-            )
-            ranges = [marks.word_of(binding.range) for binding in bindings if binding.range]
-            if kind == "prod" and marks.ONWARDS in ranges:
-                raise InputError("an infinite product is not read", command.place)
-        except InputError as error:
-            self.doubts.append(error)
-            self.position = self.reach()
-            return self.unknown(self.tokens[start : self.position])
-        names = {binding.names[0] for binding in bindings}
-        factors, outside = self._factors(), list[tuple[str, Expr]]()
-        while kind != "sum" and factors[1:] and names.isdisjoint(free_names(factors[-1][1])):
-            if not (factors[-1][0] or isinstance(factors[-1][1], tree.Binder)):
-                break
-            outside.insert(0, factors.pop())
-        body = multiplied(factors) if outside else self._extended(multiplied(factors), names)
-        if kind == "sum" and spelling(self.tokens[max(start - 1, 0) : start]) in ("", "[", "("):
-            body = self._with_comparator(body)
-        if kind in ("sup", "inf") and not names <= free_names(body):
-            raise InputError(f"what `{command.text}` varies is hidden", command.place)
-        for binding in reversed(bindings):
-            body = tree.Binder(kind, (binding,), body, place=command.place)
-        return multiplied([("", body), *outside])
-
-    def _with_comparator(self, body: Expr) -> Expr:
-        """Take in the `- f(u)` after a sum of `f(x_t)`: it is taken from each of the terms."""
-        if self.peek().text == "-" and isinstance(body, tree.Apply) and not marks.word_of(body):
-            position, doubts = self.position, len(self.doubts)
-            self.take()
-            term = self._term()
-            is_alike = isinstance(term, tree.Apply) and term.function == body.function
-            if is_alike and all(isinstance(each, tree.Name) for each in marks.parts(term)):
-                self.doubts.append(ambiguous("where this sum ends", "use brackets", term.place))
-                return tree.infix("-", body, term)
-            self.position = position
-            del self.doubts[doubts:]
-        return body
-
-    def _only_index(self) -> Tokens:
-        """The one index letter in the subscripts of what comes next, if there is just one."""
-        rest = split_at(self.tokens[self.position : self.reach()], "+", "-")[0]
-        below = (k + 1 for k, token in enumerate(rest[:-1]) if token.text == "_")
-        scripts = [token for k in below for token in rest[k : closing(rest, k) + 1]]
-        letters = {token.text: token for token in scripts if token.text in "ijkst"}
-        is_only = len(letters) == 1 and not any(token.text in _BIG for token in rest)
-        brackets = (rest[k : closing(rest, k)] for k, token in enumerate(rest) if token.text == "(")
-        # The sum may be over the `x` of `p(x)`.
-        is_only &= all(any(token.text in letters for token in each) for each in brackets)
-        return list(letters.values()) if is_only else []
-
-    def _extended(self, body: Expr, names: set[str]) -> Expr:
-        """Take in the terms that follow, as far as the last that has one of the bound names."""
-        terms, kept, end, doubts = [("", body)], 1, self.position, len(self.doubts)
-        letters = {name[0] if len(name.rstrip("_")) == 1 else f"\\{name}" for name in names}
-        while self.peek().text in ("+", "-") and self._may_mention(letters):
-            terms.append((self.take().text, self._term()))
-            if not names.isdisjoint(free_names(terms[-1][1])):
-                kept, end, doubts = len(terms), self.position, len(self.doubts)
-        self.position = end
+    def _weight(self, below: Tokens) -> Expr | None:
+        """The subscript of a norm, if it may be a matrix: `A`, `V_t^{-1}`, `\\nabla^2 f(x)`."""
+        doubts, weight = len(self.doubts), None
+        with suppress(InputError):
+            weight = self.read_apart(below) if below else None
+        is_clear = len(self.doubts) == doubts
         del self.doubts[doubts:]
-        return multiplied(terms[:kept])
-
-    def _may_mention(self, letters: set[str]) -> bool:
-        """Whether a letter comes again before anything that may bind it anew."""
-        rest = self.tokens[self.position : self.reach()]
-        for position, token in enumerate(rest):
-            if token.text in _BIG and spelling(rest[position + 1 : position + 2]) == "_":
-                below = rest[position + 2 : closing(rest, position + 2) + 1]
-                binders = split_at(below[1:-1] or below, "=", "in")[0]
-                if any(each.text in letters for each in binders):
-                    return False
-            if token.text in letters or (len(token.text) > 1 and token.text in marks.ACCENTS):
-                return True
-        return False
-
-    def _ranges(self, below: Tokens, top: Tokens | None, *, is_extreme: bool) -> list[tree.Binding]:
-        """Read `i=1`, `i,j \\in A`, `s > 0`, `1 \\le i \\le n`, `x: p(x)`, or bare names."""
-        place = below[0].place if below else self.peek().place
-        failure = InputError("this range is not read", place)
-        head, *conditions = split_at(below, ":", r"\colon")
-        if not conditions and len(ends := split_at(head, "=")) == 2 and not top:
-            listed = split_at(ends[1], ",")
-            if len(listed) > 2 and spelling(listed[-2]) in DOTS and spelling(listed[0]) in "01":
-                head, top = [*head[: len(ends[0]) + 1], *listed[0]], listed[-1]
-        is_endless = spelling(top or ()) in (r"\infty", r"+\infty")
-        if top and spelling(top).endswith(r"\infty") and not is_endless:
-            raise failure
-        if pair := re.fullmatch(r"\((\w),(\w)\)in(\\?\w+)", spelling(below)):
-            # A sum over pairs is one over their first members, and then over the second.
-            edges = marks.head_of(self.read_apart(split_at(below, "in")[-1]))
-            seconds = tree.call(f"{edges}_from", tree.Name(pair[1]))
-            firsts = tree.Binding((pair[1],), tree.Name(f"range_{edges}"))
-            if edges and "e" not in (pair[1], pair[2]) and not (top or is_extreme):
-                return [firsts, tree.Binding((pair[2],), seconds)]
-        bindings: list[tree.Binding] = []
-        waiting: list[str] = []
-        for piece in split_at(head, ","):
-            match item := self.read_apart(piece):
-                case tree.Name(name):
-                    waiting.append(name)
-                    continue
-                case tree.Chain((tree.Name(name), low), ("=",)) if is_endless:
-                    members: Expr = mark(marks.ONWARDS, low)
-                case tree.Chain(
-                    (tree.Name(name), tree.Numeral("0" | "1" | "2") as low), (">=",)
-                ) if name in "ijkmn" and not (top or is_extreme):
-                    members = mark(marks.ONWARDS, low)
-                case tree.Chain((tree.Name(name), low), ("=",)) if top:
-                    members = tree.infix("..", low, self.read_apart(top))
-                case tree.Binary("in", tree.Name(name), members) if not top:
-                    pass
-                case tree.Chain((low, tree.Name(name), high), ("<=", "<=")) if (
-                    name in marks.INDEX_LETTERS and not top
-                ):
-                    members = tree.infix("..", low, high)
-                case tree.Chain(operands) if is_extreme and not (top or waiting or bindings):
-                    subject = operands[len(operands) == 3 or not free_names(operands[0])]
-                    if len(names := free_names(subject)) != 1 or marks.parts(subject)[1:]:
-                        raise failure
-                    name = names.pop()
-                    if name in marks.INDEX_LETTERS - {"s", "t"} or tree.Name(
-                        name
-                    ) not in marks.within(subject):
-                        raise failure
-                    members = tree.Filter(name, mark(marks.SPACE, label="any"), item)
-                case _:
-                    raise failure
-            bindings += [tree.Binding((each,), members) for each in (*waiting, name)]
-            waiting = []
-        if top and waiting:
-            span = tree.infix("..", tree.Numeral("1"), self.read_apart(top))
-            bindings, waiting = [*bindings, *(tree.Binding((n,), span) for n in waiting)], []
-        bindings += [tree.Binding((name,), tree.Name(f"range_{name}")) for name in waiting]
-        if any(binding.names[0] in ("e", "pi") for binding in bindings) or conditions[1:]:
-            raise failure
-        for tokens in conditions:
-            last = bindings[-1]
-            condition = tree.infix("and", *map(self.read_apart, split_at(tokens, ",")))
-            assert last.range is not None
-            bindings[-1] = replace(last, range=tree.Filter(last.names[0], last.range, condition))
-        return bindings
+        return weight if weight and is_clear and may_be_weight(weight) else None
 
     def _membership(self, member: Expr) -> Expr:
         start, rest = self.position, self.tokens[self.position : self.reach()]
         written = spelling(rest)
-        if space := re.match(rf"{_FONT}+([RNZ])(?=$|[\^_])", written):
+        if space := re.match(rf"{FONT}+([RNZ])(?=$|[\^_])", written):
             self.stem()
-            scripts: dict[str, Tokens] = {}
-            while script := self.accept("_", "^"):
-                scripts[script.text] = self.take_argument()
+            scripts = self.take_scripts()
             signs = [
                 spelling(scripts.pop(k))
                 for k in "_^"
@@ -394,10 +278,10 @@ class WideReader(AtomReader):
     def _operator(self) -> Expr | None:
         """Read an expectation, a probability, a variance or an indicator, if one comes next."""
         start, (text, place, _) = self.position, self.peek()
-        if text not in ("E", "P", r"\Pr") and not re.fullmatch(_FONT, text):
+        if text not in ("E", "P", r"\Pr") and not re.fullmatch(FONT, text):
             return None
         self.take()
-        written = text + (spelling(self.take_argument()) if re.fullmatch(_FONT, text) else "")
+        written = text + (spelling(self.take_argument()) if re.fullmatch(FONT, text) else "")
         found = _OPERATOR.fullmatch(written)
         if not found or re.search("cal|scr|frak", written) or written.endswith("bfI"):
             self.position = start
@@ -459,9 +343,9 @@ class WideReader(AtomReader):
                 return self._mean(self.read_apart(inner), below, given)
             self.position = start
         factors = [self._factor()]
-        while self._starts_factor() and not re.match(rf"{_FONT}?\{{?E", self.ahead(3)):
+        while self._starts_factor() and not re.match(rf"{FONT}?\{{?E", self.ahead(3)):
             factors.append(self._juxtaposed(factors[-1]))
-        if self.peek().text == "*" and not re.match(rf"\*{_FONT}?\{{?E", self.ahead(4)):
+        if self.peek().text == "*" and not re.match(rf"\*{FONT}?\{{?E", self.ahead(4)):
             raise ambiguous("where this expectation ends", "use brackets", place)
         draws = self._draws(below)
         body = self._extended(tree.infix("*", *factors), {n for d in draws for n in d.names})
@@ -533,6 +417,10 @@ class WideReader(AtomReader):
     def _event(self, tokens: Tokens) -> Expr:
         if not tokens:
             raise self.unexpected("an event")
+        for k in outer_positions(tokens):
+            end = closing(tokens, k + 1) + 1
+            if tokens[k].text in WORDS and spelling(tokens[k + 1 : end]) in ("s.t.", "suchthat"):
+                return self._event([*tokens[:k], tokens[k]._replace(text=":"), *tokens[end:]])
         if (
             tokens[0].text in (r"\exists", r"\forall")
             and len(halves := split_at(tokens[1:], ":", ",")) == 2
@@ -549,4 +437,12 @@ class WideReader(AtomReader):
                 ):
                     return self.unknown(tokens)
                 return tree.infix(word, *map(self._event, events))
+        end = closing(tokens, 0)
+        is_listed = split_at(tokens[1:end], ":", ",", r"\mid", r"\colon")[1:]
+        is_bracket = tokens[0].text in BRACKETS and not is_listed
+        if is_bracket and spelling(tokens[end + 1 :]) in ("", "^c", "^C"):
+            with suppress(InputError):
+                inner = self._event(tokens[1:end])
+                if marks.word_of(inner) != "?":
+                    return tree.Unary("not", inner) if tokens[end + 1 :] else inner
         return self._argument_or_unknown(tokens)

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import (
-    MATRIX,
-    NUMBER,
     UNCLEAR,
     Declarations,
     Kinds,
     factors_of,
 )
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.norm_laws import norm_laws
 from symbound.readers.tex.notation.randomness import random_names
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -127,51 +126,8 @@ def laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
         if is_nested and isinstance(inner, tree.Apply) and _PAST.fullmatch(marks.label_of(inner)):
             plain = tree.Apply(mean.function, (parts(inner)[0],))
             yield Premise(tree.comparison(mean, "=", plain), claim.place, source=_TOWER)
-    norms = [e for e in found if isinstance(e, tree.Apply) and word_of(e) == marks.NORM]
-    for law in _norm_laws(norms, [e for e in found if _paired(e)], kinds):
+    for law in norm_laws(claim, kinds):
         yield Premise(law, claim.place, source="any norm does")
-
-
-def _paired(expr: Expr) -> Sequence[Expr]:
-    """The two vectors of an inner product."""
-    first = (parts(expr) or [expr])[0]
-    if tree.is_infix(expr, "*") and word_of(first) == marks.TRANSPOSE:
-        return [parts(first)[0], parts(expr)[1]]
-    return parts(expr) if word_of(expr) == marks.DOT else []
-
-
-def _norm_laws(
-    norms: Sequence[tree.Apply], products: Sequence[Expr], kinds: Kinds
-) -> Iterator[Expr]:
-    """Only for the norms that are read as unknown functions: those of matrices, and dual pairs."""
-
-    def alike(norm: tree.Apply, inner: Expr) -> Expr:
-        return tree.Apply(norm.function, (inner, *norm.arguments[1:]))
-
-    duals = {parts(norm)[0]: norm for norm in norms if marks.is_dual_norm(norm)}
-    for product in products:
-        for one, other in (_paired(product), _paired(product)[::-1]):
-            if one in duals:
-                bound = tree.infix("*", duals[one], marks.mark(marks.NORM, other))
-                yield tree.comparison(tree.call("abs", product), "<=", bound)
-    has_operator = any(kinds.of(parts(norm)[0]) is MATRIX for norm in norms)
-    is_euclidean = not (duals or kinds.declared.says("norm", "general"))
-    for norm in norms if duals or has_operator else ():
-        inner, label = parts(norm)[0], marks.label_of(norm)
-        if not re.fullmatch(r"|2|F|\*|\\star|.*op", label):
-            continue
-        if tree.is_infix(inner, "+", "-"):
-            total = tree.infix("+", *(alike(norm, each) for each in parts(inner)))
-            yield tree.comparison(norm, "<=", total)
-        elif tree.is_infix(inner, "*"):
-            first, second = parts(inner)
-            if kinds.of(first) in (None, NUMBER) and kinds.of(second) not in (None, NUMBER):
-                scaled = tree.infix("*", tree.call("abs", first), alike(norm, second))
-                yield tree.comparison(norm, "=", scaled)
-            elif kinds.of(first) is MATRIX and label in ("", "2") and is_euclidean:
-                for own in (e for e in norms if parts(e)[0] == first):
-                    if re.fullmatch("|2|F|.*op", marks.label_of(own)):
-                        yield tree.comparison(norm, "<=", tree.infix("*", own, alike(norm, second)))
 
 
 def averages(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Premise]:

@@ -1,0 +1,69 @@
+"""A step with terms O(...), as a plain inequality with a constant that may do."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symbound.readers.tex.expressions import multiplied
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import factors_of
+from symbound.readers.tex.notation.marks import within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_HIDDEN_CONSTANTS = ("1", "100")
+_ZERO = tree.Numeral("0")
+
+
+def with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
+    """Yield the claim; and, if its right side has terms O(...), that with each constant to try."""
+    yield claim, []
+    if not (isinstance(claim, tree.Chain) and claim.relations in (("=",), ("<=",), (">=",))):
+        return
+    (relation,), (left, right) = claim.relations, map(_orders_apart, claim.operands)
+    if not (left and right and right.sizes):
+        return
+    if ("-" if relation == "<=" else "+" if relation == ">=" else "") in right.signs:
+        return  # `1 - O(x)` is no upper bound
+    if "Otilde" in left.words - right.words:
+        return
+    gap = left.rest if right.rest == _ZERO else tree.infix("-", left.rest, right.rest)
+    gap = tree.Unary("-", gap) if relation == ">=" else gap
+    if relation == "=" or left.sizes:  # no slack pays for a constant that may be as large as any
+        gap = tree.call("abs", gap) if relation == "=" else tree.call("max", gap, _ZERO)
+    for constant in _HIDDEN_CONSTANTS:
+        bound = tree.infix("*", tree.Numeral(constant), tree.infix("+", *right.sizes))
+        bounded = tree.comparison(tree.infix("+", gap, *left.sizes), "<=", bound)
+        yield bounded, [f"the hidden constant may be {constant}"]
+
+
+class _Orders(NamedTuple):
+    """One side of a step: the sizes, signs and letters of its terms O(...), and the rest of it."""
+
+    sizes: list[Expr]
+    signs: set[str]
+    words: set[str]
+    rest: Expr
+
+
+def _orders_apart(side: Expr) -> _Orders | None:
+    """None if an order stands anywhere but as a factor of a term, or is no upper bound."""
+    found, rest = _Orders([], set(), set(), _ZERO), list[tuple[str, Expr]]()
+    for sign, term in marks.signed_terms(side):
+        orders = [
+            e for e in within(term) if isinstance(e, tree.Apply) and word_of(e) == marks.ORDER
+        ]
+        if not orders:
+            rest.append((sign, term))
+            continue
+        order, word = orders[0], marks.label_of(orders[0]).split()[0].removeprefix("cal")
+        if orders[1:] or order is not factors_of(term)[-1] or word not in ("O", "Otilde"):
+            return None
+        size = _with_argument(term, order)
+        found.sizes.append(tree.call("abs", size))
+        found.signs.add(sign)
+        found.words.add(word)
+    return found._replace(rest=multiplied([("", _ZERO), *rest]))
+
+
+def _with_argument(term: Expr, order: tree.Apply) -> Expr:
+    return marks.rewritten(term, lambda e: order.arguments[0] if e is order else None)

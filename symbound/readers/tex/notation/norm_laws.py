@@ -1,0 +1,148 @@
+"""What every norm obeys, at those of a step that are read as unknown functions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, permutations, product
+
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
+from symbound.readers.tex.notation.marks import label_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_MOST_NORMS = 8
+_ANALYSED = ("1", "2", r"\infty")
+# With a subscript that may be a number below 1, it need be no norm.
+_MAYBE_NO_NORM = re.compile(r".*(0|\\frac|/|\\psi).*|(\\ell_|L[_^])?([a-w]|\\[a-z]+)\*?")
+_OPERATOR = re.compile(r"|2|F|.*op")  # each bounds how much a matrix stretches a vector
+
+
+def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
+    found = list(dict.fromkeys(within(claim)))
+    norms = [e for e in found if isinstance(e, tree.Apply) and word_of(e) == marks.NORM]
+    norms = [
+        e
+        for e in norms
+        if label_of(e) in (*_ANALYSED, r"\star") or not _MAYBE_NO_NORM.fullmatch(label_of(e))
+    ]
+    norms = norms[:_MOST_NORMS]
+    is_euclidean = not (
+        any(map(marks.is_dual_norm, norms)) or kinds.declared.says("norm", "general")
+    )
+    laws = [*_dualities(norms, [pair for e in found if (pair := _paired(e))])]
+    operators = [e for e in norms if kinds.of(e.arguments[0]) is MATRIX]
+    for norm in norms:
+        label = label_of(norm)
+        is_plain = label == "2" or (not label and is_euclidean)
+        stretching = [e for e in operators if _OPERATOR.fullmatch(label_of(e))]
+        stretching = [e for e in stretching if label_of(e) or is_euclidean]
+        if norm in operators:
+            stretching = stretching if norm in stretching else []
+        elif is_plain:
+            laws += [_stretched(each, norm) for each in stretching]
+        else:
+            stretching = []
+        is_analysed = (is_plain or label in _ANALYSED) and norm not in operators
+        if stretching or not is_analysed:
+            laws += _by_parts(norm, norms, stretching, kinds)
+        if not is_analysed:
+            laws += _triangles(norm, [e for e in norms if e != norm and _is_alike(e, norm)])
+    yield from dict.fromkeys(laws)
+
+
+def _alike(norm: tree.Apply, inner: Expr) -> tree.Apply:
+    return tree.Apply(norm.function, (inner, *norm.arguments[1:]))
+
+
+def _is_alike(first: tree.Apply, second: tree.Apply) -> bool:
+    return _alike(first, second.arguments[0]) == second
+
+
+def _paired(expr: Expr) -> Sequence[Expr]:
+    """The two vectors of an inner product."""
+    first = (parts(expr) or [expr])[0]
+    if tree.is_infix(expr, "*") and word_of(first) == marks.TRANSPOSE:
+        return [parts(first)[0], parts(expr)[1]]
+    return parts(expr) if word_of(expr) == marks.DOT else []
+
+
+def _dualities(norms: Sequence[tree.Apply], pairs: Sequence[Sequence[Expr]]) -> Iterator[Expr]:
+    """`|u · v| <= |u|_* |v|`, for a norm and its dual, or for a matrix and its inverse."""
+    candidates = [
+        (dual, marks.mark(marks.NORM, other))
+        for dual in filter(marks.is_dual_norm, norms)
+        for pair in pairs
+        for one, other in (pair, pair[::-1])
+        if one == parts(dual)[0]
+    ]
+    candidates += [(a, b) for a, b in permutations(norms, 2) if _is_dual(a, b)] if pairs else []
+    for dual, norm in candidates:
+        size = tree.call("abs", marks.mark(marks.DOT, parts(dual)[0], parts(norm)[0]))
+        yield tree.comparison(size, "<=", tree.infix("*", dual, norm))
+
+
+def _is_dual(dual: tree.Apply, norm: tree.Apply) -> bool:
+    if label_of(dual) == label_of(norm) == marks.WEIGHTED:
+        inverse = tree.infix("^", norm.arguments[1], tree.Unary("-", tree.Numeral("1")))
+        return dual.arguments[1] == inverse
+    is_starred = re.fullmatch(rf"{re.escape(label_of(norm))},?(\*|\\star)", label_of(dual))
+    return bool(is_starred) and dual.arguments[1:] == norm.arguments[1:]
+
+
+def _stretched(operator: tree.Apply, norm: tree.Apply) -> Expr:
+    image = _alike(norm, tree.infix("*", operator.arguments[0], norm.arguments[0]))
+    return tree.comparison(image, "<=", tree.infix("*", operator, norm))
+
+
+def _by_parts(
+    norm: tree.Apply, norms: Sequence[tree.Apply], stretching: Sequence[tree.Apply], kinds: Kinds
+) -> Iterator[Expr]:
+    """A norm of sums and products, bounded by those of their parts, as far as the step has them."""
+    is_exact = True
+
+    def bound(inner: Expr) -> Expr:
+        nonlocal is_exact
+        if not marks.bound_names(inner).isdisjoint(marks.free_names(*norm.arguments[1:])):
+            return _alike(norm, inner)
+        if word_of(inner) == marks.MEAN and norm.arguments[1:]:  # the norm itself may be random
+            return _alike(norm, inner)
+        if inner is not norm.arguments[0] and _alike(norm, inner) in norms:
+            return _alike(norm, inner)
+        match inner:
+            case tree.Binary("+" | "-", first, second):
+                is_exact = False
+                return tree.infix("+", bound(first), bound(second))
+            case tree.Binder("sum", _, body) | tree.Expectation(_, body):
+                is_exact = False
+                return replace(inner, body=bound(body))
+            case tree.Apply(mean, (body, *given)) if word_of(inner) == marks.MEAN:
+                is_exact = False
+                return tree.Apply(mean, (bound(body), *given))
+            case tree.Unary("-", operand):
+                return bound(operand)
+            case tree.Binary("*", first, second) if kinds.of(first) in (None, NUMBER):
+                if kinds.of(second) not in (None, NUMBER):
+                    return tree.infix("*", tree.call("abs", first), bound(second))
+            case tree.Binary("*", first, second):
+                own = [e for e in stretching if e.arguments[0] == first]
+                if own and kinds.of(second) not in (None, NUMBER):
+                    is_exact = False
+                    return tree.infix("*", own[0], bound(second))
+        return _alike(norm, inner)
+
+    if (total := bound(norm.arguments[0])) != norm:
+        yield tree.comparison(norm, "=" if is_exact else "<=", total)
+
+
+def _triangles(norm: tree.Apply, others: Sequence[tree.Apply]) -> Iterator[Expr]:
+    """Where its vector is plus or minus another, or a sum or a difference of two others."""
+    for chosen in (*combinations(others, 1), *combinations(others, 2)):
+        for signs in product("+-", repeat=len(chosen)):
+            counts = Counter[Expr]()
+            for each, sign in zip((norm, *chosen), ("+", *signs), strict=True):
+                for own, term in marks.signed_terms(each.arguments[0], sign):
+                    counts[term] += 1 if own == "+" else -1
+            if not any(counts.values()):
+                yield tree.comparison(norm, "<=" if chosen[1:] else "=", tree.infix("+", *chosen))
