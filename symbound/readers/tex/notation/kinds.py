@@ -393,6 +393,8 @@ class Kinds:
             elif word_of(expr) in ("sqrt", "ln", "exp", "abs", marks.BETWEEN):
                 for each in parts(expr):
                     self._demand(each, NUMBER)
+            elif isinstance(expr, tree.Binder) and expr.kind in ("sup", "inf"):
+                self._demand(expr.body, NUMBER)
 
     def _may_be_matrix(self, expr: Expr) -> bool:
         name = head_of(expr)
