@@ -58,6 +58,7 @@ def _judge(
     def truth(term: Term, least: int) -> Truth:
         evaluator.breadth, evaluator.obstacle = max(breadth, least), ""
         evaluator.encloses = rigorous and at is not None  # a witness needs its assumptions proved
+        evaluator.in_claim = at is None
         return evaluator.decide(term) if rigorous else Truth(evaluator.of(term))
 
     at: int | None = None
@@ -74,6 +75,8 @@ def _judge(
     except Unknown as error:
         too_large = isinstance(error, Exhausted) and at is None
         return Judgement(Finding.TOO_LARGE if too_large else Finding.UNDECIDED, at, str(error))
+    finally:
+        evaluator.in_claim = False
     if held is Truth.UNKNOWN:
         too_large = rigorous and (evaluator.exhausted or BOXES in evaluator.methods)
         reason = evaluator.obstacle or "its two sides cannot be told apart"

@@ -291,11 +291,20 @@ def _joint(context: Environment, term: Term, scope: Scope) -> Callable[[Value, F
 def _integral(context: Environment, term: Term, scope: Scope) -> Code:
     measure, joint = _measure(context, term, scope), _joint(context, term, scope)
     noun = "a mean" if term.symbol is s.EXPECT else "an integral"
-    has_ends = term.symbol is s.INTEGRAL or term.symbol is s.INTEGRABLE_ON
-    parts = [context.compile(arg, scope) for arg in term.args] if has_ends else []
+    parts = [] if term.symbol is s.EXPECT else [context.compile(arg, scope) for arg in term.args]
+
+    def is_plain(frame: Frame) -> bool:
+        low, *high, curve = (part(frame) for part in parts)
+        if not all(type(end) in rigorous.EXACT for end in (low, *high)) or min([low, *high]) < low:
+            return False
+        with _integrating(context):
+            curve = loops.metered(context, curve)
+            return quadrature.is_plainly_integrable(curve, low, high[0] if high else None)
 
     def run(frame: Frame) -> Value:
-        if parts and type(high := parts[1](frame)) is Expansion:
+        if term.sort is BOOL and context.searching and not context.partition and is_plain(frame):
+            return TRUE
+        if len(parts) == 3 and type(high := parts[1](frame)) is Expansion:
             curve = loops.metered(context, parts[2](frame))
             with _integrating(context):
                 total = quadrature.running_total(curve, parts[0](frame), high, is_series=False)
@@ -335,7 +344,8 @@ def _series(context: Environment, term: Term, scope: Scope) -> Code:
         if context.explorer is not None:
             raise Unknown("a quantified formula has a series in it")
         try:
-            found = quadrature.series(loops.metered(context, terms(frame)), whole(start(frame)))
+            curve = loops.metered(context, terms(frame))
+            found = quadrature.series(curve, whole(start(frame)), roughly=term.sort is BOOL)
         except Unvectorised:
             if context.integrating or context.partition is not None:
                 raise

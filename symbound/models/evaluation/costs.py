@@ -13,6 +13,8 @@ from symbound.models.evaluation.inspection.recognition import (
     covered,
     eventual,
     has_own_rule,
+    least_cover,
+    order,
 )
 from symbound.terms.shapes import (
     is_call,
@@ -27,7 +29,7 @@ def sampled_depth(term: Term) -> int:
     """How deeply quantifiers over all the reals or integers, or the like, are nested."""
     if isinstance(term, Lam):
         return sampled_depth(opened(term)[1])
-    if conjugated(term) or covered(term):
+    if conjugated(term) or covered(term) or least_cover(term) or order(term):
         return 0
     if combined(term):
         return 1

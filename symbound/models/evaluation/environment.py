@@ -47,6 +47,8 @@ class Environment:
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
         self.encloses = False  # whether a `forall` that Z3 cannot decide is tried with balls
+        self.in_claim = False  # then a costly sample may be cut short, as no failure rests on it
+        self.is_about_limits = False  # then a search also looks at what holds far out
         self.sampling = False  # whether a sampled quantifier is under way
         # Work is counted in loop iterations, and bounds memory too.
         self.budget = Budget(2_000_000, error=_exhausted, stride=200)

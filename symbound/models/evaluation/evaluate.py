@@ -25,7 +25,7 @@ from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models.evaluation import continuous, costs, distributions, loops, operations, sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
-from symbound.models.evaluation.idioms.covers import compile_cover
+from symbound.models.evaluation.idioms.covers import compile_cover, compile_least_cover
 from symbound.models.evaluation.idioms.far_out import compile_limit
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.partitions import Split
@@ -188,6 +188,8 @@ class Evaluator(Environment):
             return distributions.compile_conjugate(self, term, sources, scope)
         if recognition.covered(term):
             return compile_cover(self, term, scope)
+        if recognition.least_cover(term):
+            return compile_least_cover(self, term, scope)
         if symbol is s.FORALL or symbol is s.EXISTS:
             return compile_limit(self, term, scope)
         if symbol not in _RULES:

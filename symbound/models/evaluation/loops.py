@@ -65,6 +65,7 @@ from symbound.terms.shapes import is_call, opened, unfolded
 Rule = Callable[[Environment, Term, Scope], Code]
 
 _MOST_MEMBERS, _HALVINGS, _BREADTH_IN_A_MEAN = 5, 10, 64
+_MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
 def _quantifier(context: Environment, term: Term, scope: Scope) -> Code:
@@ -127,6 +128,8 @@ def points_for(
 ) -> list[Value]:
     """So many values of a quantifier's variable. The `suggested` set is that of its shape."""
     sort, among, points = shape.variable.sort, recognition.suggested(shape), []
+    if context.searching and context.is_about_limits and recognition.ends_a_range(shape):
+        count = min(count, _MOST_ENDS)
     if among and suggested:
         with attempt():
             points = list(sets.sample(context, suggested()))

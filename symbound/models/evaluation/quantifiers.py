@@ -1,7 +1,7 @@
 """`forall` over lists, sets and sorts. `exists` is its negation."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -28,7 +28,7 @@ from symbound.numeric.truth import (
 )
 
 _MOST_BALLS, _ENCLOSURE_WORK, _EXPANSION_WORK = 6000, 10, 50
-_FAR_STARTS = (2**64, 2**4096)
+FAR_STARTS = (2**64, 2**4096)
 
 
 def guarded(context: Environment, condition: Value, code: Body, argument: Value) -> Value:
@@ -87,9 +87,22 @@ def _sampled(
     count = sample_size(context, depth)
     context.breadth = max(1, breadth // count)
     try:
-        return both(each(context, sample(count), body), LIKELY)
+        points = sample(count)
+        is_optional = context.in_claim and context.searching and not sampling
+        return both(
+            each(context, affordable(context, points) if is_optional else points, body), LIKELY
+        )
     finally:
         context.breadth, context.sampling = breadth, sampling
+
+
+def affordable(context: Environment, points: Sequence[Value]) -> Iterator[Value]:
+    """The points, for as long as the work that is left would pay for two more."""
+    began = context.budget.spent
+    for done, point in enumerate(points):
+        if 2 * (context.budget.spent - began) > done * context.budget.work:
+            return
+        yield point
 
 
 def on_cover(context: Environment, cover: Cover, body: Body) -> Body:
@@ -147,7 +160,7 @@ def over_sort(
 
 
 def by_expansion(
-    context: Environment, sort: Sort, body: Body, starts: Sequence[int] = _FAR_STARTS
+    context: Environment, sort: Sort, body: Body, starts: Sequence[int] = FAR_STARTS
 ) -> Value:
     """TRUE if a formula is seen to hold from some number on, and FALSE if to fail without end.
 

@@ -6,16 +6,13 @@ unfolded, and each false part is mended according to its shape: `x in A` picks x
 evaluated afresh on the result.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from fractions import Fraction
 from functools import partial
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort
-from symbound.kernel.terms import Term, Var, fresh, lam, num, substitute, subterms, var
+from symbound.kernel.sorts import BOOL, INT, REAL
+from symbound.kernel.terms import Term, Var, fresh, num
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -25,20 +22,16 @@ from symbound.models.evaluation.jets import slope_at
 from symbound.models.evaluation.loops import points_for
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
 from symbound.models.evaluation.values import (
-    NUMBERS,
-    Closure,
     Described,
     IntegerRange,
     Listed,
     Lookup,
     Seq,
-    Sparse,
-    all_parts,
-    mapped,
 )
+from symbound.models.sampling.curves import CurveFitter
 from symbound.models.sampling.draw import Drawer
-from symbound.models.sampling.places import Slot, entries_read, rounded, scale, solve
-from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, divide, fraction, rational
+from symbound.models.sampling.places import rounded, scale, solve
+from symbound.numeric.rigorous import EXACT, Lifted, Number, divide, fraction
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
 from symbound.terms.constructors import pointwise
 from symbound.terms.patterns import extremum_parts, totalled
@@ -48,29 +41,15 @@ _MOST_INSTANCES, _MOST_ADDED = 2000, 3
 _FAR_OUT = 10**12
 
 
-def _ends_in_reals(sort: Sort) -> bool:
-    is_container = sort.is_function or sort.is_a("seq") or sort.is_a("set")
-    return is_container and (sort.args[-1] is REAL or _ends_in_reals(sort.args[-1]))
-
-
-def _same(_: Sort, value: Value) -> Value:
-    return value
-
-
-class Fitter:
-    """Makes formulas true by changing the `movable` variables.
-
-    With `entries`, it may also change the entries and members of what the drawer made.
-    """
+class Fitter(CurveFitter):
+    """Makes formulas true by changing what may be changed."""
 
     def __init__(
         self, context: Evaluator, drawer: Drawer, movable: set[Var], entries: bool = True
     ) -> None:
-        self.context, self.drawer, self.random = context, drawer, drawer.random
-        self.movable, self.entries = movable, entries
+        super().__init__(context, drawer, movable, entries)
         self.turn: int | None = None
         self.added = 0  # members, under a sampled quantifier
-        self.relied_on: set[tuple[Sparse, Value]] = set()
         self.variables_first = self.random.random() < 0.6
 
     def meet(self, witnesses: list[Var], conditions: list[Term], turn: int | None) -> None:
@@ -87,14 +66,6 @@ class Fitter:
         self.movable |= set(witnesses)
         for condition in conditions:
             self.make(condition, True)
-
-    @contextmanager
-    def _bound(self, x: Var, value: Value) -> Iterator[None]:
-        self.context.values[x] = value
-        try:
-            yield
-        finally:
-            self.context.values.pop(x, None)
 
     def _is(self, formula: Term, wanted: bool) -> bool:
         self.context.spend(3)
@@ -114,10 +85,11 @@ class Fitter:
             return self._connective(formula, wanted)
         if combination := recognition.combined(formula):
             return self._combine(*combination, wanted)
-        if late := recognition.eventual(formula):
-            return self._in_the_limit(*late, wanted)
-        if symbol is s.FORALL and wanted and self._define(formula):
+        if symbol in (s.FORALL, s.EXISTS) and wanted and self._fit_curve(formula):
             return None
+        if late := recognition.eventual(formula):
+            with self._bound(late[0], _FAR_OUT):
+                return self.make(late[1], wanted)
         if symbol in (s.FORALL, s.EXISTS):
             return self._quantifier(ranging.quantified(formula), wanted)
         if (body := unfolded(formula)) is not formula:
@@ -174,103 +146,11 @@ class Fitter:
         finally:
             context.breadth, context.sampling = before
 
-    def _in_the_limit(self, n: Var, body: Term, wanted: bool) -> None:
-        """A number that must come as near as one likes is the simple one that is far out."""
-        gap = body.args[0].args[0] if is_call(body, s.LE) and is_call(body.args[0], s.ABS) else n
-        with self._bound(n, _FAR_OUT):
-            if wanted and is_call(gap, s.SUB) and (slot := self._slot(gap.args[1])):
-                far = Fraction(min(max(approximate(self.context.of(gap.args[0])), -1e9), 1e9))
-                return slot.write(rational(far.limit_denominator(10_000)))
-            return self.make(body, wanted)
-
-    def _define(self, formula: Term) -> bool:
-        """Meet `forall x: premise => f(x) = t` by making that the formula of f."""
-        (x, body), values = opened(formula.args[0]), self.context.values
-        premise, claim = body.args if is_call(body, s.IMPLIES) else (s.TRUE(), body)
-        if not (is_call(claim, s.EQ) and x.sort in NUMBERS and claim.args[0].sort is REAL):
-            return False
-        for left, right in (claim.args, claim.args[::-1]):
-            f = left.head
-            if left.args == (x,) and isinstance(f, Var) and f in self.movable - right.free:
-                term = lam(x, s.IF(premise, right, num(0)))
-                if self.entries and f not in premise.free:
-                    known = sorted(term.free, key=repr)
-                    names = {y: var("parameter", y.sort, -1 - k) for k, y in enumerate(known)}
-                    given = {name: mapped(_same, y.sort, values[y]) for y, name in names.items()}
-                    values[f] = Closure(substitute(term, names), given, self.context.run)
-                    return True
-        return False
-
     def _combine(self, k: Var, p: Var, rest: Term, wanted: bool) -> None:
         points = self.context.keys(p.sort.args[0]) or [0]
         listed = Seq(dict(enumerate(points, 1)), points[0])
         with self._bound(k, len(points)), self._bound(p, listed):
             self.make(rest, wanted)
-
-    def _slot(self, term: Term) -> Slot | None:
-        context = self.context
-        if isinstance(term, Var):
-            if term not in self.movable:
-                return None
-            return Slot(context.values[term], partial(context.values.__setitem__, term), True)
-        if is_call(term, s.FST) or is_call(term, s.SND):
-            whole, first = self._slot(term.args[0]), term.symbol is s.FST
-            if whole is None:
-                return None
-            (a, b), write = whole.value, whole.write
-            return Slot(a if first else b, lambda x: write((x, b) if first else (a, x)), False)
-        if not (self.entries and term.args):
-            return None
-        if is_call(term, s.INDEX):
-            holder = term.args[0]
-        elif len(term.args) > (term.symbol.arity if term.symbol else 0):
-            holder = term.head(*term.args[:-1])
-        else:
-            return None
-        container, key = context.of(holder), context.of(term.args[-1])
-        if not isinstance(container, Sparse) or container.owner is not self.drawer:
-            return None
-        return self._entry(container, key) if type(key) is int or type(key) is tuple else None
-
-    def _entry(self, container: Sparse, key: Value) -> Slot:
-        def store(value: Value) -> None:
-            container.entries[key] = value
-            self.context.forget()
-
-        return Slot(container.entries.get(key, container.default), store, False)
-
-    def _hidden_slots(self, *terms: Term) -> list[Slot]:
-        """The real entries that these terms read, under any binder or definition.
-
-        Those that an earlier condition rests on come last.
-        """
-        context = self.context
-        names = sorted({x for term in terms for x in term.free if x in context.values}, key=repr)
-        parts = (part for x in names for part in all_parts(x.sort, context.values[x]))
-        tables = [v for sort, v in parts if isinstance(v, Sparse) and sort.args[-1] is REAL]
-        tables = [table for table in dict.fromkeys(tables) if table.owner is self.drawer]
-        if not (self.entries and tables):
-            return []
-        context.spend(len(tables))
-        context.forget()
-        read = entries_read(tables, lambda: list(map(context.of, terms)))
-        self.random.shuffle(read)
-        read.sort(key=self.relied_on.__contains__)
-        self.relied_on.update(read)
-        return [self._entry(*place) for place in read]
-
-    def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
-        if is_numeric(term) and (slot := self._slot(term)):
-            yield slot, term.sort
-        elif term.symbol is None:
-            yield from (
-                x for arg in term.args if arg.sort is REAL for x in self._numeric_slots(arg)
-            )
-        elif term.symbol not in (s.INDEX, s.INTERVAL):
-            # The integer arguments of a definition are mostly lengths, which are best left alone.
-            for arg in term.args:
-                if arg.sort is REAL or (arg.sort is INT and term.symbol.body is None):
-                    yield from self._numeric_slots(arg)
 
     def _compare(self, left: Term, right: Term, relation: str) -> None:
         context = self.context
@@ -310,13 +190,6 @@ class Fitter:
             if self._is(s.LE(least, chance), True):
                 break
         return True
-
-    def _containers(self, term: Term) -> list[Value]:
-        wanted = [t for t in subterms(term) if not t.loose and _ends_in_reals(t.sort)]
-        named = [t for t in wanted if isinstance(t, Var) or is_call(t, s.INDEX)]
-        parts = {t.args[0] for t in named if t.args}
-        values = [self.context.of(t) for t in named if t not in parts]
-        return [value for value in values if getattr(value, "owner", None) is self.drawer]
 
     def _rescale(self, left: Term, right: Term, relation: str) -> bool:
         """Scale a function or a vector on the left, supposing that the left side scales too."""

@@ -43,6 +43,13 @@ def _slope(term: Term, x: Var, i: Var | None) -> Term:
     if is_call(term, s.POW) and isinstance(args[1], Num):
         outer = s.MUL(args[1], s.POW(args[0], num(args[1].value - 1)))
         return _times(outer, _slope(args[0], x, i))
+    if symbol is s.DIV:
+        above, below = (_slope(arg, x, i) for arg in args)
+        return s.DIV(s.SUB(above, _times(term, below)), args[1])
+    if symbol is s.EXP:
+        return _times(term, _slope(args[0], x, i))
+    if symbol is s.LN or symbol is s.SQRT:
+        return s.DIV(_slope(args[0], x, i), args[0] if symbol is s.LN else s.MUL(num(2), term))
     if symbol not in (s.ADD, s.SUB, s.MUL) or term.sort is not REAL:
         raise Unknown("a formula has no gradient")
     first, second = (_slope(arg, x, i) for arg in args)

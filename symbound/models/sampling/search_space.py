@@ -323,6 +323,7 @@ class SearchSpace:
     def begin(self, evaluator: Evaluator, sizes: dict[Sort, int], variant: int = 0) -> None:
         types = self.fixed.types
         evaluator.start(sizes | {sort: len(atoms) for sort, atoms in types.items()}, variant)
+        evaluator.is_about_limits = self.looks_far_out
         for atoms in types.values():
             evaluator.values.update((atom, k) for k, atom in enumerate(atoms))
 

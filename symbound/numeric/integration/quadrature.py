@@ -13,6 +13,7 @@ True
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import frexp
 
 from flint import acb, arb, ctx, fmpq
@@ -308,8 +309,20 @@ def running_total(f: Curve, low: Number, end: Expansion, is_series: bool) -> Num
     return pairs + sum(map(f, range(low, 2 * start))) + end * 0 + f(end) * arb(0, 1)
 
 
-def series(f: Curve, first: int) -> Number | None:
-    """The sum from `first` on, if it converges absolutely."""
+def is_plainly_integrable(f: Curve, low: Number, high: Number | None) -> bool:
+    """Whether it is seen at once to be bounded, and to fall fast enough if the range is endless."""
+    with attempt(), suppress(Unvectorised):
+        end = low + _STARTS[1] if high is None else high
+        values = Span.of(f(Span(low, end, low)))
+        is_bounded = values.low is not None and values.high is not None
+        return is_bounded and (
+            high is not None or _tail(lambda t: f(low + t), _STARTS[1], False) is not None
+        )
+    return False
+
+
+def series(f: Curve, first: int, roughly: bool = False) -> Number | None:
+    """The sum from `first` on, if it converges absolutely. `roughly` is for only knowing that."""
     total: Number = 0
     reached, best = first, None
 
@@ -332,7 +345,7 @@ def series(f: Curve, first: int) -> Number | None:
         if tail is not _UNSEEN:
             sum_before(least + extra)
             best = total + tail
-            if isinstance(best, Lifted) or _is_close(best):
+            if roughly or isinstance(best, Lifted) or _is_close(best):
                 break
     if best is None and _tail(f, least + _STARTS[-1], True) is not None:
         raise Unknown("a series converges too slowly to be summed")

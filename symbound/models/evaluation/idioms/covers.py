@@ -4,8 +4,9 @@ A cover is sought among the members and the points midway between them. That non
 shown by members of which no two are near one point.
 """
 
+from dataclasses import dataclass, field
 from functools import cache
-from itertools import combinations, islice
+from itertools import combinations, islice, starmap
 from operator import is_
 
 from flint import fmpq
@@ -18,8 +19,9 @@ from symbound.models.evaluation.environment import Code, Environment, Frame, Sco
 from symbound.models.evaluation.inspection import recognition
 from symbound.models.evaluation.quantifiers import over_sort
 from symbound.models.evaluation.values import Described, Listed, Seq
-from symbound.numeric.rigorous import less
-from symbound.numeric.truth import FALSE, TRUE, UNLIKELY, Value, attempt, both, negate
+from symbound.numeric.rigorous import Lifted, Number, less
+from symbound.numeric.spans import Span
+from symbound.numeric.truth import FALSE, TRUE, UNLIKELY, Unknown, Value, attempt, both, negate
 from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import is_call, opened, replace, unfolded
 
@@ -68,65 +70,115 @@ def _fewest(parts: set[frozenset[int]], count: int) -> int | None:
     return None if left else used
 
 
-def compile_cover(context: Environment, term: Term, scope: Scope) -> Code:
-    shape = recognition.covered(term, len(scope))
-    assert shape is not None
-    allowed, within = (context.compile(t, scope) for t in (shape.most, shape.members))
-    near = context.compile(shape.near, (*scope, shape.member, shape.centre))
-    plain, sort = loops.RULES[s.EXISTS](context, term, scope), shape.centre.sort
-    free = sorted((shape.members.free | shape.near.free) - {shape.member, shape.centre}, key=repr)
-    is_ball = _is_euclidean(shape)
-    inputs = [context.compile(x, scope) for x in free]
+@dataclass
+class _Points:
+    """The members of a set, the centres that are tried, and the distances found so far."""
 
-    def enough(frame: Frame, members: list[Value]) -> int | None:
-        def served(b: Value) -> frozenset[int]:
-            context.spend(len(members))
-            return frozenset(k for k, a in enumerate(members) if near((*frame, a, b)) is TRUE)
+    members: list[Value]
+    is_whole: bool  # or else the members are a sample
+    centres: list[Value]
+    distances: dict[object, Number] = field(default_factory=dict)
 
-        centres = context.space(sort) or [*members, *_midpoints(sort, members)]
-        return _fewest(set(map(served, centres)), len(members))
 
-    def needed(frame: Frame, members: list[Value]) -> int:
+class _Covers:
+    """Bounds on the size of the least cover. Distances are kept while only the radius changes."""
+
+    def __init__(self, context: Environment, shape: recognition.Covered, scope: Scope) -> None:
+        self.context, self.sort, self.is_ball = context, shape.centre.sort, _is_euclidean(shape)
+        near, pair = shape.near, (shape.member, shape.centre)
+        if near.symbol in (s.LE, s.LT) and not near.args[1].free.intersection(pair):
+            distance, radius, self.is_strict = *near.args, near.symbol is s.LT
+        else:
+            distance, radius, self.is_strict = s.IND(s.NOT(near)), num(0), False
+        self.distance = context.compile(distance, (*scope, *pair))
+        self.radius, self.within = (context.compile(t, scope) for t in (radius, shape.members))
+        free = sorted((shape.members.free | distance.free) - set(pair), key=repr)
+        self.inputs = [context.compile(x, scope) for x in free]
+
+    def _points(self, frame: Frame) -> _Points:
+        context, given = self.context, [code(frame) for code in self.inputs]
+        known, points = context.memo.get((self, context.searching), (None, None))
+        if known is None or not all(map(is_, known, given)):
+            members = self.within(frame)
+            sample = Listed(list(sets.sample(context, members)))
+            items = list(sets.distinct(context, self.sort, sample, ""))
+            centres = context.space(self.sort) or [*items, *_midpoints(self.sort, items)]
+            points = _Points(items, not isinstance(members, Described), centres)
+            context.memo[self, context.searching] = given, points
+        assert isinstance(points, _Points)
+        return points
+
+    def bounds(self, frame: Frame, needs_least: bool) -> tuple[int, int | None]:
+        context, points, radius = self.context, self._points(frame), self.radius(frame)
+        members, distances = points.members, points.distances
+
+        def is_near(k: int, centre: Value, name: object = None) -> Value:
+            if name is None or (k, name) not in distances:
+                distances[k, name] = self.distance((*frame, members[k], centre))
+            return less(distances[k, name], radius, self.is_strict)
+
+        def served(j: int, centre: Value) -> frozenset[int]:
+            context.spend(1 + len(members) // 4)
+            return frozenset(k for k in range(len(members)) if is_near(k, centre, j) is TRUE)
+
         @cache
         def are_apart(j: int, k: int) -> bool:
-            def misses_one(b: Value) -> Value:
-                return negate(both(*(near((*frame, members[i], b)) for i in (j, k))))
+            def misses_one(b: Value, name: object = None) -> Value:
+                return negate(both(is_near(j, b, name), is_near(k, b, name)))
 
-            if is_ball and (middle := _midpoints(sort, [members[j], members[k]])):
-                return misses_one(middle[0]) is TRUE
-            return over_sort(context, sort, misses_one) is TRUE
+            context.spend(1)
+            if self.is_ball and (middle := _midpoints(self.sort, [members[j], members[k]])):
+                return misses_one(middle[0], (j, k)) is TRUE
+            return over_sort(context, self.sort, misses_one) is TRUE
 
         def from_each(first: int) -> int:
             chosen = [first]
-            for k in range(len(members)):
-                chosen += (
-                    [k] if k != first and all(are_apart(*sorted((j, k))) for j in chosen) else []
-                )
+            for k in range(min(len(members), _MOST_MEMBERS)):
+                if k != first and all(are_apart(*sorted((j, k))) for j in chosen):
+                    chosen.append(k)
             return len(chosen)
 
-        return max(map(from_each, range(len(members))), default=0)
+        most, least = None, min(1, len(members))
+        if points.is_whole:
+            most = _fewest(set(starmap(served, enumerate(points.centres))), len(members))
+        for first in range(min(len(members), _MOST_MEMBERS) if needs_least else 0):
+            least = least if least == most else max(least, from_each(first))
+        return least, most
 
-    def bounds(frame: Frame) -> tuple[int, int | None]:
-        """On the size of the least cover. A search does not look for a lower one."""
-        members = within(frame)
-        is_listed = not isinstance(members, Described)
-        items = list(sets.distinct(context, sort, Listed(list(sets.sample(context, members))), ""))
-        most = enough(frame, items) if is_listed else None
-        return 0 if context.searching else needed(frame, items[:_MOST_MEMBERS]), most
+
+def compile_cover(context: Environment, term: Term, scope: Scope) -> Code:
+    """A search does not try to show that there is no cover."""
+    shape = recognition.covered(term, len(scope))
+    assert shape is not None
+    allowed, covers = context.compile(shape.most, scope), _Covers(context, shape, scope)
+    plain = loops.RULES[s.EXISTS](context, term, scope)
 
     def run(frame: Frame) -> Value:
-        key, given = (run, context.searching), [code(frame) for code in inputs]
-        known, (least, most) = context.memo.get(key, (None, (0, None)))
-        if known is None or not all(map(is_, known, given)):
-            least, most = 0, None
-            with attempt():
-                if context.explorer is None and context.partition is None:
-                    least, most = bounds(frame)
-                    context.memo[key] = given, (least, most)
+        least, most = 0, None
+        with attempt():
+            if context.explorer is None and context.partition is None:
+                least, most = covers.bounds(frame, not context.searching)
         if most is not None and less(most, allowed(frame), False) is TRUE:
             return TRUE
         if less(allowed(frame), least, True) is TRUE:
             return FALSE
         return plain(frame) if most is None else UNLIKELY
+
+    return run
+
+
+def compile_least_cover(context: Environment, term: Term, scope: Scope) -> Code:
+    """Its size. Of an infinite set, that is known only from below."""
+    shape = recognition.least_cover(term, len(scope))
+    assert shape is not None
+    covers, plain = _Covers(context, shape, scope), loops.RULES[s.INF](context, term, scope)
+
+    def run(frame: Frame) -> Number:
+        if context.explorer is not None or context.partition is not None:
+            return plain(frame)
+        least, most = covers.bounds(frame, True)
+        if least != most and isinstance(covers.radius(frame), Lifted):
+            raise Unknown("the size of the least cover is known only roughly")
+        return least if least == most else Span(least, most, least if most is None else most)
 
     return run

@@ -1,24 +1,25 @@
 """Formulas about what happens far out, decided by running them on an expansion."""
 
-from fractions import Fraction
 from functools import partial
 
-from flint import arb
+from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Term, Var, num, substitute
-from symbound.models.evaluation import loops
+from symbound.models.evaluation import costs, loops
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
-from symbound.models.evaluation.inspection import recognition
-from symbound.models.evaluation.quantifiers import by_expansion, each
+from symbound.models.evaluation.inspection import ranging, recognition
+from symbound.models.evaluation.quantifiers import FAR_STARTS, by_expansion, each
+from symbound.models.evaluation.values import NUMBERS
 from symbound.numeric import rigorous
-from symbound.numeric.rigorous import Number
-from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, Value, either, single
+from symbound.numeric.rigorous import Number, fraction, less
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, Value, both, either, single
 from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import is_call
 
 _FAR_POINTS = (60, 61)
-_SMALL = num(Fraction(1, 1000))
+_SMALL, _TINY = fmpq(1, 1000), fmpq(1, 10**15)
 
 
 def _far_out(context: Environment, n: Var, body: Term, scope: Scope) -> Code:
@@ -47,13 +48,40 @@ def _eventually(context: Environment, n: Var, body: Term, scope: Scope, plain: C
 
 def _vanishing(context: Environment, n: Var, size: Term, scope: Scope, plain: Code) -> Code:
     """What ends up below 1 / ln(n) ends up below every positive number."""
-    falls, is_small = (_far_out(context, n, s.LE(size, y), scope) for y in (_slowly(n), _SMALL))
+    code, slowly = (context.compile(t, (*scope, n)) for t in (size, _slowly(n)))
 
     def run(frame: Frame) -> Value:
-        if falls(frame) is TRUE:
+        known = TRUE
+
+        def at(x: Number) -> Value:
+            nonlocal known
+            found = code((*frame, x))
+            if less(found, slowly((*frame, x)), False) is TRUE:
+                return TRUE
+            if less(found, _TINY, False) is FALSE:
+                return FALSE
+            if (is_small := less(found, _SMALL, False)) is TRUE:
+                known = LIKELY
+            return is_small
+
+        found = by_expansion(context, n.sort, at)
+        return plain(frame) if found is UNKNOWN else both(found, known)
+
+    return run
+
+
+def _of_order(context: Environment, shape: recognition.Order, scope: Scope, plain: Code) -> Code:
+    """What ends up below n^(p + 1/sqrt(ln n)) ends up below every power of n higher than p."""
+    holds, holds_with_room = (
+        _far_out(context, shape.n, substitute(shape.body, {shape.q: s.ADD(shape.least, y)}), scope)
+        for y in (s.SQRT(_slowly(shape.n)), num(fraction(_SMALL)))
+    )
+
+    def run(frame: Frame) -> Value:
+        if holds(frame) is TRUE:
             return TRUE
-        found = is_small(frame)
-        return FALSE if found is FALSE else LIKELY if found is TRUE else plain(frame)
+        found = holds_with_room(frame)
+        return plain(frame) if found is UNKNOWN else both(found, LIKELY)
 
     return run
 
@@ -62,7 +90,7 @@ def _convergent(context: Environment, n: Var, t: Term, scope: Scope, plain: Code
     """The terms of a sequence that has a limit come near each other."""
     later = s.ADD(s.MUL(num(2, n.sort), n), num(1, n.sort))
     gap = s.ABS(s.SUB(t, substitute(t, {n: later})))
-    is_steady = _far_out(context, n, s.LE(gap, _SMALL), scope)
+    is_steady = _far_out(context, n, s.LE(gap, num(fraction(_SMALL))), scope)
 
     def run(frame: Frame) -> Value:
         if (found := is_steady(frame)) is not TRUE:
@@ -88,13 +116,42 @@ def _outgrown(context: Environment, term: Term, scope: Scope, plain: Code) -> Co
     return run
 
 
+def _also_far_out(context: Environment, term: Term, scope: Scope, plain: Code) -> Code:
+    """Beside a limit, a bound that holds only at the sampled numbers would mislead a search."""
+    shape = ranging.quantified(term, len(scope))
+    claim, x = shape.body, shape.variable
+    while is_call(claim, s.IMPLIES):
+        claim = claim.args[1]
+    is_plain = shape.within is None and x.sort in NUMBERS and costs.sampled_depth(term) == 1
+    if not (shape.universal and is_plain) or (
+        is_call(claim, s.EQ) and recognition.ends_a_range(shape)
+    ):
+        return plain
+    code = context.compile(shape.body, (*scope, x))
+
+    def run(frame: Frame) -> Value:
+        found = plain(frame)
+        if found is LIKELY and context.searching and context.is_about_limits:
+            is_alone = context.partition is None and not context.sampling
+            starts = FAR_STARTS[:1] if is_alone else ()
+            if by_expansion(context, x.sort, lambda y: code((*frame, y)), starts) is FALSE:
+                return FALSE
+        return found
+
+    return run
+
+
 def compile_limit(context: Environment, term: Term, scope: Scope) -> Code:
     """Code for a quantifier, with whichever of these rules fits it."""
+    term = recognition.start_last(term) or term
     plain, depth = loops.RULES[s.FORALL](context, term, scope), len(scope)
     if late := recognition.eventual(term, depth):
         return _eventually(context, *late, scope, plain)
     if small := recognition.vanishing(term, depth):
         return _vanishing(context, *small, scope, plain)
+    if shape := recognition.order(term, depth):
+        return _of_order(context, shape, scope, plain)
     if sequence := recognition.convergent(term, depth):
         return _convergent(context, *sequence, scope, plain)
-    return _outgrown(context, term, scope, plain) if recognition.bounding(term, depth) else plain
+    rule = _outgrown if recognition.bounding(term, depth) else _also_far_out
+    return rule(context, term, scope, plain)

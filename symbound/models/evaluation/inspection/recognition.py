@@ -1,5 +1,6 @@
 """Telling from its shape that a formula has a rule of its own, or points worth trying."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -29,7 +30,14 @@ from symbound.terms.shapes import (
 
 _remember = lru_cache(maxsize=20_000)
 _SHARES = (Fraction(1, 2), Fraction(1, 10), Fraction(1), Fraction(0))  # of a range
+_RANGES = (s.INTERVAL, s.INTEGRAL, s.INTEGRABLE_ON)
+_SLIVER = Fraction(1, 10**9)  # and this too, where a point is said to exist
 _STEPS = (Fraction(1, 100), Fraction(1))  # above its lower end, if it has no other
+_FIRST_STEPS = (1, 0, 3)  # above a lower end that varies
+
+
+def _set_of(points: Iterable[Term]) -> Term:
+    return reduce(s.UNION, map(s.SINGLETON, points))
 
 
 @_remember
@@ -50,14 +58,18 @@ def suggested(shape: Quantified) -> Term | None:
         for left, right in (sides, sides[::-1]):
             if left is x and x not in right.free:
                 return s.SINGLETON(right)
-    bounds = [part.args for part in parts if part.symbol in (s.LE, s.LT) and x.sort is REAL]
-    lows = [low for low, high in bounds if high is x and x not in low.free]
-    highs = [high for low, high in bounds if low is x and x not in high.free]
-    if lows and highs:
-        points = (s.ADD(lows[0], s.MUL(num(t), s.SUB(highs[0], lows[0]))) for t in _SHARES)
-        return reduce(s.UNION, map(s.SINGLETON, points))
-    if lows and shape.universal and has_limit(body):
-        return reduce(s.UNION, (s.SINGLETON(s.ADD(lows[0], num(step))) for step in _STEPS))
+    bounds = [part.args for part in parts if part.symbol in (s.LE, s.LT)]
+    lows = [low for low, high in bounds if uncast(high) is x and x not in low.free]
+    highs = [high for low, high in bounds if uncast(low) is x and x not in high.free]
+    if lows and highs and x.sort is REAL:
+        shares = _SHARES if shape.universal else (*_SHARES, _SLIVER)
+        return _set_of(s.ADD(lows[0], s.MUL(num(t), s.SUB(highs[0], lows[0]))) for t in shares)
+    if lows and shape.universal and x.sort is REAL and has_limit(body):
+        return _set_of(s.ADD(lows[0], num(step)) for step in _STEPS)
+    if shape.universal and not highs and any(low.free for low in lows):
+        ends = (low if low.sort is x.sort else s.CEIL(low) for low in lows)
+        first = reduce(lambda a, b: s.IF(s.LE(a, b), b, a), ends)
+        return _set_of(s.ADD(first, num(step, x.sort)) for step in _FIRST_STEPS)
     if x.sort.is_a("set") and not shape.universal:
         known = (t for part in parts for t in part.args if t.sort is x.sort and x not in t.free)
         return next(known, None)
@@ -98,6 +110,34 @@ def vanishing(term: Term, depth: int = -1) -> tuple[Var, Term] | None:
     return (n, claim.args[0]) if is_below and eps not in claim.args[0].free else None
 
 
+@dataclass(frozen=True)
+class Order:
+    """For each q above `least`, the `body` holds from some n on. It says that `size` <= n^q."""
+
+    least: Term
+    q: Var
+    n: Var
+    body: Term
+    size: Term
+
+
+@_remember
+def order(term: Term, depth: int = -1) -> Order | None:
+    if not (is_call(term, s.FORALL) and term.args[0].sort.args[0] is REAL):
+        return None
+    q, body = opened(term.args[0], depth)
+    if not (is_call(body, s.IMPLIES) and is_call(body.args[0], s.LT) and body.args[0].args[1] is q):
+        return None
+    least, (n, late) = body.args[0].args[0], eventual(body.args[1], depth) or (q, q)
+    guard, claim = late.args if is_call(late, s.IMPLIES) else (s.TRUE(), late)
+    if not (claim.symbol in (s.LE, s.LT) and is_call(power := claim.args[1], s.POW)):
+        return None
+    is_power = tuple(map(uncast, power.args)) == (n, q)
+    if not is_power or q in least.free | guard.free | claim.args[0].free:
+        return None
+    return Order(least, q, n, late, claim.args[0])
+
+
 @_remember
 def convergent(term: Term, depth: int = -1) -> tuple[Var, Term] | None:
     """The n and the t of a formula which says that t has a limit."""
@@ -125,6 +165,24 @@ def bounding(term: Term, depth: int = -1) -> tuple[tuple[Var, ...], Var, Term] |
     if not (constants and is_call(term, s.FORALL) and _is_over_numbers(term)):
         return None
     return constants, *opened(term.args[0], depth if depth < 0 else depth + len(constants))
+
+
+@_remember
+def start_last(term: Term) -> Term | None:
+    """`exists N, c: forall n >= N: ...` with its two constants in the other order."""
+    if not (is_call(term, s.EXISTS) and is_call(opened(term.args[0])[1], s.EXISTS)):
+        return None
+    start, inner = opened(term.args[0])
+    c, body = opened(inner.args[0])
+    late = s.exists([start], body)
+    return s.exists([c], late) if eventual(late) else None
+
+
+@_remember
+def ends_a_range(shape: Quantified) -> bool:
+    """Whether a sum or an integral runs as far as its variable, which is costly if that is far."""
+    ends = (t.args[1] for t in subterms(shape.body) if t.symbol in _RANGES and len(t.args) > 1)
+    return any(shape.variable in end.free for end in ends)
 
 
 @dataclass(frozen=True)
@@ -157,6 +215,20 @@ def covered(term: Term, depth: int = -1) -> Covered | None:
         return None
     found = Covered(size.args[1], outer.within, outer.variable, inner.variable, inner.body)
     return found if outer.variable.sort is inner.variable.sort else None
+
+
+@_remember
+def least_cover(term: Term, depth: int = -1) -> Covered | None:
+    """The cover in an infimum of all the N >= 0 such that there is one of at most N points."""
+    if not (is_call(term, s.INF) and is_call(sizes := unfolded(term.args[0]), s.FILTER)):
+        return None
+    n, objective = opened(term.args[1], depth)
+    if objective is not n or n.sort is not REAL or sizes.args[0].symbol is not s.ALL:
+        return None
+    *guards, last = conjuncts(sizes.args[1](n))
+    if guards != [s.LE(num(0), n)] or not (found := covered(unfolded(last), depth)):
+        return None
+    return found if found.most is n and n not in found.members.free | found.near.free else None
 
 
 @_remember
@@ -250,5 +322,5 @@ def has_own_rule(quantifier: Term) -> bool:
     """Whether it is not evaluated by trying values of its variable."""
     return any(
         shape(quantifier)
-        for shape in (eventual, vanishing, convergent, combined, conjugated, covered)
+        for shape in (eventual, vanishing, order, convergent, combined, conjugated, covered)
     )
