@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice, takewhile
+from itertools import chain, count, cycle, islice, takewhile
 
 from symbound.models.counterexample import Counterexample
+from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.judge import Finding
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
@@ -21,7 +22,8 @@ Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models w
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
-_STRETCHING_SHARE = 0.9  # of the time that is left
+_NEW_SHARE = 0.9  # of the time that is left, for new models when informative ones are rare
+_COSTLY_SHARE = 0.25  # of the models
 ENOUGH = 20  # informative models, for `held` to mean something
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
@@ -84,17 +86,22 @@ class Survey:
                 return
 
     def _more_informative(self, clock: Budget) -> Iterator[Trial]:
-        """Where informative models are rare, seek them on longer samples, and next to one."""
+        """Where informative models are rare, seek them in the ways that ordinary draws do not."""
+        totals, most = self.totals, Budget(seconds=_NEW_SHARE * clock.seconds_left())
         self.random.budget.allow(clock.seconds_left())
-        most = Budget(seconds=_STRETCHING_SHARE * clock.seconds_left())
-        new = count(self.totals.models) if self.random.problem.sample else ()
-        longer = map(self.random.stretch, takewhile(lambda _: not most.is_late(), new))
-        nearby = (self._trials_for(k).around(k) for k in reversed(self.totals.leads))
-        for search in chain(longer, nearby):
+        sources = (*self._partial, self.random)
+        new = zip(cycle(sources), takewhile(lambda _: not most.is_late(), count(totals.models)))
+        searches: Iterator[Iterator[Trial]]
+        searches = (self._trials_for(index).around(index) for index in totals.leads[::-1])
+        if self.random.problem.sample:
+            searches = chain((trials.stretch(index) for trials, index in new), searches)
+        elif totals.exhausted > _COSTLY_SHARE * totals.models:
+            searches = chain((trials.spare(index) for trials, index in new), searches)
+        for search in searches:
             for trial in search:
-                if trial.informative:
+                if trial.informative or trial.result is Finding.DOUBTFUL:
                     yield trial
-                if self.totals.informative >= ENOUGH:
+                if totals.informative >= ENOUGH:
                     return
             if clock.is_late():
                 return
@@ -205,6 +212,11 @@ class SurveyTotals:
     @property
     def models(self) -> int:
         return self.results.total()
+
+    @property
+    def exhausted(self) -> int:
+        """How many models ran out of work."""
+        return sum(n for (_, _, reason), n in self._obstacles.items() if reason == TOO_MUCH_WORK)
 
     @property
     def informative(self) -> int:

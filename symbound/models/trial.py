@@ -25,7 +25,15 @@ from symbound.models.judge import (
     glance_at,
     rigorously,
 )
-from symbound.models.sampling.generate import TINY, TWO_POINT, Generator, Scale, choose_scale
+from symbound.models.sampling.generate import (
+    BINARY,
+    SPARE,
+    TINY,
+    TWO_POINT,
+    Generator,
+    Scale,
+    choose_scale,
+)
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Model, SearchSpace
@@ -44,7 +52,7 @@ _PERIOD = 33  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
 _SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any climb
 _NEAR = 0.8  # of its bound
-_SOME_COMPARISONS, _MOST_COMPARISONS = 30, 100
+_SOME_COMPARISONS, _MOST_COMPARISONS, _COMPARING_WORK = 30, 100, 10_000
 _THRESHOLDS: tuple[Number, ...] = (16, 4, 1, fmpq(1, 4), fmpq(1, 16))
 _OPEN = (Finding.UNDECIDED, Finding.DOUBTFUL)
 _TOO_CLOSE = "it is too close to call by Monte Carlo"
@@ -127,11 +135,17 @@ class Trials:
                     return
                 yield replace(trial, identity=str(trial.sides))
 
+    def spare(self, index: int) -> Iterator[Trial]:
+        """A new small model with more work than usual, for when most have run out of it."""
+        pick, self._was_steered = random.Random(f"{self.seed}/{index}/spare"), False
+        yield self._settled(self._assessed(index, self._draw(index, pick, SPARE)), 0)
+
     def stretch(self, index: int) -> Iterator[Trial]:
         """A new small model, on samples that are long enough for its tail event to happen."""
         problem, evaluator = self.problem, self.evaluator
         pick = random.Random(f"{self.seed}/{index}/stretched")
-        generator = Generator(problem, evaluator, pick, TWO_POINT)
+        may_adapt = problem.ranges_over_samples and pick.random() < 0.5  # which takes a few draws
+        generator = Generator(problem, evaluator, pick, BINARY if may_adapt else TWO_POINT)
         evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
         self.budget.work, self._was_steered, self._can_fail = _WORK, True, True
         with suppress(Undefined, Unknown):
@@ -233,13 +247,17 @@ class Trials:
             return _CHOSEN_WORK
         return scale.work * (40 if index % 512 == 2 else 6 if index % 64 in (6, 31) else 1)
 
-    def _draw(self, index: int, pick: random.Random) -> Judgement:
+    def _draw(self, index: int, pick: random.Random, given: Scale | None = None) -> Judgement:
         problem, evaluator = self.problem, self.evaluator
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
-        scale = choose_scale(problem, pick, index, self._keeps_sizes(index))
+        scale = given or choose_scale(problem, pick, index, self._keeps_sizes(index))
         work = self.budget.work = self._work(scale, index)
         # Fitting that takes long mostly fails, so only some models may try for long.
-        fitting = 2 * scale.work if index % 4 == 1 or problem.is_closed else scale.work // 2
+        is_patient = index % 4 == 1 or problem.is_closed or given
+        fitting = 2 * scale.work if is_patient else scale.work // 2
+        if given:
+            fitting *= 2
+            self.budget.work += fitting
         unmet, limit = 0, self.budget.spent + _WORK
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
@@ -254,6 +272,7 @@ class Trials:
                     continue  # a long sample is costly, so look for one that can fail
             except (Undefined, Unknown) as error:
                 return Judgement(Finding.UNDECIDED, reason=str(error))
+            self.budget.work = min(self.budget.work, work)
             judgement = glance(problem, evaluator)
             unmet += 1
             scale = TINY if unmet >= 3 else scale
@@ -268,11 +287,13 @@ class Trials:
     def _measured(self, trial: Trial) -> Trial:
         problem, evaluator = self.problem, self.evaluator
         found: list[DecidingFormula] = []
+        limit = self.budget.spent + _COMPARING_WORK
         self.budget.work = max(self.budget.work, _WORK)
         with suppress(Undefined, Unknown):  # those found before an error are kept
             for each in islice(comparisons(evaluator, problem.claim), _MOST_COMPARISONS):
                 found.append(each)
-                if len(found) >= _SOME_COMPARISONS and not each.is_degenerate:
+                is_enough = len(found) >= _SOME_COMPARISONS or self.budget.spent > limit
+                if is_enough and not each.is_degenerate:
                     break
         if MONTE_CARLO in evaluator.methods and any(c.is_exceeded for c in found):
             return Trial(trial.index, Finding.UNDECIDED, reason=_TOO_CLOSE)

@@ -70,18 +70,22 @@ def _one_variable(integrand: Integrand, z: Number) -> Number:
     return integrand(variates)
 
 
-def _enclosed(context: Environment, integrand: Integrand, kind: Standard) -> Number | None:
+def _enclosed(
+    context: Environment, integrand: Integrand, kind: Standard, roughly: bool
+) -> Number | None:
     def f(z: Number) -> Number:
         context.spend(_EVALUATION_WORK)
         return _one_variable(integrand, z)
 
     if kind is not Standard.NORMAL:
-        return quadrature.integral(f, 0, 1 if kind is Standard.UNIFORM else None)
+        return quadrature.integral(f, 0, 1 if kind is Standard.UNIFORM else None, roughly)
 
     def weighted(side: int, z: Number) -> Number:
         return f(z * side) * rigorous.apply(FUNCTIONS[s.EXP], z * z * fmpq(-1, 2))
 
-    halves = (partial(quadrature.integral, partial(weighted, side), 0, None) for side in (1, -1))
+    halves = (
+        partial(quadrature.integral, partial(weighted, side), 0, None, roughly) for side in (1, -1)
+    )
     total = quadrature.added(*halves)
     return None if total is None else total * (2 * arb.pi()).rsqrt()
 
@@ -184,8 +188,11 @@ def _by_boxes(context: Environment, integrand: Integrand, kinds: list[Standard])
     raise Exhausted(_SAMPLED)
 
 
-def mean(context: Environment, integrand: Integrand) -> Number | None:
-    """The integral over all the variables that it reads. None if that certainly diverges."""
+def mean(context: Environment, integrand: Integrand, roughly: bool = False) -> Number | None:
+    """The integral over all the variables that it reads. None if that certainly diverges.
+
+    `roughly` says that only its existence matters.
+    """
     if context.explorer is not None:
         raise Unknown("a quantified formula has an integral in it")
     if context.partition is not None:
@@ -195,7 +202,8 @@ def mean(context: Environment, integrand: Integrand) -> Number | None:
         with _integrating(context):
             kinds = _variables(integrand)
             if len(kinds) <= 1:
-                return _enclosed(context, integrand, kinds[0] if kinds else Standard.UNIFORM)
+                kind = kinds[0] if kinds else Standard.UNIFORM
+                return _enclosed(context, integrand, kind, roughly and context.searching)
     except Exhausted:
         raise
     except Unknown as error:
@@ -291,23 +299,21 @@ def _joint(context: Environment, term: Term, scope: Scope) -> Callable[[Value, F
 def _integral(context: Environment, term: Term, scope: Scope) -> Code:
     measure, joint = _measure(context, term, scope), _joint(context, term, scope)
     noun = "a mean" if term.symbol is s.EXPECT else "an integral"
-    parts = [] if term.symbol is s.EXPECT else [context.compile(arg, scope) for arg in term.args]
+    has_ends = term.symbol is s.INTEGRAL or term.symbol is s.INTEGRABLE_ON
+    parts = [context.compile(arg, scope) for arg in term.args] if has_ends else []
 
-    def is_plain(frame: Frame) -> bool:
-        low, *high, curve = (part(frame) for part in parts)
-        if not all(type(end) in rigorous.EXACT for end in (low, *high)) or min([low, *high]) < low:
-            return False
-        with _integrating(context):
-            curve = loops.metered(context, curve)
-            return quadrature.is_plainly_integrable(curve, low, high[0] if high else None)
+    def to_the_end(frame: Frame) -> Number | None:
+        """As a term of its own, so that it is worked out once for all the far ends."""
+        with attempt(Undefined):
+            return context.compile(s.INTEGRAL_FROM(term.args[0], term.args[2]), scope)(frame)
+        return None
 
     def run(frame: Frame) -> Value:
-        if term.sort is BOOL and context.searching and not context.partition and is_plain(frame):
-            return TRUE
-        if len(parts) == 3 and type(high := parts[1](frame)) is Expansion:
+        if parts and type(high := parts[1](frame)) is Expansion:
             curve = loops.metered(context, parts[2](frame))
+            to_infinity = partial(to_the_end, frame)
             with _integrating(context):
-                total = quadrature.running_total(curve, parts[0](frame), high, is_series=False)
+                total = quadrature.running_total(curve, parts[0](frame), high, False, to_infinity)
             return TRUE if term.sort is BOOL else total
         try:
             over = measure(frame)
@@ -315,7 +321,7 @@ def _integral(context: Environment, term: Term, scope: Scope) -> Code:
             if term.sort is BOOL and error.term is None:  # it is defined, but nothing says how
                 raise Unknown(f"nothing is known of {error.reason}") from None
             raise Undefined(error.reason, error.term or term) from None
-        found = 0 if over is None else mean(context, joint(over, frame))
+        found = 0 if over is None else mean(context, joint(over, frame), term.sort is BOOL)
         if term.sort is BOOL:
             return existence(found)
         if found is None:

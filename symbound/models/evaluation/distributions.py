@@ -199,7 +199,7 @@ def _tilt(context: Environment, _: Sort, source: Value, density: Body) -> Discre
 
 def _integrable(context: Environment, _: Sort, source: Value, f: Body) -> Value:
     if isinstance(source, Continuous):
-        return existence(mean(context, under(source, f)))
+        return existence(mean(context, under(source, f), roughly=True))
     # With finite support every function is, so just look briefly for where it is undefined.
     if context.partition is None:
         with suppress(Exhausted), context.budget.limited(_DEFINEDNESS_WORK):

@@ -29,11 +29,12 @@ Frame = tuple[Value, ...]  # their values
 Code = Callable[[Frame], Value]
 
 LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
+TOO_MUCH_WORK = "it takes too much work to evaluate"
 _BLANK_NUMBERS = (7, -3)
 
 
 def _exhausted(is_late: bool) -> Exhausted:
-    return Exhausted(f"it takes too {'long' if is_late else 'much work'} to evaluate")
+    return Exhausted("it takes too long to evaluate" if is_late else TOO_MUCH_WORK)
 
 
 class Environment:

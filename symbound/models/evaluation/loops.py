@@ -1,12 +1,12 @@
 """Compiling the constants that bind a variable: quantifiers, sums, suprema, sequences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial, reduce
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.kernel.sorts import INT, REAL, VEC, Sort
 from symbound.kernel.terms import Symbol, Term, Var, subterms
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import (
@@ -65,6 +65,7 @@ from symbound.terms.shapes import is_call, opened, unfolded
 Rule = Callable[[Environment, Term, Scope], Code]
 
 _MOST_MEMBERS, _HALVINGS, _BREADTH_IN_A_MEAN = 5, 10, 64
+_FAR_ALONG, _FINE_HALVINGS = 2**40, 100
 _MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
@@ -157,10 +158,10 @@ def _parts(context: Environment, term: Term, scope: Scope) -> tuple[Code, Code, 
 
 
 def metered(context: Environment, terms: Body) -> Body:
-    """The terms of a series. An expansion of them costs far more than one does."""
+    """The terms of a series, or an integrand. An expansion costs far more than a number does."""
 
     def at(k: Number) -> Number:
-        context.spend(1 if type(k) is int else 50)
+        context.spend(50 if type(k) is Expansion else 1 if type(k) is int else 4)
         return terms(k)
 
     return at
@@ -205,11 +206,15 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
 
 
 def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
-    within, code, _ = _parts(context, term, scope)
+    within, code, sort = _parts(context, term, scope)
     upper, noun = term.symbol is s.SUP, BIG_OPERATORS[term.symbol].noun
     if finite := extremum_parts(term):
         noun, within = finite[0].noun, context.compile(finite[1], scope)
     edge = _compile_edge(context, term, scope)
+    # A linear function is largest far along its own vector. In a loop that would cost too much.
+    vectors = [
+        v for v in sorted(term.args[1].free, key=repr) if v.sort is sort is VEC and not scope
+    ]
 
     def supremum(frame: Frame, body: Body) -> Number:
         members = within(frame)
@@ -220,7 +225,8 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
                 raise Unknown(f"cannot list a set for its {noun}")
             near = edge(frame)(members) if edge else []
             sample = near if near and context.searching else [*near, *members.sample()]
-            return _sampled_supremum(context, sample, members.cover, body)
+            far = [w for v in vectors for w in _last_along(members, context.values[v])]
+            return _sampled_supremum(context, [*sample, *far], members.cover, body)
         items = members.items if isinstance(members, Listed) else positions(context, members)
         if not items:
             raise Undefined(f"the {noun} of an empty set", term)
@@ -270,6 +276,22 @@ def _compile_edge(context: Environment, term: Term, scope: Scope) -> Code | None
         return [bisect(holds, inside, outside, _middle, _HALVINGS)[0]]
 
     return lambda frame: partial(find, frame)
+
+
+def _last_along(members: Described, direction: Value) -> Iterator[Seq]:
+    """The last multiples of a vector, either way, that are in a bounded set around 0."""
+
+    def at(t: Number) -> Seq:
+        return Seq({i: t * x for i, x in direction.entries.items()}, t * direction.default)
+
+    def holds(t: Number) -> bool:
+        with attempt():
+            return members.contains(at(t)) is TRUE
+        return False
+
+    for end in (_FAR_ALONG, -_FAR_ALONG) if type(direction) is Seq and holds(0) else ():
+        if not holds(end):
+            yield at(bisect(holds, 0, end, _middle, _FINE_HALVINGS)[0])
 
 
 def _middle(a: Number, b: Number) -> Number:

@@ -28,6 +28,7 @@ from symbound.numeric.truth import (
 )
 
 _MOST_BALLS, _ENCLOSURE_WORK, _EXPANSION_WORK = 6000, 10, 50
+_MOST_SAMPLING_WORK = 100_000
 FAR_STARTS = (2**64, 2**4096)
 
 
@@ -100,7 +101,8 @@ def affordable(context: Environment, points: Sequence[Value]) -> Iterator[Value]
     """The points, for as long as the work that is left would pay for two more."""
     began = context.budget.spent
     for done, point in enumerate(points):
-        if 2 * (context.budget.spent - began) > done * context.budget.work:
+        spent = context.budget.spent - began
+        if 2 * spent > done * context.budget.work or spent > _MOST_SAMPLING_WORK:
             return
         yield point
 

@@ -27,7 +27,7 @@ from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.gradients import gradient
 from symbound.models.sampling.search_space import Limits, SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
-from symbound.numeric.truth import FALSE, LIKELY, Value, attempt
+from symbound.numeric.truth import FALSE, LIKELY, Exhausted, Value, attempt
 from symbound.terms.shapes import conjuncts, is_call, opened, unfolded
 
 _LONGEST = 400  # entries drawn for one sequence
@@ -35,6 +35,7 @@ _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
 _MOST_SAMPLES = 30  # if an assumption speaks of every one
 _PASSES, _REDRAWS = 4, 8
 _FAR = 10**4
+_FROM_A_START = (s.SUMMABLE, s.INTEGRABLE_FROM, s.INTEGRABLE_ON)  # which has no edge worth finding
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ BINARY = Scale((2, 2, 3, 3, 3, 4, 4, 5, 6, 8), (2,), 4, 0.3, 50_000)
 WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
 LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
 TWO_POINT = Scale((1, 1, 1, 2), (2,), 3, 0.6, 50_000)
+SPARE = Scale((1, 2, 2, 3), (2,), 3, 0.15, 30_000)
 
 
 def choose_scale(problem: SearchSpace, pick: random.Random, index: int, roomy: bool) -> Scale:
@@ -196,9 +198,20 @@ class Generator:
                 if not self._is_length(x) and pick.random() < (
                     0.95 if self.scale in (LONG, TWO_POINT) else 0.75
                 ):
-                    self._tighten(x)
+                    self._tighten_if_cheap(x)
         self._reapply_fixed()
         evaluator.forget()
+
+    def _tighten_if_cheap(self, x: Var) -> None:
+        """A model that meets its assumptions is not to be lost for the sake of a tighter one."""
+        budget, before = self.evaluator.budget, self.evaluator.values[x]
+        if any(part.symbol in _FROM_A_START and part.args[0] is x for part in self.problem.parts):
+            return
+        try:
+            with budget.limited(budget.work * 3 // 4):
+                self._tighten(x)
+        except Exhausted:
+            self.evaluator.values[x] = before
 
     def _set_length(self) -> None:
         evaluator, pick = self.evaluator, self.random
@@ -262,6 +275,11 @@ class Generator:
             unit = 1 if limits.admit(0) else fmpq(self.random.randint(1, 3), 4)
             if limits.admit(unit) and self.random.random() < 0.9:
                 return unit
+        moderate = [
+            q for k in range(-4, 9) if self.scale is SPARE and limits.admit(q := fmpq(k, 4))
+        ]
+        if moderate:
+            return self.random.choice(moderate)
         for _ in range(8):
             value = self._within(limits)
             if limits.admit(value):
@@ -288,6 +306,7 @@ class Generator:
         evaluator = self.evaluator
         for retry in range(passes):
             fitter = Fitter(evaluator, self.drawer, movable)
+            fitter.limits = {x: self.problem.limits[x].admit for x in self.problem.scalars}
             unmet = None
             with attempt():
                 for part in parts:

@@ -24,6 +24,7 @@ class Slot:
     value: Value
     write: Callable[[Value], None]
     is_variable: bool
+    admits: Callable[[Number], bool] = lambda _: True
 
 
 class _Watched(dict[Value, Value]):
@@ -78,7 +79,7 @@ def solve(
         return None
 
     def holds(x: Number) -> bool:
-        found = gap_at(x)
+        found = gap_at(x) if slot.admits(x) else None
         if found is None or isinstance(found, Lifted):
             return False
         return bool(found == 0) if relation == "=" else less(0, found, relation == "<") is TRUE

@@ -5,15 +5,16 @@ They depend on the model alone, so a witness that is pasted back meets the same 
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, permutations, product
 
 from flint import fmpq
 
-from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Term, Var
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL, Sort, function
+from symbound.kernel.terms import Term, Var, lam, num, var
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import NUMBERS, Discrete, Listed, Seq
+from symbound.models.evaluation.values import NUMBERS, Closure, Discrete, Listed, Seq
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.numeric.truth import Value, attempt
@@ -32,6 +33,8 @@ class SamplingEvaluator(Evaluator):
             if sort.is_a("set"):  # a part of a set is the likeliest witness of a claim about it
                 small = [x.items for x in own if isinstance(x, Listed) and len(x.items) <= 5]
                 own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
+            if sort is function(INT, REAL):
+                own = [*own, *self._approaches()]
             if sort.is_a("dist"):
                 own = [*own, *(Discrete([(x, fmpq(1))]) for x in self.keys(sort.args[0]) or ())]
             self.samples[sort] = [*own, *every], None if every else random.Random(0)
@@ -49,6 +52,13 @@ class SamplingEvaluator(Evaluator):
             else:
                 found.append(drawer.scalar() if sort is REAL else drawer.value(sort))
         return list(found[: min(count, most)])
+
+    def _approaches(self) -> list[Value]:
+        """Sequences that go from one of the model's numbers towards another."""
+        n, start, end = var("n", INT, -1), var("parameter", REAL, -1), var("parameter", REAL, -2)
+        term = lam(n, s.ADD(end, s.DIV(s.SUB(start, end), s.ADD(s.ABS(s.TO_REAL(n)), num(2)))))
+        pairs = permutations(islice(self.own_values(REAL), 3), 2)
+        return [Closure(term, {start: a, end: b}, self.run) for a, b in pairs]
 
     def _every_sequence(self, sort: Sort) -> list[Value]:
         """All the sequences of atoms, if they are few. They start with some unlike ones."""

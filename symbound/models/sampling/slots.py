@@ -1,6 +1,6 @@
 """The places in a model that a term reads, and that fitting may write to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -14,6 +14,7 @@ from symbound.models.evaluation.values import (
 )
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.places import Slot, entries_read
+from symbound.numeric.rigorous import Number
 from symbound.numeric.truth import Value
 from symbound.terms.shapes import is_call, is_numeric
 
@@ -34,6 +35,7 @@ class SlotFinder:
     ) -> None:
         self.context, self.drawer, self.random = context, drawer, drawer.random
         self.movable, self.entries = movable, entries
+        self.limits: dict[Var, Callable[[Number], bool]] = {}  # that no mending may break
         self.relied_on: set[tuple[Sparse, Value]] = set()
 
     @contextmanager
@@ -49,7 +51,9 @@ class SlotFinder:
         if isinstance(term, Var):
             if term not in self.movable:
                 return None
-            return Slot(context.values[term], partial(context.values.__setitem__, term), True)
+            slot = Slot(context.values[term], partial(context.values.__setitem__, term), True)
+            slot.admits = self.limits.get(term, slot.admits)
+            return slot
         if is_call(term, s.FST) or is_call(term, s.SND):
             whole, first = self._slot(term.args[0]), term.symbol is s.FST
             if whole is None:

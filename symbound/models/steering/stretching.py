@@ -25,8 +25,7 @@ from symbound.numeric.rigorous import approximate
 from symbound.numeric.truth import Undefined, Value, attempt
 
 _LENGTHS = (3, 6, 24, 80, 500)
-# In thousandths: the chance of the rarer outcome, and the share of its limit that δ takes.
-_VARIANTS = ((100, 999), (250, 998), (400, 999), (20, 990), (150, 995), (50, 998), (330, 997))
+_CHANCES = (0.1, 0.25, 0.4, 0.02, 0.15, 0.05, 0.33)  # about, of the rarer outcome
 
 
 def fails_when_lopsided(problem: SearchSpace, evaluator: Evaluator) -> bool:
@@ -56,17 +55,19 @@ def stretched(generator: Generator) -> Iterator[None]:
     (m, source), delta, start = problem.sample, problem.confidence, dict(evaluator.values)
     free = next((x for x in problem.unconstrained if x is source and x.sort.is_a("dist")), None)
     pair = _two_outcomes(evaluator, free, pick) if free else []
-    lengths = [n for n in _LENGTHS if problem.limits[m].admit(n)]
+    lengths = [n for n in _LENGTHS if n > start[m] and problem.limits[m].admit(n)]
+    if problem.ranges_over_samples:  # what is assumed of every sample may hold only at this length
+        lengths = [start[m], *lengths[: 0 if pair else None]]
 
-    def can_fail(length: int, rare: int, variant: tuple[int, int]) -> bool:
-        values, (p, share) = evaluator.values, (fmpq(k, 1000) for k in variant)
+    def can_fail(length: int, rare: int, chance: float) -> bool:
+        values, p = evaluator.values, fmpq(round(1000 * chance * pick.uniform(0.8, 1.2)), 1000)
         if not pair and values[m] != length:
             values |= {x: _repeated(evaluator, x.sort, start[x], length) for x in problem.drawn}
         values[m] = length
         if free and pair:
             values[free] = Discrete([(pair[rare], p), (pair[1 - rare], 1 - p)])
         if delta and (high := problem.limits[delta].high) is not None:
-            values[delta] = high * share
+            values[delta] = high * fmpq(pick.randint(9980, 9999), 10_000)
         generator.adopt()
         evaluator.breadth = ASSUMPTION_BREADTH
         with attempt():
@@ -75,9 +76,9 @@ def stretched(generator: Generator) -> Iterator[None]:
 
     for length in lengths:
         for rare in range(len(pair) or 1):
-            if can_fail(length, rare, _VARIANTS[0]):
+            if can_fail(length, rare, _CHANCES[0]):
                 yield
-                for each in _VARIANTS[1:]:
+                for each in _CHANCES[1:]:
                     if can_fail(length, rare, each) or can_fail(length * 3 // 2, rare, each):
                         yield
                 return

@@ -262,10 +262,23 @@ def added(*parts: Callable[[], Number | None]) -> Number | None:
     return sum(found)
 
 
-def integral(f: Curve, low: Number, high: Number | None) -> Number | None:
+def _by_its_range(f: Curve, low: Number, high: Number | None) -> Number | None:
+    """A wide enclosure, if it is seen at once to be bounded, and to fall fast enough far out."""
+    with attempt(), suppress(Unvectorised):
+        width = _STARTS[1] if high is None else high - low
+        values = Span.of(f(Span(low, low + width, low)))
+        tail = _tail(lambda t: f(low + t), width, False) if high is None else 0
+        if not (values.low is None or values.high is None or tail is None):
+            return arb(values.low).union(arb(values.high)) * width + tail
+    return None
+
+
+def integral(f: Curve, low: Number, high: Number | None, roughly: bool = False) -> Number | None:
     """The integral from `low` up to `high`, or to infinity. `f` need have no value at an end."""
     if isinstance(low, Lifted) or isinstance(high, Lifted):
         raise Unvectorised
+    if roughly and (found := _by_its_range(f, low, high)) is not None:
+        return found
     reaches = [1 / share - 1 if high is None else (high - low) * share for share in _SHARES]
     unit = _unit(f, [low + reach for reach in reaches])
     found = _integral(f if unit == 1 else lambda x: f(x) * (1 / unit), low, high)
@@ -287,12 +300,23 @@ def _integral(f: Curve, low: Number, high: Number | None) -> Number | None:
     return added(lambda: _from_end(f, low, half), lambda: _from_end(f, high, -half))
 
 
-def running_total(f: Curve, low: Number, end: Expansion, is_series: bool) -> Number:
-    """The sum or the integral from `low` up to an `end` that is far out."""
+def running_total(
+    f: Curve,
+    low: Number,
+    end: Expansion,
+    is_series: bool,
+    endless: Callable[[], Number] | None = None,
+) -> Number:
+    """The sum or the integral from `low` up to an `end` that is far out.
+
+    `endless` gives it up to infinity, if the caller keeps that.
+    """
     with attempt(Unknown):
         rest = _tail(lambda t: abs(f(t)), _FAR, is_series)
         if rest is not None and (end - _FAR).sign() == 1:
-            total = series(f, low) if is_series else integral(f, low, None)
+            total = (
+                endless() if endless else series(f, low) if is_series else integral(f, low, None)
+            )
             if total is not None:
                 return total + rest * arb(0, 1)
     start = _STARTS[1]
@@ -307,18 +331,6 @@ def running_total(f: Curve, low: Number, end: Expansion, is_series: bool) -> Num
     # Terms are added in pairs, in which those that alternate cancel. One may be left over.
     pairs = (t * 0 + f(t * 2) + f(t * 2 + 1)).total_up_to((end - 1) * fmpq(1, 2), True)
     return pairs + sum(map(f, range(low, 2 * start))) + end * 0 + f(end) * arb(0, 1)
-
-
-def is_plainly_integrable(f: Curve, low: Number, high: Number | None) -> bool:
-    """Whether it is seen at once to be bounded, and to fall fast enough if the range is endless."""
-    with attempt(), suppress(Unvectorised):
-        end = low + _STARTS[1] if high is None else high
-        values = Span.of(f(Span(low, end, low)))
-        is_bounded = values.low is not None and values.high is not None
-        return is_bounded and (
-            high is not None or _tail(lambda t: f(low + t), _STARTS[1], False) is not None
-        )
-    return False
 
 
 def series(f: Curve, first: int, roughly: bool = False) -> Number | None:
