@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, cycle, islice, takewhile
+from itertools import count, cycle, islice, takewhile
 
 from symbound.models.counterexample import Counterexample
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
@@ -22,7 +22,7 @@ Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models w
 
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
-_NEW_SHARE = 0.9  # of the time that is left, for new models when informative ones are rare
+_FIRST_SHARE, _REWARD = 0.4, 0.07
 _COSTLY_SHARE = 0.25  # of the models
 ENOUGH = 20  # informative models, for `held` to mean something
 _MOST_POINTS = 3000
@@ -87,24 +87,29 @@ class Survey:
 
     def _more_informative(self, clock: Budget) -> Iterator[Trial]:
         """Where informative models are rare, seek them in the ways that ordinary draws do not."""
-        totals, most = self.totals, Budget(seconds=_NEW_SHARE * clock.seconds_left())
-        self.random.budget.allow(clock.seconds_left())
-        sources = (*self._partial, self.random)
-        new = zip(cycle(sources), takewhile(lambda _: not most.is_late(), count(totals.models)))
-        searches: Iterator[Iterator[Trial]]
-        searches = (self._trials_for(index).around(index) for index in totals.leads[::-1])
+        totals, sources = self.totals, cycle([*self._partial, self.random])
+        ways = [(self._trials_for(index).around(index) for index in totals.leads[::-1])]
         if self.random.problem.sample:
-            searches = chain((trials.stretch(index) for trials, index in new), searches)
+            ways.insert(0, (next(sources).stretch(index) for index in count(totals.models)))
         elif totals.exhausted > _COSTLY_SHARE * totals.models:
-            searches = chain((trials.spare(index) for trials, index in new), searches)
-        for search in searches:
-            for trial in search:
-                if trial.informative or trial.result is Finding.DOUBTFUL:
-                    yield trial
-                if totals.informative >= ENOUGH:
-                    return
-            if clock.is_late():
-                return
+            ways.append(next(sources).spare(index) for index in count(totals.models))
+        for way in ways:
+            # Unless it is the last, a way has a share of the time, and more for each find.
+            share = clock.seconds_left() * (
+                1 if way is ways[-1] or not totals.leads else _FIRST_SHARE
+            )
+            turn = Budget(seconds=share)
+            self.random.budget.allow(share)
+            while not turn.is_late() and (search := next(way, None)):
+                for trial in search:
+                    before = totals.informative
+                    if trial.informative or trial.result is Finding.DOUBTFUL:
+                        yield trial
+                    if totals.informative >= ENOUGH:
+                        return
+                    reward = _REWARD * share * (totals.informative - before)
+                    turn.allow(min(turn.seconds_left() + reward, clock.seconds_left()))
+                    self.random.budget.allow(turn.seconds_left())
 
     def _trials_for(self, index: int) -> Trials:
         if index < len(self.examples):
