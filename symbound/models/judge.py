@@ -8,6 +8,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.continuous import BOXES
+from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.sampling.fitting import instances
@@ -77,6 +78,8 @@ def _judge(
         return Judgement(Finding.TOO_LARGE if too_large else Finding.UNDECIDED, at, str(error))
     finally:
         evaluator.in_claim = False
+    if held is UNLIKELY and not rigorous and evaluator.obstacle == TOO_MUCH_WORK:
+        return Judgement(Finding.TOO_LARGE, None, TOO_MUCH_WORK)  # the sample was cut short
     if held is Truth.UNKNOWN:
         too_large = rigorous and (evaluator.exhausted or BOXES in evaluator.methods)
         reason = evaluator.obstacle or "its two sides cannot be told apart"

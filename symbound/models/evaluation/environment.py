@@ -48,7 +48,7 @@ class Environment:
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
         self.encloses = False  # whether a `forall` that Z3 cannot decide is tried with balls
-        self.in_claim = False  # then a costly sample may be cut short, as no failure rests on it
+        self.in_claim = False  # then a search may cut a costly sample short
         self.is_about_limits = False  # then a search also looks at what holds far out
         self.sampling = False  # whether a sampled quantifier is under way
         # Work is counted in loop iterations, and bounds memory too.

@@ -8,7 +8,7 @@ from functools import partial
 from flint import arb, fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.environment import TOO_MUCH_WORK, Environment
 from symbound.models.evaluation.values import NUMBERS, Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.asymptotics import LEAST_START, Onwards
 from symbound.numeric.truth import (
@@ -103,6 +103,7 @@ def affordable(context: Environment, points: Sequence[Value]) -> Iterator[Value]
     for done, point in enumerate(points):
         spent = context.budget.spent - began
         if 2 * spent > done * context.budget.work or spent > _MOST_SAMPLING_WORK:
+            context.obstacle = TOO_MUCH_WORK
             return
         yield point
 

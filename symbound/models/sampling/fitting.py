@@ -28,8 +28,8 @@ from symbound.models.evaluation.values import (
     Lookup,
     Seq,
 )
-from symbound.models.sampling.curves import CurveFitter
 from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.function_fitting import CurveFitter
 from symbound.models.sampling.places import rounded, scale, solve
 from symbound.numeric.rigorous import EXACT, Lifted, Number, divide, fraction
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value

@@ -179,6 +179,8 @@ def compile_least_cover(context: Environment, term: Term, scope: Scope) -> Code:
         least, most = covers.bounds(frame, True)
         if least != most and isinstance(covers.radius(frame), Lifted):
             raise Unknown("the size of the least cover is known only roughly")
+        if most is None and not (covers.is_ball and less(0, covers.radius(frame), True) is TRUE):
+            return plain(frame)
         return least if least == most else Span(least, most, least if most is None else most)
 
     return run

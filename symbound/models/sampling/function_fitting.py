@@ -18,7 +18,7 @@ from symbound.models.evaluation.values import (
     Closure,
     mapped,
 )
-from symbound.models.sampling.slots import SlotFinder
+from symbound.models.sampling.writable import SlotFinder
 from symbound.numeric.asymptotics import Expansion, Onwards
 from symbound.numeric.rigorous import Lifted, Number, approximate, fraction, rational
 from symbound.numeric.truth import Unvectorised, Value, attempt
