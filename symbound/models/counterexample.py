@@ -299,7 +299,9 @@ def conclude(
         model, first = nearby, Judgement(Finding.UNDEFINED)
     wanted = first.result if found else looks
     # Early on, a shorter counterexample is likelier to turn up than a long one to be confirmed.
-    must_be_long = problem.is_large or any((each.low or 0) > 8 for each in problem.limits.values())
+    must_be_long = problem.is_large or any(
+        (problem.limits[x].low or 0) > 8 for x in problem.scalars
+    )
     work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
     for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):
         small = _shrunk(problem, evaluator, model, wanted, rigorous)

@@ -24,6 +24,7 @@ GRACE = 3.0  # seconds for confirming a counterexample that was found just in ti
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
 _FIRST_SHARE, _REWARD = 0.4, 0.07
 _COSTLY_SHARE = 0.25  # of the models
+_OVERRUN = 0.1  # of the time, for a climb that is under way at the end of its stage
 ENOUGH = 20  # informative models, for `held` to mean something
 _MOST_POINTS = 3000
 _MOST_REMEMBERED = 100_000
@@ -61,8 +62,8 @@ class Survey:
         self.examples = [Trials(problem, seed, evaluator) for problem in problems]
         self.random = Trials(SearchSpace(statement, fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
-        spaces = self.random.problem.with_convex_sets()
-        self._convex = [Trials(problem, seed, evaluator) for problem in spaces]
+        spaces = self.random.problem.narrower()
+        self._narrower = [Trials(problem, seed, evaluator) for problem in spaces]
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
         # How many models there are, if nothing is left to chance.
         self.size = len(lines) + 1 if self.random.problem.is_closed else None
@@ -70,7 +71,7 @@ class Survey:
 
     def forget_records(self) -> None:
         """Call this before going back to earlier numbers."""
-        for trials in (*self.examples, *self._convex, self.random):
+        for trials in (*self.examples, *self._narrower, self.random):
             trials.best = -1.0
 
     def trials(
@@ -112,12 +113,12 @@ class Survey:
                     self.random.budget.allow(turn.seconds_left())
 
     def _trials_for(self, index: int) -> Trials:
-        if index < len(self.examples):
+        if 0 <= index < len(self.examples):
             return self.examples[index]
         if self._partial and index % 8 == 4:
             return self._partial[index // 8 % len(self._partial)]
-        if self._convex and index % 5 > 1:
-            return self._convex[index % 5 // 4]
+        if self._narrower and index % 5 > 1:
+            return self._narrower[index % 5 // 4 % len(self._narrower)]
         return self.random
 
     def run(
@@ -129,6 +130,7 @@ class Survey:
         """Add models to `totals` until the effort is spent. A `source` may run them elsewhere."""
         clock, totals = Budget(seconds=effort.seconds), self.totals
         indices = islice(count(), min(filter(None, (self.size, effort.models)), default=None))
+        climbs = count(-1, -1) if self.random.can_climb else iter(())
 
         def add(trials: Iterable[Trial]) -> None:
             for trial in trials:
@@ -141,18 +143,31 @@ class Survey:
         def goes_on() -> bool:
             return not (totals.is_settled or clock.is_late() or totals.models == effort.models)
 
+        def stage(numbers: Iterator[int], until: float) -> None:
+            """Run these models until this share of the time is gone."""
+
+            def is_early(_: object = None) -> bool:
+                return clock.elapsed() < until * effort.seconds
+
+            if goes_on() and is_early():
+                left = (until + _OVERRUN) * effort.seconds - clock.elapsed()
+                limit = Budget(seconds=min(left, clock.seconds_left()))
+                add(run(takewhile(is_early, numbers), limit if numbers is climbs else clock))
+
         run = source or self.trials
         # These stages are bounded by time, so a run that must repeat exactly goes without them.
         if effort.seconds < math.inf and not self.fixed.values:
-            half = Budget(seconds=effort.seconds / 2)
-            add(run(takewhile(lambda _: not half.is_late(), islice(indices, _BEFORE_HUNT)), clock))
+            # Long climbs are what refutes, and plain draws are what `held` rests on.
+            stage(islice(indices, _BEFORE_HUNT), 0.15 if self.random.can_climb else 0.5)
             share = min(_HUNT_SHARE * effort.seconds, clock.seconds_left())
             if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
                 totals.offer(found)
-            if goes_on():
-                add(run(takewhile(lambda _: not half.is_late(), indices), clock))
+            stage(indices, 0.15)
+            stage(climbs, 0.3)
+            stage(indices, 0.35 if totals.informative >= ENOUGH else 0.55)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))
+            stage(climbs, 0.92)
         if goes_on():
             add(run(indices, clock))
         if totals.status is Status.SUSPECT and effort.overtime:
@@ -192,7 +207,7 @@ class SurveyTotals:
         else:
             obstacle = trial.result, trial.assumption, trial.reason
             self._obstacles[obstacle] += 1
-            if trial.index < len(self.examples):
+            if 0 <= trial.index < len(self.examples):
                 line = self.examples[trial.index].place.line
                 self.notes.append(f"the example on line {line} was no test: {self._why(*obstacle)}")
 
@@ -212,7 +227,7 @@ class SurveyTotals:
                 self.points.append(trial.sides)
             if self.tightest is None or trial.ratio > (self.tightest.ratio or 0):
                 self.tightest = replace(trial, identity=None)
-                self.leads.append(trial.index)
+                self.leads += [trial.index] if trial.index >= 0 else []
 
     @property
     def models(self) -> int:

@@ -1,4 +1,7 @@
-"""One numbered model: drawn, judged and measured. It depends only on the seed and its number."""
+"""One numbered model: drawn, judged and measured. It depends only on the seed and its number.
+
+A model with a negative number is the end of a long climb.
+"""
 
 import random
 from collections.abc import Iterator
@@ -37,13 +40,14 @@ from symbound.models.sampling.generate import (
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Model, SearchSpace
-from symbound.models.steering.climb import Climb, mended
+from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import Distance
+from symbound.models.steering.repair import Repairer
 from symbound.models.steering.stretching import fails_when_lopsided, stretched
 from symbound.numeric.bisection import bisect
 from symbound.numeric.rigorous import Number, approximate, fraction, rational
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
-from symbound.terms.shapes import conjuncts, is_call
+from symbound.terms.shapes import conjuncts, is_call, summands
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _MOST_UNMET = 6  # tries at meeting the assumptions
@@ -51,6 +55,7 @@ _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _PERIOD = 33  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
 _SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any climb
+_LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
 _NEAR = 0.8  # of its bound
 _SOME_COMPARISONS, _MOST_COMPARISONS, _COMPARING_WORK = 30, 100, 10_000
 _THRESHOLDS: tuple[Number, ...] = (16, 4, 1, fmpq(1, 4), fmpq(1, 16))
@@ -187,24 +192,26 @@ class Trials:
         trial = Trial(index, judgement.result, judgement.assumption, judgement.reason)
         return self._measured(trial) if trial.result is Finding.HELD else trial
 
-    def _is_steered(self, index: int) -> bool:
+    @property
+    def can_climb(self) -> bool:
         """Statements about a few numbers have a search of their own, in scalar/."""
         problem = self.problem
         has_structure = problem.has_sequences or len(problem.scalars) < len(problem.drawn)
-        period = _PERIOD // 3 if problem.is_hard_to_meet and index > _PLAIN else _PERIOD
-        return index % period == period - 3 and has_structure and bool(problem.drawn)
+        return has_structure and bool(problem.drawn)
+
+    def _is_steered(self, index: int) -> bool:
+        period = _PERIOD // 3 if self.problem.is_hard_to_meet and index > _PLAIN else _PERIOD
+        return (index % period == period - 3 or index < 0) and self.can_climb
 
     def _keeps_sizes(self, index: int) -> bool:
         """A claim is often tightest at size 1 and false only at 5, so some climbs start there."""
-        return index > _PERIOD and self._is_steered(index) and index % 2 == 0
+        return not 0 <= index <= _PERIOD and self._is_steered(index) and index % 2 == 0
 
     def _worth_varying(self, trial: Trial, cost: float) -> list[Var]:
         """The variables for a short climb, if the model deserves one."""
         problem = self.problem
         if trial.result is not Finding.HELD or self._was_steered or trial.is_equation:
             return []
-        if problem.is_hard_to_meet and cost < _WORK:  # then make the most of it
-            return [x for x in problem.unconstrained if x is not problem.confidence]
         is_idle = trial.is_chance and not trial.informative and trial.index % 4 == 2
         return problem.drawn if is_idle and cost < _SHORT_CLIMB else []
 
@@ -220,25 +227,34 @@ class Trials:
         """Climb from the tightest of so many models, of which one has been drawn and judged."""
         problem, evaluator, climbs = self.problem, self.evaluator, []
         by_exponent = problem.has_exponents and pick.random() < 0.6
-        distance, limit = Distance(evaluator, by_exponent), self.budget.spent + work // 4
+        share = 0.8 if problem.claim.args and len(summands(problem.claim.args[-1])) > 1 else 0.4
+        unit = pick.randrange(60) if pick.random() < share and not by_exponent else None
+        distance, limit = Distance(evaluator, by_exponent, unit=unit), self.budget.spent + work // 4
+        distance.likes_ties = pick.random() < 0.4
+        is_soft = index < 0 and problem.inequalities and pick.random() < 0.35
+        penalty = pick.choice((0.1, 0.3, 1)) if is_soft else 0
         for left in reversed(range(starts)):
             if judgement.result in FAILURES:
                 return judgement
-            if judgement.result is Finding.HELD and self._generator:
+            if judgement.result in (Finding.HELD, penalty and Finding.UNMET) and self._generator:
                 self.budget.work = _WORK
                 with suppress(Undefined, Unknown):
-                    climbs.append(Climb(self._generator, distance, varied or problem.drawn))
-                    climbs[-1].neighbours.may_shrink = not self._keeps_sizes(index)
+                    climbs.append(
+                        Climb(self._generator, distance, varied or problem.drawn, penalty)
+                    )
+                    if self._keeps_sizes(index):
+                        climbs[-1].neighbours.hold_sizes()
             if not left or self.budget.spent > limit:
                 break
             judgement = self._draw(index, pick)
         if not climbs:
             return judgement
         try:
-            min(climbs, key=lambda climb: climb.distance).run(work)
+            climb = min(climbs, key=lambda climb: climb.distance)
+            climb.persist(pick.choice(_LONGEST_STEPS)) if index < 0 else climb.run(work)
         except (Undefined, Unknown) as error:
             return Judgement(Finding.UNDECIDED, reason=str(error))
-        self.budget.work, self._can_fail = max(work, _WORK), False
+        self.budget.work, self._can_fail = max(work, _WORK, 2 * climb.longest_step), False
         return glance(problem, evaluator)
 
     def _work(self, scale: Scale, index: int) -> int:
@@ -278,7 +294,8 @@ class Trials:
             scale = TINY if unmet >= 3 else scale
             if judgement.result is Finding.UNMET and unmet % 3 == 0:
                 with suppress(Undefined, Unknown):
-                    if mended(generator, set()):
+                    repairer = Repairer(generator)
+                    if repairer.mend(set(), {}, repairer.unmet({})):
                         judgement = glance(problem, evaluator)
             if judgement.result is not Finding.UNMET or unmet == _MOST_UNMET:
                 break
@@ -403,10 +420,12 @@ class Trials:
         try:
             self.budget.work = _CHOSEN_WORK
             models = [problem.current(evaluator)]
-            if problem.reads_all_indices:
-                models.append(problem.current(evaluator, total=True))
+            with suppress(Unknown):  # an assumption may read beyond the entries that were drawn
+                models += [problem.current(evaluator, total=True)] if problem.has_sequences else []
             for model in models:
-                outcome = conclude(problem, evaluator, model, looks, index)
+                outcome = conclude(
+                    problem, evaluator, model, looks, index if index >= 0 else 10**6 - index
+                )
                 if isinstance(outcome, Counterexample) or outcome.result is not Finding.UNMET:
                     break
             if isinstance(outcome, Judgement) and outcome.result in _OPEN:

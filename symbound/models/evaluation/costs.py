@@ -72,7 +72,8 @@ def weight(term: Term) -> int:
         return 100 + weight(term.body)
     symbol = term.symbol
     if symbol is None or not term.args:
-        return 1 + sum(map(weight, term.args))
+        reads_a_sample = any(arg.sort.is_a("seq") for arg in term.args)
+        return (100 if reads_a_sample else 1) + sum(map(weight, term.args))
     loops = symbol.body is not None or any(arg.sort.is_function for arg in term.args)
     own = 100 if loops else 12 if symbol.domain is not None or symbol is s.EXP else 1
     return min(10**6, own + sum(map(weight, term.args)))

@@ -29,6 +29,7 @@ from symbound.models.evaluation.idioms.covers import compile_cover, compile_leas
 from symbound.models.evaluation.idioms.far_out import compile_limit
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.partitions import Split
+from symbound.models.evaluation.values import Lookup
 from symbound.numeric.rigorous import EXACT, precision, rational, tame
 from symbound.numeric.truth import (
     FALSE,
@@ -53,7 +54,7 @@ _WORTH_KEEPING = 12  # in the units of costs.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
 _REQUIRES_WORK = 3000
 _SAMPLING_WORK = 7500  # more than that, so that a brief look never leaves a set a short sample
-_SCALARS = EXACT | {arb, Truth}
+_PLAIN = EXACT | {arb, Truth, Lookup}  # none of these holds the cells of a sample
 _REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, fmpq(3, 4)]
 _REALS += [fmpq(1, 100), fmpq(-1, 100), fmpq(3, 2), 100, -100, fmpq(1, 10), fmpq(9, 10), 1000]
 _INTEGERS = [0, 1, 2, -1, 3, 4, 5, -2, 6, 7, 8, 10, -3, 9, 16, 25, -10, 50, 100, 1000]
@@ -237,7 +238,7 @@ class Evaluator(Environment):
             finally:
                 self.partition = partition
             # What was found on one branch, or in terms of one draw's cells, holds only there.
-            if self.explorer is None and (not (bound and partition) or type(value) in _SCALARS):
+            if self.explorer is None and (not (bound and partition) or type(value) in _PLAIN):
                 self.memo[key] = inputs, value
             return value
 

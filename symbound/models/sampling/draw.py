@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
@@ -13,6 +14,8 @@ from symbound.kernel.terms import Var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq, is_flat
 from symbound.models.sampling import structures
+from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.places import rounded
 from symbound.models.sampling.random_functions import FormulaBuilder
 from symbound.numeric.rigorous import Number, rational
 from symbound.numeric.truth import FALSE, TRUE, Value
@@ -32,6 +35,12 @@ _PALETTES: list[list[Number]] = [
 _SIMPLE: list[Number] = [0, 1, 1, -1, 2, -2, _HALF, -_HALF, 3, fmpq(1, 4), fmpq(3, 2), fmpq(1, 10)]
 _LARGEST_CUBE = 256
 
+Extents = tuple[range | None, ...]  # the keys of a table on the integers, level by level
+
+
+def takes_samples(sort: Sort) -> bool:
+    return sort.is_function and (sort.args[0].is_a("seq") or takes_samples(sort.args[1]))
+
 
 @dataclass(eq=False)
 class Drawer:
@@ -48,6 +57,7 @@ class Drawer:
     parities: dict[Sort, Iterator[structures.Bits]] = field(default_factory=dict)
     curves: bool = False  # whether a function of a number is chosen for how it behaves far out
     horizon: int | None = None  # how much of a sequence a function may look at, if not all
+    limits: Limits | None = None  # on the entries of the variable that is being drawn
 
     def __post_init__(self) -> None:
         self.palette = self.random.choice(_PALETTES)
@@ -75,9 +85,26 @@ class Drawer:
         return self.magnitude() * self.random.choice((1, 1, -1))
 
     def entry(self) -> Number:
-        return self.random.choice(self.palette) if self.palette else self.scalar()
+        x = self.random.choice(self.palette) if self.palette else self.scalar()
+        if not self.limits or self.limits.admit(x):
+            return x
+        is_folded = self.limits.admit(folded := abs(x) * fmpq(1) / (1 + abs(x)))
+        return (
+            rounded(folded, False, 1) if is_folded and not self.palette else self.limits.nearest(x)
+        )
 
-    def value(self, sort: Sort) -> Value:
+    @contextmanager
+    def within(self, limits: Limits) -> Iterator[None]:
+        """In the block, entries keep to these limits, and are not all alike for that reason."""
+        before, self.limits = self.palette, limits
+        if limits.choices or len(set(map(limits.nearest, before))) == 1 < len(set(before)):
+            self.palette = limits.choices or [limits.nearest(-1), limits.nearest(1)]
+        try:
+            yield
+        finally:
+            self.palette, self.limits = before, None
+
+    def value(self, sort: Sort, extents: Extents = ()) -> Value:
         self.context.spend(1)
         pick = self.random
         if sort is REAL:
@@ -96,39 +123,55 @@ class Drawer:
             return self._set(sort.args[0])
         if sort.is_a("dist"):
             return self._distribution(sort.args[0])
-        return self._sequence(sort.args[0]) if sort.is_a("seq") else self._function(sort)
+        if sort.is_a("seq"):
+            return self._sequence(sort.args[0], extents)
+        return self._function(sort, extents)
 
-    def _sequence(self, sort: Sort) -> Seq:
-        indices, chance = range(1, self.length + 1), self.random.random()
-        space = self.context.keys(sort)
-        if sort is VEC and self.length <= 8 and self.random.random() < 0.4:
-            self.context.spend(self.length**2)
-            rows = structures.matrix(self.random, self.length, self.entry)
+    def _sequence(self, sort: Sort, extents: Extents) -> Seq:
+        indices, chance = (
+            (extents and extents[0]) or range(1, self.length + 1),
+            self.random.random(),
+        )
+        space, length, inner = self.context.keys(sort), len(indices), extents[1:]
+        size = max([length, *(len(each or ()) for each in inner)])
+        if sort is VEC and size <= 8 and indices[0] == 1 and self.random.random() < 0.4:
+            self.context.spend(size**2)
+            size = size if inner else max(size, self.length)
+            rows = structures.matrix(self.random, size, self.entry)
             vectors = [Seq(dict(enumerate(r, 1)), self.context.blank(REAL), self) for r in rows]
             entries: dict[Value, Value] = dict(enumerate(vectors, 1))
-        elif chance < (0.5 if sort.is_a("dist") else 0.1) or (
-            self.length > 16 and sort.is_a("dist")
-        ):
-            entries = dict.fromkeys(indices, self.value(sort))
+        elif chance < (0.5 if sort.is_a("dist") else 0.1) or (length > 16 and sort.is_a("dist")):
+            entries = dict.fromkeys(indices, self.value(sort, inner))
         elif space and chance < 0.5:  # as varied as it can be
             entries = {i: space[(i - 1) % len(space)] for i in indices}
-        elif sort.is_a("*") and sort.args[0].is_variable and chance < 0.5 and self.length <= 16:
+        elif sort.is_a("*") and sort.args[0].is_variable and chance < 0.5 and length <= 16:
             size = self.context.sizes.get(sort.args[0], 2)
             entries = {i: ((i - 1) % size, self.value(sort.args[1])) for i in indices}
-        elif self.length > 16:  # two long runs, so that coordinates can be counted
-            runs = (self.value(sort), self.value(sort))
-            entries = {i: runs[2 * i > self.length] for i in indices}
         else:
-            entries = {i: self.value(sort) for i in indices}
-        return Seq(entries, self.context.blank(sort), self)
+            entries = self._entries(sort, indices, inner)
+        rest = entries[indices[0]] if sort.is_function else self.context.blank(sort)  # writable
+        return Seq(entries, rest, self)
 
-    def _function(self, sort: Sort) -> Value:
+    def _entries(self, sort: Sort, indices: range, inner: Extents) -> dict[Value, Value]:
+        if len(indices) <= 16:
+            return {i: self.value(sort, inner) for i in indices}
+        runs = [self.value(sort, inner) for _ in range(2)]  # so that coordinates can be counted
+        return {i: runs[2 * i > len(indices)] for i in indices}
+
+    def _function(self, sort: Sort, extents: Extents) -> Value:
         domain, result = sort.args
         keys = self.context.keys(domain)
         is_curve = self.curves and domain in (INT, REAL) and result is REAL
         is_curve = is_curve and self.random.random() < 0.8
-        if domain is INT and not is_curve and self.random.random() < (0.85 if result.args else 0.6):
-            return self._process(result)
+        is_process = domain is INT and takes_samples(result) and result.args[1] is REAL
+        if is_process and self.random.random() < min(0.3 + self.length / 10, 0.8):
+            builder = FormulaBuilder(self, self.length, None)
+            term, factor = builder.process(result.args[0])
+            return Closure(term, builder.parameters, self.context.run, factor, self)
+        is_table = bool(extents and extents[0]) and not takes_samples(result)
+        share = 0.97 if is_table else 0.85 if result.args else 0.6
+        if domain is INT and not is_curve and self.random.random() < share:
+            return self._process(result, extents)
         if keys is None:
             builder = FormulaBuilder(self, self.length, self.horizon)
             term, scale = builder.curve(domain) if is_curve else builder.formula(sort)
@@ -144,10 +187,10 @@ class Drawer:
             if rows:
                 entries = {key: rows[k % len(rows)] for k, key in enumerate(keys)}
                 return Lookup(entries, rows[0], self)
-        entries = {key: self.value(result) for key in keys}
+        entries = {key: self.value(result, extents[1:]) for key in keys}
         if result is REAL and len(keys) > 1 and len(set(entries.values())) == 1:
             entries = entries if self.random.random() < 0.3 else self._unlike(keys)
-        return Lookup(entries, self.value(result), self)
+        return Lookup(entries, self.value(result, extents[1:]), self)
 
     def _unlike(self, keys: list[Value]) -> dict[Value, Value]:
         """The entries of a function that is not constant, as that would test little."""
@@ -155,19 +198,21 @@ class Drawer:
         odd = self.random.choice(keys)
         return {key: high if key == odd else low for key in keys}
 
-    def _process(self, sort: Sort) -> Lookup:
+    def _process(self, sort: Sort, extents: Extents) -> Lookup:
         """A table on the integers. Mostly its entry t sees a sequence only up to t, or t - 1."""
+        times, inner = (extents and extents[0]) or range(-1, min(self.length, 16) + 3), extents[1:]
         lag, before, entries = self.random.choice((0, 0, 0, 1, None)), self.horizon, {}
-        for t in range(-1, min(self.length, 16) + 3):
+        for t in times[:20] if takes_samples(sort) else ():
             self.horizon = before if lag is None else max(0, t - lag) * (t <= self.length)
-            entries[t] = self.value(sort)
-        self.horizon = before
-        if sort.args and self.random.random() < 0.12:  # as dependent as they can be
+            entries[t] = self.value(sort, inner)
+        self.horizon, entries = before, entries or self._entries(sort, times, inner)
+        if sort.args and 1 in entries and self.random.random() < 0.12:  # as dependent as can be
             entries = dict.fromkeys(entries, entries[1])
-        return Lookup(entries, self.value(sort), self)
+        return Lookup(entries, self.value(sort, inner), self)
 
     def _ends(self) -> tuple[Number, Number]:
-        return (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
+        low, high = (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
+        return (self.limits.nearest(low), self.limits.nearest(high)) if self.limits else (low, high)
 
     def corners(self, sort: Sort, whole: bool = False) -> list[Value] | None:
         """Some vertices of a cube, or the `whole` of it, among these vectors or functions."""

@@ -3,14 +3,13 @@
 import math
 import random
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function
-from symbound.kernel.terms import Term, Var, fresh, lam, substitute, subterms, var
-from symbound.models.evaluation import sets
+from symbound.kernel.terms import Term, Var, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
     Closure,
@@ -22,13 +21,15 @@ from symbound.models.evaluation.values import (
     mapped,
 )
 from symbound.models.sampling import structures
+from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.construction import Constructor, solve_equations
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.gradients import gradient
-from symbound.models.sampling.search_space import Limits, SearchSpace
+from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
 from symbound.numeric.truth import FALSE, LIKELY, Exhausted, Value, attempt
-from symbound.terms.shapes import conjuncts, is_call, opened, unfolded
+from symbound.terms.shapes import is_call
 
 _LONGEST = 400  # entries drawn for one sequence
 _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
@@ -53,6 +54,7 @@ TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15, 30_000)
 SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25, 30_000)
 MEDIUM = Scale((3, 4, 5, 6, 7, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3, 30_000)
 ROOMY = Scale((3, 4, 4, 5, 6, 6, 8, 10), (2, 2, 2, 3, 4), 5, 0.3, 30_000)
+COMPACT = Scale((1, 2, 2, 3, 3, 4), (3, 3, 4, 5), 5, 0.5, 30_000)
 BINARY = Scale((2, 2, 3, 3, 3, 4, 4, 5, 6, 8), (2,), 4, 0.3, 50_000)
 WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
 LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
@@ -62,6 +64,8 @@ SPARE = Scale((1, 2, 2, 3), (2,), 3, 0.15, 30_000)
 
 def choose_scale(problem: SearchSpace, pick: random.Random, index: int, roomy: bool) -> Scale:
     """Small models first and most often: they are quick, and break most false claims."""
+    if index < 0:  # a long climb finds the larger sizes by itself
+        return pick.choice((SMALL, COMPACT, COMPACT, ROOMY, BINARY) if roomy else (TINY, SMALL))
     if problem.ranges_over_samples and (roomy or pick.random() < 0.8):  # each model is costly
         is_binary = roomy or (index > 20 and pick.random() < 0.4)
         return BINARY if is_binary else pick.choice((TINY, TINY, SMALL))
@@ -97,6 +101,7 @@ class Generator:
         self.has_tables = any(
             x.sort.args[:1] == (INT,) and x.sort.args[-1].args for x in problem.drawn
         )
+        self.determined: set[tuple[Var, Value]] = set()  # the entries that equations settle
         self.drawer.variables = problem.variables
         self.drawer.curves = problem.looks_far_out and pick.random() < 0.85
         if scale in (LONG, WIDE, TWO_POINT) and pick.random() < 0.8:
@@ -121,7 +126,7 @@ class Generator:
         self._toss_coins()
         for x in problem.drawn:
             if x not in known:
-                value = evaluator.values[x] = self.drawer.value(x.sort)
+                value = evaluator.values[x] = self.value(x)
                 if problem.assumes_summable and isinstance(value, Sparse):
                     value.default = _nothing(x.sort.args[-1], value.default)
         problem.apply_fixed(evaluator)
@@ -158,13 +163,10 @@ class Generator:
         self._fit([part for part in self.problem.parts if x in part.free], {x}, passes=1)
         self._reapply_fixed()
 
-    def retighten(self, changed: set[Var]) -> None:
-        """Tighten the numbers that the assumptions tie to what has `changed`."""
-        tied = {x for part in self.problem.parts if part.free & changed for x in part.free}
-        for x in self.problem.scalars:
-            if x in tied - changed and not self._is_length(x):
-                self._tighten(x)
-        self._reapply_fixed()
+    def retighten(self, x: Var) -> None:
+        if not self._is_length(x):
+            self._tighten(x)
+            self._reapply_fixed()
 
     def _is_length(self, x: Var) -> bool:
         return self.problem.has_sequences and x.sort is INT and x is self.integers[0]
@@ -189,7 +191,30 @@ class Generator:
                     self.drawer.palette = pick.choice(([0, 1], [-1, 1], [-1, 1]))
 
     def _redraw(self, x: Var) -> None:
-        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.drawer.value(x.sort)
+        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.value(x)
+
+    def value(self, x: Var) -> Value:
+        with self.drawer.within(self.problem.limits[x]):
+            return self.drawer.value(x.sort, self.problem.extents(self.evaluator, x))
+
+    def construct(self, changed: set[Var]) -> None:
+        """Work out again whatever the assumptions determine from the `changed` variables."""
+        rules, tables, values = self.problem.rules, set[Var](), self.evaluator.values
+        given = self.problem.fixed.values.items()
+        changed = changed | {x for x, t in given if isinstance(t, Term) and t.free & changed}
+        for x in self.problem.drawn:  # kept values are found by identity, so it must be a new one
+            if isinstance(values[x], Closure) and values[x].term.free & changed:
+                values[x] = replace(values[x])
+        while more := {rule.table for rule in rules if rule.inputs & (changed | tables)} - tables:
+            tables |= more
+        if tables:
+            constructor = Constructor(self.drawer, self.determined)
+            constructor.apply([rule for rule in rules if rule.table in tables])
+
+    def solve(self, x: Var) -> bool:
+        """Solve for x the equations that speak of it."""
+        equations = self.problem.equations.get(x)
+        return bool(equations and solve_equations(self.evaluator, equations, x, self.random))
 
     def _finish(self) -> None:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
@@ -303,17 +328,24 @@ class Generator:
         return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)
 
     def _fit(self, parts: list[Term], movable: set[Var], passes: int = _PASSES) -> bool:
-        evaluator = self.evaluator
+        evaluator, built = self.evaluator, {rule.table for rule in self.problem.rules}
+        is_whole = movable == set(self.problem.drawn)
+        first = next((part for part in parts if is_whole and part.free & built), None)
         for retry in range(passes):
             fitter = Fitter(evaluator, self.drawer, movable)
             fitter.limits = {x: self.problem.limits[x].admit for x in self.problem.scalars}
             unmet = None
             with attempt():
                 for part in parts:
-                    ways = self._choose_function, self._differentiate, self._reject
+                    if part is first:
+                        self.construct(movable)
+                    ways = self._differentiate, self._reject, self._solve
                     if not any(way(part, movable) for way in ways):
                         fitter.make(part, True)
-                if (unmet := self.unmet(parts)) is None:
+                if (unmet := self.unmet(parts)) is not None and unmet.free & built and first:
+                    self.construct(movable)
+                    unmet = self.unmet(parts)
+                if unmet is None:
                     return True
             if unmet is None:  # evaluation failed
                 return False
@@ -321,6 +353,18 @@ class Generator:
             if retry and culprits and (x := self.random.choice(culprits)).sort is not INT:
                 self._redraw(x)
         return False
+
+    def _solve(self, part: Term, movable: set[Var]) -> bool:
+        """Fitting meets equations one at a time, and so undoes those of a system."""
+        problem, pick = self.problem, self.random
+        if not is_call(part, s.FORALL) or pick.random() < 0.2:
+            return False
+        tables = [x for x in problem.drawn if x in part.free & movable and problem.equations.get(x)]
+        if not tables or self.evaluator.of(part) >= LIKELY:
+            return bool(tables)
+        # The variable that the fewest assumptions speak of is the likeliest unknown.
+        tables.sort(key=lambda x: sum(x in each.free for each in problem.parts) + 2 * pick.random())
+        return any(map(self.solve, tables[:3])) and self.evaluator.of(part) >= LIKELY
 
     def _differentiate(self, part: Term, movable: set[Var]) -> bool:
         """Meet `part` by making a variable the gradient of a function, if that does it."""
@@ -357,7 +401,7 @@ class Generator:
             if self.evaluator.of(part) >= LIKELY:
                 return True
             x = self.random.choice(formulas)
-            values[x] = self.drawer.value(x.sort)
+            values[x] = self.value(x)
         return False
 
     def _tighten(self, x: Var) -> None:
@@ -365,7 +409,7 @@ class Generator:
         evaluator, problem = self.evaluator, self.problem
         parts = [part for part in problem.parts if x in part.free]
         varying = [part for part in parts if not problem.is_constant_bound(part)]
-        if not varying:
+        if not varying or any(x in rule.inputs for rule in problem.rules if x.sort is REAL):
             return
         before, limits = evaluator.values[x], problem.limits[x]
         # A range that ends far away would take all the work that a model may have.
@@ -373,7 +417,9 @@ class Generator:
         ends_a_range = any(x in t.free for t in ranges)
         far = 2 * self.drawer.length + 8 if ends_a_range else _FAR
         ends = [-far if limits.low is None else limits.low, far]
-        if self.random.random() < (0.5 if x.sort is INT else 0.2):
+        sides = [c.body.args for c in problem.clauses if c.body.symbol in (s.LE, s.LT)]
+        is_capped = any(x in low.free - high.free and high.free for low, high in sides)
+        if self.random.random() < (0.5 if x.sort is INT else 0.8 if is_capped else 0.1):
             ends.reverse()
         for end in ends:
             evaluator.values[x] = start = math.floor(fraction(end)) if x.sort is INT else end
@@ -388,32 +434,3 @@ class Generator:
                 if type(found) in EXACT and not is_free and self.unmet(parts) is None:
                     return
         evaluator.values[x] = before
-
-    def _choose_function(self, part: Term, movable: set[Var]) -> bool:
-        """Meet `forall y: f(y) in H and ...` by the f that takes the first member that will do."""
-        evaluator = self.evaluator
-        if not is_call(part, s.FORALL) or evaluator.is_finite(part.args[0].sort.args[0]):
-            return False
-        y, body = opened(part.args[0])
-        first, *rest = conjuncts(unfolded(body))
-        if is_call(first, s.IN) and is_call(first.args[1], s.FILTER):  # such as an `argmin`
-            member, (among, condition) = first.args[0], first.args[1].args
-            first, rest = s.IN(member, among), [condition(member), *rest]
-        if not (rest and is_call(first, s.IN) and first.args[0].args == (y,)):
-            return False
-        f, members = first.args[0].head, first.args[1]
-        if not isinstance(f, Var) or f not in movable or members.free & {y, f}:
-            return False
-        if any(t.args and t.head is f and t.args[0] is not y for t in subterms(body)):
-            return False
-        candidates = list(sets.sample(evaluator, evaluator.of(members)))
-        if not 0 < len(candidates) <= 16:
-            return False
-        names = [var("choice", first.args[0].sort, -1 - k) for k in range(len(candidates))]
-        result: Term = names[0]
-        for name in names[1:]:
-            fits = substitute(s.conjunction(rest), {f: lam(fresh("y", y.sort), name)})
-            result = s.IF(fits, name, result)
-        parameters = dict(zip(names, candidates, strict=True))
-        evaluator.values[f] = Closure(lam(y, result), parameters, evaluator.run)
-        return True

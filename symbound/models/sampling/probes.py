@@ -37,21 +37,24 @@ class SamplingEvaluator(Evaluator):
                 own = [*own, *self._approaches()]
             if sort.is_a("dist"):
                 own = [*own, *(Discrete([(x, fmpq(1))]) for x in self.keys(sort.args[0]) or ())]
-            self.samples[sort] = [*own, *every], None if every else random.Random(0)
-        found, generator = self.samples[sort]
-        if generator is None:
-            return list(found[:count])
+            self.samples[sort] = [*own, *every], bool(every)
+        own, is_complete = self.samples[sort]
+        if is_complete or count <= len(own):
+            return list(own[:count])
         length = self.length()
+        if (key := ("probes", sort, length)) not in self.spaces:  # a climb keeps these
+            self.spaces[key] = [], random.Random(0)
+        found, generator = self.spaces[key]
         most = _MOST_NUMBERS if sort in NUMBERS else max(3, _MOST_OTHERS * 4 // (length + 3))
         if sort.is_a("dist"):
             most = _MOST_DISTRIBUTIONS
-        while len(found) < min(count, most):
+        while len(own) + len(found) < min(count, most):
             drawer = Drawer(self, generator, length)
             if sort is INT:
                 found.append(generator.randint(-20, 200))
             else:
                 found.append(drawer.scalar() if sort is REAL else drawer.value(sort))
-        return list(found[: min(count, most)])
+        return [*own, *found][: min(count, most)]
 
     def _approaches(self) -> list[Value]:
         """Sequences that go from one of the model's numbers towards another."""
@@ -65,10 +68,12 @@ class SamplingEvaluator(Evaluator):
         atoms, length = self.keys(sort.args[0]) if sort.is_a("seq") else None, self.length()
         if not atoms or len(atoms) ** min(length, 8) > _MOST_SEQUENCES:
             return []
-        rows = list(product(atoms, repeat=length))
-        random.Random(0).shuffle(rows)
-        self.spend(len(rows) * length)
-        return [Seq(dict(enumerate(row, 1)), self.blank(sort.args[0])) for row in rows]
+        if (key := ("sequences", sort, length)) not in self.spaces:
+            rows, blank = list(product(atoms, repeat=length)), self.blank(sort.args[0])
+            random.Random(0).shuffle(rows)
+            self.spend(len(rows) * length)
+            self.spaces[key] = [Seq(dict(enumerate(row, 1)), blank) for row in rows]
+        return list(self.spaces[key])
 
     def proposals(
         self, x: Var, witnesses: list[Var], conditions: list[Term], only: Value

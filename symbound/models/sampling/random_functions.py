@@ -7,18 +7,19 @@ condition such as Lipschitz continuity can be decided. Any other result switches
 A function of a sample may also adapt to it. It may be a decision tree on the draws, which covers
 stopping times and martingales; or count the draws that equal another argument, and so memorise
 them; or be the hypothesis that does best on them.
+A process may be a game, with a rule for its stakes.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Protocol
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, function, seq_of, set_of
-from symbound.kernel.terms import Term, Var, lam, num, var
+from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, dist_of, function, seq_of, set_of
+from symbound.kernel.terms import Symbol, Term, Var, lam, num, var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Lookup, is_flat
 from symbound.numeric.truth import Value
@@ -154,6 +155,76 @@ class FormulaBuilder:
             chosen = s.IF(s.LE(total(other), least), other, chosen)
         return chosen
 
+    def _steps(self, x: Term, is_centred: bool) -> Callable[[Term], Term]:
+        """A number for each draw. It may have mean 0 under a distribution of the statement."""
+        entry = x.sort.args[0]
+        if not is_flat(entry):
+            return lambda j: self.feature(s.INDEX(x, j)) if entry is REAL else num(0)
+        table, own = self.parameter(function(entry, REAL)), self.source.variables
+        laws = [y for y in own if y.sort in (dist_of(entry), seq_of(dist_of(entry))) and is_centred]
+        law = self.random.choice(laws) if laws else None
+
+        def step(j: Term) -> Term:
+            if law is None:
+                return table(s.INDEX(x, j))
+            mean = s.EXPECT(law if law.sort.is_a("dist") else s.INDEX(law, j), table)
+            return s.SUB(table(s.INDEX(x, j)), mean)
+
+        return step
+
+    def _up_to(self, last: Term, operator: Symbol, body: Callable[[Term], Term]) -> Term:
+        j = self.bound("j", INT)
+        indices = s.INTERVAL(num(1, INT), last)
+        if operator is s.FORALL:
+            return s.forall([j], s.IMPLIES(s.IN(j, indices), body(j)))
+        return operator(indices, lam(j, body(j)))
+
+    def _goes_on(self, step: Callable[[Term], Term]) -> Callable[[Term], Term]:
+        """Whether to go on after so many draws: until their sum passes a level, say."""
+        level, chance = self.parameter(REAL, self.random.choice(_KNOTS)), self.random.random()
+
+        def is_below(n: Term) -> Term:
+            return s.LE(step(n) if chance < 0.35 else self._up_to(n, s.SUM, step), level)
+
+        return is_below if chance > 0.8 else lambda n: self._up_to(n, s.FORALL, is_below)
+
+    def _stopping_time(self, x: Term) -> Term:
+        goes_on = self._goes_on(self._steps(x, True))
+        time: Term = self.parameter(INT, self.length)
+        for n in range(min(self.length - 1, _MOST_CANDIDATES), 0, -1):
+            time = s.IF(goes_on(num(n, INT)), time, num(n, INT))
+        return time
+
+    def process(self, sample: Sort) -> tuple[Term, Var]:
+        """One formula for every time: a stake, its gain, or the wealth that the gains make."""
+        pick, t, x = self.random, self.bound("t", INT), self.bound("x", sample)
+        step, scale = self._steps(x, pick.random() < 0.8), self.parameter(REAL, 1)
+        goes_on = self._goes_on(step) if pick.random() < 0.7 else None
+        growth = (
+            self.parameter(REAL, pick.choice((2, 2, fmpq(1, 2)))) if pick.random() < 0.3 else None
+        )
+
+        def stake(n: Term) -> Term:
+            """After n draws."""
+            size = s.MUL(scale, s.POW(growth, s.TO_REAL(n))) if growth else scale
+            return s.MUL(size, s.IND(goes_on(n))) if goes_on else size
+
+        def before(j: Term) -> Term:
+            return s.SUB(j, num(1, INT))
+
+        def gain(j: Term) -> Term:
+            return s.MUL(stake(before(j)), step(j))
+
+        forms: list[Callable[[], Term]] = [
+            lambda: stake(before(t)),
+            lambda: stake(t),
+            lambda: gain(t),
+            lambda: self._up_to(t, s.SUM, gain),
+            lambda: s.ADD(self.parameter(REAL, 1), self._up_to(t, s.SUM, gain)),
+            lambda: self._up_to(t, s.PROD, lambda j: s.ADD(num(1), gain(j))),
+        ]
+        return s.lambdas([t, x], pick.choice(forms)()), scale
+
     def curve(self, sort: Sort) -> tuple[Term, Var]:
         """A function of a number that mostly falls, as a power or geometrically, and its scale."""
         pick, t = self.random, self.bound("t", sort)
@@ -204,6 +275,8 @@ class FormulaBuilder:
             x, result = self.bound("x", sort.args[0]), sort.args[1]
             is_learner = self.length and self.random.random() < (0.4 if self.length < 5 else 1)
             body = self._minimiser(x, result) if is_learner else None
+            if result is INT and self.length and self.random.random() < self.length / 8:
+                body = self._stopping_time(x)
             if body := body or self._tree(x, result):
                 scale = self.parameter(REAL, 1) if result is REAL else None
                 return lam(x, s.MUL(scale, body) if scale else body), scale

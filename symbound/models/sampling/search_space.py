@@ -14,8 +14,11 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.values import Listed, Seq
 from symbound.models.literals import rebuilt
-from symbound.numeric.rigorous import EXACT, Number, rational
-from symbound.numeric.truth import Undefined, Unknown, Value
+from symbound.models.sampling.clauses import Axis, Clause, Limits, axes_of, clauses_of, entry_of
+from symbound.models.sampling.construction import Rule, is_equation, rules_of
+from symbound.models.sampling.draw import Extents
+from symbound.numeric.rigorous import EXACT, Number, rational, whole
+from symbound.numeric.truth import Undefined, Unknown, Value, attempt
 from symbound.syntax.statements import Example, Statement
 from symbound.terms.shapes import (
     conjuncts,
@@ -52,17 +55,7 @@ class Model:
     total: bool = False  # whether its sequences are spelt out at every index, with no blank
 
 
-@dataclass
-class Limits:
-    """The constant bounds that the assumptions put on one number."""
-
-    low: Number | None = None
-    high: Number | None = None
-    excluded: list[Number] = field(default_factory=list)
-
-    def admit(self, x: Number) -> bool:
-        above = self.low is None or x >= self.low
-        return above and (self.high is None or x <= self.high) and x not in self.excluded
+_LONGEST_TABLE = 400
 
 
 def _numerals(term: Term) -> list[Num]:
@@ -74,6 +67,11 @@ def _constant(term: Term) -> Value:
     with suppress(Undefined, Unknown):
         return None if term.free or term.loose else Evaluator(work=100).value(term)
     return None
+
+
+def _alternatives(formula: Term) -> list[Term]:
+    is_choice = is_call(formula, s.OR)
+    return [x for part in formula.args for x in _alternatives(part)] if is_choice else [formula]
 
 
 def _is_mixture(point: Term) -> bool:
@@ -95,7 +93,7 @@ def _is_slope(part: Term, f: Var, g: Var) -> bool:
 
 
 def is_probability(term: Term) -> bool:
-    return is_call(term, s.EXPECT) and is_call(opened(term.args[1])[1], s.IND)
+    return is_call(term, s.EXPECT) and not term.loose and is_call(opened(term.args[1])[1], s.IND)
 
 
 def as_failure_rates(claim: Term) -> Term:
@@ -105,7 +103,7 @@ def as_failure_rates(claim: Term) -> Term:
     if not (is_call(claim, s.LE) and is_probability(claim.args[1])):
         return claim
     least, chance = claim.args
-    if least is num(0):
+    if least is num(0) or any(map(is_probability, subterms(least))):
         return claim
     x, event = opened(chance.args[1])
     is_complement = is_call(least, s.SUB) and uncast(least.args[0]) in (num(1), num(1, INT))
@@ -121,6 +119,11 @@ class SearchSpace:
         self.assumptions = [assumption.term for assumption in statement.assumptions]
         self.claim = as_failure_rates(statement.claim)
         self.terms = [*self.assumptions, statement.claim]
+        # Balls could not show that x = sqrt(2) holds when x is given as just that.
+        given = {s.EQ(x, t) for x, t in self.fixed.values.items() if isinstance(t, Term)}
+        for k, term in enumerate(self.assumptions):
+            if given.intersection(conjuncts(term)):
+                self.assumptions[k] = s.conjunction([t for t in conjuncts(term) if t not in given])
         used = frozenset().union(*(term.free for term in self.terms))
         others = sorted(used - set(statement.variables), key=lambda x: (x.serial, x.name))
         self.variables = [*statement.variables, *others]
@@ -133,9 +136,22 @@ class SearchSpace:
             ranging.mentions(term, s.INDEX, s.INDEP, s.TABULATE) for term in self.terms
         )
         self.is_closed = not self.drawn and set(self.sorts) <= self.fixed.types.keys()
+        self._extents: dict[object, Extents] = {}
         self._matrices: dict[Var, list[dict[int, Number]]] = {}
 
-    def with_convex_sets(self) -> list["SearchSpace"]:
+    def narrower(self) -> list["SearchSpace"]:
+        """Spaces in which some variables are given by terms, as no draw could give them."""
+        equations = [part.args for part in self.parts if is_call(part, s.EQ)]
+        named: dict[Var, Term] = {}
+        for x, t in equations:
+            is_new = isinstance(x, Var) and x in self.scalars and x not in t.free | named.keys()
+            if is_new and isinstance(x, Var) and ranging.mentions(t, s.SQRT, s.LN, s.EXP, s.PI):
+                named |= {} if any(x in other.free for other in named.values()) else {x: t}
+        choices = [named | each for each in self._convex_sets()] or [named] * bool(named)
+        fixed = (Fixed({**self.fixed.values, **each}, self.fixed.types) for each in choices)
+        return [SearchSpace(self.statement, each) for each in fixed]
+
+    def _convex_sets(self) -> list[dict[Var, Term]]:
         """If a set must hold the points between its members, only an infinite one tests much."""
         parts = [t for part in self.parts for t in subterms(unfolded(part)) if is_call(t, s.IN)]
         mixed = {members for point, members in (t.args for t in parts) if _is_mixture(point)}
@@ -149,9 +165,8 @@ class SearchSpace:
                 inside = s.forall([j], s.IMPLIES(s.IN(j, s.INTERVAL(num(1, INT), length)), inside))
             return s.FILTER(s.ALL.at(set_of(sort)), lam(w, inside))
 
-        choices = {x: s.ALL.at(x.sort) for x in sets}, {x: box(x.sort.args[0]) for x in sets}
-        fixed = (Fixed({**self.fixed.values, **each}, self.fixed.types) for each in choices)
-        return [SearchSpace(self.statement, each) for each in fixed] if sets else []
+        whole_space: dict[Var, Term] = {x: s.ALL.at(x.sort) for x in sets}
+        return [whole_space, {x: box(x.sort.args[0]) for x in sets}] if sets else []
 
     @cached_property
     def is_large(self) -> bool:
@@ -182,17 +197,6 @@ class SearchSpace:
             pairs = [(f, g) for f in curves for g in known if costs.sampled_depth(part)]
             found[part] = [(f, g) for f, g in pairs if g is not f and _is_slope(part, f, g)]
         return found
-
-    @cached_property
-    def reads_all_indices(self) -> bool:
-        """Whether an assumption may speak of a sequence outside its listed entries."""
-        parts = (t for term in self.assumptions for t in deep_subterms(term))
-        return self.assumes_summable or any(
-            (is_call(t, s.EQ) and t.args[0].sort.is_a("seq"))
-            or (is_call(t, s.IN) and is_call(t.args[0], s.SEQUENCE))
-            or (is_call(t, s.FORALL) and t.args[0].sort.args[0] is INT and ranging.is_sampled(t))
-            for t in parts
-        )
 
     @cached_property
     def ranges_over_samples(self) -> bool:
@@ -298,24 +302,96 @@ class SearchSpace:
         return next((x for x in is_open if x in free), None)
 
     @cached_property
+    def clauses(self) -> list[Clause]:
+        return [clause for part in self.parts for clause in clauses_of(part)]
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return rules_of(self.clauses, self.drawn)
+
+    @cached_property
+    def equations(self) -> dict[Var, list[Clause]]:
+        """Those that each table may be solved for, as they define no other."""
+        defines = {rule.clause: rule.table for rule in self.rules}
+        found = list(filter(is_equation, self.clauses))
+        tables = [x for x in self.drawn if x.sort.args and not self.limits[x].choices]
+        return {
+            x: [c for c in found if x in c.term.free and defines.get(c, x) is x] for x in tables
+        }
+
+    @cached_property
+    def inequalities(self) -> list[Clause]:
+        """Those with a finite list of instances, other than the bounds that draws keep to."""
+        found = [c for c in self.clauses if c.body.symbol in (s.LE, s.LT) and c.is_finite]
+        tied = [c for c in found if any(x.sort.args for x in c.body.free - set(c.variables))]
+        return [c for c in tied if not self._limits_in(c)]
+
+    @cached_property
+    def tight(self) -> dict[Var, frozenset[Var]]:
+        """The numbers that bound something, such as a Lipschitz constant, and what that reads."""
+        ends = (end for axis in self._axes.values() for end in axis.lows | axis.highs)
+        inputs = [*(rule.inputs for rule in self.rules), *(end.free for end in ends)]
+        bounds = [c.term.free for c in self.clauses if not is_call(c.body, s.EQ)]
+        free = [x for x in self.scalars if not any(x in each for each in inputs)]
+        found = {x: frozenset().union(*(each for each in bounds if x in each)) - {x} for x in free}
+        return {x: others for x, others in found.items() if others}
+
+    @cached_property
+    def _axes(self) -> dict[tuple[Var, int], Axis]:
+        return axes_of(self.terms, self.variables)
+
+    def extents(self, evaluator: Evaluator, x: Var) -> Extents:
+        """The integers at which each level of x is read in this model, where that is known."""
+        key = (x, *(evaluator.values.get(y) for y in self.variables if y.sort is INT))
+        if key in self._extents:
+            return self._extents[key]
+        found: list[range | None] = []
+        for level in range(max((k + 1 for y, k in self._axes if y is x), default=0)):
+            found.append(None)
+            if axis := self._axes.get((x, level)):
+                with attempt():
+                    first = min(1, *(whole(evaluator.of(end)) for end in axis.lows))
+                    last = max(whole(evaluator.of(end)) for end in axis.highs)
+                    found[-1] = range(max(first, -_LONGEST_TABLE), min(last, _LONGEST_TABLE) + 1)
+        return self._extents.setdefault(key, tuple(found))
+
+    @cached_property
     def limits(self) -> dict[Var, Limits]:
-        limits = {x: Limits() for x in self.scalars}
-        for part in self.parts:
-            if part.symbol not in (s.LE, s.LT):
-                continue
-            left, right = map(uncast, part.args)
-            x, other = (left, right) if left in limits else (right, left)
-            if not (
-                isinstance(x, Var) and x in limits and type(bound := _constant(other)) in EXACT
-            ):
-                continue
-            if x is left and (limits[x].high is None or bound < limits[x].high):
-                limits[x].high = bound
-            if x is right and (limits[x].low is None or bound > limits[x].low):
-                limits[x].low = bound
-            if part.symbol is s.LT:
-                limits[x].excluded.append(bound)
+        """Of each number, and of the entries of each table."""
+        limits = {x: Limits() for x in self.drawn}
+        for x, found in filter(None, map(self._limits_in, self.clauses)):
+            limits[x].narrow(found)
         return limits
+
+    def _limits_in(self, clause: Clause) -> tuple[Var, Limits] | None:
+        body, cases = clause.body, _alternatives(clause.body)
+        if len(cases) > 1 and all(
+            is_call(t, s.EQ) and t.args[0] is cases[0].args[0] for t in cases
+        ):
+            entry, ends = cases[0].args[0], [_constant(t.args[1]) for t in cases]
+            found = Limits(choices=ends if entry.args else [])
+        elif body.symbol not in (s.LE, s.LT):
+            return None
+        elif not body.args[0].free:
+            entry, ends = body.args[1], [_constant(body.args[0])]
+            found = Limits(low=ends[0])
+        else:
+            entry, ends = body.args[0], [_constant(body.args[1])]
+            if is_call(entry, s.ABS) and type(ends[0]) in EXACT:
+                entry, ends = entry.args[0], [ends[0], -ends[0]]
+            found = Limits(ends[1] if ends[1:] else None, ends[0])
+        found.excluded = ends if body.symbol is s.LT else []
+        table, keys = entry_of(uncast(entry))
+        if isinstance(table, Var) and table in clause.variables and keys:  # a member of a class
+            table = clause.ranges[clause.variables.index(table)] or table
+        is_every = len(set(keys) & set(clause.variables)) == len(keys) and not clause.guards
+        is_known = isinstance(table, Var) and table in self.drawn
+        is_exact = all(type(end) in EXACT for end in ends)
+        return (
+            (table, found)
+            if isinstance(table, Var) and is_known and is_every and is_exact
+            else None
+        )
 
     def is_constant_bound(self, part: Term) -> bool:
         return part.symbol in (s.LE, s.LT) and len(part.free) == 1 and costs.weight(part) < 30

@@ -17,7 +17,11 @@ def parities(pick: random.Random, coins: int) -> Iterator[Bits]:
     masks = pick.sample(range(1, 1 << coins), (1 << coins) - 1)
     if pick.random() < 0.5:
         masks.sort(key=int.bit_count)
-    return (tuple((z & mask).bit_count() % 2 for z in range(1 << coins)) for mask in cycle(masks))
+    flip = pick.randrange(2)
+    return (
+        tuple(((z & mask).bit_count() + flip) % 2 for z in range(1 << coins))
+        for mask in cycle(masks)
+    )
 
 
 def coin_weights(pick: random.Random, coins: int) -> list[int]:

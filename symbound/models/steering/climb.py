@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.sorts import INT
+from symbound.kernel.terms import Var
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.judge import (
     ASSUMPTION_BREADTH,
@@ -17,71 +18,125 @@ from symbound.models.judge import (
 from symbound.models.literals import rebuilt
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import Model
-from symbound.models.steering.distance import TIE, Distance
+from symbound.models.steering.distance import Distance
 from symbound.models.steering.linearised import solve_for
 from symbound.models.steering.neighbours import Neighbours
+from symbound.models.steering.repair import Repairer
+from symbound.models.steering.tally import Tally
 from symbound.numeric.truth import Undefined, Unknown
 
 _STEP_WORK, _LONGEST_STEP = 60, 30_000  # what a step costs besides evaluation, and at most
-_PATIENCE = 120  # steps without progress
-_ATOM_COST = 1.03  # a larger model is slower, so it must be nearer by this factor
-_MILESTONES, _REWARD = (0.45, 0.3, 0.15, 0.05), 25_000  # passing each earns more work
-_PROGRESS = 0.97  # a distance falls by this factor
+_STAGE_WORK, _SETBACKS, _LEAP_TRIES = 30_000, 3, 8
+_PATIENCE = 80  # steps without progress
+_TRUSTED = 3  # after so many checks are passed, a move that changes nothing often goes without
+_SLACK = 0.04  # many claims can be brought ever nearer to a tie, and that is no progress
+
+
+def _gain(before: float, after: float) -> float:
+    return 1 - (after + _SLACK) / (before + _SLACK) if before < math.inf else 1
 
 
 class Climb:
     """It starts from the model that `generator` has left in its evaluator.
 
     The `varied` variables are changed at random, and the others only to meet the assumptions.
+    With a `penalty`, it may break assumed inequalities on its way, at so much for each shortfall.
     """
 
-    def __init__(self, generator: Generator, distance: Distance, varied: list[Var]) -> None:
+    def __init__(
+        self, generator: Generator, distance: Distance, varied: list[Var], penalty: float = 0
+    ) -> None:
         self.generator, self.measure = generator, distance
         self.problem, self.evaluator = generator.problem, generator.evaluator
         self.random, self.budget = generator.random, self.evaluator.budget
-        self.neighbours = Neighbours(self.problem, generator.drawer, varied)
-        self.longest_step = _LONGEST_STEP
+        self.tally, self.repairer, self.penalty = Tally(self.random), Repairer(generator), penalty
+        self.neighbours = Neighbours(generator, varied, self.tally)
+        self._soft = self.problem.inequalities if penalty else []
+        self.repairer.clauses = [c for c in self.problem.clauses if c not in self._soft]
+        self.longest_step, self.breadth = _LONGEST_STEP, ASSUMPTION_BREADTH
+        self._claim_work = self._check_work = 0.0  # lately
+        self._is_stalled = self._is_lost = self._is_unchecked = False
         self.distance = self._distance()
         self.model = self._current(Model({}, {}))
+        self._checked = self.distance, self.model  # the latest that met the assumptions
+        self._passes = 0  # checks in a row
 
-    def run(self, work: float) -> None:
-        """Leave in the evaluator the nearest model that this much work finds."""
+    def run(self, work: float) -> bool:
+        """Move to the nearest model that this much work finds. Whether it breaks the claim."""
         best = self.distance, self.model
         for distance in self.steps(work):
             if distance == 0:
-                return
+                return True
             best = (distance, self.model) if distance < best[0] else best
-        self._load(best[1])
+        self.distance, self.model = self._checked = best
+        self._load(self.model)
+        return False
+
+    def persist(self, longest_step: int) -> None:
+        """Run in stages while that pays. After one that stalls, leap to a larger model."""
+        longest_step = max(longest_step, round(16 * self._claim_work))
+        limit, setbacks = self.budget.spent + 5 * _STAGE_WORK + 15 * longest_step, 0
+        record, best = math.inf, self.model
+        self.longest_step, self.breadth = longest_step, 4 * ASSUMPTION_BREADTH
+        while not self.run(_STAGE_WORK + min(30 * self._claim_work, 4 * _STAGE_WORK)):
+            setbacks = 0 if _gain(record, self.distance) > 0.04 else setbacks + 1
+            if self.distance < record:
+                record, best = self.distance, self.model
+            is_over = setbacks == _SETBACKS or self.budget.spent > limit or self._is_lost
+            if is_over or self.budget.is_late():
+                self._load(best)
+                return
+            if self._is_stalled or setbacks:
+                if self.random.random() < 0.5:
+                    self.distance, self.model = self._checked = record, best
+                self._leap()
+
+    def _leap(self) -> None:
+        for _ in range(_LEAP_TRIES):
+            self.neighbours.held = {x for x in self.neighbours.held if self.random.random() < 0.8}
+            if self._move(math.inf, is_leap=True) and self.distance > 0:
+                return
 
     def steps(self, work: float) -> Iterator[float]:
         """The distance of each model that it moves to, while that is in the evaluator."""
-        limit, idle = self.budget.spent + work, 0
-        heat, mark = self.random.choice((0, 0.03, 0.15)), self.distance
-        milestones = [each for each in _MILESTONES if each < self.distance]
-        while self.budget.spent < limit and idle < _PATIENCE and not self.budget.is_late():
-            idle, self.budget.work = idle + 1, self.longest_step
-            try:
-                self.budget.spend(_STEP_WORK)
-                distance = self._distance() if self._step() else math.inf
-                if distance > self.distance * (1 + heat * self.random.expovariate(1)):
-                    continue
-                model = self._current(self.model)
-            except (Undefined, Unknown):
-                continue
-            if distance == 0:  # more often than not, an assumption was sampled too thinly
-                self.budget.work = 4 * self.longest_step
-                looks = glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result
-                if looks is Finding.BROKEN or looks is Finding.DOUBTFUL:
-                    yield 0
-                continue
-            if distance < 0.99 * self.distance:
-                self.neighbours.encourage()
-            self.model, self.distance = model, distance
-            if distance < _PROGRESS * mark:
-                idle, mark = 0, distance
-            if milestones and distance < milestones[0]:
-                limit, milestones = limit + min(work, _REWARD), milestones[1:]
-            yield distance
+        limit, idle, mark = self.budget.spent + work, 0, self.distance
+        heat = self.random.choice((0, 0, 0.02, 0.1))
+        while self.budget.spent < limit and idle < _PATIENCE and not self._is_lost:
+            if self.budget.is_late():
+                break
+            before, idle = self.distance, idle + 1
+            if self._move(before + heat * before * abs(1 - before) * self.random.expovariate(1)):
+                if _gain(mark, self.distance) > 0.015:
+                    idle, mark = 0, self.distance
+                yield self.distance
+        self._is_stalled = idle > _PATIENCE // 2
+
+    def _move(self, furthest: float, is_leap: bool = False) -> bool:
+        """Try a neighbouring model, and move there unless it is further from failing than this."""
+        self.budget.work, spent, before = self.longest_step, self.budget.spent, self.distance
+        try:
+            self.budget.spend(_STEP_WORK)
+            distance = self._step(furthest, is_leap)
+            if distance == math.inf or (distance == 0 and not self._is_broken()):
+                return False
+            self.model, self.distance = self._current(self.model), distance
+            self._checked = self._checked if self._is_unchecked else (distance, self.model)
+        except (Undefined, Unknown):
+            return False
+        finally:
+            self.tally.close(self.budget.spent - spent, _gain(before, self.distance) > 0.003)
+        return True
+
+    def _is_broken(self) -> bool:
+        """More often than not, an assumption was sampled too thinly. Then sample it more."""
+        self.budget.work = 4 * self.longest_step
+        looks = glance(self.problem, self.evaluator, RIGOROUS_BREADTH).result
+        if looks is Finding.UNMET:
+            self.breadth = min(4 * self.breadth, RIGOROUS_BREADTH)
+            self._load(self.model)
+            self.evaluator.forget()
+            self._is_lost = self.repairer.unmet({}) is not None
+        return looks is Finding.BROKEN or looks is Finding.DOUBTFUL
 
     def _current(self, before: Model) -> Model:
         """The evaluator's model, in plain data. Raises `Unknown` if it cannot be written down."""
@@ -96,59 +151,75 @@ class Climb:
         if model.sizes != evaluator.sizes:
             evaluator.spaces, evaluator.memo = {}, {}
         evaluator.sizes, evaluator.values = model.sizes, evaluator.values | model.values
-        evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+        evaluator.searching, evaluator.breadth = True, self.breadth
         self.generator.adopt()
 
-    def _step(self) -> bool:
-        """Leave a neighbouring model in the evaluator, and say whether it meets the assumptions."""
+    def _vary(self, is_leap: bool) -> set[Var]:
+        """Leave a neighbouring model in the evaluator, and say which variables were changed."""
         pick, model, changed = self.random, self.model, set[Var]()
         self._load(model)
-        if pick.random() < 0.06:
-            x = pick.choice(self.neighbours.usual)
+        x = pick.choice(self.neighbours.varied)
+        if x.sort.args and not is_leap and self.tally.tries((solve_for, x), 0.04):
             reach = fmpq(1, pick.choice((1, 1, 4, 16)))
-            if not (x.sort.args and solve_for(self.problem, self.evaluator, x, pick, reach)):
-                return False
-            changed = {x}
-            self._load(self._current(model))
-        else:
-            for _ in range(pick.choice((1, 1, 1, 2, 2, 3))):
-                model, y = self.neighbours.near(model)
-                changed |= {y} if y else set()
-                self._load(model)
-        is_resized = model.sizes != self.model.sizes
-        return mended(self.generator, changed, None if is_resized else self.model)
+            if not solve_for(self.problem, self.evaluator, x, pick, reach):
+                raise Unknown("there is nothing to solve for")
+            return {x}
+        for k in range(pick.choice((1, 2, 4) if is_leap else (1, 1, 1, 2, 2, 3))):
+            grows = is_leap and k < 2 and pick.random() < 0.85
+            model, y = self.neighbours.larger(model) if grows else self.neighbours.near(model)
+            changed |= {y} if y else set()
+            self._load(model)
+        return changed
+
+    def _step(self, furthest: float, is_leap: bool) -> float:
+        """The distance of a neighbour that meets the assumptions, or infinity if it is no use.
+
+        Most neighbours are no nearer, so the assumptions come last unless they are much cheaper.
+        """
+        generator, pick, old = self.generator, self.random, self.model
+        changed, values = self._vary(is_leap), self.evaluator.values
+        before = old.values if self.evaluator.sizes == old.sizes else {}
+        moved = {x for x in old.values if values[x] is not before.get(x)}
+        if not moved:
+            return math.inf
+        generator.construct(moved)
+        for x, bounded in self.problem.tight.items():
+            if x not in changed and bounded & moved and self.tally.tries(("tight", x), 0.5):
+                generator.retighten(x)
+        sizes = [(self.evaluator.sizes[sort], n) for sort, n in old.sizes.items()]
+        sizes += [(values[x], n) for x, n in old.values.items() if x.sort is INT]
+        if any(new > n for new, n in sizes) and not is_leap:  # a larger model is slower
+            furthest = max(0, min(furthest, self.distance - 0.004 * (self.distance + _SLACK)))
+        is_checked_first = self._check_work < self._claim_work / 2 or pick.random() < 0.15
+        self._is_unchecked = False
+        distance = None if is_checked_first else self._distance()
+        if distance is not None and distance > furthest:
+            return math.inf
+        if distance == self.distance and pick.random() * self._passes > _TRUSTED and not is_leap:
+            self._is_unchecked = True
+            return distance
+        spent, self.evaluator.breadth, checked = self.budget.spent, self.breadth, self._checked[1]
+        before = checked.values if self.evaluator.sizes == checked.sizes else {}
+        unmet = self.repairer.unmet(before)
+        self._passes = 0 if unmet else self._passes + 1
+        if unmet and checked is not old:
+            self.distance, self.model = self._checked
+            return math.inf
+        self._check_work += (self.budget.spent - spent - self._check_work) / 8
+        is_worth_it = unmet and (is_leap or self.tally.tries(unmet, 0.9))
+        if unmet and not (is_worth_it and self.repairer.mend(changed, before, unmet)):
+            return math.inf
+        distance = self._distance() if unmet or distance is None else distance
+        return distance if distance <= furthest else math.inf
 
     def _distance(self) -> float:
-        evaluator = self.evaluator
+        evaluator, spent = self.evaluator, self.budget.spent
         evaluator.breadth = CLAIM_BREADTH
         distance = self.measure.of(self.problem.claim)
+        distance += self.penalty * sum(map(self.measure.shortfall, self._soft))
+        self._claim_work += (self.budget.spent - spent - self._claim_work) / 8
         if MONTE_CARLO in evaluator.methods:
             evaluator.methods.discard(MONTE_CARLO)
             evaluator.forget()
             raise Unknown("a climb would follow the noise of an estimate")
-        atoms = sum(evaluator.sizes.values())
-        return distance if distance >= TIE else min(TIE, distance * _ATOM_COST**atoms)
-
-
-def mended(generator: Generator, changed: set[Var], before: Model | None = None) -> bool:
-    """Make the model meet its assumptions, as the one `before` it did, by fitting or by solving."""
-    problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
-
-    def first_unmet() -> Term | None:
-        old = before.values if before and not problem.fixed.values else {}
-        same = {x for x, value in old.items() if evaluator.values[x] is value}
-        return generator.unmet([part for part in problem.parts if not (old and part.free <= same)])
-
-    if (unmet := first_unmet()) is not None:
-        culprits = [x for x in problem.drawn if x in unmet.free]
-        others = [x for x in culprits if x not in changed]
-        x = pick.choice(others if others and pick.random() < 0.8 else culprits or problem.drawn)
-        if x.sort.is_a("dist") or (x.sort.args and pick.random() < 0.1):
-            solve_for(problem, evaluator, x, pick)
-        else:
-            generator.refit(x)
-        if first_unmet() is not None:
-            return False
-    if pick.random() < 0.4:
-        generator.retighten(changed)
-    return True
+        return distance

@@ -3,27 +3,30 @@
 import math
 import random
 from collections.abc import Sequence
+from functools import lru_cache, reduce
 from itertools import product
 
 from flint import arb
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
-from symbound.kernel.terms import Term
+from symbound.kernel.terms import Term, lam, num
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
+from symbound.models.sampling.clauses import Clause
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import is_probability
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
-from symbound.terms.shapes import is_call, opened, uncast, unfolded
+from symbound.terms.shapes import is_call, opened, summands, uncast, unfolded
 
 _LONGEST = 40  # sample that is written out
 _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
 _DEEPEST = 2  # quantifiers that are looked into
+_NEAR_TIE = 0.01
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 
 
@@ -32,10 +35,15 @@ class Distance:
 
     A tail bound with a wrong rate fails only far out, where both are tiny. On the way there their
     ratio falls, but the ratio of their exponents rises.
+
+    With a `unit`, the gap between the sides is measured by one of their terms, which that number
+    picks. The ratio of `risk <= best + 1/m` comes nearest to 1 where `best` is large, and not
+    where the claim fails.
     """
 
-    def __init__(self, evaluator: Evaluator, by_exponent: bool) -> None:
-        self.evaluator, self.by_exponent = evaluator, by_exponent
+    def __init__(self, evaluator: Evaluator, by_exponent: bool, unit: int | None = None) -> None:
+        self.evaluator, self.by_exponent, self.unit = evaluator, by_exponent, unit
+        self.likes_ties = False  # a count must reach its bound before it can pass it
 
     def of(self, formula: Term, wanted: bool = False, depth: int = 0) -> float:
         """How far the formula is from having the `wanted` truth value."""
@@ -65,6 +73,16 @@ class Distance:
             if symbol in (s.LE, s.LT):
                 return self._between(*(args[::-1] if wanted else args))
         return 1.0
+
+    def shortfall(self, clause: Clause) -> float:
+        """By how much a finite clause about an inequality fails, in all its instances together."""
+        evaluator, total = self.evaluator, 0.0
+        for given in clause.instances(evaluator):
+            if evaluator.of(clause.body, given) < LIKELY:
+                low, high = (approximate(evaluator.of(side, given)) for side in clause.body.args)
+                size = abs(low) + abs(high) if low * high > 0 else 1 + abs(low - high)
+                total += 0.01 + abs(low - high) / size
+        return total if math.isfinite(total) else 1
 
     def settles(self, formula: Term, wanted: bool, pick: random.Random) -> bool:
         """Whether a walk over numbers finds those that an `exists` asks for, if it is `wanted`.
@@ -120,7 +138,11 @@ class Distance:
         if is_probability(lower) and low <= 0:
             return TIE + (1 - TIE) * (1 + self._from_possible(lower)) / 2
         if high - low <= 1e-9 * abs(high):
-            return TIE
+            return _NEAR_TIE if self.likes_ties and high else TIE
+        if self.unit is not None:
+            units = _units(lower, upper)
+            size = abs(approximate(self.evaluator.of(units[self.unit % len(units)])))
+            return TIE * _squashed((high - low) / size) if 1e-100 < size < math.inf else 1.0
         if self.by_exponent and low > 0:
             if low <= 1 <= high:
                 return 1 - low / high / 100
@@ -128,6 +150,25 @@ class Distance:
         if low > 0 or high < 0:
             return 0.99 * _squashed(abs(math.log(abs(high)) - math.log(abs(low))))
         return _squashed(high - low) if low < 0 or not lower.free else 1.0
+
+
+@lru_cache(maxsize=256)
+def _units(lower: Term, upper: Term) -> list[Term]:
+    """The terms that keep the sides apart, how large all of them are before any cancel, and 1."""
+    terms = summands(s.SUB(upper, lower))
+    whole = reduce(s.ADD, [_magnitude(term) for term, _ in terms] or [upper])
+    kept = [term for term, is_added in terms if is_added]
+    rates = [term for term in kept if not ranging.mentions(term, s.EXPECT, s.SUM)]
+    return [*kept, *rates, *rates, whole, *([num(1)] if len(kept) < 2 else [])]
+
+
+def _magnitude(term: Term) -> Term:
+    if is_call(term, s.SUM) or is_call(term, s.EXPECT):
+        x, body = opened(term.args[1])
+        return term if is_call(body, s.IND) else term.head(term.args[0], lam(x, _magnitude(body)))
+    if is_call(term, s.ADD) or is_call(term, s.SUB):
+        return s.ADD(*map(_magnitude, term.args))
+    return s.ABS(term)
 
 
 def _squashed(x: float) -> float:

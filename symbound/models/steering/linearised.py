@@ -11,11 +11,10 @@ from itertools import islice
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Var
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import Discrete, all_parts, mapped
 from symbound.models.judge import DecidingFormula, comparisons
+from symbound.models.sampling.construction import numbers_in
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.models.steering.simplex import Constraint, maximiser
@@ -33,7 +32,7 @@ def solve_for(
 
     With `reach`, go as near to breaking the claim as moving each number by that much allows.
     """
-    start, build = _numbers(evaluator, x)
+    start, build = numbers_in(evaluator, x)
     parts = (part for part in problem.parts if x in part.free)
     found = (row for part in parts for row in comparisons(evaluator, part) if row.left is not None)
     rows = list(islice(found, _MOST_ROWS))
@@ -67,22 +66,6 @@ def solve_for(
         numbers = [rounded(number, False, 4) for number in numbers]
     evaluator.values[x] = build(numbers)
     return True
-
-
-def _numbers(evaluator: Evaluator, x: Var) -> tuple[list[Number], Callable[[list[Number]], Value]]:
-    """The numbers in the value of x, and how to make a value from others."""
-    value = evaluator.values[x]
-    if isinstance(value, Discrete):
-        unused = [z for z in evaluator.keys(x.sort.args[0]) or () if z not in dict(value.outcomes)]
-        points = [z for z, _ in value.outcomes] + unused
-        weights = [w for _, w in value.outcomes] + [0] * len(unused)
-        return weights, lambda others: Discrete.normalised(zip(points, others, strict=True))
-
-    def build(numbers: list[Number]) -> Value:
-        rest = iter(numbers)
-        return mapped(lambda sort, old: next(rest) if sort is REAL else old, x.sort, value)
-
-    return [number for sort, number in all_parts(x.sort, value) if sort is REAL], build
 
 
 def _linearised(

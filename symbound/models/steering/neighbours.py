@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from flint import arb, fmpq
+from flint import arb
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Var
@@ -13,70 +13,115 @@ from symbound.models.evaluation.values import (
     Closure,
     Discrete,
     Listed,
-    Lookup,
-    Seq,
     Sparse,
     is_flat,
     mapped,
     parts_of,
     with_parts,
 )
-from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.draw import Extents
+from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.places import rounded
-from symbound.models.sampling.search_space import Model, SearchSpace
-from symbound.models.shrink import holds_atom, without_atom
+from symbound.models.sampling.search_space import Model
+from symbound.models.shrink import without_atom
+from symbound.models.steering.resizing import Resizing, with_twin
+from symbound.models.steering.tally import Tally
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import Value
 
-_MOST_ATOMS, _MOST_ENTRIES, _LARGEST_INTEGER = 16, 64, 20_000
+_MOST_ATOMS, _LARGEST_INTEGER, _LONGEST = 32, 20_000, 400
+_NO_LIMITS = Limits()
 
 
 class Neighbours:
     """What it does not change stays the same object, so that what was computed from it is kept."""
 
-    def __init__(self, problem: SearchSpace, drawer: Drawer, varied: list[Var]) -> None:
-        self.problem, self.drawer, self.random = problem, drawer, drawer.random
+    def __init__(self, generator: Generator, varied: list[Var], tally: Tally) -> None:
+        self.generator, self.problem, self.random = generator, generator.problem, generator.random
+        problem, self.drawer = generator.problem, generator.drawer
         sizes = problem.sorts if varied == problem.drawn else []
         self.sorts = [sort for sort in sizes if sort not in problem.fixed.types]
-        quick = problem.unconstrained if problem.is_hard_to_meet else []
-        self.usual = [*varied, *(x for x in quick if x in varied)]
-        self.variables, self.latest, self.may_shrink = self.usual, varied[0], True
-        is_discrete = self.random.random() < (0.8 if problem.palettes else 0.4)
-        self.palette = drawer.palette if is_discrete else []  # then entries keep to it
+        self.integers = [x for x in varied if x.sort is INT]
+        built = {rule.table for rule in problem.rules}
+        self.tally, self.varied = tally, varied
+        self.held: set[Var | Sort] = set()  # the sizes that may not fall
+        self._choices: list[Var | Sort] = [*varied, *self.sorts]
+        self._weights = [2.0 if x.sort.args and x not in built else 1 for x in varied]
+        self._weights += [0.6] * len(self.sorts)
+        self.is_discrete = self.random.random() < (0.8 if problem.palettes else 0.4)
+        self.likes_ends = self.is_discrete and self.random.random() < 0.7
+        self.limits = _NO_LIMITS  # of the variable that is being changed
 
-    def encourage(self) -> None:
-        """The variable that was changed last is changed more often from now on."""
-        recent = self.variables[len(self.usual) :][-len(self.usual) :]
-        self.variables = [*self.usual, *recent, self.latest]
+    def hold_sizes(self) -> None:
+        self.held = {*self.integers, *self.sorts}
 
     def near(self, model: Model) -> tuple[Model, Var | None]:
         """Another model, and the variable that was changed, unless a type was."""
-        pick = self.random
-        if self.sorts and pick.random() < 0.08:
-            sort = pick.choice(self.sorts)
-            size = model.sizes[sort]
-            if size > 1 and (size >= _MOST_ATOMS or pick.random() < 0.55):
-                return without_atom(model, sort, *pick.sample(range(size), 2)), None
-            return _with_twin(model, sort, pick.randrange(size)), None
-        x = self.latest = pick.choice(self.variables)
+        pick, x = self.random, self.tally.choose(self._choices, self._weights)
+        if isinstance(x, Sort):
+            if model.sizes[x] > 2 and x not in self.held and pick.random() < 0.55:
+                return without_atom(model, x, *pick.sample(range(model.sizes[x]), 2)), None
+            return self._with_atoms(model, x, 1), None
         old = model.values[x]
-        new = self._scalar(x, old) if x in self.problem.limits else self._changed(x.sort, old)
-        values = model.values | {x: new}
-        if x.sort is INT and 0 <= old < new:
-            values = {y: self._lengthened(y.sort, value, old, new) for y, value in values.items()}
-        if x.sort is INT and 0 < old < 1e9 and new > 0 and pick.random() < 0.5:
-            y = pick.choice(self.problem.drawn)
-            values[y] = self._in_proportion(y, values[y], new / old)
-        return replace(model, values=values), x
+        if x.sort is INT:
+            return self._resized(model, x, self._scalar(x, old)), x
+        new = self._scalar(x, old) if x.sort is REAL else self._table(x, old)
+        return replace(model, values=model.values | {x: new}), x
+
+    def larger(self, model: Model) -> tuple[Model, Var | None]:
+        """As `near`, with one of its sizes raised, if it has any."""
+        pick = self.random
+        sizes: list[Var | Sort] = [*self.integers, *self.sorts]
+        if not sizes:
+            return self.near(model)
+        x, growth = pick.choice(sizes), pick.choice((0, 0.5, 1))
+        self.held.add(x)
+        if isinstance(x, Sort):
+            return self._with_atoms(model, x, max(1, int(growth * model.sizes[x] / 2))), None
+        old = model.values[x]
+        new = min(old + max(1, int(growth * min(old, _LARGEST_INTEGER))), _LARGEST_INTEGER)
+        return self._resized(model, x, new if self.problem.limits[x].admit(new) else old), x
+
+    def _with_atoms(self, model: Model, sort: Sort, count: int) -> Model:
+        shares = self.random.random() < 0.5
+        for _ in range(min(count, _MOST_ATOMS - model.sizes[sort])):
+            model = with_twin(model, sort, self.random.randrange(model.sizes[sort]), shares)
+        return model
+
+    def _resized(self, model: Model, x: Var, new: int) -> Model:
+        pick, problem, evaluator = self.random, self.problem, self.generator.evaluator
+        old, values = model.values[x], model.values | {x: new}
+        if not (0 < old < 1e9 and new > 0) or old == new:
+            return model if old == new else replace(model, values=values)
+        resizing, chance = Resizing(pick, old, new), pick.choice((0, 0.4, 0.8))
+        for y in problem.drawn:
+            if y is not x and pick.random() < chance:
+                values[y] = self._in_proportion(y, values[y], new / old)
+        tables = [y for y in problem.drawn if y.sort.args]
+        before = [problem.extents(evaluator, y) for y in tables]
+        evaluator.values |= values
+        for y, extents in zip(tables, before, strict=True):
+            values[y] = resizing.of(y.sort, values[y], extents, problem.extents(evaluator, y))
+        if self.drawer.length == old:
+            self.drawer.length = self.generator.drawer.length = min(new, _LONGEST)
+        return replace(model, values=values)
 
     def _in_proportion(self, y: Var, value: Value, growth: float) -> Value:
-        """A deviation or a small chance often goes with a power of the sample size."""
-        factor = growth ** self.random.choice((-1, -1, -0.5, 0.5, 1))
+        """A position goes with the length. A deviation, a bias or a small chance, with a power."""
+        factor = growth ** self.random.choice((-1, -1, -0.5, -0.5, 0.5, 1))
+        if y.sort is INT and 1 < value < _LARGEST_INTEGER:
+            start = self.random.randrange(2)
+            moved = round((value - start) * growth) + start
+            return moved if self.problem.limits[y].admit(moved) else value
         if y.sort is REAL and 1e-6 < abs(approximate(value)) < 1e6:
             return rounded(arb(approximate(value) * factor), False)
         if isinstance(value, Discrete):
             weights = [approximate(weight) for _, weight in value.outcomes]
-            weights[weights.index(min(weights))] *= factor
+            if min(weights) > max(weights) * self.random.random():
+                weights = [(weight / max(weights)) ** min(growth**-0.5, 4) for weight in weights]
+            else:
+                weights[weights.index(min(weights))] *= factor
             return _with_weights([z for z, _ in value.outcomes], weights)
         return value
 
@@ -88,16 +133,31 @@ class Neighbours:
             else:
                 scaled = round(approximate(old) * 2 ** pick.uniform(-1, 1.5)) if old < 1e9 else 1
                 new = min(pick.choice((old - 1, old + 1, scaled, scaled)), _LARGEST_INTEGER)
-            if (
-                limits.admit(new)
-                and new != old
-                and (self.may_shrink or x.sort is REAL or new > old)
-            ):
+            if limits.admit(new) and new != old and (x not in self.held or new > old):
                 return new
-            edge = limits.high if limits.high is not None and new > limits.high else limits.low
-            if x.sort is REAL and edge is not None and limits.admit(edge) and edge != old:
+            if x.sort is REAL and (edge := limits.nearest(new)) != old:
                 return edge
         return old
+
+    def _table(self, x: Var, old: Value) -> Value:
+        pick, self.limits = self.random, self.problem.limits[x]
+        with self.drawer.within(self.limits):
+            if pick.random() < 0.04 and x.sort.args:
+                return self._rescaled(x.sort, old)
+            extents = self.problem.extents(self.generator.evaluator, x)
+            return self._changed(x.sort, old, extents, x)
+
+    def _rescaled(self, sort: Sort, value: Value) -> Value:
+        """All its numbers are multiplied by one factor, or mirrored."""
+        factor, shift, limits = rounded(arb(self._factor()), False, 2), 0, self.limits
+        if self.is_discrete or self.random.random() < 0.3:
+            ends = limits.choices or [limits.low, limits.high]
+            factor, shift = -1, 0 if None in ends else min(ends) + max(ends)
+
+        def step(sort: Sort, part: Value) -> Value:
+            return limits.nearest(rounded(shift + part * factor, False)) if sort is REAL else part
+
+        return mapped(step, sort, value)
 
     def _factor(self) -> float:
         return math.exp(self.random.gauss(0, 1) * 10 ** self.random.uniform(-1.7, 0.1))
@@ -109,46 +169,93 @@ class Neighbours:
         new = near * self._factor() if near and chance < 0.8 else near + math.log(self._factor())
         return rounded(arb(new), False, self.random.choice((2, 3, 3))) if abs(new) > 1e-6 else 0
 
-    def _changed(self, sort: Sort, value: Value) -> Value:
-        pick, parts = self.random, parts_of(sort, value)
-        chance = pick.random()
+    def _entry(self, old: Number) -> Number:
+        limits, palette = self.limits, self.drawer.palette
+        if self.likes_ends and limits.low is not None and limits.high is not None:
+            palette = [limits.low, limits.high]
+        others = [x for x in map(limits.nearest, limits.choices or palette) if x != old]
+        if others and (limits.choices or (self.is_discrete and self.random.random() < 0.95)):
+            return self.random.choice(others)
+        return limits.nearest(self._real(old))
+
+    def _changed(
+        self, sort: Sort, value: Value, extents: Extents = (), x: Var | None = None
+    ) -> Value:
+        """`x` is the variable, if this is all of its value."""
+        pick, chance = self.random, self.random.random()
         if sort is REAL:
-            others = [entry for entry in self.palette if entry != value]
-            return pick.choice(others) if others and chance < 0.95 else self._real(value)
+            return self._entry(value)
         if sort is INT and chance < 0.5:
             return value + pick.choice((-1, 1))
-        if isinstance(value, Discrete) and chance > 0.05:
+        if sort.is_variable and (size := self.drawer.context.sizes.get(sort, 2)) > 1:
+            return (value + pick.randrange(1, size)) % size
+        parts = parts_of(sort, value)
+        if chance < (0.15 if isinstance(value, Closure) else 0.05) or not parts:
+            return self.drawer.value(sort, extents)
+        if isinstance(value, Discrete):
             if chance < 0.6 or is_flat(sort.args[0]):
                 return self._reweighed(sort.args[0], value)
             if chance < 0.7 and len(parts) < _MOST_ATOMS:
                 twin, weight = pick.choice(value.outcomes)
                 more = [*value.outcomes, (self._changed(sort.args[0], twin), weight)]
                 return Discrete.normalised(more)
-        if isinstance(value, Listed) and 0.05 < chance < (1 if is_flat(sort.args[0]) else 0.55):
+        if isinstance(value, Listed) and chance < (1 if is_flat(sort.args[0]) else 0.55):
             return self._other_members(sort.args[0], value.items)
-        if isinstance(value, Seq) or (isinstance(value, Lookup) and is_flat(sort.args[0])):
-            choices = len(parts) - 1  # the default is never read
+        if not (places := self._places(sort, value, extents, x)):
+            return self.drawer.value(sort, extents)
+        k, old = pick.choice(places), [part for _, part in parts]
+        is_table = isinstance(value, Sparse)
+        if isinstance(value, Closure) and parts[k][0] is REAL:  # a knot, or a slope
+            new = self._real(old[k])
+        elif pick.random() < 0.15 and (is_table or isinstance(value, Listed)):
+            j = pick.choice(places)
+            new, old[j] = old[j], old[k] if pick.random() < 0.5 else old[j]
         else:
-            choices = len(parts)
-        if choices < 1 or chance < 0.05:
-            return self.drawer.value(sort)
-        k, old = pick.randrange(choices), [part for _, part in parts]
-        if isinstance(value, Lookup) and sort.args[0] is INT and pick.random() < 0.9:
-            last = self.drawer.context.length()  # the other entries are seldom read
-            k = pick.choice([j for j, i in enumerate(value.entries) if 1 <= i <= last] or [k])
-        alike = [part for other, part in parts[:choices] if other is parts[k][0]]
-        new = pick.choice(alike) if pick.random() < 0.15 else self._changed(*parts[k])
-        together = pick.random() < (0.8 if parts[k][0].is_a("dist") else 0.2)
-        for j, part in enumerate(parts[:choices]):  # equal parts often belong together
-            if j == k or (together and likeness(part) == likeness(parts[k])):
-                old[j] = new
+            new = self._changed(*parts[k], extents[1:] if is_table else ())
+        if is_table and not is_flat(sort.args[0]) and len(places) > 2 and pick.random() < 0.35:
+            return with_parts(value, self._with_run(old, places, places.index(k), new))
+        if pick.random() < (0.8 if parts[k][0].is_a("dist") else 0.2):
+            like = likeness(parts[k])  # equal parts often belong together
+            places = [j for j in places if likeness(parts[j]) == like]
+        else:
+            places = []
+        for j in (k, *places):
+            old[j] = new
         return with_parts(value, old)
+
+    def _places(self, sort: Sort, value: Value, extents: Extents, x: Var | None) -> list[int]:
+        """Which of its parts are read, and are not worked out from others."""
+        if isinstance(value, Closure):
+            return [k for k, y in enumerate(value.parameters) if y.name != "choice"]
+        if not isinstance(value, Sparse):
+            return list(range(len(parts_of(sort, value))))
+        places = list(range(len(value.entries)))
+        if value.entries and type(next(iter(value.entries))) is int:
+            places.sort(key=list(value.entries).__getitem__)
+        keys, read = list(value.entries), extents[0] if extents else None
+        if sort.is_function and sort.args[0] is INT and read is None:
+            if self.random.random() < 0.2:
+                return [*places, len(places)]  # with the default
+            read = range(1, self.drawer.context.length() + 1)
+        places = [k for k in places if read is None or keys[k] in read] or places
+        return [k for k in places if (x, keys[k]) not in self.generator.determined] or places
+
+    def _with_run(self, old: list[Value], places: list[int], k: int, new: Value) -> list[Value]:
+        """Put the new entry at each place of a stretch, or at every other one."""
+        pick, count = self.random, len(places)
+        start, stop = pick.choice(((0, k + 1), (k, count), (k, pick.randint(k + 1, count))))
+        between = old[places[k]] if pick.random() < 0.3 else new
+        for j in range(start, stop):
+            old[places[j]] = between if (j - k) % 2 else new
+        return old
 
     def _other_members(self, sort: Sort, items: list[Value]) -> Listed:
         pick = self.random
         if items and pick.random() < 0.3:
             k = pick.randrange(len(items))
             return Listed(items[:k] + items[k + 1 :])
+        if len(items) > 1 and pick.random() < 0.1:  # their order breaks a learner's ties
+            return Listed(pick.sample(items, len(items)))
         is_new = not items or pick.random() < 0.5
         more = self.drawer.value(sort) if is_new else self._changed(sort, pick.choice(items))
         return Listed(list(sets.distinct(self.drawer.context, sort, Listed([*items, more]), "")))
@@ -166,24 +273,6 @@ class Neighbours:
         sizes[k] *= 0 if chance > 0.88 and len(points) > 1 else self._factor()
         return _with_weights(points, sizes)
 
-    def _lengthened(self, sort: Sort, value: Value, old: int, new: int) -> Value:
-        """Carry on the pattern of every sequence and table on the integers, as far as `new`."""
-        period = max(1, min(old, self.random.choice((1, 2, old))))
-
-        def step(sort: Sort, part: Value) -> Value:
-            if isinstance(part, Closure):
-                given = part.parameters.items()
-                longer = {y: new if y.sort is INT and n == old else n for y, n in given}
-                return replace(part, parameters=longer)
-            if isinstance(part, Sparse) and (sort.is_a("seq") or sort.args[0] is INT):
-                entries = dict(part.entries)
-                for i in range(old + 1, min(new, _MOST_ENTRIES) + 1) if old in entries else ():
-                    entries[i] = entries.get(i - period, part.default)
-                return type(part)(entries, part.default)
-            return part
-
-        return mapped(step, sort, value) if sort.args else value
-
 
 def _with_weights(points: list[Value], odds: list[float]) -> Discrete:
     """A distribution with about these odds, and short weights."""
@@ -191,31 +280,3 @@ def _with_weights(points: list[Value], odds: list[float]) -> Discrete:
     weights = [rounded(arb(share), False) if share > 1e-7 else 0 for share in shares]
     weights[shares.index(max(shares))] += 1 - sum(weights)
     return Discrete.normalised(zip(points, weights, strict=True))
-
-
-def _with_twin(model: Model, target: Sort, atom: int) -> Model:
-    """Add an atom that is like another in every way, and has half of its weight."""
-    twin = model.sizes[target]
-
-    def twin_of(sort: Sort, x: Value) -> Value:
-        return mapped(lambda other, y: twin if other is target and y == atom else y, sort, x)
-
-    def step(sort: Sort, value: Value) -> Value:
-        def has_twin(x: Value) -> bool:
-            return holds_atom(sort.args[0], x, target, atom)
-
-        if isinstance(value, Listed):
-            twins = [twin_of(sort.args[0], x) for x in value.items if has_twin(x)]
-            return Listed(value.items + twins)
-        if isinstance(value, Discrete):
-            pairs = [(x, w * fmpq(1, 1 + has_twin(x))) for x, w in value.outcomes]
-            return Discrete(
-                pairs + [(twin_of(sort.args[0], x), w) for x, w in pairs if has_twin(x)]
-            )
-        if isinstance(value, Lookup):
-            rows = {twin_of(sort.args[0], x): y for x, y in value.entries.items() if has_twin(x)}
-            return Lookup(value.entries | rows, value.default)
-        return value
-
-    values = {x: mapped(step, x.sort, value) for x, value in model.values.items()}
-    return Model(model.sizes | {target: twin + 1}, values)

@@ -1,0 +1,335 @@
+"""Building what the assumptions determine: a sequence from its recurrence, a learner by choice.
+
+Fitting would get there by trial and error, and again after every change. None of this is trusted:
+the assumptions are evaluated afresh on the result.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from flint import fmpq, fmpq_mat
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT, REAL, Sort, function, set_of
+from symbound.kernel.terms import Term, Var, num, substitute, subterms, var
+from symbound.models.evaluation import costs, sets
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.values import (
+    Closure,
+    Described,
+    Discrete,
+    Lookup,
+    Seq,
+    Sparse,
+    all_parts,
+    is_flat,
+    mapped,
+)
+from symbound.models.literals import rebuilt
+from symbound.models.sampling.clauses import Bindings, Clause, entry_of
+from symbound.models.sampling.draw import Drawer
+from symbound.numeric.rigorous import EXACT, Number
+from symbound.numeric.truth import LIKELY, Unknown, Value, attempt
+from symbound.terms.shapes import is_call, is_numeric
+
+_MOST_CANDIDATES, _MOST_UNKNOWNS, _MOST_BITS, _NEWTON_STEPS = 16, 40, 200, 3
+_STEP = fmpq(1, 1024)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """For each instance of `clause`, the entry of `table` at `keys` is `value`.
+
+    With a `condition` on `CANDIDATE`, it is instead some member of `value` that meets that.
+    With `samples`, the entry is a function of them.
+    """
+
+    table: Var
+    keys: tuple[Term, ...]
+    clause: Clause
+    value: Term
+    condition: Term | None = None
+    samples: tuple[Var, ...] = ()
+
+    @property
+    def inputs(self) -> frozenset[Var]:
+        return self.clause.term.free | (self.condition or self.value).free
+
+
+def _is_key(sort: Sort) -> bool:
+    return sort is INT or is_flat(sort)
+
+
+def _rule(clause: Clause, entry: Term, value: Term, drawn: list[Var]) -> Rule | None:
+    table, keys = entry_of(entry)
+    if not (isinstance(table, Var) and table in drawn) or table.sort is INT:
+        return None
+    first = next((k for k, key in enumerate(keys) if not _is_key(key.sort)), len(keys))
+    samples = tuple(x for x in keys[first:] if isinstance(x, Var) and x in clause.variables)
+    if samples != keys[first:] or len(set(samples)) < len(samples):
+        return None
+    if samples and (clause.guards or table in value.free or not samples[0].sort.is_a("seq")):
+        return None
+    pairs = [
+        (x, r) for x, r in zip(clause.variables, clause.ranges, strict=True) if x not in samples
+    ]
+    rest = replace(clause, variables=tuple(x for x, _ in pairs), ranges=tuple(r for _, r in pairs))
+    used = frozenset().union(*(key.free for key in keys[:first]))
+    if not rest.is_finite or table in used or not used >= set(rest.variables):
+        return None
+    if used.intersection(samples) or (not keys and table in value.free):
+        return None
+    return Rule(table, keys[:first], rest, value, None, samples)
+
+
+def _entries_in(clause: Clause) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """The tables that it reads, or updates, at some of its own variables."""
+    for term in subterms(clause.body):
+        table, keys = (term.args[0], term.args[1:2]) if is_call(term, s.UPDATE) else entry_of(term)
+        if isinstance(table, Var) and len(set(keys) & set(clause.variables)) == len(keys):
+            yield table, keys
+
+
+def _choices(clauses: list[Clause], drawn: list[Var]) -> Iterator[Rule]:
+    """An entry is said to be in a set, or is compared with each atom that it might have been."""
+    for clause in clauses:
+        if is_call(clause.body, s.IN):
+            entry, members = clause.body.args
+            rule = _rule(clause, entry, members, drawn)
+            if not rule or rule.table in members.free or entry.sort is REAL:
+                continue
+            if members.free.intersection(rule.samples) or not set(rule.keys) <= {*clause.variables}:
+                continue
+            conditions, mine = [], (*rule.keys, *rule.samples)
+            for other in clauses:
+                found = (
+                    k for x, k in _entries_in(other) if x is rule.table and len(k) == len(mine)
+                )
+                keys = next(found, None) if mine or not costs.sampled_depth(other.term) else None
+                if keys is not None and other is not clause:
+                    names = {x: y for x, y in zip(keys, mine, strict=True) if isinstance(x, Var)}
+                    conditions.append(substitute(other.at(keys), names))
+            yield replace(rule, condition=s.conjunction(conditions))
+            continue
+        for table, keys in _entries_in(clause) if clause.body.symbol in (s.LE, s.LT) else ():
+            if not keys or table not in drawn:
+                continue
+            entry = table
+            for key in keys:
+                entry = entry(key) if entry.sort.is_function else s.INDEX(entry, key)
+            pairs = list(zip(clause.variables, clause.ranges, strict=True))
+            rivals = [(x, r) for x, r in pairs if x.sort is entry.sort and x not in keys]
+            if entry.sort.is_variable and len(rivals) == 1 == len(pairs) - len(keys):
+                own, ranges = zip(*(pair for pair in pairs if pair[0] in keys), strict=True)
+                everything = s.ALL.at(set_of(entry.sort))
+                rule = _rule(Clause(s.TRUE(), own, ranges), entry, everything, drawn)
+                if rule and rivals[0][1] is None:
+                    yield replace(rule, condition=clause.at(keys))
+
+
+def rules_of(clauses: list[Clause], drawn: list[Var]) -> list[Rule]:
+    rules, others = [], []
+    for clause in clauses:
+        sides = clause.body.args if is_call(clause.body, s.EQ) else ()
+        found = (_rule(clause, a, b, drawn) for a, b in zip(sides, sides[::-1], strict=True))
+        if rule := next((r for r in found if r and (r.keys or r.samples)), None):
+            rules.append(rule)
+        others += [] if rule else [clause]
+    chosen = {rule.table: rule for rule in reversed(list(_choices(others, drawn)))}
+    return [*rules, *reversed(chosen.values())]
+
+
+class _Pending(dict[Value, Value]):
+    """The entries of a table. Some are worked out when first read, so rules need no order."""
+
+    def __init__(self, entries: dict[Value, Value]) -> None:
+        super().__init__(entries)
+        self.due: dict[Value, Callable[[], None]] = {}
+
+    def get(self, key: Value, default: Value = None) -> Value:
+        if key in self.due:
+            self.due.pop(key)()
+        return super().get(key, default)
+
+
+@cache
+def _chooser(rule: Rule, count: int, has_favourite: bool) -> tuple[Term, list[Var]]:
+    """The function that takes the first of so many candidates that will do, and its parameters."""
+    assert rule.condition is not None
+    sort = rule.value.sort.args[0]
+    names = [var("choice", sort, -1 - k) for k in range(count)]
+    tried: list[Term] = list(names)
+    if has_favourite:
+        names.append(var("favourite", function(*(x.sort for x in rule.samples), INT), -1))
+        favourite = tried[0]
+        for k, name in enumerate(tried[1:], 2):
+            favourite = s.IF(s.EQ(names[-1](*rule.samples), num(k, INT)), name, favourite)
+        tried.insert(0, favourite)
+    result = tried.pop()
+    for candidate in reversed(tried):
+        fits = substitute(rule.condition, {rule.table: s.lambdas(rule.samples, candidate)})
+        result = s.IF(fits, candidate, result)
+    return s.lambdas(rule.samples, result), names
+
+
+class Constructor:
+    """Applies rules to the model in a drawer's evaluator. It copies whatever it changes."""
+
+    def __init__(self, drawer: Drawer, determined: set[tuple[Var, Value]]) -> None:
+        """`determined` gets each table and first key that an equation settles."""
+        self.drawer, self.context, self.determined = drawer, drawer.context, determined
+        self._opened: list[Sparse] = []
+
+    def apply(self, rules: list[Rule]) -> None:
+        """A formula that was drawn is not made a table just to give it a first entry."""
+        values = self.context.values
+        formulas = {rule.table for rule in rules if isinstance(values[rule.table], Closure)}
+        formulas -= {rule.table for rule in rules if rule.clause.variables}
+        rules = [rule for rule in rules if not (rule.keys and rule.table in formulas)]
+        for rule in (rule for rule in rules if not rule.keys):
+            with attempt():
+                self._settle(rule, {}, values, rule.table)
+        try:
+            with attempt():
+                places = [place for rule in rules if rule.keys for place in self._put_off(rule)]
+                for entries, key in places:
+                    entries.get(key)
+        finally:
+            for table in self._opened:
+                table.entries = dict(table.entries)
+            self.context.forget()
+
+    def _put_off(self, rule: Rule) -> Iterator[tuple[dict[Value, Value], Value]]:
+        context = self.context
+        for given in rule.clause.instances(context):
+            keys = [given[k] if k in given else context.of(k, given) for k in rule.keys]
+            entries: dict[Value, Value] = context.values
+            key: Value = rule.table
+            sort = rule.table.sort
+            for inner in keys:
+                table = entries[key] = self._open(sort, dict.get(entries, key))
+                entries, key, sort = table.entries, inner, sort.args[-1]
+                if type(key) is not int and type(key) is not tuple:
+                    raise Unknown("an index is not known exactly")
+                entries.setdefault(key, table.default)
+            assert isinstance(entries, _Pending)
+            entries.due.setdefault(key, partial(self._settle, rule, given, entries, key))
+            if rule.condition is None:
+                self.determined.add((rule.table, keys[0]))
+            yield entries, key
+
+    def _open(self, sort: Sort, old: Value) -> Sparse:
+        if isinstance(old, Sparse) and type(old.entries) is _Pending:
+            return old
+        if not isinstance(old, Sparse):
+            keys = self.context.keys(sort.args[0]) or (0, 1)
+            at = old if sort.is_function else old.at
+            old = (Lookup if sort.is_function else Seq)({key: at(key) for key in keys}, at(0))
+        self._opened.append(type(old)(_Pending(old.entries), old.default, self.drawer))
+        return self._opened[-1]
+
+    def _settle(self, rule: Rule, given: Bindings, entries: dict[Value, Value], key: Value) -> None:
+        context = self.context
+        if rule.samples and rule.condition is None:
+            entries[key] = Closure(s.lambdas(rule.samples, rule.value), given, context.run)
+            return
+        value = context.of(rule.value, given)
+        if rule.condition is None:
+            entries[key] = rebuilt(context, rule.value.sort, value, total=True)
+        elif not isinstance(value, Described) and (members := sets.sample(context, value)):
+            if not rule.samples:
+                self._choose(rule, given, entries, key, value)
+            elif len(members) <= _MOST_CANDIDATES and not rule.keys:
+                entries[key] = self._by_formula(rule, entries[key], list(members))
+
+    def _choose(
+        self, rule: Rule, given: Bindings, entries: dict[Value, Value], key: Value, members: Value
+    ) -> None:
+        """The old entry stays if it will do, so that a climb decides how ties are broken."""
+        assert rule.condition is not None
+        context, old = self.context, entries[key]
+        among = list(sets.sample(context, members))
+        among = self.drawer.random.sample(among, min(len(among), _MOST_CANDIDATES))
+        is_member = sets.contains(context, rule.value.sort.args[0], members, old) >= LIKELY
+        for candidate in [old] * is_member + among:
+            context.spend(2)
+            entries[key] = candidate
+            context.forget()
+            if context.of(rule.condition, given) >= LIKELY:
+                return
+
+    def _by_formula(self, rule: Rule, old: Value, members: list[Value]) -> Closure:
+        """Ties go by the order of the members, or first to a favourite that a function names."""
+        given = old.parameters if isinstance(old, Closure) else {}
+        term, names = _chooser(rule, len(members), True)
+        favourite = given.get(names[-1])
+        if names[0] not in given and self.drawer.random.random() < 0.3:
+            favourite = self.drawer.value(names[-1].sort)
+        if favourite is None:
+            term, names = _chooser(rule, len(members), False)
+        parameters = dict(zip(names, [*members, favourite], strict=False))
+        return Closure(term, parameters, self.context.run)
+
+
+def numbers_in(context: Evaluator, x: Var) -> tuple[list[Number], Callable[[list[Number]], Value]]:
+    """The numbers in the value of x, and how to make a value from others."""
+    value = context.values[x]
+    if isinstance(value, Discrete):
+        unused = [z for z in context.keys(x.sort.args[0]) or () if z not in dict(value.outcomes)]
+        points = [z for z, _ in value.outcomes] + unused
+        weights = [w for _, w in value.outcomes] + [0] * len(unused)
+        return weights, lambda others: Discrete.normalised(zip(points, others, strict=True))
+
+    def build(numbers: list[Number]) -> Value:
+        rest = iter(numbers)
+        return mapped(lambda sort, old: next(rest) if sort is REAL else old, x.sort, value)
+
+    return [number for sort, number in all_parts(x.sort, value) if sort is REAL], build
+
+
+def is_equation(clause: Clause) -> bool:
+    return is_call(clause.body, s.EQ) and is_numeric(clause.body.args[0]) and clause.is_finite
+
+
+def solve_equations(
+    context: Evaluator, equations: list[Clause], x: Var, pick: random.Random
+) -> bool:
+    """Move as few numbers of x as will meet them all, by Newton's method in exact arithmetic.
+
+    It succeeds on equations that are linear in those numbers, and often on piecewise linear ones.
+    """
+    before, (numbers, build) = context.values[x], numbers_in(context, x)
+    if not 0 < len(numbers) <= _MOST_UNKNOWNS or x.sort.is_a("dist"):
+        return False
+    gaps = [(s.SUB(*c.body.args), given) for c in equations for given in c.instances(context)]
+
+    def gaps_at(point: list[Number]) -> list[Number]:
+        context.values[x] = build(point)
+        found = [context.of(*gap) for gap in gaps]
+        context.spend(len(point))
+        if not all(type(gap) in EXACT for gap in found):
+            raise Unknown("a value is known only roughly")
+        return found
+
+    order = pick.sample(range(len(numbers)), len(numbers))
+    with attempt():
+        for left in reversed(range(_NEWTON_STEPS + 1)):
+            if not any(here := gaps_at(numbers)):
+                return True
+            if not left:
+                break
+            moved = (
+                gaps_at([a + _STEP * int(j == k) for j, a in enumerate(numbers)]) for k in order
+            )
+            columns = [[b - a for a, b in zip(here, there, strict=True)] for there in moved]
+            reduced, rank = fmpq_mat([*columns, here]).transpose().rref()
+            for row in reduced.tolist()[:rank]:
+                if (pivot := next(k for k, a in enumerate(row) if a)) == len(order):
+                    raise Unknown("the equations have no solution")
+                numbers[order[pivot]] -= _STEP * row[-1]
+            if max(fmpq(number).height_bits() for number in numbers) > _MOST_BITS:
+                break
+    context.values[x] = before
+    return False
