@@ -17,6 +17,7 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _LEAST_CONTEXT, _SMALLEST_TERM = 3, 5
+_LONG_STRETCH = 10
 _MOST_COMPARED, _MOST_LINES = 12, 150
 
 
@@ -83,6 +84,25 @@ def _unlike(step: WrittenStep, model: WrittenStep) -> Iterator[Misprint]:
         if is_a_value and _texts(edited(step, edit).right) == theirs:
             line = model.relation.place.line
             yield Misprint(f"line {line} says the same, but for {edit.what}", edit)
+
+
+def copied_tokens(step: WrittenStep) -> set[int]:
+    """The positions deep inside long stretches that both sides have, where no slip was made."""
+    signs = signs_among(tokens_of(step))
+    sides = [
+        [s for s in signs if s.end <= len(step.left)],
+        [s for s in signs if s.start > len(step.left)],
+    ]
+    first, second = ([sign.text for sign in side] for side in sides)
+    return {
+        position
+        for *starts, size in SequenceMatcher(
+            None, first, second, autojunk=False
+        ).get_matching_blocks()
+        for side, start in zip(sides, starts, strict=True)
+        if size >= _LONG_STRETCH
+        for position in range(side[start + 2].end, side[start + size - 2].start)
+    }
 
 
 def _texts(tokens: Tokens) -> tuple[str, ...]:

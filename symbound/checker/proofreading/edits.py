@@ -1,10 +1,12 @@
 """The small changes to a step's LaTeX that may turn a slip into what was meant."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 
 from symbound.checker.proofreading.fixes import Edit, Nature, latex_of, tokens_of
 from symbound.readers.tex.commands import LARGE_OPERATORS
@@ -17,7 +19,7 @@ from symbound.support.errors import InputError
 Tokens = Sequence[TexToken]
 _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
 _OF_A_NAME = re.compile(r"\(.*\)|\*|\\star|\\prime|[+-]|[kt]([+-]1)?")  # superscripts
-_INDEX = re.compile(r"(.*?[_^]\(?[a-zA-Z])([+-]1)?(\)?([_^].*)?)")
+_SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-]1)?(\)?)([_^'].*)?")
 _BIG = {*LARGE_OPERATORS, *commands("sup inf max min")}
 _MOST_FACTORS = 6
 COUNTERS = frozenset("ijkst")
@@ -87,10 +89,14 @@ def big_operators(tokens: Tokens) -> Iterator[WrittenOperator]:
 
 
 class EditsOf:
-    """The edits of one step. Within each kind, those of the right side come before the left's."""
+    """The edits of one step. Within each kind, those of the right side come before the left's.
 
-    def __init__(self, step: WrittenStep) -> None:
+    `is_number` tells, of the tokens of a name, whether it may be one.
+    """
+
+    def __init__(self, step: WrittenStep, is_number: Callable[[Tokens], bool]) -> None:
         self.tokens = tokens = tokens_of(step)
+        self._is_number = is_number
         self._middle, self.names = len(step.left), names_among(tokens)
         scripts = {
             k
@@ -101,6 +107,23 @@ class EditsOf:
         scripts.update(k for name in self.names for k in range(name.start + 1, name.end))
         sides = (range(self._middle + 1, len(tokens)), range(self._middle))
         self._sides = [[k for k in side if k not in scripts] for side in sides]
+
+    @cached_property
+    def _numbers(self) -> list[WrittenName]:
+        spans = {name.text: slice(name.start, name.end) for name in self.names}
+        texts = {text for text, span in spans.items() if self._is_number(self.tokens[span])}
+        return [name for name in self.names if name.text in texts]
+
+    def of_shifts(self) -> Iterator[Edit]:
+        """Those that move one index by 1."""
+        for name in self.names[::-1]:
+            if found := _SHIFTABLE.fullmatch(name.scripts):
+                mark, start, letter, shift, end, rest = found.groups("")
+                for other in ("",) if shift else ("+1", "-1"):
+                    text = f"{mark}{{{start}{letter}{other}{end}}}"
+                    last = group_end(self.tokens, name.middle + 1) if rest else name.end
+                    span = (name.start, name.end)
+                    yield Edit("an index", Nature.INDEX, ((name.middle, last, text),), span)
 
     def of_direction(self) -> Iterator[Edit]:
         if (opposite := _REVERSED.get(self.tokens[self._middle].text)) is not None:
@@ -117,6 +140,10 @@ class EditsOf:
                 yield from propose(self.tokens, side)
         for side in self._sides:
             yield from self._of_named_factors(side)
+
+    def of_lost_factors(self) -> Iterator[Edit]:
+        edits = (edit for side in self._sides for edit in self._of_named_factors(side))
+        return (edit for edit in edits if edit.changes[0][0] == edit.changes[0][1])
 
     def of_copying(self) -> Iterator[Edit]:
         """Those that make a side like the other, where the two are alike but for a few symbols."""
@@ -135,17 +162,15 @@ class EditsOf:
                         yield Edit(what, Nature.NUMBER, ((ours[0], ours[-1] + 1, new),))
 
     def of_names(self) -> Iterator[Edit]:
-        """Those that put one of the step's names for a similar one, or move an index by 1."""
+        """Those that put one of the step's names for a similar one."""
         others = list({name.text: name for name in self.names[::-1]}.values())[::-1]
         for name in self.names[::-1]:
             span = (name.start, name.end)
             for other in others:
                 if (other.stem == name.stem) != (other.scripts == name.scripts):
-                    text = latex_of(self.tokens[other.start : other.end])
-                    is_shift = other.stem == name.stem and _are_neighbours(name, other)
-                    what = "an index" if is_shift else "a name"
-                    nature = Nature.INDEX if is_shift else Nature.NAME
-                    yield Edit(what, nature, ((*span, text),), span, (other.start, other.end))
+                    model = (other.start, other.end)
+                    change = (*span, latex_of(self.tokens[slice(*model)]))
+                    yield Edit("a name", Nature.NAME, (change,), span, model)
 
     def of_ranges(self) -> Iterator[Edit]:
         """Those that move an end of a sum by 1, or put its variable for another index."""
@@ -185,6 +210,7 @@ class EditsOf:
     def _of_powers(self, tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
         ends = {name.end: (name.start, name.end) for name in self.names}
         starts, opened = dict(ends.values()), 0
+        numbers = {name.start: name.end for name in self._numbers}
         for start, end in starts.items():  # a power of a name's norm is about that name too
             if _text(tokens, start - 1) in (r"\|", r"\lVert"):
                 after = group_end(tokens, end + 2) if _text(tokens, end + 1) == "_" else end + 1
@@ -197,19 +223,23 @@ class EditsOf:
                 yield Edit("a root", Nature.SCALE, ((k, k + 2, "("), (end, end + 1, ")")))
             elif text == "^" and spelling(tokens[k + 1 : (end := group_end(tokens, k + 1))]) == "2":
                 yield Edit("an exponent", Nature.SCALE, ((k, end, ""),), ends.get(k))
-            elif k in starts or text in (")", r"\rVert") or (text == r"\|" and not opened % 2):
+            elif k in numbers or text in (")", r"\rVert") or (text == r"\|" and not opened % 2):
                 end = group_end(tokens, end + 1) if _text(tokens, end) == "_" else end
                 if _text(tokens, end) not in ("^", "("):
                     yield Edit("an exponent", Nature.SCALE, ((end, end, "^2"),), ends.get(end))
-        for start, end in _radicands(tokens, side, starts):
+        for start, end in _radicands(tokens, side, numbers):
             text = rf"\sqrt{{{latex_of(tokens[start:end])}}}"
             yield Edit("a root", Nature.SCALE, ((start, end, text),), ends.get(end))
 
     def _of_named_factors(self, side: Sequence[int]) -> Iterator[Edit]:
         """A name or a fraction that was lost from a term, or kept too long."""
         tokens, outer = self.tokens, outer_positions(self.tokens)
-        plain = [name for name in self.names if _text(tokens, name.end) != "("]
-        spans = list({name.text: (name.start, name.end) for name in plain}.values())
+        plain = [name for name in self._numbers if _text(tokens, name.end) != "("]
+        surplus = Counter[str]()  # a lost factor still stands on the other side
+        for name in plain:
+            surplus[name.text] += 1 if name.start in side else -1
+        elsewhere = [name for name in plain if name.start not in side and surplus[name.text] <= 0]
+        spans = list({name.text: (name.start, name.end) for name in elsewhere}.values())
         factors: dict[str, tuple[int, int] | None] = {}
         for start, end in spans[:_MOST_FACTORS]:
             text = latex_of(tokens[start:end])
@@ -229,12 +259,6 @@ class EditsOf:
             for k in _term_starts(tokens, side):
                 if k in outer or _text(tokens, k - 2) == "}":
                     yield Edit("a factor", Nature.SCALE, ((k, k, factor),), subject)
-
-
-def _are_neighbours(first: WrittenName, second: WrittenName) -> bool:
-    """Whether their indices are 1 apart."""
-    a, b = (_INDEX.fullmatch(name.scripts) for name in (first, second))
-    return bool(a and b and a.group(1, 3) == b.group(1, 3) and bool(a[2]) != bool(b[2]))
 
 
 def _radicands(

@@ -1,5 +1,6 @@
 """Which edits of a false step hold in sampled models, too closely for it to be an accident."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from symbound.support.budget import Budget
 from symbound.terms.shapes import atoms, is_numeric, order, symbols_in
 
 _FIRST_MODELS, _MODELS, _FEWEST_FAILURES, _ENOUGH_AGREEMENTS = 20, 60, 4, 10
+_MOST_LIMITS, _MODELS_AT_A_LIMIT, _SECONDS_AT_A_LIMIT = 3, 12, 0.1
+_FEWEST_AGREEMENTS = 3  # for a bound to be taken as sharp
 _CLOSE = 1e-9
 
 
@@ -38,28 +41,49 @@ def positivity(claim: Term) -> list[Term]:
     return [*signs, *(s.LE(*each.args) for each in ranges if each.free)]
 
 
+def fewer_and_fewer(facts: Sequence[Term], claim: Term) -> list[list[Term]]:
+    """Choices of facts to sample by, for it is hard to meet many at once.
+
+    The first lacks only those that have an unknown to themselves, which can be chosen to fit.
+    The next has those about the claim's own names, and the last only their ranges.
+    """
+    ranges = [fact for fact in facts if len(fact.free) <= 1]
+    linked = [fact for fact in dict.fromkeys(facts) if fact not in ranges]
+    while True:
+        counts = Counter(x for term in (claim, claim, *linked) for x in term.free)
+        kept = [fact for fact in linked if all(counts[x] > 1 for x in fact.free)]
+        if len(kept) == len(linked):
+            break
+        linked = kept
+    own = [fact for fact in linked if fact.free <= claim.free]
+    return [
+        [*(fact for fact in ranges if all(counts[x] for x in fact.free)), *chosen]
+        for chosen in dict.fromkeys(map(tuple, (linked, own, [])))
+    ]
+
+
 class FalseStep:
     """A claim that may be false in the models of some facts."""
 
-    def __init__(self, facts: Sequence[Term], claim: Term) -> None:
+    def __init__(self, facts: Sequence[Term], claim: Term, seconds: float) -> None:
         self.facts, self.claim = facts, claim
         self.screen = SampledModels(facts, claim)
-        self.has_models = False
+        self.holds = False  # in enough models to be taken for true
         self.has_room = False  # in some model it holds, and not as an equation
+        self.has_failed = self._fails(seconds)
 
-    def fails(self, seconds: float) -> bool:
+    def _fails(self, seconds: float) -> bool:
         """Whether it does, and not only for want of the sign of a value such as c(t)."""
-        for has_held in self.screen.models(_FIRST_MODELS, seconds):
-            self.has_models = True
-            if not has_held:
-                break
-        else:
+        held, has_failed = _held(self.screen.models(_FIRST_MODELS, seconds))
+        if not has_failed:
+            self.holds = held >= _ENOUGH_AGREEMENTS
             return False
-        values = [t for t in atoms(self.claim) if _is_value(t)]
-        if not values:
-            return True
-        signed = SampledModels([*self.facts, *(s.LE(num(0), t) for t in values)], self.claim)
-        return not all(signed.models(_MODELS, seconds))
+        if values := [t for t in atoms(self.claim) if _is_value(t)]:
+            signed = SampledModels([*self.facts, *(s.LE(num(0), t) for t in values)], self.claim)
+            held, has_failed = _held(signed.models(_MODELS, seconds))
+            self.holds = not has_failed and held >= _FEWEST_FAILURES
+            return has_failed
+        return True
 
     def near_misses(self, edits: Iterable[tuple[Edit, Term]], budget: Budget) -> list[NearMiss]:
         """Those edited claims that hold in every model, if this one fails often enough."""
@@ -78,19 +102,52 @@ class FalseStep:
             live = [each for each in live if _survives(each, screen, has_held)]
             if all(each.is_evident for each in live):
                 break
-        return live if failures >= _FEWEST_FAILURES else []
+        if failures < _FEWEST_FAILURES:
+            return []
+        loose = [miss for miss in live if miss.agreements < _FEWEST_AGREEMENTS]
+        if loose and claim.symbol is not s.EQ:
+            self._try_the_limits(loose)
+        return live
 
     def is_telling(self, miss: NearMiss) -> bool:
         """Whether a missing condition is unlikely to be what parts the step from this edit."""
         if miss.edit.nature is Nature.DIRECTION:
             return not self.has_room
-        if self.claim.symbol is s.EQ or not miss.agreements:
+        if self.claim.symbol is s.EQ:
             return miss.agreements > 0
+        if miss.agreements < _FEWEST_AGREEMENTS:
+            return False
         if any(end > start and text in ("", "1") for start, end, text in miss.edit.changes):
             # Without one of its factors a bound is often true, and tight where that factor is 1.
             return not self.has_room
         # An inequality that holds for some values may well have a condition, such as a small step.
         return not (miss.is_identity and self.has_room)
+
+    def _try_the_limits(self, misses: Sequence[NearMiss]) -> None:
+        """A bound that comes straight from a fact is met only where that fact is."""
+        bounds = [f for f in self.facts if f.symbol is s.LE and all(x.free for x in f.args)]
+        bounds = [f for f in bounds if f.args[0].sort is REAL][:_MOST_LIMITS]
+        for met in [[bound] for bound in bounds] + [bounds] * (len(bounds) > 1):
+            facts = [s.EQ(*fact.args) if fact in met else fact for fact in self.facts]
+            screen = SampledModels(facts, self.claim)
+            trials = {id(miss): NearMiss(miss.edit, miss.claim) for miss in misses}
+            for has_held in screen.models(_MODELS_AT_A_LIMIT, _SECONDS_AT_A_LIMIT):
+                trials = {k: t for k, t in trials.items() if _survives(t, screen, has_held)}
+                if not any(trial.is_identity for trial in trials.values()):
+                    break
+            for miss in misses:
+                if (trial := trials.get(id(miss))) and trial.is_identity:
+                    miss.agreements = max(miss.agreements, trial.agreements)
+
+
+def _held(truths: Iterable[bool]) -> tuple[int, bool]:
+    """How many hold before the first that fails, and whether one does."""
+    count = 0
+    for truth in truths:
+        if not truth:
+            return count, True
+        count += 1
+    return count, False
 
 
 def _is_value(term: Term) -> bool:

@@ -7,13 +7,20 @@ explain it is an unlikely one, or if the rows around the step bear it out.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from symbound.checker.proofreading.edits import SIGN, EditsOf, WrittenName, names_among
+from symbound.checker.proofreading.copying import copied_tokens
+from symbound.checker.proofreading.edits import SIGN, EditsOf, Tokens, WrittenName, names_among
 from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, fix_of
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.near_misses import FalseStep, NearMiss, positivity
+from symbound.checker.proofreading.near_misses import (
+    FalseStep,
+    NearMiss,
+    fewer_and_fewer,
+    positivity,
+)
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
@@ -22,10 +29,10 @@ from symbound.readers.tex.documents.evidence.wider_search import Restatement
 from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import UNCLEAR
-from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.readers.tex.notation.kinds import NUMBER, UNCLEAR
+from symbound.readers.tex.notation.marks import free_names, parts, within, word_of
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError, Place
 from symbound.support.status import StepStatus
@@ -35,6 +42,8 @@ from symbound.syntax.printer import show
 from symbound.terms.shapes import atoms, symbols_in
 
 _MOST_SEARCHES, _MOST_EDITS, _MOST_PROOFS, _MOST_MENDED, _MODELS = 2, 200, 4, 4, 1200
+_SECONDS_OF_DOUBT = 0.6
+_NEVER_ONE = ("n", "m", "N", "T", "d", "eta", "epsilon", "delta")
 _NOISES = ("sigma", "epsilon", "varepsilon", "xi")
 
 
@@ -54,47 +63,41 @@ class SlipSearch:
     ) -> None:
         self._judge, self._vicinity, self._prover, self._lines = judge, vicinity, prover, lines
         self._step, self._written = judge.step, judge.step.written
-        self._edits, self._claims = EditsOf(self._written), dict[Edit, Expr]()
+        self._edits, self._claims = EditsOf(self._written, self._is_number), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
         judge, budget = self._judge, Budget(seconds=seconds)
-        if not self._step.is_asserted or any(
-            word_of(e) == marks.ORDER for e in within(judge.claim)
-        ):
+        if self._written.is_premise or any(word_of(e) == marks.ORDER for e in within(judge.claim)):
             return None
-        versions = _merged([judge.versions[-1], *judge.further])
-        searched = list[Sequence[Premise]]()
-        # With all the facts together there may be no model to be found, so the nearest come last.
-        for version in (*versions, judge.versions[-1]):
-            if version.unfolded in searched or len(searched) == _MOST_SEARCHES or budget.is_late():
-                continue
+        searches = 0
+        for version in self._versions:
+            if searches == _MOST_SEARCHES or budget.is_late():
+                break
             with suppress(InputError, GaveUpError):
                 if not (edits := self._worth_trying(version)):
                     continue
-                reading, step = self._false_step(version)
-                if reading.claim.symbol not in (s.EQ, s.LE, s.LT):
+                reading, step = self._false_step(version, seconds / 12)
+                if step.holds or reading.claim.symbol not in (s.EQ, s.LE, s.LT):
                     return None
-                if not step.fails(seconds / 8):
-                    if step.has_models:
-                        return None
-                    continue
-                searched.append(version.unfolded)
-                if found := self._slip(version, reading, step, edits, budget):
-                    others = (each for each in versions if each is not version)
-                    return None if any(map(self._may_be_true, others)) else found
+                searches += 1
+                if step.has_failed and (found := self._slip(version, reading, step, edits, budget)):
+                    return None if any(map(self._may_be_true, self._versions)) else found
         return None
+
+    @cached_property
+    def _versions(self) -> list[Restatement]:
+        return _merged([self._judge.versions[-1], *self._judge.further])
 
     def misprinted(self, misprint: Misprint, seconds: float) -> StepFinding | None:
         """The slip, if the step is false as read. Its mended form may well take a fact too."""
         judge, edit = self._judge, misprint.edit
-        versions = _merged([judge.versions[-1], *judge.further])
         if any(word_of(e) == marks.ORDER for e in within(judge.claim)):
             return None
-        if any(map(self._may_be_true, versions)):
+        if any(map(self._may_be_true, self._versions)):
             return None
-        for version in (*versions[:1], judge.versions[0]):
+        for version in (*self._versions[:1], judge.versions[0]):
             with suppress(InputError, GaveUpError):
-                reading, step = self._false_step(version)
+                reading, step = self._false_step(version, seconds / 12)
                 if witness := step.screen.witness(_MODELS, Budget(seconds=seconds / 2)):
                     break
         else:
@@ -131,16 +134,26 @@ class SlipSearch:
                 return judge.proof(self._prover, seconds)
         return None
 
-    def _false_step(self, version: Restatement) -> tuple[StepReading, FalseStep]:
+    def _problem(self, version: Restatement) -> tuple[StepReading, list[Term], list[Term]]:
+        """The reading, the facts of the text, and what authors take for granted."""
         reading = StepReading(version.claim, version.facts, self._step.declared, special=True)
-        facts = [*(fact.term for fact in reading.facts), *positivity(reading.claim)]
-        return reading, FalseStep([*facts, *self._prover.domain(reading.claim)], reading.claim)
+        granted = [*positivity(reading.claim), *self._prover.domain(reading.claim)]
+        return reading, [fact.term for fact in reading.facts], granted
+
+    def _false_step(self, version: Restatement, seconds: float) -> tuple[StepReading, FalseStep]:
+        """With as many of the facts as models are found for."""
+        reading, facts, granted = self._problem(version)
+        for chosen in fewer_and_fewer(facts, reading.claim):
+            step = FalseStep([*chosen, *granted], reading.claim, seconds)
+            if step.has_failed or step.holds:
+                break
+        return reading, step
 
     def _may_be_true(self, version: Restatement) -> bool:
-        """Whether it holds in the models of these facts, and may only lack a proof."""
+        """Whether it holds in the models of all these facts, and may only lack a proof."""
         with suppress(InputError, GaveUpError):
-            step = self._false_step(version)[1]
-            return not step.fails(1) and step.has_models
+            reading, facts, granted = self._problem(version)
+            return FalseStep([*facts, *granted], reading.claim, _SECONDS_OF_DOUBT).holds
         return False
 
     def _slip(
@@ -164,6 +177,18 @@ class SlipSearch:
                 message = f"follows with {miss.edit.what} changed"
                 break
         else:
+            edit = likely[0].edit
+            if whole := self._proof_of(self._step, edited(self._written, edit), _SECONDS_OF_DOUBT):
+                return replace(
+                    whole,
+                    status=StepStatus.SLIP,
+                    reading=self._judge.reading.text,
+                    message=f"this is false as written, and follows with {edit.what} changed",
+                    fix=fix_of(self._written, edit, self._lines),
+                    witness=witness.witness,
+                    rests_on=[],
+                    mark=None,
+                )
             if not (evident := [miss for miss in likely if miss.is_evident]):
                 return None
             used, fix, edit = frozenset(step.facts), None, evident[0].edit
@@ -194,13 +219,18 @@ class SlipSearch:
                 return unshared(settled(self._claim(edit, version))) < lonely
             return False
 
-        names = (edit for edit in edits.of_names() if self._may_be_misnamed(edit))
+        names = chain(edits.of_shifts(), filter(self._may_be_misnamed, edits.of_names()))
         if not (lonely := unshared(claim)):
             shapes = chain(edits.of_direction(), edits.of_arguments(), edits.of_ranges())
-            return list(islice(chain(shapes, names, edits.of_values()), _MOST_EDITS))
+            kept = copied_tokens(self._written)
+            others = (e for e in chain(names, edits.of_values()) if e.changes[0][0] not in kept)
+            return list(islice(chain(shapes, others), _MOST_EDITS))
         if len(lonely) > _MOST_MENDED:
             return []
-        mending = list(filter(mends, chain(edits.of_copying(), edits.of_ranges(), names)))
+        letters = marks.free_names(*lonely)
+        factors = [e for e in edits.of_lost_factors() if self._may_be_lost(e)] * is_equation
+        named = (e for e in chain(names, factors) if self._is_about(e, letters))
+        mending = list(filter(mends, chain(edits.of_copying(), edits.of_ranges(), named)))
         # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
         is_dropping = not is_equation and any(lonely <= unknowns_in(side) for side in parts(claim))
         if is_dropping and "E[" not in self._judge.reading.text:
@@ -209,8 +239,18 @@ class SlipSearch:
 
     def _claim(self, edit: Edit, version: Restatement) -> Expr:
         if edit not in self._claims:
-            self._claims[edit] = claim_of(edited(self._written, edit))
+            self._claims[edit] = self._mended(edit)
         return version.of(self._claims[edit], self._judge.reading.translator.kinds)
+
+    def _mended(self, edit: Edit) -> Expr:
+        """The edited claim. Mostly, just one side has to be read again."""
+        claim, changed = self._judge.claim, edited(self._written, edit)
+        relation, is_right = changed.relation, self._is_on_the_right(edit)
+        if not (isinstance(claim, tree.Chain) and claim.relations == (relation.text,)):
+            return claim_of(changed)
+        side = read_wide(changed.right if is_right else changed.left, relation.place)
+        left, right = claim.operands
+        return replace(claim, operands=(left, side) if is_right else (side, right))
 
     def _read(
         self, edits: Sequence[Edit], version: Restatement, reading: StepReading, budget: Budget
@@ -236,12 +276,14 @@ class SlipSearch:
         if edit.nature is Nature.RANGE:
             return not self._has_a_zero_entry()
         if edit.nature is Nature.SCALE:  # if a name goes altogether, a fact about it is missing
-            is_described = self._step.declared.says(self._name_at(edit.subject), UNCLEAR)
+            name = self._name_at(edit.subject)
+            is_described = self._step.declared.says(name, UNCLEAR) and name not in _NEVER_ONE
             return miss.claim.free == step.claim.free and not is_described
         if edit.nature in (Nature.INDEX, Nature.NAME):
-            is_shift = edit.nature is Nature.INDEX and s.EXPECT not in symbols_in(miss.claim)
+            # A step that puts one thing for its equal is seldom left with both on one side.
+            is_plain = edit.nature is Nature.INDEX or self._is_on_both_sides(edit)
             return (
-                (is_shift and miss.claim.symbol is s.EQ)
+                (is_plain and miss.claim.symbol is s.EQ and s.EXPECT not in symbols_in(miss.claim))
                 or self._is_stray(edit)
                 or self._comes_and_goes(edit)
                 or self._mends_its_neighbour(edit, budget)
@@ -268,7 +310,20 @@ class SlipSearch:
         )
 
     def _may_be_misnamed(self, edit: Edit) -> bool:
-        return edit.nature is Nature.INDEX or bool(self._neighbour(edit)) or self._is_stray(edit)
+        return bool(self._neighbour(edit)) or self._is_stray(edit) or self._is_on_both_sides(edit)
+
+    def _is_on_both_sides(self, edit: Edit) -> bool:
+        """Whether the name that it replaces is, and would still be, on both sides of an equation."""
+        names, middle = self._edits.names, len(self._written.left)
+        old = next(name for name in names if (name.start, name.end) == edit.subject)
+        sides = {name.start < middle for name in names if name.text == old.text and name is not old}
+        return len(sides) == 2 and self._written.relation.text == "="
+
+    def _is_number(self, name: Tokens) -> bool:
+        with suppress(InputError):
+            kind = self._judge.reading.translator.kinds.of(read_wide(name, name[0].place))
+            return kind in (None, NUMBER)
+        return False
 
     def _name_at(self, span: tuple[int, int] | None) -> str:
         with suppress(InputError):
@@ -276,6 +331,15 @@ class SlipSearch:
                 tokens = self._edits.tokens[span[0] : span[1]]
                 return marks.head_of(read_wide(tokens, tokens[0].place))
         return ""
+
+    def _is_about(self, edit: Edit, letters: set[str]) -> bool:
+        return self._name_at(edit.subject) in letters
+
+    def _may_be_lost(self, edit: Edit) -> bool:
+        """Whether the factor is one that is never 1 unless the text says so, or is back next."""
+        name, after = self._name_at(edit.subject), self._vicinity.after
+        is_back = after and isinstance(after.claim, tree.Chain) and name in free_names(after.claim)
+        return bool(is_back) or name in _NEVER_ONE
 
     def _is_stray(self, edit: Edit) -> bool:
         return self._name_at(edit.subject) in self._vicinity.strays
@@ -289,7 +353,7 @@ class SlipSearch:
 
     def _comes_and_goes(self, edit: Edit) -> bool:
         """Whether the rows on both sides have the name that the edit brings, and not the other."""
-        if not (neighbour := self._neighbour(edit)):
+        if not (edit.model and (neighbour := self._neighbour(edit))):
             return False
         if self._is_on_the_right(edit):
             rows = self._written.left, neighbour.written.right
