@@ -313,7 +313,7 @@ class SlipSearch:
         return bool(self._neighbour(edit)) or self._is_stray(edit) or self._is_on_both_sides(edit)
 
     def _is_on_both_sides(self, edit: Edit) -> bool:
-        """Whether the name that it replaces is, and would still be, on both sides of an equation."""
+        """Whether the name that it replaces would still be on both sides of an equation."""
         names, middle = self._edits.names, len(self._written.left)
         old = next(name for name in names if (name.start, name.end) == edit.subject)
         sides = {name.start < middle for name in names if name.text == old.text and name is not old}
