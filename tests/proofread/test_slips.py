@@ -12,7 +12,7 @@ FIXES = [
     (DESCRIBED, r"(u - v)^2 = u^2 %s 2uv + v^2", "+", "-"),
     ("", r"a_1 + \sum_{i=%s}^{n-1} a_i + a_n = \sum_{i=1}^n a_i", "1", "2"),
     ("", r"(a_k + b)^2 = a_k^2 + 2 b a%s + b^2", "_{k+1}", "_{k}"),
-    ("", r"(a + b)^2 = a^2 + 2 %s b + b^2", "b", "a"),
+    ("", r"(a + b)^2 = a^2 + b^2 + 2 b %s", "b", "a"),
     ("", r"\sum_{i=1}^k m a = %sk a", "", "m "),
     (r"Suppose that $g(u) \le c^2 / 2$.", r"3 + g(u) \le 3 + c^2 / %s", "4", "2"),
     ("Let $f$ be convex.", r"f(x) - f(x^*) \le \nabla f(x)^\top (x - %s)", "q^*", "x^*"),
