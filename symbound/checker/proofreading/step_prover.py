@@ -153,6 +153,9 @@ class StepProver:
             with examination.budget.limited(seconds=examination.budget.seconds_left() / 5):
                 found = attempt(state, Cited(), _BRIEF_FUEL / 3)  # lemmas speak of whole vectors
             yield found
+        if any(map(_leaves_one_out, subterms(claim))):
+            leaving = (e for e in fitting if any(map(_leaves_one_out, subterms(e.statement.claim))))
+            yield attempt(state, Cited(tuple(map(self._citation, leaving)), unfolded), _BRIEF_FUEL)
         if _has_vectors_under_binders(claim):
             # An inner product with a sum is not taken apart, if the length of a sum is at stake.
             is_whole = any(_is_length(t) and s.SUM in symbols_in(t) for t in subterms(claim))
@@ -325,6 +328,16 @@ def _is_citable_for_vectors(entry: Entry) -> bool:
     return not is_sought and any(map(_is_of_vectors, subterms(statement.claim)))
 
 
+def _leaves_one_out(term: Term) -> bool:
+    """Whether it is a sum over `j != i`, or under another such denial."""
+    return (
+        term.symbol is s.SUM
+        and bool(term.args)
+        and term.args[0].symbol is s.FILTER
+        and (s.NOT in symbols_in(term.args[0]))
+    )
+
+
 def _telescopes(entry: Entry) -> bool:
     return {s.SUM, s.INTERVAL} <= set(symbols_in(entry.statement.claim))
 
@@ -344,5 +357,5 @@ def _shape(entry: Entry) -> frozenset[Symbol]:
     return frozenset(
         x
         for x in symbols
-        if x in FUNCTIONS or x.name == "dot" or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW)
+        if x in FUNCTIONS or x.name == "dot" or x in (*_EXISTENCE, s.IND, s.EXISTS, s.POW, s.FILTER)
     )

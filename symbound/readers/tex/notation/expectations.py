@@ -19,6 +19,8 @@ from symbound.readers.tex.notation.sorted_names import INT, REAL, SORTS, Enclosu
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
 
+_FUNCTION_LETTERS = {*"fghXYZ", "ell", "phi", "psi"}
+
 
 class MeanTranslator(NameTranslator):
     def _drawn(self, draw: tree.Draw, body: Expr, at: Enclosure) -> Shaped:
@@ -94,8 +96,17 @@ class MeanTranslator(NameTranslator):
         law = reduce(lambda b, a: SortExpr("->", (a[1], b)), inputs[::-1], law)
         source = self._variable(f"?P {label}" if label or inputs else "P", law)
         source = tree.Apply(source, tuple(e for e, _ in inputs)) if inputs else source
-        inner = replace(at, outcome=at.outcome + "'", known=known)
+        averaged = at.averaged | self._ranging_over_variables(body, at)
+        inner = replace(at, outcome=at.outcome + "'", known=known, averaged=averaged)
         return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
+
+    def _ranging_over_variables(self, body: Expr, at: Enclosure) -> set[str]:
+        """The bound names that are functions or random variables, as `f` is in `sup[f] E_P f`."""
+        bare = {e.name for e in within(body) if isinstance(e, tree.Name)} & set(at.bound)
+        bare -= {*at.drawn, *self._integers}
+        is_constant = self.random.isdisjoint(map(head_of, within(body)))
+        is_constant &= marks.free_names(body).isdisjoint(at.drawn)
+        return {name for name in bare if is_constant or marks.family(name) in _FUNCTION_LETTERS}
 
     def _averaged(self, draws: Sequence[tree.Draw], body: Expr, at: Enclosure) -> Shaped:
         value = self._value(body, at)

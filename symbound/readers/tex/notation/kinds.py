@@ -160,11 +160,12 @@ class Kinds:
         settled = [self.settled(formula) for formula in formulas]
         self.uses = {use_of(part) for part in within(*settled) if head_of(part)}
         for expr in within(*settled):
-            counters = (
-                free_names(*parts(expr)) & marks.INDEX_LETTERS
-                if isinstance(expr, tree.Index)
-                else ()
-            )
+            counters = free_names(*parts(expr)) if isinstance(expr, tree.Index) else set()
+            ends = within(*parts(expr)) if tree.is_infix(expr, "..") else ()
+            counters = {
+                *counters,
+                *(e.name for e in ends if isinstance(e, tree.Name)),
+            } & marks.INDEX_LETTERS
             self.shown |= {(name, 0, False): NUMBER for name in counters}
         for each in self._exponentiated_matrices(settled):
             self.shown[use_of(each)] = MATRIX

@@ -113,6 +113,8 @@ class LinearAlgebra:
 
     def times(self, first: Expr, second: Expr) -> Expr:
         """A product of matrices, multiplied out and bracketed from the right."""
+        if merged := self._merged(first, second):
+            return merged
         match first, second:
             case tree.Binary("+" | "-" as sign, a, b), _:
                 return tree.infix(sign, self.times(a, second), self.times(b, second))
@@ -132,7 +134,7 @@ class LinearAlgebra:
                 return self.times(both, b)
         if IDENTITY in (first, second):
             return second if first == IDENTITY else first
-        return self._merged(first, second) or self.call("matmul", first, second)
+        return self.call("matmul", first, second)
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         return tree.call(name, self.dimension, *arguments)
@@ -188,6 +190,9 @@ class LinearAlgebra:
         return self.call("dot", u, v)
 
     def applied(self, matrix: Expr, v: Expr) -> Expr:
+        match v:
+            case tree.Apply(tree.Name("matvec"), (_, m, a)) if both := self._merged(matrix, m):
+                return self.applied(both, a)
         match matrix:
             case tree.Binary("+" | "-" as sign, a, b):
                 return tree.infix(sign, self.applied(a, v), self.applied(b, v))
@@ -203,8 +208,6 @@ class LinearAlgebra:
                 return tree.infix(sign, self.applied(matrix, a), self.applied(matrix, b))
             case tree.Binary("*", factor, a) if is_inverted:
                 return tree.infix("*", factor, self.applied(matrix, a))
-            case tree.Apply(tree.Name("matvec"), (_, m, a)) if both := self._merged(matrix, m):
-                return self.applied(both, a)
         return v if matrix == IDENTITY else self.call("matvec", matrix, v)
 
     def transposed(self, matrix: Expr) -> Expr:

@@ -15,19 +15,14 @@ from symbound.syntax.parsing.tree import Expr
 _MOST_NORMS = 8
 _ANALYSED = ("1", "2", r"\infty")
 # With a subscript that may be a number below 1, it need be no norm.
-_MAYBE_NO_NORM = re.compile(r".*(0|\\frac|/|\\psi).*|(\\ell_|L[_^])?([a-w]|\\[a-z]+)\*?")
+_MAYBE_NO_NORM = re.compile(r".*(0|\\frac|/|\\psi).*|(L[_^])?([kpqrs]|\\alpha|\\gamma)(,.*)?\*?")
 _OPERATOR = re.compile(r"|2|F|.*op")  # each bounds how much a matrix stretches a vector
 
 
 def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     found = list(dict.fromkeys(within(claim)))
     norms = [e for e in found if isinstance(e, tree.Apply) and word_of(e) == marks.NORM]
-    norms = [
-        e
-        for e in norms
-        if label_of(e) in (*_ANALYSED, r"\star") or not _MAYBE_NO_NORM.fullmatch(label_of(e))
-    ]
-    norms = norms[:_MOST_NORMS]
+    norms = [e for e in norms if not _MAYBE_NO_NORM.fullmatch(label_of(e))][:_MOST_NORMS]
     is_euclidean = not (
         any(map(marks.is_dual_norm, norms)) or kinds.declared.says("norm", "general")
     )

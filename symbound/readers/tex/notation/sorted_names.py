@@ -63,6 +63,7 @@ class Enclosure:
     drawn: tuple[str, ...] = ()  # by expectations that name their variables
     taken: frozenset[str] = frozenset()
     known: Mapping[Expr, str] = field(default_factory=dict)  # given values, with their outcomes
+    averaged: frozenset[str] = frozenset()  # bound names that stand for random variables here
     unseen: tuple["Variation", ...] = ()
 
 
@@ -207,7 +208,8 @@ class NameTranslator(ABC):
             spelt += "'"
         bound = {**at.bound, name: (tree.Name(spelt), sort)}
         known = {e: outcome for e, outcome in at.known.items() if name not in marks.free_names(e)}
-        return replace(at, bound=bound, taken=at.taken | {spelt}, known=known), spelt
+        inner = replace(at, bound=bound, taken=at.taken | {spelt}, known=known)
+        return replace(inner, averaged=at.averaged - {name}), spelt
 
     def _is_integer(self, expr: Expr, at: Enclosure) -> bool:
         match expr:
@@ -224,7 +226,7 @@ class NameTranslator(ABC):
         name, depth, is_applied = use_of(expr)
         if not name:
             raise InputError("a name is expected here", expr.place)
-        if isinstance(expr, tree.Name) and name in at.bound:
+        if isinstance(expr, tree.Name) and name in at.bound and name not in at.averaged:
             if at.bound[name][1] != result:
                 raise InputError(f"`{name}` is used as two kinds of thing", expr.place)
             return at.bound[name][0]
@@ -242,7 +244,10 @@ class NameTranslator(ABC):
             self.unknowns[name] = name.removeprefix("?")  # such as sin or tr, which mean something
         inputs: list[tuple[Expr, SortExpr]] = []
         is_like_bound = self.kinds.of(expr) is self.kinds.of(tree.Name(name)) is VECTOR
-        if name in at.bound and (is_applied or not is_like_bound or name in at.drawn):
+        if isinstance(expr, tree.Name) and name in at.averaged:
+            self.unknowns[f"{name}_at"] = f"the values of {name}"
+            inputs, name = [at.bound[name], (self._outcome(at), REAL)], f"{name}_value"
+        elif name in at.bound and (is_applied or not is_like_bound or name in at.drawn):
             self.unknowns[f"{name}_at"] = f"the values of {name}"
             inputs, name = [at.bound[name]], f"{name}_at"
         elif name in self._varied and is_applied:

@@ -142,6 +142,7 @@ class Translator(MeanTranslator):
             case tree.Filter(name, members, condition):
                 inner, bound = self._bind(tree.Binding((name,), members), at)
                 assert bound.range is not None
+                self._note_left_out(expr, bound.range, at)
                 return tree.Filter(bound.names[0], bound.range, self._proposition(condition, inner))
             case tree.Apply(_, ends) if word_of(expr) in (marks.BETWEEN, marks.ONWARDS):
                 _, name = self._enter("x", member, at)
@@ -160,6 +161,16 @@ class Translator(MeanTranslator):
         if head_of(expr).startswith("range_"):
             self.unknowns[head_of(expr)] = f"the range of {head_of(expr)[6:]}"
         return self._symbol(expr, everything.sort, at)
+
+    def _note_left_out(self, members: tree.Filter, span: Expr, at: Enclosure) -> None:
+        """Nobody leaves out of a range, by `j != i`, an index that is not in it."""
+        match members.condition, span:
+            case tree.Chain((_, tree.Name(name) as index), ("!=",)), tree.Binary("..", low, high):
+                is_plain = not at.bound.keys() & marks.free_names(members) and not at.unseen
+                is_plain &= self._is_integer(index, at) and name not in self.random
+                if is_plain and self._may_presume:
+                    inside = tree.Chain((low, self._number(index, at), high), ("<=", "<="))
+                    self.conventions[inside] = None
 
     def _bind(self, binding: tree.Binding, at: Enclosure) -> tuple[Enclosure, tree.Binding]:
         sort = self._sort_of_name(binding.names[0])
@@ -285,8 +296,8 @@ class Translator(MeanTranslator):
         variation = Variation(word.rstrip("_"), (value.expr, sort), frozenset(varied))
         bound = {name: each for name, each in at.bound.items() if name not in varied}
         drawn = tuple(name for name in at.drawn if name in bound)
-        inner = replace(at, bound=bound, drawn=drawn, known={}, unseen=(*at.unseen, variation))
-        return self._value(body, inner)
+        inner = replace(at, bound=bound, drawn=drawn, averaged=at.averaged & set(bound), known={})
+        return self._value(body, replace(inner, unseen=(*at.unseen, variation)))
 
     def _entries(self, word: str, values: Sequence[Shaped], at: Enclosure) -> Shaped | None:
         """An entry of a compound, or a product entry by entry."""
