@@ -103,7 +103,8 @@ class MeanTranslator(NameTranslator):
     def _ranging_over_variables(self, body: Expr, at: Enclosure) -> set[str]:
         """The bound names that are functions or random variables, as `f` is in `sup[f] E_P f`."""
         bare = {e.name for e in within(body) if isinstance(e, tree.Name)} & set(at.bound)
-        bare -= {*at.drawn, *self._integers}
+        arguments = (within(*parts(e)) for e in within(body) if head_of(e))
+        bare -= {*at.drawn, *self._integers, *(head_of(e) for each in arguments for e in each)}
         is_constant = self.random.isdisjoint(map(head_of, within(body)))
         is_constant &= marks.free_names(body).isdisjoint(at.drawn)
         return {name for name in bare if is_constant or marks.family(name) in _FUNCTION_LETTERS}
