@@ -5,8 +5,8 @@ which the step still follows is not counted. Some of the others leave it true, a
 A slip is caught if it is reported at that step, or at the next one of its chain.
 
 With `--sample N`, only a seeded N steps of each folder are judged. `--plant all` also plants in
-those that need a fact, and `--plant none` only judges the untouched text. Its slips are printed:
-read them, to find the false alarms.
+those that need a fact, and `--plant none` only judges the untouched text. Its slips, and the
+misprints of all its steps, are printed: read them, to find the false alarms.
 """
 
 import argparse
@@ -115,6 +115,8 @@ def untouched(folder: Path, size: int | None, seed: int) -> dict[int, StepStatus
         statuses[k] = finding.status
         if finding.status is StepStatus.SLIP:
             print(steps[k].written.relation.place, finding.message, finding.fix, flush=True)
+    for k, misprint in misprints(steps, original.usage).items():
+        print("misprint:", steps[k].written.relation.place, misprint.reason)
     return statuses
 
 

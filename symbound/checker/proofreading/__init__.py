@@ -6,6 +6,7 @@ judging       whether a step follows, for `proofread` and for `check`
 edits         the small changes that may turn a slip into what was meant
 fixes         one such change, as tokens and in the author's LaTeX
 near_misses   the changes that hold in sampled models
+plausibility  whether such a change is likelier than a missing fact
 slips         whether a false step is a slip
 usage         every formula of the document, for how it uses its names
 strays        a name that is not used around, beside one like it

@@ -37,6 +37,9 @@ class Edit:
     subject: tuple[int, int] | None = None
     model: tuple[int, int] | None = None
 
+    def is_on_the_right(self, step: WrittenStep) -> bool:
+        return self.changes[0][0] > len(step.left)
+
 
 @dataclass(frozen=True)
 class Misprint:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symbound.checker.proofreading.copying import miscopies, restated
-from symbound.checker.proofreading.edits import COUNTERS, big_operators, names_among
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of
+from symbound.checker.proofreading.edits import COUNTERS, Tokens, big_operators, names_among
+from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of, tokens_of
 from symbound.checker.proofreading.strays import strays
 from symbound.checker.proofreading.usage import Usage
 from symbound.readers.tex.commands import LARGE_OPERATORS
@@ -14,6 +14,7 @@ from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -28,11 +29,14 @@ def misprints(steps: Sequence[DocumentStep], usage: Usage) -> dict[int, Misprint
         with suppress(InputError, RecursionError):
             own += _idle_variables(step.written)
             own += strays(step.written, usage)
-            for after in steps[position + 1 : position + 2]:
-                own += miscopies(step, after) if after.written.left is step.written.right else ()
+            later = steps[position + 1 : position + 2]
+            after = next((s for s in later if s.written.left is step.written.right), None)
+            own += miscopies(step, after) if after else ()
             if not isinstance(step.claim, InputError):
-                own += map(Misprint, _differences_of_one_thing(step.claim))
-                own = own or list(map(Misprint, _escaped_indices(step.claim)))
+                if all(spelling(s.written.right) != "0" for s in (step, after or step)):
+                    own += map(Misprint, _differences_of_one_thing(step.claim))
+                if not own and _has_plain_sums(tokens_of(step.written)):
+                    own += map(Misprint, _escaped_indices(step.claim))
         if fresh := [each for each in own if each.reason not in said]:
             found[position] = fresh[0]
         said.update(each.reason for each in own)
@@ -73,6 +77,16 @@ def _idle_variables(step: WrittenStep) -> Iterator[Misprint]:
                 command = side[operator.start].text
                 reason = f"`{command}` runs over `{variable}`, but its term has `{other}` instead"
                 yield Misprint(reason, Edit("a name", Nature.NAME, changes))
+
+
+def _has_plain_sums(tokens: Tokens) -> bool:
+    """Whether each says plainly what it runs over. Any other may bind an index unseen."""
+    plain = {
+        each.start
+        for each in big_operators(tokens)
+        if each.ends or tokens[each.variable + 1].text != "="
+    }
+    return all(k in plain for k, token in enumerate(tokens) if token.text in LARGE_OPERATORS)
 
 
 def _escaped_indices(claim: Expr) -> Iterator[str]:

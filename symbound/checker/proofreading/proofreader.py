@@ -10,7 +10,8 @@ from hashlib import sha256
 from symbound.checker.cache import Cache, News
 from symbound.checker.proofreading.fixes import Misprint
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.slips import SlipSearch, Vicinity
+from symbound.checker.proofreading.plausibility import Vicinity
+from symbound.checker.proofreading.slips import SlipSearch
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.sorts import KernelError
 from symbound.readers.tex.documents.narrative import DocumentStep

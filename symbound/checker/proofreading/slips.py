@@ -1,58 +1,39 @@
-"""Telling a slip from a missing fact: a slip is false, and one small edit makes it follow.
-
-Many true steps are so too, for want of a fact. So an edit counts only if the fact that would
-explain it is an unlikely one, or if the rows around the step bear it out.
-"""
+"""The search for a slip: a false step that one small edit mends, or that has a misprint."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
 
 from symbound.checker.proofreading.copying import copied_tokens
-from symbound.checker.proofreading.edits import SIGN, EditsOf, Tokens, WrittenName, names_among
 from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, fix_of
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.near_misses import (
     FalseStep,
-    NearMiss,
     fewer_and_fewer,
     positivity,
 )
+from symbound.checker.proofreading.plausibility import EditWeigher, Vicinity, proof_of
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.wider_search import Restatement
-from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
+from symbound.readers.tex.documents.narrative import claim_of
 from symbound.readers.tex.documents.readings import StepReading
-from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import NUMBER, UNCLEAR
-from symbound.readers.tex.notation.marks import free_names, parts, within, word_of
+from symbound.readers.tex.notation.marks import parts, within, word_of
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError, Place
 from symbound.support.status import StepStatus
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
-from symbound.terms.shapes import atoms, symbols_in
 
 _MOST_SEARCHES, _MOST_EDITS, _MOST_PROOFS, _MOST_MENDED, _MODELS = 2, 200, 4, 4, 1200
 _SECONDS_OF_DOUBT = 0.6
-_NEVER_ONE = ("n", "m", "N", "T", "d", "eta", "epsilon", "delta")
-_NOISES = ("sigma", "epsilon", "varepsilon", "xi")
-
-
-class Vicinity(NamedTuple):
-    """The steps that share a side with a step, and those of its names that stand nowhere else."""
-
-    before: DocumentStep | None = None
-    after: DocumentStep | None = None
-    strays: frozenset[str] = frozenset()
 
 
 class SlipSearch:
@@ -61,15 +42,16 @@ class SlipSearch:
     def __init__(
         self, judge: StepJudge, vicinity: Vicinity, prover: StepProver, lines: Sequence[str]
     ) -> None:
-        self._judge, self._vicinity, self._prover, self._lines = judge, vicinity, prover, lines
+        self._judge, self._prover, self._lines = judge, prover, lines
         self._step, self._written = judge.step, judge.step.written
-        self._edits, self._claims = EditsOf(self._written, self._is_number), dict[Edit, Expr]()
+        self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
-        judge, budget = self._judge, Budget(seconds=seconds)
-        if self._written.is_premise or any(word_of(e) == marks.ORDER for e in within(judge.claim)):
+        # An equation to be shown may be an identity, but a supposed bound may be meant to fail.
+        is_identity = self._written.relation.text == "=" and not self._written.is_premise
+        if self._has_hidden_constant() or not (self._step.is_asserted or is_identity):
             return None
-        searches = 0
+        searches, budget = 0, Budget(seconds=seconds)
         for version in self._versions:
             if searches == _MOST_SEARCHES or budget.is_late():
                 break
@@ -91,9 +73,7 @@ class SlipSearch:
     def misprinted(self, misprint: Misprint, seconds: float) -> StepFinding | None:
         """The slip, if the step is false as read. Its mended form may well take a fact too."""
         judge, edit = self._judge, misprint.edit
-        if any(word_of(e) == marks.ORDER for e in within(judge.claim)):
-            return None
-        if any(map(self._may_be_true, self._versions)):
+        if self._has_hidden_constant() or any(map(self._may_be_true, self._versions)):
             return None
         for version in (*self._versions[:1], judge.versions[0]):
             with suppress(InputError, GaveUpError):
@@ -106,33 +86,29 @@ class SlipSearch:
             return None
         found = judge.report(StepStatus.SLIP, version, reading, frozenset(), self._prover)
         message, fix = f"this is false as written, and {misprint.reason}", None
-        if edit and (proof := self._proof_of(self._step, edited(self._written, edit), seconds)):
+        if edit and (proof := self._proof_with(edit, seconds)):
             found = replace(found, assuming=proof.assuming)
             fix = fix_of(self._written, edit, self._lines)
         elif edit:
             message += f"; not proved, but perhaps: `{fix_of(self._written, edit, self._lines)}`"
         return replace(found, message=message, fix=fix, witness=witness.witness)
 
+    def _has_hidden_constant(self) -> bool:
+        return any(word_of(e) == marks.ORDER for e in within(self._judge.claim))
+
     def _is_stronger(self, edit: Edit) -> bool:
         """Whether the step says something that its mended form would not give."""
         nearest = self._judge.versions[0]
         with suppress(InputError, GaveUpError):
             (left, right), (first, last) = parts(nearest.claim), parts(self._claim(edit, nearest))
-            ends = (last, right) if self._is_on_the_right(edit) else (left, first)
+            ends = (last, right) if edit.is_on_the_right(self._written) else (left, first)
             if edit.nature is not Nature.NAME and self._written.relation.text in ("<=", ">="):
                 gap = tree.comparison(ends[0], self._written.relation.text, ends[1])
                 return not self._may_be_true(replace(nearest, claim=gap))
         return True
 
-    def _proof_of(
-        self, step: DocumentStep, written: WrittenStep, seconds: float
-    ) -> StepFinding | None:
-        """Of a step, if it were written so."""
-        with suppress(InputError):
-            if len(set(parts(claim := claim_of(written)))) > 1:
-                judge = StepJudge(replace(step, written=written, claim=claim))
-                return judge.proof(self._prover, seconds)
-        return None
+    def _proof_with(self, edit: Edit, seconds: float) -> StepFinding | None:
+        return proof_of(self._step, edited(self._written, edit), self._prover, seconds)
 
     def _problem(self, version: Restatement) -> tuple[StepReading, list[Term], list[Term]]:
         """The reading, the facts of the text, and what authors take for granted."""
@@ -167,7 +143,9 @@ class SlipSearch:
         misses = step.near_misses(self._read(edits, version, reading, budget), budget)
         if misses:
             budget.allow(max(budget.seconds_left(), 1))
-        likely = list(islice((m for m in misses if self._is_likely(m, step, budget)), _MOST_PROOFS))
+        likely = list(
+            islice((m for m in misses if self._weigher.is_likely(m, step, budget)), _MOST_PROOFS)
+        )
         if not likely or not (witness := step.screen.witness(_MODELS, Budget(seconds=2))):
             return None
         budget.allow(max(budget.seconds_left(), 1))
@@ -178,7 +156,7 @@ class SlipSearch:
                 break
         else:
             edit = likely[0].edit
-            if whole := self._proof_of(self._step, edited(self._written, edit), _SECONDS_OF_DOUBT):
+            if whole := self._proof_with(edit, _SECONDS_OF_DOUBT):
                 return replace(
                     whole,
                     status=StepStatus.SLIP,
@@ -206,7 +184,7 @@ class SlipSearch:
 
     def _worth_trying(self, version: Restatement) -> list[Edit]:
         """If an unknown stands on one side only, the edit must be one that may mend that."""
-        edits, settled = self._edits, self._judge.reading.translator.kinds.settled
+        edits, settled = self._weigher.edits, self._judge.reading.translator.kinds.settled
         facts = [replace(fact, expr=settled(fact.expr)) for fact in version.facts]
         claim, is_equation = settled(version.claim), self._written.relation.text == "="
 
@@ -219,7 +197,7 @@ class SlipSearch:
                 return unshared(settled(self._claim(edit, version))) < lonely
             return False
 
-        names = chain(edits.of_shifts(), filter(self._may_be_misnamed, edits.of_names()))
+        names = chain(edits.of_shifts(), filter(self._weigher.may_be_misnamed, edits.of_names()))
         if not (lonely := unshared(claim)):
             shapes = chain(edits.of_direction(), edits.of_arguments(), edits.of_ranges())
             kept = copied_tokens(self._written)
@@ -228,8 +206,8 @@ class SlipSearch:
         if len(lonely) > _MOST_MENDED:
             return []
         letters = marks.free_names(*lonely)
-        factors = [e for e in edits.of_lost_factors() if self._may_be_lost(e)] * is_equation
-        named = (e for e in chain(names, factors) if self._is_about(e, letters))
+        factors = [e for e in edits.of_lost_factors() if self._weigher.may_be_lost(e)] * is_equation
+        named = (e for e in chain(names, factors) if self._weigher.name_at(e.subject) in letters)
         mending = list(filter(mends, chain(edits.of_copying(), edits.of_ranges(), named)))
         # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
         is_dropping = not is_equation and any(lonely <= unknowns_in(side) for side in parts(claim))
@@ -245,7 +223,7 @@ class SlipSearch:
     def _mended(self, edit: Edit) -> Expr:
         """The edited claim. Mostly, just one side has to be read again."""
         claim, changed = self._judge.claim, edited(self._written, edit)
-        relation, is_right = changed.relation, self._is_on_the_right(edit)
+        relation, is_right = changed.relation, edit.is_on_the_right(self._written)
         if not (isinstance(claim, tree.Chain) and claim.relations == (relation.text,)):
             return claim_of(changed)
         side = read_wide(changed.right if is_right else changed.left, relation.place)
@@ -259,123 +237,6 @@ class SlipSearch:
             with suppress(InputError):
                 if not budget.is_late():
                     yield edit, reading.read(self._claim(edit, version))[0]
-
-    # Whether an edit is likelier than a missing fact
-
-    def _is_likely(self, miss: NearMiss, step: FalseStep, budget: Budget) -> bool:
-        edit = miss.edit
-        if not step.is_telling(miss):
-            return False
-        if miss.claim.args[0] is miss.claim.args[1]:
-            left, right = parts(claim_of(edited(self._written, edit)))
-            # No author writes `x = x`. One may write out a definition, but it may be another one.
-            if left == right or edit.nature is not Nature.NUMBER:
-                return False
-        if edit.what == SIGN:
-            return not self._may_be_symmetry(miss.claim, step.claim)
-        if edit.nature is Nature.RANGE:
-            return not self._has_a_zero_entry()
-        if edit.nature is Nature.SCALE:  # if a name goes altogether, a fact about it is missing
-            name = self._name_at(edit.subject)
-            is_described = self._step.declared.says(name, UNCLEAR) and name not in _NEVER_ONE
-            return miss.claim.free == step.claim.free and not is_described
-        if edit.nature in (Nature.INDEX, Nature.NAME):
-            # A step that puts one thing for its equal is seldom left with both on one side.
-            is_plain = edit.nature is Nature.INDEX or self._is_on_both_sides(edit)
-            return (
-                (is_plain and miss.claim.symbol is s.EQ and s.EXPECT not in symbols_in(miss.claim))
-                or self._is_stray(edit)
-                or self._comes_and_goes(edit)
-                or self._mends_its_neighbour(edit, budget)
-            )
-        return True
-
-    def _may_be_symmetry(self, mended: Term, claim: Term) -> bool:
-        """Whether the sign is inside a mean, which a symmetric distribution may leave as it is."""
-        old, new = ({t for t in atoms(c) if t.symbol is s.EXPECT} for c in (claim, mended))
-        says = self._step.declared.says
-        has_noise = any(
-            marks.family(name) in _NOISES or (says(name, "random") and says(name, UNCLEAR))
-            for name in map(marks.head_of, within(self._judge.claim))
-        )
-        return new != old and (has_noise or new < old)
-
-    def _has_a_zero_entry(self) -> bool:
-        """Whether the text says, as `w_0 = 0` does, that a term at the end of a sum may vanish."""
-        names = marks.free_names(self._judge.claim)
-        return any(
-            isinstance(sides[0], tree.Index) and marks.head_of(sides[0]) in names
-            for fact in (*self._step.facts, *self._step.distant)
-            if (sides := parts(fact.expr)) and show(fact.expr).endswith((" = 0", " = zeros"))
-        )
-
-    def _may_be_misnamed(self, edit: Edit) -> bool:
-        return bool(self._neighbour(edit)) or self._is_stray(edit) or self._is_on_both_sides(edit)
-
-    def _is_on_both_sides(self, edit: Edit) -> bool:
-        """Whether the name that it replaces would still be on both sides of an equation."""
-        names, middle = self._edits.names, len(self._written.left)
-        old = next(name for name in names if (name.start, name.end) == edit.subject)
-        sides = {name.start < middle for name in names if name.text == old.text and name is not old}
-        return len(sides) == 2 and self._written.relation.text == "="
-
-    def _is_number(self, name: Tokens) -> bool:
-        with suppress(InputError):
-            kind = self._judge.reading.translator.kinds.of(read_wide(name, name[0].place))
-            return kind in (None, NUMBER)
-        return False
-
-    def _name_at(self, span: tuple[int, int] | None) -> str:
-        with suppress(InputError):
-            if span:
-                tokens = self._edits.tokens[span[0] : span[1]]
-                return marks.head_of(read_wide(tokens, tokens[0].place))
-        return ""
-
-    def _is_about(self, edit: Edit, letters: set[str]) -> bool:
-        return self._name_at(edit.subject) in letters
-
-    def _may_be_lost(self, edit: Edit) -> bool:
-        """Whether the factor is one that is never 1 unless the text says so, or is back next."""
-        name, after = self._name_at(edit.subject), self._vicinity.after
-        is_back = after and isinstance(after.claim, tree.Chain) and name in free_names(after.claim)
-        return bool(is_back) or name in _NEVER_ONE
-
-    def _is_stray(self, edit: Edit) -> bool:
-        return self._name_at(edit.subject) in self._vicinity.strays
-
-    def _is_on_the_right(self, edit: Edit) -> bool:
-        return edit.changes[0][0] > len(self._written.left)
-
-    def _neighbour(self, edit: Edit) -> DocumentStep | None:
-        """The other step that has the edited side."""
-        return self._vicinity.after if self._is_on_the_right(edit) else self._vicinity.before
-
-    def _comes_and_goes(self, edit: Edit) -> bool:
-        """Whether the rows on both sides have the name that the edit brings, and not the other."""
-        if not (edit.model and (neighbour := self._neighbour(edit))):
-            return False
-        if self._is_on_the_right(edit):
-            rows = self._written.left, neighbour.written.right
-        else:
-            rows = neighbour.written.left, self._written.right
-        spans: dict[object, WrittenName] = {(n.start, n.end): n for n in self._edits.names}
-        old, new = spans[edit.subject].text, spans[edit.model].text
-        texts = [{name.text for name in names_among(row)} for row in rows]
-        return all(new in each and old not in each for each in texts)
-
-    def _mends_its_neighbour(self, edit: Edit, budget: Budget) -> bool:
-        if not (neighbour := self._neighbour(edit)):
-            return False
-        changed = edited(self._written, edit)
-        if self._is_on_the_right(edit):
-            written = replace(neighbour.written, left=changed.right)
-        else:
-            written = replace(neighbour.written, right=changed.left)
-        seconds = budget.seconds_left() / 3
-        return bool(self._proof_of(neighbour, written, seconds)) and not self._proof_of(
-            neighbour, neighbour.written, seconds
-        )
 
 
 def _merged(versions: Sequence[Restatement]) -> list[Restatement]:

@@ -14,8 +14,9 @@ from symbound.readers.tex.notation.marks import INDEX_LETTERS
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
 
-_PAIRS = r"v \nu, w \omega, p \rho, a \alpha, u \mu, k \kappa, l \ell"
+_PAIRS = r"v \nu, w \omega, p \rho, a \alpha, u \mu, l \ell"
 _LOOK_ALIKES = {frozenset(pair.split()) for pair in _PAIRS.split(",")}
+_IN_BOTH_CASES = ("o", "f")  # by custom
 _DRESS = re.compile(r"\\(hat|bar|tilde|vec|bm|boldsymbol|math[a-z]+)")
 _ONE_INDEX = re.compile(r"_[a-zNTK]|\^\([a-z]\)|\^[kt]")
 _AROUND_A_VECTOR = {r"\|", r"\langle", r"\rangle", r"\top"}
@@ -30,6 +31,7 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
         return
     nearby, bound = usage.around(place, _NEAR, _AFTER), _bound_names(display)
     yield from _stray_indices(step, own, [display, *nearby], bound)
+    texts = {sign.text for sign in own.signs}
     for position, name in _new_names(own, display, nearby, bound):
         if name.start < len(step.left) and not step.opens_chain:
             continue
@@ -42,7 +44,8 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
             for at, sign in enumerate(formula.signs)
             if (twin := sign.name) and twin.text != name.text
             for context in [_shared_context(display.signs, position, formula.signs, at)]
-            if 0 < _reach(name, twin, context, own if formula is own else None, is_once) <= unused
+            for step in [own if twin.text in texts else None]
+            if 0 < _reach(name, twin, context, step, is_once) <= unused
         ]
         if twins:
             _, _, formula, twin = max(twins, key=lambda each: each[:2])
@@ -71,7 +74,8 @@ def _new_names(
         form = form_of(name)
         if step.forms.count(form) > 1 or any(form in each.forms for each in nearby):
             continue
-        is_variable = spelling(tokens[max(0, start - 1) : start]) == r"\{"
+        before = [token.text for token in tokens[max(0, start - 2) : start]]
+        is_variable = before[-1:] == [r"\{"] or before == ["^", "{"]
         is_variable |= not name.scripts and _DRESS.sub("", name.stem) in bound
         has_more = spelling(tokens[end : end + 3]).startswith("^(")  # as in `v^{(i)\top}`
         uses = [k for k, s in enumerate(display.signs) if s.name and form_of(s.name) == form]
@@ -119,21 +123,24 @@ def _reach(
             return _MIDDLING  # a subscript for a superscript
         if name.scripts or not (step and _ONE_INDEX.fullmatch(twin.scripts)):
             return 0
+        if name.stem.isupper():  # a matrix, beside one of its rows
+            return 0
         if shared >= 3 and is_once:
             return _NEAR
         return _MIDDLING * (_is_vector(name, step.signs) <= _is_vector(twin, step.signs))
     if form_of(name).removeprefix(name.stem) != form_of(twin).removeprefix(twin.stem):
         return 0
-    is_indexed = name.scripts[1:].islower()
     if _are_alike(name, twin):
         return _FAR * (is_once and (any(context) or not name.scripts))
-    if name.stem.lower() == twin.stem.lower() != "o":
-        return _MIDDLING if shared >= 3 else _FAR * bool(name.scripts and context[1] and is_indexed)
+    if name.stem.lower() == twin.stem.lower():
+        is_fitting = shared >= 3 or bool(name.scripts[1:].islower() and context[1])
+        is_odd = is_once and is_fitting and name.stem.lower() not in _IN_BOTH_CASES
+        return is_odd * (_MIDDLING if step else _FAR)
     if name.scripts != twin.scripts:
         return 0
     if _DRESS.sub("", name.stem) == _DRESS.sub("", twin.stem):
         return _MIDDLING * bool(step and shared >= 6 and len(name.stem) < len(twin.stem))
-    return _FAR * bool(name.scripts and min(context) >= 2 and shared >= 8)
+    return _FAR * bool(step and name.scripts and min(context) >= 2 and shared >= 8)
 
 
 def _are_alike(name: WrittenName, twin: WrittenName) -> bool:
