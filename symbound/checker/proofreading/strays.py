@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from symbound.checker.proofreading.edits import WrittenName
 from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of, tokens_of
-from symbound.checker.proofreading.usage import Formula, Sign, Usage, form_of
+from symbound.checker.proofreading.usage import Sign, Usage, WrittenFormula, form_of
 from symbound.readers.tex.cursor import WORDS
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation.marks import INDEX_LETTERS
@@ -26,7 +26,7 @@ _FAR, _MIDDLING, _NEAR, _AFTER = 100, 30, 6, 4
 
 def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
     """Those of the right side; and of the left, if no step has had it."""
-    place, own = step.relation.place, Formula(tokens_of(step))
+    place, own = step.relation.place, WrittenFormula(tokens_of(step))
     if (display := usage.display_at(place)) is None:
         return
     nearby, bound = usage.around(place, _NEAR, _AFTER), _bound_names(display)
@@ -61,7 +61,7 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
 
 
 def _new_names(
-    step: Formula, display: Formula, nearby: Sequence[Formula], bound: set[str]
+    step: WrittenFormula, display: WrittenFormula, nearby: Sequence[WrittenFormula], bound: set[str]
 ) -> Iterator[tuple[int, WrittenName]]:
     """Those that stand once in the step, not before in its display, and in no formula near it.
 
@@ -87,7 +87,7 @@ def _new_names(
 
 
 def _stray_indices(
-    step: WrittenStep, own: Formula, formulas: Sequence[Formula], bound: set[str]
+    step: WrittenStep, own: WrittenFormula, formulas: Sequence[WrittenFormula], bound: set[str]
 ) -> Iterator[Misprint]:
     """`x_j` beside `x_i`, where nothing around has a `j`."""
     names = [s.name for s in own.signs if s.name and _ONE_INDEX.fullmatch(s.name.scripts)]
@@ -110,7 +110,7 @@ def _reach(
     name: WrittenName,
     twin: WrittenName,
     context: tuple[int, int],
-    step: Formula | None,
+    step: WrittenFormula | None,
     is_once: bool,
 ) -> int:
     """How far back a name must be unused to pass for a misprint of its twin; 0 if it never does.
@@ -170,7 +170,7 @@ def _is_vector(name: WrittenName, signs: Sequence[Sign]) -> bool:
     )
 
 
-def _bound_names(display: Formula) -> set[str]:
+def _bound_names(display: WrittenFormula) -> set[str]:
     """The symbols under its operators, and after each `d`."""
     tokens, found = display.tokens, set[str]()
     with suppress(InputError):

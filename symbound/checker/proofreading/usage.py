@@ -55,7 +55,7 @@ def _form_of_scripts(scripts: str) -> str:
     return "".join(sorted(re.findall(r"[_^'][^_^']*", scripts)))
 
 
-class Formula:
+class WrittenFormula:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
 
@@ -70,19 +70,19 @@ class Formula:
 
 class Usage:
     def __init__(self, formulas: Iterable[Tokens] = ()) -> None:
-        self._formulas, self._numbers = list[Formula](), dict[Place, int]()
+        self._formulas, self._numbers = list[WrittenFormula](), dict[Place, int]()
         self.add(formulas)
 
     def add(self, formulas: Iterable[Tokens]) -> None:
         for tokens in formulas:
             for token in tokens:
                 self._numbers.setdefault(token.place, len(self._formulas))
-            self._formulas.append(Formula(tokens))
+            self._formulas.append(WrittenFormula(tokens))
 
-    def display_at(self, place: Place) -> Formula | None:
+    def display_at(self, place: Place) -> WrittenFormula | None:
         return self._formulas[self._numbers[place]] if place in self._numbers else None
 
-    def around(self, place: Place, before: int, after: int) -> list[Formula]:
+    def around(self, place: Place, before: int, after: int) -> list[WrittenFormula]:
         """So many formulas on each side of the one at this place, the nearest first."""
         k, formulas = self._numbers[place], self._formulas
         return [*formulas[max(0, k - before) : k][::-1], *formulas[k + 1 : k + 1 + after]]
