@@ -168,7 +168,7 @@ def _magnitude(term: Term) -> Term:
         return term if is_call(body, s.IND) else term.head(term.args[0], lam(x, _magnitude(body)))
     if is_call(term, s.ADD) or is_call(term, s.SUB):
         return s.ADD(*map(_magnitude, term.args))
-    return s.ABS(term)
+    return s.ABS(s.TO_REAL(term) if term.sort is INT else term)
 
 
 def _squashed(x: float) -> float:
