@@ -32,7 +32,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stance import asserted, is_supposing, only_derives
+from symbound.readers.tex.documents.stance import asserted, is_supposing, narrowing
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
 from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.documents.word_scopes import independent_names
@@ -212,8 +212,8 @@ class Narrative:
             facts = [defining.pinned(fact, limits) for fact in facts]
             if self._in_statement and not is_denied:
                 self.scopes.learn(self._inherited(item, reader))
-            narrowing = [] if only_derives(item) else self._lead_facts
-            self.scopes.narrow_proof(narrowing, has_cases=item.has(_NARROWING))
+            special = [replace(f, is_definition=f.expr in named) for f in narrowing(item, reader)]
+            self.scopes.narrow_proof(special, has_cases=item.has(_NARROWING))
             number += 1
             if number <= 2 and _REASON.search(item.words):
                 goes_on = item.has(_CONSEQUENCE) and not re.match(r"\W*where", item.words)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import (
@@ -28,6 +29,8 @@ _COMMENT = re.compile(
     r" (?:(?:is|are) (?!(?:an?|the|any|some|true|satisfied|defined|given|fixed|arbitrary)\b)"
     r"|(?:was|does|do|did|can|cannot|could|may|might|would|need|should|only|holds only)\b)"
 )
+# In "then g(x) = x^2 is convex", the equation only says what is spoken of.
+_DESCRIBES = re.compile(r" (is|be) (convex|concave|smooth|lipschitz|differentiable|§\d+-)")
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
 _SUPPOSES = re.compile(
@@ -45,7 +48,12 @@ _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
-_DRAWING = r"since|because|not(e|ice)|recall|observe|we have|use[sd]?|thus|hence|therefore|follows"
+_DRAWING = r"since|because|not(e|ice)|recall|observe|we (have|get|obtain|know|see)|use[sd]?|using"
+_DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?|where"
+_NARROWS = re.compile(
+    rf"\b({_SUPPOSING}|set(ting)?|tak(e|ing)|choos(e|ing)|pick|begin|start|with|restrict\w*|only"
+    r"|for(?! (all|every|each|any)))\b"
+)
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
@@ -58,6 +66,7 @@ def asserted(
     conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
     is_supposed = _SUPPOSES.match(words) is not None
     is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
+    is_headed = re.match(r"\W*(theorem|lemma|proposition|corollary) [\d.]+ \(", words)
     may_name = not sentence.has(
         rf"{CONDITIONAL}|contra\w+|example|instance|e\.g|either|^\W*otherwise"
     )
@@ -81,7 +90,8 @@ def asserted(
                 continue
             if is_constrained and fact.source.endswith("imiser"):
                 continue
-            is_comparison = isinstance(fact.expr, tree.Chain) and not is_range
+            is_topic = _is_function(fact.expr) and _DESCRIBES.match(rest)
+            is_comparison = isinstance(fact.expr, tree.Chain) and not (is_range or is_topic)
             if not fact.source and (
                 _DENIAL.match(rest) or (is_comparison and _COMMENT.match(rest))
             ):
@@ -90,10 +100,10 @@ def asserted(
                 is_range or defined_name(fact.expr) or tree.is_infix(fact.expr, "in")
             )
             is_guard = re.search(r"for (all|every|each|any) $", words[:at])
-            # In "then g(x) = x^2 is convex", the equation only says what is spoken of.
-            is_topic = _is_function(fact.expr) and re.match(r" (is|be) (?!false|wrong)", rest)
             if result and not (is_hypothesis or is_aside or is_guard or is_topic):
                 scopes.claim([replace(fact, is_certain=is_certain)])
+                continue
+            if is_headed and conclusion and conclusion.start() < at and not (is_aside or is_topic):
                 continue
             defines = defined_name(fact.expr) and (
                 fact.is_definition
@@ -129,11 +139,17 @@ def _is_one_value(equation: Expr, before: str) -> bool:
     return is_constant and not re.search(r"(let|define|set|put|take|choose) $", before)
 
 
-def only_derives(sentence: Sentence) -> bool:
-    """Whether its formulas are drawn from what is known, so that they narrow nothing down."""
-    return sentence.has(_DRAWING) and not sentence.has(
-        f"{_SUPPOSING}|set|setting|take|taking|choose|choosing|pick|begin|start|for|with"
-    )
+def narrowing(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+    """Its facts that may pick out a special case, unlike those that it draws from what is known."""
+    words = sentence.words.lower()
+    clauses = (re.split(r"[,;] (?=[a-z])", words.partition(f"§{k}")[0])[-1] for k in count())
+    return [
+        fact
+        for clause, stated in zip(clauses, reader.facts, strict=False)
+        for fact in stated
+        if _NARROWS.search(clause)
+        or not (sentence.has(_DRAWING) or fact.variables or fact.is_definition)
+    ]
 
 
 def is_supposing(lead: Sentence) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from symbound.readers.tex.documents.prose.adjectives import CONVENTIONAL
 from symbound.readers.tex.documents.prose.assertions import without_independence
 from symbound.readers.tex.notation.kinds import CAPITALS, Declarations
 
-_SUPPOSED = frozenset({"fixed", "integer"})
-_OUTLAST_SECTIONS = frozenset({"matrix", "random", "iterate", "function", "general"})
+_SUPPOSED = frozenset({"fixed", "integer", CONVENTIONAL})
+_OUTLAST_SECTIONS = frozenset({"matrix", "random", "iterate", "function"})
 
 
 def independent_names(declared: Declarations) -> set[str]:
@@ -21,6 +22,8 @@ def after_section(declared: Declarations, command: str) -> Declarations:
     kept = {name: words.intersection(lasting) for name, words in declared.words.items()}
     kept |= {name: kept[name] - {"random"} for name in kept.keys() & set("ijk")}
     kept[CAPITALS] = declared.words.get(CAPITALS, frozenset())
+    if lasting and declared.says("norm", CONVENTIONAL):
+        kept["norm"] = declared.words["norm"]
     return Declarations(kept)
 
 
@@ -36,6 +39,6 @@ def after_result(declared: Declarations, outside: Declarations) -> Declarations:
 def under_hypotheses(declared: Declarations, stated: Declarations) -> Declarations:
     """The words in force in the proof of a theorem, whose statement left those in `stated`."""
     for name, said in stated.words.items():
-        for word in said & {"independent", *_SUPPOSED}:
+        for word in said & {"independent", "general", *_SUPPOSED}:
             declared = declared.with_word(name, word)
     return replace(declared, independent=stated.independent)

@@ -29,7 +29,8 @@ def spans(chain: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
         is_new = not (chain.links and last - first == len(links))
         if is_one_way and is_new and set() < unknowns[first] | unknowns[last] <= own:
             span = tree.comparison(sides[first], min(signs, key=len, default="="), sides[last])
-            yield replace(links[last - 1], expr=span, is_definition=False)
+            inner = tuple(links[first:last]) if last - first > 1 else ()
+            yield replace(links[last - 1], expr=span, is_definition=False, links=inner)
 
 
 def termwise(fact: Premise) -> Iterator[Premise]:

@@ -43,20 +43,21 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     ranges = [fact for fact in facts if fact.ranged]
     nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
     offered = [_settled(fact, kinds) for fact in nearest]
+    offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
             yield Restatement(claim, [_settled(link, kinds) for link in fact.links])
             break
     if cited := [f for f in offered if f.is_cited and fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
-    offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     offered += [each for fact in offered for each in consequences.termwise(fact)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
     known = guards.known_limits(claim, facts)
     rules = [rule for fact in offered for rule in _rules(fact, known)]
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
-    for expr, used in [(claim, ()), *_unfoldings(claim, rules, offered)]:
+    ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
+    for expr, used in sorted(ways, key=lambda way: bool(_unshared(way[0]))):
         others = [
             replace(fact, expr=_with_all(used, fact.expr)) if used else fact
             for fact in offered
@@ -240,6 +241,12 @@ def _unfoldings(
     return [(each, ways[each]) for each in sorted(better, key=cost)[:_MOST_UNFOLDED]]
 
 
+def _cancels(term: Expr, fact: Expr) -> bool:
+    """Whether the fact both adds it and takes it away."""
+    sums = [e for e in within(fact) if tree.is_infix(e, "+", "-") and parts(e)[1] == term]
+    return any(tree.is_infix(e, "+") for e in sums) and any(tree.is_infix(e, "-") for e in sums)
+
+
 def _connecting(
     claim: Expr, facts: Sequence[Premise], rules: Sequence[_Substitution], ranges: Sequence[Premise]
 ) -> list[Premise]:
@@ -267,6 +274,7 @@ def _connecting(
             for e in unknowns_in(parts(expr)[-1] if tree.is_infix(expr, "=>") else expr) - known
             if not (own & free_names(e) and head_of(e) in heads)
             if not (isinstance(e, tree.Name) and (e.name in own or case.source))
+            if not (case.step is not None and _cancels(e, expr))
         }
         if tree.is_infix(expr, "in") and parts(expr)[0] in known:
             strange[expr] = set()
@@ -276,11 +284,15 @@ def _connecting(
         if len(kept) == len(strange):
             break
         strange = kept
-    wanted = _unshared(claim) or set(terms)
+    wanted, letters = _unshared(claim) or set(terms), free_names(claim) | bound
     spoken = {expr: {e for e in within(expr) if head_of(e)} for expr in strange}
     ranked = sorted(
         (e for e in strange if spoken[e] & set(terms) or strange[e] or marks.bound_names(e)),
-        key=lambda expr: (len(strange[expr]), -len(spoken[expr] & wanted)),
+        key=lambda expr: (
+            len(strange[expr]),
+            not (free_names(expr) - cases[expr].variables) <= letters,
+            -len(spoken[expr] & wanted),
+        ),
     )
     everything = [*facts, *ranges]
     return [fitted_facts.generalised(cases[e], claim, everything) for e in ranked[:_MOST_FACTS]]

@@ -2,6 +2,7 @@
 
 import re
 
+CONVENTIONAL = "by convention"  # said of a norm that the text has brought in for good
 KINDS = {
     "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian"
     r"|martingale|noise|estimators?|stopping times?|distributed|drawn|sampled|rademacher|poisson"

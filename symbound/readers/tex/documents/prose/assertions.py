@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import (
+    CONVENTIONAL,
     HARMLESS,
     KINDS,
     NEXT_CLAUSE,
@@ -82,7 +83,12 @@ _BARE_NORM = re.compile(r"(\\\||\\lVert|\|\|)(\\cdot|\\bullet|[*.])(\\\||\\rVert
 _SOME_NORM = re.compile(
     r"\b(an?|all|every) norms?\b|\bnormed\b|\bbanach\b"
     r"|\b(denotes?|write|use|means?|stands? for|be|is|are|equipped|endowed)\b"
-    r"[^,;]*\bthe \S+[ -]norm\b"
+    r"[^,;]*\bthe (?!squared )\S+[ -]norm\b"
+)
+# With one of these, the sentence fixes what the bars mean, and does not just mention a norm.
+_CONVENTION = re.compile(
+    r"\b(let|denotes?|write|use|fix|take|stands?|means?|throughout|equipped|endowed|normed|banach)\b"
+    r"|(\\\||\\lVert)\\cdot(\\\||\\rVert)(?!_[^*\\])"
 )
 _OTHER_NORM = re.compile(
     r"(\\ell|\bL|(cdot|\*)(\\\||\\rVert))[_^](1|p|q|\\infty)"
@@ -147,13 +153,16 @@ class SentenceReader:
     def _note_norm(self) -> None:
         """A norm that the text introduces is any norm, unless it is plainly the Euclidean one."""
         written = " ".join(map(spelling, self._tokens))
-        is_named = _BARE_NORM.search(written) or _SOME_NORM.search(self.words)
+        is_bare = any(_BARE_NORM.match(spelling(formula)) for formula in self._tokens)
+        is_named = is_bare or _SOME_NORM.search(self.words)
         says_euclidean = "euclidean" in self.words or re.search(r"\\ell[_^]2", written)
         is_euclidean = says_euclidean and not (_DENIED.search(self.words) or "non-" in self.words)
         self._has_other_norm = _OTHER_NORM.search(f"{written} {self.words}") is not None
         is_general = re.search(r"\b(any|arbitrary|general|some|dual) norm", self.words)
         if is_general or (is_named and (self._has_other_norm or not is_euclidean)):
             self.declared = self.declared.with_word("norm", "general")
+            if _CONVENTION.search(f"{self.words} {written}"):
+                self.declared = self.declared.with_word("norm", CONVENTIONAL)
 
     def _note_dependence(self) -> None:
         """Learn that `c` varies with `t`, from "c depends on t" or from a mention of `c(t)`."""

@@ -12,7 +12,7 @@ _ENGLISH = {
     ),
     rf"^\W*(?:now,? )?to (?:{_SHOW}|see) [^,§]*, (?={_PROCEEDS}\b)": "",
     r"^\W*(\[proof[^]§]*)\bclaim": r"\1lemma",
-    r"^\W*claim(?= \d)": "Lemma",
+    r"^\W*claim(?= \d+(\.\d+)* \()": "Lemma",
     r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
     r"\bor,? equivalently\b": "that is",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",
