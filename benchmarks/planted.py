@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, Documents, read_documents
 from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
-from symbound.readers.tex.documents.narrative import DocumentStep
+from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.support import budget
 from symbound.support.errors import Place
 from symbound.support.status import StepStatus

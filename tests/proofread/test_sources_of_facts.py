@@ -11,6 +11,8 @@ E = r"\mathbb{E}"
 TWICE = r"\[ 2a \le 2b \]"
 TANGENT = r"\[ f(x) - f(y) \le \langle \nabla f(x), x - y \rangle \]"
 SMOOTH = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
+EXPANDED = r"\[ \|x + y\|^2 = \|x\|^2 + 2 \langle x, y \rangle + \|y\|^2 \]"
+ANY_NORM = r"Let $\|\cdot\|$ be any norm."
 GIVEN = r"\begin{lemma}\label{l} Let $f$ be convex and $a \le b$. \end{lemma} \begin{lemma}"
 PROOF = r"\end{lemma} \begin{proof} So"
 PROVED = r"\begin{lemma} We have $a \le b$. \end{lemma} \begin{proof} Clear. \end{proof}"
@@ -47,6 +49,18 @@ SOURCES = [
      r"\begin{proof}", ""),
     (rf"\begin{{lemma}} Let $Z$ be a constant. \end{{lemma}} @ So \[ {E}[Z X] = Z {E}[X] \]",
      r"\begin{proof}", r"\begin{proof} Clear. \end{proof}"),
+    (rf"Suppose $a \le b$. @, {TWICE}", "In the first case", "Otherwise"),
+    (rf"In the first case we are done. In the next case, let $a = b$. @, {TWICE}",
+     "So", "In either case"),
+    (r"@ $s = t$. So \[ 2 x_s = 2 x_t \]", "We have", "Sum up to"),
+    (r"Lemma 3 (Sums) Let $c > 0$, then $@$ is convex. So \[ 2 g(y) = 2 y^2 \]",
+     "g(x) = x^2", r"g(y) \le y^2"),
+    (rf"Lemma 3 (Sums) @ $a \le b$. So {TWICE}", "Let", "Let $c > 0$, then"),
+    (rf"It is @ norm. So {EXPANDED}", "below the squared", "true in any"),
+    (rf"@ \section{{B}} So {EXPANDED}", rf"\begin{{lemma}} {ANY_NORM} \end{{lemma}}", ANY_NORM),
+    (rf"\begin{{lemma}}\label{{l}} {ANY_NORM} \end{{lemma}} \section{{B}} @ So {EXPANDED}",
+     "", r"\begin{proof}[Proof of \ref{l}]"),
+    (r"So \[ p - c + c \le q \] So \[ 2p \le @ \]", "2q", "q"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
 ]  # fmt: skip
 # A text with a gap; what fills it so that the last step is a definition; and so that it is none.

@@ -16,8 +16,9 @@ from symbound.checker.proofreading.judging import StepFinding
 from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
 from symbound.checker.proofreading.usage import Usage, formulas_among
-from symbound.readers.tex.documents.narrative import DocumentStep, document_steps
+from symbound.readers.tex.documents.narrative import document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
+from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.support.errors import InputError, Place
 from symbound.support.process import exclusive
 from symbound.support.status import StepStatus

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from symbound.checker.proofreading.edits import SIGN, Tokens
 from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, latex_of, tokens_of
 from symbound.checker.proofreading.usage import Sign, signs_among
-from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.rows import WrittenStep
+from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of
 from symbound.readers.tex.notation.marks import free_names, parts, within
 from symbound.readers.tex.tokens import group_end
 from symbound.support.errors import InputError

@@ -12,9 +12,9 @@ from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence import fitted_facts
 from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
-from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties
+from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts
 from symbound.readers.tex.notation.randomness import equations, with_dependence
@@ -138,6 +138,7 @@ class StepJudge:
     def proof(self, prover: StepProver, seconds: float) -> StepFinding | None:
         budget = Budget(seconds=seconds)
         versions, tried = [*self.versions, *self.further], set()
+        versions.sort(key=lambda version: not version.is_repeated)
         for number, version in enumerate(versions):
             for claim, remark in with_constants(version.claim):
                 with suppress(InputError, GaveUpError):

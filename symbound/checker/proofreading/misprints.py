@@ -10,8 +10,8 @@ from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of
 from symbound.checker.proofreading.strays import strays
 from symbound.checker.proofreading.usage import Usage
 from symbound.readers.tex.commands import LARGE_OPERATORS
-from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.rows import WrittenStep
+from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.readers.tex.tokens import spelling

@@ -18,9 +18,9 @@ from symbound.checker.proofreading.near_misses import (
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
-from symbound.readers.tex.documents.narrative import DocumentStep, claim_of
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import read_wide
+from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER, UNCLEAR
 from symbound.readers.tex.notation.marks import free_names, parts, within

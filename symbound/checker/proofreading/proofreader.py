@@ -14,8 +14,8 @@ from symbound.checker.proofreading.plausibility import Vicinity
 from symbound.checker.proofreading.slips import SlipSearch
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.sorts import KernelError
-from symbound.readers.tex.documents.narrative import DocumentStep
 from symbound.readers.tex.documents.rows import spelling_of
+from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation.marks import free_names
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError

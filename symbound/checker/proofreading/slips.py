@@ -20,9 +20,9 @@ from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.wider_search import Restatement
-from symbound.readers.tex.documents.narrative import claim_of
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import read_wide
+from symbound.readers.tex.documents.step_claims import claim_of
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
 from symbound.support.budget import Budget, GaveUpError

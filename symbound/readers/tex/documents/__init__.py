@@ -10,6 +10,7 @@ word_scopes   how long the words that describe a name last
 suppositions  where a case, an example or a proof by contradiction ends
 defining      which equations are definitions
 display_facts what a display leaves for later ones, and under which conditions
+step_claims   what a step claims, and what goes with it
 narrative     which facts are in force at each step, for `proofread`
 marked        the same for `check` and `prove`, which take facts from assumptions only
 evidence/     the facts that bear on one step

@@ -10,16 +10,12 @@ from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
 from symbound.readers.tex.documents.display_facts import remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
-from symbound.readers.tex.documents.narrative import (
-    DocumentStep,
-    Narrative,
-    claim_of,
-    read_marker,
-)
+from symbound.readers.tex.documents.narrative import Narrative
 from symbound.readers.tex.documents.prose.assertions import SentenceReader
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import SUPERSCRIPTS, UNCLEAR, Declarations, Kinds

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from symbound.readers.tex.displays import MarkedDisplay, Marker, displays_among
+from symbound.readers.tex.displays import MarkedDisplay, displays_among
 from symbound.readers.tex.documents import defining, rows, word_scopes
 from symbound.readers.tex.documents.defining import Novelty, defined_name
 from symbound.readers.tex.documents.display_facts import (
@@ -19,7 +19,7 @@ from symbound.readers.tex.documents.display_facts import (
 from symbound.readers.tex.documents.prose.adjectives import invoked_properties
 from symbound.readers.tex.documents.prose.assertions import SentenceReader, without_independence
 from symbound.readers.tex.documents.prose.braces import brace_facts
-from symbound.readers.tex.documents.prose.optima import optimality, same_optima
+from symbound.readers.tex.documents.prose.optima import optimality
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
     EVENT,
@@ -32,8 +32,9 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stance import asserted, is_supposing, narrowing
-from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
+from symbound.readers.tex.documents.stance import asserted, inherited, is_supposing, narrowing
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
@@ -48,11 +49,9 @@ from symbound.readers.tex.notation.kinds import (
     varying_key,
 )
 from symbound.readers.tex.notation.marks import (
-    head_of,
     is_dual_norm,
     within,
 )
-from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, scan
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -78,59 +77,8 @@ _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\
 _REASON_IN_WORDS = re.compile(
     r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
 )
-_SAME_HYPOTHESES = re.compile(
-    r"((?P<names>§\d+((,| and|, and) §\d+)*) (be |is |are )?as (defined )?in"
-    r"|(under|in|with|assume|suppose) the (same )?(assumption|condition|hypothes[ie]|setting)s?"
-    r" (of|in|as|as in)) ?\w* ?$",
-    re.IGNORECASE,
-)
 _LAST_RESULT = r"(previous|above|preceding|last|two|these|this|the) (lemma|claim|proposition)s?"
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
-
-
-@dataclass(frozen=True)
-class DocumentStep:
-    """A step with all that the text offers for it. If it was not read, `claim` says why."""
-
-    written: WrittenStep
-    claim: Expr | InputError
-    declared: Declarations
-    facts: tuple[Premise, ...] = ()
-    is_definition: bool = False
-    is_asserted: bool = True  # it is no condition or equation to solve
-    is_alone: bool = False  # it is the whole of its chain
-    distant: tuple[Premise, ...] = ()  # facts from further off, which may prove it but not fault it
-
-
-def claim_of(step: WrittenStep) -> Expr:
-    relation, place = step.relation.text, step.relation.place
-    if step.problem:
-        raise InputError(step.problem, place)
-    if relation == "=" and (alike := same_optima(step.left, step.right)):
-        return alike
-    left, right = read_wide(step.left, place), read_wide(step.right, place)
-    if relation in rows.MATRIX_ORDERS:
-        return semidefinite(left, relation, right)
-    if relation in rows.UP_TO_A_CONSTANT:
-        small, large = (left, right) if rows.UP_TO_A_CONSTANT[relation] == "<=" else (right, left)
-        order = marks.mark(marks.ORDER, large, label=f"O {place.line}:{place.column}")
-        return tree.comparison(small, "<=", order)
-    if relation in (rows.DEFINES, "=:"):
-        if isinstance(left, tree.Binder) and left.kind in ("inf", "sup") and head_of(left.body):
-            left = left.body  # `\min_x f(x) := ...` defines `f`
-        is_reversed = relation == "=:" or (head_of(right) and not head_of(left))
-        return (
-            tree.comparison(right, "=", left) if is_reversed else tree.comparison(left, "=", right)
-        )
-    if relation not in RELATIONS:
-        raise InputError(f"a step with `{relation}` is not checked", place)
-    return tree.comparison(left, relation, right)
-
-
-def read_marker(marker: Marker, macros: Macros, declared: Declarations) -> SentenceReader:
-    place = marker.place
-    tokens = macros.expand(list(scan(marker.assumptions, place.file, place.line, place.column)))
-    return SentenceReader(in_words(tokens), declared, is_exact=True)
 
 
 class Narrative:
@@ -211,7 +159,7 @@ class Narrative:
             limits = defining.limits_among(self._lead_facts)
             facts = [defining.pinned(fact, limits) for fact in facts]
             if self._in_statement and not is_denied:
-                self.scopes.learn(self._inherited(item, reader))
+                self.scopes.learn(inherited(item, reader, self.scopes))
             special = [replace(f, is_definition=f.expr in named) for f in narrowing(item, reader)]
             self.scopes.narrow_proof(special, has_cases=item.has(_NARROWING))
             number += 1
@@ -253,16 +201,6 @@ class Narrative:
     @property
     def _in_statement(self) -> bool:
         return self.scopes.statement is not None
-
-    def _inherited(self, sentence: Sentence, reader: SentenceReader) -> list[Premise]:
-        """The hypotheses of the results that it names, if it supposes the same."""
-        facts = []
-        for before, label in sentence.references:
-            if found := _SAME_HYPOTHESES.search(before):
-                names = reader.names_in(found["names"] or "")
-                stated = self.scopes.hypotheses_of([label])
-                facts += [f for f in stated if not names or (f.source and names & f.names)]
-        return [] if sentence.has("but|except|without|instead|replac\\w+") else facts
 
     def _keep_dependence(self, facts: Sequence[Premise]) -> None:
         """An equation that is not kept still shows what its name varies with."""

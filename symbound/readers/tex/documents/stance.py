@@ -54,6 +54,12 @@ _NARROWS = re.compile(
     rf"\b({_SUPPOSING}|set(ting)?|tak(e|ing)|choos(e|ing)|pick|begin|start|with|restrict\w*|only"
     r"|for(?! (all|every|each|any)))\b"
 )
+_SAME_HYPOTHESES = re.compile(
+    r"((?P<names>§\d+((,| and|, and) §\d+)*) (be |is |are )?as (defined )?in"
+    r"|(under|in|with|assume|suppose) the (same )?(assumption|condition|hypothes[ie]|setting)s?"
+    r" (of|in|as|as in)) ?\w* ?$",
+    re.IGNORECASE,
+)
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
@@ -113,7 +119,8 @@ def asserted(
             )
             if is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
                 continue
-            if is_one_case(fact.expr) and fact.names <= marks.INDEX_LETTERS:
+            is_an_end = re.search(r"\b(from|to|until) $", words[:at]) and defined_name(fact.expr)
+            if (is_one_case(fact.expr) or is_an_end) and fact.names <= marks.INDEX_LETTERS:
                 continue
             facts.append(replace(fact, is_definition=bool(defines), is_certain=is_certain))
             left_out -= is_hypothesis
@@ -150,6 +157,17 @@ def narrowing(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
         if _NARROWS.search(clause)
         or not (sentence.has(_DRAWING) or fact.variables or fact.is_definition)
     ]
+
+
+def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) -> list[Premise]:
+    """The hypotheses of the results that it names, if it supposes the same."""
+    facts = []
+    for before, label in sentence.references:
+        if found := _SAME_HYPOTHESES.search(before):
+            names = reader.names_in(found["names"] or "")
+            stated = scopes.hypotheses_of([label])
+            facts += [f for f in stated if not names or (f.source and names & f.names)]
+    return [] if sentence.has("but|except|without|instead|replac\\w+") else facts
 
 
 def is_supposing(lead: Sentence) -> bool:

@@ -20,9 +20,10 @@ _REFUTES = re.compile(
 )
 _TURNS = re.compile(
     r"^\W*(otherwise|conversely|in general|case|else|if (instead|not))\b|\binstead\b"
-    r"|^\W*(in (the [\w ,-]+|either|any) case|in (both|all) cases|altogether)\b"
     r"|\b(other|second|third|last|remaining|general) (case|direction)\b"
 )
+_NAMES_A_CASE = re.compile(r"\W*in the [\w ,()-]+ case\b")
+_JOINS_CASES = re.compile(r"\W*(in (either|any) case|in (both|all) cases|altogether)\b")
 _NEXT_PART = re.compile(r"^\W*(moreover|furthermore|also|in addition|finally|if|when|for)\b")
 _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
@@ -41,6 +42,7 @@ class _Passage:
     first: int | None = None  # its first supposition
     contrary: int | None = None
     case: int | None = None
+    branch: int | None = None  # the latest of several cases that the text tells apart
     condition: int | None = None  # the "if" of one part of a theorem
     is_on_event: bool = False
 
@@ -66,7 +68,11 @@ class Suppositions:
             passage.first = passage.contrary = passage.case = None
         elif _TURNS.search(words) and passage.case is not None:
             self._scopes.withdraw(passage.case)
-            passage.case = None
+            passage.case, passage.branch = None, now
+        elif _NAMES_A_CASE.match(words) or _JOINS_CASES.match(words):
+            if passage.branch is not None:
+                self._scopes.withdraw(passage.branch)
+            passage.branch = now if _NAMES_A_CASE.match(words) else None
         if self._scopes.statement and _NEXT_PART.match(words):
             if passage.condition is not None:
                 self._scopes.withdraw(passage.condition)

@@ -29,6 +29,7 @@ class Restatement:
     facts: Sequence[Premise]
     unfolded: Sequence[Premise] = ()
     rules: Sequence["_Substitution"] = field(default=(), compare=False)
+    is_repeated: bool = field(default=False, compare=False)  # its facts are a chain with its ends
 
     def of(self, claim: Expr, kinds: Kinds) -> Expr:
         """Another claim, with the same equations put into it."""
@@ -46,7 +47,9 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
-            yield Restatement(claim, [_settled(link, kinds) for link in fact.links])
+            yield Restatement(
+                claim, [_settled(link, kinds) for link in fact.links], is_repeated=True
+            )
             break
     if cited := [f for f in offered if f.is_cited and fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])

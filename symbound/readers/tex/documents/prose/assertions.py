@@ -83,7 +83,7 @@ _BARE_NORM = re.compile(r"(\\\||\\lVert|\|\|)(\\cdot|\\bullet|[*.])(\\\||\\rVert
 _SOME_NORM = re.compile(
     r"\b(an?|all|every) norms?\b|\bnormed\b|\bbanach\b"
     r"|\b(denotes?|write|use|means?|stands? for|be|is|are|equipped|endowed)\b"
-    r"[^,;]*\bthe (?!squared )\S+[ -]norm\b"
+    r"[^,;]*(?<! of )\bthe (?!squared|nuclear|frobenius|trace)\S+[ -]norm\b"
 )
 # With one of these, the sentence fixes what the bars mean, and does not just mention a norm.
 _CONVENTION = re.compile(
