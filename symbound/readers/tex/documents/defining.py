@@ -108,7 +108,8 @@ def pinned(fact: Premise, limits: Sequence[Premise]) -> Premise:
         return fact
     own = parameters(*parts(fact.expr)[:2]).intersection(n for f in limits for n in f.names)
     guard = tuple(dict.fromkeys(limit.expr for limit in limits if own & limit.names))
-    return replace(fact, chosen=fact.chosen | own, guard=guard * (not fact.chosen)) if own else fact
+    is_read = not (fact.chosen or any(own & limit.chosen for limit in limits))
+    return replace(fact, chosen=fact.chosen | own, guard=guard if is_read else ()) if own else fact
 
 
 def _last(lead: Sentence, pattern: str) -> int:
@@ -132,15 +133,18 @@ def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty
     if step.is_consequence or (subject and _STANDARD.fullmatch(head_of(subject))):
         return False
     words = lead.words.lower()
-    is_worked_out = _last(lead, f"{_DERIVING}|solution|minimi[sz]er|optimum") > len("  now, ")
-    is_presented = bool(_PRESENTS.search(words)) and not (is_worked_out or lead.has(_CONCLUDING))
+    rest = Sentence(re.sub(r"^\W*(then|so)\b", "", words))
+    is_worked_out = _last(rest, f"{_DERIVING}|using|applying|solution|minimi[sz]er|optimum") >= 0
+    is_open = not words.rstrip().endswith(".")
+    is_presented = bool(_PRESENTS.search(words)) and not is_worked_out
     if _last(lead, GOAL) > _last(lead, f"{_NAMING}|{_CHOOSING}|called") and not is_presented:
         return False
     if subject is None:
         is_named = _last(lead, "define[sd]?|defining|denoted?") > _last(lead, _CONDITION)
+        is_named &= is_open
         return is_named and is_announced(lead) and step.relation.text == "=" and _is_notation(step)
     is_given = is_presented or bool(
-        _GIVES.search(words) and not (is_worked_out or lead.has(f"{_CONCLUDING}|recall"))
+        _GIVES.search(words) and not (is_worked_out or lead.has("recall"))
     )
     if isinstance(claim, InputError):
         return is_announced(lead) or (is_given and novelty < Novelty.DEFINED)
@@ -159,7 +163,7 @@ def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty
         head_of(subject)[-1] == "'" or not free_names(*_arguments(subject))
     ):
         return introduced >= 0 and not is_derived  # a derivative, or one value
-    if is_derived and _last(lead, _CONCLUDING) > introduced and words.rstrip()[-1] != ".":
+    if is_derived and _last(lead, _CONCLUDING) > introduced and is_open:
         return is_update and novelty is Novelty.NEW
     return not is_derived or novelty is Novelty.NEW or (is_update and not is_defined)
 
@@ -174,6 +178,8 @@ def _is_notation(step: WrittenStep) -> bool:
         return False
     with suppress(InputError):
         term = read_wide(left, step.relation.place)
+        if word_of(term) == marks.MEAN:  # it has a meaning already
+            return False
         if tree.is_infix(term, "*"):  # an operator may be applied to a function, as in `T f(x)`
             return bool(_arguments(parts(term)[1]) and head_of(parts(term)[0])[:1].isupper())
     return True

@@ -29,6 +29,7 @@ _GOES_ON = re.compile(
     r"[^\w§]*([a-z§]|(This|It|The above)( \w+)? (holds|is (true|valid)|requires|needs)|Provided)"
 )
 _NEXT_CLAIM = re.compile(r"\b(so|thus|hence|therefore|then|implies|gives|yields|since|because)\b")
+_DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
 
@@ -109,7 +110,7 @@ class DisplayFacts:
         self, tail: Sentence, remarks: Sequence[tuple[Sentence, SentenceReader]]
     ) -> bool:
         is_constrained = self.optimality and tail.has("over|such that|with")
-        if is_constrained or tail.has(f"{_QUALIFYING}|{CONDITIONAL}"):
+        if is_constrained or _DENIES.match(tail.words) or tail.has(f"{_QUALIFYING}|{CONDITIONAL}"):
             return True
         if self.lead.has("when|whenever|provided|as long as") and not self.lead_facts:
             return True

@@ -77,7 +77,9 @@ _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\
 _REASON_IN_WORDS = re.compile(
     r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
 )
-_LAST_RESULT = r"(previous|above|preceding|last|two|these|this|the) (lemma|claim|proposition)s?"
+_SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|follows|stop"
+_LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
+_LAST_RESULT += r"( previous| above| preceding| last)?( two)? (lemma|claim|proposition)s?"
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
 
 
@@ -175,7 +177,8 @@ class Narrative:
                     if not before.says(name, word)
                 ]
             is_same_case = re.match(r"\W*(then|in (this|that) case)\b", item.words, re.IGNORECASE)
-            self._carried = [*self._carried, *self._passing] if is_same_case else []
+            is_open = is_same_case and not self._lead.has(_SETTLING)
+            self._carried = [*self._carried, *self._passing] if is_open else []
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
                 is_chosen = item.has("set|take|choose|pick|let|define") and not is_one_of_cases(

@@ -67,6 +67,7 @@ class FactScopes:
         self._learnt: list[Premise] = []  # every fact so far, in order
         self._withdrawn: set[int] = set()  # the ids of those that were only supposed
         self._lasting: list[Premise] = []  # the definitions of earlier sections
+        self._described_at: dict[str, int] = {}  # how many facts there were when a name last was
         self._first_result = 0  # how many results there were before this section
 
     @property
@@ -123,6 +124,7 @@ class FactScopes:
 
     def introduce(self, names: Collection[str]) -> None:
         """After "let x be a point", only the definitions of other names still speak of x."""
+        self._described_at |= dict.fromkeys(names, self.count)
         facts = (*self._lasting, *(f for s in self._scopes for f in (*s.facts, *s.distant)))
         self._scopes[-1].outdated.update(
             id(fact)
@@ -133,6 +135,7 @@ class FactScopes:
 
     def describe(self, afresh: Collection[str], again: Collection[str]) -> None:
         """End the definitions of the first names, and what earlier sections called the second."""
+        self._described_at |= dict.fromkeys((*afresh, *again), self.count)
         own = (f for f in self._stated() if f.is_definition or _is_about_a_minimiser(f))
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
             self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
@@ -289,11 +292,12 @@ class FactScopes:
         ]
 
     def last_said(self, word: str, names: Collection[str]) -> list[Premise]:
-        """What it meant when these were last called convex, say, wherever that was."""
+        """What it meant when these were last called convex, say, if not described since."""
         found, places = [], dict[str, Place]()
-        for fact in reversed(self._learnt):
+        for position, fact in reversed(list(enumerate(self._learnt))):
             name, _, said = fact.source.partition(" is ")
             is_meant = name in names and said.endswith(word) and id(fact) not in self._withdrawn
+            is_meant &= position >= self._described_at.get(name, 0)
             if is_meant and places.setdefault(name, fact.place) == fact.place:
                 found.append(fact)
         return found

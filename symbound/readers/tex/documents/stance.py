@@ -49,10 +49,10 @@ _DEFINING = (
 )
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
 _DRAWING = r"since|because|not(e|ice)|recall|observe|we (have|get|obtain|know|see)|use[sd]?|using"
-_DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?|where"
+_DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?"
 _NARROWS = re.compile(
     rf"\b({_SUPPOSING}|set(ting)?|tak(e|ing)|choos(e|ing)|pick|begin|start|with|restrict\w*|only"
-    r"|for(?! (all|every|each|any)))\b"
+    r"|first|where(?= $)|for(?! (all|every|each|any)))\b"
 )
 _SAME_HYPOTHESES = re.compile(
     r"((?P<names>§\d+((,| and|, and) §\d+)*) (be |is |are )?as (defined )?in"
@@ -93,6 +93,8 @@ def asserted(
             )
             is_named = may_name and _NAMES.search(words[:at]) and not re.match(r",? or\b", rest)
             if is_doubted and not (is_named and defined_name(fact.expr)):
+                continue
+            if re.search(r"\bno (\w+ )?$", words[:at]):
                 continue
             if is_constrained and fact.source.endswith("imiser"):
                 continue

@@ -23,6 +23,7 @@ _SIZES = {*"nmtkdTNKLBRDG", "alpha", "beta", "gamma", "delta", "epsilon", "varep
 _SIZES |= {"kappa", "lambda", "sigma", "tau"}
 _SURE_SIZES = {*"nmtkdTN", "eta", "epsilon", "varepsilon", "delta"}  # however they are described
 _COUNTS = {*"nmtkTN"}
+_CHANCES = ("epsilon", "varepsilon", "delta")
 _NEARBY = 20  # facts
 # The label of a mean that is plainly given some variables or the past. Any other may be given an
 # event, or be under another law.
@@ -39,10 +40,10 @@ def signs(
     """Yield that a size which is divided by is positive, and so is a step size."""
     present = list(dict.fromkeys(within(*formulas)))
     sizes = [*_divisors(present), *(e for e in present if e == tree.Name("eta"))]
-    # What the text nearby divides by is a size here too; and a count is one wherever it stands.
+    # What the text nearby divides by is a size here too.
     nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
     sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
-    sizes += [e for e in _exponents_and_roots(present) if isinstance(e, tree.Name)]
+    sizes += [e for e in _rates_and_counts(present) if isinstance(e, tree.Name)]
     bound = marks.bound_names(*formulas)
     for size in dict.fromkeys(sizes):
         name, positive = head_of(size), tree.comparison(size, ">", _ZERO)
@@ -50,7 +51,7 @@ def signs(
             yield Premise(
                 positive, size.place, frozenset(free_names(size) & bound), source=CUSTOMARY
             )
-            is_chance = name in ("epsilon", "varepsilon", "delta")
+            is_chance = name in _CHANCES
             bases = (parts(e)[0] for e in present if tree.is_infix(e, "^") and free_names(e.right))
             if is_chance and tree.infix("-", _ONE, size) in bases:
                 yield Premise(tree.comparison(size, "<", _ONE), size.place, source=CUSTOMARY)
@@ -89,14 +90,15 @@ def _divisors(exprs: Iterable[Expr]) -> list[Expr]:
     return [each for each in _factors_below(exprs) if isinstance(each, tree.Name | tree.Index)]
 
 
-def _exponents_and_roots(exprs: Iterable[Expr]) -> Iterator[Expr]:
-    """Yield the sample sizes and horizons that stand in a power, a root or a logarithm."""
+def _rates_and_counts(exprs: Iterable[Expr]) -> Iterator[Expr]:
+    """Yield the `epsilon` and the `m` of `(1 - epsilon)^m`, and the `n` of `sqrt(2 n)`."""
     for expr in exprs:
-        if tree.is_infix(expr, "^") or word_of(expr) in ("sqrt", "ln", "exp"):
-            inner = within(parts(expr)[-1])
-            yield from (
-                e for e in inner if head_of(e) in ("n", "m", "N", "T", "epsilon", "varepsilon")
-            )
+        found: Sequence[Expr] = factors_of(parts(expr)[0]) if word_of(expr) == "sqrt" else ()
+        match expr:
+            case tree.Binary("^", tree.Binary("-", one, rate), count) if one == _ONE:
+                found = [count]
+                yield from [rate] if head_of(rate) in _CHANCES and free_names(count) else []
+        yield from (each for each in found if head_of(each) in ("n", "m", "N", "T"))
 
 
 def _may_be_negative(size: Expr, fact: Expr) -> bool:

@@ -61,6 +61,11 @@ _FOR_ALL = re.compile(
     rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})(?P<names>{_LIST})"
     rf"(?P<guards>,? (?:such that|with|satisfying) {_LIST})?"
 )
+# What is said for such values is not said for all.
+_FOR_SOME = re.compile(
+    rf"for (?:some|one|an?|at least one|odd|even|most|small|large|sufficiently) (?:\w+ )?({_LIST})"
+    rf"|for ({_LIST}),? (?:that|which|such|odd|even|small|large|sufficiently)\b"
+)
 _UNRESTRICTED = r"((real|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two) )*"
 _DEPENDS = re.compile(
     rf"(?P<names>{_LIST}),? (?:which |that )?(?:may |can |also |is |are |be |an? )*"
@@ -78,6 +83,7 @@ _MINIMISER = re.compile(
 _ATTAINS = re.compile(
     r"§(?P<f>\d+) (?:is (?:[a-z, -]|§\d+-)*(?:and|that) )?attains its (?:global )?(?P<way>min|max)"
     r"imum (?:(?:over|on) §(?P<set>\d+) )?at (?:a point |the point )?§(?P<x>\d+)"
+    r"(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
 _BARE_NORM = re.compile(r"(\\\||\\lVert|\|\|)(\\cdot|\\bullet|[*.])(\\\||\\rVert|\|\|)(?!_)")
 _SOME_NORM = re.compile(
@@ -122,10 +128,8 @@ class SentenceReader:
             subjects = (e for k in _numbers(match[1]) for e in self._subjects[k])
             self.introduced.update(e.name for e in subjects if isinstance(e, tree.Name))
         self._note_norm()
-        for match in re.finditer(
-            rf"for (?:some|one|an?|at least one) (?:\w+ )?({_LIST})", self.words
-        ):
-            self._introduce(_numbers(match[1]), is_chosen=True)
+        for match in _FOR_SOME.finditer(self.words):
+            self._introduce(_numbers(match[1] or match[2]), is_chosen=True)
         for pattern in (_BEFORE, _AFTER):
             for match in pattern.finditer(self.words):
                 for number in _numbers(match["names"]):
