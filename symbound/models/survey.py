@@ -92,8 +92,12 @@ class Survey:
         ways = [(self._trials_for(index).around(index) for index in totals.leads[::-1])]
         if self.random.problem.sample:
             ways.insert(0, (next(sources).stretch(index) for index in count(totals.models)))
+        elif self._partial:
+            ways.insert(
+                0, (each.spare(k) for k, each in enumerate(cycle(self._partial), totals.models))
+            )
         elif totals.exhausted > _COSTLY_SHARE * totals.models:
-            ways.append(next(sources).spare(index) for index in count(totals.models))
+            ways.append(map(self.random.spare, count(totals.models)))
         for way in ways:
             # Unless it is the last, a way has a share of the time, and more for each find.
             share = clock.seconds_left() * (
@@ -189,6 +193,7 @@ class SurveyTotals:
     leads: list[int] = field(default_factory=list)  # the numbers of each tightest so far
     points: list[tuple[float, float]] = field(default_factory=list)
     is_chance: bool = False
+    could_happen: bool = False  # the event whose chance is bounded, in some model
     methods: set[str] = field(default_factory=set)
     counterexample: Counterexample | None = None
     notes: list[str] = field(default_factory=list)
@@ -222,6 +227,7 @@ class SurveyTotals:
             self._seen.add(trial.identity)
         self.telling += trial.informative
         self.degenerate += trial.degenerate
+        self.could_happen |= trial.is_chance and trial.sides is not None and trial.sides[0] > 0
         if trial.informative and trial.sides is not None and trial.ratio is not None:
             if len(self.points) < _MOST_POINTS:
                 self.points.append(trial.sides)
@@ -289,6 +295,8 @@ class SurveyTotals:
             return "no model could be evaluated in the time"
         if self.doubt:
             return self.doubt
+        if self.results[Finding.HELD] and self.is_chance and not self.could_happen:
+            return "no sample at all broke the event in these models, so the bound was not tested"
         if self.results[Finding.HELD] and self.is_chance:
             return "the bound said nothing in these models: it allowed everything, or never failed"
         if self.results[Finding.HELD]:

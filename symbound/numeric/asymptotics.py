@@ -72,6 +72,10 @@ class Onwards:
 
     def _share(self, lower: Basis, higher: Basis) -> Number:
         """An upper bound on the quotient of two bases. It may be infinite."""
+        if lower == _LOG_LOG and higher < _LOG:  # ln(x) / x^q is largest at x = e^(1/q)
+            is_falling = self.log.log() * higher[1] >= 1
+            peak = 1 / (arb.const_e() * higher[1])
+            return self.log.log() / self._power(*higher) if is_falling else peak
         if lower == _LOG_LOG:
             return self.log.log() / self.log * self._share(_LOG, higher)
         r, q = higher[0] - lower[0], lower[1] - higher[1]

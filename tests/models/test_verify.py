@@ -99,7 +99,7 @@ def test_a_slack_bound_says_that_it_is():
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (MEAN.format("5"), "the bound said nothing"),
+        (MEAN.format("5"), "no sample at all broke the event"),
         ("conjecture c: fix x: real assume x > 1, x < 0 show x = 7", "was not met"),
         ("conjecture c: fix x: real show forall i in 1..0: x = i", "a range was empty"),
         ("conjecture c: fix x: real show sum[i in 1..1000000000] x^2 >= 0", "too much work"),

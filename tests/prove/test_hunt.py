@@ -142,4 +142,4 @@ def test_roundings_come_simplest_first():
 
 
 def test_a_boundary_that_has_no_value_yet_is_passed_over():
-    assert not found("x <= 2", "0 <= p <= y <= 1", "x <= binomial_tail(2, 1, p)", rounds=3)
+    assert not found("x <= 2", "k >= 1", "x <= binomial_tail(k - 1, 1, 1/2)", ints="k", rounds=3)
