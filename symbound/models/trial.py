@@ -41,7 +41,7 @@ from symbound.models.sampling.places import rounded
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.steering.climb import Climb
-from symbound.models.steering.distance import Distance
+from symbound.models.steering.distance import TIE, Distance
 from symbound.models.steering.repair import Repairer
 from symbound.models.steering.stretching import fails_when_lopsided, stretched
 from symbound.numeric.bisection import bisect
@@ -123,7 +123,7 @@ class Trials:
         return self._settled(self.look(index), grace)
 
     def around(self, index: int) -> Iterator[Trial]:
-        """The models of a long climb from this one, for when few like it have turned up."""
+        """The models of a long walk from this one, for when few like it have turned up."""
         problem, evaluator = self.problem, self.evaluator
         start = self.look(index)
         if start.result is not Finding.HELD or not (self._generator and problem.drawn):
@@ -131,11 +131,12 @@ class Trials:
         self.budget.work, self._was_steered, self._can_fail = _LONG_WORK, True, False
         with suppress(Undefined, Unknown):
             climb = Climb(self._generator, Distance(evaluator, True), problem.drawn)
-            climb.longest_step = _LONG_WORK
-            for _ in climb.steps(_CHOSEN_WORK):
+            climb.longest_step = _WORK
+            for distance in climb.steps(_CHOSEN_WORK):
                 self.budget.work = _LONG_WORK
                 trial = self._assessed(index, glance(problem, evaluator))
-                if trial.result is not Finding.HELD:
+                climb.distance = max(distance, TIE)  # it need come no nearer to failing
+                if trial.result not in (Finding.HELD, Finding.UNMET):
                     yield self._settled(trial, 0)
                     return
                 yield replace(trial, identity=str(trial.sides))

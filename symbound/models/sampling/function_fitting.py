@@ -48,7 +48,8 @@ class CurveFitter(SlotFinder):
         """Say whether the formula is of a kind that is met here, and something was changed."""
         with attempt(), suppress(Unvectorised):
             if small := recognition.vanishing(formula):
-                return self._take_limit(*small)
+                sides = _difference(small[1])
+                return bool(sides) and self._take_limit(small[0], *sides)
             if shape := recognition.order(formula):
                 n = shape.n if shape.n.sort is REAL else s.TO_REAL(shape.n)
                 return self._take_exponent(shape.n, shape.least, s.LN(shape.size), s.LN(n))
@@ -57,12 +58,12 @@ class CurveFitter(SlotFinder):
             return is_call(formula, s.FORALL) and self._define(formula)
         return False
 
-    def _take_limit(self, n: Var, size: Term) -> bool:
+    def _take_limit(self, n: Var, sequence: Term, target: Term) -> bool:
         """One that is no simple number stays a ball, which can test a claim but not refute it."""
-        if not ((sides := _difference(size)) and (slot := self._slot(sides[1]))):
+        if not (slot := self._slot(target)):
             return False
         with self._bound(n, Onwards(FAR_STARTS[-1], n.sort is INT).variable()):
-            late = self.context.of(sides[0])
+            late = self.context.of(sequence)
         if isinstance(late, Lifted) and not isinstance(late, Expansion):
             return False
         with attempt():  # or else it has no limit
@@ -90,13 +91,20 @@ class CurveFitter(SlotFinder):
     def _define(self, formula: Term) -> bool:
         """Meet `forall x: premise => f(x) = t` by making that the formula of f.
 
-        And `f(x + 1) = q * f(x)`, by making f geometric.
+        In `t = c + f(x)`, f is what is left of t beside its limit. `f(x + 1) = q * f(x)` makes f
+        geometric.
         """
         x, body = opened(formula.args[0])
         premise, claim = body.args if is_call(body, s.IMPLIES) else (s.TRUE(), body)
         if not (is_call(claim, s.EQ) and x.sort in NUMBERS and claim.args[0].sort is REAL):
             return False
-        for left, right in (claim.args, claim.args[::-1]):
+        equations = [claim.args, claim.args[::-1]]
+        for whole, parts in equations[:2]:
+            is_split = is_call(parts, s.ADD) and parts.args[1].args == (x,) and whole.args != (x,)
+            if is_split and x not in parts.args[0].free and parts.args[1].head not in whole.free:
+                self._take_limit(x, whole, parts.args[0])
+                equations.append((parts.args[1], s.SUB(whole, parts.args[0])))
+        for left, right in equations:
             f = left.head
             if not (self.entries and isinstance(f, Var) and f in self.movable - premise.free):
                 continue

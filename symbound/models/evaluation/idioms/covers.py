@@ -177,9 +177,11 @@ def compile_least_cover(context: Environment, term: Term, scope: Scope) -> Code:
         if context.explorer is not None or context.partition is not None:
             return plain(frame)
         least, most = covers.bounds(frame, True)
-        if least != most and isinstance(covers.radius(frame), Lifted):
+        radius = covers.radius(frame)
+        may_have_none = most is None and less(0, radius, True) is not TRUE
+        if may_have_none or (least != most and isinstance(radius, Lifted)):
             raise Unknown("the size of the least cover is known only roughly")
-        if most is None and not (covers.is_ball and less(0, covers.radius(frame), True) is TRUE):
+        if most is None and not covers.is_ball:
             return plain(frame)
         return least if least == most else Span(least, most, least if most is None else most)
 
