@@ -57,7 +57,7 @@ def _up_to(x: Number) -> arb:
 class Onwards:
     """The numbers t from `start` on, or just the integers."""
 
-    def __init__(self, start: int, is_whole: bool = False) -> None:
+    def __init__(self, start: Number, is_whole: bool = False) -> None:
         self.start, self.log, self.is_whole = arb(start), arb(start).log(), is_whole
         self.has_alternated = False  # whether a sign was lost that the parity of t would give
 

@@ -23,6 +23,9 @@ def statement(text):
     [
         ("of_order(fun t: real => 50 * sqrt(abs(t)) * ln(1 + abs(t)), 1/2)", TRUE),
         ("of_order(fun t: real => sqrt(abs(t)), 0.49)", FALSE),
+        ("of_order(fun t: real => ln(1 + abs(t)), -0.00001)", FALSE),
+        ("of_order(fun t: real => t^5 * exp(-sqrt(abs(t))), -9)", TRUE),
+        ("grows_like(fun t: real => 2, 0.0001)", FALSE),
         ("grows_like(fun t: real => 3 * t^2 + t, 2)", TRUE),
         ("grows_like(fun t: real => t^2 * sqrt(abs(t)), 2)", FALSE),
         ("converges(fun n: int => 1 / (1 + abs(n)), 0.000001)", FALSE),
@@ -36,7 +39,7 @@ def test_orders_limits_and_least_covers_are_decided(claim, truth):
 
 
 def test_an_order_that_is_only_just_wrong_is_not_certain():
-    claim = statement("show of_order(fun t: real => abs(t)^0.5001, 1/2)").claim
+    claim = statement("show of_order(fun t: real => abs(t)^(1/2 + 1e-12), 1/2)").claim
     assert SamplingEvaluator().decide(claim) is LIKELY
 
 

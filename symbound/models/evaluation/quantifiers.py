@@ -163,7 +163,7 @@ def over_sort(
 
 
 def by_expansion(
-    context: Environment, sort: Sort, body: Body, starts: Sequence[int] = FAR_STARTS
+    context: Environment, sort: Sort, body: Body, starts: Sequence[Value] = FAR_STARTS
 ) -> Value:
     """TRUE if a formula is seen to hold from some number on, and FALSE if to fail without end.
 

@@ -51,6 +51,8 @@ class CurveFitter(SlotFinder):
                 sides = _difference(small[1])
                 return bool(sides) and self._take_limit(small[0], *sides)
             if shape := recognition.order(formula):
+                if sides := _difference(shape.size):
+                    self._take_limit(shape.n, *sides)
                 n = shape.n if shape.n.sort is REAL else s.TO_REAL(shape.n)
                 return self._take_exponent(shape.n, shape.least, s.LN(shape.size), s.LN(n))
             if bounded := recognition.bounding(formula):

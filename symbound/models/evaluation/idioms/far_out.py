@@ -1,5 +1,6 @@
 """Formulas about what happens far out, decided by running them on an expansion."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from flint import arb, fmpq
@@ -19,12 +20,15 @@ from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import is_call
 
 _FAR_POINTS = (60, 61)
-_SMALL, _TINY = fmpq(1, 1000), fmpq(1, 10**15)
+_SMALL, _SLIVER, _TINY = fmpq(1, 1000), fmpq(1, 10**9), fmpq(1, 10**15)
+_FARTHEST = (arb(2) ** 2**50,)  # where even a tiny exponent outweighs a logarithm
 
 
-def _far_out(context: Environment, n: Var, body: Term, scope: Scope) -> Code:
+def _far_out(
+    context: Environment, n: Var, body: Term, scope: Scope, starts: Sequence[Number] = FAR_STARTS
+) -> Code:
     code = context.compile(body, (*scope, n))
-    return lambda frame: by_expansion(context, n.sort, lambda x: code((*frame, x)))
+    return lambda frame: by_expansion(context, n.sort, lambda x: code((*frame, x)), starts)
 
 
 def _slowly(n: Var) -> Term:
@@ -72,10 +76,11 @@ def _vanishing(context: Environment, n: Var, size: Term, scope: Scope, plain: Co
 
 def _of_order(context: Environment, shape: recognition.Order, scope: Scope, plain: Code) -> Code:
     """What ends up below n^(p + 1/sqrt(ln n)) ends up below every power of n higher than p."""
-    holds, holds_with_room = (
-        _far_out(context, shape.n, substitute(shape.body, {shape.q: s.ADD(shape.least, y)}), scope)
-        for y in (s.SQRT(_slowly(shape.n)), num(fraction(_SMALL)))
+    bodies = (
+        substitute(shape.body, {shape.q: s.ADD(shape.least, room)})
+        for room in (s.SQRT(_slowly(shape.n)), num(fraction(_SLIVER)))
     )
+    holds, holds_with_room = (_far_out(context, shape.n, b, scope, _FARTHEST) for b in bodies)
 
     def run(frame: Frame) -> Value:
         if holds(frame) is TRUE:
@@ -111,7 +116,8 @@ def _outgrown(context: Environment, term: Term, scope: Scope, plain: Code) -> Co
         return code((*frame, *(reach * arb(0, 1) for _ in constants), x))
 
     def run(frame: Frame) -> Value:
-        return FALSE if by_expansion(context, n.sort, partial(at, frame)) is FALSE else plain(frame)
+        found = by_expansion(context, n.sort, partial(at, frame), _FARTHEST)
+        return FALSE if found is FALSE else plain(frame)
 
     return run
 
