@@ -89,6 +89,7 @@ class Survey:
     def _more_informative(self, clock: Budget) -> Iterator[Trial]:
         """Where informative models are rare, seek them in the ways that ordinary draws do not."""
         totals, sources = self.totals, cycle([*self._partial, self.random])
+        ways: list[Iterator[Iterator[Trial]]]
         ways = [(self._trials_for(index).around(index) for index in totals.leads[::-1])]
         if self.random.problem.sample:
             ways.insert(0, (next(sources).stretch(index) for index in count(totals.models)))

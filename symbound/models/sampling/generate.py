@@ -182,7 +182,8 @@ class Generator:
         """Sometimes the atoms of a sample space are the outcomes of a few coins."""
         evaluator, pick = self.evaluator, self.random
         is_short = self.drawer.length <= (3 if self.problem.has_sequences else 15)
-        for sort in self.problem.sample_spaces if is_short else ():
+        is_free = self.scale not in (TWO_POINT, SPARE)
+        for sort in self.problem.sample_spaces if is_short and is_free else ():
             if pick.random() < (0.04 if self.problem.has_sequences else 0.25):
                 coins = pick.choice((2, 3)) if self.drawer.length < 8 else 4
                 evaluator.sizes[sort], evaluator.spaces = 2**coins, {}
