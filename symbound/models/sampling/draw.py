@@ -181,11 +181,6 @@ class Drawer:
             bits = zip(keys, next(self.parities[domain]), strict=False)
             return Lookup({key: ends[bit] for key, bit in bits}, ends[0], self)
         points = self.context.keys(result.args[0]) if result.is_function else None
-        is_square = points is keys and result.args[1] is REAL and len(keys) <= 8
-        if is_square and self.random.random() < 0.7:  # as a kernel is
-            matrix = structures.matrix(self.random, len(keys), self.entry)
-            tables = [Lookup(dict(zip(keys, row, strict=True)), row[0], self) for row in matrix]
-            return Lookup(dict(zip(keys, tables, strict=True)), self.value(result), self)
         is_whole = len(keys) > 4 and len(keys) == 2 ** len(points or ())  # a name for each corner
         if is_flat(domain) and self.random.random() < (0.9 if is_whole else self.cube):
             rows = self.corners(result, is_whole)

@@ -36,6 +36,7 @@ _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
 _MOST_SAMPLES = 30  # if an assumption speaks of every one
 _PASSES, _REDRAWS = 4, 8
 _FAR = 10**4
+_MODERATE = [fmpq(k, 20) for k in range(-20, 41)]
 _FROM_A_START = (s.SUMMABLE, s.INTEGRABLE_FROM, s.INTEGRABLE_ON)  # which has no edge worth finding
 
 
@@ -219,7 +220,8 @@ class Generator:
 
     def _finish(self) -> None:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
-        if self._fit(problem.parts, set(problem.drawn)) and pick.random() < 0.85:
+        tightened = 0.2 if self.scale is SPARE else 0.85
+        if self._fit(problem.parts, set(problem.drawn)) and pick.random() < tightened:
             for x in problem.scalars:
                 if not self._is_length(x) and pick.random() < (
                     0.95 if self.scale in (LONG, TWO_POINT) else 0.75
@@ -301,10 +303,7 @@ class Generator:
             unit = 1 if limits.admit(0) else fmpq(self.random.randint(1, 3), 4)
             if limits.admit(unit) and self.random.random() < 0.9:
                 return unit
-        moderate = [
-            q for k in range(-4, 9) if self.scale is SPARE and limits.admit(q := fmpq(k, 4))
-        ]
-        if moderate:
+        if self.scale is SPARE and (moderate := list(filter(limits.admit, _MODERATE))):
             return self.random.choice(moderate)
         for _ in range(8):
             value = self._within(limits)
