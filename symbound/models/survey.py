@@ -97,7 +97,7 @@ class Survey:
             ways.insert(
                 0, (each.spare(k) for k, each in enumerate(cycle(self._partial), totals.models))
             )
-        elif totals.exhausted > _COSTLY_SHARE * totals.models:
+        elif totals.is_costly:
             ways.append(map(self.random.spare, count(totals.models)))
         for way in ways:
             # Unless it is the last, a way has a share of the time, and more for each find.
@@ -163,12 +163,12 @@ class Survey:
         # These stages are bounded by time, so a run that must repeat exactly goes without them.
         if effort.seconds < math.inf and not self.fixed.values:
             # Long climbs are what refutes, and plain draws are what `held` rests on.
-            stage(islice(indices, _BEFORE_HUNT), 0.15 if self.random.can_climb else 0.5)
+            stage(islice(indices, _BEFORE_HUNT), 0.15 if self.random.can_climb else 0.25)
             share = min(_HUNT_SHARE * effort.seconds, clock.seconds_left())
             if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
                 totals.offer(found)
             stage(indices, 0.15)
-            stage(climbs, 0.3)
+            stage(climbs, 0 if totals.is_costly and totals.informative < ENOUGH else 0.3)
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))
@@ -201,6 +201,7 @@ class SurveyTotals:
     notes: list[str] = field(default_factory=list)
     _obstacles: Counter[tuple[Finding, int | None, str]] = field(default_factory=Counter)
     _seen: set[str] = field(default_factory=set)
+    _has_structure: bool = False  # whether a model was more than a few numbers
 
     def add(self, trial: Trial) -> None:
         self.results[trial.result] += 1
@@ -223,6 +224,7 @@ class SurveyTotals:
             self.counterexample = found
 
     def _add_held(self, trial: Trial) -> None:
+        self._has_structure |= trial.identity is None
         if trial.identity is not None:
             if trial.identity in self._seen or len(self._seen) >= _MOST_REMEMBERED:
                 return
@@ -242,9 +244,10 @@ class SurveyTotals:
         return self.results.total()
 
     @property
-    def exhausted(self) -> int:
-        """How many models ran out of work."""
-        return sum(n for (_, _, reason), n in self._obstacles.items() if reason == TOO_MUCH_WORK)
+    def is_costly(self) -> bool:
+        """Whether many of the models ran out of work."""
+        lost = sum(n for (_, _, reason), n in self._obstacles.items() if reason == TOO_MUCH_WORK)
+        return lost > _COSTLY_SHARE * self.models
 
     @property
     def informative(self) -> int:
@@ -254,7 +257,8 @@ class SurveyTotals:
     @property
     def is_weak(self) -> bool:
         """Whether it is `held` on few models, and not because it has only a few."""
-        has_few = self.is_exhaustive or 0 < ENOUGH * len(self._seen) <= self.results[Finding.HELD]
+        repeats = 0 < ENOUGH * len(self._seen) <= self.results[Finding.HELD]
+        has_few = self.is_exhaustive or (repeats and not self._has_structure)
         return self.status is Status.HELD and self.informative < ENOUGH and not has_few
 
     @property

@@ -43,7 +43,7 @@ from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import TIE, Distance
 from symbound.models.steering.repair import Repairer
-from symbound.models.steering.stretching import fails_when_lopsided, stretched
+from symbound.models.steering.stretching import fails_when_lopsided, is_tied_to_length, stretched
 from symbound.numeric.bisection import bisect
 from symbound.numeric.rigorous import Number, approximate, fraction, rational
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
@@ -150,7 +150,7 @@ class Trials:
         """A new small model, on samples that are long enough for its tail event to happen."""
         problem, evaluator = self.problem, self.evaluator
         pick = random.Random(f"{self.seed}/{index}/stretched")
-        may_adapt = problem.ranges_over_samples and pick.random() < 0.5  # which takes a few draws
+        may_adapt = is_tied_to_length(problem) and pick.random() < 0.5  # which takes a few draws
         generator = Generator(problem, evaluator, pick, BINARY if may_adapt else TWO_POINT)
         evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
         self.budget.work, self._was_steered, self._can_fail = _WORK, True, True

@@ -8,6 +8,7 @@ from symbound.models.refute import refute
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed
 from symbound.models.survey import Survey, SurveyTotals
+from symbound.models.trial import Trial
 from symbound.numeric.truth import FALSE, LIKELY, TRUE
 from symbound.syntax.modules import Loader
 
@@ -70,6 +71,13 @@ def test_a_few_models_are_enough_for_informative_ones(name):
         if totals.telling == 3:
             break
     assert (totals.status, totals.telling, totals.results[Finding.DOUBTFUL]) == ("held", 3, 0)
+
+
+def test_a_walk_that_repeats_itself_does_not_show_that_models_are_few():
+    totals = SurveyTotals(statement("fix f: real -> real  show f(0) = f(0)"))
+    for identity in [None, *["(1, 1)"] * 30]:
+        totals.add(Trial(0, Finding.HELD, informative=True, identity=identity))
+    assert (totals.informative, totals.is_weak) == (2, True)
 
 
 def test_a_bound_that_is_assumed_on_a_square_is_made_tight():

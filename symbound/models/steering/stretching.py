@@ -47,6 +47,14 @@ def fails_when_lopsided(problem: SearchSpace, evaluator: Evaluator) -> bool:
     return False
 
 
+def is_tied_to_length(problem: SearchSpace) -> bool:
+    """Whether something is assumed of every sample of length m, and so may hold at no other."""
+    if problem.sample is None or not problem.ranges_over_samples:
+        return False
+    m = problem.sample[0]
+    return any(m in part.free and not problem.is_constant_bound(part) for part in problem.parts)
+
+
 def stretched(generator: Generator) -> Iterator[None]:
     """Before each yield, the generator's model meets the assumptions and its event can happen."""
     problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
@@ -56,7 +64,7 @@ def stretched(generator: Generator) -> Iterator[None]:
     free = next((x for x in problem.unconstrained if x is source and x.sort.is_a("dist")), None)
     pair = _two_outcomes(evaluator, free, pick) if free else []
     lengths = [n for n in _LENGTHS if n > start[m] and problem.limits[m].admit(n)]
-    if problem.ranges_over_samples:  # what is assumed of every sample may hold only at this length
+    if is_tied_to_length(problem):
         lengths = [start[m], *lengths[: 0 if pair else None]]
 
     def can_fail(length: int, rare: int, chance: float) -> bool:
