@@ -112,6 +112,10 @@ class EditsOf:
     def _numbers(self) -> list[WrittenName]:
         spans = {name.text: slice(name.start, name.end) for name in self.names}
         texts = {text for text, span in spans.items() if self._is_number(self.tokens[span])}
+        written = "".join(" " * bool(token.gap) + token.text for token in self.tokens)
+        texts.difference_update(
+            *re.findall(r"(?<![\\A-Za-z])[A-Z]{2,}(?=\()", written)
+        )  # as in `TV(`
         return [name for name in self.names if name.text in texts]
 
     def of_shifts(self) -> Iterator[Edit]:

@@ -1,6 +1,7 @@
 """A name that is used nowhere around, where one that is much like it would fit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -95,11 +96,12 @@ def _stray_indices(
         letter = name.scripts.strip("_^()")
         if letter not in INDEX_LETTERS or letter in bound:
             continue
-        if sum(token.text == letter for each in formulas for token in each.tokens) > 1:
+        uses = Counter(token.text for each in formulas for token in each.tokens)
+        if uses[letter] > 1:
             continue
         for twin in names:
             other = twin.scripts.strip("_^()")
-            if twin.stem == name.stem and other != letter and other in INDEX_LETTERS:
+            if twin.stem == name.stem and other in INDEX_LETTERS and uses[other] > 1:
                 at = next(k for k in range(name.middle, name.end) if own.tokens[k].text == letter)
                 edit = Edit("an index", Nature.NAME, ((at, at + 1, other),))
                 yield Misprint(f"the index `{letter}` is used nowhere else around here", edit)
@@ -135,7 +137,7 @@ def _reach(
     if name.stem.lower() == twin.stem.lower():
         is_fitting = shared >= 3 or bool(name.scripts[1:].islower() and context[1])
         is_odd = is_once and is_fitting and name.stem.lower() not in _IN_BOTH_CASES
-        return is_odd * (_MIDDLING if step else _FAR)
+        return _MIDDLING * bool(step and is_odd)
     if name.scripts != twin.scripts:
         return 0
     if _DRESS.sub("", name.stem) == _DRESS.sub("", twin.stem):
