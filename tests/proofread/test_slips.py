@@ -111,3 +111,8 @@ def test_a_misprint_in_a_definition_is_only_a_note(tmp_path):
     noted(tmp_path, r"q := \sum_{i=1}^m b_j")
     report = symbound.proofread(tmp_path / "notes.tex", cache=False)
     assert report and f"note: {tmp_path / 'notes.tex'}:2: `\\sum` runs over" in str(report)
+
+
+@pytest.mark.parametrize("prose", ["Take $u$ and the convex $f$7.", "Take the convex §7."])
+def test_a_digit_in_the_prose_is_no_formula(tmp_path, prose):
+    assert noted(tmp_path, rf"a = b \] {prose} \[ b = c") == []

@@ -184,8 +184,9 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
                 sentence.words += "." * (tokens[end - 1].text == ".")
             position = end + 1
         else:
-            is_word = text[0] != "\\" and text not in "{}~"
-            sentence.words += " " * bool(gap or text in ("~", "\\ ")) + text * is_word
+            is_word = text[0] != "\\" and text not in "{}~§"
+            is_apart = text.isdigit() and re.search(r"§\d+$", sentence.words[-6:])  # as in `$x$2`
+            sentence.words += " " * bool(gap or is_apart or text in ("~", "\\ ")) + text * is_word
         following = tokens[position] if position < len(tokens) else None
         is_abbreviation = re.search(r"\b(\w\.\w|eq|resp|cf|[a-z]\.\w\.\w)\.$", sentence.words[-8:])
         is_stop = (
