@@ -16,7 +16,7 @@ from symbound.syntax.modules import Loader
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", default=Path(__file__).with_name("held_out.sb"))
+    parser.add_argument("file", nargs="?", default=Path(__file__).with_name("studied.sb"))
     parser.add_argument("names", nargs="*")
     parser.add_argument("--seconds", type=float, default=10.0)
     parser.add_argument("--seed", type=int, default=0)

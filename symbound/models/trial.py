@@ -56,6 +56,7 @@ _PERIOD = 33  # one model in so many is steered
 _MOST_STARTS, _CLIMBING_WORK, _CLIMB_LENGTHS = 6, 25_000, (1, 1, 2, 2, 4, 12)
 _SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any climb
 _LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
+_COSTLY_START = 10_000  # work for the claim, which counts as much as any distance
 _NEAR = 0.8  # of its bound
 _SOME_COMPARISONS, _MOST_COMPARISONS, _COMPARING_WORK = 30, 100, 10_000
 _THRESHOLDS: tuple[Number, ...] = (16, 4, 1, fmpq(1, 4), fmpq(1, 16))
@@ -107,14 +108,10 @@ class Trials:
         self._was_steered = self._is_steered(index)
         if self._was_steered:
             work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
-            judgement = self._steer(index, pick, judgement, work, pick.randint(1, _MOST_STARTS))
+            judgement = self._steer(index, pick, judgement, work)
         elif judgement.result is Finding.HELD and self.problem.threshold and index % 3:
             judgement = self._raise_threshold(self.problem.threshold, max(cost, _SHORT_CLIMB))
         trial = self._assessed(index, judgement)
-        if index > _PLAIN and (few := self._worth_varying(trial, cost)):
-            self._was_steered = True
-            judgement = self._steer(index, pick, judgement, max(cost // 2, _SHORT_CLIMB), 1, few)
-            trial = self._assessed(index, judgement)
         is_held = trial.result is Finding.HELD
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
 
@@ -130,7 +127,7 @@ class Trials:
             return
         self.budget.work, self._was_steered, self._can_fail = _LONG_WORK, True, False
         with suppress(Undefined, Unknown):
-            climb = Climb(self._generator, Distance(evaluator, True), problem.drawn)
+            climb = Climb(self._generator, Distance(evaluator, True))
             climb.longest_step = _WORK
             for distance in climb.steps(_CHOSEN_WORK):
                 self.budget.work = _LONG_WORK
@@ -208,41 +205,27 @@ class Trials:
         """A claim is often tightest at size 1 and false only at 5, so some climbs start there."""
         return not 0 <= index <= _PERIOD and self._is_steered(index) and index % 2 == 0
 
-    def _worth_varying(self, trial: Trial, cost: float) -> list[Var]:
-        """The variables for a short climb, if the model deserves one."""
-        problem = self.problem
-        if trial.result is not Finding.HELD or self._was_steered or trial.is_equation:
-            return []
-        is_idle = trial.is_chance and not trial.informative and trial.index % 4 == 2
-        return problem.drawn if is_idle and cost < _SHORT_CLIMB else []
-
     def _steer(
-        self,
-        index: int,
-        pick: random.Random,
-        judgement: Judgement,
-        work: float,
-        starts: int,
-        varied: list[Var] | None = None,
+        self, index: int, pick: random.Random, judgement: Judgement, work: float
     ) -> Judgement:
-        """Climb from the tightest of so many models, of which one has been drawn and judged."""
+        """Climb from the tightest of a few models, of which one has been drawn and judged."""
         problem, evaluator, climbs = self.problem, self.evaluator, []
-        by_exponent = problem.has_exponents and pick.random() < 0.6
+        by_exponent = problem.has_exponents and pick.random() < (
+            0.6 if problem.chance_bound else 0.25
+        )
         share = 0.8 if problem.claim.args and len(summands(problem.claim.args[-1])) > 1 else 0.4
         unit = pick.randrange(60) if pick.random() < share and not by_exponent else None
         distance, limit = Distance(evaluator, by_exponent, unit=unit), self.budget.spent + work // 4
         distance.likes_ties = pick.random() < 0.4
         is_soft = index < 0 and problem.inequalities and pick.random() < 0.35
         penalty = pick.choice((0.1, 0.3, 1)) if is_soft else 0
-        for left in reversed(range(starts)):
+        for left in reversed(range(pick.randint(1, _MOST_STARTS))):
             if judgement.result in FAILURES:
                 return judgement
             if judgement.result in (Finding.HELD, penalty and Finding.UNMET) and self._generator:
                 self.budget.work = _WORK
                 with suppress(Undefined, Unknown):
-                    climbs.append(
-                        Climb(self._generator, distance, varied or problem.drawn, penalty)
-                    )
+                    climbs.append(Climb(self._generator, distance, penalty))
                     if self._keeps_sizes(index):
                         climbs[-1].neighbours.hold_sizes()
             if not left or self.budget.spent > limit:
@@ -251,7 +234,7 @@ class Trials:
         if not climbs:
             return judgement
         try:
-            climb = min(climbs, key=lambda climb: climb.distance)
+            climb = min(climbs, key=lambda climb: climb.distance + climb.cost / _COSTLY_START)
             climb.persist(pick.choice(_LONGEST_STEPS)) if index < 0 else climb.run(work)
         except (Undefined, Unknown) as error:
             return Judgement(Finding.UNDECIDED, reason=str(error))

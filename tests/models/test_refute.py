@@ -9,7 +9,12 @@ import pytest
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import fresh, lam, num
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.judge import Finding
 from symbound.models.refute import refute
+from symbound.models.sampling.search_space import Fixed
+from symbound.models.steering.distance import Distance
+from symbound.models.survey import Survey, SurveyLength
 from symbound.support.budget import Budget, Cancelled
 from symbound.support.errors import Place
 from symbound.syntax.modules import Loader
@@ -158,6 +163,70 @@ def test_witnesses_with_a_structure(text):
     found = refute(statement(text), seconds=PATIENT, models=200)
     assert found.status == "refuted"
     assert_reads_back(f"import learning\nconjecture c: {text}", found)
+
+
+@pytest.mark.parametrize(
+    ("given", "false", "true"),
+    [
+        (  # two recurrences that feed each other, from an entry before the first
+            """fix T: nat, x, y: vec, a: real  assume T >= 6, 0 < a < 1, x[1] = x[0]
+               assume forall t in 1..T:
+                 x[t + 1] = x[t] - a * y[t] and y[t + 1] = y[t] + a * x[t]""",
+            "x[T + 1]^2 + y[T + 1]^2 <= x[0]^2 + y[1]^2",
+            "x[T + 1]^2 + y[T + 1]^2 >= x[0]^2 + y[1]^2",
+        ),
+        (  # a fixed point, and a choice among atoms
+            """fix X, U: type, next: X -> U -> X, r: X -> U -> real, V: X -> real, p: X -> U, x0: X
+               assume forall x: X, u: U: 0 <= r(x, u) <= 1
+               assume forall x: X, u: U: r(x, u) <= r(x, p(x))
+               assume forall x: X: V(x) = r(x, p(x)) + 0.9 * V(next(x, p(x)))""",
+            "V(x0) = 10 * r(x0, p(x0))",
+            "V(x0) <= 10",
+        ),
+        (  # two learners in one assumption
+            """fix Hyp, Z: type, m: nat, H: set Hyp, l: Hyp -> Z -> real, A, B: seq Z -> Hyp
+               fix D: dist Z  assume m >= 1, forall x: seq Z:
+                 is_erm(m, l, H, x, A(x)) and is_erm(m + 1, l, H, x, B(x))""",
+            "(E[S ~ D^(m + 1)] L(D, l(B(S)))) = E[S ~ D^m] L(D, l(A(S)))",
+            "(E[S ~ D^m] Lhat(m, S, l(A(S)))) <= E[S ~ D^(m + 1)] L(D, l(B(S)))",
+        ),
+        (  # a constant that no rational meets
+            "fix m: nat, v: vec, c: real  assume m >= 2, c = sqrt(ln(m))",
+            "sum[i in 1..m] v[i]^2 <= c * sum[i in 1..m] v[i]^2",
+            "c^2 * v[1]^2 <= m * v[1]^2",
+        ),
+    ],
+    ids=["recurrence", "fixed_point", "learners", "irrational"],
+)
+def test_what_the_assumptions_determine_is_built(given, false, true):
+    found = refute(statement(f"{given}  show {false}"), seconds=PATIENT, models=25)
+    assert found.status == "refuted"
+    assert_reads_back(f"import learning\nconjecture c: {given}  show {false}", found)
+    totals = Survey(statement(f"{given}  show {true}"), Fixed(), 0).run(SurveyLength(models=10))
+    assert totals.status == "held"
+    assert totals.results[Finding.HELD] >= 5
+
+
+def test_a_constant_is_not_taken_on_trust_from_an_example_that_gives_another():
+    text = "fix c: real  assume c = sqrt(2)  show c < 3/2  example c := sqrt(3)"
+    assert refute(statement(text), seconds=PATIENT, models=8) is None
+
+
+@pytest.mark.parametrize(("bound", "is_false"), [("2 * sqrt(T) + 4", True), ("T", False)])
+def test_long_climbs_grow_a_pattern(bound, is_false):
+    text = f"""fix T: nat, z: vec  assume forall t in 0..T: 0 <= z[t] <= 1
+               show (sum[t in 1..T] z[t] * (1 - z[t - 1])) <= {bound}"""
+    trials = Survey(statement(text), Fixed(), 0).trials(
+        range(-1, -9 if is_false else -2, -1), Budget()
+    )
+    assert any(trial.is_decisive for trial in trials) == is_false
+
+
+@pytest.mark.parametrize("unit", range(11))
+def test_the_gap_between_integers_is_measured_by_any_unit(unit):
+    claim, evaluator = statement("fix m: nat  show m <= 2 * m + 1"), Evaluator()
+    evaluator.values = {claim.variables[0]: 3}
+    assert 0 < Distance(evaluator, False, unit).of(claim.claim) < 1
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,9 @@ from symbound.models.evaluation.values import (
     mapped,
 )
 from symbound.models.literals import rebuilt
-from symbound.models.sampling.clauses import Bindings, Clause, entry_of
+from symbound.models.sampling.assumed_clauses import AssumedClause, Bindings, entry_of
 from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.random_functions import CANDIDATE
 from symbound.numeric.rigorous import EXACT, Number
 from symbound.numeric.truth import LIKELY, Unknown, Value, attempt
 from symbound.terms.shapes import is_call, is_numeric
@@ -39,16 +40,16 @@ _STEP = fmpq(1, 1024)
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Recipe:
     """For each instance of `clause`, the entry of `table` at `keys` is `value`.
 
-    With a `condition` on `CANDIDATE`, it is instead some member of `value` that meets that.
+    With a `condition`, it is instead some member of `value` that makes that true.
     With `samples`, the entry is a function of them.
     """
 
     table: Var
     keys: tuple[Term, ...]
-    clause: Clause
+    clause: AssumedClause
     value: Term
     condition: Term | None = None
     samples: tuple[Var, ...] = ()
@@ -62,7 +63,7 @@ def _is_key(sort: Sort) -> bool:
     return sort is INT or is_flat(sort)
 
 
-def _rule(clause: Clause, entry: Term, value: Term, drawn: list[Var]) -> Rule | None:
+def _recipe(clause: AssumedClause, entry: Term, value: Term, drawn: list[Var]) -> Recipe | None:
     table, keys = entry_of(entry)
     if not (isinstance(table, Var) and table in drawn) or table.sort is INT:
         return None
@@ -81,10 +82,10 @@ def _rule(clause: Clause, entry: Term, value: Term, drawn: list[Var]) -> Rule | 
         return None
     if used.intersection(samples) or (not keys and table in value.free):
         return None
-    return Rule(table, keys[:first], rest, value, None, samples)
+    return Recipe(table, keys[:first], rest, value, None, samples)
 
 
-def _entries_in(clause: Clause) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+def _entries_in(clause: AssumedClause) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """The tables that it reads, or updates, at some of its own variables."""
     for term in subterms(clause.body):
         table, keys = (term.args[0], term.args[1:2]) if is_call(term, s.UPDATE) else entry_of(term)
@@ -92,26 +93,28 @@ def _entries_in(clause: Clause) -> Iterator[tuple[Term, tuple[Term, ...]]]:
             yield table, keys
 
 
-def _choices(clauses: list[Clause], drawn: list[Var]) -> Iterator[Rule]:
+def _choices(clauses: list[AssumedClause], drawn: list[Var]) -> Iterator[Recipe]:
     """An entry is said to be in a set, or is compared with each atom that it might have been."""
     for clause in clauses:
         if is_call(clause.body, s.IN):
             entry, members = clause.body.args
-            rule = _rule(clause, entry, members, drawn)
-            if not rule or rule.table in members.free or entry.sort is REAL:
+            recipe = _recipe(clause, entry, members, drawn)
+            if not recipe or recipe.table in members.free or entry.sort is REAL:
                 continue
-            if members.free.intersection(rule.samples) or not set(rule.keys) <= {*clause.variables}:
+            if members.free.intersection(recipe.samples) or not set(recipe.keys) <= {
+                *clause.variables
+            }:
                 continue
-            conditions, mine = [], (*rule.keys, *rule.samples)
+            conditions, mine = [], (*recipe.keys, *recipe.samples)
             for other in clauses:
                 found = (
-                    k for x, k in _entries_in(other) if x is rule.table and len(k) == len(mine)
+                    k for x, k in _entries_in(other) if x is recipe.table and len(k) == len(mine)
                 )
                 keys = next(found, None) if mine or not costs.sampled_depth(other.term) else None
                 if keys is not None and other is not clause:
                     names = {x: y for x, y in zip(keys, mine, strict=True) if isinstance(x, Var)}
                     conditions.append(substitute(other.at(keys), names))
-            yield replace(rule, condition=s.conjunction(conditions))
+            yield replace(recipe, condition=s.conjunction(conditions))
             continue
         for table, keys in _entries_in(clause) if clause.body.symbol in (s.LE, s.LT) else ():
             if not keys or table not in drawn:
@@ -124,25 +127,25 @@ def _choices(clauses: list[Clause], drawn: list[Var]) -> Iterator[Rule]:
             if entry.sort.is_variable and len(rivals) == 1 == len(pairs) - len(keys):
                 own, ranges = zip(*(pair for pair in pairs if pair[0] in keys), strict=True)
                 everything = s.ALL.at(set_of(entry.sort))
-                rule = _rule(Clause(s.TRUE(), own, ranges), entry, everything, drawn)
-                if rule and rivals[0][1] is None:
-                    yield replace(rule, condition=clause.at(keys))
+                recipe = _recipe(AssumedClause(s.TRUE(), own, ranges), entry, everything, drawn)
+                if recipe and rivals[0][1] is None:
+                    yield replace(recipe, condition=clause.at(keys))
 
 
-def rules_of(clauses: list[Clause], drawn: list[Var]) -> list[Rule]:
-    rules, others = [], []
+def recipes_of(clauses: list[AssumedClause], drawn: list[Var]) -> list[Recipe]:
+    recipes, others = [], []
     for clause in clauses:
         sides = clause.body.args if is_call(clause.body, s.EQ) else ()
-        found = (_rule(clause, a, b, drawn) for a, b in zip(sides, sides[::-1], strict=True))
-        if rule := next((r for r in found if r and (r.keys or r.samples)), None):
-            rules.append(rule)
-        others += [] if rule else [clause]
-    chosen = {rule.table: rule for rule in reversed(list(_choices(others, drawn)))}
-    return [*rules, *reversed(chosen.values())]
+        found = (_recipe(clause, a, b, drawn) for a, b in zip(sides, sides[::-1], strict=True))
+        if recipe := next((r for r in found if r and (r.keys or r.samples)), None):
+            recipes.append(recipe)
+        others += [] if recipe else [clause]
+    chosen = {recipe.table: recipe for recipe in reversed(list(_choices(others, drawn)))}
+    return [*recipes, *reversed(chosen.values())]
 
 
-class _Pending(dict[Value, Value]):
-    """The entries of a table. Some are worked out when first read, so rules need no order."""
+class _LazyEntries(dict[Value, Value]):
+    """The entries of a table. Some are worked out when first read, so recipes need no order."""
 
     def __init__(self, entries: dict[Value, Value]) -> None:
         super().__init__(entries)
@@ -155,45 +158,47 @@ class _Pending(dict[Value, Value]):
 
 
 @cache
-def _chooser(rule: Rule, count: int, has_favourite: bool) -> tuple[Term, list[Var]]:
+def _chooser(recipe: Recipe, count: int, has_favourite: bool) -> tuple[Term, list[Var]]:
     """The function that takes the first of so many candidates that will do, and its parameters."""
-    assert rule.condition is not None
-    sort = rule.value.sort.args[0]
-    names = [var("choice", sort, -1 - k) for k in range(count)]
+    assert recipe.condition is not None
+    sort = recipe.value.sort.args[0]
+    names = [var(CANDIDATE, sort, -1 - k) for k in range(count)]
     tried: list[Term] = list(names)
     if has_favourite:
-        names.append(var("favourite", function(*(x.sort for x in rule.samples), INT), -1))
+        names.append(var("favourite", function(*(x.sort for x in recipe.samples), INT), -1))
         favourite = tried[0]
         for k, name in enumerate(tried[1:], 2):
-            favourite = s.IF(s.EQ(names[-1](*rule.samples), num(k, INT)), name, favourite)
+            favourite = s.IF(s.EQ(names[-1](*recipe.samples), num(k, INT)), name, favourite)
         tried.insert(0, favourite)
     result = tried.pop()
     for candidate in reversed(tried):
-        fits = substitute(rule.condition, {rule.table: s.lambdas(rule.samples, candidate)})
+        fits = substitute(recipe.condition, {recipe.table: s.lambdas(recipe.samples, candidate)})
         result = s.IF(fits, candidate, result)
-    return s.lambdas(rule.samples, result), names
+    return s.lambdas(recipe.samples, result), names
 
 
 class Constructor:
-    """Applies rules to the model in a drawer's evaluator. It copies whatever it changes."""
+    """Applies recipes to the model in a drawer's evaluator. It copies whatever it changes."""
 
     def __init__(self, drawer: Drawer, determined: set[tuple[Var, Value]]) -> None:
         """`determined` gets each table and first key that an equation settles."""
         self.drawer, self.context, self.determined = drawer, drawer.context, determined
         self._opened: list[Sparse] = []
 
-    def apply(self, rules: list[Rule]) -> None:
+    def apply(self, recipes: list[Recipe]) -> None:
         """A formula that was drawn is not made a table just to give it a first entry."""
         values = self.context.values
-        formulas = {rule.table for rule in rules if isinstance(values[rule.table], Closure)}
-        formulas -= {rule.table for rule in rules if rule.clause.variables}
-        rules = [rule for rule in rules if not (rule.keys and rule.table in formulas)]
-        for rule in (rule for rule in rules if not rule.keys):
+        formulas = {recipe.table for recipe in recipes if isinstance(values[recipe.table], Closure)}
+        formulas -= {recipe.table for recipe in recipes if recipe.clause.variables}
+        recipes = [recipe for recipe in recipes if not (recipe.keys and recipe.table in formulas)]
+        for recipe in (recipe for recipe in recipes if not recipe.keys):
             with attempt():
-                self._settle(rule, {}, values, rule.table)
+                self._settle(recipe, {}, values, recipe.table)
         try:
             with attempt():
-                places = [place for rule in rules if rule.keys for place in self._put_off(rule)]
+                places = [
+                    place for recipe in recipes if recipe.keys for place in self._put_off(recipe)
+                ]
                 for entries, key in places:
                     entries.get(key)
         finally:
@@ -201,74 +206,81 @@ class Constructor:
                 table.entries = dict(table.entries)
             self.context.forget()
 
-    def _put_off(self, rule: Rule) -> Iterator[tuple[dict[Value, Value], Value]]:
+    def _put_off(self, recipe: Recipe) -> Iterator[tuple[dict[Value, Value], Value]]:
         context = self.context
-        for given in rule.clause.instances(context):
-            keys = [given[k] if k in given else context.of(k, given) for k in rule.keys]
+        for given in recipe.clause.instances(context):
+            keys = [given[k] if k in given else context.of(k, given) for k in recipe.keys]
             entries: dict[Value, Value] = context.values
-            key: Value = rule.table
-            sort = rule.table.sort
+            key: Value = recipe.table
+            sort = recipe.table.sort
             for inner in keys:
                 table = entries[key] = self._open(sort, dict.get(entries, key))
                 entries, key, sort = table.entries, inner, sort.args[-1]
                 if type(key) is not int and type(key) is not tuple:
                     raise Unknown("an index is not known exactly")
                 entries.setdefault(key, table.default)
-            assert isinstance(entries, _Pending)
-            entries.due.setdefault(key, partial(self._settle, rule, given, entries, key))
-            if rule.condition is None:
-                self.determined.add((rule.table, keys[0]))
+            assert isinstance(entries, _LazyEntries)
+            entries.due.setdefault(key, partial(self._settle, recipe, given, entries, key))
+            if recipe.condition is None:
+                self.determined.add((recipe.table, keys[0]))
             yield entries, key
 
     def _open(self, sort: Sort, old: Value) -> Sparse:
-        if isinstance(old, Sparse) and type(old.entries) is _Pending:
+        if isinstance(old, Sparse) and type(old.entries) is _LazyEntries:
             return old
         if not isinstance(old, Sparse):
             keys = self.context.keys(sort.args[0]) or (0, 1)
             at = old if sort.is_function else old.at
             old = (Lookup if sort.is_function else Seq)({key: at(key) for key in keys}, at(0))
-        self._opened.append(type(old)(_Pending(old.entries), old.default, self.drawer))
+        self._opened.append(type(old)(_LazyEntries(old.entries), old.default, self.drawer))
         return self._opened[-1]
 
-    def _settle(self, rule: Rule, given: Bindings, entries: dict[Value, Value], key: Value) -> None:
+    def _settle(
+        self, recipe: Recipe, given: Bindings, entries: dict[Value, Value], key: Value
+    ) -> None:
         context = self.context
-        if rule.samples and rule.condition is None:
-            entries[key] = Closure(s.lambdas(rule.samples, rule.value), given, context.run)
+        if recipe.samples and recipe.condition is None:
+            entries[key] = Closure(s.lambdas(recipe.samples, recipe.value), given, context.run)
             return
-        value = context.of(rule.value, given)
-        if rule.condition is None:
-            entries[key] = rebuilt(context, rule.value.sort, value, total=True)
+        value = context.of(recipe.value, given)
+        if recipe.condition is None:
+            entries[key] = rebuilt(context, recipe.value.sort, value, total=True)
         elif not isinstance(value, Described) and (members := sets.sample(context, value)):
-            if not rule.samples:
-                self._choose(rule, given, entries, key, value)
-            elif len(members) <= _MOST_CANDIDATES and not rule.keys:
-                entries[key] = self._by_formula(rule, entries[key], list(members))
+            if not recipe.samples:
+                self._choose(recipe, given, entries, key, value)
+            elif len(members) <= _MOST_CANDIDATES and not recipe.keys:
+                entries[key] = self._by_formula(recipe, entries[key], list(members))
 
     def _choose(
-        self, rule: Rule, given: Bindings, entries: dict[Value, Value], key: Value, members: Value
+        self,
+        recipe: Recipe,
+        given: Bindings,
+        entries: dict[Value, Value],
+        key: Value,
+        members: Value,
     ) -> None:
         """The old entry stays if it will do, so that a climb decides how ties are broken."""
-        assert rule.condition is not None
+        assert recipe.condition is not None
         context, old = self.context, entries[key]
         among = list(sets.sample(context, members))
         among = self.drawer.random.sample(among, min(len(among), _MOST_CANDIDATES))
-        is_member = sets.contains(context, rule.value.sort.args[0], members, old) >= LIKELY
+        is_member = sets.contains(context, recipe.value.sort.args[0], members, old) >= LIKELY
         for candidate in [old] * is_member + among:
             context.spend(2)
             entries[key] = candidate
             context.forget()
-            if context.of(rule.condition, given) >= LIKELY:
+            if context.of(recipe.condition, given) >= LIKELY:
                 return
 
-    def _by_formula(self, rule: Rule, old: Value, members: list[Value]) -> Closure:
+    def _by_formula(self, recipe: Recipe, old: Value, members: list[Value]) -> Closure:
         """Ties go by the order of the members, or first to a favourite that a function names."""
         given = old.parameters if isinstance(old, Closure) else {}
-        term, names = _chooser(rule, len(members), True)
+        term, names = _chooser(recipe, len(members), True)
         favourite = given.get(names[-1])
         if names[0] not in given and self.drawer.random.random() < 0.3:
             favourite = self.drawer.value(names[-1].sort)
         if favourite is None:
-            term, names = _chooser(rule, len(members), False)
+            term, names = _chooser(recipe, len(members), False)
         parameters = dict(zip(names, [*members, favourite], strict=False))
         return Closure(term, parameters, self.context.run)
 
@@ -289,12 +301,12 @@ def numbers_in(context: Evaluator, x: Var) -> tuple[list[Number], Callable[[list
     return [number for sort, number in all_parts(x.sort, value) if sort is REAL], build
 
 
-def is_equation(clause: Clause) -> bool:
+def is_equation(clause: AssumedClause) -> bool:
     return is_call(clause.body, s.EQ) and is_numeric(clause.body.args[0]) and clause.is_finite
 
 
 def solve_equations(
-    context: Evaluator, equations: list[Clause], x: Var, pick: random.Random
+    context: Evaluator, equations: list[AssumedClause], x: Var, pick: random.Random
 ) -> bool:
     """Move as few numbers of x as will meet them all, by Newton's method in exact arithmetic.
 

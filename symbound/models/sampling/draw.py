@@ -14,7 +14,7 @@ from symbound.kernel.terms import Var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq, is_flat
 from symbound.models.sampling import structures
-from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.assumed_clauses import Limits
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.random_functions import FormulaBuilder
 from symbound.numeric.rigorous import Number, rational
@@ -259,7 +259,10 @@ class Drawer:
         if points and sort in self.parities and pick.random() < 0.8:
             odds = structures.coin_weights(pick, len(points).bit_length() - 1)
             return Discrete.normalised(zip(points, odds, strict=False))
-        if points is None or (len(points) > most and not sort.is_variable):
+        sizes = [n for n in self.context.own_values(INT) if 1 < n <= 16] if sort is INT else []
+        if sizes and pick.random() < 0.4:
+            points = list(range(1, pick.choice(sizes) + 1))
+        elif points is None or (len(points) > most and not sort.is_variable):
             points = [self.value(sort) for _ in range(pick.choice((1, 2, 2, 2, most)))]
             if sort.is_a("seq") and pick.random() < 0.4:  # coordinates that move together
                 indices, blank = range(1, self.length + 1), self.context.blank(sort.args[0])

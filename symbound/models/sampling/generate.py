@@ -8,20 +8,19 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function
+from symbound.kernel.sorts import BOOL, INT, REAL, Sort
 from symbound.kernel.terms import Term, Var, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
     Closure,
-    Discrete,
     Listed,
-    Lookup,
     Sparse,
     all_parts,
     mapped,
 )
+from symbound.models.literals import rebuilt
 from symbound.models.sampling import structures
-from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.assumed_clauses import Limits
 from symbound.models.sampling.construction import Constructor, solve_equations
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
@@ -29,6 +28,7 @@ from symbound.models.sampling.gradients import gradient
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
 from symbound.numeric.truth import FALSE, LIKELY, Exhausted, Value, attempt
+from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import is_call
 
 _LONGEST = 400  # entries drawn for one sequence
@@ -103,6 +103,7 @@ class Generator:
             x.sort.args[:1] == (INT,) and x.sort.args[-1].args for x in problem.drawn
         )
         self.determined: set[tuple[Var, Value]] = set()  # the entries that equations settle
+        self.slopes: dict[Var, Var] = {}  # each variable that was made a gradient, and of what
         self.drawer.variables = problem.variables
         self.drawer.curves = problem.looks_far_out and pick.random() < 0.85
         if scale in (LONG, WIDE, TWO_POINT) and pick.random() < 0.8:
@@ -131,23 +132,17 @@ class Generator:
                 if problem.assumes_summable and isinstance(value, Sparse):
                     value.default = _nothing(x.sort.args[-1], value.default)
         problem.apply_fixed(evaluator)
-        if (
-            problem.averaged
-            and self.drawer.palette not in problem.palettes
-            and pick.random() < 0.35
-        ):
-            self._centre()
+        self._relate()
         self._finish()
 
-    def _centre(self) -> None:
-        """Give mean 0 to the functions that an assumption averages."""
+    def _relate(self) -> None:
+        """Where an assumption speaks of x - y, it is sometimes that difference that is drawn."""
         values = self.evaluator.values
-        for source, x in self.problem.averaged:
-            for sort, f in all_parts(x.sort, values[x]):
-                is_table = sort is function(source.sort.args[0], REAL) and isinstance(f, Lookup)
-                if is_table and isinstance(values[source], Discrete):
-                    mean = sum(weight * f(z) for z, weight in values[source].outcomes)
-                    f.entries = {z: y - mean for z, y in f.entries.items()}
+        for x, y in self.problem.differences:
+            if self.random.random() < 0.4:
+                with attempt():
+                    total = self.evaluator.of(pointwise(s.ADD, x, y))
+                    values[x] = rebuilt(self.evaluator, x.sort, total)
 
     def adopt(self) -> None:
         """Take over a model that was changed elsewhere. Its containers are not to be touched."""
@@ -201,17 +196,24 @@ class Generator:
 
     def construct(self, changed: set[Var]) -> None:
         """Work out again whatever the assumptions determine from the `changed` variables."""
-        rules, tables, values = self.problem.rules, set[Var](), self.evaluator.values
+        recipes, tables, values = self.problem.recipes, set[Var](), self.evaluator.values
         given = self.problem.fixed.values.items()
         changed = changed | {x for x, t in given if isinstance(t, Term) and t.free & changed}
+        for g, f in self.slopes.items():
+            if changed & {f, g} and isinstance(values[f], Closure):
+                with attempt():
+                    values[g], changed = gradient(values[f], self.drawer.length), changed | {g}
         for x in self.problem.drawn:  # kept values are found by identity, so it must be a new one
             if isinstance(values[x], Closure) and values[x].term.free & changed:
                 values[x] = replace(values[x])
-        while more := {rule.table for rule in rules if rule.inputs & (changed | tables)} - tables:
+        while (
+            more := {recipe.table for recipe in recipes if recipe.inputs & (changed | tables)}
+            - tables
+        ):
             tables |= more
         if tables:
             constructor = Constructor(self.drawer, self.determined)
-            constructor.apply([rule for rule in rules if rule.table in tables])
+            constructor.apply([recipe for recipe in recipes if recipe.table in tables])
 
     def solve(self, x: Var) -> bool:
         """Solve for x the equations that speak of it."""
@@ -328,7 +330,7 @@ class Generator:
         return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)
 
     def _fit(self, parts: list[Term], movable: set[Var], passes: int = _PASSES) -> bool:
-        evaluator, built = self.evaluator, {rule.table for rule in self.problem.rules}
+        evaluator, built = self.evaluator, {recipe.table for recipe in self.problem.recipes}
         is_whole = movable == set(self.problem.drawn)
         first = next((part for part in parts if is_whole and part.free & built), None)
         for retry in range(passes):
@@ -383,6 +385,7 @@ class Generator:
                         slope = gradient(values[f], self.drawer.length)
                         is_whole = g.sort.is_function
                         values[g] = slope if is_whole else slope(values[pick.choice(points)])
+                        self.slopes |= {g: f} if is_whole else {}
                 if self.evaluator.of(part) >= LIKELY:
                     return True
         return False
@@ -409,7 +412,7 @@ class Generator:
         evaluator, problem = self.evaluator, self.problem
         parts = [part for part in problem.parts if x in part.free]
         varying = [part for part in parts if not problem.is_constant_bound(part)]
-        if not varying or any(x in rule.inputs for rule in problem.rules if x.sort is REAL):
+        if not varying or any(x in recipe.inputs for recipe in problem.recipes if x.sort is REAL):
             return
         before, limits = evaluator.values[x], problem.limits[x]
         # A range that ends far away would take all the work that a model may have.

@@ -14,13 +14,14 @@ from symbound.kernel.sorts import INT, REAL, Sort, function
 from symbound.kernel.terms import Term, Var, lam, num, var
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import NUMBERS, Closure, Discrete, Listed, Seq
+from symbound.models.evaluation.values import NUMBERS, Closure, Discrete, Listed, Seq, all_parts
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
+from symbound.numeric.rigorous import EXACT
 from symbound.numeric.truth import Value, attempt
 
 _MOST_NUMBERS, _MOST_OTHERS, _MOST_SEQUENCES, _MOST_DISTRIBUTIONS = 400, 40, 64, 12
-_RANDOM_SOLUTIONS, _MOST_TURNS = 12, 300
+_RANDOM_SOLUTIONS, _MOST_TURNS, _MOST_ENTRIES = 12, 300, 8
 
 
 class SamplingEvaluator(Evaluator):
@@ -30,6 +31,8 @@ class SamplingEvaluator(Evaluator):
         if sort not in self.samples:
             every = self._every_sequence(sort)
             own = super().probes(sort, _MOST_NUMBERS)
+            if sort in NUMBERS:
+                own = list(dict.fromkeys([*own[:10], *self._entries(sort), *own[10:]]))
             if sort.is_a("set"):  # a part of a set is the likeliest witness of a claim about it
                 small = [x.items for x in own if isinstance(x, Listed) and len(x.items) <= 5]
                 own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
@@ -62,6 +65,13 @@ class SamplingEvaluator(Evaluator):
         term = lam(n, s.ADD(end, s.DIV(s.SUB(start, end), s.ADD(s.ABS(s.TO_REAL(n)), num(2)))))
         pairs = permutations(islice(self.own_values(REAL), 3), 2)
         return [Closure(term, {start: a, end: b}, self.run) for a, b in pairs]
+
+    def _entries(self, sort: Sort) -> list[Value]:
+        """Some numbers in the model's tables and distributions, where a formula may jump."""
+        tables = sorted((x for x in self.values if x.sort.args and not x.serial), key=repr)
+        parts = (p for x in tables for p in islice(all_parts(x.sort, self.values[x]), _MOST_OTHERS))
+        found = dict.fromkeys(x for other, x in parts if other is sort and type(x) in EXACT)
+        return list(found)[:_MOST_ENTRIES]
 
     def _every_sequence(self, sort: Sort) -> list[Value]:
         """All the sequences of atoms, if they are few. They start with some unlike ones."""

@@ -32,6 +32,7 @@ _HEIGHTS = (1, 1, fmpq(1, 2), fmpq(1, 10), 2, -1)
 _RATIOS = (Fraction(1, 2), Fraction(1, 2), Fraction(1, 10))
 _NOT_SUMS = (s.SUP, *(symbol for symbol in ACCUMULATIONS if symbol and symbol is not s.SUM))
 _MOST_LEAVES, _MOST_CANDIDATES = 36, 16
+LENGTH, CANDIDATE = "length", "candidate"  # the names of parameters that follow from the model
 
 
 class ValueSource(Protocol):
@@ -56,9 +57,9 @@ class FormulaBuilder:
         self.parameters: dict[Var, Value] = {}
         self.binders = 0
 
-    def parameter(self, sort: Sort, value: Value = None) -> Var:
+    def parameter(self, sort: Sort, value: Value = None, name: str = "parameter") -> Var:
         # Named by position, so that formulas of one shape are one term, and are compiled once.
-        x = var("parameter", sort, -1 - len(self.parameters))
+        x = var(name, sort, -1 - len(self.parameters))
         self.parameters[x] = self.draw(sort) if value is None else value
         return x
 
@@ -99,7 +100,7 @@ class FormulaBuilder:
         return s.SUM(indices, lam(i, entry))
 
     def _indices(self) -> tuple[Var, Term]:
-        last = self.parameter(INT, max(1, self.length))
+        last = self.parameter(INT, max(1, self.length), LENGTH)
         return self.bound("i", INT), s.INTERVAL(num(1, INT), last)
 
     def combine(self, arguments: list[Term]) -> Term:
@@ -190,7 +191,7 @@ class FormulaBuilder:
 
     def _stopping_time(self, x: Term) -> Term:
         goes_on = self._goes_on(self._steps(x, True))
-        time: Term = self.parameter(INT, self.length)
+        time: Term = self.parameter(INT, self.length, LENGTH)
         for n in range(min(self.length - 1, _MOST_CANDIDATES), 0, -1):
             time = s.IF(goes_on(num(n, INT)), time, num(n, INT))
         return time
@@ -215,13 +216,19 @@ class FormulaBuilder:
         def gain(j: Term) -> Term:
             return s.MUL(stake(before(j)), step(j))
 
+        def wealth() -> Term:
+            symbol = pick.choice([each for each in ACCUMULATIONS if each])
+            unit = num(ACCUMULATIONS[symbol].unit)
+            total = self._up_to(t, symbol, lambda j: s.ADD(unit, gain(j)))
+            return s.ADD(
+                self.parameter(REAL, pick.choice((0, 1 - ACCUMULATIONS[symbol].unit))), total
+            )
+
         forms: list[Callable[[], Term]] = [
             lambda: stake(before(t)),
             lambda: stake(t),
             lambda: gain(t),
-            lambda: self._up_to(t, s.SUM, gain),
-            lambda: s.ADD(self.parameter(REAL, 1), self._up_to(t, s.SUM, gain)),
-            lambda: self._up_to(t, s.PROD, lambda j: s.ADD(num(1), gain(j))),
+            *[wealth] * 3,
         ]
         return s.lambdas([t, x], pick.choice(forms)()), scale
 

@@ -5,21 +5,30 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import permutations
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, set_of
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, seq_of, set_of
 from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, sort_variables, subterms
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.values import Listed, Seq
 from symbound.models.literals import rebuilt
-from symbound.models.sampling.clauses import Axis, Clause, Limits, axes_of, clauses_of, entry_of
-from symbound.models.sampling.construction import Rule, is_equation, rules_of
+from symbound.models.sampling.assumed_clauses import (
+    AssumedClause,
+    Limits,
+    TableAxis,
+    axes_of,
+    clauses_of,
+    entry_of,
+)
+from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
 from symbound.numeric.rigorous import EXACT, Number, rational, whole
 from symbound.numeric.truth import Undefined, Unknown, Value, attempt
 from symbound.syntax.statements import Example, Statement
+from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import (
     conjuncts,
     deep_subterms,
@@ -254,16 +263,18 @@ class SearchSpace:
         return [sort for sort in self.sorts if sort in drawn and sort not in self.fixed.types]
 
     @cached_property
-    def averaged(self) -> list[tuple[Var, Var]]:
-        """Each distribution and function that one assumption speaks of."""
-        sources = [x for x in self.drawn if x.sort.is_a("dist")]
-        pairs = [(source, x) for source in sources for x in self.drawn if x.sort.is_function]
-        return [pair for pair in pairs if any(set(pair) <= part.free for part in self.parts)]
+    def differences(self) -> list[tuple[Var, Var]]:
+        """The vectors or matrices x and y such that an assumption speaks of x - y."""
+        tables = [x for x in self.drawn if x.sort in (VEC, seq_of(VEC))]
+        found = {t for part in self.parts for t in subterms(part)}
+        pairs = [(x, y) for x, y in permutations(tables, 2) if x.sort is y.sort]
+        return [pair for pair in pairs if pointwise(s.SUB, *pair) in found]
 
     @cached_property
     def has_exponents(self) -> bool:
         """Whether the claim's sides may be exponentially large or small."""
-        return self.chance_bound is not None or ranging.mentions(self.claim, s.EXP)
+        is_tail = self.chance_bound and not ranging.mentions(self.chance_bound.args[1], s.EXPECT)
+        return bool(is_tail) or ranging.mentions(self.claim, s.EXP)
 
     @cached_property
     def chance_bound(self) -> Term | None:
@@ -302,17 +313,17 @@ class SearchSpace:
         return next((x for x in is_open if x in free), None)
 
     @cached_property
-    def clauses(self) -> list[Clause]:
+    def clauses(self) -> list[AssumedClause]:
         return [clause for part in self.parts for clause in clauses_of(part)]
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        return rules_of(self.clauses, self.drawn)
+    def recipes(self) -> list[Recipe]:
+        return recipes_of(self.clauses, self.drawn)
 
     @cached_property
-    def equations(self) -> dict[Var, list[Clause]]:
+    def equations(self) -> dict[Var, list[AssumedClause]]:
         """Those that each table may be solved for, as they define no other."""
-        defines = {rule.clause: rule.table for rule in self.rules}
+        defines = {recipe.clause: recipe.table for recipe in self.recipes}
         found = list(filter(is_equation, self.clauses))
         tables = [x for x in self.drawn if x.sort.args and not self.limits[x].choices]
         return {
@@ -320,7 +331,7 @@ class SearchSpace:
         }
 
     @cached_property
-    def inequalities(self) -> list[Clause]:
+    def inequalities(self) -> list[AssumedClause]:
         """Those with a finite list of instances, other than the bounds that draws keep to."""
         found = [c for c in self.clauses if c.body.symbol in (s.LE, s.LT) and c.is_finite]
         tied = [c for c in found if any(x.sort.args for x in c.body.free - set(c.variables))]
@@ -330,14 +341,14 @@ class SearchSpace:
     def tight(self) -> dict[Var, frozenset[Var]]:
         """The numbers that bound something, such as a Lipschitz constant, and what that reads."""
         ends = (end for axis in self._axes.values() for end in axis.lows | axis.highs)
-        inputs = [*(rule.inputs for rule in self.rules), *(end.free for end in ends)]
+        inputs = [*(recipe.inputs for recipe in self.recipes), *(end.free for end in ends)]
         bounds = [c.term.free for c in self.clauses if not is_call(c.body, s.EQ)]
         free = [x for x in self.scalars if not any(x in each for each in inputs)]
         found = {x: frozenset().union(*(each for each in bounds if x in each)) - {x} for x in free}
         return {x: others for x, others in found.items() if others}
 
     @cached_property
-    def _axes(self) -> dict[tuple[Var, int], Axis]:
+    def _axes(self) -> dict[tuple[Var, int], TableAxis]:
         return axes_of(self.terms, self.variables)
 
     def extents(self, evaluator: Evaluator, x: Var) -> Extents:
@@ -363,12 +374,15 @@ class SearchSpace:
             limits[x].narrow(found)
         return limits
 
-    def _limits_in(self, clause: Clause) -> tuple[Var, Limits] | None:
+    def _limits_in(self, clause: AssumedClause) -> tuple[Var, Limits] | None:
         body, cases = clause.body, _alternatives(clause.body)
         if len(cases) > 1 and all(
             is_call(t, s.EQ) and t.args[0] is cases[0].args[0] for t in cases
         ):
             entry, ends = cases[0].args[0], [_constant(t.args[1]) for t in cases]
+            found = Limits(choices=ends if entry.args else [])
+        elif is_call(body, s.EQ) and is_call(body.args[0], s.ABS) and body.args[1] is num(1):
+            entry, ends = body.args[0].args[0], [-1, 1]
             found = Limits(choices=ends if entry.args else [])
         elif body.symbol not in (s.LE, s.LT):
             return None

@@ -21,8 +21,8 @@ from symbound.models.sampling.search_space import Model
 from symbound.models.steering.distance import Distance
 from symbound.models.steering.linearised import solve_for
 from symbound.models.steering.neighbours import Neighbours
+from symbound.models.steering.payoffs import Payoffs
 from symbound.models.steering.repair import Repairer
-from symbound.models.steering.tally import Tally
 from symbound.numeric.truth import Undefined, Unknown
 
 _STEP_WORK, _LONGEST_STEP = 60, 30_000  # what a step costs besides evaluation, and at most
@@ -39,24 +39,27 @@ def _gain(before: float, after: float) -> float:
 class Climb:
     """It starts from the model that `generator` has left in its evaluator.
 
-    The `varied` variables are changed at random, and the others only to meet the assumptions.
     With a `penalty`, it may break assumed inequalities on its way, at so much for each shortfall.
     """
 
-    def __init__(
-        self, generator: Generator, distance: Distance, varied: list[Var], penalty: float = 0
-    ) -> None:
+    def __init__(self, generator: Generator, distance: Distance, penalty: float = 0) -> None:
         self.generator, self.measure = generator, distance
         self.problem, self.evaluator = generator.problem, generator.evaluator
         self.random, self.budget = generator.random, self.evaluator.budget
-        self.tally, self.repairer, self.penalty = Tally(self.random), Repairer(generator), penalty
-        self.neighbours = Neighbours(generator, varied, self.tally)
+        self.payoffs, self.repairer, self.penalty = (
+            Payoffs(self.random),
+            Repairer(generator),
+            penalty,
+        )
+        self.neighbours = Neighbours(generator, self.payoffs)
         self._soft = self.problem.inequalities if penalty else []
         self.repairer.clauses = [c for c in self.problem.clauses if c not in self._soft]
         self.longest_step, self.breadth = _LONGEST_STEP, ASSUMPTION_BREADTH
         self._claim_work = self._check_work = 0.0  # lately
         self._is_stalled = self._is_lost = self._is_unchecked = False
+        spent = self.budget.spent
         self.distance = self._distance()
+        self.cost = self._claim_work = self.budget.spent - spent
         self.model = self._current(Model({}, {}))
         self._checked = self.distance, self.model  # the latest that met the assumptions
         self._passes = 0  # checks in a row
@@ -74,20 +77,28 @@ class Climb:
 
     def persist(self, longest_step: int) -> None:
         """Run in stages while that pays. After one that stalls, leap to a larger model."""
-        longest_step = max(longest_step, round(16 * self._claim_work))
+        self.breadth, spent = 2 * ASSUMPTION_BREADTH, self.budget.spent
+        self._load(self.model)
+        self.evaluator.forget()
+        self.budget.work = _LONGEST_STEP
+        self._is_lost = self.repairer.unmet({}) is not None
+        longest_step = max(longest_step, round(3 * self.cost + 4 * (self.budget.spent - spent)))
         limit, setbacks = self.budget.spent + 5 * _STAGE_WORK + 15 * longest_step, 0
-        record, best = math.inf, self.model
-        self.longest_step, self.breadth = longest_step, 4 * ASSUMPTION_BREADTH
+        record, best, previous = math.inf, self.model, math.inf
+        if self.random.random() < 0.7:
+            self.neighbours.choose_direction()
+        self.longest_step = longest_step
         while not self.run(_STAGE_WORK + min(30 * self._claim_work, 4 * _STAGE_WORK)):
-            setbacks = 0 if _gain(record, self.distance) > 0.04 else setbacks + 1
+            is_record, is_better = (_gain(x, self.distance) > 0.04 for x in (record, previous))
+            setbacks, previous = 0 if is_record else setbacks + (not is_better), self.distance
             if self.distance < record:
                 record, best = self.distance, self.model
             is_over = setbacks == _SETBACKS or self.budget.spent > limit or self._is_lost
             if is_over or self.budget.is_late():
                 self._load(best)
                 return
-            if self._is_stalled or setbacks:
-                if self.random.random() < 0.5:
+            if self._is_stalled or not is_record:
+                if self.random.random() < 0.25:
                     self.distance, self.model = self._checked = record, best
                 self._leap()
 
@@ -124,7 +135,7 @@ class Climb:
         except (Undefined, Unknown):
             return False
         finally:
-            self.tally.close(self.budget.spent - spent, _gain(before, self.distance) > 0.003)
+            self.payoffs.close(self.budget.spent - spent, _gain(before, self.distance) > 0.003)
         return True
 
     def _is_broken(self) -> bool:
@@ -153,13 +164,14 @@ class Climb:
         evaluator.sizes, evaluator.values = model.sizes, evaluator.values | model.values
         evaluator.searching, evaluator.breadth = True, self.breadth
         self.generator.adopt()
+        self.neighbours.follow(model)
 
     def _vary(self, is_leap: bool) -> set[Var]:
         """Leave a neighbouring model in the evaluator, and say which variables were changed."""
         pick, model, changed = self.random, self.model, set[Var]()
         self._load(model)
         x = pick.choice(self.neighbours.varied)
-        if x.sort.args and not is_leap and self.tally.tries((solve_for, x), 0.04):
+        if x.sort.args and not is_leap and self.payoffs.tries((solve_for, x), 0.04):
             reach = fmpq(1, pick.choice((1, 1, 4, 16)))
             if not solve_for(self.problem, self.evaluator, x, pick, reach):
                 raise Unknown("there is nothing to solve for")
@@ -184,7 +196,7 @@ class Climb:
             return math.inf
         generator.construct(moved)
         for x, bounded in self.problem.tight.items():
-            if x not in changed and bounded & moved and self.tally.tries(("tight", x), 0.5):
+            if x not in changed and bounded & moved and self.payoffs.tries(("tight", x), 0.5):
                 generator.retighten(x)
         sizes = [(self.evaluator.sizes[sort], n) for sort, n in old.sizes.items()]
         sizes += [(values[x], n) for x, n in old.values.items() if x.sort is INT]
@@ -206,7 +218,7 @@ class Climb:
             self.distance, self.model = self._checked
             return math.inf
         self._check_work += (self.budget.spent - spent - self._check_work) / 8
-        is_worth_it = unmet and (is_leap or self.tally.tries(unmet, 0.9))
+        is_worth_it = unmet and (is_leap or self.payoffs.tries(unmet, 0.9))
         if unmet and not (is_worth_it and self.repairer.mend(changed, before, unmet)):
             return math.inf
         distance = self._distance() if unmet or distance is None else distance

@@ -15,7 +15,7 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
-from symbound.models.sampling.clauses import Clause
+from symbound.models.sampling.assumed_clauses import AssumedClause
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import is_probability
@@ -74,7 +74,7 @@ class Distance:
                 return self._between(*(args[::-1] if wanted else args))
         return 1.0
 
-    def shortfall(self, clause: Clause) -> float:
+    def shortfall(self, clause: AssumedClause) -> float:
         """By how much a finite clause about an inequality fails, in all its instances together."""
         evaluator, total = self.evaluator, 0.0
         for given in clause.instances(evaluator):
@@ -158,8 +158,13 @@ def _units(lower: Term, upper: Term) -> list[Term]:
     terms = summands(s.SUB(upper, lower))
     whole = reduce(s.ADD, [_magnitude(term) for term, _ in terms] or [upper])
     kept = [term for term, is_added in terms if is_added]
-    rates = [term for term in kept if not ranging.mentions(term, s.EXPECT, s.SUM)]
-    return [*kept, *rates, *rates, whole, *([num(1)] if len(kept) < 2 else [])]
+    rates = [t for t in kept if not ranging.mentions(t, s.EXPECT) and not is_call(t, s.SUM)]
+    return [
+        *kept,
+        *rates * (4 if len(kept) > 1 else 1),
+        whole,
+        *([num(1)] if len(kept) < 2 else []),
+    ]
 
 
 def _magnitude(term: Term) -> Term:

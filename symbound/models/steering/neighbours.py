@@ -19,14 +19,15 @@ from symbound.models.evaluation.values import (
     parts_of,
     with_parts,
 )
-from symbound.models.sampling.clauses import Limits
+from symbound.models.sampling.assumed_clauses import Limits
 from symbound.models.sampling.draw import Extents
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.places import rounded
+from symbound.models.sampling.random_functions import CANDIDATE, LENGTH
 from symbound.models.sampling.search_space import Model
 from symbound.models.shrink import without_atom
+from symbound.models.steering.payoffs import Payoffs
 from symbound.models.steering.resizing import Resizing, with_twin
-from symbound.models.steering.tally import Tally
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import Value
 
@@ -37,18 +38,24 @@ _NO_LIMITS = Limits()
 class Neighbours:
     """What it does not change stays the same object, so that what was computed from it is kept."""
 
-    def __init__(self, generator: Generator, varied: list[Var], tally: Tally) -> None:
+    def __init__(self, generator: Generator, payoffs: Payoffs) -> None:
         self.generator, self.problem, self.random = generator, generator.problem, generator.random
         problem, self.drawer = generator.problem, generator.drawer
-        sizes = problem.sorts if varied == problem.drawn else []
-        self.sorts = [sort for sort in sizes if sort not in problem.fixed.types]
-        self.integers = [x for x in varied if x.sort is INT]
-        built = {rule.table for rule in problem.rules}
-        self.tally, self.varied = tally, varied
+        self.sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
+        self.integers = [x for x in problem.drawn if x.sort is INT]
+        built = {recipe.table for recipe in problem.recipes}
+        varied = [x for x in problem.drawn if x not in generator.slopes]
+        self.payoffs, self.varied = payoffs, varied
         self.held: set[Var | Sort] = set()  # the sizes that may not fall
         self._choices: list[Var | Sort] = [*varied, *self.sorts]
         self._weights = [2.0 if x.sort.args and x not in built else 1 for x in varied]
         self._weights += [0.6] * len(self.sorts)
+        values, length = generator.evaluator.values, self.drawer.length
+        self._length = next((x for x in self.integers if 0 <= length - values[x] <= 1), None)
+        self._rising: list[Var | Sort] = [
+            *self.integers,
+            *self.sorts,
+        ]  # the sizes that a leap may raise
         self.is_discrete = self.random.random() < (0.8 if problem.palettes else 0.4)
         self.likes_ends = self.is_discrete and self.random.random() < 0.7
         self.limits = _NO_LIMITS  # of the variable that is being changed
@@ -56,9 +63,23 @@ class Neighbours:
     def hold_sizes(self) -> None:
         self.held = {*self.integers, *self.sorts}
 
+    def choose_direction(self) -> None:
+        """From now on only one or two sizes are raised, so that there is work to take them far."""
+        count = min(len(self._rising), self.random.choice((1, 1, 2)))
+        chosen = self.random.sample(self._rising, count)
+        for k, x in enumerate(self._choices):
+            self._weights[k] /= 8 if x in self._rising and x not in chosen else 1
+        self._rising = chosen
+
+    def follow(self, model: Model) -> None:
+        """Draw sequences, and functions of them, at the length that this model has."""
+        if self._length:
+            length = min(max(1, model.values[self._length]), _LONGEST)
+            self.drawer.length = self.generator.drawer.length = length
+
     def near(self, model: Model) -> tuple[Model, Var | None]:
         """Another model, and the variable that was changed, unless a type was."""
-        pick, x = self.random, self.tally.choose(self._choices, self._weights)
+        pick, x = self.random, self.payoffs.choose(self._choices, self._weights)
         if isinstance(x, Sort):
             if model.sizes[x] > 2 and x not in self.held and pick.random() < 0.55:
                 return without_atom(model, x, *pick.sample(range(model.sizes[x]), 2)), None
@@ -72,10 +93,9 @@ class Neighbours:
     def larger(self, model: Model) -> tuple[Model, Var | None]:
         """As `near`, with one of its sizes raised, if it has any."""
         pick = self.random
-        sizes: list[Var | Sort] = [*self.integers, *self.sorts]
-        if not sizes:
+        if not self._rising:
             return self.near(model)
-        x, growth = pick.choice(sizes), pick.choice((0, 0.5, 1))
+        x, growth = pick.choice(self._rising), pick.choice((0, 0.5, 1, 1))
         self.held.add(x)
         if isinstance(x, Sort):
             return self._with_atoms(model, x, max(1, int(growth * model.sizes[x] / 2))), None
@@ -103,8 +123,6 @@ class Neighbours:
         evaluator.values |= values
         for y, extents in zip(tables, before, strict=True):
             values[y] = resizing.of(y.sort, values[y], extents, problem.extents(evaluator, y))
-        if self.drawer.length == old:
-            self.drawer.length = self.generator.drawer.length = min(new, _LONGEST)
         return replace(model, values=values)
 
     def _in_proportion(self, y: Var, value: Value, growth: float) -> Value:
@@ -226,7 +244,7 @@ class Neighbours:
     def _places(self, sort: Sort, value: Value, extents: Extents, x: Var | None) -> list[int]:
         """Which of its parts are read, and are not worked out from others."""
         if isinstance(value, Closure):
-            return [k for k, y in enumerate(value.parameters) if y.name != "choice"]
+            return [k for k, y in enumerate(value.parameters) if y.name not in (LENGTH, CANDIDATE)]
         if not isinstance(value, Sparse):
             return list(range(len(parts_of(sort, value))))
         places = list(range(len(value.entries)))

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from symbound.kernel.terms import Var
-from symbound.models.sampling.clauses import Clause
+from symbound.models.sampling.assumed_clauses import AssumedClause
 from symbound.models.sampling.construction import is_equation
 from symbound.models.sampling.generate import Generator
 from symbound.models.steering.linearised import solve_for
 from symbound.numeric.truth import LIKELY, Value
 
 _MOST_CLAUSES = 4  # that are mended in one model
-_FIT, _SOLVE, _PROGRAMME = "fit", "solve", "linear programme"
+_FIT, _SOLVE, _PROGRAMME, _REDRAW = "fit", "solve", "linear programme", "redraw"
 
 
 class Repairer:
@@ -23,7 +23,7 @@ class Repairer:
         self._tries: Counter[object] = Counter()
         self._wins: Counter[object] = Counter()
 
-    def unmet(self, before: Mapping[Var, Value]) -> Clause | None:
+    def unmet(self, before: Mapping[Var, Value]) -> AssumedClause | None:
         """A false clause. All were true of the values `before`, if there are any."""
         values, fixed = self.evaluator.values, self.problem.fixed.values
         same = {x for x, value in before.items() if values[x] is value}
@@ -33,13 +33,15 @@ class Repairer:
                 return clause
         return None
 
-    def _holds(self, clause: Clause) -> bool:
+    def _holds(self, clause: AssumedClause) -> bool:
         return bool(self.evaluator.of(clause.term) >= LIKELY)
 
     def _promise(self, key: object) -> float:
         return (self._wins[key] + 0.5) / (self._tries[key] + 1)
 
-    def mend(self, changed: set[Var], before: Mapping[Var, Value], unmet: Clause | None) -> bool:
+    def mend(
+        self, changed: set[Var], before: Mapping[Var, Value], unmet: AssumedClause | None
+    ) -> bool:
         """Start on the `unmet` clause, leaving the `changed` variables alone where it can."""
         tried: list[object] = []
         for _ in range(_MOST_CLAUSES):
@@ -52,6 +54,8 @@ class Repairer:
             self._tries[way] += 1
             if how is _FIT:
                 self.generator.refit(x)
+            elif how is _REDRAW:
+                self.evaluator.values[x] = self.generator.value(x)
             elif how is _SOLVE:
                 self.generator.solve(x)
             else:
@@ -64,11 +68,11 @@ class Repairer:
         self._wins.update(tried if unmet is None else ())
         return unmet is None
 
-    def _ways(self, clause: Clause) -> list[tuple[Clause, Var, str]]:
+    def _ways(self, clause: AssumedClause) -> list[tuple[AssumedClause, Var, str]]:
         problem, ways = self.problem, []
         for x in [x for x in problem.drawn if x in clause.term.free] or problem.drawn:
             if x.sort.is_a("dist"):
-                ways.append((clause, x, _PROGRAMME))
+                ways += [(clause, x, _PROGRAMME), (clause, x, _REDRAW)]
                 continue
             ways.append((clause, x, _FIT))
             if is_equation(clause) and clause in problem.equations.get(x, ()):

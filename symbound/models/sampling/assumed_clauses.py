@@ -25,7 +25,7 @@ _MOST_CLAUSES, _MOST_VISITS = 24, 3000
 
 
 @dataclass(frozen=True)
-class Clause:
+class AssumedClause:
     """`body` holds for all the `variables`, each in its one of `ranges`, that meet the `guards`."""
 
     body: Term
@@ -65,8 +65,8 @@ class Clause:
         return [given for given in found if not self.guards or context.of(guard, given) >= LIKELY]
 
 
-def clauses_of(formula: Term) -> list[Clause]:
-    def split(clause: Clause) -> Iterator[Clause]:
+def clauses_of(formula: Term) -> list[AssumedClause]:
+    def split(clause: AssumedClause) -> Iterator[AssumedClause]:
         body = clause.body
         if is_call(body, s.AND):
             for part in body.args:
@@ -83,15 +83,16 @@ def clauses_of(formula: Term) -> list[Clause]:
         elif is_call(body, s.FORALL) and not recognition.has_own_rule(body):
             shape = ranging.quantified(body, len(clause.variables))
             variables, ranges = (*clause.variables, shape.variable), (*clause.ranges, shape.within)
-            inner = Clause(shape.body, variables, ranges, clause.guards)
+            inner = AssumedClause(shape.body, variables, ranges, clause.guards)
             yield from [clause] if shape.of_subsets else split(inner)
         else:
             yield clause
 
     found = [
-        clause for _, clause in zip(range(_MOST_CLAUSES), split(Clause(formula)), strict=False)
+        clause
+        for _, clause in zip(range(_MOST_CLAUSES), split(AssumedClause(formula)), strict=False)
     ]
-    return found if len(found) < _MOST_CLAUSES else [Clause(formula)]
+    return found if len(found) < _MOST_CLAUSES else [AssumedClause(formula)]
 
 
 def entry_of(term: Term) -> tuple[Term, tuple[Term, ...]]:
@@ -135,7 +136,7 @@ class Limits:
 
 
 @dataclass
-class Axis:
+class TableAxis:
     """The integers at which one level of a table is read, by terms for the least and greatest."""
 
     lows: set[Term] = field(default_factory=set)
@@ -143,9 +144,9 @@ class Axis:
     is_endless: bool = False
 
 
-def axes_of(terms: Iterable[Term], variables: list[Var]) -> dict[tuple[Var, int], Axis]:
+def axes_of(terms: Iterable[Term], variables: list[Var]) -> dict[tuple[Var, int], TableAxis]:
     """By variable and level. An index is taken to grow with the variables in it."""
-    axes: dict[tuple[Var, int], Axis] = defaultdict(Axis)
+    axes: dict[tuple[Var, int], TableAxis] = defaultdict(TableAxis)
     integers = {x for x in variables if x.sort is INT}
     tables = {x for x in variables if x.sort.args}
     lows: dict[Var, Term] = {}

@@ -9,7 +9,7 @@ _T = TypeVar("_T", bound=Hashable)
 _MEMORY, _PRIOR_STEPS, _LEAST = 0.99, 6, 0.15
 
 
-class Tally:
+class Payoffs:
     """A move is made of parts, each of which shares its gain and its work."""
 
     def __init__(self, pick: random.Random) -> None:
