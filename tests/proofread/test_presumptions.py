@@ -36,6 +36,20 @@ def test_check_proves_only_from_markers(tmp_path, prose, marker, step, is_proved
     assert any(each.status == "proved" for each in symbound.check(path).results) == is_proved
 
 
+@pytest.mark.parametrize(
+    ("prose", "statuses"),
+    [
+        ("Let $A$ be a matrix.", ["refuted"]),
+        ("Let $A$ be a covariance matrix.", []),
+        (r"Let $A = A^\top$.", []),
+    ],
+)
+def test_check_allows_for_a_symmetry_that_only_the_prose_has(tmp_path, prose, statuses):
+    path = tmp_path / "notes.tex"
+    path.write_text(f"{prose}\n\n% symbound: assume c > 0\n\\[ x^\\top A y = y^\\top A x \\]\n")
+    assert [each.status for each in symbound.check(path).results] == statuses
+
+
 def test_prove_does_not_guess_a_dimension():
     with pytest.raises(symbound.InputError):
         symbound.prove(r"\|x\|^2 = \sum_{i=1}^d x_i^2", latex=True)

@@ -18,7 +18,13 @@ from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import SUPERSCRIPTS, UNCLEAR, Declarations, Kinds
+from symbound.readers.tex.notation.kinds import (
+    MAYBE_SYMMETRIC,
+    SUPERSCRIPTS,
+    UNCLEAR,
+    Declarations,
+    Kinds,
+)
 from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.tokens import MAX_TOKENS, scan, spelling
 from symbound.support.errors import InputError, Place
@@ -81,6 +87,16 @@ def read_alone(claim: str, given: Sequence[str], ints: Collection[str]) -> StepR
     return reading
 
 
+def _said_to_be_symmetric(facts: Sequence[Premise]) -> set[str]:
+    """The names of `A = A^T` and of `A \\succeq 0`."""
+    found = set()
+    for expr in (fact.expr for fact in facts):
+        sides = marks.parts(expr)
+        is_own = any(marks.mark(marks.TRANSPOSE, each) in sides for each in sides)
+        found |= free_names(expr) if is_own or marks.word_of(expr) == marks.SEMIDEFINITE else set()
+    return found
+
+
 def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     from_prose = narrative.declared
@@ -127,6 +143,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         ):
             doubt = "it may need a condition that is written among the steps"
     found, earlier = [], list[Premise]()
+    transposed = _said_to_be_symmetric(narrative.scopes.in_force([]))
     for step in written:
         try:
             claim: tree.Expr | InputError = refusal or claim_of(step)
@@ -140,7 +157,14 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         names = set() if isinstance(claim, InputError) else free_names(claim)
         if any(from_prose.says(n, w) and not declared.says(n, w) for n in names for w in _CLAIMS):
             premise = premise or "it may need what only the prose says of a name"
-        found.append(MarkedStep(read, conditions, doubt or premise, bool(earlier)))
+        symmetric = [
+            Premise(
+                marks.mark(marks.PROPERTY, tree.Name(name), label="symmetric"), step.relation.place
+            )
+            for name in sorted(names)
+            if from_prose.says(name, MAYBE_SYMMETRIC) or name in transposed
+        ]
+        found.append(MarkedStep(read, [*conditions, *symmetric], doubt or premise, bool(earlier)))
         if isinstance(claim, InputError):
             doubt = doubt or (
                 "it may need a row that was not read" if is_definition or step.is_premise else ""

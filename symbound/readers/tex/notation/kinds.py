@@ -26,6 +26,7 @@ _USUAL_MATRICES = re.compile(r"(bf)+[A-Z].*|[ABDHMV]|Sigma|Lambda")
 CAPITALS = "any capital"  # is said to be a matrix, in a document that has matrices
 SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
 UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
+MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
 VARIES = "varies with "  # before a name, this is a word that is said of another
 
 

@@ -35,7 +35,7 @@ from symbound.readers.tex.documents.stated_facts import (
 )
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
-from symbound.readers.tex.notation.kinds import UNCLEAR, Declarations
+from symbound.readers.tex.notation.kinds import MAYBE_SYMMETRIC, UNCLEAR, Declarations
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import share_bounds
@@ -76,6 +76,7 @@ _BELONGS = re.compile(
     rf"(?P<names>{_LIST}) (?:be|is|are|denotes?) the (?:[a-z-]+ ){{1,4}}?(?:of|at|in|for) (?:the )?"
     r"(?P<causes>(?:time|round|step|iteration|item|point|arm|index|sample|example)s? §\d+)"
 )
+_CONSTRAINED = re.compile(r"m(in|ax)imi[sz](ing|e|ation of) §(?P<f>\d+) (over|on|subject)")
 _MINIMISER = re.compile(
     r"§(?P<x>\d+) (?:(?:is|be|denotes?) (?:an?|the) (?:unique |global )*)?(?P<way>min|max)imi[sz]e"
     r"(?:r of|s) §(?P<f>\d+)(?: (?:over|on|in) §(?P<set>\d+))?(?= ?$|[,.;]| (?:and|so|then)\b)"
@@ -182,11 +183,16 @@ class SentenceReader:
                     self.declared = self.declared.with_word(head_of(subject), "random")
 
     def _note_minimisers(self) -> None:
+        for match in _CONSTRAINED.finditer(self.words):
+            for subject in self._subjects[int(match["f"])]:
+                self.declared = self.declared.with_word(head_of(subject), "constrained")
         for match in (*_MINIMISER.finditer(self.words), *_ATTAINS.finditer(self.words)):
             point, function = (self._subjects[int(match[part])] for part in ("x", "f"))
             domain = self._subjects[int(match["set"])] if match["set"] else [None]
             if len(point) == len(function) == len(domain) == 1 and head_of(function[0]):
                 f = function[0].function if isinstance(function[0], tree.Apply) else function[0]
+                if not match["set"] and self.declared.says(head_of(f), "constrained"):
+                    continue
                 word, value = match["way"], tree.Apply(f, (tree.Name("uu"),))
                 binding = tree.Binding(("uu",), domain[0])
                 extreme = tree.Binder("inf" if word == "min" else "sup", (binding,), value)
@@ -352,6 +358,8 @@ class SentenceReader:
                 if re.search(rf"\b({pattern})\b", words) and not is_doubtful:
                     self.declared = self.declared.with_word(name, word)
                     self.understood.add(number)
+            if re.search("symmetric|definite|psd|covariance|gram|hessian|laplacian", words.lower()):
+                self.declared = self.declared.with_word(name, MAYBE_SYMMETRIC)
             # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
             rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
             for word in ("symmetric", "invertible"):

@@ -19,7 +19,10 @@ _ARG = re.compile(r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\*?|\\)*arg\W*(?:
 def optimality(left: Tokens, right: Tokens) -> list[Premise]:
     """What it says of the left side, if the right side is an arg min or an arg max."""
     with suppress(InputError):
-        if extreme := _optimised(right):
+        extreme = _optimised(right)
+        last = marks.signed_terms(extreme.body)[-1][1] if extreme else None
+        # A last term without the variable may be added to the point, as noise is.
+        if extreme and last and extreme.bindings[0].names[0] in marks.free_names(last):
             return attained(read_wide(left, right[0].place), extreme)
     return []
 
