@@ -64,9 +64,9 @@ def prover():
 def proof(prover, tmp_path):
     """The finding, if a step follows in a document that has matrices. No slip is sought."""
 
-    def run(step):
+    def run(step, prose="Let $Z$ be a matrix."):
         path = tmp_path / "notes.tex"
-        path.write_text(rf"Let $Z$ be a matrix. Then \[ {step} \]")
+        path.write_text(rf"{prose} Then \[ {step} \]")
         [found] = read_documents([path]).steps.values()
         try:
             return StepJudge(found).proof(prover, 15)
@@ -91,6 +91,14 @@ def test_only_the_true_one_follows(proof, true, false):
 )
 def test_what_is_presumed_is_said(proof, step, presumed):
     assert any(presumed in each for each in proof(step).assuming)
+
+
+def test_only_an_independent_family_has_its_variances_added(proof):
+    step = r"\mathrm{Var}(\sum_{i=1}^n X_i) = \sum_{i=1}^n \mathrm{Var}(X_i)"
+    family = r"Let $X_1, \dots, X_n$ be independent."
+    assert proof(step, family)
+    assert not proof(step.replace("X_i", "Y X_i"), family)
+    assert not proof(step, "Let $X_1$ and $X_2$ be independent.")
 
 
 def test_an_unknown_term_is_quoted_with_its_spaces(proofread):

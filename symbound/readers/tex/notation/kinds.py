@@ -27,6 +27,7 @@ CAPITALS = "any capital"  # is said to be a matrix, in a document that has matri
 SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
 UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
 MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
+INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
 VARIES = "varies with "  # before a name, this is a word that is said of another
 
 

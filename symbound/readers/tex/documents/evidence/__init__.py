@@ -4,5 +4,6 @@ fitted_facts  the facts that bear on one step, fitted to it
 wider_search  other choices of facts and of unfoldings, for a step that those do not prove
 consequences  what a longer chain or a supremum says in passing
 guards        whether the condition of a definition is met
+independence  what an independent family says of a mean
 customs       what goes without saying: signs, memberships, and what convexity gives
 """

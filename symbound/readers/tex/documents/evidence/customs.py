@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import (
@@ -130,6 +131,7 @@ def laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
             yield Premise(tree.comparison(mean, "=", plain), claim.place, source=_TOWER)
     for law in norm_laws(claim, kinds):
         yield Premise(law, claim.place, source="any norm does")
+    yield from independent_means(claim, kinds)
 
 
 def averages(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Premise]:

@@ -35,7 +35,12 @@ from symbound.readers.tex.documents.stated_facts import (
 )
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
-from symbound.readers.tex.notation.kinds import MAYBE_SYMMETRIC, UNCLEAR, Declarations
+from symbound.readers.tex.notation.kinds import (
+    INDEPENDENT_FAMILY,
+    MAYBE_SYMMETRIC,
+    UNCLEAR,
+    Declarations,
+)
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import share_bounds
@@ -135,7 +140,7 @@ class SentenceReader:
             for match in pattern.finditer(self.words):
                 for number in _numbers(match["names"]):
                     self._describe(number, match, is_before=pattern is _BEFORE)
-                if property_among("independent", match["words"], before_only=True):
+                if property_among(r"independent|i\.?i\.?d\.?", match["words"], before_only=True):
                     self._note_independent(match["names"], self.words[match.end() :])
         self._note_dependence()
         self._note_minimisers()
@@ -416,6 +421,11 @@ class SentenceReader:
         is_mutual = not re.search(
             "pairwise|condition|given|not ", self.words
         ) and not following.startswith("of")
+        named = [each for each in subjects if word_of(each) != "?"]  # not the dots
+        is_family = len(set(map(head_of, named))) == 1 and all(len(parts(e)) == 1 for e in named)
+        is_family &= bool(free_names(*(index for each in named for index in parts(each))))
+        if is_mutual and is_family and all(isinstance(each, tree.Index) for each in named):
+            self.declared = self.declared.with_word(head_of(named[0]), INDEPENDENT_FAMILY)
         if is_mutual and subjects[1:] and all(isinstance(e, tree.Name) for e in subjects):
             self.declared = replace(self.declared, independent=(frozenset(map(head_of, subjects)),))
 
@@ -426,6 +436,9 @@ def _numbers(listed: str) -> list[int]:
 
 def without_independence(declared: Declarations, names: Collection[str]) -> Declarations:
     """Forget that these names were said to be independent."""
-    words = {n: w - {"independent"} if n in names else w for n, w in declared.words.items()}
+    words = {
+        n: w - {"independent", INDEPENDENT_FAMILY} if n in names else w
+        for n, w in declared.words.items()
+    }
     groups = tuple(group for group in declared.independent if group.isdisjoint(names))
     return replace(declared, words=words, independent=groups)
