@@ -62,7 +62,8 @@ def _orders_apart(side: Expr) -> _Orders | None:
         found.sizes.append(tree.call("abs", size))
         found.signs.add(sign)
         found.words.add(word)
-    return found._replace(rest=multiplied([("", _ZERO), *rest]))
+    is_plain = rest and rest[0][0] == "+"
+    return found._replace(rest=multiplied(rest if is_plain else [("", _ZERO), *rest]))
 
 
 def _with_argument(term: Expr, order: tree.Apply) -> Expr:

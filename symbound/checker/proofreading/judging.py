@@ -26,8 +26,9 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
-_SCREENING_MODELS, _SCREENING_SHARE = 12, 0.06
-_UNLIKELY_SHARE, _FOR_AN_EQUATION = 0.12, 4
+# A false equation fails in almost any model. A false inequality may hold in dozens.
+_MODELS_OF_EQUATION, _MODELS_OF_INEQUALITY = 12, 60
+_SCREENING_SHARE, _UNLIKELY_SHARE = 0.08, 0.12
 EXISTENCE = "its quotients, sums, suprema and expectations exist"
 
 
@@ -141,23 +142,24 @@ class StepJudge:
         versions.sort(key=lambda version: not version.is_repeated)
         for number, version in enumerate(versions):
             for claim, remark in with_constants(version.claim):
+                if budget.is_late():
+                    return None
                 with suppress(InputError, GaveUpError):
                     reading = StepReading(claim, version.facts, self.step.declared)
                     facts = [fact.term for fact in reading.facts]
                     is_new = (problem := (reading.claim, frozenset(facts))) not in tried
-                    if budget.is_late() or not (is_new and self._keeps_kinds(reading)):
+                    if not (is_new and self._keeps_kinds(reading)):
                         continue
                     tried.add(problem)
                     defined = [] if self._is_marked else prover.domain(reading.claim)
                     screen = SampledModels([*facts, *defined], reading.claim)
-                    held = list(
-                        _until_false(screen.models(_SCREENING_MODELS, _SCREENING_SHARE * seconds))
-                    )
+                    is_equation = reading.claim.symbol is EQ
+                    count = _MODELS_OF_EQUATION if is_equation else _MODELS_OF_INEQUALITY
+                    held = list(_until_false(screen.models(count, _SCREENING_SHARE * seconds)))
                     if not all(held):
                         continue
                     # Sides with different unknowns seldom agree, unless many models say so.
-                    enough = _FOR_AN_EQUATION if reading.claim.symbol is EQ else _SCREENING_MODELS
-                    is_unlikely = len(held) < enough and bool(self.unshared(version))
+                    is_unlikely = 3 * len(held) < count and bool(self.unshared(version))
                     turns = 1 + (number + 1 < len(versions))
                     most = (
                         seconds * _UNLIKELY_SHARE
