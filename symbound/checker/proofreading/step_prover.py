@@ -1,7 +1,7 @@
 """Proving one step, citing the lemmas of proofreading.sb that fit its shape."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from itertools import islice, permutations, product
 
@@ -89,7 +89,7 @@ class StepProver:
 
         If `is_strict`, that is taken only of sums, suprema and means, and the rest is proved.
         """
-        with suppress(*_FAILURES):
+        with suppress(*_FAILURES), ExitStack() as afterwards:
             assumed = [
                 t
                 for fact in facts
@@ -103,6 +103,7 @@ class StepProver:
             examination = Examination(
                 self._background, statement, scope, budget, means_exist=not is_strict
             )
+            afterwards.callback(examination.forget)  # or the collector stalls a later step
             if (
                 theorem := next(filter(None, self._attempts(examination, is_strict)), None)
             ) is None:
