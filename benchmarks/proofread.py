@@ -18,6 +18,7 @@ import symbound
 from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, read_documents
 from symbound.checker.proofreading.proofreader import Proofreader
 from symbound.checker.proofreading.slips import SlipSearch
+from symbound.support.process import exclusive
 
 
 def figures(counts: Mapping[str, int]) -> str:
@@ -35,6 +36,7 @@ def whole(folder: str) -> None:
     print(*report.slips, sep="\n")
 
 
+@exclusive()  # for the collector's settings, as in a real run
 def sample(folders: Sequence[str], size: int, skip: int, seed: int, timeout: float) -> None:
     documents = read_documents(sorted(folders))
     steps = list(documents.steps.values())

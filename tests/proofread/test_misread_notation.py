@@ -36,7 +36,7 @@ FALSE = [
     (r"Let $e = y - \hat y$.", "|e| = e + 0"),
     (r"Let $\pi \in [0, 1]$.", r"2\pi \ge 1 + \pi"),
     ("", rf"\sup_{{f \in F}} |{E}_P f - {E}_Q f| = 0"),
-    (r"Let \[ \hat x = \arg\min_x f(x) + \xi. \]", r"f(\hat x) \le f(u)"),
+    (r"Let $\hat x = \arg\min_x f(x) + \xi$.", r"f(\hat x) \le f(u)"),
     ("We are minimising $f$ over $K$. Let $x^*$ be the minimiser of $f$.", r"f(x^*) \le f(y)"),
     # What is usually meant must not get these through.
     ("", rf"{E}[X \mid X, Y \ge 0] = X"),

@@ -93,8 +93,8 @@ def test_what_is_presumed_is_said(proof, step, presumed):
     assert any(presumed in each for each in proof(step).assuming)
 
 
-def test_only_an_independent_family_has_its_variances_added(proof):
-    step = r"\mathrm{Var}(\sum_{i=1}^n X_i) = \sum_{i=1}^n \mathrm{Var}(X_i)"
+def test_only_an_independent_family_has_its_means_multiplied(proof):
+    step = rf"{E}[\prod_{{i=1}}^n X_i] = \prod_{{i=1}}^n {E}[X_i]"
     family = r"Let $X_1, \dots, X_n$ be independent."
     assert proof(step, family)
     assert not proof(step.replace("X_i", "Y X_i"), family)

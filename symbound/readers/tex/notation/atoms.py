@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from symbound.readers.tex.brackets import BRACKETS
-from symbound.readers.tex.commands import ARGUMENT_COUNTS
+from symbound.readers.tex.commands import ARGUMENT_COUNTS, LARGE_OPERATORS
 from symbound.readers.tex.cursor import (
     FONTS,
     GREEK,
@@ -218,7 +218,7 @@ class AtomReader(Logic):
             ):
                 end = position
                 break
-            if text in (*REACHING, r"\sum", r"\sup", r"\inf", r"\max", r"\min", r"\prod"):
+            if text in (*REACHING, *LARGE_OPERATORS, r"\sup", r"\inf", r"\max", r"\min"):
                 self.position = start + position
                 end = self.reach() - start
                 break
