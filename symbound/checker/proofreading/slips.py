@@ -47,9 +47,7 @@ class SlipSearch:
         self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
-        # An equation to be shown may be an identity, but a supposed bound may be meant to fail.
-        is_identity = self._written.relation.text == "=" and not self._written.is_premise
-        if self._has_hidden_constant() or not (self._step.is_asserted or is_identity):
+        if self._has_hidden_constant() or not self._step.is_asserted:
             return None
         searches, budget = 0, Budget(seconds=seconds)
         for version in self._versions:
