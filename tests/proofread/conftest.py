@@ -1,6 +1,7 @@
 import pytest
 
 import symbound
+from symbound.checker.proofreading.slips import SlipSearch
 
 
 @pytest.fixture
@@ -13,3 +14,10 @@ def proofread(tmp_path):
         return symbound.proofread(path, **{"timeout": 30, "cache": False} | options).steps
 
     return run
+
+
+@pytest.fixture
+def without_slips(monkeypatch):
+    """The search for a slip takes most of the time of a false step."""
+    monkeypatch.setattr(SlipSearch, "finding", lambda *_: None)
+    monkeypatch.setattr(SlipSearch, "misprinted", lambda *_: None)

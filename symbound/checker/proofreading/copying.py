@@ -83,7 +83,7 @@ def _unlike(step: WrittenStep, model: WrittenStep) -> Iterator[Misprint]:
         is_a_value = edit.what not in ("a name", "a factor") and not is_script
         if is_a_value and _texts(edited(step, edit).right) == theirs:
             line = model.relation.place.line
-            yield Misprint(f"line {line} says the same, but for {edit.what}", edit)
+            yield Misprint(f"line {line} says the same, but for {edit.what}", edit, True)
 
 
 def copied_tokens(step: WrittenStep) -> set[int]:

@@ -47,6 +47,7 @@ class Misprint:
 
     reason: str
     edit: Edit | None = None
+    takes_proof: bool = False  # it makes a slip only if the mended step follows
 
 
 def tokens_of(step: WrittenStep) -> list[TexToken]:

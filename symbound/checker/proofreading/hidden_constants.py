@@ -24,8 +24,8 @@ def with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
         return
     if ("-" if relation == "<=" else "+" if relation == ">=" else "") in right.signs:
         return  # `1 - O(x)` is no upper bound
-    if "Otilde" in left.words - right.words:
-        return
+    if "Otilde" in left.words and right.words != {"Otilde"}:
+        return  # a plain O(...) pays for no logarithm
     gap = left.rest if right.rest == _ZERO else tree.infix("-", left.rest, right.rest)
     gap = tree.Unary("-", gap) if relation == ">=" else gap
     if relation == "=" or left.sizes:  # no slack pays for a constant that may be as large as any

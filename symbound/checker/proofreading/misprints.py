@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from symbound.checker.proofreading.copying import miscopies, restated
 from symbound.checker.proofreading.edits import COUNTERS, Tokens, big_operators, names_among
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of, tokens_of
+from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, latex_of, tokens_of
 from symbound.checker.proofreading.strays import strays
 from symbound.checker.proofreading.usage import Usage
 from symbound.readers.tex.commands import LARGE_OPERATORS
@@ -37,12 +37,21 @@ def misprints(steps: Sequence[DocumentStep], usage: Usage) -> dict[int, Misprint
                     own += map(Misprint, _differences_of_one_thing(step.claim))
                 if not own and _has_plain_sums(tokens_of(step.written)):
                     own += map(Misprint, _escaped_indices(step.claim))
+        own = [each for each in own if not _leaves_nothing(step.written, each.edit)]
         if fresh := [each for each in own if each.reason not in said]:
             found[position] = fresh[0]
         said.update(each.reason for each in own)
     with suppress(InputError):
         found = dict(restated(steps)) | found
     return dict(sorted(found.items()))
+
+
+def _leaves_nothing(step: WrittenStep, edit: Edit | None) -> bool:
+    """Whether the edit makes both sides the same: then what it undoes is the point of the step."""
+    with suppress(InputError):
+        if edit and (mended := edited(step, edit)):
+            return spelling(mended.left) == spelling(mended.right)
+    return False
 
 
 def _idle_variables(step: WrittenStep) -> Iterator[Misprint]:

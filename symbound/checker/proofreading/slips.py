@@ -87,6 +87,8 @@ class SlipSearch:
         if edit and (proof := self._proof_with(edit, seconds)):
             found = replace(found, assuming=proof.assuming)
             fix = fix_of(self._written, edit, self._lines)
+        elif misprint.takes_proof:
+            return None
         elif edit:
             message += f"; not proved, but perhaps: `{fix_of(self._written, edit, self._lines)}`"
         return replace(found, message=message, fix=fix, witness=witness.witness)

@@ -222,7 +222,8 @@ def _branch(pending: list[TexToken], use: TexToken) -> list[TexToken] | None:
     text = "".join(token.text for token in subject)
     if test[3] == "thenelse":
         found = re.fullmatch(r"\\isempty\{(.*)\}|\\equal\{(.*)\}\{\}", text)
-        if not found or any(token.text.lower() in (r"\or", r"\and") for token in subject):
+        # A command in it may be a connective, or a macro that is empty.
+        if not found or re.search(r"(?i)\\(or|and)\b|^\\equal\{\\\w+\}", text):
             raise _Unexpandable("the test of `{}` is not followed", use)
         text = found[1] or found[2] or ""
     is_absent = text == spelling(NO_VALUE)

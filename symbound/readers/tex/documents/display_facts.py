@@ -48,8 +48,13 @@ class DisplayFacts:
     is_known: bool
     since: int  # how many facts had been learnt before the first display of its sentence
 
-    def leave(self, scopes: FactScopes, declared: Declarations, following: Sentence) -> None:
-        """Keep what it shows, under its conditions. If one is not understood, keep nothing."""
+    def leave(
+        self, scopes: FactScopes, declared: Declarations, following: Sentence
+    ) -> list[Premise]:
+        """Keep what it shows, under its conditions. If one is not understood, keep nothing.
+
+        Give the definitions that it makes with no limit on their names.
+        """
         if result := scopes.statement:
             steps = (k.step for f in self.summary for k in (*f.links, f) if not self.is_known)
             result.steps += [step for step in steps if step is not None]
@@ -60,7 +65,7 @@ class DisplayFacts:
             scopes.withdraw(self.since)
             if result and self.is_known:
                 result.is_understood = False
-            return
+            return []
         conditions = [f for _, reader in remarks for stated in reader.facts for f in stated]
         said = SentenceReader(following, declared).facts if tail.words else []
         after = [f for k, stated in enumerate(said) if f"§{k}" in tail.words for f in stated]
@@ -105,6 +110,7 @@ class DisplayFacts:
         for label in self.labels:
             citable = stated if self.is_known or result else []
             scopes.name_display(label, [*named, *citable], declared, is_known=self.is_known)
+        return [fact for fact in named if fact.chosen.isdisjoint(limited)]
 
     def _is_taken_back(
         self, tail: Sentence, remarks: Sequence[tuple[Sentence, SentenceReader]]

@@ -103,17 +103,18 @@ class Narrative:
         self._unfinished: DisplayFacts | None = None  # the last display, until its sentence ends
         self._since = 0  # how many facts had been learnt before that sentence's first display
         self._cited: list[str] = []
+        self.last_named: list[Premise] = []  # the definitions that the last display left
         self._passing_independent: set[str] = set()  # the names that are so for that display only
 
     def read_prose(self, tokens: Sequence[TexToken], macros: Macros) -> list[Premise]:
         """Take in the prose. Give the reasons that its opening adds to the display before it."""
         reasons: list[Premise] = []
-        items = list(sentences_in(tokens, macros))
+        items, self.last_named = list(sentences_in(tokens, macros)), []
         if self._unfinished:
             rest = (i for i in items if not (isinstance(i, str) and i.startswith(("ref", "label"))))
             first = next(rest, "")
             following = Sentence() if isinstance(first, str) else first.in_symbols()
-            self._unfinished.leave(self.scopes, self.declared, following)
+            self.last_named = self._unfinished.leave(self.scopes, self.declared, following)
             self._keep_dependence(self._unfinished.summary)
         earlier = self._lead, self._passing, self._lead_facts
         self._unfinished, self._lead_facts, self._carried = None, [], []
@@ -287,7 +288,9 @@ class Narrative:
             cited, self.declared, whole_results=not self._lead.has("proofs?|prov\\w+")
         )
         if self._lead.has(_LAST_RESULT) and not (cited or self._lead.has(f"proofs?|{GOAL}")):
-            results += self.scopes.just_proved(self.declared)
+            results += self.scopes.just_proved(
+                self.declared, are_several=self._lead.has("lemmas|claims|propositions")
+            )
         nearby = [*brace_facts(tokens), *self._carried]
         is_goal = self._lead.has(
             GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
@@ -401,6 +404,7 @@ def document_steps(
 ) -> list[DocumentStep]:
     """Every step of a document, in order."""
     narrative, steps, latest = Narrative(), list[DocumentStep](), 0
+    explained = range(0)  # the steps whose "where" ran into the last display
     for display in displays_among(tokens, on_error):
         reasons = narrative.read_prose(display.prose, display.macros)
         for k, step in enumerate(steps[latest:], latest):
@@ -411,16 +415,11 @@ def document_steps(
             earlier = (f for f in narrative.cited_after if f.step is None or f.step < latest)
             distant = (*earlier, *step.distant)
             steps[k] = replace(step, facts=facts, declared=declared, distant=distant)
-        explains = narrative.lead_is_where
-        found = narrative.read_display(display) if display.kind else []
-        named = [
-            Premise(each.claim, each.written.relation.place, is_definition=True)
-            for each in found
-            if explains and each.is_definition and not isinstance(each.claim, InputError)
-        ]
-        steps[latest:] = [replace(s, distant=(*named, *s.distant)) for s in steps[latest:]]
+        for k in explained:  # only now is it known under which conditions the names were given
+            steps[k] = replace(steps[k], distant=(*narrative.last_named, *steps[k].distant))
+        explained = range(latest, len(steps)) if narrative.lead_is_where else range(0)
         latest = len(steps)
-        steps += found
+        steps += narrative.read_display(display) if display.kind else []
     for result in narrative.scopes.results:
         for k in set(result.steps):
             if not isinstance(claim := steps[k].claim, InputError):

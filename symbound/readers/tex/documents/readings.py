@@ -1,5 +1,6 @@
 """A step with its facts, as a statement about kernel terms."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,7 +9,16 @@ from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.kinds import Declarations, Kinds, factors_of
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import (
+    NORM,
+    WEIGHTED,
+    free_names,
+    head_of,
+    label_of,
+    parts,
+    within,
+    word_of,
+)
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.translation import Translator
 from symbound.support.errors import InputError
@@ -88,6 +98,8 @@ def refuse_other_meanings(
         first, second = factors_of(parts(product)[0])[-1], parts(product)[1]
         if isinstance(first, tree.Name) and first.name in applied and head_of(second):
             raise InputError(f"`{first.name}` is both a function and a factor", claim.place)
+    if any(map(_is_weighted_norm, within(claim))) and any(map(_redefines_a_norm, facts)):
+        raise InputError("the text gives this norm a meaning of its own", claim.place)
     names = tree.names_in(claim)
     if "exp" in names and "e^" in written.replace(" ", ""):
         names.add("e")
@@ -111,6 +123,29 @@ def refuse_other_meanings(
         if tree.Name(name) in given or declared.words.get(name):
             message = f"`{name}` has a meaning of its own here, and is read only as the constant"
             raise InputError(message, claim.place)
+
+
+def _is_weighted_norm(expr: Expr) -> bool:
+    return isinstance(expr, tree.Apply) and label_of(expr) == WEIGHTED
+
+
+def _redefines_a_norm(fact: Expr) -> bool:
+    """Whether it says that `\\|x\\|_A` is other than the root of `x^T A x`."""
+    if not (isinstance(fact, tree.Chain) and fact.relations[0] == "="):
+        return False
+    subject, value = fact.operands[:2]
+    norm = parts(subject)[0] if tree.is_infix(subject, "^") else subject
+    if not (_is_weighted_norm(norm) and all(isinstance(each, tree.Name) for each in parts(norm))):
+        return False
+    if free_names(value) != free_names(norm):
+        return False  # this is its value, and no definition
+    x, weight = map(show, parts(norm))
+    written = re.sub(rf"\b({x}|{weight})\b", lambda m: "x" if m[0] == x else "A", show(value))
+    is_root = word_of(value) == "sqrt" or "^(1/2)" in written
+    is_plain = not re.search(r"\^\(?[-2-9]", written) and written.count("A") == 1
+    if any(word_of(e) == NORM for e in within(value)):
+        return "A^(1/2)" not in written
+    return not (is_plain and is_root == (norm is subject))
 
 
 def _closed(fact: Premise) -> Expr:

@@ -152,10 +152,10 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             ends = ("\\langle", "\\rangle") if following in "<>" else ("\\lVert", "\\rVert")
             yield tokens[position]._replace(text=ends[text == r"\right"], gap=token.gap)
             position += 1
-        elif text == r"\llbracket" and _holds_comparison(tokens[position:]):
+        elif text == r"\llbracket" and (inside := _event_in_brackets(tokens[position:])):
             yield from (token._replace(text=each, gap="") for each in (r"\mathbb", "1", "["))
-        elif text in (r"\llbracket", r"\rrbracket"):
-            yield token._replace(text="[" if text == r"\llbracket" else "]")
+            yield from (*_without_decoration(inside), token._replace(text="]", gap=""))
+            position += len(inside) + 1
         elif text == r"\operatorname":
             position += following == "*"
             inner_start = tokens[position + 1].text if position + 1 < len(tokens) else ""
@@ -168,10 +168,11 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             yield token._replace(text=_SAME.get(text, text))
 
 
-def _holds_comparison(tokens: Tokens) -> bool:
-    """Whether double brackets are an indicator, and not the integers up to n."""
-    inside = takewhile(lambda token: token.text != r"\rrbracket", tokens)
-    return any(usual_spelling(token.text) in (*RELATIONS, "in") for token in inside)
+def _event_in_brackets(tokens: Tokens) -> Tokens:
+    """What stands in double brackets, if they are an indicator and not, say, a range."""
+    inside = list(takewhile(lambda token: token.text != r"\rrbracket", tokens))
+    is_event = any(usual_spelling(token.text) in (*RELATIONS, "in") for token in inside)
+    return inside if is_event and len(inside) < len(tokens) else ()
 
 
 def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[Tokens]]:

@@ -280,11 +280,12 @@ class FactScopes:
             if (guarded := self._conditional(fact, each, declared))
         ]
 
-    def just_proved(self, declared: Declarations) -> list[Premise]:
+    def just_proved(self, declared: Declarations, *, are_several: bool) -> list[Premise]:
         """The conclusions of the last few results of this section, for "by the lemma above"."""
+        first = len(self.results) - (_LAST_SHOWN if are_several else 1 + self.in_proof)
         return [
             guarded
-            for result in self.results[max(self._first_result, len(self.results) - _LAST_SHOWN) :]
+            for result in self.results[max(self._first_result, first) :]
             if result.is_proved and self._may_be_cited(result)
             for cited in [_Citable(result.conclusions, result.hypotheses, result.declared, result)]
             for fact in self._standing(result.conclusions)

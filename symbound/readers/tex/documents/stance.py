@@ -169,7 +169,8 @@ def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) ->
             names = reader.names_in(found["names"] or "")
             stated = scopes.hypotheses_of([label])
             facts += [f for f in stated if not names or (f.source and names & f.names)]
-    return [] if sentence.has("but|except|without|instead|replac\\w+") else facts
+    relaxing = r"but|except|without|instead|replac\w+|other than|apart from|now|arbitrary|with any"
+    return [] if sentence.has(rf"{relaxing}|allow\w*|relax\w*|drop\w*") else facts
 
 
 def is_supposing(lead: Sentence) -> bool:

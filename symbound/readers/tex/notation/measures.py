@@ -58,6 +58,7 @@ def integral_as_mean(reader: AtomReader) -> Expr:
     label = marks.head_of(unknown)[1:]
     density: Expr = tree.call(f"?density {label}", *names, variable)
     is_forward = "^" not in scripts or spelling(scripts.get("_", ())) in ("0", r"-\infty")
+    is_forward &= not spelling(scripts.get("^", ())).startswith("-")
     if is_forward and spelling(found.measure[:1]) in ("", *_POSITIVE):
         density = tree.call("abs", density)
     reader.position += found.end

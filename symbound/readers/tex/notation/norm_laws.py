@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations, product
 
+from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import label_of, parts, within, word_of
@@ -15,7 +16,9 @@ from symbound.syntax.parsing.tree import Expr
 _MOST_NORMS = 8
 _ANALYSED = ("1", "2", r"\infty")
 # With a subscript that may be a number below 1, it need be no norm.
-_MAYBE_NO_NORM = re.compile(r".*(0|\\frac|/|\\psi).*|(L[_^])?([kpqrs]|\\alpha|\\gamma)(,.*)?\*?")
+_MAYBE_NO_NORM = re.compile(
+    r".*(0|\.|\\frac|/|\\psi).*|(L[_^])?([kpqrs]|\\alpha|\\beta|\\gamma)(,.*)?\*?"
+)
 _OPERATOR = re.compile(r"|2|F|.*op")  # each bounds how much a matrix stretches a vector
 
 
@@ -118,7 +121,8 @@ def _by_parts(
             case tree.Unary("-", operand):
                 return bound(operand)
             case tree.Binary("*", first, second) if kinds.of(first) in (None, NUMBER):
-                if kinds.of(second) not in (None, NUMBER):
+                is_function = isinstance(first, tree.Name) and first.name in BARE_FUNCTIONS
+                if kinds.of(second) not in (None, NUMBER) and not is_function:
                     return tree.infix("*", tree.call("abs", first), bound(second))
             case tree.Binary("*", first, second):
                 own = [e for e in stretching if e.arguments[0] == first]

@@ -42,7 +42,7 @@ _RESERVED = {
 _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"}
 ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
 OUTCOME = "outcome"
-_USUALLY_STILL = ("n", "m", "T", "eta")
+USUALLY_STILL = ("n", "m", "T", "eta")
 
 
 @dataclass(frozen=True)
@@ -260,7 +260,7 @@ class NameTranslator(ABC):
         if re.search("hat|bar|tilde", name) or self.declared.says(name, "random"):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
         for variation in at.unseen if (own := head_of(expr)) not in at.bound else ():
-            is_still = own in {*self._integers, *_USUALLY_STILL} - variation.varied
+            is_still = own in {*self._integers, *USUALLY_STILL} - variation.varied
             if is_still and self._may_presume:
                 self.remarks[f"{own} does not vary with {variation.word}"] = None
             else:

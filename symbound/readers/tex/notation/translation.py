@@ -28,6 +28,7 @@ from symbound.readers.tex.notation.sorted_names import (
     OUTCOME,
     REAL,
     SORTS,
+    USUALLY_STILL,
     VEC,
     ZERO,
     Enclosure,
@@ -280,7 +281,8 @@ class Translator(MeanTranslator):
         if base.kind is NUMBER:
             return Shaped(tree.infix("^", base.expr, exponent), NUMBER)
         power = rational(right) if base.kind is MATRIX else None
-        if power is not None and power != 0 and abs(power) <= _HIGHEST_POWER:
+        # Nobody raises to the power 1: `W^1` is the first of some matrices.
+        if power is not None and power not in (0, 1) and abs(power) <= _HIGHEST_POWER:
             is_invertible = self.declared.says(head_of(left), "invertible")
             if self._may_presume or (power.denominator == 1 and (power > 0 or is_invertible)):
                 self._use_dimension()
@@ -293,6 +295,8 @@ class Translator(MeanTranslator):
         self.unknowns[f"varies with {word}"] = "what varies in this range"
         value = self._value(variable, at)
         sort = INT if self._is_integer(variable, at) else SORTS[value.kind]
+        if marks.free_names(body) <= {*self._integers, *USUALLY_STILL}:
+            varied += marks.free_names(body) - set(at.bound)  # something has to vary
         variation = Variation(word.rstrip("_"), (value.expr, sort), frozenset(varied))
         bound = {name: each for name, each in at.bound.items() if name not in varied}
         drawn = tuple(name for name in at.drawn if name in bound)

@@ -31,11 +31,16 @@ def is_restatement(fact: Expr, claim: Expr) -> bool:
     return isinstance(fact, tree.Chain) and set(parts(fact)) == set(parts(claim))
 
 
+def _has_an_order(expr: Expr) -> bool:
+    """Its O(...) is another quantity at each value of its names, so it is used at one only."""
+    return any(word_of(e) == marks.ORDER for e in within(expr))
+
+
 def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
     """Yield the cases of a general fact whose functions and expectations are all in the targets."""
     variables = fact.variables & free_names(fact.expr)
-    if not variables:
-        yield fact
+    if not variables or _has_an_order(fact.expr):
+        yield replace(fact, variables=frozenset()) if variables else fact
         return
     is_term = [e for e in within(fact.expr) if head_of(e) or word_of(e) == marks.MEAN]
     patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
@@ -93,6 +98,8 @@ def generalised(fact: Premise, claim: Expr, facts: Sequence[Premise]) -> Premise
     A name that other facts limit stands for one thing, unless it is an index with a range.
     """
     expr, names = fact.expr, free_names(fact.expr)
+    if _has_an_order(expr):
+        return replace(fact, variables=frozenset())
     is_value = (
         isinstance(expr, tree.Chain)
         and expr.relations == ("=",)
@@ -228,6 +235,10 @@ def _put(equation: Premise, expr: Expr) -> Expr:
     variables = equation.variables
     if equation.is_definition:
         variables |= parameters(subject, value) - equation.chosen
+    if _has_an_order(value):
+        if not marks.bound_names(expr).isdisjoint(equation.names):
+            return expr
+        variables = frozenset()
     # Under a binder, only a name that the subject shows may be captured, as `t` is in `x_t`.
     captured = marks.bound_names(expr) & (
         {head_of(subject)} | equation.chosen | free_names(value) - free_names(subject)

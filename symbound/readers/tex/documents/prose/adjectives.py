@@ -9,7 +9,7 @@ KINDS = {
     r"|gaussians?|bernoulli|binomial|standard normals?|chi-squared?|sub-?exponential"
     r"|(normal|uniform|exponential|geometric|gamma|beta|laplace|cauchy)(?= ?$|,| variables?)",
     "fixed": r"constants?|fixed|deterministic|non-?random",
-    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible",
+    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible|hermitian|laplacians?",
     "vector": r"vectors?",
     "number": r"scalars?|(real )?numbers?|step[ -]?size|learning rate",
     "integer": r"integers?|natural numbers?",
@@ -21,7 +21,8 @@ KINDS = {
 # A name that is described so is no longer presumed real, positive, or a variable.
 UNUSUAL = {
     "complex": r"complex(?! (function|model|network))",
-    "signed": r"eigenvalues?|multipliers?|signs?|real|reals|coefficients?",
+    "signed": r"eigenvalues?|multipliers?|signs?|real|reals|coefficients?"
+    r"|margins?|means?|medians?|slopes?|residuals?|statistics?",
     "event": r"events?",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"

@@ -1,5 +1,6 @@
 """What is written at a brace under or over a term: a bound on it, its value, or a name for it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,14 +9,18 @@ from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.relations import RELATIONS
-from symbound.readers.tex.tokens import group_end
+from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 
 _SCRIPTS = {r"\underbrace": "_", r"\overbrace": "^"}
+_LABEL = re.compile(r"\(\w{1,3}\)|\\(text|math)(rm|it|sf|bf)?\W*\w{2,}.*|[IV]+")  # (1), bias, II
+_ON_AN_EVENT = re.compile(r"\\Pr|\\mid|\\math(bb|bf|ds|bbm)[P1I]|1_")
 
 
 def brace_facts(tokens: Tokens) -> Iterator[Premise]:
+    if _ON_AN_EVENT.search(spelling(tokens)):
+        return  # what a brace says there may hold on that event only
     for start, token in enumerate(tokens):
         if token.text in _SCRIPTS:
             with suppress(InputError):
@@ -31,6 +36,8 @@ def _said_of(term: Tokens, note: Tokens) -> Iterator[Premise]:
     place, relation = note[0].place, note[0].text
     left, right = read_wide(term, place), read_wide(note[1:], place)
     if isinstance(left, tree.Chain) or isinstance(right, tree.Chain):
+        return
+    if relation == "=" and _LABEL.fullmatch(spelling(note[1:])):
         return
     if relation in RELATIONS:
         yield Premise(tree.comparison(left, relation, right), place)

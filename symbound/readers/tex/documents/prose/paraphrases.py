@@ -6,7 +6,7 @@ _SHOW = r"(?:easily |also |readily )?(?:show|prove|check|verify)"
 _PROCEEDS = r"(?:first |we |first we |we first )?(?:note|notice|observe|recall|let|define|set|have)"
 _ENGLISH = {
     # These state a thing, though they have the words of a goal or of a denial in them.
-    rf"\b(?:one|we) (?:can|may) {_SHOW} that\b": "we see that",
+    rf"(?<!once )(?<!until )(?<!after )\b(?:one|we) (?:can|may) {_SHOW} that\b": "we see that",
     rf"\bit is (?:easy|straightforward|not (?:hard|difficult)) to (?:see|{_SHOW}) that\b": (
         "we see that"
     ),
