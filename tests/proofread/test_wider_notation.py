@@ -104,3 +104,10 @@ def test_only_an_independent_family_has_its_means_multiplied(proof):
 def test_an_unknown_term_is_quoted_with_its_spaces(proofread):
     [found] = proofread(r"Then \[ r \le \sqrt{8 \ln N / T} \]")
     assert r"8\ln N/T" in found.message
+
+
+def test_a_name_inside_its_own_bracket_is_a_factor(proofread):
+    text = (
+        r"Let $p$ be a function with $p(0) = 1$. Later, \[ p^k (1 - p)^2 \le p^k (1 - p)^2 + 1 \]"
+    )
+    assert proofread(text)[0].reading.startswith("p^k * (1 - p)^2 <=")

@@ -223,6 +223,8 @@ class Kinds:
 
     def _is_factor(self, head: Expr, argument: Expr) -> bool:
         name, says = head_of(head), self.declared.says
+        if any(tree.is_infix(e, "+", "-") and head in parts(e) for e in within(argument)):
+            return True  # as in `p(1 - p)`, whatever else `p` has stood for
         is_varying = self.declared.causes(name) and use_of(head) not in self._numbers
         if (name in self._functions or is_varying) and not says(name, "matrix"):
             return False
