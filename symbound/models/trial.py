@@ -111,6 +111,10 @@ class Trials:
             judgement = self._steer(index, pick, judgement, work)
         elif judgement.result is Finding.HELD and self.problem.threshold and index % 3:
             judgement = self._raise_threshold(self.problem.threshold, max(cost, _SHORT_CLIMB))
+        elif (
+            judgement.result is Finding.HELD and index > _PLAIN and index % 2 and cost < _WORK // 4
+        ):
+            judgement = self._vary_the_rest(judgement, max(cost // 2, _SHORT_CLIMB))
         trial = self._assessed(index, judgement)
         is_held = trial.result is Finding.HELD
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
@@ -240,6 +244,22 @@ class Trials:
             return Judgement(Finding.UNDECIDED, reason=str(error))
         self.budget.work, self._can_fail = max(work, _WORK, 2 * climb.longest_step), False
         return glance(problem, evaluator)
+
+    def _vary_the_rest(self, judgement: Judgement, work: float) -> Judgement:
+        """Make the most of assumptions that were hard to meet: change what they leave free."""
+        problem = self.problem
+        free = [x for x in problem.unconstrained if x is not problem.confidence]
+        if not (free and problem.is_hard_to_meet and self._generator and self.can_climb):
+            return judgement
+        self.budget.work, self._was_steered, self._can_fail = _WORK, True, False
+        try:
+            climb = Climb(self._generator, Distance(self.evaluator, False))
+            climb.neighbours.keep_to(free)
+            climb.run(work)
+        except (Undefined, Unknown) as error:
+            return Judgement(Finding.UNDECIDED, reason=str(error))
+        self.budget.work = _WORK
+        return glance(problem, self.evaluator)
 
     def _work(self, scale: Scale, index: int) -> int:
         """Most models get little, so that a few costly ones cannot take all the time."""

@@ -84,16 +84,18 @@ class Climb:
         self._is_lost = self.repairer.unmet({}) is not None
         longest_step = max(longest_step, round(3 * self.cost + 4 * (self.budget.spent - spent)))
         limit, setbacks = self.budget.spent + 5 * _STAGE_WORK + 15 * longest_step, 0
-        record, best, previous = math.inf, self.model, math.inf
+        record, best, previous, start = math.inf, self.model, math.inf, self.distance
         if self.random.random() < 0.7:
             self.neighbours.choose_direction()
         self.longest_step = longest_step
         while not self.run(_STAGE_WORK + min(30 * self._claim_work, 4 * _STAGE_WORK)):
             is_record, is_better = (_gain(x, self.distance) > 0.04 for x in (record, previous))
-            setbacks, previous = 0 if is_record else setbacks + (not is_better), self.distance
+            is_flat = self.distance == start  # then a new start is worth more than another leap
+            setbacks = 0 if is_record and not is_flat else setbacks + (not is_better) + is_flat
+            previous = self.distance
             if self.distance < record:
                 record, best = self.distance, self.model
-            is_over = setbacks == _SETBACKS or self.budget.spent > limit or self._is_lost
+            is_over = setbacks >= _SETBACKS or self.budget.spent > limit or self._is_lost
             if is_over or self.budget.is_late():
                 self._load(best)
                 return

@@ -25,7 +25,7 @@ from symbound.terms.shapes import is_call, opened, summands, uncast, unfolded
 
 _LONGEST = 40  # sample that is written out
 _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
-_DEEPEST = 2  # quantifiers that are looked into
+_DEEPEST = 2  # sampled quantifiers that are looked into; a finite one counts for less
 _NEAR_TIE = 0.01
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 
@@ -45,7 +45,7 @@ class Distance:
         self.evaluator, self.by_exponent, self.unit = evaluator, by_exponent, unit
         self.likes_ties = False  # a count must reach its bound before it can pass it
 
-    def of(self, formula: Term, wanted: bool = False, depth: int = 0) -> float:
+    def of(self, formula: Term, wanted: bool = False, depth: float = 0) -> float:
         """How far the formula is from having the `wanted` truth value."""
         symbol, args, evaluator = formula.symbol, formula.args, self.evaluator
         evaluator.spend(3)
@@ -60,9 +60,10 @@ class Distance:
             and not recognition.has_own_rule(formula)
         ):
             shape, found = ranging.quantified(formula), []
+            step = 1 if ranging.is_sampled(formula) else 0.3
             for value in instances(evaluator, shape):
                 evaluator.values[shape.variable] = value
-                found.append(self.of(shape.body, wanted, depth + 1))
+                found.append(self.of(shape.body, wanted, depth + step))
             return _joined(found, wanted == shape.universal)
         if (body := unfolded(formula)) is not formula:
             return self.of(body, wanted, depth)
