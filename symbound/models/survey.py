@@ -172,7 +172,7 @@ class Survey:
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))
-            stage(indices, 0.55 if totals.informative < ENOUGH else 0)
+            stage(indices, 0.55)
             stage(climbs, 0.92)
         if goes_on():
             add(run(indices, clock))
