@@ -12,7 +12,7 @@ from symbound.kernel.terms import Term, Var, num, subterms
 from symbound.support.budget import Budget
 from symbound.terms.shapes import atoms, is_numeric, order, symbols_in
 
-_FIRST_MODELS, _MODELS, _FEWEST_FAILURES, _ENOUGH_AGREEMENTS = 20, 60, 4, 10
+_FIRST_MODELS, _MODELS, _FEWEST_FAILURES, _ENOUGH_AGREEMENTS = 40, 60, 4, 10
 _MOST_LIMITS, _MODELS_AT_A_LIMIT, _SECONDS_AT_A_LIMIT = 3, 12, 0.1
 _FEWEST_AGREEMENTS = 3  # for a bound to be taken as sharp
 _CLOSE = 1e-9
