@@ -111,3 +111,7 @@ def test_a_name_inside_its_own_bracket_is_a_factor(proofread):
         r"Let $p$ be a function with $p(0) = 1$. Later, \[ p^k (1 - p)^2 \le p^k (1 - p)^2 + 1 \]"
     )
     assert proofread(text)[0].reading.startswith("p^k * (1 - p)^2 <=")
+
+
+def test_total_variation_is_one_name(proofread):
+    assert proofread(r"So \[ TV(P, Q) \le TV(P, Q) + 1 \]")[0].reading.startswith("TV(P, Q) <=")

@@ -350,8 +350,21 @@ def free_uses(node: Node, bound: frozenset[str], ended: dict[str, str]) -> Itera
 
     `ended` gathers the names that are bound inside it, each with the word of its binder.
     """
-    if isinstance(node, Name) and node.name not in bound:
-        yield node
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if type(current) is Name:
+            if current.name not in bound:
+                yield current
+        elif type(current) is Binary:
+            pending += (current.right, current.left)
+        elif type(current) is Apply:
+            pending += (*reversed(current.arguments), current.function)
+        elif type(current) is not Numeral:
+            yield from _free_uses_inside(current, bound, ended)
+
+
+def _free_uses_inside(node: Node, bound: frozenset[str], ended: dict[str, str]) -> Iterator[Name]:
     parts = list(children(node))
     heads = [part for part in parts if isinstance(part, Binding | Draw)]
     if isinstance(node, Filter | Tabulate):

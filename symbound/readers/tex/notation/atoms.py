@@ -256,8 +256,8 @@ class AtomReader(Logic):
             return self.take().text[1:], text
         if text == r"\nabla":
             return self._gradient(), text
-        if self.ahead(3) == "KL(":
-            return self.take().text + self.take().text, "KL"
+        if (name := self.ahead(3)) in ("KL(", "TV("):
+            return self.take().text + self.take().text, name[:2]
         if text == r"\Delta" and self.peek(1).text in _INCREMENTED and self.peek(1).gap != THIN:
             self.take()
             letter = self.stem()[0]
