@@ -24,6 +24,7 @@ from symbound.api.verify.targets import fixed_by, read_settings, select
 from symbound.models.sharpness import nearest_failure
 from symbound.models.survey import Survey, SurveyLength
 from symbound.models.variants import constants, without_each_assumption
+from symbound.support.budget import Budget
 from symbound.support.cluster import connect
 from symbound.support.errors import InputError
 from symbound.support.process import exclusive
@@ -85,7 +86,7 @@ def verify(
                 if isinstance(survey, Survey):
                     # With no time limit a run must repeat exactly, so its models come in order.
                     is_timed = effort.seconds < math.inf
-                    source = partial(trials_on_all_cores, survey) if is_timed else None
+                    source = partial(trials_on_all_cores, survey, Budget()) if is_timed else None
                     if cluster:
                         source = partial(trials_on, cluster, entry, settings, seed)
                     if not survey.run(effort, tell, source).counterexample and sharpness:
