@@ -192,6 +192,9 @@ def axes_of(terms: Iterable[Term], variables: list[Var]) -> dict[tuple[Var, int]
             return [enter(term, None)]
         if entry_of(term)[1]:
             return read(term)
+        if is_call(term, s.EQ):  # of whole tables, it reads every entry
+            for table in (x for x in term.free & tables if x.sort is args[0].sort):
+                axes[table, 0].is_endless = True
         if is_defined(term) and term.symbol is not AS_FINITE:
             return [unfolded(term)]
         if is_call(term, s.FORALL) or is_call(term, s.EXISTS):
