@@ -22,8 +22,9 @@ from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import NUMBER, UNCLEAR
+from symbound.readers.tex.notation.kinds import NUMBER
 from symbound.readers.tex.notation.marks import free_names, parts, within
+from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

@@ -12,8 +12,8 @@ from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise, for_all
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import free_names, parts
+from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.readers.tex.tokens import TexToken
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

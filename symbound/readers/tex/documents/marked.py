@@ -18,14 +18,14 @@ from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import (
+from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.marks import free_names
+from symbound.readers.tex.notation.said_of_names import (
     MAYBE_SYMMETRIC,
     SUPERSCRIPTS,
     UNCLEAR,
     Declarations,
-    Kinds,
 )
-from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.tokens import MAX_TOKENS, scan, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree

@@ -39,18 +39,17 @@ from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import (
+from symbound.readers.tex.notation.kinds import shows_a_matrix, use_of
+from symbound.readers.tex.notation.marks import (
+    is_dual_norm,
+    within,
+)
+from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     UNCLEAR,
     VARIES,
     Declarations,
-    shows_a_matrix,
-    use_of,
     varying_key,
-)
-from symbound.readers.tex.notation.marks import (
-    is_dual_norm,
-    within,
 )
 from symbound.readers.tex.tokens import TexToken, scan
 from symbound.support.errors import InputError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.notation.kinds import Declarations, Kinds, factors_of
+from symbound.readers.tex.notation.kinds import Kinds, factors_of
 from symbound.readers.tex.notation.marks import (
     NORM,
     WEIGHTED,
@@ -20,6 +20,7 @@ from symbound.readers.tex.notation.marks import (
     word_of,
 )
 from symbound.readers.tex.notation.randomness import equations
+from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.readers.tex.notation.translation import Translator
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.sort_syntax import read_sort

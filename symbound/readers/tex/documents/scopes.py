@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from symbound.readers.tex.documents.defining import signature
 from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.notation.kinds import Declarations
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
+from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

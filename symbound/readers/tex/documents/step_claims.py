@@ -13,12 +13,10 @@ from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import (
-    Declarations,
-)
 from symbound.readers.tex.notation.marks import (
     head_of,
 )
+from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import scan
 from symbound.support.errors import InputError

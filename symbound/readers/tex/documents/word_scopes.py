@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import CONVENTIONAL
 from symbound.readers.tex.documents.prose.assertions import without_independence
-from symbound.readers.tex.notation.kinds import CAPITALS, Declarations
+from symbound.readers.tex.notation.said_of_names import CAPITALS, Declarations
 
 _SUPPOSED = frozenset({"fixed", "integer", CONVENTIONAL})
 _OUTLAST_SECTIONS = frozenset({"matrix", "random", "iterate", "function"})

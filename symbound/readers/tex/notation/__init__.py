@@ -5,7 +5,7 @@ atoms, wide  tokens to such a formula, with `bound_variables` for sums and supre
              integrals over any set, and `dots` for `a_1 + ... + a_n`
 laws         named distributions, and conditional probabilities
 norm_laws    what the norms obey that are not analysed
-kinds        which names are numbers, vectors and matrices
+kinds        which names are numbers, vectors and matrices, from their use and `said_of_names`
 randomness   which of them are random
 translation  the formula in the `.sb` language. It builds on `sorted_names`, `expectations` and
              `matrix_algebra`

@@ -1,12 +1,16 @@
 """Which names are numbers, vectors, matrices and functions: what the text says or shows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 from enum import Enum
 
 from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import (
+    CAPITALS,
+    SUPERSCRIPTS,
+    Declarations,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -23,13 +27,6 @@ _OF_THEIR_KIND = (marks.MEAN, marks.HIDDEN, marks.ENTRYWISE)  # that of the firs
 # With a power, under a norm or in an exponent, these are matrices in a document that has any.
 _USUAL_MATRICES = re.compile(r"(bf)+[A-Z].*|[ABDHMV]|Sigma|Lambda")
 
-CAPITALS = "any capital"  # is said to be a matrix, in a document that has matrices
-SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
-UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
-MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
-INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
-VARIES = "varies with "  # before a name, this is a word that is said of another
-
 
 class Kind(Enum):
     NUMBER = "number"
@@ -43,41 +40,6 @@ _PRODUCTS = {(ROW, VECTOR): NUMBER, (VECTOR, ROW): MATRIX, (ROW, MATRIX): ROW}
 _PRODUCTS |= {(MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
 
 
-@dataclass(frozen=True)
-class Declarations:
-    """What the text says of its names. A word is a kind, or "random", "fixed", "set", "function",
-    "integer" or "iterate"."""
-
-    words: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    dimensions: Mapping[str, Expr] = field(default_factory=dict)
-    independent: tuple[frozenset[str], ...] = ()
-    is_strict: bool = False  # a proof may presume nothing that is merely usual
-
-    def says(self, name: str, word: str) -> bool:
-        return word in self.words.get(name, ())
-
-    def varying(self, name: str, causes: Collection[str]) -> "Declarations":
-        declared = self
-        for cause in causes:
-            declared = declared.with_word(name, VARIES + cause)
-        return declared
-
-    def causes(self, name: str) -> set[str]:
-        """The names that this one is said to vary with."""
-        return {w.removeprefix(VARIES) for w in self.words.get(name, ()) if w.startswith(VARIES)}
-
-    def with_word(self, name: str, word: str) -> "Declarations":
-        if not name:  # it was said of a compound, as in "the set A ∪ B"
-            return self
-        rivals = (
-            {"number", "vector", "matrix", "set"},
-            {"random", "fixed"},
-            {"number", "function"},
-        )
-        kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
-        return replace(self, words={**self.words, name: kept | {word}})
-
-
 def use_of(expr: Expr) -> tuple[str, int, bool]:
     """What tells `x`, `x_t` and `x(t)` apart: the name, how many indices, and if it is applied."""
     is_applied, depth = isinstance(expr, tree.Apply), 0
@@ -85,11 +47,6 @@ def use_of(expr: Expr) -> tuple[str, int, bool]:
     while isinstance(inner, tree.Index):
         inner, depth = inner.sequence, depth + 1
     return head_of(expr), depth, is_applied
-
-
-def varying_key(use: Expr) -> str:
-    """Whose words say what this varies with: `y_t` may hide a name that a plain `y` does not."""
-    return head_of(use) + "[]" * isinstance(use, tree.Index)
 
 
 def is_trace(expr: Expr) -> bool:

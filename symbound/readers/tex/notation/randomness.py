@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Declarations, varying_key
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import Declarations, varying_key
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

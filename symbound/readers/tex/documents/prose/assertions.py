@@ -35,13 +35,13 @@ from symbound.readers.tex.documents.stated_facts import (
 )
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
-from symbound.readers.tex.notation.kinds import (
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.said_of_names import (
     INDEPENDENT_FAMILY,
     MAYBE_SYMMETRIC,
     UNCLEAR,
     Declarations,
 )
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import share_bounds
 from symbound.readers.tex.tokens import scan, spelling

@@ -1,0 +1,55 @@
+"""What the text has said of its names, in words."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from symbound.readers.tex.notation.marks import head_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+CAPITALS = "any capital"  # is said to be a matrix, in a document that has matrices
+SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
+UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
+MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
+INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
+VARIES = "varies with "  # before a name, this is a word that is said of another
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """What the text says of its names. A word is a kind, or "random", "fixed", "set", "function",
+    "integer" or "iterate"."""
+
+    words: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    dimensions: Mapping[str, Expr] = field(default_factory=dict)
+    independent: tuple[frozenset[str], ...] = ()
+    is_strict: bool = False  # a proof may presume nothing that is merely usual
+
+    def says(self, name: str, word: str) -> bool:
+        return word in self.words.get(name, ())
+
+    def varying(self, name: str, causes: Collection[str]) -> "Declarations":
+        declared = self
+        for cause in causes:
+            declared = declared.with_word(name, VARIES + cause)
+        return declared
+
+    def causes(self, name: str) -> set[str]:
+        """The names that this one is said to vary with."""
+        return {w.removeprefix(VARIES) for w in self.words.get(name, ()) if w.startswith(VARIES)}
+
+    def with_word(self, name: str, word: str) -> "Declarations":
+        if not name:  # it was said of a compound, as in "the set A ∪ B"
+            return self
+        rivals = (
+            {"number", "vector", "matrix", "set"},
+            {"random", "fixed"},
+            {"number", "function"},
+        )
+        kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
+        return replace(self, words={**self.words, name: kept | {word}})
+
+
+def varying_key(use: Expr) -> str:
+    """Whose words say what this varies with: `y_t` may hide a name that a plain `y` does not."""
+    return head_of(use) + "[]" * isinstance(use, tree.Index)
