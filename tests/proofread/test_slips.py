@@ -18,6 +18,11 @@ FIXES = [
     ("Let $f$ be convex.", r"f(x) - f(x^*) \le \nabla f(x)^\top (x - %s)", "q^*", "x^*"),
 ]
 TRUE_BY_A_FACT = [
+    ("", r"\mathbb{E}[\langle a, X \rangle] = \langle a, \theta \rangle"),
+    (
+        r"Let $X$ be a matrix, and $v$ a vector.",
+        r"(X^T X + cI)^{-1} X^T X v - v = (X^T X + cI)^{-1} (X^T X + cI - cI) v - v",
+    ),
     ("Let $s$ be a random sign.", r"s^3 (a + b) = s a + s b"),
     ("", r"\mathbb{E}[e^{Z}] + \mathbb{E}[e^{-Z}] = 2 \mathbb{E}[e^{Z}]"),
     ("Let $u$ be a unit vector.", r"\|c u\|^2 = c^2 \|u\|"),

@@ -79,6 +79,8 @@ class EditWeigher:
             is_described = self._step.declared.says(name, UNCLEAR) and name not in _NEVER_ONE
             return miss.claim.free == step.claim.free and not is_described
         if edit.nature in (Nature.INDEX, Nature.NAME):
+            if len({s.EXPECT in symbols_in(side) for side in step.claim.args}) > 1:
+                return False  # it works out a mean, which takes a fact about what is random
             # A step that puts one thing for its equal is seldom left with both on one side.
             is_plain = edit.nature is Nature.INDEX or self._is_on_both_sides(edit)
             return (

@@ -25,6 +25,7 @@ from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.documents.step_claims import claim_of
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.readers.tex.notation.matrix_algebra import CANCELLING
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError, Place
 from symbound.support.status import StepStatus
@@ -47,7 +48,7 @@ class SlipSearch:
         self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
-        if self._has_hidden_constant() or not self._step.is_asserted:
+        if self._defies_samples() or not self._step.is_asserted:
             return None
         searches, budget = 0, Budget(seconds=seconds)
         for version in self._versions:
@@ -71,7 +72,7 @@ class SlipSearch:
     def misprinted(self, misprint: Misprint, seconds: float) -> StepFinding | None:
         """The slip, if the step is false as read. Its mended form may well take a fact too."""
         judge, edit = self._judge, misprint.edit
-        if self._has_hidden_constant() or any(map(self._may_be_true, self._versions)):
+        if self._defies_samples() or any(map(self._may_be_true, self._versions)):
             return None
         for version in (*self._versions[:1], judge.versions[0]):
             with suppress(InputError, GaveUpError):
@@ -93,8 +94,11 @@ class SlipSearch:
             message += f"; not proved, but perhaps: `{fix_of(self._written, edit, self._lines)}`"
         return replace(found, message=message, fix=fix, witness=witness.witness)
 
-    def _has_hidden_constant(self) -> bool:
-        return any(word_of(e) == marks.ORDER for e in within(self._judge.claim))
+    def _defies_samples(self) -> bool:
+        """Whether it has a hidden constant, or an inverse that is cancelled only in places."""
+        reading = self._judge.reading
+        is_uneven = CANCELLING in reading.remarks and "unknown_power" in reading.text
+        return is_uneven or any(word_of(e) == marks.ORDER for e in within(self._judge.claim))
 
     def _is_stronger(self, edit: Edit) -> bool:
         """Whether the step says something that its mended form would not give."""

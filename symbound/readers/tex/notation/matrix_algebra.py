@@ -14,7 +14,7 @@ from symbound.syntax.parsing.tree import Expr, SortExpr
 IDENTITY = tree.Name("identity")
 FUNCTIONS = {"dot", "norm", "norm_one", "norm_max", "matvec", "matmul", "transpose", "outer"}
 FUNCTIONS |= {"matrix_trace", "matrix_dot", "symmetric"}
-_CANCELLING = "a matrix and its inverse cancel"
+CANCELLING = "a matrix and its inverse cancel"
 _ROOTED = "a matrix that has a root, or gives a norm, is symmetric and positive semidefinite"
 
 
@@ -59,7 +59,7 @@ class LinearAlgebra:
     def power(self, matrix: Expr, exponent: Fraction) -> Expr:
         base, inner = self._as_power(matrix)
         if inner < 0 and exponent < 0:
-            self._remarks[_CANCELLING] = None
+            self._remarks[CANCELLING] = None
         exponent *= inner
         if exponent == 0 or base == IDENTITY:
             return IDENTITY
@@ -88,7 +88,7 @@ class LinearAlgebra:
         is_rooted = max(p.denominator, q.denominator) > 1
         if base != other or not (is_rooted or p * q < 0):
             return None
-        self._remarks |= dict.fromkeys([_CANCELLING] * (p * q < 0) + [_ROOTED] * is_rooted)
+        self._remarks |= dict.fromkeys([CANCELLING] * (p * q < 0) + [_ROOTED] * is_rooted)
         return self.power(base, p + q)
 
     def _is_symmetric(self, matrix: Expr) -> bool:
