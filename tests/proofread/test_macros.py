@@ -37,6 +37,7 @@ def expanded(preamble, formula):
         (r"\newcommand{\make}[1]{\csdef{b#1}{\mathbf{#1}}}", r"\bx \bm{y}", r"\mathbf{x}\bm{y}"),
         (GREEK, r"\vtheta \vx", r"\bm{\theta}\vx"),
         ("\\newcommand{\\f}[1]% its value\n{2 % twice\n#1}", r"\f{x}", "2x"),
+        (r"\let\mathcal\relax \let\f\relax", r"\mathcal{H} \f", r"\mathcal{H}\f"),
         (r"\let\tanh\relax \DeclareMathOperator{\tanh}{tanh}", r"\tanh x", r"\tanhx"),
         (r"\def\u#1{\mathop{\mathchoice{\underbrace{#1}}{}{}{}}\limits}", r"\u{a + b}_{c}", "a+b"),
         (r"\def\O#1{\mathop{}\mathopen{}O\mleft(#1\mright)}", r"\O{n} \not= 1", "O(n)!=1"),

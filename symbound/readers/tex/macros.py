@@ -36,13 +36,12 @@ _ONLY_LAYOUT = re.compile(
     r"[^\\].*|\\([\\{}]|left|right|label|tag|nonumber|notag|(eq)?ref|begin|end|csname|expandafter)"
 )
 _SHORT_COMMANDS = commands("bf bm rm sf sc sl it tt cr dh th pm mp lg ll gg ni wp wr")
+_NO_MEANING = commands("relax undefined @undefined")
 _TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)|\\if(strempty|blank|thenelse)")
 _CLOSERS = {"}": "{", r"\end": r"\begin", r"\endgroup": r"\begingroup", r"\fi": r"\if"}
-
-
 _STRUCTURE = re.compile(
-    r"\\(begin|end)(align(?!ed)|equation|eqnarray|gather(?!ed)|multline|displaymath|proof|the?o?r?e?m"
-    r"|lem|prop|cor|def)|\\\[(?!\d)|\\\]|\\((sub)*section|chapter)"
+    r"\\(begin|end)(align(?!ed)|equation|(IEEE)?eqnarray|gather(?!ed)|multline|displaymath|proof"
+    r"|the?o?r?e?m|lem|prop|cor|def)|\\\[(?!\d)|\\\]|\\((sub)*section|chapter)"
 )
 
 
@@ -104,7 +103,9 @@ class Macros:
         elif "@" not in name:  # no author calls a package's own macros
             inner = names_defined_in(macro.body or () if macro.is_paired else body)
             self._volatile.update(each for each in inner if not _is_layout(each, is_nested=True))
-        if is_known(name) and spelling(macro.body or ()) == rf"\operatorname{name[1:]}":
+        meaning = spelling(macro.body or ())
+        is_cleared = macro.is_alias and meaning in _NO_MEANING  # for a package to define it anew
+        if is_cleared or (is_known(name) and meaning == rf"\operatorname{name[1:]}"):
             self._macros.pop(name, None)
         elif not _is_layout(name, is_nested=self._depths["{"] > 0):
             if name in self._macros or is_known(name):
