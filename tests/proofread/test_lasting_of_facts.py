@@ -55,6 +55,8 @@ TRUE = [
     r"\sup_{\|w\| \le B} \langle w, v \rangle = B \|v\|",
 ]
 DEFINING = [
+    (r"Let \[ a = c \] The rest follows by Markov, and taking \[ a = 2c \]", [True, True]),
+    (r"Let \[ a = c \] So, taking expectations, \[ a = 2c \]", [True, False]),
     (r"Let \[ g(x) = x^2 \]", [True]),
     (r"Define $g(x) = x^2$. Then \[ g(y) = y^3 \]", [False]),
     (r"Define $g(x) = x^2$. Now redefine \[ g(y) = y^3 \]", [True]),

@@ -19,6 +19,8 @@ UNSUPPORTED = [
     rf"{MATRIX} Define $\|x\|_A = x^\top A x$. Then \[ \|2x\|_A = 2 \|x\|_A \]",
     rf"Let $T$ be the stopping time on $\nu$. \[ \sup_\nu {E}[T] \le \inf_\nu {E}[T] \]",
     r"For $T \ge 1$, \[ \tilde{O}(T) + \sqrt T \le O(T) + \tilde O(\sqrt{T}) \]",
+    r"Since $\epsilon^3 = c^3$, we get \[ \epsilon = c \] Now define \[ \epsilon = 2c \] "
+    r"Then \[ c \le 0 \]",
     r"Once we can show that $x \ge 1$, we are done. We have \[ x^2 \ge x \]",
     r"Let $H$ and $K$ be Hermitian. Then \[ e^{H+K} = e^H e^K \]",
     r"Let $f$ and $g$ be functions. \[ \|f g\|_{\mathcal H} = |f| \, \|g\|_{\mathcal H} \]",

@@ -20,8 +20,11 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _NAMING = r"(re)?defin(e[sd]?|ing)|denot(e[sd]?|ing)|updates?|introduce"
+# These choose a value only if it comes next: "taking expectations" does not.
+_ON_CHOOSING = r"(taking|choosing|picking|letting|(?<=by )setting|(?<=and )setting)(?= *$)"
 _INTRODUCING = r"let|set|consider|suppose|given|where|follow(s|ing)|form|recall|choose|take|called"
 _INTRODUCING += r"|iterat\w+|algorithm|method|model|rule|construct\w*"
+_INTRODUCING += f"|{_ON_CHOOSING}"
 # After these, an equation is a claim even if its name is new.
 _CONCLUDING = r"get|obtain|yields?|gives|hence|thus|therefore|implies|it follows|solving|becomes"
 _CONCLUDING += r"|show(s|ed|n)|leads? to|(to|we|we can) (see|find)|because|conclude"
@@ -30,7 +33,7 @@ _DERIVING += r"|we (can )?(have|know)|by definition|observe|not(e|ice) that"
 _DERIVING += r"|re-?(write|written|express)"
 _DERIVING += r"|expan\w+|taylor\w*|calculat\w+|comput\w+|rearrang\w+|substitut\w+|plugging"
 _DERIVING += r"|simplif\w+|multiplying"
-_CHOOSING = r"let(?! us|'s)|set|choose|select|take|consider|suppose"
+_CHOOSING = rf"let(?! us|'s)|set|choose|select|take|consider|suppose|{_ON_CHOOSING}"
 _THING = r"(function|polynomial|objective|loss|risk|quantity|matrix|vector|set|map|operator|problem"
 _THING += r"|algorithm|method|rule|iteration|iterate|sequence|model|regulari[sz]er|estimator)s?"
 _END = r"( §\d+)?[ ,:]*$"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents.defining import signature
+from symbound.readers.tex.documents.defining import defined_name, signature
 from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
@@ -104,6 +104,11 @@ class FactScopes:
         own = self._standing(f for f in facts if f.is_definition and name in f.names)
         return next((f for f in own[::-1] if signature(parts(f.expr)[0]) == wanted), None)
 
+    def _last_value_of(self, subject: Expr) -> Premise | None:
+        """The equation by which a letter was last solved for."""
+        solved = (f for f in self._stated()[::-1] if defined_name(f.expr) == subject)
+        return next(solved, None) if isinstance(subject, tree.Name) else None
+
     def is_from_afar(self, definition: Premise) -> bool:
         return any(fact is definition for fact in self._lasting)
 
@@ -111,8 +116,10 @@ class FactScopes:
         """Before these are learnt: what was said under another definition of a name is outdated."""
         for fact in (fact for fact in facts if fact.is_definition):
             subject = parts(fact.expr)[0]
-            if (old := self.definition_of(subject)) and old.expr != fact.expr:
+            old = self.definition_of(subject) or self._last_value_of(subject)
+            if old and old.expr != fact.expr:
                 since = next((k for k in range(self.count) if self._learnt[k] is old), 0)
+                since *= old.is_definition  # what it was solved from came earlier
                 name, is_letter = head_of(subject), isinstance(subject, tree.Name)
                 self._scopes[-1].outdated.update(
                     id(each)
