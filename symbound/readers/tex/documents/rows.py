@@ -44,7 +44,6 @@ _BARE = {
 _BARE |= {*commands("allowdisplaybreaks displaybreak ensuremath xspace mathstrut qed protect tiny")}
 _UNWRAPPED = {*commands("underbrace overbrace boxed mathclap smash substack lefteqn cancel")}
 _WITHOUT_ARGUMENT = {*commands("color vspace footnote intertext shortintertext tag label")}
-_WITHOUT_ARGUMENT |= {*commands("stepcounter refstepcounter addtocounter")}
 _JOINED = {(":", "="): DEFINES, ("=", ":"): "=:", (r"\not", "="): "!=", (r"\not", "in"): r"\notin"}
 Tokens = Sequence[TexToken]
 
@@ -108,7 +107,6 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
         following = tokens[position].text if position < len(tokens) else ""
         if text in _WITHOUT_ARGUMENT or text == r"\textcolor":
             position = group_end(tokens, position + (following == "*"))
-            position = group_end(tokens, position) if text == r"\addtocounter" else position
         if text in _UNWRAPPED or text == r"\textcolor" or (text in _BARE and following == "{"):
             start, position = position, group_end(tokens, position)
             inner = [
