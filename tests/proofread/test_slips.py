@@ -77,6 +77,22 @@ def test_a_step_that_the_prose_explains_is_no_slip(proofread, prose, step):
     assert proofread(rf"{prose} Then \[ {step} \]", timeout=2)[0].status != "slip"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_slip"),
+    [
+        ("Hence", "", True),
+        ("On the other hand,", "", True),
+        ("In the other direction,", "", False),
+        ("For the negative class,", "", False),
+        ("Hence", "which is a contradiction.", False),
+        ("Hence", "Solving for $u$ ends the proof.", False),
+    ],
+)
+def test_another_case_or_a_line_to_refute_is_no_slip(proofread, before, after, is_slip):
+    text = f"We have \\[ u - v = a + b c. \\]\n\n\n{before} \\[ u - v = a - b c \\] {after}"
+    assert (proofread(text)[-1].status == "slip") == is_slip
+
+
 def test_an_edit_that_is_not_proved_is_no_fix(proofread, monkeypatch):
     monkeypatch.setattr(StepProver, "prove", lambda *arguments, **options: None)
     [equation] = proofread(r"Then \[ (a + b)^2 = a^2 + 4ab + b^2 \]")

@@ -45,6 +45,7 @@ class SlipSearch:
     ) -> None:
         self._judge, self._prover, self._lines = judge, prover, lines
         self._step, self._written = judge.step, judge.step.written
+        self._is_equation = self._written.relation.text == "="
         self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
@@ -72,6 +73,8 @@ class SlipSearch:
     def misprinted(self, misprint: Misprint, seconds: float) -> StepFinding | None:
         """The slip, if the step is false as read. Its mended form may well take a fact too."""
         judge, edit = self._judge, misprint.edit
+        if misprint.takes_proof and not self._step.is_asserted and self._is_equation:
+            return None  # it is another case
         if self._defies_samples() or any(map(self._may_be_true, self._versions)):
             return None
         for version in (*self._versions[:1], judge.versions[0]):
@@ -190,7 +193,7 @@ class SlipSearch:
         """If an unknown stands on one side only, the edit must be one that may mend that."""
         edits, settled = self._weigher.edits, self._judge.reading.translator.kinds.settled
         facts = [replace(fact, expr=settled(fact.expr)) for fact in version.facts]
-        claim, is_equation = settled(version.claim), self._written.relation.text == "="
+        claim, is_equation = settled(version.claim), self._is_equation
 
         def unshared(claim: Expr) -> set[Expr]:
             found = self._judge.unshared(Restatement(claim, facts))

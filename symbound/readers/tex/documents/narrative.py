@@ -76,6 +76,8 @@ _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\
 _REASON_IN_WORDS = re.compile(
     r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
 )
+_CONTRASTING = r"(an)?other(?! (hand|words))|opposite|negative|whereas|the second( one)? is"
+_WITHDRAWING = r"contradict\w*|absurd|impossible|solv(e|ing)|(solutions?|roots?) (is|are)"
 _SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|follows|stop"
 _LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
 _LAST_RESULT += r"( previous| above| preceding| last)?( two)? (lemma|claim|proposition)s?"
@@ -104,6 +106,7 @@ class Narrative:
         self._cited: list[str] = []
         self.last_named: list[Premise] = []  # the definitions that the last display left
         self._passing_independent: set[str] = set()  # the names that are so for that display only
+        self.withdraws_last = False  # the prose goes on to refute or to solve the last display
 
     def read_prose(self, tokens: Sequence[TexToken], macros: Macros) -> list[Premise]:
         """Take in the prose. Give the reasons that its opening adds to the display before it."""
@@ -113,6 +116,7 @@ class Narrative:
             rest = (i for i in items if not (isinstance(i, str) and i.startswith(("ref", "label"))))
             first = next(rest, "")
             following = Sentence() if isinstance(first, str) else first.in_symbols()
+            self.withdraws_last = following.has(_WITHDRAWING)
             self.last_named = self._unfinished.leave(self.scopes, self.declared, following)
             self._keep_dependence(self._unfinished.summary)
         earlier = self._lead, self._passing, self._lead_facts
@@ -295,6 +299,7 @@ class Narrative:
             GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
         )
         is_goal |= _REASON_IN_WORDS.search(self._lead.words) is not None
+        is_goal |= self._lead.has(_CONTRASTING)
         is_known = not (self._in_statement or self._in_definition) and not self._lead.has(
             GOAL + "|if"
         )
@@ -414,6 +419,8 @@ def document_steps(
             earlier = (f for f in narrative.cited_after if f.step is None or f.step < latest)
             distant = (*earlier, *step.distant)
             steps[k] = replace(step, facts=facts, declared=declared, distant=distant)
+        if narrative.withdraws_last and steps[latest:]:
+            steps[-1] = replace(steps[-1], is_asserted=False)
         for k in explained:  # only now is it known under which conditions the names were given
             steps[k] = replace(steps[k], distant=(*narrative.last_named, *steps[k].distant))
         explained = range(latest, len(steps)) if narrative.lead_is_where else range(0)
