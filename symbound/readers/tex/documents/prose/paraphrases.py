@@ -14,6 +14,8 @@ _ENGLISH = {
     r"^\W*(\[proof[^]§]*)\bclaim": r"\1lemma",
     r"^\W*claim(?= \d+(\.\d+)* \()": "Lemma",
     r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
+    r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
+    r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
     r"\bor,? equivalently\b": "that is",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",
     r"(§\d+),? (?:that|which) is (?=(?:strictly |twice )?(?:convex|concave|different|§\d+-))": (

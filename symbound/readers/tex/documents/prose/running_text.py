@@ -7,9 +7,10 @@ from itertools import takewhile
 
 from symbound.readers.tex.displays import environment_at
 from symbound.readers.tex.documents.prose.paraphrases import paraphrased
+from symbound.readers.tex.documents.prose.quantities import STATING, with_formulas
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
-from symbound.readers.tex.tokens import TexToken, group_end, spelling
+from symbound.readers.tex.tokens import TexToken, group_end, simplify, spelling
 
 # A formula in such a sentence is not known to hold.
 GOAL = (
@@ -26,11 +27,6 @@ EVENT = r"event|probability|w\.p|w\.h\.p|conditioned"
 _SECTION = re.compile(r"\\(chapter|(sub)?section)")
 _DECLARATION = re.compile(r"%+\s*symbound\s*:\s*declare\b(.*)", re.IGNORECASE)
 _NOT_PROSE = ("tikzpicture", "figure", "figure*", "tabular", "algorithmic")
-_RELATIONS_IN_WORDS = {
-    r"(?:lies?|is|are|be|belongs?|takes? values|stays?|remains?) (?:in|to)": r"\in",
-    r"(?:is|are|be) (?:at most|no (?:more|larger|greater) than|bounded above by)": r"\le",
-    r"(?:is|are|be) (?:at least|no (?:less|smaller) than|bounded below by)": r"\ge",
-}
 
 
 @dataclass
@@ -44,19 +40,8 @@ class Sentence:
         self.formulas.append(formula)
 
     def in_symbols(self) -> "Sentence":
-        """With "x lies in S" and "x is at most c" as one formula each, and in plain words."""
-        words, formulas = paraphrased(self.words), list(self.formulas)
-        for phrase, sign in _RELATIONS_IN_WORDS.items():
-            pattern = rf"(?P<of>\b(?:of|on|in|at|to|by|from) )?§(\d+) {phrase} §(\d+)"
-            for found in re.finditer(pattern + r"(?= ?$|[,.;]| (?:and|for|so|then)\b)", words):
-                left, right = (formulas[int(number)] for number in found.groups()[1:])
-                is_set = (
-                    right[0].text in ("[", "(", r"\left", r"\{") or spelling(right)[-1:].isupper()
-                )
-                if not found["of"] and (is_set or sign != r"\in"):
-                    formulas[int(found[2])] = [*left, right[0]._replace(text=sign), *right]
-                    words = words.replace(found[0], f"§{found[2]}")
-        return Sentence(words, formulas, self.references)
+        """With "x is at most c" and its like as formulas, and in plain words."""
+        return Sentence(*with_formulas(paraphrased(self.words), self.formulas), self.references)
 
     def proof_of(self) -> str | None:
         """The label in a heading such as "Proof of Lemma 2": "" if it has none, None if no such."""
@@ -97,16 +82,7 @@ def in_words(tokens: Tokens) -> Sentence:
         )
         end = group_end(tokens, position + is_text)
         inner = tokens[position + 2 : end - 1]
-        is_script = position > 0 and tokens[position - 1].text in "^_"
-        if (
-            is_text
-            and not is_script
-            and (
-                any(t.gap for t in tokens[position + 2 : end])
-                or end == len(tokens)
-                or spelling(inner) in ("and", "for", "if", "where")
-            )
-        ):
+        if is_text and _is_words(tokens[start:position], tokens[position + 2 : end], tokens[end:]):
             add(tokens[start:position])
             for number, piece in enumerate(_between_dollars(inner)):
                 if number % 2:
@@ -118,6 +94,19 @@ def in_words(tokens: Tokens) -> Sentence:
     add(tokens[start:])
     sentence.words = " ".join(sentence.words.split()).replace(" -", "-")
     return sentence
+
+
+def _is_words(before: Tokens, text: Tokens, after: Tokens) -> bool:
+    """Whether the inside of a `\\text`, with its closing brace, is words and not a name."""
+    if before and before[-1].text in "^_":
+        return False
+    if any(token.gap for token in text) or re.fullmatch(
+        "and|for|if|where|-.*", spelling(text[:-1])
+    ):
+        return True
+    item = split_at(before, ",")[-1]
+    is_compared = any(token.text in STATING for token in simplify(item))
+    return not after or (after[0].text == "," and bool(item) and not is_compared)
 
 
 def _between_dollars(tokens: Tokens) -> list[Tokens]:

@@ -1,0 +1,55 @@
+"""Bounds and values that the prose, or a marker, gives in words."""
+
+import pytest
+
+import symbound
+
+pytestmark = pytest.mark.usefixtures("without_slips")
+MEAN = r"\mathbb{E}[X - m] \le 0"
+GIVEN = [
+    (r"Let $X$ have mean at most $m$.", MEAN),
+    (r"Let $X$ be an unbiased estimator of $m$.", MEAN),
+    (r"Let $X$ be a random variable with mean zero and variance $v$.", r"\mathbb{E}[X^2] = v"),
+    (r"Let $a$ and $b$ both lie within $r$ of $c$.", r"\|a - b\| \le 2 r"),
+    (r"Let $u$ be a unit vector.", r"\|3 u\| = 3"),
+    (r"Let $x$ be orthogonal to $y$.", r"\|x + y\|^2 = \|x\|^2 + \|y\|^2"),
+    (r"The error $s$ is at most $c$ in size.", r"s^2 \le c^2"),
+    (r"The loss $a$ is between $0$ and $b$.", r"a^2 \le b^2"),
+    (r"The cost $a$ never exceeds $b$.", r"a + 1 \le b + 1"),
+]
+NOT_GIVEN = [
+    (r"The square of $X$ has mean at most $m$.", MEAN),
+    (r"Let $X$ have mean at most $m$ under another measure.", MEAN),
+    (r"We do not know that $X$ has mean at most $m$.", MEAN),
+    (r"Let $X$ have empirical mean at most $m$.", MEAN),
+    (r"Given the past, $X$ has variance $v$.", r"2 \mathrm{Var}(X) = 2 v"),
+    (r"Let $u$ be a vector of length $n$.", r"2 \|u\| = 2 n"),
+    (r"Let $u$ be a unit vector.", r"\langle u, v \rangle^2 = \|v\|^2"),
+    (r"Let $u$ be a unit vector. Now let $u$ be any vector.", r"\|3 u\| = 3"),
+    (r"Let $n \ge 1$ and $a$ be at most $b$.", r"n - b \le 0"),
+    (r"For all $a$, $c$ is at most $b$.", r"a - b \le 0"),
+    (r"The cost $a$ is at most $b$ times the optimum.", r"a + 1 \le b + 1"),
+]
+
+
+@pytest.mark.parametrize(("prose", "step"), GIVEN)
+def test_a_quantity_in_words_is_a_fact(proofread, prose, step):
+    assert proofread(rf"{prose} Then \[ {step} \]")[-1].status == "follows"
+
+
+@pytest.mark.parametrize(("prose", "step"), NOT_GIVEN)
+def test_words_that_say_something_else_are_none(proofread, prose, step):
+    assert proofread(rf"{prose} Then \[ {step} \]", timeout=2)[-1].status != "follows"
+
+
+@pytest.mark.parametrize(
+    ("marker", "step", "statuses"),
+    [
+        (r"f \text{ is } L\text{-Lipschitz}, L > 0", r"f(x) \le f(y) + L |x - y|", ["proved"]),
+        (r"f\,\text{convex}, x > 0", r"2 f(\frac{x+y}{2}) \le f(x) + f(y)", ["proved"]),
+        (r"f\,\text{monotone}, x > 0", r"f(0) \le f(x)", []),
+    ],
+)
+def test_a_word_in_the_middle_of_a_marker_is_no_name(tmp_path, marker, step, statuses):
+    (path := tmp_path / "notes.tex").write_text(f"% symbound: assume {marker}\n\\[ {step} \\]")
+    assert [result.status for result in symbound.check(path).results] == statuses
