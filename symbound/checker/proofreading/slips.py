@@ -25,7 +25,7 @@ from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.documents.step_claims import claim_of
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
-from symbound.readers.tex.notation.matrix_algebra import CANCELLING
+from symbound.readers.tex.notation.translating.matrix_algebra import CANCELLING
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError, Place
 from symbound.support.status import StepStatus

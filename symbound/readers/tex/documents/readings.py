@@ -21,7 +21,7 @@ from symbound.readers.tex.notation.marks import (
 )
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import Declarations
-from symbound.readers.tex.notation.translation import Translator
+from symbound.readers.tex.notation.translating.translation import Translator
 from symbound.support.errors import InputError
 from symbound.syntax.elaboration.sort_syntax import read_sort
 from symbound.syntax.entries import GlobalNames, Scope

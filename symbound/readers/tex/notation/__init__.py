@@ -7,6 +7,5 @@ laws         named distributions, and conditional probabilities
 norm_laws    what the norms obey that are not analysed
 kinds        which names are numbers, vectors and matrices, from their use and `said_of_names`
 randomness   which of them are random
-translation  the formula in the `.sb` language. It builds on `sorted_names`, `expectations` and
-             `matrix_algebra`
+translating  the formula in the `.sb` language
 """

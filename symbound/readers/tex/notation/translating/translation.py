@@ -8,8 +8,7 @@ from fractions import Fraction
 from functools import reduce
 
 from symbound.readers.integrals import interval
-from symbound.readers.tex.notation import marks, matrix_algebra
-from symbound.readers.tex.notation.expectations import MeanTranslator
+from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import (
     MATRIX,
     NUMBER,
@@ -20,8 +19,10 @@ from symbound.readers.tex.notation.kinds import (
     is_trace,
 )
 from symbound.readers.tex.notation.marks import head_of, parts, rational, within, word_of
-from symbound.readers.tex.notation.matrix_algebra import Shaped, each_entry
-from symbound.readers.tex.notation.sorted_names import (
+from symbound.readers.tex.notation.translating import matrix_algebra
+from symbound.readers.tex.notation.translating.expectations import MeanTranslator
+from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
+from symbound.readers.tex.notation.translating.sorted_names import (
     BOOL,
     INT,
     ONE,

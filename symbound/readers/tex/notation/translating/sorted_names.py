@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from symbound.readers.tex.cursor import GREEK
-from symbound.readers.tex.notation import laws, marks, matrix_algebra
+from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, use_of
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
-from symbound.readers.tex.notation.matrix_algebra import LinearAlgebra, Shaped
 from symbound.readers.tex.notation.randomness import random_names, with_dependence
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.translating import matrix_algebra
+from symbound.readers.tex.notation.translating.matrix_algebra import LinearAlgebra, Shaped
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr

@@ -13,9 +13,15 @@ from symbound.readers.tex.notation.kinds import (
     NUMBER,
 )
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
-from symbound.readers.tex.notation.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.measures import MEASURE
-from symbound.readers.tex.notation.sorted_names import INT, REAL, SORTS, Enclosure, NameTranslator
+from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
+from symbound.readers.tex.notation.translating.sorted_names import (
+    INT,
+    REAL,
+    SORTS,
+    Enclosure,
+    NameTranslator,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
 

@@ -1,0 +1,7 @@
+"""A formula whose names have their kinds, as an expression of the `.sb` language.
+
+sorted_names    each name as a variable, with all that it may silently depend on
+expectations    means and probabilities
+matrix_algebra  products, inverses and roots of matrices
+translation     statements, sets and values, which builds on those three
+"""
