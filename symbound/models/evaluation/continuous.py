@@ -19,8 +19,9 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Symbol, Term
 from symbound.models.evaluation import loops
-from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.expectation import estimate
+from symbound.models.evaluation.loops.ranges import metered
 from symbound.models.evaluation.values import Body, Continuous, Standard, Variates
 from symbound.numeric import rigorous
 from symbound.numeric.asymptotics import Expansion
@@ -310,7 +311,7 @@ def _integral(context: Environment, term: Term, scope: Scope) -> Code:
 
     def run(frame: Frame) -> Value:
         if parts and type(high := parts[1](frame)) is Expansion:
-            curve = loops.metered(context, parts[2](frame))
+            curve = metered(context, parts[2](frame))
             to_infinity = partial(to_the_end, frame)
             with _integrating(context):
                 total = quadrature.running_total(curve, parts[0](frame), high, False, to_infinity)
@@ -350,7 +351,7 @@ def _series(context: Environment, term: Term, scope: Scope) -> Code:
         if context.explorer is not None:
             raise Unknown("a quantified formula has a series in it")
         try:
-            curve = loops.metered(context, terms(frame))
+            curve = metered(context, terms(frame))
             found = quadrature.series(curve, whole(start(frame)), roughly=term.sort is BOOL)
         except Unvectorised:
             if context.integrating or context.partition is not None:
@@ -365,7 +366,7 @@ def _series(context: Environment, term: Term, scope: Scope) -> Code:
     return run
 
 
-RULES: dict[Symbol, loops.Rule] = {s.EXPECT: _expectation} | {
+RULES: dict[Symbol, Rule] = {s.EXPECT: _expectation} | {
     each: _series if symbol is s.SERIES else _integral
     for symbol, (_, exists) in OVER_ENDS.items()
     for each in (symbol, exists)

@@ -19,9 +19,8 @@ from symbound.models.evaluation.continuous import (
     under,
     where_possible,
 )
-from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.expectation import outcomes
-from symbound.models.evaluation.loops import Rule
 from symbound.models.evaluation.operations import call_rule
 from symbound.models.evaluation.values import (
     Body,

@@ -27,6 +27,7 @@ from symbound.support.budget import Budget
 Scope = tuple[Var, ...]  # the bound variables in force, outermost first
 Frame = tuple[Value, ...]  # their values
 Code = Callable[[Frame], Value]
+Rule = Callable[["Environment", Term, Scope], Code]  # compiles the calls of one constant
 
 LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
 TOO_MUCH_WORK = "it takes too much work to evaluate"

@@ -8,9 +8,8 @@ from flint import arb, fmpq
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Symbol, Term, var
 from symbound.models.evaluation import sets
-from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.jets import has_derivative
-from symbound.models.evaluation.loops import Rule
 from symbound.models.evaluation.quantifiers import guarded
 from symbound.models.evaluation.values import (
     Discrete,

@@ -1,0 +1,165 @@
+"""Compiling suprema and infima, over finite sets and over sampled ones."""
+
+from collections.abc import Iterator
+from functools import partial, reduce
+
+from flint import fmpq
+
+from symbound.kernel import symbols as s
+from symbound.kernel.sorts import VEC
+from symbound.kernel.terms import Symbol, Term, subterms
+from symbound.models.evaluation.environment import (
+    Code,
+    Environment,
+    Frame,
+    Rule,
+    Scope,
+)
+from symbound.models.evaluation.loops.ranges import compile_binder
+from symbound.models.evaluation.quantifiers import (
+    on_cover,
+    positions,
+)
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Body,
+    Cover,
+    Described,
+    Listed,
+    Seq,
+)
+from symbound.numeric.bisection import bisect
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, less, maximum
+from symbound.numeric.spans import Span
+from symbound.numeric.truth import (
+    FALSE,
+    TRUE,
+    Undefined,
+    Unknown,
+    Value,
+    attempt,
+)
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.patterns import extremum_parts
+from symbound.terms.shapes import is_call, opened, unfolded
+
+_HALVINGS, _FINE_HALVINGS, _FAR_ALONG = 10, 100, 2**40
+
+
+def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
+    within, code, sort = compile_binder(context, term, scope)
+    upper, noun = term.symbol is s.SUP, BIG_OPERATORS[term.symbol].noun
+    if finite := extremum_parts(term):
+        noun, within = finite[0].noun, context.compile(finite[1], scope)
+    edge = _compile_edge(context, term, scope)
+    # A linear function is largest far along its own vector. In a loop that would cost too much.
+    vectors = [
+        v for v in sorted(term.args[1].free, key=repr) if v.sort is sort is VEC and not scope
+    ]
+
+    def supremum(frame: Frame, body: Body) -> Number:
+        members = within(frame)
+        if isinstance(members, Described):
+            if finite and members.finite is FALSE:
+                raise Undefined(f"the {noun} of an infinite set", term)
+            if finite:
+                raise Unknown(f"cannot list a set for its {noun}")
+            near = edge(frame)(members) if edge else []
+            sample = near if near and context.searching else [*near, *members.sample()]
+            far = [w for v in vectors for w in _last_along(members, context.values[v])]
+            return _sampled_supremum(context, [*sample, *far], members.cover, body)
+        items = members.items if isinstance(members, Listed) else positions(context, members)
+        if not items:
+            raise Undefined(f"the {noun} of an empty set", term)
+        return _largest(context, items, body)
+
+    if upper:
+        return lambda frame: supremum(frame, lambda x: code((*frame, x)))
+    return lambda frame: -supremum(frame, lambda x: -code((*frame, x)))
+
+
+def _largest(context: Environment, items: Value, body: Body) -> Number:
+    if len(items) <= 32:
+        context.spend(len(items))
+        return reduce(maximum, map(body, items))
+    best = None
+    for x in items:
+        context.spend(1)
+        best = body(x) if best is None else maximum(best, body(x))
+    return best
+
+
+def _compile_edge(context: Environment, term: Term, scope: Scope) -> Code | None:
+    """Code that looks for the last or first member of a set of reals, by scanning and halving."""
+    (x, body), members = opened(term.args[1]), unfolded(term.args[0])
+    if not (body is x and is_call(members, s.FILTER)):
+        return None
+    tests = (t for t in subterms(members.args[1](x)) if t.symbol in (s.LE, s.LT, s.EQ))
+    ends = (end for t in tests if x in t.args for end in t.args if x not in end.free)
+    codes = [context.compile(end, scope) for end in ends if not end.loose]
+
+    def find(frame: Frame, members: Described) -> list[Number]:
+        def holds(y: Number) -> bool:
+            with attempt():
+                return members.contains(y) is TRUE
+            return False
+
+        points = [*range(-1, 5), *context.probes(x.sort, 16), 1000, -1000]
+        with attempt():
+            points += [y for code in codes if type(y := code(frame)) in EXACT]
+        points = sorted(set(points), reverse=term.symbol is s.SUP)
+        k = next((k for k, y in enumerate(points) if holds(y)), None)
+        if not k:
+            return []
+        inside, outside = points[k], points[k - 1]
+        if not holds(inside + (outside - inside) * fmpq(1, 2**_HALVINGS)):
+            return [inside]
+        return [bisect(holds, inside, outside, _middle, _HALVINGS)[0]]
+
+    return lambda frame: partial(find, frame)
+
+
+def _last_along(members: Described, direction: Value) -> Iterator[Seq]:
+    """The last multiples of a vector, either way, that are in a bounded set around 0."""
+
+    def at(t: Number) -> Seq:
+        return Seq({i: t * x for i, x in direction.entries.items()}, t * direction.default)
+
+    def holds(t: Number) -> bool:
+        with attempt():
+            return members.contains(at(t)) is TRUE
+        return False
+
+    for end in (_FAR_ALONG, -_FAR_ALONG) if type(direction) is Seq and holds(0) else ():
+        if not holds(end):
+            yield at(bisect(holds, 0, end, _middle, _FINE_HALVINGS)[0])
+
+
+def _middle(a: Number, b: Number) -> Number:
+    return (a + b) // 2 if type(a) is type(b) is int and abs(a - b) > 1 else fmpq(1, 2) * (a + b)
+
+
+def _sampled_supremum(
+    context: Environment, sample: list[Value], cover: Cover | None, body: Body
+) -> Number:
+    if not sample:
+        raise Unknown("found no member of an infinite set")
+    best = _largest(context, sample, body)
+    if cover is not None and cover.sort in NUMBERS and not isinstance(best, Lifted):
+        for sign in (1, -1):
+            far = [sign * 10**6, sign * 10**12]
+            if all(cover.guard(x) is TRUE for x in far):
+                near, further = (approximate(body(cover.image(x))) for x in far)
+                if further > max(near, approximate(best)) + 0.5:
+                    raise Unknown("a supremum or infimum seems not to exist")
+    if not context.searching and cover is not None and type(best) in EXACT:
+        from symbound.models.evaluation.symbolic import explore
+
+        below = on_cover(context, cover, lambda x: less(body(x), best, False))
+        if explore(context, cover.sort, below)[0]:
+            return best
+    found = Span.of(best)
+    return Span(found.low, None, found.guess)
+
+
+RULES: dict[Symbol, Rule] = {s.SUP: _extremum, s.INF: _extremum}
