@@ -25,6 +25,7 @@ from symbound.models.judge import (
 from symbound.models.literals import LiteralWriter, rebuilt, unique_names
 from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.shrink import shrink
+from symbound.models.special_cases import SpecialCase
 from symbound.numeric.rigorous import Lifted, Number, decimal, describe, precision
 from symbound.numeric.truth import LIKELY, Undefined, Unknown, Value
 from symbound.support.status import Status
@@ -104,7 +105,8 @@ class Describer:
                 witness[self.names[x]] = show(given)
             elif given is None or len(given) * len(given[0]) <= (0 if brief else _LARGEST_MATRIX):
                 witness[self.names[x]] = self.value(x, self.evaluator.values[x])
-        return witness
+        statement = self.problem.statement
+        return statement.restated(witness) if isinstance(statement, SpecialCase) else witness
 
     def term(self, term: Term) -> str:
         """Write a term with the statement's own names for its variables and its `let`s."""

@@ -1,6 +1,7 @@
 """What one model says about a statement: at a glance in a search, or rigorously."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -53,6 +54,16 @@ class Judgement:
     term: Term | None = None  # where a domain was left
 
 
+def _later_unmet(problem: SearchSpace, evaluator: Evaluator, undecided: int) -> Judgement | None:
+    """A model with one assumption left open is still no model, if another is false."""
+    evaluator.encloses = False
+    with suppress(Undefined, Unknown):
+        for at in range(undecided + 1, len(problem.assumptions)):
+            if evaluator.of(problem.assumptions[at]) is FALSE:
+                return Judgement(Finding.UNMET, at)
+    return None
+
+
 def _judge(
     problem: SearchSpace, evaluator: Evaluator, rigorous: bool, breadth: int = 0
 ) -> Judgement:
@@ -66,9 +77,11 @@ def _judge(
     try:
         for at, assumption in enumerate(problem.assumptions):
             met = truth(assumption, ASSUMPTION_BREADTH)
+            if met <= UNLIKELY:
+                return Judgement(Finding.UNMET, at, evaluator.obstacle)
             if met < (TRUE if rigorous else LIKELY):
-                result = Finding.UNMET if met <= UNLIKELY else Finding.UNDECIDED
-                return Judgement(result, at, evaluator.obstacle)
+                undecided = Judgement(Finding.UNDECIDED, at, evaluator.obstacle)
+                return _later_unmet(problem, evaluator, at) or undecided if rigorous else undecided
         at = None
         held = truth(problem.claim, CLAIM_BREADTH)
     except Undefined as error:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import groupby
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort, set_of
@@ -30,6 +31,7 @@ from symbound.terms.constructors import finite_sequence
 from symbound.terms.shapes import fresh_argument, is_call
 
 _MOST_BITS = 3000  # of a number in a witness
+_LONGEST_RUN, _DEEPEST = 16, 200
 
 
 def rebuilt(context: Evaluator, sort: Sort, value: Value, total: bool = False) -> Value:
@@ -156,12 +158,7 @@ class LiteralWriter:
             weights = finite_sequence([self.term(REAL, w) for _, w in value.outcomes])
             return s.DISCRETE(num(len(value.outcomes), INT), points, weights)
         if isinstance(value, Seq):
-            result: Term = s.BLANK.at(sort)
-            if self.total:
-                result = s.SEQUENCE(lam(fresh("i", INT), self.term(last, value.default)))
-            for i, entry in value.entries.items():
-                result = s.UPDATE(result, num(i, INT), self.term(last, entry))
-            return result
+            return self._sequence_term(sort, value)
         if isinstance(value, Closure):
             given = {x: self.term(x.sort, v) for x, v in value.parameters.items()}
             return _tidy(substitute(value.term, given))
@@ -172,6 +169,26 @@ class LiteralWriter:
             if chosen is not result:
                 result = s.IF(s.EQ(x, self.term(first, key)), chosen, result)
         return lam(x, result)
+
+    def _sequence_term(self, sort: Sort, value: Seq) -> Term:
+        """Each entry nests the term one deeper, so a long run of equal ones is written as one."""
+        i, last = fresh("i", INT), sort.args[0]
+        result: Term = s.BLANK.at(sort)
+        if self.total:
+            result = s.SEQUENCE(lam(i, self.term(last, value.default)))
+        rows = [(k, self.term(last, value.entries[k])) for k in sorted(value.entries)]
+        runs = groupby(enumerate(rows), lambda row: (row[1][0] - row[0], row[1][1]))
+        depth = 0
+        for (_, entry), run in runs:
+            indices = [num(k, INT) for _, (k, _) in run]
+            if len(indices) > _LONGEST_RUN:
+                inside = s.IN(i, s.INTERVAL(indices[0], indices[-1]))
+                result, indices = s.SEQUENCE(lam(i, s.IF(inside, entry, s.INDEX(result, i)))), []
+            if (depth := depth + len(indices) + 3 * (not indices)) > _DEEPEST:
+                raise Unknown("a value of the model is too long to write down")
+            for k in indices:
+                result = s.UPDATE(result, k, entry)
+        return result
 
 
 def _tidy(term: Term) -> Term:

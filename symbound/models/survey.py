@@ -11,6 +11,7 @@ from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.judge import Finding
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
+from symbound.models.special_cases import special_case
 from symbound.models.trial import Trial, Trials
 from symbound.support.budget import Budget
 from symbound.support.status import Status
@@ -60,7 +61,7 @@ class Survey:
         self.totals, evaluator = SurveyTotals(statement, lines), SamplingEvaluator()
         problems = [SearchSpace(statement, fixed.with_example(line)) for line in lines]
         self.examples = [Trials(problem, seed, evaluator) for problem in problems]
-        self.random = Trials(SearchSpace(statement, fixed), seed, evaluator)
+        self.random = Trials(SearchSpace(special_case(statement, fixed), fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
         spaces = self.random.problem.narrower()
         self._narrower = [Trials(problem, seed, evaluator) for problem in spaces]
@@ -168,6 +169,7 @@ class Survey:
             if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
                 totals.offer(found)
             stage(indices, 0.15)
+            stage(takewhile(lambda _: ENOUGH // 4 <= totals.informative < ENOUGH, indices), 0.5)
             stage(climbs, 0 if totals.is_costly and totals.informative < ENOUGH else 0.3)
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:

@@ -273,7 +273,7 @@ class Trials:
         scale = given or choose_scale(problem, pick, index, self._keeps_sizes(index))
         work = self.budget.work = self._work(scale, index)
         # Fitting that takes long mostly fails, so only some models may try for long.
-        is_patient = index % 4 == 1 or problem.is_closed or given
+        is_patient = index % 4 == 1 or problem.is_closed or problem.fixed.values or given
         fitting = 2 * scale.work if is_patient else scale.work // 2
         if given:
             fitting *= 2

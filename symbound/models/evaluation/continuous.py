@@ -17,16 +17,26 @@ from flint import arb, ctx, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL
-from symbound.kernel.terms import Symbol, Term
+from symbound.kernel.terms import Symbol, Term, Var, num, substitute
 from symbound.models.evaluation import loops
 from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.expectation import estimate
+from symbound.models.evaluation.inspection import recognition
 from symbound.models.evaluation.loops.ranges import metered
-from symbound.models.evaluation.values import Body, Continuous, Standard, Variates
+from symbound.models.evaluation.values import Body, Closure, Continuous, Standard, Variates
 from symbound.numeric import rigorous
 from symbound.numeric.asymptotics import Expansion
 from symbound.numeric.integration import cubature, quadrature
-from symbound.numeric.rigorous import Number, approximate, equals, less, rational, require, whole
+from symbound.numeric.rigorous import (
+    Lifted,
+    Number,
+    approximate,
+    equals,
+    less,
+    rational,
+    require,
+    whole,
+)
 from symbound.numeric.spans import Span
 from symbound.numeric.truth import (
     FALSE,
@@ -43,7 +53,7 @@ from symbound.numeric.truth import (
 )
 from symbound.terms.binders import OVER_ENDS
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import is_call, opened
+from symbound.terms.shapes import is_call, is_numeric, opened
 
 Integrand = Callable[[Variates], Number]
 
@@ -335,11 +345,15 @@ def _integral(context: Environment, term: Term, scope: Scope) -> Code:
 def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
     finite, source = loops.RULES[s.EXPECT](context, term, scope), _measure(context, term, scope)
     continuous = cache(lambda: _integral(context, term, scope))
+    point = (outcome := recognition.single_outcome(term)) and context.compile(outcome, scope)
 
     def run(frame: Frame) -> Value:
-        if context.may_be_continuous and isinstance(source(frame), Continuous):
-            return continuous()(frame)
-        return finite(frame)
+        if not (context.may_be_continuous and isinstance(over := source(frame), Continuous)):
+            return finite(frame)
+        if point and not over.may_have_atoms:
+            point(frame)  # it may be undefined
+            return 0
+        return continuous()(frame)
 
     return run
 
@@ -366,8 +380,46 @@ def _series(context: Environment, term: Term, scope: Scope) -> Code:
     return run
 
 
+def _closed(term: Term, values: dict[Var, Value]) -> Term | None:
+    """The term with these values written in, if they are all exact numbers or formulas."""
+    written: dict[Var, Term] = {}
+    for x, value in values.items():
+        if type(value) in rigorous.EXACT and is_numeric(x):
+            written[x] = num(rigorous.fraction(value), x.sort)
+        elif isinstance(value, Closure) and (formula := _closed(value.term, value.parameters)):
+            written[x] = formula
+        else:
+            return None
+    return substitute(term, written) if term.free <= written.keys() else None
+
+
+def _remembered(rule: Rule) -> Rule:
+    """A search meets the same integral again and again, also under other names."""
+
+    def compile_once(context: Environment, term: Term, scope: Scope) -> Code:
+        code = rule(context, term, scope)
+        inputs = {x: context.compile(x, scope) for x in term.free}
+
+        def run(frame: Frame) -> Value:
+            if not context.searching or context.integrating or context.partition:
+                return code(frame)
+            closed = _closed(term, {x: read(frame) for x, read in inputs.items()})
+            if closed is None:
+                return code(frame)
+            if (key := (closed, ctx.prec)) not in context.spaces:
+                if isinstance(found := code(frame), Lifted):
+                    return found
+                context.spaces[key] = found
+            context.spend(_EVALUATION_WORK)
+            return context.spaces[key]
+
+        return run
+
+    return compile_once
+
+
 RULES: dict[Symbol, Rule] = {s.EXPECT: _expectation} | {
-    each: _series if symbol is s.SERIES else _integral
+    each: _remembered(_series if symbol is s.SERIES else _integral)
     for symbol, (_, exists) in OVER_ENDS.items()
     for each in (symbol, exists)
     if each

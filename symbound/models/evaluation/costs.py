@@ -21,6 +21,8 @@ from symbound.terms.shapes import (
     opened,
 )
 
+LOOP = 100  # the weight of one
+
 _remember = lru_cache(maxsize=20_000)
 
 
@@ -67,13 +69,13 @@ def skolemised(formula: Term) -> tuple[list[Var], list[Term]]:
 
 @_remember
 def weight(term: Term) -> int:
-    """Roughly the work of evaluating a term once, counting a loop as 100."""
+    """Roughly the work of evaluating a term once."""
     if isinstance(term, Lam):
-        return 100 + weight(term.body)
+        return LOOP + weight(term.body)
     symbol = term.symbol
     if symbol is None or not term.args:
         reads_a_sample = any(arg.sort.is_a("seq") for arg in term.args)
-        return (100 if reads_a_sample else 1) + sum(map(weight, term.args))
+        return (LOOP if reads_a_sample else 1) + sum(map(weight, term.args))
     loops = symbol.body is not None or any(arg.sort.is_function for arg in term.args)
-    own = 100 if loops else 12 if symbol.domain is not None or symbol is s.EXP else 1
+    own = LOOP if loops else 12 if symbol.domain is not None or symbol is s.EXP else 1
     return min(10**6, own + sum(map(weight, term.args)))

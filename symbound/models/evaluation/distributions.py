@@ -47,6 +47,7 @@ from symbound.numeric.truth import (
     single,
 )
 from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import symbols_under
 
 _DEFINEDNESS_WORK = 2000
 
@@ -81,7 +82,9 @@ def _uniform(context: Environment, sort: Sort, members: Value) -> Discrete:
 def _uniform_real(low: Number, high: Number) -> Continuous:
     require_everywhere(less(low, high, True), "a uniform distribution on an empty interval")
     width = high - low
-    return Continuous(lambda variates: (low + width * variates(Standard.UNIFORM), 1))
+    return Continuous(
+        lambda variates: (low + width * variates(Standard.UNIFORM), 1), may_have_atoms=False
+    )
 
 
 def _normal(centre: Number, variance: Number) -> Continuous:
@@ -95,7 +98,9 @@ def _normal(centre: Number, variance: Number) -> Continuous:
         return z * z * fmpq(-1, 2) - rigorous.apply(FUNCTIONS[s.LN], deviation)
 
     return Continuous(
-        lambda variates: (centre + deviation * variates(Standard.NORMAL), 1), log_density
+        lambda variates: (centre + deviation * variates(Standard.NORMAL), 1),
+        log_density,
+        may_have_atoms=False,
     )
 
 
@@ -208,6 +213,20 @@ def _integrable(context: Environment, _: Sort, source: Value, f: Body) -> Value:
     return TRUE
 
 
+def _integrability(context: Environment, term: Term, scope: Scope) -> Code:
+    """A search looks for where a function is undefined only if its formula has a domain."""
+    source, full = context.compile(term.args[0], scope), call_rule(_integrable, sorted_by=0)
+    code = full(context, term, scope)
+    if any(symbol.domain is not None for symbol in symbols_under(term.args[1])):
+        return code
+
+    def run(frame: Frame) -> Value:
+        is_plain = context.searching and not isinstance(source(frame), Continuous)
+        return TRUE if is_plain else code(frame)
+
+    return run
+
+
 def compile_conjugate(
     context: Environment, term: Term, sources: tuple[Term, Term], scope: Scope
 ) -> Code:
@@ -269,5 +288,5 @@ RULES: dict[Symbol, Rule] = {
     s.INDEP: _indep,
     s.LAW: call_rule(_law, sorted_by=-1),
     s.TILT: call_rule(_tilt, sorted_by=0),
-    s.INTEGRABLE: call_rule(_integrable, sorted_by=0),
+    s.INTEGRABLE: _integrability,
 }

@@ -51,6 +51,7 @@ class Environment:
         self.encloses = False  # whether a `forall` that Z3 cannot decide is tried with balls
         self.in_claim = False  # then a search may cut a costly sample short
         self.is_about_limits = False  # then a search also looks at what holds far out
+        self.in_a_mean = False  # then a search samples a quantifier again for each outcome
         self.sampling = False  # whether a sampled quantifier is under way
         # Work is counted in loop iterations, and bounds memory too.
         self.budget = Budget(2_000_000, error=_exhausted, stride=200)

@@ -90,7 +90,10 @@ class Evaluator(Environment):
             except Unknown as error:
                 result, self.obstacle = Truth.UNKNOWN, str(error)
                 self.exhausted = isinstance(error, Exhausted)
-            costly = self.budget.work < self.work - 50_000 // (1 + bits // 256)
+            # More digits seldom settle an assumption that rests on a sample.
+            is_sampled = self.encloses and result is LIKELY and "sampled" in self.memo
+            most = _SAMPLING_WORK // 2 if is_sampled else 50_000 // (1 + bits // 256)
+            costly = self.budget.work < self.work - most
             if result is TRUE or result is FALSE or costly or self.exhausted:
                 break
         return result

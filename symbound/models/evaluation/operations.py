@@ -39,6 +39,7 @@ from symbound.numeric.truth import (
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import is_call, is_numeric, replace
 
+_LONGEST_POWER = 400  # in bits
 _SIGNS = Discrete([(1, fmpq(1, 2)), (-1, fmpq(1, 2))])
 
 
@@ -155,6 +156,17 @@ def call_rule(function: Callable[..., Value], *, sorted_by: int | None = None) -
     return rule
 
 
+def _power(context: Environment, term: Term, scope: Scope) -> Code:
+    """Long fractions are slow to add, so a search takes high powers in a loop as balls."""
+
+    def roughly(x: Number, n: Number) -> Number:
+        is_long = type(x) is fmpq and type(n) is int and x.height_bits() * abs(n) > _LONGEST_POWER
+        return arb(x) ** n if is_long and context.searching and x else rigorous.power(x, n)
+
+    is_in_loop = term.args[1].free.intersection(scope)
+    return call_rule(roughly if is_in_loop else rigorous.power)(context, term, scope)
+
+
 def _update(sequence: Value, i: Number, value: Value) -> Value:
     if type(sequence) is Seq and type(i) is int:
         return Seq({**sequence.entries, i: value}, sequence.default)
@@ -201,7 +213,7 @@ RULES: dict[Symbol, Rule] = {
     s.EQ: call_rule(sets.equal, sorted_by=0),
     s.CHOOSE: call_rule(_choose),
     s.DIV: call_rule(rigorous.divide),
-    s.POW: call_rule(rigorous.power),
+    s.POW: _power,
     s.PI: call_rule(arb.pi),
     s.IND: call_rule(indicator),
     s.HAS_DERIV: call_rule(lambda c, _, *args: has_derivative(c, *args), sorted_by=0),

@@ -15,14 +15,25 @@ from dataclasses import dataclass
 from flint import arb
 
 from symbound.kernel import symbols as s
+from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, fresh, subterms
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.expectation import COUNTS, outcomes
 from symbound.models.evaluation.inspection import ranging
 from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence, likeness
-from symbound.models.evaluation.values import Body, LazySeq, Product
+from symbound.models.evaluation.values import Body, IntegerRange, LazySeq, Product
 from symbound.numeric.rigorous import Lifted, Number, approximate, maximum, minimum, tame
-from symbound.numeric.truth import Asymmetric, Truth, Undefined, Unvectorised, Value, both, either
+from symbound.numeric.truth import (
+    LIKELY,
+    UNLIKELY,
+    Asymmetric,
+    Truth,
+    Undefined,
+    Unvectorised,
+    Value,
+    both,
+    either,
+)
 from symbound.terms.binders import ACCUMULATIONS
 from symbound.terms.patterns import extremum_parts
 from symbound.terms.shapes import is_call, opened, replace
@@ -42,13 +53,14 @@ _LONGEST_EXACT = 64  # past this length, the chance of a state is a ball
 class _Running:
     """A binder over times n, whose body may look at the first n draws."""
 
-    times: Code
+    times: Code | None  # None for all the integers, of which the walk sees only some
     body: Code
     combine: Callable[[Value, Value], Value]
     is_formula: bool
+    start: Truth | None  # what the times that are not seen are taken to give
 
 
-def _running_binders(body: Term, sample: Var) -> Iterator[tuple[Term, Term, Var, Term]]:
+def _running_binders(body: Term, sample: Var) -> Iterator[tuple[Term, Term | None, Var, Term]]:
     """Each candidate, with its range, its variable and its body."""
     for term in subterms(body):
         symbol = term.symbol
@@ -63,7 +75,8 @@ def _running_binders(body: Term, sample: Var) -> Iterator[tuple[Term, Term, Var,
         else:
             continue
         is_range = times is not None and is_call(times, s.INTERVAL) and sample not in times.free
-        if times is not None and is_range and s.INDEX(sample, n) not in subterms(inner):
+        is_endless = times is None and n.sort is INT
+        if (is_range or is_endless) and s.INDEX(sample, n) not in subterms(inner):
             yield term, times, n, inner
 
 
@@ -74,8 +87,9 @@ def compile_walk(context: Environment, sample: Var, body: Term, scope: Scope) ->
         return None
     binders, results = [], []
     for term, times, n, inner in found:
-        codes = context.compile(times, scope), context.compile(inner, (*scope, sample, n))
-        binders.append(_Running(*codes, _COMBINE[term.symbol], len(term.args) == 1))
+        codes = times and context.compile(times, scope), context.compile(inner, (*scope, sample, n))
+        start = None if times else LIKELY if term.symbol is s.FORALL else UNLIKELY
+        binders.append(_Running(*codes, _COMBINE[term.symbol], len(term.args) == 1, start))
         results.append(fresh("result", term.sort))
         body = replace(body, term, results[-1])
     rest, uses_counts = context.compile(body, (*scope, sample, *results)), sample in body.free
@@ -107,10 +121,11 @@ class _Walk:
         self.weights = [convert(weight) for _, weight in among]
         # The chance of each count, for each value of the binders so far.
         self.chances: dict[object, dict[Counts, Number]] = {None: {(0,) * len(among): 1}}
-        self.so_far: dict[object, list[Value]] = {None: [None] * len(binders)}
+        self.so_far: dict[object, list[Value]] = {None: [binder.start for binder in binders]}
 
     def mean(self, rest: Code, uses_counts: bool) -> Number:
-        context, ranges = self.context, [binder.times(self.frame) for binder in self.binders]
+        context, every = self.context, IntegerRange(0, self.length)
+        ranges = [binder.times(self.frame) if binder.times else every for binder in self.binders]
         states = math.comb(self.length + len(self.cells), self.length)
         if states * len(self.cells) // 2 > context.budget.work:
             raise Asymmetric

@@ -28,7 +28,7 @@ from symbound.numeric.truth import (
 )
 
 _MOST_BALLS, _ENCLOSURE_WORK, _EXPANSION_WORK = 6000, 10, 50
-_MOST_SAMPLING_WORK = 100_000
+_MOST_SAMPLING_WORK, _MOST_UNDECIDED = 100_000, 6
 FAR_STARTS = (2**64, 2**4096)
 
 
@@ -146,12 +146,24 @@ def over_sort(
         return sample()
     if easy and sample() is FALSE:
         return FALSE
+    # What cannot be decided at the first few points of an outer sample hardly will be at the rest.
+    site, is_inner = ("undecided", sort, depth), context.sampling and context.explorer is None
+    if is_inner and not context.encloses and context.memo.get(site, 0) >= _MOST_UNDECIDED:
+        return sample()
     if (found := _decided(context, sort, body)) is not Truth.UNKNOWN:
         return found
+    context.memo[site] = context.memo.get(site, 0) + is_inner
     # Under an open value every sample would split the evaluation, and could not prove anything.
     if context.explorer is not None:
         return Truth.UNKNOWN
-    found = sample()
+    encloses = context.encloses
+    context.encloses = encloses and easy  # a proof at each of some points would prove nothing
+    try:
+        found = sample()
+    finally:
+        context.encloses = encloses
+    if found is LIKELY and not easy:
+        context.memo["sampled"] = True
     if not (found is LIKELY and sort in NUMBERS and context.partition is None):
         return found
     sides = (body, lambda t: body(-t))

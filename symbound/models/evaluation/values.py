@@ -174,6 +174,7 @@ class Continuous:
     # Up to a constant that depends only on the dimension. It is given only if it is never 0.
     log_density: Body | None = None
     dimension: int = 1
+    may_have_atoms: bool = True
 
 
 def parts_of(sort: Sort, value: Value) -> list[tuple[Sort, Value]]:

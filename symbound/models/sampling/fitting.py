@@ -23,6 +23,7 @@ from symbound.models.evaluation.loops.logical import points_for
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
 from symbound.models.evaluation.values import (
     Described,
+    Discrete,
     IntegerRange,
     Listed,
     Lookup,
@@ -31,8 +32,8 @@ from symbound.models.evaluation.values import (
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.function_fitting import CurveFitter
 from symbound.models.sampling.places import rounded, scale, solve
-from symbound.numeric.rigorous import EXACT, Lifted, Number, divide, fraction
-from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Value
+from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, divide, fraction
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Unknown, Value
 from symbound.terms.constructors import pointwise
 from symbound.terms.patterns import extremum_parts, totalled
 from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
@@ -49,6 +50,7 @@ class Fitter(CurveFitter):
     ) -> None:
         super().__init__(context, drawer, movable, entries)
         self.turn: int | None = None
+        self.bounds: dict[Term, None] = {}  # the cheap inequalities that were asked for
         self.added = 0  # members, under a sampled quantifier
         self.variables_first = self.random.random() < 0.6
 
@@ -79,6 +81,8 @@ class Fitter(CurveFitter):
         if symbol is s.AND and wanted:
             self.make(args[0], True)
             return self.make(args[1], True) if self._is(args[0], True) else None
+        if wanted and symbol in (s.LE, s.LT) and costs.weight(formula) < costs.LOOP:
+            self.bounds[formula] = None
         if self._is(formula, wanted):
             return None
         if symbol in (s.AND, s.OR, s.IMPLIES):
@@ -154,15 +158,31 @@ class Fitter(CurveFitter):
 
     def _compare(self, left: Term, right: Term, relation: str) -> None:
         context = self.context
-        if is_call(right, s.EXPECT) and self._raise_chance(left, right):
+        goal = s.LT(left, right) if relation == "<" else s.LE(left, right)
+        if is_call(right, s.EXPECT) and self._move_chance(goal, right, True):
             return
+        may_lower = is_call(left, s.EXPECT) and relation != "=" and self.entries
+        if may_lower and self.random.random() < 0.7:
+            self._move_chance(goal, left, False)
+            if self._is(goal, True):
+                return
         slots = [*self._numeric_slots(left), *self._numeric_slots(right)]
+        kept: list[Term] = []
+        if costs.weight(goal) >= costs.LOOP and all(
+            map(is_numeric, goal.free)
+        ):  # then each try is to count
+            numbers = ((self._slot(x), x.sort) for x in sorted(goal.free, key=repr))
+            slots = [(slot, sort) for slot, sort in numbers if slot]
+            kept = [each for each in self.bounds if each.free <= context.values.keys()]
+            kept = [each for each in kept if self._is(each, True)]
         self.random.shuffle(slots)
         slots.sort(key=lambda pair: (pair[0].is_variable != self.variables_first, pair[1] is INT))
         slack = fmpq(1, self.random.choice((1, 2, 10, 100)))
 
         def gap() -> Number:
             context.spend(10)
+            if not all(self._is(each, True) for each in kept):
+                raise Unknown("it would undo an earlier assumption")
             return context.of(right) - context.of(left)
 
         def by_hidden_entry() -> bool:
@@ -179,15 +199,20 @@ class Fitter(CurveFitter):
         if not (solved or self._rescale(left, right, relation) or by_hidden_entry()):
             self._drop_member(left)
 
-    def _raise_chance(self, least: Term, chance: Term) -> bool:
+    def _move_chance(self, goal: Term, chance: Term, happens: bool) -> bool:
+        """Make its event happen, or not, at one outcome after another. Rare ones are kept."""
         x, body = opened(chance.args[1])
         if not is_call(body, s.IND):
             return False
-        draws = outcomes(self.context, self.context.of(chance.args[0]))
-        for value, _ in self.random.sample(draws, len(draws)):
+        source = self.context.of(chance.args[0])
+        if not (happens or isinstance(source, Discrete)):
+            return False
+        draws = outcomes(self.context, source)
+        draws = self.random.sample(draws, len(draws))
+        for value, _ in draws if happens else sorted(draws, key=lambda z: -approximate(z[1])):
             with self._bound(x, value):
-                self.make(body.args[0], True)
-            if self._is(s.LE(least, chance), True):
+                self.make(body.args[0], happens)
+            if self._is(goal, True):
                 break
         return True
 

@@ -235,13 +235,13 @@ class Generator:
     def _tighten_if_cheap(self, x: Var) -> None:
         """A model that meets its assumptions is not to be lost for the sake of a tighter one."""
         budget, before = self.evaluator.budget, self.evaluator.values[x]
-        if any(part.symbol in _FROM_A_START and part.args[0] is x for part in self.problem.parts):
-            return
         try:
             with budget.limited(budget.work * 3 // 4):
                 self._tighten(x)
         except Exhausted:
             self.evaluator.values[x] = before
+        if x.sort is REAL and self.evaluator.values[x] == 0 and self.random.random() < 0.6:
+            self.evaluator.values[x] = before  # a claim then mostly compares 0 with 0
 
     def _set_length(self) -> None:
         evaluator, pick = self.evaluator, self.random
@@ -398,7 +398,8 @@ class Generator:
             for x in self.problem.drawn
             if x in part.free & movable and isinstance(values[x], Closure)
         ]
-        if not formulas or (part.free & set(self.problem.scalars) and self.random.random() < 0.8):
+        has_numbers = part.free & set(self.problem.scalars) and part.symbol not in _FROM_A_START
+        if not formulas or (has_numbers and self.random.random() < 0.8):
             return False
         for _ in range(_REDRAWS):
             if self.evaluator.of(part) >= LIKELY:
@@ -413,6 +414,8 @@ class Generator:
         parts = [part for part in problem.parts if x in part.free]
         varying = [part for part in parts if not problem.is_constant_bound(part)]
         if not varying or any(x in recipe.inputs for recipe in problem.recipes if x.sort is REAL):
+            return
+        if any(part.symbol in _FROM_A_START and x in part.args for part in parts):
             return
         before, limits = evaluator.values[x], problem.limits[x]
         # A range that ends far away would take all the work that a model may have.

@@ -7,14 +7,22 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import islice, permutations, product
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort, function
+from symbound.kernel.sorts import INT, REAL, Sort, dist_of, function
 from symbound.kernel.terms import Term, Var, lam, num, var
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.values import NUMBERS, Closure, Discrete, Listed, Seq, all_parts
+from symbound.models.evaluation.values import (
+    NUMBERS,
+    Closure,
+    Discrete,
+    Listed,
+    Lookup,
+    Seq,
+    all_parts,
+)
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.numeric.rigorous import EXACT
@@ -38,6 +46,8 @@ class SamplingEvaluator(Evaluator):
                 own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
             if sort is function(INT, REAL):
                 own = [*own, *self._approaches()]
+            if sort.is_function and sort.args[1] is REAL:
+                own = [*own, *self._log_densities(sort.args[0])]
             if sort.is_a("dist"):
                 own = [*own, *(Discrete([(x, fmpq(1))]) for x in self.keys(sort.args[0]) or ())]
             self.samples[sort] = [*own, *every], bool(every)
@@ -65,6 +75,14 @@ class SamplingEvaluator(Evaluator):
         term = lam(n, s.ADD(end, s.DIV(s.SUB(start, end), s.ADD(s.ABS(s.TO_REAL(n)), num(2)))))
         pairs = permutations(islice(self.own_values(REAL), 3), 2)
         return [Closure(term, {start: a, end: b}, self.run) for a, b in pairs]
+
+    def _log_densities(self, sort: Sort) -> Iterator[Value]:
+        """Of one of the model's distributions under another. They tell the two apart best."""
+        keys, tiny = self.keys(sort) or (), arb(-(10**15)).exp()
+        own = (d.outcomes for d in self.own_values(dist_of(sort)) if isinstance(d, Discrete))
+        for pair in islice(permutations(own, 2), 2 if keys else 0):
+            q, p = ({z: arb(sum(w for y, w in d if y == z) or tiny) for z in keys} for d in pair)
+            yield Lookup({z: (q[z] / p[z]).log() for z in keys}, 0)
 
     def _entries(self, sort: Sort) -> list[Value]:
         """Some numbers in the model's tables and distributions, where a formula may jump."""

@@ -110,5 +110,11 @@ def _repeated(evaluator: Evaluator, sort: Sort, value: Value, length: int) -> Va
     first = {z: value(1)(Seq({1: z}, evaluator.blank(draws))) for z in keys}
     table = var("parameter", function(draws, result), -1)
     i, x = var("i", INT, -1), var("x", seq_of(draws), -2)
-    term = s.lambdas([i, x], table(s.INDEX(x, i)))
-    return Closure(term, {table: Lookup(first, first[keys[0]])}, evaluator.run)
+    term, given = table(s.INDEX(x, i)), dict[Var, Value]({table: Lookup(first, first[keys[0]])})
+    if result is REAL:  # it stops with the draws, as the sequences beside it do
+        mask = var("parameter", seq_of(REAL), -2)
+        term, given[mask] = (
+            s.MUL(s.INDEX(mask, i), term),
+            Seq(dict.fromkeys(range(1, length + 1), 1), 0),
+        )
+    return Closure(s.lambdas([i, x], term), given, evaluator.run)

@@ -14,6 +14,7 @@ True
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from math import frexp
 
 from flint import acb, arb, ctx, fmpq
@@ -185,6 +186,12 @@ def _regular(f: Curve, low: Number, high: Number, bits: int = 0) -> arb:
     return found
 
 
+def _by_octaves(f: Curve, low: Number, high: Number, bits: int) -> Number:
+    """The same between two powers of 2. Arb would find these pieces only after many failures."""
+    ends = [low * 2**k for k in range(int(high / low).bit_length())]
+    return sum(_regular(f, a, b, bits) for a, b in pairwise(ends))
+
+
 def _tail(f: Curve, start: int, is_series: bool) -> Number | None:
     t = Onwards(start).variable()
     return (t * 0 + f(t)).total(is_series)
@@ -218,7 +225,7 @@ def _from_end(f: Curve, end: Number, width: Number) -> Number | None:
     if _is_regular(f, end):
         return _regular(inwards, 0, 1)
     return _onwards(
-        inverted, lambda start: _regular(inwards, fmpq(1, start), 1, start.bit_length())
+        inverted, lambda start: _by_octaves(inwards, fmpq(1, start), 1, start.bit_length())
     )
 
 
@@ -290,7 +297,7 @@ def _integral(f: Curve, low: Number, high: Number | None) -> Number | None:
         return f(low + t)
 
     def head(start: int) -> Number:
-        return _regular(shifted, 1, start, start.bit_length())
+        return _by_octaves(shifted, 1, start, start.bit_length())
 
     if high is None:
         return added(lambda: _onwards(shifted, head), lambda: _from_end(f, low, 1))

@@ -29,15 +29,36 @@ from symbound.terms.shapes import (
 )
 
 _remember = lru_cache(maxsize=20_000)
-_SHARES = (Fraction(1, 2), Fraction(1, 10), Fraction(1), Fraction(0))  # of a range
+_SHARES = (
+    Fraction(1, 2),
+    Fraction(1, 10),
+    Fraction(1),
+    Fraction(0),
+    Fraction(1, 1000),
+)  # of a range
 _RANGES = (s.INTERVAL, s.INTEGRAL, s.INTEGRABLE_ON)
 _SLIVER = Fraction(1, 10**9)  # and this too, where a point is said to exist
 _STEPS = (Fraction(1, 100), Fraction(1))  # above its lower end, if it has no other
+_HUGE = 10**30
 _FIRST_STEPS = (1, 0, 3)  # above a lower end that varies
 
 
 def _set_of(points: Iterable[Term]) -> Term:
     return reduce(s.UNION, map(s.SINGLETON, points))
+
+
+def _is_eased_by(premise: Term, x: Var) -> bool:
+    """Whether it has x only as a bound, on either side, of other things."""
+    if x not in premise.free:
+        return True
+    if is_call(premise, s.FORALL):
+        return _is_eased_by(quantified(premise).body, x)
+    if is_call(premise, s.AND):
+        return all(_is_eased_by(part, x) for part in premise.args)
+    if premise.symbol not in (s.LE, s.LT):
+        return False
+    low, high = premise.args
+    return (high is x and x not in low.free) or (low is s.NEG(x) and x not in high.free)
 
 
 @_remember
@@ -58,6 +79,9 @@ def suggested(shape: Quantified) -> Term | None:
         for left, right in (sides, sides[::-1]):
             if left is x and x not in right.free:
                 return s.SINGLETON(right)
+    is_only_assumed = shape.universal and x.sort is REAL and x not in body.args[1].free
+    if is_only_assumed and all(_is_eased_by(part, x) for part in premise):
+        return s.SINGLETON(num(_HUGE))
     bounds = [part.args for part in parts if part.symbol in (s.LE, s.LT)]
     lows = [low for low, high in bounds if uncast(high) is x and x not in low.free]
     highs = [high for low, high in bounds if uncast(low) is x and x not in high.free]
@@ -308,6 +332,15 @@ def conjugated(term: Term) -> tuple[Term, Term] | None:
         if objective is s.SUB(s.EXPECT(q, f), s.LN(s.EXPECT(p, lam(x, s.EXP(f(x)))))):
             return q, p
     return None
+
+
+def single_outcome(term: Term) -> Term | None:
+    """The y of `Pr[z ~ D](z = y)`."""
+    if not is_call(term, s.EXPECT):
+        return None
+    z, body = opened(term.args[1])
+    sides = body.args[0].args if is_call(body, s.IND) and is_call(body.args[0], s.EQ) else ()
+    return next((y for y in sides if z in sides and z not in y.free), None)
 
 
 @_remember

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import REAL
+from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Symbol, Term, Var
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import (
@@ -43,6 +43,7 @@ from symbound.numeric.truth import (
 from symbound.terms.shapes import is_call
 
 _MOST_MEMBERS = 5
+_MOST_SHORT_ENDS = 12  # the plain integers that come later make long sums
 _MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
@@ -108,6 +109,8 @@ def points_for(
     sort, among, points = shape.variable.sort, recognition.suggested(shape), []
     if context.searching and context.is_about_limits and recognition.ends_a_range(shape):
         count = min(count, _MOST_ENDS)
+    if context.in_a_mean and sort is INT and recognition.ends_a_range(shape):
+        count = min(count, _MOST_SHORT_ENDS)
     if among and suggested:
         with attempt():
             points = list(sets.sample(context, suggested()))

@@ -1,7 +1,5 @@
 """What the binders share: compiling a range and a body."""
 
-
-
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Term
 from symbound.models.evaluation.environment import (

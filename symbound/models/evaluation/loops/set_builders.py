@@ -1,7 +1,5 @@
 """Compiling sets that are given by a condition, as an image, or as a union."""
 
-
-
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import Sort
 from symbound.kernel.terms import Symbol, Term

@@ -1,6 +1,5 @@
 """Compiling finite sums and products, and means under a finite distribution."""
 
-
 from flint import fmpq
 
 from symbound.kernel import symbols as s
@@ -78,12 +77,13 @@ def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
 
     def narrowly(frame: Frame) -> Number:
         """A quantifier is sampled again for each outcome, so a search gives it fewer values."""
-        before = context.breadth
-        context.breadth = min(before, _BREADTH_IN_A_MEAN) if context.searching else before
+        before = context.breadth, context.in_a_mean
+        if context.searching:
+            context.breadth, context.in_a_mean = min(context.breadth, _BREADTH_IN_A_MEAN), True
         try:
             return run(frame)
         finally:
-            context.breadth = before
+            context.breadth, context.in_a_mean = before
 
     return narrowly if costs.sampled_depth(body) else run
 

@@ -66,7 +66,8 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
                 raise Unknown(f"cannot list a set for its {noun}")
             near = edge(frame)(members) if edge else []
             sample = near if near and context.searching else [*near, *members.sample()]
-            far = [w for v in vectors for w in _last_along(members, context.values[v])]
+            directions = (each for v in vectors for each in _directions(context.values[v]))
+            far = [w for each in directions for w in _last_along(members, each)]
             return _sampled_supremum(context, [*sample, *far], members.cover, body)
         items = members.items if isinstance(members, Listed) else positions(context, members)
         if not items:
@@ -119,7 +120,15 @@ def _compile_edge(context: Environment, term: Term, scope: Scope) -> Code | None
     return lambda frame: partial(find, frame)
 
 
-def _last_along(members: Described, direction: Value) -> Iterator[Seq]:
+def _directions(v: Value) -> Iterator[Seq]:
+    """Where a product with v is largest on the balls of the norms 2 and 1."""
+    if type(v) is Seq:
+        yield v
+        if len(v.entries) > 1:
+            yield Seq({max(v.entries, key=lambda i: abs(approximate(v.entries[i]))): 1}, 0)
+
+
+def _last_along(members: Described, direction: Seq) -> Iterator[Seq]:
     """The last multiples of a vector, either way, that are in a bounded set around 0."""
 
     def at(t: Number) -> Seq:
@@ -130,7 +139,7 @@ def _last_along(members: Described, direction: Value) -> Iterator[Seq]:
             return members.contains(at(t)) is TRUE
         return False
 
-    for end in (_FAR_ALONG, -_FAR_ALONG) if type(direction) is Seq and holds(0) else ():
+    for end in (_FAR_ALONG, -_FAR_ALONG) if holds(0) else ():
         if not holds(end):
             yield at(bisect(holds, 0, end, _middle, _FINE_HALVINGS)[0])
 
