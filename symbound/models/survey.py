@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, cycle, islice, takewhile
+from itertools import count, cycle, islice, product, takewhile
 
 from symbound.models.counterexample import Counterexample
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
@@ -12,6 +12,7 @@ from symbound.models.judge import Finding
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.special_cases import special_case
+from symbound.models.steering.stretching import is_tied_to_length
 from symbound.models.trial import Trial, Trials
 from symbound.support.budget import Budget
 from symbound.support.status import Status
@@ -24,6 +25,7 @@ Source = Callable[[Iterator[int], Budget], Iterator[Trial]]  # runs the models w
 GRACE = 3.0  # seconds for confirming a counterexample that was found just in time
 _BEFORE_HUNT, _HUNT_SHARE = 200, 0.2  # models, and a share of the time
 _FIRST_SHARE, _REWARD = 0.4, 0.07
+_WALKS = 3  # from each of the tightest models
 _COSTLY_SHARE = 0.25  # of the models
 _OVERRUN = 0.1  # of the time, for a climb that is under way at the end of its stage
 ENOUGH = 20  # informative models, for `held` to mean something
@@ -91,9 +93,11 @@ class Survey:
         """Where informative models are rare, seek them in the ways that ordinary draws do not."""
         totals, sources = self.totals, cycle([*self._partial, self.random])
         ways: list[Iterator[Iterator[Trial]]]
-        ways = [(self._trials_for(index).around(index) for index in totals.leads[::-1])]
+        walks = product(range(_WALKS), totals.leads[::-1])
+        ways = [(self._trials_for(index).around(index, turn) for turn, index in walks)]
         if self.random.problem.sample:
-            ways.insert(0, (next(sources).stretch(index) for index in count(totals.models)))
+            place = bool(totals.leads) and is_tied_to_length(self.random.problem)  # it seldom works
+            ways.insert(place, (next(sources).stretch(index) for index in count(totals.models)))
         elif self._partial:
             ways.insert(
                 0, (each.spare(k) for k, each in enumerate(cycle(self._partial), totals.models))
@@ -260,7 +264,8 @@ class SurveyTotals:
     def is_weak(self) -> bool:
         """Whether it is `held` on few models, and not because it has only a few."""
         repeats = 0 < ENOUGH * len(self._seen) <= self.results[Finding.HELD]
-        has_few = self.is_exhaustive or (repeats and not self._has_structure)
+        is_lost = self.results[Finding.UNDECIDED] + self.results[Finding.TOO_LARGE] > ENOUGH
+        has_few = self.is_exhaustive or (repeats and not (self._has_structure or is_lost))
         return self.status is Status.HELD and self.informative < ENOUGH and not has_few
 
     @property

@@ -123,12 +123,13 @@ class Trials:
         """Look at a model, and confirm a failure, up to `grace` seconds past the time limit."""
         return self._settled(self.look(index), grace)
 
-    def around(self, index: int) -> Iterator[Trial]:
+    def around(self, index: int, turn: int = 0) -> Iterator[Trial]:
         """The models of a long walk from this one, for when few like it have turned up."""
         problem, evaluator = self.problem, self.evaluator
         start = self.look(index)
         if start.result is not Finding.HELD or not (self._generator and problem.drawn):
             return
+        self._generator.random.seed(f"{self.seed}/{index}/around/{turn}")
         self.budget.work, self._was_steered, self._can_fail = _LONG_WORK, True, False
         with suppress(Undefined, Unknown):
             climb = Climb(self._generator, Distance(evaluator, True))
@@ -334,7 +335,7 @@ class Trials:
             numbers = [
                 fmpq(v) if type(v) is int else v for v in map(evaluator.values.get, problem.drawn)
             ]
-            trial = replace(trial, identity=str(numbers))
+            trial = replace(trial, identity=str([numbers, *evaluator.sizes.values()]))
         if tightest is None or tightest.ratio is None:
             return trial
         sides = approximate(tightest.left), approximate(tightest.right)

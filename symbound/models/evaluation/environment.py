@@ -31,6 +31,7 @@ Rule = Callable[["Environment", Term, Scope], Code]  # compiles the calls of one
 
 LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
 TOO_MUCH_WORK = "it takes too much work to evaluate"
+SAMPLED = "sampled"  # this is in `memo` once something has rested on a sample
 _BLANK_NUMBERS = (7, -3)
 
 

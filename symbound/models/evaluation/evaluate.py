@@ -24,7 +24,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models.evaluation import continuous, costs, distributions, loops, operations, sets
-from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
+from symbound.models.evaluation.environment import SAMPLED, Code, Environment, Frame, Scope
 from symbound.models.evaluation.idioms.covers import compile_cover, compile_least_cover
 from symbound.models.evaluation.idioms.far_out import compile_limit
 from symbound.models.evaluation.inspection import ranging, recognition
@@ -52,7 +52,7 @@ PRECISIONS = (64, 256, 1024, 4096)  # in bits
 _RULES = {**operations.RULES, **loops.RULES, **continuous.RULES, **distributions.RULES}
 _WORTH_KEEPING = 12  # in the units of costs.weight
 _REQUIRES_CHECKS = 2  # calls of a definition at which its quantified `requires` are searched
-_REQUIRES_WORK = 3000
+_REQUIRES_WORK, _BRIEF_WORK = 3000, 300
 _SAMPLING_WORK = 7500  # more than that, so that a brief look never leaves a set a short sample
 _PLAIN = EXACT | {arb, Truth, Lookup}  # none of these holds the cells of a sample
 _REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, fmpq(3, 4)]
@@ -90,9 +90,8 @@ class Evaluator(Environment):
             except Unknown as error:
                 result, self.obstacle = Truth.UNKNOWN, str(error)
                 self.exhausted = isinstance(error, Exhausted)
-            # More digits seldom settle an assumption that rests on a sample.
-            is_sampled = self.encloses and result is LIKELY and "sampled" in self.memo
-            most = _SAMPLING_WORK // 2 if is_sampled else 50_000 // (1 + bits // 256)
+            is_sampled = result is LIKELY and SAMPLED in self.memo  # more digits seldom help then
+            most = _BRIEF_WORK if is_sampled else 50_000 // (1 + bits // 256)
             costly = self.budget.work < self.work - most
             if result is TRUE or result is FALSE or costly or self.exhausted:
                 break

@@ -8,7 +8,7 @@ from functools import partial
 from flint import arb, fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.models.evaluation.environment import TOO_MUCH_WORK, Environment
+from symbound.models.evaluation.environment import SAMPLED, TOO_MUCH_WORK, Environment
 from symbound.models.evaluation.values import NUMBERS, Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.asymptotics import LEAST_START, Onwards
 from symbound.numeric.truth import (
@@ -163,7 +163,7 @@ def over_sort(
     finally:
         context.encloses = encloses
     if found is LIKELY and not easy:
-        context.memo["sampled"] = True
+        context.memo[SAMPLED] = True
     if not (found is LIKELY and sort in NUMBERS and context.partition is None):
         return found
     sides = (body, lambda t: body(-t))

@@ -115,7 +115,9 @@ class Generator:
     def run(self) -> None:
         """Leave a model in the evaluator. It may still fail its assumptions."""
         problem, evaluator, pick = self.problem, self.evaluator, self.random
-        problem.begin(evaluator, {sort: pick.choice(self.scale.atoms) for sort in problem.sorts})
+        # With no variables, only the sizes of the types make one model unlike another.
+        atoms = self.scale.atoms if problem.drawn or pick.random() < 0.7 else range(1, 33)
+        problem.begin(evaluator, {sort: pick.choice(atoms) for sort in problem.sorts})
         problem.apply_fixed(evaluator)
         for x in problem.scalars:
             evaluator.values[x] = (

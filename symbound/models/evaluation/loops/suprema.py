@@ -1,14 +1,17 @@
 """Compiling suprema and infima, over finite sets and over sampled ones."""
 
+import math
 from collections.abc import Iterator
 from functools import partial, reduce
+from operator import itemgetter
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import VEC
+from symbound.kernel.sorts import INT, VEC, Sort
 from symbound.kernel.terms import Symbol, Term, subterms
 from symbound.models.evaluation.environment import (
+    SAMPLED,
     Code,
     Environment,
     Frame,
@@ -44,6 +47,7 @@ from symbound.terms.patterns import extremum_parts
 from symbound.terms.shapes import is_call, opened, unfolded
 
 _HALVINGS, _FINE_HALVINGS, _FAR_ALONG = 10, 100, 2**40
+_MOST_STEPS, _FARTHEST = 250, 2**56  # of an ascent
 
 
 def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
@@ -52,10 +56,9 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
     if finite := extremum_parts(term):
         noun, within = finite[0].noun, context.compile(finite[1], scope)
     edge = _compile_edge(context, term, scope)
-    # A linear function is largest far along its own vector. In a loop that would cost too much.
-    vectors = [
-        v for v in sorted(term.args[1].free, key=repr) if v.sort is sort is VEC and not scope
-    ]
+    # A linear function is largest far along its own vector. A search cannot afford that in a loop.
+    own = sorted(term.args[1].free, key=repr)
+    vectors = [context.compile(v, scope) for v in own if v.sort is sort is VEC]
 
     def supremum(frame: Frame, body: Body) -> Number:
         members = within(frame)
@@ -66,9 +69,13 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
                 raise Unknown(f"cannot list a set for its {noun}")
             near = edge(frame)(members) if edge else []
             sample = near if near and context.searching else [*near, *members.sample()]
-            directions = (each for v in vectors for each in _directions(context.values[v]))
-            far = [w for each in directions for w in _last_along(members, each)]
-            return _sampled_supremum(context, [*sample, *far], members.cover, body)
+            given = [] if scope and context.searching else [v(frame) for v in vectors]
+            far = [w for v in given for each in _directions(v) for w in _last_along(members, each)]
+            found = _sampled_supremum(context, [*sample, *far], members.cover, body)
+            is_plain = context.explorer is None and context.partition is None
+            if sort in NUMBERS and isinstance(found, Span) and is_plain and not context.searching:
+                return found.larger(_ascended(context, sort, members, sample, body))
+            return found
         items = members.items if isinstance(members, Listed) else positions(context, members)
         if not items:
             raise Undefined(f"the {noun} of an empty set", term)
@@ -148,6 +155,39 @@ def _middle(a: Number, b: Number) -> Number:
     return (a + b) // 2 if type(a) is type(b) is int and abs(a - b) > 1 else fmpq(1, 2) * (a + b)
 
 
+def _ascended(
+    context: Environment, sort: Sort, members: Described, sample: list[Number], body: Body
+) -> Span:
+    """A value that is reached by going uphill from the best of some numbers.
+
+    It comes within rounding of a smooth peak, of an open end, and of a limit far out.
+    """
+
+    def height(x: Number) -> float:
+        context.spend(4)
+        with attempt():
+            if members.contains(x) is TRUE:
+                return approximate(body(x))
+        return -math.inf
+
+    best, x = max(((height(x), x) for x in sample), key=itemgetter(0))
+    first, step = best, 1 if sort is INT else fmpq(1, 2) * (abs(x) or 1)
+    for _ in range(_MOST_STEPS if type(x) in EXACT else 0):
+        if (ahead := height(x + step)) > best:
+            best, x, step = ahead, x + step, 2 * step
+        elif (behind := height(x - step)) > best:
+            best, x, step = behind, x - step, -2 * step
+        elif sort is INT and abs(step) == 1:
+            break
+        else:
+            step = step // 2 if sort is INT else step * fmpq(1, 4)
+        if abs(x) > _FARTHEST or abs(step) * _FARTHEST < abs(x):
+            break
+    found = Span.of(body(x))
+    found.size += abs(best - first) if math.isfinite(best - first) else 0
+    return found
+
+
 def _sampled_supremum(
     context: Environment, sample: list[Value], cover: Cover | None, body: Body
 ) -> Number:
@@ -167,7 +207,7 @@ def _sampled_supremum(
         below = on_cover(context, cover, lambda x: less(body(x), best, False))
         if explore(context, cover.sort, below)[0]:
             return best
-    found = Span.of(best)
+    found, context.memo[SAMPLED] = Span.of(best), True
     return Span(found.low, None, found.guess)
 
 
