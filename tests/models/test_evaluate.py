@@ -235,4 +235,5 @@ def test_a_point_that_is_proposed_for_a_set_is_checked():
                 self.values[x] = value
                 yield
 
-    assert Misled().value(term("sup[x in {y in all : exp(y) <= 3}] (x + 1) / 2")).low == 1
+    reached = Misled().value(term("sup[x in {y in all : exp(y) <= 3}] (x + 1) / 2")).low
+    assert 1 <= float(reached) < 1.0494  # the supremum is 1.04931, and 5 would give 3

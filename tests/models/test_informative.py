@@ -3,10 +3,10 @@
 import pytest
 
 import symbound
-from symbound.models.judge import Finding, rigorously
 from symbound.kernel.sorts import VEC
-from symbound.models.literals import LiteralWriter
 from symbound.models.evaluation.values import Seq
+from symbound.models.judge import Finding, rigorously
+from symbound.models.literals import LiteralWriter
 from symbound.models.refute import refute
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, Model, SearchSpace

@@ -22,7 +22,7 @@ from symbound.models.evaluation import loops
 from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.expectation import estimate
 from symbound.models.evaluation.inspection import recognition
-from symbound.models.evaluation.loops.ranges import metered
+from symbound.models.evaluation.loops.binder_parts import metered
 from symbound.models.evaluation.values import Body, Closure, Continuous, Standard, Variates
 from symbound.numeric import rigorous
 from symbound.numeric.asymptotics import Expansion

@@ -19,7 +19,7 @@ from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, Var, fresh, subterms
 from symbound.models.evaluation.environment import Code, Environment, Frame, Scope
 from symbound.models.evaluation.expectation import COUNTS, outcomes
-from symbound.models.evaluation.inspection import ranging
+from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence, likeness
 from symbound.models.evaluation.values import Body, IntegerRange, LazySeq, Product
 from symbound.numeric.rigorous import Lifted, Number, approximate, maximum, minimum, tame
@@ -75,19 +75,21 @@ def _running_binders(body: Term, sample: Var) -> Iterator[tuple[Term, Term | Non
         else:
             continue
         is_range = times is not None and is_call(times, s.INTERVAL) and sample not in times.free
-        is_endless = times is None and n.sort is INT
+        is_endless = times is None and n.sort is INT and recognition.ends_a_range(shape)
         if (is_range or is_endless) and s.INDEX(sample, n) not in subterms(inner):
             yield term, times, n, inner
 
 
-def compile_walk(context: Environment, sample: Var, body: Term, scope: Scope) -> Code | None:
-    """Code for the mean of `body` as a function of a `Product`, if it has running binders."""
+def compile_walk(context: Environment, site: Term, scope: Scope) -> Code | None:
+    """Code for a mean as a function of a `Product`, if it has running binders."""
+    sample, body = opened(site.args[1], len(scope))
     found = list(_running_binders(body, sample)) if sample.sort.is_a("seq") else []
     if not found:
         return None
     binders, results = [], []
     for term, times, n, inner in found:
-        codes = times and context.compile(times, scope), context.compile(inner, (*scope, sample, n))
+        over = None if times is None else context.compile(times, scope)
+        codes = over, context.compile(inner, (*scope, sample, n))
         start = None if times else LIKELY if term.symbol is s.FORALL else UNLIKELY
         binders.append(_Running(*codes, _COMBINE[term.symbol], len(term.args) == 1, start))
         results.append(fresh("result", term.sort))
@@ -102,7 +104,12 @@ def compile_walk(context: Environment, sample: Var, body: Term, scope: Scope) ->
         finally:
             context.partition = None
 
-    return lambda frame: lambda draw: mean(frame, draw)
+    def prepare(frame: Frame) -> Body:
+        if any(binder.times is None for binder in binders):  # counts would split at every draw
+            context.memo["asymmetric", site] = True
+        return lambda draw: mean(frame, draw)
+
+    return prepare
 
 
 class _Walk:

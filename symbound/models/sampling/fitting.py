@@ -19,7 +19,7 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.jets import slope_at
-from symbound.models.evaluation.loops.logical import points_for
+from symbound.models.evaluation.loops.forall_exists import points_for
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
 from symbound.models.evaluation.values import (
     Described,

@@ -22,6 +22,7 @@ from symbound.terms.shapes import (
     deep_subterms,
     fresh_argument,
     is_call,
+    is_defined,
     opened,
     replace,
     uncast,
@@ -205,8 +206,17 @@ def start_last(term: Term) -> Term | None:
 @_remember
 def ends_a_range(shape: Quantified) -> bool:
     """Whether a sum or an integral runs as far as its variable, which is costly if that is far."""
-    ends = (t.args[1] for t in subterms(shape.body) if t.symbol in _RANGES and len(t.args) > 1)
-    return any(shape.variable in end.free for end in ends)
+    return _ends_at(shape.body, shape.variable)
+
+
+def _ends_at(term: Term, n: Var) -> bool:
+    for t in subterms(term):
+        if t.symbol in _RANGES and len(t.args) > 1 and n in t.args[1].free:
+            return True
+        is_length = n.sort is INT and t.args[:1] == (n,) and t.sort is REAL  # as in Lhat(n, S, g)
+        if is_length and is_defined(t) and _ends_at(unfolded(t), n):
+            return True
+    return False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Compiling the constants that bind a variable: quantifiers, sums, suprema, sequences, sets."""
 
 from symbound.models.evaluation.loops import (
-    logical,
+    forall_exists,
     sequence_builders,
     set_builders,
     sums_and_means,
@@ -9,7 +9,7 @@ from symbound.models.evaluation.loops import (
 )
 
 RULES = (
-    logical.RULES
+    forall_exists.RULES
     | sums_and_means.RULES
     | suprema.RULES
     | sequence_builders.RULES

@@ -13,7 +13,7 @@ from symbound.models.evaluation.environment import (
     Rule,
     Scope,
 )
-from symbound.models.evaluation.loops.ranges import compile_binder
+from symbound.models.evaluation.loops.binder_parts import compile_binder
 from symbound.models.evaluation.partitions import cell_sequence
 from symbound.models.evaluation.values import (
     Described,

@@ -11,7 +11,7 @@ from symbound.models.evaluation.environment import (
     Rule,
     Scope,
 )
-from symbound.models.evaluation.loops.ranges import compile_binder
+from symbound.models.evaluation.loops.binder_parts import compile_binder
 from symbound.models.evaluation.quantifiers import (
     each,
 )

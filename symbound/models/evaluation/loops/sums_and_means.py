@@ -13,7 +13,7 @@ from symbound.models.evaluation.environment import (
     Scope,
 )
 from symbound.models.evaluation.expectation import expect
-from symbound.models.evaluation.loops.ranges import compile_binder, metered
+from symbound.models.evaluation.loops.binder_parts import compile_binder, metered
 from symbound.models.evaluation.partial_sums import compile_walk
 from symbound.numeric.asymptotics import Expansion
 from symbound.numeric.integration import quadrature
@@ -68,8 +68,8 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
 
 def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
     distribution, code, _ = compile_binder(context, term, scope)
-    x, body = opened(term.args[1], len(scope))
-    event, walk = is_call(body, s.IND), compile_walk(context, x, body, scope)
+    body = opened(term.args[1], len(scope))[1]
+    event, walk = is_call(body, s.IND), compile_walk(context, term, scope)
 
     def run(frame: Frame) -> Number:
         over, at = distribution(frame), walk and walk(frame)

@@ -18,7 +18,7 @@ from symbound.models.evaluation.environment import (
     Rule,
     Scope,
 )
-from symbound.models.evaluation.loops.ranges import compile_binder
+from symbound.models.evaluation.loops.binder_parts import compile_binder
 from symbound.models.evaluation.quantifiers import (
     on_cover,
     positions,
@@ -171,7 +171,8 @@ def _ascended(
         return -math.inf
 
     best, x = max(((height(x), x) for x in sample), key=itemgetter(0))
-    first, step = best, 1 if sort is INT else fmpq(1, 2) * (abs(x) or 1)
+    first = best
+    step: Number = 1 if sort is INT else fmpq(1, 2) * (abs(x) or 1)
     for _ in range(_MOST_STEPS if type(x) in EXACT else 0):
         if (ahead := height(x + step)) > best:
             best, x, step = ahead, x + step, 2 * step
