@@ -1,7 +1,11 @@
 import pytest
 
 import symbound
+from symbound.api.proofread import read_documents
+from symbound.checker.proofreading.judging import StepJudge
 from symbound.checker.proofreading.slips import SlipSearch
+from symbound.checker.proofreading.step_prover import StepProver
+from symbound.support.errors import InputError
 
 
 @pytest.fixture
@@ -21,3 +25,33 @@ def without_slips(monkeypatch):
     """The search for a slip takes most of the time of a false step."""
     monkeypatch.setattr(SlipSearch, "finding", lambda *_: None)
     monkeypatch.setattr(SlipSearch, "misprinted", lambda *_: None)
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """The judge of a step that comes after some prose."""
+
+    def run(step, prose):
+        path = tmp_path / "notes.tex"
+        path.write_text(rf"{prose} Then \[ {step} \]")
+        return StepJudge(list(read_documents([path]).steps.values())[-1])
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def step_prover():
+    return StepProver()
+
+
+@pytest.fixture
+def proof(judge, step_prover):
+    """The finding, if a step follows in a document that has matrices. No slip is sought."""
+
+    def run(step, prose="Let $Z$ be a matrix."):
+        try:
+            return judge(step, prose).proof(step_prover, 15)
+        except InputError:
+            return None
+
+    return run

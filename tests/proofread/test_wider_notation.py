@@ -2,11 +2,6 @@
 
 import pytest
 
-from symbound.api.proofread import read_documents
-from symbound.checker.proofreading.judging import StepJudge
-from symbound.checker.proofreading.step_prover import StepProver
-from symbound.support.errors import InputError
-
 E, BALL = r"\mathbb{E}", r"\sup_{\|w\|_2 \le B}"
 NEIGHBOURS = [
     # Matrices
@@ -53,27 +48,6 @@ NEIGHBOURS = [
     (r"\Pr(\exists h \in H \text{ s.t. } L(h) > 1) \le \sum_{h \in H} \Pr(L(h) > 1)",
      r"\Pr(\exists h \in H \text{ s.t. } L(h) > 1) = \sum_{h \in H} \Pr(L(h) > 1)"),
 ]  # fmt: skip
-
-
-@pytest.fixture(scope="module")
-def prover():
-    return StepProver()
-
-
-@pytest.fixture
-def proof(prover, tmp_path):
-    """The finding, if a step follows in a document that has matrices. No slip is sought."""
-
-    def run(step, prose="Let $Z$ be a matrix."):
-        path = tmp_path / "notes.tex"
-        path.write_text(rf"{prose} Then \[ {step} \]")
-        [found] = read_documents([path]).steps.values()
-        try:
-            return StepJudge(found).proof(prover, 15)
-        except InputError:
-            return None
-
-    return run
 
 
 @pytest.mark.parametrize(("true", "false"), NEIGHBOURS)

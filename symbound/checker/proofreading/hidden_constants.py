@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from symbound.readers.tex.expressions import multiplied
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import factors_of
-from symbound.readers.tex.notation.marks import within, word_of
+from symbound.readers.tex.notation.marks import factors_of, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 

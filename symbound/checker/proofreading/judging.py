@@ -16,7 +16,9 @@ from symbound.readers.tex.documents.readings import StepReading, refuse_other_me
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import second_thoughts
 from symbound.readers.tex.notation.marks import parts
+from symbound.readers.tex.notation.own_meanings import heeding_facts
 from symbound.readers.tex.notation.randomness import equations, with_dependence
 from symbound.readers.tex.tokens import spelling
 from symbound.support.budget import Budget, GaveUpError
@@ -83,6 +85,7 @@ class StepJudge:
             arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
             if arguments and all(isinstance(each, tree.Name) for each in arguments):
                 declared = declared.with_word(marks.head_of(subject), "function")
+        declared = heeding_facts(self.claim, facts, declared)
         self.step = replace(self.step, declared=with_dependence(self.claim, facts, declared))
 
     def _first_reading(self, facts: Sequence[Premise]) -> StepReading:
@@ -91,11 +94,11 @@ class StepJudge:
             return StepReading(self.claim, facts, self.step.declared)
         with suppress(InputError):
             return StepReading(self.claim, [], self.step.declared)
-        declared = self.step.declared
-        words = {name: said - {"vector", "number"} for name, said in declared.words.items()}
-        for name in (n for n in words if n[0].islower() and n.isalpha() and "matrix" in words[n]):
-            words[name] = words[name] - {"matrix"} | {"vector"}
-        self.step = replace(self.step, declared=replace(declared, words=words))
+        for declared in second_thoughts(self.claim, self.step.declared):
+            with suppress(InputError):
+                reading = StepReading(self.claim, [], declared)
+                self.step = replace(self.step, declared=declared)
+                return reading
         return StepReading(self.claim, [], self.step.declared)
 
     def _is_itself(self, fact: Premise) -> bool:
@@ -126,6 +129,7 @@ class StepJudge:
                 facts,
                 words,
                 groups,
+                sorted(u for u in step.declared.factors if u[0] in names - step.declared.applied),
                 step.is_definition,
                 step.is_asserted,
                 step.is_alone,

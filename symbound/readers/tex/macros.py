@@ -128,7 +128,9 @@ class Macros:
             return self._macros.get(name)
         if is_known(name) or name in _SHORT_COMMANDS:
             return None
-        return next(filter(None, (each.member(name) for each in reversed(self._families))), None)
+        members = [macro for each in reversed(self._families) if (macro := each.member(name))]
+        # Which letters a loop ran over is not known. A letter in a font is confused with no other.
+        return min(members, key=lambda macro: len(macro.body or ()) == 1, default=None)
 
     def is_structural(self, name: str, depth: int = 3) -> bool:
         """Whether the macro opens or closes a display, a theorem or a section."""

@@ -12,8 +12,7 @@ from symbound.readers.tex.documents.rows import DEFINES, WrittenStep, cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import outer_positions
-from symbound.readers.tex.notation.kinds import use_of
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, use_of, within, word_of
 from symbound.readers.tex.notation.wide import split_at
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

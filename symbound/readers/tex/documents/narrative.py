@@ -39,11 +39,14 @@ from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import shows_a_matrix, use_of
+from symbound.readers.tex.notation.kinds import shows_a_matrix
 from symbound.readers.tex.notation.marks import (
     is_dual_norm,
+    use_of,
     within,
 )
+from symbound.readers.tex.notation.respelling import has_only_dots
+from symbound.readers.tex.notation.roles import with_roles
 from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     UNCLEAR,
@@ -272,6 +275,7 @@ class Narrative:
             whole = WrittenStep((), TexToken("=", display.place), (), True)
             self.count += 1
             return [DocumentStep(whole, error, self.declared)]
+        self.declared = replace(self.declared, has_inner_dots=has_only_dots(tokens))
         local = list(self._passing)
         for marker in display.markers:
             with suppress(InputError):
@@ -352,6 +356,7 @@ class Narrative:
                 )
                 if any(is_dual_norm(part) for part in within(claim)):
                     self.declared = self.declared.with_word("norm", "general")
+                self.declared = with_roles(self.declared, claim)
                 if shows_a_matrix(claim):
                     self.declared = self.declared.with_word(CAPITALS, "matrix")
             self.count += 1

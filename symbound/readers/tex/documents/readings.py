@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.notation.kinds import Kinds, factors_of
+from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import (
     NORM,
     WEIGHTED,
+    factors_of,
     free_names,
     head_of,
     label_of,

@@ -1,11 +1,14 @@
 """The wider notation of real notes: functions, expectations, norms, matrices and suprema.
 
 marks        how a formula is held before it is known what its names stand for
+respelling   loose spellings, made into the usual ones
 atoms, wide  tokens to such a formula, with `bound_variables` for sums and suprema, `measures` for
              integrals over any set, and `dots` for `a_1 + ... + a_n`
 laws         named distributions, and conditional probabilities
 norm_laws    what the norms obey that are not analysed
+roles        which names are functions, and which superscripts are powers
 kinds        which names are numbers, vectors and matrices, from their use and `said_of_names`
 randomness   which of them are random
+own_meanings what the text has redefined, such as `A^{1/2}`
 translating  the formula in the `.sb` language
 """

@@ -44,11 +44,15 @@ _NEVER_IN_A_TERM = {*commands("pm mp cup cap setminus oplus wedge vee mid"), ":"
 _TRANSPOSE = re.compile(r"\\top|\\intercal|\\(math|text)[a-z]*(T|\\top)")
 # In these places `e` is a name, such as that of an edge, and not the constant.
 _NAMED_E = re.compile(r"_ (\{ )?e (?![\^_])|(?<!\\ln )(?<!\\log )(?<![=<>+*/-] )\( e \)")
-_INCREMENTED = {*"fpsuvwxyz", r"\theta"}
-_LABEL = re.compile(
-    r"(\\(math(rm|it|sf|tt)|text[a-z]*|operatorname))+[A-Za-z][A-Za-z0-9.-]*|\\m(in|ax)|0-1|[+-]"
-    r"|(\+|\\dagger)/2"
+_INCREMENTED = re.compile(
+    r"[fpsuvwxyz]|\\(theta|alpha|beta|lambda)|(\\(hat|bar|tilde)\{?(\\theta|[uvwxyz]))|\\(mathbf|bm|boldsymbol)"
 )
+_NOT_SQUARED = re.compile(r"(bf)?([fghxyzA-Z]|grad.*|hess.*)")  # the 2 of `f^2(x)` may be no power
+_LABEL = re.compile(
+    r"(\\(math(rm|it|sf|tt)|text[a-z]*|operatorname))+([A-Za-z][A-Za-z0-9.-]*|0-1)|\\m(in|ax)|0-1|[+-]"
+    r"|(\+|\\dagger)/2|\\\||\*\*"
+)
+_WORD_ABOVE = re.compile(r"((?![KNT])[A-Z]){2,}|opt|new|old|ref|true|best|emp|avg")
 FONT = r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname|bm|boldsymbol)\*?)"
 Tokens = Sequence[TexToken]
 
@@ -89,14 +93,17 @@ def _word(written: str) -> str:
     return re.sub(
         r"\W",
         "",
-        {"+": "plus", "-": "minus", "+/2": "plus2"}.get(plain, plain.replace("*", "star")),
+        {"+": "plus", r"\|": "parallel", "-": "minus", "+/2": "plus2"}.get(
+            plain, plain.replace("*", "star")
+        ),
     )
 
 
 def _is_label(written: str, script: str) -> bool:
     """Whether a script is a word that belongs to the name, as in `x_{max}`, and is no index."""
     if script == "^":
-        return bool(_LABEL.fullmatch(written)) or written in (r"\perp", r"\dagger", r"\infty")
+        is_word = _LABEL.fullmatch(written) or _WORD_ABOVE.fullmatch(written)
+        return bool(is_word) or written in (r"\perp", r"\dagger", r"\infty")
     is_word = _LABEL.fullmatch(written) or re.fullmatch(r"[A-Za-z]{3,}|\\infty|\\perp", written)
     return bool(is_word) and (
         _word(written) == "min" or not set(_word(written)) <= set("ijkntsxyz")
@@ -256,9 +263,7 @@ class AtomReader(Logic):
             return self.take().text[1:], text
         if text == r"\nabla":
             return self._gradient(), text
-        if (name := self.ahead(3)) in ("KL(", "TV("):
-            return self.take().text + self.take().text, name[:2]
-        if text == r"\Delta" and self.peek(1).text in _INCREMENTED and self.peek(1).gap != THIN:
+        if text == r"\Delta" and self._is_incremented():
             self.take()
             letter = self.stem()[0]
             self.absorbed["Delta" + letter] = {letter, "Delta"}
@@ -293,6 +298,12 @@ class AtomReader(Logic):
         if not re.fullmatch(r"[A-Za-z]\w*", name):
             raise InputError(f"`{text}` is read only round one name", place)
         return name, name
+
+    def _is_incremented(self) -> bool:
+        """Whether the name after the next `\\Delta` makes one name with it."""
+        following = [self.peek(k).text for k in range(1, 4)]
+        spellings = ("".join(following[:count]) for count in (1, 2, 3))
+        return self.peek(1).gap != THIN and any(map(_INCREMENTED.fullmatch, spellings))
 
     def unbrace(self) -> None:
         while self.accept("{"):
@@ -361,7 +372,8 @@ class AtomReader(Logic):
         after = closing(self.tokens, self.position) + 1 if self.peek().text == "(" else 0
         has_power = power or (after and spelling(self.tokens[after : after + 1]) == "^")
         is_increment = any(name.startswith(each) for each in self.absorbed if each[:5] == "Delta")
-        if is_increment and has_power and not _is_transpose(power):
+        is_round = re.fullmatch(r"[kt]([-+]1)?", spelling(power))
+        if is_increment and has_power and not (_is_transpose(power) or is_round):
             raise ambiguous("a power after `\\Delta`", "use brackets", place)
         raised = self.raised(head, power) if power else head
         is_call = self.peek().text == "(" and (
@@ -399,6 +411,8 @@ class AtomReader(Logic):
         if self.tokens[end].text != BRACKETS[self.peek().text]:
             raise self.unexpected("a bracket that is closed")
         inner, self.position = self.tokens[start + 1 : end], end + 1
+        if inner and inner[0].text == "{" and closing(inner, 0) == len(inner) - 1:
+            inner = inner[1:-1] if split_at(inner[1:-1], ",")[1:] else inner
         arguments = tuple(map(self._argument_or_unknown, split_at(inner, ",", ";")))
         commas = len(arguments) - 1
         if re.fullmatch("(cal)?O(tilde)?|o|Omega|Theta", marks.head_of(head)) and not commas:
@@ -408,7 +422,12 @@ class AtomReader(Logic):
         if not power and (commas or self.peek().text != "^"):
             return called
         factor = arguments[0]
-        if power:  # f^2(x) is not f(x)^2 for everyone, and f^{-1}(x) for nobody
+        is_square = spelling(power) == "2" and not _NOT_SQUARED.fullmatch(
+            marks.family(marks.head_of(head))
+        )
+        if is_square:
+            called = self.raised(called, power)
+        elif power:  # f^2(x) is not f(x)^2 for everyone, and f^{-1}(x) for nobody
             written = spelling(power)
             renamed = tree.Name(f"{marks.head_of(head)}_to_{_word(written.replace('-', 'minus'))}")
             extra = [tree.Name(n) for n in sorted(marks.free_names(self.read_apart(power)))]
@@ -423,6 +442,9 @@ class AtomReader(Logic):
     def _argument_or_unknown(self, tokens: Sequence[TexToken]) -> Expr:
         if not tokens:
             raise self.unexpected("an argument")
+        is_bracket = tokens[0].text == "(" and closing(tokens, 0) == len(tokens) - 1
+        if is_bracket and len(items := split_at(tokens[1:-1], ",")) > 1 and all(items):
+            return mark(marks.TUPLE, *map(self._argument_or_unknown, items))
         try:
             return self.read_apart(tokens)
         except InputError as error:
@@ -441,4 +463,6 @@ class AtomReader(Logic):
     def raised(self, base: Expr, script: Sequence[TexToken]) -> Expr:
         if _TRANSPOSE.fullmatch(spelling(script)):
             return mark(marks.TRANSPOSE, base)
+        if spelling(script) == r"\odot2":
+            return mark(marks.ENTRYWISE, base, base)
         return tree.infix("^", base, self.read_apart(script))

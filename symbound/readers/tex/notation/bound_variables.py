@@ -11,7 +11,7 @@ from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import ambiguous, is_plain_name
 from symbound.readers.tex.expressions import multiplied
-from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation import dots, marks
 from symbound.readers.tex.notation.atoms import (
     DOTS,
     AtomReader,
@@ -20,6 +20,7 @@ from symbound.readers.tex.notation.atoms import (
     split_at,
 )
 from symbound.readers.tex.notation.marks import free_names, mark
+from symbound.readers.tex.notation.roles import CAPITAL
 from symbound.readers.tex.tokens import TexToken, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -63,6 +64,16 @@ def _has_loose_end(factors: Sequence[tuple[str, Expr]]) -> bool:
 class BoundVariableReader(AtomReader):
     @abstractmethod
     def _term(self) -> Expr: ...
+
+    def _factors(self) -> list[tuple[str, Expr]]:
+        factors = super()._factors()
+        if self.peek().text not in DOTS or self.peek(1).text in ("", "+", "-", ","):
+            return factors
+        sign, last = factors[-1]
+        if sign == "/" or CAPITAL.fullmatch(marks.family(marks.head_of(last))):  # in what order?
+            raise InputError("this product with `\\dots` is not read", last.place)
+        self.take()
+        return dots.without_dots([*factors, ("", dots.DOTS), *self._factors()], "prod")
 
     def _big(self, command: TexToken) -> Expr:
         kind, start = BIG_SIGNS[command.text], self.position - 1
@@ -244,6 +255,12 @@ class BoundVariableReader(AtomReader):
                     (tree.Name(name), tree.Numeral("0" | "1" | "2") as low), (">=",)
                 ) if name in "ijkmn" and not (top or is_extreme):
                     members = mark(marks.ONWARDS, low)
+                case tree.Chain((tree.Name(name), other), (">" | ">=",)) if not (
+                    is_extreme or top or pieces[1:]
+                ) and self._counts_alone(name, other):
+                    limits.append(item)
+                    waiting.append(name)
+                    continue
                 case tree.Chain((tree.Name(name), low), ("=",)) if top:
                     members = tree.infix("..", low, self.read_apart(top))
                 case tree.Binary("in", tree.Name(name), members) if not top:
@@ -254,7 +271,12 @@ class BoundVariableReader(AtomReader):
                     members = tree.infix("..", low, high)
                 case tree.Chain(operands) if is_extreme and not (top or waiting or bindings):
                     subject = operands[len(operands) == 3 or not free_names(operands[0])]
-                    if len(names := free_names(subject)) != 1 or marks.parts(subject)[1:]:
+                    if marks.word_of(subject) == marks.NORM:  # a ball, round `x^*` or round 0
+                        names = free_names(marks.parts(subject)[0])
+                        names = {n for n in names if "star" not in n} or names
+                    else:
+                        names = set() if marks.parts(subject)[1:] else free_names(subject)
+                    if len(names) != 1:
                         raise failure
                     name = names.pop()
                     if name in marks.INDEX_LETTERS - {"s", "t"} or tree.Name(

@@ -1,4 +1,4 @@
-"""Sums that are written with dots, such as `a_1 + \\cdots + a_n`."""
+"""Sums and products that are written with dots, such as `a_1 + \\cdots + a_n`."""
 
 from symbound.readers.tex.notation.marks import offset_of, plus, rewritten
 from symbound.support.errors import InputError
@@ -8,15 +8,15 @@ from symbound.syntax.parsing.tree import Expr
 DOTS = tree.Name(r"\dots")
 
 
-def with_dots_as_sum(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
-    """The signed terms, with those on either side of the dots made into one sum."""
+def without_dots(terms: list[tuple[str, Expr]], word: str = "sum") -> list[tuple[str, Expr]]:
+    """The signed terms, with those on either side of the dots made into one sum or product."""
     try:
-        return _counting_up(terms)
+        return _counting_up(terms, word)
     except InputError:
-        return _counting_up(terms[::-1])[::-1]
+        return _counting_up(terms[::-1], word)[::-1]
 
 
-def _counting_up(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
+def _counting_up(terms: list[tuple[str, Expr]], word: str) -> list[tuple[str, Expr]]:
     at = next((k for k, (_, term) in enumerate(terms) if term == DOTS), None)
     if at is None:
         return terms
@@ -43,13 +43,22 @@ def _counting_up(terms: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
         if all(isinstance(b, tree.Numeral) for _, b in gaps_before):
             raise failure
     after = [each for said, each in terms[at + 2 : at + 3] if said == sign]
-    if any(each == term(top, extra + step) for each in after for step in (2, 3)):
-        raise failure
-    if low > 2 or (low == 2 and at == 1):
+    for each in after:  # as in `\dots + a_{n-2} + a_n`, or `\dots + a_{n/2} + a_n`
+        changes = [b for a, b in _differences(first, each) if id(a) in starts]
+        is_alike = changes and len(changes) == len(starts) == len(_differences(first, each))
+        is_near = top and not tree.names_in(*changes).isdisjoint(tree.names_in(top))
+        if is_alike and is_near and each != term(top, extra + 1) and all(map(_is_count, changes)):
+            raise failure
+    if low > 2 or (low == 2 and at == 1 and min(starts.values()) == 0):
         raise failure
     span = tree.Binding((name,), tree.infix("..", plus(None, low), plus(top, extra)))
-    whole = tree.Binder("sum", (span,), term(tree.Name(name), 0), place=first.place)
-    return _counting_up([*terms[: at - 1], (sign, whole), *terms[at + 2 :]])
+    whole = tree.Binder(word, (span,), term(tree.Name(name), 0), place=first.place)
+    return _counting_up([*terms[: at - 1], (sign, whole), *terms[at + 2 :]], word)
+
+
+def _is_count(expr: Expr) -> bool:
+    """Whether it may be an index, and is no whole term."""
+    return not any(isinstance(e, tree.Index | tree.Apply) for e in tree.walk(expr))
 
 
 def _differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:

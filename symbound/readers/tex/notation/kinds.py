@@ -1,31 +1,34 @@
-"""Which names are numbers, vectors, matrices and functions: what the text says or shows."""
+"""Which names are numbers, vectors and matrices: what the text says or shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum
 
-from symbound.readers.tex.notation import laws, marks
-from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import (
+    Use,
+    factors_of,
+    family,
+    free_names,
+    head_of,
+    parts,
+    use_of,
+    within,
+    word_of,
+)
+from symbound.readers.tex.notation.roles import CAPITAL, OF_MATRICES, USUAL_FACTORS, Roles
 from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
-    SUPERSCRIPTS,
     Declarations,
 )
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
-from symbound.syntax.printer import show
 
-# Before a bracket that holds a sum, these are factors unless something shows them to be functions.
-_USUAL_FACTORS = {"alpha", "beta", "gamma", "delta", "eta", "lambda", "epsilon", "varepsilon"}
-_USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
-_USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
-_CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
-_OF_MATRICES = re.compile(
-    r"[Tt]r(ace)?|(log)?det|rank|diag|spec|(lambda|sigma)_m(in|ax)|[Vv]ec|adj|per(m)?"
-)
+_BY_ENTRIES = ("exp", "ln", "sqrt")  # or functions of a matrix
+_USUAL_NUMBERS = {*"CGKLMNRT", "Delta"}
+_MOST_NAMES = 12
 _OF_THEIR_KIND = (marks.MEAN, marks.HIDDEN, marks.ENTRYWISE)  # that of the first argument
-# With a power, under a norm or in an exponent, these are matrices in a document that has any.
-_USUAL_MATRICES = re.compile(r"(bf)+[A-Z].*|[ABDHMV]|Sigma|Lambda")
 
 
 class Kind(Enum):
@@ -40,28 +43,9 @@ _PRODUCTS = {(ROW, VECTOR): NUMBER, (VECTOR, ROW): MATRIX, (ROW, MATRIX): ROW}
 _PRODUCTS |= {(MATRIX, VECTOR): VECTOR, (MATRIX, MATRIX): MATRIX}
 
 
-def use_of(expr: Expr) -> tuple[str, int, bool]:
-    """What tells `x`, `x_t` and `x(t)` apart: the name, how many indices, and if it is applied."""
-    is_applied, depth = isinstance(expr, tree.Apply), 0
-    inner = expr.function if isinstance(expr, tree.Apply) else expr
-    while isinstance(inner, tree.Index):
-        inner, depth = inner.sequence, depth + 1
-    return head_of(expr), depth, is_applied
-
-
 def is_trace(expr: Expr) -> bool:
     is_call = isinstance(expr, tree.Apply) and len(parts(expr)) == 1
     return is_call and re.fullmatch("[Tt]r(ace)?", head_of(expr)) is not None
-
-
-def factors_of(expr: Expr) -> list[Expr]:
-    """The factors of a product, without its sign and its divisors."""
-    match expr:
-        case tree.Binary("*", left, right):
-            return factors_of(left) + factors_of(right)
-        case tree.Binary("/", inner, _) | tree.Unary("-", inner):
-            return factors_of(inner)
-    return [expr]
 
 
 def may_be_weight(subscript: Expr) -> bool:
@@ -73,7 +57,7 @@ def may_be_weight(subscript: Expr) -> bool:
     if isinstance(subscript, tree.Binary):
         return tree.is_infix(subscript, "+") or shows_a_matrix(subscript)
     name = family(head_of(subscript))
-    return name.startswith("hess") or (name != "L" and bool(_CAPITAL.fullmatch(name)))
+    return name.startswith("hess") or (name != "L" and bool(CAPITAL.fullmatch(name)))
 
 
 def shows_a_matrix(formula: Expr) -> bool:
@@ -87,35 +71,19 @@ def shows_a_matrix(formula: Expr) -> bool:
             candidate = last
         else:
             continue
-        if _CAPITAL.fullmatch(family(head_of(candidate))):
+        if CAPITAL.fullmatch(family(head_of(candidate))):
             return True
     return False
 
 
-class Kinds:
+class Kinds(Roles):
     """The kinds of the names in a step and its facts. Earlier formulas have the first say."""
 
     def __init__(self, formulas: Sequence[Expr], declared: Declarations) -> None:
-        self.declared = declared
-        self.shown: dict[tuple[str, int, bool], Kind] = {}
-        self.guesses: set[str] = set()  # names read as functions, which may be factors
-        self.doubted: set[str] = set()  # names read as matrices, which may be numbers
-        self._conditions = laws.conditions_of_means(formulas)
-        everything = [part for formula in formulas for part in within(formula)]
-        self._numbers, self._functions = self._roles(everything)
-        powers = (parts(e) for e in everything if tree.is_infix(e, "^"))
-        self._started = {head_of(base) for base, power in powers if power == tree.Numeral("0")}
-        self._has_means = any(
-            word_of(e) == marks.MEAN or isinstance(e, tree.Expectation) for e in everything
-        )
-        self._bound = marks.bound_names(*formulas)
-        holders = (
-            e
-            for e in everything
-            if word_of(e) in (marks.NORM, marks.DOT, marks.TRANSPOSE)
-            or (isinstance(e, tree.Apply) and not word_of(e))
-        )
-        self._points = {head_of(e) for holder in holders for e in within(*parts(holder))}
+        super().__init__(formulas, declared)
+        self.shown: dict[Use, Kind] = {use: Kind(word) for use, word in declared.forced}
+        self.doubted = {use[0] for use in self.shown}  # names whose kind is a guess
+        self._products = _PRODUCTS | ({(VECTOR, VECTOR): NUMBER} if declared.has_inner_dots else {})
         settled = [self.settled(formula) for formula in formulas]
         self.uses = {use_of(part) for part in within(*settled) if head_of(part)}
         for expr in within(*settled):
@@ -146,130 +114,7 @@ class Kinds:
                         self.doubted |= {head_of(each)} if head_of(each)[:2] != "bf" else set()
                         self._infer(formula)
 
-    # Function or factor, power or iterate
-
-    def _roles(self, everything: Sequence[Expr]) -> tuple[set[tuple[str, int, bool]], set[str]]:
-        """The names that stand in arithmetic with no bracket after them; those that are applied."""
-        numbers, functions = set(), set()
-        for expr in everything:
-            operands: Sequence[Expr] = ()
-            match expr:
-                case tree.Binary("^", base, tree.Numeral(text)) if text not in "01":
-                    operands = [base]
-                case tree.Binary("^", _, exponent):
-                    operands = [] if exponent == tree.Name("T") else [exponent]
-                case tree.Binary("+" | "-" | "*" | "/" | "..") | tree.Chain() | tree.Unary("-"):
-                    operands = parts(expr)
-                case tree.Apply(_, arguments) if word_of(expr) in ("sqrt", "ln", "exp", "abs"):
-                    operands = arguments
-                case tree.Apply(_, (first, *rest)) if not word_of(expr):
-                    if rest or head_of(first) or isinstance(first, tree.Numeral):
-                        functions.add(head_of(expr))
-            numbers |= {use_of(x) for x in operands if isinstance(x, tree.Name | tree.Index)}
-        # The product that `c(x)^2` may be is no evidence of itself.
-        heads = [
-            e.arguments[0]
-            for e in everything
-            if isinstance(e, tree.Apply) and word_of(e) == marks.EITHER
-        ]
-        for head in heads:
-            others = sum(e == head for e in everything) - 2 * heads.count(head)
-            if others <= 0:
-                numbers.discard(use_of(head))
-        return numbers, functions
-
-    def _is_factor(self, head: Expr, argument: Expr) -> bool:
-        name, says = head_of(head), self.declared.says
-        if any(tree.is_infix(e, "+", "-") and head in parts(e) for e in within(argument)):
-            return True  # as in `p(1 - p)`, whatever else `p` has stood for
-        is_varying = self.declared.causes(name) and use_of(head) not in self._numbers
-        if (name in self._functions or is_varying) and not says(name, "matrix"):
-            return False
-        if _OF_MATRICES.fullmatch(name) and any(map(self._may_be_matrix, within(argument))):
-            return False
-        if name.startswith(("grad", "hess")) or (
-            says(name, "function") and use_of(head) not in self._numbers
-        ):
-            return False
-        if says(name, "matrix") or family(name) in _USUAL_FACTORS:
-            return True
-        is_usual_function = family(name) in ("f", "g", "h", "phi", "psi", "ell", "F")
-        if use_of(head) in self._numbers or says(name, "number"):
-            return not (is_usual_function or says(name, "function"))
-        if not is_usual_function:
-            self.guesses.add(name)
-        return False
-
-    def settled(self, formula: Expr) -> Expr:
-        """The formula with its products, transposes and iterates told from what they look like."""
-
-        def change(expr: Expr) -> Expr | None:
-            match expr:
-                case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
-                    power = (parts(product)[0], *parts(parts(product)[0]))
-                    is_raised = tree.is_infix(power[0], "^") and marks.rational(power[-1])
-                    if (is_raised and self._is_usual_matrix(head)) or self._is_factor(
-                        head, product
-                    ):
-                        return self.settled(product)
-                    if head_of(head) in self.guesses:  # even its sign depends on the guess
-                        names = map(tree.Name, sorted(marks.free_names(called)))
-                        return tree.call(f"?{head_of(head)} {show(called)}", *names)
-                    if isinstance(called, tree.Binary) and isinstance(called.left, tree.Apply):
-                        inner = tuple(map(self.settled, called.left.arguments))
-                        call = tree.Apply(called.left.function, inner)
-                        return self._power(call, self.settled(called.right))
-                    return self.settled(called)
-                case tree.Apply(_, (quotient, tree.Apply() as mean)) if (
-                    word_of(expr) == marks.CONDITIONAL
-                ):
-                    return self.settled(
-                        mean if marks.label_of(mean) in self._conditions else quotient
-                    )
-                case tree.Apply(head, (argument,)) if not word_of(expr):
-                    if self._is_factor(head, argument):
-                        return tree.infix("*", self.settled(head), self.settled(argument))
-                case tree.Binary("^", base, exponent):
-                    return self._power(self.settled(base), self.settled(exponent))
-            return None
-
-        return marks.rewritten(formula, change)
-
-    def _power(self, base: Expr, exponent: Expr) -> Expr:
-        name, says = head_of(base), self.declared.says
-        terms = [factors_of(e)[0] for e in parts(base)] if tree.is_infix(base, "+", "-") else []
-        is_number = isinstance(base, tree.Numeral) or any(
-            isinstance(t, tree.Numeral) for t in terms
-        )
-        is_number |= word_of(base) not in ("", "?", marks.TRANSPOSE) or tree.is_infix(base, "/")
-        is_usual = family(name) in _USUAL_FACTORS - {"theta", "beta"} and not free_names(
-            *parts(base)
-        )
-        is_number |= says(name, "number") or is_usual
-        if exponent == tree.Name("T") and not is_number:
-            return marks.mark(marks.TRANSPOSE, base)
-        letters = marks.free_names(exponent)
-        is_count = len(letters) == 1 and letters <= marks.INDEX_LETTERS - {"n", "m"}
-        is_count &= isinstance(exponent, tree.Name) or tree.is_infix(exponent, "+", "-")
-        is_iterated = says(name, "iterate") or says(name, "vector") or name in self._started
-        is_start = exponent == tree.Numeral("0") or (exponent == tree.Numeral("1") and is_iterated)
-        is_plain = isinstance(base, tree.Name | tree.Index)
-        is_plain &= not says(name, "matrix") or family(name) in _USUAL_ITERATES
-        is_number |= use_of(base) in self._numbers and family(name) not in _USUAL_ITERATES
-        # The terms of a sum such as that of `x^k` have powers, unless `x` is used as a point is.
-        is_term = letters <= self._bound and says(SUPERSCRIPTS, "power")
-        is_number |= is_term and name not in self._points
-        is_plain &= name not in self._bound or name in self._points
-        if is_plain and (is_count or is_start) and (is_iterated or not is_number):
-            iterate: Expr = tree.Index(tree.Name(f"{name}_up"), exponent, place=base.place)
-            for index in parts(base):
-                iterate = tree.Index(iterate, index, place=base.place)
-            return iterate
-        return tree.infix("^", base, exponent)
-
-    # Number, vector or matrix
-
-    def _inherited(self, use: tuple[str, int, bool]) -> Kind | None:
+    def _inherited(self, use: Use) -> Kind | None:
         """The kind of a name that nothing shows: what was said of it, or that of its like."""
         name, depth, is_applied = use
         for kind in (MATRIX, VECTOR, NUMBER):
@@ -301,12 +146,16 @@ class Kinds:
                 shapes = [kind for kind in kinds if kind not in (None, NUMBER)]
                 result: Kind | None = None if None in kinds else NUMBER
                 for kind in shapes:
-                    result = kind if result in (None, NUMBER) else _PRODUCTS.get((result, kind))
+                    result = (
+                        kind if result in (None, NUMBER) else self._products.get((result, kind))
+                    )
                 return result
             case tree.Binder("sum" | "prod" | "integral", _, body) | tree.Expectation(_, body):
                 return self.of(body)
             case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
                 return self.of(body)
+            case tree.Apply(_, (inner,)) if word_of(expr) in _BY_ENTRIES and self.of(inner):
+                return self.of(inner)
             case tree.Apply(_, (first, _)) if word_of(expr) == "max" and self.of(first) is VECTOR:
                 return VECTOR
             case tree.Apply(_, (inner,)) if word_of(expr) == marks.TRANSPOSE:
@@ -358,32 +207,17 @@ class Kinds:
             elif isinstance(expr, tree.Binder) and expr.kind in ("sup", "inf"):
                 self._demand(expr.body, NUMBER)
 
-    def _may_be_matrix(self, expr: Expr) -> bool:
-        name = head_of(expr)
-        if name:
-            said = self.declared.says(name, "vector") or self.declared.says(family(name), "vector")
-            return (
-                bool(_CAPITAL.fullmatch(family(name)))
-                and not said
-                and not self.declared.says(name, "number")
-            )
-        return isinstance(expr, tree.Binary) and self._may_be_matrix(factors_of(expr.left)[-1])
-
-    def _is_usual_matrix(self, expr: Expr) -> bool:
-        is_usual = _USUAL_MATRICES.fullmatch(family(head_of(expr))) and self._may_be_matrix(expr)
-        return bool(is_usual) and self.declared.says(CAPITALS, "matrix")
-
     def _possible_matrices(self, expr: Expr) -> list[Expr]:
         """The names that may be matrices by their font, or as they stand in this expression."""
         found: list[Expr] = []
-        if isinstance(expr, tree.Apply) and _OF_MATRICES.fullmatch(head_of(expr)):
+        if isinstance(expr, tree.Apply) and OF_MATRICES.fullmatch(head_of(expr)):
             pending = list(expr.arguments)
             while pending:
                 each = pending.pop()
                 found.append(each)
                 inner = [] if head_of(each) else parts(each)
                 pending += inner[:1] if tree.is_infix(each, "^", "/") else inner
-            found = [e for e in found if family(head_of(e)) not in _USUAL_FACTORS]
+            found = [e for e in found if family(head_of(e)) not in USUAL_FACTORS]
         elif tree.is_infix(expr, "*"):
             factors = factors_of(expr)
             if any(self.of(each) not in (None, NUMBER) for each in factors):
@@ -409,7 +243,18 @@ class Kinds:
             found += self._unordered(
                 [[e for e in each if family(head_of(e)) not in "CKLNRT"] for each in capitals]
             )
-        return [] if self._has_means else found
+        found = [] if self._has_means else found
+        for holder in within(*formulas):  # nor is a trace taken of a number
+            for each in within(holder) if OF_MATRICES.fullmatch(head_of(holder)) else [holder]:
+                inner = self._open_capitals(parts(each)[0]) if word_of(each) in _BY_ENTRIES else []
+                found += [
+                    e for e in inner if self._is_plainly_matrix(e, is_held=each is not holder)
+                ]
+        return found
+
+    def _is_plainly_matrix(self, capital: Expr, *, is_held: bool) -> bool:
+        name = head_of(capital)
+        return name.startswith("bf") or (is_held and family(name) not in "CKLNRT")
 
     def _unordered(self, capitals: Sequence[list[Expr]]) -> list[Expr]:
         """Those of a product's capitals whose order may matter. Each factor has a list."""
@@ -426,6 +271,8 @@ class Kinds:
             is_open = self.of(expr) is None and not isinstance(expr, tree.Apply)
             return [expr] if is_open and self._may_be_matrix(expr) else []
         inner = parts(expr) if isinstance(expr, tree.Binary | tree.Unary) else []
+        inner = [expr.body] if isinstance(expr, tree.Binder) and expr.kind == "sum" else inner
+        inner = parts(expr)[:1] if word_of(expr) == marks.MEAN else inner
         return [each for part in inner for each in self._open_capitals(part)]
 
     def _infer_product(self, factors: Sequence[Expr]) -> None:
@@ -471,10 +318,41 @@ class Kinds:
                     for f in open_
                     if head_of(f) and self._inherited(use_of(f)) in (VECTOR, MATRIX)
                 ]
-                others = [f for f in open_ if family(head_of(f)) not in _USUAL_FACTORS]
+                others = [f for f in open_ if family(head_of(f)) not in USUAL_FACTORS]
                 for each in open_ if kind is NUMBER else (said or others or open_)[-1:]:
                     self._demand(each, kind)
             case tree.Binder("sum" | "integral", _, body) | tree.Expectation(_, body):
                 self._demand(body, kind)
             case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
                 self._demand(body, kind)
+
+
+def _is_said_vector(expr: Expr, declared: Declarations) -> bool:
+    return isinstance(expr, tree.Name) and declared.says(expr.name, "vector")
+
+
+def second_thoughts(claim: Expr, declared: Declarations) -> Iterator[Declarations]:
+    """What else the names may be, if the claim makes no sense as they were taken."""
+    words = {name: said - {"vector", "number"} for name, said in declared.words.items()}
+    for name in (n for n in words if n[0].islower() and n.isalpha() and "matrix" in words[n]):
+        words[name] = words[name] - {"matrix"} | {"vector"}
+    products = (parts(e) for e in within(claim) if tree.is_infix(e, "*"))
+    if not any(all(_is_said_vector(each, declared) for each in pair) for pair in products):
+        yield replace(declared, words=words)  # but `u × v` is no product of numbers
+    if declared.is_strict:
+        return
+    kinds = Kinds([claim], declared)
+    matrices = sorted(use for use in kinds.uses if kinds.shown.get(use) is MATRIX)
+    names = {use[0] for use in matrices}
+    if len(names) == 1 and names <= _USUAL_NUMBERS:  # with no other matrix, order cannot matter
+        yield replace(declared, forced=tuple((use, NUMBER.value) for use in matrices))
+    others = marks.INDEX_LETTERS | USUAL_FACTORS - {"theta", "beta", "delta", "lambda"} | {"pi"}
+    uses = [use for use in sorted(kinds.uses) if use[0][0] != "?" and use[0] not in others]
+    for use in uses[:_MOST_NAMES]:
+        (name, depth, is_applied), was = use, kinds.shown.get(use)
+        is_capital = CAPITAL.fullmatch(family(name))
+        is_word = is_applied and re.fullmatch("diag|[A-Z][a-z]{2}.*", name)
+        if was is not MATRIX and (is_capital or is_word):
+            yield replace(declared, forced=((use, MATRIX.value),))
+        if was is not VECTOR and not is_applied and (depth or not is_capital):
+            yield replace(declared, forced=((use, VECTOR.value),))

@@ -23,6 +23,8 @@ HIDDEN = r"\hidden"  # a term that varies unseen with a name; its label has that
 ENTRY = r"\entry"  # of a compound, at one index or two
 ENTRYWISE = r"\entrywise"  # the product of two vectors or matrices, entry by entry
 WEIGHTED = "weighted"  # the label of a norm whose subscript, its second argument, may be a matrix
+TUPLE = r"\tuple"
+DENSITY = r"\density"  # which is not negative, if the name in its label is that of a measure
 ORDER = r"\order"  # O(x)
 SPACE = r"\space"  # the reals, or the vectors or matrices with these dimensions
 SEMIDEFINITE = r"\semidefinite"
@@ -33,6 +35,7 @@ DISTRIBUTION = r"\distribution"  # of its parameters; its label is the built-in'
 CONDITIONAL = r"\conditional"  # `Pr(A | B)` as a quotient, then as a mean under some other law
 INDEX_LETTERS = frozenset("ijklmnstKNT")
 ACCENTS = (r"\hat", r"\bar", r"\tilde", r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
+Use = tuple[str, int, bool]
 _DECORATIONS = re.compile(r"(?<=.)(hat|bar|tilde|star|'|_.*)")
 
 
@@ -210,3 +213,22 @@ def plus(base: Expr | None, offset: int) -> Expr:
     if base is None:
         return size if offset >= 0 else tree.Unary("-", size)
     return tree.infix("+" if offset > 0 else "-", base, size) if offset else base
+
+
+def use_of(expr: Expr) -> Use:
+    """What tells `x`, `x_t` and `x(t)` apart: the name, how many indices, and if it is applied."""
+    is_applied, depth = isinstance(expr, tree.Apply), 0
+    inner = expr.function if isinstance(expr, tree.Apply) else expr
+    while isinstance(inner, tree.Index):
+        inner, depth = inner.sequence, depth + 1
+    return head_of(expr), depth, is_applied
+
+
+def factors_of(expr: Expr) -> list[Expr]:
+    """The factors of a product, without its sign and its divisors."""
+    match expr:
+        case tree.Binary("*", left, right):
+            return factors_of(left) + factors_of(right)
+        case tree.Binary("/", inner, _) | tree.Unary("-", inner):
+            return factors_of(inner)
+    return [expr]

@@ -27,6 +27,7 @@ from symbound.syntax.parsing.tree import Expr
 
 MEASURE = "?measure"
 _POSITIVE = ("P", "Q", r"\mu", r"\nu", r"\pi", r"\rho", r"\lambda")
+_CURVES = (r"\gamma", r"\Gamma", "C")
 # Written bare in an integrand, these are functions of its variable.
 _FUNCTIONS = BARE_FUNCTIONS | {*"pqPQ", "rho", "nu", "mu", "pi", "ell"}
 
@@ -59,8 +60,13 @@ def integral_as_mean(reader: AtomReader) -> Expr:
     density: Expr = tree.call(f"?density {label}", *names, variable)
     is_forward = "^" not in scripts or spelling(scripts.get("_", ())) in ("0", r"-\infty")
     is_forward &= not spelling(scripts.get("^", ())).startswith("-")
-    if is_forward and spelling(found.measure[:1]) in ("", *_POSITIVE):
-        density = tree.call("abs", density)
+    is_forward &= variable.name != "z" or spelling(scripts.get("_", ())) not in _CURVES
+    # With no ends, the integral of a formula may be an antiderivative.
+    is_forward &= bool(scripts or found.measure) or any(
+        isinstance(e, tree.Apply) and marks.head_of(e) for e in within(body)
+    )
+    if is_forward and (measure := spelling(found.measure[:1])) in ("", *_POSITIVE):
+        density = marks.mark(marks.DENSITY, density, label=measure.lstrip("\\"))
     reader.position += found.end
     draw = tree.Draw((variable.name,), tree.call(f"{MEASURE} {label}", *names))
     return tree.Expectation((draw,), tree.infix("*", density, body), place=body.place)

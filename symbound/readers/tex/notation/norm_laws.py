@@ -19,7 +19,7 @@ _ANALYSED = ("1", "2", r"\infty")
 _MAYBE_NO_NORM = re.compile(
     r".*(0|\.|\\frac|/|\\psi).*|(L[_^])?([kpqrs]|\\alpha|\\beta|\\gamma)(,.*)?\*?"
 )
-_OPERATOR = re.compile(r"|2|F|.*op")  # each bounds how much a matrix stretches a vector
+_OPERATOR = re.compile(r"|2|F|(\\[a-z]+)*op")  # each bounds how much a matrix stretches a vector
 
 
 def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
@@ -29,8 +29,10 @@ def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     is_euclidean = not (
         any(map(marks.is_dual_norm, norms)) or kinds.declared.says("norm", "general")
     )
-    laws = [*_dualities(norms, [pair for e in found if (pair := _paired(e))])]
     operators = [e for e in norms if kinds.of(e.arguments[0]) is MATRIX]
+    # The star of a matrix is the nuclear norm, which is dual to one norm only.
+    duals = [e for e in norms if e not in operators or not kinds.declared.says("norm", "general")]
+    laws = [*_dualities(duals, [pair for e in found if (pair := _paired(e))])]
     for norm in norms:
         label = label_of(norm)
         is_plain = label == "2" or (not label and is_euclidean)

@@ -12,8 +12,11 @@ from symbound.syntax.parsing.tree import Expr
 
 # Only these letters are taken as constants because they also stand outside every expectation.
 _USUAL_CONSTANTS = re.compile(
-    r"[abcdkmnpqrstBCKLNT]|alpha|beta|gamma|delta|eta|lambda|kappa|rho|mu|nu|tau|(var)?epsilon"
+    r"[abcdkmnpqrstBCDGKLNT]|alpha|beta|gamma|eta|lambda|kappa|rho|mu|nu|tau|sigma|Delta"
+    r"|(delta|(var)?epsilon)'?"
 )
+# So are these with their indices: step sizes, weights, and the means and gaps of arms.
+_USUAL_SEQUENCES = re.compile(r"(eta|alpha|gamma) [ijkst]|[abcpw] [ij]|(mu|Delta) [aijk]")
 _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a-z]{3,}")
 _SUMMED = re.compile(r"\\sum(?:\^\{?\w\}?)?_\{([a-z])=")
 
@@ -33,7 +36,7 @@ def random_names(
         if tree.is_infix(span, "..") or word_of(span) == marks.ONWARDS:
             indices |= {n for n in marks.free_names(span) if n in marks.INDEX_LETTERS or n == "d"}
     inside = {head_of(e) for mean in means for e in within(parts(mean)[0])} - {""}
-    outside = {head_of(e) for formula in formulas for e in _outside_means(formula)}
+    outside = {head_of(e) for formula in formulas for e in outside_means(formula)}
     plain = {e.name for e in atoms if isinstance(e, tree.Name)}
     plain -= {head_of(e) for e in atoms if not isinstance(e, tree.Name)}
     functions = {head_of(e) for e in atoms if isinstance(e, tree.Apply) and not parts(e.function)}
@@ -55,6 +58,7 @@ def random_names(
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
+    presumed |= _constant_sequences(formulas[0])
     presumed -= said | fixed
     shown: set[str] = set()
     for mean in means:  # nobody writes the expectation of a constant
@@ -67,6 +71,19 @@ def random_names(
     possible = (inside - fixed - presumed) | said
     presumed |= {n for n in indices - said if not says(n, "fixed")} & marks.free_names(*formulas)
     return possible, (possible & shown) - outside | said, presumed & inside
+
+
+def _constant_sequences(claim: Expr) -> set[str]:
+    """The usual sequences of constants, all of whose entries in a mean also stand outside."""
+    outside = set(outside_means(claim))
+    entries = [e for e in within(claim) if head_of(e)]
+    return {head_of(e) for e in entries} - {
+        head_of(e)
+        for e in entries
+        if not isinstance(e, tree.Index)
+        or e not in outside
+        or not _USUAL_SEQUENCES.fullmatch(" ".join([head_of(e), *map(head_of, parts(e))]))
+    }
 
 
 def equations(facts: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
@@ -94,7 +111,7 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
             value
         )
         hidden.setdefault(head_of(subject), set()).update(names)
-        outside = {head_of(e) for e in _outside_means(value)}
+        outside = {head_of(e) for e in outside_means(value)}
         outside |= {
             n
             for e in within(value)
@@ -149,8 +166,10 @@ def _signed(declared: Declarations) -> set[str]:
     return {name for name in declared.words if declared.says(name, "number")}
 
 
-def _outside_means(expr: Expr) -> Iterator[Expr]:
-    if word_of(expr) != marks.MEAN:
+def outside_means(expr: Expr, *, only_given: bool = False) -> Iterator[Expr]:
+    """With `only_given`, only the means that have a subscript or a condition count."""
+    is_mean = isinstance(expr, tree.Apply) and word_of(expr) == marks.MEAN
+    if not is_mean or (only_given and not parts(expr)[1:]):
         yield expr
         for part in parts(expr):
-            yield from _outside_means(part)
+            yield from outside_means(part, only_given=only_given)

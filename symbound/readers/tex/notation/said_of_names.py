@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.marks import Use, head_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -12,6 +12,11 @@ SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
 UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
 MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
 INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
+NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite matrix
+NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
+MAYBE_OUTSIDE = "may be outside"  # said of `i`, if the range of `j != i` need not hold it
+# What the text may give a meaning of its own. The last goes before a letter.
+ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
 VARIES = "varies with "  # before a name, this is a word that is said of another
 
 
@@ -24,9 +29,19 @@ class Declarations:
     dimensions: Mapping[str, Expr] = field(default_factory=dict)
     independent: tuple[frozenset[str], ...] = ()
     is_strict: bool = False  # a proof may presume nothing that is merely usual
+    factors: frozenset[Use] = frozenset()  # what the section's displays have used in arithmetic
+    applied: frozenset[str] = frozenset()  # and what they have plainly used as functions
+    has_inner_dots: bool = False  # a product of two vectors is an inner one, as `u \cdot v` is
+    forced: tuple[tuple[Use, str], ...] = ()  # the kinds without which the step makes no sense
 
     def says(self, name: str, word: str) -> bool:
         return word in self.words.get(name, ())
+
+    def redefining(self, notation: str) -> "Declarations":
+        return self.with_word(CAPITALS, notation)  # what is said of that lasts
+
+    def redefines(self, notation: str) -> bool:
+        return self.says(CAPITALS, notation)
 
     def varying(self, name: str, causes: Collection[str]) -> "Declarations":
         declared = self

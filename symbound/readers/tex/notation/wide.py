@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from symbound.readers.integrals import integral
 from symbound.readers.tex.brackets import BRACKETS
-from symbound.readers.tex.cursor import WORDS, ambiguous, is_digit, is_plain_name
+from symbound.readers.tex.cursor import FONTS, WORDS, ambiguous, is_digit, is_plain_name
 from symbound.readers.tex.differentials import INTEGRAL_SIGN
 from symbound.readers.tex.expressions import MAX_NESTING, multiplied
 from symbound.readers.tex.notation import dots, laws, marks, measures
@@ -22,6 +22,7 @@ from symbound.readers.tex.notation.atoms import (
 from symbound.readers.tex.notation.bound_variables import BIG_SIGNS, BoundVariableReader
 from symbound.readers.tex.notation.kinds import may_be_weight
 from symbound.readers.tex.notation.marks import free_names, mark
+from symbound.readers.tex.notation.respelling import respelt
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import THIN, WIDE, group_end, spelling
 from symbound.support.errors import InputError, Place
@@ -42,11 +43,18 @@ def _between(low: Expr, high: Expr | None) -> Expr:
     return mark(marks.BETWEEN, *filter(None, (low, high)))
 
 
+def _is_drawable(name: Tokens) -> bool:
+    """Whether it is one letter, which may be bold or primed."""
+    texts = [token.text for token in name if token.text not in "{}"]
+    texts = texts[bool(texts) and FONTS.get(texts[0]) == "bf" :]
+    return bool(texts) and is_plain_name(texts[0]) and texts[1:] in ([], ["'"])
+
+
 class WideReader(BoundVariableReader):
     def formula(self) -> Expr:
         if len(self.tokens) > _LONGEST:
             raise InputError(f"this has more than {_LONGEST} symbols", self.peek().place)
-        expr = self.read_apart(self.tokens[:-1])
+        expr = self.read_apart(respelt(self.tokens[:-1]))
         for inner, bound in marks.under_binders(expr) if self.absorbed else ():
             name = marks.head_of(inner)
             spelt = {n for part, letters in self.absorbed.items() if part in name for n in letters}
@@ -59,7 +67,7 @@ class WideReader(BoundVariableReader):
         terms = [("+", self._term())]
         while sign := self.accept("+", "-"):
             terms.append((sign.text, self._term()))
-        (_, first), *rest = dots.with_dots_as_sum(terms)
+        (_, first), *rest = dots.without_dots(terms)
         return multiplied([("", first), *rest])
 
     def _term(self) -> Expr:
@@ -104,17 +112,14 @@ class WideReader(BoundVariableReader):
 
     def _factor(self) -> Expr:
         self.unbrace_name(always=True)
-        at = self.position
-        if spelt := re.fullmatch(rf"{FONT}(min|max|sup|inf)_", spelling(self.tokens[at : at + 7])):
-            self.tokens[at : at + 6] = [self.peek()._replace(text=f"\\{spelt[1]}")]
         self._lift_subscript_of_root()
-        text, place, _ = self.peek()
+        start, (text, place, _) = self.position, self.peek()
         self._nesting += 1
         if self._nesting > MAX_NESTING:
             raise InputError("this is nested too deeply", place)
         factor = self._operator() or (self.symbol() if self.starts_symbol() else self._atom())
         if text in ("(", "[") and self.peek().text == "_":
-            factor = self._entry(factor)
+            factor = self._entry(factor, start)
         while suffix := self.accept("^", "!"):
             is_loose = text in (r"\frac", r"\ln", r"\log", r"\exp", r"\max", r"\min")
             if is_loose or (suffix.text == "!" and self.peek().text in ("!", "=")):
@@ -134,14 +139,15 @@ class WideReader(BoundVariableReader):
             end = group_end(self.tokens[:-1], at + 5)
             self.tokens[at + 3 : end] = [*self.tokens[at + 4 : end], self.tokens[at + 3]]
 
-    def _entry(self, compound: Expr) -> Expr:
+    def _entry(self, compound: Expr, opener: int) -> Expr:
         """Read the subscript of `(u - v)_i`, `(AB)_{ij}` or `[x]_+`."""
         place, below = self.take().place, self.take_argument()
         if spelling(below) == "+":
             return tree.call("max", compound, tree.Numeral("0"), place=place)
         indices = self._indices(below)
         names = free_names(*indices)
-        is_listing = not names.isdisjoint(free_names(compound)) or (
+        is_listing = isinstance(compound, tree.Name) and self.tokens[opener].text == "("  # rising
+        is_listing |= not names.isdisjoint(free_names(compound)) or (
             self.peek().text == "^" and not is_digit(self.peek(1).text)
         )
         if is_listing or indices[2:] or not names <= set("ijkl") or any(map(marks.parts, indices)):
@@ -295,6 +301,13 @@ class WideReader(BoundVariableReader):
         is_event = any(token.text in (*RELATIONS, "in", r"\cup", r"\bigcup") for token in inner)
         is_sized = written.endswith("1") and re.fullmatch("[dmn](-1)?", spelling(below))
         is_vector = is_sized or (written.endswith("1") and self.peek().text == "^")
+        is_set = below and not any(t.text in (*RELATIONS, "in") for t in below)
+        if found["I"] and is_set and self.peek().text == "(" and self._is_point(inner, below):
+            if not written.endswith("1"):  # it may be 0 in the set, and infinite outside
+                self.position = start
+                return None
+            member = [*self._bracketed(), below[0]._replace(text="in"), *below]
+            return tree.call("ind", self.read_apart(member), place=place)
         if found["I"] and (below or is_bracket) and not is_vector:
             return tree.call("ind", self._event(below or self._bracketed()), place=place)
         is_plain = text == "P" or written.endswith("bfP")
@@ -315,6 +328,10 @@ class WideReader(BoundVariableReader):
             self.position = start
             return None
         raise InputError(f"what `{written}` applies to is not clear", place)
+
+    def _is_point(self, bracketed: Tokens, members: Tokens) -> bool:
+        """Whether the bracket after the indicator of a set holds its argument, and is no factor."""
+        return members[0].text in "([" or len(split_at(bracketed, "+", "-")) == 1
 
     def _probability(self, event: Expr, below: Tokens, given: Tokens) -> Expr:
         def chance(happening: Expr, condition: Tokens = ()) -> Expr:
@@ -363,17 +380,15 @@ class WideReader(BoundVariableReader):
     def _draws(self, below: Tokens) -> list[tree.Draw]:
         """Read `x \\sim D` or `(x, y) \\sim D`. Any other subscript gives none."""
         drawn, *source = split_at(below, r"\sim")
-        names = [token for token in drawn if token.text not in "(,)"]
-        if (
-            len(source) > 1
-            or not 0 < len(names) < 3
-            or not all(is_plain_name(t.text) for t in names)
-        ):
+        names = split_at([token for token in drawn if token.text not in "()"], ",")
+        if source[1:] or names[2:] or not all(map(_is_drawable, names)):
             return []
-        spelt = tuple(marks.head_of(self.read_apart([token])) for token in names)
+        spelt = tuple(marks.head_of(self.read_apart(name)) for name in names)
         if not source and not marks.INDEX_LETTERS.isdisjoint(spelt):
             return []
-        if any(re.fullmatch("[A-W]|e|pi", name) for name in spelt):  # a sample hides in other names
+        if any(
+            re.fullmatch("(bf)?[A-W]'?|e|pi", n) for n in spelt
+        ):  # a sample hides in other names
             return []
         law = self._argument_or_unknown(source[0]) if source else tree.Name("P_" + "_".join(spelt))
         law = law if marks.head_of(law) else self.unknown(source[0])
@@ -396,7 +411,9 @@ class WideReader(BoundVariableReader):
 
     def _mean(self, body: Expr, below: Tokens, given: Tokens) -> Expr:
         draws = self._draws(below)
-        if draws and not given and set(draws[0].names) <= free_names(body):
+        drawn, shown = {name for draw in draws for name in draw.names}, free_names(body)
+        entries = {name[2:] for name in drawn if name.startswith("bf")}  # `x_i`, of a bold `x`
+        if draws and not given and drawn <= shown and entries.isdisjoint(shown):
             return tree.Expectation(tuple(draws), body, place=body.place)
         names = marks.parts(self.unknown([*below, *given])) if below or given else []
         label = spelling(below) + (f"|{spelling(given)}" if given else "")

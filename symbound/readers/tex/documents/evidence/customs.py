@@ -6,8 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Kinds, factors_of
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.marks import (
+    factors_of,
+    free_names,
+    head_of,
+    parts,
+    within,
+    word_of,
+)
 from symbound.readers.tex.notation.norm_laws import norm_laws
 from symbound.readers.tex.notation.randomness import random_names
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import NUMBER, Kinds, factors_of
-from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
+from symbound.readers.tex.notation.kinds import NUMBER, Kinds
+from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
 from symbound.readers.tex.notation.randomness import random_names
 from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY
 from symbound.syntax.parsing import tree

@@ -36,6 +36,7 @@ from symbound.readers.tex.documents.stated_facts import (
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.own_meanings import with_own_meanings
 from symbound.readers.tex.notation.said_of_names import (
     INDEPENDENT_FAMILY,
     MAYBE_SYMMETRIC,
@@ -143,6 +144,8 @@ class SentenceReader:
                 if property_among(r"independent|i\.?i\.?d\.?", match["words"], before_only=True):
                     self._note_independent(match["names"], self.words[match.end() :])
         self._note_dependence()
+        spellings, read = list(map(spelling, self._tokens)), list(itertools.chain(*self._subjects))
+        self.declared = with_own_meanings(self.declared, self.words, spellings, read)
         self._note_minimisers()
 
     @property

@@ -51,7 +51,7 @@ def same_optima(left: Tokens, right: Tokens) -> Expr | None:
             own, other = first.bindings[0], first.bindings[0].names[0] + "_other"
             ranks = []
             for each in (first, second):
-                if not (there := marks.substituted(each.body, {own.names[0]: tree.Name(other)})):
+                if not (there := _moved(each.body, own.names[0], other)):
                     return None
                 ranks.append(
                     tree.comparison(each.body, "<=" if each.kind == "inf" else ">=", there)
@@ -61,6 +61,18 @@ def same_optima(left: Tokens, right: Tokens) -> Expr | None:
             )
             return tree.Binder("forall", (own,), alike)
     return None
+
+
+def _moved(body: Expr, name: str, other: str) -> Expr | None:
+    """The body at another point. The `x_k` of `x - x_k` is no entry of `x`, and so it stays."""
+    if not marks.bound_names(body).isdisjoint([name, other]):
+        return None
+    sums = ([term for _, term in marks.signed_terms(e)] for e in marks.within(body))
+    beside = {term for terms in sums if tree.Name(name) in terms for term in terms}
+    iterates = {e for e in beside if isinstance(e, tree.Index) and e.sequence == tree.Name(name)}
+    return marks.rewritten(
+        body, lambda e: e if e in iterates else tree.Name(other) if e == tree.Name(name) else None
+    )
 
 
 def attained(point: Expr, extreme: Expr) -> list[Premise]:

@@ -4,6 +4,7 @@ A random variable is a function of an outcome `omega`, which an expectation draw
 conditional expectation draws it afresh, from a distribution that depends on the outcome so far.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -24,7 +25,10 @@ from symbound.readers.tex.notation.translating.sorted_names import (
 )
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
+from symbound.syntax.printer import show
 
+_PAST = re.compile(r"(?P<given>\|\\math(cal|scr)[FGH]_)?(?P<time>[kt])(?P<before>-1)?")
+_ADAPTED = {"x", "w", "theta", "bfx", "bfw", "bftheta"}
 _FUNCTION_LETTERS = {*"fghXYZ", "ell", "phi", "psi"}
 
 
@@ -68,6 +72,7 @@ class MeanTranslator(NameTranslator):
     def _mean(self, body: Expr, given: Sequence[Expr], label: str, at: Enclosure) -> Shaped:
         known = {parts(e)[0]: at.outcome for e in given if word_of(e) == marks.KNOWN}
         given = [e for e in given if word_of(e) != marks.KNOWN]
+        known |= dict.fromkeys(self._past(body, label), at.outcome)
         held = sorted({head_of(e) for e in within(body)} & self.random - set(at.bound))
         is_plain = (
             not label
@@ -105,6 +110,26 @@ class MeanTranslator(NameTranslator):
         averaged = at.averaged | self._ranging_over_variables(body, at)
         inner = replace(at, outcome=at.outcome + "'", known=known, averaged=averaged)
         return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
+
+    def _past(self, body: Expr, label: str) -> list[Expr]:
+        """The iterates that a mean given the past is presumed not to average over.
+
+        Authors differ on which round is the last in the past, so the next must be seen outside.
+        """
+        if not (past := _PAST.fullmatch(label)) or not self._may_presume:
+            return []
+        time, last = tree.Name(past["time"]), -1 if past["before"] or not past["given"] else 0
+        varying = [e for e in within(body) if head_of(e) in self.random]
+        found: list[Expr] = []
+        for each in (e for e in varying if isinstance(e, tree.Index) and len(parts(e)) == 1):
+            base, offset = marks.offset_of(each.index)
+            is_iterate = base == time and marks.family(head_of(each)) in _ADAPTED
+            if is_iterate and (offset <= last or (offset == 0 and each in self._unconditioned)):
+                found.append(each)
+        if set(found) == set(varying):  # nobody writes the expectation of what is known
+            return []
+        self.remarks |= dict.fromkeys(f"{show(e)} is determined by the past" for e in found)
+        return found
 
     def _ranging_over_variables(self, body: Expr, at: Enclosure) -> set[str]:
         """The bound names that are functions or random variables, as `f` is in `sup[f] E_P f`."""

@@ -107,8 +107,6 @@ class LinearAlgebra:
                 return tree.infix("*", factor, self.trace(a))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return self.inner(b, a)
-            case tree.Apply(tree.Name("outer"), (a, b)):
-                return self.inner(a, b)
         return self.call("matrix_trace", matrix)
 
     def times(self, first: Expr, second: Expr) -> Expr:

@@ -8,9 +8,9 @@ from functools import reduce
 
 from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.notation import laws, marks
-from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, use_of
-from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
-from symbound.readers.tex.notation.randomness import random_names, with_dependence
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds
+from symbound.readers.tex.notation.marks import family, head_of, parts, use_of, within, word_of
+from symbound.readers.tex.notation.randomness import outside_means, random_names, with_dependence
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.translating import matrix_algebra
 from symbound.readers.tex.notation.translating.matrix_algebra import LinearAlgebra, Shaped
@@ -83,6 +83,7 @@ class NameTranslator(ABC):
         )
         self._integers = self._find_integers(everything)
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
+        self._unconditioned = set(outside_means(formulas[0], only_given=True))
         self._varied = marks.bound_names(*formulas)
         self._members = {
             head_of(members): name for name, members in _memberships(everything) if head_of(members)
@@ -228,7 +229,7 @@ class NameTranslator(ABC):
         if re.match("Delta[a-z]", name) and family(name) != "Delta":
             self.unknowns[name] = f"{name}, which may be a product"
         if name in self.kinds.doubted:
-            self.unknowns[name] = f"{name}, which may be a matrix"
+            self.unknowns[name] = f"{name}, whose kind is a guess"
         if (
             is_applied
             and re.match("(?!grad|cal|bf|var|range_)[A-Za-z]{2}", family(name))

@@ -9,16 +9,22 @@ from functools import reduce
 
 from symbound.readers.integrals import interval
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import (
-    MATRIX,
-    NUMBER,
-    ROW,
-    VECTOR,
-    Kinds,
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kinds, is_trace
+from symbound.readers.tex.notation.marks import (
     factors_of,
-    is_trace,
+    head_of,
+    parts,
+    rational,
+    within,
+    word_of,
 )
-from symbound.readers.tex.notation.marks import head_of, parts, rational, within, word_of
+from symbound.readers.tex.notation.said_of_names import (
+    INVERSES,
+    MAYBE_OUTSIDE,
+    NO_MEASURE,
+    NO_WEIGHT,
+    ROOTS,
+)
 from symbound.readers.tex.notation.translating import matrix_algebra
 from symbound.readers.tex.notation.translating.expectations import MeanTranslator
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
@@ -170,7 +176,7 @@ class Translator(MeanTranslator):
             case tree.Chain((_, tree.Name(name) as index), ("!=",)), tree.Binary("..", low, high):
                 is_plain = not at.bound.keys() & marks.free_names(members) and not at.unseen
                 is_plain &= self._is_integer(index, at) and name not in self.random
-                if is_plain and self._may_presume:
+                if is_plain and self._may_presume and not self.declared.says(name, MAYBE_OUTSIDE):
                     inside = tree.Chain((low, self._number(index, at), high), ("<=", "<="))
                     self.conventions[inside] = None
 
@@ -253,6 +259,9 @@ class Translator(MeanTranslator):
                 a, b = self._value(left, at), self._value(right, at)
                 if NUMBER not in (a.kind, b.kind):
                     self._use_dimension()
+                if a.kind is b.kind is VECTOR and self.declared.has_inner_dots:
+                    self.remarks["a product of two vectors is their inner product"] = None
+                    a = Shaped(a.expr, ROW)
                 return self._algebra.product(a, b)
             case tree.Binary("/", left, right):
                 top, divisor = self._value(left, at), self._number(right, at)
@@ -282,13 +291,17 @@ class Translator(MeanTranslator):
         if base.kind is NUMBER:
             return Shaped(tree.infix("^", base.expr, exponent), NUMBER)
         power = rational(right) if base.kind is MATRIX else None
-        # Nobody raises to the power 1: `W^1` is the first of some matrices.
-        if power is not None and power not in (0, 1) and abs(power) <= _HIGHEST_POWER:
+        if power is not None and self._is_usual_power(power):
             is_invertible = self.declared.says(head_of(left), "invertible")
             if self._may_presume or (power.denominator == 1 and (power > 0 or is_invertible)):
                 self._use_dimension()
                 return Shaped(self._algebra.power(base.expr, power), MATRIX)
         return self._unknown("power", [base, Shaped(exponent, NUMBER)], base.kind)
+
+    def _is_usual_power(self, power: Fraction) -> bool:
+        redefines = self.declared.redefines
+        is_own = (power < 0 and redefines(INVERSES)) or (power.denominator > 1 and redefines(ROOTS))
+        return power not in (0, 1) and abs(power) <= _HIGHEST_POWER and not is_own
 
     def _varying(self, expr: tree.Apply, at: Enclosure) -> Shaped:
         """A term whose names may all depend on a bound variable that it does not show."""
@@ -341,6 +354,9 @@ class Translator(MeanTranslator):
             return Shaped(tree.call("card", self._set(arguments[0], member, at)), NUMBER)
         if word == marks.HIDDEN:
             return self._varying(expr, at)
+        if word == marks.DENSITY:
+            is_signed = self.declared.says(label, NO_MEASURE)
+            return self._value(arguments[0] if is_signed else tree.call("abs", arguments[0]), at)
         values = [self._value(each, at) for each in arguments]
         kinds = {value.kind for value in values}
         is_whole = word != marks.ENTRY or all(self._is_integer(e, at) for e in arguments[1:])
@@ -348,7 +364,10 @@ class Translator(MeanTranslator):
         if is_by_entries and (found := self._entries(word, values, at)):
             return found
         is_weighted = label == marks.WEIGHTED and [v.kind for v in values] == [VECTOR, MATRIX]
-        if is_weighted and self._may_presume:
+        weights = marks.free_names(*arguments[1:]) if label == marks.WEIGHTED else ()
+        if any(self.declared.says(each, NO_WEIGHT) for each in weights):
+            raise InputError("the text gives this norm a meaning of its own", expr.place)
+        if is_weighted and self._may_presume and not self.declared.redefines(ROOTS):
             self._use_dimension()
             return Shaped(self._algebra.weighted_norm(values[0].expr, values[1].expr), NUMBER)
         if word == marks.TRANSPOSE:

@@ -1,0 +1,136 @@
+"""Loose spellings, such as `log(x)` or `\\text{min}_x`, made into those that the reader knows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symbound.readers.tex.cursor import WORDS, is_digit, is_letter, is_plain_name
+from symbound.readers.tex.notation.atoms import DOTS, Tokens, closing, split_at
+from symbound.readers.tex.tokens import TexToken, commands, spelling
+
+_COMMANDS = re.compile("log|ln|exp|(arg)?m(in|ax)|sup|inf|Pr")
+# Any other run of letters is a product, unless it is long and can be pronounced.
+_NAMES = re.compile(
+    r"[Tt]r|Re|Im|KL|TV|[UL]CB|ERM|OPT|MSE|Var|Cov|Reg|Rad|err|sgn|sin|cos|det|dim|vol"
+    r"|(?=.{4})[A-Z]?[a-z]*[aeiou][a-z]*"
+)
+_SYNONYMS = dict.fromkeys(DOTS, r"\dots") | dict.fromkeys(commands("searrow nearrow"), r"\to")
+_SYNONYMS |= {r"\dag": r"\dagger", r"\varnothing": r"\emptyset", r"\complement": "c"}
+# Packages that are not read, such as physics and commath, agree on these.
+_FENCED = {r"\norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
+_UPRIGHT = {f"\\{word}": word for word in ("Tr", "tr", "rank", "erf", "Re", "Im")} | {r"\dd": "d"}
+_OF_ONE_ARGUMENT = commands("exp log ln")
+_OPENS_ARGUMENT = ("(", "[", r"\{", "_", "^")
+
+Respelling = tuple[Sequence[TexToken], int]  # the new tokens, and the position after the old
+
+
+def respelt(tokens: Tokens) -> list[TexToken]:
+    done: list[TexToken] = []
+    position = 0
+    while position < len(tokens):
+        rules = (_word, _package_command, _argument, _loose_list)
+        found = next(filter(None, (rule(tokens, position) for rule in rules)), None)
+        token = tokens[position]
+        new, position = found or ([token], position + 1)
+        done += [each._replace(text=_SYNONYMS.get(each.text, each.text)) for each in new]
+    return done
+
+
+def has_only_dots(tokens: Tokens) -> bool:
+    """Whether `\\cdot` is the one sign of a product here. The tokens are not simplified."""
+    written = re.sub(r"[_^]\s?(\*|\\ast)", "", spelling(tokens))
+    has_dot = any(token.text in (r"\cdot", "·", "⋅") for token in tokens)
+    return has_dot and not re.search(r"[*×]|\\(times|ast)", written)
+
+
+def _text(tokens: Tokens, position: int) -> str:
+    return tokens[position].text if 0 <= position < len(tokens) else ""
+
+
+def _like(token: TexToken, *texts: str) -> Iterator[TexToken]:
+    return (token._replace(text=t, gap="" if k else token.gap) for k, t in enumerate(texts))
+
+
+def _word(tokens: Tokens, start: int) -> Respelling | None:
+    """A function's name in bare letters, or a built-in's in an upright font."""
+    first, is_script = tokens[start], _text(tokens, start - 1) in ("_", "^")
+    if first.text in WORDS and _text(tokens, start + 1) == "{":
+        end = closing(tokens, start + 1) + 1
+        word, after = spelling(tokens[start + 1 : end]).rstrip("."), _text(tokens, end)
+        is_applied = after in _OPENS_ARGUMENT or (word in ("log", "ln", "exp") and after not in "}")
+        if _COMMANDS.fullmatch(word) and is_applied and not is_script:
+            return [first._replace(text=f"\\{word}")], end
+        return (tokens[start:end], end) if word.isalpha() else None
+    if (
+        not is_letter(first.text)
+        or is_script
+        or re.match(r"\\(math|bm|bold)", _text(tokens, start - 1))
+    ):
+        return None
+    end = start + 1
+    while is_letter(_text(tokens, end)) and not tokens[end].gap:
+        end += 1
+    word, after = spelling(tokens[start:end]), _text(tokens, end)
+    if after not in (("(", "[") if len(word) < 3 else _OPENS_ARGUMENT):
+        return None
+    is_whole = first.gap or not is_letter(_text(tokens, start - 1))
+    if _COMMANDS.fullmatch(word) and (is_whole or word in ("log", "exp")):
+        return [first._replace(text=f"\\{word}")], end
+    if is_whole and _NAMES.fullmatch(word) and not word.endswith(("log", "exp")):
+        return [*_like(first, r"\mathrm", "{"), *tokens[start:end], *_like(first, "}")], end
+    return None
+
+
+def _package_command(tokens: Tokens, start: int) -> Respelling | None:
+    first = tokens[start]
+    if word := _UPRIGHT.get(first.text):
+        return list(_like(first, r"\mathrm", "{", *word, "}")), start + 1
+    opener = start + 1 + (_text(tokens, start + 1) == "*")
+    if first.text in _FENCED and _text(tokens, opener) == "{":
+        end, (left, right) = closing(tokens, opener), _FENCED[first.text]
+        inner = respelt(tokens[opener + 1 : end])
+        return [first._replace(text=left), *inner, tokens[end]._replace(text=right)], end + 1
+    if first.text == "1" and _text(tokens, start + 1) + _text(tokens, start + 2) == "_{":
+        below = tokens[start + 3 : closing(tokens, start + 2)]
+        before = _text(tokens, start - 1)
+        is_bare = not (is_digit(before) or re.match(r"[_^]|\\(math|bm|bold)", before))
+        if is_bare and any(
+            token.text in ("=", "!=", "<", "<=", ">", ">=", "in") for token in below
+        ):
+            return list(_like(first, r"\mathbb", "1")), start + 1
+    return None
+
+
+def _argument(tokens: Tokens, start: int) -> Respelling | None:
+    """Brackets for what braces give to `\\exp` or `\\log`, and for the `1/x` of `\\log 1/x`."""
+    first, texts = tokens[start], [_text(tokens, start + k) for k in range(1, 5)]
+    if first.text not in _OF_ONE_ARGUMENT:
+        return None
+    if texts[0] == "{":
+        end = closing(tokens, start + 1) + 1
+        inner = tokens[start + 2 : end - 1]
+        is_bracket = texts[1] in ("(", "[") and closing(inner, 0) == len(inner) - 1
+        # A macro may have put a name in braces, and its argument after them.
+        is_compound = texts[1] in ("-", r"\frac") or len(split_at(inner, "+", "-", "/")) > 1
+        if not (is_bracket or is_compound) or _text(tokens, end) in ("^", "_", "!"):
+            return None
+        inner = inner[1:-1] if is_bracket else inner
+    elif first.text != r"\exp" and texts[1] == "/" and is_digit(texts[0]):
+        end, inner = start + 4, tokens[start + 1 : start + 4]
+        is_usual = texts[2] == r"\delta" or (texts[0] == "1" and is_plain_name(texts[2]))
+        if not is_usual or texts[3] not in ("", "}", ")", "]", "+", "-"):
+            return None
+    else:
+        return None
+    opener, closer = tokens[start + 1]._replace(text="("), tokens[end - 1]._replace(text=")")
+    return [first, opener, *respelt(inner), closer], end
+
+
+def _loose_list(tokens: Tokens, start: int) -> Respelling | None:
+    """The comma that `1, \\dots n` lacks, and no quantifier in `\\sum_{\\forall h}`."""
+    first, after = tokens[start], _text(tokens, start + 1)
+    if first.text in DOTS and _text(tokens, start - 1) == "," and is_plain_name(after):
+        return list(_like(first, first.text, ",")), start + 1
+    if first.text == r"\forall" and spelling(tokens[max(start - 3, 0) : start]) == r"\sum_":
+        return [], start + 1
+    return None
