@@ -14,6 +14,7 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.search_space import Model, SearchSpace, is_probability
+from symbound.models.special_cases import SpecialCase
 from symbound.numeric.rigorous import Number, approximate, equals, less
 from symbound.numeric.truth import (
     FALSE,
@@ -85,6 +86,8 @@ def _judge(
         at = None
         held = truth(problem.claim, CLAIM_BREADTH)
     except Undefined as error:
+        if isinstance(problem.statement, SpecialCase) and problem.statement.may_lack_guards:
+            return Judgement(Finding.UNDECIDED, at, f"cannot rule out {error.reason}")
         return Judgement(Finding.UNDEFINED, at, error.reason, error.term)
     except Unknown as error:
         too_large = isinstance(error, Exhausted) and at is None

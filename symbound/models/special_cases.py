@@ -33,6 +33,7 @@ class SpecialCase(Statement):
     given: Mapping[Var, Term] = field(default_factory=dict)
     parameters: tuple[Var, ...] = ()
     reals: tuple[Sort, ...] = ()
+    may_lack_guards: bool = False  # a term may now stand before the assumption that it needs
 
     def restated(self, witness: dict[str, str]) -> dict[str, str]:
         """A witness to this case, in the variables of the statement."""

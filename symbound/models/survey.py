@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, cycle, islice, product, takewhile
 
 from symbound.models.counterexample import Counterexample
+from symbound.models.defined_tables import by_formulas
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.judge import Finding
 from symbound.models.sampling.probes import SamplingEvaluator
@@ -66,6 +67,9 @@ class Survey:
         self.random = Trials(SearchSpace(special_case(statement, fixed), fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
         spaces = self.random.problem.narrower()
+        if case := by_formulas(statement, fixed):
+            defined = SearchSpace(case, fixed)
+            spaces = defined.narrower() or [defined]
         self._narrower = [Trials(problem, seed, evaluator) for problem in spaces]
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
         # How many models there are, if nothing is left to chance.
@@ -95,7 +99,9 @@ class Survey:
         ways: list[Iterator[Iterator[Trial]]]
         walks = product(range(_WALKS), totals.leads[::-1])
         ways = [(self._trials_for(index).around(index, turn) for turn, index in walks)]
-        if self.random.problem.sample:
+        # The sample of a special case is unknown to the `example` lines, which then come first.
+        is_special = self.random.problem.statement is not self.statement
+        if self.random.problem.sample and not (is_special and self._partial):
             place = bool(totals.leads) and is_tied_to_length(self.random.problem)  # it seldom works
             ways.insert(place, (next(sources).stretch(index) for index in count(totals.models)))
         elif self._partial:

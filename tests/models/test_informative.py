@@ -4,6 +4,7 @@ import pytest
 
 import symbound
 from symbound.kernel.sorts import VEC
+from symbound.models.defined_tables import by_formulas
 from symbound.models.evaluation.values import Seq
 from symbound.models.judge import Finding, rigorously
 from symbound.models.literals import LiteralWriter
@@ -164,3 +165,36 @@ def test_models_that_were_lost_do_not_show_that_there_are_few():
     for _ in range(30):
         totals.add(Trial(0, Finding.UNDECIDED))
     assert totals.is_weak
+
+
+STEPS = "fix T: nat, x, y, g: vec  assume forall t in 1..T: 0 <= g[t] <= 1"
+
+
+@pytest.mark.parametrize(
+    ("assumed", "value", "exactly"),
+    [
+        ("x[1] = 1, forall t in 1..T: x[t + 1] = x[t] * exp(g[t])", "ln(x[T + 1])", "0"),
+        ("x[0] = 2, forall t in 1..T: x[t] = x[t - 1] * exp(g[t])", "ln(x[T])", "ln(2)"),
+        ("x[2] = 1, forall t in 2..T + 1: x[t + 1] = x[t] * exp(g[t - 1])", "ln(x[T + 2])", "0"),
+        (
+            "x[1] = 1, forall t in 1..T: x[t + 1] = y[t] and y[t] = x[t] * exp(g[t])",
+            "ln(x[T + 1])",
+            "0",
+        ),
+    ],
+)
+def test_a_recurrence_with_irrational_entries_is_run_as_a_formula(assumed, value, exactly):
+    text = f"{STEPS}, {assumed}  show {value} = {exactly} + sum[t in 1..T] g[t]"
+    assert refute(statement(text), seconds=600, models=15) is None
+    found = refute(statement(text + "/2"), seconds=600, models=15)
+    assert found.status == "refuted"
+    assert "iterate(" in found.witness["x"]
+
+
+def test_a_formula_that_stands_before_its_guard_is_not_undefined():
+    text = """fix n: nat, p, v: vec  assume forall i in 1..n: p[i] <= 9, forall i in 1..n: v[i] > 0
+              assume forall i in 1..n: p[i] = ln(v[i])  show forall i in 1..n: p[i] < v[i]"""
+    problem = SearchSpace(by_formulas(statement(text), Fixed()))
+    n, v = problem.variables
+    model = Model({}, {n: 1, v: Seq({1: -1}, 0)})
+    assert rigorously(problem, SamplingEvaluator(), model, 10**5).result is Finding.UNDECIDED

@@ -209,6 +209,14 @@ def ends_a_range(shape: Quantified) -> bool:
     return _ends_at(shape.body, shape.variable)
 
 
+@_remember
+def counts_draws(shape: Quantified) -> bool:
+    """Whether it is about samples of every length."""
+    return shape.universal and any(
+        is_call(t, s.INDEP) and t.args[0] is shape.variable for t in subterms(shape.body)
+    )
+
+
 def _ends_at(term: Term, n: Var) -> bool:
     for t in subterms(term):
         if t.symbol in _RANGES and len(t.args) > 1 and n in t.args[1].free:

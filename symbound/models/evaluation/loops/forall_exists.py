@@ -44,6 +44,7 @@ from symbound.terms.shapes import is_call
 
 _MOST_MEMBERS = 5
 _MOST_SHORT_ENDS = 12  # the plain integers that come later make long sums
+_MOST_LENGTHS = 8  # of a sample, in an assumption
 _MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
@@ -111,6 +112,8 @@ def points_for(
         count = min(count, _MOST_ENDS)
     if context.in_a_mean and sort is INT and recognition.ends_a_range(shape):
         count = min(count, _MOST_SHORT_ENDS)
+    if context.searching and not context.in_claim and recognition.counts_draws(shape):
+        count = min(count, _MOST_LENGTHS)
     if among and suggested:
         with attempt():
             points = list(sets.sample(context, suggested()))

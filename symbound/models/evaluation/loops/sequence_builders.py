@@ -1,6 +1,7 @@
 """Compiling sequences that are given by a list, a formula or a recurrence."""
 
 from functools import cache
+from types import FunctionType
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, Sort
@@ -16,6 +17,7 @@ from symbound.models.evaluation.environment import (
 from symbound.models.evaluation.loops.binder_parts import compile_binder
 from symbound.models.evaluation.partitions import cell_sequence
 from symbound.models.evaluation.values import (
+    Body,
     Described,
     Discrete,
     LazySeq,
@@ -132,16 +134,17 @@ def _iterate(context: Environment, term: Term, scope: Scope) -> Code:
 
 def _remembering(context: Environment, state: Value) -> Value:
     """Keep the entries of a lazy state, or each step would work out all earlier ones again."""
-    if type(state) is not LazySeq:
+    if type(state) is not LazySeq and type(state) is not FunctionType:
         return state
-    known = cache(lambda i: _remembering(context, tame(state.at(i))))
+    read: Body = state.at if isinstance(state, LazySeq) else state
+    known = cache(lambda i: _remembering(context, tame(read(i))))
 
     def at(i: Value) -> Value:
         context.spend(1)
         may_keep = type(i) is int and context.explorer is None and context.partition is None
-        return known(i) if may_keep else state.at(i)
+        return known(i) if may_keep else read(i)
 
-    return LazySeq(at)
+    return LazySeq(at) if type(state) is LazySeq else at
 
 
 RULES: dict[Symbol, Rule] = {s.TABULATE: _tabulate, s.SEQUENCE: _sequence, s.ITERATE: _iterate}
