@@ -128,10 +128,12 @@ def _plainly_unmet(problem: SearchSpace, evaluator: Evaluator) -> int | None:
     evaluator.searching, evaluator.breadth = True, RIGOROUS_BREADTH
     try:
         for at, assumption in enumerate(problem.assumptions):
-            with evaluator.budget.limited(20_000):
-                if costs.sampled_depth(assumption) > 1 and evaluator.of(assumption) is FALSE:
+            depth = costs.sampled_depth(assumption)
+            is_hard = depth > 1 or (depth and ranging.mentions(assumption, s.INDEP))
+            with suppress(Unknown), evaluator.budget.limited(20_000):
+                if is_hard and evaluator.of(assumption) is FALSE:
                     return at
-    except (Undefined, Unknown):
+    except Undefined:
         pass
     finally:
         evaluator.searching = False

@@ -64,6 +64,9 @@ def stretched(generator: Generator) -> Iterator[None]:
     free = next((x for x in problem.unconstrained if x is source and x.sort.is_a("dist")), None)
     pair = _two_outcomes(evaluator, free, pick) if free else []
     lengths = [n for n in _LENGTHS if n > start[m] and problem.limits[m].admit(n)]
+    steps = [[*_first_step(evaluator, x.sort, start[x]).values()] for x in problem.drawn]
+    if not pair and any(steps) and all(y == each[0] for each in steps for y in each):
+        lengths = []  # repeating a step that ignores its draw leaves nothing to chance
     if is_tied_to_length(problem):
         lengths = [start[m], *lengths[: 0 if pair else None]]
 
@@ -97,17 +100,22 @@ def _two_outcomes(evaluator: Evaluator, source: Var, pick: Random) -> list[Value
     return pick.sample(points, 2) if len(points) > 1 else []
 
 
+def _first_step(evaluator: Evaluator, sort: Sort, value: Value) -> dict[Value, Value]:
+    """Of a process, by its first draw. Anything else has none."""
+    step = sort.args[1] if sort.is_function and sort.args[0] is INT else REAL
+    if not (step.is_function and step.args[0].is_a("seq")):
+        return {}
+    draws = step.args[0].args[0]
+    return {z: value(1)(Seq({1: z}, evaluator.blank(draws))) for z in evaluator.keys(draws) or ()}
+
+
 def _repeated(evaluator: Evaluator, sort: Sort, value: Value, length: int) -> Value:
     """A sequence repeats its first entry, and a process its first step on each new draw."""
     if isinstance(value, Seq):
         return Seq(dict.fromkeys(range(1, length + 1), value.at(1)), value.default)
-    step = sort.args[1] if sort.is_function and sort.args[0] is INT else REAL
-    if not (step.is_function and step.args[0].is_a("seq")):
+    if not (first := _first_step(evaluator, sort, value)):
         return value
-    draws, result = step.args[0].args[0], step.args[1]
-    if not (keys := evaluator.keys(draws)):
-        return value
-    first = {z: value(1)(Seq({1: z}, evaluator.blank(draws))) for z in keys}
+    draws, result, keys = sort.args[1].args[0].args[0], sort.args[1].args[1], list(first)
     table = var("parameter", function(draws, result), -1)
     i, x = var("i", INT, -1), var("x", seq_of(draws), -2)
     term, given = table(s.INDEX(x, i)), dict[Var, Value]({table: Lookup(first, first[keys[0]])})

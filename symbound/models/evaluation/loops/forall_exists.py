@@ -43,8 +43,7 @@ from symbound.numeric.truth import (
 from symbound.terms.shapes import is_call
 
 _MOST_MEMBERS = 5
-_MOST_SHORT_ENDS = 12  # the plain integers that come later make long sums
-_MOST_LENGTHS = 8  # of a sample, in an assumption
+_MOST_LENGTHS = 12  # the plain integers that come later make long sums and samples
 _MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
@@ -110,9 +109,9 @@ def points_for(
     sort, among, points = shape.variable.sort, recognition.suggested(shape), []
     if context.searching and context.is_about_limits and recognition.ends_a_range(shape):
         count = min(count, _MOST_ENDS)
-    if context.in_a_mean and sort is INT and recognition.ends_a_range(shape):
-        count = min(count, _MOST_SHORT_ENDS)
-    if context.searching and not context.in_claim and recognition.counts_draws(shape):
+    is_long_sum = context.in_a_mean and sort is INT and recognition.ends_a_range(shape)
+    is_assumed = context.searching and not context.in_claim
+    if is_long_sum or (is_assumed and recognition.counts_draws(shape)):
         count = min(count, _MOST_LENGTHS)
     if among and suggested:
         with attempt():
