@@ -1,12 +1,14 @@
 """The small changes to a step's LaTeX that may turn a slip into what was meant."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import count, pairwise
 
 from symbound.checker.proofreading.fixes import Edit, Nature, latex_of, tokens_of
 from symbound.readers.tex.commands import LARGE_OPERATORS
@@ -21,6 +23,7 @@ _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
 _OF_A_NAME = re.compile(r"\(.*\)|\*|\\star|\\prime|[+-]|[kt]([+-]1)?")  # superscripts
 _SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-]1)?(\)?)([_^'].*)?")
 _BIG = {*LARGE_OPERATORS, *commands("sup inf max min")}
+_BARS = ("|", *commands("| lVert rVert lvert rvert"))
 _MOST_FACTORS = 6
 COUNTERS = frozenset("ijkst")
 SIGN = "a sign"
@@ -134,6 +137,28 @@ class EditsOf:
             change = (self._middle, self._middle + 1, opposite)
             yield Edit("the direction", Nature.DIRECTION, (change,))
 
+    def of_relation(self) -> Iterator[Edit]:
+        """Those that make an equation an inequality."""
+        for sign in (r"\le", r"\ge", "<", ">") if self.tokens[self._middle].text == "=" else ():
+            yield Edit("the relation", Nature.RELATION, ((self._middle, self._middle + 1, sign),))
+
+    def of_whole_terms(self) -> Iterator[Edit]:
+        """Those that double a side of several terms, or swap two matrices."""
+        tokens, start, end = self.tokens, self._middle + 1, len(self.tokens)
+        bars = [k for k, token in enumerate(tokens) if token.text in _BARS]
+        outer = {k for k in outer_positions(tokens) if not bisect_left(bars, k) % 2}
+        starts = [k for k in _term_starts(tokens, range(start, end)) if k in outer]
+        has_number = any(is_digit(tokens[k].text) for k in starts)
+        for factor in ("2", r"\frac{1}{2}") if starts[1:] and not has_number else ():
+            yield Edit("a factor", Nature.SHAPE, tuple((k, k, factor) for k in starts))
+        capitals = [n for n in self.names if n.stem[-1:].isupper() and n not in self._numbers]
+        capitals = [n for n in capitals if _text(tokens, n.start - 2) != "^" or n.stem[-1] != "T"]
+        spans = [(name.start, _after_power(tokens, name.end)) for name in capitals]
+        for (a, b), (c, d) in list(pairwise(spans))[::-1]:
+            if b == c:
+                text = f"{latex_of(tokens[c:d])} {latex_of(tokens[a:b])}"
+                yield Edit("the order of two factors", Nature.SHAPE, ((a, d, text),))
+
     def of_signs(self) -> Iterator[Edit]:
         return (edit for side in self._sides for edit in _of_signs(self.tokens, side))
 
@@ -229,7 +254,9 @@ class EditsOf:
                 yield Edit("an exponent", Nature.SCALE, ((k, end, ""),), ends.get(k))
             elif k in numbers or text in (")", r"\rVert") or (text == r"\|" and not opened % 2):
                 end = group_end(tokens, end + 1) if _text(tokens, end) == "_" else end
-                if _text(tokens, end) not in ("^", "("):
+                if _text(tokens, end) not in ("^", "(") or (
+                    k in numbers and _is_apart(tokens, end)
+                ):
                     yield Edit("an exponent", Nature.SCALE, ((end, end, "^2"),), ends.get(end))
         for start, end in _radicands(tokens, side, numbers):
             text = rf"\sqrt{{{latex_of(tokens[start:end])}}}"
@@ -238,7 +265,9 @@ class EditsOf:
     def _of_named_factors(self, side: Sequence[int]) -> Iterator[Edit]:
         """A name or a fraction that was lost from a term, or kept too long."""
         tokens, outer = self.tokens, outer_positions(self.tokens)
-        plain = [name for name in self._numbers if _text(tokens, name.end) != "("]
+        plain = [
+            n for n in self._numbers if _text(tokens, n.end) != "(" or _is_apart(tokens, n.end)
+        ]
         surplus = Counter[str]()  # a lost factor still stands on the other side
         for name in plain:
             surplus[name.text] += 1 if name.start in side else -1
@@ -249,6 +278,7 @@ class EditsOf:
             text = latex_of(tokens[start:end])
             forms = (text, rf"\frac{{1}}{{{text}}}", rf"\sqrt{{{text}}}")
             factors |= dict.fromkeys(forms[: 3 if end == start + 1 else 2], (start, end))
+        factors |= dict.fromkeys(self._sizes())
         for k in outer:
             if tokens[k].text == r"\frac" and side and k not in side:
                 end = group_end(tokens, group_end(tokens, k + 1))
@@ -259,16 +289,52 @@ class EditsOf:
             if _text(tokens, name.end) != "^":
                 change = (name.start, name.end, "1" if around == "{}" else "")
                 yield Edit("a factor", Nature.SCALE, (change,), change[:2])
+                yield Edit("a factor", Nature.SCALE, (_inverted(tokens, name),), change[:2])
         for factor, subject in factors.items():
             for k in _term_starts(tokens, side):
-                if k in outer or _text(tokens, k - 2) == "}":
-                    yield Edit("a factor", Nature.SCALE, ((k, k, factor),), subject)
+                if k in outer or _text(tokens, k - 2) in ("}", r"\sqrt"):
+                    at = next(j for j in count(k) if not is_digit(_text(tokens, j)))
+                    if _text(tokens, at) not in ("", "^", ".", "/") and at in (k, *side):
+                        yield Edit("a factor", Nature.SCALE, ((at, at, factor),), subject)
+
+    def _sizes(self) -> Iterator[str]:
+        """How many terms each sum has, if that is plain."""
+        tokens = self.tokens
+        for each in (e for e in big_operators(tokens) if tokens[e.start].text in LARGE_OPERATORS):
+            if each.ends and spelling(tokens[slice(*each.ends[0])]) == "1":
+                last = tokens[slice(*each.ends[1])]
+                yield from [latex_of(last)] * (len(last) == 1 and is_plain_name(last[0].text))
+            elif _text(tokens, each.variable + 1) == "in":
+                yield f"|{latex_of(tokens[each.variable + 2 : each.body - 1])}|"
+
+
+def _inverted(tokens: Tokens, name: WrittenName) -> tuple[int, int, str]:
+    """The change of `x` to `1/x`, or back."""
+    text, is_braced = latex_of(tokens[name.start : name.end]), _text(tokens, name.end) == "}"
+    for start in range(max(0, name.start - 5), name.start):
+        if spelling(tokens[start : name.start]) == r"\frac1" and tokens[start].text == r"\frac":
+            if (end := group_end(tokens, group_end(tokens, start + 1))) == name.end + is_braced:
+                return start, end, text
+    return name.start, name.end, rf"\frac{{1}}{{{text}}}"
+
+
+def _after_power(tokens: Tokens, position: int) -> int:
+    return group_end(tokens, position + 1) if _text(tokens, position) == "^" else position
+
+
+def _is_apart(tokens: Tokens, position: int) -> bool:
+    """Whether a bracket opens here that holds a sum, and so is hardly an argument of a number."""
+    if _text(tokens, position) != "(":
+        return False
+    return any(token.text in "+-" for token in tokens[position : closing(tokens, position)])
 
 
 def _radicands(
     tokens: Tokens, side: Sequence[int], names: dict[int, int]
 ) -> Iterator[tuple[int, int]]:
-    """What may have lost its root: a name, a fraction, or a group that is no argument."""
+    """What may have lost its root: a side, a name, a fraction, or a group that is no argument."""
+    if len(side) > 1 and all(tokens[k].text != r"\sqrt" for k in side):
+        yield side[0], side[-1] + 1
     for k in side:
         if tokens[k].text == r"\frac":
             yield k, group_end(tokens, group_end(tokens, k + 1))
@@ -318,7 +384,7 @@ def _term_starts(tokens: Tokens, side: Sequence[int]) -> Iterator[int]:
         before = _text(tokens, k - 1)
         opens = before in ("+", "-", "(", "[") or k == side[0]
         opens |= before == "{" and _text(tokens, k - 2) in (r"\frac", r"\sqrt", "}", "^")
-        if opens and tokens[k].text not in "+-" and not is_digit(tokens[k].text):
+        if opens and tokens[k].text not in "+-":
             yield k
 
 
@@ -333,5 +399,5 @@ def _of_signs(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
 
 def _of_numeric_factors(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
     for factor in ("2", r"\frac{1}{2}", "4"):
-        for k in _term_starts(tokens, side):
+        for k in (k for k in _term_starts(tokens, side) if not is_digit(tokens[k].text)):
             yield _numeric("a factor", k, k, factor)

@@ -10,6 +10,7 @@ from symbound.readers.tex.tokens import TexToken, scan
 
 _WRITTEN = re.compile(r"\\[a-zA-Z]+|\\.|.")
 _SIZE = re.compile(r"\\(left|[bB]igg?l?)\s*$")
+_STACKED = re.compile(r"\\(stackrel|overset)\s*\{.*?\}\s*\{(?P<sign>\\[lg]eq?|[<>=])\}")
 _COMMANDS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "*": r"\cdot"}
 
 
@@ -18,6 +19,8 @@ class Nature(Enum):
 
     NUMBER = auto()  # that a term is 0, which its author would have seen
     DIRECTION = auto()  # that the sides are equal
+    RELATION = auto()  # that an inequality is met with equality
+    SHAPE = auto()  # that a cross term vanishes, or that two matrices commute
     RANGE = auto()  # that the first or the last term of a sum is 0
     SCALE = auto()  # that something is 1
     INDEX = auto()  # that a sequence stands still
@@ -135,6 +138,10 @@ def _extent(
     if not (written := _WRITTEN.match(line, last - 1)):
         return None
     right = written.end()
+    if stacked := _STACKED.match(line, first - 1):
+        return number, *stacked.span("sign")
+    if tokens[end - 1].text == line[last - 1] == "{":
+        return number, first - 1, right
     while (text := line[first - 1 : right]).count("{") > text.count("}") and right < len(line):
         right += 1  # to the end of a macro's argument
     return (

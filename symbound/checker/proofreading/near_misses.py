@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from symbound.checker.proofreading.edits import SIGN
 from symbound.checker.proofreading.fixes import Edit, Nature
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.kernel import symbols as s
@@ -13,6 +14,7 @@ from symbound.support.budget import Budget
 from symbound.terms.shapes import atoms, is_numeric, order, symbols_in
 
 _FIRST_MODELS, _MODELS, _FEWEST_FAILURES, _ENOUGH_AGREEMENTS = 40, 60, 4, 10
+_MOST_MODELS, _NEARLY = 200, 0.6
 _MOST_LIMITS, _MODELS_AT_A_LIMIT, _SECONDS_AT_A_LIMIT = 3, 12, 0.1
 _FEWEST_AGREEMENTS = 3  # for a bound to be taken as sharp
 _CLOSE = 1e-9
@@ -26,10 +28,18 @@ class NearMiss:
     claim: Term
     is_identity: bool = True
     agreements: int = 0  # models where the step failed, and its sides were equal and not 0
+    approaches: int = 0  # models where its sides were nearly equal
+    mended: int = 0  # all the models where the step failed, and this was seen to hold
+
+    @property
+    def is_sharp(self) -> bool:
+        return self.agreements >= _FEWEST_AGREEMENTS
 
     @property
     def is_evident(self) -> bool:
-        """Whether it is an equation that held too often for chance, though it may have no proof."""
+        """Whether it held too often for chance, though it may have no proof."""
+        if self.edit.nature in (Nature.DIRECTION, Nature.RELATION):
+            return self.mended >= 2 * _ENOUGH_AGREEMENTS
         return self.claim.symbol is s.EQ and self.agreements >= _ENOUGH_AGREEMENTS
 
 
@@ -91,31 +101,38 @@ class FalseStep:
         live = [
             NearMiss(edit, changed)
             for changed, edit in {c: e for e, c in reversed(list(edits))}.items()
-            if changed.free <= claim.free and changed.symbol is claim.symbol
+            if changed.free <= claim.free
+            if changed.symbol is claim.symbol or edit.nature is Nature.RELATION
         ][::-1]
         budget.allow(max(budget.seconds_left(), 1))
         failures = 0
-        for has_held in screen.models(_MODELS if live else 0, budget.seconds_left()):
+        models = screen.models(_MOST_MODELS if live else 0, budget.seconds_left())
+        for count, has_held in enumerate(models, 1):
             failures += not has_held
             sides = screen.sides(_as_numbers(claim))
             self.has_room |= has_held and sides is not None and not _are_equal(*sides)
             live = [each for each in live if _survives(each, screen, has_held)]
-            if all(each.is_evident for each in live):
+            if all(each.is_evident for each in live) or (
+                count >= _MODELS and failures >= _FEWEST_FAILURES
+            ):
                 break
         if failures < _FEWEST_FAILURES:
             return []
-        loose = [miss for miss in live if miss.agreements < _FEWEST_AGREEMENTS]
+        loose = [miss for miss in live if not miss.is_sharp]
         if loose and claim.symbol is not s.EQ:
             self._try_the_limits(loose)
         return live
 
-    def is_telling(self, miss: NearMiss) -> bool:
+    def is_telling(self, miss: NearMiss, *, is_excused: bool) -> bool:
         """Whether a missing condition is unlikely to be what parts the step from this edit."""
         if miss.edit.nature is Nature.DIRECTION:
             return not self.has_room
+        if miss.edit.nature is Nature.RELATION:  # events are often disjoint, in many words
+            return s.IND not in symbols_in(self.claim)
         if self.claim.symbol is s.EQ:
             return miss.agreements > 0
-        if miss.agreements < _FEWEST_AGREEMENTS:
+        is_near = miss.approaches >= _FEWEST_AGREEMENTS and miss.edit.what != SIGN
+        if not miss.is_sharp and (is_excused or not is_near):
             return False
         if any(end > start and text in ("", "1") for start, end, text in miss.edit.changes):
             # Without one of its factors a bound is often true, and tight where that factor is 1.
@@ -174,5 +191,7 @@ def _survives(miss: NearMiss, screen: SampledModels, has_held: bool) -> bool:
     is_trivial = _are_equal(sides[0], 1) and s.IND in symbols_in(miss.claim)
     is_trivial |= abs(sides[0]) < _CLOSE  # two tiny numbers pass for equal
     miss.agreements += is_equal and not has_held and not is_trivial
+    miss.approaches += 0 < _NEARLY * sides[1] < sides[0] and not is_trivial
+    miss.mended += not has_held
     miss.is_identity &= is_equal
     return is_equal or (miss.claim.symbol is not s.EQ and sides[0] < sides[1])

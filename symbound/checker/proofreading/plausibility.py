@@ -4,6 +4,9 @@ Many true steps are false as read, and one edit from following, for want of a fa
 counts only if the fact that would explain it is an unlikely one, or if the rows around bear it out.
 """
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,6 +35,13 @@ from symbound.syntax.printer import show
 from symbound.terms.shapes import atoms, symbols_in
 
 _NEVER_ONE = ("n", "m", "N", "T", "d", "eta", "epsilon", "delta")
+_LINES_BEFORE, _LINES_AFTER = 16, 8
+_EXCUSE = re.compile(
+    r"orthogonal|orthonormal|perpendicular|parallel|pythagor|project|mistake|misclassif|cross.term"
+    r"|independen|i\.i\.d|uncorrelated|martingale|disjoint|exclusive|partition|separa|affine|linear(?!ity)"
+    r"|\bequality|attain|achiev|tight|symmetr|commut|diagonal|eigen|minimax|saddle|duality",
+    re.IGNORECASE,
+)
 _NOISES = ("sigma", "epsilon", "varepsilon", "xi")
 
 
@@ -41,6 +51,12 @@ class Vicinity(NamedTuple):
     before: DocumentStep | None = None
     after: DocumentStep | None = None
     strays: frozenset[str] = frozenset()
+    is_excused: bool = False  # the words around it may give the very fact that it lacks
+
+
+def has_excuse(lines: Sequence[str], number: int) -> bool:
+    """Whether the text around a line speaks of what makes a term vanish, or a bound an equation."""
+    return any(map(_EXCUSE.search, lines[max(0, number - _LINES_BEFORE) : number + _LINES_AFTER]))
 
 
 def proof_of(
@@ -63,8 +79,12 @@ class EditWeigher:
 
     def is_likely(self, miss: NearMiss, step: FalseStep, budget: Budget) -> bool:
         edit = miss.edit
-        if not step.is_telling(miss):
+        if not step.is_telling(miss, is_excused=self._vicinity.is_excused):
             return False
+        if edit.nature is Nature.RELATION and miss.claim.symbol is s.LT:
+            signs = replace(self._step, facts=tuple(self._judge.versions[0].facts), distant=())
+            changed = edited(self._written, edit)
+            return proof_of(signs, changed, self._prover, budget.seconds_left() / 2) is not None
         if miss.claim.args[0] is miss.claim.args[1]:
             left, right = parts(claim_of(edited(self._written, edit)))
             # No author writes `x = x`. One may write out a definition, but it may be another one.
@@ -90,6 +110,18 @@ class EditWeigher:
                 or self._mends_its_neighbour(edit, budget)
             )
         return True
+
+    def may_be_bold(self, edit: Edit) -> bool:
+        """Whether to try an edit that many a true step is one away from, as Pythagoras' is."""
+        if edit.changes[0][2] in ("<", ">"):  # sides that are never equal have no excuse
+            return not self._step.is_alone
+        middle = len(self._written.left)
+        left, right = (
+            Counter(name.text for name in self.edits.names if (name.start < middle) == is_left)
+            for is_left in (True, False)
+        )
+        # With each name as often as before, no term was dropped for being 0.
+        return not self._vicinity.is_excused and (edit.nature is Nature.SHAPE or left == right)
 
     def _may_be_symmetry(self, mended: Term, claim: Term) -> bool:
         """Whether the sign is inside a mean, which a symmetric distribution may leave as it is."""

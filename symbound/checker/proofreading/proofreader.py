@@ -10,7 +10,7 @@ from hashlib import sha256
 from symbound.checker.cache import Cache, News
 from symbound.checker.proofreading.fixes import Misprint
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.plausibility import Vicinity
+from symbound.checker.proofreading.plausibility import Vicinity, has_excuse
 from symbound.checker.proofreading.slips import SlipSearch
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.sorts import KernelError
@@ -60,7 +60,10 @@ class Proofreader:
         after = next((each for each in later if each.written.left is step.written.right), None)
         known = {name for fact in step.facts for name in fact.names} | set(step.declared.words)
         strays = [name for name in _names_in(step) - known if self._uses[name] == 1]
-        return Vicinity(before, after, frozenset(strays))
+        place = step.written.relation.place
+        return Vicinity(
+            before, after, frozenset(strays), has_excuse(self._lines[place.file], place.line)
+        )
 
     @cached_property
     def _uses(self) -> Counter[str]:
@@ -87,7 +90,9 @@ class Proofreader:
         rows_around = [step and spelling_of(step.written) for step in vicinity[:2]]
         text = f"{seconds} {source} {judge.fingerprint()} {rows_around} {sorted(vicinity.strays)}"
         misprint = self._misprints.get(index)
-        key = sha256(f"{text} {misprint}".encode(errors="replace")).hexdigest()
+        key = sha256(
+            f"{text} {misprint} {vicinity.is_excused}".encode(errors="replace")
+        ).hexdigest()
         if saved := self.cache.get(page, key):
             # The numbers of earlier steps change as the text does.
             rests_on = [earlier[k] for k in saved["rests_on"]]

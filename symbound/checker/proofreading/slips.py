@@ -11,6 +11,7 @@ from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, 
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.near_misses import (
     FalseStep,
+    NearMiss,
     fewer_and_fewer,
     positivity,
 )
@@ -148,6 +149,7 @@ class SlipSearch:
         budget: Budget,
     ) -> StepFinding | None:
         misses = step.near_misses(self._read(edits, version, reading, budget), budget)
+        misses.sort(key=self._unlikeliness)
         if misses:
             budget.allow(max(budget.seconds_left(), 1))
         likely = list(
@@ -189,6 +191,16 @@ class SlipSearch:
             witness=witness.witness,
         )
 
+    def _unlikeliness(self, miss: NearMiss) -> tuple[bool, ...]:
+        """A slip is mostly made in the new row, and in a number rather than a name."""
+        edit = miss.edit
+        return (
+            edit.nature is Nature.RELATION,
+            not (miss.is_sharp or edit.nature is Nature.DIRECTION),
+            edit.changes[0][0] < len(self._written.left),
+            edit.nature in (Nature.NAME, Nature.INDEX),
+        )
+
     def _worth_trying(self, version: Restatement) -> list[Edit]:
         """If an unknown stands on one side only, the edit must be one that may mend that."""
         edits, settled = self._weigher.edits, self._judge.reading.translator.kinds.settled
@@ -208,8 +220,11 @@ class SlipSearch:
         if not (lonely := unshared(claim)):
             shapes = chain(edits.of_direction(), edits.of_arguments(), edits.of_ranges())
             kept = copied_tokens(self._written)
-            others = (e for e in chain(names, edits.of_values()) if e.changes[0][0] not in kept)
-            return list(islice(chain(shapes, others), _MOST_EDITS))
+            others = sorted(chain(names, edits.of_values()), key=lambda e: e.changes[0][0] in kept)
+            bold = filter(
+                self._weigher.may_be_bold, chain(edits.of_whole_terms(), edits.of_relation())
+            )
+            return [*islice(chain(shapes, others), _MOST_EDITS), *bold]
         if len(lonely) > _MOST_MENDED:
             return []
         letters = marks.free_names(*lonely)

@@ -92,10 +92,13 @@ def _limits(fact: Premise, facts: Sequence[Premise]) -> dict[str, list[Premise]]
     }
 
 
-def generalised(fact: Premise, claim: Expr, facts: Sequence[Premise]) -> Premise:
+def generalised(
+    fact: Premise, claim: Expr, facts: Sequence[Premise], general: frozenset[str] = frozenset()
+) -> Premise:
     """A fact about `x_i` is taken to hold for each `i` that the step sums or ranges over.
 
-    A name that other facts limit stands for one thing, unless it is an index with a range.
+    A name that other facts limit stands for one thing, unless it is an index with a range,
+    or is among the `general` ones that the fact was stated for all values of.
     """
     expr, names = fact.expr, free_names(fact.expr)
     if _has_an_order(expr):
@@ -125,7 +128,7 @@ def generalised(fact: Premise, claim: Expr, facts: Sequence[Premise]) -> Premise
     for name, members in reversed(list(dict(reversed(binders)).items())):
         if name not in names & inside or name in free_names(claim):
             continue
-        guards = limits.get(name, [])
+        guards = [] if name in general else limits.get(name, [])
         is_index = name in marks.INDEX_LETTERS and all(
             g.ranged or tree.is_infix(parts(g.expr)[-1], "..") for g in guards
         )
@@ -168,7 +171,7 @@ def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
                 2 if len(shared) > 1 or any(map(parts, shared)) else 1
             )
             if is_member or (shared and (is_near or case.source)):
-                found.setdefault(case.expr, generalised(case, claim, facts))
+                found.setdefault(case.expr, generalised(case, claim, facts, fact.variables))
     names = free_names(claim, *found)
     ranges = {fact.expr: fact for fact in facts if fact.ranged in names}
     return [*ranges.values(), *found.values()]

@@ -72,7 +72,8 @@ _FOR_SOME = re.compile(
     rf"for (?:some|one|an?|at least one|odd|even|most|small|large|sufficiently) (?:\w+ )?({_LIST})"
     rf"|for ({_LIST}),? (?:that|which|such|odd|even|small|large|sufficiently)\b"
 )
-_UNRESTRICTED = r"((real|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two) )*"
+_UNRESTRICTED = r"((real|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two"
+_UNRESTRICTED += r"|hypothes[ie]s|arms?|actions?|states?|examples?|indices|index|coordinates?) )*"
 _DEPENDS = re.compile(
     rf"(?P<names>{_LIST}),? (?:which |that )?(?:may |can |also |is |are |be |an? )*"
     r"(?:depend(?:s|ing|ent)? (?:up)?on|functions? of|var(?:y|ies|ying) with|changes? with) "
