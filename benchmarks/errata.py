@@ -24,11 +24,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from symbound.api.proofread import DEFAULT_STEP_TIMEOUT
-from symbound.checker.proofreading.fixes import tokens_of
+from symbound.checker.proofreading.faults.fixes import tokens_of
+from symbound.checker.proofreading.faults.misprints import misprints
+from symbound.checker.proofreading.faults.usage import Usage, formulas_among
 from symbound.checker.proofreading.judging import StepFinding
-from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
-from symbound.checker.proofreading.usage import Usage, formulas_among
 from symbound.readers.tex.documents.narrative import document_steps
 from symbound.readers.tex.documents.project import TexProject
 from symbound.support import budget

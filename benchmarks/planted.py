@@ -21,7 +21,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, Documents, read_documents
-from symbound.checker.proofreading.misprints import misprints
+from symbound.checker.proofreading.faults.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.support import budget

@@ -16,8 +16,8 @@ from unittest.mock import patch
 
 import symbound
 from symbound.api.proofread import DEFAULT_STEP_TIMEOUT, read_documents
+from symbound.checker.proofreading.faults.slips import SlipSearch
 from symbound.checker.proofreading.proofreader import Proofreader
-from symbound.checker.proofreading.slips import SlipSearch
 from symbound.support.process import exclusive
 
 

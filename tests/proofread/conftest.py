@@ -2,8 +2,8 @@ import pytest
 
 import symbound
 from symbound.api.proofread import read_documents
+from symbound.checker.proofreading.faults.slips import SlipSearch
 from symbound.checker.proofreading.judging import StepJudge
-from symbound.checker.proofreading.slips import SlipSearch
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.support.errors import InputError
 

@@ -4,7 +4,7 @@ import pytest
 
 import symbound
 from symbound.api.proofread import read_documents
-from symbound.checker.proofreading.misprints import misprints
+from symbound.checker.proofreading.faults.misprints import misprints
 from symbound.checker.proofreading.step_prover import StepProver
 
 DESCRIBED = "Let $u$ be the output of the oracle."
@@ -16,6 +16,13 @@ FIXES = [
     ("", r"\sum_{i=1}^k m a = %sk a", "", "m "),
     (r"Suppose that $g(u) \le c^2 / 2$.", r"3 + g(u) \le 3 + c^2 / %s", "4", "2"),
     ("Let $f$ be convex.", r"f(x) - f(x^*) \le \nabla f(x)^\top (x - %s)", "q^*", "x^*"),
+    ("", r"\max_{i \in I} (a_i + b_i) %s \max_{i \in I} a_i + \max_{i \in I} b_i", "=", r"\le"),
+    ("", r"(a - b)^2 + (a + b)^2 = %s", "a^2 + b^2", "2 a^2 + 2 b^2"),
+    ("", r"\ln(k e^{c m}) / c = m + %s \ln k", "c", r"\frac{1}{c}"),
+    ("", r"\sum_{i=1}^n (a_i + c) = \sum_{i=1}^n a_i + %sc", "", "n "),
+    ("Let $a, b > 0$.", r"\sqrt{a + b} \stackrel{(i)}{%s} \sqrt{a}", r"\le", r"\ge"),
+    ("Let $a > 0$.", r"\frac{a^2 + a}{a + 1} + b = %s + b", r"\sqrt{a}", "(a)"),
+    (r"Let $|s| \le c |u - v|$.", r"s^2 \le c%s (u - v)^2", "", "^2"),
 ]
 TRUE_BY_A_FACT = [
     ("", r"\mathbb{E}[\langle a, X \rangle] = \langle a, \theta \rangle"),
@@ -29,6 +36,10 @@ TRUE_BY_A_FACT = [
     ("Let $w_0 = 0$.", r"\sum_{t=1}^T w_{t-1} = \sum_{t=1}^{T-1} w_t"),
     ("Suppose, for a contradiction, that", r"a^2 + b^2 < 2 a b"),
     ("", r"TV(p, q) \le \sqrt{TV(p, q)^2}"),
+    ("The cross term is negative.", r"\|x + y\|^2 \le \|x\|^2 + \|y\|^2"),
+    ("Both are attained at one index.", r"\max_i (a_i + b_i) = \max_i a_i + \max_i b_i"),
+    ("At most one of them happens.", r"\Pr(A \cup B) = \Pr(A) + \Pr(B)"),
+    ("The noise averages out.", r"\mathbb{E}[X^2] - \mathbb{E}[X]^2 = \mathbb{E}[X^2]"),
     ("Let $f_0$ vanish.", r"|f_0(z)| + c \le c"),
     ("Let $x$ be orthogonal to $y$.", r"\|x + y\|^2 = \|x\|^2 + \|y\|^2"),
     ("Let $M$ be a matrix that fixes $y$.", r"\frac{y^\top M y}{y^\top y} = 1"),
@@ -93,13 +104,27 @@ def test_another_case_or_a_line_to_refute_is_no_slip(proofread, before, after, i
     assert (proofread(text)[-1].status == "slip") == is_slip
 
 
+def test_sides_that_are_never_equal_are_a_slip_in_a_chain(proofread):
+    chain = r"Then \[ 2 (x + c) = 2 x + 2 c = 2 x \]"
+    assert proofread(f"Let $c > 0$. {chain}")[-1].status == "slip"
+    assert proofread(f"Let $c \\ge 0$. {chain}")[-1].status == "needs"
+
+
+def test_a_bound_for_every_member_is_used_under_a_sum_over_them(proofread):
+    text = r"""Let $H$ be finite, with $a(h) \le c$ for all $h \in H$. Then
+    \[ \sum_{h \in H} a(h) \le c |H| \]"""
+    assert proofread(text)[-1].status == "follows"
+
+
 def test_an_edit_that_is_not_proved_is_no_fix(proofread, monkeypatch):
     monkeypatch.setattr(StepProver, "prove", lambda *arguments, **options: None)
     [equation] = proofread(r"Then \[ (a + b)^2 = a^2 + 4ab + b^2 \]")
     assert (equation.status, equation.fix) == ("slip", None)
     assert "with no proof" in equation.message and "a^2 + 2ab + b^2" in equation.message
-    [inequality] = proofread(r"Then \[ 2ab \ge a^2 + b^2 \]")
+    [inequality] = proofread(r"Then \[ 4ab \le a^2 + b^2 \]")
     assert inequality.status == "needs"
+    [reversed_bound] = proofread(r"Then \[ 2ab \ge a^2 + b^2 \]")
+    assert (reversed_bound.status, reversed_bound.fix) == ("slip", None)
 
 
 def noted(tmp_path, step):

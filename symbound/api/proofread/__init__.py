@@ -12,10 +12,10 @@ from symbound.api.prove.question import checked_timeout
 from symbound.checker import parallel
 from symbound.checker.cache import News
 from symbound.checker.driver import Progress
+from symbound.checker.proofreading.faults.misprints import misprints
+from symbound.checker.proofreading.faults.usage import Usage, formulas_among
 from symbound.checker.proofreading.judging import StepFinding
-from symbound.checker.proofreading.misprints import misprints
 from symbound.checker.proofreading.proofreader import Proofreader
-from symbound.checker.proofreading.usage import Usage, formulas_among
 from symbound.readers.tex.documents.narrative import document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
 from symbound.readers.tex.documents.step_claims import DocumentStep

@@ -3,14 +3,6 @@
 step_prover   the kernel's proof of a step, with the lemmas that its shape calls for
 screening     sampled models, which rule out most false steps before any search
 judging       whether a step follows, for `proofread` and for `check`
-edits         the small changes that may turn a slip into what was meant
-fixes         one such change, as tokens and in the author's LaTeX
-near_misses   the changes that hold in sampled models
-plausibility  whether such a change is likelier than a missing fact
-slips         whether a false step is a slip
-usage         every formula of the document, for how it uses its names
-strays        a name that is not used around, beside one like it
-copying       a term that one row has wrong, and the next has right
-misprints     these, and all else that looks mistyped whatever the facts
+faults/       whether a step that does not follow is a slip, or has a misprint
 proofreader   any one step of a document, with the cache
 """

@@ -8,10 +8,10 @@ from functools import cached_property
 from hashlib import sha256
 
 from symbound.checker.cache import Cache, News
-from symbound.checker.proofreading.fixes import Misprint
+from symbound.checker.proofreading.faults.fixes import Misprint
+from symbound.checker.proofreading.faults.plausibility import Vicinity, has_excuse
+from symbound.checker.proofreading.faults.slips import SlipSearch
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.plausibility import Vicinity, has_excuse
-from symbound.checker.proofreading.slips import SlipSearch
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.sorts import KernelError
 from symbound.readers.tex.documents.rows import spelling_of

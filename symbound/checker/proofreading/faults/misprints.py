@@ -4,11 +4,23 @@ read, and is otherwise only a note."""
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from symbound.checker.proofreading.copying import miscopies, restated
-from symbound.checker.proofreading.edits import COUNTERS, Tokens, big_operators, names_among
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, latex_of, tokens_of
-from symbound.checker.proofreading.strays import strays
-from symbound.checker.proofreading.usage import Usage
+from symbound.checker.proofreading.faults.copying import miscopies, restated
+from symbound.checker.proofreading.faults.fixes import (
+    Edit,
+    Misprint,
+    Nature,
+    edited,
+    latex_of,
+    tokens_of,
+)
+from symbound.checker.proofreading.faults.strays import strays
+from symbound.checker.proofreading.faults.usage import Usage
+from symbound.checker.proofreading.faults.written_names import (
+    COUNTERS,
+    Tokens,
+    big_operators,
+    names_among,
+)
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.step_claims import DocumentStep

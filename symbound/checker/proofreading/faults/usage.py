@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from symbound.checker.proofreading.edits import Tokens, WrittenName, names_among
+from symbound.checker.proofreading.faults.written_names import Tokens, WrittenName, names_among
 from symbound.readers.tex.displays import displays_among
 from symbound.readers.tex.documents.prose.running_text import sentences_in
 from symbound.readers.tex.documents.rows import cleaned

@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 
-from symbound.checker.proofreading.copying import copied_tokens
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, fix_of
-from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.near_misses import (
+from symbound.checker.proofreading.faults.copying import copied_tokens
+from symbound.checker.proofreading.faults.fixes import Edit, Misprint, Nature, edited, fix_of
+from symbound.checker.proofreading.faults.near_misses import (
     FalseStep,
     NearMiss,
     fewer_and_fewer,
     positivity,
 )
-from symbound.checker.proofreading.plausibility import EditWeigher, Vicinity, proof_of
+from symbound.checker.proofreading.faults.plausibility import EditWeigher, Vicinity, proof_of
+from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term

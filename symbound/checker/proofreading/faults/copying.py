@@ -5,9 +5,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 
-from symbound.checker.proofreading.edits import SIGN, Tokens
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, edited, latex_of, tokens_of
-from symbound.checker.proofreading.usage import Sign, signs_among
+from symbound.checker.proofreading.faults.edits import SIGN
+from symbound.checker.proofreading.faults.fixes import (
+    Edit,
+    Misprint,
+    Nature,
+    edited,
+    latex_of,
+    tokens_of,
+)
+from symbound.checker.proofreading.faults.usage import Sign, signs_among
+from symbound.checker.proofreading.faults.written_names import Tokens
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of
 from symbound.readers.tex.notation.marks import free_names, parts, within

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from symbound.checker.proofreading.edits import SIGN
-from symbound.checker.proofreading.fixes import Edit, Nature
+from symbound.checker.proofreading.faults.edits import SIGN
+from symbound.checker.proofreading.faults.fixes import Edit, Nature
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL

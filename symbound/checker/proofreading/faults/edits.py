@@ -4,91 +4,30 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import count, pairwise
 
-from symbound.checker.proofreading.fixes import Edit, Nature, latex_of, tokens_of
+from symbound.checker.proofreading.faults.fixes import Edit, Nature, latex_of, tokens_of
+from symbound.checker.proofreading.faults.written_names import (
+    COUNTERS,
+    Tokens,
+    WrittenName,
+    big_operators,
+    names_among,
+    text_at,
+)
 from symbound.readers.tex.commands import LARGE_OPERATORS
-from symbound.readers.tex.cursor import FONTS, WORDS, is_digit, is_plain_name, starts_name
+from symbound.readers.tex.cursor import is_digit, is_plain_name
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation.atoms import closing, outer_positions
-from symbound.readers.tex.tokens import TexToken, commands, group_end, spelling
-from symbound.support.errors import InputError
+from symbound.readers.tex.tokens import commands, group_end, spelling
 
-Tokens = Sequence[TexToken]
 _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
-_OF_A_NAME = re.compile(r"\(.*\)|\*|\\star|\\prime|[+-]|[kt]([+-]1)?")  # superscripts
 _SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-]1)?(\)?)([_^'].*)?")
-_BIG = {*LARGE_OPERATORS, *commands("sup inf max min")}
 _BARS = ("|", *commands("| lVert rVert lvert rvert"))
 _MOST_FACTORS = 6
-COUNTERS = frozenset("ijkst")
 SIGN = "a sign"
-
-
-@dataclass(frozen=True)
-class WrittenName:
-    """A letter with its font, accents, primes and indices. Its scripts begin at `middle`."""
-
-    start: int
-    middle: int
-    end: int
-    stem: str
-    scripts: str
-
-    @property
-    def text(self) -> str:
-        return self.stem + self.scripts
-
-
-def names_among(tokens: Tokens) -> list[WrittenName]:
-    found, position = [], 0
-    with suppress(InputError):
-        while position < len(tokens):
-            start, text = position, tokens[position].text
-            position = group_end(tokens, start + 1) if text == "_" else start + 1
-            if not (starts_name(text) or text in FONTS) or _text(tokens, start - 1) == "^":
-                continue
-            position = middle = position if is_plain_name(text) else group_end(tokens, position)
-            while (script := _text(tokens, position)) in ("_", "^", "'"):
-                end = group_end(tokens, position + (script != "'"))
-                if script == "^" and not _OF_A_NAME.fullmatch(spelling(tokens[position + 1 : end])):
-                    break
-                position = end
-            stem = spelling(tokens[start:middle])
-            if text not in WORDS and stem != "e" and not stem.startswith(r"\mathbb"):
-                scripts = spelling(tokens[middle:position])
-                if script == "^" and _text(tokens, end) == "_":  # as in `x^2_t`
-                    scripts += spelling(tokens[end : group_end(tokens, end + 1)])
-                found.append(WrittenName(start, middle, position, stem, scripts))
-    return found
-
-
-@dataclass(frozen=True)
-class WrittenOperator:
-    """Where a sum or the like starts, where its one variable, its ends and its term stand."""
-
-    start: int
-    variable: int
-    ends: tuple[tuple[int, int], ...]
-    body: int
-
-
-def big_operators(tokens: Tokens) -> Iterator[WrittenOperator]:
-    for start in (k for k, token in enumerate(tokens) if token.text in _BIG):
-        scripts, body = {}, start + 1
-        while (script := _text(tokens, body)) in ("_", "^"):
-            first, body = body + 1, group_end(tokens, body + 1)
-            is_braced = tokens[first].text == "{"
-            scripts[script] = (first + is_braced, body - is_braced)
-        variable, end = scripts.get("_", (start, start))
-        sign = _text(tokens, variable + 1) if end > variable + 1 else "in"
-        if is_plain_name(tokens[variable].text) and sign in ("=", "in"):
-            ends = ((variable + 2, end), scripts["^"]) if sign == "=" and "^" in scripts else ()
-            yield WrittenOperator(start, variable, ends, body)
 
 
 class EditsOf:
@@ -152,7 +91,7 @@ class EditsOf:
         for factor in ("2", r"\frac{1}{2}") if starts[1:] and not has_number else ():
             yield Edit("a factor", Nature.SHAPE, tuple((k, k, factor) for k in starts))
         capitals = [n for n in self.names if n.stem[-1:].isupper() and n not in self._numbers]
-        capitals = [n for n in capitals if _text(tokens, n.start - 2) != "^" or n.stem[-1] != "T"]
+        capitals = [n for n in capitals if text_at(tokens, n.start - 2) != "^" or n.stem[-1] != "T"]
         spans = [(name.start, _after_power(tokens, name.end)) for name in capitals]
         for (a, b), (c, d) in list(pairwise(spans))[::-1]:
             if b == c:
@@ -229,7 +168,7 @@ class EditsOf:
         tokens = self.tokens
         for side in self._sides:
             own = [n for n in self.names if n.start in side]
-            own = [n for n in own if _text(tokens, n.start - 1) + _text(tokens, n.end) == "()"]
+            own = [n for n in own if text_at(tokens, n.start - 1) + text_at(tokens, n.end) == "()"]
             if len(own) == 2:
                 changes = tuple(
                     (a.start, a.end, latex_of(tokens[b.start : b.end])) for a, b in (own, own[::-1])
@@ -241,20 +180,20 @@ class EditsOf:
         starts, opened = dict(ends.values()), 0
         numbers = {name.start: name.end for name in self._numbers}
         for start, end in starts.items():  # a power of a name's norm is about that name too
-            if _text(tokens, start - 1) in (r"\|", r"\lVert"):
-                after = group_end(tokens, end + 2) if _text(tokens, end + 1) == "_" else end + 1
+            if text_at(tokens, start - 1) in (r"\|", r"\lVert"):
+                after = group_end(tokens, end + 2) if text_at(tokens, end + 1) == "_" else end + 1
                 ends.setdefault(after, (start, end))
         for k in side:
             text, end = tokens[k].text, starts.get(k, k + 1)
             opened += text == r"\|"
-            if text == r"\sqrt" and _text(tokens, k + 1) == "{":
+            if text == r"\sqrt" and text_at(tokens, k + 1) == "{":
                 end = closing(tokens, k + 1)
                 yield Edit("a root", Nature.SCALE, ((k, k + 2, "("), (end, end + 1, ")")))
             elif text == "^" and spelling(tokens[k + 1 : (end := group_end(tokens, k + 1))]) == "2":
                 yield Edit("an exponent", Nature.SCALE, ((k, end, ""),), ends.get(k))
             elif k in numbers or text in (")", r"\rVert") or (text == r"\|" and not opened % 2):
-                end = group_end(tokens, end + 1) if _text(tokens, end) == "_" else end
-                if _text(tokens, end) not in ("^", "(") or (
+                end = group_end(tokens, end + 1) if text_at(tokens, end) == "_" else end
+                if text_at(tokens, end) not in ("^", "(") or (
                     k in numbers and _is_apart(tokens, end)
                 ):
                     yield Edit("an exponent", Nature.SCALE, ((end, end, "^2"),), ends.get(end))
@@ -266,7 +205,7 @@ class EditsOf:
         """A name or a fraction that was lost from a term, or kept too long."""
         tokens, outer = self.tokens, outer_positions(self.tokens)
         plain = [
-            n for n in self._numbers if _text(tokens, n.end) != "(" or _is_apart(tokens, n.end)
+            n for n in self._numbers if text_at(tokens, n.end) != "(" or _is_apart(tokens, n.end)
         ]
         surplus = Counter[str]()  # a lost factor still stands on the other side
         for name in plain:
@@ -285,16 +224,16 @@ class EditsOf:
                 if end - k + 1 + (side[-1] - side[0] + 1) < len(tokens):  # not the whole other side
                     factors[latex_of(tokens[k:end])] = None
         for name in (name for name in plain if name.start in side):
-            around = _text(tokens, name.start - 1) + _text(tokens, name.end)
-            if _text(tokens, name.end) != "^":
+            around = text_at(tokens, name.start - 1) + text_at(tokens, name.end)
+            if text_at(tokens, name.end) != "^":
                 change = (name.start, name.end, "1" if around == "{}" else "")
                 yield Edit("a factor", Nature.SCALE, (change,), change[:2])
                 yield Edit("a factor", Nature.SCALE, (_inverted(tokens, name),), change[:2])
         for factor, subject in factors.items():
             for k in _term_starts(tokens, side):
-                if k in outer or _text(tokens, k - 2) in ("}", r"\sqrt"):
-                    at = next(j for j in count(k) if not is_digit(_text(tokens, j)))
-                    if _text(tokens, at) not in ("", "^", ".", "/") and at in (k, *side):
+                if k in outer or text_at(tokens, k - 2) in ("}", r"\sqrt"):
+                    at = next(j for j in count(k) if not is_digit(text_at(tokens, j)))
+                    if text_at(tokens, at) not in ("", "^", ".", "/") and at in (k, *side):
                         yield Edit("a factor", Nature.SCALE, ((at, at, factor),), subject)
 
     def _sizes(self) -> Iterator[str]:
@@ -304,27 +243,29 @@ class EditsOf:
             if each.ends and spelling(tokens[slice(*each.ends[0])]) == "1":
                 last = tokens[slice(*each.ends[1])]
                 yield from [latex_of(last)] * (len(last) == 1 and is_plain_name(last[0].text))
-            elif _text(tokens, each.variable + 1) == "in":
+            elif text_at(tokens, each.variable + 1) == "in":
                 yield f"|{latex_of(tokens[each.variable + 2 : each.body - 1])}|"
 
 
 def _inverted(tokens: Tokens, name: WrittenName) -> tuple[int, int, str]:
     """The change of `x` to `1/x`, or back."""
-    text, is_braced = latex_of(tokens[name.start : name.end]), _text(tokens, name.end) == "}"
+    text, is_braced = latex_of(tokens[name.start : name.end]), text_at(tokens, name.end) == "}"
     for start in range(max(0, name.start - 5), name.start):
-        if spelling(tokens[start : name.start]) == r"\frac1" and tokens[start].text == r"\frac":
-            if (end := group_end(tokens, group_end(tokens, start + 1))) == name.end + is_braced:
-                return start, end, text
+        is_below = (
+            spelling(tokens[start : name.start]) == r"\frac1" and tokens[start].text not in "{}"
+        )
+        if is_below and group_end(tokens, group_end(tokens, start + 1)) == name.end + is_braced:
+            return start, name.end + is_braced, text
     return name.start, name.end, rf"\frac{{1}}{{{text}}}"
 
 
 def _after_power(tokens: Tokens, position: int) -> int:
-    return group_end(tokens, position + 1) if _text(tokens, position) == "^" else position
+    return group_end(tokens, position + 1) if text_at(tokens, position) == "^" else position
 
 
 def _is_apart(tokens: Tokens, position: int) -> bool:
     """Whether a bracket opens here that holds a sum, and so is hardly an argument of a number."""
-    if _text(tokens, position) != "(":
+    if text_at(tokens, position) != "(":
         return False
     return any(token.text in "+-" for token in tokens[position : closing(tokens, position)])
 
@@ -338,9 +279,9 @@ def _radicands(
     for k in side:
         if tokens[k].text == r"\frac":
             yield k, group_end(tokens, group_end(tokens, k + 1))
-        elif k in names and _text(tokens, names[k]) not in ("^", "("):
+        elif k in names and text_at(tokens, names[k]) not in ("^", "("):
             yield k, names[k]
-        elif tokens[k].text == "{" and _text(tokens, k - 1) not in ("^", r"\sqrt"):
+        elif tokens[k].text == "{" and text_at(tokens, k - 1) not in ("^", r"\sqrt"):
             end = group_end(tokens, k)
             if end > k + 3 and tokens[k + 1].text != r"\frac":
                 yield k + 1, end - 1
@@ -350,13 +291,9 @@ def _numeric(what: str, start: int, end: int, text: str) -> Edit:
     return Edit(what, Nature.NUMBER, ((start, end, text),))
 
 
-def _text(tokens: Tokens, position: int) -> str:
-    return tokens[position].text if 0 <= position < len(tokens) else ""
-
-
 def _of_numbers(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
     for start in side:
-        before = (_text(tokens, start - 2), _text(tokens, start - 1))
+        before = (text_at(tokens, start - 2), text_at(tokens, start - 1))
         is_bare = (r"\frac" in before and before[1] != "{") or before[1] == "^"
         goes_on = (
             not is_bare and (before[1] == "." or is_digit(before[1])) and before[0] not in "^_"
@@ -364,10 +301,10 @@ def _of_numbers(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
         if not is_digit(tokens[start].text) or goes_on:
             continue
         end = start + 1
-        while not is_bare and is_digit(_text(tokens, end)):
+        while not is_bare and is_digit(text_at(tokens, end)):
             end += 1
         value = int(spelling(tokens[start:end]))
-        is_exponent = before[1] == "^" or (before == ("^", "{") and _text(tokens, end) == "}")
+        is_exponent = before[1] == "^" or (before == ("^", "{") and text_at(tokens, end) == "}")
         others = [2 * value, value // 2 * (value % 2 == 0), value + 1, value - 1]
         others += [] if is_exponent else [value**2, 4 * value, value // 4 * (value % 4 == 0)]
         for other in (o for o in dict.fromkeys(others) if value and o > is_exponent and o != value):
@@ -375,25 +312,25 @@ def _of_numbers(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
             if is_exponent:
                 yield Edit("an exponent", Nature.SCALE, ((start, end, text),))
             else:
-                is_idle = other == 1 and not is_bare and is_plain_name(_text(tokens, end))
+                is_idle = other == 1 and not is_bare and is_plain_name(text_at(tokens, end))
                 yield _numeric("a constant", start, end, "" if is_idle else text)
 
 
 def _term_starts(tokens: Tokens, side: Sequence[int]) -> Iterator[int]:
     for k in side:
-        before = _text(tokens, k - 1)
+        before = text_at(tokens, k - 1)
         opens = before in ("+", "-", "(", "[") or k == side[0]
-        opens |= before == "{" and _text(tokens, k - 2) in (r"\frac", r"\sqrt", "}", "^")
+        opens |= before == "{" and text_at(tokens, k - 2) in (r"\frac", r"\sqrt", "}", "^")
         if opens and tokens[k].text not in "+-":
             yield k
 
 
 def _of_signs(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
     for k in side:
-        is_unary = k == side[0] or _text(tokens, k - 1) in "{(["
+        is_unary = k == side[0] or text_at(tokens, k - 1) in "{(["
         if tokens[k].text in "+-":
             yield _numeric(SIGN, k, k + 1, "-" if tokens[k].text == "+" else "+" * (not is_unary))
-        elif k == side[0] or (is_unary and _text(tokens, k - 2) in ("^", r"\exp")):
+        elif k == side[0] or (is_unary and text_at(tokens, k - 2) in ("^", r"\exp")):
             yield _numeric(SIGN, k, k, "-")
 
 

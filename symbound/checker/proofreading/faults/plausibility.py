@@ -11,13 +11,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbound.checker.proofreading.edits import SIGN, EditsOf, Tokens, WrittenName, names_among
-from symbound.checker.proofreading.fixes import Edit, Nature, edited
-from symbound.checker.proofreading.judging import StepFinding, StepJudge
-from symbound.checker.proofreading.near_misses import (
+from symbound.checker.proofreading.faults.edits import SIGN, EditsOf
+from symbound.checker.proofreading.faults.fixes import Edit, Nature, edited
+from symbound.checker.proofreading.faults.near_misses import (
     FalseStep,
     NearMiss,
 )
+from symbound.checker.proofreading.faults.written_names import Tokens, WrittenName, names_among
+from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
@@ -90,6 +91,9 @@ class EditWeigher:
             # No author writes `x = x`. One may write out a definition, but it may be another one.
             if left == right or edit.nature is not Nature.NUMBER:
                 return False
+        lost = step.claim.free - miss.claim.free
+        if edit.nature is Nature.NUMBER and any(x.name.startswith("unknown_") for x in lost):
+            return False  # the step failed only by what is not analysed
         if edit.what == SIGN:
             return not self._may_be_symmetry(miss.claim, step.claim)
         if edit.nature is Nature.RANGE:

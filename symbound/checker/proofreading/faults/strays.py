@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from symbound.checker.proofreading.edits import WrittenName
-from symbound.checker.proofreading.fixes import Edit, Misprint, Nature, latex_of, tokens_of
-from symbound.checker.proofreading.usage import Sign, Usage, WrittenFormula, form_of
+from symbound.checker.proofreading.faults.fixes import Edit, Misprint, Nature, latex_of, tokens_of
+from symbound.checker.proofreading.faults.usage import Sign, Usage, WrittenFormula, form_of
+from symbound.checker.proofreading.faults.written_names import WrittenName
 from symbound.readers.tex.cursor import WORDS
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation.marks import INDEX_LETTERS
