@@ -134,6 +134,8 @@ class FalseStep:
         is_near = miss.approaches >= _FEWEST_AGREEMENTS and miss.edit.what != SIGN
         if not miss.is_sharp and (is_excused or not is_near):
             return False
+        if is_excused and miss.edit.nature is Nature.NUMBER and miss.edit.what == "a factor":
+            return not self.has_room  # a cross term may have gone, as in Pythagoras' theorem
         if any(end > start and text in ("", "1") for start, end, text in miss.edit.changes):
             # Without one of its factors a bound is often true, and tight where that factor is 1.
             return not self.has_room
