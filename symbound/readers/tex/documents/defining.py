@@ -61,6 +61,16 @@ def defined_name(claim: Expr) -> Expr | None:
     return subject if _is_nameable(subject) and subject not in within(value) else None
 
 
+def is_function(equation: Expr) -> bool:
+    """Whether it gives a function of plain names, all of which its value has."""
+    subject = defined_name(equation)
+    return (
+        isinstance(subject, tree.Apply)
+        and all(isinstance(each, tree.Name) for each in subject.arguments)
+        and free_names(*subject.arguments) <= free_names(parts(equation)[1])
+    )
+
+
 def _is_nameable(subject: Expr) -> bool:
     is_plain = all(
         head_of(part) or tree.is_infix(part, "+", "-") or isinstance(part, tree.Numeral)

@@ -32,7 +32,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stance import asserted, inherited, is_supposing, narrowing
+from symbound.readers.tex.documents.stance import asserted, inherited, is_supposing, narrowing, reassigned
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.documents.suppositions import Suppositions
@@ -75,6 +75,7 @@ _NARROWING = (
     rf"{CONDITIONAL}|cases|suppos\w+|assum(e|ing)|contra\w+|induct\w+|generality|w\.?l\.?o\.?g"
 )
 _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\w*|omit\w*"
+_NARROWING += r"|(enough|suffic\w+) to (treat|consider|look|handle)|by (the|this) theorem(?! of)"
 # Such a reason may be the very fact that a step lacks, as in "since the labels are binary".
 _REASON_IN_WORDS = re.compile(
     r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
@@ -82,6 +83,7 @@ _REASON_IN_WORDS = re.compile(
 _CONTRASTING = r"(an)?other(?! (hand|words))|opposite|negative|whereas|the second( one)? is"
 _WITHDRAWING = r"contradict\w*|absurd|impossible|solv(e|ing)|(solutions?|roots?) (is|are)"
 _SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|follows|stop"
+_IN_ALL_CASES = r"always|(every|each|all|any)(?! §)|next|other"
 _LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
 _LAST_RESULT += r"( previous| above| preceding| last)?( two)? (lemma|claim|proposition)s?"
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
@@ -184,7 +186,7 @@ class Narrative:
                     if not before.says(name, word)
                 ]
             is_same_case = re.match(r"\W*(then|in (this|that) case)\b", item.words, re.IGNORECASE)
-            is_open = is_same_case and not self._lead.has(_SETTLING)
+            is_open = is_same_case and not (self._lead.has(_SETTLING) or item.has(_IN_ALL_CASES))
             self._carried = [*self._carried, *self._passing] if is_open else []
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
@@ -194,7 +196,7 @@ class Narrative:
                 self._passing = [fact for fact in facts if not (is_chosen and fact.is_definition)]
                 facts = [fact for fact in facts if fact not in self._passing]
             self._used.update(use_of(e) for f in facts if (e := defined_name(f.expr)))
-            self.scopes.redefine(facts)
+            self.scopes.redefine([*facts, *reassigned(item, reader)])
             self.scopes.learn(facts)
             self._keep_dependence([fact for fact in self._passing if fact.is_definition])
         if number == 1 and self._lead.words.strip(" ,") == "and":  # one sentence has both displays

@@ -1,9 +1,9 @@
 """A step with its facts, as a statement about kernel terms."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 from symbound.kernel.sorts import BOOL
 from symbound.kernel.terms import Term, var
@@ -17,6 +17,7 @@ from symbound.readers.tex.notation.marks import (
     head_of,
     label_of,
     parts,
+    rational,
     within,
     word_of,
 )
@@ -141,12 +142,14 @@ def _redefines_a_norm(fact: Expr) -> bool:
         return False
     if free_names(value) != free_names(norm):
         return False  # this is its value, and no definition
-    x, weight = map(show, parts(norm))
-    written = re.sub(rf"\b({x}|{weight})\b", lambda m: "x" if m[0] == x else "A", show(value))
-    is_root = word_of(value) == "sqrt" or "^(1/2)" in written
-    is_plain = not re.search(r"\^\(?[-2-9]", written) and written.count("A") == 1
+    weight = parts(norm)[1]
+    powers = [(parts(e)[0], rational(parts(e)[1])) for e in within(value) if tree.is_infix(e, "^")]
+    half = Fraction(1, 2)
     if any(word_of(e) == NORM for e in within(value)):
-        return "A^(1/2)" not in written
+        return (weight, half) not in powers
+    is_root = word_of(value) == "sqrt" or any(power == half for _, power in powers)
+    is_plain = all(power in (None, half, 1) for _, power in powers)
+    is_plain &= sum(part == weight for part in within(value)) == 1
     return not (is_plain and is_root == (norm is subject))
 
 

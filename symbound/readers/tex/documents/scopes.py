@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents.defining import defined_name, signature
+from symbound.readers.tex.documents.defining import defined_name, is_function, signature
 from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
-from symbound.readers.tex.notation.said_of_names import Declarations
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -28,6 +28,7 @@ class StatedResult:
     steps: list[int] = field(default_factory=list)
     last_shown: list[Premise] = field(default_factory=list)  # by its proof, the latest first
     narrowed: set[str] = field(default_factory=set)  # the names that its proof's prose limits
+    reused: set[str] = field(default_factory=set)  # the names that were described anew after it
     has_cases: bool = False  # its proof supposes something
     is_understood: bool = True  # no hypothesis had to be left out
     is_begun: bool = False  # its proof has started
@@ -84,6 +85,9 @@ class FactScopes:
         return len(self._learnt)
 
     def learn(self, facts: Sequence[Premise]) -> None:
+        # A function that is now given by a formula need not be what it was once called.
+        given = (parts(fact.expr)[0] for fact in facts if is_function(fact.expr))
+        self._described_at |= dict.fromkeys(map(head_of, given), self.count)
         self._scopes[-1].facts += facts
         self._learnt += facts
 
@@ -143,9 +147,18 @@ class FactScopes:
     def describe(self, afresh: Collection[str], again: Collection[str]) -> None:
         """End the definitions of the first names, and what earlier sections called the second."""
         self._described_at |= dict.fromkeys((*afresh, *again), self.count)
+        if not (afresh or again):
+            return
+        for result in self.results:
+            if all(result is not scope.result for scope in self._scopes):
+                result.reused.update(afresh, again)
         own = (f for f in self._stated() if f.is_definition or _is_about_a_minimiser(f))
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
             self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
+
+    def change_method(self) -> None:
+        """After "we use ... instead", a letter of an earlier section may be another thing."""
+        self._lasting = [f for f in self._lasting if not isinstance(parts(f.expr)[0], tree.Name)]
 
     def learn_distant(self, facts: Sequence[Premise]) -> None:
         self._scopes[-1].distant += facts
@@ -326,6 +339,8 @@ class FactScopes:
             for name in fact.names
             for word in _ASSUMED_WORDS.intersection(words.get(name, ()))
         )
+        reused = cited.claimed_by.reused & fact.names if cited.claimed_by else ()
+        is_lost |= any(cited.declared.says(name, UNCLEAR) for name in reused)
         if is_lost or any(each.variables or each.names & fact.variables for each in missing):
             return None
         if not missing:

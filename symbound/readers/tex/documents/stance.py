@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import count
 
-from symbound.readers.tex.documents.defining import defined_name
+from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import (
     CONSTRAINED,
     is_one_case,
@@ -87,8 +87,9 @@ def asserted(
         left_out += len(stated) * is_hypothesis
         for fact in stated:
             is_range = bool(fact.ranged or fact.source)
+            is_constant = fact.ranged and _is_put_to_use(fact.ranged, number, reader, words)
             is_doubted = is_retracted or any(
-                doubt.start() < at and not (fact.ranged and doubt[0] in _WITNESSING)
+                doubt.start() < at and not (is_constant and doubt[0] in _WITNESSING)
                 for doubt in doubts
             )
             is_named = may_name and _NAMES.search(words[:at]) and not re.match(r",? or\b", rest)
@@ -98,7 +99,7 @@ def asserted(
                 continue
             if is_constrained and fact.source.endswith("imiser"):
                 continue
-            is_topic = _is_function(fact.expr) and _DESCRIBES.match(rest)
+            is_topic = is_function(fact.expr) and _DESCRIBES.match(rest)
             is_comparison = isinstance(fact.expr, tree.Chain) and not (is_range or is_topic)
             if not fact.source and (
                 _DENIAL.match(rest) or (is_comparison and _COMMENT.match(rest))
@@ -131,14 +132,12 @@ def asserted(
     return facts
 
 
-def _is_function(equation: Expr) -> bool:
-    """Whether it gives a function of plain names, all of which its value has."""
-    subject = defined_name(equation)
-    return (
-        isinstance(subject, tree.Apply)
-        and all(isinstance(each, tree.Name) for each in subject.arguments)
-        and free_names(*subject.arguments) <= free_names(parts(equation)[1])
-    )
+def _is_put_to_use(name: str, number: int, reader: SentenceReader, words: str) -> bool:
+    """Whether the name in "for some B > 0" is a constant in a formula, and not just some case."""
+    others = (fact for k, stated in enumerate(reader.facts) if k != number for fact in stated)
+    is_apart = words.rstrip().endswith(".") and not re.match(r"\W*(for|where|with)\b", words)
+    is_called_so = re.search(r"\b(constant|parameter|fix|let|choose|pick)", words)
+    return bool(is_called_so or not is_apart or any(name in fact.names for fact in others))
 
 
 def _is_one_value(equation: Expr, before: str) -> bool:
@@ -157,7 +156,20 @@ def narrowing(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
         for clause, stated in zip(clauses, reader.facts, strict=False)
         for fact in stated
         if _NARROWS.search(clause)
+        or (fact.ranged and tree.Numeral("0") not in parts(fact.expr))
+        or is_one_case(fact.expr)
         or not (sentence.has(_DRAWING) or fact.variables or fact.is_definition)
+    ]
+
+
+def reassigned(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+    """The letters that it sets. If that is in one case only, their old values are still gone."""
+    chosen = re.findall(r"\b(?:let|set|take|choose|pick) §(\d+)", sentence.words, re.IGNORECASE)
+    return [
+        replace(fact, is_definition=True)
+        for number in chosen
+        for fact in reader.facts[int(number)]
+        if isinstance(defined_name(fact.expr), tree.Name)
     ]
 
 

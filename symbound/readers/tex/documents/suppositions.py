@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.syntax.parsing import tree
 
 _SUPPOSES = re.compile(r"\b(suppos(e|ing)|assum(e|ing)|if|when|case|for (example|instance))\b")
 _OPENS_A_CASE = re.compile(r"^\W*(\w+,? )?(suppose|if|when)\b|\bcase\b|\bfor (example|instance)\b")
@@ -28,6 +30,9 @@ _NEXT_PART = re.compile(r"^\W*(moreover|furthermore|also|in addition|finally|if|
 _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
 )
+_TIGHTNESS = re.compile(r"\b(tight\w*|sharp\w*|unimprovable|cannot be improved)\b")
+_GOES_ON = re.compile(r"\W*(then|thus|hence|so|indeed|in th(is|at) case|this gives|we (have|get))\b")
+_OTHER_METHOD = re.compile(r"\bwe (\w+ )?use [^§,]*\binstead\b(?! of)")
 _LISTS = ("itemize", "enumerate", "description")
 _EXAMPLES = re.compile(r"(counter)?exa|solution")
 _ASIDES = re.compile(r"def|rem|rmk")
@@ -44,6 +49,7 @@ class _Passage:
     case: int | None = None
     branch: int | None = None  # the latest of several cases that the text tells apart
     condition: int | None = None  # the "if" of one part of a theorem
+    instance: int | None = None  # the values that are to show that a bound is tight
     is_on_event: bool = False
 
 
@@ -77,6 +83,13 @@ class Suppositions:
             if passage.condition is not None:
                 self._scopes.withdraw(passage.condition)
             passage.condition = now if sentence.has("if|when") else None
+        if _TIGHTNESS.search(words):
+            passage.instance = now if passage.instance is None else passage.instance
+        elif passage.instance is not None and not (sentence.formulas or _GOES_ON.match(words)):
+            self._scopes.withdraw(passage.instance, _sets_a_letter)
+            passage.instance = None
+        if _OTHER_METHOD.search(words):
+            self._scopes.change_method()
         passage.is_on_event |= _ON_AN_EVENT.search(words) is not None
         if passage.first is None and _SUPPOSES.search(words):
             passage.first = now
@@ -104,6 +117,10 @@ class Suppositions:
                 self._passages.pop()
             elif passage.name in _LISTS:
                 self._passages[-1] = _Passage(passage.name, scopes.count)
+
+
+def _sets_a_letter(fact: Premise) -> bool:
+    return isinstance(defined_name(fact.expr), tree.Name)
 
 
 def _is_no_name(fact: Premise) -> bool:

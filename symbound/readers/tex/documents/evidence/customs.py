@@ -55,7 +55,7 @@ def signs(
             yield Premise(
                 positive, size.place, frozenset(free_names(size) & bound), source=CUSTOMARY
             )
-            is_chance = name in _CHANCES
+            is_chance = name in _CHANCES and all(fact.ranged != name for fact in facts)
             bases = (parts(e)[0] for e in present if tree.is_infix(e, "^") and free_names(e.right))
             if is_chance and tree.infix("-", _ONE, size) in bases:
                 yield Premise(tree.comparison(size, "<", _ONE), size.place, source=CUSTOMARY)

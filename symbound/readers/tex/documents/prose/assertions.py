@@ -83,6 +83,10 @@ _BELONGS = re.compile(
     rf"(?P<names>{_LIST}) (?:be|is|are|denotes?) the (?:[a-z-]+ ){{1,4}}?(?:of|at|in|for) (?:the )?"
     r"(?P<causes>(?:time|round|step|iteration|item|point|arm|index|sample|example)s? §\d+)"
 )
+_MEASURES = re.compile(
+    rf"(?P<names>{_LIST}) (?:be|is|are|denotes?) the (?!mean|expect|(?:co)?varian|law|distrib|dim)"
+    r"(?:[a-z-]+ ){1,5}?(?:of|in) (?P<causes>§\d+)"
+)
 _CONSTRAINED = re.compile(r"m(in|ax)imi[sz](ing|e|ation of) §(?P<f>\d+) (over|on|subject)")
 _MINIMISER = re.compile(
     r"§(?P<x>\d+) (?:(?:is|be|denotes?) (?:an?|the) (?:unique |global )*)?(?P<way>min|max)imi[sz]e"
@@ -140,7 +144,9 @@ class SentenceReader:
             self._introduce(_numbers(match[1] or match[2]), is_chosen=True)
         for pattern in (_BEFORE, _AFTER):
             for match in pattern.finditer(self.words):
-                for number in _numbers(match["names"]):
+                is_singular = self.words.startswith(" is ", match.end("names"))
+                is_singular &= pattern is _AFTER and " and " in match["names"]
+                for number in _numbers(match["names"])[-1 if is_singular else 0 :]:
                     self._describe(number, match, is_before=pattern is _BEFORE)
                 if property_among(r"independent|i\.?i\.?d\.?", match["words"], before_only=True):
                     self._note_independent(match["names"], self.words[match.end() :])
@@ -190,6 +196,10 @@ class SentenceReader:
                 self.declared = self.declared.varying(head_of(subject), free_names(*causes))
                 if re.search("data|sample|random|noise|history|observ", match["causes"]):
                     self.declared = self.declared.with_word(head_of(subject), "random")
+        for match in _MEASURES.finditer(self.words):  # a capital is mostly a sample or a space
+            points = {name for name in self.names_in(match["causes"]) if name.islower()}
+            for name in self.names_in(match["names"]):
+                self.declared = self.declared.varying(name, points)
 
     def _note_minimisers(self) -> None:
         for match in _CONSTRAINED.finditer(self.words):

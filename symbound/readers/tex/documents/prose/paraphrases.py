@@ -4,19 +4,22 @@ import re
 
 _SHOW = r"(?:easily |also |readily )?(?:show|prove|check|verify)"
 _PROCEEDS = r"(?:first |we |first we |we first )?(?:note|notice|observe|recall|let|define|set|have)"
+_PROCEEDS += r"|(?:first )?we (?:first )?(?:use|apply|expand|compute|bound)"
+_AIM = r"(?![^,]*(?:tight|sharp))[^,§]*"  # what shows a bound to be tight is only an example
 _ENGLISH = {
     # These state a thing, though they have the words of a goal or of a denial in them.
     rf"(?<!once )(?<!until )(?<!after )\b(?:one|we) (?:can|may) {_SHOW} that\b": "we see that",
     rf"\bit is (?:easy|straightforward|not (?:hard|difficult)) to (?:see|{_SHOW}) that\b": (
         "we see that"
     ),
-    rf"^\W*(?:now,? )?to (?:{_SHOW}|see) [^,§]*, (?={_PROCEEDS}\b)": "",
+    rf"^\W*(?:now,? )?(?:in order )?to (?:{_SHOW}|see) {_AIM}, (?=(?:{_PROCEEDS})\b)": "",
     r"^\W*(\[proof[^]§]*)\bclaim": r"\1lemma",
     r"^\W*claim(?= \d+(\.\d+)* \()": "Lemma",
     r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
     r"\bor,? equivalently\b": "that is",
+    r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",
     r"(§\d+),? (?:that|which) is (?=(?:strictly |twice )?(?:convex|concave|different|§\d+-))": (
         r"\1 is "
@@ -34,6 +37,7 @@ _CHINESE = {
     "如果|假如|若(?!干)|(?<![相适恰])当(?![然前作])": "if",
     "证明(?![：:])": "prove",
     "并非|并不|不(?=成立|一定|能|是|满足|存在)": "not",
+    "错误|不对|不正确": "false",
     "否则": "otherwise",
     "矛盾": "contradiction",
     "或": "or",

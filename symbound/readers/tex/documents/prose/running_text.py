@@ -20,8 +20,10 @@ GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|e
 GOAL += (
     r"|never|neither|nor|impossible|fails?|wrong|untrue|conjectured?|hope|might|perhaps|tempt\w+"
 )
+GOAL += r"|there (is|are) no"
 # Nor is one anywhere in such a sentence.
 RETRACTING = r"or|iff|otherwise|else|contradict\w*|contrary|absurd"
+RETRACTING += r"|which we (drop|remove|relax|avoid)|(earlier|prior|previous) works?"
 CONDITIONAL = r"if|when|whenever|case|provided|as long as"
 EVENT = r"event|probability|w\.p|w\.h\.p|conditioned"
 _SECTION = re.compile(r"\\(chapter|(sub)?section)")

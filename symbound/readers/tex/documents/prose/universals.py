@@ -28,8 +28,11 @@ def with_listed_range(tokens: Tokens) -> Tokens:
     starts = list(takewhile(str.isdigit, items))
     rest = items[len(starts) :]
     is_counting = all(int(b) == int(a) + 1 for a, b in pairwise(starts))
-    if not (starts and is_counting and rest and rest[0] in DOTS) or rest[2:] or "=" in rest[-1]:
+    if not any(item in DOTS for item in items) or any("=" in item for item in items):
         return tokens
+    is_from_a_term = len(items) == 3 and items[1] in DOTS  # as in `t = s + 1, ..., T`
+    if not (is_from_a_term or (starts and is_counting and rest[0] in DOTS and not rest[2:])):
+        raise InputError("this list of values is not read", name.place)
     if not rest[1:]:
         return [name, sign._replace(text=">="), *split_at(listed, ",")[0]]
     opening, closing = (sign._replace(text=text) for text in (r"\{", r"\}"))
