@@ -16,6 +16,10 @@ ANY_NORM = r"Let $\|\cdot\|$ be any norm."
 GIVEN = r"\begin{lemma}\label{l} Let $f$ be convex and $a \le b$. \end{lemma} \begin{lemma}"
 PROOF = r"\end{lemma} \begin{proof} So"
 PROVED = r"\begin{lemma} We have $a \le b$. \end{lemma} \begin{proof} Clear. \end{proof}"
+LOOP = r"\begin{algorithm} \For{$t \ge 0$}{ $x_{t+1} \gets x_t - g_t$\; @ } \end{algorithm}"
+MOVED = r"So \[ 2 x_{t+1} = 2 x_t - 2 g_t \]"
+ON_A = r"\begin{lemma}\label{l} Let $a$ be a small gain. Then $a \le b$. \end{lemma}"
+ON_A += r"\begin{proof} Clear. \end{proof}"
 # A text with a gap; what fills it so that the last step follows; and so that it does not.
 SOURCES = [
     (rf"Assume that the function $f$ is @. So {TANGENT}", "convex", "not convex"),
@@ -70,6 +74,35 @@ SOURCES = [
     (r"We know $x_i \ge 0$ @. So \[ \sum_{i=1}^n x_i \ge 0 \]", "", "for odd $i$"),
     (r"Here $f$ attains its minimum at $z$@. So \[ f(y) - f(z) \ge 0 \]", "", " on the ball"),
     (rf"{PROVED} @ the lemma, {TWICE}", "By", "Unlike in"),
+    (rf"{LOOP} {MOVED}", "", r"\If{$g_t > 1$}{$x_{t+1} \gets 0$}"),
+    (rf"{LOOP} {MOVED}", r"$t \gets t + 1$", r"$g_t \gets g_t / 2$"),
+    (rf"\begin{{algorithmic}} @ \State $x_{{t+1}} = x_t - g_t$ \end{{algorithmic}} {MOVED}",
+     r"\While{$c > 0$}", r"\If{$c > 0$}"),
+    (rf"\begin{{algorithm}} @{{$a \le b$}}{{stop}} \end{{algorithm}} So {TWICE}", r"\KwIn", r"\If"),
+    (r"Update $x_{t+1} \gets @$. So \[ 2 x_{t+1} = 2 @ \]", "y_t", "D"),
+    (r"There is a $z$ such that $f(z) \le c$. @ \[ 2 f(z) \le 2c \]", "So", "So for all $z$,"),
+    (r"@ $z$ with $f(z) \le c$. So \[ 2 f(z) \le 2c \]", "There is", "We ask whether there is"),
+    (r"@. So \[ \sum_{i=1}^n a_i \le \sum_{i=1}^n z \]",
+     r"There is $z$ with $a_i \le z$ for all $i$", r"For all $i$, there is $z$ with $a_i \le z$"),
+    (rf"So \[ a \le b \text{{ @ }} c \le d \] So {TWICE}", "and", "if"),
+    (rf"So \[ a \le c \le b @ \strange \] So {TWICE}", r"\approx", r"+"),
+    (rf"So \[ a \le c @ d \le b \] So {TWICE}", "=", r"\to"),
+    (rf"So \[ a \le b \] @ if $c = 0$. So {TWICE}", "with equality", "at least"),
+    (rf"Let $c > 0$. If $@$, then \[ a \le b \] So {TWICE}", "c > 0", "c > 1"),
+    (rf"Let $c > 0$. If $c > 0$@, then \[ a \le b \] So {TWICE}", "", " and all goes well"),
+    (rf"Let $f$ be convex. So \[ a \le b \tag{{$@$ is convex}} \] So {TWICE}", "f", "g"),
+    (r"Let $@ \le C$ and $a \le b$. So \[ C a \le C b \]", r"\|x\|", "x"),
+    (r"Let $d_i = @$. So \[ z_n - z_0 = \sum_{i=1}^n d_i \]", "z_i - z_{i-1}", "z_i + z_{i-1}"),
+    (r"@ $d_s = a_s + 1$, we go on. So \[ d_{s+1} = a_{s+1} + 1 \]", "Writing", "Having"),
+    (rf"Note that $c \le d$ @ $a \le b$. So {TWICE}", "and", "implies"),
+    (rf"{ON_A} @ By Lemma \ref{{l}}, {TWICE}", "", "Let $a$ be a loss."),
+    (r"Since $@$, we stop. So \[ 2t = 2s + 2 \]", "t = s + 1", r"t = s + 1, \dots, T"),
+    (rf"The bound is tight. Let $a = b$. @ {TWICE}", "Then", "Its proof is"),
+    (rf"If $a \le b$, we swap. Then @ {TWICE}", "", "we always have"),
+    (r"Set $a = b$. @ So \[ 2a = 2b \]", "", r"If it is large, we set $a = 1$ or so."),
+    (rf"Here $@$ and $g$ is convex. So {TANGENT}", "f$ is convex, $c > 0", "f(x) = -x^2"),
+    (r"Let $\epsilon @$. So \[ (1 - \epsilon)^m \le e^{-\epsilon m} \]", r"\in (0, 1)", "> 0"),
+    (r"@ for some $B > 1$. So \[ B^2 \ge B \]", r"Now $a \le B$", "It is strict"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
 ]  # fmt: skip
 # A text with a gap; what fills it so that the last step is a definition; and so that it is none.
@@ -85,6 +118,11 @@ DEFINITIONS = [
     (r"@ \[ G = \strange{a} \]", "Let", "So"),
     (r"@ \[ w = a + b \]", "令", "由此可以得到"),
     (r"Define \[ g(x) = x \quad \text{for } x \ge 0 \] @ \[ g(-1) = -1 \]", "Define", "Then"),
+    (r"Let $x_{t+1} = 2 x_t$. @ \[ y_t = a, \quad x_{t+1} = y_t \]", "Repeat", "We get"),
+    (r"@ \[ \nabla h(y_{t+1}) = \nabla h(y_t) - g_t \]", "The update is", "So the update is"),
+    (r"Let $f(x) = x$. @ \[ f(x) = x^2 \]", "Here is another example:", "Expanding this term,"),
+    (r"Let $w_t = 2t$. It @ \[ w_t = \arg\min_w f_t(w) \]", "chooses", "is clear that"),
+    (r"\begin{lemma} The gap is @ \[ G = a + b \]", "defined as", "equal to"),
     (r"Define \[ S = (a+b)^2 \] @ \[ S = a^2 + b^2 \]", "Redefine", "Multiplying out, the loss is"),
 ]
 

@@ -14,6 +14,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, use_of, within, word_of
 from symbound.readers.tex.notation.wide import split_at
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -34,14 +35,21 @@ _DERIVING += r"|expan\w+|taylor\w*|calculat\w+|comput\w+|rearrang\w+|substitut\w
 _DERIVING += r"|simplif\w+|multiplying"
 _CHOOSING = rf"let(?! us|'s)|set|choose|select|take|consider|suppose|{_ON_CHOOSING}"
 _THING = r"(function|polynomial|objective|loss|risk|quantity|matrix|vector|set|map|operator|problem"
-_THING += r"|algorithm|method|rule|iteration|iterate|sequence|model|regulari[sz]er|estimator)s?"
+_THING += r"|algorithm|method|rule|iteration|iterate|sequence|model|regulari[sz]er|estimator"
+_THING += r"|lagrangian|likelihood|scheme|process|step|average|term)s?"
 _END = r"( §\d+)?[ ,:]*$"
 # The sentence ends by saying what kind of thing the display is; or by saying that it gives one.
-_PRESENTS = re.compile(rf"\b({_THING}( of the form)?|^\W*for example){_END}")
+_PRESENTS = re.compile(
+    rf"\b({_THING}( of the form)?|^\W*for example|another example|takes the form){_END}"
+)
 _GIVES = re.compile(
     rf"\b(given by|let|set|where|we perform|{_THING}( §\d+)? (is|are)|(formulation|example)\b.* is)"
     rf"( as follows)?(:? for( all)? §\d+( in §\d+)?)?{_END}"
 )
+_ANOTHER = r"example|assume|following|we (use|study|model|minimi[sz]e|want to minimi[sz]e)"
+_RULE_IS = re.compile(rf"\b(updates?|update rule|iterations?)( for [\w -]+)?( is| are)?{_END}")
+_MOVES_ON = re.compile(r"[_^]\(?(\w|\\ell)\+1")
+_ARG = re.compile(r"\?[\\a-z{ ]*arg")
 _CONDITION = r"such that|so that|s\.t|satisf\w+|if|when|whenever|subject to"
 _OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|int|lim|[dt]?frac)")
 _LIST = r"(§\d+(?:(?:,| and|, and) §\d+)*)"
@@ -138,13 +146,23 @@ class Novelty(IntEnum):
     DEFINED = 3
 
 
-def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty: Novelty) -> bool:
+def defines(
+    step: WrittenStep,
+    claim: Expr | InputError,
+    lead: Sentence,
+    novelty: Novelty,
+    *,
+    is_listed: bool,
+) -> bool:
+    """With `is_listed`, it is a lone equation after a lone definition in the same display."""
     subject = subject_of(step, claim)
     if step.relation.text in (DEFINES, "=:"):
         return subject is not None or (step.relation.text == DEFINES and _is_notation(step))
-    if step.is_consequence or (subject and _STANDARD.fullmatch(head_of(subject))):
-        return False
     words = lead.words.lower()
+    is_rule = bool(_RULE_IS.search(words) and _MOVES_ON.search(spelling(step.left)))
+    is_rule &= step.relation.text == "=" and _last(lead, f"{_DERIVING}|using|by|from") < 0
+    if step.is_consequence or (subject and _STANDARD.fullmatch(head_of(subject))):
+        return is_rule and not step.is_consequence
     rest = Sentence(re.sub(r"^\W*(then|so)\b", "", words))
     is_worked_out = _last(rest, f"{_DERIVING}|using|applying|solution|minimi[sz]er|optimum") >= 0
     is_open = not words.rstrip().endswith(".")
@@ -153,8 +171,8 @@ def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty
         return False
     if subject is None:
         is_named = _last(lead, "define[sd]?|defining|denoted?") > _last(lead, _CONDITION)
-        is_named &= is_open
-        return is_named and is_announced(lead) and step.relation.text == "=" and _is_notation(step)
+        is_named &= is_open and is_announced(lead)
+        return (is_named or is_rule) and step.relation.text == "=" and _is_notation(step)
     is_given = is_presented or bool(
         _GIVES.search(words) and not (is_worked_out or lead.has("recall"))
     )
@@ -164,9 +182,15 @@ def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty
         return False
     if is_announced(lead):
         return True
+    if is_listed and not (is_worked_out or lead.has(_DERIVING)) and _is_of_a_round(subject):
+        return True
+    is_chosen = _ARG.match(head_of(parts(claim)[1])) and _is_of_a_round(subject)
+    if is_chosen and is_open and _last(lead, "chooses|selects|picks|plays") >= 0:
+        return not is_worked_out
     is_update = bool(lead.words) and use_of(subject) in map(use_of, within(parts(claim)[1]))
     is_update &= not parts(subject) or bool(free_names(*parts(subject)))
     is_defined = novelty >= (Novelty.DEFINED if is_given else Novelty.DEFINED_AFAR)
+    is_defined &= not (is_given and lead.has(_ANOTHER) and _is_whole(subject))
     if _is_expansion(claim) or (is_defined and not is_update and _last(lead, _CHOOSING) < 0):
         return False
     introduced = _last(lead, _INTRODUCING)
@@ -178,6 +202,15 @@ def defines(step: WrittenStep, claim: Expr | InputError, lead: Sentence, novelty
     if is_derived and _last(lead, _CONCLUDING) > introduced and is_open:
         return is_update and novelty is Novelty.NEW
     return not is_derived or novelty is Novelty.NEW or (is_update and not is_defined)
+
+
+def _is_of_a_round(subject: Expr) -> bool:
+    return isinstance(subject, tree.Index) and bool(free_names(*parts(subject)))
+
+
+def _is_whole(subject: Expr) -> bool:
+    """Whether it is a name, or a function of plain names; and no value at some point."""
+    return all(isinstance(e, tree.Name) and marks.family(e.name) == e.name for e in parts(subject))
 
 
 def _is_notation(step: WrittenStep) -> bool:

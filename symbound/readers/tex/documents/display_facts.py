@@ -29,6 +29,9 @@ _GOES_ON = re.compile(
     r"[^\w§]*([a-z§]|(This|It|The above)( \w+)? (holds|is (true|valid)|requires|needs)|Provided)"
 )
 _NEXT_CLAIM = re.compile(r"\b(so|thus|hence|therefore|then|implies|gives|yields|since|because)\b")
+_COMMENT = re.compile(
+    r"\b(with equality|which we (call|recogni[sz]e)|which is (called|known as))\b"
+)
 _DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
@@ -59,7 +62,7 @@ class DisplayFacts:
             steps = (k.step for f in self.summary for k in (*f.links, f) if not self.is_known)
             result.steps += [step for step in steps if step is not None]
         words = following.words if _GOES_ON.match(following.words) else ""
-        tail = replace(following, words=_NEXT_CLAIM.split(words)[0])
+        tail = replace(following, words=_COMMENT.split(_NEXT_CLAIM.split(words)[0])[0])
         remarks = [(each, SentenceReader(each, declared)) for each in self.remarks]
         if self._is_taken_back(tail, remarks):
             scopes.withdraw(self.since)
@@ -67,6 +70,9 @@ class DisplayFacts:
                 result.is_understood = False
             return []
         conditions = [f for _, reader in remarks for stated in reader.facts for f in stated]
+        # A remark such as "f is convex" only recalls what is known.
+        known = {f.expr for f in scopes.in_force([]) if f.source} if conditions else set()
+        conditions = [f for f in conditions if f.expr not in known]
         said = SentenceReader(following, declared).facts if tail.words else []
         after = [f for k, stated in enumerate(said) if f"§{k}" in tail.words for f in stated]
         after = [f for f in limits_among(after) if not defined_name(f.expr)]
@@ -184,21 +190,22 @@ def summaries(
 ) -> list[Premise]:
     """What a display leaves for later ones: its definitions, and each chain from end to end."""
     found = [fact for fact in own if fact.is_definition]
-    starts = [k for k, step in enumerate(written) if step.opens_chain]
-    for start, end in zip(starts, [*starts[1:], len(written)], strict=False):
-        links = claims[start:end]
-        chains = [link for link in links if isinstance(link, tree.Chain)]
-        if (
-            len(chains) < len(links)
-            or written[start].is_premise
-            or written[end - 1].relation.text == "=:"
-        ):
-            continue
-        relations = {chain.relations[0] for chain in chains} - {"="}
-        relation = max(relations, key=len, default="=")
-        last = next(fact for fact in own if fact.expr is chains[-1])
-        if len({r[0] for r in relations}) < 2 and not last.is_definition and "!=" not in relations:
-            whole = tree.comparison(chains[0].operands[0], relation, chains[-1].operands[1])
-            steps_of = tuple(fact for fact in own if any(fact.expr is chain for chain in chains))
-            found.append(replace(last, expr=whole, links=steps_of if chains[1:] else ()))
-    return found
+    read = {id(fact.expr): fact for fact in own}
+    runs: list[list[Premise]] = []  # a link that is not read, or only names a side, ends one
+    last_side = None
+    for step, claim in zip(written, claims, strict=True):
+        if isinstance(claim, tree.Chain) and not (step.is_premise or step.relation.text == "=:"):
+            runs += [] if step.left is last_side else [[]]
+            runs[-1].append(read[id(claim)])
+            last_side = step.right
+    return [*found, *filter(None, map(_end_to_end, runs))]
+
+
+def _end_to_end(links: Sequence[Premise]) -> Premise | None:
+    chains = [link.expr for link in links if isinstance(link.expr, tree.Chain)]
+    relations = {chain.relations[0] for chain in chains} - {"="}
+    if len({r[0] for r in relations}) > 1 or links[-1].is_definition or "!=" in relations:
+        return None
+    relation = max(relations, key=len, default="=")
+    whole = tree.comparison(chains[0].operands[0], relation, chains[-1].operands[1])
+    return replace(links[-1], expr=whole, links=tuple(links) if links[1:] else ())

@@ -32,7 +32,15 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stance import asserted, inherited, is_supposing, narrowing, reassigned
+from symbound.readers.tex.documents.stance import (
+    asserted,
+    inherited,
+    is_supposing,
+    is_under_formulas,
+    narrowing,
+    reassigned,
+    witnessed,
+)
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, read_marker
 from symbound.readers.tex.documents.suppositions import Suppositions
@@ -65,7 +73,7 @@ _THEOREM = re.compile(
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
     r"^\W*(where|since|because|as|using|with|for|here|provided|in which"
-    r"|the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
+    r"|(in )?the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
     r"|\b(step|line|(in)?equalit(y|ies)|this) "
     r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
     re.IGNORECASE,
@@ -86,6 +94,8 @@ _SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|foll
 _IN_ALL_CASES = r"always|(every|each|all|any)(?! §)|next|other"
 _LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
 _LAST_RESULT += r"( previous| above| preceding| last)?( two)? (lemma|claim|proposition)s?"
+_LAST_RESULT += r"|(this|the (previous|above|preceding)) (lemma|proposition|theorem) (shows|gives"
+_LAST_RESULT += r"|implies|yields|tells)|(of|from|by) (this|the (previous|above)) (lemma|theorem)"
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
 
 
@@ -105,6 +115,7 @@ class Narrative:
         self._lead = Sentence()  # the sentence that runs into the next display
         self._passing: list[Premise] = []  # what holds for the next display only
         self._carried: list[Premise] = []  # the case in hand, if the lead goes on with "Then"
+        self._witnessed: list[Premise] = []  # what is known of a thing just said to exist
         self._lead_facts: list[Premise] = []
         self._unfinished: DisplayFacts | None = None  # the last display, until its sentence ends
         self._since = 0  # how many facts had been learnt before that sentence's first display
@@ -125,7 +136,7 @@ class Narrative:
             self.last_named = self._unfinished.leave(self.scopes, self.declared, following)
             self._keep_dependence(self._unfinished.summary)
         earlier = self._lead, self._passing, self._lead_facts
-        self._unfinished, self._lead_facts, self._carried = None, [], []
+        self._unfinished, self._lead_facts, self._carried, self._witnessed = None, [], [], []
         self._passing, self._lead, self._cited, self.afterwords = [], Sentence(), [], []
         self._end_independence()
         self.cited_after, self._quantifiers, number = [], [], 0
@@ -134,7 +145,7 @@ class Narrative:
                 self._enter(item, macros)
                 if not item.startswith(("ref", "label", "item")):
                     self._lead, self._quantifiers, number = Sentence(), [], number + 2
-                    self._lead_facts, self._carried = [], []
+                    self._lead_facts, self._carried, self._witnessed = [], [], []
                 continue
             self._end_independence()
             item = item.in_symbols()
@@ -188,6 +199,8 @@ class Narrative:
             is_same_case = re.match(r"\W*(then|in (this|that) case)\b", item.words, re.IGNORECASE)
             is_open = is_same_case and not (self._lead.has(_SETTLING) or item.has(_IN_ALL_CASES))
             self._carried = [*self._carried, *self._passing] if is_open else []
+            used = {name for name, *_ in self._used}
+            self._witnessed = witnessed(item, reader, self._witnessed, used)
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
                 is_chosen = item.has("set|take|choose|pick|let|define") and not is_one_of_cases(
@@ -300,15 +313,14 @@ class Narrative:
             results += self.scopes.just_proved(
                 self.declared, are_several=self._lead.has("lemmas|claims|propositions")
             )
-        nearby = [*brace_facts(tokens), *self._carried]
+        nearby = [*brace_facts(tokens), *self._carried, *self._witnessed]
         is_goal = self._lead.has(
             GOAL + "|if|suppose|assume|satisf\\w+|such that|so that|solve|solving|setting|condition"
         )
         is_goal |= _REASON_IN_WORDS.search(self._lead.words) is not None
         is_goal |= self._lead.has(_CONTRASTING)
-        is_known = not (self._in_statement or self._in_definition) and not self._lead.has(
-            GOAL + "|if"
-        )
+        is_known = not (self._in_statement or self._in_definition or self._lead.has(GOAL))
+        is_known &= not self._lead.has("if") or is_under_formulas(self._lead, self._passing)
         is_known &= not any(token.text == r"\to" for remark in remarks for token in remark)
         is_known |= self._in_statement and is_supposing(self._lead)
         steps, own, start = list[DocumentStep](), list[Premise](), 0
@@ -323,7 +335,9 @@ class Narrative:
             follows_name = (
                 position > 0 and steps[-1].is_definition and written[position - 1].opens_chain
             )
-            defines = self._defines(step, claim, follows_name and not step.opens_chain, is_alone)
+            is_listed = follows_name and is_alone
+            follows_name &= not step.opens_chain
+            defines = self._defines(step, claim, follows_name, is_alone, is_listed=is_listed)
             names_a_value = defines and defining.subject_of(step, claim) is not None
             if names_a_value and not isinstance(claim, InputError):
                 self.scopes.redefine([Premise(claim, step.relation.place, is_definition=True)])
@@ -389,7 +403,13 @@ class Narrative:
         return steps
 
     def _defines(
-        self, step: WrittenStep, claim: Expr | InputError, follows_name: bool, is_alone: bool
+        self,
+        step: WrittenStep,
+        claim: Expr | InputError,
+        follows_name: bool,
+        is_alone: bool,
+        *,
+        is_listed: bool,
     ) -> bool:
         """With `follows_name`, it is the second step of a chain like `y = f(x) = ...`."""
         subject = defining.subject_of(step, claim)
@@ -407,7 +427,7 @@ class Narrative:
         lead = Sentence("define") if self._in_definition else self._lead
         if self.scopes.in_proof and not lead.words.strip():
             lead = Sentence("then")
-        return defining.defines(step, claim, lead, novelty)
+        return defining.defines(step, claim, lead, novelty, is_listed=is_listed)
 
 
 def document_steps(

@@ -282,7 +282,7 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
                 return [[*side, token, *rest]]
             if _is_aside(rest):
                 return [rest]
-            if rest:
+            if rest and not _is_and(rest):
                 runs.append(_Run())
         elif (
             token.text in (r"\forall", r"\exists", ":")
@@ -299,6 +299,8 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
                 run.doubtful.add(len(run.relations))
             if _is_aside(rest) and run.relations:
                 return [rest]
+            if run.relations and _is_and(rest) and any(map(_is_relation, rest)):
+                return _after_words(runs, rest)  # a second claim, and no condition on the first
             if token.text in WORDS or token.text in (r"\forall", r"\exists", ":"):
                 return [rest, *_after_words(runs, rest)]
             runs.append(_Run([[token._replace(gap=" ")]]))
@@ -311,12 +313,16 @@ def _add_row(runs: list[_Run], row: list[TexToken], *, is_indented: bool) -> lis
 def _after_words(runs: list[_Run], rest: list[TexToken]) -> list[Tokens]:
     """Go on after the words that open a row. What they introduce may be only a condition."""
     end = group_end(rest, 1) if rest[0].text in WORDS else len(rest)
-    is_and = rest[0].text in WORDS and spelling(rest[1:end]).lower() == "and"
+    is_and = _is_and(rest)
     if not rest[end:]:
         runs.append(_Run(doubtful=set() if is_and else {0}))
         return []
     runs.append(_Run(is_premise=not is_and))
     return _add_row(runs, rest[end:], is_indented=False)
+
+
+def _is_and(rest: Tokens) -> bool:
+    return rest[0].text in WORDS and spelling(rest[1 : group_end(rest, 1)]).lower() == "and"
 
 
 def _starts_prose(row: Tokens, position: int) -> bool:
@@ -336,7 +342,7 @@ def _starts_prose(row: Tokens, position: int) -> bool:
 
 def _is_aside(rest: Tokens) -> bool:
     """Whether what follows a gap or a comma is a remark or a condition, and no chain of its own."""
-    if not rest or (rest[0].text in WORDS and spelling(rest[1 : group_end(rest, 1)]) == "and"):
+    if not rest or _is_and(rest):
         return False
     relations = [rest[k].text for k in outer_positions(rest) if _is_relation(rest[k])]
     is_range = any(re.match(r"\\[lc]?dots", token.text) for token in rest) or len(rest) < 6

@@ -1,6 +1,7 @@
 """Whether a sentence states its formulas, supposes them, or only speaks of them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -48,6 +49,7 @@ _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
+_DEFINING += r"|letting|denoting|writing|putting|introduc(e|ing)"
 _DRAWING = r"since|because|not(e|ice)|recall|observe|we (have|get|obtain|know|see)|use[sd]?|using"
 _DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?"
 _NARROWS = re.compile(
@@ -60,6 +62,11 @@ _SAME_HYPOTHESES = re.compile(
     r" (of|in|as|as in)) ?\w* ?$",
     re.IGNORECASE,
 )
+_WITNESS = re.compile(
+    r"\b(?:there (?:is|exists?)|(?:pick|choose|find) some) (?:[a-z-]+ ){0,3}(?P<names>§\d+),? "
+    r"(?:such that|with|satisfying|for which) §\d+(?: and §\d+)?(?= ?$|[,.]| for (all|each|every) )"
+)
+_GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this gives)\b")
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
@@ -80,6 +87,7 @@ def asserted(
     is_certain = not (sentence.has(EVENT) or is_on_event)
     is_constrained = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
     left_out = 0
+    witness = None if sentence.has("constants?|suppose|assume") else _WITNESS.search(words)
     for number, stated in enumerate(reader.facts):
         at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
         rest = words[at + len(f"§{number}") :]
@@ -95,7 +103,8 @@ def asserted(
             is_named = may_name and _NAMES.search(words[:at]) and not re.match(r",? or\b", rest)
             if is_doubted and not (is_named and defined_name(fact.expr)):
                 continue
-            if re.search(r"\bno (\w+ )?$", words[:at]):
+            is_of_a_witness = witness and witness.end("names") < at < witness.end()
+            if (is_of_a_witness and not result) or re.search(r"\bno (\w+ )?$", words[:at]):
                 continue
             if is_constrained and fact.source.endswith("imiser"):
                 continue
@@ -108,7 +117,7 @@ def asserted(
             is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
                 is_range or defined_name(fact.expr) or tree.is_infix(fact.expr, "in")
             )
-            is_guard = re.search(r"for (all|every|each|any) $", words[:at])
+            is_guard = re.search(r"(for (all|each)|\bevery|\bany) $", words[:at])
             if result and not (is_hypothesis or is_aside or is_guard or is_topic):
                 scopes.claim([replace(fact, is_certain=is_certain)])
                 continue
@@ -185,9 +194,43 @@ def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) ->
     return [] if sentence.has(rf"{relaxing}|allow\w*|relax\w*|drop\w*") else facts
 
 
+def witnessed(
+    sentence: Sentence, reader: SentenceReader, earlier: Sequence[Premise], used: set[str]
+) -> list[Premise]:
+    """What "there is a z such that ..." says of a new name, while the text goes on from it."""
+    words = sentence.words.lower()
+    found = _WITNESS.search(words)
+    rest = Sentence(re.sub(r"\b(some|exists?)\b", "", words) if found else words)
+    if rest.has(f"{GOAL}|{RETRACTING}|{CONDITIONAL}|{EVENT}|no|said|called|say|suppose|assume"):
+        return []
+    if not found:
+        is_general = reader.quantifiers or sentence.has("any|every|each|all|always|let")
+        return list(earlier) if _GOES_ON.match(words) and not is_general else []
+    names = reader.names_in(found["names"])
+    stated = (f for k in re.findall(r"\d+", found[0]) for f in reader.facts[int(k)])
+    # It may be another z for each value of any name, but for those in a "for all" after it.
+    inner = reader.names_in(words[found.end() :])
+    own = [
+        replace(f, variables=f.variables & inner, chosen=frozenset(f.names - inner)) for f in stated
+    ]
+    return own if names and used.isdisjoint(names) else []
+
+
+def is_under_formulas(lead: Sentence, passing: Sequence[Premise]) -> bool:
+    """Whether its "if" puts no condition but formulas that were read, or only sets a name."""
+    found = re.fullmatch(
+        r"\W*(\w+,? )?if (?P<choice>we (set|take|choose|pick|let) )?§0( and §1)?,? "
+        r"(then|we)( we| it| have| get| obtain| follows| that)*\W*",
+        lead.words,
+        re.IGNORECASE,
+    )
+    return bool(found and (found["choice"] or len(passing) >= len(lead.formulas)))
+
+
 def is_supposing(lead: Sentence) -> bool:
     """Whether the sentence that runs into a display assumes or defines."""
     is_open = not lead.words.rstrip().endswith(".") and not lead.has(_CONCLUDING)
-    return is_open and lead.has(
-        f"{_SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)"
+    return bool(re.search(r"\bdefined (as|by)( follows)?\W*$", lead.words)) or (
+        is_open
+        and lead.has(f"{_SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)")
     )

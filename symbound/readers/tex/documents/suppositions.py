@@ -31,7 +31,9 @@ _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
 )
 _TIGHTNESS = re.compile(r"\b(tight\w*|sharp\w*|unimprovable|cannot be improved)\b")
-_GOES_ON = re.compile(r"\W*(then|thus|hence|so|indeed|in th(is|at) case|this gives|we (have|get))\b")
+_GOES_ON = re.compile(
+    r"\W*(then|thus|hence|so|indeed|in th(is|at) case|this gives|we (have|get))\b"
+)
 _OTHER_METHOD = re.compile(r"\bwe (\w+ )?use [^§,]*\binstead\b(?! of)")
 _LISTS = ("itemize", "enumerate", "description")
 _EXAMPLES = re.compile(r"(counter)?exa|solution")

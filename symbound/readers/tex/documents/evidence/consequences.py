@@ -1,4 +1,4 @@
-"""What a fact says in passing: of two sides within its chain, or of each term of its supremum."""
+"""What a fact says in passing: of two sides of its chain, of a bound, or of a supremum's terms."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all
 from symbound.readers.tex.notation.kinds import Kinds
-from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.marks import NORM, head_of, parts, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -31,6 +31,16 @@ def spans(chain: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
             span = tree.comparison(sides[first], min(signs, key=len, default="="), sides[last])
             inner = tuple(links[first:last]) if last - first > 1 else ()
             yield replace(links[last - 1], expr=span, is_definition=False, links=inner)
+
+
+def radius(fact: Premise) -> Iterator[Premise]:
+    """Yield that a name which bounds a norm or an absolute value is not negative."""
+    match fact.expr:
+        case tree.Chain((size, tree.Name(name) as bound), ("<=" | "<",)):
+            size = parts(size)[0] if tree.is_infix(size, "^") else size
+            if word_of(size) in (NORM, "abs") and name not in fact.variables:
+                sign = tree.comparison(bound, ">=", tree.Numeral("0"))
+                yield replace(fact, expr=sign, variables=frozenset(), links=(), source="")
 
 
 def termwise(fact: Premise) -> Iterator[Premise]:

@@ -26,6 +26,7 @@ CUSTOMARY, _TOWER = "is customary", "the tower rule says"
 _SIZES = {*"nmtkdTNKLBRDG", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta"}
 _SIZES |= {"kappa", "lambda", "sigma", "tau"}
 _SURE_SIZES = {*"nmtkdTN", "eta", "epsilon", "varepsilon", "delta"}  # however they are described
+_SCALES = {*"LBRDGTN", "eta"}  # so are these with a bar, a prime or a label
 _COUNTS = {*"nmtkTN"}
 _CHANCES = ("epsilon", "varepsilon", "delta")
 _NEARBY = 20  # facts
@@ -73,8 +74,9 @@ def signs(
 
 def _is_a_size(size: Expr, facts: Sequence[Premise], declared: Declarations) -> bool:
     name = head_of(size)
+    is_variant = marks.family(name) in _SCALES and "hat" not in name
     return not (
-        name not in _SIZES
+        (name not in _SIZES and not is_variant)
         or (name not in _SURE_SIZES and declared.says(name, UNCLEAR))
         or {"random", "signed"} & declared.words.get(name, set())
         or any(_may_be_negative(size, fact.expr) for fact in facts)

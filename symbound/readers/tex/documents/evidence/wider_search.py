@@ -55,6 +55,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
+    radii = list({f.ranged: f for fact in facts for f in consequences.radius(fact)}.values())
     known = guards.known_limits(claim, facts)
     rules = [rule for fact in offered for rule in _rules(fact, known)]
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
@@ -83,6 +84,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             signs += [
                 f for f in customs.signs(formulas, facts, kinds.declared) if f.expr not in stated
             ]
+            signs += [f for f in radii if f.ranged in names - {each.ranged for each in signs}]
             yield Restatement(expr, [*signs, *some, *customary], [r.fact for r in used], used)
 
 
@@ -241,7 +243,16 @@ def _unfoldings(
                         found.append(changed)
         level = sorted(found, key=cost)[:_BEAM]
     better = [each for each in ways if each is not claim and cost(each)[:2] <= cost(claim)[:2]]
-    return [(each, ways[each]) for each in sorted(better, key=cost)[:_MOST_UNFOLDED]]
+    best = sorted(better, key=cost)[:_MOST_UNFOLDED]
+    # Sums may agree though their terms do not, if only the sides have the same names.
+    if marks.bound_names(claim) and not any(map(_has_same_names, (claim, *best))):
+        best += sorted(filter(_has_same_names, ways), key=cost)[:1]
+    return [(each, ways[each]) for each in best]
+
+
+def _has_same_names(claim: Expr) -> bool:
+    sides = [free_names(side) - marks.INDEX_LETTERS for side in parts(claim)]
+    return bool(sides) and sides[0] == sides[-1]
 
 
 def _cancels(term: Expr, fact: Expr) -> bool:

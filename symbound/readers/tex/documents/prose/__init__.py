@@ -6,5 +6,6 @@ assertions    what a sentence or a marker says: facts, and the kinds of names
 adjectives    the words for kinds and properties
 universals    the "for all" in a formula
 braces        what is written at an underbrace
+pseudocode    the rules of an algorithm
 optima        what an arg min means
 """

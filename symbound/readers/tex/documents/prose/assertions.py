@@ -18,6 +18,7 @@ from symbound.readers.tex.documents.prose.adjectives import (
     property_among,
 )
 from symbound.readers.tex.documents.prose.optima import attained, optimality
+from symbound.readers.tex.documents.prose.pseudocode import ARROWS, assignment
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.prose.universals import (
     guarded_names,
@@ -292,6 +293,8 @@ class SentenceReader:
                 self.declared = self.declared.with_word(head_of(name), "random")
                 self.has_distribution = True
                 yield name, variables, False
+            elif any(text in ARROWS for text in texts) and (rule := assignment(piece)):
+                yield rule, variables, False
             elif order := next((text for text in texts if text in MATRIX_ORDERS), None):
                 sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
                 for low, high in itertools.pairwise(sides):

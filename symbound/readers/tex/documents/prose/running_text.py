@@ -2,21 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from symbound.readers.tex.displays import environment_at
 from symbound.readers.tex.documents.prose.paraphrases import paraphrased
+from symbound.readers.tex.documents.prose.pseudocode import (
+    BRANCH,
+    LOOP_TEST,
+    is_a_rule,
+    standing_rules,
+)
 from symbound.readers.tex.documents.prose.quantities import STATING, with_formulas
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.tokens import TexToken, group_end, simplify, spelling
+from symbound.support.errors import InputError
 
 # A formula in such a sentence is not known to hold.
 GOAL = (
     r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
 )
-GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|example|iff"
+GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|iff"
+GOAL += r"|(?<!training )(?<!test )(?<!single )(?<!each )(?<!per-)(?<!-th )example"
 GOAL += (
     r"|never|neither|nor|impossible|fails?|wrong|untrue|conjectured?|hope|might|perhaps|tempt\w+"
 )
@@ -125,12 +134,23 @@ def _braced(tokens: Sequence[TexToken], position: int) -> str:
     return "".join(token.text for token in tokens[position + 2 : position + 80]).partition("}")[0]
 
 
+def _rules_in(algorithm: Tokens, macros: Macros) -> list[Sentence]:
+    pieces = _between_dollars([token for token in algorithm if token.text[0] != "%"])
+    texts = ("".join(" " * bool(t.gap) + t.text for t in piece) for piece in pieces[::2])
+    formulas = (macros.expand(piece, tolerant=True) for piece in pieces[1::2])
+    with suppress(InputError):
+        rules = standing_rules(list(zip(texts, formulas, strict=False)))
+        return [Sentence("Define §0.", [rule]) for rule in rules]
+    return []
+
+
 def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence | str]:
     """Yield each sentence, and a word or two for each thing that gives the document its shape."""
     sentence, position, hidden = Sentence(), 0, ""
+    algorithm, algorithm_start = "", 0  # the outermost environment of one
     while position < len(tokens):
         text, place, gap = tokens[position]
-        event, start, position = "", position, position + 1
+        event, start, position, rules = "", position, position + 1, []
         if text in (r"\begin", r"\end"):
             name, position = environment_at(tokens, start)
             hidden = (
@@ -141,6 +161,12 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
                 else hidden
             )
             event = f"{text[1:]} {name}"
+            if text == r"\begin" and name.startswith("algorithm") and not algorithm:
+                algorithm, algorithm_start = name, position
+            elif text == r"\end" and name == algorithm:
+                algorithm, rules = "", _rules_in(tokens[algorithm_start:start], macros)
+        elif algorithm and not hidden and (BRANCH.match(text) or LOOP_TEST.match(text)):
+            hidden = algorithm
         elif declaration := _DECLARATION.match(text):
             event = f"declare {declaration[1]}"
         elif hidden or text[0] == "%":
@@ -168,10 +194,9 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
             )
             end = next(ends, position)
             sentence.words += " " * bool(gap)
-            if end > position:
-                sentence.add(
-                    macros.expand(tokens[position:end], tolerant=True) or tokens[position:end]
-                )
+            formula = macros.expand(tokens[position:end], tolerant=True) or tokens[position:end]
+            if formula and not (algorithm and is_a_rule(formula)):  # those come at its end
+                sentence.add(formula)
                 sentence.words += "." * (tokens[end - 1].text == ".")
             position = end + 1
         else:
@@ -191,6 +216,7 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
             if sentence.words.strip():
                 yield sentence
             sentence = Sentence()
+        yield from rules
         if event:
             yield event
     if sentence.words.strip():
