@@ -20,6 +20,8 @@ LOOP = r"\begin{algorithm} \For{$t \ge 0$}{ $x_{t+1} \gets x_t - g_t$\; @ } \end
 MOVED = r"So \[ 2 x_{t+1} = 2 x_t - 2 g_t \]"
 ON_A = r"\begin{lemma}\label{l} Let $a$ be a small gain. Then $a \le b$. \end{lemma}"
 ON_A += r"\begin{proof} Clear. \end{proof}"
+AT_X = r"\begin{lemma}\label{l} @ Then \[ f(x) \le g(x) + c \] \end{lemma} \begin{proof} Clear."
+AT_X += r"\end{proof} Let $z \in S$. By Lemma \ref{l}, \[ f(z) - g(z) \le c \]"
 # A text with a gap; what fills it so that the last step follows; and so that it does not.
 SOURCES = [
     (rf"Assume that the function $f$ is @. So {TANGENT}", "convex", "not convex"),
@@ -103,6 +105,10 @@ SOURCES = [
     (rf"Here $@$ and $g$ is convex. So {TANGENT}", "f$ is convex, $c > 0", "f(x) = -x^2"),
     (r"Let $\epsilon @$. So \[ (1 - \epsilon)^m \le e^{-\epsilon m} \]", r"\in (0, 1)", "> 0"),
     (r"@ for some $B > 1$. So \[ B^2 \ge B \]", r"Now $a \le B$", "It is strict"),
+    (AT_X, r"Let $x \in S$.", r"Let $x \in R$."),
+    (AT_X, r"Let $x \in \mathbb{R}^d$.", r"Let $x \in S$ and $c = h(x)$."),
+    (AT_X, r"Let $x \in S$ and let $c$ be a number.", r"Let $x \in S$ and let $c$ be its cost."),
+    (AT_X.replace("@ Then", "@"), r"For all $x \in S$, we have", r"For some $x \in S$, we have"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
 ]  # fmt: skip
 # A text with a gap; what fills it so that the last step is a definition; and so that it is none.

@@ -46,7 +46,9 @@ _GIVES = re.compile(
     rf"\b(given by|let|set|where|we perform|{_THING}( §\d+)? (is|are)|(formulation|example)\b.* is)"
     rf"( as follows)?(:? for( all)? §\d+( in §\d+)?)?{_END}"
 )
-_ANOTHER = r"example|assume|following|we (use|study|model|minimi[sz]e|want to minimi[sz]e)"
+_ANOTHER = (
+    r"example|assume|following|algorithm given|we (use|study|model|minimi[sz]e|want to minimi[sz]e)"
+)
 _RULE_IS = re.compile(rf"\b(updates?|update rule|iterations?)( for [\w -]+)?( is| are)?{_END}")
 _MOVES_ON = re.compile(r"[_^]\(?(\w|\\ell)\+1")
 _ARG = re.compile(r"\?[\\a-z{ ]*arg")

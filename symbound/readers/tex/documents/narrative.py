@@ -199,8 +199,7 @@ class Narrative:
             is_same_case = re.match(r"\W*(then|in (this|that) case)\b", item.words, re.IGNORECASE)
             is_open = is_same_case and not (self._lead.has(_SETTLING) or item.has(_IN_ALL_CASES))
             self._carried = [*self._carried, *self._passing] if is_open else []
-            used = {name for name, *_ in self._used}
-            self._witnessed = witnessed(item, reader, self._witnessed, used)
+            self._witnessed = witnessed(item, reader, self._witnessed, self._used)
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
                 is_chosen = item.has("set|take|choose|pick|let|define") and not is_one_of_cases(

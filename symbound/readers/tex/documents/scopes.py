@@ -3,47 +3,17 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from symbound.readers.tex.documents.cited_results import Citable, StatedResult
 from symbound.readers.tex.documents.defining import defined_name, is_function, signature
-from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations
+from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _MOST_RECENT = 40  # facts, apart from definitions and the ranges of names
-_ASSUMED_WORDS = {"independent", "symmetric", "fixed", "integer"}
 _LAST_SHOWN = 3  # the chains at the end of a proof from which its theorem may follow
-
-
-@dataclass(eq=False)
-class StatedResult:
-    """A theorem, a lemma or the like. `steps` has the numbers of the steps that it claims."""
-
-    hypotheses: list[Premise] = field(default_factory=list)
-    declared: Declarations = field(default_factory=Declarations)
-    outdated: set[int] = field(default_factory=set)
-    conclusions: list[Premise] = field(default_factory=list)
-    steps: list[int] = field(default_factory=list)
-    last_shown: list[Premise] = field(default_factory=list)  # by its proof, the latest first
-    narrowed: set[str] = field(default_factory=set)  # the names that its proof's prose limits
-    reused: set[str] = field(default_factory=set)  # the names that were described anew after it
-    has_cases: bool = False  # its proof supposes something
-    is_understood: bool = True  # no hypothesis had to be left out
-    is_begun: bool = False  # its proof has started
-    cited_at: int | None = None  # how many facts had been learnt when it was first used
-    is_proved: bool = False  # its proof has ended
-
-
-@dataclass(frozen=True)
-class _Citable:
-    """What a label names, and what was taken for granted there."""
-
-    facts: Sequence[Premise]
-    context: Sequence[Premise]
-    declared: Declarations
-    claimed_by: StatedResult | None
 
 
 @dataclass
@@ -64,7 +34,7 @@ class FactScopes:
         self._scopes = [_Scope()]
         self._awaiting_proof: StatedResult | None = None
         self._named: dict[str, StatedResult] = {}
-        self._labelled: dict[str, _Citable] = {}
+        self._labelled: dict[str, Citable] = {}
         self._learnt: list[Premise] = []  # every fact so far, in order
         self._withdrawn: set[int] = set()  # the ids of those that were only supposed
         self._lasting: list[Premise] = []  # the definitions of earlier sections
@@ -260,7 +230,7 @@ class FactScopes:
         given = [f for s in self._scopes if s.result for f in s.result.hypotheses]
         said = [f for f in self._stated() if f.is_definition or f.step is None]
         context = [*given, *(f for f in said if self.statement or names & f.names)]
-        self._labelled[label] = _Citable(
+        self._labelled[label] = Citable(
             facts, context, declared, None if is_known else self.statement
         )
         self._learnt += facts
@@ -288,7 +258,7 @@ class FactScopes:
         named = [self._labelled[label] for label in labels if label in self._labelled]
         if whole_results:
             results = (self._named[label] for label in labels if label in self._named)
-            named += [_Citable(r.conclusions, r.hypotheses, r.declared, r) for r in results]
+            named += [result.as_cited() for result in results]
         for used in (each.claimed_by for each in named):
             if used and used.cited_at is None:
                 used.cited_at = self.count
@@ -296,8 +266,7 @@ class FactScopes:
             replace(guarded, is_cited=True)
             for each in named
             if each.claimed_by is None or self._may_be_cited(each.claimed_by)
-            for fact in self._standing(each.facts)
-            if (guarded := self._conditional(fact, each, declared))
+            for guarded in self._applied(each, declared)
         ]
 
     def just_proved(self, declared: Declarations, *, are_several: bool) -> list[Premise]:
@@ -307,9 +276,7 @@ class FactScopes:
             guarded
             for result in self.results[max(self._first_result, first) :]
             if result.is_proved and self._may_be_cited(result)
-            for cited in [_Citable(result.conclusions, result.hypotheses, result.declared, result)]
-            for fact in self._standing(result.conclusions)
-            if (guarded := self._conditional(fact, cited, declared))
+            for guarded in self._applied(result.as_cited(), declared)
         ]
 
     def last_said(self, word: str, names: Collection[str]) -> list[Premise]:
@@ -323,36 +290,11 @@ class FactScopes:
                 found.append(fact)
         return found
 
-    def _conditional(self, fact: Premise, cited: _Citable, here: Declarations) -> Premise | None:
-        """The fact under what was supposed there and is not here, if that can be written."""
-        known = {each.expr for each in (*self._stated(), *self._standing(self._lasting), fact)}
-        missing = [
-            each
-            for each in cited.context
-            if each.expr not in known and not gives_only_a_kind(each.expr)
-            if not (fact.is_definition and each.names.isdisjoint(fact.chosen))
-            if not (each.is_definition and self._only_names(each, fact))
+    def _applied(self, cited: Citable, here: Declarations) -> list[Premise]:
+        known = [*self._stated(), *self._standing(self._lasting)]
+        return [
+            case for fact in self._standing(cited.facts) for case in cited.cases(fact, known, here)
         ]
-        words = cited.declared.words
-        is_lost = not fact.is_definition and any(
-            not here.says(name, word)
-            for name in fact.names
-            for word in _ASSUMED_WORDS.intersection(words.get(name, ()))
-        )
-        reused = cited.claimed_by.reused & fact.names if cited.claimed_by else ()
-        is_lost |= any(cited.declared.says(name, UNCLEAR) for name in reused)
-        if is_lost or any(each.variables or each.names & fact.variables for each in missing):
-            return None
-        if not missing:
-            return fact
-        guard = tree.infix("and", *dict.fromkeys(each.expr for each in missing))
-        return replace(fact, expr=tree.infix("=>", guard, fact.expr), links=(), is_definition=False)
-
-    def _only_names(self, definition: Premise, fact: Premise) -> bool:
-        """Whether it names a side of the fact, and nothing here gives that name another value."""
-        subject = parts(definition.expr)[0]
-        is_side = head_of(subject) in map(head_of, parts(fact.expr))
-        return is_side and self.definition_of(subject) is None
 
     def in_force(self, local: Sequence[Premise]) -> tuple[Premise, ...]:
         """The facts, the nearest first. A name has only the range that it was last given."""

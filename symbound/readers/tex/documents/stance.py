@@ -1,7 +1,7 @@
 """Whether a sentence states its formulas, supposes them, or only speaks of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import count
 
@@ -21,6 +21,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import use_of
 from symbound.readers.tex.notation.marks import free_names, parts
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -195,7 +196,7 @@ def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) ->
 
 
 def witnessed(
-    sentence: Sentence, reader: SentenceReader, earlier: Sequence[Premise], used: set[str]
+    sentence: Sentence, reader: SentenceReader, earlier: Sequence[Premise], used: Set[object]
 ) -> list[Premise]:
     """What "there is a z such that ..." says of a new name, while the text goes on from it."""
     words = sentence.words.lower()
@@ -206,14 +207,14 @@ def witnessed(
     if not found:
         is_general = reader.quantifiers or sentence.has("any|every|each|all|always|let")
         return list(earlier) if _GOES_ON.match(words) and not is_general else []
-    names = reader.names_in(found["names"])
+    named = reader.subjects_in(found["names"])
     stated = (f for k in re.findall(r"\d+", found[0]) for f in reader.facts[int(k)])
     # It may be another z for each value of any name, but for those in a "for all" after it.
     inner = reader.names_in(words[found.end() :])
     own = [
         replace(f, variables=f.variables & inner, chosen=frozenset(f.names - inner)) for f in stated
     ]
-    return own if names and used.isdisjoint(names) else []
+    return own if named and used.isdisjoint(map(use_of, named)) else []
 
 
 def is_under_formulas(lead: Sentence, passing: Sequence[Premise]) -> bool:

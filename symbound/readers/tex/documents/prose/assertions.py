@@ -138,7 +138,7 @@ class SentenceReader:
         for match in re.finditer(rf"({_LIST}) be (the )?", self.words):
             self._introduce(_numbers(match[1]), is_chosen=bool(match[2]))
         for match in re.finditer(rf"({_LIST}) be (?:an?|any|another|some|arbitrary) ", self.words):
-            subjects = (e for k in _numbers(match[1]) for e in self._subjects[k])
+            subjects = self.subjects_in(match[1])
             self.introduced.update(e.name for e in subjects if isinstance(e, tree.Name))
         self._note_norm()
         for match in _FOR_SOME.finditer(self.words):
@@ -167,9 +167,12 @@ class SentenceReader:
         """Whether no word in it might deny its facts, or put a condition on them."""
         return HARMLESS.fullmatch(self.words) is not None
 
+    def subjects_in(self, listed: str) -> list[Expr]:
+        """What the formulas among these words speak of."""
+        return [subject for k in _numbers(listed) for subject in self._subjects[k]]
+
     def names_in(self, listed: str) -> set[str]:
-        """The names that the formulas among these words speak of."""
-        return {head_of(subject) for k in _numbers(listed) for subject in self._subjects[k]}
+        return set(map(head_of, self.subjects_in(listed)))
 
     def _note_norm(self) -> None:
         """A norm that the text introduces is any norm, unless it is plainly the Euclidean one."""
@@ -192,8 +195,8 @@ class SentenceReader:
             if arguments and not word_of(subject) and not any(map(parts, arguments)):
                 self.declared = self.declared.varying(head_of(subject), free_names(*arguments))
         for match in (*_DEPENDS.finditer(self.words), *_BELONGS.finditer(self.words)):
-            causes = [e for k in _numbers(match["causes"]) for e in self._subjects[k]]
-            for subject in (e for k in _numbers(match["names"]) for e in self._subjects[k]):
+            causes = self.subjects_in(match["causes"])
+            for subject in self.subjects_in(match["names"]):
                 self.declared = self.declared.varying(head_of(subject), free_names(*causes))
                 if re.search("data|sample|random|noise|history|observ", match["causes"]):
                     self.declared = self.declared.with_word(head_of(subject), "random")
@@ -432,7 +435,7 @@ class SentenceReader:
         )
 
     def _note_independent(self, listed: str, following: str) -> None:
-        subjects = [e for k in re.findall(r"\d+", listed) for e in self._subjects[int(k)]]
+        subjects = self.subjects_in(listed)
         for subject in subjects:
             self.declared = self.declared.with_word(head_of(subject), "independent")
         is_mutual = not re.search(
