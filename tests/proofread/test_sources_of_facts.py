@@ -109,6 +109,8 @@ SOURCES = [
     (AT_X, r"Let $x \in \mathbb{R}^d$.", r"Let $x \in S$ and $c = h(x)$."),
     (AT_X, r"Let $x \in S$ and let $c$ be a number.", r"Let $x \in S$ and let $c$ be its cost."),
     (AT_X.replace("@ Then", "@"), r"For all $x \in S$, we have", r"For some $x \in S$, we have"),
+    (r"So \[ p \le a + b \] Setting the @ to $c$ gives \[ a = c - b \]", "right side", "left side"),
+    (r"Let $s$ be a @ variable. So \[ s^2 a = a \]", "Rademacher", "Gaussian"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
 ]  # fmt: skip
 # A text with a gap; what fills it so that the last step is a definition; and so that it is none.

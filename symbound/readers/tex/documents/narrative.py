@@ -34,6 +34,7 @@ from symbound.readers.tex.documents.rows import WrittenStep, split_display
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stance import (
     asserted,
+    equated,
     inherited,
     is_supposing,
     is_under_formulas,
@@ -115,7 +116,7 @@ class Narrative:
         self._lead = Sentence()  # the sentence that runs into the next display
         self._passing: list[Premise] = []  # what holds for the next display only
         self._carried: list[Premise] = []  # the case in hand, if the lead goes on with "Then"
-        self._witnessed: list[Premise] = []  # what is known of a thing just said to exist
+        self._witnessed: list[Premise] = []  # of a thing just said to exist, or just solved for
         self._lead_facts: list[Premise] = []
         self._unfinished: DisplayFacts | None = None  # the last display, until its sentence ends
         self._since = 0  # how many facts had been learnt before that sentence's first display
@@ -128,6 +129,7 @@ class Narrative:
         """Take in the prose. Give the reasons that its opening adds to the display before it."""
         reasons: list[Premise] = []
         items, self.last_named = list(sentences_in(tokens, macros)), []
+        shown = self._unfinished.summary if self._unfinished else ()
         if self._unfinished:
             rest = (i for i in items if not (isinstance(i, str) and i.startswith(("ref", "label"))))
             first = next(rest, "")
@@ -200,6 +202,7 @@ class Narrative:
             is_open = is_same_case and not (self._lead.has(_SETTLING) or item.has(_IN_ALL_CASES))
             self._carried = [*self._carried, *self._passing] if is_open else []
             self._witnessed = witnessed(item, reader, self._witnessed, self._used)
+            self._witnessed += equated(item, reader, shown if number <= 2 else ())
             self._lead, self._passing, self._quantifiers = item, [], reader.quantifiers
             if item.has(CONDITIONAL) and not self._in_statement:
                 is_chosen = item.has("set|take|choose|pick|let|define") and not is_one_of_cases(

@@ -21,8 +21,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import use_of
-from symbound.readers.tex.notation.marks import free_names, parts
+from symbound.readers.tex.notation.marks import free_names, parts, use_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -66,6 +65,11 @@ _SAME_HYPOTHESES = re.compile(
 _WITNESS = re.compile(
     r"\b(?:there (?:is|exists?)|(?:pick|choose|find) some) (?:[a-z-]+ ){0,3}(?P<names>§\d+),? "
     r"(?:such that|with|satisfying|for which) §\d+(?: and §\d+)?(?= ?$|[,.]| for (all|each|every) )"
+)
+_EQUATES = re.compile(
+    r"\b(?:set|setting|equating) the (?:right(?:[ -]hand)? side|rhs) (?:to be )?(?:equal )?to "
+    r"§(\d+)(?= ?$|[,.]| (?:and|gives|yields|we)\b)",
+    re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this gives)\b")
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
@@ -215,6 +219,16 @@ def witnessed(
         replace(f, variables=f.variables & inner, chosen=frozenset(f.names - inner)) for f in stated
     ]
     return own if named and used.isdisjoint(map(use_of, named)) else []
+
+
+def equated(sentence: Sentence, reader: SentenceReader, shown: Sequence[Premise]) -> list[Premise]:
+    """The equation in "setting the right side equal to c", of the bound that was just shown."""
+    found = _EQUATES.search(sentence.words)
+    if not found or len(shown) != 1 or sentence.has(f"{GOAL}|{RETRACTING}|{CONDITIONAL}"):
+        return []
+    values = [] if reader.facts[int(found[1])] else reader.subjects_in(f"§{found[1]}")
+    side = parts(shown[0].expr)[-1]
+    return [Premise(tree.comparison(side, "=", value), value.place) for value in values[:1]]
 
 
 def is_under_formulas(lead: Sentence, passing: Sequence[Premise]) -> bool:

@@ -16,6 +16,7 @@ _ENGLISH = {
     r"^\W*(\[proof[^]§]*)\bclaim": r"\1lemma",
     r"^\W*claim(?= \d+(\.\d+)* \()": "Lemma",
     r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
+    r"\b(rademacher (?:random )?variables?)(?= ?$|[,.;])": r"\1 with zero mean and unit modulus",
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
     r"\bor,? equivalently\b": "that is",

@@ -36,6 +36,7 @@ _POSSESSIONS = {
     "zero mean": f"{_MEAN} = 0",
     "unit variance": r"\mathrm{Var}(?) = 1",
     "unit (?:norm|length)": r"\|?\| = 1",
+    "unit modulus": "|?| = 1",
     f"values in {_VALUE}": r"? \in !",
 }
 _DISTANCE = r"\|? - (!)\| \le !"
