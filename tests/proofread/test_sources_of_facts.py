@@ -111,6 +111,15 @@ SOURCES = [
     (AT_X.replace("@ Then", "@"), r"For all $x \in S$, we have", r"For some $x \in S$, we have"),
     (r"So \[ p \le a + b \] Setting the @ to $c$ gives \[ a = c - b \]", "right side", "left side"),
     (r"Let $s$ be a @ variable. So \[ s^2 a = a \]", "Rademacher", "Gaussian"),
+    (AT_X, r"Fix $x \in S$.", r"Let $x \in S$ meet the stopping rule."),
+    ("@" + AT_X.replace("@", r"Let $x \in S$."),
+     "Let $c = u$.", "Let $u = 2x$ and $c = h(u)$."),
+    (rf"{LOOP} {MOVED}", "Record it", "Project it onto $K$"),
+    (rf"{LOOP.replace('@', '')} @ {MOVED}", "", LOOP.replace("@", r"$x_{t+1} \gets 0$")),
+    (rf"Let $c > 0$. So \[ @ \implies a \le b \] So {TWICE}", "c > 0", "c > 1"),
+    (rf"We use convexity of $f$@. So {TANGENT}", "", ", which we drop"),
+    (rf"$a \le b$ 是@的。 {TWICE}", "已知", "错误"),
+    (r"Define $\hat a = b$. \section{B} We use @. So \[ 2 \hat a = 2b \]", "it", "one instead"),
     (rf"@ $a \le b$。 因此 {TWICE}", "已知", "如果"),
 ]  # fmt: skip
 # A text with a gap; what fills it so that the last step is a definition; and so that it is none.
@@ -172,10 +181,24 @@ def test_a_brace_is_not_its_own_evidence(steps_of, prover):
     assert not StepJudge(steps_of(r"So \[ \underbrace{a - b}_{\le 0} \le 0 \]")[0]).proof(prover, 1)
 
 
-@pytest.mark.parametrize(("aside", "follows"), [("Since", True), ("We begin with", False)])
+@pytest.mark.parametrize(
+    ("aside", "follows"),
+    [
+        ("Since", True),
+        ("We begin with", False),
+        ("Since $a \\ge 1$ and", False),
+        ("It is enough to treat", False),
+        ("By the theorem and", False),
+    ],
+)
 def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, prover, aside, follows):
     text = r"\begin{theorem} Then \[ a \le b \] \end{theorem} \begin{proof} @ $a \ge 0$, " + TWICE
     assert bool(StepJudge(steps_of(text, aside)[0]).proof(prover, 30 if follows else 1)) == follows
+
+
+def test_what_measures_a_point_varies_with_it(steps_of):
+    with pytest.raises(InputError, match="depend on `x`"):
+        StepJudge(steps_of(r"Let $k$ be the weight of $x$. So \[ \sum_{x \in S} k = k |S| \]")[-1])
 
 
 def test_a_withheld_definition_shows_what_an_indexed_name_varies_with(steps_of):

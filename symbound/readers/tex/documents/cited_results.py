@@ -27,6 +27,7 @@ class StatedResult:
     reused: set[str] = field(default_factory=set)  # the names that were described anew after it
     has_cases: bool = False  # its proof supposes something
     is_understood: bool = True  # no hypothesis had to be left out
+    is_plain: bool = True  # it has no word that may single out a point, or tie a name to one
     is_begun: bool = False  # its proof has started
     cited_at: int | None = None  # how many facts had been learnt when it was first used
     is_proved: bool = False  # its proof has ended
@@ -96,7 +97,8 @@ class Citable:
     def _points(self, fact: Premise, known: Sequence[Premise]) -> frozenset[str]:
         """The letters that a lemma brings in by `x \\in S`, if no other name may vary with them."""
         words = (self.declared.words.get(name, frozenset()) for name in fact.names)
-        if not self.claimed_by or any(said & {UNCLEAR, "random", "integer"} for said in words):
+        is_special = any(said & {UNCLEAR, "random", "integer"} for said in words)
+        if is_special or not (self.claimed_by and self.claimed_by.is_plain):
             return frozenset()
         hypotheses = self.claimed_by.hypotheses
         members = (parts(each.expr)[0] for each in hypotheses if tree.is_infix(each.expr, "in"))
@@ -104,11 +106,13 @@ class Citable:
         names -= {head_of(e) for e in within(fact.expr) if parts(e)}
         letters = (e.name for e in within(fact.expr) if isinstance(e, tree.Name))
         names -= {cause for name in letters for cause in self.declared.causes(name)}
-        for each in (*known, *hypotheses):
+        reached = set(fact.names)
+        for each in reversed((*known, *hypotheses)):
             names -= each.chosen
             if isinstance(each.expr, tree.Chain) and each.expr.relations[0] == "=":
                 subject, value = each.expr.operands[:2]
-                if head_of(subject) in fact.names:
+                if head_of(subject) in reached:
+                    reached |= each.names
                     names -= each.names - parameters(subject, value)
         return frozenset(names & fact.names)
 

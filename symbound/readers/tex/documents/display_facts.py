@@ -198,7 +198,11 @@ def summaries(
             runs += [] if step.left is last_side else [[]]
             runs[-1].append(read[id(claim)])
             last_side = step.right
-    return [*found, *filter(None, map(_end_to_end, runs))]
+    wholes = list(filter(None, map(_end_to_end, runs)))
+    # In `x > 0 \implies ...`, the first is a condition, and no line of a derivation.
+    if own and written[0].is_premise and own[0].expr is claims[0] and own[0].ranged:
+        wholes = [replace(f, expr=tree.infix("=>", own[0].expr, f.expr), links=()) for f in wholes]
+    return [*found, *wholes]
 
 
 def _end_to_end(links: Sequence[Premise]) -> Premise | None:

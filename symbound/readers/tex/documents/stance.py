@@ -10,6 +10,7 @@ from symbound.readers.tex.documents.display_facts import (
     CONSTRAINED,
     is_one_case,
 )
+from symbound.readers.tex.documents.prose.adjectives import HARMLESS
 from symbound.readers.tex.documents.prose.assertions import SentenceReader
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
@@ -71,6 +72,7 @@ _EQUATES = re.compile(
     r"§(\d+)(?= ?$|[,.]| (?:and|gives|yields|we)\b)",
     re.IGNORECASE,
 )
+_STATING = re.compile(r"^\W*\[.*\]|\b(then|suppose|assume|that|we have|it holds|fix)\b")
 _GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this gives)\b")
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
@@ -141,6 +143,8 @@ def asserted(
                 continue
             facts.append(replace(fact, is_definition=bool(defines), is_certain=is_certain))
             left_out -= is_hypothesis
+    if result:
+        result.is_plain &= HARMLESS.fullmatch(_STATING.sub("", words)) is not None
     if result and (left_out or (reader.failures and (is_supposed or conclusion))):
         result.is_understood = False
     return facts

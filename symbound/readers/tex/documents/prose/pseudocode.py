@@ -12,10 +12,15 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 ARROWS = (r"\leftarrow", r"\gets", r"\longleftarrow")
+_SIGNS = ("=", DEFINES, *ARROWS)
 # What comes after one of these is done in some rounds only.
 BRANCH = re.compile(r"\\[ule]*(If|IF|Els\w*|ELS\w*|Switch|Case)\b")
 LOOP_TEST = re.compile(r"\\(While|WHILE|Until|UNTIL|Repeat)\b")
 _IN_WORDS = re.compile(r"\b(if|otherwise|else|unless|when\w*|probability)\b", re.IGNORECASE)
+_ALTERS = re.compile(
+    r"\b(project|(re-?)?normali[sz]e|clip|(re)?scale|truncate|overwrite|replace|reset|swap|add)\b",
+    re.IGNORECASE,
+)
 _STARTS_A_RULE = re.compile(
     r"(\\(State|STATE|item|;|\\)|[{:.]|\b(set|let|update|compute))\W*$", re.IGNORECASE
 )
@@ -37,9 +42,12 @@ def is_a_rule(written: Tokens) -> bool:
         return False
 
 
-def standing_rules(lines: Sequence[tuple[str, Tokens]]) -> Iterator[Tokens]:
-    """Yield the assignments that nothing undoes. Each formula comes with the text before it."""
-    formulas = [cleaned(formula) for _, formula in lines]
+def rules_among(texts: Sequence[str], written: Sequence[Tokens]) -> Iterator[tuple[Tokens, bool]]:
+    """Yield each assignment that nothing undoes, with True; and the left side of each other one.
+
+    The formulas stand between the texts.
+    """
+    formulas = list(map(cleaned, written))
     given = [(s, v) for s, v in map(_sides, formulas) if s]
     subjects = [subject for subject, _ in given]
     changing = {
@@ -48,17 +56,25 @@ def standing_rules(lines: Sequence[tuple[str, Tokens]]) -> Iterator[Tokens]:
         if subjects.count(subject) > 1 or (value and subject in within(value))
     }
     changing -= free_names(*(index for subject in subjects for index in parts(subject)))
-    following = [*(text for text, _ in lines[1:]), ""]
-    for (before, _), formula, after in zip(lines, formulas, following, strict=False):
-        if BRANCH.search(before) or _IN_WORDS.search(before + re.split(r"[\\.]", after)[0]):
-            return
+    is_sure = not any(_ALTERS.search(text) for text in texts)
+    for before, formula, after in zip(texts, formulas, [*texts[1:], ""], strict=False):
+        is_sure &= not (
+            BRANCH.search(before) or _IN_WORDS.search(before + re.split(r"[\\.]", after)[0])
+        )
         is_rule = _STARTS_A_RULE.search(before) or split_at(formula, *ARROWS)[1:]
-        if is_rule and (rule := assignment(formula)) and changing.isdisjoint(free_names(rule)):
-            yield formula
+        if (
+            is_rule
+            and (rule := assignment(formula))
+            and is_sure
+            and changing.isdisjoint(free_names(rule))
+        ):
+            yield formula, True
+        elif is_rule and isinstance(_sides(formula)[0], tree.Index):
+            yield split_at(formula, *_SIGNS)[0], False
 
 
 def _sides(formula: Tokens) -> tuple[Expr | None, Expr | None]:
-    sides = split_at(formula, "=", DEFINES, *ARROWS)
+    sides = split_at(formula, *_SIGNS)
     return (_read(sides[0]), _read(sides[1])) if len(sides) == 2 else (None, None)
 
 

@@ -12,7 +12,7 @@ from symbound.readers.tex.documents.prose.pseudocode import (
     BRANCH,
     LOOP_TEST,
     is_a_rule,
-    standing_rules,
+    rules_among,
 )
 from symbound.readers.tex.documents.prose.quantities import STATING, with_formulas
 from symbound.readers.tex.macros import Macros
@@ -139,8 +139,11 @@ def _rules_in(algorithm: Tokens, macros: Macros) -> list[Sentence]:
     texts = ("".join(" " * bool(t.gap) + t.text for t in piece) for piece in pieces[::2])
     formulas = (macros.expand(piece, tolerant=True) for piece in pieces[1::2])
     with suppress(InputError):
-        rules = standing_rules(list(zip(texts, formulas, strict=False)))
-        return [Sentence("Define §0.", [rule]) for rule in rules]
+        rules = sorted(rules_among(list(texts), list(formulas)), key=lambda rule: rule[1])
+        return [
+            Sentence("Define §0." if stands else "Let §0 be arbitrary.", [rule])
+            for rule, stands in rules
+        ]
     return []
 
 
