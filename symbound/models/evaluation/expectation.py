@@ -154,12 +154,12 @@ def _by_counts(
             context.partition = None
 
 
-def _splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
+def splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
     if parts == 1:
         yield (total,)
         return
     for first in range(total, -1, -1):
-        yield from ((first, *rest) for rest in _splits(total - first, parts - 1))
+        yield from ((first, *rest) for rest in splits(total - first, parts - 1))
 
 
 def _multinomial(counts: Sequence[int], weights: Sequence[Number]) -> Number:
@@ -231,7 +231,7 @@ class _Counting:
         tables = []
         for total, weights in self.splits:
             table = []
-            for counts in _splits(total, len(weights)):
+            for counts in splits(total, len(weights)):
                 self.context.spend(2 + min(total, _LONGEST_EXACT) // 50)
                 table.append((counts, _multinomial(counts, weights)))
             tables.append(table)

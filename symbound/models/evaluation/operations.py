@@ -10,6 +10,7 @@ from symbound.kernel.terms import Symbol, Term, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.jets import has_derivative
+from symbound.models.evaluation.partitions import Cell
 from symbound.models.evaluation.quantifiers import guarded
 from symbound.models.evaluation.values import (
     Discrete,
@@ -170,6 +171,8 @@ def _power(context: Environment, term: Term, scope: Scope) -> Code:
 def _update(sequence: Value, i: Number, value: Value) -> Value:
     if type(sequence) is Seq and type(i) is int:
         return Seq({**sequence.entries, i: value}, sequence.default)
+    if type(i) is Cell:
+        return LazySeq(lambda k: value if i.is_at(k) else sequence.at(k))
     return LazySeq(lambda k: value if same_index(k, i) else sequence.at(k))
 
 

@@ -34,13 +34,22 @@ class Cell(Lifted):
     value, and the `Partition` says how many these are.
     """
 
-    __slots__ = ("constants", "coordinates", "depth", "parent", "root")
+    __slots__ = ("constants", "coordinates", "depth", "others", "parent", "root")
 
     def __init__(self, parent: "Cell | None", coordinates: Sequence[int] = ()) -> None:
         self.parent, self.coordinates = parent, coordinates
         self.root: Cell = parent.root if parent else self
         self.depth: int = parent.depth + 1 if parent else 0
         self.constants: dict[Seq, Value] = {}
+        self.others: list[Cell] | None = None  # the cells beside it, if it is just one coordinate
+
+    def is_at(self, i: Value) -> bool:
+        """Whether an index is the one coordinate that this cell holds."""
+        while self.others is not None and type(i) is Cell:
+            if i is self or i in self.others:
+                return i is self
+            i = i.parent
+        raise Asymmetric
 
     def read(self, sequence: Seq) -> Value:
         root = self.root
@@ -95,6 +104,7 @@ class Partition:
     length: int
     cells: list[Cell]
     counts: Any
+    singles_out: bool = False  # whether `forall` sets one coordinate apart; see every_sample.py
 
     @property
     def is_batch(self) -> bool:
@@ -104,6 +114,15 @@ class Partition:
         if self.is_batch or any(type(count) is not int for count in self.counts):
             raise Unvectorised
         return self.cells
+
+    def with_one_apart(self, cell: Cell) -> "Partition":
+        """A finer one, whose first cell is one coordinate of this cell."""
+        counts = dict(zip(self.cells, self.counts, strict=True))
+        if rest := counts.pop(cell) - 1:
+            counts[Cell(cell)] = rest
+        one = Cell(cell)
+        one.others = list(counts)
+        return Partition(self.length, [one, *counts], [1, *counts.values()], True)
 
     def total(self, context: Environment, terms: list[Number]) -> Number:
         if self.is_batch:

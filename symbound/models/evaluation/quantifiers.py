@@ -9,6 +9,7 @@ from flint import arb, fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.models.evaluation.environment import SAMPLED, TOO_MUCH_WORK, Environment
+from symbound.models.evaluation.every_sample import holds_by_counts
 from symbound.models.evaluation.values import NUMBERS, Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.asymptotics import LEAST_START, Onwards
 from symbound.numeric.truth import (
@@ -150,6 +151,8 @@ def over_sort(
     site, is_inner = ("undecided", sort, depth), context.sampling and context.explorer is None
     if is_inner and not context.encloses and context.memo.get(site, 0) >= _MOST_UNDECIDED:
         return sample()
+    if holds_by_counts(context, sort, body):
+        return TRUE
     if (found := _decided(context, sort, body)) is not Truth.UNKNOWN:
         return found
     context.memo[site] = context.memo.get(site, 0) + is_inner
@@ -230,15 +233,25 @@ def _for_every_positive(context: Environment, body: Body) -> bool:
 
 
 def over_set(
-    context: Environment, members: Value, body: Body, depth: int = 0, alike: int = 0
+    context: Environment,
+    members: Value,
+    body: Body,
+    depth: int = 0,
+    alike: int = 0,
+    is_total: bool = False,
 ) -> Value:
-    """`alike` counts the quantifiers just inside that range over the same set."""
+    """`alike` counts the quantifiers just inside that range over the same set.
+
+    A body that `is_total` cannot be undefined, so nothing is gained by going on after FALSE.
+    """
     thorough = not context.searching
     if isinstance(members, Listed):
         return each(context, members.items, body, thorough)
+    if context.is_counted(members) and context.partition.singles_out:
+        return each(context, context.partition.cells, partial(_set_apart, context, body), thorough)
     if isinstance(members, IntegerRange):
         if members.size <= longest_range(context):
-            return each(context, positions(context, members), body, thorough)
+            return each(context, positions(context, members), body, thorough and not is_total)
         most = 4 if context.sampling and context.searching else 400
         return _sampled(context, lambda count: spread(members, min(count, most)), body, depth)
     assert isinstance(members, Described)
@@ -253,6 +266,15 @@ def over_set(
     if context.searching and depth:
         return _sampled(context, lambda count: sample[:count], body, depth + alike + 1)
     return _sampled(context, lambda _: sample, body, depth)
+
+
+def _set_apart(context: Environment, body: Body, cell: Value) -> Value:
+    whole = context.partition
+    context.partition = whole.with_one_apart(cell)
+    try:
+        return body(context.partition.cells[0])
+    finally:
+        context.partition = whole
 
 
 def longest_range(context: Environment) -> int:

@@ -31,7 +31,7 @@ from symbound.numeric.truth import (
 from symbound.terms.functions import Function
 
 _MAX_BRANCHES = 20_000
-_FEW_ENTRIES = 5  # up to this length, trying every sequence of atoms is quicker than Z3
+_FEW_ENTRIES, _FEW_SEQUENCES = 5, 128  # up to either, trying every one is quicker than Z3
 _RLIMIT = 200_000
 _MOST_WORK = 1_500_000
 _HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
@@ -43,11 +43,12 @@ Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one
 class Open(Lifted):
     """A polynomial in the open numbers."""
 
-    __slots__ = ("context", "degree", "expression")
+    __slots__ = ("_sums", "context", "degree", "expression")
 
     def __init__(self, context: Environment, expression: Any, degree: int = 1) -> None:
         context.spend(40)
         self.context, self.expression, self.degree = context, expression, degree
+        self._sums: dict[object, tuple[Number, Open]] = {}  # partial sums are asked for often
 
     def _sum(self, expression: Any, other: Number = 0) -> "Open":
         return Open(self.context, expression, max(self.degree, getattr(other, "degree", 0)))
@@ -61,7 +62,9 @@ class Open(Lifted):
         return z3.RealVal(str(x))
 
     def __add__(self, other: Number) -> "Open":
-        return self._sum(self.expression + self._of(other), other)
+        if (key := (other,) if type(other) in EXACT else id(other)) not in self._sums:
+            self._sums[key] = other, self._sum(self.expression + self._of(other), other)
+        return self._sums[key][1]
 
     def __mul__(self, other: Number) -> "Open":
         degree = self.degree + (other.degree if isinstance(other, Open) else 0)
@@ -111,10 +114,11 @@ class Open(Lifted):
 class OpenAtom:
     """An entry of a long open sequence. Looking a number up by it need not split the evaluation."""
 
-    __slots__ = ("context", "size", "variable")
+    __slots__ = ("_opener", "_selected", "context", "size", "variable")
 
-    def __init__(self, context: Environment, variable: Any, size: int) -> None:
-        self.context, self.variable, self.size = context, variable, size
+    def __init__(self, opener: "Explorer", variable: Any, size: int) -> None:
+        self.context, self.variable, self.size = opener.context, variable, size
+        self._opener, self._selected = opener, dict[object, Open]()
 
     def _is(self, atom: int) -> Any:
         """The first and the last atom take up all the other integers."""
@@ -130,7 +134,17 @@ class OpenAtom:
         return hash(self.settle())
 
     def __eq__(self, other: object) -> bool:
-        return self is other or other == self.settle()
+        if not isinstance(other, OpenAtom) or other is self:
+            return self is other or other == self.settle()
+        cases = [z3.And(self._is(k), other._is(k)) for k in range(self.size)]
+        if not self.context.explorer.decide(z3.Or(cases)):  # neither need be settled for that
+            return False
+        # One that lives only on this branch becomes the other, which spares Z3 the cases.
+        for new, old in ((other, self), (self, other)):
+            if new._opener is self.context.explorer:
+                new.variable, new._selected = old.variable, {**old._selected}
+                break
+        return True
 
     def select(self, by_atom: Callable[[int], Value]) -> Value:
         try:
@@ -139,10 +153,12 @@ class OpenAtom:
             return by_atom(self.settle())
         if not all(type(value) in EXACT for value in values):
             return values[self.settle()]
-        result = Open._of(values[-1])
-        for atom, value in enumerate(values[:-1]):
-            result = z3.If(self._is(atom), Open._of(value), result)
-        return Open(self.context, result)
+        if (key := tuple(values)) not in self._selected:
+            result = Open._of(values[-1])
+            for atom, value in enumerate(values[:-1]):
+                result = z3.If(self._is(atom), Open._of(value), result)
+            self._selected[key] = Open(self.context, result)
+        return self._selected[key]
 
     def read_from(self, model: Any) -> int:
         return int(min(max(_read_number(model, z3.ToReal(self.variable)), 0), self.size - 1))
@@ -220,18 +236,19 @@ class Explorer:
         if size < 2:
             return self.open(sort)
         self.names += 1
-        atom = OpenAtom(self.context, z3.Int(f"x{self.depth}_{self.names}"), size)
+        atom = OpenAtom(self, z3.Int(f"x{self.depth}_{self.names}"), size)
         return atom, atom.read_from
 
     def _open_entries(self, sort: Sort) -> tuple[Value, Reader]:
         seen: dict[Value, tuple[Value, Reader]] = {}
-        blank = self.context.blank(sort.args[-1])
+        blank, length = self.context.blank(sort.args[-1]), self.context.length()
+        size = self.context.sizes.get(sort.args[-1], 2) if sort.args[-1].is_variable else 0
+        many = length > _FEW_ENTRIES and size**length > _FEW_SEQUENCES
 
         def at(key: Value) -> Value:
             if type(key) is not int and type(key) is not tuple:
                 raise Asymmetric if hasattr(key, "read") else Unknown("an index is left open")
             if key not in seen:
-                many = self.context.length() > _FEW_ENTRIES and sort.args[-1].is_variable
                 seen[key] = (self._open_atom if many else self.open)(sort.args[-1])
             return seen[key][0]
 

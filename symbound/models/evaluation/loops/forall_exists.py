@@ -70,6 +70,10 @@ def _plain_quantifier(context: Environment, term: Term, scope: Scope) -> Code:
     code = context.compile(shape.body, (*scope, shape.variable))
     within = None if shape.within is None else context.compile(shape.within, scope)
     sort, depth, alike = shape.variable.sort, costs.sampled_depth(term), ranging.alike(shape)
+    is_total = is_call(shape.body, s.EQ) and all(  # as is `x[j] = y[j]`, of quantified x and y
+        is_call(side, s.INDEX) and side.args[0] in scope and side.args[1] is shape.variable
+        for side in shape.body.args
+    )
 
     def for_all(frame: Frame, body: Body) -> Value:
         if within is None:
@@ -82,7 +86,7 @@ def _plain_quantifier(context: Environment, term: Term, scope: Scope) -> Code:
             return over_sort(context, sort, body, depth, not shape.universal, points)
         members = within(frame)
         if not shape.of_subsets:
-            return over_set(context, members, body, depth, alike)
+            return over_set(context, members, body, depth, alike, is_total)
         if not isinstance(members, Described):
             items = sets.distinct(context, sort.args[0], members, "subsets")
             if len(items) < LARGEST_SPACE.bit_length():
