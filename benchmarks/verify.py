@@ -17,10 +17,11 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import num
 from symbound.models.judge import Finding
+from symbound.models.numbering import Trials
 from symbound.models.refute import refute
+from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.probes import SamplingEvaluator
-from symbound.models.sampling.search_space import Fixed, SearchSpace, is_probability
-from symbound.models.trial import Trials
+from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.variants import constants, sites, without_each_assumption
 from symbound.syntax.entries import Entry
 from symbound.syntax.modules import Loader

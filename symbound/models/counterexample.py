@@ -280,15 +280,23 @@ def _written(
 
 
 def conclude(
-    problem: SearchSpace, evaluator: Evaluator, model: Model, looks: Finding, index: int
+    problem: SearchSpace,
+    evaluator: Evaluator,
+    model: Model,
+    looks: Finding,
+    index: int,
+    is_least: bool = False,
 ) -> Counterexample | Judgement:
     """Confirm and shrink a model that `looks` bad, or say why it is no counterexample.
 
-    `index` is its number in the run, and sets how much work it gets.
+    `index` is its number in the run, and sets how much work it gets. One that `is_least` of
+    its kind gets all of that at once, as shrinking would gain little.
     """
     lengths = [n for x, n in model.values.items() if x.sort is INT and problem.has_sequences]
     is_long = any(n > 6 for n in (*lengths, *model.sizes.values()))
-    first = rigorously(problem, evaluator, model, _FIRST_WORK // (10 if is_long else 1))
+    work = _FINAL_WORK if is_least else _FIRST_WORK // (10 if is_long else 1)
+    spent, first = evaluator.budget.spent, rigorously(problem, evaluator, model, work)
+    is_costly = is_least and evaluator.budget.spent - spent > _FIRST_WORK // 4
     if first.result is Finding.UNDECIDED and looks is Finding.BROKEN and not is_long:
         model, first = _with_slack(problem, evaluator, model, first)
     may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
@@ -297,6 +305,8 @@ def conclude(
     if first.result not in FAILURES and not (may_shrink_to_fit and looks in FAILURES):
         return first
     found = _written(problem, evaluator, model, first) if first.result in FAILURES else None
+    if is_costly:
+        return found or first
     if first.result is Finding.BROKEN and (nearby := _undefined_nearby(problem, evaluator, model)):
         model, first = nearby, Judgement(Finding.UNDEFINED)
     wanted = first.result if found else looks
@@ -310,6 +320,9 @@ def conclude(
         left = evaluator.budget.seconds_left()  # unless confirmed, half is for a statistical test
         with evaluator.budget.limited(seconds=left if found else left / 2):
             last = rigorously(problem, evaluator, small, work)
+            if last.result is Finding.UNMET and not (found or is_least or small is model):
+                # Shrinking has found its way round a sampled assumption.
+                small, last = model, rigorously(problem, evaluator, model, work)
         if last.result in (wanted, Finding.UNDEFINED):
             return _written(problem, evaluator, small, last)
     if found is None and last.result is Finding.TOO_LARGE and wanted is Finding.BROKEN:

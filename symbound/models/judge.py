@@ -13,7 +13,8 @@ from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.sampling.fitting import instances
-from symbound.models.sampling.search_space import Model, SearchSpace, is_probability
+from symbound.models.sampling.hints.tail_claims import is_probability
+from symbound.models.sampling.search_space import Model, SearchSpace
 from symbound.models.special_cases import SpecialCase
 from symbound.numeric.rigorous import Number, approximate, equals, less
 from symbound.numeric.truth import (

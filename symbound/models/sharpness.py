@@ -11,9 +11,9 @@ from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import fresh, num
 from symbound.models.counterexample import Counterexample, conclude
 from symbound.models.judge import FAILURES, Finding, glance_at, rigorously
+from symbound.models.numbering import Trials
 from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
 from symbound.models.survey import GRACE, Survey, SurveyLength
-from symbound.models.trial import Trials
 from symbound.models.variants import Occurrence
 from symbound.numeric.bisection import bisect
 from symbound.numeric.formats import rounded

@@ -188,7 +188,7 @@ def _moves(problem: SearchSpace) -> list[Move]:
 
     def shorter_at_another_delta(model: Model) -> Iterator[Model]:
         """A long sample often fails only at a tiny δ, at which a short one does not."""
-        delta, lengths = problem.confidence, [x for x in problem.scalars if x.sort is INT]
+        delta, lengths = problem.tail.confidence, [x for x in problem.scalars if x.sort is INT]
         if delta is None or not lengths:
             return
         limits = problem.limits[delta]

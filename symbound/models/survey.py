@@ -10,11 +10,13 @@ from symbound.models.counterexample import Counterexample
 from symbound.models.defined_tables import by_formulas
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.judge import Finding
+from symbound.models.narrowing import narrower
+from symbound.models.numbering import Trials
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.special_cases import special_case
 from symbound.models.steering.stretching import is_tied_to_length
-from symbound.models.trial import Trial, Trials
+from symbound.models.trial import Trial
 from symbound.support.budget import Budget
 from symbound.support.status import Status
 from symbound.syntax.printer import show
@@ -66,10 +68,10 @@ class Survey:
         self.examples = [Trials(problem, seed, evaluator) for problem in problems]
         self.random = Trials(SearchSpace(special_case(statement, fixed), fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
-        spaces = self.random.problem.narrower()
+        spaces = narrower(self.random.problem)
         if case := by_formulas(statement, fixed):
             defined = SearchSpace(case, fixed)
-            spaces = defined.narrower() or [defined]
+            spaces = narrower(defined) or [defined]
         self._narrower = [Trials(problem, seed, evaluator) for problem in spaces]
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
         # How many models there are, if nothing is left to chance.
@@ -101,7 +103,7 @@ class Survey:
         ways = [(self._trials_for(index).around(index, turn) for turn, index in walks)]
         # The sample of a special case is unknown to the `example` lines, which then come first.
         is_special = self.random.problem.statement is not self.statement
-        if self.random.problem.sample and not (is_special and self._partial):
+        if self.random.problem.tail.sample and not (is_special and self._partial):
             place = bool(totals.leads) and is_tied_to_length(self.random.problem)  # it seldom works
             ways.insert(place, (next(sources).stretch(index) for index in count(totals.models)))
         elif self._partial:

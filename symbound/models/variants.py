@@ -7,7 +7,7 @@ from fractions import Fraction
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Lam, Num, Term, lam, num
-from symbound.models.sampling.search_space import is_probability
+from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.syntax.printer import show
 from symbound.syntax.statements import Statement
 from symbound.terms.constructors import to_real

@@ -217,7 +217,7 @@ def test_long_climbs_grow_a_pattern(bound, is_false):
     text = f"""fix T: nat, z: vec  assume forall t in 0..T: 0 <= z[t] <= 1
                show (sum[t in 1..T] z[t] * (1 - z[t - 1])) <= {bound}"""
     trials = Survey(statement(text), Fixed(), 0).trials(
-        range(-1, -9 if is_false else -2, -1), Budget()
+        range(-3, -27 if is_false else -4, -3), Budget()
     )
     assert any(trial.is_decisive for trial in trials) == is_false
 

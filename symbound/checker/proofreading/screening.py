@@ -8,9 +8,9 @@ from symbound.checker.proofreading.step_prover import statement_of
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.models.judge import Finding
+from symbound.models.numbering import Trials
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.models.survey import Survey, hunt_numbers
-from symbound.models.trial import Trials
 from symbound.numeric.rigorous import approximate
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.support.budget import Budget

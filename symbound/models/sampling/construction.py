@@ -114,7 +114,9 @@ def _choices(clauses: list[AssumedClause], drawn: list[Var]) -> Iterator[Recipe]
                 if keys is not None and other is not clause:
                     names = {x: y for x, y in zip(keys, mine, strict=True) if isinstance(x, Var)}
                     conditions.append(substitute(other.at(keys), names))
-            yield replace(recipe, condition=s.conjunction(conditions))
+            # What compares it on other samples too, as of a stopping time, is no test of one entry.
+            if not (recipe.samples and any(map(costs.sampled_depth, conditions))):
+                yield replace(recipe, condition=s.conjunction(conditions))
             continue
         for table, keys in _entries_in(clause) if clause.body.symbol in (s.LE, s.LT) else ():
             if not keys or table not in drawn:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 
 from flint import fmpq
 
@@ -165,9 +165,7 @@ class Drawer:
         is_curve = is_curve and self.random.random() < 0.8
         is_process = domain is INT and takes_samples(result) and result.args[1] is REAL
         if is_process and self.random.random() < min(0.3 + self.length / 10, 0.8):
-            builder = FormulaBuilder(self, self.length, None)
-            term, factor = builder.process(result.args[0])
-            return Closure(term, builder.parameters, self.context.run, factor, self)
+            return self._game(result, FormulaBuilder)
         is_table = bool(extents and extents[0]) and not takes_samples(result)
         share = 0.97 if is_table else 0.85 if result.args else 0.6
         if domain is INT and not is_curve and self.random.random() < share:
@@ -177,7 +175,7 @@ class Drawer:
             term, scale = builder.curve(domain) if is_curve else builder.formula(sort)
             return Closure(term, builder.parameters, self.context.run, scale, self)
         if domain in self.parities and result is REAL and self.random.random() < 0.9:
-            ends = self._ends()
+            ends = self.ends()
             bits = zip(keys, next(self.parities[domain]), strict=False)
             return Lookup({key: ends[bit] for key, bit in bits}, ends[0], self)
         points = self.context.keys(result.args[0]) if result.is_function else None
@@ -192,9 +190,14 @@ class Drawer:
             entries = entries if self.random.random() < 0.3 else self._unlike(keys)
         return Lookup(entries, self.value(result, extents[1:]), self)
 
+    def _game(self, step: Sort, kind: type[FormulaBuilder]) -> Closure:
+        builder = kind(self, self.length, None)
+        term, factor = builder.process(step.args[0])
+        return Closure(term, builder.parameters, self.context.run, factor, self)
+
     def _unlike(self, keys: list[Value]) -> dict[Value, Value]:
         """The entries of a function that is not constant, as that would test little."""
-        low, high = self.random.sample(self._ends(), 2)
+        low, high = self.random.sample(self.ends(), 2)
         odd = self.random.choice(keys)
         return {key: high if key == odd else low for key in keys}
 
@@ -210,7 +213,7 @@ class Drawer:
             entries = dict.fromkeys(entries, entries[1])
         return Lookup(entries, self.value(sort, inner), self)
 
-    def _ends(self) -> tuple[Number, Number]:
+    def ends(self) -> tuple[Number, Number]:
         low, high = (min(self.palette), max(self.palette)) if self.palette else (-1, 1)
         return (self.limits.nearest(low), self.limits.nearest(high)) if self.limits else (low, high)
 
@@ -223,7 +226,7 @@ class Drawer:
             keys = list(range(1, self.length + 1))
         if not keys or len(keys) > 16:
             return None
-        ends, most = self._ends(), min(_LARGEST_CUBE, 2**self.largest_set * 8)
+        ends, most = self.ends(), min(_LARGEST_CUBE, 2**self.largest_set * 8)
         if whole and 2 ** len(keys) <= most:
             rows = list(product((0, 1), repeat=len(keys)))
         else:
@@ -243,6 +246,11 @@ class Drawer:
         if space is not None and sort in self.parities and pick.random() < 0.9:
             bits = zip(space, next(self.parities[sort]), strict=False)
             return Listed([x for x, bit in bits if bit], owner=self)
+        points = self.context.keys(sort.args[0]) if sort.is_a("set") else None
+        if points and len(points) <= 16 and pick.random() < self.cube:
+            rows = structures.set_system(pick, len(points), _LARGEST_CUBE, None)
+            self.context.spend(len(rows))
+            return Listed([Listed(list(compress(points, row))) for row in rows], owner=self)
         if space is not None:
             density = pick.choice((1, 1, 0.7, 0.4 if len(space) < 8 else 1))
             return Listed([x for x in space if pick.random() < density], owner=self)

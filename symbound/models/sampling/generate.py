@@ -25,6 +25,7 @@ from symbound.models.sampling.construction import Constructor, solve_equations
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.gradients import gradient
+from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import EXACT, Number, fraction
 from symbound.numeric.truth import FALSE, LIKELY, Exhausted, Value, attempt
@@ -35,7 +36,7 @@ _LONGEST = 400  # entries drawn for one sequence
 _MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
 _MOST_SAMPLES = 30  # if an assumption speaks of every one
 _PASSES, _REDRAWS = 4, 8
-_FAR = 10**4
+_FAR, _ROOM = 10**4, fmpq(1, 25)
 _MODERATE = [fmpq(k, 20) for k in range(-20, 41)]
 _FROM_A_START = (s.SUMMABLE, s.INTEGRABLE_FROM, s.INTEGRABLE_ON)  # which has no edge worth finding
 
@@ -72,7 +73,7 @@ def choose_scale(problem: SearchSpace, pick: random.Random, index: int, roomy: b
         return BINARY if is_binary else pick.choice((TINY, TINY, SMALL))
     if roomy:
         return ROOMY
-    if problem.chance_bound is not None and problem.has_sequences:
+    if problem.tail.comparison is not None and problem.has_sequences:
         if index % (6 if index < 200 else 24) == 1 and index > 1:
             return LONG
         return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
@@ -249,7 +250,8 @@ class Generator:
         evaluator, pick = self.evaluator, self.random
         lengths = [n for x in self.integers if type(n := evaluator.values.get(x)) is int]
         if not lengths:
-            lengths = [n for n in self.problem.numerals if type(n) is int and n <= 8] or [3]
+            small = [n for n in self.problem.numerals if type(n) is int and n <= 8]
+            lengths = self.problem.written_lengths or small or [3]
         spare, first = pick.random() < 0.1, 0.7 if self.problem.has_sequences else 0.2
         self.drawer.length = min(
             _LONGEST, max(1, lengths[0] if pick.random() < first else max(lengths)) + spare
@@ -299,7 +301,11 @@ class Generator:
 
     def _real(self, x: Var) -> Number:
         limits = self.problem.limits[x]
-        if x is self.problem.confidence and limits.high is not None and self.random.random() < 0.8:
+        if (
+            x is self.problem.tail.confidence
+            and limits.high is not None
+            and self.random.random() < 0.8
+        ):
             shares = (fmpq(99, 100), fmpq(9, 10), fmpq(1, 2))
             high = limits.high
             return high if limits.admit(high) else high * self.random.choice(shares)
@@ -439,6 +445,9 @@ class Generator:
                 # Nothing held it back; or it is a size, and the least meets anything.
                 is_size = x.sort is INT and (ends_a_range or not start)
                 is_free = found == start and (abs(start) == far or is_size)
+                if type(found) in EXACT and x in problem.needs_room and not is_free:
+                    room = abs(found) * _ROOM * (1 if found > start else -1)
+                    evaluator.values[x] = limits.nearest(rounded(found + room, room > 0))
                 if type(found) in EXACT and not is_free and self.unmet(parts) is None:
                     return
         evaluator.values[x] = before

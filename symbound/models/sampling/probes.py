@@ -48,6 +48,10 @@ class SamplingEvaluator(Evaluator):
                 own = [*own, *self._approaches()]
             if sort.is_function and sort.args[1] is REAL:
                 own = [*own, *self._log_densities(sort.args[0])]
+            if sort.is_a("seq") and not every:
+                atoms, indices = self.keys(sort.args[0]) or [], range(1, self.length() + 1)
+                blank = self.blank(sort.args[0])
+                own = [*own, *(Seq(dict.fromkeys(indices, z), blank) for z in atoms[:2])]
             if sort.is_a("dist"):
                 own = [*own, *(Discrete([(x, fmpq(1))]) for x in self.keys(sort.args[0]) or ())]
             self.samples[sort] = [*own, *every], bool(every)

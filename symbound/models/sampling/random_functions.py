@@ -45,10 +45,13 @@ class ValueSource(Protocol):
 
     def value(self, sort: Sort) -> Value: ...
     def scalar(self) -> Value: ...
+    def ends(self) -> tuple[Value, Value]: ...
 
 
 class FormulaBuilder:
     """Builds one formula, which reads a sequence as far as `length`, or else its `horizon`."""
+
+    stops, grows = 0.7, 0.3  # the chances that the stake in a game does so
 
     def __init__(self, source: ValueSource, length: int, horizon: int | None) -> None:
         self.source, self.length = source, length if horizon is None else horizon
@@ -180,17 +183,26 @@ class FormulaBuilder:
             return s.forall([j], s.IMPLIES(s.IN(j, indices), body(j)))
         return operator(indices, lam(j, body(j)))
 
-    def _goes_on(self, step: Callable[[Term], Term]) -> Callable[[Term], Term]:
-        """Whether to go on after so many draws: until their sum passes a level, say."""
+    def _is_within(self, step: Callable[[Term], Term]) -> Callable[[Term], Term]:
+        """Whether the latest step, or the sum so far, is short of a level, which may widen."""
         level, chance = self.parameter(REAL, self.random.choice(_KNOTS)), self.random.random()
 
-        def is_below(n: Term) -> Term:
-            return s.LE(step(n) if chance < 0.35 else self._up_to(n, s.SUM, step), level)
+        def is_within(n: Term) -> Term:
+            total = step(n) if chance < 0.3 else self._up_to(n, s.SUM, step)
+            if chance > 0.85:
+                return s.LT(s.MUL(total, s.ABS(total)), s.MUL(level, s.TO_REAL(n)))
+            return s.LE(s.ABS(total) if chance > 0.75 else total, level)
 
-        return is_below if chance > 0.8 else lambda n: self._up_to(n, s.FORALL, is_below)
+        return is_within
+
+    def _goes_on(self, step: Callable[[Term], Term]) -> Callable[[Term], Term]:
+        """Whether to go on after so many draws."""
+        is_within = self._is_within(step)
+        may_resume = self.random.random() < 0.2
+        return is_within if may_resume else lambda n: self._up_to(n, s.FORALL, is_within)
 
     def _stopping_time(self, x: Term) -> Term:
-        goes_on = self._goes_on(self._steps(x, True))
+        goes_on = self._is_within(self._steps(x, True))
         time: Term = self.parameter(INT, self.length, LENGTH)
         for n in range(min(self.length - 1, _MOST_CANDIDATES), 0, -1):
             time = s.IF(goes_on(num(n, INT)), time, num(n, INT))
@@ -200,10 +212,9 @@ class FormulaBuilder:
         """One formula for every time: a stake, its gain, or the wealth that the gains make."""
         pick, t, x = self.random, self.bound("t", INT), self.bound("x", sample)
         step, scale = self._steps(x, pick.random() < 0.8), self.parameter(REAL, 1)
-        goes_on = self._goes_on(step) if pick.random() < 0.7 else None
-        growth = (
-            self.parameter(REAL, pick.choice((2, 2, fmpq(1, 2)))) if pick.random() < 0.3 else None
-        )
+        goes_on = self._goes_on(step) if pick.random() < self.stops else None
+        rate = pick.choice((2, 2, fmpq(1, 2)))
+        growth = self.parameter(REAL, rate) if pick.random() < self.grows else None
 
         def stake(n: Term) -> Term:
             """After n draws."""

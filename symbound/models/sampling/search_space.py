@@ -1,15 +1,14 @@
 """A statement, prepared for a search: what is drawn, within what limits, and what is fixed."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import permutations
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, seq_of, set_of
-from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, sort_variables, subterms
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, seq_of
+from symbound.kernel.terms import Num, Term, Var, sort_variables, subterms
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
@@ -21,12 +20,13 @@ from symbound.models.sampling.assumed_clauses import (
     TableAxis,
     axes_of,
     clauses_of,
-    entry_of,
 )
 from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
-from symbound.numeric.rigorous import EXACT, Number, rational, whole
-from symbound.numeric.truth import Undefined, Unknown, Value, attempt
+from symbound.models.sampling.hints.constant_bounds import limits_in, palettes_of
+from symbound.models.sampling.hints.tail_claims import Tail, as_failure_rates, tail_of
+from symbound.numeric.rigorous import Number, rational, whole
+from symbound.numeric.truth import Value, attempt
 from symbound.syntax.statements import Example, Statement
 from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import (
@@ -34,8 +34,6 @@ from symbound.terms.shapes import (
     deep_subterms,
     is_call,
     is_numeric,
-    opened,
-    uncast,
     unfolded,
 )
 
@@ -71,22 +69,6 @@ def _numerals(term: Term) -> list[Num]:
     return [part for part in subterms(term) if isinstance(part, Num)]
 
 
-def _constant(term: Term) -> Value:
-    """Evaluate a term with no variables, or give None if that is not quickly done."""
-    with suppress(Undefined, Unknown):
-        return None if term.free or term.loose else Evaluator(work=100).value(term)
-    return None
-
-
-def _alternatives(formula: Term) -> list[Term]:
-    is_choice = is_call(formula, s.OR)
-    return [x for part in formula.args for x in _alternatives(part)] if is_choice else [formula]
-
-
-def _is_mixture(point: Term) -> bool:
-    return any(part.symbol in (s.MUL, s.DIV) for part in subterms(point)) and point.loose > 1
-
-
 def _is_slope(part: Term, f: Var, g: Var) -> bool:
     """Whether g is said to be the derivative of f, or is a vector or a factor beside it."""
     space = f.sort.args[0]
@@ -99,25 +81,6 @@ def _is_slope(part: Term, f: Var, g: Var) -> bool:
     return any(curve is f and slope.head is g for curve, _, slope in derivatives) or (
         costs.sampled_depth(part) > 1 and any(factor.head is g for factor in factors)
     )
-
-
-def is_probability(term: Term) -> bool:
-    return is_call(term, s.EXPECT) and not term.loose and is_call(opened(term.args[1])[1], s.IND)
-
-
-def as_failure_rates(claim: Term) -> Term:
-    """Turn `q <= Pr(p)` into `Pr(not p) <= 1 - q`, since floats cannot tell 1 - 1e-30 from 1."""
-    if is_call(claim, s.AND):
-        return s.AND(*map(as_failure_rates, claim.args))
-    if not (is_call(claim, s.LE) and is_probability(claim.args[1])):
-        return claim
-    least, chance = claim.args
-    if least is num(0) or any(map(is_probability, subterms(least))):
-        return claim
-    x, event = opened(chance.args[1])
-    is_complement = is_call(least, s.SUB) and uncast(least.args[0]) in (num(1), num(1, INT))
-    allowed = least.args[1] if is_complement else s.SUB(num(1), least)
-    return s.LE(s.EXPECT(chance.args[0], lam(x, s.IND(s.NOT(event.args[0])))), allowed)
 
 
 class SearchSpace:
@@ -147,35 +110,6 @@ class SearchSpace:
         self.is_closed = not self.drawn and set(self.sorts) <= self.fixed.types.keys()
         self._extents: dict[object, Extents] = {}
         self._matrices: dict[Var, list[dict[int, Number]]] = {}
-
-    def narrower(self) -> list["SearchSpace"]:
-        """Spaces in which some variables are given by terms, as no draw could give them."""
-        equations = [part.args for part in self.parts if is_call(part, s.EQ)]
-        named: dict[Var, Term] = {}
-        for x, t in equations:
-            is_new = isinstance(x, Var) and x in self.scalars and x not in t.free | named.keys()
-            if is_new and isinstance(x, Var) and ranging.mentions(t, s.SQRT, s.LN, s.EXP, s.PI):
-                named |= {} if any(x in other.free for other in named.values()) else {x: t}
-        choices = [named | each for each in self._convex_sets()] or [named] * bool(named)
-        fixed = (Fixed({**self.fixed.values, **each}, self.fixed.types) for each in choices)
-        return [SearchSpace(self.statement, each) for each in fixed]
-
-    def _convex_sets(self) -> list[dict[Var, Term]]:
-        """If a set must hold the points between its members, only an infinite one tests much."""
-        parts = [t for part in self.parts for t in subterms(unfolded(part)) if is_call(t, s.IN)]
-        mixed = {members for point, members in (t.args for t in parts) if _is_mixture(point)}
-        sets = [x for x in self.drawn if x in mixed and x.sort.args[0] in (REAL, VEC)]
-        length = next((x for x in self.variables if x.sort is INT), num(2, INT))
-
-        def box(sort: Sort) -> Term:
-            w, j = fresh("w", sort), fresh("j", INT)
-            inside = s.LE(s.ABS(w if sort is REAL else s.INDEX(w, j)), num(1))
-            if sort is VEC:
-                inside = s.forall([j], s.IMPLIES(s.IN(j, s.INTERVAL(num(1, INT), length)), inside))
-            return s.FILTER(s.ALL.at(set_of(sort)), lam(w, inside))
-
-        whole_space: dict[Var, Term] = {x: s.ALL.at(x.sort) for x in sets}
-        return [whole_space, {x: box(x.sort.args[0]) for x in sets}] if sets else []
 
     @cached_property
     def is_large(self) -> bool:
@@ -236,19 +170,14 @@ class SearchSpace:
         return [sign * rational(x) for x in found if 0 < abs(x) < 10**30 for sign in (1, -1)]
 
     @cached_property
+    def written_lengths(self) -> list[int]:
+        """Those of its samples that are numerals, as in `D^5`."""
+        lengths = (t.args[0] for term in self.terms for t in subterms(term) if is_call(t, s.INDEP))
+        return sorted({int(n.value) for n in lengths if isinstance(n, Num)})
+
+    @cached_property
     def palettes(self) -> list[list[Number]]:
-        """The sets of numbers, such as {-1, 1}, that it writes out or compares entries with."""
-        parts = (t for term in self.assumptions for t in subterms(term) if is_call(t, s.UNION))
-        found = [_constant(part) for part in parts if part.sort.args[0] is REAL]
-        listed = [members.items for members in found if isinstance(members, Listed)]
-        equations = (t.args for term in self.terms for t in deep_subterms(term) if is_call(t, s.EQ))
-        tested = {
-            rational(number.value)
-            for entry, number in equations
-            if isinstance(number, Num) and entry.args and entry.symbol in (None, s.INDEX)
-        }
-        listed += [sorted(tested if len(tested) > 1 else {0, *tested})] if any(tested) else []
-        return [items for items in listed if all(type(x) in EXACT for x in items)]
+        return palettes_of(self.assumptions, self.terms)
 
     @cached_property
     def index_sorts(self) -> set[Sort]:
@@ -271,46 +200,19 @@ class SearchSpace:
         return [pair for pair in pairs if pointwise(s.SUB, *pair) in found]
 
     @cached_property
+    def tail(self) -> Tail:
+        return tail_of(self.claim, self.drawn, {x: self.limits[x] for x in self.unconstrained})
+
+    @cached_property
     def has_exponents(self) -> bool:
         """Whether the claim's sides may be exponentially large or small."""
-        is_tail = self.chance_bound and not ranging.mentions(self.chance_bound.args[1], s.EXPECT)
+        bound = self.tail.comparison
+        is_tail = bound and not ranging.mentions(bound.args[1], s.EXPECT)
         return bool(is_tail) or ranging.mentions(self.claim, s.EXP)
 
     @cached_property
-    def chance_bound(self) -> Term | None:
-        """The comparison `Pr(...) <= bound` that the claim makes, if it makes one."""
-        for part in conjuncts(self.claim):
-            if part.symbol in (s.LE, s.LT) and is_probability(part.args[0]):
-                return part
-        return None
-
-    @cached_property
-    def sample(self) -> tuple[Var, Term] | None:
-        """The m and D of a bound on a chance over `D^m` or `indep(m, D)`, if m is drawn."""
-        source = self.chance_bound and self.chance_bound.args[0].args[0]
-        if not (source and is_call(source, s.INDEP)):
-            return None
-        m, factors = source.args
-        each = opened(factors.args[0])[1] if is_call(factors, s.SEQUENCE) else factors
-        return (m, each) if isinstance(m, Var) and m in self.drawn else None
-
-    @cached_property
-    def confidence(self) -> Var | None:
-        """The δ of a high-probability bound."""
-        free = self.chance_bound.args[1].free if self.chance_bound else ()
-        reals = [x for x in self.scalars if x.sort is REAL and x in free]
-        return reals[0] if len(reals) == len(free) == 1 else None
-
-    @cached_property
-    def threshold(self) -> Var | None:
-        """The t of a bound on `Pr(... >= t)`, if the assumptions leave it free."""
-        free = (
-            self.chance_bound.args[0].free & self.chance_bound.args[1].free
-            if self.chance_bound
-            else ()
-        )
-        is_open = (x for x in self.unconstrained if x.sort is REAL and self.limits[x].high is None)
-        return next((x for x in is_open if x in free), None)
+    def left_free(self) -> list[Var]:
+        return [x for x in self.unconstrained if x is not self.tail.confidence]
 
     @cached_property
     def clauses(self) -> list[AssumedClause]:
@@ -335,7 +237,7 @@ class SearchSpace:
         """Those with a finite list of instances, other than the bounds that draws keep to."""
         found = [c for c in self.clauses if c.body.symbol in (s.LE, s.LT) and c.is_finite]
         tied = [c for c in found if any(x.sort.args for x in c.body.free - set(c.variables))]
-        return [c for c in tied if not self._limits_in(c)]
+        return [c for c in tied if not limits_in(c, self.drawn)]
 
     @cached_property
     def tight(self) -> dict[Var, frozenset[Var]]:
@@ -346,6 +248,13 @@ class SearchSpace:
         free = [x for x in self.scalars if not any(x in each for each in inputs)]
         found = {x: frozenset().union(*(each for each in bounds if x in each)) - {x} for x in free}
         return {x: others for x, others in found.items() if others}
+
+    @cached_property
+    def needs_room(self) -> set[Var]:
+        """The constants of assumptions that only balls can prove, and so not at their very edge."""
+        sampled = (c.body for c in self.clauses if not c.is_finite)
+        curved = (t for t in sampled if ranging.mentions(t, s.EXP, s.LN))
+        return {x for t in curved for x in t.free if x.sort is REAL and x in self.tight}
 
     @cached_property
     def _axes(self) -> dict[tuple[Var, int], TableAxis]:
@@ -370,42 +279,9 @@ class SearchSpace:
     def limits(self) -> dict[Var, Limits]:
         """Of each number, and of the entries of each table."""
         limits = {x: Limits() for x in self.drawn}
-        for x, found in filter(None, map(self._limits_in, self.clauses)):
+        for x, found in filter(None, (limits_in(c, self.drawn) for c in self.clauses)):
             limits[x].narrow(found)
         return limits
-
-    def _limits_in(self, clause: AssumedClause) -> tuple[Var, Limits] | None:
-        body, cases = clause.body, _alternatives(clause.body)
-        if len(cases) > 1 and all(
-            is_call(t, s.EQ) and t.args[0] is cases[0].args[0] for t in cases
-        ):
-            entry, ends = cases[0].args[0], [_constant(t.args[1]) for t in cases]
-            found = Limits(choices=ends if entry.args else [])
-        elif is_call(body, s.EQ) and is_call(body.args[0], s.ABS) and body.args[1] is num(1):
-            entry, ends = body.args[0].args[0], [-1, 1]
-            found = Limits(choices=ends if entry.args else [])
-        elif body.symbol not in (s.LE, s.LT):
-            return None
-        elif not body.args[0].free:
-            entry, ends = body.args[1], [_constant(body.args[0])]
-            found = Limits(low=ends[0])
-        else:
-            entry, ends = body.args[0], [_constant(body.args[1])]
-            if is_call(entry, s.ABS) and type(ends[0]) in EXACT:
-                entry, ends = entry.args[0], [ends[0], -ends[0]]
-            found = Limits(ends[1] if ends[1:] else None, ends[0])
-        found.excluded = ends if body.symbol is s.LT else []
-        table, keys = entry_of(uncast(entry))
-        if isinstance(table, Var) and table in clause.variables and keys:  # a member of a class
-            table = clause.ranges[clause.variables.index(table)] or table
-        is_every = len(set(keys) & set(clause.variables)) == len(keys) and not clause.guards
-        is_known = isinstance(table, Var) and table in self.drawn
-        is_exact = all(type(end) in EXACT for end in ends)
-        return (
-            (table, found)
-            if isinstance(table, Var) and is_known and is_every and is_exact
-            else None
-        )
 
     def is_constant_bound(self, part: Term) -> bool:
         return part.symbol in (s.LE, s.LT) and len(part.free) == 1 and costs.weight(part) < 30

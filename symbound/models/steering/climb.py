@@ -18,7 +18,7 @@ from symbound.models.judge import (
 from symbound.models.literals import rebuilt
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import Model
-from symbound.models.steering.distance import Distance
+from symbound.models.steering.distance import SLACK, Distance, gain
 from symbound.models.steering.linearised import solve_for
 from symbound.models.steering.neighbours import Neighbours
 from symbound.models.steering.payoffs import Payoffs
@@ -29,11 +29,6 @@ _STEP_WORK, _LONGEST_STEP = 60, 30_000  # what a step costs besides evaluation, 
 _STAGE_WORK, _SETBACKS, _LEAP_TRIES = 30_000, 3, 8
 _PATIENCE = 80  # steps without progress
 _TRUSTED = 3  # after so many checks are passed, a move that changes nothing often goes without
-_SLACK = 0.04  # many claims can be brought ever nearer to a tie, and that is no progress
-
-
-def _gain(before: float, after: float) -> float:
-    return 1 - (after + _SLACK) / (before + _SLACK) if before < math.inf else 1
 
 
 class Climb:
@@ -89,7 +84,7 @@ class Climb:
             self.neighbours.choose_direction()
         self.longest_step = longest_step
         while not self.run(_STAGE_WORK + min(30 * self._claim_work, 4 * _STAGE_WORK)):
-            is_record, is_better = (_gain(x, self.distance) > 0.04 for x in (record, previous))
+            is_record, is_better = (gain(x, self.distance) > 0.04 for x in (record, previous))
             is_flat = self.distance == start  # then a new start is worth more than another leap
             setbacks = 0 if is_record and not is_flat else setbacks + (not is_better) + is_flat
             previous = self.distance
@@ -119,7 +114,7 @@ class Climb:
                 break
             before, idle = self.distance, idle + 1
             if self._move(before + heat * before * abs(1 - before) * self.random.expovariate(1)):
-                if _gain(mark, self.distance) > 0.015:
+                if gain(mark, self.distance) > 0.015:
                     idle, mark = 0, self.distance
                 yield self.distance
         self._is_stalled = idle > _PATIENCE // 2
@@ -137,7 +132,7 @@ class Climb:
         except (Undefined, Unknown):
             return False
         finally:
-            self.payoffs.close(self.budget.spent - spent, _gain(before, self.distance) > 0.003)
+            self.payoffs.close(self.budget.spent - spent, gain(before, self.distance) > 0.003)
         return True
 
     def _is_broken(self) -> bool:
@@ -203,7 +198,7 @@ class Climb:
         sizes = [(self.evaluator.sizes[sort], n) for sort, n in old.sizes.items()]
         sizes += [(values[x], n) for x, n in old.values.items() if x.sort is INT]
         if any(new > n for new, n in sizes) and not is_leap:  # a larger model is slower
-            furthest = max(0, min(furthest, self.distance - 0.004 * (self.distance + _SLACK)))
+            furthest = max(0, min(furthest, self.distance - 0.004 * (self.distance + SLACK)))
         is_checked_first = self._check_work < self._claim_work / 2 or pick.random() < 0.15
         self._is_unchecked = False
         distance = None if is_checked_first else self._distance()

@@ -17,8 +17,8 @@ from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
 from symbound.models.sampling.assumed_clauses import AssumedClause
 from symbound.models.sampling.fitting import instances
+from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.places import rounded
-from symbound.models.sampling.search_space import is_probability
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
 from symbound.terms.shapes import is_call, opened, summands, uncast, unfolded
@@ -28,6 +28,11 @@ _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
 _DEEPEST = 2  # sampled quantifiers that are looked into; a finite one counts for less
 _NEAR_TIE = 0.01
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
+SLACK = 0.04  # many claims can be brought ever nearer to a tie, and that is no progress
+
+
+def gain(before: float, after: float) -> float:
+    return 1 - (after + SLACK) / (before + SLACK) if before < math.inf else 1
 
 
 class Distance:

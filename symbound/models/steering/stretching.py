@@ -21,6 +21,7 @@ from symbound.models.evaluation.values import Closure, Discrete, Lookup, Product
 from symbound.models.judge import ASSUMPTION_BREADTH
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.steering.resizing import Resizing
 from symbound.numeric.rigorous import approximate
 from symbound.numeric.truth import Undefined, Value, attempt
 
@@ -30,8 +31,8 @@ _CHANCES = (0.1, 0.25, 0.4, 0.02, 0.15, 0.05, 0.33)  # about, of the rarer outco
 
 def fails_when_lopsided(problem: SearchSpace, evaluator: Evaluator) -> bool:
     """Whether the claim's event fails on a sample that repeats one outcome."""
-    assert problem.chance_bound is not None
-    source, event = problem.chance_bound.args[0].args
+    assert problem.tail.comparison is not None
+    source, event = problem.tail.comparison.args[0].args
     x = var("source", source.sort, -1)
     with suppress(Undefined):
         draw = evaluator.of(source)
@@ -49,18 +50,18 @@ def fails_when_lopsided(problem: SearchSpace, evaluator: Evaluator) -> bool:
 
 def is_tied_to_length(problem: SearchSpace) -> bool:
     """Whether something is assumed of every sample of length m, and so may hold at no other."""
-    if problem.sample is None or not problem.ranges_over_samples:
+    if problem.tail.sample is None or not problem.ranges_over_samples:
         return False
-    m = problem.sample[0]
+    m = problem.tail.sample[0]
     return any(m in part.free and not problem.is_constant_bound(part) for part in problem.parts)
 
 
 def stretched(generator: Generator) -> Iterator[None]:
     """Before each yield, the generator's model meets the assumptions and its event can happen."""
     problem, evaluator, pick = generator.problem, generator.evaluator, generator.random
-    if problem.sample is None or generator.unmet(problem.parts):
+    if problem.tail.sample is None or generator.unmet(problem.parts):
         return
-    (m, source), delta, start = problem.sample, problem.confidence, dict(evaluator.values)
+    (m, source), delta, start = problem.tail.sample, problem.tail.confidence, dict(evaluator.values)
     free = next((x for x in problem.unconstrained if x is source and x.sort.is_a("dist")), None)
     pair = _two_outcomes(evaluator, free, pick) if free else []
     lengths = [n for n in _LENGTHS if n > start[m] and problem.limits[m].admit(n)]
@@ -70,10 +71,16 @@ def stretched(generator: Generator) -> Iterator[None]:
     if is_tied_to_length(problem):
         lengths = [start[m], *lengths[: 0 if pair else None]]
 
+    def lengthened(sort: Sort, value: Value, length: int) -> Value:
+        if not isinstance(value, Seq):
+            return _first_step_again(evaluator, sort, value, length)
+        first_only, every = (range(1, 2),), (range(1, length + 1),)
+        return Resizing(pick, length, length).of(sort, value, first_only, every)
+
     def can_fail(length: int, rare: int, chance: float) -> bool:
         values, p = evaluator.values, fmpq(round(1000 * chance * pick.uniform(0.8, 1.2)), 1000)
         if not pair and values[m] != length:
-            values |= {x: _repeated(evaluator, x.sort, start[x], length) for x in problem.drawn}
+            values |= {x: lengthened(x.sort, start[x], length) for x in problem.drawn}
         values[m] = length
         if free and pair:
             values[free] = Discrete([(pair[rare], p), (pair[1 - rare], 1 - p)])
@@ -109,10 +116,8 @@ def _first_step(evaluator: Evaluator, sort: Sort, value: Value) -> dict[Value, V
     return {z: value(1)(Seq({1: z}, evaluator.blank(draws))) for z in evaluator.keys(draws) or ()}
 
 
-def _repeated(evaluator: Evaluator, sort: Sort, value: Value, length: int) -> Value:
-    """A sequence repeats its first entry, and a process its first step on each new draw."""
-    if isinstance(value, Seq):
-        return Seq(dict.fromkeys(range(1, length + 1), value.at(1)), value.default)
+def _first_step_again(evaluator: Evaluator, sort: Sort, value: Value, length: int) -> Value:
+    """A process that takes its first step on each new draw. Any other value stays as it is."""
     if not (first := _first_step(evaluator, sort, value)):
         return value
     draws, result, keys = sort.args[1].args[0].args[0], sort.args[1].args[1], list(first)

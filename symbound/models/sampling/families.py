@@ -1,0 +1,126 @@
+"""A family of plain models, which has one of each size."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+from flint import arb, fmpq
+
+from symbound.kernel.sorts import INT, Sort
+from symbound.kernel.terms import Var
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.sampling.generate import SMALL, Generator
+from symbound.models.sampling.places import rounded
+from symbound.models.sampling.plain_values import PlainDrawer
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.numeric.rigorous import Number, approximate, fraction
+from symbound.numeric.truth import Unknown, Value
+
+_MOST_ATOMS = 256
+_NUMBERS = (1, 1, 1, fmpq(1, 2), fmpq(1, 2), 2, fmpq(1, 4), fmpq(1, 10), fmpq(9, 10), 0, -1)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Each variable and type has a seed for its pattern. One integer or type is `leading`.
+
+    That one is as large as the model, and the other sizes are constant or follow it.
+    """
+
+    seeds: dict[Var | Sort, int]
+    leading: Var | Sort | None
+
+    @staticmethod
+    def drawn(problem: SearchSpace, pick: Random) -> "Family":
+        sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
+        integers = [x for x in problem.scalars if x.sort is INT]
+        sizes: list[Var | Sort] = [*integers[:1] * 3, *integers[1:2], *integers]
+        sizes += [sort for sort in sorts if sort not in problem.index_sorts] * 2
+        parts: list[Var | Sort] = [*problem.drawn, *sorts]
+        return Family({x: pick.getrandbits(32) for x in parts}, pick.choice(sizes or [None]))
+
+    def varied(self, pick: Random, count: int) -> "Family":
+        parts = [x for x in self.seeds if x is not self.leading]
+        changed = pick.sample(parts, min(count, len(parts)))
+        return Family(self.seeds | {x: pick.getrandbits(32) for x in changed}, self.leading)
+
+
+class FamilyGenerator(Generator):
+    """Builds the member of a family that has this size."""
+
+    def __init__(
+        self, problem: SearchSpace, evaluator: Evaluator, family: Family, size: int
+    ) -> None:
+        super().__init__(problem, evaluator, Random(sum(family.seeds.values())), SMALL)
+        self.family, self.size = family, size
+        self.drawer = PlainDrawer(evaluator, self.random, 3, 5, 1, (), problem.variables)
+        self.drawer.curves = problem.looks_far_out
+
+    def build(self) -> bool:
+        """Leave it in the evaluator, and say whether it meets the assumptions."""
+        problem, evaluator = self.problem, self.evaluator
+        problem.begin(evaluator, self._atoms())
+        problem.apply_fixed(evaluator)
+        for x in problem.scalars:
+            evaluator.values[x] = self._whole(x) if x.sort is INT else self._number(x)
+        problem.apply_fixed(evaluator)
+        known = set(evaluator.values)
+        if not self._fit([p for p in problem.parts if p.free <= known], set(problem.scalars), 1):
+            return False
+        lengths = [n for x in self.integers if type(n := evaluator.values.get(x)) is int]
+        self.drawer.length = max(1, [*problem.written_lengths[-1:], *lengths, self.size][0])
+        evaluator.values |= {x: self._patterned(x) for x in problem.drawn if x not in known}
+        problem.apply_fixed(evaluator)
+        self.construct(set(problem.drawn))
+        # A constant gives way to the pattern, and not the pattern to it.
+        tight = [x for x, read in problem.tight.items() if not read <= known]
+        for x in tight:
+            if x is not self.family.leading and not self._is_length(x):
+                self._tighten(x)
+        is_met = self._fit(problem.parts, set(problem.drawn), 1)
+        self._reapply_fixed()
+        return is_met
+
+    def _patterned(self, x: Var) -> Value:
+        drawer, limits = self.drawer, self.problem.limits[x]
+        drawer.random = Random(self.family.seeds[x])
+        drawer.palette = drawer.random.choice([*self.problem.palettes, [0, 1], [-1, 1]])
+        if limits.low is not None and limits.high is not None and drawer.random.random() < 0.8:
+            drawer.palette = [limits.low, limits.high]
+        drawer.prefers_trees = True
+        return self.value(x)
+
+    def _atoms(self) -> dict[Sort, int]:
+        problem, n, sizes = self.problem, self.size, dict[Sort, int]()
+        for sort in sorted(problem.sorts, key=problem.index_sorts.__contains__):
+            if sort is self.family.leading or sort not in self.family.seeds:
+                sizes[sort] = n
+                continue
+            choices = [2, 2, 2, 2, 3, n, n + 1, 2 * n]
+            if sort in problem.index_sorts and sizes:  # a name for each corner of a cube
+                choices = [2, n + 1, n + 1, *[max(sizes.values()), 2 ** max(sizes.values())] * 2]
+            elif not problem.has_sequences:  # the outcomes of some coins
+                choices += [2 ** min(n, 9), 2 ** n.bit_length()] * 2
+            sizes[sort] = Random(self.family.seeds[sort]).choice(choices)
+        if max(sizes.values(), default=0) > _MOST_ATOMS:
+            raise Unknown("a type is too large")
+        return sizes
+
+    def _whole(self, x: Var) -> int:
+        n, limits = self.size, self.problem.limits[x]
+        if x is not self.family.leading:
+            others = (1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, 2 * n)
+            n = Random(self.family.seeds[x]).choice(others)
+        elif limits.low is not None and limits.low > 3:
+            n = n * math.ceil(fraction(limits.low)) // 3
+        return n if limits.admit(n) else math.ceil(fraction(limits.nearest(n)))
+
+    def _number(self, x: Var) -> Number:
+        """A plain number, perhaps times a power of the size."""
+        pick, limits = Random(self.family.seeds[x]), self.problem.limits[x]
+        if x is self.problem.tail.confidence:
+            return limits.nearest(fmpq(1, 2))
+        unit = pick.choice([y for y in _NUMBERS if limits.admit(y)] or [limits.nearest(1)])
+        if power := pick.choice((0, 0, 0, 0, -1, -0.5, 0.5, 1)):
+            unit = rounded(arb(approximate(unit) * self.size**power), False, 2)
+        return limits.nearest(unit)

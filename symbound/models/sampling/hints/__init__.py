@@ -1,0 +1,1 @@
+"""What the shape of a statement suggests to a search."""

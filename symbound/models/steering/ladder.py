@@ -1,0 +1,128 @@
+"""A search among families of plain models, which follows the best of them to larger sizes.
+
+Many claims are false only from some size on, and only for a witness with a pattern. Changing one
+entry at a time seldom finds the pattern, and seldom keeps it.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from random import Random
+
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.expectation import MONTE_CARLO
+from symbound.models.judge import ASSUMPTION_BREADTH, CLAIM_BREADTH
+from symbound.models.sampling.families import Family, FamilyGenerator
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.steering.climb import Climb
+from symbound.models.steering.distance import Distance, gain
+from symbound.models.steering.thresholds import tune
+from symbound.numeric.rigorous import Number
+from symbound.numeric.truth import Undefined, Unknown
+
+_SIZES = (3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40, 64, 120, 300, 1000, 3000)
+_FIRST_WORK, _LAST_WORK = 12_000, 700_000  # for one model
+_CHOOSING_WORK, _RISING_WORK, _MOST_CHOICES = 70_000, 150_000, 60
+_SETBACKS, _NEAR = 2, 0.15
+
+
+@dataclass(frozen=True)
+class Rung:
+    family: Family
+    size: int
+    distance: float = math.inf
+    cost: float = 0
+    tuned: Number | None = None  # the best threshold or δ
+
+
+class Ladder:
+    def __init__(
+        self, problem: SearchSpace, evaluator: Evaluator, pick: Random, measure: Distance
+    ) -> None:
+        self.problem, self.evaluator, self.random, self.measure = problem, evaluator, pick, measure
+        self.budget, self.breadth = evaluator.budget, ASSUMPTION_BREADTH // 4
+        self.generator: FamilyGenerator | None = None  # of the model that is in the evaluator
+
+    def run(self) -> float:
+        """Leave the nearest model that it finds in the evaluator, and give its distance."""
+        step = self.random.choice((0, 0, 1, 1, 2, 3))
+        rung = self._built(Rung(Family.drawn(self.problem, self.random), _SIZES[step]), _FIRST_WORK)
+        best = rung = self._improved(rung, _CHOOSING_WORK, _FIRST_WORK)
+        limit, setbacks = self.budget.spent + _RISING_WORK, 0
+        for size in _SIZES[step + 1 :]:
+            if (
+                not 0 < rung.distance < math.inf
+                or setbacks > _SETBACKS
+                or self.budget.spent > limit
+            ):
+                break
+            most = _LAST_WORK if rung.distance < _NEAR else _RISING_WORK
+            before, work = rung, min(_FIRST_WORK + 16 * rung.cost, most)
+            rung = self._built(replace(rung, size=size), work)
+            if gain(before.distance, rung.distance) > 0.1:  # it pays for itself
+                limit += min(rung.cost, _LAST_WORK / 2)
+            else:
+                rung = self._improved(rung, _CHOOSING_WORK / 8 - rung.cost, work)
+            setbacks = 0 if gain(before.distance, rung.distance) > 0.01 else setbacks + 1
+            best = min(best, rung, key=lambda each: each.distance)
+        if best.distance == 0:
+            return self._least(best).distance
+        if best.distance == math.inf:
+            return best.distance
+        best = self._built(best, _LAST_WORK)
+        if self.generator and best.distance < 2 * _NEAR and best.cost < _FIRST_WORK:
+            with suppress(Undefined, Unknown):  # its numbers may be a little off
+                climb = Climb(self.generator, self.measure)
+                climb.neighbours.hold_sizes()
+                climb.run(_CHOOSING_WORK / 3)
+        return best.distance
+
+    def _least(self, broken: Rung) -> Rung:
+        """The smallest of its family to fail, since that is by far the quickest to confirm."""
+        for size in reversed(
+            range(max(1, broken.size // 2), broken.size)[:: 1 + broken.size // 16]
+        ):
+            smaller = self._built(replace(broken, size=size), _LAST_WORK)
+            if smaller.distance:
+                break
+            broken = smaller
+        else:
+            return self._least(broken) if broken.size > 1 else broken
+        return self._built(broken, _LAST_WORK)
+
+    def _improved(self, rung: Rung, work: float, each: float) -> Rung:
+        """Give one or two parts another pattern, for as long as this much work lasts."""
+        limit = self.budget.spent + work
+        for _ in range(_MOST_CHOICES):
+            if rung.distance == 0 or self.budget.spent > limit or self.budget.is_late():
+                break
+            count = self.random.choice((1, 1, 2) if rung.distance < 0.9 else (1, 2, 9))
+            other = self._built(replace(rung, family=rung.family.varied(self.random, count)), each)
+            rung = other if other.distance <= rung.distance else rung
+        return rung
+
+    def _built(self, rung: Rung, work: float) -> Rung:
+        problem, evaluator, spent = self.problem, self.evaluator, self.budget.spent
+        self.budget.work, evaluator.searching, evaluator.breadth = work, True, self.breadth
+        distance, tuned = math.inf, rung.tuned
+        try:
+            self.budget.spend(100)
+            self.generator = FamilyGenerator(problem, evaluator, rung.family, rung.size)
+            if self.generator.build():
+                self.budget.work, evaluator.breadth = work, CLAIM_BREADTH
+                if x := problem.tail.tunable:
+                    evaluator.values[x] = evaluator.values[x] if tuned is None else tuned
+                    distance = tune(problem, self.measure, x, work / 2)
+                    tuned = evaluator.values[x]
+                else:
+                    distance = self.measure.of(problem.claim)
+        except (Undefined, Unknown):
+            pass
+        if MONTE_CARLO in evaluator.methods:
+            distance = math.inf
+        if distance == 0 and self.breadth < CLAIM_BREADTH and problem.is_hard_to_meet:
+            self.breadth, thin = CLAIM_BREADTH, self.breadth  # that may be what it exploits
+            rung = self._built(replace(rung, tuned=tuned), _LAST_WORK)
+            self.breadth = min(2 * thin, ASSUMPTION_BREADTH)
+            return rung
+        return replace(rung, distance=distance, cost=self.budget.spent - spent, tuned=tuned)

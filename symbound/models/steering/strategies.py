@@ -1,0 +1,90 @@
+"""The ways to get from a random start to a model that is nearer to failing.
+
+Each leaves its model in the evaluator, and says how that looks. It may raise `Unknown`.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.judge import FAILURES, Finding, Judgement, glance
+from symbound.models.sampling.generate import Generator
+from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.steering.climb import Climb
+from symbound.models.steering.distance import Distance
+from symbound.models.steering.ladder import Ladder
+from symbound.numeric.truth import Undefined, Unknown
+from symbound.terms.shapes import summands
+
+_WORK, _LADDER_WORK = 50_000, 700_000
+_MOST_STARTS = 6
+_LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
+_COSTLY_START = 10_000  # work for the claim, which counts as much as any distance
+
+Start = tuple[Judgement, Generator]
+
+
+@dataclass
+class Strategies:
+    problem: SearchSpace
+    evaluator: Evaluator
+    random: Random
+
+    def _measure(self, units: float, ties: float) -> Distance:
+        """One of the ways to measure the gap. These are the chances of two of them."""
+        problem, pick = self.problem, self.random
+        by_exponent = problem.has_exponents and pick.random() < (
+            0.6 if problem.tail.comparison else 0.25
+        )
+        is_sum = problem.claim.args and len(summands(problem.claim.args[-1])) > 1
+        has_unit = pick.random() < (0.8 if is_sum else units) and not by_exponent
+        distance = Distance(self.evaluator, by_exponent, pick.randrange(60) if has_unit else None)
+        distance.likes_ties = pick.random() < ties
+        return distance
+
+    def climb(
+        self, start: Start, draw: Callable[[], Start], work: float, is_long: bool, keeps_sizes: bool
+    ) -> Judgement:
+        """Climb from the tightest of a few models. A long climb goes on for as long as it pays."""
+        pick, budget, climbs = self.random, self.evaluator.budget, list[Climb]()
+        distance, limit = self._measure(0.4, 0.4), budget.spent + work // 4
+        is_soft = is_long and self.problem.inequalities and pick.random() < 0.35
+        penalty, (judgement, generator) = pick.choice((0.1, 0.3, 1)) if is_soft else 0, start
+        for left in reversed(range(pick.randint(1, _MOST_STARTS))):
+            if judgement.result in FAILURES:
+                return judgement
+            if judgement.result in (Finding.HELD, penalty and Finding.UNMET):
+                budget.work = _WORK
+                with suppress(Undefined, Unknown):
+                    climbs.append(Climb(generator, distance, penalty))
+                    if keeps_sizes:
+                        climbs[-1].neighbours.hold_sizes()
+            if not left or budget.spent > limit:
+                break
+            judgement, generator = draw()
+        if not climbs:
+            return judgement
+        climb = min(climbs, key=lambda climb: climb.distance + climb.cost / _COSTLY_START)
+        climb.persist(pick.choice(_LONGEST_STEPS)) if is_long else climb.run(work)
+        return self._glance(max(work, _WORK, 2 * climb.longest_step))
+
+    def vary_the_rest(self, generator: Generator, work: float) -> Judgement:
+        """Make the most of assumptions that were hard to meet: change what they leave free."""
+        self.evaluator.budget.work = _WORK
+        climb = Climb(generator, Distance(self.evaluator, False))
+        climb.neighbours.keep_to(self.problem.left_free)
+        climb.run(work)
+        return self._glance(_WORK)
+
+    def ascend(self) -> Judgement:
+        ladder = Ladder(self.problem, self.evaluator, self.random, self._measure(0.1, 0.2))
+        if ladder.run() == math.inf:
+            return Judgement(Finding.UNMET, reason="no model with a pattern met the assumptions")
+        return self._glance(_LADDER_WORK)
+
+    def _glance(self, work: float) -> Judgement:
+        self.evaluator.budget.work = work
+        return glance(self.problem, self.evaluator)

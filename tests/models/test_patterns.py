@@ -1,0 +1,112 @@
+"""Witnesses that need a pattern and a size are found, and assumptions on them are decided."""
+
+from random import Random
+
+import pytest
+
+from symbound.models.evaluation import every_sample
+from symbound.models.judge import Finding
+from symbound.models.refute import refute
+from symbound.models.sampling.families import Family, FamilyGenerator
+from symbound.models.sampling.probes import SamplingEvaluator
+from symbound.models.sampling.search_space import Fixed, SearchSpace
+from symbound.models.survey import Survey
+from symbound.support.budget import Budget
+from symbound.syntax.modules import Loader
+
+LOADER = Loader()
+HEADS = "fun x: seq V => sum[i in 1..{m}] ind(x[i] = v1)"
+WALK = "sum[j in 1..{end}] (if x[j] = v1 then 1 else -1)"
+
+
+def statement(text):
+    return LOADER.load_text(f"import learning\nconjecture c: {text}").entries[0].statement
+
+
+def is_proved(assumption, sort, value, m):
+    """Whether it is certain that f meets the assumption, on samples of two outcomes."""
+    text = f"""fix V: type, m: nat, f: {sort}  assume {assumption}  show false
+               example V := {{v1, v2}}, m := {m}, f := {value}"""
+    return refute(statement(text), seconds=600, models=1) is not None
+
+
+@pytest.mark.parametrize(
+    ("given", "false", "true"),
+    [
+        (  # a learner that memorises, on five points
+            """fix Z: type, m: nat, D: dist Z, loss: seq Z -> Z -> real
+               assume m >= 2, forall S: seq Z, z: Z: 0 <= loss(S, z) <= 1""",
+            "(E[S ~ D^m] (L(D, loss(S)) - Lhat(m, S, loss(S)))) <= 0.6",
+            "(E[S ~ D^m] (L(D, loss(S)) - Lhat(m, S, loss(S)))) <= 1",
+        ),
+        (  # the products of three signs
+            """fix W: type, n: nat, P: dist W, X: int -> W -> real
+               assume n >= 1, forall i in 1..n, w: W: X(i, w)^2 = 1
+               assume forall i, j in 1..n: i != j => (E[w ~ P] X(i, w) * X(j, w)) = 0""",
+            "(E[w ~ P] (sum[i in 1..n] X(i, w))^4) <= 3 * n^2",
+            "(E[w ~ P] (sum[i in 1..n] X(i, w))^4) <= n^3",
+        ),
+    ],
+    ids=["memoriser", "signs"],
+)
+def test_ladders_find_a_pattern_at_the_size_that_it_needs(given, false, true):
+    def trials(claim, indices):
+        return list(
+            Survey(statement(f"{given}  show {claim}"), Fixed(), 0).trials(indices, Budget())
+        )
+
+    assert trials(false, [-k for k in range(1, 9) if k % 3])[-1].is_decisive
+    assert {trial.result for trial in trials(true, [-1])} == {Finding.HELD}
+
+
+def test_a_family_keeps_its_pattern_as_it_grows():
+    problem = SearchSpace(statement("fix m: nat, v: vec  show sum[i in 1..m] v[i] <= 0"))
+    evaluator, means = SamplingEvaluator(), set()
+    for seed in range(12):
+        family, found = Family.drawn(problem, Random(seed)), []
+        for size in (100, 200):
+            assert FamilyGenerator(problem, evaluator, family, size).build()
+            found.append(float(evaluator.of(problem.claim.args[0])) / size)
+        assert found[0] == pytest.approx(found[1], abs=0.02)
+        means.add(round(found[0], 1))
+    assert len(means) > 2
+
+
+@pytest.mark.parametrize(("c", "is_met"), [("1", True), ("0.999", False)])
+def test_bounded_differences_are_decided_by_counts_on_a_long_sample(c, is_met):
+    spike = f"fun y: seq V => max(0, 1 - abs(({HEADS.format(m=150)})(y) - 37))"
+    assert is_proved(f"bounded_diff(m, f, {c})", "seq V -> real", spike, 150) == is_met
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_met"),
+    [
+        ("forall i, j in 1..m, u, v: V: f(x[i := u][j := v]) <= f(x) + 2", True),
+        ("forall i, j in 1..m, u, v: V: f(x[i := u][j := v]) <= f(x) + 1", False),
+        ("forall i, j in 1..m, v: V: x[i := v][j] = v or x[i] = x[j] or x[j] != v", True),
+        ("forall i, j in 1..m, v: V: x[i] = x[j] => x[i := v][j] = v", False),
+        ("forall i in 1..m: exists j in 1..m: x[j] != x[i] or f(x) in {0, m}", True),
+        ("exists i in 1..m: f(x[i := x[1]]) = f(x)", True),
+        ("x[m + 1] = x[m + 2]", False),
+        ("f(x) != 3 or x[1] = x[2]", False),
+    ],
+)
+def test_counts_agree_with_listing_every_sample(formula, is_met, monkeypatch):
+    for few in (0, 10**9):
+        monkeypatch.setattr(every_sample, "_FEW", few)
+        found = is_proved(f"forall x: seq V: {formula}", "seq V -> real", HEADS.format(m=4), 4)
+        assert found == is_met
+
+
+@pytest.mark.parametrize(("end", "is_met"), [("t", True), ("t + (if t = 9 then 1 else 0)", False)])
+def test_that_a_long_walk_does_not_look_ahead_is_decided(end, is_met):
+    walk = f"fun t: int, x: seq V => {WALK.format(end=end)}"
+    assert is_proved("adapted(m, f)", "int -> seq V -> real", walk, 10) == is_met
+
+
+def test_a_stopping_time_said_to_be_in_a_range_can_be_evaluated():
+    text = """fix N: nat, stop: vec -> int  assume N >= 2, forall x: vec: stop(x) in 1..N
+              assume forall x, y: vec: (forall j in 1..stop(x): x[j] = y[j]) => stop(x) = stop(y)
+              show (E[x ~ signs^N] sum[i in 1..stop(x)] x[i]) = 0"""
+    trials = Survey(statement(text), Fixed(), 0).trials(range(8), Budget())
+    assert sum(trial.result is Finding.HELD for trial in trials) >= 6
