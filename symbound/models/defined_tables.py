@@ -1,15 +1,16 @@
-"""A table that the assumptions define with `exp` or the like is replaced by its formula.
+"""Special cases in which a table is replaced by a formula, as no drawn table would do.
 
-No table of rationals meets such an equation, and balls could never show that it holds. The formula
+No table of rationals meets an equation with `exp` or the like, and balls could never show that it holds. The formula
 meets it by construction, so the equation is dropped. `refuted` rests on that.
 """
 
 from dataclasses import replace
+from functools import partial, reduce
 from typing import NamedTuple
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, substitute, var
+from symbound.kernel.sorts import INT, REAL, Sort, function
+from symbound.kernel.terms import Num, Term, Var, fresh, lam, num, substitute, subterms, var
 from symbound.models.evaluation.inspection import ranging
 from symbound.models.sampling.assumed_clauses import AssumedClause, clauses_of, entry_of
 from symbound.models.sampling.search_space import Fixed
@@ -70,6 +71,45 @@ def by_formulas(statement: Statement, fixed: Fixed) -> SpecialCase | None:
         may_lack_guards=True,
         given=given,
         parameters=tuple(starts),
+    )
+
+
+def by_functions(statement: Statement, fixed: Fixed) -> SpecialCase | None:
+    """The case in which each sequence that is assumed to be so at endless indices is a function.
+
+    A drawn sequence is blank beyond its end, while a function has a value there.
+    """
+    endless = {
+        table
+        for assumption in statement.assumptions
+        for clause in clauses_of(assumption.term)
+        for x, members in zip(clause.variables, clause.ranges, strict=True)
+        if x.sort is INT and members is None
+        for table, keys in map(entry_of, subterms(clause.body))
+        if x in keys and table.sort.is_a("seq")
+    }
+    tables = [x for x in statement.variables if x in endless and x not in fixed.values]
+    if not tables or any(isinstance(t, Term) and t.free for t in fixed.values.values()):
+        return None
+    functions, definitions = list[Var](), list[_Definition]()
+    for table in tables:
+        is_nested = table.sort.args[0].is_a("seq")
+        keys = [fresh(name, INT) for name in "ij"[: 1 + is_nested]]
+        sort = table.sort.args[0].args[0] if is_nested else table.sort.args[0]
+        for _ in keys:
+            sort = function(INT, sort)
+        functions.append(var(table.name, sort))
+        definitions.append(_Definition(table, _table(table.sort, keys, functions[-1](*keys))))
+    put = partial(reduce, _put, definitions)
+    return SpecialCase(
+        statement.sorts,
+        (*(x for x in statement.variables if x not in tables), *functions),
+        tuple(replace(each, term=put(each.term)) for each in statement.assumptions),
+        put(statement.claim),
+        statement.place,
+        tuple(replace(each, term=put(each.term)) for each in statement.abbreviations),
+        given={each.table: each.formula for each in definitions},
+        parameters=tuple(functions),
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, cycle, islice, product, takewhile
 
 from symbound.models.counterexample import Counterexample
-from symbound.models.defined_tables import by_formulas
+from symbound.models.defined_tables import by_formulas, by_functions
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.judge import Finding
 from symbound.models.narrowing import narrower
@@ -72,6 +72,8 @@ class Survey:
         if case := by_formulas(statement, fixed):
             defined = SearchSpace(case, fixed)
             spaces = narrower(defined) or [defined]
+        elif case := by_functions(statement, fixed):
+            spaces = [*spaces[:1], SearchSpace(case, fixed)]
         self._narrower = [Trials(problem, seed, evaluator) for problem in spaces]
         self._partial = [trials for trials in self.examples if not trials.problem.is_closed]
         # How many models there are, if nothing is left to chance.

@@ -53,3 +53,24 @@ def test_words_that_say_something_else_are_none(proofread, prose, step):
 def test_a_word_in_the_middle_of_a_marker_is_no_name(tmp_path, marker, step, statuses):
     (path := tmp_path / "notes.tex").write_text(f"% symbound: assume {marker}\n\\[ {step} \\]")
     assert [result.status for result in symbound.check(path).results] == statuses
+
+
+SUPREMA = r"\max_{i \in I} (a(i) + b(i)) %s \max_{i \in I} a(i) + \max_{i \in I} b(i)"
+MARKED = [
+    ("", r"I \text{ is finite and nonempty}", SUPREMA, r"\le", "="),
+    ("", r"f \text{ is } L\text{-Lipschitz}", r"(f(a) - f(b))^2 \le %s (a - b)^2", "L^2", "L"),
+    ("", r"n \ge 1, p_i \le q \text{ for all } i", r"\sum_{i=1}^n p_i %s n q", r"\le", r"\ge"),
+    ("", r"N \ge 1", r"\mathbb{E}[N^2] %s \mathbb{E}[N]^2", r"\ge", r"\le"),
+    ("Let $c$ be a constant.", "", r"\mathbb{E}[X + c] = \mathbb{E}[X] + %s c", "", "2"),
+    ("", "", r"\|x + y\| %s \|x\| + \|y\| \quad \text{(expand $x$)}", r"\le", r"\ge"),
+]
+
+
+@pytest.mark.parametrize(("prose", "marker", "step", "right", "wrong"), MARKED)
+def test_a_witness_meets_the_words_of_a_marker(tmp_path, prose, marker, step, right, wrong):
+    def statuses(filling):
+        text = f"{prose}\n% symbound: assume {marker}\n\\[ {step % filling} \\]"
+        (path := tmp_path / "notes.tex").write_text(text)
+        return [result.status for result in symbound.check(path).results]
+
+    assert statuses(wrong) == ["refuted"] and "refuted" not in statuses(right)

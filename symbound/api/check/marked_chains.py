@@ -144,7 +144,7 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
         return replace(result, finite_support=bool(proof.mark), finite_support_reason=proof.mark)
     if marked.doubt:
         raise InputError(marked.doubt)
-    conditioned = StepJudge(replace(step, facts=(*step.facts, *marked.conditions)), is_marked=True)
+    conditioned = StepJudge(marked.special, is_marked=True)
     if found := conditioned.counterexample(_prover(), DEFAULT_TIMEOUT / 4):
         given = [fact.text for fact in judge.reading.facts]
         return _result(

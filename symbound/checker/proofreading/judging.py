@@ -229,16 +229,20 @@ class StepJudge:
             for fact in meanings
             if not fact.variables or fitted_facts.relevant([fact], self.claim)
         ]
-        if {fact.source for fact in needed} != {fact.source for fact in meanings}:
+        plain = [fact for fact in self.step.facts if not fact.source]
+        if not _has_a_gradient(self.claim, *(fact.expr for fact in plain)):
+            needed = [fact for fact in meanings if not _has_a_gradient(fact.expr)]
+        if {f.source for f in needed if f.variables} != {f.source for f in meanings if f.variables}:
             return None
-        facts = [*(fact for fact in self.step.facts if not fact.source), *needed]
-        reading = StepReading(self.claim, facts, self.step.declared, special=True)
-        if reading.left_out or reading.translator.unknowns:
-            return None
-        return SampledModels(
-            [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)],
-            reading.to_refute(),
-        ).witness(2000, Budget(seconds=seconds))
+        # Only for numbers is "for all" decided, so they are tried first.
+        for meant in ([_for_numbers(fact) for fact in needed], needed):
+            with suppress(InputError):
+                reading = StepReading(self.claim, [*plain, *meant], self.step.declared, special=True)
+                if not (reading.left_out or reading.translator.unknowns):
+                    facts = [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)]
+                    screen = SampledModels(facts, reading.to_refute())
+                    return screen.witness(2000, Budget(seconds=seconds))
+        return None
 
     def finding(self, prover: StepProver, seconds: float) -> StepFinding:
         is_restated = any(version.unfolded for version in self.versions)
@@ -269,6 +273,19 @@ class StepJudge:
         if listed:
             return f"it comes down to a fact about {', '.join(listed[:6])}, on one side only"
         return f"it comes down to `{show(_without_common_terms(self.reading.expr))}`"
+
+
+def _for_numbers(fact: Premise) -> Premise:
+    def change(expr: Expr) -> Expr | None:
+        return tree.call("abs", *parts(expr)) if marks.word_of(expr) == marks.NORM else None
+
+    return replace(fact, expr=marks.rewritten(fact.expr, change))
+
+
+def _has_a_gradient(*exprs: Expr) -> bool:
+    """Whether a derivative is named, which a model would have to tie to its function."""
+    names = marks.free_names(*exprs)
+    return any(name.startswith(("grad", "hess")) or name.endswith("'") for name in names)
 
 
 def _without_common_terms(claim: Expr) -> Expr:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
@@ -31,14 +31,25 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 
 _CLAIMS = {"fixed", "integer"}  # these words are facts, which a proof may not take from the prose
+_AMONG_THE_STEPS = "it may need a condition that is written among the steps"
+# A reason in words, such as "(by the lemma)", bears on its own row only.
+_OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)
+_CONDITIONAL = re.compile(
+    r"\b(if|for|when|whenever|where|provided|assum(e|ing)|given|unless|with|on|almost|w\.p)\b"
+    r"|\\([lg]eq?|in|ne|neq)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class MarkedStep:
-    """`doubt` says why no counterexample may count. One must meet the `conditions` of remarks."""
+    """`doubt` says why no counterexample may count. One is sought for `special`.
+
+    That also has the conditions of remarks, and what only the prose says of a name.
+    """
 
     step: DocumentStep
-    conditions: Sequence[Premise]
+    special: DocumentStep
     doubt: str
     has_earlier_rows: bool
 
@@ -134,15 +145,21 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     written, remarks = split_display(
         display.macros.expand(display.tokens, tolerant=True), display.kind
     )
-    conditions = remark_facts(remarks, declared)
+    conditions, excused = remark_facts(remarks, declared), set[int]()
     for remark in remarks:
         text = "".join(" " * bool(token.gap) + token.text for token in remark)
         has_formula = not re.fullmatch(r"\(?\\[a-z]+[^$\\=<>]*", spelling(remark))
-        if (has_formula or CONDITION.search(text)) and not (
-            re.search(r"\b(since|by|as|because)\b", text) and remark_facts([remark], declared)
-        ):
-            doubt = "it may need a condition that is written among the steps"
-    found, earlier = [], list[Premise]()
+        is_read = re.search(r"\b(since|by|as|because)\b", text) and remark_facts([remark], declared)
+        if is_read or not (has_formula or CONDITION.search(text)):
+            continue
+        if _OF_ONE_ROW.fullmatch(text) and not _CONDITIONAL.search(text):
+            excused.add(remark[0].place.line)
+        else:
+            doubt = _AMONG_THE_STEPS
+    found, earlier, with_prose = [], list[Premise](), declared
+    for name, said in from_prose.words.items():
+        for word in said & _CLAIMS:
+            with_prose = with_prose.with_word(name, word)
     transposed = _said_to_be_symmetric(narrative.scopes.in_force([]))
     for step in written:
         try:
@@ -155,8 +172,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         read = DocumentStep(step, claim, declared, (*earlier, *facts), is_definition)
         premise = "it stands before an arrow, and may be only supposed" if step.is_premise else ""
         names = set() if isinstance(claim, InputError) else free_names(claim)
-        if any(from_prose.says(n, w) and not declared.says(n, w) for n in names for w in _CLAIMS):
-            premise = premise or "it may need what only the prose says of a name"
+        if not excused.isdisjoint(token.place.line for token in (step.relation, *step.right)):
+            premise = _AMONG_THE_STEPS
         symmetric = [
             Premise(
                 marks.mark(marks.PROPERTY, tree.Name(name), label="symmetric"), step.relation.place
@@ -164,7 +181,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             for name in sorted(names)
             if from_prose.says(name, MAYBE_SYMMETRIC) or name in transposed
         ]
-        found.append(MarkedStep(read, [*conditions, *symmetric], doubt or premise, bool(earlier)))
+        special = replace(read, facts=(*read.facts, *conditions, *symmetric), declared=with_prose)
+        found.append(MarkedStep(read, special, doubt or premise, bool(earlier)))
         if isinstance(claim, InputError):
             doubt = doubt or (
                 "it may need a row that was not read" if is_definition or step.is_premise else ""

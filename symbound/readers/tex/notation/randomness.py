@@ -70,7 +70,8 @@ def random_names(
         shown |= (held - usual - fixed - presumed) or held
     possible = (inside - fixed - presumed) | said
     presumed |= {n for n in indices - said if not says(n, "fixed")} & marks.free_names(*formulas)
-    return possible, (possible & shown) - outside | said, presumed & inside
+    alone = {body.name for mean in means if isinstance(body := parts(mean)[0], tree.Name)}
+    return possible, (possible & shown) - (outside - alone) | said, presumed & inside
 
 
 def _constant_sequences(claim: Expr) -> set[str]:

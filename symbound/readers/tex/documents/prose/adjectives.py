@@ -50,6 +50,7 @@ PROPERTIES = {
         r"f(u, v) \le f(u, w) + f(w, v)",
         r"f(u, v) \ge 0",
         "f(u, v) = f(v, u)",
+        "f(u, u) = 0",
     ],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],
@@ -69,7 +70,7 @@ PLAIN = (
     r"|fixed|deterministic|random|variables?|independent|parameters?|vectors?|points?|matri(x|ces)"
     r"|integers?|finite|(sub)?sets?|functions?|maps?|iterates?|step[ -]?size|step|size|learning"
     r"|rate|convex|concave|metric|(non-?)?(positive|negative)|strictly|strongly|differentiable"
-    r"|continuous(ly)?|twice|mutually|jointly|reals|§\d+(-(strongly|smooth|lipschitz))?"
+    r"|continuous(ly)?|non-?empty|twice|mutually|jointly|reals|§\d+(-(strongly|smooth|lipschitz))?"
 )
 # A property keeps its meaning beside these, as it does not in "weakly convex" or "convex hull".
 _NEUTRAL = rf"{PLAIN}|closed|proper|smooth|lipschitz|bounded|loss(es)?|weights?|sequences?"
@@ -79,7 +80,8 @@ NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|o
 # A counterexample must meet every assumption, so a marker may have only these words in it.
 UNDERSTOOD = re.compile(
     r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
-    r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive)\b)*"
+    r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive"
+    r"|non-?empty)\b)*"
 )
 # A proof may rest on a marker that also has these, for none of them takes anything back.
 HARMLESS = re.compile(

@@ -62,7 +62,7 @@ _BEFORE = re.compile(
 _AFTER = re.compile(
     rf"(?<!\bof )(?<!\bon )(?<!\bin )(?P<names>{_LIST}),? (?:(?:is|are|be|denotes?) "
     r"|(?=independent|convex|constant|§\d+-))"
-    rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth))*)"
+    rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth|finite|non-?empty))*)"
 )
 _FOR_ALL = re.compile(
     rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})(?P<names>{_LIST})"
@@ -385,6 +385,9 @@ class SentenceReader:
                     self.understood.add(number)
             if re.search("symmetric|definite|psd|covariance|gram|hessian|laplacian", words.lower()):
                 self.declared = self.declared.with_word(name, MAYBE_SYMMETRIC)
+            if self._is_exact and re.search(r"\bnon-?empty\b", words):
+                filled = self._meaning(r"f \ne \emptyset", subject, [], "nonempty", number)
+                self.facts[number].append(filled)
             # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
             rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
             for word in ("symmetric", "invertible"):

@@ -89,6 +89,8 @@ class Translator(MeanTranslator):
 
     def _proposition(self, expr: Expr, at: Enclosure) -> Expr:
         match expr:
+            case tree.Chain((members, empty), ("!=",)) if head_of(empty) == r"?\emptyset":
+                return tree.call("nonempty", self._named_set(members, at))
             case tree.Chain(operands, relations):
                 kinds = [self.kinds.of(each) for each in operands]
                 if not any(kinds) and self.declared.says(head_of(operands[0]), "set"):
@@ -127,6 +129,11 @@ class Translator(MeanTranslator):
         if not head_of(expr):
             raise InputError("this is not a statement", expr.place)
         return self._symbol(expr, BOOL, at)
+
+    def _named_set(self, expr: Expr, at: Enclosure) -> Expr:
+        """A set, of the sort of whatever ranges over it."""
+        member = self._members.get(head_of(expr))
+        return self._set(expr, self._sort_of_name(member) if member else REAL, at)
 
     def _set(self, expr: Expr, member: SortExpr, at: Enclosure) -> Expr:
         everything = tree.Annotated(tree.Name("all"), SortExpr("set", (member,)))
@@ -350,8 +357,7 @@ class Translator(MeanTranslator):
         if word == "abs" and (
             name in self._members or name[:3] == "cal" or self.declared.says(name, "set")
         ):
-            member = self._sort_of_name(self._members[name]) if name in self._members else REAL
-            return Shaped(tree.call("card", self._set(arguments[0], member, at)), NUMBER)
+            return Shaped(tree.call("card", self._named_set(arguments[0], at)), NUMBER)
         if word == marks.HIDDEN:
             return self._varying(expr, at)
         if word == marks.DENSITY:
