@@ -1,7 +1,7 @@
 """Special cases in which a table is replaced by a formula, as no drawn table would do.
 
-No table of rationals meets an equation with `exp` or the like, and balls could never show that it holds. The formula
-meets it by construction, so the equation is dropped. `refuted` rests on that.
+No table of rationals meets an equation with `exp` or the like, and balls could never show that it
+holds. The formula meets it by construction, so the equation is dropped. `refuted` rests on that.
 """
 
 from dataclasses import replace

@@ -198,3 +198,10 @@ def test_a_formula_that_stands_before_its_guard_is_not_undefined():
     n, v = problem.variables
     model = Model({}, {n: 1, v: Seq({1: -1}, 0)})
     assert rigorously(problem, SamplingEvaluator(), model, 10**5).result is Finding.UNDECIDED
+
+
+def test_a_sequence_may_be_bounded_at_every_integer():
+    text = "fix n: nat, p: vec, q: real  assume forall i: int: 1 <= p[i] <= q  show "
+    assert refute(statement(text + "sum[i in 1..n] p[i] <= n * q"), seconds=600, models=30) is None
+    found = refute(statement(text + "sum[i in 1..n] p[i] >= n * q"), seconds=600, models=100)
+    assert found.status == "refuted"

@@ -74,3 +74,16 @@ def test_a_witness_meets_the_words_of_a_marker(tmp_path, prose, marker, step, ri
         return [result.status for result in symbound.check(path).results]
 
     assert statuses(wrong) == ["refuted"] and "refuted" not in statuses(right)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        r"Let $a(u) \le c$ for all $u \in U$, and $b(u) \le c$ for all $u \in V$.",
+        r"For all $u \in U$ we have $a(u) \le c$, and for all $u \in V$ we have $b(u) \le c$.",
+    ],
+)
+def test_two_ranges_for_one_name_each_keep_to_their_clause(proofread, prose):
+    steps = [r"\sup_{u \in V} b(u) \le c", r"\sup_{u \in V} a(u) \le c", r"2 a(z) \le 2 c"]
+    found = [proofread(rf"{prose} Then \[ {step} \]")[0].status for step in steps]
+    assert found == ["follows", "needs", "needs"]

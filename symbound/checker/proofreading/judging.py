@@ -237,7 +237,9 @@ class StepJudge:
         # Only for numbers is "for all" decided, so they are tried first.
         for meant in ([_for_numbers(fact) for fact in needed], needed):
             with suppress(InputError):
-                reading = StepReading(self.claim, [*plain, *meant], self.step.declared, special=True)
+                reading = StepReading(
+                    self.claim, [*plain, *meant], self.step.declared, special=True
+                )
                 if not (reading.left_out or reading.translator.unknowns):
                     facts = [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)]
                     screen = SampledModels(facts, reading.to_refute())

@@ -65,7 +65,8 @@ _AFTER = re.compile(
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth|finite|non-?empty))*)"
 )
 _FOR_ALL = re.compile(
-    rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})(?P<names>{_LIST})"
+    rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})"
+    r"(?P<names>§\d+(?:(?:,| and|, and) §\d++(?! for (?:all|every|each|any)))*)"
     rf"(?P<guards>,? (?:such that|with|satisfying) {_LIST})?"
 )
 # What is said for such values is not said for all.
@@ -330,10 +331,21 @@ class SentenceReader:
             self.declared = self.declared.with_word(name, "number")
 
     def _quantify(self) -> None:
-        """Apply each "for all x" to the other formulas of the sentence."""
-        for match in _FOR_ALL.finditer(self.words):
+        """Apply each "for all x" to the other formulas of the sentence, or of its own clause."""
+        matches = {
+            match: {
+                e.name
+                for k in _numbers(match["names"])
+                for e in self._subjects[k]
+                if isinstance(e, tree.Name)
+            }
+            for match in _FOR_ALL.finditer(self.words)
+        }
+        ranges = {number for match in matches for number in _numbers(match[0])}
+        for match, names in matches.items():
             listed, numbers = _numbers(match["names"]), _numbers(match[0])
-            names = {e.name for k in listed for e in self._subjects[k] if isinstance(e, tree.Name)}
+            rivals = [each for each in matches if names & matches[each]]
+            others = self._clause(match, rivals, names) if rivals[1:] else range(len(self.facts))
             guards = [fact.expr for k in numbers for fact in self.facts[k]]
             is_read = (
                 re.fullmatch(_UNRESTRICTED, match["kind"])
@@ -342,14 +354,24 @@ class SentenceReader:
             )
             self.understood.update(numbers)
             self.quantifiers += [(names, guards)] if is_read else []
-            for number, facts in enumerate(self.facts):
-                if number in numbers:
-                    continue
+            for facts in (self.facts[number] for number in others if number not in ranges):
                 if is_read:
                     facts[:] = [for_all(fact, names, guards) for fact in facts]
                 elif lost := [fact for fact in facts if names & fact.names]:
                     facts[:] = [fact for fact in facts if fact not in lost]
                     self.failures.append(InputError("this range is not read", lost[0].place))
+
+    def _clause(
+        self, match: re.Match[str], rivals: list[re.Match[str]], names: set[str]
+    ) -> list[int]:
+        """The formulas under one of several quantifiers of the same names."""
+        opening = _numbers(self.words[: rivals[0].start()])
+        is_trailing = any(names & fact.names for k in opening for fact in self.facts[k])
+        cuts = (
+            [each.end() for each in rivals[:-1]] if is_trailing else [m.start() for m in rivals[1:]]
+        )
+        start, end = [0, *cuts, len(self.words)][rivals.index(match) :][:2]
+        return _numbers(self.words[start:end])
 
     def _describe(self, number: int, match: re.Match[str], *, is_before: bool) -> None:
         words, place = match["words"], self._tokens[number][:1]
