@@ -197,8 +197,10 @@ def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, prover, aside
 
 
 def test_what_measures_a_point_varies_with_it(steps_of):
+    text = r"Let $k$ be the @ of $x$. So \[ \sum_{x \in S} k = k |S| \]"
+    assert StepJudge(steps_of(text, "true mean")[-1]).reading.text
     with pytest.raises(InputError, match="depend on `x`"):
-        StepJudge(steps_of(r"Let $k$ be the weight of $x$. So \[ \sum_{x \in S} k = k |S| \]")[-1])
+        StepJudge(steps_of(text, "weight")[-1])
 
 
 def test_a_withheld_definition_shows_what_an_indexed_name_varies_with(steps_of):

@@ -86,8 +86,9 @@ _BELONGS = re.compile(
     r"(?P<causes>(?:time|round|step|iteration|item|point|arm|index|sample|example)s? §\d+)"
 )
 _MEASURES = re.compile(
-    rf"(?P<names>{_LIST}) (?:be|is|are|denotes?) the (?!mean|expect|(?:co)?varian|law|distrib|dim)"
-    r"(?:[a-z-]+ ){1,5}?(?:of|in) (?P<causes>§\d+)"
+    rf"(?P<names>{_LIST}) (?:be|is|are|denotes?) the "
+    r"(?:(?!mean|expect|(?:co)?varian|law|distrib|marginal|dim)[a-z-]+ ){1,5}?(?:of|in) "
+    r"(?P<causes>§\d+)"
 )
 _CONSTRAINED = re.compile(r"m(in|ax)imi[sz](ing|e|ation of) §(?P<f>\d+) (over|on|subject)")
 _MINIMISER = re.compile(
