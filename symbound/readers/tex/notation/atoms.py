@@ -104,7 +104,9 @@ def _is_label(written: str, script: str) -> bool:
     if script == "^":
         is_word = _LABEL.fullmatch(written) or _WORD_ABOVE.fullmatch(written)
         return bool(is_word) or written in (r"\perp", r"\dagger", r"\infty")
-    is_word = _LABEL.fullmatch(written) or re.fullmatch(r"[A-Za-z]{3,}|\\infty|\\perp", written)
+    is_word = _LABEL.fullmatch(written) or re.fullmatch(
+        r"[A-Za-z]{3,}|KL|TV|\\infty|\\perp", written
+    )
     return bool(is_word) and (
         _word(written) == "min" or not set(_word(written)) <= set("ijkntsxyz")
     )
@@ -120,6 +122,14 @@ def _decorated(name: str, written: str, script: str) -> str:
     if not is_power and _is_label(written, script):
         return re.sub("('*)$", rf"_{'up' * (script == '^')}{_word(written)}\1", name, count=1)
     return name
+
+
+def _arguments_in(tokens: Tokens) -> list[Tokens]:
+    """Those of a divergence are parted by a double bar."""
+    listed, pieces = split_at(tokens, ",", ";"), split_at(tokens, r"\|", "|")
+    bars = "".join(tokens[k].text for k in outer_positions(tokens) if "|" in tokens[k].text)
+    is_double = (bars == r"\|" or (bars == "||" and not pieces[1])) and not listed[1:]
+    return [pieces[0], pieces[-1]] if is_double and pieces[0] and pieces[-1] else listed
 
 
 class AtomReader(Logic):
@@ -392,6 +402,10 @@ class AtomReader(Logic):
         if is_constant or not is_call or marks.word_of(raised) == marks.TRANSPOSE:
             if name in ("tr", "Tr") and raised == tree.Name(name) and self._starts_factor():
                 return tree.Apply(raised, (self._traced(),), place=place)
+            if name == "det" and raised == tree.Name(name) and self.starts_symbol():
+                matrix = self._factor()
+                if not self._starts_factor() or self.peek().text == r"\det":
+                    return tree.Apply(raised, (matrix,), place=place)
             if name in ("sin", "cos", "tan", "det", "tr", "Tr", "sgn", "sign", "dim", "diag", "lg"):
                 raise InputError(f"the argument of `{name}` is not clear", place)
             return raised
@@ -413,7 +427,7 @@ class AtomReader(Logic):
         inner, self.position = self.tokens[start + 1 : end], end + 1
         if inner and inner[0].text == "{" and closing(inner, 0) == len(inner) - 1:
             inner = inner[1:-1] if split_at(inner[1:-1], ",")[1:] else inner
-        arguments = tuple(map(self._argument_or_unknown, split_at(inner, ",", ";")))
+        arguments = tuple(map(self._argument_or_unknown, _arguments_in(inner)))
         commas = len(arguments) - 1
         if re.fullmatch("(cal)?O(tilde)?|o|Omega|Theta", marks.head_of(head)) and not commas:
             label = f"{marks.head_of(head)} {head.place.line}:{head.place.column}"
@@ -463,6 +477,9 @@ class AtomReader(Logic):
     def raised(self, base: Expr, script: Sequence[TexToken]) -> Expr:
         if _TRANSPOSE.fullmatch(spelling(script)):
             return mark(marks.TRANSPOSE, base)
+        is_lower = all(name.islower() for name in marks.free_names(base))
+        if spelling(script) == "+" and (is_lower or tree.is_infix(base, "-")):
+            return tree.call("max", base, tree.Numeral("0"), place=base.place)
         if spelling(script) == r"\odot2":
             return mark(marks.ENTRYWISE, base, base)
         return tree.infix("^", base, self.read_apart(script))

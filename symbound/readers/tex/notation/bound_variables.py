@@ -243,8 +243,8 @@ class BoundVariableReader(AtomReader):
                 case tree.Chain() | tree.Binary("in") if not waiting and _limits(item, bindings):
                     limits.append(item)
                     continue
-                case tree.Chain((tree.Name(name), other), ("!=" | "<" | "<=",)) if not (
-                    is_extreme or is_endless or pieces[1:]
+                case tree.Chain((tree.Name(name), other), ("!=" | "<" | "<=" | ">",)) if not (
+                    (is_extreme and name in "st") or is_endless or pieces[1:]
                 ) and self._counts_alone(name, other):
                     limits.append(item)
                     waiting.append(name)
@@ -255,12 +255,12 @@ class BoundVariableReader(AtomReader):
                     (tree.Name(name), tree.Numeral("0" | "1" | "2") as low), (">=",)
                 ) if name in "ijkmn" and not (top or is_extreme):
                     members = mark(marks.ONWARDS, low)
-                case tree.Chain((tree.Name(name), other), (">" | ">=",)) if not (
-                    is_extreme or top or pieces[1:]
-                ) and self._counts_alone(name, other):
-                    limits.append(item)
-                    waiting.append(name)
-                    continue
+                case tree.Chain(
+                    (low, tree.Name(name) as first, tree.Name(later) as second, high),
+                    ("<=", "<", "<="),
+                ) if {name, later} <= marks.INDEX_LETTERS and not (top or waiting):
+                    members, waiting, name = tree.infix("..", low, high), [name], later
+                    limits.append(tree.comparison(first, "<", second))
                 case tree.Chain((tree.Name(name), low), ("=",)) if top:
                     members = tree.infix("..", low, self.read_apart(top))
                 case tree.Binary("in", tree.Name(name), members) if not top:
@@ -306,4 +306,6 @@ class BoundVariableReader(AtomReader):
         term = split_at(self.tokens[self.position : self.reach()], "+", "-")[0]
         shown = {token.text for token in term}
         is_fixed = shown.isdisjoint(free_names(other) - self.enclosing)
-        return name in marks.INDEX_LETTERS & shown - self.enclosing and is_fixed
+        is_fixed &= not ("'" in shown and any("'" in each for each in free_names(other)))
+        is_listed = name in marks.INDEX_LETTERS or other == tree.Name(f"{name}star")
+        return is_listed and name in shown - self.enclosing and is_fixed

@@ -17,7 +17,13 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.roles import CAPITAL, OF_MATRICES, USUAL_FACTORS, Roles
+from symbound.readers.tex.notation.roles import (
+    CAPITAL,
+    OF_MATRICES,
+    USUAL_FACTORS,
+    USUAL_ITERATES,
+    Roles,
+)
 from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     Declarations,
@@ -149,7 +155,9 @@ class Kinds(Roles):
                     result = (
                         kind if result in (None, NUMBER) else self._products.get((result, kind))
                     )
-                return result
+                last = family(head_of(factors_of(expr)[-1])).removeprefix("bf")
+                is_applied = result is MATRIX and kinds[-1] is None and last in USUAL_ITERATES
+                return VECTOR if is_applied else result
             case tree.Binder("sum" | "prod" | "integral", _, body) | tree.Expectation(_, body):
                 return self.of(body)
             case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
@@ -246,7 +254,8 @@ class Kinds(Roles):
         found = [] if self._has_means else found
         for holder in within(*formulas):  # nor is a trace taken of a number
             for each in within(holder) if OF_MATRICES.fullmatch(head_of(holder)) else [holder]:
-                inner = self._open_capitals(parts(each)[0]) if word_of(each) in _BY_ENTRIES else []
+                terms = _summands(parts(each)[0]) if word_of(each) in _BY_ENTRIES else []
+                inner = (e for term in terms for e in self._open_capitals(term))
                 found += [
                     e for e in inner if self._is_plainly_matrix(e, is_held=each is not holder)
                 ]
@@ -271,8 +280,6 @@ class Kinds(Roles):
             is_open = self.of(expr) is None and not isinstance(expr, tree.Apply)
             return [expr] if is_open and self._may_be_matrix(expr) else []
         inner = parts(expr) if isinstance(expr, tree.Binary | tree.Unary) else []
-        inner = [expr.body] if isinstance(expr, tree.Binder) and expr.kind == "sum" else inner
-        inner = parts(expr)[:1] if word_of(expr) == marks.MEAN else inner
         return [each for part in inner for each in self._open_capitals(part)]
 
     def _infer_product(self, factors: Sequence[Expr]) -> None:
@@ -290,6 +297,12 @@ class Kinds(Roles):
             ) and (family(head_of(factor)) not in ("L", "T", "N", "C", "K")):
                 self._demand(factor, MATRIX)
 
+    def _is_image(self, expr: Expr) -> bool:
+        """Whether it is a capital times a letter that is usually a vector."""
+        *before, last = factors_of(expr)
+        is_point = family(head_of(last)).removeprefix("bf") in USUAL_ITERATES
+        return is_point and any(map(self._may_be_matrix, before))
+
     def _demand(self, expr: Expr, kind: Kind | None) -> None:
         """Note that an expression is of this kind. None is a vector, or a matrix if in capitals."""
         if name := head_of(expr):
@@ -301,6 +314,8 @@ class Kinds(Roles):
             return
         match expr:
             case tree.Binary("+" | "-", left, right):
+                if not (kind or self.of(expr)) and any(map(self._is_image, (left, right))):
+                    kind = VECTOR  # as in `Y - X b`
                 for each in (left, right):
                     self._demand(each, kind or self.of(expr))
             case tree.Binary("^", inner, _) if kind is not VECTOR:
@@ -319,12 +334,24 @@ class Kinds(Roles):
                     if head_of(f) and self._inherited(use_of(f)) in (VECTOR, MATRIX)
                 ]
                 others = [f for f in open_ if family(head_of(f)) not in USUAL_FACTORS]
+                said = factors[-1:] if kind is VECTOR and self._is_image(expr) else said
                 for each in open_ if kind is NUMBER else (said or others or open_)[-1:]:
                     self._demand(each, kind)
             case tree.Binder("sum" | "integral", _, body) | tree.Expectation(_, body):
                 self._demand(body, kind)
             case tree.Apply(_, (body, *_)) if word_of(expr) in _OF_THEIR_KIND:
                 self._demand(body, kind)
+
+
+def _summands(expr: Expr) -> list[Expr]:
+    """The expression, and what the sums and means among its factors are of."""
+    factors = (each for _, term in marks.signed_terms(expr) for each in factors_of(term))
+    bodies = (
+        e.body if isinstance(e, tree.Binder) else parts(e)[0]
+        for e in factors
+        if word_of(e) == marks.MEAN or (isinstance(e, tree.Binder) and e.kind == "sum")
+    )
+    return [expr, *(each for body in bodies for each in _summands(body))]
 
 
 def _is_said_vector(expr: Expr, declared: Declarations) -> bool:
@@ -350,7 +377,7 @@ def second_thoughts(claim: Expr, declared: Declarations) -> Iterator[Declaration
     uses = [use for use in sorted(kinds.uses) if use[0][0] != "?" and use[0] not in others]
     for use in uses[:_MOST_NAMES]:
         (name, depth, is_applied), was = use, kinds.shown.get(use)
-        is_capital = CAPITAL.fullmatch(family(name))
+        is_capital = CAPITAL.fullmatch(family(name)) or name == "Delta"
         is_word = is_applied and re.fullmatch("diag|[A-Z][a-z]{2}.*", name)
         if was is not MATRIX and (is_capital or is_word):
             yield replace(declared, forced=((use, MATRIX.value),))

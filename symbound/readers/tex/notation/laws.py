@@ -1,7 +1,7 @@
 """Which distributions and conditions are plainly those that the language has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, within, word_of
@@ -17,6 +17,7 @@ REMARKS = {
 }
 _FONTS = re.compile(r"\\(math[a-z]+|text[a-z]*|operatorname|rm)")
 _DEVIATIONS = (tree.Name("sigma"), tree.Name("s"))  # some write N(mu, sigma)
+_DEFAULT_LAW = re.compile(r"(?P<drawn>[^|]+)\\sim(\\math[a-z]+)?[DP](\^\w)?")
 _SHAPED = re.compile(r"(bf|bb|cal).*|[A-Z].*|ones|zeros")
 
 
@@ -59,3 +60,29 @@ def conditions_of_means(formulas: Sequence[Expr]) -> set[str]:
     chances = {id(e.arguments[1]) for e in everything if word_of(e) == marks.CONDITIONAL}
     means = (e for e in everything if word_of(e) == marks.MEAN and id(e) not in chances)
     return set(map(marks.label_of, means))
+
+
+def default_laws(formulas: Sequence[Expr]) -> dict[str, tree.Apply]:
+    """The mean over `S ~ D^m`, by its `S`, if these formulas draw `S` from nothing else."""
+    means = [e for e in within(*formulas) if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN]
+    labels = set(map(marks.label_of, means))
+    return {
+        found["drawn"]: mean
+        for mean in means
+        if (found := _DEFAULT_LAW.fullmatch(marks.label_of(mean)))
+        if sum(label.startswith(rf"{found['drawn']}\sim") for label in labels) == 1
+    }
+
+
+def with_default_laws(formula: Expr, known: Mapping[str, tree.Apply]) -> Expr:
+    """Make `E_S` the `E_{S ~ D^m}` that it is short for."""
+
+    def change(expr: Expr) -> Expr | None:
+        if not isinstance(expr, tree.Apply) or word_of(expr) != marks.MEAN:
+            return None
+        if not (full := known.get(marks.label_of(expr))):
+            return None
+        body = with_default_laws(expr.arguments[0], known)
+        return tree.Apply(full.function, (body, *full.arguments[1:]), place=expr.place)
+
+    return marks.rewritten(formula, change) if known else formula

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import Declarations, varying_key
+from symbound.readers.tex.notation.roles import iterates_beside
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations, varying_key
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 # Only these letters are taken as constants because they also stand outside every expectation.
 _USUAL_CONSTANTS = re.compile(
-    r"[abcdkmnpqrstBCDGKLNT]|alpha|beta|gamma|eta|lambda|kappa|rho|mu|nu|tau|sigma|Delta"
+    r"[abcdkmnpqrstBCDGKLNT]|alpha|beta|gamma|eta|lambda|kappa|rho|mu|nu|tau|Delta"
     r"|(delta|(var)?epsilon)'?"
 )
 # So are these with their indices: step sizes, weights, and the means and gaps of arms.
@@ -50,15 +51,14 @@ def random_names(
         if says(n, "random") or any(n in g for g in declared.independent)
     }
     # A name that is bound in one place may be free, and random, in another.
-    fixed = (
-        {n for n in inside if says(n, "fixed")} | indices | (bound - marks.free_names(*formulas))
-    )
+    free = marks.free_names(*formulas, *iterates_beside(*formulas))
+    fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - free)
     ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
     presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
-    presumed |= _constant_sequences(formulas[0])
+    presumed |= {n for n in _constant_sequences(formulas[0]) if not says(n, UNCLEAR)}
     presumed -= said | fixed
     shown: set[str] = set()
     for mean in means:  # nobody writes the expectation of a constant
@@ -76,15 +76,20 @@ def random_names(
 
 def _constant_sequences(claim: Expr) -> set[str]:
     """The usual sequences of constants, all of whose entries in a mean also stand outside."""
-    outside = set(outside_means(claim))
-    entries = [e for e in within(claim) if head_of(e)]
-    return {head_of(e) for e in entries} - {
-        head_of(e)
-        for e in entries
-        if not isinstance(e, tree.Index)
-        or e not in outside
-        or not _USUAL_SEQUENCES.fullmatch(" ".join([head_of(e), *map(head_of, parts(e))]))
+    usual = {
+        e
+        for e in outside_means(claim)
+        if isinstance(e, tree.Index)
+        if _USUAL_SEQUENCES.fullmatch(" ".join([head_of(e), *map(head_of, parts(e))]))
     }
+    others = (e for e in within(claim) if e not in usual and not _is_of_an_arm(e))
+    return set(map(head_of, usual)) - set(map(head_of, others))
+
+
+def _is_of_an_arm(expr: Expr) -> bool:
+    """Whether it is the mean or the gap of the arm that is drawn, as `\\Delta_{A_t}` is."""
+    is_drawn = isinstance(expr, tree.Index) and isinstance(expr.index, tree.Index)
+    return is_drawn and head_of(expr) in ("mu", "Delta")
 
 
 def equations(facts: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:

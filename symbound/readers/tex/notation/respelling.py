@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.cursor import WORDS, is_digit, is_letter, is_plain_name
 from symbound.readers.tex.notation.atoms import DOTS, Tokens, closing, split_at
+from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, commands, spelling
 
 _COMMANDS = re.compile("log|ln|exp|(arg)?m(in|ax)|sup|inf|Pr")
@@ -17,8 +19,13 @@ _SYNONYMS = dict.fromkeys(DOTS, r"\dots") | dict.fromkeys(commands("searrow near
 _SYNONYMS |= {r"\dag": r"\dagger", r"\varnothing": r"\emptyset", r"\complement": "c"}
 # Packages that are not read, such as physics and commath, agree on these.
 _FENCED = {r"\norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
-_UPRIGHT = {f"\\{word}": word for word in ("Tr", "tr", "rank", "erf", "Re", "Im")} | {r"\dd": "d"}
+_UPRIGHT = {f"\\{word}": word for word in ("Tr", "tr", "rank", "erf", "Re", "Im")}
+_UPRIGHT |= dict.fromkeys(commands("d dd"), "d")
 _OF_ONE_ARGUMENT = commands("exp log ln")
+_ROUND_GRADIENT = re.compile(
+    r"(\\(?P<accent>hat|tilde) (?:\{ (?=\\nabla \}))?)?\\nabla (?(accent)(\} )?)"
+    r"_ ([kst]|\{ [kst] ([-+] 1 )?\}) ($|[-+*,})\]]|\\(\||rangle|rVert)|\^ (\{ )?(T |\\top))"
+)
 _OPENS_ARGUMENT = ("(", "[", r"\{", "_", "^")
 
 Respelling = tuple[Sequence[TexToken], int]  # the new tokens, and the position after the old
@@ -28,7 +35,7 @@ def respelt(tokens: Tokens) -> list[TexToken]:
     done: list[TexToken] = []
     position = 0
     while position < len(tokens):
-        rules = (_word, _package_command, _argument, _loose_list)
+        rules = (_word, _package_command, _indicator, _gradient, _argument, _loose_list)
         found = next(filter(None, (rule(tokens, position) for rule in rules)), None)
         token = tokens[position]
         new, position = found or ([token], position + 1)
@@ -57,6 +64,8 @@ def _word(tokens: Tokens, start: int) -> Respelling | None:
     if first.text in WORDS and _text(tokens, start + 1) == "{":
         end = closing(tokens, start + 1) + 1
         word, after = spelling(tokens[start + 1 : end]).rstrip("."), _text(tokens, end)
+        if word == "c" and "^" in (_text(tokens, start - 1), _text(tokens, start - 2)):
+            return [first._replace(text="c")], end  # a complement
         is_applied = after in _OPENS_ARGUMENT or (word in ("log", "ln", "exp") and after not in "}")
         if _COMMANDS.fullmatch(word) and is_applied and not is_script:
             return [first._replace(text=f"\\{word}")], end
@@ -73,6 +82,10 @@ def _word(tokens: Tokens, start: int) -> Respelling | None:
     word, after = spelling(tokens[start:end]), _text(tokens, end)
     if after not in (("(", "[") if len(word) < 3 else _OPENS_ARGUMENT):
         return None
+    if word in ("tr", "Tr") and not re.search(
+        r"[A-Z]|\\(top|nabla)", spelling(tokens[end : closing(tokens, end)])
+    ):
+        return None  # with no matrix, it is `t r(x)`
     is_whole = first.gap or not is_letter(_text(tokens, start - 1))
     if _COMMANDS.fullmatch(word) and (is_whole or word in ("log", "exp")):
         return [first._replace(text=f"\\{word}")], end
@@ -90,15 +103,35 @@ def _package_command(tokens: Tokens, start: int) -> Respelling | None:
         end, (left, right) = closing(tokens, opener), _FENCED[first.text]
         inner = respelt(tokens[opener + 1 : end])
         return [first._replace(text=left), *inner, tokens[end]._replace(text=right)], end + 1
-    if first.text == "1" and _text(tokens, start + 1) + _text(tokens, start + 2) == "_{":
-        below = tokens[start + 3 : closing(tokens, start + 2)]
-        before = _text(tokens, start - 1)
-        is_bare = not (is_digit(before) or re.match(r"[_^]|\\(math|bm|bold)", before))
-        if is_bare and any(
-            token.text in ("=", "!=", "<", "<=", ">", ">=", "in") for token in below
-        ):
-            return list(_like(first, r"\mathbb", "1")), start + 1
     return None
+
+
+def _indicator(tokens: Tokens, start: int) -> Respelling | None:
+    """`1_{x > 0}`, `1\\{x > 0\\}` or `I(x > 0)`, in no special font."""
+    first, before = tokens[start], _text(tokens, start - 1)
+    if (
+        first.text not in ("1", "I")
+        or is_digit(before)
+        or re.match(r"[_^]|\\(math|bm|bold)", before)
+    ):
+        return None
+    opener = start + 1 + (first.text == "1" and _text(tokens, start + 1) == "_")
+    if _text(tokens, opener) not in (("{",) if opener > start + 1 else BRACKETS):
+        return None
+    inner = tokens[opener + 1 : closing(tokens, opener)]
+    is_event = split_at(inner, *RELATIONS, "in")[1:] and not split_at(inner, ";", r"\mid")[1:]
+    return (list(_like(first, r"\mathbb", "1")), start + 1) if is_event else None
+
+
+def _gradient(tokens: Tokens, start: int) -> Respelling | None:
+    """`\\nabla_t` or `\\tilde\\nabla_t` by itself is a vector, the gradient of round `t`."""
+    if tokens[start].text not in (r"\nabla", r"\hat", r"\tilde"):
+        return None
+    texts = [token.text for token in tokens[start : start + 14]]
+    if not (found := _ROUND_GRADIENT.match(" ".join(texts) + " ")):
+        return None
+    name = "grad" + (found["accent"] or "")
+    return list(_like(tokens[start], r"\mathrm", "{", *name, "}")), start + texts.index("_")
 
 
 def _argument(tokens: Tokens, start: int) -> Respelling | None:

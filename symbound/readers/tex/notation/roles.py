@@ -1,6 +1,7 @@
 """Whether a name before a bracket is a function or a factor, and what a superscript is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -16,7 +17,13 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.said_of_names import CAPITALS, LAYERS, SUPERSCRIPTS, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    CAPITALS,
+    LAYERS,
+    SUPERSCRIPTS,
+    UNCLEAR,
+    Declarations,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -27,8 +34,10 @@ USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
 _T = tree.Name("T")
 _USUAL_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "ell", "F")
 _POINTS = {font + letter for font in ("", "bf") for letter in (*"wxyz", "theta")}
-_BEFORE_GAPS = {*"acmCL", "mu", "rho", "tau"}  # factors, before the likes of `(f(x) - f^*)`
-_USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
+_SCALES = (*"abcdmC", "mu", "tau")
+_AT_AN_INDEX = [(tree.Name(letter),) for letter in "aij"]
+_MAY_BE_ROWS = ("lambda", "alpha", "delta", "epsilon", "varepsilon")
+USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
 CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
 OF_MATRICES = re.compile(
     r"[Tt]r(ace)?|(log)?det|rank|diag|spec|(lambda|sigma)_m(in|ax)|[Vv]ec|adj|per(m)?"
@@ -82,6 +91,7 @@ class Roles:
     def __init__(self, formulas: Sequence[Expr], declared: Declarations) -> None:
         self.declared = declared
         self.guesses: set[str] = set()  # names read as functions, which may be factors
+        self._laws = {} if declared.is_strict else laws.default_laws(formulas[:1])
         self._conditions = laws.conditions_of_means(formulas)
         everything = [part for formula in formulas for part in within(formula)]
         self._numbers, self._functions = _roles(everything)
@@ -108,6 +118,7 @@ class Roles:
             if isinstance(e, tree.Apply)
             and family(head_of(e.arguments[0]) if e.arguments else "") in _POINTS
         }
+        self._by_entries = _read_by_entries(everything)
         self._multipliers = {use_of(each) for each in self._shaped_factors(everything)}
 
     def _shaped_factors(self, everything: Sequence[Expr]) -> Iterator[Expr]:
@@ -126,7 +137,7 @@ class Roles:
         name, says = head_of(head), self.declared.says
         if any(tree.is_infix(e, "+", "-") and head in parts(e) for e in within(argument)):
             return True  # as in `p(1 - p)`, whatever else `p` has stood for
-        if isinstance(head, tree.Index) and head == (_transposed(argument) or argument):
+        if isinstance(head, tree.Index) and head == _transposed(factors_of(argument)[-1]):
             return True  # as in `x_i (x_i)^T`
         is_varying = self.declared.causes(name) and use_of(head) not in self._numbers
         is_matrix = says(name, "matrix") and name not in self._pointwise
@@ -152,7 +163,7 @@ class Roles:
         return False
 
     def _was_factor(self, head: Expr, argument: Expr) -> bool:
-        """Whether earlier displays show it, or it is a random sign such as `\\sigma_i`."""
+        """Whether earlier displays or custom show it."""
         name = head_of(head)
         if name in ("sigma", "rho") and any(map(self._may_be_matrix, within(argument))):
             return False  # an activation, a singular value or a spectral radius
@@ -161,12 +172,10 @@ class Roles:
             and self._has_means
             and parts(head) in ([tree.Name("i")], [tree.Name("j")])
         )
-        terms = marks.signed_terms(factors_of(argument)[-1])
-        is_gap = terms[1:] and all(family(head_of(term)) in ("f", "F") for _, term in terms)
-        return (
-            is_sign
-            or bool(is_gap and name in _BEFORE_GAPS)
-            or use_of(head) in self.declared.factors
+        terms = [term for _, term in marks.signed_terms(factors_of(argument)[-1])]
+        is_usual = is_sign or _is_usual_factor(head, terms)
+        return use_of(head) in self.declared.factors or (
+            is_usual and not self.declared.says(name, UNCLEAR)
         )
 
     def settled(self, formula: Expr) -> Expr:
@@ -181,12 +190,18 @@ class Roles:
                         head, product
                     ):
                         return self.settled(product)
-                    if head_of(head) in self.guesses:  # even its sign depends on the guess
+                    if isinstance(head, tree.Name) and head.name in self._bound and head_of(called):
+                        called = tree.Apply(tree.Name(head_of(called)), (head, *parts(called)))
+                    if head_of(head) in self.guesses and head_of(called):
+                        self.guesses.add(head_of(called))
+                    elif head_of(head) in self.guesses:  # even its sign depends on the guess
                         names = map(tree.Name, sorted(marks.free_names(called)))
                         return tree.call(f"?{head_of(head)} {show(called)}", *names)
                     if isinstance(called, tree.Binary) and isinstance(called.left, tree.Apply):
                         inner = tuple(map(self.settled, called.left.arguments))
-                        call = tree.Apply(called.left.function, inner)
+                        call: Expr = tree.Apply(called.left.function, inner)
+                        if use_of(head) in self._by_entries and called.left.function == head:
+                            call = tree.Index(head, inner[0])
                         return self._power(call, self.settled(called.right))
                     return self.settled(called)
                 case tree.Apply(_, (quotient, tree.Apply() as mean)) if (
@@ -196,6 +211,8 @@ class Roles:
                         mean if marks.label_of(mean) in self._conditions else quotient
                     )
                 case tree.Apply(head, (argument,)) if not word_of(expr):
+                    if use_of(head) in self._by_entries:
+                        return tree.Index(head, self.settled(argument), place=expr.place)
                     if self._is_factor(head, argument):
                         return tree.infix("*", self.settled(head), self.settled(argument))
                 case tree.Apply(_, (tree.Name() | tree.Index() as members,)) if (
@@ -206,7 +223,7 @@ class Roles:
                     return self._power(self.settled(base), self.settled(exponent))
             return None
 
-        return marks.rewritten(formula, change)
+        return marks.rewritten(laws.with_default_laws(formula, self._laws), change)
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         name, says = head_of(base), self.declared.says
@@ -222,8 +239,10 @@ class Roles:
         own = {power for head, power in self._powers if head == name}
         is_counted = any(power != _T and "T" in free_names(power) for power in own)
         has_matrices = says(CAPITALS, "matrix") or ("A", _T) in self._powers
-        is_row = is_usual and name == "lambda" and has_matrices
-        is_row &= name in self._points or use_of(_T) not in self._numbers
+        is_row = is_usual and name in _MAY_BE_ROWS and has_matrices
+        is_row &= use_of(_T) not in self._numbers | self.declared.factors or (
+            name == "lambda" and name in self._points
+        )
         if exponent == _T and not is_counted and (is_row or not is_number):
             return marks.mark(marks.TRANSPOSE, base)
         letters = marks.free_names(exponent)
@@ -239,8 +258,11 @@ class Roles:
             isinstance(e, tree.Unary) or tree.is_infix(e, "/") for e in within(exponent)
         )
         is_plain = isinstance(base, tree.Name | tree.Index)
-        is_plain &= not says(name, "matrix") or family(name) in _USUAL_ITERATES
-        is_number |= use_of(base) in self._numbers and family(name) not in _USUAL_ITERATES
+        is_plain &= not says(name, "matrix") or family(name) in USUAL_ITERATES
+        is_operand = use_of(base) in self._numbers or (
+            name in ("rho", "mu", "c", "q") and use_of(base) in self.declared.factors
+        )
+        is_number |= is_operand and family(name) not in USUAL_ITERATES
         # The terms of a sum such as that of `x^k` have powers, unless `x` is used as a point is.
         is_term = letters <= self._bound and says(SUPERSCRIPTS, "power")
         is_number |= is_term and name not in self._points
@@ -268,6 +290,48 @@ class Roles:
     def _is_usual_matrix(self, expr: Expr) -> bool:
         is_usual = _USUAL_MATRICES.fullmatch(family(head_of(expr))) and self._may_be_matrix(expr)
         return bool(is_usual) and self.declared.says(CAPITALS, "matrix")
+
+
+def _read_by_entries(everything: Sequence[Expr]) -> set[Use]:
+    """The vectors whose entries are written `p(i)`."""
+    paired = (e for e in everything if word_of(e) in (marks.NORM, marks.DOT, marks.TRANSPOSE))
+    terms = (term for e in paired for part in parts(e)[:2] for _, term in marks.signed_terms(part))
+    vectors = {use_of(term) for term in terms if isinstance(term, tree.Name | tree.Index)}
+    indexed = (e for e in everything if isinstance(e, tree.Apply) and e.arguments in _AT_AN_INDEX)
+    return vectors & {use_of(e.function) for e in indexed if not word_of(e)}
+
+
+def _is_usual_factor(head: Expr, terms: Sequence[Expr]) -> bool:
+    """Whether it is a factor by custom: `c (1 + x)`, `m (f(x) - f^*)`, `y_i (x_i + b)`."""
+    if not terms[1:] or any(head_of(term) in ("k", "n", "s", "t") for term in terms):
+        return False  # `w_i(t + 1)` is a value at a time
+    letter, has_one = family(head_of(head)), tree.Numeral("1") in terms
+    if isinstance(head, tree.Name):
+        is_gap = all(family(head_of(term)) in ("f", "F") for term in terms)
+        return (has_one and letter in _SCALES) or (is_gap and letter in (*_SCALES, "L", "rho"))
+    is_varied = any(isinstance(e, tree.Index) or word_of(e) == "exp" for e in within(*terms))
+    return letter == "Delta" or (is_varied and letter in set("awypq" if has_one else "awy"))
+
+
+def iterates_beside(*formulas: Expr) -> set[Expr]:
+    """Each `x_t` that is set against a plain `x`, as in `x_t - x` or `f(x_t) - f(x)`.
+
+    It is a point of its own, and no entry of `x`, even where `x` is bound.
+    """
+    groups: defaultdict[object, set[Expr]] = defaultdict(set)
+    for expr in within(*formulas):
+        if tree.is_infix(expr, "+", "-"):
+            groups[expr].update(term for _, term in marks.signed_terms(expr))
+        elif isinstance(expr, tree.Apply) and not word_of(expr):
+            for position, argument in enumerate(expr.arguments):
+                groups[use_of(expr), position].add(argument)
+    return {
+        each
+        for group in groups.values()
+        for each in group
+        if isinstance(each, tree.Index) and isinstance(each.sequence, tree.Name)
+        if each.sequence in group and free_names(each.index) <= {"k", "s", "t"}
+    }
 
 
 def _transposed(expr: Expr) -> Expr | None:

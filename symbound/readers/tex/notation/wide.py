@@ -35,7 +35,10 @@ _OPERATOR = re.compile(
     rf"{FONT}*(?P<E>E)|{FONT}*\\?(?P<P>P|Pr|Prob)|{FONT}+(?P<V>[Vv]ar|[Cc]ov)"
     rf"|{FONT}+(?P<I>1|I)|{FONT}+(?P<A>arg\\?m(in|ax))"
 )
+_ONE_EVENT = rf"{FONT}?[ABCEFG](_\\?\w+)?"
 _NORM_BARS = {r"\|": r"\|", r"\lVert": r"\rVert"}
+_SIZES = frozenset("dmntKNT")
+_AFTER_A_LOGARITHM = (r"\sum", r"\sqrt", r"\max", r"\sup", *_NORM_BARS)  # no part of `\log n`
 _LONGEST = 600  # tokens of one formula
 
 
@@ -159,6 +162,13 @@ class WideReader(BoundVariableReader):
 
     def _function(self, command: str, place: Place) -> Expr:
         self.unbrace_name(always=True)
+        size, after, divisor = (self.peek(k).text for k in range(3))
+        is_parted = after in _AFTER_A_LOGARITHM or (
+            after == "/" and divisor in (size, r"\eta", r"\Delta", r"\sqrt")
+        )
+        if command in (r"\ln", r"\log") and size in _SIZES and is_parted:
+            self.doubts.append(ambiguous(f"the argument of `{command}`", "use brackets", place))
+            return tree.call("ln", self.read_apart([self.take()]), place=place)
         return super()._function(command, place)
 
     def _group(self, place: Place) -> Expr:
@@ -454,6 +464,8 @@ class WideReader(BoundVariableReader):
                 ):
                     return self.unknown(tokens)
                 return tree.infix(word, *map(self._event, events))
+        if tokens[0].text == r"\bar" and re.fullmatch(_ONE_EVENT, spelling(tokens[1:])):
+            return tree.Unary("not", self._event(tokens[1:]))
         end = closing(tokens, 0)
         is_listed = split_at(tokens[1:end], ":", ",", r"\mid", r"\colon")[1:]
         is_bracket = tokens[0].text in BRACKETS and not is_listed

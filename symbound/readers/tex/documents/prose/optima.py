@@ -7,6 +7,7 @@ from dataclasses import replace
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
@@ -67,9 +68,7 @@ def _moved(body: Expr, name: str, other: str) -> Expr | None:
     """The body at another point. The `x_k` of `x - x_k` is no entry of `x`, and so it stays."""
     if not marks.bound_names(body).isdisjoint([name, other]):
         return None
-    sums = ([term for _, term in marks.signed_terms(e)] for e in marks.within(body))
-    beside = {term for terms in sums if tree.Name(name) in terms for term in terms}
-    iterates = {e for e in beside if isinstance(e, tree.Index) and e.sequence == tree.Name(name)}
+    iterates = iterates_beside(body)
     return marks.rewritten(
         body, lambda e: e if e in iterates else tree.Name(other) if e == tree.Name(name) else None
     )

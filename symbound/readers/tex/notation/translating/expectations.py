@@ -15,6 +15,7 @@ from symbound.readers.tex.notation.kinds import (
 )
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
+from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     INT,
@@ -124,7 +125,8 @@ class MeanTranslator(NameTranslator):
         for each in (e for e in varying if isinstance(e, tree.Index) and len(parts(e)) == 1):
             base, offset = marks.offset_of(each.index)
             is_iterate = base == time and marks.family(head_of(each)) in _ADAPTED
-            if is_iterate and (offset <= last or (offset == 0 and each in self._unconditioned)):
+            is_next = offset == 0 and not self.declared.says(head_of(each), UNCLEAR)
+            if is_iterate and (offset <= last or (is_next and each in self._unconditioned)):
                 found.append(each)
         if set(found) == set(varying):  # nobody writes the expectation of what is known
             return []

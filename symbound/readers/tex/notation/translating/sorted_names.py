@@ -11,6 +11,7 @@ from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds
 from symbound.readers.tex.notation.marks import family, head_of, parts, use_of, within, word_of
 from symbound.readers.tex.notation.randomness import outside_means, random_names, with_dependence
+from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.translating import matrix_algebra
 from symbound.readers.tex.notation.translating.matrix_algebra import LinearAlgebra, Shaped
@@ -34,6 +35,7 @@ _RESERVED = {
 }
 _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if", "then", "else"}
 ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
+_USUAL_SIZES = ("n", "N", "K")  # another letter may count only some of the entries
 OUTCOME = "outcome"
 USUALLY_STILL = ("n", "m", "T", "eta")
 
@@ -84,6 +86,8 @@ class NameTranslator(ABC):
         self._integers = self._find_integers(everything)
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._unconditioned = set(outside_means(formulas[0], only_given=True))
+        self._iterates = iterates_beside(*formulas)
+        self._atoms = {e for e in everything if head_of(e)}
         self._varied = marks.bound_names(*formulas)
         self._members = {
             head_of(members): name for name, members in _memberships(everything) if head_of(members)
@@ -130,9 +134,18 @@ class NameTranslator(ABC):
         shaped = [name for (name, _, _), kind in self.kinds.shown.items() if kind is not NUMBER]
         sizes = {self.declared.dimensions.get(name) for name in shaped}
         size = sizes.pop() if len(sizes) == 1 else None
-        if size is None and not sizes and len(ends := self._summed_entries(everything)) == 1:
+        spans = self._summed_entries(everything)
+        ends = {parts(e)[1] for e in spans if tree.is_infix(e, "..") and parts(e)[0] == ONE}
+        self._all_entries = {e for e in spans if head_of(e).startswith("range_") and not parts(e)}
+        self._all_entries = self._all_entries if self._may_presume else set()
+        self._integers |= {head_of(e).removeprefix("range_") for e in self._all_entries}
+        ends = {end for end in ends if isinstance(end, tree.Name)}
+        if size is None and not sizes - {None} and len(ends) == 1:
             end = ends.pop()
-            is_usual = self._special or end == tree.Name("d")  # another may count only some entries
+            # With `d` elsewhere, `n` may be the length of some of the vectors only.
+            entries = {head_of(e) for e in everything if self._is_entry(e)}
+            is_of_all = head_of(end) in _USUAL_SIZES and entries.issuperset(shaped)
+            is_usual = self._special or end == tree.Name("d") or is_of_all
             if is_usual and self._presumes(f"the vectors have {show(end)} entries"):
                 size = end
             else:
@@ -142,20 +155,18 @@ class NameTranslator(ABC):
         return self._variable(self._size, INT)
 
     def _summed_entries(self, everything: Sequence[Expr]) -> set[Expr]:
-        """Each `d` for which there is a sum from 1 to `d` over the entries of a vector."""
+        """The ranges of the sums over the entries of a vector."""
         found: set[Expr] = set()
         for expr in everything:
             match expr:
-                case tree.Binder(
-                    "sum", (tree.Binding((name,), tree.Binary("..", low, tree.Name() as end)),)
-                ) if low == ONE:
+                case tree.Binder("sum", (tree.Binding((name,), span),)) if span:
                     entries = (e for e in within(expr) if isinstance(e, tree.Index))
                     if any(
                         e.index == tree.Name(name)
                         and (self.kinds.of(e.sequence), self.kinds.of(e)) == (VECTOR, NUMBER)
                         for e in entries
                     ):
-                        found.add(end)
+                        found.add(span)
         return found
 
     def _variable(self, name: str, sort: SortExpr) -> Expr:
@@ -224,6 +235,8 @@ class NameTranslator(ABC):
             if at.bound[name][1] != result:
                 raise InputError(f"`{name}` is used as two kinds of thing", expr.place)
             return at.bound[name][0]
+        if (entry := self._entry_of_bound(expr, at)) and result == REAL:
+            return entry
         if name in self.kinds.guesses:
             self.unknowns[name] = f"{name}(...), which may be a product"
         if re.match("Delta[a-z]", name) and family(name) != "Delta":
@@ -237,11 +250,12 @@ class NameTranslator(ABC):
         ):
             self.unknowns[name] = name.removeprefix("?")  # such as sin or tr, which mean something
         inputs: list[tuple[Expr, SortExpr]] = []
+        is_of_bound = name in at.bound and expr not in self._iterates
         is_like_bound = self.kinds.of(expr) is self.kinds.of(tree.Name(name)) is VECTOR
         if isinstance(expr, tree.Name) and name in at.averaged:
             self.unknowns[f"{name}_at"] = f"the values of {name}"
             inputs, name = [at.bound[name], (self._outcome(at), REAL)], f"{name}_value"
-        elif name in at.bound and (is_applied or not is_like_bound or name in at.drawn):
+        elif is_of_bound and (is_applied or not is_like_bound or name in at.drawn):
             self.unknowns[f"{name}_at"] = f"the values of {name}"
             inputs, name = [at.bound[name]], f"{name}_at"
         elif name in self._varied and is_applied:
@@ -268,8 +282,9 @@ class NameTranslator(ABC):
             else:
                 value = self._value(part, at)
                 inputs.append((value.expr, SORTS[value.kind]))
-        sort = result
-        for position, (_, wanted) in reversed(list(enumerate(inputs))):
+        is_entry = result == REAL and inputs[1:] and inputs[-1][1] == INT and self._is_entry(expr)
+        sort, leading = (VEC, inputs[:-1]) if is_entry else (result, inputs)
+        for position, (_, wanted) in reversed(list(enumerate(leading))):
             is_index = wanted == INT and position >= hidden
             sort = SortExpr("seq", (sort,)) if is_index else SortExpr("->", (wanted, sort))
         if sort == SortExpr("seq", (REAL,)):
@@ -285,6 +300,22 @@ class NameTranslator(ABC):
             else:
                 term = tree.Apply(term, (argument,))
         return term
+
+    def _is_entry(self, expr: Expr) -> bool:
+        """Whether it is the `w_{t,i}` of a vector `w_t` that is there too."""
+        if not (isinstance(expr, tree.Index) and expr.sequence in self._atoms):
+            return False
+        return (self.kinds.of(expr.sequence), self.kinds.of(expr)) == (VECTOR, NUMBER)
+
+    def _entry_of_bound(self, expr: Expr, at: Enclosure) -> Expr | None:
+        """The `x_i` of a vector `x` that a supremum or a mean runs over."""
+        match expr:
+            case tree.Index(tree.Name(name), tree.Name("i" | "j") as index) if (
+                name in at.bound and at.bound[name][1] == VEC and name not in at.averaged
+            ):
+                if self._is_entry(expr) and self._is_integer(index, at):
+                    return tree.Index(at.bound[name][0], self._value(index, at).expr)
+        return None
 
     def _note_still(self, integrand: Expr, name: str, at: Enclosure) -> None:
         """Say which points are taken not to vary with the variable of an integral."""

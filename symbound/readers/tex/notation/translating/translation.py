@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 
 from symbound.readers.integrals import interval
+from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kinds, is_trace
 from symbound.readers.tex.notation.marks import (
@@ -68,7 +69,7 @@ class Translator(MeanTranslator):
 
     def formula(self, expr: Expr, *, everywhere: bool = False) -> Expr:
         """With `everywhere`, the formula is said of every outcome."""
-        taken = frozenset(marks.free_names(expr))
+        taken = frozenset({*marks.free_names(expr), *map(head_of, self._iterates)})
         claim = self._proposition(expr, Enclosure(taken=taken | {self._size, "P", "direction"}))
         if everywhere and any(u.name == OUTCOME for u in tree.free_uses(claim, frozenset(), {})):
             return tree.Binder("forall", (tree.Binding((OUTCOME,), sort=REAL),), claim)
@@ -93,7 +94,12 @@ class Translator(MeanTranslator):
                 return tree.call("nonempty", self._named_set(members, at))
             case tree.Chain(operands, relations):
                 kinds = [self.kinds.of(each) for each in operands]
-                if not any(kinds) and self.declared.says(head_of(operands[0]), "set"):
+                name = head_of(operands[0])
+                if (
+                    not any(kinds)
+                    and name not in BARE_FUNCTIONS
+                    and self.declared.says(name, "set")
+                ):
                     raise InputError("an equation between sets is not read", expr.place)
                 sides = self._alike([self._value(each, at) for each in operands], operands)
                 if sides[0].kind is not NUMBER and set(relations) - {"=", "!="}:
@@ -171,6 +177,10 @@ class Translator(MeanTranslator):
                 if marks.label_of(expr) not in ("any", "R"):
                     raise InputError("this range is not read", expr.place)
                 return everything
+        if expr in self._all_entries and member == INT:
+            self.remarks[f"{head_of(expr).removeprefix('range_')} runs over all the entries"] = None
+            self._use_dimension()
+            return tree.infix("..", ONE, self._algebra.dimension)
         if not head_of(expr):
             raise InputError("this set is not read", expr.place)
         if head_of(expr).startswith("range_"):
@@ -275,6 +285,11 @@ class Translator(MeanTranslator):
                 if top.kind is NUMBER:
                     return Shaped(tree.infix("/", top.expr, divisor), NUMBER)
                 return Shaped(tree.infix("*", tree.infix("/", ONE, divisor), top.expr), top.kind)
+            case tree.Binary("and" | "or" as word, left, right) if not any(
+                tree.is_infix(each, "+", "-") for each in (left, right)
+            ):  # a wedge between numbers
+                ends = (self._number(each, at) for each in (left, right))
+                return Shaped(tree.call("min" if word == "and" else "max", *ends), NUMBER)
             case tree.Binary("^", left, right):
                 return self._power(left, right, at)
             case tree.Binder(word, (tree.Binding((name,), span),), body) if span and (
