@@ -89,10 +89,14 @@ def prove(
     return outcome
 
 
-def with_hints(context: Context, goal: Term, fuel: float) -> Theorem | None:
+def with_hints(
+    context: Context, goal: Term, fuel: float, *, may_unfold: bool = True
+) -> Theorem | None:
     """Only the first rounds of the hinted search, which `prove` comes to after a long one."""
     context = context.finitely() if context.session.is_finite else context
     rounds = next(_retries(context, goal, (), None), iter(()))
+    if not may_unfold:
+        rounds = (r for r in rounds if r[1].rewrites.unfolded == context.rewrites.unfolded)
     return _first_proof(context.session, islice(rounds, 2), goal, fuel)
 
 

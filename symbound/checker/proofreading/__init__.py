@@ -1,6 +1,6 @@
 """Deciding the steps of a LaTeX document.
 
-step_prover   the kernel's proof of a step, with the lemmas that its shape calls for
+step_prover   the kernel's verdict on a step, whose proof `proving/` searches for
 screening     sampled models, which rule out most false steps before any search
 judging       whether a step follows, for `proofread` and for `check`
 faults/       whether a step that does not follow is a slip, or has a misprint

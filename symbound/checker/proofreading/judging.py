@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symbound.checker.proofreading.hidden_constants import with_constants
+from symbound.checker.proofreading.proving.loose_ends import is_hopeless, without_idle
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.symbols import EQ
@@ -151,6 +152,10 @@ class StepJudge:
                 with suppress(InputError, GaveUpError):
                     reading = StepReading(claim, version.facts, self.step.declared)
                     facts = [fact.term for fact in reading.facts]
+                    if not self._is_marked:
+                        facts = without_idle(facts, reading.claim)
+                        if is_hopeless(facts, reading.claim):
+                            continue
                     is_new = (problem := (reading.claim, frozenset(facts))) not in tried
                     if not (is_new and self._keeps_kinds(reading)):
                         continue

@@ -1,0 +1,6 @@
+"""The search for the proof of one step. A mistake here costs a proof, and never the truth.
+
+loose_ends   the facts that can play no part, and the steps that no search could prove
+step_lemmas  which lemmas of proofreading.sb a step calls for, and at which values
+turns        the searches, from the likeliest
+"""

@@ -1,0 +1,190 @@
+"""The untagged lemmas of proofreading.sb: which of them a step calls for, and at which values."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import islice, permutations, product
+
+from symbound.checker.driver import Checker
+from symbound.checker.state import State
+from symbound.kernel import symbols as s
+from symbound.kernel.rules import Theorem
+from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute, subterms
+from symbound.syntax.entries import Entry
+from symbound.tactics import logic
+from symbound.tactics.citations import Citation
+from symbound.terms.binders import BIG_OPERATORS
+from symbound.terms.functions import FUNCTIONS
+from symbound.terms.shapes import symbols_in
+
+_MOST_VECTORS, _MOST_INSTANCES = 4, 400
+_BINDERS = (*BIG_OPERATORS, s.EXPECT, s.INTEGRAL)
+Citations = tuple[Citation, ...]
+
+
+class StepLemmas:
+    """Each is of one of these sorts, which its statement shows.
+
+    It telescopes, and is taken at the terms of a sum. It is about vectors, and is taken at those of
+    the step, or cited with its like where they stand under a binder. Or it is cited alone.
+    """
+
+    def __init__(self, checker: Checker) -> None:
+        self._fact = checker.fact
+        entries = checker.loader.library("proofreading").entries
+        self._entries = [entry for entry in entries if entry.kind != "define" and not entry.tags]
+
+    def _fitting(self, *terms: Term) -> list[Entry]:
+        present = {symbol for term in terms for symbol in symbols_in(term)}
+        return [entry for entry in self._entries if _shape(entry) <= present]
+
+    def _cited(self, *entries: Entry) -> Citations:
+        return tuple(Citation(self._fact(entry).opened(), {}) for entry in entries)
+
+    def for_leaving_out(self, claim: Term) -> Citations:
+        fitting = self._fitting(claim) if _leaves_one_out(claim) else []
+        return self._cited(*(e for e in fitting if _leaves_one_out(e.statement.claim)))
+
+    def for_bound_vectors(self, state: State, claim: Term) -> Citations:
+        """Where a length or an inner product stands in a sum or the like, or has a sum in it."""
+        found = [t for t in subterms(claim) if _is_of_vectors(t)]
+        summed = [t for t in found if not symbols_in(t).isdisjoint((s.SUM, s.INTEGRAL))]
+        if not (summed or any(t.loose for t in found)):
+            return ()
+        # An inner product with a sum is not taken apart, if the length of a sum is at stake.
+        is_whole = any(map(_is_length, summed))
+        citable = filter(_is_citable_for_vectors, self._fitting(claim, *state.assumed))
+        return self._cited(
+            *(e for e in citable if _is_about_lengths(e) or not (is_whole and s.SUM in _shape(e)))
+        )
+
+    def each_alone(self, claim: Term) -> Iterator[Citations]:
+        """The one that has most of the step's functions comes first."""
+        for entry in sorted(self._fitting(claim), key=lambda entry: -len(_shape(entry))):
+            is_apart = any(map(_is_of_vectors, subterms(entry.statement.claim)))
+            if not (is_apart or _telescopes(entry) or _leaves_one_out(entry.statement.claim)):
+                yield self._cited(entry)
+
+    def telescoped(self, state: State, claim: Term) -> Iterator[Theorem]:
+        """The telescoping sum of each `a(k)` that is summed together with `a(k + 1)`."""
+        normal, k = state.context.normal, _entry()
+        for total in dict.fromkeys(t for term in (claim, *state.assumed) for t in subterms(term)):
+            if total.symbol is not s.SUM or total.loose or len(total.args) != 2:
+                continue
+            span, body = total.args
+            terms = list(_summands(body(k), k)) if span.symbol is s.INTERVAL else []
+            ratios = [
+                t.args[0].args for t in terms if t.symbol is s.LN and t.args[0].symbol is s.DIV
+            ]
+            for shape, pairs in (({s.SUM}, product(terms, terms)), ({s.SUM, s.LN}, ratios)):
+                (lemma,) = (e for e in self._entries if _telescopes(e) and _shape(e) == shape)
+                for later, term in pairs:
+                    if normal(later) is normal(substitute(term, {k: s.ADD(k, num(1, INT))})):
+                        fact = self._fact(lemma)
+                        values = dict(zip(fact.variables, (*span.args, lam(k, term)), strict=True))
+                        yield from _settled(state, fact.opened({}, values).theorem, lambda _: True)
+
+    def at_vectors(self, state: State, claim: Term) -> Iterator[Theorem]:
+        """Lemmas at the vectors whose length is taken, and at the factors before those lengths."""
+        terms = (t for term in (claim, *state.assumed) for t in subterms(term))
+        lengths = [t for t in terms if _is_length(t) and not t.loose]
+        vectors = list(dict.fromkeys(t.args[1] for t in lengths))[:_MOST_VECTORS]
+        factors = [
+            t.args[0]
+            for t in subterms(claim)
+            if t.symbol is s.MUL and t.args[1:] and _is_length(t.args[1]) and not t.loose
+        ]
+        factors = [
+            x for factor in dict.fromkeys([num(1), *factors][:4]) for x in (factor, s.NEG(factor))
+        ]
+        for entry in self._fitting(claim, *state.assumed) if vectors else ():
+            if not _is_about_lengths(entry) or not _shape(entry).isdisjoint(_BINDERS):
+                continue
+            fact, done = self._fact(entry), set()
+            numbers = [x for x in fact.variables if x.sort is REAL]
+            slots = [x for x in fact.variables if x.sort not in (REAL, INT)]
+            choices = permutations(vectors, len(slots)), product(factors, repeat=len(numbers))
+            for chosen, scales in islice(product(*choices), _MOST_INSTANCES):
+                if (key := (frozenset(chosen[:-1]), chosen[-1]) if numbers else chosen) in done:
+                    continue
+                values = dict(zip((*slots, *numbers), (*chosen, *scales), strict=True))
+                instance = fact.opened({}, {fact.variables[0]: lengths[0].args[0], **values})
+                for theorem in _settled(state, instance.theorem, partial(_may_hold, state)):
+                    done.add(key)
+                    yield theorem
+
+
+def _settled(state: State, theorem: Theorem, may_hold: Callable[[Term], bool]) -> Iterator[Theorem]:
+    """Yield its conclusion, if a brief search shows its premises."""
+    while theorem.claim.symbol is s.IMPLIES:
+        premise = theorem.claim.args[0]
+        if not (proof := may_hold(premise) and state.context.side(premise)):
+            return
+        theorem = logic.detach(theorem, proof)
+    yield theorem
+
+
+def _summands(term: Term, index: Var) -> Iterator[Term]:
+    """Yield the parts that vary with the index, and of which a term is a linear combination."""
+    varying = [each for each in term.args if index in each.free]
+    is_scaled = term.symbol in (s.MUL, s.DIV, s.NEG) and len(varying) == 1
+    if term.symbol in (s.ADD, s.SUB) or (
+        is_scaled and (term.symbol is not s.DIV or varying[0] is term.args[0])
+    ):
+        for each in varying:
+            yield from _summands(each, index)
+    elif index in term.free and term.sort is REAL:
+        yield term
+
+
+def _may_hold(state: State, premise: Term) -> bool:
+    """Whether a premise is no equation between entries, or is one that normal forms settle."""
+    if premise.symbol is not s.FORALL:
+        return True
+    left, right = premise.args[0](_entry()).args
+    return state.context.normal(s.SUB(left, right)) is num(0)
+
+
+@cache
+def _entry() -> Var:
+    return fresh("j", INT)
+
+
+def _is_length(term: Term) -> bool:
+    return _is_of_vectors(term) and str(term.symbol).startswith("norm")
+
+
+def _is_of_vectors(term: Term) -> bool:
+    names = ("dot", "norm", "norm_one", "norm_max")
+    return bool(term.symbol and term.symbol.name in names and term.args[1:])
+
+
+def _is_citable_for_vectors(entry: Entry) -> bool:
+    """One that assumes an equation between entries has its vectors sought, and is not cited."""
+    statement = entry.statement
+    is_sought = any(each.term.symbol is s.FORALL for each in statement.assumptions)
+    return not is_sought and any(map(_is_of_vectors, subterms(statement.claim)))
+
+
+def _leaves_one_out(claim: Term) -> bool:
+    """Whether it has a sum over `j != i`, or under another such denial."""
+    ranges = (t.args[0] for t in subterms(claim) if t.symbol is s.SUM and t.args)
+    return any(t.symbol is s.FILTER and s.NOT in symbols_in(t) for t in ranges)
+
+
+def _telescopes(entry: Entry) -> bool:
+    return {s.SUM, s.INTERVAL} <= symbols_in(entry.statement.claim)
+
+
+def _is_about_lengths(entry: Entry) -> bool:
+    return any(map(_is_length, subterms(entry.statement.claim)))
+
+
+@cache
+def _shape(entry: Entry) -> frozenset[Symbol]:
+    """The functions that a step must have for a lemma to be tried on it."""
+    symbols = symbols_in(entry.statement.claim)
+    if _is_about_lengths(entry):
+        return frozenset(x for x in symbols if x.name.startswith("norm") or x in _BINDERS)
+    others = (*_BINDERS, s.CARD, s.IND, s.EXISTS, s.POW, s.FILTER)
+    return frozenset(x for x in symbols if x in FUNCTIONS or x.name == "dot" or x in others)
