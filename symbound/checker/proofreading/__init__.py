@@ -1,6 +1,7 @@
 """Deciding the steps of a LaTeX document.
 
 step_prover   the kernel's verdict on a step, whose proof `proving/` searches for
+calculus/     a step with its derivatives worked out
 screening     sampled models, which rule out most false steps before any search
 judging       whether a step follows, for `proofread` and for `check`
 faults/       whether a step that does not follow is a slip, or has a misprint

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from symbound.checker.proofreading.calculus.worked_steps import Derivatives
 from symbound.checker.proofreading.hidden_constants import with_constants
 from symbound.checker.proofreading.proving.loose_ends import is_hopeless, without_idle
+from symbound.checker.proofreading.proving.turns import Diligence
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
-from symbound.kernel.symbols import EQ
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence import fitted_facts
@@ -29,9 +31,8 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
-# A false equation fails in almost any model. A false inequality may hold in dozens.
-_MODELS_OF_EQUATION, _MODELS_OF_INEQUALITY = 12, 60
-_SCREENING_SHARE, _UNLIKELY_SHARE = 0.08, 0.12
+_SCREENING_SHARE, _UNLIKELY_SHARE, _GLANCE_SHARE = 0.08, 0.12, 0.2
+_MOST_SEARCHES = 2
 EXISTENCE = "its quotients, sums, suprema and expectations exist"
 
 
@@ -47,6 +48,16 @@ class StepFinding:
     witness: dict[str, str] | None = None
     rests_on: list[int] = field(default_factory=list)
     mark: str | None = None  # why it follows only for finite support, if that is so
+
+
+class _Candidate(NamedTuple):
+    """One way to put a step. `support` is the share of the models sought that bore it out."""
+
+    version: Restatement
+    reading: StepReading
+    facts: list[Term]
+    remarks: list[str]
+    support: float
 
 
 class StepJudge:
@@ -70,6 +81,7 @@ class StepJudge:
                 Restatement(self.claim, [*fitted, *(f for f in offered if not f.source)])
             )
         self.reading = self._first_reading(fitted)
+        self._derivatives = None if is_marked else Derivatives(self.step, self.claim, offered)
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip
         if not (is_marked or step.is_definition):
             kinds = self.reading.translator.kinds
@@ -128,6 +140,7 @@ class StepJudge:
                 written,
                 self.reading.text,
                 facts,
+                self._derivatives and [show(fact.expr) for fact in self._derivatives.facts],
                 words,
                 groups,
                 sorted(u for u in step.declared.factors if u[0] in names - step.declared.applied),
@@ -139,51 +152,102 @@ class StepJudge:
 
     def offered(self) -> list[Premise]:
         versions = (*self.versions, *self.further)
-        return [fact for version in versions for fact in (*version.facts, *version.unfolded)]
+        facts = [fact for version in versions for fact in (*version.facts, *version.unfolded)]
+        return [*facts, *(self._derivatives.facts if self._derivatives else ())]
 
     def proof(self, prover: StepProver, seconds: float) -> StepFinding | None:
         budget = Budget(seconds=seconds)
+        found = self._proof_by_calculus(prover, seconds / 2)
+        return found or self._proof_as_read(prover, budget.seconds_left())
+
+    def _proof_as_read(self, prover: StepProver, seconds: float) -> StepFinding | None:
+        """Most proofs are quick, once the facts are the right ones. So each choice of facts gets
+        a glance, before the likeliest get a search."""
+        budget, likely = Budget(seconds=seconds), list[_Candidate]()
+        for each in self._candidates(prover, budget, _SCREENING_SHARE * seconds):
+            # Sides with different unknowns seldom agree, unless many models say so.
+            is_unlikely = 3 * each.support < 1 and bool(self.unshared(each.version))
+            most = seconds * (_UNLIKELY_SHARE if is_unlikely else _GLANCE_SHARE)
+            searches = [Diligence.GLANCE]
+            if self._is_marked:
+                searches = [Diligence.THOROUGH]
+                most = budget.seconds_left() / (1 if each.version is self.versions[-1] else 2)
+            elif is_unlikely or not each.support:
+                searches.append(Diligence.USUAL)  # in what is left of its share
+            else:
+                likely.append(each)
+            share = Budget(seconds=min(most, budget.seconds_left()))
+            for diligence in searches:
+                if found := self._proof_of(each, prover, diligence, share.seconds_left()):
+                    return found
+        likely = sorted(likely, key=lambda each: -each.support)[:_MOST_SEARCHES]
+        for place, each in enumerate(likely):
+            most = budget.seconds_left() / (len(likely) - place)
+            if found := self._proof_of(each, prover, Diligence.USUAL, most):
+                return found
+        return None
+
+    def _candidates(
+        self, prover: StepProver, budget: Budget, seconds: float
+    ) -> Iterator[_Candidate]:
+        """Yield each way to put the step that no loose end and no sampled model rules out."""
         versions, tried = [*self.versions, *self.further], set()
-        versions.sort(key=lambda version: not version.is_repeated)
-        for number, version in enumerate(versions):
-            for claim, remark in with_constants(version.claim):
+        for version in sorted(versions, key=lambda version: not version.is_repeated):
+            for claim, remarks in with_constants(version.claim):
                 if budget.is_late():
-                    return None
-                with suppress(InputError, GaveUpError):
+                    return
+                try:
                     reading = StepReading(claim, version.facts, self.step.declared)
-                    facts = [fact.term for fact in reading.facts]
-                    if not self._is_marked:
-                        facts = without_idle(facts, reading.claim)
-                        if is_hopeless(facts, reading.claim):
-                            continue
-                    is_new = (problem := (reading.claim, frozenset(facts))) not in tried
-                    if not (is_new and self._keeps_kinds(reading)):
+                    goal, facts = reading.claim, [fact.term for fact in reading.facts]
+                    facts = facts if self._is_marked else without_idle(facts, goal)
+                    if (goal, frozenset(facts)) in tried or not self._keeps_kinds(reading):
                         continue
-                    tried.add(problem)
-                    defined = [] if self._is_marked else prover.domain(reading.claim)
-                    screen = SampledModels([*facts, *defined], reading.claim)
-                    is_equation = reading.claim.symbol is EQ
-                    count = _MODELS_OF_EQUATION if is_equation else _MODELS_OF_INEQUALITY
-                    held = list(_until_false(screen.models(count, _SCREENING_SHARE * seconds)))
-                    if not all(held):
+                    tried.add((goal, frozenset(facts)))
+                    if not self._is_marked and is_hopeless(facts, goal):
                         continue
-                    # Sides with different unknowns seldom agree, unless many models say so.
-                    is_unlikely = 3 * len(held) < count and bool(self.unshared(version))
-                    turns = 1 + (number + 1 < len(versions))
-                    most = (
-                        seconds * _UNLIKELY_SHARE
-                        if is_unlikely and not self._is_marked
-                        else seconds
+                    defined = [] if self._is_marked else prover.domain(goal)
+                    support = SampledModels([*facts, *defined], goal).support(seconds)
+                except (InputError, GaveUpError):
+                    continue
+                if support is not None:
+                    yield _Candidate(version, reading, facts, remarks, support)
+
+    def _proof_of(
+        self, candidate: _Candidate, prover: StepProver, diligence: Diligence, seconds: float
+    ) -> StepFinding | None:
+        version, reading, facts, remarks, support = candidate
+        if not seconds:
+            return None
+        with suppress(InputError, GaveUpError):
+            proof = prover.prove(
+                facts,
+                reading.claim,
+                Budget(seconds=seconds),
+                has_model=support > 0,
+                is_strict=self._is_marked,
+                diligence=diligence,
+            )
+            if proof is not None:
+                used, verdict = proof
+                finding = self.report(StepStatus.FOLLOWS, version, reading, used, prover)
+                return replace(finding, assuming=[*finding.assuming, *remarks], mark=verdict.mark)
+        return None
+
+    def _proof_by_calculus(self, prover: StepProver, seconds: float) -> StepFinding | None:
+        with suppress(InputError, GaveUpError):
+            if worked := self._derivatives and self._derivatives.worked_out(prover.lemmas):
+                step, used = worked
+                if found := StepJudge(step)._proof_as_read(prover, seconds):
+                    given = [
+                        StepReading(f.expr, [], step.declared).text + _origin(f) for f in used
+                    ]
+                    earlier = {fact.step for fact in used if fact.step is not None}
+                    return replace(
+                        found,
+                        reading=StepReading(self.claim, [], step.declared).text,
+                        assuming=list(dict.fromkeys([*given, *found.assuming])),
+                        rests_on=sorted({*earlier, *found.rests_on}),
                     )
-                    share = Budget(seconds=min(most, budget.seconds_left() / turns))
-                    proof = prover.prove(
-                        facts, reading.claim, share, has_model=bool(held), is_strict=self._is_marked
-                    )
-                    if proof is not None:
-                        used, verdict = proof
-                        finding = self.report(StepStatus.FOLLOWS, version, reading, used, prover)
-                        assuming = [*finding.assuming, *remark]
-                        return replace(finding, assuming=assuming, mark=verdict.mark)
         return None
 
     def _keeps_kinds(self, reading: StepReading) -> bool:
@@ -305,13 +369,6 @@ def _without_common_terms(claim: Expr) -> Expr:
             right.remove(term)
     sides = [tree.infix("+", *(terms or [tree.Numeral("0")])) for terms in (left, right)]
     return tree.comparison(sides[0], claim.relations[0], sides[1])
-
-
-def _until_false(truths: Iterator[bool]) -> Iterator[bool]:
-    for truth in truths:
-        yield truth
-        if not truth:
-            return
 
 
 def _origin(fact: Premise | None) -> str:

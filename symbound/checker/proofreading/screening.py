@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symbound.checker.proofreading.step_prover import statement_of
+from symbound.kernel.symbols import EQ
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.models.judge import Finding
@@ -17,6 +18,8 @@ from symbound.support.budget import Budget
 from symbound.support.status import Status
 
 _WORK = 30_000
+# A false equation fails in almost any model. A false inequality may hold in dozens.
+_MODELS_OF_EQUATION, _MODELS_OF_INEQUALITY = 12, 60
 
 
 class SampledModels:
@@ -35,6 +38,16 @@ class SampledModels:
             result = self._trials.look(index).result
             if result in (Finding.HELD, Finding.BROKEN):
                 yield result is Finding.HELD
+
+    def support(self, seconds: float) -> float | None:
+        """The share of the models sought in which it held; or None, if it failed in one."""
+        count = _MODELS_OF_EQUATION if self._statement.claim.symbol is EQ else _MODELS_OF_INEQUALITY
+        held = 0
+        for holds in self.models(count, seconds):
+            if not holds:
+                return None
+            held += 1
+        return held / count
 
     def sides(self, comparison: Term) -> tuple[float, float] | None:
         """The two sides of a comparison of numbers, in the model that is loaded."""

@@ -7,7 +7,7 @@ from symbound.checker import obligations
 from symbound.checker.driver import Checker
 from symbound.checker.examination import Examination
 from symbound.checker.proofreading.proving.step_lemmas import StepLemmas
-from symbound.checker.proofreading.proving.turns import Turns
+from symbound.checker.proofreading.proving.turns import Diligence, Turns
 from symbound.checker.verdicts import Verdict
 from symbound.kernel import symbols as s
 from symbound.kernel.polynomials import TooLargeError
@@ -46,8 +46,9 @@ class StepProver:
         self.checker = Checker()
         library = self.checker.loader.library()
         self._background = self.checker.background(library)
+        self.lemmas = self._background.lemmas
         self.digest = self.checker.digest(library)
-        self._lemmas = StepLemmas(self.checker)
+        self._step_lemmas = StepLemmas(self.checker)
         self.checker.cache.save()
 
     def conditions(self, term: Term, *, existence_only: bool = False) -> list[Term]:
@@ -72,6 +73,7 @@ class StepProver:
         *,
         has_model: bool,
         is_strict: bool = False,
+        diligence: Diligence = Diligence.USUAL,
     ) -> tuple[frozenset[Term], Verdict] | None:
         """The facts that a proof used, and its verdict. All that is written is taken to be defined.
 
@@ -92,7 +94,7 @@ class StepProver:
                 self._background, statement, scope, budget, means_exist=not is_strict
             )
             afterwards.callback(examination.forget)  # or the collector stalls a later step
-            turns = Turns(examination, self._lemmas, is_thorough=is_strict)
+            turns = Turns(examination, self._step_lemmas, diligence)
             if (theorem := next(filter(None, turns), None)) is None:
                 return None
             examination.accept(theorem)

@@ -1,10 +1,11 @@
-"""Finding the `dx` that ends an integral."""
+"""Finding the `dx` that ends an integral, and the sign of a derivative."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from symbound.readers.tex.brackets import CLOSING, OPENING
-from symbound.readers.tex.cursor import WORDS, is_plain_name
-from symbound.readers.tex.tokens import TexToken, group_end
+from symbound.readers.tex.cursor import FONTS, WORDS, is_plain_name, starts_name
+from symbound.readers.tex.tokens import TexToken, group_end, spelling
 from symbound.support.errors import InputError
 
 Tokens = Sequence[TexToken]
@@ -74,3 +75,52 @@ def goes_on(tokens: Tokens, start: int, variable: TexToken) -> bool:
             return False
         is_used |= text == variable.text and tokens[k + 1].text not in ("_", "'")
     return is_used
+
+
+class DerivativeSign(NamedTuple):
+    """`body` is empty if the derivative is of what comes after `end`."""
+
+    variable: Tokens
+    order: str
+    body: Tokens
+    end: int
+
+
+def derivative_at(tokens: Tokens, start: int) -> DerivativeSign | None:
+    r"""`\frac{df}{dx}` or `\frac{\partial^2}{\partial x^2}`; or `\nabla_x` before no name."""
+    if tokens[start].text == r"\frac":
+        top, middle = _argument(tokens, start + 1)
+        bottom, end = _argument(tokens, middle)
+        body, variable = _after_d(top), _after_d(bottom)
+        if body is None or not variable:
+            return None
+        order = "1"
+        if spelling(body[:1]) == "^":
+            power, after = _argument(body, 1)
+            order, body = spelling(power), body[after:]
+            variable = variable[: max(k * (t.text == "^") for k, t in enumerate(variable)) or None]
+        # A plain `d` may be a dimension.
+        is_name = is_plain_name(variable[0].text) and spelling(variable[1:2]) in ("", "_", "^")
+        has_signs = any(token.text in "+-*/" for token in (*variable, *body[:1]))
+        if top[0].text != "d" or ((is_name or variable[0].text in FONTS) and not has_signs):
+            return DerivativeSign(variable, order, body, end)
+    elif spelling(tokens[start : start + 2]) == r"\nabla_":
+        variable, end = _argument(tokens, start + 2)
+        following = spelling(tokens[end:][:1])
+        if following not in ("", "^", *FONTS) and not starts_name(following):
+            return DerivativeSign(variable, "1", (), end)
+    return None
+
+
+def _argument(tokens: Tokens, start: int) -> tuple[Tokens, int]:
+    end = group_end(tokens, start)
+    return tokens[start + 1 : end - 1] if tokens[start].text == "{" else tokens[start:end], end
+
+
+def _after_d(tokens: Tokens) -> Tokens | None:
+    texts = [token.text for token in tokens[:4]] + [""]
+    if texts[0] in ("d", r"\partial"):
+        return tokens[1:]
+    if texts[0] in WORDS and (texts[1] == "d" or texts[1:4] == ["{", "d", "}"]):
+        return tokens[2 if texts[1] == "d" else 4 :]
+    return None

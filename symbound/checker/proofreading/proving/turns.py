@@ -2,40 +2,54 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import partial, reduce
 
 from symbound.checker.examination import Examination
 from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas
 from symbound.checker.state import Cited, State
+from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.terms import Symbol
+from symbound.kernel.terms import Symbol, Term, fresh, lam, subterms
 from symbound.support.budget import GaveUpError
-from symbound.tactics import prover, reals
-from symbound.terms.shapes import symbols_in
+from symbound.tactics import logic, prover, reals
+from symbound.terms.shapes import replace, symbols_in
 
-_BRIEF_FUEL, _FUEL = 150, 400
-_SHARE = 0.4  # of the time that is left. A search that succeeds is mostly quick.
+_GLANCE_FUEL, _BRIEF_FUEL, _FUEL = 50, 150, 400
+_SHARE = 0.5  # of the time that is left. A search that succeeds is mostly quick.
 _UNFOLDED = ("dot", "norm", "matvec", "matrix_trace", "matrix_dot")
+
+
+class Diligence(Enum):
+    """Its value is the fuel of the last search for an inequality between real functions."""
+
+    GLANCE = 30
+    USUAL = 300
+    THOROUGH = 2000
 
 
 class Turns:
     """Iterating yields the outcome of each search, until the time is up."""
 
-    def __init__(self, examination: Examination, lemmas: StepLemmas, *, is_thorough: bool) -> None:
-        self._examination, self._lemmas, self._is_thorough = examination, lemmas, is_thorough
+    def __init__(self, examination: Examination, lemmas: StepLemmas, diligence: Diligence) -> None:
+        self._examination, self._lemmas, self._diligence = examination, lemmas, diligence
+        self._fuel = _GLANCE_FUEL if diligence is Diligence.GLANCE else _BRIEF_FUEL
         self._claim = examination.statement.claim
 
     def __iter__(self) -> Iterator[Theorem | None]:
         claim, state, lemmas = self._claim, self._examination.state, self._lemmas
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         entrywise = tuple(sorted((x for x in present if x.name in _UNFOLDED), key=str))
+        if rewrite := _with_vectors_put_in(claim, state.assumed):
+            found = self._search(state, (), entrywise, goal=logic.right(rewrite), fuel=_GLANCE_FUEL)
+            yield found and logic.backward(rewrite, found)
         if entrywise or any(symbol.name == "symmetric" for symbol in present):
-            yield self._search(state, fuel=_BRIEF_FUEL / 3, share=0.2)  # of whole vectors
+            yield self._search(state, fuel=_GLANCE_FUEL)  # of whole vectors
         if cited := lemmas.for_leaving_out(claim):
             yield self._search(state, cited, entrywise)
-        if cited := lemmas.for_bound_vectors(state, claim):
-            yield self._search(state, cited)
+        if bound := lemmas.for_bound_vectors(state, claim):
+            yield self._search(state, bound)
         informed = _knowing(state, lemmas.telescoped(state, claim))
         if claim.symbol is s.EQ:  # multiplying out settles most equations
             yield self._search(informed, (), entrywise)
@@ -44,15 +58,16 @@ class Turns:
             yield self._search(informed)
         if claim.symbol is not s.EQ:
             yield self._search(state, (), entrywise)
-        hinted = partial(prover.with_hints, goal=claim, fuel=_BRIEF_FUEL)
-        if entrywise:
+        hinted = partial(prover.with_hints, goal=claim, fuel=self._fuel)
+        if bound:
             yield self._limited(partial(hinted, informed.context, may_unfold=False))
-        yield self._limited(partial(self._argued, 100))
         yield self._limited(partial(hinted, informed.context.unfolding(entrywise)))
+        yield self._limited(partial(self._argued, min(100, self._diligence.value)))
         for cited in lemmas.each_alone(claim):
             yield self._search(state, cited)
-        yield self._search(informed, (), entrywise, fuel=_FUEL, share=0.7)
-        yield self._limited(partial(self._argued, 2000 if self._is_thorough else 300), 1)
+        if self._diligence is not Diligence.GLANCE:
+            yield self._search(informed, (), entrywise, fuel=_FUEL)
+            yield self._limited(partial(self._argued, self._diligence.value), 1)
 
     def _limited(
         self, search: Callable[[], Theorem | None], share: float = _SHARE
@@ -69,21 +84,38 @@ class Turns:
         citations: Citations = (),
         unfolded: tuple[Symbol, ...] = (),
         *,
-        fuel: float = _BRIEF_FUEL,
-        share: float = _SHARE,
+        goal: Term | None = None,
+        fuel: float = 0,
     ) -> Theorem | None:
+        is_last = fuel == _FUEL
+
         def search() -> Theorem | None:
-            cited, is_last = Cited(citations, unfolded), fuel > _BRIEF_FUEL
+            cited = Cited(citations, unfolded)
             outcome = self._examination.stepper.attempt(
-                state, self._claim, cited, fuel=fuel, inequalities=is_last
+                state, goal or self._claim, cited, fuel=fuel or self._fuel, inequalities=is_last
             )
             return outcome if isinstance(outcome, Theorem) else None
 
-        return self._limited(search, share)
+        return self._limited(search, 1 if is_last else _SHARE)
 
     def _argued(self, fuel: float) -> Theorem | None:
         found = reals.argue(self._examination.state.context, self._claim, fuel)
         return found and found[0]
+
+
+def _with_vectors_put_in(claim: Term, facts: Iterable[Term]) -> Theorem | None:
+    """Rewrite by facts such as `A * x = 0`, of which the oracle makes nothing under a sum."""
+    rewrite = None
+    for fact in (f for f in facts if f.symbol is s.EQ and f.args[0].sort.is_a("seq")):
+        goal, equation = logic.right(rewrite) if rewrite else claim, rules.assume(fact)
+        for each in (equation, rules.symmetry(equation)):
+            old, new = each.claim.args
+            if old.symbol is not s.SEQUENCE and old in subterms(goal) and old not in subterms(new):
+                x = fresh("x", old.sort)
+                step = rules.congruence(lam(x, replace(goal, old, x)), [each])
+                rewrite = logic.then(rewrite, step)
+                break
+    return rewrite
 
 
 def _knowing(state: State, theorems: Iterable[Theorem]) -> State:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from symbound.readers.integrals import integral
 from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.cursor import FONTS, WORDS, ambiguous, is_digit, is_plain_name
-from symbound.readers.tex.differentials import INTEGRAL_SIGN
+from symbound.readers.tex.differentials import INTEGRAL_SIGN, derivative_at
 from symbound.readers.tex.expressions import MAX_NESTING, multiplied
 from symbound.readers.tex.notation import dots, laws, marks, measures
 from symbound.readers.tex.notation.atoms import (
@@ -120,7 +120,8 @@ class WideReader(BoundVariableReader):
         self._nesting += 1
         if self._nesting > MAX_NESTING:
             raise InputError("this is nested too deeply", place)
-        factor = self._operator() or (self.symbol() if self.starts_symbol() else self._atom())
+        factor = self.derivative() or self._operator()
+        factor = factor or (self.symbol() if self.starts_symbol() else self._atom())
         if text in ("(", "[") and self.peek().text == "_":
             factor = self._entry(factor, start)
         while suffix := self.accept("^", "!"):
@@ -134,6 +135,18 @@ class WideReader(BoundVariableReader):
                 self._refuse_split_numeral(self.position)
         self._nesting -= 1
         return factor
+
+    def derivative(self) -> Expr | None:
+        """Read a derivative, if one comes next, as an unknown with all that it may apply to."""
+        start = self.position
+        if (sign := derivative_at(self.tokens, start)) is None:
+            return None
+        doubt = ambiguous("this derivative", r"for a quotient, write `d \cdot x`", self.peek().place)
+        if not sign.body or self.tokens[sign.end].text in ("(", "|", r"\rvert"):
+            return self.unknown_term(start, doubt)
+        self.position = sign.end
+        self.doubts.append(doubt)
+        return self.unknown(self.tokens[start : sign.end])
 
     def _lift_subscript_of_root(self) -> None:
         """`\\sqrt{d}_i` is printed much as `\\sqrt{d_i}` is."""

@@ -310,6 +310,8 @@ class Translator(MeanTranslator):
 
     def _power(self, left: Expr, right: Expr, at: Enclosure) -> Shaped:
         base, exponent = self._value(left, at), self._number(right, at)
+        if base.kind is NUMBER and rational(right) == Fraction(1, 2):
+            return Shaped(tree.call("sqrt", base.expr), NUMBER)
         if base.kind is NUMBER:
             return Shaped(tree.infix("^", base.expr, exponent), NUMBER)
         power = rational(right) if base.kind is MATRIX else None

@@ -1,0 +1,143 @@
+"""The derivatives in a step, and the step with their values in their place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from symbound.checker.proofreading.calculus.chain_rule import ChainRule, renamed
+from symbound.readers.tex.differentials import derivative_at
+from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.documents.step_claims import DocumentStep
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import NUMBER, Kinds
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
+from symbound.readers.tex.notation.randomness import equations
+from symbound.readers.tex.notation.wide import Tokens, WideReader
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.tactics.lemmas import Lemmas
+
+_DERIVED_NAME = re.compile(r"grad(?P<by>[A-Za-z]*)_(?P<graded>.+)|(?P<primed>.+?)(?P<primes>''?)")
+
+
+class _Derivative(NamedTuple):
+    """`written` is a derivative of `body` by `variable`, at these `values` of the names."""
+
+    written: Expr
+    body: Expr
+    variable: str
+    order: int
+    is_gradient: bool
+    values: dict[str, Expr]
+
+
+class Derivatives:
+    """`facts` has all that the outcome may depend on: none, if the step has no derivative."""
+
+    def __init__(self, step: DocumentStep, claim: Expr, offered: Sequence[Premise]) -> None:
+        self._step, self._claim = replace(step, facts=tuple(offered)), claim
+        self._definitions = [
+            fact
+            for fact in (*offered, *step.distant)
+            if fact.is_definition and fact.is_certain and not fact.guard
+            if isinstance(fact.expr, tree.Chain) and fact.expr.relations[0] == "="
+            if head_of(parts(fact.expr)[0])
+        ]
+        present = dict.fromkeys(within(claim))
+        signed = (*_signed(step.written.left), *_signed(step.written.right))
+        self._signed = [each for each in signed if each.written in present]
+        self._found = [*self._signed, *filter(None, map(self._of_defined, present))]
+        self.facts = [*offered, *step.distant] if self._found else []
+
+    def _of_defined(self, call: Expr) -> _Derivative | None:
+        r"""If this is `f'(a)`, `\nabla f(a)` or `\nabla_x f(a, b)`, and a formula defines `f`."""
+        spelt = _DERIVED_NAME.fullmatch(head_of(call))
+        if not (spelt and isinstance(call, tree.Apply)) or self._definition(head_of(call)):
+            return None
+        name = spelt["graded"] or spelt["primed"]
+        if not (fact := self._definition(name)):
+            return None
+        subject, value = parts(fact.expr)[:2]
+        general = fact.variables | fitted_facts.parameters(subject, value) - fact.chosen
+        values = marks.matched(subject, renamed(call, name), general)
+        if values is None or not isinstance(subject, tree.Apply):
+            return None
+        names = [each.name if isinstance(each, tree.Name) else "" for each in subject.arguments]
+        names = [n for n in names if not spelt["by"] or _plain(spelt["by"]) == _plain(n)]
+        if len(names) != 1 or names[0] not in general:
+            return None
+        order = len(spelt["primes"] or "'")
+        return _Derivative(call, subject, names[0], order, bool(spelt["graded"]), values)
+
+    def _definition(self, name: str) -> Premise | None:
+        return next((f for f in self._definitions if head_of(parts(f.expr)[0]) == name), None)
+
+    def worked_out(self, lemmas: Lemmas) -> tuple[DocumentStep, list[Premise]] | None:
+        """The step without the derivatives that have a formula, and the facts that give those."""
+        values: dict[Expr, Expr] = {}
+        used, declared = list[Premise](), self._step.declared
+        for each in self._found:
+            with suppress(InputError):
+                body, definitions = self._written_out(each)
+                shown = [marks.mark(marks.NORM, tree.Name(each.variable))] * each.is_gradient
+                kinds = Kinds([body, self._claim, *shown], declared)
+                value, rule = kinds.settled(body), ChainRule(each.variable, kinds, lemmas)
+                for _ in range(each.order):
+                    value = rule.of(value)
+                if (there := marks.substituted(value, each.values)) is None:
+                    continue
+                values[each.written] = there
+                source = f"differentiating by {each.variable} alone gives"
+                equation = tree.comparison(each.written, "=", there)
+                used += [*definitions, Premise(equation, each.written.place, source=source)]
+                # What is left of the step may no longer show which names are matrices.
+                for (name, _, is_applied), kind in kinds.shown.items():
+                    if kind is not NUMBER and not is_applied:
+                        declared = declared.with_word(name, kind.value)
+        if not values:
+            return None
+        claim = marks.rewritten(self._claim, values.get)
+        return replace(self._step, claim=claim, declared=declared, is_definition=False), used
+
+    def _written_out(self, derivative: _Derivative) -> tuple[Expr, list[Premise]]:
+        """Its body, in which every name that varies shows it; and the definitions that it took."""
+        body, variable = derivative.body, derivative.variable
+        if isinstance(body, tree.Name) and (fact := self._definition(body.name)):
+            body = parts(fact.expr)[0]  # the `f` of `df/dx`
+        others = [f for f in self._definitions if head_of(parts(f.expr)[0]) != variable]
+        body, used, _ = fitted_facts.unfolded(body, others)
+        varying = {head_of(each.body) for each in self._signed} - {head_of(derivative.body)}
+        for _ in range(3):
+            varying |= {
+                head_of(subject)
+                for subject, value in equations([fact.expr for fact in self.facts])
+                if not {variable, *varying}.isdisjoint(free_names(value) - free_names(subject))
+            }
+        for use in (e for e in within(body) if head_of(e) and head_of(e) != variable):
+            name = head_of(use)
+            is_hidden = name in varying or variable in self._step.declared.causes(name)
+            if is_hidden and variable not in free_names(use):
+                raise InputError(f"`{name}` may vary with `{variable}`", use.place)
+        return body, used
+
+
+def _signed(tokens: Tokens) -> Iterator[_Derivative]:
+    r"""Yield those that have a sign of their own, such as `\frac{d}{dx}`."""
+    for start, token in enumerate(tokens):
+        with suppress(InputError):
+            if not (sign := derivative_at(tokens[start:], 0)) or sign.order not in ("1", "2"):
+                continue
+            reader = WideReader(tokens[start:], token.place)
+            written, rest = reader.derivative(), reader.tokens[sign.end : reader.position]
+            variable = read_wide(sign.variable, token.place)
+            if written and isinstance(variable, tree.Name) and bool(rest) != bool(sign.body):
+                body, is_gradient = read_wide(sign.body or rest, token.place), token.text != r"\frac"
+                yield _Derivative(written, body, variable.name, int(sign.order), is_gradient, {})
+
+
+def _plain(name: str) -> str:
+    return re.sub("^(boldsymbol|mathbf|mathit|bm|bf)+", "", name)
