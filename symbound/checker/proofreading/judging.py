@@ -238,9 +238,7 @@ class StepJudge:
             if worked := self._derivatives and self._derivatives.worked_out(prover.lemmas):
                 step, used = worked
                 if found := StepJudge(step)._proof_as_read(prover, seconds):
-                    given = [
-                        StepReading(f.expr, [], step.declared).text + _origin(f) for f in used
-                    ]
+                    given = [StepReading(f.expr, [], step.declared).text + _origin(f) for f in used]
                     earlier = {fact.step for fact in used if fact.step is not None}
                     return replace(
                         found,

@@ -135,7 +135,10 @@ def _signed(tokens: Tokens) -> Iterator[_Derivative]:
             written, rest = reader.derivative(), reader.tokens[sign.end : reader.position]
             variable = read_wide(sign.variable, token.place)
             if written and isinstance(variable, tree.Name) and bool(rest) != bool(sign.body):
-                body, is_gradient = read_wide(sign.body or rest, token.place), token.text != r"\frac"
+                body, is_gradient = (
+                    read_wide(sign.body or rest, token.place),
+                    token.text != r"\frac",
+                )
                 yield _Derivative(written, body, variable.name, int(sign.order), is_gradient, {})
 
 

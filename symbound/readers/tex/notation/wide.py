@@ -141,7 +141,9 @@ class WideReader(BoundVariableReader):
         start = self.position
         if (sign := derivative_at(self.tokens, start)) is None:
             return None
-        doubt = ambiguous("this derivative", r"for a quotient, write `d \cdot x`", self.peek().place)
+        doubt = ambiguous(
+            "this derivative", r"for a quotient, write `d \cdot x`", self.peek().place
+        )
         if not sign.body or self.tokens[sign.end].text in ("(", "|", r"\rvert"):
             return self.unknown_term(start, doubt)
         self.position = sign.end
