@@ -37,6 +37,7 @@ DERIVATIVES = [
     (r"Define $f(x) = \frac12 \|Ax - b\|^2$.", r"\nabla f(x) = A@ (Ax - b)", r"^\top", ""),
     (r"@ Define $f(x) = x^\top A x$.", r"\nabla f(y) = 2 A y", "Let $A$ be symmetric.", ""),
     (r"Define $f(x) = x^\top A B y$.", r"\nabla f(x) = @ y", "A B", "B A"),
+    (r"Define $L(x, c) = g(x) + c (x - 1)$.", r"\nabla_x L = g'(x) @ c", "+", "-"),
     (LINE, r"g''(t) = (y-x)^\top \nabla^2 f(@) (y - x)", "x + t(y - x)", "x"),
     ("@", r"\frac{d}{dx} (x y) = y", "", "We have $y = x^2$."),
     ("@ $f(x) = 2x$.", r"f'(x) + 1 = 3", "Define", "Suppose that $x$ solves"),
@@ -58,6 +59,8 @@ def test_it_follows_and_its_neighbour_does_not(proofread, prose, step, true, fal
         ("", r"\frac{d}{dt} (t x_t) = x_t"),
         ("", r"\frac{d}{dx} y = 0"),
         ("", r"\frac{d}{dx} |x| = 1"),
+        ("Define $f(x) = a_i x$.", r"\sum_{i=1}^n f'(x) = \sum_{i=1}^n a_i"),
+        (r"Define $c = 3$. Define $f(x, c) = c \langle v, x \rangle$.", r"\nabla_x f(x, 5) = 3 v"),
         ("Define $f(x) = f(x - 1) + x$.", r"f'(x) = 1"),
     ],
 )

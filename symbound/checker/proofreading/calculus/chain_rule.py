@@ -82,8 +82,8 @@ class ChainRule:
                     for part, other in ((u, v), (v, u)):
                         is_dot = word == marks.DOT
                         yield part, _times(weight, other) if is_dot else mark(word, weight, other)
-            case tree.Apply(function, (point,)) if not word and not self._varies(function):
-                yield from self._of_unknown(expr, point, weight)
+            case tree.Apply(function, (point,)) if head_of(expr) and not word:
+                yield from () if self._varies(function) else self._of_unknown(expr, point, weight)
             case _ if tree.is_infix(expr, "/", "^") or (word.isalpha() and not inner[1:]):
                 if all(self._kind(each) is NUMBER for each in inner):
                     for place, part in enumerate(inner):

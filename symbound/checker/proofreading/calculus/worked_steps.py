@@ -21,6 +21,7 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.tactics.lemmas import Lemmas
 
+_MOST_UNFOLDED = 4
 _DERIVED_NAME = re.compile(r"grad(?P<by>[A-Za-z]*)_(?P<graded>.+)|(?P<primed>.+?)(?P<primes>''?)")
 
 
@@ -56,14 +57,15 @@ class Derivatives:
     def _of_defined(self, call: Expr) -> _Derivative | None:
         r"""If this is `f'(a)`, `\nabla f(a)` or `\nabla_x f(a, b)`, and a formula defines `f`."""
         spelt = _DERIVED_NAME.fullmatch(head_of(call))
-        if not (spelt and isinstance(call, tree.Apply)) or self._definition(head_of(call)):
+        if not spelt or (spelt["primed"] and self._definition(head_of(call))):
             return None
         name = spelt["graded"] or spelt["primed"]
         if not (fact := self._definition(name)):
             return None
         subject, value = parts(fact.expr)[:2]
         general = fact.variables | fitted_facts.parameters(subject, value) - fact.chosen
-        values = marks.matched(subject, renamed(call, name), general)
+        is_bare = spelt["by"] and isinstance(call, tree.Name)  # as in `\nabla_x f`
+        values = marks.matched(subject, subject if is_bare else renamed(call, name), general)
         if values is None or not isinstance(subject, tree.Apply):
             return None
         names = [each.name if isinstance(each, tree.Name) else "" for each in subject.arguments]
@@ -80,15 +82,18 @@ class Derivatives:
         """The step without the derivatives that have a formula, and the facts that give those."""
         values: dict[Expr, Expr] = {}
         used, declared = list[Premise](), self._step.declared
+        if any(map(marks.is_dual_norm, within(self._claim))):
+            declared = declared.with_word("norm", "general")
         for each in self._found:
             with suppress(InputError):
                 body, definitions = self._written_out(each)
-                shown = [marks.mark(marks.NORM, tree.Name(each.variable))] * each.is_gradient
-                kinds = Kinds([body, self._claim, *shown], declared)
+                kinds = Kinds([body, *self._evidence(each)], declared)
                 value, rule = kinds.settled(body), ChainRule(each.variable, kinds, lemmas)
                 for _ in range(each.order):
                     value = rule.of(value)
-                if (there := marks.substituted(value, each.values)) is None:
+                there = marks.substituted(value, each.values)
+                unseen = marks.bound_names(self._claim) - free_names(each.written)
+                if there is None or not unseen.isdisjoint(free_names(there)):
                     continue
                 values[each.written] = there
                 source = f"differentiating by {each.variable} alone gives"
@@ -103,13 +108,39 @@ class Derivatives:
         claim = marks.rewritten(self._claim, values.get)
         return replace(self._step, claim=claim, declared=declared, is_definition=False), used
 
+    def _evidence(self, derivative: _Derivative) -> list[Expr]:
+        """A gradient is by a vector, unless the step has a derivative such as `g'(x)` of it."""
+        point = tree.Name(derivative.variable)
+        if any(head_of(e).endswith("'") and parts(e) == [point] for e in within(self._claim)):
+            return [] if derivative.is_gradient else [self._claim]
+        return [self._claim, *[marks.mark(marks.NORM, point)] * derivative.is_gradient]
+
+    def _put(self, definition: Premise, body: Expr) -> Expr | None:
+        """The `t(x - y)` of a definition is told to be a product before `t` gets a value."""
+        kinds = Kinds([definition.expr, body, self._claim], self._step.declared)
+        settled = replace(definition, expr=kinds.settled(definition.expr))
+        new, used, _ = fitted_facts.unfolded(body, [settled])
+        return new if used else None
+
     def _written_out(self, derivative: _Derivative) -> tuple[Expr, list[Premise]]:
         """Its body, in which every name that varies shows it; and the definitions that it took."""
         body, variable = derivative.body, derivative.variable
         if isinstance(body, tree.Name) and (fact := self._definition(body.name)):
-            body = parts(fact.expr)[0]  # the `f` of `df/dx`
-        others = [f for f in self._definitions if head_of(parts(f.expr)[0]) != variable]
-        body, used, _ = fitted_facts.unfolded(body, others)
+            subject = parts(fact.expr)[0]
+            if isinstance(subject, tree.Apply) and subject.function == body:
+                body = subject  # the `f` of `df/dx`
+        slots = {variable, *(free_names(*parts(body)) if body != derivative.body else ())}
+        slots |= set(derivative.values)
+        others = [f for f in self._definitions if head_of(parts(f.expr)[0]) not in slots]
+        used = list[Premise]()
+        while len(used) < _MOST_UNFOLDED:
+            named = (
+                f for f in others if f not in used and head_of(parts(f.expr)[0]) in free_names(body)
+            )
+            tried = ((f, self._put(f, body)) for f in named)
+            if not (found := next(((f, new) for f, new in tried if new), None)):
+                break
+            used, body = [*used, found[0]], found[1]
         varying = {head_of(each.body) for each in self._signed} - {head_of(derivative.body)}
         for _ in range(3):
             varying |= {
@@ -117,7 +148,7 @@ class Derivatives:
                 for subject, value in equations([fact.expr for fact in self.facts])
                 if not {variable, *varying}.isdisjoint(free_names(value) - free_names(subject))
             }
-        for use in (e for e in within(body) if head_of(e) and head_of(e) != variable):
+        for use in (e for e in within(body) if head_of(e) and head_of(e) not in slots):
             name = head_of(use)
             is_hidden = name in varying or variable in self._step.declared.causes(name)
             if is_hidden and variable not in free_names(use):
