@@ -22,6 +22,8 @@ FIXES = [
     ("", r"\sum_{i=1}^n (a_i + c) = \sum_{i=1}^n a_i + %sc", "", "n "),
     ("Let $a, b > 0$.", r"\sqrt{a + b} \stackrel{(i)}{%s} \sqrt{a}", r"\le", r"\ge"),
     ("Let $a > 0$.", r"\frac{a^2 + a}{a + 1} + b = %s + b", r"\sqrt{a}", "(a)"),
+    (r"Let $n \ge 1$.", r"\frac{3}{\sqrt{n}} = O(%s)", "1/n", r"1/\sqrt{n}"),
+    ("Let $n > 0$.", r"\frac{a \sqrt{n}}{n} + a = \frac a%s + a", " n", r" {\sqrt{n}}"),
     (r"Let $|s| \le c |u - v|$.", r"s^2 \le c%s (u - v)^2", "", "^2"),
 ]
 TRUE_BY_A_FACT = [
@@ -40,6 +42,9 @@ TRUE_BY_A_FACT = [
     ("Both are attained at one index.", r"\max_i (a_i + b_i) = \max_i a_i + \max_i b_i"),
     ("At most one of them happens.", r"\Pr(A \cup B) = \Pr(A) + \Pr(B)"),
     ("The noise averages out.", r"\mathbb{E}[X^2] - \mathbb{E}[X]^2 = \mathbb{E}[X^2]"),
+    ("The radius is small.", r"r + 2 r^2 = O(r)"),
+    ("The radius is small.", r"2 r^2 \lesssim r"),
+    (r"Let $n \ge 4$.", r"\frac{200}{n} = O(\frac{1}{n})"),
     ("Let $f_0$ vanish.", r"|f_0(z)| + c \le c"),
     ("Let $x$ be orthogonal to $y$.", r"\|x + y\|^2 = \|x\|^2 + \|y\|^2"),
     ("Let $M$ be a matrix that fixes $y$.", r"\frac{y^\top M y}{y^\top y} = 1"),

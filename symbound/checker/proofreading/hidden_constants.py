@@ -1,6 +1,6 @@
 """A step with terms O(...), as a plain inequality with a constant that may do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symbound.readers.tex.expressions import multiplied
@@ -13,7 +13,9 @@ _HIDDEN_CONSTANTS = ("1", "100")
 _ZERO = tree.Numeral("0")
 
 
-def with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
+def with_constants(
+    claim: Expr, constants: Sequence[str] = _HIDDEN_CONSTANTS
+) -> Iterator[tuple[Expr, list[str]]]:
     """Yield the claim; and, if its right side has terms O(...), that with each constant to try."""
     yield claim, []
     if not (isinstance(claim, tree.Chain) and claim.relations in (("=",), ("<=",), (">=",))):
@@ -29,7 +31,7 @@ def with_constants(claim: Expr) -> Iterator[tuple[Expr, list[str]]]:
     gap = tree.Unary("-", gap) if relation == ">=" else gap
     if relation == "=" or left.sizes:  # no slack pays for a constant that may be as large as any
         gap = tree.call("abs", gap) if relation == "=" else tree.call("max", gap, _ZERO)
-    for constant in _HIDDEN_CONSTANTS:
+    for constant in constants:
         bound = tree.infix("*", tree.Numeral(constant), tree.infix("+", *right.sizes))
         bounded = tree.comparison(tree.infix("+", gap, *left.sizes), "<=", bound)
         yield bounded, [f"the hidden constant may be {constant}"]

@@ -198,7 +198,7 @@ class EditsOf:
                 ):
                     yield Edit("an exponent", Nature.SCALE, ((end, end, "^2"),), ends.get(end))
         for start, end in _radicands(tokens, side, numbers):
-            text = rf"\sqrt{{{latex_of(tokens[start:end])}}}"
+            text = _in_place(tokens, start, rf"\sqrt{{{latex_of(tokens[start:end])}}}")
             yield Edit("a root", Nature.SCALE, ((start, end, text),), ends.get(end))
 
     def _of_named_factors(self, side: Sequence[int]) -> Iterator[Edit]:
@@ -256,7 +256,15 @@ def _inverted(tokens: Tokens, name: WrittenName) -> tuple[int, int, str]:
         )
         if is_below and group_end(tokens, group_end(tokens, start + 1)) == name.end + is_braced:
             return start, name.end + is_braced, text
-    return name.start, name.end, rf"\frac{{1}}{{{text}}}"
+    return name.start, name.end, _in_place(tokens, name.start, rf"\frac{{1}}{{{text}}}")
+
+
+def _in_place(tokens: Tokens, position: int, text: str) -> str:
+    """With braces, if it is to stand for an argument that has none, as in `\\frac dn`."""
+    fractions = (k for k in range(position) if tokens[k].text == r"\frac")
+    is_bare = any(position in (k + 1, group_end(tokens, k + 1)) for k in fractions)
+    is_bare |= text_at(tokens, position - 1) in ("^", r"\sqrt")
+    return f"{{{text}}}" if is_bare and tokens[position].text != "{" else text
 
 
 def _after_power(tokens: Tokens, position: int) -> int:

@@ -131,7 +131,10 @@ class FalseStep:
             return s.IND not in symbols_in(self.claim)
         if self.claim.symbol is s.EQ:
             return miss.agreements > 0
-        is_near = miss.approaches >= _FEWEST_AGREEMENTS and miss.edit.what != SIGN
+        is_numeric_edit = miss.edit.nature is not Nature.SCALE or miss.edit.what == "an exponent"
+        is_near = (
+            miss.approaches >= _FEWEST_AGREEMENTS and is_numeric_edit and miss.edit.what != SIGN
+        )
         if not miss.is_sharp and (is_excused or not is_near):
             return False
         if is_excused and miss.edit.nature is Nature.NUMBER and miss.edit.what == "a factor":

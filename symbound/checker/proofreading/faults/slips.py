@@ -15,10 +15,13 @@ from symbound.checker.proofreading.faults.near_misses import (
     positivity,
 )
 from symbound.checker.proofreading.faults.plausibility import EditWeigher, Vicinity, proof_of
+from symbound.checker.proofreading.hidden_constants import with_constants
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
+from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
+from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.wider_search import Restatement
 from symbound.readers.tex.documents.readings import StepReading
@@ -35,7 +38,7 @@ from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
 _MOST_SEARCHES, _MOST_EDITS, _MOST_PROOFS, _MOST_MENDED, _MODELS = 2, 200, 4, 4, 1200
-_SECONDS_OF_DOUBT = 0.6
+_SECONDS_OF_DOUBT, _HUGE_CONSTANT = 0.6, "10000"
 
 
 class SlipSearch:
@@ -50,7 +53,11 @@ class SlipSearch:
         self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
-        if self._defies_samples() or not self._step.is_asserted:
+        if not self._step.is_asserted:
+            return None
+        if self._defies_samples():
+            with suppress(InputError, GaveUpError):
+                return self._wrong_rate(Budget(seconds=seconds))
             return None
         searches, budget = 0, Budget(seconds=seconds)
         for version in self._versions:
@@ -97,6 +104,43 @@ class SlipSearch:
         elif edit:
             message += f"; not proved, but perhaps: `{fix_of(self._written, edit, self._lines)}`"
         return replace(found, message=message, fix=fix, witness=witness.witness)
+
+    def _wrong_rate(self, budget: Budget) -> StepFinding | None:
+        """The slip, if the facts make the term O(...) the smaller side, and no constant will do."""
+        version, judge = self._judge.versions[-1], self._judge
+        left, right = parts(judge.claim)[0], parts(judge.claim)[-1]
+        is_plain = word_of(right) == marks.ORDER and "tilde" not in show(right)
+        if not is_plain or marks.free_names(left) != marks.free_names(right):
+            return None
+        reversed_bound = tree.comparison(parts(right)[0], "<=", left)
+        huge = [claim for claim, _ in with_constants(judge.claim, [_HUGE_CONSTANT])][1:]
+        if not (huge and self._may_be_true(replace(version, claim=reversed_bound))):
+            return None
+        reading, facts, granted = self._problem(replace(version, claim=huge[0]))
+        if reading.translator.unknowns:
+            return None
+        witness = SampledModels([*facts, *granted], reading.claim).witness(_MODELS // 20, budget)
+        edits = (e for e in self._weigher.edits.of_values() if e.nature is Nature.SCALE)
+        for edit in (e for e in edits if e.changes[0][0] > len(self._written.left)):
+            if not witness or budget.is_late():
+                break
+            if proof := self._proof_with(edit, _SECONDS_OF_DOUBT):
+                message = f"this is false even with a constant of {_HUGE_CONSTANT}, and follows"
+                return replace(
+                    self._mended_by(edit, proof, witness),
+                    message=f"{message} with {edit.what} changed",
+                )
+        return None
+
+    def _mended_by(self, edit: Edit, proof: StepFinding, witness: Counterexample) -> StepFinding:
+        return StepFinding(
+            StepStatus.SLIP,
+            self._judge.reading.text,
+            proof.assuming,
+            f"this is false as written, and follows with {edit.what} changed",
+            fix_of(self._written, edit, self._lines),
+            witness.witness,
+        )
 
     def _defies_samples(self) -> bool:
         """Whether it has a hidden constant, or an inverse that is cancelled only in places."""
@@ -166,16 +210,7 @@ class SlipSearch:
         else:
             edit = likely[0].edit
             if whole := self._proof_with(edit, _SECONDS_OF_DOUBT):
-                return replace(
-                    whole,
-                    status=StepStatus.SLIP,
-                    reading=self._judge.reading.text,
-                    message=f"this is false as written, and follows with {edit.what} changed",
-                    fix=fix_of(self._written, edit, self._lines),
-                    witness=witness.witness,
-                    rests_on=[],
-                    mark=None,
-                )
+                return self._mended_by(edit, whole, witness)
             if not (evident := [miss for miss in likely if miss.is_evident]):
                 return None
             used, fix, edit = frozenset(step.facts), None, evident[0].edit
