@@ -109,6 +109,11 @@ def test_another_case_or_a_line_to_refute_is_no_slip(proofread, before, after, i
     assert (proofread(text)[-1].status == "slip") == is_slip
 
 
+def test_a_row_after_an_arrow_is_asserted_while_solving(proofread):
+    text = r"Let $n, r > 0$. Solving for $r$, \[ 2 n r \ge c \implies r \ge \frac{c}{n} \]"
+    assert [step.status for step in proofread(text)] == ["needs", "slip"]
+
+
 def test_sides_that_are_never_equal_are_a_slip_in_a_chain(proofread):
     chain = r"Then \[ 2 (x + c) = 2 x + 2 c = 2 x \]"
     assert proofread(f"Let $c > 0$. {chain}")[-1].status == "slip"

@@ -355,7 +355,7 @@ class Narrative:
                     self.declared,
                     facts,
                     defines or (self._in_definition and is_alone),
-                    not (step.is_premise or (is_goal and is_alone))
+                    (step.is_consequence or not (step.is_premise or (is_goal and is_alone)))
                     and not isinstance(claim, tree.Binder),
                     is_alone,
                     (*nearby, *results, *self.scopes.distant(names), *properties),
