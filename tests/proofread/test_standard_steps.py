@@ -24,6 +24,8 @@ STANDARD = [
     ("Let $t > 0$ and $k @ 0$.", r"\Pr(|Z| \ge t) = \Pr(|Z|^k \ge t^k)", ">", "<"),
     ("", r"\Pr(" + SUP, ">", r"\ge"),
     ("", rf"{E} |XY| @ \sqrt{{{E} X^2}} \sqrt{{{E} Y^2}}", r"\le", "="),
+    ("Let $c @ 0$.", r"\inf_{s > 0} (1/s + s^2) \le 1/c + c^2", ">", "<"),
+    ("Let $v > 0$ and $t @ 0$.", r"\inf_{s > 0} (v s^2 - s t) = -\frac{t^2}{4v}", ">", "<"),
     ("", r"a^{1/2} b^{@} = \sqrt{a b}", "1/2", "1/3"),
     ("Let $A d = 0$.", r"(z + d)^\top A d + u^\top d = d^\top u @", "", r"+ \|d\|^2"),
 ]

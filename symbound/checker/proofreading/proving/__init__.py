@@ -1,6 +1,7 @@
 """The search for the proof of one step. A mistake here costs a proof, and never the truth.
 
 loose_ends   the facts that can play no part, and the steps that no search could prove
+flat_points  an extremum of a formula, against its values
 step_lemmas  which lemmas of proofreading.sb a step calls for, and at which values
 turns        the searches, from the likeliest
 """

@@ -13,6 +13,7 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute
 from symbound.syntax.entries import Entry
 from symbound.tactics import logic
 from symbound.tactics.citations import Citation
+from symbound.tactics.clauses import Fact
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import symbols_in
@@ -26,7 +27,8 @@ class StepLemmas:
     """Each is of one of these sorts, which its statement shows.
 
     It telescopes, and is taken at the terms of a sum. It is about vectors, and is taken at those of
-    the step, or cited with its like where they stand under a binder. Or it is cited alone.
+    the step, or cited with its like where they stand under a binder. It compares an extremum with
+    a value. Or it is cited alone.
     """
 
     def __init__(self, checker: Checker) -> None:
@@ -62,8 +64,13 @@ class StepLemmas:
         """The one that has most of the step's functions comes first."""
         for entry in sorted(self._fitting(claim), key=lambda entry: -len(_shape(entry))):
             is_apart = any(map(_is_of_vectors, subterms(entry.statement.claim)))
+            is_apart |= _is_at_a_point(entry) and entry.statement.claim.symbol is s.EQ
             if not (is_apart or _telescopes(entry) or _leaves_one_out(entry.statement.claim)):
                 yield self._cited(entry)
+
+    def at_a_point(self, extremum: Term) -> list[Fact]:
+        """Those that compare such a supremum or infimum with one of its values."""
+        return [self._fact(e) for e in self._fitting(extremum) if _is_at_a_point(e)]
 
     def telescoped(self, state: State, claim: Term) -> Iterator[Theorem]:
         """The telescoping sum of each `a(k)` that is summed together with `a(k + 1)`."""
@@ -170,6 +177,11 @@ def _leaves_one_out(claim: Term) -> bool:
     """Whether it has a sum over `j != i`, or under another such denial."""
     ranges = (t.args[0] for t in subterms(claim) if t.symbol is s.SUM and t.args)
     return any(t.symbol is s.FILTER and s.NOT in symbols_in(t) for t in ranges)
+
+
+def _is_at_a_point(entry: Entry) -> bool:
+    symbols = {side.symbol for side in entry.statement.claim.args}
+    return symbols in ({s.SUP, None}, {s.INF, None})
 
 
 def _telescopes(entry: Entry) -> bool:

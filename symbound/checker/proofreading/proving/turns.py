@@ -6,6 +6,7 @@ from enum import Enum
 from functools import partial, reduce
 
 from symbound.checker.examination import Examination
+from symbound.checker.proofreading.proving.flat_points import extrema_at_points
 from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas
 from symbound.checker.state import Cited, State
 from symbound.kernel import rules
@@ -51,6 +52,7 @@ class Turns:
         if bound := lemmas.for_bound_vectors(state, claim):
             yield self._search(state, bound)
         informed = _knowing(state, lemmas.telescoped(state, claim))
+        informed = _knowing(informed, extrema_at_points(state.context, claim, lemmas))
         if claim.symbol is s.EQ:  # multiplying out settles most equations
             yield self._search(informed, (), entrywise)
         informed = _knowing(informed, lemmas.at_vectors(state, claim))
