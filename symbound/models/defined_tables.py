@@ -46,7 +46,7 @@ def by_formulas(statement: Statement, fixed: Fixed) -> SpecialCase | None:
     for define in (_outright, _recurrence):
         for parts, k in [(each, k) for each in assumed for k in range(len(each))]:
             clause, *others = clauses_of(parts[k])
-            is_equation = is_call(clause.body, s.EQ) and clause.is_finite and not others
+            is_equation = is_call(clause.body, s.EQ) and not others and _is_a_table(clause)
             found = define(clause) if is_equation else None
             if found is None or found.table not in tables - given.keys():
                 continue
@@ -111,6 +111,12 @@ def by_functions(statement: Statement, fixed: Fixed) -> SpecialCase | None:
         given={each.table: each.formula for each in definitions},
         parameters=tuple(functions),
     )
+
+
+def _is_a_table(clause: AssumedClause) -> bool:
+    """Whether it speaks of finitely many places, or of every real number."""
+    is_everywhere = not clause.guards and all(members is None for members in clause.ranges)
+    return clause.is_finite or (is_everywhere and all(x.sort is REAL for x in clause.variables))
 
 
 def _put(term: Term, found: _Definition) -> Term:

@@ -60,6 +60,7 @@ MARKED = [
     ("", r"I \text{ is finite and nonempty}", SUPREMA, r"\le", "="),
     ("", r"f \text{ is } L\text{-Lipschitz}", r"(f(a) - f(b))^2 \le %s (a - b)^2", "L^2", "L"),
     ("", r"n \ge 1, p_i \le q \text{ for all } i", r"\sum_{i=1}^n p_i %s n q", r"\le", r"\ge"),
+    ("", r"g(z) = e^z \text{ for all } z", r"g(a) g(-a) = %s \tag*{$\square$}", "1", "2"),
     ("", r"N \ge 1", r"\mathbb{E}[N^2] %s \mathbb{E}[N]^2", r"\ge", r"\le"),
     ("Let $c$ be a constant.", "", r"\mathbb{E}[X + c] = \mathbb{E}[X] + %s c", "", "2"),
     ("", "", r"\|x + y\| %s \|x\| + \|y\| \quad \text{(expand $x$)}", r"\le", r"\ge"),

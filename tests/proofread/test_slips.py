@@ -45,6 +45,7 @@ TRUE_BY_A_FACT = [
     ("The radius is small.", r"r + 2 r^2 = O(r)"),
     ("The radius is small.", r"2 r^2 \lesssim r"),
     (r"Let $n \ge 4$.", r"\frac{200}{n} = O(\frac{1}{n})"),
+    ("They point apart.", r"\|x\|^2 + 2 \langle x, y \rangle + \|y\|^2 \le \|x\|^2 + \|y\|^2"),
     ("Let $f_0$ vanish.", r"|f_0(z)| + c \le c"),
     ("Let $x$ be orthogonal to $y$.", r"\|x + y\|^2 = \|x\|^2 + \|y\|^2"),
     ("Let $M$ be a matrix that fixes $y$.", r"\frac{y^\top M y}{y^\top y} = 1"),

@@ -39,6 +39,7 @@ _NEVER_ONE = ("n", "m", "N", "T", "d", "eta", "epsilon", "delta")
 _LINES_BEFORE, _LINES_AFTER = 16, 8
 _EXCUSE = re.compile(
     r"orthogonal|orthonormal|perpendicular|parallel|pythagor|project|mistake|misclassif|cross.term"
+    r"|perceptron|inner product|angle\b(?<!triangle)(?<![lr]angle)"
     r"|independen|i\.i\.d|uncorrelated|martingale|disjoint|exclusive|partition|separa|affine|linear(?!ity)"
     r"|\bequality|attain|achiev|tight|symmetr|commut|diagonal|eigen|minimax|saddle|duality",
     re.IGNORECASE,
@@ -91,6 +92,8 @@ class EditWeigher:
             # No author writes `x = x`. One may write out a definition, but it may be another one.
             if left == right or edit.nature is not Nature.NUMBER:
                 return False
+        if step.has_room and self._drops_terms() and edit.nature is not Nature.DIRECTION:
+            return False  # it lacks only their sign
         lost = step.claim.free - miss.claim.free
         if edit.nature is Nature.NUMBER and any(x.name.startswith("unknown_") for x in lost):
             return False  # the step failed only by what is not analysed
@@ -126,6 +129,11 @@ class EditWeigher:
         )
         # With each name as often as before, no term was dropped for being 0.
         return not self._vicinity.is_excused and (edit.nature is Nature.SHAPE or left == right)
+
+    def _drops_terms(self) -> bool:
+        """Whether it is a bound with one side the same as the other, less some terms."""
+        first, second = ({*marks.signed_terms(side)} for side in parts(self._judge.claim))
+        return self._written.relation.text != "=" and (first < second or second < first)
 
     def _may_be_symmetry(self, mended: Term, claim: Term) -> bool:
         """Whether the sign is inside a mean, which a symmetric distribution may leave as it is."""

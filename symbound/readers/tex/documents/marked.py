@@ -34,6 +34,7 @@ _CLAIMS = {"fixed", "integer"}  # these words are facts, which a proof may not t
 _AMONG_THE_STEPS = "it may need a condition that is written among the steps"
 # A reason in words, such as "(by the lemma)", bears on its own row only.
 _OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)
+_ORNAMENT = re.compile(r"\\tag\*?\$?(\*|\\((black)?square|Box|qed\w*|star|ast|dagger))+\$?")
 _CONDITIONAL = re.compile(
     r"\b(if|for|when|whenever|where|provided|assum(e|ing)|given|unless|with|on|almost|w\.p)\b"
     r"|\\([lg]eq?|in|ne|neq)\b",
@@ -150,7 +151,9 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         text = "".join(" " * bool(token.gap) + token.text for token in remark)
         has_formula = not re.fullmatch(r"\(?\\[a-z]+[^$\\=<>]*", spelling(remark))
         is_read = re.search(r"\b(since|by|as|because)\b", text) and remark_facts([remark], declared)
-        if is_read or not (has_formula or CONDITION.search(text)):
+        if is_read or _ORNAMENT.fullmatch(spelling(remark)):
+            continue
+        if not (has_formula or CONDITION.search(text)):
             continue
         if _OF_ONE_ROW.fullmatch(text) and not _CONDITIONAL.search(text):
             excused.add(remark[0].place.line)

@@ -33,6 +33,7 @@ _POSSESSIONS = {
         for noun, measure in _MEASURES.items()
         for comparison, sign in _COMPARISONS.items()
     },
+    f"length {_AT_MOST} {_VALUE}": r"\|?\| \le !",
     "zero mean": f"{_MEAN} = 0",
     "unit variance": r"\mathrm{Var}(?) = 1",
     "unit (?:norm|length)": r"\|?\| = 1",
@@ -159,6 +160,10 @@ def _subjects(formula: Tokens) -> list[Tokens]:
 def _suits(meaning: str, subjects: Sequence[Tokens], values: Sequence[Tokens], words: str) -> bool:
     if r"\mathbb{E}" in meaning or "Var" in meaning:  # an arm has a mean, and is not random
         return not _NO_PLAIN_MEAN.search(words.lower())
+    if "length" in words and re.search(
+        r"sequence|path|string|interval|walk|phase|epoch|list", words
+    ):
+        return False
     if r"\in !" in meaning:
         is_bracketed = values[0][0].text in ("[", "(", r"\left", r"\{")
         return is_bracketed or spelling(values[0])[-1:].isupper()
