@@ -112,9 +112,9 @@ class FalseStep:
             sides = screen.sides(_as_numbers(claim))
             self.has_room |= has_held and sides is not None and not _are_equal(*sides)
             live = [each for each in live if _survives(each, screen, has_held)]
-            if all(each.is_evident for each in live) or (
-                count >= _MODELS and failures >= _FEWEST_FAILURES
-            ):
+            is_open = any(0 < each.approaches < _FEWEST_AGREEMENTS for each in live)
+            is_enough = count >= _MODELS and failures >= _FEWEST_FAILURES and not is_open
+            if is_enough or all(each.is_evident for each in live):
                 break
         if failures < _FEWEST_FAILURES:
             return []

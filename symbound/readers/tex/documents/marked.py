@@ -34,7 +34,7 @@ _CLAIMS = {"fixed", "integer"}  # these words are facts, which a proof may not t
 _AMONG_THE_STEPS = "it may need a condition that is written among the steps"
 # A reason in words, such as "(by the lemma)", bears on its own row only.
 _OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)
-_ORNAMENT = re.compile(r"\\tag\*?\$?(\*|\\((black)?square|Box|qed\w*|star|ast|dagger))+\$?")
+_ORNAMENT = re.compile(r"\\text\$?(\*|\\((black)?square|Box|qed\w*|star|ast|dagger))+\$?")
 _CONDITIONAL = re.compile(
     r"\b(if|for|when|whenever|where|provided|assum(e|ing)|given|unless|with|on|almost|w\.p)\b"
     r"|\\([lg]eq?|in|ne|neq)\b",
