@@ -17,7 +17,7 @@ from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.chains import ChainStep, steps
 from symbound.readers.tex.displays import MarkedDisplay, displays_among
 from symbound.readers.tex.documents.marked import MarkedStep, marked_steps
-from symbound.readers.tex.documents.narrative import Narrative
+from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.project import TexProject
 from symbound.support.errors import InputError, Place
 from symbound.support.status import Status

@@ -16,7 +16,7 @@ from symbound.checker.proofreading.faults.misprints import misprints
 from symbound.checker.proofreading.faults.usage import Usage, formulas_among
 from symbound.checker.proofreading.judging import StepFinding
 from symbound.checker.proofreading.proofreader import Proofreader
-from symbound.readers.tex.documents.narrative import document_steps
+from symbound.readers.tex.documents.narrative.narration import document_steps
 from symbound.readers.tex.documents.project import TexProject, is_master, tex_files
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.support.errors import InputError, Place

@@ -12,7 +12,7 @@ suppositions  where a case, an example or a proof by contradiction ends
 defining      which equations are definitions
 display_facts what a display leaves for later ones, and under which conditions
 step_claims   what a step claims, and what goes with it
-narrative     which facts are in force at each step, for `proofread`
+narrative/    which facts are in force at each step, for `proofread`
 marked        the same for `check` and `prove`, which take facts from assumptions only
 evidence/     the facts that bear on one step
 readings      a step with its facts, as kernel terms

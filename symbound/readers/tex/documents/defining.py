@@ -7,6 +7,7 @@ from dataclasses import replace
 from enum import IntEnum
 
 from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind, parameters
+from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.rows import DEFINES, WrittenStep, cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
@@ -54,12 +55,11 @@ _MOVES_ON = re.compile(r"[_^]\(?(\w|\\ell)\+1")
 _ARG = re.compile(r"\?[\\a-z{ ]*arg")
 _CONDITION = r"such that|so that|s\.t|satisf\w+|if|when|whenever|subject to"
 _OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|int|lim|[dt]?frac)")
-_LIST = r"(§\d+(?:(?:,| and|, and) §\d+)*)"
-_ANY = rf"\b(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}{_LIST}"
-_AFRESH = (
-    rf"{_LIST} (?:be (?!the|as|defined|given)|(?:is|are) (?:now |an? )*(?:arbitrary|any|general))"
-)
-_DESCRIBED = rf"{_LIST} (?:be|is|are|denotes?) (?!as|defined|given)|\ban? (?:[\w-]+ ){{1,3}}{_LIST}"
+_ANY = rf"\b(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}({FORMULAS})"
+_AFRESH = rf"({FORMULAS}) (?:be (?!the|as|defined|given)"
+_AFRESH += r"|(?:is|are) (?:now |an? )*(?:arbitrary|any|general))"
+_DESCRIBED = rf"({FORMULAS}) (?:be|is|are|denotes?) (?!as|defined|given)"
+_DESCRIBED += rf"|\ban? (?:[\w-]+ ){{1,3}}({FORMULAS})"
 _STANDARD = re.compile(r"(grad|hess).*|[Tt]r(ace)?|det|rank|sin|cos|tan")
 
 
@@ -107,8 +107,8 @@ def described_names(sentence: Sentence, *, is_afresh: bool) -> set[str]:
     pattern = f"{_ANY}|{_AFRESH if is_afresh else _DESCRIBED}"
     lists = [m[m.lastindex or 0] for m in re.finditer(pattern, sentence.words, re.IGNORECASE)]
     names = set()
-    for number in re.findall(r"\d+", " ".join(lists)):
-        formula = sentence.formulas[int(number)]
+    for number in numbers_in(" ".join(lists)):
+        formula = sentence.formulas[number]
         with suppress(InputError):
             for piece in filter(None, split_at(split_at(cleaned(formula), ":", r"\in")[0], ",")):
                 names.add(head_of(read_wide(piece, formula[0].place)))

@@ -6,7 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned
-from symbound.readers.tex.documents.prose.assertions import SentenceReader
+from symbound.readers.tex.documents.prose.assertions.sentence_content import (
+    Quantifier,
+    SentenceContent,
+)
+from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
@@ -46,7 +50,7 @@ class DisplayFacts:
     lead: Sentence
     lead_facts: Sequence[Premise]
     passing: Sequence[Premise]  # the lead's facts, if they hold for this display only
-    quantifiers: Sequence[tuple[set[str], list[Expr]]]  # those of the lead
+    quantifiers: Sequence[Quantifier]  # those of the lead
     labels: Sequence[str]
     is_known: bool
     since: int  # how many facts had been learnt before the first display of its sentence
@@ -63,20 +67,20 @@ class DisplayFacts:
             result.steps += [step for step in steps if step is not None]
         words = following.words if _GOES_ON.match(following.words) else ""
         tail = replace(following, words=_COMMENT.split(_NEXT_CLAIM.split(words)[0])[0])
-        remarks = [(each, SentenceReader(each, declared)) for each in self.remarks]
+        remarks = [(each, read_sentence(each, declared)) for each in self.remarks]
         if self._is_taken_back(tail, remarks):
             scopes.withdraw(self.since)
             if result and self.is_known:
                 result.is_understood = False
             return []
-        conditions = [f for _, reader in remarks for stated in reader.facts for f in stated]
+        conditions = [f for _, content in remarks for f in content.all_facts]
         # A remark such as "f is convex" only recalls what is known.
         known = {f.expr for f in scopes.in_force([]) if f.source} if conditions else set()
         conditions = [f for f in conditions if f.expr not in known]
-        said = SentenceReader(following, declared).facts if tail.words else []
+        said = read_sentence(following, declared).facts if tail.words else []
         after = [f for k, stated in enumerate(said) if f"§{k}" in tail.words for f in stated]
         after = [f for f in limits_among(after) if not defined_name(f.expr)]
-        is_unread = any(reader.failures for _, reader in remarks) or self.lead.has(_AT_ONE_POINT)
+        is_unread = any(content.failures for _, content in remarks) or self.lead.has(_AT_ONE_POINT)
         limits = limits_among([*self.lead_facts, *conditions, *after])
         limited = {name for fact in limits for name in fact.names}
         named = [
@@ -119,7 +123,7 @@ class DisplayFacts:
         return [fact for fact in named if fact.chosen.isdisjoint(limited)]
 
     def _is_taken_back(
-        self, tail: Sentence, remarks: Sequence[tuple[Sentence, SentenceReader]]
+        self, tail: Sentence, remarks: Sequence[tuple[Sentence, SentenceContent]]
     ) -> bool:
         is_constrained = self.optimality and tail.has("over|such that|with")
         if is_constrained or _DENIES.match(tail.words) or tail.has(f"{_QUALIFYING}|{CONDITIONAL}"):
@@ -128,8 +132,8 @@ class DisplayFacts:
             return True
         return any(
             remark.has(_QUALIFYING)
-            or (remark.has(CONDITIONAL) and (reader.failures or not any(reader.facts)))
-            for remark, reader in remarks
+            or (remark.has(CONDITIONAL) and (content.failures or not any(content.facts)))
+            for remark, content in remarks
         )
 
 
@@ -144,7 +148,7 @@ def _ranges_an_index(fact: Premise) -> bool:
 
 
 def _under(
-    fact: Premise, conditions: Sequence[Premise], quantifiers: Sequence[tuple[set[str], list[Expr]]]
+    fact: Premise, conditions: Sequence[Premise], quantifiers: Sequence[Quantifier]
 ) -> Premise:
     names = {name for listed, _ in quantifiers for name in listed}
     guards = [guard for _, listed in quantifiers for guard in listed]
@@ -167,7 +171,7 @@ def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declarations) 
     facts = []
     for sentence in in_sentences(remarks):
         with suppress(InputError):
-            facts += [f for stated in SentenceReader(sentence, declared).facts for f in stated]
+            facts += read_sentence(sentence, declared).all_facts
     return facts
 
 

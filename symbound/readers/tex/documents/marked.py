@@ -10,8 +10,7 @@ from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
 from symbound.readers.tex.documents.display_facts import remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
-from symbound.readers.tex.documents.narrative import Narrative
-from symbound.readers.tex.documents.prose.assertions import SentenceReader
+from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
@@ -111,12 +110,12 @@ def _said_to_be_symmetric(facts: Sequence[Premise]) -> set[str]:
 
 def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
-    from_prose = narrative.declared
+    from_prose = narrative.context.declared
     words = {  # "a constant guess" casts no doubt on a customary constant
         name: said - _CLAIMS - ({UNCLEAR} if "fixed" in said else set())
         for name, said in from_prose.words.items()
     }
-    words |= narrative.for_document.words
+    words |= narrative.context.for_document.words
     declared = Declarations(words, from_prose.dimensions, is_strict=True)
     facts, doubt = list[Premise](), ""
     declared, refusal = declared.with_word(SUPERSCRIPTS, "power"), None
@@ -132,7 +131,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
                         Premise(each, marker.place) for each in tree.operands_of("and", stated)
                     ]
                     continue
-        reader: SentenceReader = read_marker(marker, display.macros, declared)
+        reader = read_marker(marker, display.macros, declared)
         for failure in reader.failures:
             raise failure
         if not (reader.understood or any(reader.facts) or reader.has_distribution):
@@ -163,7 +162,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     for name, said in from_prose.words.items():
         for word in said & _CLAIMS:
             with_prose = with_prose.with_word(name, word)
-    transposed = _said_to_be_symmetric(narrative.scopes.in_force([]))
+    transposed = _said_to_be_symmetric(narrative.context.scopes.in_force([]))
     for step in written:
         try:
             claim: tree.Expr | InputError = refusal or claim_of(step)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import count
 
 from symbound.readers.tex.documents.defining import defined_name, is_function
-from symbound.readers.tex.documents.display_facts import (
-    CONSTRAINED,
-    is_one_case,
-)
+from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
 from symbound.readers.tex.documents.prose.adjectives import HARMLESS
-from symbound.readers.tex.documents.prose.assertions import SentenceReader
+from symbound.readers.tex.documents.prose.assertions.sentence_content import (
+    SentenceContent,
+)
+from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
     EVENT,
@@ -58,7 +58,7 @@ _NARROWS = re.compile(
     r"|first|where(?= $)|for(?! (all|every|each|any)))\b"
 )
 _SAME_HYPOTHESES = re.compile(
-    r"((?P<names>§\d+((,| and|, and) §\d+)*) (be |is |are )?as (defined )?in"
+    rf"((?P<names>{FORMULAS}) (be |is |are )?as (defined )?in"
     r"|(under|in|with|assume|suppose) the (same )?(assumption|condition|hypothes[ie]|setting)s?"
     r" (of|in|as|as in)) ?\w* ?$",
     re.IGNORECASE,
@@ -78,7 +78,7 @@ _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|le
 
 
 def asserted(
-    sentence: Sentence, reader: SentenceReader, scopes: FactScopes, *, is_on_event: bool
+    sentence: Sentence, content: SentenceContent, scopes: FactScopes, *, is_on_event: bool
 ) -> list[Premise]:
     """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
     words = sentence.words.lower()
@@ -95,14 +95,14 @@ def asserted(
     is_constrained = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
     left_out = 0
     witness = None if sentence.has("constants?|suppose|assume") else _WITNESS.search(words)
-    for number, stated in enumerate(reader.facts):
+    for number, stated in enumerate(content.facts):
         at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
         rest = words[at + len(f"§{number}") :]
         is_hypothesis = conclusion.start() > at if conclusion else is_supposed
         left_out += len(stated) * is_hypothesis
         for fact in stated:
             is_range = bool(fact.ranged or fact.source)
-            is_constant = fact.ranged and _is_put_to_use(fact.ranged, number, reader, words)
+            is_constant = fact.ranged and _is_put_to_use(fact.ranged, number, content, words)
             is_doubted = is_retracted or any(
                 doubt.start() < at and not (is_constant and doubt[0] in _WITNESSING)
                 for doubt in doubts
@@ -145,14 +145,14 @@ def asserted(
             left_out -= is_hypothesis
     if result:
         result.is_plain &= HARMLESS.fullmatch(_STATING.sub("", words)) is not None
-    if result and (left_out or (reader.failures and (is_supposed or conclusion))):
+    if result and (left_out or (content.failures and (is_supposed or conclusion))):
         result.is_understood = False
     return facts
 
 
-def _is_put_to_use(name: str, number: int, reader: SentenceReader, words: str) -> bool:
+def _is_put_to_use(name: str, number: int, content: SentenceContent, words: str) -> bool:
     """Whether the name in "for some B > 0" is a constant in a formula, and not just some case."""
-    others = (fact for k, stated in enumerate(reader.facts) if k != number for fact in stated)
+    others = (fact for k, stated in enumerate(content.facts) if k != number for fact in stated)
     is_apart = words.rstrip().endswith(".") and not re.match(r"\W*(for|where|with)\b", words)
     is_called_so = re.search(r"\b(constant|parameter|fix|let|choose|pick)", words)
     return bool(is_called_so or not is_apart or any(name in fact.names for fact in others))
@@ -165,13 +165,13 @@ def _is_one_value(equation: Expr, before: str) -> bool:
     return is_constant and not re.search(r"(let|define|set|put|take|choose) $", before)
 
 
-def narrowing(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+def narrowing(sentence: Sentence, content: SentenceContent) -> list[Premise]:
     """Its facts that may pick out a special case, unlike those that it draws from what is known."""
     words = sentence.words.lower()
     clauses = (re.split(r"[,;] (?=[a-z])", words.partition(f"§{k}")[0])[-1] for k in count())
     return [
         fact
-        for clause, stated in zip(clauses, reader.facts, strict=False)
+        for clause, stated in zip(clauses, content.facts, strict=False)
         for fact in stated
         if _NARROWS.search(clause)
         or (fact.ranged and tree.Numeral("0") not in parts(fact.expr))
@@ -180,23 +180,23 @@ def narrowing(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
     ]
 
 
-def reassigned(sentence: Sentence, reader: SentenceReader) -> list[Premise]:
+def reassigned(sentence: Sentence, content: SentenceContent) -> list[Premise]:
     """The letters that it sets. If that is in one case only, their old values are still gone."""
     chosen = re.findall(r"\b(?:let|set|take|choose|pick) §(\d+)", sentence.words, re.IGNORECASE)
     return [
         replace(fact, is_definition=True)
         for number in chosen
-        for fact in reader.facts[int(number)]
+        for fact in content.facts[int(number)]
         if isinstance(defined_name(fact.expr), tree.Name)
     ]
 
 
-def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) -> list[Premise]:
+def inherited(sentence: Sentence, content: SentenceContent, scopes: FactScopes) -> list[Premise]:
     """The hypotheses of the results that it names, if it supposes the same."""
     facts = []
     for before, label in sentence.references:
         if found := _SAME_HYPOTHESES.search(before):
-            names = reader.names_in(found["names"] or "")
+            names = content.names_in(found["names"] or "")
             stated = scopes.hypotheses_of([label])
             facts += [f for f in stated if not names or (f.source and names & f.names)]
     relaxing = r"but|except|without|instead|replac\w+|other than|apart from|now|arbitrary|with any"
@@ -204,7 +204,7 @@ def inherited(sentence: Sentence, reader: SentenceReader, scopes: FactScopes) ->
 
 
 def witnessed(
-    sentence: Sentence, reader: SentenceReader, earlier: Sequence[Premise], used: Set[object]
+    sentence: Sentence, content: SentenceContent, earlier: Sequence[Premise], used: Set[object]
 ) -> list[Premise]:
     """What "there is a z such that ..." says of a new name, while the text goes on from it."""
     words = sentence.words.lower()
@@ -213,24 +213,26 @@ def witnessed(
     if rest.has(f"{GOAL}|{RETRACTING}|{CONDITIONAL}|{EVENT}|no|said|called|say|suppose|assume"):
         return []
     if not found:
-        is_general = reader.quantifiers or sentence.has("any|every|each|all|always|let")
+        is_general = content.quantifiers or sentence.has("any|every|each|all|always|let")
         return list(earlier) if _GOES_ON.match(words) and not is_general else []
-    named = reader.subjects_in(found["names"])
-    stated = (f for k in re.findall(r"\d+", found[0]) for f in reader.facts[int(k)])
+    named = content.subjects_in(found["names"])
+    stated = (f for k in numbers_in(found[0]) for f in content.facts[k])
     # It may be another z for each value of any name, but for those in a "for all" after it.
-    inner = reader.names_in(words[found.end() :])
+    inner = content.names_in(words[found.end() :])
     own = [
         replace(f, variables=f.variables & inner, chosen=frozenset(f.names - inner)) for f in stated
     ]
     return own if named and used.isdisjoint(map(use_of, named)) else []
 
 
-def equated(sentence: Sentence, reader: SentenceReader, shown: Sequence[Premise]) -> list[Premise]:
+def equated(
+    sentence: Sentence, content: SentenceContent, shown: Sequence[Premise]
+) -> list[Premise]:
     """The equation in "setting the right side equal to c", of the bound that was just shown."""
     found = _EQUATES.search(sentence.words)
     if not found or len(shown) != 1 or sentence.has(f"{GOAL}|{RETRACTING}|{CONDITIONAL}"):
         return []
-    values = [] if reader.facts[int(found[1])] else reader.subjects_in(f"§{found[1]}")
+    values = [] if content.facts[int(found[1])] else content.subjects_in(f"§{found[1]}")
     side = parts(shown[0].expr)[-1]
     return [Premise(tree.comparison(side, "=", value), value.place) for value in values[:1]]
 

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 from symbound.readers.tex.displays import Marker
 from symbound.readers.tex.documents import rows
-from symbound.readers.tex.documents.prose.assertions import SentenceReader
-from symbound.readers.tex.documents.prose.optima import same_optima
-from symbound.readers.tex.documents.prose.running_text import (
-    in_words,
+from symbound.readers.tex.documents.prose.assertions.sentence_content import (
+    SentenceContent,
 )
+from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
+from symbound.readers.tex.documents.prose.optima import same_optima
+from symbound.readers.tex.documents.prose.running_text import in_words
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide, semidefinite
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import (
-    head_of,
-)
+from symbound.readers.tex.notation.marks import head_of
 from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import scan
@@ -63,7 +62,7 @@ def claim_of(step: WrittenStep) -> Expr:
     return tree.comparison(left, relation, right)
 
 
-def read_marker(marker: Marker, macros: Macros, declared: Declarations) -> SentenceReader:
+def read_marker(marker: Marker, macros: Macros, declared: Declarations) -> SentenceContent:
     place = marker.place
     tokens = macros.expand(list(scan(marker.assumptions, place.file, place.line, place.column)))
-    return SentenceReader(in_words(tokens), declared, is_exact=True)
+    return read_sentence(in_words(tokens), declared, is_exact=True)

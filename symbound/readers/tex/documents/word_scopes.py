@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import CONVENTIONAL
-from symbound.readers.tex.documents.prose.assertions import without_independence
+from symbound.readers.tex.documents.prose.assertions.dependence import without_independence
 from symbound.readers.tex.notation.said_of_names import CAPITALS, Declarations
 
 _SUPPOSED = frozenset({"fixed", "integer", CONVENTIONAL})

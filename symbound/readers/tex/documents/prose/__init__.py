@@ -1,8 +1,10 @@
 """The words between the displays.
 
 running_text  the prose, as sentences with their formulas
+placeholders  how a formula stands among the words
 paraphrases   other ways to say the words that are looked for
-assertions    what a sentence or a marker says: facts, and the kinds of names
+quantities    bounds and values in words, such as "x has norm at most R"
+assertions/   what a sentence or a marker says: facts, and the kinds of names
 adjectives    the words for kinds and properties
 universals    the "for all" in a formula
 braces        what is written at an underbrace

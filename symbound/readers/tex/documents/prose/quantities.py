@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.rows import DEFINES, cleaned
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.wide import Tokens, split_at
@@ -11,7 +12,6 @@ from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, scan, spelling
 from symbound.support.errors import InputError
 
-_LIST = r"§\d+(?:(?:,| and|, and) §\d+)*"
 _AT_MOST = r"(?:at most|no (?:more|larger|greater) than|bounded(?: above)? by)"
 _AT_LEAST = r"(?:at least|no (?:less|smaller) than|bounded below by)"
 _VALUE = r"(§\d+|zero|one)"
@@ -83,7 +83,7 @@ STATING = {*RELATIONS, DEFINES, "in", r"\sim"}
 def _pattern(opening: str, meanings: dict[str, str]) -> re.Pattern[str]:
     one = "(?:" + "|".join(meanings) + ")"
     said = rf"(?P<said>{one}(?:(?:,| and|, and) {one})*)"
-    return re.compile(rf"(?P<names>{_LIST})(?:{opening}){said}{_ENDS}", re.IGNORECASE)
+    return re.compile(rf"(?P<names>{FORMULAS})(?:{opening}){said}{_ENDS}", re.IGNORECASE)
 
 
 _PHRASES = [(_pattern(opening, meanings), meanings) for opening, meanings in _OPENINGS]
@@ -99,7 +99,7 @@ def with_formulas(words: str, given: Sequence[Tokens]) -> tuple[str, list[Tokens
 
 def _restated(meanings: dict[str, str], formulas: list[Tokens], found: re.Match[str]) -> str:
     """The words to stand for a phrase. Its formula is put among the others."""
-    words, numbers = found.string, _numbers(found["names"])
+    words, numbers = found.string, numbers_in(found["names"])
     try:
         named = [cleaned(formulas[k]) for k in numbers]
     except InputError:
@@ -114,17 +114,13 @@ def _restated(meanings: dict[str, str], formulas: list[Tokens], found: re.Match[
         return found[0]
     facts = [_filled(meaning, each, values) for meaning, values in said for each in subjects]
     stated = [token for fact in facts for token in (fact[0]._replace(text=","), *fact)][1:]
-    for number in _numbers(found["said"]):  # a value such as `v > 0` is now part of the facts
+    for number in numbers_in(found["said"]):  # a value such as `v > 0` is now part of the facts
         formulas[number] = subjects[0]
     if subjects == named[-1:] and not found["kept"] and said[0][0][0] == "?":
         formulas[numbers[-1]] = stated
         return found["names"]
     formulas.append(stated)
     return f"{found['names']}{(found['kept'] or '').rstrip(', ')} with §{len(formulas) - 1}"
-
-
-def _numbers(words: str) -> list[int]:
-    return [int(number) for number in re.findall(r"§(\d+)", words)]
 
 
 def _said(

@@ -1,0 +1,57 @@
+"""What the prose after a display adds to its steps, as in "where we used that x > 0"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from symbound.readers.tex.documents.prose.running_text import Sentence
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.step_claims import DocumentStep
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, VARIES, Declarations
+
+# A sentence that starts so, or has this in it, explains the display before it.
+_REASON = re.compile(
+    r"^\W*(where|since|because|as|using|with|for|here|provided|in which"
+    r"|(in )?the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
+    r"|\b(step|line|(in)?equalit(y|ies)|this) "
+    r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
+    re.IGNORECASE,
+)
+_CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
+
+
+@dataclass
+class Afterword:
+    reasons: list[Premise] = field(default_factory=list)
+    cited: list[Premise] = field(default_factory=list)  # what the reasons refer to by a label
+    words: list[tuple[str, str]] = field(default_factory=list)  # a name, and what it is called
+    definitions: list[Premise] = field(default_factory=list)  # those that the display leaves
+    withdraws: bool = False  # the prose goes on to refute or to solve the last step
+
+    def add_reasons(self, sentence: Sentence, facts: Sequence[Premise]) -> None:
+        """A consequence that the sentence goes on to draw is no reason."""
+        goes_on = sentence.has(_CONSEQUENCE) and not re.match(r"\W*where", sentence.words)
+        self.reasons += [fact for fact in facts if fact.ranged or fact.is_definition or not goes_on]
+
+    def add_words(self, before: Declarations, after: Declarations) -> None:
+        """Keep the new words that make a name less plain than the display took it to be."""
+        self.words += [
+            (name, word)
+            for name, words in after.words.items()
+            for word in words
+            if word in ("random", "event", UNCLEAR) or word.startswith(VARIES)
+            if not before.says(name, word)
+        ]
+
+    def amended(self, step: DocumentStep, first: int) -> DocumentStep:
+        """`first` is the number of the display's first step: no step may rest on itself."""
+        declared = step.declared
+        for name, word in self.words:
+            declared = declared.with_word(name, word)
+        earlier = (fact for fact in self.cited if fact.step is None or fact.step < first)
+        facts, distant = (*self.reasons, *step.facts), (*earlier, *step.distant)
+        return replace(step, facts=facts, declared=declared, distant=distant)
+
+
+def gives_a_reason(sentence: Sentence) -> bool:
+    return _REASON.search(sentence.words) is not None

@@ -1,0 +1,60 @@
+"""The lead of a display: the sentence that runs into it, with what that brings along."""
+
+import re
+from dataclasses import dataclass, field
+
+from symbound.readers.tex.documents.prose.assertions.sentence_content import Quantifier
+from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
+from symbound.readers.tex.documents.stated_facts import Premise
+
+# Such a reason may be the very fact that a step lacks, as in "since the labels are binary".
+_REASON_IN_WORDS = re.compile(
+    r"\b(since|because|as(?= (the|all|each|every|our)\b)) [a-z' -]+(,|$)", re.IGNORECASE
+)
+_CONTRASTING = r"(an)?other(?! (hand|words))|opposite|negative|whereas|the second( one)? is"
+_DEMANDING = r"if|suppose|assume|satisf\w+|such that|so that|solve|solving|setting|condition"
+_SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|follows|stop"
+_IN_ALL_CASES = r"always|(every|each|all|any)(?! §)|next|other"
+_LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
+_LAST_RESULT += r"( previous| above| preceding| last)?( two)? (lemma|claim|proposition)s?"
+_LAST_RESULT += r"|(this|the (previous|above|preceding)) (lemma|proposition|theorem) (shows|gives"
+_LAST_RESULT += r"|implies|yields|tells)|(of|from|by) (this|the (previous|above)) (lemma|theorem)"
+
+
+@dataclass
+class Lead:
+    sentence: Sentence = field(default_factory=Sentence)
+    facts: list[Premise] = field(default_factory=list)  # all in its formulas, asserted or not
+    quantifiers: list[Quantifier] = field(default_factory=list)
+    passing: list[Premise] = field(default_factory=list)  # its "if", for this display only
+    carried: list[Premise] = field(default_factory=list)  # the "if" that its "Then" goes on from
+    witnessed: list[Premise] = field(default_factory=list)  # of a thing just found or solved for
+    cited: list[str] = field(default_factory=list)  # the labels referred to since the last display
+    since: int = 0  # how many facts had been learnt before the first display of its sentence
+
+    @property
+    def is_where(self) -> bool:
+        """Whether the display only says what the names in the last one are."""
+        return self.sentence.words.strip(" ,:") == "where"
+
+    @property
+    def is_and(self) -> bool:
+        return self.sentence.words.strip(" ,") == "and"
+
+    @property
+    def may_pose_a_condition(self) -> bool:
+        """Whether a lone relation after it may be a goal, a condition or an equation to solve."""
+        is_doubtful = self.sentence.has(f"{GOAL}|{_DEMANDING}|{_CONTRASTING}")
+        return is_doubtful or _REASON_IN_WORDS.search(self.sentence.words) is not None
+
+    @property
+    def cites_the_last_result(self) -> bool:
+        """Whether it says something like "by the lemma above"."""
+        return self.sentence.has(_LAST_RESULT) and not self.sentence.has(f"proofs?|{GOAL}")
+
+    def case_carried_into(self, following: Sentence) -> list[Premise]:
+        """The conditions of the case in hand, if the next sentence stays within that case."""
+        goes_on = re.match(r"\W*(then|in (this|that) case)\b", following.words, re.IGNORECASE)
+        if not goes_on or self.sentence.has(_SETTLING) or following.has(_IN_ALL_CASES):
+            return []
+        return [*self.carried, *self.passing]

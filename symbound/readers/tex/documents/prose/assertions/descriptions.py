@@ -1,0 +1,149 @@
+"""The kinds and properties that words give to a name: "a random vector x", "f is convex"."""
+
+import re
+from contextlib import suppress
+
+from symbound.readers.tex.documents.prose.adjectives import (
+    KINDS,
+    PLAIN,
+    PROPERTIES,
+    UNUSUAL,
+    property_among,
+)
+from symbound.readers.tex.documents.prose.assertions.dependence import note_independence
+from symbound.readers.tex.documents.prose.assertions.inline_formulas import note_range
+from symbound.readers.tex.documents.prose.assertions.norm_words import suits_the_norm
+from symbound.readers.tex.documents.prose.assertions.sentence_content import DENIED, SentenceContent
+from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
+from symbound.readers.tex.documents.rows import cleaned
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, head_of, parts
+from symbound.readers.tex.notation.said_of_names import MAYBE_SYMMETRIC, UNCLEAR
+from symbound.readers.tex.tokens import scan, spelling
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_FILLER = r"(?:(?!(?:of|on|in|over|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
+_FILLER += r"|§\d+-\w+,? |§\d+ (?=[a-z])|and (?=§\d+-))"
+_QUALITY = r"(?:§\d+-(?:strongly convex|smooth|lipschitz)|convex|differentiable)(?:,| and|, and)? "
+_QUALITIES = rf"(?:(?<=\ba )|(?<=\ban ))(?:{_QUALITY})+(?:function|loss) "
+# The `words` that describe some `names` come before them, or after them.
+_BEFORE = re.compile(
+    rf"(?P<words>(?P<qualities>{_QUALITIES})|(?:[\w.-]+ ){{1,3}})(?P<names>{FORMULAS})(?![-\d])"
+)
+_AFTER = re.compile(
+    rf"(?<!\bof )(?<!\bon )(?<!\bin )(?P<names>{FORMULAS}),? (?:(?:is|are|be|denotes?) "
+    r"|(?=independent|convex|constant|§\d+-))"
+    rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth|finite|non-?empty))*)"
+)
+_LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
+# The variables in the meaning of a property, and names for them that no author uses.
+_VARIABLES = {"u": "uu", "v": "vv", "w": "ww"}
+
+
+def note_descriptions(content: SentenceContent) -> None:
+    for match in (*_BEFORE.finditer(content.words), *_AFTER.finditer(content.words)):
+        numbers = numbers_in(match["names"])
+        is_singular = content.words.startswith(" is ", match.end("names"))
+        if match.re is _AFTER and is_singular and " and " in match["names"]:
+            numbers = numbers[-1:]  # as in "x > 0 and f is convex"
+        for number in numbers:
+            _describe(content, number, match)
+        note_independence(content, match)
+
+
+def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> None:
+    """Apply a description to the subjects of one formula."""
+    words, subjects = match["words"], content.subjects[number]
+    if match.re is _AFTER and not re.fullmatch(rf"(({PLAIN}),? )*", words):
+        content.declare_all(subjects, UNCLEAR)
+    if _has("not|no|never|neither", words):
+        return
+    for word, pattern in UNUSUAL.items():
+        if _has(pattern, words):
+            content.declare_all(subjects, word)
+    if match.re is _BEFORE and not match["qualities"] and not (words := _noun_phrase(words)):
+        return
+    is_denied = DENIED.search(content.words, 0, match.end()) is not None
+    is_local = _LOCALLY.match(content.words, match.end())
+    for subject in filter(head_of, subjects):
+        for kind in _kinds_among(words, is_denied=is_denied):
+            content.declare(subject, kind)
+            content.understood.add(number)
+        if content.is_exact and _has("non-?empty", words):
+            filled = _meaning(content, number, subject, r"f \ne \emptyset", "nonempty")
+            content.facts[number].append(filled)
+        _note_matrix_properties(content, number, subject, words)
+        if not (is_local or re.search(r"\b(sub)?set|matri|vector|class|definite", words)):
+            _note_properties(content, number, subject, words)
+
+
+def _has(pattern: str, words: str) -> bool:
+    return re.search(rf"\b({pattern})\b", words) is not None
+
+
+def _noun_phrase(words: str) -> str:
+    """The words that describe the next name: some in "a convex function", none in "a map of"."""
+    if not any(re.search(rf"\b({p}|variables?|parameters?) $", words) for p in KINDS.values()):
+        return ""
+    return re.split(r"\b(?:of|in|on|and|with|a|the)\b", words)[-1]
+
+
+def _kinds_among(words: str, *, is_denied: bool) -> list[str]:
+    if _has(KINDS["set"], words):  # a set of vectors is no vector
+        return ["set"]
+    doubtful = {"fixed", "integer"} if is_denied else set()
+    if re.search(r"point|(-|ly |wise |almost )(constant|fixed|determ)|" + KINDS["random"], words):
+        doubtful.add("fixed")  # as in "a fixed point" or "piecewise constant"
+    return [kind for kind in KINDS if kind not in doubtful and _has(KINDS[kind], words)]
+
+
+def _note_matrix_properties(
+    content: SentenceContent, number: int, subject: Expr, words: str
+) -> None:
+    if re.search("symmetric|definite|psd|covariance|gram|hessian|laplacian", words):
+        content.declare(subject, MAYBE_SYMMETRIC)
+    # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
+    rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
+    for word in ("symmetric", "invertible"):
+        if property_among(word, rest) and all(isinstance(e, tree.Name) for e in parts(subject)):
+            stated = marks.mark(marks.PROPERTY, subject, label=word)
+            place, source = content.formulas[number][0].place, f"{head_of(subject)} is {word}"
+            content.facts[number].append(Premise(stated, place, source=source))
+
+
+def _note_properties(content: SentenceContent, number: int, subject: Expr, words: str) -> None:
+    """Add the facts that words such as "convex" and "L-smooth" stand for."""
+    for pattern, templates in PROPERTIES.items():
+        if not (found := property_among(pattern, words)):
+            continue
+        content.understood.add(number)
+        if pattern in ("convex", "concave") and _has("now|instead", content.words):
+            content.introduced.add(head_of(subject))  # it may have been the other until now
+        for template in templates:
+            if suits_the_norm(content, template):
+                with suppress(InputError):
+                    meaning = _meaning(content, number, subject, template, found[0])
+                    content.facts[number].append(meaning)
+
+
+def _meaning(
+    content: SentenceContent, number: int, subject: Expr, template: str, words: str
+) -> Premise:
+    """The template, with the subject for `f`, and for `L` the formula in words like "§1-smooth"."""
+    place, name = content.formulas[number][0].place, head_of(subject)
+    constant = [token for k in numbers_in(words) for token in content.formulas[k]]
+    general = read_wide(cleaned(list(scan(template, ""))), place)
+    head = subject.function if isinstance(subject, tree.Apply) and "(" in template else subject
+    values: dict[str, Expr] = {old: tree.Name(new) for old, new in _VARIABLES.items()}
+    if constant:
+        values["L"] = read_wide(cleaned(constant), place)
+    values["f"] = head
+    values["grad_f"] = marks.substituted(head, {name: tree.Name(f"grad_{name}")}) or head
+    meaning = marks.substituted(general, values) or general
+    note_range(content, meaning)
+    source = f"{name} is {re.sub(r'§[0-9]+', lambda _: spelling(constant), words)}"
+    variables = frozenset(_VARIABLES.values()) & free_names(meaning)
+    return Premise(meaning, place, variables, source=source)

@@ -1,0 +1,170 @@
+"""The facts in the formulas of a sentence, and the things that each formula speaks of."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from symbound.readers.tex.documents.prose.assertions.sentence_content import (
+    Quantifier,
+    SentenceContent,
+)
+from symbound.readers.tex.documents.prose.optima import optimality
+from symbound.readers.tex.documents.prose.pseudocode import ARROWS, assignment
+from symbound.readers.tex.documents.prose.universals import (
+    guarded_names,
+    split_quantified,
+    with_listed_range,
+)
+from symbound.readers.tex.documents.rows import DEFINES, MATRIX_ORDERS, cleaned
+from symbound.readers.tex.documents.stated_facts import (
+    Premise,
+    for_all,
+    guarded,
+    ranged_name,
+    read_wide,
+    semidefinite,
+)
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.atoms import DOTS, outer_positions
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.relations import share_bounds
+from symbound.readers.tex.tokens import spelling
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+
+class _ListItem(NamedTuple):
+    """What stands between two commas of a formula: a statement, or only a name."""
+
+    expr: Expr
+    variables: frozenset[str] = frozenset()  # the names that its own `\forall` binds
+    is_definition: bool = False
+
+
+def read_formulas(content: SentenceContent) -> None:
+    for written in content.formulas:
+        subjects, facts = _read_formula(content, written)
+        content.subjects.append(subjects)
+        content.facts.append(facts)
+
+
+def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr], list[Premise]]:
+    """Its subjects and its facts. It has neither if it cannot be read."""
+    try:
+        tokens = _without_punctuation(written)
+        pieces, quantified, guards = split_quantified(with_listed_range(tokens))
+        items = [item for piece in pieces for item in _items_in(content, piece)]
+    except InputError as error:
+        content.failures.append(error)
+        return [], []
+    for guard in guards:
+        note_range(content, guard)
+    subjects, facts = _subjects_and_facts(content, items, written)
+    if not facts:  # a remark, such as `\forall x > 0`, speaks of its display
+        if quantified:
+            content.quantifiers.append(Quantifier(quantified, guards))
+        return subjects, [Premise(guard, written[0].place) for guard in guards]
+    if len(pieces) == 1 and len(sides := split_at(tokens, "=", DEFINES, "in")) == 2:
+        facts += [] if content.is_exact else optimality(*sides)
+    return subjects, [for_all(fact, quantified, guards) for fact in facts]
+
+
+def _without_punctuation(written: Tokens) -> Tokens:
+    """Drop the stop at the end of a formula, and parentheses around the whole of it."""
+    tokens = cleaned(written)
+    while tokens and tokens[-1].text in ".,;":
+        tokens.pop()
+    is_enclosed = tokens and outer_positions(tokens) == [0] and tokens[0].text == "("
+    return tokens[1:-1] if is_enclosed else tokens
+
+
+def _items_in(content: SentenceContent, piece: Tokens) -> list[_ListItem]:
+    """One item; but none for dots, and one for each link of a chain of matrix inequalities."""
+    if not piece or spelling(piece) in DOTS:
+        return []
+    head, *rest = split_at(piece, ":")
+    if piece[0].text == r"\forall":
+        guard = read_wide(head[1:], piece[0].place)
+        return _items_under(content, rest[0], guard)
+    if rest:  # f : A → B
+        name = read_wide(head, piece[0].place)
+        content.declare(name, "function")
+        return [_ListItem(name)]
+    return _items_under(content, piece, None)
+
+
+def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) -> list[_ListItem]:
+    """`guard` is the `x > 0` of `\\forall x > 0: piece`."""
+    variables = frozenset() if guard is None else guarded_names(guard)
+    signs = [piece[k].text for k in outer_positions(piece)]
+    if r"\sim" in signs:
+        name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
+        content.declare(name, "random")
+        content.has_distribution = True
+        return [_ListItem(name, variables)]
+    if any(sign in ARROWS for sign in signs) and (rule := assignment(piece)):
+        return [_ListItem(rule, variables)]
+    if order := next((sign for sign in signs if sign in MATRIX_ORDERS), None):
+        sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
+        links = (semidefinite(left, order, right) for left, right in itertools.pairwise(sides))
+        return [_ListItem(guarded(link, [guard]), variables) for link in links]
+    plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
+    expr = read_wide(plain, piece[0].place, is_exact=content.is_exact)
+    return [_ListItem(guarded(expr, [guard]), variables, DEFINES in signs)]
+
+
+def _subjects_and_facts(
+    content: SentenceContent, items: Sequence[_ListItem], written: Tokens
+) -> tuple[list[Expr], list[Premise]]:
+    """In `x, y > 0`, the name `x` waits for the next statement, which is then said of it too."""
+    subjects, waiting, facts = list[Expr](), list[Expr](), list[Premise]()
+    by_id = {id(item.expr): item for item in items}
+    for expr in share_bounds([item.expr for item in items]):
+        if not _is_a_statement(expr):
+            waiting.append(expr)
+            continue
+        item, ends = by_id.get(id(expr), _ListItem(expr)), parts(expr)
+        own = ends[1] if len(ends) == 3 or not free_names(ends[0]) else ends[0]
+        subjects, waiting = [*waiting, own], []
+        for subject in subjects:
+            stated = _said_of(subject, expr, own)
+            note_range(content, stated)
+            facts.append(Premise(stated, written[0].place, item.variables, item.is_definition))
+    # After several statements, it is unclear which of them the words go on to speak of.
+    is_clear = len(facts) == len(subjects) or content.is_exact
+    return waiting or (subjects if is_clear else []), facts
+
+
+def _is_a_statement(expr: Expr) -> bool:
+    return (
+        isinstance(expr, tree.Chain)
+        or tree.is_infix(expr, "in", "=>", "and", "or")
+        or word_of(expr) == marks.SEMIDEFINITE
+    )
+
+
+def _said_of(subject: Expr, statement: Expr, own_subject: Expr) -> Expr:
+    return marks.rewritten(statement, lambda part: subject if part is own_subject else None)
+
+
+def note_range(content: SentenceContent, fact: Expr) -> None:
+    """Learn the kind of a name from `x \\in \\mathbb{R}^d` or `\\eta > 0`."""
+    space = parts(fact)[1] if tree.is_infix(fact, "in") else None
+    if isinstance(space, tree.Apply) and word_of(space) == marks.SPACE:
+        _note_space(content, parts(fact)[0], space)
+    elif (name := ranged_name(fact)) and not content.declared.says(name, "vector"):
+        content.declared = content.declared.with_word(name, "number")
+
+
+def _note_space(content: SentenceContent, member: Expr, space: tree.Apply) -> None:
+    sizes = space.arguments
+    if not isinstance(member, tree.Apply):
+        content.declare(member, ("number", "vector", "matrix")[min(len(sizes), 2)])
+    if marks.label_of(space)[0] in "NZ" and not sizes:
+        content.declare(member, "integer")
+    if len(set(sizes)) == 1:
+        dimensions = {**content.declared.dimensions, head_of(member): sizes[0]}
+        content.declared = replace(content.declared, dimensions=dimensions)
