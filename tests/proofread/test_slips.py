@@ -24,6 +24,8 @@ FIXES = [
     ("Let $a > 0$.", r"\frac{a^2 + a}{a + 1} + b = %s + b", r"\sqrt{a}", "(a)"),
     (r"Let $n \ge 1$.", r"\frac{3}{\sqrt{n}} = O(%s)", "1/n", r"1/\sqrt{n}"),
     ("Let $n > 0$.", r"\frac{a \sqrt{n}}{n} + a = \frac a%s + a", " n", r" {\sqrt{n}}"),
+    ("", r"\frac{d}{dx} (x - a)^2 = %s", "x - a", "2 x - 2 a"),
+    ("Let $X$ be a matrix.", r"\nabla_w \|X w - y\|^2 = %sX^\top (X w - y)", "", "2 "),
     (r"Let $|s| \le c |u - v|$.", r"s^2 \le c%s (u - v)^2", "", "^2"),
 ]
 TRUE_BY_A_FACT = [

@@ -13,6 +13,7 @@ from pathlib import Path
 from symbound.api.check.report import CheckResult, Error
 from symbound.api.prove import DEFAULT_TIMEOUT, prove
 from symbound.checker.proofreading.judging import StepJudge
+from symbound.checker.proofreading.marked_witness import counterexample
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.chains import ChainStep, steps
 from symbound.readers.tex.displays import MarkedDisplay, displays_among
@@ -145,7 +146,7 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
     if marked.doubt:
         raise InputError(marked.doubt)
     conditioned = StepJudge(marked.special, is_marked=True)
-    if found := conditioned.counterexample(_prover(), DEFAULT_TIMEOUT / 4):
+    if found := counterexample(conditioned, _prover(), DEFAULT_TIMEOUT / 4):
         given = [fact.text for fact in judge.reading.facts]
         return _result(
             Status.REFUTED, place, judge.reading.text, given, found.message, found.witness

@@ -1,6 +1,6 @@
 """The status of one step of a document: by `proofread`'s rules, or by those of `check`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from symbound.checker.proofreading.proving.turns import Diligence
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
-from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence import fitted_facts
 from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
@@ -157,7 +156,7 @@ class StepJudge:
 
     def proof(self, prover: StepProver, seconds: float) -> StepFinding | None:
         budget = Budget(seconds=seconds)
-        found = self._proof_by_calculus(prover, seconds / 2)
+        found = self.by_calculus(prover, lambda judge: judge._proof_as_read(prover, seconds / 2))
         return found or self._proof_as_read(prover, budget.seconds_left())
 
     def _proof_as_read(self, prover: StepProver, seconds: float) -> StepFinding | None:
@@ -233,11 +232,14 @@ class StepJudge:
                 return replace(finding, assuming=[*finding.assuming, *remarks], mark=verdict.mark)
         return None
 
-    def _proof_by_calculus(self, prover: StepProver, seconds: float) -> StepFinding | None:
+    def by_calculus(
+        self, prover: StepProver, decide: Callable[["StepJudge"], StepFinding | None]
+    ) -> StepFinding | None:
+        """Decide the step with its derivatives worked out, if it has any that can be."""
         with suppress(InputError, GaveUpError):
             if worked := self._derivatives and self._derivatives.worked_out(prover.lemmas):
                 step, used = worked
-                if found := StepJudge(step)._proof_as_read(prover, seconds):
+                if found := decide(StepJudge(step)):
                     given = [StepReading(f.expr, [], step.declared).text + _origin(f) for f in used]
                     earlier = {fact.step for fact in used if fact.step is not None}
                     return replace(
@@ -288,31 +290,6 @@ class StepJudge:
             ).text
         return show(fact.expr)
 
-    def counterexample(self, prover: StepProver, seconds: float) -> Counterexample | None:
-        """A model of all the step's facts in which it fails, and which rests on nothing unknown."""
-        meanings = [fact for fact in self.step.facts if fact.source]
-        needed = [
-            fact
-            for fact in meanings
-            if not fact.variables or fitted_facts.relevant([fact], self.claim)
-        ]
-        plain = [fact for fact in self.step.facts if not fact.source]
-        if not _has_a_gradient(self.claim, *(fact.expr for fact in plain)):
-            needed = [fact for fact in meanings if not _has_a_gradient(fact.expr)]
-        if {f.source for f in needed if f.variables} != {f.source for f in meanings if f.variables}:
-            return None
-        # Only for numbers is "for all" decided, so they are tried first.
-        for meant in ([_for_numbers(fact) for fact in needed], needed):
-            with suppress(InputError):
-                reading = StepReading(
-                    self.claim, [*plain, *meant], self.step.declared, special=True
-                )
-                if not (reading.left_out or reading.translator.unknowns):
-                    facts = [*(fact.term for fact in reading.facts), *prover.domain(reading.claim)]
-                    screen = SampledModels(facts, reading.to_refute())
-                    return screen.witness(2000, Budget(seconds=seconds))
-        return None
-
     def finding(self, prover: StepProver, seconds: float) -> StepFinding:
         is_restated = any(version.unfolded for version in self.versions)
         if self.step.is_definition and (self.step.written.relation.text != "=" or not is_restated):
@@ -342,19 +319,6 @@ class StepJudge:
         if listed:
             return f"it comes down to a fact about {', '.join(listed[:6])}, on one side only"
         return f"it comes down to `{show(_without_common_terms(self.reading.expr))}`"
-
-
-def _for_numbers(fact: Premise) -> Premise:
-    def change(expr: Expr) -> Expr | None:
-        return tree.call("abs", *parts(expr)) if marks.word_of(expr) == marks.NORM else None
-
-    return replace(fact, expr=marks.rewritten(fact.expr, change))
-
-
-def _has_a_gradient(*exprs: Expr) -> bool:
-    """Whether a derivative is named, which a model would have to tie to its function."""
-    names = marks.free_names(*exprs)
-    return any(name.startswith(("grad", "hess")) or name.endswith("'") for name in names)
 
 
 def _without_common_terms(claim: Expr) -> Expr:

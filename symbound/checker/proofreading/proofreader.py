@@ -101,9 +101,16 @@ class Proofreader:
         clock = Budget(seconds=seconds)
         finding = judge.finding(self._prover, seconds)
         if finding.status is StepStatus.NEEDS:
-            search = SlipSearch(judge, vicinity, self._prover, self._lines[file])
-            found = misprint and search.misprinted(misprint, seconds / 2)
-            finding = found or search.finding(seconds / 2) or finding
+
+            def search(judge: StepJudge) -> SlipSearch:
+                return SlipSearch(judge, vicinity, self._prover, self._lines[file])
+
+            finding = (
+                (misprint and search(judge).misprinted(misprint, seconds / 2))
+                or judge.by_calculus(self._prover, lambda each: search(each).finding(seconds / 2))
+                or search(judge).finding(seconds / 2)
+                or finding
+            )
         if finding.status is StepStatus.NEEDS and clock.was_starved():
             return finding, []  # a quieter machine may do better
         portable = replace(finding, rests_on=[earlier.index(k) for k in finding.rests_on])

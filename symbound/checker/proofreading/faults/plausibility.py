@@ -122,6 +122,8 @@ class EditWeigher:
         """Whether to try an edit that many a true step is one away from, as Pythagoras' is."""
         if edit.changes[0][2] in ("<", ">"):  # sides that are never equal have no excuse
             return not self._step.is_alone
+        if edit.what == "a factor" and self._written.relation.text == "=":
+            return True
         middle = len(self._written.left)
         left, right = (
             Counter(name.text for name in self.edits.names if (name.start < middle) == is_left)

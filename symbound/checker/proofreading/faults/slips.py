@@ -88,7 +88,8 @@ class SlipSearch:
         for version in (*self._versions[:1], judge.versions[0]):
             with suppress(InputError, GaveUpError):
                 reading, step = self._false_step(version, seconds / 12)
-                if witness := step.screen.witness(_MODELS, Budget(seconds=seconds / 2)):
+                screen = SampledModels(step.facts, reading.to_refute())
+                if witness := screen.witness(_MODELS, Budget(seconds=seconds / 2)):
                     break
         else:
             return None
@@ -199,7 +200,8 @@ class SlipSearch:
         likely = list(
             islice((m for m in misses if self._weigher.is_likely(m, step, budget)), _MOST_PROOFS)
         )
-        if not likely or not (witness := step.screen.witness(_MODELS, Budget(seconds=2))):
+        screen = SampledModels(step.facts, reading.to_refute())
+        if not likely or not (witness := screen.witness(_MODELS, Budget(seconds=2))):
             return None
         budget.allow(max(budget.seconds_left(), 1))
         for miss in likely:
