@@ -65,8 +65,7 @@ class DisplayFacts:
         if result := scopes.statement:
             steps = (k.step for f in self.summary for k in (*f.links, f) if not self.is_known)
             result.steps += [step for step in steps if step is not None]
-        words = following.words if _GOES_ON.match(following.words) else ""
-        tail = replace(following, words=_COMMENT.split(_NEXT_CLAIM.split(words)[0])[0])
+        tail = _rest_of_sentence(following)
         remarks = [(each, read_sentence(each, declared)) for each in self.remarks]
         if self._is_taken_back(tail, remarks):
             scopes.withdraw(self.since)
@@ -77,10 +76,24 @@ class DisplayFacts:
         # A remark such as "f is convex" only recalls what is known.
         known = {f.expr for f in scopes.in_force([]) if f.source} if conditions else set()
         conditions = [f for f in conditions if f.expr not in known]
-        said = read_sentence(following, declared).facts if tail.words else []
-        after = [f for k, stated in enumerate(said) if f"§{k}" in tail.words for f in stated]
-        after = [f for f in limits_among(after) if not defined_name(f.expr)]
+        after = _limits_in(tail, following, declared)
         is_unread = any(content.failures for _, content in remarks) or self.lead.has(_AT_ONE_POINT)
+        named, unlimited = self._leave_definitions(scopes, conditions, after, is_unread=is_unread)
+        quantifiers = [*self.quantifiers, *(q for _, each in remarks for q in each.quantifiers)]
+        citable = self._leave_claims(scopes, conditions, after, quantifiers)
+        for label in self.labels:
+            scopes.name_display(label, [*named, *citable], declared, is_known=self.is_known)
+        return unlimited
+
+    def _leave_definitions(
+        self,
+        scopes: FactScopes,
+        conditions: Sequence[Premise],
+        after: Sequence[Premise],
+        *,
+        is_unread: bool,
+    ) -> tuple[list[Premise], list[Premise]]:
+        """Give those that are kept, and those among them with no limit on their names."""
         limits = limits_among([*self.lead_facts, *conditions, *after])
         limited = {name for fact in limits for name in fact.names}
         named = [
@@ -88,39 +101,42 @@ class DisplayFacts:
             for fact in self.summary
             if fact.is_definition
         ]
+        unlimited = [fact for fact in named if fact.chosen.isdisjoint(limited)]
         provisos = [*self.passing, *limits_among(conditions)]
         if is_one_of_cases(self.lead) or any(each.has(CONDITIONAL) for each in self.remarks):
-            named = []
+            named = unlimited = []
         elif not all(map(_ranges_an_index, provisos)):
-            named = [fact for fact in named if fact.chosen.isdisjoint(limited)]
+            named = unlimited
         elif named:
             scopes.learn(provisos)
         scopes.learn(named)
         if len(named) == sum(fact.is_definition for fact in self.summary) and not provisos:
             scopes.learn(self.optimality if not (after or is_unread) else [])
         scopes.narrow_proof([] if self.lead.has("recall") else named, has_cases=False)
+        return named, unlimited
 
+    def _leave_claims(
+        self,
+        scopes: FactScopes,
+        conditions: Sequence[Premise],
+        after: Sequence[Premise],
+        quantifiers: Sequence[Quantifier],
+    ) -> list[Premise]:
+        """Give those that its label may be cited for."""
         shown = [f for f in self.summary if not (f.is_definition or is_one_case(f.expr))]
         local = [*conditions, *self.passing]
-        quantifiers = [*self.quantifiers, *(q for _, r in remarks for q in r.quantifiers)]
         general = [_under(fact, [*local, *after], quantifiers) for fact in shown]
         if any(fact.variables for fact in local):
             general = []
         is_plain = not (local or after)
-        stated = [
-            *(shown if is_plain else []),
-            *(f for f in general if f.variables or not is_plain),
-        ]
-        if result and not self.is_known:
-            scopes.claim(stated)
-        elif self.is_known:
+        stated = [*shown, *(fact for fact in general if fact.variables)] if is_plain else general
+        if self.is_known:
             scopes.learn(shown if not local else [])
             scopes.learn_distant([fact for fact in general if fact.variables or local])
             scopes.conclude(shown if is_plain else [])
-        for label in self.labels:
-            citable = stated if self.is_known or result else []
-            scopes.name_display(label, [*named, *citable], declared, is_known=self.is_known)
-        return [fact for fact in named if fact.chosen.isdisjoint(limited)]
+        else:
+            scopes.claim(stated)
+        return stated if self.is_known or scopes.statement else []
 
     def _is_taken_back(
         self, tail: Sentence, remarks: Sequence[tuple[Sentence, SentenceContent]]
@@ -135,6 +151,19 @@ class DisplayFacts:
             or (remark.has(CONDITIONAL) and (content.failures or not any(content.facts)))
             for remark, content in remarks
         )
+
+
+def _rest_of_sentence(following: Sentence) -> Sentence:
+    """The words after a display that still belong to it, and not to a comment or the next claim."""
+    words = following.words if _GOES_ON.match(following.words) else ""
+    return replace(following, words=_COMMENT.split(_NEXT_CLAIM.split(words)[0])[0])
+
+
+def _limits_in(tail: Sentence, following: Sentence, declared: Declarations) -> list[Premise]:
+    """The conditions in `tail`, which is the start of `following`."""
+    said = read_sentence(following, declared).facts if tail.words else []
+    facts = [fact for k, stated in enumerate(said) if f"§{k}" in tail.words for fact in stated]
+    return [fact for fact in limits_among(facts) if not defined_name(fact.expr)]
 
 
 def is_one_of_cases(sentence: Sentence) -> bool:

@@ -111,7 +111,7 @@ class FactScopes:
             id(fact)
             for fact in (facts if names else ())
             if not (fact.names - fact.variables).isdisjoint(names)
-            if not (fact.is_definition or _is_about_a_minimiser(fact)) or _named_by(fact) in names
+            if not (fact.is_definition or fact.is_optimality) or _named_by(fact) in names
         )
 
     def describe(self, afresh: Collection[str], again: Collection[str]) -> None:
@@ -122,7 +122,7 @@ class FactScopes:
         for result in self.results:
             if all(result is not scope.result for scope in self._scopes):
                 result.reused.update(afresh, again)
-        own = (f for f in self._stated() if f.is_definition or _is_about_a_minimiser(f))
+        own = (f for f in self._stated() if f.is_definition or f.is_optimality)
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
             self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
 
@@ -164,7 +164,7 @@ class FactScopes:
         del self._scopes[1:]
         self._first_result = len(self.results)
         facts, self._lasting = self._stated(), self._standing(self._lasting)
-        named = [fact for fact in facts if fact.is_definition or _is_about_a_minimiser(fact)]
+        named = [fact for fact in facts if fact.is_definition or fact.is_optimality]
         self._lasting = [fact for fact in (*self._lasting, *named) if _outlasts(fact, command)]
         ranges = [fact for fact in facts if fact.ranged and command == r"\subsection"]
         self._scopes, self._awaiting_proof = [_Scope(facts=ranges)], None
@@ -325,12 +325,8 @@ class FactScopes:
         return [*found, *(fact for fact in latest if _named_by(fact) in wanted)]
 
 
-def _is_about_a_minimiser(fact: Premise) -> bool:
-    return fact.source.endswith("imiser")
-
-
 def _named_by(fact: Premise) -> str:
-    return fact.source.split()[0] if _is_about_a_minimiser(fact) else head_of(parts(fact.expr)[0])
+    return fact.source.split()[0] if fact.is_optimality else head_of(parts(fact.expr)[0])
 
 
 def _outlasts(fact: Premise, command: str) -> bool:

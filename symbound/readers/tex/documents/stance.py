@@ -46,6 +46,7 @@ _NAMES = re.compile(
     r"(^\W*(\[.*\] ?)?|[,.)] )((now|first|next|then|we),? )*(let|set|put) $|we define $"
 )
 _CONCLUDING = r"then|we have|we get|holds?|satisfies"
+_CONCLUSION = re.compile(rf"\b({_CONCLUDING})\b")
 _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
@@ -81,73 +82,107 @@ def asserted(
     sentence: Sentence, content: SentenceContent, scopes: FactScopes, *, is_on_event: bool
 ) -> list[Premise]:
     """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
-    words = sentence.words.lower()
-    doubts = list(re.finditer(rf"\b({GOAL})\b", words))
-    conclusion = re.search(rf"\b({_CONCLUDING})\b", words)
-    is_supposed = _SUPPOSES.match(words) is not None
-    is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
-    is_headed = re.match(r"\W*(theorem|lemma|proposition|corollary) [\d.]+ \(", words)
-    may_name = not sentence.has(
-        rf"{CONDITIONAL}|contra\w+|example|instance|e\.g|either|^\W*otherwise"
-    )
-    facts, result = [], scopes.statement
-    is_certain = not (sentence.has(EVENT) or is_on_event)
-    is_constrained = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
-    left_out = 0
-    witness = None if sentence.has("constants?|suppose|assume") else _WITNESS.search(words)
+    words, result, facts = sentence.words.lower(), scopes.statement, list[Premise]()
+    is_certain, lacks_a_hypothesis = not (sentence.has(EVENT) or is_on_event), False
     for number, stated in enumerate(content.facts):
-        at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
-        rest = words[at + len(f"§{number}") :]
-        is_hypothesis = conclusion.start() > at if conclusion else is_supposed
-        left_out += len(stated) * is_hypothesis
         for fact in stated:
-            is_range = bool(fact.ranged or fact.source)
-            is_constant = fact.ranged and _is_put_to_use(fact.ranged, number, content, words)
-            is_doubted = is_retracted or any(
-                doubt.start() < at and not (is_constant and doubt[0] in _WITNESSING)
-                for doubt in doubts
-            )
-            is_named = may_name and _NAMES.search(words[:at]) and not re.match(r",? or\b", rest)
-            if is_doubted and not (is_named and defined_name(fact.expr)):
-                continue
-            is_of_a_witness = witness and witness.end("names") < at < witness.end()
-            if (is_of_a_witness and not result) or re.search(r"\bno (\w+ )?$", words[:at]):
-                continue
-            if is_constrained and fact.source.endswith("imiser"):
-                continue
-            is_topic = is_function(fact.expr) and _DESCRIBES.match(rest)
-            is_comparison = isinstance(fact.expr, tree.Chain) and not (is_range or is_topic)
-            if not fact.source and (
-                _DENIAL.match(rest) or (is_comparison and _COMMENT.match(rest))
-            ):
-                continue
-            is_aside = re.search(r"(for( \w+)?|where|form) $", words[:at]) and (
-                is_range or defined_name(fact.expr) or tree.is_infix(fact.expr, "in")
-            )
-            is_guard = re.search(r"(for (all|each)|\bevery|\bany) $", words[:at])
-            if result and not (is_hypothesis or is_aside or is_guard or is_topic):
+            mention = _Mention(fact, number, sentence, content)
+            if mention.is_doubted() or mention.is_only_spoken_of(in_theorem=result is not None):
+                lacks_a_hypothesis |= mention.is_hypothesis
+            elif result and mention.is_claimed():
                 scopes.claim([replace(fact, is_certain=is_certain)])
-                continue
-            if is_headed and conclusion and conclusion.start() < at and not (is_aside or is_topic):
-                continue
-            defines = defined_name(fact.expr) and (
-                fact.is_definition
-                or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, words[:at]))
-                or (is_topic and not sentence.has("some|at|when"))
-                or (re.search(_NOUN, words[:at]) and not sentence.has("some|at|if|when"))
-            )
-            if is_one_case(fact.expr) and not (defines and sentence.has("let|set|choose")):
-                continue
-            is_an_end = re.search(r"\b(from|to|until) $", words[:at]) and defined_name(fact.expr)
-            if (is_one_case(fact.expr) or is_an_end) and fact.names <= marks.INDEX_LETTERS:
-                continue
-            facts.append(replace(fact, is_definition=bool(defines), is_certain=is_certain))
-            left_out -= is_hypothesis
+            elif mention.is_claimed_by_a_heading() or mention.is_one_instance():
+                lacks_a_hypothesis |= mention.is_hypothesis
+            else:
+                facts.append(replace(fact, is_definition=mention.defines(), is_certain=is_certain))
     if result:
         result.is_plain &= HARMLESS.fullmatch(_STATING.sub("", words)) is not None
-    if result and (left_out or (content.failures and (is_supposed or conclusion))):
-        result.is_understood = False
+        may_suppose = _SUPPOSES.match(words) or _CONCLUSION.search(words)
+        if lacks_a_hypothesis or (content.failures and may_suppose):
+            result.is_understood = False
     return facts
+
+
+class _Mention:
+    """One fact of a sentence, with the words before and after its formula."""
+
+    def __init__(
+        self, fact: Premise, number: int, sentence: Sentence, content: SentenceContent
+    ) -> None:
+        self._fact, self._number, self._sentence, self._content = fact, number, sentence, content
+        self._words = words = sentence.words.lower()
+        self._at = at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
+        self._before, self._after = words[:at], words[at + len(f"§{number}") :]
+        self._conclusion = then = _CONCLUSION.search(words)
+        self.is_hypothesis = then.start() > at if then else _SUPPOSES.match(words) is not None
+        self._is_range = bool(fact.ranged or fact.source)
+        self._is_topic = bool(is_function(fact.expr) and _DESCRIBES.match(self._after))
+
+    def is_doubted(self) -> bool:
+        """Whether it comes after a word such as "show" or "not", or is one of two alternatives."""
+        name, words = self._fact.ranged, self._words
+        is_constant = name and _is_put_to_use(name, self._number, self._content, words)
+        is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
+        follows_a_doubt = any(
+            doubt.start() < self._at and not (is_constant and doubt[0] in _WITNESSING)
+            for doubt in re.finditer(rf"\b({GOAL})\b", words)
+        )
+        return bool(is_retracted or follows_a_doubt) and not self._gives_a_name()
+
+    def _gives_a_name(self) -> bool:
+        is_named = _NAMES.search(self._before) and not re.match(r",? or\b", self._after)
+        is_one_of_several = self._sentence.has(
+            rf"{CONDITIONAL}|contra\w+|example|instance|e\.g|either|^\W*otherwise"
+        )
+        return bool(is_named and defined_name(self._fact.expr)) and not is_one_of_several
+
+    def is_only_spoken_of(self, *, in_theorem: bool) -> bool:
+        """Whether it is denied or commented on; or holds only of a witness, or within some set."""
+        fact, sentence, words = self._fact, self._sentence, self._words
+        witness = None if sentence.has("constants?|suppose|assume") else _WITNESS.search(words)
+        is_of_a_witness = witness and witness.end("names") < self._at < witness.end()
+        if (is_of_a_witness and not in_theorem) or re.search(r"\bno (\w+ )?$", self._before):
+            return True
+        if fact.source:
+            is_limited = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
+            return fact.is_optimality and bool(is_limited)
+        is_comparison = isinstance(fact.expr, tree.Chain) and not (self._is_range or self._is_topic)
+        return bool(_DENIAL.match(self._after) or (is_comparison and _COMMENT.match(self._after)))
+
+    def is_claimed(self) -> bool:
+        """Whether it is part of the conclusion, if the sentence states a theorem."""
+        is_guard = re.search(r"(for (all|each)|\bevery|\bany) $", self._before)
+        return not (self.is_hypothesis or is_guard or self._is_aside())
+
+    def is_claimed_by_a_heading(self) -> bool:
+        """Whether it is the conclusion of a theorem that is typed out as "Theorem 2 (...)"."""
+        is_headed = re.match(r"\W*(theorem|lemma|proposition|corollary) [\d.]+ \(", self._words)
+        is_concluded = self._conclusion and self._conclusion.start() < self._at
+        return bool(is_headed and is_concluded) and not self._is_aside()
+
+    def _is_aside(self) -> bool:
+        """Whether it only says what a name is, as in "where c = 2L"."""
+        expr = self._fact.expr
+        says_what = self._is_range or defined_name(expr) or tree.is_infix(expr, "in")
+        is_introduced = re.search(r"(for( \w+)?|where|form) $", self._before)
+        return self._is_topic or bool(is_introduced and says_what)
+
+    def is_one_instance(self) -> bool:
+        """Whether it is like the `t = 1` of a base case, or of "from t = 1 to T"."""
+        fact, is_a_case = self._fact, is_one_case(self._fact.expr)
+        if is_a_case and not (self.defines() and self._sentence.has("let|set|choose")):
+            return True
+        is_an_end = re.search(r"\b(from|to|until) $", self._before) and defined_name(fact.expr)
+        return bool(is_a_case or is_an_end) and fact.names <= marks.INDEX_LETTERS
+
+    def defines(self) -> bool:
+        fact, sentence = self._fact, self._sentence
+        return defined_name(fact.expr) is not None and bool(
+            fact.is_definition
+            or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, self._before))
+            or (self._is_topic and not sentence.has("some|at|when"))
+            or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
+        )
 
 
 def _is_put_to_use(name: str, number: int, content: SentenceContent, words: str) -> bool:

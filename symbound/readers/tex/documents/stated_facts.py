@@ -38,6 +38,11 @@ class Premise:
     def ranged(self) -> str:
         return ranged_name(self.expr)
 
+    @property
+    def is_optimality(self) -> bool:
+        """Whether it is what "x is a minimiser" or "x is a maximiser" means."""
+        return self.source.endswith("imiser")
+
 
 def read_wide(tokens: Tokens, place: Place, *, is_exact: bool = False) -> Expr:
     """Read one formula. If `is_exact`, a term that is ambiguous is refused, and is no unknown."""

@@ -127,4 +127,4 @@ def _sets_a_letter(fact: Premise) -> bool:
 
 def _is_no_name(fact: Premise) -> bool:
     """Whether it is a claim, which may fall with a supposition, and does not just give a name."""
-    return not (fact.is_definition or fact.source.endswith("imiser"))
+    return not (fact.is_definition or fact.is_optimality)
