@@ -212,10 +212,15 @@ def _valued(text: str, value: str) -> str:
 
 
 def _shrunk(
-    problem: SearchSpace, evaluator: Evaluator, model: Model, wanted: Finding, rigorous: bool
+    problem: SearchSpace,
+    evaluator: Evaluator,
+    model: Model,
+    wanted: Finding,
+    rigorous: bool,
+    work: int,
 ) -> Model:
     budget, steps = evaluator.budget, iter(range(_SHRINKING_STEPS))
-    limit, judge = budget.spent + _SHRINKING_WORK, rigorously if rigorous else _look
+    limit, judge = budget.spent + work, rigorously if rigorous else _look
 
     def still_fails(candidate: Model) -> bool | None:
         if next(steps, None) is None or budget.spent > limit or budget.is_late():
@@ -315,8 +320,10 @@ def conclude(
         (problem.limits[x].low or 0) > 8 for x in problem.scalars
     )
     work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
+    # If an assumption stays open, shrinking seldom helps, and a ladder finds the short ones.
+    effort = _SHRINKING_WORK // (4 if first.result is Finding.UNDECIDED else 1)
     for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):
-        small = _shrunk(problem, evaluator, model, wanted, rigorous)
+        small = _shrunk(problem, evaluator, model, wanted, rigorous, effort)
         left = evaluator.budget.seconds_left()  # unless confirmed, half is for a statistical test
         with evaluator.budget.limited(seconds=left if found else left / 2):
             last = rigorously(problem, evaluator, small, work)

@@ -183,12 +183,14 @@ class Survey:
             if not totals.is_settled and (found := hunt_numbers(self.statement, share, self.seed)):
                 totals.offer(found)
             stage(indices, 0.15)
+            stage(climbs, 0.18)  # the first is a ladder, which may meet what no draw has
             stage(takewhile(lambda _: ENOUGH // 4 <= totals.informative < ENOUGH, indices), 0.5)
-            stage(climbs, 0 if totals.is_costly and totals.informative < ENOUGH else 0.3)
+            is_short = totals.informative < ENOUGH
+            stage(climbs, 0.38 if not is_short else 0 if totals.is_costly else 0.3)
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))
-            stage(indices, 0.55)
+            stage(indices, 0.55 if is_short else 0.5)
             stage(climbs, 0.92)
         if goes_on():
             add(run(indices, clock))

@@ -110,3 +110,17 @@ def test_a_stopping_time_said_to_be_in_a_range_can_be_evaluated():
               show (E[x ~ signs^N] sum[i in 1..stop(x)] x[i]) = 0"""
     trials = Survey(statement(text), Fixed(), 0).trials(range(8), Budget())
     assert sum(trial.result is Finding.HELD for trial in trials) >= 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """fix X: type, k: nat, B: set X  assume finite((all: set X)), 3 <= k < card((all: set X))
+           show card(B) <= k""",
+        """fix A: set vec  assume finite(A), nonempty(A), {-a | a in A} = A
+           show forall a in A: a[1] >= 0""",
+    ],
+    ids=["size_of_a_type", "closed_under_negation"],
+)
+def test_assumptions_on_a_whole_type_or_set_are_met(text):
+    assert refute(statement(text), seconds=600, models=20).status == "refuted"

@@ -163,7 +163,7 @@ class Drawer:
         keys = self.context.keys(domain)
         is_curve = self.curves and domain in (INT, REAL) and result is REAL
         is_curve = is_curve and self.random.random() < 0.8
-        is_process = domain is INT and takes_samples(result) and result.args[1] is REAL
+        is_process = domain is INT and takes_samples(result) and result.args[1] in (REAL, BOOL)
         if is_process and self.random.random() < min(0.3 + self.length / 10, 0.8):
             return self._game(result, FormulaBuilder)
         is_table = bool(extents and extents[0]) and not takes_samples(result)
@@ -192,7 +192,8 @@ class Drawer:
 
     def _game(self, step: Sort, kind: type[FormulaBuilder]) -> Closure:
         builder = kind(self, self.length, None)
-        term, factor = builder.process(step.args[0])
+        sample, result = step.args
+        term, factor = builder.process(sample) if result is REAL else (builder.rule(sample), None)
         return Closure(term, builder.parameters, self.context.run, factor, self)
 
     def _unlike(self, keys: list[Value]) -> dict[Value, Value]:

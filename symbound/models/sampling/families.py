@@ -6,15 +6,18 @@ from random import Random
 
 from flint import arb, fmpq
 
+from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, Sort
 from symbound.kernel.terms import Var
 from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.inspection import ranging
+from symbound.models.evaluation.values import Listed
 from symbound.models.sampling.generate import SMALL, Generator
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.plain_values import PlainDrawer
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import Number, approximate, fraction
-from symbound.numeric.truth import Unknown, Value
+from symbound.numeric.truth import LIKELY, Unknown, Value
 
 _MOST_ATOMS = 256
 _NUMBERS = (1, 1, 1, fmpq(1, 2), fmpq(1, 2), 2, fmpq(1, 4), fmpq(1, 10), fmpq(9, 10), 0, -1)
@@ -53,6 +56,9 @@ class FamilyGenerator(Generator):
     ) -> None:
         super().__init__(problem, evaluator, Random(sum(family.seeds.values())), SMALL)
         self.family, self.size = family, size
+        if isinstance(family.leading, Var):  # where it must be large, its sizes start there
+            least = problem.limits[family.leading].low or 0
+            self.size = max(size, math.ceil(fraction(least) * size / 3))
         self.drawer = PlainDrawer(evaluator, self.random, 3, 5, 1, (), problem.variables)
         self.drawer.curves = problem.looks_far_out
 
@@ -71,6 +77,8 @@ class FamilyGenerator(Generator):
         self.drawer.length = max(1, [*problem.written_lengths[-1:], *lengths, self.size][0])
         evaluator.values |= {x: self._patterned(x) for x in problem.drawn if x not in known}
         problem.apply_fixed(evaluator)
+        for x in problem.drawn:
+            self._sieve(x)
         self.construct(set(problem.drawn))
         # A constant gives way to the pattern, and not the pattern to it.
         tight = [x for x, read in problem.tight.items() if not read <= known]
@@ -87,8 +95,24 @@ class FamilyGenerator(Generator):
         drawer.palette = drawer.random.choice([*self.problem.palettes, [0, 1], [-1, 1]])
         if limits.low is not None and limits.high is not None and drawer.random.random() < 0.8:
             drawer.palette = [limits.low, limits.high]
+        elif not self.problem.palettes and drawer.random.random() < 0.3:
+            unit = drawer.random.choice(
+                (fmpq(1, 2), fmpq(1, drawer.length), fmpq(1, drawer.length))
+            )
+            drawer.palette = [unit * entry for entry in drawer.palette]
         drawer.prefers_trees = True
         return self.value(x)
+
+    def _sieve(self, x: Var) -> None:
+        """Keep the members of a set that meet what is assumed of each, such as a size."""
+        evaluator, members = self.evaluator, self.evaluator.values[x]
+        if not isinstance(members, Listed) or self.family.seeds[x] % 4 == 0:
+            return
+        for clause in (clause for clause in self.problem.clauses if clause.ranges[:1] == (x,)):
+            member, test = clause.variables[0], clause.at(clause.variables[:1]).args[1]
+            if x not in test.free:
+                kept = [y for y in members.items if evaluator.of(test, {member: y}) >= LIKELY]
+                members = evaluator.values[x] = Listed(kept or members.items, owner=self.drawer)
 
     def _atoms(self) -> dict[Sort, int]:
         problem, n, sizes = self.problem, self.size, dict[Sort, int]()
@@ -98,9 +122,10 @@ class FamilyGenerator(Generator):
                 continue
             choices = [2, 2, 2, 2, 3, n, n + 1, 2 * n]
             if sort in problem.index_sorts and sizes:  # a name for each corner of a cube
-                choices = [2, n + 1, n + 1, *[max(sizes.values()), 2 ** max(sizes.values())] * 2]
-            elif not problem.has_sequences:  # the outcomes of some coins
-                choices += [2 ** min(n, 9), 2 ** n.bit_length()] * 2
+                points = max(sizes.values())
+                choices = [2, n + 1, n + 1, points, points, *[2**points] * 4]
+            elif not ranging.mentions(problem.claim, s.INDEP):  # the outcomes of some coins
+                choices += [2 ** min(n, 9), 2 ** n.bit_length(), 2 << (n - 1).bit_length()] * 2
             sizes[sort] = Random(self.family.seeds[sort]).choice(choices)
         if max(sizes.values(), default=0) > _MOST_ATOMS:
             raise Unknown("a type is too large")
@@ -111,8 +136,6 @@ class FamilyGenerator(Generator):
         if x is not self.family.leading:
             others = (1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, 2 * n)
             n = Random(self.family.seeds[x]).choice(others)
-        elif limits.low is not None and limits.low > 3:
-            n = n * math.ceil(fraction(limits.low)) // 3
         return n if limits.admit(n) else math.ceil(fraction(limits.nearest(n)))
 
     def _number(self, x: Var) -> Number:

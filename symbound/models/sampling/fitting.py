@@ -249,6 +249,8 @@ class Fitter(CurveFitter):
                     return slot.write(value)
                 if slot.is_variable and left.sort is REAL and not isinstance(value, Lifted):
                     return slot.write(value)  # irrational: it can test a claim, but not refute it
+        if left.sort.is_a("set"):  # as `{-a | a in A} = A`, which closes A under the map
+            return self._nest(*((right, left) if isinstance(left, Var) else (left, right)))
         if self._shift_summand(left, right) or self._shift_summand(right, left):
             return None
         if is_call(left, s.SUM):

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, Sort
-from symbound.kernel.terms import Term, Var, subterms
+from symbound.kernel.terms import Term, Var, sort_variables, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
     Closure,
@@ -126,7 +126,7 @@ class Generator:
             )
         problem.apply_fixed(evaluator)
         known = set(evaluator.values)
-        self._fit([part for part in problem.parts if part.free <= known], set(problem.scalars))
+        self._fit_sizes([part for part in problem.parts if part.free <= known])
         self._set_length()
         self._toss_coins()
         for x in problem.drawn:
@@ -137,6 +137,18 @@ class Generator:
         problem.apply_fixed(evaluator)
         self._relate()
         self._finish()
+
+    def _fit_sizes(self, parts: list[Term]) -> None:
+        """Fit the numbers. If an assumption counts the atoms of a type, try other types too."""
+        problem, evaluator, numbers = self.problem, self.evaluator, dict(self.evaluator.values)
+        counted = frozenset().union(*map(sort_variables, parts)) - problem.fixed.types.keys()
+        for most in range(3, 12) if counted else ():
+            if self._fit(parts, set(problem.scalars), 1):
+                return
+            for sort in filter(counted.__contains__, problem.sorts):
+                evaluator.sizes[sort] = self.random.randint(most - 1, most)
+            evaluator.values, evaluator.spaces, evaluator.memo = dict(numbers), {}, {}
+        self._fit(parts, set(problem.scalars))
 
     def _relate(self) -> None:
         """Where an assumption speaks of x - y, it is sometimes that difference that is drawn."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort, function
+from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, function, set_of
 from symbound.kernel.terms import Term, Var, lam, num
 from symbound.models.evaluation.values import Closure, Discrete, Lookup, Seq, is_flat
 from symbound.models.sampling.draw import Drawer, Extents, takes_samples
@@ -33,12 +33,15 @@ _MATRICES: list[Callable[[int, int, int, int], Number]] = [
     lambda j, m, k, n: (j + k) % 2,
     lambda j, m, k, n: (2 * j < m) == (2 * k < n),
     lambda j, m, k, n: ((j + 1) & k).bit_count() % 2,  # the products of a few signs
+    lambda j, m, k, n: (
+        ((2 * j + 1) & k).bit_count() % 2
+    ),  # those with the first: any three are fair
     lambda j, m, k, n: (j >> k if m > n else k >> j) & 1,  # the corners of a cube
     lambda j, m, k, n: fmpq(j, max(1, m - 1)),
     lambda j, m, k, n: k == 0,
     lambda j, m, k, n: 1,
 ]
-_CUBE = _MATRICES[5]
+_CUBE = _MATRICES[6]
 _MOST_LEVELS = 17
 
 
@@ -49,12 +52,13 @@ class PlainDrawer(Drawer):
         pick, last = self.random, sort.args[-1] if sort.args else sort
         if sort.is_a("dist") and (points := self._points(last)):
             return self._coin(points)
-        if sort.is_function and sort.args[0].is_a("seq") and pick.random() < 0.9:
+        is_learner = sort.is_function and (sort.args[0].is_a("seq") or sort.args[0].is_a("set"))
+        if is_learner and pick.random() < 0.9:
             builder = PlainFormulaBuilder(self, self.length, None)
             if found := builder.of_a_sample(sort):
                 return Closure(found[0], builder.parameters, self.context.run, found[1], self)
         if sort.is_function and sort.args[0] is INT and takes_samples(last):
-            if last.args[1] is not REAL:
+            if last.args[1] not in (REAL, BOOL):
                 return super().value(sort, extents)
             return self._game(last, PlainFormulaBuilder)
         if not (keys := self._keys(sort, extents)):
@@ -70,15 +74,22 @@ class PlainDrawer(Drawer):
         if not inner or last.args[-1].args:
             return super().value(sort, extents)
         m, n, matrix = len(keys), len(inner), pick.choice(_MATRICES)
-        if pick.random() < 0.6 and max(m, n) == 2 ** min(m, n) > 4:
-            matrix = _CUBE
+        is_transposed = pick.random() < (0.8 if last.is_a("seq") and sort.is_function else 0.2)
+        if pick.random() < 0.8 and max(m, n) == 2 ** min(m, n) > 4:
+            matrix, entries = _CUBE, self._entries_of(may_reverse=False)  # a learner names its rows
         self.context.spend(m * n // 2)
-        rows = (entries(last.args[-1], [matrix(j, m, k, n) for k in range(n)]) for j in range(m))
+
+        def share(j: int, k: int) -> Number:
+            return matrix(k, n, j, m) if is_transposed else matrix(j, m, k, n)
+
+        rows = (entries(last.args[-1], [share(j, k) for k in range(n)]) for j in range(m))
         return self._table(sort, keys, [self._table(last, inner, row) for row in rows])
 
-    def _entries_of(self) -> Callable[[Sort, list[Number]], list[Value]]:
+    def _entries_of(self, may_reverse: bool = True) -> Callable[[Sort, list[Number]], list[Value]]:
         """One way to read a pattern: perhaps upside down, backwards, or less its mean."""
-        flips, reverses, centres = (self.random.random() < p for p in (0.35, 0.3, 0.25))
+        flips, reverses, centres = (
+            self.random.random() < p for p in (0.35, 0.3 * may_reverse, 0.25)
+        )
         may_centre = not self.limits or all(map(self.limits.admit, (fmpq(-1, 2), fmpq(1, 2))))
 
         def entries(sort: Sort, shares: list[Number]) -> list[Value]:
@@ -143,39 +154,52 @@ class PlainFormulaBuilder(FormulaBuilder):
         """A function of this sort, if there is a plain one, and the parameter that scales it."""
         x, result, scale = self.bound("x", sort.args[0]), sort.args[1], None
         entry = x.sort.args[0]
-        if not (entry is REAL or is_flat(entry)):
+        if not (x.sort is VEC or is_flat(entry)):
             return None
         if result is INT:
-            return lam(x, self._stopping_time(x)), None
+            return (lam(x, self._stopping_time(x)), None) if x.sort.is_a("seq") else None
         if result.is_variable or (result.is_a("dist") and result.args[0].is_variable):
             choice = self._hypothesis(x, result.args[0] if result.args else result)
             return lam(x, s.UNIFORM(s.SINGLETON(choice)) if result.args else choice), None
-        arguments, chance = [x], self.random.random()
+        if result is set_of(entry):
+            z = self.bound("z", entry)
+            chosen = lam(z, self._memoriser(x, z, BOOL))
+            return lam(x, s.FILTER(s.ALL.at(result), chosen)), None
+        arguments, chance, is_vector = [x], self.random.random(), result is VEC
         if result.is_function and result.args[0] is entry:
             arguments, result = [x, self.bound("z", entry)], result.args[1]
-        if result not in (REAL, BOOL):
+        if result not in (REAL, BOOL, VEC) or (arguments[1:] and result is VEC):
             return None
         if arguments[1:] and chance < 0.6:
             return s.lambdas(arguments, self._memoriser(x, arguments[1], result)), None
-        body = (
-            self._count(x, arguments[1]) if arguments[1:] and chance < 0.8 else self._statistic(x)
-        )
+        is_share = arguments[1:] and chance < 0.8
+        body = self._count(x, arguments[1]) if is_share else self._statistic(x)
         if result is BOOL:
             return s.lambdas(arguments, s.LT(self._middle(x), body)), None
         scale = self.parameter(REAL, self.random.choice((1, fmpq(1, self.length))))
-        return s.lambdas(arguments, s.MUL(scale, body)), scale
+        body = s.MUL(scale, body)
+        if is_vector:
+            body = s.UPDATE(s.SEQUENCE(lam(self.bound("j", INT), num(0))), num(1, INT), body)
+        return s.lambdas(arguments, body), scale
+
+    def _sum(self, x: Term, term: Callable[[Term], Term]) -> Term:
+        """Over the draws of a sample, which may be given as a set."""
+        if x.sort.is_a("set"):
+            y = self.bound("y", x.sort.args[0])
+            return s.SUM(x, lam(y, term(y)))
+        i, indices = self._indices()
+        return s.SUM(indices, lam(i, term(s.INDEX(x, i))))
 
     def _count(self, x: Term, z: Term) -> Term:
-        i, indices = self._indices()
-        return s.SUM(indices, lam(i, s.IND(s.EQ(s.INDEX(x, i), z))))
+        return (
+            s.IND(s.IN(z, x)) if x.sort.is_a("set") else self._sum(x, lambda y: s.IND(s.EQ(y, z)))
+        )
 
     def _total(self, x: Term) -> Term:
-        entry, (i, indices) = x.sort.args[0], self._indices()
-        if entry is REAL:
-            return s.SUM(indices, lam(i, s.INDEX(x, i)))
-        keys = self.source.context.keys(entry) or [0]
-        heads = self.parameter(function(entry, REAL), Lookup({keys[0]: 1}, 0))
-        return s.SUM(indices, lam(i, heads(s.INDEX(x, i))))
+        entry = x.sort.args[0]
+        if not (keys := self.source.context.keys(entry)):
+            return self._sum(x, lambda y: y)
+        return self._sum(x, self.parameter(function(entry, REAL), Lookup({keys[0]: 1}, 0)))
 
     def _middle(self, x: Term) -> Term:
         return self.parameter(REAL, 0 if x.sort.args[0] is REAL else fmpq(self.length, 2))
@@ -205,7 +229,7 @@ class PlainFormulaBuilder(FormulaBuilder):
         return s.IF(s.LT(num(0), self._count(x, z)), seen, unseen)
 
     def _hypothesis(self, x: Term, sort: Sort) -> Term:
-        """The atom that spells out which outcomes were drawn, or that is numbered by the total."""
+        """The atom that spells out which outcomes were missed, or that is numbered by the total."""
         context, chance = self.source.context, self.random.random()
         size, points = context.sizes.get(sort, 2), context.keys(x.sort.args[0]) or []
         if points and size == 2 ** len(points) and chance < 0.7:
@@ -213,12 +237,12 @@ class PlainFormulaBuilder(FormulaBuilder):
             def branch(k: int, atom: int) -> Value:
                 if k == len(points):
                     return atom
-                return Lookup({1: branch(k + 1, atom | 1 << k)}, branch(k + 1, atom))
+                return Lookup({0: branch(k + 1, atom | 1 << k)}, branch(k + 1, atom))
 
             counts = (self._count(x, self.parameter(x.sort.args[0], z)) for z in points)
             bits = [s.IF(s.LT(num(0), count), num(1, INT), num(0, INT)) for count in counts]
             return self.parameter(function(*[INT] * len(bits), sort), branch(0, 0))(*bits)
-        if chance > 0.7 and (least := self._minimiser(x, sort)):
+        if chance > 0.7 and x.sort.is_a("seq") and (least := self._minimiser(x, sort)):
             return least
         total, levels = self._total(x), min(size, self.length + 1, _MOST_LEVELS)
 

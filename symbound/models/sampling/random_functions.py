@@ -208,6 +208,13 @@ class FormulaBuilder:
             time = s.IF(goes_on(num(n, INT)), time, num(n, INT))
         return time
 
+    def rule(self, sample: Sort) -> Term:
+        """Whether to play at each time, given the draws before it or up to it."""
+        t, x = self.bound("t", INT), self.bound("x", sample)
+        lag, goes_on = self.random.choice((1, 1, 0)), self._goes_on(self._steps(x, True))
+        plays = goes_on(s.SUB(t, num(1, INT)) if lag else t)
+        return s.lambdas([t, x], plays if lag or self.random.random() < 0.5 else s.NOT(plays))
+
     def process(self, sample: Sort) -> tuple[Term, Var]:
         """One formula for every time: a stake, its gain, or the wealth that the gains make."""
         pick, t, x = self.random, self.bound("t", INT), self.bound("x", sample)

@@ -28,6 +28,8 @@ _SETBACKS, _NEAR = 2, 0.15
 
 @dataclass(frozen=True)
 class Rung:
+    """One member of a family, with how near it is to failing and the work that it took."""
+
     family: Family
     size: int
     distance: float = math.inf
@@ -41,54 +43,51 @@ class Ladder:
     ) -> None:
         self.problem, self.evaluator, self.random, self.measure = problem, evaluator, pick, measure
         self.budget, self.breadth = evaluator.budget, ASSUMPTION_BREADTH // 4
-        self.generator: FamilyGenerator | None = None  # of the model that is in the evaluator
+        self._generator: FamilyGenerator | None = None  # of the model that is in the evaluator
 
     def run(self) -> float:
         """Leave the nearest model that it finds in the evaluator, and give its distance."""
         step = self.random.choice((0, 0, 1, 1, 2, 3))
         rung = self._built(Rung(Family.drawn(self.problem, self.random), _SIZES[step]), _FIRST_WORK)
-        best = rung = self._improved(rung, _CHOOSING_WORK, _FIRST_WORK)
-        limit, setbacks = self.budget.spent + _RISING_WORK, 0
-        for size in _SIZES[step + 1 :]:
-            if (
-                not 0 < rung.distance < math.inf
-                or setbacks > _SETBACKS
-                or self.budget.spent > limit
-            ):
-                break
-            most = _LAST_WORK if rung.distance < _NEAR else _RISING_WORK
-            before, work = rung, min(_FIRST_WORK + 16 * rung.cost, most)
-            rung = self._built(replace(rung, size=size), work)
-            if gain(before.distance, rung.distance) > 0.1:  # it pays for itself
-                limit += min(rung.cost, _LAST_WORK / 2)
-            else:
-                rung = self._improved(rung, _CHOOSING_WORK / 8 - rung.cost, work)
-            setbacks = 0 if gain(before.distance, rung.distance) > 0.01 else setbacks + 1
-            best = min(best, rung, key=lambda each: each.distance)
-        if best.distance == 0:
-            return self._least(best).distance
+        best = self._risen(self._improved(rung, _CHOOSING_WORK, _FIRST_WORK), _SIZES[step + 1 :])
         if best.distance == math.inf:
-            return best.distance
-        best = self._built(best, _LAST_WORK)
-        if self.generator and best.distance < 2 * _NEAR and best.cost < _FIRST_WORK:
+            return math.inf
+        best = self._built(self._least(best) if best.distance == 0 else best, _LAST_WORK)
+        if self._generator and 0 < best.distance < 2 * _NEAR and best.cost < _FIRST_WORK:
             with suppress(Undefined, Unknown):  # its numbers may be a little off
-                climb = Climb(self.generator, self.measure)
+                climb = Climb(self._generator, self.measure)
                 climb.neighbours.hold_sizes()
                 climb.run(_CHOOSING_WORK / 3)
         return best.distance
 
+    def _risen(self, rung: Rung, sizes: tuple[int, ...]) -> Rung:
+        """The nearest on the way up. Where a step gains little, other patterns are tried there."""
+        best, limit, setbacks = rung, self.budget.spent + _RISING_WORK, 0
+        for size in sizes if rung.distance < math.inf else ():
+            if rung.distance == 0 or setbacks > _SETBACKS or self.budget.spent > limit:
+                break
+            growth, most = (64, _LAST_WORK) if rung.distance < _NEAR else (16, _RISING_WORK)
+            work = min(_FIRST_WORK + growth * rung.cost, most)
+            higher = self._built(replace(rung, size=size), work)
+            if gain(rung.distance, higher.distance) > 0.1:  # it pays for itself
+                limit += min(higher.cost, _LAST_WORK / 2)
+            else:
+                higher = self._improved(higher, _CHOOSING_WORK / 8 - higher.cost, work)
+            setbacks = 0 if gain(rung.distance, higher.distance) > 0.01 else setbacks + 1
+            if higher.distance == math.inf and higher.cost > 4 * rung.cost + _FIRST_WORK / 2:
+                break  # it is too large, and not just of the wrong parity, say
+            rung = higher if higher.distance < math.inf else rung
+            best = min(best, rung, key=lambda each: each.distance)
+        return best
+
     def _least(self, broken: Rung) -> Rung:
         """The smallest of its family to fail, since that is by far the quickest to confirm."""
-        for size in reversed(
-            range(max(1, broken.size // 2), broken.size)[:: 1 + broken.size // 16]
-        ):
-            smaller = self._built(replace(broken, size=size), _LAST_WORK)
-            if smaller.distance:
+        while broken.size > 1:
+            size = broken.size - 1 - broken.size // 12
+            if (smaller := self._built(replace(broken, size=size), _LAST_WORK)).distance:
                 break
             broken = smaller
-        else:
-            return self._least(broken) if broken.size > 1 else broken
-        return self._built(broken, _LAST_WORK)
+        return broken
 
     def _improved(self, rung: Rung, work: float, each: float) -> Rung:
         """Give one or two parts another pattern, for as long as this much work lasts."""
@@ -107,8 +106,8 @@ class Ladder:
         distance, tuned = math.inf, rung.tuned
         try:
             self.budget.spend(100)
-            self.generator = FamilyGenerator(problem, evaluator, rung.family, rung.size)
-            if self.generator.build():
+            self._generator = FamilyGenerator(problem, evaluator, rung.family, rung.size)
+            if self._generator.build():
                 self.budget.work, evaluator.breadth = work, CLAIM_BREADTH
                 if x := problem.tail.tunable:
                     evaluator.values[x] = evaluator.values[x] if tuned is None else tuned

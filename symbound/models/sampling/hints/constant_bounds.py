@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Num, Term, Var, num, subterms
+from symbound.kernel.terms import Num, Term, Var, num, sort_variables, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Listed
 from symbound.models.sampling.assumed_clauses import AssumedClause, Limits, entry_of
@@ -16,7 +16,8 @@ from symbound.terms.shapes import deep_subterms, is_call, uncast
 def _constant(term: Term) -> Value:
     """Evaluate a term with no variables, or give None if that is not quickly done."""
     with suppress(Undefined, Unknown):
-        return None if term.free or term.loose else Evaluator(work=100).value(term)
+        is_open = term.free or term.loose or sort_variables(term)  # as the size of a type is
+        return None if is_open else Evaluator(work=100).value(term)
     return None
 
 
