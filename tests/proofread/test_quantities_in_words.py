@@ -88,3 +88,10 @@ def test_two_ranges_for_one_name_each_keep_to_their_clause(proofread, prose):
     steps = [r"\sup_{u \in V} b(u) \le c", r"\sup_{u \in V} a(u) \le c", r"2 a(z) \le 2 c"]
     found = [proofread(rf"{prose} Then \[ {step} \]")[0].status for step in steps]
     assert found == ["follows", "needs", "needs"]
+
+
+def test_a_matrix_may_be_called_positive_definite_anywhere(tmp_path):
+    marker = r"% symbound: assume A \text{ is positive definite}, a > 0"
+    text = rf"\begin{{lemma}} Then $A$ is positive definite. \end{{lemma}} {marker}"
+    (path := tmp_path / "notes.tex").write_text(f"{text}\n\\[ a < 2 a \\]")
+    assert [result.status for result in symbound.check(path).results] == ["proved"]

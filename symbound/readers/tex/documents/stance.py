@@ -7,7 +7,7 @@ from itertools import count
 
 from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
-from symbound.readers.tex.documents.prose.adjectives import HARMLESS
+from symbound.readers.tex.documents.prose.adjectives import is_harmless
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
 )
@@ -96,7 +96,7 @@ def asserted(
             else:
                 facts.append(replace(fact, is_definition=mention.defines(), is_certain=is_certain))
     if result:
-        result.is_plain &= HARMLESS.fullmatch(_STATING.sub("", words)) is not None
+        result.is_plain &= is_harmless(_STATING.sub("", words))
         may_suppose = _SUPPOSES.match(words) or _CONCLUSION.search(words)
         if lacks_a_hypothesis or (content.failures and may_suppose):
             result.is_understood = False

@@ -84,12 +84,17 @@ UNDERSTOOD = re.compile(
     r"|non-?empty)\b)*"
 )
 # A proof may rest on a marker that also has these, for none of them takes anything back.
-HARMLESS = re.compile(
-    rf"(§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
+_HARMLESS = re.compile(
+    rf"§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
     + "|".join(KINDS.values())
     + r"|is|are|be|let|where|with|for|all|every|each"
-    + r"|such that|satisfying|identically|almost surely)\b)*+"
+    + r"|such that|satisfying|identically|almost surely)\b"
 )
+
+
+def is_harmless(words: str) -> bool:
+    # Word by word: a repeat would backtrack, and Python 3.11 mishandles groups in a possessive one.
+    return not _HARMLESS.sub("", words)
 
 
 def invoked_properties(words: str) -> list[str]:

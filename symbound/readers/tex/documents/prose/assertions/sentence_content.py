@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from symbound.readers.tex.documents.prose.adjectives import HARMLESS, UNDERSTOOD
+from symbound.readers.tex.documents.prose.adjectives import UNDERSTOOD, is_harmless
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import head_of
@@ -58,7 +58,7 @@ class SentenceContent:
     @property
     def may_be_assumed(self) -> bool:
         """Whether no word in it might deny its facts, or put a condition on them."""
-        return HARMLESS.fullmatch(self.words) is not None
+        return is_harmless(self.words)
 
     def subjects_in(self, listed: str) -> list[Expr]:
         """What the formulas among these words speak of."""
