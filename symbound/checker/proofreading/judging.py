@@ -12,7 +12,7 @@ from symbound.checker.proofreading.proving.turns import Diligence
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
-from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.evidence import customs, fitted_facts
 from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties
@@ -79,6 +79,8 @@ class StepJudge:
             self.versions.append(
                 Restatement(self.claim, [*fitted, *(f for f in offered if not f.source)])
             )
+        if is_marked and (towers := list(customs.towers(self.claim, self.step.declared))):
+            self.versions.append(Restatement(self.claim, [*towers, *fitted]))
         self.reading = self._first_reading(fitted)
         self._derivatives = None if is_marked else Derivatives(self.step, self.claim, offered)
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip

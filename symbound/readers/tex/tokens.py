@@ -105,6 +105,10 @@ def simplify(tokens: Sequence[TexToken]) -> list[TexToken]:
         if text in _DROPPED_WITH_ARGUMENT:
             position = group_end(tokens, position + (following == "*"))
             gap = _SPACES.get(text, gap)
+        elif text == "I" and re.fullmatch(r"\\![EPRN]", spelling(tokens[position : position + 2])):
+            kept.append(TexToken(r"\mathbb", place, gap))  # two letters, run together
+            kept.append(tokens[position + 1]._replace(gap=""))
+            position, gap = position + 2, ""
         elif text == r"\addtocounter":
             position = group_end(tokens, group_end(tokens, position))
         elif text == "." and spelling(tokens[position : position + 2]) == "..":

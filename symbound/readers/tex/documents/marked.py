@@ -20,6 +20,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.notation.said_of_names import (
+    MASSES,
     MAYBE_SYMMETRIC,
     SUPERSCRIPTS,
     UNCLEAR,
@@ -29,7 +30,8 @@ from symbound.readers.tex.tokens import MAX_TOKENS, scan, spelling
 from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 
-_CLAIMS = {"fixed", "integer"}  # these words are facts, which a proof may not take from the prose
+# These words are facts, which a proof may not take from the prose.
+_CLAIMS = {"fixed", "integer", MASSES}
 _AMONG_THE_STEPS = "it may need a condition that is written among the steps"
 # A reason in words, such as "(by the lemma)", bears on its own row only.
 _OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)

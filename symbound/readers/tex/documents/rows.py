@@ -115,7 +115,8 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
             has_brace = "brace" in text or spelling(inner).startswith(
                 (r"\underbrace", r"\overbrace")
             )
-            inner = list(_without_decoration(inner[1:-1] if inner[0].text == "{" else inner))
+            is_open = inner[0].text == "{" and spelling(inner[1:2]) not in (r"\bf", r"\rm")
+            inner = list(_without_decoration(inner[1:-1] if is_open else inner))
             position += spelling(tokens[position : position + 1]) == r"\limits"
             if has_brace and spelling(tokens[position : position + 1]) in ("_", "^"):
                 position += 1 + (spelling(tokens[position + 1 : position + 2]) in WORDS)

@@ -29,6 +29,7 @@ from symbound.syntax.parsing.tree import Expr
 BIG_SIGNS = {tex: big.name for tex, big in LARGE_OPERATORS.items()}
 BIG_SIGNS |= {r"\sup": "sup", r"\max": "sup", r"\inf": "inf", r"\min": "inf"}
 BIG_SIGNS |= {r"\bigcup": "exists", r"\bigcap": "forall"}
+_TO_INFINITY = re.compile(r"([kmntxKNT])\\(?:to|(?:long)?rightarrow|uparrow)\+?\\infty")
 _CHOICE = "choice_"  # stands for all that a range which is not read runs over
 
 
@@ -73,7 +74,8 @@ class BoundVariableReader(AtomReader):
         if sign == "/" or CAPITAL.fullmatch(marks.family(marks.head_of(last))):  # in what order?
             raise InputError("this product with `\\dots` is not read", last.place)
         self.take()
-        return dots.without_dots([*factors, ("", dots.DOTS), *self._factors()], "prod")
+        listed = [*factors, ("", dots.DOTS), *self._factors()]
+        return dots.without_dots([(sign.strip("*"), each) for sign, each in listed], "prod")
 
     def _big(self, command: TexToken) -> Expr:
         kind, start = BIG_SIGNS[command.text], self.position - 1
@@ -100,6 +102,27 @@ class BoundVariableReader(AtomReader):
             return self._over(command, bindings, start)
         finally:
             self.enclosing = around
+
+    def _limit_of_formula(self) -> Expr | None:
+        """Read a limit at infinity that comes next, if its variable is no index in it."""
+        start, state = self.position, (self._nesting, self._in_bars, len(self.doubts))
+        with suppress(InputError):
+            place, scripts = self.take().place, self.take_scripts()
+            found = _TO_INFINITY.fullmatch(spelling(scripts.pop("_", ())))
+            if found and not scripts:
+                name = found[1]
+                body = self._extended(multiplied(self._factors()), {name})
+                is_formula = not any(
+                    isinstance(e, tree.Index | tree.Expectation)
+                    or marks.word_of(e) in ("?", marks.MEAN, marks.NORM)
+                    for e in marks.within(body)
+                    if free_names(e) and not marks.own_name(e)
+                )
+                if is_formula and name in free_names(body) and len(self.doubts) == state[2]:
+                    return tree.Binder(marks.LIMIT, (tree.Binding((name,)),), body, place=place)
+        self.position, (self._nesting, self._in_bars, doubts) = start, state
+        del self.doubts[doubts:]
+        return None
 
     def _over_any_range(self, kind: str, start: int, scripts: Mapping[str, Tokens]) -> Expr:
         """Over an unknown set, with whose members all may vary. Failing that, it is one unknown."""
@@ -253,7 +276,7 @@ class BoundVariableReader(AtomReader):
                     members: Expr = mark(marks.ONWARDS, low)
                 case tree.Chain(
                     (tree.Name(name), tree.Numeral("0" | "1" | "2") as low), (">=",)
-                ) if name in "ijkmn" and not (top or is_extreme):
+                ) if name in "ijkmnt" and not (top or is_extreme):
                     members = mark(marks.ONWARDS, low)
                 case tree.Chain(
                     (low, tree.Name(name) as first, tree.Name(later) as second, high),

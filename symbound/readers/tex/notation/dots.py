@@ -1,11 +1,31 @@
 """Sums and products that are written with dots, such as `a_1 + \\cdots + a_n`."""
 
-from symbound.readers.tex.notation.marks import offset_of, plus, rewritten
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from hashlib import blake2b
+from itertools import takewhile
+from math import factorial
+from operator import add, eq, mul, sub, truediv
+
+from symbound.readers.tex.notation.marks import (
+    INDEX_LETTERS,
+    bound_names,
+    free_names,
+    offset_of,
+    parts,
+    plus,
+    rewritten,
+    within,
+    word_of,
+)
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
-from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.parsing.tree import Expr, is_infix
+from symbound.syntax.printer import show
 
 DOTS = tree.Name(r"\dots")
+_MOST_LISTED, _MOST_BITS = 6, 2000
+_ARITHMETIC: dict[str, Callable[..., Fraction]] = {"+": add, "-": sub, "*": mul, "/": truediv}
 
 
 def without_dots(terms: list[tuple[str, Expr]], word: str = "sum") -> list[tuple[str, Expr]]:
@@ -24,6 +44,10 @@ def _counting_up(terms: list[tuple[str, Expr]], word: str) -> list[tuple[str, Ex
     if not 0 < at < len(terms) - 1 or len({sign for sign, _ in terms[at - 1 : at + 2]}) > 1:
         raise failure
     (sign, first), last = terms[at - 1], terms[at + 1][1]
+    listed = [term for _, term in takewhile(lambda each: each[0] == sign, terms[at - 1 :: -1])]
+    rest = terms[at + 2 :]
+    if found := _like_the_last(listed, last, word):
+        return _counting_up([*terms[: at - found[1]], (sign, found[0]), *rest], word)
     gaps = [(offset_of(a), offset_of(b)) for a, b in _differences(first, last)]
     lengths = {(a[0], b[0], b[1] - a[1]) for a, b in gaps}
     if len(lengths) != 1 or gaps[0][0][0] is not None or gaps[0][1][0] is None:
@@ -54,6 +78,73 @@ def _counting_up(terms: list[tuple[str, Expr]], word: str) -> list[tuple[str, Ex
     span = tree.Binding((name,), tree.infix("..", plus(None, low), plus(top, extra)))
     whole = tree.Binder(word, (span,), term(tree.Name(name), 0), place=first.place)
     return _counting_up([*terms[: at - 1], (sign, whole), *terms[at + 2 :]], word)
+
+
+def _like_the_last(listed: Sequence[Expr], last: Expr, word: str) -> tuple[Expr, int] | None:
+    """The whole, and how many of the listed terms are in it, if two or more are cases of the last.
+
+    They are listed backwards from the dots, and may be simplified, as in `1 + q + ... + q^n`.
+    """
+    counts = free_names(last) - tree.names_in(*listed[:2])
+    if len(counts) != 1 or not listed[1:] or not counts <= {*INDEX_LETTERS, *"dpHLM"}:
+        return None
+    count = tree.Name(counts.pop())
+    shifted = [e for e in within(last) if offset_of(e)[0] == count and e != count]
+    is_uniform = len(set(shifted)) == 1 and len(shifted) == list(within(last)).count(count)
+    top = shifted[0] if is_uniform else count
+
+    def term(value: Expr) -> Expr:
+        return rewritten(last, lambda e: value if e == top else None)
+
+    def run(high: int) -> int:
+        cases = (_value(term(plus(None, k))) for k in range(high, -1, -1))
+        pairs = zip(cases, map(_value, listed), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] is not None and eq(*pair), pairs)))
+
+    length, high = max((run(high), high) for high in range(_MOST_LISTED))
+    steep = [parts(e)[-1] for e in within(last) if is_infix(e, "^") or word_of(e) == "factorial"]
+    is_power = count.name in free_names(*steep)
+    if length < 2:
+        return None
+    has_two = any(tree.Numeral("2") in within(each) for each in listed[:2])
+    if length == 2 and is_power and has_two and listed[0] != term(plus(None, high)):
+        # `1 + 2 + ... + 2^n` may have all the integers between, or the powers only.
+        raise InputError("the pattern of `\\dots` is not clear", last.place)
+    # Where `q` stands for `q^1`, the letter must be none that makes an iterate of a power.
+    is_bare = is_power and not all(is_infix(each, "^") for each in listed[:length])
+    used = tree.names_in(last, *listed) | bound_names(last)
+    name = next(n for n in (*("mn" if is_bare else "kij"), "index") if n not in used)
+    span = tree.Binding((name,), tree.infix("..", plus(None, high - length + 1), top))
+    return tree.Binder(word, (span,), term(tree.Name(name)), place=listed[0].place), length
+
+
+def _value(expr: Expr) -> Fraction | None:
+    """A number that two spellings of one term share. What is not arithmetic gets a checksum."""
+    inner = [value for part in parts(expr) if (value := _value(part)) is not None]
+    if len(inner) < len(parts(expr)):
+        return None
+    is_small = bool(inner) and inner[-1] in range(-_MOST_LISTED, 2 * _MOST_LISTED)
+    try:
+        match expr:
+            case tree.Numeral():
+                return expr.value
+            case tree.Unary("-"):
+                return -inner[0]
+            case tree.Binary(sign) if sign in _ARITHMETIC:
+                return _ARITHMETIC[sign](*inner)
+            case tree.Binary("^") if is_small and inner[0].numerator.bit_length() < _MOST_BITS:
+                return inner[0] ** int(inner[1])
+            case tree.Apply() if word_of(expr) == "factorial" and is_small and inner[0] >= 0:
+                return Fraction(factorial(int(inner[0])))
+    except ZeroDivisionError:
+        return None
+    if inner[:1] == [1] and (word_of(expr) == "sqrt" or is_infix(expr, "^")):
+        return inner[0]
+    if inner == [0] and word_of(expr) == "exp":
+        return Fraction(1)
+    blank = rewritten(expr, lambda e: DOTS if any(e is part for part in parts(expr)) else None)
+    spelt = show(blank) + " ".join(f"{v.numerator:x}/{v.denominator:x}" for v in inner)
+    return Fraction(int.from_bytes(blake2b(spelt.encode(), digest_size=8).digest()))
 
 
 def _is_count(expr: Expr) -> bool:

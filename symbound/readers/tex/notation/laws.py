@@ -54,6 +54,17 @@ def is_event(condition: Expr) -> bool:
     return is_name or tree.is_infix(condition, "in")
 
 
+def single_draw(mean: Expr) -> tuple[str, str] | None:
+    """The `I` and the `P` of a mean over `I ~ P`."""
+    match mean:
+        case tree.Expectation((tree.Draw((point,), tree.Name(law)),)):
+            return point, law
+        case tree.Apply() if word_of(mean) == marks.MEAN:
+            if found := re.fullmatch(r"(\w)\\sim\\?([A-Za-z]+)", marks.label_of(mean)):
+                return found[1], found[2] + "_" * (found[2] == "pi")
+    return None
+
+
 def conditions_of_means(formulas: Sequence[Expr]) -> set[str]:
     """The labels of the means that are not `Pr(A | B)`. Beside one, that is a mean too."""
     everything = [e for e in within(*formulas) if isinstance(e, tree.Apply)]

@@ -33,6 +33,7 @@ BETWEEN = r"\between"  # the reals between two ends, or above one
 ONWARDS = r"\onwards"  # the integers from one on
 DISTRIBUTION = r"\distribution"  # of its parameters; its label is the built-in's name
 CONDITIONAL = r"\conditional"  # `Pr(A | B)` as a quotient, then as a mean under some other law
+LIMIT = "lim"  # the kind of a binder, whose variable goes to infinity
 INDEX_LETTERS = frozenset("ijklmnstKNT")
 ACCENTS = (r"\hat", r"\bar", r"\tilde", r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
 Use = tuple[str, int, bool]
@@ -64,6 +65,14 @@ def head_of(expr: tree.Node) -> str:
         return ""
     while isinstance(expr, tree.Apply | tree.Index):
         expr = expr.function if isinstance(expr, tree.Apply) else expr.sequence
+    return expr.name if isinstance(expr, tree.Name) else ""
+
+
+def own_name(expr: Expr) -> str:
+    """The name of `x`, one that `x_1` could go by, or else ""."""
+    match expr:
+        case tree.Index(tree.Name(name), tree.Numeral(text)) if text.isdigit():
+            return f"{name}_{text}"
     return expr.name if isinstance(expr, tree.Name) else ""
 
 

@@ -61,6 +61,11 @@ def heeding_facts(claim: Expr, facts: Sequence[Expr], declared: Declarations) ->
             declared = declared.with_word(head_of(subject), NO_MEASURE)
     for expr in within(claim):
         match expr:
+            case tree.Binder(marks.LIMIT, (tree.Binding(names),)):  # after `np = 1`, `p` varies
+                stated = (f for f in facts if isinstance(f, tree.Chain) and "=" in f.relations)
+                tied = [each for each in map(marks.free_names, stated) if names[0] in each]
+                for name in marks.free_names(expr) & set().union(*tied):
+                    declared = declared.varying(name, names)
             case tree.Filter(
                 _, tree.Binary("..", low, high), tree.Chain((_, tree.Name(name) as index), ("!=",))
             ):

@@ -6,7 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.readers.tex.notation.roles import iterates_beside
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations, varying_key
+from symbound.readers.tex.notation.said_of_names import (
+    MAYBE_KNOWN,
+    SIGMA_ALGEBRA,
+    UNCLEAR,
+    Declarations,
+    varying_key,
+)
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -19,6 +25,13 @@ _USUAL_CONSTANTS = re.compile(
 # So are these with their indices: step sizes, weights, and the means and gaps of arms.
 _USUAL_SEQUENCES = re.compile(r"(eta|alpha|gamma) [ijkst]|[abcpw] [ij]|(mu|Delta) [aijk]")
 _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a-z]{3,}")
+# The label of a mean that is plainly given some variables or the past. Any other may be given an
+# event, or be under another law.
+_TIME = r"(1:)?[a-z\d]([+-]1)?"
+_FILTRATION = rf"\\math(cal|scr)[FH]_{_TIME}|F_t(-1)?"
+_GIVEN = rf"({_FILTRATION}|([XYZwxyz]|\\theta)(_{_TIME}|\^\(?[kt]\)?)?|\\[lc]?dots)"
+_PAST = re.compile(rf"t(-1)?|\|{_GIVEN}(,{_GIVEN})*")
+ADAPTED = {"x", "w", "theta", "bfx", "bfw", "bftheta"}  # the iterates, which the past may determine
 _SUMMED = re.compile(r"\\sum(?:\^\{?\w\}?)?_\{([a-z])=")
 
 
@@ -72,6 +85,42 @@ def random_names(
     presumed |= {n for n in indices - said if not says(n, "fixed")} & marks.free_names(*formulas)
     alone = {body.name for mean in means if isinstance(body := parts(mean)[0], tree.Name)}
     return possible, (possible & shown) - (outside - alone) | said, presumed & inside
+
+
+def is_given_variables(mean: Expr, declared: Declarations) -> bool:
+    """Whether it is a mean given some variables or a σ-algebra, and plainly no event."""
+    if not (isinstance(mean, tree.Apply) and word_of(mean) == marks.MEAN):
+        return False
+    label, names = marks.label_of(mean), marks.free_names(*mean.arguments[1:])
+    is_said = re.fullmatch(rf"\|\\math(cal|scr)[A-Z](_{_TIME})?", label) and any(
+        declared.says(name, SIGMA_ALGEBRA) for name in names if name[:3] in ("cal", "scr")
+    )
+    is_event = any(declared.says(name, "event") for name in names)
+    return bool(is_said or _PAST.fullmatch(label)) and not is_event
+
+
+def unforeseen(formulas: Sequence[Expr], declared: Declarations, random: set[str]) -> set[str]:
+    """The names that may stay random if the conditions tell nothing: no custom makes them known.
+
+    Each is alone in some conditional mean, and its indices are later than all the conditions.
+    """
+    everything = list(within(*formulas))
+    means = [e for e in everything if isinstance(e, tree.Apply) and is_given_variables(e, declared)]
+    held = ({head_of(e) for e in within(mean.arguments[0])} & random for mean in means)
+    known = marks.free_names(*(each for mean in means for each in mean.arguments[1:]))
+    known |= {head_of(e) for e in outside_means(formulas[0])}
+    known |= {head_of(parts(e)[0]) for e in everything if word_of(e) == marks.PROPERTY}
+    labels = " ".join(map(marks.label_of, means))
+    times = re.findall(r"(?:^| |_|\^\(?|:)([a-z\d])([-+]1)?", labels)
+    bound = marks.bound_names(*formulas)
+    for use in (e for e in everything if head_of(e) in random and parts(e)):
+        base, offset = marks.offset_of(parts(use)[0])
+        is_later = isinstance(base, tree.Name) and base.name not in bound and not parts(use)[1:]
+        is_later &= all(tree.Name(t) == base and offset > int(shift or 0) for t, shift in times)
+        if times and (not is_later or (offset < 1 and family(head_of(use)) in ADAPTED)):
+            known.add(head_of(use))
+    alone = {name for names in held if len(names) == 1 for name in names}
+    return {n for n in alone - known if not (declared.says(n, MAYBE_KNOWN) or declared.causes(n))}
 
 
 def _constant_sequences(claim: Expr) -> set[str]:

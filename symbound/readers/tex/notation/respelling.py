@@ -160,8 +160,11 @@ def _argument(tokens: Tokens, start: int) -> Respelling | None:
 
 
 def _loose_list(tokens: Tokens, start: int) -> Respelling | None:
-    """The comma that `1, \\dots n` lacks, and no quantifier in `\\sum_{\\forall h}`."""
+    """The comma that `1, \\dots n` lacks; no sign beside the dots of a product, and no
+    quantifier in `\\sum_{\\forall h}`."""
     first, after = tokens[start], _text(tokens, start + 1)
+    if first.text == "*" and after in DOTS and _text(tokens, start + 2) == "*":
+        return [tokens[start + 1]], start + 3
     if first.text in DOTS and _text(tokens, start - 1) == "," and is_plain_name(after):
         return list(_like(first, first.text, ",")), start + 1
     if first.text == r"\forall" and spelling(tokens[max(start - 3, 0) : start]) == r"\sum_":

@@ -20,6 +20,7 @@ from symbound.readers.tex.notation.marks import (
 from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     LAYERS,
+    MASSES,
     SUPERSCRIPTS,
     UNCLEAR,
     Declarations,
@@ -118,6 +119,7 @@ class Roles:
             if isinstance(e, tree.Apply)
             and family(head_of(e.arguments[0]) if e.arguments else "") in _POINTS
         }
+        self._indexed = {head_of(e) for e in everything if isinstance(e, tree.Index)}
         self._by_entries = _read_by_entries(everything)
         self._multipliers = {use_of(each) for each in self._shaped_factors(everything)}
 
@@ -182,6 +184,8 @@ class Roles:
         """The formula with its products, transposes and iterates told from what they look like."""
 
         def change(expr: Expr) -> Expr | None:
+            if (draw := laws.single_draw(expr)) and (total := self._weighted(expr, *draw)):
+                return total
             match expr:
                 case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
                     power = (parts(product)[0], *parts(parts(product)[0]))
@@ -224,6 +228,32 @@ class Roles:
             return None
 
         return marks.rewritten(laws.with_default_laws(formula, self._laws), change)
+
+    def _weighted(self, mean: Expr, point: str, law: str) -> Expr | None:
+        """A mean over 1..K as a sum, if all that may vary with the point shows it."""
+        if not (masses := self.masses(law, point)):
+            return None
+        body = mean.body if isinstance(mean, tree.Expectation) else parts(mean)[0]
+        others = {head_of(e) for e in within(body) if point not in free_names(e)}
+        hides = any(point in self.declared.causes(name) for name in others) or any(
+            re.search("hat|bar|tilde", name) or self.declared.says(name, "random")
+            for name in free_names(body) - {point}
+        )
+        if hides or point not in free_names(body):
+            return None
+        return tree.Binder("sum", (masses[0],), tree.infix("*", masses[1], self.settled(body)))
+
+    def masses(self, law: str, point: str) -> tuple[tree.Binding, Expr] | None:
+        """The points of a distribution on 1..K, and the mass of one as these formulas write it."""
+        size = self.declared.dimensions.get(law)
+        if not (size and self.declared.says(law, MASSES)) or law in self._bound:
+            return None
+        is_indexed = law in self._indexed or (law, 0, False) in self._by_entries
+        if point in free_names(size) or (not is_indexed and family(law) in USUAL_FACTORS):
+            return None
+        name, at = tree.Name(law), tree.Name(point)
+        points = tree.Binding((point,), tree.infix("..", tree.Numeral("1"), size))
+        return points, tree.Index(name, at) if is_indexed else tree.Apply(name, (at,))
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         name, says = head_of(base), self.declared.says

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from symbound.readers.tex.notation.marks import Use, head_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
 
 CAPITALS = "any capital"  # is said to be a matrix, in a document that has matrices
 SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
@@ -15,6 +16,9 @@ INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are i
 NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite matrix
 NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
 MAYBE_OUTSIDE = "may be outside"  # said of `i`, if the range of `j != i` need not hold it
+SIGMA_ALGEBRA = "sigma-algebra"  # something is said to be measurable with respect to it
+MAYBE_KNOWN = "may be known"  # a counterexample must allow that a condition determines it
+MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 # What the text may give a meaning of its own. The last goes before a letter.
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
 VARIES = "varies with "  # before a name, this is a word that is said of another
@@ -60,9 +64,15 @@ class Declarations:
             {"number", "vector", "matrix", "set"},
             {"random", "fixed"},
             {"number", "function"},
+            {"number", "matrix", "set", MASSES},
         )
         kept = self.words.get(name, frozenset()).difference(*(r for r in rivals if word in r))
         return replace(self, words={**self.words, name: kept | {word}})
+
+
+def measurable(use: Expr, condition: str) -> str:
+    """The word for "`X_t` is `F_t`-measurable", which says nothing of `X_{t+1}`."""
+    return f"{show(use)} is {condition}-measurable"
 
 
 def varying_key(use: Expr) -> str:

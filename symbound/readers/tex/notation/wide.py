@@ -181,6 +181,10 @@ class WideReader(BoundVariableReader):
         is_parted = after in _AFTER_A_LOGARITHM or (
             after == "/" and divisor in (size, r"\eta", r"\Delta", r"\sqrt")
         )
+        if (after, divisor) == ("/", "("):  # nobody writes `\log(K / (K T))`
+            below = self.tokens[self.position + 2 : closing(self.tokens, self.position + 2)]
+            texts = {token.text for token in below}
+            is_parted = size in texts and texts.isdisjoint("+-")
         if command in (r"\ln", r"\log") and size in _SIZES and is_parted:
             self.doubts.append(ambiguous(f"the argument of `{command}`", "use brackets", place))
             return tree.call("ln", self.read_apart([self.take()]), place=place)
@@ -219,6 +223,8 @@ class WideReader(BoundVariableReader):
             with suppress(InputError):
                 return measures.integral_as_mean(self)
             self.position = start
+        if text == r"\lim" and (limit := self._limit_of_formula()):
+            return limit
         if text in REACHING:
             self.position = self.reach()
             return self.unknown(self.tokens[start : self.position])

@@ -1,6 +1,5 @@
 """What goes without saying in a step. Each such fact is listed if a proof uses it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from symbound.readers.tex.documents.evidence.independence import independent_means
@@ -16,7 +15,7 @@ from symbound.readers.tex.notation.marks import (
     word_of,
 )
 from symbound.readers.tex.notation.norm_laws import norm_laws
-from symbound.readers.tex.notation.randomness import random_names
+from symbound.readers.tex.notation.randomness import is_given_variables, random_names
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -30,12 +29,6 @@ _SCALES = {*"LBRDGTN", "eta"}  # so are these with a bar, a prime or a label
 _COUNTS = {*"nmtkTN"}
 _CHANCES = ("epsilon", "varepsilon", "delta")
 _NEARBY = 20  # facts
-# The label of a mean that is plainly given some variables or the past. Any other may be given an
-# event, or be under another law.
-_TIME = r"(1:)?[a-z\d]([+-]1)?"
-_FILTRATION = rf"\\math(cal|scr)[FH]_{_TIME}|F_t(-1)?"
-_GIVEN = rf"({_FILTRATION}|([XYZwxyz]|\\theta)(_{_TIME}|\^\(?[kt]\)?)?|\\[lc]?dots)"
-_PAST = re.compile(rf"t(-1)?|\|{_GIVEN}(,{_GIVEN})*")
 _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
 
 
@@ -124,19 +117,21 @@ def _may_be_negative(size: Expr, fact: Expr) -> bool:
 
 def laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
     """Yield what every conditional mean and every norm obeys, at those of the claim."""
-    found = dict.fromkeys(within(claim))
-    for mean in (e for e in found if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN):
-        inner = parts(mean)[0]
-        is_nested = word_of(inner) == marks.MEAN and not marks.label_of(mean)
-        is_nested &= not any(
-            kinds.declared.says(name, "event") for name in free_names(*parts(inner)[1:])
-        )
-        if is_nested and isinstance(inner, tree.Apply) and _PAST.fullmatch(marks.label_of(inner)):
-            plain = tree.Apply(mean.function, (parts(inner)[0],))
-            yield Premise(tree.comparison(mean, "=", plain), claim.place, source=_TOWER)
+    yield from towers(claim, kinds.declared)
     for law in norm_laws(claim, kinds):
         yield Premise(law, claim.place, source="any norm does")
     yield from independent_means(claim, kinds)
+
+
+def towers(claim: Expr, declared: Declarations) -> Iterator[Premise]:
+    """Yield that the mean of a conditional mean is the plain mean."""
+    for mean in dict.fromkeys(within(claim)):
+        match mean:
+            case tree.Apply(tree.Name(marks.MEAN), (tree.Apply() as inner,)) if is_given_variables(
+                inner, declared
+            ):
+                plain = marks.mark(marks.MEAN, inner.arguments[0])
+                yield Premise(tree.comparison(mean, "=", plain), claim.place, source=_TOWER)
 
 
 def averages(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Premise]:

@@ -81,14 +81,14 @@ NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|o
 UNDERSTOOD = re.compile(
     r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
     r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive"
-    r"|non-?empty)\b)*"
+    r"|non-?empty|(?<=\d-)measurable)\b)*"
 )
 # A proof may rest on a marker that also has these, for none of them takes anything back.
 _HARMLESS = re.compile(
     rf"§\d+|\W|\b(?!some|given|small|large)({_NEUTRAL}|"
     + "|".join(KINDS.values())
     + r"|is|are|be|let|where|with|for|all|every|each"
-    + r"|such that|satisfying|identically|almost surely)\b"
+    + r"|such that|satisfying|(?<=\d-)measurable|identically|almost surely)\b"
 )
 
 

@@ -84,6 +84,10 @@ def in_words(tokens: Tokens) -> Sentence:
             end = sum(len(piece) + 1 for piece in pieces[: names + (has_range or not names)]) - 1
             sentence.add(formula[:end])
             add(formula[end:])
+        elif formula and re.search(r"distribution (on|over) *$", sentence.words):
+            end = len(split_at(formula, ",")[0])
+            sentence.add(formula[:end])
+            add(formula[end:])
         elif formula:
             sentence.add(formula)
 

@@ -12,10 +12,12 @@ from functools import reduce
 from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.kinds import (
     NUMBER,
+    Kinds,
 )
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
-from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, measurable
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     INT,
@@ -29,8 +31,29 @@ from symbound.syntax.parsing.tree import Expr, SortExpr
 from symbound.syntax.printer import show
 
 _PAST = re.compile(r"(?P<given>\|\\math(cal|scr)[FGH]_)?(?P<time>[kt])(?P<before>-1)?")
-_ADAPTED = {"x", "w", "theta", "bfx", "bfw", "bftheta"}
+_FONT = re.compile(r"\\math(cal|scr)")
 _FUNCTION_LETTERS = {*"fghXYZ", "ell", "phi", "psi"}
+
+
+def named_apart(formulas: Sequence[Expr], kinds: Kinds) -> dict[Expr, Expr]:
+    """A name each for independent numbers `X_1` and `X_2`, if no other `X` is there.
+
+    What is said of them outside any mean would be lost, so then they stay as they are.
+    """
+    outside = {e for formula in formulas for e in outside_means(formula)}
+    found: dict[Expr, Expr] = {}
+    for group in kinds.declared.independent:
+        uses = [e for e in within(*formulas) if f"{head_of(e)}_" in {n[:-1] for n in group}]
+        uses = uses if outside.isdisjoint(uses) else []
+        if all(marks.own_name(e) in group and kinds.of(e) in (None, NUMBER) for e in uses):
+            found |= {e: tree.Name(marks.own_name(e), place=e.place) for e in uses}
+    return found
+
+
+def _has_its_own_law(expr: Expr) -> bool:
+    if isinstance(expr, tree.Apply) and word_of(expr) == marks.MEAN:
+        return bool(marks.label_of(expr))
+    return isinstance(expr, tree.Expectation)
 
 
 class MeanTranslator(NameTranslator):
@@ -70,15 +93,24 @@ class MeanTranslator(NameTranslator):
         inner = replace(inner, drawn=(*at.drawn, name))
         return self._averaged([tree.Draw((spelt,), source)], body, inner)
 
-    def _mean(self, body: Expr, given: Sequence[Expr], label: str, at: Enclosure) -> Shaped:
+    def _mean(self, mean: tree.Apply, at: Enclosure) -> Shaped:
+        (body, *given), label = mean.arguments, marks.label_of(mean)
+        if self._is_untold and is_given_variables(mean, self.declared):
+            given, label = [], ""
         known = {parts(e)[0]: at.outcome for e in given if word_of(e) == marks.KNOWN}
         given = [e for e in given if word_of(e) != marks.KNOWN]
-        known |= dict.fromkeys(self._past(body, label), at.outcome)
-        held = sorted({head_of(e) for e in within(body)} & self.random - set(at.bound))
+        # A definition may have put other values in place of the names that the label spells.
+        letters = _FONT.sub("", label)
+        if all(isinstance(e, tree.Name) and marks.family(e.name)[-1] in letters for e in given):
+            settled = [*self._past(body, label), *self._measurable(body, label)]
+            known |= dict.fromkeys(settled, at.outcome)
+        names = {head_of(e) for e in within(body)} & self.random
+        held = sorted(names - (at.bound.keys() - at.independent))
         is_plain = (
             not label
             and not at.drawn
             and all(isinstance(e, tree.Name) for e in within(body) if head_of(e) in held)
+            and not any(map(_has_its_own_law, within(body)))
         )
         if is_plain and held and any(group.issuperset(held) for group in self.declared.independent):
             self.remarks[
@@ -91,14 +123,13 @@ class MeanTranslator(NameTranslator):
                 draws.append(
                     tree.Draw((spelt,), self._variable(f"P_{name}", SortExpr("dist", (sort,))))
                 )
-            return self._averaged(draws, body, inner)
-        if any(self.declared.says(name, "independent") for name in held):
+            return self._averaged(draws, body, replace(inner, independent=at.independent | {*held}))
+        if any(self.declared.says(name, "independent") or self._in_a_group(name) for name in held):
             self.unknowns["independence"] = "what is independent"
         law = SortExpr("dist", (REAL,))
         inputs = [
             at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))
         ]
-        # A definition may have put other values in place of the names that the label spells.
         for each in given:
             if not (isinstance(each, tree.Name) and each.name in at.bound):
                 term, kind = self._value(each, at)
@@ -112,6 +143,17 @@ class MeanTranslator(NameTranslator):
         inner = replace(at, outcome=at.outcome + "'", known=known, averaged=averaged)
         return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
 
+    def _in_a_group(self, name: str) -> bool:
+        return any(name in group for group in self.declared.independent)
+
+    def _measurable(self, body: Expr, label: str) -> list[Expr]:
+        """The values that the text says the condition determines."""
+        uses = (e for e in within(body) if head_of(e) in self.random and label[:1] == "|")
+        found = [e for e in uses if self.declared.says(head_of(e), measurable(e, label[1:]))]
+        found = [e for e in found if self.random.isdisjoint(marks.free_names(*parts(e)))]
+        self.remarks |= dict.fromkeys(measurable(e, _FONT.sub("", label[1:])) for e in found)
+        return found
+
     def _past(self, body: Expr, label: str) -> list[Expr]:
         """The iterates that a mean given the past is presumed not to average over.
 
@@ -124,7 +166,7 @@ class MeanTranslator(NameTranslator):
         found: list[Expr] = []
         for each in (e for e in varying if isinstance(e, tree.Index) and len(parts(e)) == 1):
             base, offset = marks.offset_of(each.index)
-            is_iterate = base == time and marks.family(head_of(each)) in _ADAPTED
+            is_iterate = base == time and marks.family(head_of(each)) in ADAPTED
             is_next = offset == 0 and not self.declared.says(head_of(each), UNCLEAR)
             if is_iterate and (offset <= last or (is_next and each in self._unconditioned)):
                 found.append(each)

@@ -99,15 +99,16 @@ class LinearAlgebra:
             self._remarks[_ROOTED] = None
         return base in self.symmetric or base in self._rooted
 
-    def trace(self, matrix: Expr) -> Expr:
+    def trace(self, matrix: Expr, size: Expr = IDENTITY) -> Expr:
+        """`size` is that of the identity. If it is not given, `IDENTITY` is left in its place."""
         match matrix:
             case tree.Binary("+" | "-" as sign, a, b):
-                return tree.infix(sign, self.trace(a), self.trace(b))
+                return tree.infix(sign, self.trace(a, size), self.trace(b, size))
             case tree.Binary("*", factor, a):
-                return tree.infix("*", factor, self.trace(a))
+                return tree.infix("*", factor, self.trace(a, size))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return self.inner(b, a)
-        return self.call("matrix_trace", matrix)
+        return size if matrix == IDENTITY else self.call("matrix_trace", matrix)
 
     def times(self, first: Expr, second: Expr) -> Expr:
         """A product of matrices, multiplied out and bracketed from the right."""

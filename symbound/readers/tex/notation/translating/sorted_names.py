@@ -10,7 +10,13 @@ from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds
 from symbound.readers.tex.notation.marks import family, head_of, parts, use_of, within, word_of
-from symbound.readers.tex.notation.randomness import outside_means, random_names, with_dependence
+from symbound.readers.tex.notation.randomness import (
+    is_given_variables,
+    outside_means,
+    random_names,
+    unforeseen,
+    with_dependence,
+)
 from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.translating import matrix_algebra
@@ -59,6 +65,7 @@ class Enclosure:
     taken: frozenset[str] = frozenset()
     known: Mapping[Expr, str] = field(default_factory=dict)  # given values, with their outcomes
     averaged: frozenset[str] = frozenset()  # bound names that stand for random variables here
+    independent: frozenset[str] = frozenset()  # bound names that an inner mean draws afresh
     unseen: tuple["Variation", ...] = ()
 
 
@@ -80,6 +87,11 @@ class NameTranslator(ABC):
             possible, self._presumed = possible | described, self._presumed - described
         self.random, self.is_special = sure if special else possible, sure == possible
         everything = list(within(*formulas))
+        # A counterexample to a marked step has conditions that tell nothing.
+        self._is_untold = special and self.declared.is_strict
+        self._is_untold &= any(is_given_variables(e, self.declared) for e in everything)
+        if self._is_untold:
+            self.random = unforeseen(formulas, self.declared, self.random)
         self._is_euclidean = not (
             any(map(marks.is_dual_norm, everything)) or self.declared.says("norm", "general")
         )
@@ -214,7 +226,8 @@ class NameTranslator(ABC):
         bound = {**at.bound, name: (tree.Name(spelt), sort)}
         known = {e: outcome for e, outcome in at.known.items() if name not in marks.free_names(e)}
         inner = replace(at, bound=bound, taken=at.taken | {spelt}, known=known)
-        return replace(inner, averaged=at.averaged - {name}), spelt
+        inner = replace(inner, averaged=at.averaged - {name}, independent=at.independent - {name})
+        return inner, spelt
 
     def _is_integer(self, expr: Expr, at: Enclosure) -> bool:
         match expr:

@@ -19,6 +19,7 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
+from symbound.readers.tex.notation.randomness import outside_means
 from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
     MAYBE_OUTSIDE,
@@ -27,7 +28,8 @@ from symbound.readers.tex.notation.said_of_names import (
     ROOTS,
 )
 from symbound.readers.tex.notation.translating import matrix_algebra
-from symbound.readers.tex.notation.translating.expectations import MeanTranslator
+from symbound.readers.tex.notation.translating.expectations import MeanTranslator, named_apart
+from symbound.readers.tex.notation.translating.limit_rules import limit_of
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     BOOL,
@@ -45,11 +47,13 @@ from symbound.readers.tex.notation.translating.sorted_names import (
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr, SortExpr
+from symbound.syntax.printer import show
 from symbound.terms.binders import INTEGRAL_WORD
 from symbound.terms.constructors import BIG_WORDS
 
 _UNMIXED_HESSIAN = re.compile(r"hess([a-z]?|theta|([a-z])\2)_")
 _HIGHEST_POWER = 4
+_SIZES = frozenset("dmnpN")
 _NORMS = {"": "norm", "2": "norm", "1": "norm_one", r"\infty": "norm_max"}
 
 
@@ -57,7 +61,12 @@ class Translator(MeanTranslator):
     """Translates the formulas of one step."""
 
     def __init__(self, formulas: Sequence[Expr], kinds: Kinds, *, special: bool = False) -> None:
+        self._renamed = named_apart(formulas, kinds)
+        formulas = [marks.rewritten(e, self._renamed.get) if self._renamed else e for e in formulas]
         super().__init__(formulas, kinds, special=special)
+        for law in sorted(marks.free_names(*formulas) - self.random):
+            if masses := kinds.masses(law, "point"):
+                self._note_masses(*masses)
         if MATRIX in kinds.shown.values() and any(map(_may_take_a_root, within(*formulas))):
             # A first pass finds the matrices that have roots, so that all their uses are alike.
             remarks = dict(self.remarks)
@@ -67,12 +76,27 @@ class Translator(MeanTranslator):
             self.remarks.clear()
             self.remarks.update(remarks)
 
+    def _note_masses(self, points: tree.Binding, mass: Expr) -> None:
+        self._integers |= {*points.names, *marks.free_names(points.range or ONE)}
+        total = tree.comparison(tree.Binder("sum", (points,), mass), "=", ONE)
+        for fact in (total, tree.Binder("forall", (points,), tree.comparison(mass, ">=", ZERO))):
+            self.conventions[self.formula(fact)] = None
+
     def formula(self, expr: Expr, *, everywhere: bool = False) -> Expr:
         """With `everywhere`, the formula is said of every outcome."""
+        expr = marks.rewritten(expr, self._renamed.get) if self._renamed else expr
         taken = frozenset({*marks.free_names(expr), *map(head_of, self._iterates)})
-        claim = self._proposition(expr, Enclosure(taken=taken | {self._size, "P", "direction"}))
+        at = Enclosure(taken=taken | {self._size, "P", "direction"})
+        claim = self._proposition(expr, at)
+        # An independent name has a distribution of its own, which this must bind too.
+        is_tied = self._special and any(self._in_a_group(head_of(e)) for e in outside_means(expr))
+        if is_tied and not everywhere:
+            self.unknowns["independence"] = "what is independent"
         if everywhere and any(u.name == OUTCOME for u in tree.free_uses(claim, frozenset(), {})):
-            return tree.Binder("forall", (tree.Binding((OUTCOME,), sort=REAL),), claim)
+            claim = tree.Binder("forall", (tree.Binding((OUTCOME,), sort=REAL),), claim)
+            if is_tied:
+                chance = self._number(marks.mark(marks.MEAN, tree.call("ind", expr)), at)
+                claim = tree.infix("and", claim, tree.comparison(chance, "=", ONE))
         return claim
 
     def entrywise(self, written: Expr, translated: Expr) -> Expr:
@@ -296,6 +320,8 @@ class Translator(MeanTranslator):
                 word == INTEGRAL_WORD or (word == "sum" and word_of(span) == marks.ONWARDS)
             ):
                 return self._between_ends(word, name, span, body, at)
+            case tree.Binder(marks.LIMIT, (tree.Binding((name,)),), body):
+                return self._limit(expr, name, body, at)
             case tree.Binder(word, (binding,), body) if word in BIG_WORDS:
                 inner, bound = self._bind(binding, at)
                 value = self._value(body, inner)
@@ -307,6 +333,24 @@ class Translator(MeanTranslator):
             case tree.Apply(_, arguments):
                 return self._call(expr, arguments, at)
         raise InputError("a statement stands where a value should", expr.place)
+
+    def _limit(self, whole: Expr, name: str, body: Expr, at: Enclosure) -> Shaped:
+        """Its value where the rules give one, and elsewhere an unknown."""
+        names = sorted(marks.free_names(whole))
+        unknown = tree.call(f"?{show(whole)}", *map(tree.Name, names))
+        is_still = self.random.isdisjoint(names) and not any(map(self.declared.causes, names))
+        are_numbers = all(self.kinds.of(e) in (None, NUMBER) for e in within(body))
+        if not (is_still and are_numbers and (found := limit_of(body, name))):
+            return self._value(unknown, at)
+        self.remarks[f"the usual rules give the limit, and only {name} varies in it"] = None
+        value, conditions = self._number(found[0], at), found[1]
+        if not conditions:
+            return Shaped(value, NUMBER)
+        condition = self._proposition(tree.infix("and", *conditions), at)
+        if self._special and self.declared.is_strict and not at.bound and at.outcome == OUTCOME:
+            self.conventions[condition] = None
+            return Shaped(value, NUMBER)
+        return Shaped(tree.If(condition, value, self._number(unknown, at)), NUMBER)
 
     def _power(self, left: Expr, right: Expr, at: Enclosure) -> Shaped:
         base, exponent = self._value(left, at), self._number(right, at)
@@ -353,21 +397,31 @@ class Translator(MeanTranslator):
         return each_entry(values[0], lambda a, b: tree.infix("*", a, b), at.taken, *others)
 
     def _trace(self, matrix: Expr, at: Enclosure) -> Shaped | None:
-        """Not that of the identity, whose size is not known."""
+        """That of the identity only if its size is shown, as in `I_d`."""
         value = self._value(matrix, at)
         if value.kind is NUMBER and {None, NUMBER}.isdisjoint(
             map(self.kinds.of, factors_of(matrix))
         ):
             return value  # a row times a column, with no factor that may be a matrix in disguise
-        if value.kind is not MATRIX or matrix_algebra.IDENTITY.name in tree.names_in(value.expr):
+        if value.kind is not MATRIX:
             return None
+        size: Expr = matrix_algebra.IDENTITY
+        match list({e for e in within(matrix) if head_of(e) in ("I", "bfI")}):
+            case [tree.Index(tree.Name(), tree.Name(name) as shown)] if (
+                name in _SIZES and name not in at.bound and name not in self.random
+            ):
+                size = self._number(shown, at)
+                self.conventions[tree.comparison(size, ">=", ONE)] = None
+                if self._special and size != self._algebra.dimension:
+                    self.conventions[tree.comparison(size, "=", self._algebra.dimension)] = None
+        trace = self._algebra.trace(value.expr, size)
         self._use_dimension()
-        return Shaped(self._algebra.trace(value.expr), NUMBER)
+        return None if matrix_algebra.IDENTITY in within(trace) else Shaped(trace, NUMBER)
 
     def _call(self, expr: tree.Apply, arguments: Sequence[Expr], at: Enclosure) -> Shaped:
         word, label = word_of(expr), marks.label_of(expr)
         if word == marks.MEAN:
-            return self._mean(arguments[0], arguments[1:], label, at)
+            return self._mean(expr, at)
         if word == "ind":
             return Shaped(tree.call(word, self._proposition(arguments[0], at)), NUMBER)
         name = head_of(arguments[0]) if arguments else ""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from symbound.readers.tex.documents.prose.adjectives import property_among
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.marks import free_names, head_of, own_name, parts, word_of
 from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -61,8 +61,7 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
     if _is_one_family(named):
         content.declare(named[0], INDEPENDENT_FAMILY)
-    if subjects[1:] and all(isinstance(each, tree.Name) for each in subjects):
-        group = frozenset(map(head_of, subjects))
+    if subjects[1:] and all(group := frozenset(map(own_name, subjects))):
         content.declared = replace(content.declared, independent=(group,))
 
 
@@ -81,5 +80,9 @@ def without_independence(declared: Declarations, names: Collection[str]) -> Decl
         n: w - {"independent", INDEPENDENT_FAMILY} if n in names else w
         for n, w in declared.words.items()
     }
-    groups = tuple(group for group in declared.independent if group.isdisjoint(names))
+    groups = tuple(
+        group
+        for group in declared.independent
+        if not any(re.sub(r"_\d+$", "", name) in names for name in group)
+    )
     return replace(declared, words=words, independent=groups)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import (
     KINDS,
@@ -19,7 +20,14 @@ from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts
-from symbound.readers.tex.notation.said_of_names import MAYBE_SYMMETRIC, UNCLEAR
+from symbound.readers.tex.notation.said_of_names import (
+    MASSES,
+    MAYBE_KNOWN,
+    MAYBE_SYMMETRIC,
+    SIGMA_ALGEBRA,
+    UNCLEAR,
+    measurable,
+)
 from symbound.readers.tex.tokens import scan, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -38,6 +46,10 @@ _AFTER = re.compile(
     r"|(?=independent|convex|constant|§\d+-))"
     rf"(?P<words>(?:{_FILLER}|and (?=§\d+-|convex|smooth|finite|non-?empty))*)"
 )
+_MASSES = re.compile(
+    r"(?<!\bof )(?P<name>§\d+) (is|be) (an?|any) (probability )?distribution (on|over) "
+    r"§(?P<points>\d+)(?![-\d])"
+)
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
 # The variables in the meaning of a property, and names for them that no author uses.
 _VARIABLES = {"u": "uu", "v": "vv", "w": "ww"}
@@ -52,6 +64,8 @@ def note_descriptions(content: SentenceContent) -> None:
         for number in numbers:
             _describe(content, number, match)
         note_independence(content, match)
+    for match in _MASSES.finditer(content.words) if not DENIED.search(content.words) else ():
+        _note_masses(content, match)
 
 
 def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> None:
@@ -61,6 +75,8 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
         content.declare_all(subjects, UNCLEAR)
     if _has("not|no|never|neither", words):
         return
+    if _has("measurable|adapted|predictable|determined|known", words):
+        content.declare_all(subjects, MAYBE_KNOWN)
     for word, pattern in UNUSUAL.items():
         if _has(pattern, words):
             content.declare_all(subjects, word)
@@ -76,6 +92,8 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
             filled = _meaning(content, number, subject, r"f \ne \emptyset", "nonempty")
             content.facts[number].append(filled)
         _note_matrix_properties(content, number, subject, words)
+        if not is_denied and (found := property_among(r"§(\d+)-measurable", words)):
+            _note_measurable(content, number, subject, int(found[1]))
         if not (is_local or re.search(r"\b(sub)?set|matri|vector|class|definite", words)):
             _note_properties(content, number, subject, words)
 
@@ -112,6 +130,29 @@ def _note_matrix_properties(
             stated = marks.mark(marks.PROPERTY, subject, label=word)
             place, source = content.formulas[number][0].place, f"{head_of(subject)} is {word}"
             content.facts[number].append(Premise(stated, place, source=source))
+
+
+def _note_measurable(content: SentenceContent, number: int, subject: Expr, given: int) -> None:
+    label = measurable(subject, spelling(cleaned(content.formulas[given])))
+    stated = marks.mark(marks.PROPERTY, subject, label=label)
+    content.facts[number].append(Premise(stated, content.formulas[number][0].place, source=label))
+    content.declare_all(content.subjects[given], SIGMA_ALGEBRA)
+
+
+def _note_masses(content: SentenceContent, match: re.Match[str]) -> None:
+    """Learn from "p is a distribution on {1, ..., K}"."""
+    points = content.formulas[int(match["points"])]
+    with suppress(InputError):
+        member = [points[0]._replace(text=text) for text in ("i", "in")]
+        span = parts(read_wide([*member, *cleaned(points)], points[0].place))[-1]
+        if tree.is_infix(span, "..") and span.left == tree.Numeral("1"):
+            for name in content.letters_in(match["name"]):
+                name += "_" * (name == "pi")  # as it is spelt before an argument
+                sizes = {**content.declared.dimensions, name: span.right}
+                content.declared = replace(
+                    content.declared.with_word(name, MASSES), dimensions=sizes
+                )
+                content.words = content.words.replace(match[0], f"{match['name']} is a function ")
 
 
 def _note_properties(content: SentenceContent, number: int, subject: Expr, words: str) -> None:
