@@ -44,6 +44,7 @@ FALSE = [
     ("", r"\sum p(x) a_t = p(x) \sum a_t"),
     ("Keep the first $p$ entries.", r"\|x\|^2 = \sum_{i=1}^p x_i^2"),
     ("Let $x$ be a vector.", r"\mathrm{tr}(\|x\|^2 \Sigma) = \|x\|^2 \Sigma"),
+    ("", r"u^1(a) + u^2(a) \ge u^1(a)"),
     ("", r"\Delta x_t^2 \ge 0"),
     ("", r"u^\top \nabla^2_{xy} f(x,y) v = v^\top \nabla^2_{xy} f(x,y) u"),
     ("", tower(r"[X \mid A^c]")),

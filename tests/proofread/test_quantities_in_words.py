@@ -15,18 +15,28 @@ GIVEN = [
     (r"Let $x$ be orthogonal to $y$.", r"\|x + y\|^2 = \|x\|^2 + \|y\|^2"),
     (r"The error $s$ is at most $c$ in size.", r"s^2 \le c^2"),
     (r"The loss $a$ is between $0$ and $b$.", r"a^2 \le b^2"),
+    (r"The loss $a$ is between $0$ and $B$.", r"2 a \le 2 B"),
+    (r"Let $z$ be between $x$ and $y$.", r"|z - x| \le |y - x|"),
     (r"The cost $a$ never exceeds $b$.", r"a + 1 \le b + 1"),
 ]
 NOT_GIVEN = [
     (r"The square of $X$ has mean at most $m$.", MEAN),
     (r"Let $X$ have mean at most $m$ under another measure.", MEAN),
     (r"We do not know that $X$ has mean at most $m$.", MEAN),
+    (r"The distance between $c$ and $a$ is at most $b$.", r"a + 1 \le b + 1"),
+    (r"The average of $c$, $d$ and $a$ is at most $b$.", r"a + 1 \le b + 1"),
+    (r"The regret after round $a$ is at most $b$.", r"a + 1 \le b + 1"),
+    (r"The probability that $a > t$ is at most $b$.", r"a + 1 \le b + 1"),
+    (r"Up to constants, $a$ is at most $b$.", r"a + 1 \le b + 1"),
+    (r"The gradient at the current iterate $u$ has norm at most $b$.", r"\|2 u\| \le 2 b"),
     (r"Let $X$ have empirical mean at most $m$.", MEAN),
     (r"Given the past, $X$ has variance $v$.", r"2 \mathrm{Var}(X) = 2 v"),
     (r"Let $u$ be a vector of length $n$.", r"2 \|u\| = 2 n"),
     (r"Let $u$ be a unit vector.", r"\langle u, v \rangle^2 = \|v\|^2"),
     (r"Let $u$ be a unit vector. Now let $u$ be any vector.", r"\|3 u\| = 3"),
     (r"Let $n \ge 1$ and $a$ be at most $b$.", r"n - b \le 0"),
+    (r"Let $z$ be between $x$ and $y$.", r"|y - x| = y - x"),
+    (r"The point $z$ lies between $0$ and $x$.", r"e^z \le e^x"),
     (r"For all $a$, $c$ is at most $b$.", r"a - b \le 0"),
     (r"The cost $a$ is at most $b$ times the optimum.", r"a + 1 \le b + 1"),
 ]
@@ -47,6 +57,8 @@ def test_words_that_say_something_else_are_none(proofread, prose, step):
     [
         (r"f \text{ is } L\text{-Lipschitz}, L > 0", r"f(x) \le f(y) + L |x - y|", ["proved"]),
         (r"f\,\text{convex}, x > 0", r"2 f(\frac{x+y}{2}) \le f(x) + f(y)", ["proved"]),
+        ("g(x) = 2 x", "g(x + y) = g(x) + g(y)", []),
+        ("g(x) = 2 x", "g(x) + 1 = 3 x + 1", ["refuted"]),
         (r"f\,\text{monotone}, x > 0", r"f(0) \le f(x)", []),
     ],
 )

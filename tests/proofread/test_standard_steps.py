@@ -42,6 +42,8 @@ DERIVATIVES = [
     (r"Define $L(x, c) = g(x) + c (x - 1)$.", r"\nabla_x L = g'(x) @ c", "+", "-"),
     (LINE, r"g''(t) = (y-x)^\top \nabla^2 f(@) (y - x)", "x + t(y - x)", "x"),
     ("@", r"\frac{d}{dx} (x y) = y", "", "We have $y = x^2$."),
+    ("@", r"\frac{d}{dp} (p q) = q", "", "Let $p + q = 1$."),
+    ("@", r"\frac{d}{du} (u x) = x", "", "Put $u = 2x$."),
     ("@ $f(x) = 2x$.", r"f'(x) + 1 = 3", "Define", "Suppose that $x$ solves"),
 ]
 
@@ -58,11 +60,14 @@ def test_it_follows_and_its_neighbour_does_not(proofread, prose, step, true, fal
     [
         ("", r"\frac{\partial}{\partial t} f(t) g(t) = g(t) \frac{\partial}{\partial t} f(t)"),
         ("", r"\frac{d}{dx} (x y) + \frac{dy}{dx} = y + \frac{dy}{dx}"),
+        ("Let $f(x) = x^2$, and let $f'$ be another function.", "f(x) - f'(x) = x^2 - 2x"),
         ("", r"\frac{d}{dt} (t x_t) = x_t"),
         ("", r"\frac{d}{dx} y = 0"),
         ("", r"\frac{d}{dx} |x| = 1"),
         ("Define $f(x) = a_i x$.", r"\sum_{i=1}^n f'(x) = \sum_{i=1}^n a_i"),
         (r"Define $c = 3$. Define $f(x, c) = c \langle v, x \rangle$.", r"\nabla_x f(x, 5) = 3 v"),
+        ("Define $f(x) = x^2$.", r"\nabla_x f(2x) = 4x"),
+        ("Define $f(x) = x^2$.", r"\nabla_x f(2x) = 8x"),
         ("Define $f(x) = f(x - 1) + x$.", r"f'(x) = 1"),
     ],
 )

@@ -57,7 +57,8 @@ class Derivatives:
     def _of_defined(self, call: Expr) -> _Derivative | None:
         r"""If this is `f'(a)`, `\nabla f(a)` or `\nabla_x f(a, b)`, and a formula defines `f`."""
         spelt = _DERIVED_NAME.fullmatch(head_of(call))
-        if not spelt or (spelt["primed"] and self._definition(head_of(call))):
+        is_own = self._definition(head_of(call)) or self._step.declared.words.get(head_of(call))
+        if not spelt or (spelt["primed"] and is_own):
             return None
         name = spelt["graded"] or spelt["primed"]
         if not (fact := self._definition(name)):
@@ -72,6 +73,9 @@ class Derivatives:
         names = [n for n in names if not spelt["by"] or _plain(spelt["by"]) == _plain(n)]
         if len(names) != 1 or names[0] not in general:
             return None
+        point = values.get(names[0], subject)
+        if spelt["by"] and not head_of(point) and names[0] in free_names(point):
+            return None  # `\nabla_x f(2x)` may be the gradient of the composition
         order = len(spelt["primes"] or "'")
         return _Derivative(call, subject, names[0], order, bool(spelt["graded"]), values)
 
@@ -122,6 +126,17 @@ class Derivatives:
         new, used, _ = fitted_facts.unfolded(body, [settled])
         return new if used else None
 
+    def _tied_to(self, variable: str) -> set[str]:
+        """The names that move with it, by an equation such as `p + q = 1` or `p = 1 - q`."""
+        return {
+            name
+            for fact in self.facts
+            if (fact.step is None or fact.is_definition) and variable in fact.names - fact.variables
+            if isinstance(fact.expr, tree.Chain) and fact.expr.relations[0] == "="
+            if head_of(parts(fact.expr)[0]) in ("", variable)
+            for name in fact.names
+        }
+
     def _written_out(self, derivative: _Derivative) -> tuple[Expr, list[Premise]]:
         """Its body, in which every name that varies shows it; and the definitions that it took."""
         body, variable = derivative.body, derivative.variable
@@ -148,6 +163,7 @@ class Derivatives:
                 for subject, value in equations([fact.expr for fact in self.facts])
                 if not {variable, *varying}.isdisjoint(free_names(value) - free_names(subject))
             }
+        varying |= self._tied_to(variable)
         for use in (e for e in within(body) if head_of(e) and head_of(e) not in slots):
             name = head_of(use)
             is_hidden = name in varying or variable in self._step.declared.causes(name)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
+from symbound.readers.tex.documents.defining import is_function
 from symbound.readers.tex.documents.display_facts import remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
 from symbound.readers.tex.documents.narrative.narration import Narrative
@@ -110,6 +111,15 @@ def _said_to_be_symmetric(facts: Sequence[Premise]) -> set[str]:
     return found
 
 
+def _is_used_elsewhere(fact: Premise, step: DocumentStep) -> bool:
+    """Whether it is like `g(x) = 2x`, which may be meant as a definition, and `g(y)` is used."""
+    if fact.variables or isinstance(step.claim, InputError) or not is_function(fact.expr):
+        return False
+    subject = marks.parts(fact.expr)[0]
+    uses = (e for e in marks.within(step.claim) if isinstance(e, tree.Apply))
+    return any(marks.head_of(e) == marks.head_of(subject) and e != subject for e in uses)
+
+
 def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     from_prose = narrative.context.declared
@@ -178,6 +188,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         names = set() if isinstance(claim, InputError) else free_names(claim)
         if not excused.isdisjoint(token.place.line for token in (step.relation, *step.right)):
             premise = _AMONG_THE_STEPS
+        if any(_is_used_elsewhere(fact, read) for fact in facts):
+            premise = "it may need an equation of its marker at other points: add `for all`"
         symmetric = [
             Premise(
                 marks.mark(marks.PROPERTY, tree.Name(name), label="symmetric"), step.relation.place

@@ -439,6 +439,7 @@ class AtomReader(Logic):
         is_square = spelling(power) == "2" and not _NOT_SQUARED.fullmatch(
             marks.family(marks.head_of(head))
         )
+        is_square &= not re.search(r"\^1[(_]", spelling(self.tokens))  # `u^1(a)`, `u^2(a)`
         if is_square:
             called = self.raised(called, power)
         elif power:  # f^2(x) is not f(x)^2 for everyone, and f^{-1}(x) for nobody

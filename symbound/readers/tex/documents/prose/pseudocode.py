@@ -21,6 +21,13 @@ _ALTERS = re.compile(
     r"\b(project|(re-?)?normali[sz]e|clip|(re)?scale|truncate|overwrite|replace|reset|swap|add)\b",
     re.IGNORECASE,
 )
+_LOOP = re.compile(r"\b(for\w*|while|repeat|loop)\b", re.IGNORECASE)
+_RENEWS = re.compile(
+    r"\b(sample|draw|choose|pick|select|receive|observe|compute|update|halve|double|(in|de)crease)"
+    r"( [a-z-]+){0,3} ?$",
+    re.IGNORECASE,
+)
+_QUALIFIES = re.compile(r"[ ,(]*(that|who|whose|projected|clipped|truncated|normali[sz]ed)\b")
 _STARTS_A_RULE = re.compile(
     r"(\\(State|STATE|item|;|\\)|[{:.]|\b(set|let|update|compute))\W*$", re.IGNORECASE
 )
@@ -55,12 +62,14 @@ def rules_among(texts: Sequence[str], written: Sequence[Tokens]) -> Iterator[tup
         for subject, value in given
         if subjects.count(subject) > 1 or (value and subject in within(value))
     }
-    changing -= free_names(*(index for subject in subjects for index in parts(subject)))
+    indices = free_names(*(index for subject in subjects for index in parts(subject)))
+    changing = (changing - indices) | set(_renewed(texts, formulas, indices))
     is_sure = not any(_ALTERS.search(text) for text in texts)
     for before, formula, after in zip(texts, formulas, [*texts[1:], ""], strict=False):
         is_sure &= not (
             BRANCH.search(before) or _IN_WORDS.search(before + re.split(r"[\\.]", after)[0])
         )
+        is_sure &= not _QUALIFIES.match(after)
         is_rule = _STARTS_A_RULE.search(before) or split_at(formula, *ARROWS)[1:]
         if (
             is_rule
@@ -71,6 +80,18 @@ def rules_among(texts: Sequence[str], written: Sequence[Tokens]) -> Iterator[tup
             yield formula, True
         elif is_rule and isinstance(_sides(formula)[0], tree.Index):
             yield split_at(formula, *_SIGNS)[0], False
+
+
+def _renewed(texts: Sequence[str], formulas: Sequence[Tokens], indices: set[str]) -> Iterator[str]:
+    """The bare letters that get a new value in each round, as `g` does from `g \\gets f(x_t)`."""
+    is_in_loop = False
+    for before, formula in zip(texts, formulas, strict=False):
+        is_in_loop |= _LOOP.search(before) is not None
+        first, *rest = map(_read, split_at(formula, *_SIGNS, "in", r"\sim"))
+        if is_in_loop and isinstance(first, tree.Name):
+            others = free_names(*filter(None, rest)) - {first.name}
+            if _RENEWS.search(before) or (others & indices and first.name not in ("t", "k")):
+                yield first.name
 
 
 def _sides(formula: Tokens) -> tuple[Expr | None, Expr | None]:

@@ -41,12 +41,13 @@ _POSSESSIONS = {
     f"values in {_VALUE}": r"? \in !",
 }
 _DISTANCE = r"\|? - (!)\| \le !"
+_ORDERED, _EITHER_WAY = r"! \ge ? \ge !", r"\max(!, !) \ge ? \ge \min(!, !)"
 _STATES = {
     rf"{_AT_MOST} {_VALUE} in (?:size|{_SIZE})": r"|?| \le !",
     rf"{_AT_MOST} {_VALUE} in norm": r"\|?\| \le !",
     rf"{_AT_MOST} {_VALUE}": r"? \le !",
     rf"{_AT_LEAST} {_VALUE}": r"? \ge !",
-    rf"between {_VALUE} and {_VALUE}": r"! \ge ? \ge !",
+    rf"between {_VALUE} and {_VALUE}": _ORDERED,
     rf"within (?:distance )?{_VALUE} of (?:(?:an?|the)(?: [a-z]+){{1,2}} )?{_VALUE}": _DISTANCE,
     rf"at distance {_AT_MOST} {_VALUE} from {_VALUE}": _DISTANCE,
     rf"in the ball of radius {_VALUE} (?:about|around|cent[a-z]+ at) {_VALUE}": _DISTANCE,
@@ -74,7 +75,16 @@ _OPENINGS = (
     (rf"(?P<kept>){_ALL} ", _DEEDS),
 )
 # After these, a formula is the object of something else, as in "the gradient of f has norm 1".
-_OBJECT = re.compile(r"\b(of|on|in|at|to|by|from|than|between|nor|under|over) (the |an? )?(\w+ )?$")
+_OBJECT = re.compile(
+    r"\b(of|on|in|at|to|by|from|than|between|nor|under|over|for|with|after|before|against|per"
+    r"|given|times|plus|minus|around|along|across|among|using|probability|chance)\b"
+)
+_NEW_CLAUSE = re.compile(
+    r"[;:(]|,(?! §\d+(?:, §\d+)*,? and $)|\b(?:is|are|be|has|have|lies?)\b.*\band\b"
+    r"|\b(?:(?<!probability )(?<!chance )that|then|since|so|hence|thus|because|if|let|assume"
+    r"|suppose|while|but)\b"
+)
+_HEDGE = re.compile(r"\b(up to|on average|in expectation|roughly)\b|, plus\b", re.IGNORECASE)
 _NO_PLAIN_MEAN = re.compile(r"\b(arms?|actions?|distribution|measure|density|given|condition)")
 _PLURAL = re.compile(r" (both|each|all|are|be|have|lie|belong|stay|remain|take|do|never exceed)\b")
 STATING = {*RELATIONS, DEFINES, "in", r"\sim"}
@@ -106,7 +116,8 @@ def _restated(meanings: dict[str, str], formulas: list[Tokens], found: re.Match[
         return found[0]
     is_bare = not any(token.text in STATING for formula in named for token in formula)
     is_shared = is_bare and " and " in found["names"] and _PLURAL.match(words, found.end("names"))
-    if _OBJECT.search(words, 0, found.start()) and (is_shared or not named[1:]):
+    start = found.start() if is_shared else words.rindex("§", 0, found.end("names"))
+    if _HEDGE.search(words) or _OBJECT.search(_NEW_CLAUSE.split(words[:start].lower())[-1]):
         return found[0]
     subjects = [s for formula in (named if is_shared else named[-1:]) for s in _subjects(formula)]
     said = list(_said(found["said"], meanings, formulas))
@@ -137,6 +148,10 @@ def _said(
             formulas[int(value[1:])] if value[0] == "§" else _tokens("01"[value.lower() == "one"])
             for value in found.groups()
         ]
+        # "Between 0 and B" gives a range, but the `x` of "between 0 and x" may be on either side.
+        ends = " ".join(map(spelling, values))
+        if meaning == _ORDERED and not re.fullmatch(r"(0|-[\dA-Z]+) [\d./A-Z]+", ends):
+            meaning, values = _EITHER_WAY, values * 2
         yield meaning, values[::-1]
         words = words[found.end() :]
 

@@ -34,7 +34,8 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _FILLER = r"(?:(?!(?:of|on|in|over|with|that|and|to|for|from|such|where|at|by|if|then)\b)[\w.-]+,? "
-_FILLER += r"|§\d+-\w+,? |§\d+ (?=[a-z])|and (?=§\d+-))"
+_FILLER += r"|§\d+-\w+,? |and (?=§\d+-)|§\d+ (?=matri|vector)"
+_FILLER += r"|(?<!, )§\d+ (?!(?:is|are|be|denotes?|has|have)\b)(?=[a-z]))"  # no new subject
 _QUALITY = r"(?:§\d+-(?:strongly convex|smooth|lipschitz)|convex|differentiable)(?:,| and|, and)? "
 _QUALITIES = rf"(?:(?<=\ba )|(?<=\ban ))(?:{_QUALITY})+(?:function|loss) "
 # The `words` that describe some `names` come before them, or after them.

@@ -41,7 +41,10 @@ def apply_quantifiers(content: SentenceContent) -> None:
         governed = [number for number in reach if number not in ranges]
         own = numbers_in(match[0])
         content.understood.update(own)
-        if not _is_range_read(content, match):
+        is_mixed = bool(rivals[1:]) and any(
+            ranges.issuperset(_clause(content, each, rivals)) for each in rivals
+        )  # one stands before its formula and one after, so the clauses are not known
+        if is_mixed or not _is_range_read(content, match):
             _drop_facts_about(content, names, governed)
             continue
         guards = [fact.expr for number in own for fact in content.facts[number]]
