@@ -59,7 +59,7 @@ def test_two_terms_do_not_tell_powers_from_a_count(judge):
 # The prose, a true step, and a false neighbour.
 NEIGHBOURS = [
     ("Let $0 < q < 1$.", rf"{LIM} n q^n = 0", rf"{LIM} n r^n = 0"),
-    ("Let $p = c/n$.", rf"{LIM} \frac{{2n + c}}{{n + 1}} = 2", rf"{LIM} (1 + p/n)^n = e^p"),
+    ("Let $p = c/n$.", rf"{LIM} \frac{{2n + 3}}{{n + 1}} = 2", rf"{LIM} (1 + p/n)^n = e^p"),
     ("Let $np = 1$ and $0 < p < 1$.", rf"{LIM} (1 - \frac1n)^n = 1/e", rf"{LIM} (1 - p)^n = 0"),
     (rf"Here $S_t$ is ${F}_t$-measurable.", f"{given('S_t D')} = S_t {given('D')}",
      f"{given('S_{t+1} D')} = S_{{t+1}} {given('D')}"),

@@ -11,6 +11,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
 )
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
+from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
@@ -162,7 +163,7 @@ def _rest_of_sentence(following: Sentence) -> Sentence:
 def _limits_in(tail: Sentence, following: Sentence, declared: Declarations) -> list[Premise]:
     """The conditions in `tail`, which is the start of `following`."""
     said = read_sentence(following, declared).facts if tail.words else []
-    facts = [fact for k, stated in enumerate(said) if f"§{k}" in tail.words for fact in stated]
+    facts = [fact for k in numbers_in(tail.words) for fact in said[k]]
     return [fact for fact in limits_among(facts) if not defined_name(fact.expr)]
 
 

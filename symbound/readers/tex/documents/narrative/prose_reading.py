@@ -78,8 +78,11 @@ class ProseReader:
         self._context.enter(word, name, macros)
         if word == "ref":
             self.lead.cited.append(name)
+        elif word == "item" and self.lead.sentence.words.rstrip().endswith("."):
+            self.lead.passing = []
         elif word not in ("label", "item"):  # no sentence runs across this
-            self.lead = Lead(passing=self.lead.passing, cited=self.lead.cited)
+            is_unfinished = not self.lead.sentence.words.rstrip().endswith(".")
+            self.lead = Lead(passing=self.lead.passing * is_unfinished, cited=self.lead.cited)
             self._distance += _OPENING
 
     def _read_sentence(self, sentence: Sentence) -> None:

@@ -6,7 +6,13 @@ _SHOW = r"(?:easily |also |readily )?(?:show|prove|check|verify)"
 _PROCEEDS = r"(?:first |we |first we |we first )?(?:note|notice|observe|recall|let|define|set|have)"
 _PROCEEDS += r"|(?:first )?we (?:first )?(?:use|apply|expand|compute|bound)"
 _AIM = r"(?![^,]*(?:tight|sharp))[^,§]*"  # what shows a bound to be tight is only an example
+# The last formulas after "for all" are what it says, if nothing else in its clause can be.
+_RANGES = r"for (?:all|every|each|any) [a-z ]*(?:§\d+(?:,| and|, and) )*?§\d+"
+_CLAIMS = r"§\d+(?:,? and §\d+)*"
 _ENGLISH = {
+    rf"((?:^\W*(?-i:(?=F))|\b(?:that|then|thus|hence|so|therefore|have|by \w+),? ){_RANGES}), "
+    rf"(?={_CLAIMS}(?: ?\.|, (?:and )?(?:so|hence|thus|which)\b))": r"\1, we have ",
+    rf"(\b(?:since|because|as|if) {_RANGES}), (?={_CLAIMS}, (?:then|we|it)\b)": r"\1, we have ",
     # These state a thing, though they have the words of a goal or of a denial in them.
     rf"(?<!once )(?<!until )(?<!after )\b(?:one|we) (?:can|may) {_SHOW} that\b": "we see that",
     rf"\bit is (?:easy|straightforward|not (?:hard|difficult)) to (?:see|{_SHOW}) that\b": (
