@@ -39,6 +39,18 @@ def judge(tmp_path):
     return run
 
 
+@pytest.fixture
+def steps_of(tmp_path):
+    """The steps of a text, with something in the place of its `@`."""
+
+    def read(text, filling=""):
+        text = text.replace("@", filling).replace(r"\] ", "\\] \n%\n%\n%\n")
+        (path := tmp_path / "notes.tex").write_text(text, encoding="utf-8")
+        return list(read_documents([path]).steps.values())
+
+    return read
+
+
 @pytest.fixture(scope="module")
 def step_prover():
     return StepProver()

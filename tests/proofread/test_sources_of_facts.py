@@ -2,9 +2,7 @@
 
 import pytest
 
-from symbound.api.proofread import read_documents
 from symbound.checker.proofreading.judging import StepJudge
-from symbound.checker.proofreading.step_prover import StepProver
 from symbound.support.errors import InputError
 
 E = r"\mathbb{E}"
@@ -156,25 +154,10 @@ DEFINITIONS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def prover():
-    return StepProver()
-
-
-@pytest.fixture
-def steps_of(tmp_path):
-    def read(text, filling=""):
-        text = text.replace("@", filling).replace(r"\] ", "\\] \n%\n%\n%\n")
-        (path := tmp_path / "notes.tex").write_text(text, encoding="utf-8")
-        return list(read_documents([path]).steps.values())
-
-    return read
-
-
 @pytest.mark.parametrize(("text", "true", "false"), SOURCES)
-def test_a_fact_is_taken_only_where_it_is_given(steps_of, prover, text, true, false):
-    assert StepJudge(steps_of(text, true)[-1]).proof(prover, 30)
-    assert not StepJudge(steps_of(text, false)[-1]).proof(prover, 1)
+def test_a_fact_is_taken_only_where_it_is_given(steps_of, step_prover, text, true, false):
+    assert StepJudge(steps_of(text, true)[-1]).proof(step_prover, 30)
+    assert not StepJudge(steps_of(text, false)[-1]).proof(step_prover, 1)
 
 
 @pytest.mark.parametrize(("text", "defining", "claiming"), DEFINITIONS)
@@ -184,13 +167,15 @@ def test_a_definition_is_told_from_a_claim(steps_of, text, defining, claiming):
 
 
 @pytest.mark.parametrize(("word", "follows"), [("where", True), ("Now let", False)])
-def test_a_display_after_where_explains_the_one_before(steps_of, prover, word, follows):
+def test_a_display_after_where_explains_the_one_before(steps_of, step_prover, word, follows):
     first = steps_of(r"So \[ 2a \ge 0 \] @ \[ a = b^2 \]", word)[0]
-    assert bool(StepJudge(first).proof(prover, 30 if follows else 1)) == follows
+    assert bool(StepJudge(first).proof(step_prover, 30 if follows else 1)) == follows
 
 
-def test_a_brace_is_not_its_own_evidence(steps_of, prover):
-    assert not StepJudge(steps_of(r"So \[ \underbrace{a - b}_{\le 0} \le 0 \]")[0]).proof(prover, 1)
+def test_a_brace_is_not_its_own_evidence(steps_of, step_prover):
+    assert not StepJudge(steps_of(r"So \[ \underbrace{a - b}_{\le 0} \le 0 \]")[0]).proof(
+        step_prover, 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -203,9 +188,12 @@ def test_a_brace_is_not_its_own_evidence(steps_of, prover):
         ("By the theorem and", False),
     ],
 )
-def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, prover, aside, follows):
+def test_a_reason_in_a_proof_does_not_narrow_its_theorem(steps_of, step_prover, aside, follows):
     text = r"\begin{theorem} Then \[ a \le b \] \end{theorem} \begin{proof} @ $a \ge 0$, " + TWICE
-    assert bool(StepJudge(steps_of(text, aside)[0]).proof(prover, 30 if follows else 1)) == follows
+    assert (
+        bool(StepJudge(steps_of(text, aside)[0]).proof(step_prover, 30 if follows else 1))
+        == follows
+    )
 
 
 def test_what_measures_a_point_varies_with_it(steps_of):

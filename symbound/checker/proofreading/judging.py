@@ -20,7 +20,7 @@ from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import second_thoughts
 from symbound.readers.tex.notation.marks import parts
-from symbound.readers.tex.notation.own_meanings import heeding_facts
+from symbound.readers.tex.notation.own_meanings import heeding_facts, with_base_of_logarithms
 from symbound.readers.tex.notation.randomness import equations, with_dependence
 from symbound.readers.tex.tokens import spelling
 from symbound.support.budget import Budget, GaveUpError
@@ -92,9 +92,9 @@ class StepJudge:
     def _heed(self, facts: Sequence[Expr]) -> None:
         """Take in what any fact shows of the step's names, though the proof may not use it."""
         declared, written = with_properties(self.step.declared, facts), self.step.written
-        refuse_other_meanings(
-            self.claim, facts, declared, spelling([*written.left, *written.right])
-        )
+        spelt = spelling([*written.left, *written.right])
+        refuse_other_meanings(self.claim, facts, declared, spelt)
+        declared = with_base_of_logarithms(declared, spelt, self.claim.place)
         for subject, _ in equations(facts):
             arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
             if arguments and all(isinstance(each, tree.Name) for each in arguments):

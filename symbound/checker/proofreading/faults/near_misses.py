@@ -39,7 +39,8 @@ class NearMiss:
     def is_evident(self) -> bool:
         """Whether it held too often for chance, though it may have no proof."""
         if self.edit.nature in (Nature.DIRECTION, Nature.RELATION):
-            return self.mended >= 2 * _ENOUGH_AGREEMENTS
+            # A probability is mostly 0 in samples, and may lack only the sign of a random name.
+            return self.mended >= 2 * _ENOUGH_AGREEMENTS and s.IND not in symbols_in(self.claim)
         return self.claim.symbol is s.EQ and self.agreements >= _ENOUGH_AGREEMENTS
 
 

@@ -128,6 +128,8 @@ def pinned(fact: Premise, limits: Sequence[Premise]) -> Premise:
     """A definition, for those values of its indices and arguments that meet the limits."""
     if not fact.is_definition:
         return fact
+    name = head_of(parts(fact.expr)[0])  # its starting value limits nothing
+    limits = [f for f in limits if not ((start := defined_name(f.expr)) and head_of(start) == name)]
     own = parameters(*parts(fact.expr)[:2]).intersection(n for f in limits for n in f.names)
     guard = tuple(dict.fromkeys(limit.expr for limit in limits if own & limit.names))
     is_read = not (fact.chosen or any(own & limit.chosen for limit in limits))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned
+from symbound.readers.tex.documents.evidence.fitted_facts import parameters
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     Quantifier,
     SentenceContent,
@@ -38,6 +39,7 @@ _COMMENT = re.compile(
     r"\b(with equality|which we (call|recogni[sz]e)|which is (called|known as))\b"
 )
 _DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
+_ASIDE = re.compile(r"\W*which (?!holds|is (true|valid)|follows)")  # such as "which fails if"
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
 
@@ -98,7 +100,9 @@ class DisplayFacts:
         limits = limits_among([*self.lead_facts, *conditions, *after])
         limited = {name for fact in limits for name in fact.names}
         named = [
-            replace(pinned(fact, [fact]), guard=()) if is_unread else pinned(fact, limits)
+            replace(fact, chosen=fact.chosen | parameters(*parts(fact.expr)[:2]), guard=())
+            if is_unread
+            else pinned(fact, limits)
             for fact in self.summary
             if fact.is_definition
         ]
@@ -199,7 +203,7 @@ def in_sentences(remarks: Sequence[Sequence[TexToken]]) -> list[Sentence]:
 
 def remark_facts(remarks: Sequence[Sequence[TexToken]], declared: Declarations) -> list[Premise]:
     facts = []
-    for sentence in in_sentences(remarks):
+    for sentence in (each for each in in_sentences(remarks) if not _ASIDE.match(each.words)):
         with suppress(InputError):
             facts += read_sentence(sentence, declared).all_facts
     return facts

@@ -123,7 +123,8 @@ def refuse_other_meanings(
             case tree.Chain((subject, *_), ("=", *_)) | tree.Chain((_, subject, _)):
                 given.append(subject)
     for name in sorted(names & {"e", "pi"}):
-        if tree.Name(name) in given or declared.words.get(name):
+        spellings = {tree.Name(name), tree.Name("pi_" if name == "pi" else name)}
+        if spellings.intersection(given) or declared.words.get(name):
             message = f"`{name}` has a meaning of its own here, and is read only as the constant"
             raise InputError(message, claim.place)
 

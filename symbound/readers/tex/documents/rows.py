@@ -188,7 +188,8 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         try:
             for number, cell in enumerate(cells):
                 part = cleaned(cell)
-                if part and number and number % 2 == 0 and "eqnarray" not in kind:
+                is_apart = number > 1 and (number % 2 == 0 or not cells[number - 1])
+                if part and is_apart and "eqnarray" not in kind:
                     part[0] = part[0]._replace(gap=WIDE)
                 elif part and number == 1 and row and part[0].gap == WIDE:
                     part[0] = part[0]._replace(gap=THIN)

@@ -22,7 +22,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import free_names, parts, use_of
+from symbound.readers.tex.notation.marks import free_names, parts, use_of, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -34,19 +34,47 @@ _COMMENT = re.compile(
 # In "then g(x) = x^2 is convex", the equation only says what is spoken of.
 _DESCRIBES = re.compile(r" (is|be) (convex|concave|smooth|lipschitz|differentiable|§\d+-)")
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
+_POSITING = r"let|suppose|assume|define|put|write|set|denote|take|choose"
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
+_OPENING = r"\W*(\[.*\] ?)?((moreover|further(more)?|also|in addition|finally|we),? )*"
 _SUPPOSES = re.compile(
-    r"\W*(\[.*\] ?)?((moreover|further(more)?|also|in addition|finally|we),? )*"
-    rf"({_SUPPOSING}|under (the )?(same )?(assumption|condition|hypothes)\w+)\b"
+    rf"{_OPENING}({_POSITING}|{_SUPPOSING}"
+    r"|under (the )?(same )?(assumption|condition|hypothes)\w+)\b"
 )
+# In a theorem, what comes next is a condition on the rest of the sentence, or gives a name.
+_PROVISO = r"when(ever)?|(?<!only )if|provided|as (soon|long) as"
+_PROVIDED = re.compile(
+    rf"\b({_PROVISO}|we take|(any|every) ([a-z]+ ){{1,2}}(with|satisfying))( that)? "
+    rf"({FORMULAS}(,| and|, and) )?$"
+)
+_CHOICE = re.compile(
+    r"\b(with|let|write|put|here|using|(select|choos|tak|sett?|pick)(e|ing)?)"
+    rf" ({FORMULAS}(,| and|, and) )?$"
+)
+# As in "the error v = ... satisfies".
+_APPOSITION = re.compile(
+    r"\b(the|its|their) ((?!equa|identit|relation|formula|bound|fact|case|solution|root|event"
+    r"|con(dit|straint)|(optimal|best|m..imum|of|that) )[a-z-]+ ){1,3}$"
+)
+_VERB = re.compile(r" (is|are|has|have|(?!holds|follows|unless)[a-z]{3,}s)\b")
 # These cast no doubt on the range of a constant, as in "for some B > 0".
 _WITNESSING = ("some", "exist", "exists")
+_UNKNOWNS = {*marks.INDEX_LETTERS, *"uvwxyz", "xi", "theta"}  # that one exists is no assumption
+_CONSTANT_EXISTS = re.compile(
+    rf"{_OPENING}((suppose|assume)( that)? )?there exists? (an? |some )?(constants? )?{FORMULAS},? "
+    r"(such that|for which|with|so that)\b"
+)
 # What is named so keeps its name, whatever doubt the rest of the sentence has in it.
 _NAMES = re.compile(
     r"(^\W*(\[.*\] ?)?|[,.)] )((now|first|next|then|we),? )*(let|set|put) $|we define $"
 )
 _CONCLUDING = r"then|we have|we get|holds?|satisfies"
 _CONCLUSION = re.compile(rf"\b({_CONCLUDING})\b")
+# After "suppose", those words may still be part of what is supposed, unless a new clause has them.
+_MAIN_CLAUSE = re.compile(
+    rf"\bthen\b|[,;:] (?!(and|where|which|that|with|such|for|§\d+,)\b)[^,]*?\b({_CONCLUDING})\b"
+)
+_RANGE_SUPPOSED = re.compile(rf"(?<=that for )(all|every|each|any) [a-z ]*{FORMULAS},")
 _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
@@ -78,6 +106,16 @@ _GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this g
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
+def _conclusion_start(words: str) -> int | None:
+    """Where a sentence of a theorem stops supposing, if a word shows that."""
+    plain = _RANGE_SUPPOSED.sub(lambda found: "-" * len(found[0]), words)
+    is_posited = re.match(rf"{_OPENING}({_POSITING})\b", words)
+    found = _MAIN_CLAUSE.search(plain) if is_posited else _CONCLUSION.search(words)
+    if not found and re.match(rf"{_OPENING}({_PROVISO})\b", words):
+        found = re.search(r", (the|its|any|every|each)\b", words)
+    return found.start() if found else None
+
+
 def asserted(
     sentence: Sentence, content: SentenceContent, scopes: FactScopes, *, is_on_event: bool
 ) -> list[Premise]:
@@ -97,7 +135,7 @@ def asserted(
                 facts.append(replace(fact, is_definition=mention.defines(), is_certain=is_certain))
     if result:
         result.is_plain &= is_harmless(_STATING.sub("", words))
-        may_suppose = _SUPPOSES.match(words) or _CONCLUSION.search(words)
+        may_suppose = _SUPPOSES.match(words) or re.search(rf"\b({_CONCLUDING}|{_PROVISO})\b", words)
         if lacks_a_hypothesis or (content.failures and may_suppose):
             result.is_understood = False
     return facts
@@ -113,8 +151,10 @@ class _Mention:
         self._words = words = sentence.words.lower()
         self._at = at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
         self._before, self._after = words[:at], words[at + len(f"§{number}") :]
-        self._conclusion = then = _CONCLUSION.search(words)
-        self.is_hypothesis = then.start() > at if then else _SUPPOSES.match(words) is not None
+        self._conclusion = then = _conclusion_start(words)
+        self.is_hypothesis = bool(_SUPPOSES.match(words)) if then is None else then > at
+        if len(re.findall(rf"\b(?:{_PROVISO})\b", words)) < 2:  # with more, it lists cases
+            self.is_hypothesis |= _PROVIDED.search(self._before) is not None
         self._is_range = bool(fact.ranged or fact.source)
         self._is_topic = bool(is_function(fact.expr) and _DESCRIBES.match(self._after))
 
@@ -122,12 +162,19 @@ class _Mention:
         """Whether it comes after a word such as "show" or "not", or is one of two alternatives."""
         name, words = self._fact.ranged, self._words
         is_constant = name and _is_put_to_use(name, self._number, self._content, words)
+        is_constant = is_constant or self._is_under_a_constant()
         is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
         follows_a_doubt = any(
             doubt.start() < self._at and not (is_constant and doubt[0] in _WITNESSING)
             for doubt in re.finditer(rf"\b({GOAL})\b", words)
         )
         return bool(is_retracted or follows_a_doubt) and not self._gives_a_name()
+
+    def _is_under_a_constant(self) -> bool:
+        """Whether it follows "there exists L > 0 such that", where `L` depends on nothing."""
+        found = _CONSTANT_EXISTS.match(self._words)
+        named = [f for k in numbers_in(found[0]) for f in self._content.facts[k]] if found else []
+        return bool(named) and all(f.ranged and f.ranged not in _UNKNOWNS for f in named)
 
     def _gives_a_name(self) -> bool:
         is_named = _NAMES.search(self._before) and not re.match(r",? or\b", self._after)
@@ -139,7 +186,8 @@ class _Mention:
     def is_only_spoken_of(self, *, in_theorem: bool) -> bool:
         """Whether it is denied or commented on; or holds only of a witness, or within some set."""
         fact, sentence, words = self._fact, self._sentence, self._words
-        witness = None if sentence.has("constants?|suppose|assume") else _WITNESS.search(words)
+        is_assumed = sentence.has("constants?|suppose|assume") or self._is_under_a_constant()
+        witness = None if is_assumed else _WITNESS.search(words)
         is_of_a_witness = witness and witness.end("names") < self._at < witness.end()
         if (is_of_a_witness and not in_theorem) or re.search(r"\bno (\w+ )?$", self._before):
             return True
@@ -147,6 +195,7 @@ class _Mention:
             is_limited = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
             return fact.is_optimality and bool(is_limited)
         is_comparison = isinstance(fact.expr, tree.Chain) and not (self._is_range or self._is_topic)
+        is_comparison &= not (in_theorem and self._is_named_in_passing())
         return bool(_DENIAL.match(self._after) or (is_comparison and _COMMENT.match(self._after)))
 
     def is_claimed(self) -> bool:
@@ -157,7 +206,7 @@ class _Mention:
     def is_claimed_by_a_heading(self) -> bool:
         """Whether it is the conclusion of a theorem that is typed out as "Theorem 2 (...)"."""
         is_headed = re.match(r"\W*(theorem|lemma|proposition|corollary) [\d.]+ \(", self._words)
-        is_concluded = self._conclusion and self._conclusion.start() < self._at
+        is_concluded = self._conclusion is not None and self._conclusion < self._at
         return bool(is_headed and is_concluded) and not self._is_aside()
 
     def _is_aside(self) -> bool:
@@ -165,7 +214,16 @@ class _Mention:
         expr = self._fact.expr
         says_what = self._is_range or defined_name(expr) or tree.is_infix(expr, "in")
         is_introduced = re.search(r"(for( \w+)?|where|form) $", self._before)
-        return self._is_topic or bool(is_introduced and says_what)
+        return self._is_topic or bool(is_introduced and says_what) or self._is_named_in_passing()
+
+    def _is_named_in_passing(self) -> bool:
+        """Whether it is like "with c = 2L" or "the error v = x - y satisfies"."""
+        expr, before = self._fact.expr, self._before
+        if not defined_name(expr) or any(word_of(e) == marks.ORDER for e in within(expr)):
+            return False
+        return bool(
+            _CHOICE.search(before) or (_APPOSITION.search(before) and _VERB.match(self._after))
+        )
 
     def is_one_instance(self) -> bool:
         """Whether it is like the `t = 1` of a base case, or of "from t = 1 to T"."""
@@ -180,6 +238,7 @@ class _Mention:
         return defined_name(fact.expr) is not None and bool(
             fact.is_definition
             or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, self._before))
+            or (_is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then"))
             or (self._is_topic and not sentence.has("some|at|when"))
             or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
         )
@@ -191,6 +250,14 @@ def _is_put_to_use(name: str, number: int, content: SentenceContent, words: str)
     is_apart = words.rstrip().endswith(".") and not re.match(r"\W*(for|where|with)\b", words)
     is_called_so = re.search(r"\b(constant|parameter|fix|let|choose|pick)", words)
     return bool(is_called_so or not is_apart or any(name in fact.names for fact in others))
+
+
+def _is_recurrence(equation: Expr) -> bool:
+    """Whether it gives `x_{t+1}` by `x_t`."""
+    subject, value = parts(equation)[:2]
+    base, ahead = marks.offset_of(parts(subject)[0]) if parts(subject) else (None, 0)
+    earlier = (parts(e)[0] for e in within(value) if use_of(e) == use_of(subject) and parts(e))
+    return ahead == 1 and any(index == base for index in earlier)
 
 
 def _is_one_value(equation: Expr, before: str) -> bool:
@@ -285,7 +352,9 @@ def is_under_formulas(lead: Sentence, passing: Sequence[Premise]) -> bool:
 
 def is_supposing(lead: Sentence) -> bool:
     """Whether the sentence that runs into a display assumes or defines."""
-    is_open = not lead.words.rstrip().endswith(".") and not lead.has(_CONCLUDING)
+    is_open = (
+        not lead.words.rstrip().endswith(".") and _conclusion_start(lead.words.lower()) is None
+    )
     return bool(re.search(r"\bdefined (as|by)( follows)?\W*$", lead.words)) or (
         is_open
         and lead.has(f"{_SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)")

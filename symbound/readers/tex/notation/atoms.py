@@ -44,6 +44,9 @@ _NEVER_IN_A_TERM = {*commands("pm mp cup cap setminus oplus wedge vee mid"), ":"
 _TRANSPOSE = re.compile(r"\\top|\\intercal|\\(math|text)[a-z]*(T|\\top)")
 # In these places `e` is a name, such as that of an edge, and not the constant.
 _NAMED_E = re.compile(r"_ (\{ )?e (?![\^_])|(?<!\\ln )(?<!\\log )(?<![=<>+*/-] )\( e \)")
+# And in these `\pi` is a policy or a prior.
+_NAMED_PI = re.compile(r"(?<!\be )[_^] (\{ )?(\\(hat|bar|tilde) (\{ )?)?\\pi |\\pi in ")
+_POLICY = re.compile(r"(\\(hat|bar|tilde))?\\pi(['_^].*)?")
 _INCREMENTED = re.compile(
     r"[fpsuvwxyz]|\\(theta|alpha|beta|lambda)|(\\(hat|bar|tilde)\{?(\\theta|[uvwxyz]))|\\(mathbf|bm|boldsymbol)"
 )
@@ -142,13 +145,18 @@ class AtomReader(Logic):
         self.absorbed: dict[str, set[str]] = {}  # parts of names, with the letters that spell them
 
     @cached_property
-    def names_e(self) -> bool:
-        return _NAMED_E.search(" ".join(token.text for token in self.tokens)) is not None
+    def own_constants(self) -> set[str]:
+        """Those of `e` and `pi` that this formula uses as names."""
+        written = " ".join(token.text for token in self.tokens)
+        is_policy = _NAMED_PI.search(written) and not re.search(r"\\int|\d \\pi", written)
+        return {
+            name for name, is_own in (("e", _NAMED_E.search(written)), ("pi", is_policy)) if is_own
+        }
 
     def read_apart(self, tokens: Sequence[TexToken]) -> Expr:
         reader = type(self)(tokens, self.peek().place)
         reader._nesting, reader.absorbed = self._nesting + 10, self.absorbed
-        reader.names_e, reader.enclosing = self.names_e, self.enclosing
+        reader.own_constants, reader.enclosing = self.own_constants, self.enclosing
         expr = reader.proposition()
         if reader.peek().text:
             raise reader.unexpected("an operator or a relation")
@@ -187,7 +195,7 @@ class AtomReader(Logic):
         letters = (t.text for k, t in enumerate(tokens) if k not in words and is_plain_name(t.text))
         names = [letter.lstrip("\\") for letter in letters]
         names += self._decorated_names(tokens)
-        names += ["e_"] * (self.names_e and "e" in names)
+        names += [f"{name}_" for name in sorted(self.own_constants) if name in names]
         written = "".join(
             " " * (before[:1] == "\\" and before[-1].isalpha() and text[0].isalpha()) + text
             for before, text in pairwise(["", *(token.text for token in tokens)])
@@ -362,19 +370,21 @@ class AtomReader(Logic):
             elif tokens[0].text == "(" and _is_transpose(tokens[closing(tokens, 0) + 1 :]):
                 above += self._indices(tokens[1 : closing(tokens, 0)])
                 power = tokens[closing(tokens, 0) + 1 :]
+            elif "pi" in self.own_constants and _POLICY.fullmatch(written):
+                above += self._indices(tokens)
             elif power:
                 raise InputError("a double superscript is not read", script.place)
             else:
                 power = tokens
         is_constant = name in ("e", "pi") and not (above or below)
         is_constant &= name == "e" or self.peek().text != "("
-        is_constant &= not (name == "e" and self.names_e and not power)
+        is_constant &= name not in self.own_constants or (name == "e" and bool(power))
         name += "_up" * bool(above) + "_" * (name in BUILT_IN_NAMES and not is_constant)
         head: Expr = tree.Name(name, place=place)
         for index in (*above, *below):
             head = tree.Index(head, index, place=place)
         if is_constant and name == "e" and power and not _TRANSPOSE.fullmatch(spelling(power)):
-            if self.names_e:
+            if "e" in self.own_constants:
                 raise ambiguous(
                     "a power of `e`, which is also a name here,", r"write `\exp`", place
                 )

@@ -7,14 +7,17 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import (
+    BITS,
     INVERSES,
     LAYERS,
+    LOGARITHMS,
     MAYBE_OUTSIDE,
     NO_MEASURE,
     NO_WEIGHT,
     ROOTS,
     Declarations,
 )
+from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -32,6 +35,7 @@ _UNUSUAL = {
     NO_WEIGHT: r"indefinite|non-?convex|gauge|minkowski functional|convex bod(y|ies)",
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
 }
+_BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
 _LAYERED = re.compile(r"([A-Za-z]|\\[A-Za-z]+)\^(?:\d|[ijklL]|\\ell)")
 
 
@@ -43,6 +47,8 @@ def with_own_meanings(
     for notation, spelt, beside in _REDEFINED:
         if re.search(spelt, written) and re.search(beside, words):
             declared = declared.redefining(notation)
+    if (base := _BASE_TWO.search(words)) and (base[1] != "§" or "2" in spellings):
+        declared = declared.redefining(BITS)
     if re.search(r"\blayers?\b|superscript", words):
         for formula in spellings:
             plain = re.sub(r"\\(mathbf|boldsymbol|bm)", "", formula)
@@ -52,6 +58,15 @@ def with_own_meanings(
         for name in marks.free_names(*subjects) if re.search(pattern, words) else ():
             declared = declared.with_word(name, word)
     return declared
+
+
+def with_base_of_logarithms(declared: Declarations, spelt: str, place: Place) -> Declarations:
+    """Once read, `\\log` and `\\ln` are alike, so a step's own decide for its facts too."""
+    if not (declared.redefines(BITS) and re.search(r"\\log(?!_)", spelt)):
+        return declared
+    if r"\ln" in spelt:
+        raise InputError("`\\log` has base 2 here, and is not read beside `\\ln`", place)
+    return declared.redefining(LOGARITHMS)
 
 
 def heeding_facts(claim: Expr, facts: Sequence[Expr], declared: Declarations) -> Declarations:

@@ -44,6 +44,10 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         return
     is_term = [e for e in within(fact.expr) if head_of(e) or word_of(e) == marks.MEAN]
     patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
+    if not variables <= free_names(*patterns):  # as in a bound on `|T u - T v|`
+        patterns += [
+            e for e in within(fact.expr) if word_of(e) == marks.NORM and variables & free_names(e)
+        ][:1]
     present = list(dict.fromkeys(e for e in within(*targets) if parts(e)))
     options = [
         [m for e in present if (m := marks.matched(p, e, variables)) is not None]
@@ -92,6 +96,11 @@ def _limits(fact: Premise, facts: Sequence[Premise]) -> dict[str, list[Premise]]
     }
 
 
+def _parts_two_indices(fact: Expr) -> bool:
+    is_denial = isinstance(fact, tree.Chain) and fact.relations == ("!=",)
+    return is_denial and all(head_of(e) in marks.INDEX_LETTERS for e in parts(fact))
+
+
 def generalised(
     fact: Premise, claim: Expr, facts: Sequence[Premise], general: frozenset[str] = frozenset()
 ) -> Premise:
@@ -108,6 +117,7 @@ def generalised(
         and expr.relations == ("=",)
         and not free_names(expr.operands[1])
         and word_of(expr.operands[0]) != marks.MEAN
+        and bool(head_of(expr.operands[0]) or names.isdisjoint(marks.INDEX_LETTERS))
     )
     if fact.chosen if fact.is_definition else is_value:  # `h(x) = 0` is mostly said of one point
         return fact
@@ -129,9 +139,13 @@ def generalised(
         if name not in names & inside or name in free_names(claim):
             continue
         guards = [] if name in general else limits.get(name, [])
-        is_index = name in marks.INDEX_LETTERS and all(
-            g.ranged or tree.is_infix(parts(g.expr)[-1], "..") for g in guards
+        guards = [g for g in guards if g.names <= names or not _parts_two_indices(g.expr)]
+        is_counted = name in marks.INDEX_LETTERS or (members and tree.is_infix(members, ".."))
+        is_index = is_counted and all(
+            g.ranged or tree.is_infix(parts(g.expr)[-1], "..") or _parts_two_indices(g.expr)
+            for g in guards
         )
+        guards = [g for g in guards if g.expr not in within(expr)]
         if (is_index or not guards) and not (name in fact.chosen and name in limits):
             if guards:
                 expr = tree.infix("=>", tree.infix("and", *(g.expr for g in guards)), expr)

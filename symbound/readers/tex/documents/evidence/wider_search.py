@@ -72,11 +72,12 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             if not used
             else others
         )
-        chosen = _connecting(expr, others, [] if used else rules, ranges)
+        chosen = _connecting(expr, others, [] if used else rules, facts)
         customary = list(customs.averages(expr, offered, kinds.declared))
         customary += [fitted_facts.generalised(f, expr, []) for f in customs.laws(expr, kinds)]
         # One stale or knotty fact can spoil a proof that needs only the best of them.
-        for some in (chosen[:_FEW_FACTS], chosen) if chosen[_FEW_FACTS:] else (chosen,):
+        counts = {min(_FEW_FACTS, len(chosen)), len(chosen), *([0] if used or customary else [])}
+        for some in (chosen[:count] for count in sorted(counts)):
             formulas = [expr, *(fact.expr for fact in (*some, *customary))]
             names = free_names(*formulas)
             signs = [fact for fact in ranges if fact.ranged in names]
@@ -261,8 +262,27 @@ def _cancels(term: Expr, fact: Expr) -> bool:
     return any(tree.is_infix(e, "+") for e in sums) and any(tree.is_infix(e, "-") for e in sums)
 
 
+def _at_the_ends(claim: Expr) -> Iterator[Expr]:
+    """Yield the `a_0` and the `a_n` that are left if a sum of `a_{k+1} - a_k` telescopes."""
+    for total in within(claim):
+        match total:
+            case tree.Binder("sum", (tree.Binding((name,), tree.Binary("..", low, high)),), body):
+                terms = {e for e in within(body) if head_of(e) and parts(e)}
+                for term in (e for e in dict.fromkeys(within(body)) if e in terms):
+                    if _moved(term, name, marks.plus(tree.Name(name), 1)) in terms - {term}:
+                        yield _moved(term, name, low)
+                        yield _moved(term, name, marks.plus(high, 1))
+
+
+def _moved(term: Expr, name: str, index: Expr) -> Expr:
+    return marks.rewritten(marks.substituted(term, {name: index}) or term, _tidy_index)
+
+
 def _connecting(
-    claim: Expr, facts: Sequence[Premise], rules: Sequence[_Substitution], ranges: Sequence[Premise]
+    claim: Expr,
+    facts: Sequence[Premise],
+    rules: Sequence[_Substitution],
+    known_facts: Sequence[Premise],
 ) -> list[Premise]:
     """The facts about the claim's unknowns, but for those with an unknown that leads nowhere."""
     cases: dict[Expr, Premise] = {}
@@ -274,11 +294,12 @@ def _connecting(
                 equation = tree.comparison(term, "=", value)
                 cases[equation] = replace(rule.fact, expr=equation, variables=frozenset(), guard=())
     targets = [claim, *cases]
+    terms += _at_the_ends(claim)
     for fact in facts:
         if not (fitted_facts.gives_only_a_kind(fact.expr) or fact.guard):
             for case in fitted_facts.instances(fact, targets):
                 cases.setdefault(case.expr, case)
-    known = {*terms, *(tree.Name(fact.ranged) for fact in ranges)}
+    known = {*terms, *(tree.Name(fact.ranged) for fact in known_facts if fact.ranged)}
     heads = {head_of(term) for term in terms}
     strange: dict[Expr, set[Expr]] = {}
     for expr, case in cases.items():
@@ -308,5 +329,5 @@ def _connecting(
             -len(spoken[expr] & wanted),
         ),
     )
-    everything = [*facts, *ranges]
+    everything = [*facts, *(fact for fact in known_facts if not bound.isdisjoint(fact.names))]
     return [fitted_facts.generalised(cases[e], claim, everything) for e in ranked[:_MOST_FACTS]]

@@ -8,9 +8,13 @@ _PROCEEDS += r"|(?:first )?we (?:first )?(?:use|apply|expand|compute|bound)"
 _AIM = r"(?![^,]*(?:tight|sharp))[^,§]*"  # what shows a bound to be tight is only an example
 # The last formulas after "for all" are what it says, if nothing else in its clause can be.
 _RANGES = r"for (?:all|every|each|any) [a-z ]*(?:§\d+(?:,| and|, and) )*?§\d+"
+_FIRST_WORDS = r"^(?![^§]*\b(?:holds?|true|valid)\b)[^§]*\w[,:] "
 _CLAIMS = r"§\d+(?:,? and §\d+)*"
 _ENGLISH = {
-    rf"((?:^\W*(?-i:(?=F))|\b(?:that|then|thus|hence|so|therefore|have|by \w+),? ){_RANGES}), "
+    r"\b(for (?:all|every|each|any) [a-z ]*§\d+,? and) (?=(?:all|every|each|any) )": r"\1 for ",
+    r"(?<=\d )at (?:all|every|each|any) points? (?=§)": "for all ",
+    r"\b(?:every|each) (?:[a-z]+ )?(§\d+) (?:has|satisfies) (?=§)": r"for all \1 we have ",
+    rf"((?:^\W*(?-i:(?=F))|{_FIRST_WORDS}|\b(?:that|then|thus|hence|so|have),? ){_RANGES}), "
     rf"(?={_CLAIMS}(?: ?\.|, (?:and )?(?:so|hence|thus|which)\b))": r"\1, we have ",
     rf"(\b(?:since|because|as|if) {_RANGES}), (?={_CLAIMS}, (?:then|we|it)\b)": r"\1, we have ",
     # These state a thing, though they have the words of a goal or of a denial in them.

@@ -87,6 +87,18 @@ _NEW_CLAUSE = re.compile(
 _HEDGE = re.compile(r"\b(up to|on average|in expectation|roughly)\b|, plus\b", re.IGNORECASE)
 _NO_PLAIN_MEAN = re.compile(r"\b(arms?|actions?|distribution|measure|density|given|condition)")
 _PLURAL = re.compile(r" (both|each|all|are|be|have|lie|belong|stay|remain|take|do|never exceed)\b")
+_QUANTITY = r"the (?:quantity|expression|probability|sum|average|difference|ratio|product|distance"
+_QUANTITY += r"|gap|error|risk|regret|term|gradient|norm)"
+_NAME, _NAMED = r"§(?P<name>\d+)", rf"(?:{_QUANTITY} )?§(?P<value>\d+)"
+_NAMINGS = [
+    re.compile(rf"\b{phrase}(?= ?$|[,.;]| and\b)", re.IGNORECASE)
+    for phrase in (
+        rf"(?:denote (?:by )?|call ){_NAME} (?=the){_NAMED}",
+        rf"(?:write|use) {_NAME} (?:for|to denote|as (?:a )?shorthand for) {_NAMED}",
+        rf"let {_NAME} (?:denote|stand for|be(?= the)) {_NAMED}",
+        rf"(?:denote|abbreviate) {_NAMED} (?:by|as) {_NAME}",
+    )
+]
 STATING = {*RELATIONS, DEFINES, "in", r"\sim"}
 
 
@@ -102,9 +114,24 @@ _PHRASES = [(_pattern(opening, meanings), meanings) for opening, meanings in _OP
 def with_formulas(words: str, given: Sequence[Tokens]) -> tuple[str, list[Tokens]]:
     """A sentence's words and formulas, after each such phrase has become a formula."""
     formulas = list(given)
+    for pattern in _NAMINGS if formulas else ():
+        words = pattern.sub(partial(_as_definition, formulas), words)
     for pattern, meanings in _PHRASES if formulas else ():
         words = pattern.sub(partial(_restated, meanings, formulas), words)
     return words, formulas
+
+
+def _as_definition(formulas: list[Tokens], found: re.Match[str]) -> str:
+    """The words to stand for "write R for ...". The name's formula becomes the equation."""
+    number = int(found["name"])
+    try:
+        name, value = (cleaned(formulas[int(found[part])]) for part in ("name", "value"))
+    except InputError:
+        return found[0]
+    if _subjects(name) != [name] or _subjects(value) != [value]:
+        return found[0]
+    formulas[number] = [*name, name[0]._replace(text="="), *value]
+    return f"define §{number}"
 
 
 def _restated(meanings: dict[str, str], formulas: list[Tokens], found: re.Match[str]) -> str:

@@ -22,6 +22,7 @@ from symbound.readers.tex.notation.marks import (
 from symbound.readers.tex.notation.randomness import outside_means
 from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
+    LOGARITHMS,
     MAYBE_OUTSIDE,
     NO_MEASURE,
     NO_WEIGHT,
@@ -174,6 +175,10 @@ class Translator(MeanTranslator):
                     for end in (low, high)
                 ]
                 names = marks.free_names(high, low)
+                for end in (e for e in ends if self._special and e not in (low, high)):
+                    if word_of(end) == "floor" and names.isdisjoint(at.bound):
+                        # Whoever sums up to a thing takes it for an integer.
+                        self.conventions[tree.comparison(end, "=", parts(end)[0])] = None
                 if (
                     names
                     and self._may_presume
@@ -480,7 +485,10 @@ class Translator(MeanTranslator):
         if word[0] == "\\" or kinds != {NUMBER}:
             is_entrywise = word in ("exp", "sqrt", "ln", "max")
             return self._unknown(label or word, values, values[0].kind if is_entrywise else NUMBER)
-        return Shaped(tree.call(word, *(value.expr for value in values)), NUMBER)
+        called = tree.call(word, *(value.expr for value in values))
+        if word == "ln" and self.declared.redefines(LOGARITHMS):
+            called = tree.infix("/", called, tree.call("ln", tree.Numeral("2")))
+        return Shaped(called, NUMBER)
 
 
 def _may_take_a_root(expr: Expr) -> bool:

@@ -37,7 +37,8 @@ _FILLER = r"(?:(?!(?:of|on|in|over|with|that|and|to|for|from|such|where|at|by|if
 _FILLER += r"|§\d+-\w+,? |and (?=§\d+-)|§\d+ (?=matri|vector)"
 _FILLER += r"|(?<!, )§\d+ (?!(?:is|are|be|denotes?|has|have)\b)(?=[a-z]))"  # no new subject
 _QUALITY = r"(?:§\d+-(?:strongly convex|smooth|lipschitz)|convex|differentiable)(?:,| and|, and)? "
-_QUALITIES = rf"(?:(?<=\ba )|(?<=\ban ))(?:{_QUALITY})+(?:function|loss) "
+_ARTICLE = r"(?:(?<=\ba )|(?<=\ban )|(?<=\bgiven )|(?<=\bconsider )|(?<=\bsequence of ))"
+_QUALITIES = rf"{_ARTICLE}(?:{_QUALITY})+(?:(?:loss )?functions?|loss(?:es)?) "
 # The `words` that describe some `names` come before them, or after them.
 _BEFORE = re.compile(
     rf"(?P<words>(?P<qualities>{_QUALITIES})|(?:[\w.-]+ ){{1,3}})(?P<names>{FORMULAS})(?![-\d])"
@@ -62,11 +63,17 @@ def note_descriptions(content: SentenceContent) -> None:
         is_singular = content.words.startswith(" is ", match.end("names"))
         if match.re is _AFTER and is_singular and " and " in match["names"]:
             numbers = numbers[-1:]  # as in "x > 0 and f is convex"
-        for number in numbers:
+        for number in _without_sizes(content, numbers):
             _describe(content, number, match)
         note_independence(content, match)
     for match in _MASSES.finditer(content.words) if not DENIED.search(content.words) else ():
         _note_masses(content, match)
+
+
+def _without_sizes(content: SentenceContent, numbers: list[int]) -> list[int]:
+    """In "random variables X_1, ..., X_n, n > 1", the words are not said of `n`."""
+    listed = [index for k in numbers for each in content.subjects[k] for index in parts(each)]
+    return [k for k in numbers if not (content.facts[k] and set(content.subjects[k]) <= {*listed})]
 
 
 def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> None:

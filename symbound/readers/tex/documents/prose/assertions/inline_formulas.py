@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from symbound.readers.tex.documents.evidence.fitted_facts import gives_only_a_kind
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     Quantifier,
     SentenceContent,
@@ -35,6 +36,8 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+_ANY = tree.Name("ii")  # an index that no author uses
+
 
 class _ListItem(NamedTuple):
     """What stands between two commas of a formula: a statement, or only a name."""
@@ -49,6 +52,35 @@ def read_formulas(content: SentenceContent) -> None:
         subjects, facts = _read_formula(content, written)
         content.subjects.append(subjects)
         content.facts.append(facts)
+
+
+def extend_to_lists(content: SentenceContent) -> None:
+    """What is said of `a_1, ..., a_n` is said of those between them."""
+    for written, subjects, facts in zip(
+        content.formulas, content.subjects, content.facts, strict=True
+    ):
+        match subjects:
+            case [tree.Index(sequence, tree.Numeral() as low), *_, tree.Index(other, high)] if (
+                sequence == other and any(token.text in DOTS for token in written)
+            ):
+                heads = (head_of(sequence), f"grad_{head_of(sequence)}")
+                facts += filter(None, [_of_each(fact, heads, low, high) for fact in facts])
+
+
+def _of_each(fact: Premise, heads: Sequence[str], low: Expr, high: Expr) -> Premise | None:
+    """The fact about the last of a list, for every one in it."""
+
+    def general(part: Expr) -> Expr | None:
+        if isinstance(part, tree.Index) and part.index == high and head_of(part) in heads:
+            return replace(part, index=_ANY)
+        return None
+
+    expr = marks.rewritten(fact.expr, general)
+    if expr == fact.expr or gives_only_a_kind(expr):
+        return None
+    # A function that is called convex is so wherever it is defined.
+    guards = [] if fact.variables else [tree.infix("in", _ANY, tree.infix("..", low, high))]
+    return for_all(replace(fact, expr=expr), {_ANY.name}, guards)
 
 
 def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr], list[Premise]]:

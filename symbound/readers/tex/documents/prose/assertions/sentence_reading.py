@@ -2,7 +2,10 @@
 
 from symbound.readers.tex.documents.prose.assertions.dependence import note_dependence
 from symbound.readers.tex.documents.prose.assertions.descriptions import note_descriptions
-from symbound.readers.tex.documents.prose.assertions.inline_formulas import read_formulas
+from symbound.readers.tex.documents.prose.assertions.inline_formulas import (
+    extend_to_lists,
+    read_formulas,
+)
 from symbound.readers.tex.documents.prose.assertions.minimisers import note_minimisers
 from symbound.readers.tex.documents.prose.assertions.norm_words import note_norm
 from symbound.readers.tex.documents.prose.assertions.quantifier_words import (
@@ -27,6 +30,7 @@ def read_sentence(
     note_introductions(content)
     note_norm(content)
     note_descriptions(content)
+    extend_to_lists(content)
     note_dependence(content)
     spellings = [spelling(formula) for formula in content.formulas]
     content.declared = with_own_meanings(content.declared, words, spellings, content.all_subjects)

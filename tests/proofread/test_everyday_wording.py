@@ -1,0 +1,62 @@
+"""Ordinary ways to suppose, name and describe, each beside a neighbour that gives no fact."""
+
+import pytest
+
+from symbound.checker.proofreading.judging import StepJudge
+
+E, TWICE = r"\mathbb{E}", r"\[ 2a \le 2b \]"
+NAMED = r"\[ 2 R = 2 a + 2 b \]"
+PAIRS = r"\sum_{i=1}^n \sum_{j=1}^n c_{ij} \le"
+
+
+def proving(statement, step):
+    return rf"\begin{{lemma}} {statement} \end{{lemma}} \begin{{proof}} So {step} \end{{proof}}"
+
+
+# A text with a gap; what fills it so that the last step follows; and so that it does not.
+WORDINGS = [
+    (proving(r"Suppose that for every $i$@ we have $a \le b$.", TWICE), "", " it is so; then"),
+    (proving(r"Let $f$ be a map@ satisfies $a \le b$.", TWICE), " that", ", then it"),
+    (proving(r"Then $c \le d$ @ $a \le b$.", TWICE), "whenever", "only if"),
+    (proving(r"Then $c \le d$ if $a \le b$@.", TWICE), "", r", and $c > d$ if $a > b$"),
+    (proving(r"If $c > 0$ is so large that $a \le b$@ the gap is small.", TWICE), ",", ", or"),
+    (proving(r"Then @ $a \le b$ converges.", TWICE), "any method with", "this method has"),
+    (proving(r"@ $R = a + b$, the method is good.", NAMED), "With", "Then"),
+    (proving(r"The @ $R = a + b$ is small.", NAMED), "regret", "identity"),
+    (rf"Denote by $R$ the @ $a + b$. So {NAMED}", "quantity", "inverse of"),
+    (rf"We write $R$ for $a + b$@. So {NAMED}", "", " times the gap"),
+    (r"The runs @ $x_{t+1} = x_t - g$. So \[ x_2 - x_0 = -2 g \]", "obey", "stop when"),
+    (r"Here $g(x) \le 1$ at @ point $x$. So \[ 2 g(y) \le 2 \]", "every", "the"),
+    (r"There exists $@ > 0$ such that $a \le b$. We go on. So " + TWICE, "L", "x"),
+    (r"Let $a_1, \dots, a_@ \ge 0$. So \[ \sum_{i=1}^n a_i \ge 0 \]", "n", "k"),
+    (r"Let $f_1, \dots, f_T$ be @. So \[ f_t(x) - f_t(y) \le \nabla f_t(x)^\top (x - y) \]",
+     "convex", "concave"),
+    (rf"Here $c_{{ij}} \le d$ for $i @ j$. So \[ {PAIRS} n^2 d \]", r"\in [n]$ and all $", r"\ne"),
+    (r"Here $a_i \le b_i$ for $i @$. So \[ \sum_{i=1}^n a_i \le \sum_{i=1}^n b_i \]",
+     r"\in [n]", r"\le k"),
+    (r"Here $a_@ = 0$. So \[ \sum_{k=0}^{n-1} (a_{k+1} - a_k) = a_n \]", "0", "1"),
+    (rf"Take random variables $Z_1, \dots, Z_N$@. So \[ {E}[N Z_1] = N {E}[Z_1] \]",
+     r", $N \ge 1$", " and $N$"),
+    (r"All logarithms are @. Let $x > 0$. So \[ \log(1 + x) \le x \]", "natural", "base 2"),
+    (r"All logarithms are @. Let $x \ge 4$. So \[ \log x \ge 2 \]", "to base $2$", "natural"),
+    (r"Fix a policy $\pi$ with $V^\pi(s) \le 1$. So \[ 2 V^@(s) \le 2 \]", r"\pi", "*"),
+    (r"\begin{align*} (a + b)^2 &\ge @ a b && \text{AM--GM} \end{align*}", "4", "5"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "true", "false"), WORDINGS)
+def test_it_gives_a_fact_and_its_neighbour_does_not(steps_of, step_prover, text, true, false):
+    assert StepJudge(steps_of(text, true)[-1]).proof(step_prover, 30)
+    assert not StepJudge(steps_of(text, false)[-1]).proof(step_prover, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \sum_{j=1}^{k-n_i} \frac{1}{k-j+1} = \sum_{l=n_i+1}^k \frac{1}{l} \]",
+        r"So \[ c \ge 1 - s, \quad \text{which fails for all } s < 1 - c. \]",
+        r"Here $\mathbb{E}[X] \le 1/n^2$ and $n > 9$. So \[ \Pr(X > 1) \le \mathbb{E}[X] \]",
+    ],
+)
+def test_these_are_no_slips(proofread, text):
+    assert "slip" not in [step.status for step in proofread(text, timeout=3)]
