@@ -6,6 +6,10 @@ from symbound.checker.proofreading.judging import StepJudge
 
 E, TWICE = r"\mathbb{E}", r"\[ 2a \le 2b \]"
 NAMED = r"\[ 2 R = 2 a + 2 b \]"
+TANGENT = r"\[ f(x) - f(y) \le \langle g, x - y \rangle \]"
+CLOSE = r"\[ \ell(u, z_i) - \ell(v, z_i) \le L \|u - v\| \]"
+SMOOTH = r"\[ f(y) \le f(x) + \langle \nabla f(x), y - x \rangle + \frac{L}{2} \|y - x\|^2 \]"
+MOMENTS = rf"\[ {E}[e^{{s X}}] \le e^{{s^2 \sigma^2 / 2}} \]"
 PAIRS = r"\sum_{i=1}^n \sum_{j=1}^n c_{ij} \le"
 
 
@@ -40,6 +44,30 @@ WORDINGS = [
     (r"All logarithms are @. Let $x > 0$. So \[ \log(1 + x) \le x \]", "natural", "base 2"),
     (r"All logarithms are @. Let $x \ge 4$. So \[ \log x \ge 2 \]", "to base $2$", "natural"),
     (r"Fix a policy $\pi$ with $V^\pi(s) \le 1$. So \[ 2 V^@(s) \le 2 \]", r"\pi", "*"),
+    (proving(r"Suppose \[ g(s) \le s^2 \quad \text{for @ $s$.} \]", r"\[ 2 g(-s) \le 2 s^2 \]"),
+     "all", "one"),
+    (r"\[ g(s) \le 1 \quad \text{for @ $s$} \] So \[ 2 g(0) \le 2 \]", "all", "$s > 1$ and"),
+    (r"\begin{align*} 2a &\le 2b && \text{since $a @ b$} \end{align*}", r"\le", r"\ne"),
+    (r"Here $a \in S \implies a \le b$, and $a \in @$. So " + TWICE, "S", "T"),
+    (rf"Let $g \in \partial f(@)$. So {TANGENT}", "x", "y"),
+    (rf"Let $g$ be a subgradient of $f$ at $@$. So {TANGENT}", "x", "y"),
+    (rf"For all $z$, $\ell(@)$ is $L$-Lipschitz. So {CLOSE}", r"\cdot, z", r"z, \cdot"),
+    (rf"For all $z$, the map $w \mapsto \ell(@)$ is $L$-Lipschitz. So {CLOSE}", "w, z", "z, w"),
+    (rf"For all $z@$, $\ell(w, z)$ is $L$-Lipschitz in $w$. So {CLOSE}", "", " < 1"),
+    (r"Here $f(x)$ is $L$-Lipschitz in $@$. So \[ f(u) - f(v) \le L \|u - v\| \]", "x", r"\theta"),
+    (rf"Let $f$ have $L$-Lipschitz @. So {SMOOTH}", "gradient", "Hessian"),
+    (rf"Suppose that $@ f$ is $L$-Lipschitz. So {SMOOTH}", r"\nabla", ""),
+    (r"Let $z$ minimise $f$@. So \[ \|\nabla f(x) - \nabla f(z)\| = \|\nabla f(x)\| \]",
+     "", " over $K$"),
+    (rf"Let $X$ be $@$-sub-Gaussian with mean zero. So {MOMENTS}", r"\sigma^2", r"2\sigma^2"),
+    (rf"Let $X$ be sub-Gaussian with parameter $\sigma$@. So {MOMENTS}",
+     rf" and ${E}[X] = 0$", ""),
+    (r"Let $p \in \Delta_@$. So \[ \sum_{i=1}^n c p_i = c \]", "n", "m"),
+    (r"Let $K$ have diameter $D$, and $x, y \in @$. So \[ \|x - y\|^2 \le D^2 \]", "K", "S"),
+    (r"Let $f$ be increasing@, and $a \le b$. So \[ f(a) \le f(b) \]", "", " on $[0, 1]$"),
+    (r"Let $c_t$ be @. So \[ c_t - c_{t-1} \le 0 \]", "non-increasing", "increasing"),
+    (r"The class $\mathcal{H}$ has @ $K$ elements. So \[ \sum_{h \in \mathcal{H}} 2 = 2K \]",
+     "exactly", "at most"),
     (r"\begin{align*} (a + b)^2 &\ge @ a b && \text{AM--GM} \end{align*}", "4", "5"),
 ]  # fmt: skip
 

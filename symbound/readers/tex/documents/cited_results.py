@@ -18,6 +18,9 @@ class StatedResult:
     """A theorem, a lemma or the like. `steps` has the numbers of the steps that it claims."""
 
     hypotheses: list[Premise] = field(default_factory=list)
+    general: list[Premise] = field(
+        default_factory=list
+    )  # its displayed hypotheses with a "for all"
     declared: Declarations = field(default_factory=Declarations)
     outdated: set[int] = field(default_factory=set)
     conclusions: list[Premise] = field(default_factory=list)

@@ -130,7 +130,8 @@ def pinned(fact: Premise, limits: Sequence[Premise]) -> Premise:
         return fact
     name = head_of(parts(fact.expr)[0])  # its starting value limits nothing
     limits = [f for f in limits if not ((start := defined_name(f.expr)) and head_of(start) == name)]
-    own = parameters(*parts(fact.expr)[:2]).intersection(n for f in limits for n in f.names)
+    bare = {e.name for f in limits for e in within(f.expr) if isinstance(e, tree.Name)}
+    own = parameters(*parts(fact.expr)[:2]) & bare & {n for f in limits for n in f.names}
     guard = tuple(dict.fromkeys(limit.expr for limit in limits if own & limit.names))
     is_read = not (fact.chosen or any(own & limit.chosen for limit in limits))
     return replace(fact, chosen=fact.chosen | own, guard=guard if is_read else ()) if own else fact

@@ -12,6 +12,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
 )
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
+from symbound.readers.tex.documents.prose.paraphrases import paraphrased
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
@@ -197,7 +198,8 @@ def in_sentences(remarks: Sequence[Sequence[TexToken]]) -> list[Sentence]:
     sentences = []
     for remark in remarks:
         with suppress(InputError):
-            sentences.append(in_words(remark))
+            sentence = in_words(remark)
+            sentences.append(replace(sentence, words=paraphrased(sentence.words)))
     return sentences
 
 

@@ -21,7 +21,8 @@ from symbound.readers.tex.tokens import (
 )
 from symbound.support.errors import InputError
 
-DEFINES = ":="
+DEFINES, DOLLAR = ":=", "¤"
+_REMARK = re.compile(r"\W*(for|if|since|because|by|as|whe(re|n)|with|using)", re.IGNORECASE)
 MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
 UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _COMPARISONS = {*RELATIONS, DEFINES, "=:", *MATRIX_ORDERS, *UP_TO_A_CONSTANT}
@@ -187,7 +188,7 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         row: list[TexToken] = []
         try:
             for number, cell in enumerate(cells):
-                part = cleaned(cell)
+                part = cleaned(_keeping_dollars(cell))
                 is_apart = number > 1 and (number % 2 == 0 or not cells[number - 1])
                 if part and is_apart and "eqnarray" not in kind:
                     part[0] = part[0]._replace(gap=WIDE)
@@ -215,6 +216,17 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         if relation.text in _COMPARISONS
     ]
     return steps, remarks
+
+
+def _keeping_dollars(cell: Tokens) -> Tokens:
+    """With `DOLLAR` for each `$` of a remark like `\\text{for $x > 0$}`, as cleaning drops it."""
+    kept = list(cell)
+    for start in (k + 1 for k in outer_positions(cell)[:-1] if _starts_prose(cell, k)):
+        inside = range(start, group_end(cell, start))
+        if _REMARK.match(spelling(cell[start : inside.stop])):
+            for position in (k for k in inside if cell[k].text == "$"):
+                kept[position] = cell[position]._replace(text=DOLLAR)
+    return kept
 
 
 def _problem(run: _Run, step: int) -> str:

@@ -191,7 +191,8 @@ class FactScopes:
         if result:
             result.is_begun = True
         facts = list(result.hypotheses) if result else []
-        self._scopes.append(_Scope(result, has_end=is_environment, facts=facts))
+        general = list(result.general) if result else []
+        self._scopes.append(_Scope(result, has_end=is_environment, facts=facts, distant=general))
         self._scopes[-1].outdated.update(result.outdated if result else ())
         # What was drawn from a result ahead of its proof may not go into a proof.
         early = (r.cited_at for r in self.results if r.cited_at is not None and not r.is_proved)
@@ -214,6 +215,7 @@ class FactScopes:
             scope.result.is_proved = True
         if self._awaiting_proof:
             self._awaiting_proof.hypotheses = scope.facts
+            self._awaiting_proof.general = scope.distant
             self._awaiting_proof.outdated = scope.outdated
             self._awaiting_proof.declared = declared
         return True

@@ -267,7 +267,7 @@ class AtomReader(Logic):
     def reach(self) -> int:
         """Where the formula or the bracket that is being read ends."""
         rest = self.tokens[self.position : -1]
-        stops = (*CLOSERS, *RELATIONS, ",", "in", *(["|"] if self._in_bars else []))
+        stops = (*CLOSERS, *RELATIONS, ",", "in", "=>", "<=>", *(["|"] if self._in_bars else []))
         ends = (k for k in outer_positions(rest) if rest[k].text in stops)
         return self.position + next(ends, len(rest))
 

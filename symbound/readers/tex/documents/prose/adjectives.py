@@ -26,6 +26,9 @@ UNUSUAL = {
     "event": r"events?",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
+SMOOTH, LIPSCHITZ = r"§(\d+)-smooth", r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))"
+SUBGAUSSIAN = r"§(\d+)-subgaussian"  # its L is the variance proxy
+INCREASING, DECREASING = "increasing|non-?decreasing", "decreasing|non-?increasing"
 # What the words mean, with f for the function and L for the number before the hyphen.
 PROPERTIES = {
     "convex": [
@@ -36,16 +39,22 @@ PROPERTIES = {
     ],
     "concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
     r"§(\d+)-strongly convex": [rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2", "L > 0"],
-    r"§(\d+)-smooth": [
+    SMOOTH: [
         rf"{_GRADIENT} \le \frac{{L}}{{2}} \|v - u\|^2",
         r"\|\nabla f(u) - \nabla f(v)\| \le L \cdot \|u - v\|",
         "L > 0",
     ],
-    r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))": [
+    LIPSCHITZ: [
         r"|f(u) - f(v)| \le L \cdot \|u - v\|",
         r"\|\nabla f(u)\| \le L",
         r"L \ge 0",
     ],
+    SUBGAUSSIAN: [
+        r"\mathbb{E}[f] = 0 \implies \mathbb{E}[e^{w f}] \le e^{w^2 L / 2}",
+        r"\mathbb{E}[f] = v \implies \mathbb{E}[e^{w \cdot (f - v)}] \le e^{w^2 L / 2}",
+    ],
+    INCREASING: [r"u \le v \implies f(u) \le f(v)"],
+    DECREASING: [r"u \le v \implies f(u) \ge f(v)"],
     r"\bmetric\b(?! space)": [
         r"f(u, v) \le f(u, w) + f(w, v)",
         r"f(u, v) \ge 0",
@@ -74,7 +83,7 @@ PLAIN = (
 )
 # A property keeps its meaning beside these, as it does not in "weakly convex" or "convex hull".
 _NEUTRAL = rf"{PLAIN}|closed|proper|smooth|lipschitz|bounded|loss(es)?|weights?|sequences?"
-_NEUTRAL += "|invertible"
+_NEUTRAL += "|invertible|monotonically"
 _NEUTRAL += r"|i\.?i\.?d\.?|universal|absolute|small|large|increasing|decreasing|symmetric|assumed"
 NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|one|holds?"
 # A counterexample must meet every assumption, so a marker may have only these words in it.

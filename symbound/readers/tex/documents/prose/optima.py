@@ -1,9 +1,10 @@
-"""What it means that a point is an arg min or an arg max."""
+"""What it means that a point is an arg min, an arg max or in a subdifferential."""
 
 import re
 from contextlib import suppress
 from dataclasses import replace
 
+from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of
@@ -14,18 +15,31 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+SUBGRADIENT = r"f(v) - f(x) \ge \langle g, v - x \rangle"
 _ARG = re.compile(r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\*?|\\)*arg\W*(?:\w*rm)?(min|max)")
 
 
 def optimality(left: Tokens, right: Tokens) -> list[Premise]:
-    """What it says of the left side, if the right side is an arg min or an arg max."""
+    """What it says of the left side, if the right side is one of those."""
     with suppress(InputError):
+        if spelling(right[:1]) == r"\partial":
+            return _subgradient(*(read_wide(side, right[0].place) for side in (left, right[1:])))
         extreme = _optimised(right)
         last = marks.signed_terms(extreme.body)[-1][1] if extreme else None
         # A last term without the variable may be added to the point, as noise is.
         if extreme and last and extreme.bindings[0].names[0] in marks.free_names(last):
             return attained(read_wide(left, right[0].place), extreme)
     return []
+
+
+def _subgradient(slope: Expr, call: Expr) -> list[Premise]:
+    if (
+        not (isinstance(call, tree.Apply) and head_of(call) and head_of(slope))
+        or call.arguments[1:]
+    ):
+        return []
+    values = {"g": slope, "f": call.function, "x": call.arguments[0]}
+    return [filled_in(SUBGRADIENT, values, slope.place, f"{head_of(slope)} is a subgradient")]
 
 
 def _optimised(tokens: Tokens) -> tree.Binder | None:
@@ -89,8 +103,17 @@ def attained(point: Expr, extreme: Expr) -> list[Premise]:
         source=f"{head_of(point)} is a {word}",
     )
     if members is None or head_of(members).startswith("range_"):
-        return [for_all(best, {name}, [])]
-    return [
-        replace(best, expr=tree.infix("in", point, members)),
-        for_all(best, {name}, [tree.infix("in", tree.Name(name), members)]),
-    ]
+        facts, values, slope = [for_all(best, {name}, [])], dict[str, Expr](), r"\nabla f(x) = 0"
+    else:
+        facts = [
+            replace(best, expr=tree.infix("in", point, members)),
+            for_all(best, {name}, [tree.infix("in", tree.Name(name), members)]),
+        ]
+        values = {"K": members}
+        slope = rf"u \in K \implies 0 {relation} \langle \nabla f(x), u - x \rangle"
+    match extreme.body:
+        case tree.Apply(function, (tree.Name(argument),)) if argument == name and head_of(function):
+            if name not in marks.free_names(function) and not marks.word_of(extreme.body):
+                values |= {"f": function, "x": point}
+                facts.append(filled_in(slope, values, point.place, best.source))
+    return facts

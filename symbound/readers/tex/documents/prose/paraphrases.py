@@ -9,6 +9,7 @@ _AIM = r"(?![^,]*(?:tight|sharp))[^,§]*"  # what shows a bound to be tight is o
 # The last formulas after "for all" are what it says, if nothing else in its clause can be.
 _RANGES = r"for (?:all|every|each|any) [a-z ]*(?:§\d+(?:,| and|, and) )*?§\d+"
 _FIRST_WORDS = r"^(?![^§]*\b(?:holds?|true|valid)\b)[^§]*\w[,:] "
+_SMOOTH = r"(?:an? )?(§\d+)-lipschitz[ -](?:continuous )?gradients?"
 _CLAIMS = r"§\d+(?:,? and §\d+)*"
 _ENGLISH = {
     r"\b(for (?:all|every|each|any) [a-z ]*§\d+,? and) (?=(?:all|every|each|any) )": r"\1 for ",
@@ -29,6 +30,13 @@ _ENGLISH = {
     r"\b(rademacher (?:random )?variables?)(?= ?$|[,.;])": r"\1 with zero mean and unit modulus",
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
+    r"\bsub[ -]*gaussian": "subgaussian",
+    r"\bsubgaussian((?: random)? variables?)? with (?:variance proxy|parameter) (§\d+)": (
+        r"\2-subgaussian\1"
+    ),
+    r"\bthe gradient of (§\d+) is (§\d+)-lipschitz(?: continuous)?": r"\1 is \2-smooth",
+    rf"(?<=\d )(?:has|have) {_SMOOTH}": r"is \1-smooth",
+    rf"(convex|differentiable|function) (?:with|and has) {_SMOOTH}": r"\1 and \2-smooth",
     r"\bor,? equivalently\b": "that is",
     r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",

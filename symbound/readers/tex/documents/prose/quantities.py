@@ -34,6 +34,8 @@ _POSSESSIONS = {
         for comparison, sign in _COMPARISONS.items()
     },
     f"length {_AT_MOST} {_VALUE}": r"\|?\| \le !",
+    f"(?:exactly )?{_VALUE} elements": "|?| = !",
+    f"{_AT_MOST} {_VALUE} elements": r"|?| \le !",
     "zero mean": f"{_MEAN} = 0",
     "unit variance": r"\mathrm{Var}(?) = 1",
     "unit (?:norm|length)": r"\|?\| = 1",
@@ -62,7 +64,7 @@ _DEEDS = {
     rf"ha(?:s|ve) probability {_AT_MOST} {_VALUE}": r"\Pr(?) \le !",
 }
 _IS = r"(?:is|are|be|lies?|belongs?|stays?|remains?)(?: both| all| each)?"
-_WORD = r"(?!(?:of|with|in|on|to|for|from|that|whose|not|it|we|is|are)\b)[a-z.-]+,? "
+_WORD = r"(?!(?:of|with|in|on|to|for|from|that|whose|not|it|we|is|are)\b)(?:§\d+)?[a-z.-]+,? "
 _DESCRIBED, _ALL = rf" (?:is|are|be) (?:{_WORD}){{1,5}}?", "(?: (?:both|each|all))?"
 _ENDS = r"(?= ?$|[,.;)]| (?:and|for|so|then|almost surely|a\.s)\b)"
 # What each kind of phrase comes after: a verb, or a description, which is kept.

@@ -15,6 +15,7 @@ from symbound.readers.tex.documents.prose.pseudocode import (
     rules_among,
 )
 from symbound.readers.tex.documents.prose.quantities import STATING, with_formulas
+from symbound.readers.tex.documents.rows import DOLLAR
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.tokens import TexToken, group_end, simplify, spelling
@@ -125,7 +126,7 @@ def _is_words(before: Tokens, text: Tokens, after: Tokens) -> bool:
 
 
 def _between_dollars(tokens: Tokens) -> list[Tokens]:
-    cuts = [k for k, token in enumerate(tokens) if token.text == "$"]
+    cuts = [k for k, token in enumerate(tokens) if token.text in ("$", DOLLAR)]
     return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
 
 

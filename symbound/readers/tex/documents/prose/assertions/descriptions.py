@@ -7,19 +7,18 @@ from dataclasses import replace
 from symbound.readers.tex.documents.prose.adjectives import (
     KINDS,
     PLAIN,
-    PROPERTIES,
     UNUSUAL,
     property_among,
 )
 from symbound.readers.tex.documents.prose.assertions.dependence import note_independence
-from symbound.readers.tex.documents.prose.assertions.inline_formulas import note_range
-from symbound.readers.tex.documents.prose.assertions.norm_words import suits_the_norm
+from symbound.readers.tex.documents.prose.assertions.property_words import note_properties
 from symbound.readers.tex.documents.prose.assertions.sentence_content import DENIED, SentenceContent
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
+from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import free_names, head_of, parts
+from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.said_of_names import (
     MASSES,
     MAYBE_KNOWN,
@@ -28,7 +27,7 @@ from symbound.readers.tex.notation.said_of_names import (
     UNCLEAR,
     measurable,
 )
-from symbound.readers.tex.tokens import scan, spelling
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -53,8 +52,6 @@ _MASSES = re.compile(
     r"§(?P<points>\d+)(?![-\d])"
 )
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
-# The variables in the meaning of a property, and names for them that no author uses.
-_VARIABLES = {"u": "uu", "v": "vv", "w": "ww"}
 
 
 def note_descriptions(content: SentenceContent) -> None:
@@ -97,13 +94,14 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
             content.declare(subject, kind)
             content.understood.add(number)
         if content.is_exact and _has("non-?empty", words):
-            filled = _meaning(content, number, subject, r"f \ne \emptyset", "nonempty")
+            place, source = content.formulas[number][0].place, f"{head_of(subject)} is nonempty"
+            filled = filled_in(r"K \ne \emptyset", {"K": subject}, place, source)
             content.facts[number].append(filled)
         _note_matrix_properties(content, number, subject, words)
         if not is_denied and (found := property_among(r"§(\d+)-measurable", words)):
             _note_measurable(content, number, subject, int(found[1]))
         if not (is_local or re.search(r"\b(sub)?set|matri|vector|class|definite", words)):
-            _note_properties(content, number, subject, words)
+            note_properties(content, number, subject, words, content.words[match.end() :])
 
 
 def _has(pattern: str, words: str) -> bool:
@@ -131,6 +129,10 @@ def _note_matrix_properties(
 ) -> None:
     if re.search("symmetric|definite|psd|covariance|gram|hessian|laplacian", words):
         content.declare(subject, MAYBE_SYMMETRIC)
+    if property_among("positive (semi-?)?definite|psd", words) and not content.is_exact:
+        source = f"{head_of(subject)} is positive semidefinite"
+        stated = marks.mark(marks.SEMIDEFINITE, subject)
+        content.facts[number].append(Premise(stated, subject.place, source=source))
     # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
     rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
     for word in ("symmetric", "invertible"):
@@ -161,38 +163,3 @@ def _note_masses(content: SentenceContent, match: re.Match[str]) -> None:
                     content.declared.with_word(name, MASSES), dimensions=sizes
                 )
                 content.words = content.words.replace(match[0], f"{match['name']} is a function ")
-
-
-def _note_properties(content: SentenceContent, number: int, subject: Expr, words: str) -> None:
-    """Add the facts that words such as "convex" and "L-smooth" stand for."""
-    for pattern, templates in PROPERTIES.items():
-        if not (found := property_among(pattern, words)):
-            continue
-        content.understood.add(number)
-        if pattern in ("convex", "concave") and _has("now|instead", content.words):
-            content.introduced.add(head_of(subject))  # it may have been the other until now
-        for template in templates:
-            if suits_the_norm(content, template):
-                with suppress(InputError):
-                    meaning = _meaning(content, number, subject, template, found[0])
-                    content.facts[number].append(meaning)
-
-
-def _meaning(
-    content: SentenceContent, number: int, subject: Expr, template: str, words: str
-) -> Premise:
-    """The template, with the subject for `f`, and for `L` the formula in words like "§1-smooth"."""
-    place, name = content.formulas[number][0].place, head_of(subject)
-    constant = [token for k in numbers_in(words) for token in content.formulas[k]]
-    general = read_wide(cleaned(list(scan(template, ""))), place)
-    head = subject.function if isinstance(subject, tree.Apply) and "(" in template else subject
-    values: dict[str, Expr] = {old: tree.Name(new) for old, new in _VARIABLES.items()}
-    if constant:
-        values["L"] = read_wide(cleaned(constant), place)
-    values["f"] = head
-    values["grad_f"] = marks.substituted(head, {name: tree.Name(f"grad_{name}")}) or head
-    meaning = marks.substituted(general, values) or general
-    note_range(content, meaning)
-    source = f"{name} is {re.sub(r'§[0-9]+', lambda _: spelling(constant), words)}"
-    variables = frozenset(_VARIABLES.values()) & free_names(meaning)
-    return Premise(meaning, place, variables, source=source)

@@ -117,6 +117,8 @@ def _items_in(content: SentenceContent, piece: Tokens) -> list[_ListItem]:
     """One item; but none for dots, and one for each link of a chain of matrix inequalities."""
     if not piece or spelling(piece) in DOTS:
         return []
+    if (sides := split_at(piece, r"\mapsto"))[1:] and ":" not in (token.text for token in piece):
+        return [_ListItem(_with_a_dot(*(read_wide(side, piece[0].place) for side in sides[:2])))]
     head, *rest = split_at(piece, ":")
     if piece[0].text == r"\forall":
         guard = read_wide(head[1:], piece[0].place)
@@ -126,6 +128,14 @@ def _items_in(content: SentenceContent, piece: Tokens) -> list[_ListItem]:
         content.declare(name, "function")
         return [_ListItem(name)]
     return _items_under(content, piece, None)
+
+
+def _with_a_dot(variable: Expr, value: Expr) -> Expr:
+    """`f(\\cdot, z)` for `w \\mapsto f(w, z)`."""
+    if not (isinstance(value, tree.Apply) and head_of(value) and variable in value.arguments):
+        raise InputError("this function is not read", value.place)
+    dotted = (tree.call("?*") if each == variable else each for each in value.arguments)
+    return replace(value, arguments=tuple(dotted))
 
 
 def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) -> list[_ListItem]:

@@ -10,12 +10,14 @@ from symbound.syntax.parsing import tree
 
 _CONSTRAINED = re.compile(r"m(in|ax)imi[sz](ing|e|ation of) §(?P<f>\d+) (over|on|subject)")
 _MINIMISER = re.compile(
-    r"§(?P<x>\d+) (?:(?:is|be|denotes?) (?:an?|the) (?:unique |global )*)?(?P<way>min|max)imi[sz]e"
-    r"(?:r of|s) §(?P<f>\d+)(?: (?:over|on|in) §(?P<set>\d+))?(?= ?$|[,.;]| (?:and|so|then)\b)"
+    r"§(?P<x>\d+) (?:(?:is |be |denotes? )?(?:an?|any|the) (?:unique |global )*)?(?P<way>min|max)"
+    r"imi[sz]e(?:r of|s?) §(?P<f>\d+)(?: (?:over|on|in) §(?P<set>\d+))?"
+    r"(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
 _ATTAINS = re.compile(
-    r"§(?P<f>\d+) (?:is (?:[a-z, -]|§\d+-)*(?:and|that) )?attains its (?:global )?(?P<way>min|max)"
-    r"imum (?:(?:over|on) §(?P<set>\d+) )?at (?:a point |the point )?§(?P<x>\d+)"
+    r"§(?P<f>\d+) (?:(?:is|be) (?:[a-z, -]|§\d+-)*?(?:and |that |(?=with )))?"
+    r"(?:attains its|is|with(?: a)?) (?:global |unique )?(?P<way>min|max)im(?:um|i[sz]e[dr]) "
+    r"(?:(?:over|on) §(?P<set>\d+) )?(?:at (?:a point |the point )?|(?<=er ))§(?P<x>\d+)"
     r"(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
 

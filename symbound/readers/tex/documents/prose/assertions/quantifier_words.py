@@ -16,7 +16,7 @@ from symbound.support.errors import InputError
 
 _FOR_ALL = re.compile(
     rf"for (?:all|every|each|any) (?P<kind>(?:[a-z-]+ ){{0,4}})"
-    r"(?P<names>§\d+(?:(?:,| and|, and) §\d+(?!\d| for (?:all|every|each|any)))*)"
+    r"(?P<names>§\d+(?:(?:,| and|, and) §\d+(?!\d| is | for (?:all|every|each|any)))*)"
     rf"(?P<guards>,? (?:such that|with|satisfying) {FORMULAS})?"
 )
 # What is said for such values is not said for all.

@@ -13,6 +13,7 @@ from symbound.readers.tex.documents.prose.assertions.quantifier_words import (
     note_introductions,
 )
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
+from symbound.readers.tex.documents.prose.assertions.standard_objects import note_standard_objects
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.notation.own_meanings import with_own_meanings
 from symbound.readers.tex.notation.said_of_names import Declarations
@@ -23,7 +24,7 @@ def read_sentence(
     sentence: Sentence, declared: Declarations, *, is_exact: bool = False
 ) -> SentenceContent:
     """The order matters: what "smooth" means, for one, depends on the norm."""
-    words = " ".join(sentence.words.lower().split()).rstrip(".:").replace(";", " ;") + " "
+    words = " ".join(sentence.words.lower().split()).rstrip(".: ").replace(";", " ;") + " "
     content = SentenceContent(words, sentence.formulas, declared, is_exact)
     read_formulas(content)
     apply_quantifiers(content)
@@ -35,4 +36,5 @@ def read_sentence(
     spellings = [spelling(formula) for formula in content.formulas]
     content.declared = with_own_meanings(content.declared, words, spellings, content.all_subjects)
     note_minimisers(content)
+    note_standard_objects(content)
     return content

@@ -1,0 +1,76 @@
+"""What it means that a thing is a subgradient, a diameter or a point of the simplex."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
+from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
+from symbound.readers.tex.documents.prose.word_meanings import filled_in
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.notation.marks import head_of
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_IS, _ENDS = r"(?:is|be|denotes?)", r"(?= ?$|[,.;]| (?:and|so|then|for)\b)"
+_DIAMETER = r"u \in K \implies (v \in K \implies \|u - v\| \le D)"
+_IN_THE_SIMPLEX = (
+    r"\sum_{i=1}^n p_i = 1",
+    r"\sum_{i=1}^n p(i) = 1",
+    r"p_u \ge 0",
+    r"p(u) \ge 0",
+    r"\|p\|_1 = 1",
+)
+# The words, with a group for each letter of the meaning; what its first letter is; the meaning.
+_PHRASES = [
+    (
+        rf"§(?P<g>\d+) {_IS} an?y? sub-?gradient of §(?P<f>\d+) at §(?P<x>\d+)",
+        "a subgradient",
+        SUBGRADIENT,
+    ),
+    (
+        rf"§(?P<D>\d+) {_IS} (?:(?:an upper bound on )?the) diameter of §(?P<K>\d+)",
+        "a diameter",
+        _DIAMETER,
+    ),
+    (
+        r"§(?P<K>\d+) (?:has|have|(?:is|be) an? [a-z, ]*(?:set|body|domain) (?:of|with)) diameter "
+        r"(?:at most |bounded by )?§(?P<D>\d+)",
+        "a bounded set",
+        _DIAMETER,
+    ),
+]
+
+
+def note_standard_objects(content: SentenceContent) -> None:
+    for words, kind, template in _PHRASES:
+        for found in re.finditer(rf"(?<!\bof ){words}{_ENDS}", content.words):
+            things = {letter: content.subjects[int(k)] for letter, k in found.groupdict().items()}
+            if all(len(each) == 1 for each in things.values()):
+                values = {letter: each[0] for letter, each in things.items()}
+                letter, number = next(iter(found.groupdict().items()))
+                content.facts[int(number)] += _meanings([template], values, values[letter], kind)
+    for facts in content.facts if not content.is_exact else ():
+        facts += [each for fact in facts for each in _as_weights(fact)]
+
+
+def _as_weights(fact: Premise) -> list[Premise]:
+    match fact.expr:
+        case tree.Binary("in", member, tree.Index(tree.Name("Delta"), tree.Name() as size)) if (
+            size.name in "dkmnKN" and head_of(member) and not fact.variables
+        ):
+            values = {"p": member, "n": size}
+            return _meanings(_IN_THE_SIMPLEX, values, member, "in the simplex")
+    return []
+
+
+def _meanings(
+    templates: Sequence[str], values: dict[str, Expr], subject: Expr, kind: str
+) -> list[Premise]:
+    if isinstance(function := values.get("f"), tree.Apply) and not function.arguments[1:]:
+        values = {**values, "f": function.function}
+    with suppress(InputError):
+        source = f"{head_of(subject)} is {kind}"
+        return [filled_in(each, values, subject.place, source) for each in templates]
+    return []
