@@ -34,7 +34,7 @@ _COMMENT = re.compile(
 # In "then g(x) = x^2 is convex", the equation only says what is spoken of.
 _DESCRIBES = re.compile(r" (is|be) (convex|concave|smooth|lipschitz|differentiable|§\d+-)")
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
-_POSITING = r"let|suppose|assume|define|put|write|set|denote|take|choose"
+_POSITING = r"let|suppose|assume|say|imagine|define|put|write|set|denote|take|choose"
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
 _OPENING = r"\W*(\[.*\] ?)?((moreover|further(more)?|also|in addition|finally|we),? )*"
 _SUPPOSES = re.compile(
@@ -56,7 +56,10 @@ _APPOSITION = re.compile(
     r"\b(the|its|their) ((?!equa|identit|relation|formula|bound|fact|case|solution|root|event"
     r"|con(dit|straint)|(optimal|best|m..imum|of|that) )[a-z-]+ ){1,3}$"
 )
-_VERB = re.compile(r" (is|are|has|have|(?!holds|follows|unless)[a-z]{3,}s)\b")
+_VERB = re.compile(
+    r" (is|are|has|have|with(?= §)|satisfy|obey|converge|achieve"
+    r"|(?!holds|follows|unless)[a-z]{3,}s)\b"
+)
 # These cast no doubt on the range of a constant, as in "for some B > 0".
 _WITNESSING = ("some", "exist", "exists")
 _UNKNOWNS = {*marks.INDEX_LETTERS, *"uvwxyz", "xi", "theta"}  # that one exists is no assumption
@@ -64,6 +67,8 @@ _CONSTANT_EXISTS = re.compile(
     rf"{_OPENING}((suppose|assume)( that)? )?there exists? (an? |some )?(constants? )?{FORMULAS},? "
     r"(such that|for which|with|so that)\b"
 )
+# A doubt ends with its aside, or where a new clause recalls a fact.
+_SETTLED = re.compile(r"\([^()§]*\)|.*; (?=(we (saw|know|showed)|recall|note)\b)")
 # What is named so keeps its name, whatever doubt the rest of the sentence has in it.
 _NAMES = re.compile(
     r"(^\W*(\[.*\] ?)?|[,.)] )((now|first|next|then|we),? )*(let|set|put) $|we define $"
@@ -165,8 +170,8 @@ class _Mention:
         is_constant = is_constant or self._is_under_a_constant()
         is_retracted = re.search(rf"\b({RETRACTING})\b", re.sub(r"\bor equal", "", words))
         follows_a_doubt = any(
-            doubt.start() < self._at and not (is_constant and doubt[0] in _WITNESSING)
-            for doubt in re.finditer(rf"\b({GOAL})\b", words)
+            not (is_constant and doubt in _WITNESSING)
+            for doubt, *_ in re.findall(rf"\b({GOAL})\b", _SETTLED.sub("", self._before))
         )
         return bool(is_retracted or follows_a_doubt) and not self._gives_a_name()
 
@@ -195,7 +200,8 @@ class _Mention:
             is_limited = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)
             return fact.is_optimality and bool(is_limited)
         is_comparison = isinstance(fact.expr, tree.Chain) and not (self._is_range or self._is_topic)
-        is_comparison &= not (in_theorem and self._is_named_in_passing())
+        if fact.is_definition or (in_theorem and self._is_named_in_passing()):
+            return False  # what comes after it is said of the name
         return bool(_DENIAL.match(self._after) or (is_comparison and _COMMENT.match(self._after)))
 
     def is_claimed(self) -> bool:
@@ -214,7 +220,8 @@ class _Mention:
         expr = self._fact.expr
         says_what = self._is_range or defined_name(expr) or tree.is_infix(expr, "in")
         is_introduced = re.search(r"(for( \w+)?|where|form) $", self._before)
-        return self._is_topic or bool(is_introduced and says_what) or self._is_named_in_passing()
+        is_named = self._fact.is_definition or self._is_named_in_passing()
+        return self._is_topic or is_named or bool(is_introduced and says_what)
 
     def _is_named_in_passing(self) -> bool:
         """Whether it is like "with c = 2L" or "the error v = x - y satisfies"."""
@@ -235,12 +242,18 @@ class _Mention:
 
     def defines(self) -> bool:
         fact, sentence = self._fact, self._sentence
-        return defined_name(fact.expr) is not None and bool(
-            fact.is_definition
-            or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, self._before))
-            or (_is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then"))
-            or (self._is_topic and not sentence.has("some|at|when"))
-            or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
+        return (
+            defined_name(fact.expr) is not None
+            and not fact.source
+            and bool(
+                fact.is_definition
+                or (sentence.has(_DEFINING) and not _is_one_value(fact.expr, self._before))
+                or (
+                    _is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then")
+                )
+                or (self._is_topic and not sentence.has("some|at|when"))
+                or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
+            )
         )
 
 

@@ -30,6 +30,7 @@ BIG_SIGNS = {tex: big.name for tex, big in LARGE_OPERATORS.items()}
 BIG_SIGNS |= {r"\sup": "sup", r"\max": "sup", r"\inf": "inf", r"\min": "inf"}
 BIG_SIGNS |= {r"\bigcup": "exists", r"\bigcap": "forall"}
 _TO_INFINITY = re.compile(r"([kmntxKNT])\\(?:to|(?:long)?rightarrow|uparrow)\+?\\infty")
+_T = tree.Name("T")
 _CHOICE = "choice_"  # stands for all that a range which is not read runs over
 
 
@@ -158,7 +159,9 @@ class BoundVariableReader(AtomReader):
         kind, names = BIG_SIGNS[command.text], {binding.names[0] for binding in bindings}
         factors, outside = self._factors(), list[tuple[str, Expr]]()
         while kind != "sum" and factors[1:] and names.isdisjoint(free_names(factors[-1][1])):
-            if not (factors[-1][0] or self._is_bare_operator(factors[-1][1])):
+            before = factors[-2][1]  # a row needs the column that follows it
+            is_row = marks.word_of(before) == marks.TRANSPOSE or marks.parts(before)[1:] == [_T]
+            if is_row or not (factors[-1][0] or self._is_bare_operator(factors[-1][1])):
                 break
             outside.insert(0, factors.pop())
         body = multiplied(factors) if outside else self._extended(multiplied(factors), names)

@@ -209,7 +209,7 @@ class Kinds(Roles):
                     is_square = not self._may_be_matrix(expr.left)
                     if is_inverse or is_square:
                         self._demand(expr.left, MATRIX if is_inverse else NUMBER)
-            elif word_of(expr) in ("sqrt", "ln", "exp", "abs", marks.BETWEEN):
+            elif word_of(expr) in ("sqrt", "ln", "exp", "abs", "cosh", "sinh", marks.BETWEEN):
                 for each in parts(expr):
                     self._demand(each, NUMBER)
             elif isinstance(expr, tree.Binder) and expr.kind in ("sup", "inf"):

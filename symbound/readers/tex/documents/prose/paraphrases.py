@@ -35,8 +35,10 @@ _ENGLISH = {
         r"\2-subgaussian\1"
     ),
     r"\bthe gradient of (§\d+) is (§\d+)-lipschitz(?: continuous)?": r"\1 is \2-smooth",
-    rf"(?<=\d )(?:has|have) {_SMOOTH}": r"is \1-smooth",
+    rf"(?<=\d),? +(?:has|have) {_SMOOTH}": r" is \1-smooth",
     rf"(convex|differentiable|function) (?:with|and has) {_SMOOTH}": r"\1 and \2-smooth",
+    r"\bit (?:only )?remains to (?:select|choose|set|take|pick) (?=§)": "we set ",
+    r"\bnot necessarily (?:convex|smooth|differentiable)(?:,| but)": "",
     r"\bor,? equivalently\b": "that is",
     r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",

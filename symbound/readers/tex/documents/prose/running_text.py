@@ -26,7 +26,8 @@ GOAL = (
     r"show|prove|claim|want|wish|goal|suffices?|sufficient|enough|need|remains|whether|verify|check"
 )
 GOAL += r"|not|cannot|unless|otherwise|false|would|exists?|some|either|or|e\.g|iff"
-GOAL += r"|(?<!training )(?<!test )(?<!single )(?<!each )(?<!per-)(?<!-th )example"
+GOAL += r"|(?<!training )(?<!test )(?<!single )(?<!each )(?<!per-)(?<!th )"
+GOAL += r"(?<!every )(?<!any )(?<!new )example"
 GOAL += (
     r"|never|neither|nor|impossible|fails?|wrong|untrue|conjectured?|hope|might|perhaps|tempt\w+"
 )

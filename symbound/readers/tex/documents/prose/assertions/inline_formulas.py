@@ -142,6 +142,10 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
     """`guard` is the `x > 0` of `\\forall x > 0: piece`."""
     variables = frozenset() if guard is None else guarded_names(guard)
     signs = [piece[k].text for k in outer_positions(piece)]
+    if (sets := split_at(piece, r"\subset", r"\subseteq"))[1:] and not content.is_exact:
+        content.declare(name := read_wide(sets[0], piece[0].place), "set")
+        content.failures.append(InputError("an inclusion is not read", name.place))
+        return [_ListItem(name, variables)]
     if r"\sim" in signs:
         name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
         content.declare(name, "random")

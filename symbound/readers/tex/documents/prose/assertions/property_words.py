@@ -52,6 +52,8 @@ def note_properties(
         spelt = re.sub(r"§(\d+)", lambda k: spelling(content.formulas[int(k[1])]), found[0])
         place, source = content.formulas[number][0].place, f"{head_of(subject)} is {spelt}"
         meant = _antiderivative(subject) if pattern == LIPSCHITZ else subject
+        if templates[0].startswith("f ") and _is_a_function(content, subject):
+            templates = [templates[0].replace("f ", f"f({each}) ") for each in ("u", "u, v")]
         for template in templates if meant is subject else PROPERTIES[SMOOTH]:
             with suppress(InputError):
                 is_called = "f(" in template
@@ -66,6 +68,12 @@ def note_properties(
                 if suits_the_norm(content, template):
                     note_range(content, meaning.expr)
                     content.facts[number].append(meaning)
+
+
+def _is_a_function(content: SentenceContent, subject: Expr) -> bool:
+    """Whether a sign that is said of it is that of all its values."""
+    is_bare = not isinstance(subject, tree.Apply) and not content.is_exact
+    return is_bare and content.declared.says(head_of(subject), "function")
 
 
 def _function_of(subject: Expr) -> Expr:

@@ -68,7 +68,10 @@ def _is_range_read(content: SentenceContent, match: re.Match[str]) -> bool:
     """Whether all that limits its names is formulas that were read."""
     return bool(
         re.fullmatch(_UNRESTRICTED, match["kind"])
-        and re.match(rf" ?($|[,;:.)§]|({NEXT_CLAUSE}|for)\b)", content.words[match.end() :])
+        and re.match(
+            rf" ?($|[,;:.)§]|({NEXT_CLAUSE}|for|the(?! [a-z]+ (?:of|in|that|which)\b))\b)",
+            content.words[match.end() :],
+        )
         and all(content.facts[number] for number in numbers_in(match["guards"] or ""))
     )
 

@@ -30,6 +30,11 @@ _PHRASES = [
         SUBGRADIENT,
     ),
     (
+        r"an?y? sub-?gradient §(?P<g>\d+) of §(?P<f>\d+) at §(?P<x>\d+)",
+        "a subgradient",
+        SUBGRADIENT,
+    ),
+    (
         rf"§(?P<D>\d+) {_IS} (?:(?:an upper bound on )?the) diameter of §(?P<K>\d+)",
         "a diameter",
         _DIAMETER,
