@@ -57,6 +57,8 @@ WORDINGS = [
     (r"Let $h$ be a @ convex function. So \[ h(u) - h(v) \le h(u) \]", "nonnegative", "bounded"),
     (r"Let $B > 0$. \[ \sup_{\|w\| \le B} w^\top \sum_{i=1}^m x_i \le @ \|\sum_{i=1}^m x_i\| \]",
      "B", ""),
+    (r"Here $R = a + b$ is @. So " + NAMED, "bounded", "needed"),
+    (proving(r"Then it is good, @ $c = 2 d$ and $R = a + b$.", NAMED), "where", "and"),
     (r"Here $a \in S \implies a \le b$, and $a \in @$. So " + TWICE, "S", "T"),
     (rf"Let $g \in \partial f(@)$. So {TANGENT}", "x", "y"),
     (rf"Let $g$ be a subgradient of $f$ at $@$. So {TANGENT}", "x", "y"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import count
 
-from symbound.readers.tex.documents.defining import defined_name, is_function
+from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
 from symbound.readers.tex.documents.prose.adjectives import is_harmless
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
@@ -32,7 +32,10 @@ _COMMENT = re.compile(
     r"|(?:was|does|do|did|can|cannot|could|may|might|would|need|should|only|holds only)\b)"
 )
 # In "then g(x) = x^2 is convex", the equation only says what is spoken of.
-_DESCRIBES = re.compile(r" (is|be) (convex|concave|smooth|lipschitz|differentiable|§\d+-)")
+_DESCRIBES = re.compile(
+    r" (is|be) ((strictly |strongly |§\d+ strongly )?convex|(log-?)?concave|smooth|lipschitz"
+    r"|differentiable|continuous|finite|bounded|subgaussian|mean-zero|symmetric|§\d+-)"
+)
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
 _POSITING = r"let|suppose|assume|say|imagine|define|put|write|set|denote|take|choose"
 _SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
@@ -41,15 +44,16 @@ _SUPPOSES = re.compile(
     rf"{_OPENING}({_POSITING}|{_SUPPOSING}"
     r"|under (the )?(same )?(assumption|condition|hypothes)\w+)\b"
 )
+_EARLIER = rf"({FORMULAS}(,| and|, and) )?"  # in the same list
 # In a theorem, what comes next is a condition on the rest of the sentence, or gives a name.
 _PROVISO = r"when(ever)?|(?<!only )if|provided|as (soon|long) as"
 _PROVIDED = re.compile(
     rf"\b({_PROVISO}|we take|(any|every) ([a-z]+ ){{1,2}}(with|satisfying))( that)? "
-    rf"({FORMULAS}(,| and|, and) )?$"
+    rf"{_EARLIER}$"
 )
 _CHOICE = re.compile(
-    r"\b(with|let|write|put|here|using|(select|choos|tak|sett?|pick)(e|ing)?)"
-    rf" ({FORMULAS}(,| and|, and) )?$"
+    r"\b(with( (a |the )?(constant |fixed )?(step[ -]?sizes?|learning rate|parameters?))?|after"
+    rf"|let|write|put|here|using|(select|choos|tak|sett?|pick)(e|ing)?) {_EARLIER}$"
 )
 # As in "the error v = ... satisfies".
 _APPOSITION = re.compile(
@@ -161,7 +165,7 @@ class _Mention:
         if len(re.findall(rf"\b(?:{_PROVISO})\b", words)) < 2:  # with more, it lists cases
             self.is_hypothesis |= _PROVIDED.search(self._before) is not None
         self._is_range = bool(fact.ranged or fact.source)
-        self._is_topic = bool(is_function(fact.expr) and _DESCRIBES.match(self._after))
+        self._is_topic = bool(defined_name(fact.expr) and _DESCRIBES.match(self._after))
 
     def is_doubted(self) -> bool:
         """Whether it comes after a word such as "show" or "not", or is one of two alternatives."""
@@ -219,7 +223,7 @@ class _Mention:
         """Whether it only says what a name is, as in "where c = 2L"."""
         expr = self._fact.expr
         says_what = self._is_range or defined_name(expr) or tree.is_infix(expr, "in")
-        is_introduced = re.search(r"(for( \w+)?|where|form) $", self._before)
+        is_introduced = re.search(rf"(for( \w+)?|where|form) {_EARLIER}$", self._before)
         is_named = self._fact.is_definition or self._is_named_in_passing()
         return self._is_topic or is_named or bool(is_introduced and says_what)
 
