@@ -108,7 +108,8 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
         following = tokens[position].text if position < len(tokens) else ""
         if text in _WITHOUT_ARGUMENT or text == r"\textcolor":
             position = group_end(tokens, position + (following == "*"))
-        if text in _UNWRAPPED or text == r"\textcolor" or (text in _BARE and following == "{"):
+        is_unwrapped = text in _UNWRAPPED or (text == r"\underline" and _is_sum(tokens, position))
+        if is_unwrapped or text == r"\textcolor" or (text in _BARE and following == "{"):
             start, position = position, group_end(tokens, position)
             inner = [
                 t._replace(text=",") if t.text == "\\\\" else t for t in tokens[start:position]
@@ -166,6 +167,12 @@ def _without_decoration(tokens: Tokens) -> Iterator[TexToken]:
                 yield token
         elif text not in _BARE and text not in _WITHOUT_ARGUMENT:
             yield token._replace(text=_SAME.get(text, text))
+
+
+def _is_sum(tokens: Tokens, start: int) -> bool:
+    """Whether the group that starts here has several terms. A line under one name is an accent."""
+    inner = tokens[start + 1 : group_end(tokens, start) - 1]
+    return any(inner[k].text in "+-" for k in outer_positions(inner)[1:])
 
 
 def _event_in_brackets(tokens: Tokens) -> Tokens:

@@ -179,7 +179,7 @@ class WideReader(BoundVariableReader):
         self.unbrace_name(always=True)
         size, after, divisor = (self.peek(k).text for k in range(3))
         is_parted = after in _AFTER_A_LOGARITHM or (
-            after == "/" and divisor in (size, *"nTt", r"\eta", r"\Delta", r"\sqrt")
+            after == "/" and divisor in (size, r"\eta", r"\Delta", r"\sqrt")
         )
         if (after, divisor) == ("/", "("):  # nobody writes `\log(K / (K T))`
             below = self.tokens[self.position + 2 : closing(self.tokens, self.position + 2)]

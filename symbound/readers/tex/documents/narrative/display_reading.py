@@ -19,7 +19,7 @@ from symbound.readers.tex.documents.narrative.document_context import DocumentCo
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.prose.adjectives import invoked_properties
 from symbound.readers.tex.documents.prose.braces import brace_facts
-from symbound.readers.tex.documents.prose.optima import optimality
+from symbound.readers.tex.documents.prose.optima import built_set, optimality
 from symbound.readers.tex.documents.prose.running_text import (
     EVENT,
     GOAL,
@@ -210,11 +210,12 @@ class DisplayReader:
         return not (self._context.in_definition or lead.has(GOAL) or has_unread_if or is_a_limit)
 
     def _optimality(self, *, is_known: bool) -> list[Premise]:
-        """What it means that the display defines a point as an arg min."""
+        """What it means that the display defines a point as an arg min, or a set by a condition."""
         if not self.steps and (is_known or self._context.in_definition):  # `x \in \arg\min f`
             return [f for f in remark_facts([self._tokens], self._context.declared) if f.source]
         definitions = (step.written for step in self.steps if step.is_definition)
-        return [fact for step in definitions for fact in optimality(step.left, step.right)]
+        sides = ((step.left, step.right) for step in definitions)
+        return [fact for each in sides for fact in (*optimality(*each), *built_set(*each))]
 
 
 def _claim_or_error(step: WrittenStep) -> Expr | InputError:

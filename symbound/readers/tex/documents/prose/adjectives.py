@@ -62,6 +62,7 @@ PROPERTIES = {
         "f(u, u) = 0",
     ],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
+    r"step[ -]?sizes?|learning rates?": ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],
     r"(?<!the )negative\b": ["f < 0"],
     r"\bnon-?positive\b": [r"f \le 0"],

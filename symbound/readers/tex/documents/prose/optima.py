@@ -1,4 +1,4 @@
-"""What it means that a point is an arg min, an arg max or in a subdifferential."""
+"""What it means that a point is an arg min or an arg max, or is in a set given by a formula."""
 
 import re
 from contextlib import suppress
@@ -7,6 +7,7 @@ from dataclasses import replace
 from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.atoms import closing, split_at
 from symbound.readers.tex.notation.marks import head_of
 from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.wide import Tokens
@@ -16,11 +17,12 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 SUBGRADIENT = r"f(v) - f(x) \ge \langle g, v - x \rangle"
+_MEMBER = tree.Name("uu")
 _ARG = re.compile(r"(?:\\(?:math[a-z]+|text[a-z]*|operatorname)\*?|\\)*arg\W*(?:\w*rm)?(min|max)")
 
 
 def optimality(left: Tokens, right: Tokens) -> list[Premise]:
-    """What it says of the left side, if the right side is one of those."""
+    """What it says of the left side, if the right is an arg min, an arg max or `\\partial f`."""
     with suppress(InputError):
         if spelling(right[:1]) == r"\partial":
             return _subgradient(*(read_wide(side, right[0].place) for side in (left, right[1:])))
@@ -29,6 +31,28 @@ def optimality(left: Tokens, right: Tokens) -> list[Premise]:
         # A last term without the variable may be added to the point, as noise is.
         if extreme and last and extreme.bindings[0].names[0] in marks.free_names(last):
             return attained(read_wide(left, right[0].place), extreme)
+    return []
+
+
+def built_set(left: Tokens, right: Tokens) -> list[Premise]:
+    """What `\\{w : ...\\}` on the right says of the left side, or of its members if it is a set."""
+    is_braced = spelling(right[:1]) == r"\{" and closing(right, 0) == len(right) - 1
+    pieces = split_at(right[1:-1], ":", r"\mid") if is_braced else []
+    with suppress(InputError):
+        if len(pieces) != 2 or not (pieces[0] and pieces[1] and left):
+            return []
+        named, bound = (
+            read_wide(each, right[0].place) for each in (left, split_at(pieces[0], "in")[0])
+        )
+        conditions = [read_wide(each, right[0].place) for each in split_at(pieces[1], ",")]
+        if not isinstance(bound, tree.Name) or not all(
+            isinstance(e, tree.Chain) for e in conditions
+        ):
+            return []
+        is_set = re.match("cal|[A-Z]", head_of(named))
+        member, guards = (_MEMBER, [tree.infix("in", _MEMBER, named)]) if is_set else (named, [])
+        met = (marks.substituted(each, {bound.name: member}) for each in conditions)
+        return [for_all(Premise(each, named.place), {_MEMBER.name}, guards) for each in met if each]
     return []
 
 

@@ -65,6 +65,7 @@ class Translator(MeanTranslator):
         self._renamed = named_apart(formulas, kinds)
         formulas = [marks.rewritten(e, self._renamed.get) if self._renamed else e for e in formulas]
         super().__init__(formulas, kinds, special=special)
+        self._free = marks.free_names(formulas[0]) - set(map(head_of, self._iterates))
         for law in sorted(marks.free_names(*formulas) - self.random):
             if masses := kinds.masses(law, "point"):
                 self._note_masses(*masses)
@@ -214,7 +215,13 @@ class Translator(MeanTranslator):
             raise InputError("this set is not read", expr.place)
         if head_of(expr).startswith("range_"):
             self.unknowns[head_of(expr)] = f"the range of {head_of(expr)[6:]}"
-        return self._symbol(expr, everything.sort, at)
+        members, name = self._symbol(expr, everything.sort, at), head_of(expr)[6:]
+        is_own = head_of(expr) == f"range_{name}" and isinstance(members, tree.Name)
+        if is_own and self._may_presume and name in self._free - self.random - at.bound.keys():
+            # In `f(x) >= min_x f(x)`, the first x is one of those that the second runs over.
+            point = self._symbol(tree.Name(name), member, at)
+            self.conventions[tree.infix("in", point, members)] = None
+        return members
 
     def _note_left_out(self, members: tree.Filter, span: Expr, at: Enclosure) -> None:
         """Nobody leaves out of a range, by `j != i`, an index that is not in it."""

@@ -10,7 +10,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     Quantifier,
     SentenceContent,
 )
-from symbound.readers.tex.documents.prose.optima import optimality
+from symbound.readers.tex.documents.prose.optima import built_set, optimality
 from symbound.readers.tex.documents.prose.pseudocode import ARROWS, assignment
 from symbound.readers.tex.documents.prose.universals import (
     guarded_names,
@@ -100,17 +100,21 @@ def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr]
             content.quantifiers.append(Quantifier(quantified, guards))
         return subjects, [Premise(guard, written[0].place) for guard in guards]
     if len(pieces) == 1 and len(sides := split_at(tokens, "=", DEFINES, "in")) == 2:
-        facts += [] if content.is_exact else optimality(*sides)
+        facts += [] if content.is_exact else optimality(*sides) + built_set(*sides)
     return subjects, [for_all(fact, quantified, guards) for fact in facts]
 
 
 def _without_punctuation(written: Tokens) -> Tokens:
-    """Drop the stop at the end of a formula, and parentheses around the whole of it."""
+    """Drop its final stop and any parentheses round the whole, and write `=` for `\\equiv`."""
     tokens = cleaned(written)
     while tokens and tokens[-1].text in ".,;":
         tokens.pop()
     is_enclosed = tokens and outer_positions(tokens) == [0] and tokens[0].text == "("
-    return tokens[1:-1] if is_enclosed else tokens
+    tokens = tokens[1:-1] if is_enclosed else tokens
+    match split_at(tokens, r"\equiv"):
+        case [name, value] if "mod" not in spelling(value) and not spelling(value).isdigit():
+            return [*name, tokens[len(name)]._replace(text="="), *value]
+    return tokens
 
 
 def _items_in(content: SentenceContent, piece: Tokens) -> list[_ListItem]:
