@@ -39,6 +39,10 @@ _ENGLISH = {
     rf"(convex|differentiable|function) (?:with|and has) {_SMOOTH}": r"\1 and \2-smooth",
     r"\bit (?:only )?remains to (?:select|choose|set|take|pick) (?=§)": "we set ",
     r"\bnot necessarily (?:convex|smooth|differentiable)(?:,| but)": "",
+    r"\b(m..imi[sz]er) of (§\d+),? and (§\d+) that of ": r"\1 of \2, and \3 the \1 of ",
+    r"(§\d+) and (§\d+) (?:be|are) the (m..imi[sz]er)s of (§\d+) and (§\d+),? respectively": (
+        r"\1 be the \3 of \4, and \2 the \3 of \5"
+    ),
     r"\bor,? equivalently\b": "that is",
     r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",

@@ -67,7 +67,17 @@ def note_properties(
                     meaning = _in_one_argument(meaning, meant, content, following)
                 if suits_the_norm(content, template):
                     note_range(content, meaning.expr)
-                    content.facts[number].append(meaning)
+                    variables = meaning.variables | _every_index(content, number, subject)
+                    content.facts[number].append(replace(meaning, variables=variables))
+
+
+def _every_index(content: SentenceContent, number: int, subject: Expr) -> set[str]:
+    """The `t` of "each f_t is convex", or of "f_t is convex for all t"."""
+    function = _function_of(subject)
+    indices = {each.name for each in parts(function) if isinstance(each, tree.Name)}
+    if re.search(rf"(?<!for )\b(each|every) §{number} is (?!.*§\d+(?![-\d]))", content.words):
+        return indices & marks.INDEX_LETTERS
+    return indices & {name for names, guards in content.quantifiers if not guards for name in names}
 
 
 def _is_a_function(content: SentenceContent, subject: Expr) -> bool:
