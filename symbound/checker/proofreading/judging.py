@@ -1,6 +1,6 @@
 """The status of one step of a document: by `proofread`'s rules, or by those of `check`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -60,9 +60,14 @@ class _Candidate(NamedTuple):
 
 
 class StepJudge:
-    """Raises InputError if the step cannot be read. `is_marked` applies the rules of `check`."""
+    """Raises InputError if the step cannot be read. `is_marked` applies the rules of `check`.
 
-    def __init__(self, step: DocumentStep, *, is_marked: bool = False) -> None:
+    `general_steps` has the numbers of the earlier steps that were shown for any round.
+    """
+
+    def __init__(
+        self, step: DocumentStep, general_steps: Collection[int] = (), *, is_marked: bool = False
+    ) -> None:
         if isinstance(step.claim, InputError):
             raise step.claim
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
@@ -86,7 +91,7 @@ class StepJudge:
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip
         if not (is_marked or step.is_definition):
             kinds = self.reading.translator.kinds
-            found = restatements(self.claim, [*step.facts, *step.distant], kinds)
+            found = restatements(self.claim, [*step.facts, *step.distant], kinds, general_steps)
             self.further = [each for each in found if each not in self.versions]
 
     def _heed(self, facts: Sequence[Expr]) -> None:
@@ -193,7 +198,7 @@ class StepJudge:
     ) -> Iterator[_Candidate]:
         """Yield each way to put the step that no loose end and no sampled model rules out."""
         versions, tried = [*self.versions, *self.further], set()
-        for version in sorted(versions, key=lambda version: not version.is_repeated):
+        for version in sorted(versions, key=lambda version: (not version.is_likely, version.size)):
             for claim, remarks in with_constants(version.claim):
                 if budget.is_late():
                     return

@@ -1,6 +1,6 @@
 """The untagged lemmas of proofreading.sb: which of them a step calls for, and at which values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from itertools import islice, permutations, product
 
@@ -11,14 +11,15 @@ from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute, subterms
 from symbound.syntax.entries import Entry
-from symbound.tactics import logic
+from symbound.tactics import logic, prover
 from symbound.tactics.citations import Citation
 from symbound.tactics.clauses import Fact
+from symbound.tactics.context import Context
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.functions import FUNCTIONS
 from symbound.terms.shapes import symbols_in
 
-_MOST_VECTORS, _MOST_INSTANCES = 4, 400
+_MOST_VECTORS, _MOST_INSTANCES, _PREMISE_FUEL = 4, 400, 40
 _BINDERS = (*BIG_OPERATORS, s.EXPECT, s.INTEGRAL)
 Citations = tuple[Citation, ...]
 
@@ -26,15 +27,19 @@ Citations = tuple[Citation, ...]
 class StepLemmas:
     """Each is of one of these sorts, which its statement shows.
 
-    It telescopes, and is taken at the terms of a sum. It is about vectors, and is taken at those of
-    the step, or cited with its like where they stand under a binder. It compares an extremum with
-    a value. Or it is cited alone.
+    It telescopes, and is taken at the terms of a sum. It is about rounds, and is taken at a fact
+    that holds in each. It is about vectors, and is taken at those of the step, or cited with its
+    like where they stand under a binder. It compares an extremum with a value. It is about the
+    diagonal of a double sum. Or it is cited alone.
     """
 
     def __init__(self, checker: Checker) -> None:
         self._fact = checker.fact
         entries = checker.loader.library("proofreading").entries
-        self._entries = [entry for entry in entries if entry.kind != "define" and not entry.tags]
+        lemmas = [entry for entry in entries if entry.kind != "define" and not entry.tags]
+        self._of_rounds = list(filter(_is_about_rounds, lemmas))
+        (self._diagonal,) = filter(_is_about_pairs, lemmas)
+        self._entries = [e for e in lemmas if e not in (*self._of_rounds, self._diagonal)]
 
     def _fitting(self, *terms: Term) -> list[Entry]:
         present = {symbol for term in terms for symbol in symbols_in(term)}
@@ -72,10 +77,23 @@ class StepLemmas:
         """Those that compare such a supremum or infimum with one of its values."""
         return [self._fact(e) for e in self._fitting(extremum) if _is_at_a_point(e)]
 
-    def telescoped(self, state: State, claim: Term) -> Iterator[Theorem]:
+    def across_rounds(self, values: Mapping[str, Term], *terms: Term) -> Iterator[Theorem]:
+        """Those about rounds that have only these variables, and only the terms' functions."""
+        present = {s.POW}.union(*map(symbols_in, terms))
+        for fact in (self._fact(e) for e in self._of_rounds if _shape(e) <= present):
+            if all(x.name in values for x in fact.variables):
+                yield fact.opened({}, {x: values[x.name] for x in fact.variables}).theorem
+
+    def on_diagonal(self, members: Term, term: Term) -> Theorem:
+        """That a double sum is a single one, if its terms vanish where the indices differ."""
+        fact = self._fact(self._diagonal)
+        values = dict(zip(fact.variables, (members, term), strict=True))
+        return fact.opened({fact.variables[0].sort.args[0]: members.sort.args[0]}, values).theorem
+
+    def telescoped(self, state: State, *formulas: Term) -> Iterator[Theorem]:
         """The telescoping sum of each `a(k)` that is summed together with `a(k + 1)`."""
         normal, k = state.context.normal, _entry()
-        for total in dict.fromkeys(t for term in (claim, *state.assumed) for t in subterms(term)):
+        for total in dict.fromkeys(t for term in formulas for t in subterms(term)):
             if total.symbol is not s.SUM or total.loose or len(total.args) != 2:
                 continue
             span, body = total.args
@@ -119,6 +137,17 @@ class StepLemmas:
                 for theorem in _settled(state, instance.theorem, partial(_may_hold, state)):
                     done.add(key)
                     yield theorem
+
+
+def concluded(context: Context, law: Theorem) -> Theorem | None:
+    """Its conclusion, if a short search shows each of its premises."""
+    while law.claim.symbol is s.IMPLIES:
+        premise = law.claim.args[0]
+        proof = context.side(premise) or prover.prove(context, premise, fuel=_PREMISE_FUEL)
+        if not isinstance(proof, Theorem):
+            return None
+        law = logic.detach(law, proof)
+    return law
 
 
 def _settled(state: State, theorem: Theorem, may_hold: Callable[[Term], bool]) -> Iterator[Theorem]:
@@ -182,6 +211,19 @@ def _leaves_one_out(claim: Term) -> bool:
 def _is_at_a_point(entry: Entry) -> bool:
     symbols = {side.symbol for side in entry.statement.claim.args}
     return symbols in ({s.SUP, None}, {s.INF, None})
+
+
+def _is_about_rounds(entry: Entry) -> bool:
+    """Whether it assumes something of each round from `a` to `b`, and of no ratio."""
+    return {s.FORALL, s.INTERVAL} <= _assumed(entry) and s.DIV not in _assumed(entry)
+
+
+def _is_about_pairs(entry: Entry) -> bool:
+    return {s.FORALL, s.NOT, s.FINITE} <= _assumed(entry)
+
+
+def _assumed(entry: Entry) -> set[Symbol]:
+    return {x for each in entry.statement.assumptions for x in symbols_in(each.term)}
 
 
 def _telescopes(entry: Entry) -> bool:

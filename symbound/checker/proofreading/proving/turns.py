@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import partial, reduce
+from operator import is_not
 
 from symbound.checker.examination import Examination
 from symbound.checker.proofreading.proving.flat_points import extrema_at_points
+from symbound.checker.proofreading.proving.recursions import bounded_sums, over_all_rounds
 from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas
+from symbound.checker.proofreading.proving.values import with_values_put_in
 from symbound.checker.state import Cited, State
-from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
-from symbound.kernel.terms import Symbol, Term, fresh, lam, subterms
+from symbound.kernel.terms import Symbol, Term
 from symbound.support.budget import GaveUpError
 from symbound.tactics import logic, prover, reals
-from symbound.terms.shapes import replace, symbols_in
+from symbound.terms.shapes import symbols_in
 
 _GLANCE_FUEL, _BRIEF_FUEL, _FUEL = 50, 150, 400
 _SHARE = 0.5  # of the time that is left. A search that succeeds is mostly quick.
@@ -42,16 +44,17 @@ class Turns:
         claim, state, lemmas = self._claim, self._examination.state, self._lemmas
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         entrywise = tuple(sorted((x for x in present if x.name in _UNFOLDED), key=str))
-        if rewrite := _with_vectors_put_in(claim, state.assumed):
-            found = self._search(state, (), entrywise, goal=logic.right(rewrite), fuel=_GLANCE_FUEL)
-            yield found and logic.backward(rewrite, found)
+        yield self._limited(self._across_rounds)
+        yield self._limited(partial(self._with_values, entrywise), 1)
         if entrywise or any(symbol.name == "symmetric" for symbol in present):
             yield self._search(state, fuel=_GLANCE_FUEL)  # of whole vectors
         if cited := lemmas.for_leaving_out(claim):
             yield self._search(state, cited, entrywise)
         if bound := lemmas.for_bound_vectors(state, claim):
             yield self._search(state, bound)
-        informed = _knowing(state, lemmas.telescoped(state, claim))
+        informed = _knowing(state, lemmas.telescoped(state, claim, *state.assumed))
+        if s.SUM not in symbols_in(claim):
+            informed = _knowing(informed, bounded_sums(state, lemmas, *state.assumed))
         informed = _knowing(informed, extrema_at_points(state.context, claim, lemmas))
         if claim.symbol is s.EQ:  # multiplying out settles most equations
             yield self._search(informed, (), entrywise)
@@ -70,6 +73,18 @@ class Turns:
         if self._diligence is not Diligence.GLANCE:
             yield self._search(informed, (), entrywise, fuel=_FUEL)
             yield self._limited(partial(self._argued, self._diligence.value), 1)
+
+    def _across_rounds(self) -> Theorem | None:
+        for fact, totals in over_all_rounds(self._examination.state, self._claim, self._lemmas):
+            others = self._examination.state.only(partial(is_not, fact))
+            if found := self._search(_knowing(others, totals), fuel=_BRIEF_FUEL):
+                return found
+        return None
+
+    def _with_values(self, unfolded: tuple[Symbol, ...]) -> Theorem | None:
+        state, rewrite = with_values_put_in(self._examination.state, self._claim, self._lemmas)
+        found = rewrite and self._search(state, (), unfolded, goal=logic.right(rewrite))
+        return found and logic.backward(rewrite, found)
 
     def _limited(
         self, search: Callable[[], Theorem | None], share: float = _SHARE
@@ -103,21 +118,6 @@ class Turns:
     def _argued(self, fuel: float) -> Theorem | None:
         found = reals.argue(self._examination.state.context, self._claim, fuel)
         return found and found[0]
-
-
-def _with_vectors_put_in(claim: Term, facts: Iterable[Term]) -> Theorem | None:
-    """Rewrite by facts such as `A * x = 0`, of which the oracle makes nothing under a sum."""
-    rewrite = None
-    for fact in (f for f in facts if f.symbol is s.EQ and f.args[0].sort.is_a("seq")):
-        goal, equation = logic.right(rewrite) if rewrite else claim, rules.assume(fact)
-        for each in (equation, rules.symmetry(equation)):
-            old, new = each.claim.args
-            if old.symbol is not s.SEQUENCE and old in subterms(goal) and old not in subterms(new):
-                x = fresh("x", old.sort)
-                step = rules.congruence(lam(x, replace(goal, old, x)), [each])
-                rewrite = logic.then(rewrite, step)
-                break
-    return rewrite
 
 
 def _knowing(state: State, theorems: Iterable[Theorem]) -> State:

@@ -22,13 +22,17 @@ _MAYBE_NO_NORM = re.compile(
 _OPERATOR = re.compile(r"|2|F|(\\[a-z]+)*op")  # each bounds how much a matrix stretches a vector
 
 
+def has_euclidean_norm(claim: Expr, kinds: Kinds) -> bool:
+    """Whether a norm with no subscript is the Euclidean one there."""
+    has_dual = any(map(marks.is_dual_norm, within(claim)))
+    return not (has_dual or kinds.declared.says("norm", "general"))
+
+
 def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     found = list(dict.fromkeys(within(claim)))
     norms = [e for e in found if isinstance(e, tree.Apply) and word_of(e) == marks.NORM]
     norms = [e for e in norms if not _MAYBE_NO_NORM.fullmatch(label_of(e))][:_MOST_NORMS]
-    is_euclidean = not (
-        any(map(marks.is_dual_norm, norms)) or kinds.declared.says("norm", "general")
-    )
+    is_euclidean = has_euclidean_norm(claim, kinds)
     operators = [e for e in norms if kinds.of(e.arguments[0]) is MATRIX]
     # The star of a matrix is the nuclear norm, which is dual to one norm only.
     duals = [e for e in norms if e not in operators or not kinds.declared.says("norm", "general")]

@@ -5,5 +5,7 @@ wider_search  other choices of facts and of unfoldings, for a step that those do
 consequences  what a longer chain or a supremum says in passing
 guards        whether the condition of a definition is met
 independence  what an independent family says of a mean
+rounds        a fact that ties one round to the next, for every round
+projections   what a projection does to distances
 customs       what goes without saying: signs, memberships, and what convexity gives
 """

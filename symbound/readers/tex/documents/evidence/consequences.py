@@ -33,6 +33,14 @@ def spans(chain: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
             yield replace(links[last - 1], expr=span, is_definition=False, links=inner)
 
 
+def is_part(link: Expr, chain: Expr) -> bool:
+    """Whether it compares two sides of that longer chain, which therefore says it too."""
+    if not (isinstance(link, tree.Chain) and isinstance(chain, tree.Chain) and chain.relations[1:]):
+        return False
+    steps = zip(pairwise(chain.operands), chain.relations, strict=True)
+    return link in (tree.comparison(a, sign, b) for (a, b), sign in steps)
+
+
 def radius(fact: Premise) -> Iterator[Premise]:
     """Yield that a name which bounds a norm or an absolute value is not negative."""
     match fact.expr:

@@ -115,12 +115,31 @@ def _may_be_negative(size: Expr, fact: Expr) -> bool:
     return isinstance(space, tree.Apply) and marks.label_of(space) in ("R", "Z")
 
 
-def laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+def weights(formulas: Sequence[Expr]) -> Iterator[Premise]:
+    """Yield that the `p_i` are not negative, if a fact says that they sum to 1."""
+    for fact in formulas[1:]:
+        match fact:
+            case tree.Chain((tree.Binder("sum", bindings, term), one), ("=",)) if one == _ONE:
+                if head_of(term) in ("p", "q", "P", "Q"):
+                    sign = tree.Binder("forall", bindings, tree.comparison(term, ">=", _ZERO))
+                    yield Premise(sign, fact.place, source=CUSTOMARY)
+
+
+def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
     """Yield what every conditional mean and every norm obeys, at those of the claim."""
     yield from towers(claim, kinds.declared)
-    for law in norm_laws(claim, kinds):
+    for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
-    yield from independent_means(claim, kinds)
+    yield from independent_means(claim, facts, kinds)
+
+
+def _turned_norms(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Expr]:
+    """Yield that `u - v` and `v - u` have one norm, where the claim and a fact differ so."""
+    own = [e for e in within(claim) if word_of(e) == marks.NORM]
+    others = [e for e in within(*facts) if word_of(e) == marks.NORM and e not in own]
+    for law in norm_laws(tree.infix("and", claim, *others), kinds) if own and others else ():
+        if parts(law)[0] in own and parts(law)[1] in others:
+            yield law
 
 
 def towers(claim: Expr, declared: Declarations) -> Iterator[Premise]:

@@ -61,6 +61,8 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         )
         is_trivial = fact.source and len(set(values.values())) < len(values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
+            if any(tree.is_infix(e, "-") and len(set(parts(e))) == 1 for e in within(expr)):
+                continue
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
     found = [each for each in found if _keeps_integers(each.expr, variables)]
     yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]

@@ -5,11 +5,19 @@ all that the text offers, by whether they connect the unknowns that are left.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.projections import memberships, projection_laws
+from symbound.readers.tex.documents.evidence.rounds import (
+    at_the_ends,
+    in_every_round,
+    steps_on,
+    tidy_index,
+)
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
@@ -29,7 +37,12 @@ class Restatement:
     facts: Sequence[Premise]
     unfolded: Sequence[Premise] = ()
     rules: Sequence["_Substitution"] = field(default=(), compare=False)
-    is_repeated: bool = field(default=False, compare=False)  # its facts are a chain with its ends
+    is_likely: bool = field(default=False, compare=False)  # its facts lead to the claim's very ends
+
+    @property
+    def size(self) -> int:
+        """A guess at how long a search takes."""
+        return sum(1 for _ in within(self.claim, *(f.expr for f in self.facts if not f.ranged)))
 
     def of(self, claim: Expr, kinds: Kinds) -> Expr:
         """Another claim, with the same equations put into it."""
@@ -38,29 +51,37 @@ class Restatement:
         return fitted_facts.unfolded(claim, self.unfolded)[0]
 
 
-def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Restatement]:
+def restatements(
+    claim: Expr, facts: Sequence[Premise], kinds: Kinds, general_steps: Collection[int]
+) -> Iterator[Restatement]:
     """`facts` has the nearest first. `kinds` tells products from applications."""
     claim = kinds.settled(claim)
-    ranges = [fact for fact in facts if fact.ranged]
     nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
     offered = [_settled(fact, kinds) for fact in nearest]
     offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
-            yield Restatement(
-                claim, [_settled(link, kinds) for link in fact.links], is_repeated=True
-            )
+            yield Restatement(claim, [_settled(link, kinds) for link in fact.links], is_likely=True)
             break
     if cited := [f for f in offered if f.is_cited and fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
-    radii = list({f.ranged: f for fact in facts for f in consequences.radius(fact)}.values())
     known = guards.known_limits(claim, facts)
     rules = [rule for fact in offered for rule in _rules(fact, known)]
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
     ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
+    every = [*offered, *(fact for fact in facts if fact.ranged)]
+    for expr, used in ways:
+        for general in islice(in_every_round(expr, every, general_steps, kinds), _FEW_FACTS):
+            # A name that the fact and the claim both have need not be written out.
+            shared = {head_of(e) for e in unknowns_in(general[0].expr) & unknowns_in(expr)}
+            others = [f for f in offered if not (steps_on(f.expr) or _subject(f) in shared - {""})]
+            chosen = _connecting(expr, others, [], facts, general[0].expr)
+            chosen += customs.averages(expr, offered, kinds.declared)
+            signed = _with_signs(expr, [*general, *chosen], facts, kinds)
+            yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=not used)
     for expr, used in sorted(ways, key=lambda way: bool(_unshared(way[0]))):
         others = [
             replace(fact, expr=_with_all(used, fact.expr)) if used else fact
@@ -72,21 +93,33 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             if not used
             else others
         )
+        projected = list(projection_laws(expr, facts, kinds))
+        asked = [parts(f.expr)[0] for f in projected if tree.is_infix(f.expr, "=>")]
         chosen = _connecting(expr, others, [] if used else rules, facts)
-        customary = list(customs.averages(expr, offered, kinds.declared))
-        customary += [fitted_facts.generalised(f, expr, []) for f in customs.laws(expr, kinds)]
+        chosen[:0] = [fact for fact in others if fact.expr in asked and fact not in chosen]
+        averages = list(customs.averages(expr, offered, kinds.declared))
         # One stale or knotty fact can spoil a proof that needs only the best of them.
-        counts = {min(_FEW_FACTS, len(chosen)), len(chosen), *([0] if used or customary else [])}
-        for some in (chosen[:count] for count in sorted(counts)):
-            formulas = [expr, *(fact.expr for fact in (*some, *customary))]
-            names = free_names(*formulas)
-            signs = [fact for fact in ranges if fact.ranged in names]
-            stated = {fact.expr for fact in signs}
-            signs += [
-                f for f in customs.signs(formulas, facts, kinds.declared) if f.expr not in stated
-            ]
-            signs += [f for f in radii if f.ranged in names - {each.ranged for each in signs}]
-            yield Restatement(expr, [*signs, *some, *customary], [r.fact for r in used], used)
+        for count in sorted({0, min(_FEW_FACTS, len(chosen)), len(chosen)}):
+            some = chosen[:count]
+            laws = [*customs.laws(expr, [fact.expr for fact in some], kinds), *projected]
+            laws = [fitted_facts.generalised(f, expr, []) for f in laws]
+            signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
+            yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=bool(projected))
+
+
+def _with_signs(
+    claim: Expr, chosen: Sequence[Premise], facts: Sequence[Premise], kinds: Kinds
+) -> list[Premise]:
+    """The chosen facts, after the ranges that the text or custom gives to their names."""
+    formulas = [claim, *(fact.expr for fact in chosen)]
+    names = free_names(*formulas)
+    signs = [fact for fact in facts if fact.ranged in names]
+    stated = {fact.expr for fact in signs}
+    signs += [f for f in customs.signs(formulas, facts, kinds.declared) if f.expr not in stated]
+    radii = {f.ranged: f for fact in facts for f in consequences.radius(fact)}
+    signs += [f for name, f in radii.items() if name in names - {each.ranged for each in signs}]
+    usual = [*customs.weights(formulas), *memberships(formulas[1:], facts, kinds.declared)]
+    return [*signs, *chosen, *(fact for fact in usual if fact.expr not in formulas)]
 
 
 def _near(claim: Expr, facts: Sequence[Premise]) -> list[Premise]:
@@ -137,13 +170,11 @@ class _Substitution:
         for guard in self.fact.guard if self.known is not None else ():
             case = marks.substituted(guard, changed)
             if not (
-                case
-                and self.known
-                and guards.is_met(marks.rewritten(case, _tidy_index), self.known)
+                case and self.known and guards.is_met(marks.rewritten(case, tidy_index), self.known)
             ):
                 return None
         new = marks.substituted(self.new, changed) if changed else self.new
-        return new and marks.rewritten(new, _tidy_index)
+        return new and marks.rewritten(new, tidy_index)
 
     def put(self, expr: Expr, only: Expr | None = None) -> Expr:
         """Replace each part that it fits, or `only` that one."""
@@ -162,15 +193,6 @@ class _Substitution:
             return None
 
         return marks.rewritten(expr, change)
-
-
-def _tidy_index(expr: Expr) -> Expr | None:
-    """Write `t - 1 + 1` as `t`."""
-    base, outer = marks.offset_of(expr)
-    if base is None or not outer:
-        return None
-    base, inner = marks.offset_of(base)
-    return marks.plus(base, inner + outer) if inner or base is None else None
 
 
 def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
@@ -193,6 +215,8 @@ def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
                 variables |= fitted_facts.parameters(first, other) - fact.chosen
             is_fixed = isinstance(old, tree.Name) and old.name not in variables
             is_whole = variables & free_names(new) <= free_names(old)
+            if old is other and (free_names(new) - free_names(old)) & {"i", "j"}:
+                continue  # the `mu` of `E[X_i] = mu` is not to bring in an index
             if free_names(old) and (parts(old) or is_fixed) and is_whole and old not in within(new):
                 is_one_case = not (free_names(new) or parts(old) or fact.is_definition)
                 yield from [] if is_one_case else [_Substitution(old, new, variables, fact)]
@@ -234,7 +258,8 @@ def _unfoldings(
                         continue
                     case = _Substitution(part, new, rule.variables & free_names(part), rule.fact)
                     if (changed := rule.put(expr, part)) not in ways:
-                        is_same = part == rule.old or free_names(part) & marks.bound_names(expr)
+                        is_same = part == rule.old and rule.put(expr) == changed
+                        is_same |= not free_names(part).isdisjoint(marks.bound_names(expr))
                         case = (
                             rule
                             if is_same and rule.variables
@@ -262,20 +287,29 @@ def _cancels(term: Expr, fact: Expr) -> bool:
     return any(tree.is_infix(e, "+") for e in sums) and any(tree.is_infix(e, "-") for e in sums)
 
 
-def _at_the_ends(claim: Expr) -> Iterator[Expr]:
-    """Yield the `a_0` and the `a_n` that are left if a sum of `a_{k+1} - a_k` telescopes."""
-    for total in within(claim):
-        match total:
-            case tree.Binder("sum", (tree.Binding((name,), tree.Binary("..", low, high)),), body):
-                terms = {e for e in within(body) if head_of(e) and parts(e)}
-                for term in (e for e in dict.fromkeys(within(body)) if e in terms):
-                    if _moved(term, name, marks.plus(tree.Name(name), 1)) in terms - {term}:
-                        yield _moved(term, name, low)
-                        yield _moved(term, name, marks.plus(high, 1))
+def _gradients(terms: Sequence[Expr], facts: Sequence[Premise]) -> list[Expr]:
+    """Each `grad f(x)` that a fact speaks of, where `f(x)` is among the terms."""
+    values = {(f"grad_{head_of(e)}", *parts(e)) for e in terms if isinstance(e, tree.Apply)}
+    spoken = (
+        e
+        for fact in facts
+        if not fact.is_definition
+        for e in within(fact.expr)
+        if (head_of(e), *parts(e)) in values and fact.variables.isdisjoint(free_names(e))
+    )
+    return list(dict.fromkeys(spoken))
 
 
-def _moved(term: Expr, name: str, index: Expr) -> Expr:
-    return marks.rewritten(marks.substituted(term, {name: index}) or term, _tidy_index)
+def _totals(claim: Expr, facts: Sequence[Premise]) -> Sequence[Expr]:
+    """The nearest fact that compares one side of the claim with a sum, if the claim has none."""
+    sides = [] if marks.bound_names(claim) else [unknowns_in(side) for side in parts(claim)]
+    return [
+        fact.expr
+        for fact in facts
+        if isinstance(fact.expr, tree.Chain) and not (fact.variables or fact.is_definition)
+        if any(isinstance(e, tree.Binder) and e.kind == "sum" for e in within(fact.expr))
+        if any(set() < unknowns_in(own) <= side for own in parts(fact.expr) for side in sides)
+    ][:1]
 
 
 def _connecting(
@@ -283,8 +317,12 @@ def _connecting(
     facts: Sequence[Premise],
     rules: Sequence[_Substitution],
     known_facts: Sequence[Premise],
+    *given: Expr,
 ) -> list[Premise]:
-    """The facts about the claim's unknowns, but for those with an unknown that leads nowhere."""
+    """The facts about the claim's unknowns, but for those with an unknown that leads nowhere.
+
+    What is left of a `given` fact, once it is summed, counts among those unknowns.
+    """
     cases: dict[Expr, Premise] = {}
     bound = marks.bound_names(claim)
     terms = [e for e in dict.fromkeys(within(claim)) if head_of(e)]
@@ -294,7 +332,11 @@ def _connecting(
                 equation = tree.comparison(term, "=", value)
                 cases[equation] = replace(rule.fact, expr=equation, variables=frozenset(), guard=())
     targets = [claim, *cases]
-    terms += _at_the_ends(claim)
+    terms += at_the_ends(claim, *given)
+    terms += (e for e in within(*given) if head_of(e) and head_of(e) not in marks.INDEX_LETTERS)
+    targets += [*at_the_ends(*given), *given] if given else _gradients(terms, facts)
+    totals = [] if given else _totals(claim, facts)
+    targets += totals
     for fact in facts:
         if not (fitted_facts.gives_only_a_kind(fact.expr) or fact.guard):
             for case in fitted_facts.instances(fact, targets):
@@ -316,6 +358,7 @@ def _connecting(
     while True:
         counts = Counter(e for listed in strange.values() for e in listed)
         kept = {expr: found for expr, found in strange.items() if all(counts[e] > 1 for e in found)}
+        kept = {expr: found for expr, found in kept.items() if not (given and found)}
         if len(kept) == len(strange):
             break
         strange = kept
@@ -329,5 +372,8 @@ def _connecting(
             -len(spoken[expr] & wanted),
         ),
     )
+    ranked = [e for e in ranked if not any(consequences.is_part(e, each) for each in ranked)]
+    bound |= marks.bound_names(*totals)
     everything = [*facts, *(fact for fact in known_facts if not bound.isdisjoint(fact.names))]
-    return [fitted_facts.generalised(cases[e], claim, everything) for e in ranked[:_MOST_FACTS]]
+    whole = tree.infix("and", claim, *(each for each in totals if each in ranked))
+    return [fitted_facts.generalised(cases[e], whole, everything) for e in ranked[:_MOST_FACTS]]

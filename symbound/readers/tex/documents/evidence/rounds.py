@@ -1,0 +1,155 @@
+"""A fact that ties one round to the next, taken for each round between the ends of a step."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
+from symbound.readers.tex.documents.stated_facts import Premise, guarded
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import NUMBER, Kinds
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+
+def tidy_index(expr: Expr) -> Expr | None:
+    """Write `t - 1 + 1` as `t`."""
+    base, outer = marks.offset_of(expr)
+    if base is None or not outer:
+        return None
+    base, inner = marks.offset_of(base)
+    return marks.plus(base, inner + outer) if inner or base is None else None
+
+
+def _moved(term: Expr, name: str, index: Expr) -> Expr:
+    return marks.rewritten(marks.substituted(term, {name: index}) or term, tidy_index)
+
+
+def _stepping(body: Expr, name: str) -> list[Expr]:
+    """Each `a_k` that stands there together with `a_{k+1}`."""
+    terms = [e for e in dict.fromkeys(within(body)) if head_of(e) and parts(e)]
+    following = marks.plus(tree.Name(name), 1)
+    return [term for term in terms if _moved(term, name, following) in set(terms) - {term}]
+
+
+def steps_on(fact: Expr) -> bool:
+    return any(_stepping(fact, name) for name in free_names(fact) & marks.INDEX_LETTERS)
+
+
+def at_the_ends(*exprs: Expr) -> Iterator[Expr]:
+    """Yield the `a_0` and the `a_n` that are left if `a_{k+1} - a_k` is summed."""
+    for total in within(*exprs):
+        match total:
+            case tree.Binder(
+                "sum" | "forall", (tree.Binding((name,), tree.Binary("..", low, high)),), body
+            ):
+                for term in _stepping(body, name):
+                    yield _moved(term, name, low)
+                    yield _moved(term, name, marks.plus(high, 1))
+
+
+def in_every_round(
+    claim: Expr, facts: Sequence[Premise], shown: Collection[int], kinds: Kinds
+) -> Iterator[list[Premise]]:
+    """Yield each such fact, with what goes with it. `shown` has the steps of any round."""
+    for fact in facts:
+        body = parts(fact.expr)[-1] if tree.is_infix(fact.expr, "=>") else fact.expr
+        if not isinstance(body, tree.Chain) or kinds.of(body.operands[0]) not in (None, NUMBER):
+            continue
+        for name in sorted(fact.names & marks.INDEX_LETTERS):
+            terms = _stepping(body, name)
+            if _sequences(body).isdisjoint(_sequences(claim)):
+                continue
+            span = _span(claim, terms, name, facts) if terms else None
+            if not span or (limits := _limits(fact, name, facts, shown, kinds)) is None:
+                continue
+            if _may_be_undefined(guarded(fact.expr, limits), name, parts(span)[0]):
+                continue  # to take it as defined would leave no rounds, and prove anything
+            index = name + "'" * (name in free_names(span))
+            expr = marks.substituted(guarded(fact.expr, limits), {name: tree.Name(index)})
+            if not expr or index in fact.names - {name}:
+                continue
+            expr = tree.Binder("forall", (tree.Binding((index,), span),), expr)
+            variables = fact.variables - {name} - free_names(claim)
+            general = replace(fact, expr=expr, variables=variables, guard=(), links=())
+            some = Premise(tree.comparison(parts(span)[0], "<=", parts(span)[1]), claim.place)
+            yield [
+                general,
+                replace(some, source=CUSTOMARY),
+                *_under_logarithms(claim, terms[0], name, expr),
+            ]
+
+
+def _sequences(expr: Expr) -> set[str]:
+    return {head_of(e) for e in within(expr) if parts(e)} - {""}
+
+
+def _limits(
+    fact: Premise, name: str, facts: Sequence[Premise], shown: Collection[int], kinds: Kinds
+) -> Sequence[Expr] | None:
+    """What a round must meet for the fact to hold in it; or None, if it may be about one only."""
+    if any(word_of(e) == marks.ORDER for e in within(fact.expr)):
+        return None
+    if name in fact.variables:
+        return ()
+    if fact.is_definition:
+        return fact.guard or (None if name in fact.chosen else ())
+    if fact.step not in shown or name in fact.chosen or kinds.declared.says(name, UNCLEAR):
+        return None
+    # The range of the index counts, and so does a hypothesis such as `a_k <= C / k`.
+    others = (f for f in facts if f.step is None and not f.is_definition)
+    return [
+        f.expr
+        for f in others
+        if name not in f.variables
+        if name in free_names(marks.rewritten(f.expr, _without_indices))
+    ]
+
+
+def _may_be_undefined(fact: Expr, name: str, first: Expr) -> bool:
+    """Whether it has the like of `1/k` or `ln(k)`, and the first round makes that `k` 0 or less."""
+    delicate = (e for e in within(fact) if tree.is_infix(e, "/") or word_of(e) in ("ln", "sqrt"))
+    inner = (marks.rewritten(parts(e)[-1], _without_indices) for e in delicate)
+    values = within(*(_moved(e, name, first) for e in inner if name in free_names(e)))
+    return any(e == tree.Numeral("0") or isinstance(e, tree.Unary) for e in values)
+
+
+def _without_indices(expr: Expr) -> Expr | None:
+    return tree.Numeral("1") if head_of(expr) and parts(expr) else None
+
+
+def _span(claim: Expr, terms: Sequence[Expr], name: str, facts: Sequence[Premise]) -> Expr | None:
+    """The rounds that lead from one of the claim's `a_i` to the other, or that it sums over."""
+
+    def rounds_in(*exprs: Expr) -> list[Expr]:
+        bound, index = marks.bound_names(*exprs), frozenset([name])
+        found = (marks.matched(t, e, index, shifts=True) for t in terms for e in within(*exprs))
+        values = dict.fromkeys(each[name] for each in found if each)
+        return [value for value in values if bound.isdisjoint(free_names(value))]
+
+    ends = sorted(rounds_in(claim), key=lambda end: len(free_names(end)))
+    totals = (e for e in within(claim) if isinstance(e, tree.Binder))
+    ranges = {b.range for e in totals for b in e.bindings if b.names == (name,) and b.range}
+    if len(ends) < 2 and len(ranges) == 1 and tree.is_infix(span := ranges.pop(), ".."):
+        return span
+    if len(ends) == 1:  # a fact may have put a value for the first
+        ends[:0] = [end for end in rounds_in(*(f.expr for f in facts)) if not free_names(end)][:1]
+    if len(ends) != 2 or len(free_names(ends[0])) >= len(free_names(ends[1])):
+        return None
+    base, offset = marks.offset_of(ends[1])
+    return tree.infix("..", ends[0], marks.plus(base, offset - 1))
+
+
+def _under_logarithms(claim: Expr, term: Expr, name: str, rule: tree.Binder) -> Iterator[Premise]:
+    """Yield that a sequence is positive, if the claim has the logarithm of its last term."""
+    (binding,) = rule.bindings
+    low, high = parts(binding.range or rule)
+    last = marks.rewritten(marks.plus(high, 1), tidy_index)
+    inside = within(*(parts(e)[0] for e in within(claim) if word_of(e) == "ln"))
+    if _moved(term, name, last) in inside:
+        sign = tree.comparison(
+            _moved(term, name, tree.Name(binding.names[0])), ">", tree.Numeral("0")
+        )
+        rounds = replace(binding, range=tree.infix("..", low, last))
+        yield Premise(tree.Binder("forall", (rounds,), sign), claim.place, source=CUSTOMARY)
