@@ -4,6 +4,6 @@ loose_ends   the facts that can play no part, and the steps that no search could
 flat_points  an extremum of a formula, against its values
 recursions   a fact about each round, summed or unrolled
 step_lemmas  which lemmas of proofreading.sb a step calls for, and at which values
-values       equations, put in before a normal form hides where they fit
+putting_in   equations, put in before a normal form hides where they fit
 turns        the searches, from the likeliest
 """

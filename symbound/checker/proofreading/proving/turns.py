@@ -8,9 +8,9 @@ from operator import is_not
 
 from symbound.checker.examination import Examination
 from symbound.checker.proofreading.proving.flat_points import extrema_at_points
+from symbound.checker.proofreading.proving.putting_in import with_values_put_in
 from symbound.checker.proofreading.proving.recursions import bounded_sums, over_all_rounds
 from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas
-from symbound.checker.proofreading.proving.values import with_values_put_in
 from symbound.checker.state import Cited, State
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
