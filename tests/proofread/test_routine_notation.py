@@ -34,6 +34,7 @@ READINGS = [
     (rf"{LIM} (1 + \frac{{c}}{{n}})^{{2n}}", "exp(2 * c)"),
     (rf"{LIM} \frac{{\ln n}}{{\sqrt{{n}}}}", "0"),
     (rf"{LIM} (-1)^n", ""),
+    (rf"{LIM} \frac{{1}}{{n^2}} \sum_{{k=1}}^n k", ""),
     (rf"{LIM} (\sqrt{{n^2 + n}} - n)", ""),
     (rf"{LIM} \frac{{R}}{{n}}", ""),
     (r"\lim_{n \to 0} \frac{1}{n + 1}", ""),

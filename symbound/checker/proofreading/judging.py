@@ -99,7 +99,7 @@ class StepJudge:
         declared, written = with_properties(self.step.declared, facts), self.step.written
         spelt = spelling([*written.left, *written.right])
         refuse_other_meanings(self.claim, facts, declared, spelt)
-        declared = with_base_of_logarithms(declared, spelt, self.claim.place)
+        declared = with_base_of_logarithms(declared, spelt, [self.claim, *facts])
         for subject, _ in equations(facts):
             arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
             if arguments and all(isinstance(each, tree.Name) for each in arguments):

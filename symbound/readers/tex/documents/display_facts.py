@@ -40,7 +40,8 @@ _COMMENT = re.compile(
     r"\b(with equality|which we (call|recogni[sz]e)|which is (called|known as))\b"
 )
 _DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
-_ASIDE = re.compile(r"\W*which (?!holds|is (true|valid)|follows)")  # such as "which fails if"
+# A remark such as "which fails if" has formulas that need not hold.
+_ASIDE = re.compile(r"\W*which (?!holds|is (true|valid)|follows)|.*\bequality\b")
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
 

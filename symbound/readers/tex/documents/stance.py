@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import count
 
+from symbound.readers.tex.documents import theorem_clauses as clauses
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
 from symbound.readers.tex.documents.prose.adjectives import is_harmless
@@ -37,39 +38,12 @@ _DESCRIBES = re.compile(
     r"|differentiable|continuous|finite|bounded|subgaussian|mean-zero|symmetric|§\d+-)"
 )
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
-_POSITING = r"let|suppose|assume|say|imagine|define|put|write|set|denote|take|choose"
-_SUPPOSING = r"let|suppose|assume|given|consider|fix|define"
-_OPENING = r"\W*(\[.*\] ?)?((moreover|further(more)?|also|in addition|finally|we),? )*"
-_SUPPOSES = re.compile(
-    rf"{_OPENING}({_POSITING}|{_SUPPOSING}"
-    r"|under (the )?(same )?(assumption|condition|hypothes)\w+)\b"
-)
-_EARLIER = rf"({FORMULAS}(,| and|, and) )?"  # in the same list
-# In a theorem, what comes next is a condition on the rest of the sentence, or gives a name.
-_PROVISO = r"when(ever)?|(?<!only )if|provided|as (soon|long) as"
-_PROVIDED = re.compile(
-    rf"\b({_PROVISO}|we take|(any|every) ([a-z]+ ){{1,2}}(with|satisfying))( that)? "
-    rf"{_EARLIER}$"
-)
-_CHOICE = re.compile(
-    r"\b(with( (a |the )?(constant |fixed )?(step[ -]?sizes?|learning rate|parameters?))?|after"
-    rf"|let|write|put|here|using|(select|choos|tak|sett?|pick)(e|ing)?) {_EARLIER}$"
-)
-# As in "the error v = ... satisfies".
-_APPOSITION = re.compile(
-    r"\b(the|its|their) ((?!equa|identit|relation|formula|bound|fact|case|solution|root|event"
-    r"|con(dit|straint)|(optimal|best|m..imum|of|that) )[a-z-]+ ){1,3}$"
-)
-_VERB = re.compile(
-    r" (is|are|has|have|with(?= §)|satisfy|obey|converge|achieve"
-    r"|(?!holds|follows|unless)[a-z]{3,}s)\b"
-)
 # These cast no doubt on the range of a constant, as in "for some B > 0".
 _WITNESSING = ("some", "exist", "exists")
 _UNKNOWNS = {*marks.INDEX_LETTERS, *"uvwxyz", "xi", "theta"}  # that one exists is no assumption
 _CONSTANT_EXISTS = re.compile(
-    rf"{_OPENING}((suppose|assume)( that)? )?there exists? (an? |some )?(constants? )?{FORMULAS},? "
-    r"(such that|for which|with|so that)\b"
+    rf"{clauses.OPENING}((suppose|assume)( that)? )?there exists? (an? |some )?(constants? )?"
+    rf"{FORMULAS},? (such that|for which|with|so that)\b"
 )
 # A doubt ends with its aside, or where a new clause recalls a fact.
 _SETTLED = re.compile(r"\([^()§]*\)|.*; (?=(we (saw|know|showed)|recall|note)\b)")
@@ -77,13 +51,6 @@ _SETTLED = re.compile(r"\([^()§]*\)|.*; (?=(we (saw|know|showed)|recall|note)\b
 _NAMES = re.compile(
     r"(^\W*(\[.*\] ?)?|[,.)] )((now|first|next|then|we),? )*(let|set|put) $|we define $"
 )
-_CONCLUDING = r"then|we have|we get|holds?|satisfies"
-_CONCLUSION = re.compile(rf"\b({_CONCLUDING})\b")
-# After "suppose", those words may still be part of what is supposed, unless a new clause has them.
-_MAIN_CLAUSE = re.compile(
-    rf"\bthen\b|[,;:] (?!(and|where|which|that|with|such|for|§\d+,)\b)[^,]*?\b({_CONCLUDING})\b"
-)
-_RANGE_SUPPOSED = re.compile(rf"(?<=that for )(all|every|each|any) [a-z ]*{FORMULAS},")
 _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
@@ -92,7 +59,7 @@ _DEFINING += r"|letting|denoting|writing|putting|introduc(e|ing)"
 _DRAWING = r"since|because|not(e|ice)|recall|observe|we (have|get|obtain|know|see)|use[sd]?|using"
 _DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?"
 _NARROWS = re.compile(
-    rf"\b({_SUPPOSING}|set(ting)?|tak(e|ing)|choos(e|ing)|pick|begin|start|with|restrict\w*|only"
+    rf"\b({clauses.SUPPOSING}|set(ting)?|tak(e|ing)|choos(e|ing)|pick|begin|start|with|restrict\w*|only"
     r"|first|where(?= $)|for(?! (all|every|each|any)))\b"
 )
 _SAME_HYPOTHESES = re.compile(
@@ -115,27 +82,20 @@ _GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this g
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
-def _conclusion_start(words: str) -> int | None:
-    """Where a sentence of a theorem stops supposing, if a word shows that."""
-    plain = _RANGE_SUPPOSED.sub(lambda found: "-" * len(found[0]), words)
-    is_posited = re.match(rf"{_OPENING}({_POSITING})\b", words)
-    found = _MAIN_CLAUSE.search(plain) if is_posited else _CONCLUSION.search(words)
-    if not found and re.match(rf"{_OPENING}({_PROVISO})\b", words):
-        found = re.search(r", (the|its|any|every|each)\b", words)
-    return found.start() if found else None
-
-
 def asserted(
     sentence: Sentence, content: SentenceContent, scopes: FactScopes, *, is_on_event: bool
 ) -> list[Premise]:
     """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
     words, result, facts = sentence.words.lower(), scopes.statement, list[Premise]()
     is_certain, lacks_a_hypothesis = not (sentence.has(EVENT) or is_on_event), False
+    has_claimed = bool(result and result.conclusions)
     for number, stated in enumerate(content.facts):
         for fact in stated:
             mention = _Mention(fact, number, sentence, content)
             if mention.is_doubted() or mention.is_only_spoken_of(in_theorem=result is not None):
                 lacks_a_hypothesis |= mention.is_hypothesis
+            elif result and mention.is_of_a_side_claim(follows_a_claim=has_claimed):
+                lacks_a_hypothesis = True
             elif result and mention.is_claimed():
                 scopes.claim([replace(fact, is_certain=is_certain)])
             elif mention.is_claimed_by_a_heading() or mention.is_one_instance():
@@ -144,8 +104,7 @@ def asserted(
                 facts.append(replace(fact, is_definition=mention.defines(), is_certain=is_certain))
     if result:
         result.is_plain &= is_harmless(_STATING.sub("", words))
-        may_suppose = _SUPPOSES.match(words) or re.search(rf"\b({_CONCLUDING}|{_PROVISO})\b", words)
-        if lacks_a_hypothesis or (content.failures and may_suppose):
+        if lacks_a_hypothesis or (content.failures and clauses.may_suppose(words)):
             result.is_understood = False
     return facts
 
@@ -160,10 +119,9 @@ class _Mention:
         self._words = words = sentence.words.lower()
         self._at = at = found.start() if (found := re.search(rf"§{number}\b", words)) else -1
         self._before, self._after = words[:at], words[at + len(f"§{number}") :]
-        self._conclusion = then = _conclusion_start(words)
-        self.is_hypothesis = bool(_SUPPOSES.match(words)) if then is None else then > at
-        if len(re.findall(rf"\b(?:{_PROVISO})\b", words)) < 2:  # with more, it lists cases
-            self.is_hypothesis |= _PROVIDED.search(self._before) is not None
+        self._conclusion = then = clauses.conclusion_start(words)
+        self._is_supposed = clauses.supposes(words) if then is None else then > at
+        self.is_hypothesis = self._is_supposed or clauses.is_provided(self._before, words)
         self._is_range = bool(fact.ranged or fact.source)
         self._is_topic = bool(defined_name(fact.expr) and _DESCRIBES.match(self._after))
 
@@ -223,18 +181,23 @@ class _Mention:
         """Whether it only says what a name is, as in "where c = 2L"."""
         expr = self._fact.expr
         says_what = self._is_range or defined_name(expr) or tree.is_infix(expr, "in")
-        is_introduced = re.search(rf"(for( \w+)?|where|form) {_EARLIER}$", self._before)
+        is_introduced = re.search(rf"(for( \w+)?|where|form) {clauses.EARLIER}$", self._before)
         is_named = self._fact.is_definition or self._is_named_in_passing()
         return self._is_topic or is_named or bool(is_introduced and says_what)
 
     def _is_named_in_passing(self) -> bool:
-        """Whether it is like "with c = 2L" or "the error v = x - y satisfies"."""
-        expr, before = self._fact.expr, self._before
+        expr = self._fact.expr
         if not defined_name(expr) or any(word_of(e) == marks.ORDER for e in within(expr)):
             return False
-        return bool(
-            _CHOICE.search(before) or (_APPOSITION.search(before) and _VERB.match(self._after))
-        )
+        return clauses.is_chosen(self._before) or clauses.is_named(self._before, self._after)
+
+    def is_of_a_side_claim(self, *, follows_a_claim: bool) -> bool:
+        """Whether it is a condition of one claim among several, and so not of the whole proof."""
+        is_chosen = defined_name(self._fact.expr) and clauses.is_chosen(self._before)
+        is_condition = is_chosen or clauses.is_provided(self._before, self._words)
+        is_aside = follows_a_claim or clauses.is_side_claim(self._words)
+        is_aside |= re.search(r"\b(then|we get|we have)\b", self._after) is not None
+        return bool(is_condition) and is_aside and not self._is_supposed
 
     def is_one_instance(self) -> bool:
         """Whether it is like the `t = 1` of a base case, or of "from t = 1 to T"."""
@@ -287,10 +250,10 @@ def _is_one_value(equation: Expr, before: str) -> bool:
 def narrowing(sentence: Sentence, content: SentenceContent) -> list[Premise]:
     """Its facts that may pick out a special case, unlike those that it draws from what is known."""
     words = sentence.words.lower()
-    clauses = (re.split(r"[,;] (?=[a-z])", words.partition(f"§{k}")[0])[-1] for k in count())
+    openings = (re.split(r"[,;] (?=[a-z])", words.partition(f"§{k}")[0])[-1] for k in count())
     return [
         fact
-        for clause, stated in zip(clauses, content.facts, strict=False)
+        for clause, stated in zip(openings, content.facts, strict=False)
         for fact in stated
         if _NARROWS.search(clause)
         or (fact.ranged and tree.Numeral("0") not in parts(fact.expr))
@@ -370,9 +333,12 @@ def is_under_formulas(lead: Sentence, passing: Sequence[Premise]) -> bool:
 def is_supposing(lead: Sentence) -> bool:
     """Whether the sentence that runs into a display assumes or defines."""
     is_open = (
-        not lead.words.rstrip().endswith(".") and _conclusion_start(lead.words.lower()) is None
+        not lead.words.rstrip().endswith(".")
+        and clauses.conclusion_start(lead.words.lower()) is None
     )
     return bool(re.search(r"\bdefined (as|by)( follows)?\W*$", lead.words)) or (
         is_open
-        and lead.has(f"{_SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)")
+        and lead.has(
+            f"{clauses.SUPPOSING}|where|updates?|with (the )?(step[ -]?sizes?|learning rates?)"
+        )
     )

@@ -12,12 +12,14 @@ from symbound.readers.tex.notation.said_of_names import (
     LAYERS,
     LOGARITHMS,
     MAYBE_OUTSIDE,
+    NATS,
     NO_MEASURE,
     NO_WEIGHT,
+    PROBLEM,
     ROOTS,
     Declarations,
 )
-from symbound.support.errors import InputError, Place
+from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -36,6 +38,14 @@ _UNUSUAL = {
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
 }
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
+_HAS_CONSTRAINTS = re.compile(
+    r"(?<!un)constrain|feasible|project|domain|subject to|(convex|closed|compact) (sub)?(set|body)"
+)
+# As in `f: K \to R`, or in a minimum over `x \in K`.
+_ON_A_SET = re.compile(
+    r"\\m(in|ax)_\\?\w+\\in(?!\\mathbb)|"
+    r"(:|\\colon)(?!\\mathbbR(\^\w)?\\)[^,:]*\\(to|rightarrow)"
+)
 _LAYERED = re.compile(r"([A-Za-z]|\\[A-Za-z]+)\^(?:\d|[ijklL]|\\ell)")
 
 
@@ -47,8 +57,13 @@ def with_own_meanings(
     for notation, spelt, beside in _REDEFINED:
         if re.search(spelt, written) and re.search(beside, words):
             declared = declared.redefining(notation)
-    if (base := _BASE_TWO.search(words)) and (base[1] != "§" or "2" in spellings):
+    base = None if re.search(r"natural|\bnot\b|written|denoted", words) else _BASE_TWO.search(words)
+    if base and (base[1] != "§" or "2" in spellings):
         declared = declared.redefining(BITS)
+    if r"\ln" in written:
+        declared = declared.redefining(NATS)
+    if _HAS_CONSTRAINTS.search(words) or _ON_A_SET.search(written):
+        declared = declared.with_word(PROBLEM, "constrained")
     if re.search(r"\blayers?\b|superscript", words):
         for formula in spellings:
             plain = re.sub(r"\\(mathbf|boldsymbol|bm)", "", formula)
@@ -60,13 +75,21 @@ def with_own_meanings(
     return declared
 
 
-def with_base_of_logarithms(declared: Declarations, spelt: str, place: Place) -> Declarations:
-    """Once read, `\\log` and `\\ln` are alike, so a step's own decide for its facts too."""
-    if not (declared.redefines(BITS) and re.search(r"\\log(?!_)", spelt)):
+def with_base_of_logarithms(
+    declared: Declarations, spelt: str, formulas: Sequence[Expr]
+) -> Declarations:
+    """Once read, `\\log` and `\\ln` are alike. `formulas` are a step, as `spelt`, and its facts."""
+    if not declared.redefines(BITS):
         return declared
-    if r"\ln" in spelt:
-        raise InputError("`\\log` has base 2 here, and is not read beside `\\ln`", place)
-    return declared.redefining(LOGARITHMS)
+    if not (declared.redefines(NATS) or r"\ln" in spelt):
+        return declared.redefining(LOGARITHMS)
+    names = marks.free_names(formulas[0])
+    near = (fact for fact in formulas[1:] if not names.isdisjoint(marks.free_names(fact)))
+    if re.search(r"\\log(?!_)", spelt) or "ln" in tree.names_in(*near):
+        raise InputError(
+            "`\\log` has base 2 here, and is not read beside `\\ln`", formulas[0].place
+        )
+    return declared
 
 
 def heeding_facts(claim: Expr, facts: Sequence[Expr], declared: Declarations) -> Declarations:
@@ -77,7 +100,7 @@ def heeding_facts(claim: Expr, facts: Sequence[Expr], declared: Declarations) ->
     for expr in within(claim):
         match expr:
             case tree.Binder(marks.LIMIT, (tree.Binding(names),)):  # after `np = 1`, `p` varies
-                stated = (f for f in facts if isinstance(f, tree.Chain) and "=" in f.relations)
+                stated = (f for f in facts if isinstance(f, tree.Chain))
                 tied = [each for each in map(marks.free_names, stated) if names[0] in each]
                 for name in marks.free_names(expr) & set().union(*tied):
                     declared = declared.varying(name, names)

@@ -21,8 +21,9 @@ MAYBE_KNOWN = "may be known"  # a counterexample must allow that a condition det
 MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 # What the text may give a meaning of its own. The last goes before a letter.
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
-# The text says that `\log` has base 2; and so the step's logarithms have, as it has no `\ln`.
-BITS, LOGARITHMS = "bits", "logarithms"
+# The text gives `\log` base 2; it has used `\ln`; all of one step's logarithms have base 2.
+BITS, NATS, LOGARITHMS = "bits", "nats", "logarithms"
+PROBLEM = "the problem"  # is said to be "constrained", in a section that may minimise over a set
 VARIES = "varies with "  # before a name, this is a word that is said of another
 
 

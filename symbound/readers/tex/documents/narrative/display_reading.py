@@ -19,7 +19,7 @@ from symbound.readers.tex.documents.narrative.document_context import DocumentCo
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.prose.adjectives import invoked_properties
 from symbound.readers.tex.documents.prose.braces import brace_facts
-from symbound.readers.tex.documents.prose.optima import built_set, optimality
+from symbound.readers.tex.documents.prose.optima import built_set, optimality, unless_constrained
 from symbound.readers.tex.documents.prose.running_text import (
     EVENT,
     GOAL,
@@ -34,10 +34,12 @@ from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, r
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.kinds import shows_a_matrix
 from symbound.readers.tex.notation.marks import is_dual_norm, use_of, within
+from symbound.readers.tex.notation.own_meanings import with_own_meanings
 from symbound.readers.tex.notation.respelling import has_only_dots
 from symbound.readers.tex.notation.roles import with_roles
 from symbound.readers.tex.notation.said_of_names import CAPITALS
 from symbound.readers.tex.notation.wide import Tokens
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -59,6 +61,7 @@ class DisplayReader:
         """Fill in `steps`, and give what the display may leave for later ones."""
         context = self._context
         context.declared = replace(context.declared, has_inner_dots=has_only_dots(self._tokens))
+        context.declared = with_own_meanings(context.declared, "", [spelling(self._tokens)], [])
         assumed = self._read_markers(markers, macros)
         labels = [*self._lead.cited, *labels_in(self._tokens, "ref")]
         local = [
@@ -121,11 +124,15 @@ class DisplayReader:
                 step,
                 claim,
                 context.declared,
-                facts=context.scopes.in_force([*local, *earlier]),
+                facts=unless_constrained(
+                    context.scopes.in_force([*local, *earlier]), context.declared
+                ),
                 is_definition=defines or (context.in_definition and is_alone),
                 is_asserted=not (is_condition or isinstance(claim, tree.Binder)),
                 is_alone=is_alone,
-                distant=(*offered, *self._distant_facts(claim)),
+                distant=unless_constrained(
+                    (*offered, *self._distant_facts(claim)), context.declared
+                ),
             )
         )
         if not isinstance(claim, InputError):

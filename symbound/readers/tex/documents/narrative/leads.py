@@ -48,6 +48,11 @@ class Lead:
         return is_doubtful or _REASON_IN_WORDS.search(self.sentence.words) is not None
 
     @property
+    def announces_a_claim(self) -> bool:
+        """Whether the next sentence is yet to be shown, or refuted."""
+        return self.sentence.has(r"(show|prove|establish|verify|contradiction) the following")
+
+    @property
     def cites_the_last_result(self) -> bool:
         """Whether it says something like "by the lemma above"."""
         return self.sentence.has(_LAST_RESULT) and not self.sentence.has(f"proofs?|{GOAL}")

@@ -147,6 +147,8 @@ class ProseReader:
         """The facts that it asserts, and all that it mentions. Tell its theorem of them, too."""
         context, scopes = self._context, self._context.scopes
         facts = asserted(sentence, content, scopes, is_on_event=context.suppositions.is_on_event)
+        if self.lead.announces_a_claim:
+            facts = [fact for fact in facts if fact.is_definition]
         definitions = {fact.expr for fact in facts if fact.is_definition}
         mentioned, special = (
             [replace(fact, is_definition=fact.expr in definitions) for fact in some]
@@ -173,6 +175,7 @@ class ProseReader:
         display = self._last_display
         just_shown = display.summary if display and self._distance <= _OPENING else ()
         found = witnessed(sentence, content, self.lead.witnessed, self._context.used)
+        found = [] if self.lead.announces_a_claim else found
         return [*found, *equated(sentence, content, just_shown)]
 
 

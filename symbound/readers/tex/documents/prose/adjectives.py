@@ -27,7 +27,12 @@ UNUSUAL = {
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
 SMOOTH, LIPSCHITZ = r"§(\d+)-smooth", r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))"
-SUBGAUSSIAN = r"§(\d+)-subgaussian"  # its L is the variance proxy
+SUBGAUSSIAN = r"§(\d+)-subgaussian"
+_MOMENTS = [  # L is the variance proxy
+    r"\mathbb{E}[f] = 0 \implies \mathbb{E}[e^{w f}] \le e^{w^2 L / 2}",
+    r"\mathbb{E}[f] = v \implies \mathbb{E}[e^{w \cdot (f - v)}] \le e^{w^2 L / 2}",
+]
+STEP_SIZE = r"step[ -]?sizes?|learning rates?"
 INCREASING, DECREASING = "increasing|non-?decreasing", "decreasing|non-?increasing"
 # What the words mean, with f for the function and L for the number before the hyphen.
 PROPERTIES = {
@@ -49,10 +54,8 @@ PROPERTIES = {
         r"\|\nabla f(u)\| \le L",
         r"L \ge 0",
     ],
-    SUBGAUSSIAN: [
-        r"\mathbb{E}[f] = 0 \implies \mathbb{E}[e^{w f}] \le e^{w^2 L / 2}",
-        r"\mathbb{E}[f] = v \implies \mathbb{E}[e^{w \cdot (f - v)}] \le e^{w^2 L / 2}",
-    ],
+    SUBGAUSSIAN: _MOMENTS,
+    r"§(\d+)-proxy subgaussian": _MOMENTS,
     INCREASING: [r"u \le v \implies f(u) \le f(v)"],
     DECREASING: [r"u \le v \implies f(u) \ge f(v)"],
     r"\bmetric\b(?! space)": [
@@ -62,7 +65,7 @@ PROPERTIES = {
         "f(u, u) = 0",
     ],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
-    r"step[ -]?sizes?|learning rates?": ["f > 0"],
+    STEP_SIZE: ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],
     r"(?<!the )negative\b": ["f < 0"],
     r"\bnon-?positive\b": [r"f \le 0"],

@@ -1,6 +1,7 @@
 """What it means that a point is an arg min or an arg max, or is in a set given by a formula."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,8 +9,9 @@ from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import closing, split_at
-from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.roles import iterates_beside
+from symbound.readers.tex.notation.said_of_names import PROBLEM, Declarations
 from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
@@ -80,6 +82,24 @@ def _optimised(tokens: Tokens) -> tree.Binder | None:
         )
         return extreme if isinstance(extreme, tree.Binder) else None
     return None
+
+
+def unless_constrained(facts: Sequence[Premise], declared: Declarations) -> tuple[Premise, ...]:
+    """Without the gradient that vanishes at an optimum, if that may be one within a set."""
+
+    def vanishes(fact: Premise) -> bool:
+        return (
+            fact.is_optimality and isinstance(fact.expr, tree.Chain) and "=" in fact.expr.relations
+        )
+
+    memberships = (parts(fact.expr) for fact in facts if tree.is_infix(fact.expr, "in"))
+    confined = {member for member, space in memberships if marks.word_of(space) != marks.SPACE}
+    is_constrained = declared.says(PROBLEM, "constrained")
+    return tuple(
+        fact
+        for fact in facts
+        if not (vanishes(fact) and (is_constrained or parts(parts(fact.expr)[0])[-1] in confined))
+    )
 
 
 def same_optima(left: Tokens, right: Tokens) -> Expr | None:

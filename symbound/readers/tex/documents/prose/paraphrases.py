@@ -14,7 +14,9 @@ _CLAIMS = r"§\d+(?:,? and §\d+)*"
 _ENGLISH = {
     r"\b(for (?:all|every|each|any) [a-z ]*§\d+,? and) (?=(?:all|every|each|any) )": r"\1 for ",
     r"(?<=\d )at (?:all|every|each|any) points? (?=§)": "for all ",
-    r"\b(?:every|each) (?:[a-z]+ )?(§\d+) (?:has|satisfies) (?=§)": r"for all \1 we have ",
+    r"(?<!almost )\b(?:every|each) ((?:[a-z]+ )?§\d+) (?:has|satisfies) (?=§)": (
+        r"for all \1 we have "
+    ),
     rf"((?:^\W*(?-i:(?=F))|{_FIRST_WORDS}|\b(?:that|then|thus|hence|so|have),? ){_RANGES}), "
     rf"(?={_CLAIMS}(?: ?\.|, (?:and )?(?:so|hence|thus|which)\b))": r"\1, we have ",
     rf"(\b(?:since|because|as|if) {_RANGES}), (?={_CLAIMS}, (?:then|we|it)\b)": r"\1, we have ",
@@ -31,8 +33,9 @@ _ENGLISH = {
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
     r"\bsub[ -]*gaussian": "subgaussian",
-    r"\bsubgaussian((?: random)? variables?)? with (?:variance proxy|parameter) (§\d+)": (
-        r"\2-subgaussian\1"
+    r"\bsubgaussian((?: random)? variables?)? with parameter (§\d+)": r"\2-subgaussian\1",
+    r"\bsubgaussian((?: random)? variables?)? with variance proxy (§\d+)": (
+        r"\2-proxy subgaussian\1"
     ),
     r"\bthe gradient of (§\d+) is (§\d+)-lipschitz(?: continuous)?": r"\1 is \2-smooth",
     rf"(?<=\d),? +(?:has|have) {_SMOOTH}": r" is \1-smooth",

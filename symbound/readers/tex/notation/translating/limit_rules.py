@@ -37,6 +37,13 @@ def limit_of(body: Expr, name: str) -> tuple[Expr, list[Expr]] | None:
     for use in (e for e in within(body) if head_of(e) and head_of(e) not in bound):
         if not (marks.own_name(use) and _CONSTANT.fullmatch(head_of(use))):
             return None
+    match body:  # only alone: beside a factor that falls, a partial sum may well grow
+        case tree.Binder("sum", (tree.Binding(names, tree.Binary("..", low, high)),), term) if (
+            marks.offset_of(high)[0] == tree.Name(name) and name not in free_names(low, term)
+        ):
+            return tree.Binder(
+                "sum", (tree.Binding(names, marks.mark(marks.ONWARDS, low)),), term
+            ), []
     rules = _LeadingTerms(name)
     try:
         return rules.limit(body), list(rules.conditions)
@@ -83,12 +90,6 @@ class _LeadingTerms:
                 return self._exponential(self._of(inner))
             case tree.Apply(tree.Name("ln"), (inner,)):
                 return self._logarithm(inner)
-            case tree.Binder("sum", (tree.Binding(names, tree.Binary("..", low, high)),), term) if (
-                marks.offset_of(high)[0] == tree.Name(self._name)
-                and self._name not in free_names(low, term)
-            ):
-                onwards = tree.Binding(names, marks.mark(marks.ONWARDS, low))
-                return _Leading(tree.Binder("sum", (onwards,), term))
         raise _NoRuleError
 
     def _raised(self, base: _Leading, power: Fraction) -> _Leading:

@@ -63,7 +63,11 @@ def note_descriptions(content: SentenceContent) -> None:
         for number in _without_sizes(content, numbers):
             _describe(content, number, match)
         note_independence(content, match)
-    for match in _MASSES.finditer(content.words) if not DENIED.search(content.words) else ():
+    # This lasts as a word does, so it must be plain that the sentence supposes it.
+    is_supposed = content.is_exact or re.match(
+        r"\W*(let|here|where|suppose|assume)\b", content.words
+    )
+    for match in _MASSES.finditer(content.words) if is_supposed else ():
         _note_masses(content, match)
 
 
@@ -151,6 +155,8 @@ def _note_measurable(content: SentenceContent, number: int, subject: Expr, given
 
 def _note_masses(content: SentenceContent, match: re.Match[str]) -> None:
     """Learn from "p is a distribution on {1, ..., K}"."""
+    if DENIED.search(content.words):
+        return
     points = content.formulas[int(match["points"])]
     with suppress(InputError):
         member = [points[0]._replace(text=text) for text in ("i", "in")]

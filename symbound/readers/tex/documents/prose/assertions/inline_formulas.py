@@ -1,6 +1,7 @@
 """The facts in the formulas of a sentence, and the things that each formula speaks of."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -36,6 +37,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+_NOT_CONVEX = re.compile(r"concave|clarke|non-?convex|super-?(grad|diff)")
 _ANY = tree.Name("ii")  # an index that no author uses
 
 
@@ -87,6 +89,7 @@ def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr]
     """Its subjects and its facts. It has neither if it cannot be read."""
     try:
         tokens = _without_punctuation(written)
+        tokens = tokens if re.search(r"\bmod", content.words) else _with_equals(tokens)
         pieces, quantified, guards = split_quantified(with_listed_range(tokens))
         items = [item for piece in pieces for item in _items_in(content, piece)]
     except InputError as error:
@@ -100,17 +103,22 @@ def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr]
             content.quantifiers.append(Quantifier(quantified, guards))
         return subjects, [Premise(guard, written[0].place) for guard in guards]
     if len(pieces) == 1 and len(sides := split_at(tokens, "=", DEFINES, "in")) == 2:
-        facts += [] if content.is_exact else optimality(*sides) + built_set(*sides)
+        is_unusual = r"\partial" in spelling(tokens) and _NOT_CONVEX.search(content.words)
+        facts += [] if content.is_exact or is_unusual else optimality(*sides) + built_set(*sides)
     return subjects, [for_all(fact, quantified, guards) for fact in facts]
 
 
 def _without_punctuation(written: Tokens) -> Tokens:
-    """Drop its final stop and any parentheses round the whole, and write `=` for `\\equiv`."""
+    """Drop the stop at the end of a formula, and parentheses around the whole of it."""
     tokens = cleaned(written)
     while tokens and tokens[-1].text in ".,;":
         tokens.pop()
     is_enclosed = tokens and outer_positions(tokens) == [0] and tokens[0].text == "("
-    tokens = tokens[1:-1] if is_enclosed else tokens
+    return tokens[1:-1] if is_enclosed else tokens
+
+
+def _with_equals(tokens: Tokens) -> Tokens:
+    """With `=` for an `\\equiv` that is no congruence."""
     match split_at(tokens, r"\equiv"):
         case [name, value] if "mod" not in spelling(value) and not spelling(value).isdigit():
             return [*name, tokens[len(name)]._replace(text="="), *value]

@@ -10,6 +10,7 @@ from symbound.readers.tex.documents.prose.adjectives import (
     LIPSCHITZ,
     PROPERTIES,
     SMOOTH,
+    STEP_SIZE,
     SUBGAUSSIAN,
     property_among,
 )
@@ -30,7 +31,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_SOMEWHERE = re.compile(r" ?(on|in|for|over|when|as|if|from|until|after|at|with)\b")
+_SOMEWHERE = re.compile(r"\b(on|in|for|over|when|as|from|until|after|at|eventually)\b")
 _IN_AN_ARGUMENT = re.compile(
     r" ?(?:in|with respect to|w\.r\.t\.?) (?:§(\d+)|(?:its|the) first argument)(?![-\d])"
 )
@@ -44,7 +45,7 @@ def note_properties(
     for pattern, templates in PROPERTIES.items():
         is_monotone = pattern in (INCREASING, DECREASING)
         found = property_among(pattern, words)
-        if not found or (is_monotone and (content.is_exact or _SOMEWHERE.match(following))):
+        if not found or _is_limited(content, subject, pattern):
             continue
         content.understood.add(number)
         if is_changed and (is_monotone or pattern in ("convex", "concave")):
@@ -69,6 +70,15 @@ def note_properties(
                     note_range(content, meaning.expr)
                     variables = meaning.variables | _every_index(content, number, subject)
                     content.facts[number].append(replace(meaning, variables=variables))
+
+
+def _is_limited(content: SentenceContent, subject: Expr, pattern: str) -> bool:
+    """Whether the word may not mean here all that it usually does."""
+    if pattern in (INCREASING, DECREASING):  # that of a function is mostly so on part of the line
+        is_sequence = isinstance(subject, tree.Index) and not _is_a_function(content, subject)
+        return content.is_exact or not is_sequence or _SOMEWHERE.search(content.words) is not None
+    has_range = any(subject in parts(fact.expr) for fact in content.all_facts)
+    return pattern == STEP_SIZE and (content.is_exact or has_range or "negative" in content.words)
 
 
 def _every_index(content: SentenceContent, number: int, subject: Expr) -> set[str]:
@@ -101,6 +111,7 @@ def _constant(written: Tokens, pattern: str) -> Expr:
     """The number before a hyphen. That of "subgaussian" may be the variance proxy or its root."""
     value, two = read_wide(cleaned(written), written[0].place), tree.Numeral("2")
     is_square = any(tree.is_infix(e, "^") and parts(e)[1] == two for e in marks.within(value))
+    is_square &= not any(marks.word_of(e) == "sqrt" for e in marks.within(value))
     if pattern != SUBGAUSSIAN or is_square or value == tree.Numeral("1"):
         return value
     if head_of(value) not in ("sigma", "R"):

@@ -12,6 +12,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 )
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.stated_facts import for_all
+from symbound.readers.tex.notation.said_of_names import MASSES
 from symbound.support.errors import InputError
 
 _FOR_ALL = re.compile(
@@ -96,7 +97,9 @@ def note_introductions(content: SentenceContent) -> None:
 def _start_afresh(content: SentenceContent, names: set[str], *, is_chosen: bool) -> None:
     """With `is_chosen`, each name stands for one thing, so the facts hold for no other value."""
     declared = without_independence(content.declared, names)
-    words = {n: said - set(UNUSUAL) if n in names else said for n, said in declared.words.items()}
+    words = {
+        n: said - {*UNUSUAL, MASSES} if n in names else said for n, said in declared.words.items()
+    }
     content.declared = replace(declared, words=words)
     if is_chosen:
         content.facts = [
