@@ -30,6 +30,18 @@ STEPS = [
         ">",
         "<",
     ),
+    (
+        r"Let $0 < c < 1$, $a_0 @ 0$ and $a_{k+1} \le (1 - c) a_k$ for all $k$. "
+        r"So \[ a_n \le e^{-c n} a_0 \]",
+        ">",
+        "<",
+    ),
+    (
+        r"Let $F$ be $1$-strongly convex, $K$ a convex set, $@ \in K$, and let "
+        r"$u = \arg\min_{w \in K} F(w)$. Then \[ \frac12 \|v - u\|^2 \le F(v) - F(u) \]",
+        "v",
+        "z",
+    ),
     (r"Let $a_{k+1} = r a_k$. Then \[ a_n = r^{@} a_1 \]", "n - 1", "n"),
     (r"For $k \ge @$ we have " + HALVED, "0", "3"),
     (
@@ -96,6 +108,8 @@ def test_it_follows_and_its_neighbour_does_not(last_judge, step_prover, text, tr
         "Suppose that",
         "By the induction hypothesis,",
         "In the last round,",
+        "For even $k$,",
+        r"For $k = 0, \dots, n$ we have",
         "Let $k$ be a round with a mistake. Then",
         "If the learner errs, then",
         r"Suppose that $a_k \le 1/k$. Then",

@@ -10,7 +10,8 @@ _END_OF_DISPLAY = re.compile(r"\\\]|\\end\{(?:align|equation|gather|multline|eqn
 _OF_ONE_ROUND = re.compile(
     r"\binduct\w+ (hypothes|assumption)|\b(hypothes|assum)\w+ of the induction"
     r"|\b(last|first|final|this|that|some|such an?|one|particular) "
-    r"(\$\w\$|round|step|iteration|time|index|epoch)",
+    r"(\$\w\$|round|step|iteration|time|index|epoch)"
+    r"|\b(even|odd|mistakes?|errs|whenever|those|infinitely|eventually|large|successful)\b",
     re.IGNORECASE,
 )
 

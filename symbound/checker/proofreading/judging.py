@@ -32,6 +32,7 @@ from symbound.syntax.printer import show
 
 _SCREENING_SHARE, _UNLIKELY_SHARE, _GLANCE_SHARE = 0.08, 0.12, 0.2
 _MOST_SEARCHES = 2
+_AMPLE_SUPPORT, _SEARCH_SHARE = 0.9, 0.5  # so much time is kept for a version that is so likely
 EXISTENCE = "its quotients, sums, suprema and expectations exist"
 
 
@@ -173,6 +174,7 @@ class StepJudge:
         for each in self._candidates(prover, budget, _SCREENING_SHARE * seconds):
             # Sides with different unknowns seldom agree, unless many models say so.
             is_unlikely = 3 * each.support < 1 and bool(self.unshared(each.version))
+            is_unlikely &= not each.version.is_likely
             most = seconds * (_UNLIKELY_SHARE if is_unlikely else _GLANCE_SHARE)
             searches = [Diligence.GLANCE]
             if self._is_marked:
@@ -186,6 +188,9 @@ class StepJudge:
             for diligence in searches:
                 if found := self._proof_of(each, prover, diligence, share.seconds_left()):
                     return found
+            is_borne_out = any(each.support > _AMPLE_SUPPORT for each in likely)
+            if is_borne_out and budget.seconds_left() < _SEARCH_SHARE * seconds:
+                break
         likely = sorted(likely, key=lambda each: -each.support)[:_MOST_SEARCHES]
         for place, each in enumerate(likely):
             most = budget.seconds_left() / (len(likely) - place)

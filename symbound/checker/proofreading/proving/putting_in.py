@@ -22,10 +22,11 @@ def with_values_put_in(
     rewrite = None
     for equation in _equations(state, claim, lemmas):
         for each in (equation, rules.symmetry(equation)):
-            if step := _put(each, logic.right(rewrite) if rewrite else claim):
+            step = _put(each, logic.right(rewrite) if rewrite else claim)
+            if step or not each.claim.args[1].free:  # a 0 is worth putting into the facts alone
                 rewrite = logic.then(rewrite, step)
                 for fact in state.facts:
-                    if change := _put(each, fact.claim):
+                    if (step or fact is not equation) and (change := _put(each, fact.claim)):
                         state = state.only(partial(is_not, fact)).know(logic.forward(change, fact))
                 break
     return state, rewrite

@@ -25,7 +25,11 @@ def over_all_rounds(
         total = s.SUM(span, lam(k, s.SUB(left, right)))
         if telescoped := list(lemmas.telescoped(state, total)):
             for found in summed(context, lemmas, k, span, body):
-                yield fact, [found, *telescoped, *bounded_sums(state, lemmas, found.claim)]
+                bounds = [
+                    *bounded_sums(state, lemmas, found.claim),
+                    *_minima(context, lemmas, claim, span),
+                ]
+                yield fact, [found, *telescoped, *bounds]
 
 
 def bounded_sums(state: State, lemmas: StepLemmas, *formulas: Term) -> Iterator[Theorem]:
@@ -40,6 +44,14 @@ def bounded_sums(state: State, lemmas: StepLemmas, *formulas: Term) -> Iterator[
             is_alike = total.args[1:] and total.args[0] is context.normal(span)
             if is_alike and k not in (most := replace(total.args[1](k), size, bound)).free:
                 yield from summed(context, lemmas, k, span, s.LE(total.args[1](k), most))
+
+
+def _minima(context: Context, lemmas: StepLemmas, claim: Term, span: Term) -> Iterator[Theorem]:
+    """Yield that the claim's minimum over these rounds is at most their average."""
+    for least in subterms(claim):
+        if least.symbol is s.INF and least.args[1:] and least.args[0] is span and not least.loose:
+            k, term = opened(least.args[1])
+            yield from summed(context, lemmas, k, span, s.LE(least, term))
 
 
 def summed(

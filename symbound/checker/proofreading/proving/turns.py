@@ -83,7 +83,9 @@ class Turns:
 
     def _with_values(self, unfolded: tuple[Symbol, ...]) -> Theorem | None:
         state, rewrite = with_values_put_in(self._examination.state, self._claim, self._lemmas)
-        found = rewrite and self._search(state, (), unfolded, goal=logic.right(rewrite))
+        if not rewrite and state is self._examination.state:
+            return None
+        found = self._search(state, (), unfolded, goal=rewrite and logic.right(rewrite))
         return found and logic.backward(rewrite, found)
 
     def _limited(

@@ -128,6 +128,10 @@ def weights(formulas: Sequence[Expr]) -> Iterator[Premise]:
 def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
     """Yield what every conditional mean and every norm obeys, at those of the claim."""
     yield from towers(claim, kinds.declared)
+    present = set(within(claim))
+    for given in dict.fromkeys(e for e in within(*facts) if word_of(e) == marks.MEAN):
+        if given not in present and marks.mark(marks.MEAN, parts(given)[0]) in present:
+            yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
     yield from independent_means(claim, facts, kinds)

@@ -48,6 +48,8 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         patterns += [
             e for e in within(fact.expr) if word_of(e) == marks.NORM and variables & free_names(e)
         ][:1]
+    if fact.is_optimality and not patterns:  # its gradient is compared with each point of `f`
+        patterns = [_undifferentiated(e, min(variables)) for e in is_term if _is_gradient(e)][:1]
     present = list(dict.fromkeys(e for e in within(*targets) if parts(e)))
     options = [
         [m for e in present if (m := marks.matched(p, e, variables)) is not None]
@@ -61,11 +63,23 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         )
         is_trivial = fact.source and len(set(values.values())) < len(values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
-            if any(tree.is_infix(e, "-") and len(set(parts(e))) == 1 for e in within(expr)):
+            pairs = (e for e in within(expr) if tree.is_infix(e, "-") or isinstance(e, tree.Chain))
+            if any(len(set(parts(each))) == 1 for each in pairs):
                 continue
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
     found = [each for each in found if _keeps_integers(each.expr, variables)]
     yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]
+
+
+def _is_gradient(expr: Expr) -> bool:
+    return isinstance(expr, tree.Apply) and head_of(expr).startswith("grad_")
+
+
+def _undifferentiated(gradient: Expr, point: str) -> Expr:
+    """The `f(y)` for `grad f(x)`."""
+    name = head_of(gradient)
+    new = {tree.Name(name): name.removeprefix("grad_"), parts(gradient)[-1]: point}
+    return marks.rewritten(gradient, lambda e: tree.Name(new[e]) if e in new else None)
 
 
 def _keeps_integers(case: Expr, variables: frozenset[str]) -> bool:

@@ -50,18 +50,23 @@ def at_the_ends(*exprs: Expr) -> Iterator[Expr]:
 
 
 def in_every_round(
-    claim: Expr, facts: Sequence[Premise], shown: Collection[int], kinds: Kinds
+    claim: Expr,
+    near: Sequence[Premise],
+    facts: Sequence[Premise],
+    shown: Collection[int],
+    kinds: Kinds,
 ) -> Iterator[list[Premise]]:
-    """Yield each such fact, with what goes with it. `shown` has the steps of any round."""
-    for fact in facts:
+    """Yield each such fact that is `near`, with what goes with it. `shown` has the numbers of the
+    steps that hold in any round."""
+    for fact in near:
         body = parts(fact.expr)[-1] if tree.is_infix(fact.expr, "=>") else fact.expr
         if not isinstance(body, tree.Chain) or kinds.of(body.operands[0]) not in (None, NUMBER):
             continue
-        for name in sorted(fact.names & marks.INDEX_LETTERS):
+        for name in sorted(filter(str.islower, fact.names & marks.INDEX_LETTERS)):
             terms = _stepping(body, name)
             if _sequences(body).isdisjoint(_sequences(claim)):
                 continue
-            span = _span(claim, terms, name, facts) if terms else None
+            span = _span(claim, terms, name, facts, needs_an_end=fact.is_definition)
             if not span or (limits := _limits(fact, name, facts, shown, kinds)) is None:
                 continue
             if _may_be_undefined(guarded(fact.expr, limits), name, parts(span)[0]):
@@ -119,7 +124,9 @@ def _without_indices(expr: Expr) -> Expr | None:
     return tree.Numeral("1") if head_of(expr) and parts(expr) else None
 
 
-def _span(claim: Expr, terms: Sequence[Expr], name: str, facts: Sequence[Premise]) -> Expr | None:
+def _span(
+    claim: Expr, terms: Sequence[Expr], name: str, facts: Sequence[Premise], *, needs_an_end: bool
+) -> Expr | None:
     """The rounds that lead from one of the claim's `a_i` to the other, or that it sums over."""
 
     def rounds_in(*exprs: Expr) -> list[Expr]:
@@ -129,13 +136,17 @@ def _span(claim: Expr, terms: Sequence[Expr], name: str, facts: Sequence[Premise
         return [value for value in values if bound.isdisjoint(free_names(value))]
 
     ends = sorted(rounds_in(claim), key=lambda end: len(free_names(end)))
+    if not terms or (needs_an_end and not ends):
+        return None
     totals = (e for e in within(claim) if isinstance(e, tree.Binder))
-    ranges = {b.range for e in totals for b in e.bindings if b.names == (name,) and b.range}
+    ranges = {
+        b.range for e in totals for b in e.bindings if b.range and (ends or b.names == (name,))
+    }
     if len(ends) < 2 and len(ranges) == 1 and tree.is_infix(span := ranges.pop(), ".."):
         return span
     if len(ends) == 1:  # a fact may have put a value for the first
         ends[:0] = [end for end in rounds_in(*(f.expr for f in facts)) if not free_names(end)][:1]
-    if len(ends) != 2 or len(free_names(ends[0])) >= len(free_names(ends[1])):
+    if len(ends) != 2 or marks.rational(ends[0]) not in (-1, 0, 1) or not free_names(ends[1]):
         return None
     base, offset = marks.offset_of(ends[1])
     return tree.infix("..", ends[0], marks.plus(base, offset - 1))

@@ -72,16 +72,17 @@ def restatements(
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
     ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
-    every = [*offered, *(fact for fact in facts if fact.ranged)]
     for expr, used in ways:
-        for general in islice(in_every_round(expr, every, general_steps, kinds), _FEW_FACTS):
+        recursions = in_every_round(expr, offered, facts, general_steps, kinds)
+        for general in islice(recursions, _FEW_FACTS):
             # A name that the fact and the claim both have need not be written out.
             shared = {head_of(e) for e in unknowns_in(general[0].expr) & unknowns_in(expr)}
             others = [f for f in offered if not (steps_on(f.expr) or _subject(f) in shared - {""})]
             chosen = _connecting(expr, others, [], facts, general[0].expr)
             chosen += customs.averages(expr, offered, kinds.declared)
             signed = _with_signs(expr, [*general, *chosen], facts, kinds)
-            yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=not used)
+            has_an_end = not set(within(claim)).isdisjoint(at_the_ends(general[0].expr))
+            yield Restatement(expr, signed, [r.fact for r in used], used, has_an_end and not used)
     for expr, used in sorted(ways, key=lambda way: bool(_unshared(way[0]))):
         others = [
             replace(fact, expr=_with_all(used, fact.expr)) if used else fact
@@ -342,6 +343,9 @@ def _connecting(
             for case in fitted_facts.instances(fact, targets):
                 cases.setdefault(case.expr, case)
     known = {*terms, *(tree.Name(fact.ranged) for fact in known_facts if fact.ranged)}
+    known |= unknowns_in(
+        *(c for e in within(*cases) if word_of(e) == marks.MEAN for c in parts(e)[1:])
+    )
     heads = {head_of(term) for term in terms}
     strange: dict[Expr, set[Expr]] = {}
     for expr, case in cases.items():
