@@ -85,7 +85,7 @@ class Turns:
         state, rewrite = with_values_put_in(self._examination.state, self._claim, self._lemmas)
         if not rewrite and state is self._examination.state:
             return None
-        found = self._search(state, (), unfolded, goal=rewrite and logic.right(rewrite))
+        found = self._search(state, (), unfolded, goal=logic.right(rewrite) if rewrite else None)
         return found and logic.backward(rewrite, found)
 
     def _limited(
