@@ -52,9 +52,12 @@ def test_how_it_is_read(judge, written, read):
     assert text == f"{read} = z" if read else "unknown" in text
 
 
-def test_two_terms_do_not_tell_powers_from_a_count(judge):
+@pytest.mark.parametrize(
+    "terms", ["1 + 2 @ 2^n", "1 + 3 @ (2^n - 1)", "0 + 1 @ n^2", "1 + 2 + 4 @ 2n"]
+)
+def test_an_unclear_pattern_is_not_read(judge, terms):
     with pytest.raises(InputError):
-        judge(r"1 + 2 + \dots + 2^n = z", "")
+        judge(terms.replace("@", r"+ \dots +") + " = z", "")
 
 
 # The prose, a true step, and a false neighbour.
@@ -66,6 +69,8 @@ NEIGHBOURS = [
      f"{given('S_{t+1} D')} = S_{{t+1}} {given('D')}"),
     (rf"Here $S$ is ${F}$-measurable, and $U$ is not ${F}$-measurable.",
      f"{E}[{given('D', F)}] = {E}[D]", f"{given('U D', F)} = U {given('D', F)}"),
+    ("Let $A$ be a matrix, and $I_n$ the Fisher information matrix.",
+     r"\mathrm{tr}(2 I_n) = 2 \mathrm{tr}(I_n)", r"\mathrm{tr}(I_n) = n"),
     ("Let $X_1, X_2$ be independent.",
      f"{variance('X_1 + X_2')} = {variance('X_1')} + {variance('X_2')}",
      f"{variance('X_1 + X_3')} = {variance('X_1')} + {variance('X_3')}"),
@@ -110,6 +115,9 @@ def test_what_check_decides(tmp_path, marker, step, status):
         ("", f"{given('g_{t+1}')} = 0", f"{given('U g_{t+1}')} = 0"),
         ("Here $Y$ is determined.", "c > 0", f"{given('Y^2', 'X')} = ({given('Y', 'X')})^2"),
         ("", "c > 0", f"{given('Y', 'Y > 0')} \\ge 0"),
+        ("Let $Y = g(X)$.", "c > 0", f"{given('Y^2', 'X')} = ({given('Y', 'X')})^2"),
+        ("Let $p = c/n$.", "0 < p < 1, c > 0", f"{LIM} (1 - p)^n = e^{{-c}}"),
+        ("", rf"{MASSES}, a_I \le 1", rf"{E}_{{I \sim p}}[a_I] \le 1"),
         ("", rf"{APART}, 0 \le X \le 1", rf"{E}[X^2] \le {E}[X]"),
     ],
 )

@@ -215,6 +215,9 @@ class SlipSearch:
                 return self._mended_by(edit, whole, witness)
             if not (evident := [miss for miss in likely if miss.is_evident]):
                 return None
+            doubt = Budget(seconds=_SECONDS_OF_DOUBT)  # the samples so far were of modest size
+            if SampledModels(step.facts, evident[0].claim).witness(_MODELS, doubt):
+                return None
             used, fix, edit = frozenset(step.facts), None, evident[0].edit
             message = f"held in every sample, with no proof, with {edit.what} changed: "
             message += f"`{fix_of(self._written, edit, self._lines)}`"

@@ -8,7 +8,7 @@ from itertools import islice
 
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
-from symbound.readers.tex.documents.defining import is_function
+from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
 from symbound.readers.tex.documents.narrative.narration import Narrative
@@ -19,7 +19,9 @@ from symbound.readers.tex.documents.step_claims import DocumentStep, claim_of, r
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.laws import single_draw
 from symbound.readers.tex.notation.marks import free_names
+from symbound.readers.tex.notation.randomness import is_given_variables
 from symbound.readers.tex.notation.said_of_names import (
     MASSES,
     MAYBE_SYMMETRIC,
@@ -120,6 +122,21 @@ def _is_used_elsewhere(fact: Premise, step: DocumentStep) -> bool:
     return any(marks.head_of(e) == marks.head_of(subject) and e != subject for e in uses)
 
 
+def _rests_on_the_prose(step: DocumentStep, in_prose: Sequence[Premise]) -> bool:
+    """Whether a limit or a mean under a condition has a name that only the prose defines."""
+    if isinstance(step.claim, InputError):
+        return False
+    defined = {marks.head_of(name) for fact in in_prose if (name := defined_name(fact.expr))}
+    defined -= {marks.head_of(name) for fact in step.facts if (name := defined_name(fact.expr))}
+    return any(
+        not defined.isdisjoint(free_names(e))
+        for e in marks.within(step.claim)
+        if single_draw(e)
+        or is_given_variables(e, step.declared)
+        or (isinstance(e, tree.Binder) and e.kind == marks.LIMIT)
+    )
+
+
 def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     from_prose = narrative.context.declared
@@ -174,7 +191,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     for name, said in from_prose.words.items():
         for word in said & _CLAIMS:
             with_prose = with_prose.with_word(name, word)
-    transposed = _said_to_be_symmetric(narrative.context.scopes.in_force([]))
+    in_prose = narrative.context.scopes.in_force([])
+    transposed = _said_to_be_symmetric(in_prose)
     for step in written:
         try:
             claim: tree.Expr | InputError = refusal or claim_of(step)
@@ -190,6 +208,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             premise = _AMONG_THE_STEPS
         if any(_is_used_elsewhere(fact, read) for fact in facts):
             premise = "it may need an equation of its marker at other points: add `for all`"
+        if _rests_on_the_prose(read, in_prose):
+            premise = "it may need what the prose says that a name depends on"
         symmetric = [
             Premise(
                 marks.mark(marks.PROPERTY, tree.Name(name), label="symmetric"), step.relation.place

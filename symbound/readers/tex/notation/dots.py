@@ -106,9 +106,11 @@ def _like_the_last(listed: Sequence[Expr], last: Expr, word: str) -> tuple[Expr,
     is_power = count.name in free_names(*steep)
     if length < 2:
         return None
-    has_two = any(tree.Numeral("2") in within(each) for each in listed[:2])
-    if length == 2 and is_power and has_two and listed[0] != term(plus(None, high)):
-        # `1 + 2 + ... + 2^n` may have all the integers between, or the powers only.
+    # `1 + 2 + ... + 2^n` may have all the integers between, or the powers only.
+    is_curved = is_power or (bool(steep) and _value(tree.infix("-", *listed[:2])) == 1)
+    is_open = length == 2 and is_curved and not free_names(*listed[:2])
+    has_stray = any(not free_names(each) for each in listed[length : length + 1])
+    if has_stray or (is_open and listed[0] != term(plus(None, high))):
         raise InputError("the pattern of `\\dots` is not clear", last.place)
     # Where `q` stands for `q^1`, the letter must be none that makes an iterate of a power.
     is_bare = is_power and not all(is_infix(each, "^") for each in listed[:length])

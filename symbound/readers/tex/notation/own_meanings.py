@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.laws import single_draw
 from symbound.readers.tex.notation.marks import head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import (
@@ -11,8 +13,10 @@ from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
     LAYERS,
     LOGARITHMS,
+    MASSES,
     MAYBE_OUTSIDE,
     NATS,
+    NO_IDENTITY,
     NO_MEASURE,
     NO_WEIGHT,
     PROBLEM,
@@ -35,6 +39,7 @@ _REDEFINED = [
 # These are said of each name in their sentence.
 _UNUSUAL = {
     NO_WEIGHT: r"indefinite|non-?convex|gauge|minkowski functional|convex bod(y|ies)",
+    NO_IDENTITY: r"^(?!.*identity).*(fisher|information|inertia|incidence)",
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
 }
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
@@ -95,9 +100,15 @@ def with_base_of_logarithms(
 def heeding_facts(claim: Expr, facts: Sequence[Expr], declared: Declarations) -> Declarations:
     """Take in the facts that speak against a presumption, though no proof may use them."""
     for subject, value in equations(facts):
+        if isinstance(subject, tree.Index) and head_of(subject) == "I" and declared.is_strict:
+            declared = declared.with_word("I", NO_IDENTITY)
         if any(sign == "-" for sign, _ in marks.signed_terms(value)):
             declared = declared.with_word(head_of(subject), NO_MEASURE)
+    spoken = marks.free_names(*(f for f in facts if not any(map(single_draw, within(f)))))
     for expr in within(claim):
+        if (draw := single_draw(expr)) and draw[0] in spoken:  # as in `X = a_I`, which hides it
+            words = declared.words.get(draw[1], frozenset()) - {MASSES}
+            declared = replace(declared, words={**declared.words, draw[1]: words})
         match expr:
             case tree.Binder(marks.LIMIT, (tree.Binding(names),)):  # after `np = 1`, `p` varies
                 stated = (f for f in facts if isinstance(f, tree.Chain))

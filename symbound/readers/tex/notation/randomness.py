@@ -117,7 +117,11 @@ def unforeseen(formulas: Sequence[Expr], declared: Declarations, random: set[str
         base, offset = marks.offset_of(parts(use)[0])
         is_later = isinstance(base, tree.Name) and base.name not in bound and not parts(use)[1:]
         is_later &= all(tree.Name(t) == base and offset > int(shift or 0) for t, shift in times)
-        if times and (not is_later or (offset < 1 and family(head_of(use)) in ADAPTED)):
+        letter = family(head_of(use))
+        is_foreseen = letter in ("eta", "alpha", "gamma") or (
+            offset < 1 and letter in {*ADAPTED, *"uvyz"}
+        )
+        if times and (is_foreseen or not is_later):
             known.add(head_of(use))
     alone = {name for names in held if len(names) == 1 for name in names}
     return {n for n in alone - known if not (declared.says(n, MAYBE_KNOWN) or declared.causes(n))}

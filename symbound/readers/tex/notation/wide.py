@@ -31,6 +31,7 @@ from symbound.syntax.parsing.tree import Expr
 
 __all__ = ["Tokens", "WideReader", "split_at"]
 
+_COUNTING = r"\\\{([01]),((?<=0,)1,)?((?<=1,)2,)?((?<=2,)3,)?\\\w*dots\w?,[^,]+\\\}"
 _OPERATOR = re.compile(
     rf"{FONT}*(?P<E>E)|{FONT}*\\?(?P<P>P|Pr|Prob)|{FONT}+(?P<V>[Vv]ar|[Cc]ov)"
     rf"|{FONT}+(?P<I>1|I)|{FONT}+(?P<A>arg\\?m(in|ax))"
@@ -300,7 +301,7 @@ class WideReader(BoundVariableReader):
         ):
             span = tree.infix("..", tree.Numeral("1"), self.read_apart(self._bracketed()))
             return tree.infix("in", member, span)
-        if span_match := re.fullmatch(r"\\\{([01]),(\d,)*\\\w*dots\w?,[^,]+\\\}", written):
+        if span_match := re.fullmatch(_COUNTING, written):
             top = self.read_apart(split_at(self._bracketed(), ",")[-1])
             return tree.infix("in", member, tree.infix("..", tree.Numeral(span_match[1]), top))
         if (rest and rest[0].text in BRACKETS and closing(rest, 0) == len(rest) - 1) and (

@@ -24,6 +24,7 @@ from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
     LOGARITHMS,
     MAYBE_OUTSIDE,
+    NO_IDENTITY,
     NO_MEASURE,
     NO_WEIGHT,
     ROOTS,
@@ -282,7 +283,8 @@ class Translator(MeanTranslator):
             if expr in (tree.Name("e"), tree.Name("pi")) and kind is NUMBER:
                 self.remarks[f"{name} is the mathematical constant"] = None
                 return Shaped(expr, NUMBER)
-            if name in ("I", "bfI") and kind is MATRIX and not isinstance(expr, tree.Apply):
+            is_identity = name in ("I", "bfI") and not self.declared.says(name, NO_IDENTITY)
+            if is_identity and kind is MATRIX and not isinstance(expr, tree.Apply):
                 return Shaped(matrix_algebra.IDENTITY, MATRIX)
             is_integer = isinstance(expr, tree.Name) and self._is_integer(expr, at)
             symbol = self._symbol(expr, INT if is_integer else SORTS[kind], at)
