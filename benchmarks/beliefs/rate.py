@@ -10,10 +10,13 @@ from pathlib import Path
 from symbound.models.sampling.search_space import Fixed
 from symbound.models.survey import Survey, SurveyLength
 from symbound.support import budget
+from symbound.support.process import exclusive, with_room_to_recurse
 from symbound.support.status import Status
 from symbound.syntax.modules import Loader
 
 
+@exclusive()  # these are the settings that the command runs with
+@with_room_to_recurse
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", default=Path(__file__).with_name("studied.sb"))

@@ -104,7 +104,7 @@ class LiteralWriter:
         if sort in NUMBERS:
             return str(value)
         if not sort.args or isinstance(value, Closure):
-            return show(self.term(sort, value))
+            return show(self.term(sort, value), self.taken)
         first, last = sort.args[0], sort.args[-1]
         if sort.is_a("*"):
             return f"({self.text(first, value[0])}, {self.text(last, value[1])})"

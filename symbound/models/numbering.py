@@ -1,7 +1,6 @@
 """The numbered models of a statement. Each depends only on the seed and its number.
 
-A model with a negative number is the end of a long search: two in three of a ladder, and the third
-of a climb.
+A model with a negative number is the end of a long search: a ladder, or a climb.
 """
 
 import random
@@ -23,6 +22,7 @@ from symbound.models.judge import (
 )
 from symbound.models.sampling.generate import (
     BINARY,
+    CROWDED,
     SPARE,
     TINY,
     TWO_POINT,
@@ -52,10 +52,6 @@ _SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any clim
 _NEAR = 0.8  # of its bound
 
 
-def _is_ladder(index: int) -> bool:
-    return index < 0 and index % 3 > 0
-
-
 class Trials:
     """Runs the numbered models of one search space."""
 
@@ -75,7 +71,7 @@ class Trials:
         except (Undefined, Unknown) as error:
             judgement = Judgement(Finding.UNDECIDED, reason=str(error))
         trial = self._assessed(index, judgement)
-        if _is_ladder(index):  # many end on one model
+        if self._is_ladder(index):  # many end on one model
             return replace(trial, identity=str(trial.sides))
         is_held = trial.result is Finding.HELD
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
@@ -83,7 +79,7 @@ class Trials:
     def _found(self, index: int, pick: random.Random) -> Judgement:
         problem, strategies = self.problem, Strategies(self.problem, self.evaluator, pick)
         self._was_steered, self._can_fail = self._is_steered(index), False
-        if _is_ladder(index):
+        if self._is_ladder(index):
             return strategies.ascend()
 
         def draw() -> Start:
@@ -174,7 +170,7 @@ class Trials:
         if trial.result not in (*FAILURES, Finding.DOUBTFUL):
             return trial
         with evaluator.overtime(grace):
-            trial = concluded(problem, evaluator, index, trial.result, _is_ladder(index))
+            trial = concluded(problem, evaluator, index, trial.result, self._is_ladder(index))
         if self._was_steered and not trial.is_decisive:
             # A climb seeks out whatever sampling misses, so what it cannot confirm means nothing.
             return Trial(index, Finding.UNDECIDED, reason=trial.reason or TOO_CLOSE)
@@ -201,6 +197,10 @@ class Trials:
         has_structure = problem.has_sequences or len(problem.scalars) < len(problem.drawn)
         return has_structure and bool(problem.drawn)
 
+    def _is_ladder(self, index: int) -> bool:
+        """Claims about a sample or a tail mostly fail far out, and others among small models."""
+        return index < 0 and index % 3 > (0 if self.problem.is_about_chance else 1)
+
     def _is_steered(self, index: int) -> bool:
         period = _PERIOD // 3 if self.problem.is_hard_to_meet and index > _PLAIN else _PERIOD
         return (index % period == period - 3 or index < 0) and self.can_climb
@@ -219,6 +219,10 @@ class Trials:
         problem, evaluator = self.problem, self.evaluator
         evaluator.seed, evaluator.risk = pick.getrandbits(32), 1e-3
         scale = given or choose_scale(problem, pick, index, self._keeps_sizes(index))
+        if problem.weights and not given and index not in range(_PLAIN) and pick.random() < 0.3:
+            with suppress(Undefined, Unknown):
+                self._generator = Generator(problem, evaluator, pick, CROWDED)
+                return Strategies(problem, evaluator, pick).weigh(self._generator)
         work = self.budget.work = self._work(scale, index)
         # Fitting that takes long mostly fails, so only some models may try for long.
         is_patient = index % 4 == 1 or problem.is_closed or problem.fixed.values or given
@@ -230,6 +234,9 @@ class Trials:
         for left in reversed(range(1 if problem.is_closed else _MOST_DRAWS)):
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = self._generator = Generator(problem, evaluator, pick, scale)
+            generator.drawer.is_bold = not given and index not in range(_PERIOD)
+            if index < 0:
+                generator.raise_floors()
             try:
                 with self.budget.limited(work if problem.is_large else fitting):
                     generator.run()

@@ -184,6 +184,8 @@ def require(condition: Truth, reason: str) -> None:
 def divide(a: Number, b: Number) -> Number:
     if isinstance(b, Lifted):
         return a * b.inverse()
+    if type(a) in EXACT and type(b) in EXACT and b:
+        return fmpq(a, b) if type(a) is type(b) is int else a / b
     require(negate(equals(b, 0)), "a division by zero")
     inverse = fmpq(1, b) if type(b) is int else 1 / b
     return a * (_ball(inverse) if type(inverse) is arb else inverse)
@@ -200,6 +202,8 @@ def maximum(a: Number, b: Number) -> Number:
 
 
 def minimum(a: Number, b: Number) -> Number:
+    if type(a) in EXACT and type(b) in EXACT:
+        return a if a <= b else b
     return -maximum(-a, -b)
 
 
@@ -266,6 +270,10 @@ def _whole_power(x: Number, n: int) -> Number:
     for bit in bin(n)[2:]:
         result = result * result * x if bit == "1" else result * result
     return _ball(result) if type(result) is arb else result
+
+
+def square(x: Number) -> Number:
+    return tame(x * x) if type(x) in EXACT else power(x, 2)
 
 
 def _real_power(x: Number, y: Number) -> Number:

@@ -5,12 +5,15 @@ from random import Random
 import pytest
 
 from symbound.models.evaluation import every_sample
+from symbound.models.evaluation.inspection import symmetry
+from symbound.models.evaluation.loops import sums_and_means
 from symbound.models.judge import Finding
 from symbound.models.refute import refute
 from symbound.models.sampling.families import Family, FamilyGenerator
 from symbound.models.sampling.probes import SamplingEvaluator
-from symbound.models.sampling.search_space import Fixed, SearchSpace
+from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
 from symbound.models.survey import Survey
+from symbound.numeric.truth import TRUE
 from symbound.support.budget import Budget
 from symbound.syntax.modules import Loader
 
@@ -124,3 +127,83 @@ def test_a_stopping_time_said_to_be_in_a_range_can_be_evaluated():
 )
 def test_assumptions_on_a_whole_type_or_set_are_met(text):
     assert refute(statement(text), seconds=600, models=20).status == "refuted"
+
+
+UNIFORM = "dist(" + ", ".join(f"z{k}: 1/6" for k in range(1, 7)) + ")"
+
+
+@pytest.mark.parametrize(
+    ("g", "weights", "alike"),
+    [
+        ("fun z: Z => 1", UNIFORM, 5),
+        ("table(z6: 1, else: 0)", UNIFORM, 4),
+        ("table(z3: 1, else: 0)", UNIFORM, 0),
+        ("fun z: Z => 1", "dist(z1: 1/8, z2: 1/8, z3: 3/8, z4: 1/8, z5: 1/8, z6: 1/8)", 0),
+    ],
+)
+def test_only_atoms_that_nothing_tells_apart_are_counted_once(g, weights, alike, monkeypatch):
+    text = f"""fix Z: type, D: dist Z, g: Z -> real
+        show 0 <= E[S ~ D^5] L(D, fun z: Z => g(z) * ind(z != S[0] and forall i in 1..5: S[i] != z))
+        example Z := {{z1, z2, z3, z4, z5, z6}}, D := {weights}, g := {g}"""
+    problem = Survey(statement(text), Fixed(), 0).examples[0].problem
+    evaluator, mean = SamplingEvaluator(), problem.claim.args[1]
+    problem.load(evaluator, Model({}, {}))
+    assert len(symmetry.alike_atoms(evaluator, mean, (), ())) == alike
+    quick = evaluator.value(mean)
+    monkeypatch.setattr(sums_and_means, "alike_atoms", lambda *_: [])
+    assert quick == evaluator.value(mean)
+
+
+@pytest.mark.parametrize(("claim", "holds"), [("<= 6", True), ("<= 5", False), (">= 2", False)])
+def test_every_sample_of_many_like_atoms_is_decided(claim, holds):
+    text = f"""fix V: type, m: nat  show false
+        example V := {{{", ".join(f"v{k}" for k in range(12))}}}, m := 6"""
+    seen = "(sum[v in (all: set V)] ind(exists i in 1..m: S[i] = v))"
+    text = text.replace("show", f"assume forall S: seq V: {seen} {claim}  show")
+    assert (refute(statement(text), seconds=600, models=1) is not None) == holds
+
+
+@pytest.mark.parametrize(
+    ("given", "false", "true"),
+    [
+        (  # a minimiser at a kink, or beside it
+            """fix a, b, u, v: real  assume a > 0, b != 0, abs(b) > 1/7
+               assume forall x, y: real:
+                 (u + v - b)^2 + v^2 + a * abs(u) <= (x + y - b)^2 + y^2 + a * abs(x)""",
+            "u = 0 or v = 0",
+            "u * v >= 0",
+        ),
+        (  # a learner that minimises
+            """fix Z: type, m: nat, y: Z -> real, A: seq Z -> real, T: seq Z  assume m >= 2
+               let l := fun w: real, z: Z => (w - y(z))^2 + 2 * w^2
+               assume forall S: seq Z, w: real: Lhat(m, S, l(A(S))) <= Lhat(m, S, l(w))""",
+            "A(T) * (2 * A(T) - Lhat(m, T, y)) = 0",
+            "3 * A(T) = Lhat(m, T, y)",
+        ),
+        (  # weights that meet equations
+            """fix Z: type, D: dist Z, e: int -> Z -> bool, p: real
+               assume 1/3 < p < 1/2, forall i in 1..3: Pr[z ~ D](e(i, z)) = p
+               assume forall i, j in 1..3: i != j => Pr[z ~ D](e(i, z) and e(j, z)) = p^2""",
+            "Pr[z ~ D]((sum[i in 1..3] ind(e(i, z))) >= 2) <= p",
+            "Pr[z ~ D]((sum[i in 1..3] ind(e(i, z))) >= 2) <= 3 * p^2",
+        ),
+        (  # a number that must meet one of the outcomes
+            "fix Z: type, D: dist Z, f: Z -> real, p: real  assume forall z: Z: f(z) > 0",
+            "Pr[z ~ D](f(z) / 17 + 1/13 = p) = 0",
+            "Pr[z ~ D](f(z) / 17 + 1/13 = p) <= ind(p > 0)",
+        ),
+    ],
+    ids=["minimiser", "learner", "weights", "switch"],
+)
+def test_thin_sets_are_reached(given, false, true):
+    assert refute(statement(f"{given}  show {false}"), seconds=600, models=200).status == "refuted"
+    assert refute(statement(f"{given}  show {true}"), seconds=600, models=20) is None
+
+
+def test_the_square_of_a_norm_is_exact_and_a_root_keeps_its_domain():
+    claim = statement("show norm(2, [1, 1])^2 = 2 and norm(2, [1, 1]) <= norm(2, [-1, 1])").claim
+    assert SamplingEvaluator().decide(claim) is TRUE
+    flipped = statement("show -2 * norm(2, [1, 1]) < norm(2, [1, 1]) <= 1/2 * norm(2, [2, 2])")
+    assert SamplingEvaluator().decide(flipped.claim) is TRUE
+    found = refute(statement("fix v: vec  show sqrt(v[1])^2 = v[1]"), seconds=600, models=20)
+    assert found.status == "undefined"

@@ -22,7 +22,7 @@ from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Num, Term, Var
+from symbound.kernel.terms import Num, Term, Var, num
 from symbound.models.evaluation import continuous, costs, distributions, loops, operations, sets
 from symbound.models.evaluation.environment import SAMPLED, Code, Environment, Frame, Scope
 from symbound.models.evaluation.idioms.covers import compile_cover, compile_least_cover
@@ -44,7 +44,7 @@ from symbound.numeric.truth import (
     Value,
     attempt,
 )
-from symbound.terms.shapes import conjuncts, is_call, opened
+from symbound.terms.shapes import conjuncts, is_call, is_defined, opened, unfolded
 
 __all__ = ["PRECISIONS", "Evaluator", "precision"]
 
@@ -58,6 +58,20 @@ _PLAIN = EXACT | {arb, Truth, Lookup}  # none of these holds the cells of a samp
 _REALS = [0, 1, -1, 2, -2, fmpq(1, 2), 3, fmpq(1, 4), -3, fmpq(-1, 2), 10, -10, fmpq(3, 4)]
 _REALS += [fmpq(1, 100), fmpq(-1, 100), fmpq(3, 2), 100, -100, fmpq(1, 10), fmpq(9, 10), 1000]
 _INTEGERS = [0, 1, 2, -1, 3, 4, 5, -2, 6, 7, 8, 10, -3, 9, 16, 25, -10, 50, 100, 1000]
+
+
+def _is_root(term: Term) -> bool:
+    """Whether it is a defined constant, such as a norm, whose body is a square root."""
+    is_exact_call = is_defined(term) and term.symbol and len(term.args) == term.symbol.arity
+    return bool(is_exact_call) and is_call(unfolded(term), s.SQRT)
+
+
+def _signed_square(term: Term) -> Term | None:
+    """t |t|, which keeps the order of numbers, if t is a norm or a multiple of one."""
+    if is_call(term, s.MUL) and _is_root(term.args[1]):
+        factor, root = term.args
+        return s.MUL(s.MUL(factor, s.ABS(factor)), s.POW(root, num(2)))
+    return s.POW(term, num(2)) if _is_root(term) else None
 
 
 class Evaluator(Environment):
@@ -187,6 +201,10 @@ class Evaluator(Environment):
         assert symbol is not None
         if symbol.body is not None:
             return self._definition(term, scope)
+        if symbol in (s.LE, s.LT) and all(squares := list(map(_signed_square, term.args))):
+            return self.compile(symbol(*filter(None, squares)), scope)
+        if symbol is s.POW and term.args[1] is num(2) and _is_root(base := term.args[0]):
+            return self._definition(base, scope, is_squared=True)
         if sources := recognition.conjugated(term):
             return distributions.compile_conjugate(self, term, sources, scope)
         if recognition.covered(term):
@@ -225,7 +243,7 @@ class Evaluator(Environment):
         key = object() if bound else term
 
         def run(frame: Frame) -> Value:
-            inputs = [frame[k] for k in bound]
+            inputs = [*map(frame.__getitem__, bound)] if bound else []
             if free:
                 inputs += map(self.values.get, free)
             last = self.memo.get(key)
@@ -246,7 +264,7 @@ class Evaluator(Environment):
 
         return run
 
-    def _definition(self, term: Term, scope: Scope) -> Code:
+    def _definition(self, term: Term, scope: Scope, is_squared: bool = False) -> Code:
         symbol = term.symbol
         assert symbol is not None and symbol.body is not None
         body = symbol.specialise(symbol.body, term.head)
@@ -255,7 +273,7 @@ class Evaluator(Environment):
             x, body = opened(body, depth)
             parameters += (x,)
         arguments = [self.compile(arg, scope) for arg in term.args]
-        code = self.compile(body, parameters)
+        code = self.compile(s.POW(body, num(2)) if is_squared else body, parameters)
         domain = symbol.specialise(symbol.domain, term.head)(*parameters) if symbol.domain else None
         checks = [
             (self.compile(part, parameters), ranging.mentions(part, s.FORALL, s.EXISTS))

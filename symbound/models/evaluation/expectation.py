@@ -7,11 +7,12 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import accumulate, compress, product
 
 from flint import arb, fmpq
 
 from symbound.models.evaluation.environment import Environment
+from symbound.models.evaluation.inspection.symmetry import Alike, shares
 from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence
 from symbound.models.evaluation.values import Body, Discrete, LazySeq, Product, Seq
 from symbound.numeric.rigorous import Lifted, Number, approximate, power, tame
@@ -31,6 +32,7 @@ Outcomes = list[tuple[Value, Number]]
 COUNTS, MONTE_CARLO = "counts", "Monte Carlo"
 _FEW = 16  # outcomes that are quicker to list than to count
 _LARGEST_BATCH = 1_500_000  # floats in one table of counts
+_SMALL_BATCH = 10_000  # counts, which are not worth a look for symmetry
 _LONGEST_LOOP = 3000  # counts that a search evaluates one by one
 _BATCH_DRAWS, _LOOP_DRAWS = 4000, 200
 _PILOT_DRAWS = 8  # whose cost says whether every outcome can be afforded
@@ -68,10 +70,10 @@ def _how_many(sizes: Iterator[int]) -> int:
 def _sequences(context: Environment, distribution: Product) -> Iterator[tuple[Value, Number]]:
     factors = _factors(context, distribution)
     context.budget.afford(_how_many(map(len, factors)) * (1 + len(factors)))
-    for draw in product(*factors):
+    draws, weights = (product(*([each[k] for each in f] for f in factors)) for k in (0, 1))
+    for draw, chances in zip(draws, weights, strict=True):
         context.spend(1 + len(draw))
-        entries = {i: value for i, (value, _) in enumerate(draw, 1)}
-        yield Seq(entries, distribution.blank), math.prod(weight for _, weight in draw)
+        yield Seq(dict(enumerate(draw, 1)), distribution.blank), math.prod(chances)
 
 
 def _average(weighted: Iterable[tuple[Value, Number]], body: Body) -> Number:
@@ -88,6 +90,7 @@ def expect(
     site: object,
     event: bool,
     walk: Body | None = None,
+    alike: Alike = list,
 ) -> Number:
     """Compute the mean of `body` by the first method that fits.
 
@@ -107,7 +110,7 @@ def expect(
     many = size > _FEW or distribution.length > _FEW
     if many and context.explorer is None and ("asymmetric", site) not in context.memo:
         try:
-            return _by_counts(context, distribution, body, site, event)
+            return _by_counts(context, distribution, body, site, event, alike)
         except Asymmetric:
             context.memo["asymmetric", site] = True
     if walk and many and context.explorer is None:
@@ -116,11 +119,11 @@ def expect(
     if size <= 2 * _LOOP_DRAWS or not context.searching:
         return _average(_sequences(context, distribution), body)
     generator, factors = random.Random(context.seed), _factors(context, distribution)
+    rows = zip(*(_picks(generator, factor) for factor in factors), strict=True)
 
     def draw() -> Number:
         context.spend(len(factors))
-        entries = {i: _pick(generator, factor) for i, factor in enumerate(factors, 1)}
-        return body(Seq(entries, distribution.blank))
+        return body(Seq(dict(enumerate(next(rows), 1)), distribution.blank))
 
     spent = context.budget.spent
     draws = [draw() for _ in range(_PILOT_DRAWS)]
@@ -130,18 +133,21 @@ def expect(
     return estimate(context, draws, Span(0, 1, 0) if event else None)
 
 
-def _pick(generator: random.Random, among: Outcomes) -> Value:
-    return generator.choices(among, [approximate(weight) for _, weight in among])[0][0]
+def _picks(generator: random.Random, among: Outcomes) -> Iterator[Value]:
+    values, weights = zip(*among, strict=True)
+    totals = list(accumulate(map(approximate, weights)))
+    for _ in range(_LOOP_DRAWS // _PILOT_DRAWS):
+        yield from generator.choices(values, cum_weights=totals, k=_PILOT_DRAWS)
 
 
 def _by_counts(
-    context: Environment, draw: Product, body: Body, site: object, event: bool
+    context: Environment, draw: Product, body: Body, site: object, event: bool, alike: Alike
 ) -> Number:
     roots = [Cell(None, range(1, draw.length + 1))]
     while True:
         context.partition = Partition(draw.length, roots, [len(c.coordinates) for c in roots])
         try:
-            return _Counting(context, draw, body, site, event).run()
+            return _Counting(context, draw, body, site, event).run(alike)
         except Split as split:
             if split.root not in roots:
                 raise
@@ -154,19 +160,11 @@ def _by_counts(
             context.partition = None
 
 
-def splits(total: int, parts: int) -> Iterator[tuple[int, ...]]:
-    if parts == 1:
-        yield (total,)
-        return
-    for first in range(total, -1, -1):
-        yield from ((first, *rest) for rest in splits(total - first, parts - 1))
-
-
 def _multinomial(counts: Sequence[int], weights: Sequence[Number]) -> Number:
     chance: Number = fmpq(1)
     left = sum(counts)
     exact = left <= _LONGEST_EXACT
-    for count, weight in zip(counts, weights, strict=True):
+    for count, weight in compress(zip(counts, weights, strict=True), counts):
         ways = math.comb(left, count) if exact else arb.bin_uiui(left, count)
         chance = tame(chance * ways * (power(weight, count) if exact else arb(weight) ** count))
         left -= count
@@ -191,17 +189,22 @@ class _Counting:
                 self.cells.append(Cell(cell))
                 entries[self.cells[-1]] = value
         context.spend(len(entries))
+        self.drawn = list(entries.values())
         self.sample = cell_sequence(entries, draw.length, draw.blank)
 
-    def run(self) -> Number:
+    def run(self, alike: Alike = list) -> Number:
         context = self.context
         size = _how_many(math.comb(n + len(weights) - 1, n) for n, weights in self.splits)
         if context.searching and size > _FEW and ("looped", self.site) not in context.memo:
+            if size > _SMALL_BATCH and (table := self._up_to_renaming(alike, size // 100)):
+                return _average(table, self._on)
             try:
                 fits = size * len(self.cells) <= _LARGEST_BATCH
                 return self._count_at_once() if fits else self._draw_at_once()
             except (Unvectorised, Undefined):
                 context.memo["looped", self.site] = True
+        if size > 4 * _FEW and (table := self._up_to_renaming(alike, size // 2)):
+            return _average(table, self._on)
         if context.searching and size > _LONGEST_LOOP:
             rows = self._drawn(_LOOP_DRAWS).T.astype(int).tolist()
             return estimate(context, [self._on(row) for row in rows], self._range())
@@ -209,6 +212,27 @@ class _Counting:
             return self._likeliest_first()
         context.budget.afford(size * len(self.cells))
         return _average(self._every_count(), self._on)
+
+    def _up_to_renaming(self, alike: Alike, most: int) -> list[tuple[list[int], Number]]:
+        """The counts with their chances, if the atoms that are alike leave at most so many."""
+        context, (total, weights), atoms = self.context, self.splits[0], self.drawn
+        if len(self.splits) > 1 or any(type(z) is not int for z in atoms):
+            return []
+        context.partition = None
+        try:
+            same = set(alike())
+        finally:
+            context.partition = self.outer
+        if not same or len(set(atoms)) < len(atoms) or not same <= set(atoms):
+            return []
+        order = sorted(range(len(atoms)), key=lambda k: atoms[k] in same)
+        most, table = min(most, _LONGEST_LOOP * (1 if context.searching else 10)), []
+        for counts, ways in shares(total, len(atoms) - len(same), len(same)):
+            context.spend(2 + len(atoms) // 8)
+            table.append(([n for _, n in sorted(zip(order, counts, strict=True))], ways))
+            if len(table) > most:
+                return []
+        return [(counts, ways * _multinomial(counts, weights)) for counts, ways in table]
 
     def _likeliest_first(self) -> Number:
         """A probability. If it proves costly, the rarest counts are only allowed for."""
@@ -231,7 +255,7 @@ class _Counting:
         tables = []
         for total, weights in self.splits:
             table = []
-            for counts in splits(total, len(weights)):
+            for counts, _ in shares(total, len(weights) - 1, 1):
                 self.context.spend(2 + min(total, _LONGEST_EXACT) // 50)
                 table.append((counts, _multinomial(counts, weights)))
             tables.append(table)

@@ -6,7 +6,7 @@ from functools import partial
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.terms import Symbol, Term, var
+from symbound.kernel.terms import Symbol, Term, num, var
 from symbound.models.evaluation import sets
 from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.jets import has_derivative
@@ -50,17 +50,17 @@ def _arguments(context: Environment, term: Term, scope: Scope) -> list[Code]:
 
 def _connective(context: Environment, term: Term, scope: Scope) -> Code:
     left, right = _arguments(context, term, scope)
-    symbol = term.symbol
+    is_and, is_or = term.symbol is s.AND, term.symbol is s.OR
 
     def run(frame: Frame) -> Value:
         p = guarded(context, TRUE, left, frame)
-        needed = negate(p) if symbol is s.OR else p
+        needed = negate(p) if is_or else p
         if needed is FALSE:
-            return FALSE if symbol is s.AND else TRUE
+            return FALSE if is_and else TRUE
         q = guarded(context, needed, right, frame)
         if needed is TRUE:
             return q
-        return both(p, q) if symbol is s.AND else either(negate(needed), q)
+        return both(p, q) if is_and else either(negate(needed), q)
 
     return run
 
@@ -141,13 +141,13 @@ def call_rule(function: Callable[..., Value], *, sorted_by: int | None = None) -
         if sorted_by is not None:
             f = partial(function, context, (*term.args, term)[sorted_by].sort)
 
+        count, (a, b) = len(codes), [*codes, f, f][:2]
+
         def run(frame: Frame) -> Value:
             try:
-                if len(codes) == 1:
-                    return f(codes[0](frame))
-                if len(codes) == 2:
-                    return f(codes[0](frame), codes[1](frame))
-                return f(*[code(frame) for code in codes])
+                if count == 2:
+                    return f(a(frame), b(frame))
+                return f(a(frame)) if count == 1 else f(*[code(frame) for code in codes])
             except Undefined as error:
                 error.term = error.term or term
                 raise
@@ -157,6 +157,29 @@ def call_rule(function: Callable[..., Value], *, sorted_by: int | None = None) -
     return rule
 
 
+def _square(context: Environment, base: Term, scope: Scope) -> Code:
+    """That of a root, as in `norm(n, x)^2`, is exact, and is a polynomial to Z3."""
+    code = context.compile(base, scope)
+    if not is_call(base, s.SQRT):
+        return lambda frame: rigorous.square(code(frame))
+    radicand = context.compile(base.args[0], scope)
+
+    def run(frame: Frame) -> Value:
+        x = radicand(frame)
+        return x if less(0, x, False) is TRUE else rigorous.square(code(frame))
+
+    return run
+
+
+def _equal(context: Environment, term: Term, scope: Scope) -> Code:
+    if is_numeric(term.args[0]):
+        return call_rule(rigorous.equals)(context, term, scope)
+    if not term.args[0].sort.is_variable:
+        return call_rule(sets.equal, sorted_by=0)(context, term, scope)
+    a, b = _arguments(context, term, scope)
+    return lambda frame: TRUE if a(frame) == b(frame) else FALSE
+
+
 def _power(context: Environment, term: Term, scope: Scope) -> Code:
     """Long fractions are slow to add, so a search takes high powers in a loop as balls."""
 
@@ -164,6 +187,8 @@ def _power(context: Environment, term: Term, scope: Scope) -> Code:
         is_long = type(x) is fmpq and type(n) is int and x.height_bits() * abs(n) > _LONGEST_POWER
         return arb(x) ** n if is_long and context.searching and x else rigorous.power(x, n)
 
+    if term.args[1] is num(2, term.args[1].sort):
+        return _square(context, term.args[0], scope)
     is_in_loop = term.args[1].free.intersection(scope)
     return call_rule(roughly if is_in_loop else rigorous.power)(context, term, scope)
 
@@ -213,7 +238,7 @@ RULES: dict[Symbol, Rule] = {
     s.TRUE: call_rule(lambda: TRUE),
     s.FALSE: call_rule(lambda: FALSE),
     s.NOT: call_rule(negate),
-    s.EQ: call_rule(sets.equal, sorted_by=0),
+    s.EQ: _equal,
     s.CHOOSE: call_rule(_choose),
     s.DIV: call_rule(rigorous.divide),
     s.POW: _power,

@@ -10,6 +10,7 @@ from flint import arb, fmpq
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.models.evaluation.environment import SAMPLED, TOO_MUCH_WORK, Environment
 from symbound.models.evaluation.every_sample import holds_by_counts
+from symbound.models.evaluation.inspection.symmetry import Alike
 from symbound.models.evaluation.values import NUMBERS, Body, Cover, Described, IntegerRange, Listed
 from symbound.numeric.asymptotics import LEAST_START, Onwards
 from symbound.numeric.truth import (
@@ -129,6 +130,7 @@ def over_sort(
     depth: int = 1,
     easy: bool = False,
     points: Callable[[int], Sequence[Value]] | None = None,
+    alike: Alike = list,
 ) -> Value:
     """Evaluate `forall` over all the values of a sort.
 
@@ -151,7 +153,7 @@ def over_sort(
     site, is_inner = ("undecided", sort, depth), context.sampling and context.explorer is None
     if is_inner and not context.encloses and context.memo.get(site, 0) >= _MOST_UNDECIDED:
         return sample()
-    if holds_by_counts(context, sort, body):
+    if holds_by_counts(context, sort, body, alike):
         return TRUE
     if (found := _decided(context, sort, body)) is not Truth.UNKNOWN:
         return found

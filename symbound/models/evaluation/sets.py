@@ -101,7 +101,7 @@ def exact_key(context: Environment, sort: Sort, x: Value) -> Hashable | None:
 def distinct(context: Environment, sort: Sort, members: Value, purpose: str) -> Sequence[Value]:
     """Each member of a finite set, once."""
     if isinstance(members, IntegerRange):
-        context.budget.afford(members.size)
+        context.budget.afford(members.high + 1 - members.low)
         return range(members.low, members.high + 1)
     if isinstance(members, Described):
         if members.finite is FALSE:

@@ -110,7 +110,7 @@ class IntegerRange:
 
     @property
     def size(self) -> int:
-        return max(0, self.high - self.low + 1)
+        return self.high - self.low + 1 if self.high >= self.low else 0
 
 
 @dataclass(eq=False, slots=True)

@@ -8,12 +8,13 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import accumulate
 
 from flint import fmpq, fmpq_mat
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort, function, set_of
-from symbound.kernel.terms import Term, Var, num, substitute, subterms, var
+from symbound.kernel.terms import Term, Var, lam, num, substitute, subterms, var
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
@@ -30,13 +31,15 @@ from symbound.models.evaluation.values import (
 from symbound.models.literals import rebuilt
 from symbound.models.sampling.assumed_clauses import AssumedClause, Bindings, entry_of
 from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.hints.assumed_optima import Optimum
 from symbound.models.sampling.random_functions import CANDIDATE
+from symbound.numeric.descent import minimiser
 from symbound.numeric.rigorous import EXACT, Number
 from symbound.numeric.truth import LIKELY, Unknown, Value, attempt
 from symbound.terms.shapes import is_call, is_numeric
 
 _MOST_CANDIDATES, _MOST_UNKNOWNS, _MOST_BITS, _NEWTON_STEPS = 16, 40, 200, 3
-_STEP = fmpq(1, 1024)
+_STEP, _MOST_COORDINATES, _MOST_LEAVES = fmpq(1, 1024), 6, 81
 
 
 @dataclass(frozen=True, eq=False)
@@ -301,6 +304,65 @@ def numbers_in(context: Evaluator, x: Var) -> tuple[list[Number], Callable[[list
         return mapped(lambda sort, old: next(rest) if sort is REAL else old, x.sort, value)
 
     return [number for sort, number in all_parts(x.sort, value) if sort is REAL], build
+
+
+def minimise(drawer: Drawer, optimum: Optimum) -> None:
+    """A learner becomes a table of its outputs. It is taken to ignore the order of the draws."""
+    context, x, w = drawer.context, optimum.sample, optimum.unknowns[0]
+    if not (x and optimum.learner):
+        return _descend(context, optimum)
+    atoms, length, values = context.keys(x.sort.args[0]) or [], drawer.length, context.values
+    if not 0 < len(atoms) ** min(length, 9) <= _MOST_LEAVES:
+        return None
+
+    @cache
+    def branch(draws: tuple[Value, ...]) -> Value:
+        if len(draws) < length:
+            rows = {z: branch(tuple(sorted((*draws, z)))) for z in atoms}
+            return Lookup(rows, rows[atoms[0]])
+        values[x] = Seq(dict(enumerate(draws, 1)), context.blank(x.sort.args[0]))
+        _descend(context, optimum)
+        return values[w]
+
+    try:
+        values[w] = (
+            0 if w.sort is REAL else Seq(dict.fromkeys(range(1, context.length() + 1), 0), 0)
+        )
+        table = var("parameter", function(*[x.sort.args[0]] * length, w.sort), -1)
+        term = lam(x, table(*(s.INDEX(x, num(i + 1, INT)) for i in range(length))))
+        values[optimum.learner] = Closure(term, {table: branch(())}, context.run)
+    finally:
+        values.pop(x, None), values.pop(w, None)
+    return None
+
+
+def _descend(context: Evaluator, optimum: Optimum) -> None:
+    """Move its unknowns downhill from where they are, if that is allowed."""
+    values, unknowns = context.values, optimum.unknowns
+    read = {x: numbers_in(context, x) for x in unknowns}
+    start = [number for numbers, _ in read.values() for number in numbers]
+    # A vector's last number is its entry everywhere else, which is not read.
+    ends = list(accumulate(len(numbers) for numbers, _ in read.values()))
+    kept = {end - 1 for x, end in zip(unknowns, ends, strict=True) if x.sort is not REAL}
+
+    def cost(point: list[Number]) -> Number | None:
+        moving = iter(point)
+        numbers = [a if k in kept else next(moving) for k, a in enumerate(start)]
+        for (x, (own, build)), end in zip(read.items(), ends, strict=True):
+            values[x] = build(numbers[end - len(own) : end])
+        context.spend(4 * len(numbers))
+        if context.of(optimum.allowed) < LIKELY:
+            return None
+        if type(found := context.of(optimum.cost)) not in EXACT:
+            raise Unknown("a value is known only roughly")
+        return found
+
+    best = [a for k, a in enumerate(start) if k not in kept]
+    with attempt():
+        if len(best) <= _MOST_COORDINATES and all(type(a) in EXACT for a in best):
+            best = minimiser(cost, best)
+    with attempt():
+        cost(best)
 
 
 def is_equation(clause: AssumedClause) -> bool:

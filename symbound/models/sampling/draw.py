@@ -58,6 +58,7 @@ class Drawer:
     curves: bool = False  # whether a function of a number is chosen for how it behaves far out
     horizon: int | None = None  # how much of a sequence a function may look at, if not all
     limits: Limits | None = None  # on the entries of the variable that is being drawn
+    is_bold: bool = False  # the first models of a search are not, and keep to the likeliest values
 
     def __post_init__(self) -> None:
         self.palette = self.random.choice(_PALETTES)
@@ -68,6 +69,10 @@ class Drawer:
         elif self.random.random() < 0.15:
             factor = self.magnitude()
             self.palette = [factor * entry for entry in self.palette]
+
+    def ventures(self, chance: float) -> bool:
+        """Whether to make a less usual choice."""
+        return self.is_bold and self.random.random() < chance
 
     def magnitude(self) -> Number:
         """Log-uniform, with one or two significant digits."""
@@ -94,10 +99,14 @@ class Drawer:
         )
 
     @contextmanager
-    def within(self, limits: Limits) -> Iterator[None]:
-        """In the block, entries keep to these limits, and are not all alike for that reason."""
+    def within(self, limits: Limits, is_apart: bool = False) -> Iterator[None]:
+        """In the block, entries keep to these limits, and are not all alike for that reason.
+
+        What `is_apart` has a palette of its own, as some witnesses need a value in between.
+        """
         before, self.limits = self.palette, limits
-        if limits.choices or len(set(map(limits.nearest, before))) == 1 < len(set(before)):
+        own = self.palette = self.random.choice(_PALETTES[5:-1]) if is_apart else before
+        if limits.choices or len(set(map(limits.nearest, own))) == 1 < len(set(own)):
             self.palette = limits.choices or [limits.nearest(-1), limits.nearest(1)]
         try:
             yield
@@ -233,6 +242,7 @@ class Drawer:
         else:
             rows = structures.set_system(self.random, len(keys), most, self._families.get(sort))
             self._families[sort] = rows
+            rows = rows[::-1] if self.ventures(0.5) else rows  # their order breaks a learner's ties
         self.context.spend(len(rows) * len(keys))
         tables = [{key: ends[bit] for key, bit in zip(keys, row, strict=True)} for row in rows]
         if sort.is_a("seq"):

@@ -1,14 +1,14 @@
 """A family of plain models, which has one of each size."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, Sort
-from symbound.kernel.terms import Var
+from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging
 from symbound.models.evaluation.values import Listed
@@ -32,6 +32,7 @@ class Family:
 
     seeds: dict[Var | Sort, int]
     leading: Var | Sort | None
+    doubled: tuple[Var | Sort, ...] = ()  # other sizes, once for each time
 
     @staticmethod
     def drawn(problem: SearchSpace, pick: Random) -> "Family":
@@ -45,7 +46,13 @@ class Family:
     def varied(self, pick: Random, count: int) -> "Family":
         parts = [x for x in self.seeds if x is not self.leading]
         changed = pick.sample(parts, min(count, len(parts)))
-        return Family(self.seeds | {x: pick.getrandbits(32) for x in changed}, self.leading)
+        seeds = self.seeds | {x: pick.getrandbits(32) for x in changed}
+        return Family(seeds, self.leading, tuple(x for x in self.doubled if x not in changed))
+
+    def widened(self) -> list["Family"]:
+        """Those in which one of the other sizes is twice as large."""
+        sizes = [x for x in self.seeds if isinstance(x, Sort) or x.sort is INT]
+        return [replace(self, doubled=(*self.doubled, x)) for x in sizes if x is not self.leading]
 
 
 class FamilyGenerator(Generator):
@@ -55,15 +62,19 @@ class FamilyGenerator(Generator):
         self, problem: SearchSpace, evaluator: Evaluator, family: Family, size: int
     ) -> None:
         super().__init__(problem, evaluator, Random(sum(family.seeds.values())), SMALL)
-        self.family, self.size = family, size
+        self.family, self.size, self._loose = family, size, list[Var]()
         if isinstance(family.leading, Var):  # where it must be large, its sizes start there
             least = problem.limits[family.leading].low or 0
             self.size = max(size, math.ceil(fraction(least) * size / 3))
         self.drawer = PlainDrawer(evaluator, self.random, 3, 5, 1, (), problem.variables)
-        self.drawer.curves = problem.looks_far_out
+        self.drawer.curves, self.drawer.is_bold = problem.looks_far_out, True
 
     def build(self) -> bool:
         """Leave it in the evaluator, and say whether it meets the assumptions."""
+        return self.lay_out() and self.meet(self.problem.parts)
+
+    def lay_out(self) -> bool:
+        """Give each variable its pattern, if the numbers meet what is assumed of them alone."""
         problem, evaluator = self.problem, self.evaluator
         problem.begin(evaluator, self._atoms())
         problem.apply_fixed(evaluator)
@@ -80,12 +91,15 @@ class FamilyGenerator(Generator):
         for x in problem.drawn:
             self._sieve(x)
         self.construct(set(problem.drawn))
+        self._loose = [x for x, read in problem.tight.items() if not read <= known]
+        return True
+
+    def meet(self, parts: list[Term]) -> bool:
         # A constant gives way to the pattern, and not the pattern to it.
-        tight = [x for x, read in problem.tight.items() if not read <= known]
-        for x in tight:
-            if x is not self.family.leading and not self._is_length(x):
+        while self._loose:
+            if (x := self._loose.pop(0)) is not self.family.leading and not self._is_length(x):
                 self._tighten(x)
-        is_met = self._fit(problem.parts, set(problem.drawn), 1)
+        is_met = self._fit(parts, set(self.problem.drawn), 1)
         self._reapply_fixed()
         return is_met
 
@@ -101,7 +115,8 @@ class FamilyGenerator(Generator):
             )
             drawer.palette = [unit * entry for entry in drawer.palette]
         drawer.prefers_trees = True
-        return self.value(x)
+        with drawer.within(limits):
+            return drawer.value(x.sort, self.problem.extents(self.evaluator, x))
 
     def _sieve(self, x: Var) -> None:
         """Keep the members of a set that meet what is assumed of each, such as a size."""
@@ -127,6 +142,7 @@ class FamilyGenerator(Generator):
             elif not ranging.mentions(problem.claim, s.INDEP):  # the outcomes of some coins
                 choices += [2 ** min(n, 9), 2 ** n.bit_length(), 2 << (n - 1).bit_length()] * 2
             sizes[sort] = Random(self.family.seeds[sort]).choice(choices)
+            sizes[sort] <<= self.family.doubled.count(sort)
         if max(sizes.values(), default=0) > _MOST_ATOMS:
             raise Unknown("a type is too large")
         return sizes
@@ -135,7 +151,7 @@ class FamilyGenerator(Generator):
         n, limits = self.size, self.problem.limits[x]
         if x is not self.family.leading:
             others = (1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, 2 * n)
-            n = Random(self.family.seeds[x]).choice(others)
+            n = Random(self.family.seeds[x]).choice(others) << self.family.doubled.count(x)
         return n if limits.admit(n) else math.ceil(fraction(limits.nearest(n)))
 
     def _number(self, x: Var) -> Number:

@@ -298,6 +298,8 @@ class Fitter(CurveFitter):
         if slot and isinstance(found, IntegerRange) and found.size:
             return slot.write(self.random.randint(found.low, found.high))
         if slot and (among := sets.sample(self.context, found)):
+            if self.drawer.ventures(0.5):  # the ends of a family are special
+                among = [among[0], among[-1]]
             turn = self.random.randrange(len(among)) if self.turn is None else self.turn
             return slot.write(among[turn % len(among)])
         value = self.context.of(element)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import BOOL, INT, REAL, Sort
+from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, seq_of
 from symbound.kernel.terms import Term, Var, sort_variables, subterms
+from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
     Closure,
@@ -21,7 +22,7 @@ from symbound.models.evaluation.values import (
 from symbound.models.literals import rebuilt
 from symbound.models.sampling import structures
 from symbound.models.sampling.assumed_clauses import Limits
-from symbound.models.sampling.construction import Constructor, solve_equations
+from symbound.models.sampling.construction import Constructor, minimise, solve_equations
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.gradients import gradient
@@ -61,6 +62,7 @@ BINARY = Scale((2, 2, 3, 3, 3, 4, 4, 5, 6, 8), (2,), 4, 0.3, 50_000)
 WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
 LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
 TWO_POINT = Scale((1, 1, 1, 2), (2,), 3, 0.6, 50_000)
+CROWDED = Scale((1, 2, 2, 2, 3, 3), (4, 6, 8, 8, 12, 16), 3, 0.3, 50_000)
 SPARE = Scale((1, 2, 2, 3), (2,), 3, 0.15, 30_000)
 
 
@@ -105,6 +107,7 @@ class Generator:
         )
         self.determined: set[tuple[Var, Value]] = set()  # the entries that equations settle
         self.slopes: dict[Var, Var] = {}  # each variable that was made a gradient, and of what
+        self.floors: dict[Var | Sort, int] = {}  # the least that some sizes may be
         self.drawer.variables = problem.variables
         self.drawer.curves = problem.looks_far_out and pick.random() < 0.85
         if scale in (LONG, WIDE, TWO_POINT) and pick.random() < 0.8:
@@ -113,12 +116,24 @@ class Generator:
             self.drawer.palette = pick.choice(problem.palettes)
             self.drawer.cube = max(scale.cube, 0.4)
 
+    def raise_floors(self) -> None:
+        """Many claims are tight at size 1, and a climb that gets there stays."""
+        sizes: list[Var | Sort] = [*self.integers, *self.problem.sorts]
+        floors = self.random.choice(((), (2,), (2,), (1, 2, 3), (2, 3)))
+        self.floors = {x: self.random.choice(floors) for x in sizes if floors}
+
     def run(self) -> None:
         """Leave a model in the evaluator. It may still fail its assumptions."""
+        self.draw()
+        self._finish()
+
+    def draw(self) -> None:
+        """As `run`, but only the numbers are fitted."""
         problem, evaluator, pick = self.problem, self.evaluator, self.random
         # With no variables, only the sizes of the types make one model unlike another.
         atoms = self.scale.atoms if problem.drawn or pick.random() < 0.7 else range(1, 33)
-        problem.begin(evaluator, {sort: pick.choice(atoms) for sort in problem.sorts})
+        sizes = {sort: max(pick.choice(atoms), self.floors.get(sort, 1)) for sort in problem.sorts}
+        problem.begin(evaluator, sizes)
         problem.apply_fixed(evaluator)
         for x in problem.scalars:
             evaluator.values[x] = (
@@ -136,7 +151,6 @@ class Generator:
                     value.default = _nothing(x.sort.args[-1], value.default)
         problem.apply_fixed(evaluator)
         self._relate()
-        self._finish()
 
     def _fit_sizes(self, parts: list[Term]) -> None:
         """Fit the numbers. If an assumption counts the atoms of a type, try other types too."""
@@ -166,13 +180,30 @@ class Generator:
 
     def refit(self, x: Var) -> None:
         """Fit one variable, and the numbers, to the assumptions. It is copied first."""
+        self._own(x)
+        self._fit([part for part in self.problem.parts if x in part.free], {x}, passes=1)
+        self._reapply_fixed()
+
+    def flip(self, x: Var) -> None:
+        """Move x just so far that one of the claim's conditions changes, at one outcome."""
+        evaluator, switch = self.evaluator, self.random.choice(self.problem.switches[x])
+        self._own(x)
+        fitter = Fitter(evaluator, self.drawer, {x})
+        fitter.limits = {x: self.problem.limits[x].admit}
+        try:
+            switch.pick_instance(evaluator, self.random)
+            fitter.make(switch.comparison, evaluator.of(switch.comparison) < LIKELY)
+        finally:
+            for y, _ in switch.binders:
+                evaluator.values.pop(y, None)
+        self._reapply_fixed()
+
+    def _own(self, x: Var) -> None:
         values = self.evaluator.values
         values[x] = mapped(lambda _, part: part, x.sort, values[x])
         for _, part in all_parts(x.sort, values[x]):
             if isinstance(part, Sparse | Listed | Closure):
                 part.owner = self.drawer
-        self._fit([part for part in self.problem.parts if x in part.free], {x}, passes=1)
-        self._reapply_fixed()
 
     def retighten(self, x: Var) -> None:
         if not self._is_length(x):
@@ -206,7 +237,9 @@ class Generator:
         self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.value(x)
 
     def value(self, x: Var) -> Value:
-        with self.drawer.within(self.problem.limits[x]):
+        tables = [y for y in self.problem.drawn if y.sort.args and not y.sort.is_a("dist")]
+        is_apart = len(tables) > 1 and self.drawer.ventures(0.7 if self.scale is CROWDED else 0.12)
+        with self.drawer.within(self.problem.limits[x], is_apart):
             return self.drawer.value(x.sort, self.problem.extents(self.evaluator, x))
 
     def construct(self, changed: set[Var]) -> None:
@@ -229,6 +262,10 @@ class Generator:
         if tables:
             constructor = Constructor(self.drawer, self.determined)
             constructor.apply([recipe for recipe in recipes if recipe.table in tables])
+        for optimum in self.problem.optima:
+            if optimum.inputs & (changed | tables):
+                minimise(self.drawer, optimum)
+                tables.update(optimum.built)
 
     def solve(self, x: Var) -> bool:
         """Solve for x the equations that speak of it."""
@@ -301,6 +338,7 @@ class Generator:
             n = int(math.exp(pick.uniform(0, pick.choice((3, 5, 7)))))
         if limits.low is None and pick.random() < 0.2:
             n = -n
+        n = max(n, self.floors.get(x, n))
         if limits.admit(n):
             return n
         if limits.low is not None and n <= limits.low:
@@ -325,7 +363,8 @@ class Generator:
             unit = 1 if limits.admit(0) else fmpq(self.random.randint(1, 3), 4)
             if limits.admit(unit) and self.random.random() < 0.9:
                 return unit
-        if self.scale is SPARE and (moderate := list(filter(limits.admit, _MODERATE))):
+        among = {SPARE: _MODERATE, CROWDED: _MODERATE[21:41]}.get(self.scale, ())
+        if moderate := list(filter(limits.admit, among)):
             return self.random.choice(moderate)
         for _ in range(8):
             value = self._within(limits)
@@ -350,7 +389,7 @@ class Generator:
         return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)
 
     def _fit(self, parts: list[Term], movable: set[Var], passes: int = _PASSES) -> bool:
-        evaluator, built = self.evaluator, {recipe.table for recipe in self.problem.recipes}
+        evaluator, built = self.evaluator, self.problem.built
         is_whole = movable == set(self.problem.drawn)
         first = next((part for part in parts if is_whole and part.free & built), None)
         for retry in range(passes):
@@ -359,7 +398,8 @@ class Generator:
             unmet = None
             with attempt():
                 for part in parts:
-                    if part is first:
+                    is_optimal = any(o.built[0] in part.free for o in self.problem.optima)
+                    if part is first or (first and is_optimal and self.unmet([part])):
                         self.construct(movable)
                     ways = self._differentiate, self._reject, self._solve
                     if not any(way(part, movable) for way in ways):
@@ -420,7 +460,10 @@ class Generator:
         ]
         has_numbers = part.free & set(self.problem.scalars) and part.symbol not in _FROM_A_START
         if not formulas or (has_numbers and self.random.random() < 0.8):
-            return False
+            matrices = [x for x in self.problem.drawn if x in part.free and x.sort is seq_of(VEC)]
+            formulas = [x for x in matrices if x in movable - self.problem.built]
+            if not (formulas and costs.sampled_depth(part) and self.drawer.ventures(0.7)):
+                return False
         for _ in range(_REDRAWS):
             if self.evaluator.of(part) >= LIKELY:
                 return True
@@ -434,6 +477,8 @@ class Generator:
         parts = [part for part in problem.parts if x in part.free]
         varying = [part for part in parts if not problem.is_constant_bound(part)]
         if not varying or any(x in recipe.inputs for recipe in problem.recipes if x.sort is REAL):
+            return
+        if any(x in optimum.inputs for optimum in problem.optima):
             return
         if any(part.symbol in _FROM_A_START and x in part.args for part in parts):
             return

@@ -107,10 +107,11 @@ class PlainDrawer(Drawer):
         return list(self.ends()) if sort is REAL else self.context.keys(sort)
 
     def _coin(self, points: list[Value]) -> Discrete:
-        """It is fair, or its first side is rare or is usual."""
+        """It is fair, or its first side is rare, usual or impossible."""
         odds = self.random.choice((3, 9, max(2, self.length), 4 * self.length))
         first, rest = self.random.choice([(1, 1)] * 4 + [(1, odds), (odds * (len(points) - 1), 1)])
-        return Discrete.normalised((z, rest if k else max(1, first)) for k, z in enumerate(points))
+        first = 0 if points[1:] and self.random.random() < 0.1 else max(1, first)
+        return Discrete.normalised((z, rest if k else first) for k, z in enumerate(points))
 
     def _keys(self, sort: Sort, extents: Extents) -> list[Value] | None:
         if sort.is_a("seq") or (sort.is_function and sort.args[0] is INT and any(extents[:1])):
@@ -158,9 +159,13 @@ class PlainFormulaBuilder(FormulaBuilder):
             return None
         if result is INT:
             return (lam(x, self._stopping_time(x)), None) if x.sort.is_a("seq") else None
-        if result.is_variable or (result.is_a("dist") and result.args[0].is_variable):
-            choice = self._hypothesis(x, result.args[0] if result.args else result)
-            return lam(x, s.UNIFORM(s.SINGLETON(choice)) if result.args else choice), None
+        if result.is_variable:
+            return lam(x, self._hypothesis(x, result)), None
+        if result.is_a("dist") or (result.is_a("set") and result is not set_of(entry)):
+            if not (one := self.of_a_sample(function(x.sort, result.args[0]))):
+                return None
+            only = s.SINGLETON(one[0](x))  # it is sure of its choice
+            return lam(x, s.UNIFORM(only) if result.is_a("dist") else only), one[1]
         if result is set_of(entry):
             z = self.bound("z", entry)
             chosen = lam(z, self._memoriser(x, z, BOOL))
@@ -211,7 +216,7 @@ class PlainFormulaBuilder(FormulaBuilder):
             return total
         if chance < 0.7:
             return s.ABS(s.SUB(total, self._middle(x)))
-        level = self._middle(x) if chance < 0.9 else self.parameter(REAL, 0)
+        level = self._middle(x) if chance < 0.85 else self.parameter(REAL, 0)
         return s.IF(s.LT(level, total), *self._opposites(REAL))
 
     def _opposites(self, sort: Sort) -> list[Term]:

@@ -10,7 +10,7 @@ from itertools import islice, permutations, product
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort, dist_of, function
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, dist_of, function
 from symbound.kernel.terms import Term, Var, lam, num, var
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -70,7 +70,9 @@ class SamplingEvaluator(Evaluator):
             if sort is INT:
                 found.append(generator.randint(-20, 200))
             else:
-                found.append(drawer.scalar() if sort is REAL else drawer.value(sort))
+                # A function that was drawn may read a vector just outside its length.
+                beyond = (range(length + 2),) if sort is VEC and len(found) % 3 == 1 else ()
+                found.append(drawer.scalar() if sort is REAL else drawer.value(sort, beyond))
         return [*own, *found][: min(count, most)]
 
     def _approaches(self) -> list[Value]:

@@ -44,6 +44,7 @@ class ValueSource(Protocol):
     prefers_trees: bool
 
     def value(self, sort: Sort) -> Value: ...
+    def ventures(self, chance: float) -> bool: ...
     def scalar(self) -> Value: ...
     def ends(self) -> tuple[Value, Value]: ...
 
@@ -274,6 +275,8 @@ class FormulaBuilder:
             return t
         knot = self.parameter(REAL, pick.choice(_KNOTS))
         if pick.random() < smooth:
+            if self.source.ventures(0.4):
+                return self._spline(t, knot)
             return s.POW(s.SUB(t, knot), num(pick.choice((2, 2, 2, 2, 2, 3))))
         if chance < 0.25:
             return s.ABS(s.SUB(t, knot))
@@ -289,6 +292,16 @@ class FormulaBuilder:
         if chance < 0.8:
             return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
+
+    def _spline(self, t: Term, knot: Term) -> Term:
+        """It is smooth, and has one curvature within a width of the knot and another beyond."""
+        width = self.parameter(REAL, self.random.choice((1, 1, 2, fmpq(1, 2))))
+        inner, outer = self.random.choice(((1, 0), (1, 0), (0, 1), (1, fmpq(1, 4)), (-1, 1)))
+        offset = s.SUB(t, knot)
+        beyond = s.POW(s.MAX(s.SUB(s.ABS(offset), width), num(0)), num(2))
+        within = s.MUL(self.parameter(REAL, inner), s.SUB(s.POW(offset, num(2)), beyond))
+        total = s.ADD(within, s.MUL(self.parameter(REAL, outer), beyond))
+        return total if inner >= 0 else s.ADD(total, self.parameter(REAL, 8))
 
     def formula(self, sort: Sort) -> tuple[Term, Var | None]:
         """Return a function of this sort, and the parameter that scales it if it is real."""

@@ -23,7 +23,9 @@ from symbound.models.sampling.assumed_clauses import (
 )
 from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
+from symbound.models.sampling.hints.assumed_optima import Optimum, optimum_in
 from symbound.models.sampling.hints.constant_bounds import limits_in, palettes_of
+from symbound.models.sampling.hints.switches import Switch, switches_in
 from symbound.models.sampling.hints.tail_claims import Tail, as_failure_rates, tail_of
 from symbound.numeric.rigorous import Number, rational, whole
 from symbound.numeric.truth import Value, attempt
@@ -204,6 +206,10 @@ class SearchSpace:
         return tail_of(self.claim, self.drawn, {x: self.limits[x] for x in self.unconstrained})
 
     @cached_property
+    def is_about_chance(self) -> bool:
+        return bool(self.tail.comparison) or any(ranging.mentions(t, s.INDEP) for t in self.terms)
+
+    @cached_property
     def has_exponents(self) -> bool:
         """Whether the claim's sides may be exponentially large or small."""
         bound = self.tail.comparison
@@ -221,6 +227,32 @@ class SearchSpace:
     @cached_property
     def recipes(self) -> list[Recipe]:
         return recipes_of(self.clauses, self.drawn)
+
+    @cached_property
+    def optima(self) -> list[Optimum]:
+        return list(filter(None, (optimum_in(clause, self.drawn) for clause in self.clauses)))
+
+    @cached_property
+    def switches(self) -> dict[Var, list[Switch]]:
+        """The conditions in the claim that each variable has a part in.
+
+        A tail's threshold is solved for, and a sample at random would not reach it.
+        """
+        found = [] if self.tail.sample else switches_in(self.claim)
+        reading = {x: [each for each in found if x in each.comparison.free] for x in self.drawn}
+        return {x: own for x, own in reading.items() if own and not x.sort.is_a("dist")}
+
+    @cached_property
+    def weights(self) -> list[Var]:
+        """The distributions on a type whose means the assumptions speak of."""
+        means = [t for t in self.parts if ranging.mentions(t, s.EXPECT)]
+        found = [x for x in self.drawn if x.sort.is_a("dist") and x.sort.args[0].is_variable]
+        return [x for x in found if any(x in t.free for t in means)]
+
+    @cached_property
+    def built(self) -> set[Var]:
+        """The variables that are worked out from the others."""
+        return {r.table for r in self.recipes} | {x for o in self.optima for x in o.built}
 
     @cached_property
     def equations(self) -> dict[Var, list[AssumedClause]]:
@@ -243,7 +275,8 @@ class SearchSpace:
     def tight(self) -> dict[Var, frozenset[Var]]:
         """The numbers that bound something, such as a Lipschitz constant, and what that reads."""
         ends = (end for axis in self._axes.values() for end in axis.lows | axis.highs)
-        inputs = [*(recipe.inputs for recipe in self.recipes), *(end.free for end in ends)]
+        inputs = [*(r.inputs for r in self.recipes), *(o.inputs for o in self.optima)]
+        inputs += [end.free for end in ends]
         bounds = [c.term.free for c in self.clauses if not is_call(c.body, s.EQ)]
         free = [x for x in self.scalars if not any(x in each for each in inputs)]
         found = {x: frozenset().union(*(each for each in bounds if x in each)) - {x} for x in free}

@@ -27,6 +27,7 @@ from symbound.numeric.truth import Undefined, Unknown
 
 _STEP_WORK, _LONGEST_STEP = 60, 30_000  # what a step costs besides evaluation, and at most
 _STAGE_WORK, _SETBACKS, _LEAP_TRIES = 30_000, 3, 8
+_TOUCHING = 0.005  # a distance
 _PATIENCE = 80  # steps without progress
 _TRUSTED = 3  # after so many checks are passed, a move that changes nothing often goes without
 
@@ -87,6 +88,7 @@ class Climb:
             is_record, is_better = (gain(x, self.distance) > 0.04 for x in (record, previous))
             is_flat = self.distance == start  # then a new start is worth more than another leap
             setbacks = 0 if is_record and not is_flat else setbacks + (not is_better) + is_flat
+            setbacks += self.distance < _TOUCHING and not is_record  # it is only tight there
             previous = self.distance
             if self.distance < record:
                 record, best = self.distance, self.model
@@ -95,7 +97,7 @@ class Climb:
                 self._load(best)
                 return
             if self._is_stalled or not is_record:
-                if self.random.random() < 0.25:
+                if self.random.random() < 0.4:
                     self.distance, self.model = self._checked = record, best
                 self._leap()
 
@@ -172,6 +174,10 @@ class Climb:
             reach = fmpq(1, pick.choice((1, 1, 4, 16)))
             if not solve_for(self.problem, self.evaluator, x, pick, reach):
                 raise Unknown("there is nothing to solve for")
+            return {x}
+        may_flip = x in self.problem.switches and not is_leap
+        if may_flip and self.payoffs.tries(("flip", x), 0.15 if x.sort.args else 0.5):
+            self.generator.flip(x)
             return {x}
         for k in range(pick.choice((1, 2, 4) if is_leap else (1, 1, 1, 2, 2, 3))):
             grows = is_leap and k < 2 and pick.random() < 0.85

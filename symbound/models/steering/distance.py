@@ -21,7 +21,7 @@ from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.places import rounded
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
-from symbound.terms.shapes import is_call, opened, summands, uncast, unfolded
+from symbound.terms.shapes import is_call, is_defined, opened, summands, uncast, unfolded
 
 _LONGEST = 40  # sample that is written out
 _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
@@ -72,6 +72,11 @@ class Distance:
             return _joined(found, wanted == shape.universal)
         if (body := unfolded(formula)) is not formula:
             return self.of(body, wanted, depth)
+        if (combination := recognition.combined(formula)) and not wanted:
+            k, p, rest = combination
+            if points := evaluator.keys(p.sort.args[0]):
+                evaluator.values |= {k: len(points), p: Seq(dict(enumerate(points, 1)), points[0])}
+                return self.of(rest, wanted, depth)
         with attempt():
             truth = evaluator.of(formula)
             if truth >= LIKELY if wanted else truth <= UNLIKELY:
@@ -145,9 +150,8 @@ class Distance:
             return TIE + (1 - TIE) * (1 + self._from_possible(lower)) / 2
         if high - low <= 1e-9 * abs(high):
             return _NEAR_TIE if self.likes_ties and high else TIE
-        if self.unit is not None:
-            units = _units(lower, upper)
-            size = abs(approximate(self.evaluator.of(units[self.unit % len(units)])))
+        if units := _units(lower, upper, self.unit is not None):
+            size = abs(approximate(self.evaluator.of(units[(self.unit or 0) % len(units)])))
             return TIE * _squashed((high - low) / size) if 1e-100 < size < math.inf else 1.0
         if self.by_exponent and low > 0:
             if low <= 1 <= high:
@@ -159,10 +163,17 @@ class Distance:
 
 
 @lru_cache(maxsize=256)
-def _units(lower: Term, upper: Term) -> list[Term]:
-    """The terms that keep the sides apart, how large all of them are before any cancel, and 1."""
-    terms = summands(s.SUB(upper, lower))
+def _units(lower: Term, upper: Term, is_wanted: bool) -> list[Term]:
+    """The terms that keep the sides apart, how large all of them are before any cancel, and 1.
+
+    A sum that is compared with 0 always has a unit, or a climb would only scale it down.
+    """
+    terms = [pair for pair in summands(s.SUB(upper, lower)) if pair[0] is not num(0)]
     whole = reduce(s.ADD, [_magnitude(term) for term, _ in terms] or [upper])
+    if num(0) in (lower, upper) and not is_call(whole, s.ABS):
+        return [whole]
+    if not is_wanted:
+        return []
     kept = [term for term, is_added in terms if is_added]
     rates = [t for t in kept if not ranging.mentions(t, s.EXPECT) and not is_call(t, s.SUM)]
     return [
@@ -177,6 +188,8 @@ def _magnitude(term: Term) -> Term:
     if is_call(term, s.SUM) or is_call(term, s.EXPECT):
         x, body = opened(term.args[1])
         return term if is_call(body, s.IND) else term.head(term.args[0], lam(x, _magnitude(body)))
+    if is_defined(term) and is_call(unfolded(term), s.SUM):
+        return _magnitude(unfolded(term))
     if is_call(term, s.ADD) or is_call(term, s.SUB):
         return s.ADD(*map(_magnitude, term.args))
     return s.ABS(s.TO_REAL(term) if term.sort is INT else term)

@@ -5,12 +5,15 @@ entry at a time seldom finds the pattern, and seldom keeps it.
 """
 
 import math
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 
+from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
+from symbound.models.evaluation.inspection.symmetry import fingerprint
 from symbound.models.judge import ASSUMPTION_BREADTH, CLAIM_BREADTH
 from symbound.models.sampling.families import Family, FamilyGenerator
 from symbound.models.sampling.search_space import SearchSpace
@@ -18,7 +21,7 @@ from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import Distance, gain
 from symbound.models.steering.thresholds import tune
 from symbound.numeric.rigorous import Number
-from symbound.numeric.truth import Undefined, Unknown
+from symbound.numeric.truth import Undefined, Unknown, attempt
 
 _SIZES = (3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40, 64, 120, 300, 1000, 3000)
 _FIRST_WORK, _LAST_WORK = 12_000, 700_000  # for one model
@@ -43,6 +46,7 @@ class Ladder:
     ) -> None:
         self.problem, self.evaluator, self.random, self.measure = problem, evaluator, pick, measure
         self.budget, self.breadth = evaluator.budget, ASSUMPTION_BREADTH // 4
+        self._known: dict[Hashable, Rung] = {}  # many seeds give one and the same model
         self._generator: FamilyGenerator | None = None  # of the model that is in the evaluator
 
     def run(self) -> float:
@@ -52,7 +56,9 @@ class Ladder:
         best = self._risen(self._improved(rung, _CHOOSING_WORK, _FIRST_WORK), _SIZES[step + 1 :])
         if best.distance == math.inf:
             return math.inf
-        best = self._built(self._least(best) if best.distance == 0 else best, _LAST_WORK)
+        best = self._least(best) if best.distance == 0 else best
+        self._known.clear()  # it is to be in the evaluator
+        best = self._built(best, _LAST_WORK)
         if self._generator and 0 < best.distance < 2 * _NEAR and best.cost < _FIRST_WORK:
             with suppress(Undefined, Unknown):  # its numbers may be a little off
                 climb = Climb(self._generator, self.measure)
@@ -63,6 +69,7 @@ class Ladder:
     def _risen(self, rung: Rung, sizes: tuple[int, ...]) -> Rung:
         """The nearest on the way up. Where a step gains little, other patterns are tried there."""
         best, limit, setbacks = rung, self.budget.spent + _RISING_WORK, 0
+        may_widen = self.random.random() < 0.5
         for size in sizes if rung.distance < math.inf else ():
             if rung.distance == 0 or setbacks > _SETBACKS or self.budget.spent > limit:
                 break
@@ -73,12 +80,21 @@ class Ladder:
                 limit += min(higher.cost, _LAST_WORK / 2)
             else:
                 higher = self._improved(higher, _CHOOSING_WORK / 8 - higher.cost, work)
+                higher = self._widened(higher, work) if may_widen else higher
             setbacks = 0 if gain(rung.distance, higher.distance) > 0.01 else setbacks + 1
             if higher.distance == math.inf and higher.cost > 4 * rung.cost + _FIRST_WORK / 2:
                 break  # it is too large, and not just of the wrong parity, say
             rung = higher if higher.distance < math.inf else rung
             best = min(best, rung, key=lambda each: each.distance)
         return best
+
+    def _widened(self, rung: Rung, work: float) -> Rung:
+        """Double another size, if that pays."""
+        families = rung.family.widened()
+        if not (families and 0 < rung.distance < 1):
+            return rung
+        wider = self._built(replace(rung, family=self.random.choice(families)), work)
+        return wider if gain(rung.distance, wider.distance) > 0.005 else rung
 
     def _least(self, broken: Rung) -> Rung:
         """The smallest of its family to fail, since that is by far the quickest to confirm."""
@@ -96,32 +112,57 @@ class Ladder:
             if rung.distance == 0 or self.budget.spent > limit or self.budget.is_late():
                 break
             count = self.random.choice((1, 1, 2) if rung.distance < 0.9 else (1, 2, 9))
-            other = self._built(replace(rung, family=rung.family.varied(self.random, count)), each)
+            family = rung.family.varied(self.random, count)
+            other = self._built(replace(rung, family=family), each, rung.distance)
             rung = other if other.distance <= rung.distance else rung
         return rung
 
-    def _built(self, rung: Rung, work: float) -> Rung:
+    def _built(self, rung: Rung, work: float, furthest: float = math.inf) -> Rung:
+        """It is of no use if it is further from failing than `furthest`."""
         problem, evaluator, spent = self.problem, self.evaluator, self.budget.spent
         self.budget.work, evaluator.searching, evaluator.breadth = work, True, self.breadth
-        distance, tuned = math.inf, rung.tuned
-        try:
+        found, key = replace(rung, distance=math.inf), None
+        with suppress(Undefined, Unknown):
             self.budget.spend(100)
             self._generator = FamilyGenerator(problem, evaluator, rung.family, rung.size)
-            if self._generator.build():
-                self.budget.work, evaluator.breadth = work, CLAIM_BREADTH
-                if x := problem.tail.tunable:
-                    evaluator.values[x] = evaluator.values[x] if tuned is None else tuned
-                    distance = tune(problem, self.measure, x, work / 2)
-                    tuned = evaluator.values[x]
-                else:
-                    distance = self.measure.of(problem.claim)
-        except (Undefined, Unknown):
-            pass
+            if self._generator.lay_out():
+                with attempt(), self.budget.granted(work):
+                    key = work, self.breadth, fingerprint(evaluator, problem.drawn)
+                if key in self._known:
+                    return replace(self._known[key], family=rung.family, size=rung.size)
+                found = self._judged(self._generator, found, work, furthest)
         if MONTE_CARLO in evaluator.methods:
-            distance = math.inf
-        if distance == 0 and self.breadth < CLAIM_BREADTH and problem.is_hard_to_meet:
+            found = replace(found, distance=math.inf)
+        if found.distance == 0 and self.breadth < CLAIM_BREADTH and problem.is_hard_to_meet:
             self.breadth, thin = CLAIM_BREADTH, self.breadth  # that may be what it exploits
-            rung = self._built(replace(rung, tuned=tuned), _LAST_WORK)
+            found = self._built(found, _LAST_WORK)
             self.breadth = min(2 * thin, ASSUMPTION_BREADTH)
+        else:
+            found = replace(found, cost=self.budget.spent - spent)
+        self._known |= {key: found} if key else {}
+        return found
+
+    def _judged(self, generator: FamilyGenerator, rung: Rung, work: float, furthest: float) -> Rung:
+        """What is assumed of every sample is costly, so it waits until the claim has gained."""
+        problem, evaluator = self.problem, self.evaluator
+        waits = problem.ranges_over_samples and furthest < math.inf
+        later = [part for part in problem.parts if waits and costs.sampled_depth(part)]
+        if not generator.meet([part for part in problem.parts if part not in later]):
             return rung
-        return replace(rung, distance=distance, cost=self.budget.spent - spent, tuned=tuned)
+        found = self._measured(rung, work)
+        if not later:
+            return found
+        self.budget.work, evaluator.breadth = work, self.breadth
+        if found.distance <= furthest and generator.unmet(later) is None:
+            return found
+        is_mended = found.distance <= furthest and generator.meet(problem.parts)
+        return self._measured(rung, work) if is_mended else rung
+
+    def _measured(self, rung: Rung, work: float) -> Rung:
+        problem, evaluator = self.problem, self.evaluator
+        self.budget.work, evaluator.breadth = work, CLAIM_BREADTH
+        if not (x := problem.tail.tunable):
+            return replace(rung, distance=self.measure.of(problem.claim))
+        evaluator.values[x] = evaluator.values[x] if rung.tuned is None else rung.tuned
+        distance = tune(problem, self.measure, x, work / 2)
+        return replace(rung, distance=distance, tuned=evaluator.values[x])

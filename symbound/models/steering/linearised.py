@@ -37,7 +37,7 @@ def solve_for(
     found = (row for part in parts for row in comparisons(evaluator, part) if row.left is not None)
     rows = list(islice(found, _MOST_ROWS))
     goals = list(islice(comparisons(evaluator, problem.claim), _MOST_ROWS)) if reach else []
-    goals = [goal for goal in goals if goal.left is not None and goal.term.symbol is not s.EQ]
+    goals = [goal for goal in goals if goal.left is not None]
     if not 0 < len(start) <= _MOST_NUMBERS or len(rows) == _MOST_ROWS or (reach and not goals):
         return False
     is_mixture = x.sort.is_a("dist")
@@ -59,6 +59,8 @@ def solve_for(
     for k, limit in enumerate(limits):
         constraints.append(([int(j == k) for j in range(2 * size)], limit))
     gains = [*(-a for a in slopes[-1]), *slopes[-1]] if reach else [0] * (2 * size)
+    if reach and rows[-1].term.symbol is s.EQ and pick.random() < 0.5:  # either way breaks it
+        gains = [-a for a in gains]
     if (moves := maximiser(gains, constraints, evaluator.spend)) is None or not any(moves):
         return False
     numbers = [a + up - down for a, up, down in zip(start, moves, moves[size:], strict=False)]
@@ -89,12 +91,20 @@ def _linearised(
     def short(number: Number) -> Number:
         return rounded(number, False, 6)
 
+    def slopes_in(k: int, step: Number) -> list[Number]:
+        share = 1 - step if is_mixture else 1
+        there = gaps_at([share * a + step * int(j == k) for j, a in enumerate(start)])
+        return [(b - a) * (1 / step) for a, b in zip(here, there, strict=True)]
+
+    # An equation needs its exact slope, which two steps give even for a variance.
+    is_curved = any(row.term.symbol is s.EQ for row in rows)
     try:
         here, columns = gaps_at(start), []
         for k in range(len(start)):
-            share = 1 - _STEP if is_mixture else 1
-            there = gaps_at([share * a + _STEP * int(j == k) for j, a in enumerate(start)])
-            columns.append([short((b - a) * (1 / _STEP)) for a, b in zip(here, there, strict=True)])
+            near = slopes_in(k, _STEP)
+            far = slopes_in(k, 2 * _STEP) if is_curved else near
+            is_curved &= near != far or k < 2
+            columns.append([short(2 * a - b) for a, b in zip(near, far, strict=True)])
     finally:
         evaluator.values[x] = before
     return list(map(short, here)), [list(slope) for slope in zip(*columns, strict=True)]

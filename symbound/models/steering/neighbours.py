@@ -28,7 +28,7 @@ from symbound.models.sampling.search_space import Model
 from symbound.models.shrink import without_atom
 from symbound.models.steering.payoffs import Payoffs
 from symbound.models.steering.resizing import Resizing, with_twin
-from symbound.numeric.rigorous import Number, approximate
+from symbound.numeric.rigorous import EXACT, Number, approximate
 from symbound.numeric.truth import Value
 
 _MOST_ATOMS, _LARGEST_INTEGER, _LONGEST = 32, 20_000, 400
@@ -43,12 +43,12 @@ class Neighbours:
         problem, self.drawer = generator.problem, generator.drawer
         self.sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
         self.integers = [x for x in problem.drawn if x.sort is INT]
-        built = {recipe.table for recipe in problem.recipes}
         varied = [x for x in problem.drawn if x not in generator.slopes]
         self.payoffs, self.varied = payoffs, varied
+        self._floors = generator.floors
         self.held: set[Var | Sort] = set()  # the sizes that may not fall
         self._choices: list[Var | Sort] = [*varied, *self.sorts]
-        self._weights = [2.0 if x.sort.args and x not in built else 1 for x in varied]
+        self._weights = [2.0 if x.sort.args and x not in problem.built else 1 for x in varied]
         self._weights += [0.6] * len(self.sorts)
         values, length = generator.evaluator.values, self.drawer.length
         self._length = next((x for x in self.integers if 0 <= length - values[x] <= 1), None)
@@ -84,7 +84,11 @@ class Neighbours:
         """Another model, and the variable that was changed, unless a type was."""
         pick, x = self.random, self.payoffs.choose(self._choices, self._weights)
         if isinstance(x, Sort):
-            if model.sizes[x] > 2 and x not in self.held and pick.random() < 0.55:
+            if (
+                model.sizes[x] > max(2, self._floors.get(x, 2))
+                and x not in self.held
+                and pick.random() < 0.55
+            ):
                 return without_atom(model, x, *pick.sample(range(model.sizes[x]), 2)), None
             return self._with_atoms(model, x, 1), None
         old = model.values[x]
@@ -154,7 +158,8 @@ class Neighbours:
             else:
                 scaled = round(approximate(old) * 2 ** pick.uniform(-1, 1.5)) if old < 1e9 else 1
                 new = min(pick.choice((old - 1, old + 1, scaled, scaled)), _LARGEST_INTEGER)
-            if limits.admit(new) and new != old and (x not in self.held or new > old):
+            may_fall = x not in self.held and new >= self._floors.get(x, new)
+            if limits.admit(new) and new != old and (may_fall or new > old):
                 return new
             if x.sort is REAL and (edge := limits.nearest(new)) != old:
                 return edge
@@ -165,8 +170,22 @@ class Neighbours:
         with self.drawer.within(self.limits):
             if pick.random() < 0.04 and x.sort.args:
                 return self._rescaled(x.sort, old)
+            is_matrix = bool(x.sort.args) and x.sort.args[-1].args[-1:] == (REAL,)
+            if is_matrix and _is_symmetric(old) and pick.random() < 0.5:
+                return self._congruent(old)
             extents = self.problem.extents(self.generator.evaluator, x)
             return self._changed(x.sort, old, extents, x)
+
+    def _congruent(self, matrix: Sparse) -> Value:
+        """Add a multiple of one row to another, and likewise the columns. A kernel stays one."""
+        pick, rows = self.random, {i: dict(row.entries) for i, row in matrix.entries.items()}
+        i, j = pick.choice(list(rows)), pick.choice(list(rows))
+        factor = pick.choice((1, -1)) * rounded(arb(10 ** pick.uniform(-1.2, 0.2)), False, 1)
+        rows[i] = {k: x + factor * rows[j][k] for k, x in rows[i].items()}
+        for row in rows.values():
+            row[i] += factor * row[j]
+        changed = {k: replace(old, entries=rows[k]) for k, old in matrix.entries.items()}
+        return replace(matrix, entries=changed)
 
     def _rescaled(self, sort: Sort, value: Value) -> Value:
         """All its numbers are multiplied by one factor, or mirrored."""
@@ -293,6 +312,17 @@ class Neighbours:
         sizes = [approximate(weight) for weight in weights]
         sizes[k] *= 0 if chance > 0.88 and len(points) > 1 else self._factor()
         return _with_weights(points, sizes)
+
+
+def _is_symmetric(table: Value) -> bool:
+    rows = table.entries if isinstance(table, Sparse) else {}
+    if len(rows) < 2 or not all(isinstance(row, Sparse) for row in rows.values()):
+        return False
+    return all(row.entries.keys() == rows.keys() for row in rows.values()) and all(
+        type(x) in EXACT and x == rows[j].entries[i]
+        for i, row in rows.items()
+        for j, x in row.entries.items()
+    )
 
 
 def _with_weights(points: list[Value], odds: list[float]) -> Discrete:

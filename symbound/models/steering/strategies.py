@@ -10,17 +10,19 @@ from dataclasses import dataclass
 from random import Random
 
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.judge import FAILURES, Finding, Judgement, glance
+from symbound.models.judge import ASSUMPTION_BREADTH, FAILURES, Finding, Judgement, glance
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import SearchSpace
+from symbound.models.shrink import without_atom
 from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import Distance
 from symbound.models.steering.ladder import Ladder
+from symbound.models.steering.linearised import solve_for
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.terms.shapes import summands
 
 _WORK, _LADDER_WORK = 50_000, 700_000
-_MOST_STARTS = 6
+_MOST_STARTS, _PROGRAMMES = 6, 3
 _LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
 _COSTLY_START = 10_000  # work for the claim, which counts as much as any distance
 
@@ -78,6 +80,35 @@ class Strategies:
         climb.neighbours.keep_to(self.problem.left_free)
         climb.run(work)
         return self._glance(_WORK)
+
+    def weigh(self, generator: Generator) -> Judgement:
+        """Draw tables on many atoms, and leave it to the weights alone to meet the assumptions.
+
+        Fitting the tables instead mostly ends at constants. Most weights come out as 0.
+        """
+        problem, evaluator, pick = self.problem, self.evaluator, self.random
+        evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
+        evaluator.budget.work = _WORK
+        generator.drawer.is_bold = True
+        generator.draw()
+        generator.construct(set(problem.drawn))
+        for x in problem.left_free:
+            if x in problem.switches and not x.sort.args:
+                generator.flip(x)
+        x = pick.choice(problem.weights)
+        for _ in range(_PROGRAMMES):
+            if not solve_for(problem, evaluator, x, pick, 1):
+                break
+            if generator.unmet(problem.parts) is None:
+                break
+        model, sort = problem.current(evaluator), x.sort.args[0]
+        for atom in reversed(range(model.sizes[sort] if sort in problem.sample_spaces else 0)):
+            if atom not in (used := dict(model.values[x].outcomes)):
+                model = without_atom(model, sort, atom, min(used))
+        problem.load(evaluator, model)
+        if (judgement := self._glance(_WORK)).result is Finding.UNMET:
+            raise Unknown("no weights meet the assumptions")
+        return judgement
 
     def ascend(self) -> Judgement:
         ladder = Ladder(self.problem, self.evaluator, self.random, self._measure(0.1, 0.2))

@@ -25,7 +25,11 @@ def tune(problem: SearchSpace, measure: Distance, x: Var, work: float) -> float:
     best, factor, misses = measure.of(problem.claim), 1.6, 0
     with suppress(Exhausted):
         for _ in range(_MOST_STEPS):
-            if not best or max(factor, 1 / factor) < _FINEST or evaluator.budget.spent > limit:
+            if (
+                best in (0, 1)
+                or max(factor, 1 / factor) < _FINEST
+                or evaluator.budget.spent > limit
+            ):
                 break
             new = limits.nearest(rounded(arb((approximate(value) or 1) * factor), False, 2))
             evaluator.values[x] = new

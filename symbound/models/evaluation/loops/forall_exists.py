@@ -17,6 +17,7 @@ from symbound.models.evaluation.environment import (
     subsets,
 )
 from symbound.models.evaluation.inspection import ranging, recognition
+from symbound.models.evaluation.inspection.symmetry import alike_atoms
 from symbound.models.evaluation.quantifiers import (
     each,
     implication,
@@ -83,7 +84,8 @@ def _plain_quantifier(context: Environment, term: Term, scope: Scope) -> Code:
                 if negate(huge) is TRUE or (context.searching and huge is UNLIKELY):
                     return huge
             points = partial(points_for, context, shape, suggested and partial(suggested, frame))
-            return over_sort(context, sort, body, depth, not shape.universal, points)
+            same = partial(alike_atoms, context, term, scope, frame)
+            return over_sort(context, sort, body, depth, not shape.universal, points, same)
         members = within(frame)
         if not shape.of_subsets:
             return over_set(context, members, body, depth, alike, is_total)

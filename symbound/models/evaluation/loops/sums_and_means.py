@@ -1,5 +1,7 @@
 """Compiling finite sums and products, and means under a finite distribution."""
 
+from functools import partial
+
 from flint import fmpq
 
 from symbound.kernel import symbols as s
@@ -13,6 +15,7 @@ from symbound.models.evaluation.environment import (
     Scope,
 )
 from symbound.models.evaluation.expectation import expect
+from symbound.models.evaluation.inspection.symmetry import alike_atoms
 from symbound.models.evaluation.loops.binder_parts import compile_binder, metered
 from symbound.models.evaluation.partial_sums import compile_walk
 from symbound.numeric.asymptotics import Expansion
@@ -73,7 +76,8 @@ def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
 
     def run(frame: Frame) -> Number:
         over, at = distribution(frame), walk and walk(frame)
-        return expect(context, over, lambda x: code((*frame, x)), term, event, at)
+        alike = partial(alike_atoms, context, term, scope, frame)
+        return expect(context, over, lambda x: code((*frame, x)), term, event, at, alike)
 
     def narrowly(frame: Frame) -> Number:
         """A quantifier is sampled again for each outcome, so a search gives it fewer values."""
