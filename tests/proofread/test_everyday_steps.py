@@ -2,7 +2,6 @@
 
 import pytest
 
-from symbound.checker.proofreading.general_steps import of_any_round
 from symbound.checker.proofreading.judging import StepJudge
 
 E, ALL = r"\mathbb{E}", r"\sum_{i=1}^n"
@@ -87,13 +86,8 @@ STEPS = [
 
 
 @pytest.fixture
-def last_judge(steps_of, tmp_path):
-    def run(text, filling):
-        steps, path = steps_of(text, filling), tmp_path / "notes.tex"
-        lines = {steps[0].written.relation.place.file: path.read_text().split("\n")}
-        return StepJudge(steps[-1], of_any_round(steps, lines))
-
-    return run
+def last_judge(steps_of):
+    return lambda text, filling: StepJudge(steps_of(text, filling)[-1])
 
 
 @pytest.mark.parametrize(("text", "true", "false"), STEPS)
@@ -113,15 +107,33 @@ def test_it_follows_and_its_neighbour_does_not(last_judge, step_prover, text, tr
         "Let $k$ be a round with a mistake. Then",
         "If the learner errs, then",
         r"Suppose that $a_k \le 1/k$. Then",
+        r"Case 1: $b_k \ge 1$. Then",
+        r"For $k \in M$ we have",
+        r"With probability $1 - \delta$,",
+        r"In the last round, \[ c \le d, \] and so",
     ],
 )
 def test_a_fact_of_one_round_is_not_unrolled(last_judge, step_prover, lead):
     assert not last_judge("@ " + HALVED, lead).proof(step_prover, 0.5)
 
 
-def test_no_round_is_taken_in_which_the_fact_is_undefined(last_judge, step_prover):
-    text = r"So \[ a_{k+1} \le a_k + 1/k. \] Thus \[ a_K \le a_0 \]"
-    assert not last_judge(text, "").proof(step_prover, 0.5)
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ a_{k+1} \le a_k + 1/k. \] Thus \[ a_K \le a_0 \]",
+        r"So \[ a_{k+1} \le a_k + k^{-1/2}. \] Thus \[ a_K \le a_0 \]",
+        r"So \[ r_t \le a_t - a_{t+1} + \frac{1}{\ln t}. \] Thus \[ \sum_{t=1}^T r_t \le -a_1 \]",
+        r"For $k \ge 1$, \[ a_{k+1} \le a_k - 1. \] For $k \ge 0$, \[ a_k \le a_0 - k \]",
+        r"So \[ a_{k+1} \le a_k - 1. \] Thus, for $k \ge 0$, \[ a_k \le a_0 - 1 \]",
+        r"For $t \ge 2$, \[ r_t \le c_t. \] Over $t \ge 1$, \[ \sum_{t=1}^T (r_t - c_t) \le 0 \]",
+        r"Let $c = 1/t$. So \[ r_t \le c. \] Thus \[ \sum_{t=1}^T r_t \le c T \]",
+        r"Let $c = 1/t$. So \[ a_{t+1} \le a_t + c. \] Thus \[ a_{T+1} \le a_1 + c T \]",
+        r"Let $\Pi_K$ be the Bregman projection. So \[ \|\Pi_K(x) - \Pi_K(y)\| \le \|x - y\| \]",
+        rf"Let ${ALL} q_i = 1$, $q_1 < 0$ and $c_i \le 1$. Then \[ {ALL} q_i c_i \le 1 \]",
+    ],
+)
+def test_no_custom_is_taken_against_the_text(last_judge, step_prover, text):
+    assert not last_judge(text, "").proof(step_prover, 2)
 
 
 def test_what_is_not_proved_is_listed(last_judge, step_prover):

@@ -3,7 +3,6 @@
 step_prover     the kernel's verdict on a step, whose proof `proving/` searches for
 calculus/       a step with its derivatives worked out
 screening       sampled models, which rule out most false steps before any search
-general_steps   which displays hold in any round
 judging         whether a step follows, for `proofread` and for `check`
 marked_witness  the counterexample by which `check` refutes a step
 faults/         whether a step that does not follow is a slip, or has a misprint

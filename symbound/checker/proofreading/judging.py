@@ -1,6 +1,6 @@
 """The status of one step of a document: by `proofread`'s rules, or by those of `check`."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -61,14 +61,9 @@ class _Candidate(NamedTuple):
 
 
 class StepJudge:
-    """Raises InputError if the step cannot be read. `is_marked` applies the rules of `check`.
+    """Raises InputError if the step cannot be read. `is_marked` applies the rules of `check`."""
 
-    `general_steps` has the numbers of the earlier steps that were shown for any round.
-    """
-
-    def __init__(
-        self, step: DocumentStep, general_steps: Collection[int] = (), *, is_marked: bool = False
-    ) -> None:
+    def __init__(self, step: DocumentStep, *, is_marked: bool = False) -> None:
         if isinstance(step.claim, InputError):
             raise step.claim
         self.step, self.claim, self._is_marked = step, step.claim, is_marked
@@ -92,7 +87,7 @@ class StepJudge:
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip
         if not (is_marked or step.is_definition):
             kinds = self.reading.translator.kinds
-            found = restatements(self.claim, [*step.facts, *step.distant], kinds, general_steps)
+            found = restatements(self.claim, [*step.facts, *step.distant], kinds)
             self.further = [each for each in found if each not in self.versions]
 
     def _heed(self, facts: Sequence[Expr]) -> None:

@@ -11,7 +11,6 @@ from symbound.checker.cache import Cache, News
 from symbound.checker.proofreading.faults.fixes import Misprint
 from symbound.checker.proofreading.faults.plausibility import Vicinity, has_excuse
 from symbound.checker.proofreading.faults.slips import SlipSearch
-from symbound.checker.proofreading.general_steps import of_any_round
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.sorts import KernelError
@@ -41,7 +40,6 @@ class Proofreader:
         self._misprints = misprints or {}
         self._steps, self._seconds, self._prover = steps, seconds, StepProver()
         self._lines = {file: text.split("\n") for file, text in texts.items()}
-        self._general_steps = of_any_round(steps, self._lines)
         self.cache = Cache(enabled=uses_cache)
 
     def __call__(self, index: int) -> tuple[StepFinding, News]:
@@ -82,7 +80,7 @@ class Proofreader:
 
     def _decided(self, index: int) -> tuple[StepFinding, News]:
         step, seconds = self._steps[index], self._seconds
-        file, judge = step.written.relation.place.file, StepJudge(step, self._general_steps)
+        file, judge = step.written.relation.place.file, StepJudge(step)
         earlier = [fact.step for fact in judge.offered() if fact.step is not None]
         places = [token.place for token in (*step.written.left, *step.written.right)]
         rows = sorted({place.line for place in places if place.file == file})

@@ -19,7 +19,7 @@ from symbound.syntax.entries import Scope
 from symbound.syntax.parsing.tree import NOWHERE
 from symbound.syntax.statements import Assumption, Statement
 from symbound.terms.binders import BIG_OPERATORS, OVER_ENDS
-from symbound.terms.shapes import FALSE, is_numeric, opened, order, symbols_in
+from symbound.terms.shapes import FALSE, is_call, is_numeric, opened, order, symbols_in
 
 _EXISTENCE = (*BIG_OPERATORS, s.EXPECT, s.CARD)
 _FAILURES = (GaveUpError, KernelError, RecursionError, TooLargeError)
@@ -112,10 +112,13 @@ class StepProver:
         """Whether general facts contradict each other at a common point, which samples may miss."""
         if not any(fact.symbol is s.FORALL for fact in facts):
             return False
-        cases = [case for fact in sorted(facts, key=order) for case in _at_a_point(fact)]
-        statement = statement_of(cases, FALSE)
-        scope = Scope(locals={x.name: x for x in statement.variables})
-        return Examination(self._background, statement, scope, budget).is_vacuous(thorough=True)
+        for taken in (_at_a_point, _at_the_start):
+            cases = [case for fact in sorted(facts, key=order) for case in taken(fact)]
+            statement = statement_of(cases, FALSE)
+            scope = Scope(locals={x.name: x for x in statement.variables})
+            if Examination(self._background, statement, scope, budget).is_vacuous(thorough=True):
+                return True
+        return False
 
 
 def _with_unscaled_extrema(term: Term) -> Term:
@@ -132,6 +135,19 @@ def _with_unscaled_extrema(term: Term) -> Term:
             unscaled = term.head(term.args[0], lam(x, body.args[1]))
             return s.IF(s.LT(num(0), body.args[0]), unscaled, num(0))
     return term
+
+
+def _at_the_start(fact: Term) -> Iterator[Term]:
+    """Yield what a fact about a range says of its first two indices, where 1/k may fail."""
+    if fact.symbol is not s.FORALL:
+        yield fact
+        return
+    body = opened(fact.args[0])[1]
+    is_ranged = is_call(body, s.IMPLIES) and is_call(body.args[0], s.IN)
+    if is_ranged and is_call(span := body.args[0].args[1], s.INTERVAL):
+        first = span.args[0]
+        for index in (first, s.ADD(first, num(1, first.sort))):
+            yield fact.args[0](index).args[1]
 
 
 def _at_a_point(fact: Term, depth: int = 0) -> Iterator[Term]:

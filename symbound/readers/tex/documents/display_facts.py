@@ -42,6 +42,12 @@ _COMMENT = re.compile(
 _DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
 # A remark such as "which fails if" has formulas that need not hold.
 _ASIDE = re.compile(r"\W*which (?!holds|is (true|valid)|follows)|.*\bequality\b")
+_OF_ONE_ROUND = (
+    r"induct\w+ (hypothes|assum)\w+|(hypothes|assum)\w+ of the induction|inductively"
+    r"|(last|first|final|this|that|some|such an?|one|particular) "
+    r"(round|step|iteration|time|index|epoch)|(some|such an?|particular) §\d+"
+    r"|even|odd|mistakes?|errs|whenever|those|infinitely|eventually|large|successful"
+)
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
 
@@ -58,6 +64,7 @@ class DisplayFacts:
     quantifiers: Sequence[Quantifier]  # those of the lead
     labels: Sequence[str]
     is_known: bool
+    is_of_any_round: bool
     since: int  # how many facts had been learnt before the first display of its sentence
 
     def leave(
@@ -85,7 +92,8 @@ class DisplayFacts:
         is_unread = any(content.failures for _, content in remarks) or self.lead.has(_AT_ONE_POINT)
         named, unlimited = self._leave_definitions(scopes, conditions, after, is_unread=is_unread)
         quantifiers = [*self.quantifiers, *(q for _, each in remarks for q in each.quantifiers)]
-        citable = self._leave_claims(scopes, conditions, after, quantifiers)
+        is_general = self.is_of_any_round and not singles_out_rounds(tail, ())
+        citable = self._leave_claims(scopes, conditions, after, quantifiers, is_general=is_general)
         for label in self.labels:
             scopes.name_display(label, [*named, *citable], declared, is_known=self.is_known)
         return unlimited
@@ -128,10 +136,16 @@ class DisplayFacts:
         conditions: Sequence[Premise],
         after: Sequence[Premise],
         quantifiers: Sequence[Quantifier],
+        *,
+        is_general: bool,
     ) -> list[Premise]:
         """Give those that its label may be cited for."""
         shown = [f for f in self.summary if not (f.is_definition or is_one_case(f.expr))]
         local = [*conditions, *self.passing]
+        if is_general:
+            in_prose = (f for f in scopes.in_force(after) if f.step is None)
+            rounds = tuple(f.expr for f in in_prose if not (f.is_definition or f.variables))
+            shown = [_in_rounds(fact, rounds) for fact in shown]
         general = [_under(fact, [*local, *after], quantifiers) for fact in shown]
         if any(fact.variables for fact in local):
             general = []
@@ -158,6 +172,19 @@ class DisplayFacts:
             or (remark.has(CONDITIONAL) and (content.failures or not any(content.facts)))
             for remark, content in remarks
         )
+
+
+def singles_out_rounds(sentence: Sentence, facts: Sequence[Premise]) -> bool:
+    """Whether a display beside this sentence may hold in some rounds only."""
+    is_about_a_round = any(
+        not (f.is_definition or f.variables or f.ranged) and f.names & {*"kt"} for f in facts
+    )
+    return sentence.has(_OF_ONE_ROUND) or (is_about_a_round and sentence.has("suppose|assume|case"))
+
+
+def _in_rounds(fact: Premise, rounds: tuple[Expr, ...]) -> Premise:
+    links = tuple(replace(link, rounds=rounds) for link in fact.links)
+    return replace(fact, rounds=rounds, links=links)
 
 
 def _rest_of_sentence(following: Sentence) -> Sentence:

@@ -29,6 +29,7 @@ class Premise:
     is_cited: bool = False  # the text refers to it by its label
     links: tuple["Premise", ...] = ()  # the steps of the chain that it is the two ends of
     guard: tuple[Expr, ...] = ()  # a definition holds for other values than the chosen that meet it
+    rounds: tuple[Expr, ...] | None = None  # a display holds in any round in which all these do
 
     @cached_property
     def names(self) -> set[str]:

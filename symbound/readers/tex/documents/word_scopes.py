@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import CONVENTIONAL
 from symbound.readers.tex.documents.prose.assertions.dependence import without_independence
-from symbound.readers.tex.notation.said_of_names import CAPITALS, Declarations
+from symbound.readers.tex.notation.said_of_names import CAPITALS, INDEPENDENT_FAMILY, Declarations
 
 _SUPPOSED = frozenset({"fixed", "integer", CONVENTIONAL})
 _OUTLAST_SECTIONS = frozenset({"matrix", "random", "iterate", "function"})
@@ -39,6 +39,6 @@ def after_result(declared: Declarations, outside: Declarations) -> Declarations:
 def under_hypotheses(declared: Declarations, stated: Declarations) -> Declarations:
     """The words in force in the proof of a theorem, whose statement left those in `stated`."""
     for name, said in stated.words.items():
-        for word in said & {"independent", "general", *_SUPPOSED}:
+        for word in said & {"independent", INDEPENDENT_FAMILY, "general", *_SUPPOSED}:
             declared = declared.with_word(name, word)
     return replace(declared, independent=stated.independent)

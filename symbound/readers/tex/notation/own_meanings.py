@@ -18,6 +18,7 @@ from symbound.readers.tex.notation.said_of_names import (
     NATS,
     NO_IDENTITY,
     NO_MEASURE,
+    NO_PROJECTION,
     NO_WEIGHT,
     PROBLEM,
     ROOTS,
@@ -40,6 +41,7 @@ _REDEFINED = [
 _UNUSUAL = {
     NO_WEIGHT: r"indefinite|non-?convex|gauge|minkowski functional|convex bod(y|ies)",
     NO_IDENTITY: r"^(?!.*identity).*(fisher|information|inertia|incidence)",
+    NO_PROJECTION: r"no[nt][ -]?convex|finite set|sparse|sphere|rank|manifold|bregman|oblique",
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
 }
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")

@@ -15,6 +15,7 @@ MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexa
 INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
 NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite matrix
 NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
+NO_PROJECTION = "no projection"  # said of a set or of `Pi`: it may bring no two points closer
 NO_IDENTITY = "no identity"  # said of a matrix `I`
 MAYBE_OUTSIDE = "may be outside"  # said of `i`, if the range of `j != i` need not hold it
 SIGMA_ALGEBRA = "sigma-algebra"  # something is said to be measurable with respect to it

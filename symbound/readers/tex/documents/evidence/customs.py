@@ -115,12 +115,20 @@ def _may_be_negative(size: Expr, fact: Expr) -> bool:
     return isinstance(space, tree.Apply) and marks.label_of(space) in ("R", "Z")
 
 
-def weights(formulas: Sequence[Expr]) -> Iterator[Premise]:
+def weights(
+    formulas: Sequence[Expr], facts: Sequence[Premise], declared: Declarations
+) -> Iterator[Premise]:
     """Yield that the `p_i` are not negative, if a fact says that they sum to 1."""
     for fact in formulas[1:]:
         match fact:
             case tree.Chain((tree.Binder("sum", bindings, term), one), ("=",)) if one == _ONE:
-                if head_of(term) in ("p", "q", "P", "Q"):
+                name = head_of(term)
+                is_signed = declared.says(name, "signed") or any(
+                    head_of(e) == name and _may_be_negative(e, each.expr)
+                    for each in facts
+                    for e in parts(each.expr)
+                )
+                if name in ("p", "q", "P", "Q") and not is_signed:
                     sign = tree.Binder("forall", bindings, tree.comparison(term, ">=", _ZERO))
                     yield Premise(sign, fact.place, source=CUSTOMARY)
 

@@ -7,6 +7,7 @@ from itertools import islice, product
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.readers.tex.notation.randomness import equations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -101,6 +102,9 @@ def _keeps_integers(case: Expr, variables: frozenset[str]) -> bool:
 def _limits(fact: Premise, facts: Sequence[Premise]) -> dict[str, list[Premise]]:
     """The other facts that compare a name of this one with something, or put it in a set."""
     names = set() if fact.is_definition else fact.names - fact.variables
+    # A range that was in force at a display still limits it, once another has been given.
+    earlier = (Premise(each, fact.place) for each in fact.rounds or ())
+    facts = list({f.expr: f for f in (*(f for f in earlier if f.ranged), *facts)}.values())
     return {
         name: [
             other
@@ -115,6 +119,18 @@ def _limits(fact: Premise, facts: Sequence[Premise]) -> dict[str, list[Premise]]
 def _parts_two_indices(fact: Expr) -> bool:
     is_denial = isinstance(fact, tree.Chain) and fact.relations == ("!=",)
     return is_denial and all(head_of(e) in marks.INDEX_LETTERS for e in parts(fact))
+
+
+def hides(fact: Premise, index: str, facts: Sequence[Premise]) -> bool:
+    """Whether a plain name in the fact varies with the index, as `c` does after `c = 1/t`."""
+    plain = {e for e in within(fact.expr) if isinstance(e, tree.Name)}
+    varying = (each.expr for each in facts if index in each.names)
+    # The `mu` of `mu = E[X_i]` is one mean for all.
+    values = equations([f for f in varying if all(word_of(e) != marks.MEAN for e in within(f))])
+    return any(
+        subject in plain - {tree.Name(index)} and index in free_names(value)
+        for subject, value in values
+    )
 
 
 def generalised(
@@ -152,7 +168,7 @@ def generalised(
     inside = {n for e in within(expr) if head_of(e) for n in free_names(*parts(e))}
     limits = _limits(fact, facts) if binders else {}
     for name, members in reversed(list(dict(reversed(binders)).items())):
-        if name not in names & inside or name in free_names(claim):
+        if name not in names & inside or name in free_names(claim) or hides(fact, name, facts):
             continue
         guards = [] if name in general else limits.get(name, [])
         guards = [g for g in guards if g.names <= names or not _parts_two_indices(g.expr)]

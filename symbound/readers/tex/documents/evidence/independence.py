@@ -123,6 +123,8 @@ def _sum_of(term: Expr) -> tree.Binder | None:
     last = factors_of(term)[-1]
     if not (isinstance(last, tree.Binder) and last.kind == "sum"):
         return None
-    if not marks.free_names(term).isdisjoint(last.bindings[0].names):
+    if marks.bound_names(*factors_of(term)[:-1]) or marks.free_names(term) & {
+        *last.bindings[0].names
+    }:
         return None
     return replace(last, body=marks.rewritten(term, lambda e: last.body if e is last else None))

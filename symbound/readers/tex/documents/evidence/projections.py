@@ -1,5 +1,6 @@
 """What a projection onto a convex set does to the Euclidean distances in a step."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
@@ -8,7 +9,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
 from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
-from symbound.readers.tex.notation.said_of_names import NO_WEIGHT, Declarations
+from symbound.readers.tex.notation.said_of_names import NO_PROJECTION, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -65,8 +66,10 @@ def memberships(
         point, members = parts(member)
         if is_onto(point, members):
             yield Premise(member, member.place, source=_source(point))
-        elif isinstance(point, tree.Index) and any(
-            lands(f, head_of(point), members) for f in facts
+        elif (
+            isinstance(point, tree.Index)
+            and free_names(point.index)
+            and any(lands(f, head_of(point), members) for f in facts)
         ):
             yield Premise(member, member.place, source=CUSTOMARY)
 
@@ -84,8 +87,13 @@ def _projects(image: tree.Apply, facts: Sequence[Premise], declared: Declaration
             return False
     if name not in _PROJECTIONS or not letter[0].isupper() or declared.says("norm", "general"):
         return False
-    if any(declared.says(members, word) for word in (NO_WEIGHT, "matrix", "number", "vector")):
+    unfit = (NO_PROJECTION, "matrix", "number", "vector")
+    if declared.says(name, NO_PROJECTION) or any(declared.says(members, word) for word in unfit):
         return False
     own = (parts(f.expr) for f in facts if f.is_definition and head_of(parts(f.expr)[0]) == name)
     # The nearest point is defined with one name more, over which the distance is minimised.
-    return all(len(free_names(new) - free_names(old) - {letter}) < 2 for old, new, *_ in own)
+    return all(
+        len(free_names(new) - free_names(old) - {letter}) < 2
+        and not re.search(r"\|_[^2]", head_of(new))
+        for old, new, *_ in own
+    )

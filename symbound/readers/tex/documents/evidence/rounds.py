@@ -1,9 +1,10 @@
 """A fact that ties one round to the next, taken for each round between the ends of a step."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
+from symbound.readers.tex.documents.evidence.fitted_facts import hides
 from symbound.readers.tex.documents.stated_facts import Premise, guarded
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER, Kinds
@@ -50,14 +51,9 @@ def at_the_ends(*exprs: Expr) -> Iterator[Expr]:
 
 
 def in_every_round(
-    claim: Expr,
-    near: Sequence[Premise],
-    facts: Sequence[Premise],
-    shown: Collection[int],
-    kinds: Kinds,
+    claim: Expr, near: Sequence[Premise], facts: Sequence[Premise], kinds: Kinds
 ) -> Iterator[list[Premise]]:
-    """Yield each such fact that is `near`, with what goes with it. `shown` has the numbers of the
-    steps that hold in any round."""
+    """Yield each such fact that is `near`, with what goes with it."""
     for fact in near:
         body = parts(fact.expr)[-1] if tree.is_infix(fact.expr, "=>") else fact.expr
         if not isinstance(body, tree.Chain) or kinds.of(body.operands[0]) not in (None, NUMBER):
@@ -67,10 +63,8 @@ def in_every_round(
             if _sequences(body).isdisjoint(_sequences(claim)):
                 continue
             span = _span(claim, terms, name, facts, needs_an_end=fact.is_definition)
-            if not span or (limits := _limits(fact, name, facts, shown, kinds)) is None:
+            if not span or (limits := _limits(fact, name, facts, kinds)) is None:
                 continue
-            if _may_be_undefined(guarded(fact.expr, limits), name, parts(span)[0]):
-                continue  # to take it as defined would leave no rounds, and prove anything
             index = name + "'" * (name in free_names(span))
             expr = marks.substituted(guarded(fact.expr, limits), {name: tree.Name(index)})
             if not expr or index in fact.names - {name}:
@@ -78,12 +72,19 @@ def in_every_round(
             expr = tree.Binder("forall", (tree.Binding((index,), span),), expr)
             variables = fact.variables - {name} - free_names(claim)
             general = replace(fact, expr=expr, variables=variables, guard=(), links=())
-            some = Premise(tree.comparison(parts(span)[0], "<=", parts(span)[1]), claim.place)
             yield [
                 general,
-                replace(some, source=CUSTOMARY),
+                *_some_round(span, facts),
                 *_under_logarithms(claim, terms[0], name, expr),
             ]
+
+
+def _some_round(span: Expr, facts: Sequence[Premise]) -> list[Premise]:
+    """That there is one, unless the text gives the last a range."""
+    first, last = parts(span)
+    if any(fact.ranged in free_names(last) for fact in facts):
+        return []
+    return [Premise(tree.comparison(first, "<=", last), span.place, source=CUSTOMARY)]
 
 
 def _sequences(expr: Expr) -> set[str]:
@@ -91,33 +92,20 @@ def _sequences(expr: Expr) -> set[str]:
 
 
 def _limits(
-    fact: Premise, name: str, facts: Sequence[Premise], shown: Collection[int], kinds: Kinds
+    fact: Premise, name: str, facts: Sequence[Premise], kinds: Kinds
 ) -> Sequence[Expr] | None:
     """What a round must meet for the fact to hold in it; or None, if it may be about one only."""
-    if any(word_of(e) == marks.ORDER for e in within(fact.expr)):
+    has_order = any(word_of(e) == marks.ORDER for e in within(fact.expr))
+    if has_order or hides(fact, name, facts) or not fact.is_certain:
         return None
     if name in fact.variables:
         return ()
     if fact.is_definition:
         return fact.guard or (None if name in fact.chosen else ())
-    if fact.step not in shown or name in fact.chosen or kinds.declared.says(name, UNCLEAR):
+    if fact.rounds is None or name in fact.chosen or kinds.declared.says(name, UNCLEAR):
         return None
     # The range of the index counts, and so does a hypothesis such as `a_k <= C / k`.
-    others = (f for f in facts if f.step is None and not f.is_definition)
-    return [
-        f.expr
-        for f in others
-        if name not in f.variables
-        if name in free_names(marks.rewritten(f.expr, _without_indices))
-    ]
-
-
-def _may_be_undefined(fact: Expr, name: str, first: Expr) -> bool:
-    """Whether it has the like of `1/k` or `ln(k)`, and the first round makes that `k` 0 or less."""
-    delicate = (e for e in within(fact) if tree.is_infix(e, "/") or word_of(e) in ("ln", "sqrt"))
-    inner = (marks.rewritten(parts(e)[-1], _without_indices) for e in delicate)
-    values = within(*(_moved(e, name, first) for e in inner if name in free_names(e)))
-    return any(e == tree.Numeral("0") or isinstance(e, tree.Unary) for e in values)
+    return [e for e in fact.rounds if name in free_names(marks.rewritten(e, _without_indices))]
 
 
 def _without_indices(expr: Expr) -> Expr | None:

@@ -5,7 +5,7 @@ all that the text offers, by whether they connect the unknowns that are left.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -51,9 +51,7 @@ class Restatement:
         return fitted_facts.unfolded(claim, self.unfolded)[0]
 
 
-def restatements(
-    claim: Expr, facts: Sequence[Premise], kinds: Kinds, general_steps: Collection[int]
-) -> Iterator[Restatement]:
+def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Restatement]:
     """`facts` has the nearest first. `kinds` tells products from applications."""
     claim = kinds.settled(claim)
     nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
@@ -73,7 +71,7 @@ def restatements(
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
     ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
     for expr, used in ways:
-        recursions = in_every_round(expr, offered, facts, general_steps, kinds)
+        recursions = in_every_round(expr, offered, facts, kinds)
         for general in islice(recursions, _FEW_FACTS):
             # A name that the fact and the claim both have need not be written out.
             shared = {head_of(e) for e in unknowns_in(general[0].expr) & unknowns_in(expr)}
@@ -119,7 +117,10 @@ def _with_signs(
     signs += [f for f in customs.signs(formulas, facts, kinds.declared) if f.expr not in stated]
     radii = {f.ranged: f for fact in facts for f in consequences.radius(fact)}
     signs += [f for name, f in radii.items() if name in names - {each.ranged for each in signs}]
-    usual = [*customs.weights(formulas), *memberships(formulas[1:], facts, kinds.declared)]
+    usual = [
+        *customs.weights(formulas, facts, kinds.declared),
+        *memberships(formulas[1:], facts, kinds.declared),
+    ]
     return [*signs, *chosen, *(fact for fact in usual if fact.expr not in formulas)]
 
 

@@ -204,6 +204,7 @@ class DisplayReader:
             quantifiers=lead.quantifiers,
             labels=labels_in(self._tokens, "label") if is_citable else [],
             is_known=is_known,
+            is_of_any_round=not lead.is_of_one_round and all(s.is_asserted for s in self.steps),
             since=lead.since,
         )
 

@@ -6,7 +6,11 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents import defining
 from symbound.readers.tex.documents.defining import defined_name
-from symbound.readers.tex.documents.display_facts import DisplayFacts, is_one_of_cases
+from symbound.readers.tex.documents.display_facts import (
+    DisplayFacts,
+    is_one_of_cases,
+    singles_out_rounds,
+)
 from symbound.readers.tex.documents.narrative.afterwords import Afterword, gives_a_reason
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
 from symbound.readers.tex.documents.narrative.leads import Lead
@@ -56,6 +60,9 @@ class ProseReader:
         if self._last_display:
             self._finish(self._last_display, _opening_sentence(items))
         self._context.end_brief_independence()
+        # One sentence may run through several displays.
+        is_continued = len(items) < 2 and not _opening_sentence(items).words.strip()[:1].isupper()
+        self.lead.is_of_one_round = is_continued and last_lead.is_of_one_round
         for item in items:
             if isinstance(item, str):
                 self._read_event(item, macros)
@@ -107,6 +114,7 @@ class ProseReader:
             carried=self.lead.case_carried_into(sentence),
             witnessed=self._witnessed(sentence, content),
             cited=self.lead.cited,
+            is_of_one_round=self.lead.is_of_one_round or singles_out_rounds(sentence, mentioned),
         )
         lasting = [fact for fact in facts if fact not in self.lead.passing]
         context.used.update(use_of(name) for f in lasting if (name := defined_name(f.expr)))

@@ -46,6 +46,7 @@ _ENGLISH = {
     r"(§\d+) and (§\d+) (?:be|are) the (m..imi[sz]er)s of (§\d+) and (§\d+),? respectively": (
         r"\1 be the \3 of \4, and \2 the \3 of \5"
     ),
+    r"^\W*fix (?:the )?(?:points|vectors|inputs) (?=§)": "Consider fixed ",
     r"\bor,? equivalently\b": "that is",
     r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",
