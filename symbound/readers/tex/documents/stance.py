@@ -55,7 +55,7 @@ _DEFINING = (
     r"let|define[ds]?|defining|definition|denote[ds]?|set|setting|write|where|choose|choosing|pick"
 )
 _DEFINING += r"|take|taking|given by|update|updates|iteration|consider|called|recall|model|put"
-_DEFINING += r"|letting|denoting|writing|putting|introduc(e|ing)"
+_DEFINING += r"|letting|denoting|writing|putting|introduc(e|ing)|abbreviate"
 _DRAWING = r"since|because|not(e|ice)|recall|observe|we (have|get|obtain|know|see)|use[sd]?|using"
 _DRAWING += r"|thus|hence|therefore|so|follows|by|gives|yields|sum(ming)?"
 _NARROWS = re.compile(
@@ -101,7 +101,8 @@ def asserted(
             elif mention.is_claimed_by_a_heading() or mention.is_one_instance():
                 lacks_a_hypothesis |= mention.is_hypothesis
             else:
-                facts.append(replace(fact, is_definition=mention.defines(), is_certain=is_certain))
+                defines = mention.defines(in_theorem=result is not None)
+                facts.append(replace(fact, is_definition=defines, is_certain=is_certain))
     if result:
         result.is_plain &= is_harmless(_STATING.sub("", words))
         if lacks_a_hypothesis or (content.failures and clauses.may_suppose(words)):
@@ -189,7 +190,17 @@ class _Mention:
         expr = self._fact.expr
         if not defined_name(expr) or any(word_of(e) == marks.ORDER for e in within(expr)):
             return False
-        return clauses.is_chosen(self._before) or clauses.is_named(self._before, self._after)
+        return self._is_a_subject() or clauses.is_chosen(self._before)
+
+    def _is_a_subject(self) -> bool:
+        """Whether the sentence goes on to say something of the name that this equation gives."""
+        others = (
+            f for k, said in enumerate(self._content.facts) if k != self._number for f in said
+        )
+        # "Has mean at most" and its like have become a formula at the same place.
+        is_measured = any(f.place == self._fact.place and not f.source for f in others)
+        is_method = _is_recurrence(self._fact.expr) and self._conclusion is None
+        return is_measured or is_method or clauses.is_named(self._before, self._after)
 
     def is_of_a_side_claim(self, *, follows_a_claim: bool) -> bool:
         """Whether it is a condition of one claim among several, and so not of the whole proof."""
@@ -202,12 +213,14 @@ class _Mention:
     def is_one_instance(self) -> bool:
         """Whether it is like the `t = 1` of a base case, or of "from t = 1 to T"."""
         fact, is_a_case = self._fact, is_one_case(self._fact.expr)
-        if is_a_case and not (self.defines() and self._sentence.has("let|set|choose")):
+        if is_a_case and not (
+            self.defines(in_theorem=False) and self._sentence.has("let|set|choose")
+        ):
             return True
         is_an_end = re.search(r"\b(from|to|until) $", self._before) and defined_name(fact.expr)
         return bool(is_a_case or is_an_end) and fact.names <= marks.INDEX_LETTERS
 
-    def defines(self) -> bool:
+    def defines(self, *, in_theorem: bool) -> bool:
         fact, sentence = self._fact, self._sentence
         return (
             defined_name(fact.expr) is not None
@@ -218,6 +231,7 @@ class _Mention:
                 or (
                     _is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then")
                 )
+                or (in_theorem and self._is_named_in_passing() and self._is_a_subject())
                 or (self._is_topic and not sentence.has("some|at|when"))
                 or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
             )
@@ -237,7 +251,7 @@ def _is_recurrence(equation: Expr) -> bool:
     subject, value = parts(equation)[:2]
     base, ahead = marks.offset_of(parts(subject)[0]) if parts(subject) else (None, 0)
     earlier = (parts(e)[0] for e in within(value) if use_of(e) == use_of(subject) and parts(e))
-    return ahead == 1 and any(index == base for index in earlier)
+    return base is not None and (base, ahead - 1) in map(marks.offset_of, earlier)
 
 
 def _is_one_value(equation: Expr, before: str) -> bool:

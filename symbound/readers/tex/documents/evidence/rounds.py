@@ -95,8 +95,9 @@ def _limits(
     fact: Premise, name: str, facts: Sequence[Premise], kinds: Kinds
 ) -> Sequence[Expr] | None:
     """What a round must meet for the fact to hold in it; or None, if it may be about one only."""
-    has_order = any(word_of(e) == marks.ORDER for e in within(fact.expr))
-    if has_order or hides(fact, name, facts) or not fact.is_certain:
+    words = {word_of(e) for e in within(fact.expr)}
+    is_on_an_event = not (fact.is_certain or marks.MEAN in words)
+    if is_on_an_event or marks.ORDER in words or hides(fact, name, facts):
         return None
     if name in fact.variables:
         return ()

@@ -47,6 +47,7 @@ _ENGLISH = {
         r"\1 be the \3 of \4, and \2 the \3 of \5"
     ),
     r"^\W*fix (?:the )?(?:points|vectors|inputs) (?=§)": "Consider fixed ",
+    r"\b(selects|chooses|picks) some (?=§)": r"\1 ",
     r"\bor,? equivalently\b": "that is",
     r"(^\W*|[:,] |\bthat )(§\d+(?: and §\d+)*) impl(?:y|ies)(?: that)?\b": r"\1if \2, then",
     r"\b(assume|suppose)(?: that)? we (?:have|are given)\b": r"\1",

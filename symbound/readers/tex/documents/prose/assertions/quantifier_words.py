@@ -26,7 +26,9 @@ _FOR_SOME = re.compile(
     rf"(?:\w+ )?({FORMULAS})"
     rf"|for ({FORMULAS}),? (?:that|which|such|odd|even|small|large|sufficiently)\b"
 )
-_UNRESTRICTED = r"((reals?|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two"
+_UNRESTRICTED = (
+    r"((reals?|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two|single|events?"
+)
 _UNRESTRICTED += r"|hypothes[ie]s|arms?|actions?|states?|examples?|indices|index|coordinates?) )*"
 _LET = re.compile(rf"({FORMULAS}) be (the )?")
 _LET_ANY = re.compile(rf"({FORMULAS}) be (?:an?|any|another|some|arbitrary) ")
