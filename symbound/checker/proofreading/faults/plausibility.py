@@ -108,6 +108,9 @@ class EditWeigher:
         if edit.nature in (Nature.INDEX, Nature.NAME):
             if len({s.EXPECT in symbols_in(side) for side in step.claim.args}) > 1:
                 return False  # it works out a mean, which takes a fact about what is random
+            mended = within(claim_of(edited(self._written, edit)))
+            if any(tree.is_infix(e, "-") and len(set(parts(e))) == 1 for e in mended):
+                return False  # nobody writes `x - x`: some fact makes that term vanish
             # A step that puts one thing for its equal is seldom left with both on one side.
             is_plain = edit.nature is Nature.INDEX or self._is_on_both_sides(edit)
             return (
