@@ -40,9 +40,9 @@ def run(*arguments: str, cache: Path) -> tuple[float, float]:
     return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
-def long_proof(kind: str, steps: int) -> str:
+def long_proof(kind: str, steps: int, factor: int) -> str:
     def side(k: int) -> str:
-        return f"E[z ~ D] sum[i in 1..m] (f(i, z) + {k} * f(i, z)^2)"
+        return f"E[z ~ D] sum[i in 1..m] ({factor} * f(i, z) + {k} * f(i, z)^2)"
 
     head = (
         "import learning\nlemma long:\n  fix Z: type, D: dist Z, m: nat, f: int -> Z -> real\n"
@@ -78,7 +78,11 @@ def main() -> None:
             print(f"| {task} | {seconds / unit:.1f} | {megabytes:.0f} |")
         print("\n| proof | time for 300 steps over time for 30, less start-up |\n|---|---|")
         for kind in ("calc", "have"):
-            start, short, long = (check(long_proof(kind, steps))[0] for steps in (1, 31, 301))
+            # The least of three, as thirty steps take little more than the noise of a start.
+            start, short, long = (
+                min(check(long_proof(kind, steps, factor))[0] for factor in (1, 2, 3))
+                for steps in (1, 31, 301)
+            )
             print(f"| `{kind}` | {(long - start) / (short - start):.1f} |")
 
 

@@ -130,7 +130,7 @@ def test_it_gives_a_fact_and_its_neighbour_does_not(steps_of, step_prover, text,
     [
         r"\[ \sum_{j=1}^{k-n_i} \frac{1}{k-j+1} = \sum_{l=n_i+1}^k \frac{1}{l} \]",
         r"Let $a_k \ge 0$ for all $k$. We have \[ a_{k+1} \le a_k - 1 \]",
-        r"So \[ h(u) - h(x) - \langle g(x), u - x \rangle = h(u) - h(x) \]",
+        r"So \[ a + b + c (a - b) + c = a + b + c \]",
         r"So \[ c \ge 1 - s, \quad \text{which fails for all } s < 1 - c. \]",
         r"Here $\mathbb{E}[X] \le 1/n^2$ and $n > 9$. So \[ \Pr(X > 1) \le \mathbb{E}[X] \]",
     ],
