@@ -238,7 +238,12 @@ class RuleSearch:
         """Whether it only trades a term for a supremum or the like, as a definition does."""
         if any(map(_is_vector_total, rule.conclusion.args[side].args)):
             return False  # it brings out a sum that was there already
-        parts = folding.operands(rule.conclusion.args[1 - side])
+        other = rule.conclusion.args[1 - side]
+        if other.symbol in _TOTALS and other.symbol is rule.conclusion.args[side].symbol:
+            summand = other.args[-1].free & rule.unknowns
+            if any(x.sort.is_function for x in summand):
+                return True  # a total of any terms at all, which the same rule would fit again
+        parts = folding.operands(other)
         return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
 
     def _rules(self, site: Site, part: Term) -> list[tuple[Entry | None, Instance]]:
