@@ -239,10 +239,10 @@ class RuleSearch:
         if any(map(_is_vector_total, rule.conclusion.args[side].args)):
             return False  # it brings out a sum that was there already
         other = rule.conclusion.args[1 - side]
-        if other.symbol in _TOTALS and other.symbol is rule.conclusion.args[side].symbol:
+        if other.symbol is s.SUM and rule.conclusion.args[side].symbol is s.SUM:
             summand = other.args[-1].free & rule.unknowns
             if any(x.sort.is_function for x in summand):
-                return True  # a total of any terms at all, which the same rule would fit again
+                return True  # a sum of any terms at all, which the same rule would fit again
         parts = folding.operands(other)
         return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
 
