@@ -73,6 +73,11 @@ def scan(text: str, file: str, line: int = 1, column: int = 1) -> Iterator[TexTo
             line_start = match.start() + written.rindex("\n") + 1
 
 
+def text_at(tokens: Sequence[TexToken], position: int) -> str:
+    """The text of a token, or nothing beyond either end."""
+    return tokens[position].text if 0 <= position < len(tokens) else ""
+
+
 def group_end(tokens: Sequence[TexToken], start: int) -> int:
     """The position after the argument at `start`, which is one token or a group in braces."""
     depth = 0

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import FONTS, WORDS, is_plain_name, starts_name
-from symbound.readers.tex.tokens import TexToken, commands, group_end, spelling
+from symbound.readers.tex.tokens import TexToken, commands, group_end, spelling, text_at
 from symbound.support.errors import InputError
 
 Tokens = Sequence[TexToken]
@@ -76,7 +76,3 @@ def big_operators(tokens: Tokens) -> Iterator[WrittenOperator]:
         if is_plain_name(tokens[variable].text) and sign in ("=", "in"):
             ends = ((variable + 2, end), scripts["^"]) if sign == "=" and "^" in scripts else ()
             yield WrittenOperator(start, variable, ends, body)
-
-
-def text_at(tokens: Tokens, position: int) -> str:
-    return tokens[position].text if 0 <= position < len(tokens) else ""

@@ -7,7 +7,7 @@ from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.cursor import WORDS, is_digit, is_letter, is_plain_name
 from symbound.readers.tex.notation.atoms import DOTS, Tokens, closing, split_at
 from symbound.readers.tex.relations import RELATIONS
-from symbound.readers.tex.tokens import TexToken, commands, spelling
+from symbound.readers.tex.tokens import TexToken, commands, spelling, text_at
 
 _COMMANDS = re.compile("log|ln|exp|(arg)?m(in|ax)|sup|inf|Pr")
 # Any other run of letters is a product, unless it is long and can be pronounced.
@@ -50,21 +50,17 @@ def has_only_dots(tokens: Tokens) -> bool:
     return has_dot and not re.search(r"[*×]|\\(times|ast)", written)
 
 
-def _text(tokens: Tokens, position: int) -> str:
-    return tokens[position].text if 0 <= position < len(tokens) else ""
-
-
 def _like(token: TexToken, *texts: str) -> Iterator[TexToken]:
     return (token._replace(text=t, gap="" if k else token.gap) for k, t in enumerate(texts))
 
 
 def _word(tokens: Tokens, start: int) -> Respelling | None:
     """A function's name in bare letters, or a built-in's in an upright font."""
-    first, is_script = tokens[start], _text(tokens, start - 1) in ("_", "^")
-    if first.text in WORDS and _text(tokens, start + 1) == "{":
+    first, is_script = tokens[start], text_at(tokens, start - 1) in ("_", "^")
+    if first.text in WORDS and text_at(tokens, start + 1) == "{":
         end = closing(tokens, start + 1) + 1
-        word, after = spelling(tokens[start + 1 : end]).rstrip("."), _text(tokens, end)
-        if word == "c" and "^" in (_text(tokens, start - 1), _text(tokens, start - 2)):
+        word, after = spelling(tokens[start + 1 : end]).rstrip("."), text_at(tokens, end)
+        if word == "c" and "^" in (text_at(tokens, start - 1), text_at(tokens, start - 2)):
             return [first._replace(text="c")], end  # a complement
         is_applied = after in _OPENS_ARGUMENT or (word in ("log", "ln", "exp") and after not in "}")
         if _COMMANDS.fullmatch(word) and is_applied and not is_script:
@@ -73,20 +69,20 @@ def _word(tokens: Tokens, start: int) -> Respelling | None:
     if (
         not is_letter(first.text)
         or is_script
-        or re.match(r"\\(math|bm|bold)", _text(tokens, start - 1))
+        or re.match(r"\\(math|bm|bold)", text_at(tokens, start - 1))
     ):
         return None
     end = start + 1
-    while is_letter(_text(tokens, end)) and not tokens[end].gap:
+    while is_letter(text_at(tokens, end)) and not tokens[end].gap:
         end += 1
-    word, after = spelling(tokens[start:end]), _text(tokens, end)
+    word, after = spelling(tokens[start:end]), text_at(tokens, end)
     if after not in (("(", "[") if len(word) < 3 else _OPENS_ARGUMENT):
         return None
     if word in ("tr", "Tr") and not re.search(
         r"[A-Z]|\\(top|nabla)", spelling(tokens[end : closing(tokens, end)])
     ):
         return None  # with no matrix, it is `t r(x)`
-    is_whole = first.gap or not is_letter(_text(tokens, start - 1))
+    is_whole = first.gap or not is_letter(text_at(tokens, start - 1))
     if _COMMANDS.fullmatch(word) and (is_whole or word in ("log", "exp")):
         return [first._replace(text=f"\\{word}")], end
     if is_whole and _NAMES.fullmatch(word) and not word.endswith(("log", "exp")):
@@ -98,8 +94,8 @@ def _package_command(tokens: Tokens, start: int) -> Respelling | None:
     first = tokens[start]
     if word := _UPRIGHT.get(first.text):
         return list(_like(first, r"\mathrm", "{", *word, "}")), start + 1
-    opener = start + 1 + (_text(tokens, start + 1) == "*")
-    if first.text in _FENCED and _text(tokens, opener) == "{":
+    opener = start + 1 + (text_at(tokens, start + 1) == "*")
+    if first.text in _FENCED and text_at(tokens, opener) == "{":
         end, (left, right) = closing(tokens, opener), _FENCED[first.text]
         inner = respelt(tokens[opener + 1 : end])
         return [first._replace(text=left), *inner, tokens[end]._replace(text=right)], end + 1
@@ -108,15 +104,15 @@ def _package_command(tokens: Tokens, start: int) -> Respelling | None:
 
 def _indicator(tokens: Tokens, start: int) -> Respelling | None:
     """`1_{x > 0}`, `1\\{x > 0\\}` or `I(x > 0)`, in no special font."""
-    first, before = tokens[start], _text(tokens, start - 1)
+    first, before = tokens[start], text_at(tokens, start - 1)
     if (
         first.text not in ("1", "I")
         or is_digit(before)
         or re.match(r"[_^]|\\(math|bm|bold)", before)
     ):
         return None
-    opener = start + 1 + (first.text == "1" and _text(tokens, start + 1) == "_")
-    if _text(tokens, opener) not in (("{",) if opener > start + 1 else BRACKETS):
+    opener = start + 1 + (first.text == "1" and text_at(tokens, start + 1) == "_")
+    if text_at(tokens, opener) not in (("{",) if opener > start + 1 else BRACKETS):
         return None
     inner = tokens[opener + 1 : closing(tokens, opener)]
     is_event = split_at(inner, *RELATIONS, "in")[1:] and not split_at(inner, ";", r"\mid")[1:]
@@ -136,7 +132,7 @@ def _gradient(tokens: Tokens, start: int) -> Respelling | None:
 
 def _argument(tokens: Tokens, start: int) -> Respelling | None:
     """Brackets for what braces give to `\\exp` or `\\log`, and for the `1/x` of `\\log 1/x`."""
-    first, texts = tokens[start], [_text(tokens, start + k) for k in range(1, 5)]
+    first, texts = tokens[start], [text_at(tokens, start + k) for k in range(1, 5)]
     if first.text not in _OF_ONE_ARGUMENT:
         return None
     if texts[0] == "{":
@@ -145,7 +141,7 @@ def _argument(tokens: Tokens, start: int) -> Respelling | None:
         is_bracket = texts[1] in ("(", "[") and closing(inner, 0) == len(inner) - 1
         # A macro may have put a name in braces, and its argument after them.
         is_compound = texts[1] in ("-", r"\frac") or len(split_at(inner, "+", "-", "/")) > 1
-        if not (is_bracket or is_compound) or _text(tokens, end) in ("^", "_", "!"):
+        if not (is_bracket or is_compound) or text_at(tokens, end) in ("^", "_", "!"):
             return None
         inner = inner[1:-1] if is_bracket else inner
     elif first.text != r"\exp" and texts[1] == "/" and is_digit(texts[0]):
@@ -162,10 +158,10 @@ def _argument(tokens: Tokens, start: int) -> Respelling | None:
 def _loose_list(tokens: Tokens, start: int) -> Respelling | None:
     """The comma that `1, \\dots n` lacks; no sign beside the dots of a product, and no
     quantifier in `\\sum_{\\forall h}`."""
-    first, after = tokens[start], _text(tokens, start + 1)
-    if first.text == "*" and after in DOTS and _text(tokens, start + 2) == "*":
+    first, after = tokens[start], text_at(tokens, start + 1)
+    if first.text == "*" and after in DOTS and text_at(tokens, start + 2) == "*":
         return [tokens[start + 1]], start + 3
-    if first.text in DOTS and _text(tokens, start - 1) == "," and is_plain_name(after):
+    if first.text in DOTS and text_at(tokens, start - 1) == "," and is_plain_name(after):
         return list(_like(first, first.text, ",")), start + 1
     if first.text == r"\forall" and spelling(tokens[max(start - 3, 0) : start]) == r"\sum_":
         return [], start + 1
