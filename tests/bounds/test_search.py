@@ -240,3 +240,19 @@ def test_an_emitted_proof_stands_alone(tmp_path):
     with pytest.raises(symbound.InputError, match="overwrite"):
         symbound.derive(source, emit=source)
     assert "derive second" in source.read_text()
+
+
+def test_a_rule_that_fits_its_own_result_is_not_applied_without_end(value_at):
+    bound = symbound.derive("""
+import learning
+lemma termwise:
+  fix a, b: int, f, g: int -> real
+  assume forall k in a..b: f(k) <= g(k)
+  show sum[k in a..b] f(k) <= sum[k in a..b] g(k)
+derive goal:
+  fix n, T: nat, w: seq vec, B: real
+  assume T >= 1, forall t in 1..T: norm(n, w[t]) <= B
+  bound norm(n, sum[t in 1..T] w[t]) / T
+""")
+    assert bound.status == "proved"
+    assert value_at(bound, T=7, B=3) == approx(3)

@@ -82,6 +82,7 @@ class RuleSearch:
             tuple[Context, Term, int | None, frozenset[Var]], list[ProposedChain]
         ] = {}
         self._path: list[Term] = []
+        self._closing: set[Term] = set()  # allowed terms, for which a closed form is being sought
         self._in_premise = self._is_aside = False
 
     def run(self, site: Site, term: Term) -> list[ProposedChain]:
@@ -108,9 +109,15 @@ class RuleSearch:
         part = next(
             (t for t in folding.operands(term) if t.symbol in _TOTALS or measures_a_set(t)), None
         )
-        with self._aside():
-            further = self._through(site, term, part, direction) if part else []
-        is_worked_out = further and part and part.symbol in OVER_ENDS
+        if not part or term in self._closing:  # rules may lead from such a term back to it
+            return [ProposedChain(term)]
+        self._closing.add(term)
+        try:
+            with self._aside():
+                further = self._through(site, term, part, direction)
+        finally:
+            self._closing.remove(term)
+        is_worked_out = further and part.symbol in OVER_ENDS
         return further if is_worked_out else [*further, ProposedChain(term)]
 
     @contextmanager
@@ -242,7 +249,7 @@ class RuleSearch:
         if other.symbol is s.SUM and rule.conclusion.args[side].symbol is s.SUM:
             summand = other.args[-1].free & rule.unknowns
             if any(x.sort.is_function for x in summand):
-                return True  # a sum of any terms at all, which the same rule would fit again
+                return True  # it bounds a sum term by term, as `_under_binder` does more neatly
         parts = folding.operands(other)
         return any(t.symbol in AGGREGATES and t.free - rule.unknowns - self.allowed for t in parts)
 
