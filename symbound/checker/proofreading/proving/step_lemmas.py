@@ -107,7 +107,8 @@ class StepLemmas:
                     if normal(later) is normal(substitute(term, {k: s.ADD(k, num(1, INT))})):
                         fact = self._fact(lemma)
                         values = dict(zip(fact.variables, (*span.args, lam(k, term)), strict=True))
-                        yield from _settled(state, fact.opened({}, values).theorem, lambda _: True)
+                        if found := _detached(fact.opened({}, values).theorem, state.context.side):
+                            yield found
 
     def at_vectors(self, state: State, claim: Term) -> Iterator[Theorem]:
         """Lemmas at the vectors whose length is taken, and at the factors before those lengths."""
@@ -134,30 +135,22 @@ class StepLemmas:
                     continue
                 values = dict(zip((*slots, *numbers), (*chosen, *scales), strict=True))
                 instance = fact.opened({}, {fact.variables[0]: lengths[0].args[0], **values})
-                for theorem in _settled(state, instance.theorem, partial(_may_hold, state)):
+                if theorem := _detached(instance.theorem, partial(_plainly, state)):
                     done.add(key)
                     yield theorem
 
 
 def concluded(context: Context, law: Theorem) -> Theorem | None:
     """Its conclusion, if a short search shows each of its premises."""
+    return _detached(law, lambda p: context.side(p) or prover.prove(context, p, fuel=_PREMISE_FUEL))
+
+
+def _detached(law: Theorem, show: Callable[[Term], object]) -> Theorem | None:
     while law.claim.symbol is s.IMPLIES:
-        premise = law.claim.args[0]
-        proof = context.side(premise) or prover.prove(context, premise, fuel=_PREMISE_FUEL)
-        if not isinstance(proof, Theorem):
+        if not isinstance(proof := show(law.claim.args[0]), Theorem):
             return None
         law = logic.detach(law, proof)
     return law
-
-
-def _settled(state: State, theorem: Theorem, may_hold: Callable[[Term], bool]) -> Iterator[Theorem]:
-    """Yield its conclusion, if a brief search shows its premises."""
-    while theorem.claim.symbol is s.IMPLIES:
-        premise = theorem.claim.args[0]
-        if not (proof := may_hold(premise) and state.context.side(premise)):
-            return
-        theorem = logic.detach(theorem, proof)
-    yield theorem
 
 
 def _summands(term: Term, index: Var) -> Iterator[Term]:
@@ -173,12 +166,13 @@ def _summands(term: Term, index: Var) -> Iterator[Term]:
         yield term
 
 
-def _may_hold(state: State, premise: Term) -> bool:
-    """Whether a premise is no equation between entries, or is one that normal forms settle."""
-    if premise.symbol is not s.FORALL:
-        return True
-    left, right = premise.args[0](_entry()).args
-    return state.context.normal(s.SUB(left, right)) is num(0)
+def _plainly(state: State, premise: Term) -> Theorem | None:
+    """A brief search for it. An equation between entries gets one only if normal forms agree."""
+    if premise.symbol is s.FORALL:
+        left, right = premise.args[0](_entry()).args
+        if state.context.normal(s.SUB(left, right)) is not num(0):
+            return None
+    return state.context.side(premise)
 
 
 @cache
