@@ -81,7 +81,17 @@ STEPS = [
         "1",
     ),
     (r"Let $X$ be a matrix. So \[ w^\top X v \le \|X@ w\|_\infty \|v\|_1 \]", r"^\top", ""),
-    (rf"Let ${ALL} @_i = 1$ and $c_i \le 1$. Then \[ {ALL} @_i c_i \le 1 \]", "p", "a"),
+    (
+        rf"Take @ with ${ALL} p_i = 1$, and $c_i \le 1$. Then \[ {ALL} p_i c_i \le 1 \]",
+        "weights",
+        "an affine combination",
+    ),
+    (
+        r"Let $x_1 \in @$ and $x_{t+1} = \Pi_K(y_t)$. "
+        r"Then \[ \|x_{t+1} - x_t\| \le \|y_t - x_t\| \]",
+        "K",
+        r"\mathbb{R}^d",
+    ),
 ]
 
 

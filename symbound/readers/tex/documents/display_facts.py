@@ -14,10 +14,11 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
 from symbound.readers.tex.documents.prose.paraphrases import paraphrased
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
+from symbound.readers.tex.documents.prose.round_words import may_restrict, names_some_rounds
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stated_facts import Premise, for_all
+from symbound.readers.tex.documents.stated_facts import Premise, for_all, of_one_round
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, parts
 from symbound.readers.tex.notation.said_of_names import Declarations
@@ -33,7 +34,8 @@ _QUALIFYING = (
 )
 _QUALIFYING += r"|for (all )?(sufficiently |suitabl\w+ )?(large|small|most|almost)|enough"
 _GOES_ON = re.compile(
-    r"[^\w§]*([a-z§]|(This|It|The above)( \w+)? (holds|is (true|valid)|requires|needs)|Provided)"
+    r"[^\w§]*([a-z§]|Provided"
+    r"|(This|It|The above)( \w+)? (holds|is (true|valid|for)|requires|needs))"
 )
 _NEXT_CLAIM = re.compile(r"\b(so|thus|hence|therefore|then|implies|gives|yields|since|because)\b")
 _COMMENT = re.compile(
@@ -42,12 +44,6 @@ _COMMENT = re.compile(
 _DENIES = re.compile(r"\W*(fails?|is (false|wrong|not)|(does|need|may) not|cannot)\b")
 # A remark such as "which fails if" has formulas that need not hold.
 _ASIDE = re.compile(r"\W*which (?!holds|is (true|valid)|follows)|.*\bequality\b")
-_OF_ONE_ROUND = (
-    r"induct\w+ (hypothes|assum)\w+|(hypothes|assum)\w+ of the induction|inductively"
-    r"|(last|first|final|this|that|some|such an?|one|particular) "
-    r"(round|step|iteration|time|index|epoch)|(some|such an?|particular) §\d+"
-    r"|even|odd|mistakes?|errs|whenever|those|infinitely|eventually|large|successful"
-)
 _AT_ONE_POINT = r"at (the|this|that|some)"
 
 
@@ -64,7 +60,8 @@ class DisplayFacts:
     quantifiers: Sequence[Quantifier]  # those of the lead
     labels: Sequence[str]
     is_known: bool
-    is_of_any_round: bool
+    is_asserted: bool
+    is_of_some_rounds: bool  # by what was said before it
     since: int  # how many facts had been learnt before the first display of its sentence
 
     def leave(
@@ -88,15 +85,26 @@ class DisplayFacts:
         # A remark such as "f is convex" only recalls what is known.
         known = {f.expr for f in scopes.in_force([]) if f.source} if conditions else set()
         conditions = [f for f in conditions if f.expr not in known]
-        after = _limits_in(tail, following, declared)
+        said = read_sentence(following if tail.words else Sentence(), declared)
+        after = _limits_in(tail, said)
+        self._tie_to_rounds(tail, said.declared)
         is_unread = any(content.failures for _, content in remarks) or self.lead.has(_AT_ONE_POINT)
         named, unlimited = self._leave_definitions(scopes, conditions, after, is_unread=is_unread)
         quantifiers = [*self.quantifiers, *(q for _, each in remarks for q in each.quantifiers)]
-        is_general = self.is_of_any_round and not singles_out_rounds(tail, ())
-        citable = self._leave_claims(scopes, conditions, after, quantifiers, is_general=is_general)
+        citable = self._leave_claims(scopes, conditions, after, quantifiers)
         for label in self.labels:
             scopes.name_display(label, [*named, *citable], declared, is_known=self.is_known)
         return unlimited
+
+    def _tie_to_rounds(self, tail: Sentence, declared: Declarations) -> None:
+        """Only a plain mention of some rounds restricts a definition."""
+        beside = [tail, *self.remarks]
+        is_restricted = self.is_of_some_rounds or any(map(may_restrict, beside))
+        is_named = any(map(names_some_rounds, [self.lead, *beside]))
+        self.summary = [
+            of_one_round(f, declared, is_restricted=is_named if f.is_definition else is_restricted)
+            for f in self.summary
+        ]
 
     def _leave_definitions(
         self,
@@ -136,13 +144,11 @@ class DisplayFacts:
         conditions: Sequence[Premise],
         after: Sequence[Premise],
         quantifiers: Sequence[Quantifier],
-        *,
-        is_general: bool,
     ) -> list[Premise]:
         """Give those that its label may be cited for."""
         shown = [f for f in self.summary if not (f.is_definition or is_one_case(f.expr))]
         local = [*conditions, *self.passing]
-        if is_general:
+        if self.is_asserted:
             in_prose = (f for f in scopes.in_force(after) if f.step is None)
             rounds = tuple(f.expr for f in in_prose if not (f.is_definition or f.variables))
             shown = [_in_rounds(fact, rounds) for fact in shown]
@@ -174,14 +180,6 @@ class DisplayFacts:
         )
 
 
-def singles_out_rounds(sentence: Sentence, facts: Sequence[Premise]) -> bool:
-    """Whether a display beside this sentence may hold in some rounds only."""
-    is_about_a_round = any(
-        not (f.is_definition or f.variables or f.ranged) and f.names & {*"kt"} for f in facts
-    )
-    return sentence.has(_OF_ONE_ROUND) or (is_about_a_round and sentence.has("suppose|assume|case"))
-
-
 def _in_rounds(fact: Premise, rounds: tuple[Expr, ...]) -> Premise:
     links = tuple(replace(link, rounds=rounds) for link in fact.links)
     return replace(fact, rounds=rounds, links=links)
@@ -193,10 +191,9 @@ def _rest_of_sentence(following: Sentence) -> Sentence:
     return replace(following, words=_COMMENT.split(_NEXT_CLAIM.split(words)[0])[0])
 
 
-def _limits_in(tail: Sentence, following: Sentence, declared: Declarations) -> list[Premise]:
+def _limits_in(tail: Sentence, following: SentenceContent) -> list[Premise]:
     """The conditions in `tail`, which is the start of `following`."""
-    said = read_sentence(following, declared).facts if tail.words else []
-    facts = [fact for k in numbers_in(tail.words) for fact in said[k]]
+    facts = [fact for k in numbers_in(tail.words) for fact in following.facts[k]]
     return [fact for fact in limits_among(facts) if not defined_name(fact.expr)]
 
 
@@ -219,7 +216,7 @@ def _under(
     if provisos := [f.expr for f in conditions if f.expr not in is_bound and parts(f.expr)]:
         expr = tree.infix("=>", tree.infix("and", *provisos), fact.expr)
         fact = replace(fact, expr=expr, links=())
-    return for_all(fact, names, guards)
+    return for_all(fact, names - fact.chosen, guards)
 
 
 def in_sentences(remarks: Sequence[Sequence[TexToken]]) -> list[Sentence]:

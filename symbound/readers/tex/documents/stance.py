@@ -22,6 +22,7 @@ from symbound.readers.tex.documents.prose.running_text import (
 )
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, parts, use_of, within, word_of
 from symbound.syntax.parsing import tree
@@ -83,15 +84,16 @@ _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|le
 
 
 def asserted(
-    sentence: Sentence, content: SentenceContent, scopes: FactScopes, *, is_on_event: bool
+    sentence: Sentence, content: SentenceContent, scopes: FactScopes, around: Suppositions
 ) -> list[Premise]:
     """The formulas that a sentence gives as true. A theorem's conclusion is not one yet."""
     words, result, facts = sentence.words.lower(), scopes.statement, list[Premise]()
-    is_certain, lacks_a_hypothesis = not (sentence.has(EVENT) or is_on_event), False
+    is_certain, lacks_a_hypothesis = not (sentence.has(EVENT) or around.is_on_event), False
     has_claimed = bool(result and result.conclusions)
     for number, stated in enumerate(content.facts):
         for fact in stated:
             mention = _Mention(fact, number, sentence, content)
+            mention.is_hypothesis |= around.lists_hypotheses
             if mention.is_doubted() or mention.is_only_spoken_of(in_theorem=result is not None):
                 lacks_a_hypothesis |= mention.is_hypothesis
             elif result and mention.is_of_a_side_claim(follows_a_claim=has_claimed):
@@ -105,7 +107,8 @@ def asserted(
                 facts.append(replace(fact, is_definition=defines, is_certain=is_certain))
     if result:
         result.is_plain &= is_harmless(_STATING.sub("", words))
-        if lacks_a_hypothesis or (content.failures and clauses.may_suppose(words)):
+        may_suppose = around.lists_hypotheses or clauses.may_suppose(words)
+        if lacks_a_hypothesis or (content.failures and may_suppose):
             result.is_understood = False
     return facts
 

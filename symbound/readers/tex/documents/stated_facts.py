@@ -13,6 +13,8 @@ from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+ROUND_LETTERS = frozenset("ijkst")
+
 
 @dataclass(frozen=True)
 class Premise:
@@ -77,6 +79,22 @@ def for_all(fact: Premise, names: set[str], guards: Sequence[Expr]) -> Premise:
         own |= names & free_names(*(guard for guard in guards if own & free_names(guard)))
     expr = guarded(fact.expr, [guard for guard in guards if own & free_names(guard)])
     return replace(fact, expr=expr, variables=fact.variables | own)
+
+
+def of_one_round(fact: Premise, declared: Declarations, *, is_restricted: bool) -> Premise:
+    """The fact for no other value of an index that a name hides; or that its words restrict."""
+    letters = (e.name for e in marks.within(fact.expr) if isinstance(e, tree.Name))
+    hidden = {k for name in letters if name not in fact.variables for k in declared.causes(name)}
+    own = hidden & fact.names & ROUND_LETTERS
+    own |= indices_in(fact.expr) - fact.variables if is_restricted else set()
+    links = tuple(of_one_round(link, declared, is_restricted=is_restricted) for link in fact.links)
+    return replace(fact, chosen=fact.chosen | own, variables=fact.variables - own, links=links)
+
+
+def indices_in(*exprs: Expr) -> set[str]:
+    """The free letters that count rounds or examples, as `t` does in `x_{t+1}` and in `x^{(t)}`."""
+    inside = (free_names(*parts(e)) for e in marks.within(*exprs) if head_of(e))
+    return set().union(*inside) & free_names(*exprs) & ROUND_LETTERS
 
 
 def with_properties(declared: Declarations, facts: Sequence[Expr]) -> Declarations:

@@ -4,9 +4,14 @@ import re
 from dataclasses import dataclass
 
 from symbound.readers.tex.documents.defining import defined_name
-from symbound.readers.tex.documents.prose.running_text import Sentence
+from symbound.readers.tex.documents.prose import round_words
+from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
+from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, Sentence
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.stated_facts import Premise, of_one_round
+from symbound.readers.tex.documents.theorem_clauses import conclusion_start
+from symbound.readers.tex.notation.marks import family, head_of, parts
+from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 
 _SUPPOSES = re.compile(r"\b(suppos(e|ing)|assum(e|ing)|if|when|case|for (example|instance))\b")
@@ -26,13 +31,24 @@ _TURNS = re.compile(
 )
 _NAMES_A_CASE = re.compile(r"\W*in the [\w ,()-]+ case\b")
 _JOINS_CASES = re.compile(r"\W*(in (either|any) case|in (both|all) cases|altogether)\b")
-_NEXT_PART = re.compile(r"^\W*(moreover|furthermore|also|in addition|finally|if|when|for)\b")
+_NEXT_PART = re.compile(
+    r"\W*(moreover|furthermore|also|in addition|finally|if|when|for|conversely|similarly)\b"
+    r"|\W*([a-h]|[ivx]+|\d)\)"
+)
+_CONDITIONS = rf"{CONDITIONAL}|suppose|assum\w+|under|with|using|(choos|sett?|tak|pick)(e|ing)?"
+_CONDITIONS += r"|for(?! (all|every|each|any))"
+_ASSUMING = r"suppose|assume|such that|satisfying|let \W*§\d+ satisfy|if"
+_AT_A_VALUE = re.compile(
+    r"(?:\bat|(?:ed|holds|occurs|equality|tight|zero) (?:for|by|when|with|if)"
+    r"|\b(?:value|point)(?= §\d+ is)) §(\d+)"
+)
 _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
 )
 _TIGHTNESS = re.compile(r"\b(tight\w*|sharp\w*|unimprovable|cannot be improved)\b")
 _GOES_ON = re.compile(
-    r"\W*(then|thus|hence|so|indeed|in th(is|at) case|this gives|we (have|get))\b"
+    r"\W*(then|thus|hence|so|indeed|in th(is|at) case|we (have|get|obtain)|therefore"
+    r"|(with |for )?(this|that|these)|plugging|substituting|inserting|which)\b"
 )
 _OTHER_METHOD = re.compile(r"\bwe (\w+ )?use [^§,]*\binstead\b(?! of)")
 _LISTS = ("itemize", "enumerate", "description")
@@ -50,23 +66,73 @@ class _Passage:
     contrary: int | None = None
     case: int | None = None
     branch: int | None = None  # the latest of several cases that the text tells apart
-    condition: int | None = None  # the "if" of one part of a theorem
     instance: int | None = None  # the values that are to show that a bound is tight
     is_on_event: bool = False
+    is_of_some_rounds: bool = False
+    is_supposed: bool = False  # it is a list after "suppose that"
+
+
+@dataclass
+class _TheoremPart:
+    """The part of a theorem that is being stated."""
+
+    condition: int | None = None  # how many facts had been learnt before its own conditions
+    has_claimed: bool = False  # it or an earlier part has
+    is_later: bool = False  # its conditions come after another claim
 
 
 class Suppositions:
     def __init__(self, scopes: FactScopes) -> None:
         self._scopes, self._passages = scopes, [_Passage("", 0)]
         self.last_display = -1  # how many facts had been learnt before it
+        self._is_restricted = False  # by the latest sentence, or by one that it goes on from
+        self._is_supposing = False  # the latest sentence supposes something that is yet to come
+        self._part = _TheoremPart()
+        self._values: tuple[int, set[Place]] = (0, set())  # where some only mark a point
 
     @property
     def is_on_event(self) -> bool:
         """Whether what is said now may hold for some outcomes only."""
         return any(passage.is_on_event for passage in self._passages)
 
+    @property
+    def is_of_some_rounds(self) -> bool:
+        """Whether what is said now may hold for some values of its indices only."""
+        return self._is_restricted or any(each.is_of_some_rounds for each in self._passages)
+
+    def read_facts(self, sentence: Sentence, content: SentenceContent) -> None:
+        """Tie the facts of a sentence to their round, if it may be about some rounds only."""
+        is_named = round_words.names_some_rounds(sentence)
+        content.facts = [
+            [
+                of_one_round(
+                    fact,
+                    content.declared,
+                    is_restricted=is_named if _says_what(fact) else self.is_of_some_rounds,
+                )
+                for fact in stated
+            ]
+            for stated in content.facts
+        ]
+        self._is_restricted |= sentence.has("suppose|assume|case") and any(
+            not (f.is_definition or f.variables or f.ranged) and f.names & {*"kt"}
+            for f in content.all_facts
+        )
+
+    def _read_rounds(self, sentence: Sentence) -> None:
+        words = sentence.words.strip(" ,")
+        goes_on = words[-1:] != "." or words[0].islower() or _GOES_ON.match(words.lower())
+        if round_words.speaks_of_all_rounds(sentence):
+            self._is_restricted = self._passages[-1].is_of_some_rounds = False
+        self._is_restricted = round_words.may_restrict(sentence) or bool(
+            self._is_restricted and goes_on
+        )
+        if round_words.takes_up_some_rounds(sentence):
+            self._passages[-1].is_of_some_rounds = True
+
     def read(self, sentence: Sentence) -> None:
         """Call this before the sentence's own facts are learnt."""
+        self._read_rounds(sentence)
         words, passage, now = sentence.words.lower(), self._passages[-1], self._scopes.count
         if _FOR_CONTRADICTION.search(words) and not re.search(r"\b(leads?|led|gives?)\b", words):
             passage.contrary = now
@@ -81,10 +147,11 @@ class Suppositions:
             if passage.branch is not None:
                 self._scopes.withdraw(passage.branch)
             passage.branch = now if _NAMES_A_CASE.match(words) else None
-        if self._scopes.statement and _NEXT_PART.match(words):
-            if passage.condition is not None:
-                self._scopes.withdraw(passage.condition)
-            passage.condition = now if sentence.has("if|when") else None
+        if self._scopes.statement:
+            self._read_part(sentence)
+        self._read_values(sentence)
+        is_open = not words.rstrip().endswith(".") or sentence.has("following")
+        self._is_supposing = is_open and sentence.has(_ASSUMING) and not sentence.has("then")
         if _TIGHTNESS.search(words):
             passage.instance = now if passage.instance is None else passage.instance
         elif passage.instance is not None and not (sentence.formulas or _GOES_ON.match(words)):
@@ -98,13 +165,69 @@ class Suppositions:
         if _OPENS_A_CASE.search(words) and (passage.case is None or not passage.name):
             passage.case = now  # outside every environment, the first may be far behind
 
+    @property
+    def lists_hypotheses(self) -> bool:
+        return any(each.is_supposed and each.name in _LISTS for each in self._passages)
+
+    @property
+    def is_in_a_later_part(self) -> bool:
+        return self._part.is_later
+
+    def _read_part(self, sentence: Sentence) -> None:
+        """What a theorem supposes once it has claimed something is for that part only."""
+        words, part, result = sentence.words.lower(), self._part, self._scopes.statement
+        part.has_claimed |= bool(result and result.steps)
+        is_new = not sentence.words.lstrip(" ,")[:1].islower() and not re.match(r"\W*here", words)
+        if is_new and part.has_claimed and _NEXT_PART.match(words):
+            self._end_part()
+        if is_new and part.condition is None:
+            is_listed = self._passages[-1].name in _LISTS or _NEXT_PART.match(words)
+            part.is_later = part.has_claimed and sentence.has(_CONDITIONS)
+            if part.is_later or (is_listed and sentence.has("if|when|suppose|assume")):
+                part.condition = self._scopes.count
+        part.has_claimed |= sentence.has("then|we have") and conclusion_start(words) is not None
+
+    def _end_part(self) -> None:
+        if self._part.condition is not None:
+            self._scopes.withdraw(self._part.condition)
+        self._part.condition, self._part.is_later = None, False
+
+    def _read_values(self, sentence: Sentence) -> None:
+        """The `v = a/2` of "it is attained at v = a/2" lasts while the text goes on from it."""
+        words = sentence.words.strip(" ,")
+        goes_on = words[:1].islower() or _GOES_ON.match(words.lower())
+        if not goes_on or sentence.has("for (all|every|each|any)"):
+            self._end_values()
+        if marked := _AT_A_VALUE.findall(words.lower()):
+            since, places = self._values if self._values[1] else (self._scopes.count, set())
+            self._values = since, places | {sentence.formulas[int(k)][0].place for k in marked}
+
+    def _end_values(self) -> None:
+        def is_meant(fact: Premise) -> bool:
+            name = head_of(parts(fact.expr)[0]) if _sets_a_letter(fact) else ""
+            return fact.place in places and family(name) == name != "" and not fact.is_definition
+
+        since, places = self._values
+        if places:
+            self._scopes.withdraw(since, is_meant)
+        self._values = (0, set())
+
     def enter(self, word: str, name: str) -> None:
         """Note a section, an item, or the start or the end of an environment."""
         passage, scopes = self._passages[-1], self._scopes
+        self._is_restricted &= word in ("ref", "label", "begin", "item")
+        if scopes.statement and word in ("item", "end"):
+            part, is_in_a_list = self._part, passage.name in _LISTS
+            has_claimed = part.has_claimed or scopes.statement.steps
+            if part.is_later or (is_in_a_list and has_claimed and not passage.is_supposed):
+                self._end_part()
+            self._end_values()
+        elif not scopes.statement:
+            self._part = _TheoremPart()
         if word == "section":
             self._passages = [_Passage("", scopes.count)]
         elif word == "begin":
-            self._passages.append(_Passage(name, scopes.count))
+            self._passages.append(_Passage(name, scopes.count, is_supposed=self._is_supposing))
         elif word == "item" or (word == "end" and name == passage.name):
             if passage.name in _LISTS and passage.first is not None:
                 if self.last_display >= passage.first:
@@ -118,7 +241,13 @@ class Suppositions:
             if word == "end":
                 self._passages.pop()
             elif passage.name in _LISTS:
-                self._passages[-1] = _Passage(passage.name, scopes.count)
+                self._passages[-1] = _Passage(
+                    passage.name, scopes.count, is_supposed=passage.is_supposed
+                )
+
+
+def _says_what(fact: Premise) -> bool:
+    return bool(fact.source or defined_name(fact.expr))
 
 
 def _sets_a_letter(fact: Premise) -> bool:

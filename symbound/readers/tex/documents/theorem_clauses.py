@@ -33,8 +33,8 @@ _APPOSITION = re.compile(
     r"|con(dit|straint)|(optimal|best|m..imum|of|that) )[a-z-]+ ){1,3}$"
 )
 _VERB = re.compile(
-    r" (is|are|has|have|with(?= §)|satisfy|obey|converge|achieve"
-    r"|(?!holds|follows|unless)[a-z]{3,}s)\b"
+    r" (?!is (attained|achieved|reached|feasible|possible|admissible|optimal))(is|are|has|have"
+    r"|with(?= §)|satisfy|obey|converge|achieve|(?!holds|follows|unless)[a-z]{3,}s)\b"
 )
 
 

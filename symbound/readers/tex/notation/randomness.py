@@ -8,6 +8,7 @@ from symbound.readers.tex.notation.marks import family, head_of, parts, within, 
 from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.said_of_names import (
     MAYBE_KNOWN,
+    MAYBE_RANDOM,
     SIGMA_ALGEBRA,
     UNCLEAR,
     Declarations,
@@ -65,6 +66,8 @@ def random_names(
     }
     # A name that is bound in one place may be free, and random, in another.
     free = marks.free_names(*formulas, *iterates_beside(*formulas))
+    doubtful = {n for n in inside & plain if says(n, MAYBE_RANDOM)}
+    indices -= doubtful
     fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - free)
     ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
     presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
@@ -72,7 +75,7 @@ def random_names(
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
     presumed |= {n for n in _constant_sequences(formulas[0]) if not says(n, UNCLEAR)}
-    presumed -= said | fixed
+    presumed -= said | fixed | {n for n in doubtful if "star" not in n}
     shown: set[str] = set()
     for mean in means:  # nobody writes the expectation of a constant
         body = parts(mean)[0]

@@ -20,12 +20,17 @@ NO_IDENTITY = "no identity"  # said of a matrix `I`
 MAYBE_OUTSIDE = "may be outside"  # said of `i`, if the range of `j != i` need not hold it
 SIGMA_ALGEBRA = "sigma-algebra"  # something is said to be measurable with respect to it
 MAYBE_KNOWN = "may be known"  # a counterexample must allow that a condition determines it
+MAYBE_RANDOM = "may be random"  # it is described in words that may make it depend on the data
+WEIGHTS = "weights"  # a sentence about it speaks of probabilities or the like
 MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 # What the text may give a meaning of its own. The last goes before a letter.
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
 # The text gives `\log` base 2; it has used `\ln`; all of one step's logarithms have base 2.
 BITS, NATS, LOGARITHMS = "bits", "nats", "logarithms"
 PROBLEM = "the problem"  # is said to be "constrained", in a section that may minimise over a set
+DATA = "the data"  # are said to be `MAYBE_INDEPENDENT`, in a section that has such a word
+MAYBE_INDEPENDENT = "may be independent"
+PECULIAR = "peculiar"  # it has a law or a structure that is named in words, and is not read
 VARIES = "varies with "  # before a name, this is a word that is said of another
 
 
@@ -57,6 +62,11 @@ class Declarations:
         for cause in causes:
             declared = declared.with_word(name, VARIES + cause)
         return declared
+
+    def unvarying(self, names: Collection[str]) -> "Declarations":
+        own = {name: self.words[name] for name in names if self.causes(name)}
+        kept = {n: frozenset(w for w in own[n] if not w.startswith(VARIES)) for n in own}
+        return replace(self, words={**self.words, **kept}) if kept else self
 
     def causes(self, name: str) -> set[str]:
         """The names that this one is said to vary with."""

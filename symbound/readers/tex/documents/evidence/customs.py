@@ -16,7 +16,7 @@ from symbound.readers.tex.notation.marks import (
 )
 from symbound.readers.tex.notation.norm_laws import norm_laws
 from symbound.readers.tex.notation.randomness import is_given_variables, random_names
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, Declarations
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, WEIGHTS, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -118,7 +118,7 @@ def _may_be_negative(size: Expr, fact: Expr) -> bool:
 def weights(
     formulas: Sequence[Expr], facts: Sequence[Premise], declared: Declarations
 ) -> Iterator[Premise]:
-    """Yield that the `p_i` are not negative, if a fact says that they sum to 1."""
+    """Yield that the `p_i` are not negative, if they are called weights and sum to 1."""
     for fact in formulas[1:]:
         match fact:
             case tree.Chain((tree.Binder("sum", bindings, term), one), ("=",)) if one == _ONE:
@@ -128,7 +128,7 @@ def weights(
                     for each in facts
                     for e in parts(each.expr)
                 )
-                if name in ("p", "q", "P", "Q") and not is_signed:
+                if declared.says(name, WEIGHTS) and not is_signed:
                     sign = tree.Binder("forall", bindings, tree.comparison(term, ">=", _ZERO))
                     yield Premise(sign, fact.place, source=CUSTOMARY)
 

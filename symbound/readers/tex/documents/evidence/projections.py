@@ -46,7 +46,7 @@ def memberships(
     formulas: Sequence[Expr], facts: Sequence[Premise], declared: Declarations
 ) -> Iterator[Premise]:
     """Yield the conditions `x in K` of these formulas that go without saying: x is a projection
-    onto K, or an iterate of a method whose every step lands in K."""
+    onto K, or an iterate of a method that starts in K and whose every step lands in K."""
 
     def is_onto(point: Expr, members: Expr) -> bool:
         is_call = isinstance(point, tree.Apply) and _projects(point, facts, declared)
@@ -61,6 +61,12 @@ def memberships(
         is_later = marks.offset_of(point.index)[1] == 1 and bool(free_names(point.index))
         return is_later and fact.is_optimality and fact.expr == tree.infix("in", point, members)
 
+    def starts(fact: Premise, name: str, members: Expr) -> bool:
+        point, value, *_ = [*parts(fact.expr), fact.expr, fact.expr]
+        is_first = head_of(point) == name and parts(point) and not free_names(*parts(point))
+        is_inside = fact.expr == tree.infix("in", point, members)
+        return bool(is_first) and (is_inside or (fact.is_definition and is_onto(value, members)))
+
     asked = within(*(parts(e)[0] for e in formulas if tree.is_infix(e, "=>")))
     for member in dict.fromkeys(e for e in asked if tree.is_infix(e, "in")):
         point, members = parts(member)
@@ -70,6 +76,10 @@ def memberships(
             isinstance(point, tree.Index)
             and free_names(point.index)
             and any(lands(f, head_of(point), members) for f in facts)
+            and (
+                marks.offset_of(point.index)[1] > 0
+                or any(starts(f, head_of(point), members) for f in facts)
+            )
         ):
             yield Premise(member, member.place, source=CUSTOMARY)
 

@@ -7,11 +7,17 @@ from dataclasses import dataclass, field, replace
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, VARIES, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    MAYBE_INDEPENDENT,
+    MAYBE_RANDOM,
+    UNCLEAR,
+    VARIES,
+    Declarations,
+)
 
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
-    r"^\W*(where|since|because|as|using|with|for|here|provided|in which"
+    r"^\W*(where|since|because|as|using|with|for|here|provided|in which|(?-i:by)"
     r"|(in )?the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
     r"|\b(step|line|(in)?equalit(y|ies)|this) "
     r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
@@ -39,7 +45,8 @@ class Afterword:
             (name, word)
             for name, words in after.words.items()
             for word in words
-            if word in ("random", "event", UNCLEAR) or word.startswith(VARIES)
+            if word in ("random", "event", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR)
+            or word.startswith(VARIES)
             if not before.says(name, word)
         ]
 

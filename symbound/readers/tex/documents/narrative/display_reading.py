@@ -204,7 +204,8 @@ class DisplayReader:
             quantifiers=lead.quantifiers,
             labels=labels_in(self._tokens, "label") if is_citable else [],
             is_known=is_known,
-            is_of_any_round=not lead.is_of_one_round and all(s.is_asserted for s in self.steps),
+            is_asserted=all(step.is_asserted for step in self.steps),
+            is_of_some_rounds=self._context.suppositions.is_of_some_rounds,
             since=lead.since,
         )
 

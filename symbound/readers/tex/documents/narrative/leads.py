@@ -30,7 +30,6 @@ class Lead:
     carried: list[Premise] = field(default_factory=list)  # the "if" that its "Then" goes on from
     witnessed: list[Premise] = field(default_factory=list)  # of a thing just found or solved for
     cited: list[str] = field(default_factory=list)  # the labels referred to since the last display
-    is_of_one_round: bool = False  # the prose since the last display singles out some rounds
     since: int = 0  # how many facts had been learnt before the first display of its sentence
 
     @property

@@ -6,11 +6,7 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents import defining
 from symbound.readers.tex.documents.defining import defined_name
-from symbound.readers.tex.documents.display_facts import (
-    DisplayFacts,
-    is_one_of_cases,
-    singles_out_rounds,
-)
+from symbound.readers.tex.documents.display_facts import DisplayFacts, is_one_of_cases
 from symbound.readers.tex.documents.narrative.afterwords import Afterword, gives_a_reason
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
 from symbound.readers.tex.documents.narrative.leads import Lead
@@ -32,6 +28,7 @@ from symbound.readers.tex.documents.stance import (
     witnessed,
 )
 from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.marks import use_of
 from symbound.readers.tex.notation.said_of_names import CAPITALS
@@ -60,9 +57,6 @@ class ProseReader:
         if self._last_display:
             self._finish(self._last_display, _opening_sentence(items))
         self._context.end_brief_independence()
-        # One sentence may run through several displays.
-        is_continued = len(items) < 2 and not _opening_sentence(items).words.strip()[:1].isupper()
-        self.lead.is_of_one_round = is_continued and last_lead.is_of_one_round
         for item in items:
             if isinstance(item, str):
                 self._read_event(item, macros)
@@ -114,7 +108,6 @@ class ProseReader:
             carried=self.lead.case_carried_into(sentence),
             witnessed=self._witnessed(sentence, content),
             cited=self.lead.cited,
-            is_of_one_round=self.lead.is_of_one_round or singles_out_rounds(sentence, mentioned),
         )
         lasting = [fact for fact in facts if fact not in self.lead.passing]
         context.used.update(use_of(name) for f in lasting if (name := defined_name(f.expr)))
@@ -148,13 +141,17 @@ class ProseReader:
             context.end_brief_independence()
         elif self._is_conditional(sentence):
             context.make_independence_brief(before)
+        elif (result := context.scopes.statement) and context.suppositions.is_in_a_later_part:
+            context.make_independence_brief(before)
+            result.is_understood &= independent_names(before) == independent_names(context.declared)
 
     def _weigh_facts(
         self, sentence: Sentence, content: SentenceContent
     ) -> tuple[list[Premise], list[Premise]]:
         """The facts that it asserts, and all that it mentions. Tell its theorem of them, too."""
         context, scopes = self._context, self._context.scopes
-        facts = asserted(sentence, content, scopes, is_on_event=context.suppositions.is_on_event)
+        context.suppositions.read_facts(sentence, content)
+        facts = asserted(sentence, content, scopes, context.suppositions)
         if self.lead.announces_a_claim:
             facts = [fact for fact in facts if fact.is_definition]
         definitions = {fact.expr for fact in facts if fact.is_definition}

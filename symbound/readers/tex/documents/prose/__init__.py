@@ -5,6 +5,7 @@ placeholders  how a formula stands among the words
 paraphrases   other ways to say the words that are looked for
 quantities    bounds and values in words, such as "x has norm at most R"
 assertions/   what a sentence or a marker says: facts, and the kinds of names
+round_words   whether a sentence is about some rounds only
 adjectives    the words for kinds and properties
 universals    the "for all" in a formula
 braces        what is written at an underbrace

@@ -2,6 +2,8 @@
 
 import re
 
+from symbound.readers.tex.notation.said_of_names import PECULIAR
+
 CONVENTIONAL = "by convention"  # said of a norm that the text has brought in for good
 KINDS = {
     "random": r"random(?! (seed|walk))|i\.?i\.?d|independent|sub-?gaussian"
@@ -24,6 +26,8 @@ UNUSUAL = {
     "signed": r"eigenvalues?|multipliers?|signs?|real|reals|coefficients?"
     r"|margins?|means?|medians?|slopes?|residuals?|statistics?",
     "event": r"events?",
+    PECULIAR: r"gaussians?|normal|uniform(ly)?|bernoulli|binomial|poisson|rademacher|martingale"
+    r"|symmetric random|ortho(gonal|normal)|unitary|projection|diagonal|(row-|doubly )?stochastic",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
 SMOOTH, LIPSCHITZ = r"§(\d+)-smooth", r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))"

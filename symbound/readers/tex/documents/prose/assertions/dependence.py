@@ -7,8 +7,17 @@ from dataclasses import replace
 from symbound.readers.tex.documents.prose.adjectives import property_among
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS
+from symbound.readers.tex.documents.prose.round_words import ROUND
+from symbound.readers.tex.documents.stated_facts import ROUND_LETTERS, indices_in
 from symbound.readers.tex.notation.marks import free_names, head_of, own_name, parts, word_of
-from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    DATA,
+    INDEPENDENT_FAMILY,
+    MAYBE_INDEPENDENT,
+    MAYBE_RANDOM,
+    Declarations,
+)
+from symbound.readers.tex.tokens import spelling
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -17,9 +26,41 @@ _DEPENDS = re.compile(
     r"(?:depend(?:s|ing|ent)? (?:up)?on|functions? of|var(?:y|ies|ying) with|changes? with) "
     rf"(?P<causes>(?:[a-z]+ ){{0,3}}{FORMULAS}|(?:[a-z]+ ?){{1,3}})"
 )
-_BELONGS = re.compile(
-    rf"(?P<names>{FORMULAS}) (?:be|is|are|denotes?) the (?:[a-z-]+ ){{1,4}}?(?:of|at|in|for) "
-    r"(?:the )?(?P<causes>(?:time|round|step|iteration|item|point|arm|index|sample|example)s? §\d+)"
+_INDEPENDENCE = re.compile(
+    r"(?<!linearly )(?<!linear )independen|i\.?i\.?d|uncorrelated|identically|exchangeable"
+)
+_CLAUSE = r"(?=(?P<words>(?:(?! let |,? and (?:let |§\d+ (?:be|is|the|an?)\b))[^,;:])*))"
+_DESCRIPTIONS = [
+    re.compile(rf"{opening}(?P<names>{FORMULAS}),? {verb}{_CLAUSE}")
+    for opening, verb in (
+        (
+            r"(?<!\bof )(?<!\bon )(?<!\bin )",
+            r"(?:(?:be|is|are|denotes?|stands? for) (?!§)|m..imi[sz]es? )",
+        ),
+        (r"\b(?:write|use) ", r"(?:for|to denote) "),
+        (r"\b(?:denote by|denoting by|call|for some|and) ", r"(?=the |an? |between |on the )"),
+    )
+]
+_CHOSEN = re.compile(
+    r"\b(?:picks|chooses|selects|plays|pulls|draws|receives|observes|suffers|incurs|outputs) "
+    r"(?:an?|the|some) (?:[a-z-]+ ){1,3}(?P<names>§\d+)"
+)
+# What is described so is one thing for all the rounds.
+_OF_ALL = re.compile(
+    r"\b(all|every|each|any|average|mean|expect\w+|(co)?variance|distribution|law|sum|total|bound\w*"
+    r"|constant|limit|common|maxim(um|al)|minim(um|al)|(larg|small)est|number|sequence|set|matrix"
+    r"|dimension|function|independent|such that|with)\b"
+)
+_OF_THE_ROUND = re.compile(rf"\b(current|(this|that) ({ROUND}))\b")
+_AT_A_ROUND = re.compile(rf"\b(?:{ROUND}|item|point|arm|index|sample|example)s? (§\d+)")
+# What is described so is known before any data are.
+_OF_THE_PROBLEM = re.compile(
+    r"the ([\w-]+ ){0,2}(mean|expect\w+|(co)?variance|median(?= of §\d+ ?$)|deviation|bias|gap"
+    r"|probability|constant|parameter|bound|size|rate|radius|diameter|dimension|horizon|number of)"
+)
+_OF_THE_DATA = re.compile(
+    r"\b(sample (?!size)|empirical|observed|their|until|that|which"
+    r"|times|mistakes|heads|successes|errors)"
 )
 _MEASURES = re.compile(
     rf"(?P<names>{FORMULAS}) (?:be|is|are|denotes?) the "
@@ -30,11 +71,13 @@ _MEASURES = re.compile(
 
 def note_dependence(content: SentenceContent) -> None:
     """Learn that `c` varies with `t`, from "c depends on t" or from a mention of `c(t)`."""
+    if _INDEPENDENCE.search(" ".join([content.words, *map(spelling, content.formulas)])):
+        content.declared = content.declared.with_word(DATA, MAYBE_INDEPENDENT)
     for subject in content.all_subjects:
         arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
         if arguments and not word_of(subject) and not any(map(parts, arguments)):
             _note_causes(content, [subject], free_names(*arguments))
-    for match in (*_DEPENDS.finditer(content.words), *_BELONGS.finditer(content.words)):
+    for match in _DEPENDS.finditer(content.words):
         subjects = content.subjects_in(match["names"])
         _note_causes(content, subjects, free_names(*content.subjects_in(match["causes"])))
         if re.search("data|sample|random|noise|history|observ", match["causes"]):
@@ -42,6 +85,35 @@ def note_dependence(content: SentenceContent) -> None:
     for match in _MEASURES.finditer(content.words):  # a capital is mostly a sample or a space
         points = {name for name in content.names_in(match["causes"]) if name.islower()}
         _note_causes(content, content.subjects_in(match["names"]), points)
+    for match in (found for each in _DESCRIPTIONS for found in each.finditer(content.words)):
+        _note_description(content, content.letters_in(match["names"]), match["words"])
+    for match in _CHOSEN.finditer(content.words):
+        for name in content.letters_in(match["names"]):
+            rounds = _rounds_in(content, content.words[: match.start()])
+            content.declared = content.declared.varying(name, rounds).with_word(name, MAYBE_RANDOM)
+    for fact in content.all_facts:  # as in `g \in \partial f(x_t)`
+        match fact.expr:
+            case tree.Binary("in", tree.Name(name) as member, members) if name not in ROUND_LETTERS:
+                rounds = set() if fact.variables else indices_in(members)
+                _note_causes(content, [member], rounds)
+
+
+def _note_description(content: SentenceContent, names: set[str], words: str) -> None:
+    """A name varies with the round that its description has. Unless that is plainly of the
+    problem itself, "the" thing that it describes may be one that the data decide."""
+    rounds = {*"tk"} if _OF_THE_ROUND.search(words) else _rounds_in(content, words)
+    is_one_for_all = _OF_ALL.search(words) and not _AT_A_ROUND.search(words)
+    is_known = _OF_THE_PROBLEM.match(words) and not _OF_THE_DATA.search(words)
+    for name in names:
+        if not is_one_for_all:
+            content.declared = content.declared.varying(name, rounds - names)
+        if re.match(r"(the|their|its|chosen|picked|selected|computed)\b", words) and not is_known:
+            content.declared = content.declared.with_word(name, MAYBE_RANDOM)
+
+
+def _rounds_in(content: SentenceContent, words: str) -> set[str]:
+    named = content.letters_in(" ".join(_AT_A_ROUND.findall(words))) & ROUND_LETTERS
+    return named | indices_in(*content.subjects_in(words))
 
 
 def _note_causes(content: SentenceContent, subjects: Sequence[Expr], causes: set[str]) -> None:

@@ -25,6 +25,7 @@ from symbound.readers.tex.notation.said_of_names import (
     MAYBE_SYMMETRIC,
     SIGMA_ALGEBRA,
     UNCLEAR,
+    WEIGHTS,
     measurable,
 )
 from symbound.readers.tex.tokens import spelling
@@ -51,6 +52,8 @@ _MASSES = re.compile(
     r"(?<!\bof )(?P<name>§\d+) (is|be) (an?|any) (probability )?distribution (on|over) "
     r"§(?P<points>\d+)(?![-\d])"
 )
+_WEIGHING = r"distributions?|probabilit\w+|simplex|convex combinations?|mixture|weights"
+_SIGNED = r"affine|signed|(?<!non-)negative|short|either sign|real weights"
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
 
 
@@ -63,6 +66,10 @@ def note_descriptions(content: SentenceContent) -> None:
         for number in _without_sizes(content, numbers):
             _describe(content, number, match)
         note_independence(content, match)
+    if _has(_WEIGHING, content.words):
+        word = "signed" if _has(_SIGNED, content.words) else WEIGHTS
+        for name in marks.free_names(*content.all_subjects) & {*"pqPQ"}:
+            content.declared = content.declared.with_word(name, word)
     # This lasts as a word does, so it must be plain that the sentence supposes it.
     is_supposed = content.is_exact or re.match(
         r"\W*(let|here|where|suppose|assume)\b", content.words
@@ -125,6 +132,8 @@ def _kinds_among(words: str, *, is_denied: bool) -> list[str]:
     doubtful = {"fixed", "integer"} if is_denied else set()
     if re.search(r"point|(-|ly |wise |almost )(constant|fixed|determ)|" + KINDS["random"], words):
         doubtful.add("fixed")  # as in "a fixed point" or "piecewise constant"
+    if _has("variables?|distribution", words) and not _has("matri(x|ces)", words):
+        doubtful.add("matrix")  # as in "a symmetric random variable"
     return [kind for kind in KINDS if kind not in doubtful and _has(KINDS[kind], words)]
 
 

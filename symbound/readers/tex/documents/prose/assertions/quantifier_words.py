@@ -12,7 +12,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 )
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.stated_facts import for_all
-from symbound.readers.tex.notation.said_of_names import MASSES
+from symbound.readers.tex.notation.said_of_names import MASSES, MAYBE_RANDOM
 from symbound.support.errors import InputError
 
 _FOR_ALL = re.compile(
@@ -44,6 +44,7 @@ def apply_quantifiers(content: SentenceContent) -> None:
         governed = [number for number in reach if number not in ranges]
         own = numbers_in(match[0])
         content.understood.update(own)
+        content.declared = content.declared.unvarying(names)
         is_mixed = bool(rivals[1:]) and any(
             ranges.issuperset(_clause(content, each, rivals)) for each in rivals
         )  # one stands before its formula and one after, so the clauses are not known
@@ -98,9 +99,10 @@ def note_introductions(content: SentenceContent) -> None:
 
 def _start_afresh(content: SentenceContent, names: set[str], *, is_chosen: bool) -> None:
     """With `is_chosen`, each name stands for one thing, so the facts hold for no other value."""
-    declared = without_independence(content.declared, names)
+    declared = without_independence(content.declared, names).unvarying(names)
     words = {
-        n: said - {*UNUSUAL, MASSES} if n in names else said for n, said in declared.words.items()
+        n: said - {*UNUSUAL, MASSES, MAYBE_RANDOM} if n in names else said
+        for n, said in declared.words.items()
     }
     content.declared = replace(declared, words=words)
     if is_chosen:

@@ -1,0 +1,121 @@
+"""What holds in some rounds, in one part of a theorem or at one point is not taken more widely."""
+
+import pytest
+
+from symbound.checker.proofreading.judging import StepJudge
+from symbound.support.errors import InputError
+from symbound.syntax.printer import show
+
+E = r"\mathbb{E}"
+SUMS = [
+    (r"\[ a_{t+1} \le a_t - c \]", r"Summing, \[ a_{T+1} \le a_1 - c T \]"),
+    (r"\[ r_t \le c \]", r"Summing, \[ \sum_{t=1}^T r_t \le c T \]"),
+]
+
+
+@pytest.fixture
+def offered(steps_of):
+    def facts(text):
+        return [show(fact.expr) for fact in StepJudge(steps_of(text)[-1]).offered()]
+
+    return facts
+
+
+@pytest.fixture
+def times_summed(offered):
+    """In how many of `SUMS` the first display is offered for every round."""
+
+    def count(text):
+        found = (offered(f"{text.replace('@', each)} {total}") for each, total in SUMS)
+        return sum(any(fact.startswith("forall t") for fact in facts) for facts in found)
+
+    return count
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On an update, @",
+        "Each time the radius is halved, @",
+        "Near the optimum, @",
+        "For a serious step, @",
+        "For all $t$ past the burn-in, @",
+        "Fix a round $t$ in which the expert is wrong. The loss is $1$. We have @",
+        r"Assume that the step is accepted. By smoothness, \[ b \le d \] Hence @",
+        "@ in every accepted step.",
+        r"\paragraph{Null steps.} Here @",
+        "Let $c$ be the curvature at $x_t$. We have @",
+        "Write $c$ for the loss of the current round. We have @",
+        "We have @ where $c$ is the loss at time $t$.",
+        "In round $t$ the learner picks a step $c$. We have @",
+        r"Let $c \in \partial f(x_t)$. We have @",
+    ],
+)
+def test_a_fact_of_some_rounds_is_not_summed(times_summed, text):
+    assert not times_summed(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In each round, @",
+        "Fix a round $t$. Then @",
+        "In particular, after rearranging and by the choice of the step size, @",
+        "@ for every round $t$.",
+        "Consider a round with an update. It is harmless. In every round, @",
+        "Let $c$ be a bound on all the $g_t$. We have @",
+    ],
+)
+def test_a_fact_of_any_round_is(times_summed, text):
+    assert times_summed(text) == len(SUMS)
+
+
+def test_a_name_does_not_leave_the_sum_whose_index_it_hides(offered):
+    with pytest.raises(InputError, match="depend on `i`"):
+        offered(r"Let $y$ be the label of $x_i$. \[ \sum_{i=1}^n y x_i = y \sum_{i=1}^n x_i \]")
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_constant"),
+    [
+        ("Let $m$ be the median of $X$.", True),
+        ("Let $m$ be the number of examples.", True),
+        ("Let $m$ be their median.", False),
+        ("Let $m$ be the sample mean.", False),
+        ("Denote by $m$ the first time that the walk returns.", False),
+        ("The learner picks an action $m$.", False),
+    ],
+)
+def test_a_name_that_the_data_may_decide_is_not_constant(judge, prose, is_constant):
+    remarks = judge(rf"{E}[m X] = m {E}[X]", prose).reading.remarks
+    assert ("m is not random" in remarks) == is_constant
+
+
+@pytest.mark.parametrize(
+    ("statement", "holds"),
+    [
+        (r"Let $a \le b$. Then $p < q$. Moreover, $q < r$.", True),
+        (r"Suppose \begin{itemize} \item $a \le b$, \item $c < d$. \end{itemize} Then", True),
+        (r"We have $p < q$. If moreover $a \le b$, then $q < r$.", False),
+        (r"We have \[ p < q \] In particular, for $a \le b$, we get $q < r$.", False),
+        (r"If $c < d$ then $p < q$. Conversely, if $a \le b$ then $q < r$.", False),
+        (r"(i) Suppose $a \le b$. Then $p < q$. (ii) We have $q < r$.", False),
+        (r"\begin{itemize} \item If $a \le b$ then $p < q$. \item $q < r$. \end{itemize}", False),
+    ],
+)  # fmt: skip
+def test_the_condition_of_one_part_is_no_hypothesis_of_the_proof(offered, statement, holds):
+    text = rf"\begin{{lemma}} {statement} \end{{lemma}} \begin{{proof}} So \[ 2a \le 2b \]"
+    assert ("a <= b" in offered(text)) == holds
+
+
+@pytest.mark.parametrize(
+    ("prose", "holds"),
+    [
+        ("The minimum is attained at $v = a/2$. Plugging this in,", True),
+        ("The minimum is attained at $v = a/2$. For any $v$,", False),
+        ("The bound holds with equality for $v = a/2$. Next,", False),
+        (r"\begin{lemma} The value $v = a/2$ is attained. \end{lemma} \begin{proof} So", False),
+    ],
+)
+def test_a_value_that_marks_a_point_lasts_while_the_text_goes_on_from_it(offered, prose, holds):
+    assert ("v = a/2" in offered(rf"{prose} \[ 2v \le a \]")) == holds
