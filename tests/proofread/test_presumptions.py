@@ -53,3 +53,23 @@ def test_check_allows_for_a_symmetry_that_only_the_prose_has(tmp_path, prose, st
 def test_prove_does_not_guess_a_dimension():
     with pytest.raises(symbound.InputError):
         symbound.prove(r"\|x\|^2 = \sum_{i=1}^d x_i^2", latex=True)
+
+
+@pytest.mark.parametrize(
+    ("before", "step", "after", "advice"),
+    [
+        ("The draws are i.i.d.", rf"{E}[XY] = {E}[X] {E}[Y]", "", r"X, Y \text{ are independent}"),
+        ("So", rf"{E}[XY] = {E}[X] {E}[Y]", "by independence.", r"X, Y \text{ are independent}"),
+        ("Let $0 < x < 1$.", r"x^2 \le x", "", "0 < x < 1"),
+        ("So", r"x^2 \le x^3", r"since $x \ge 1$.", "x >= 1"),
+        ("Let $Q$ be an orthogonal matrix.", r"\|Q x\| = \|x\|", "", "..."),
+        ("Let $0 < x < 1$.", r"x \le x^2", "", None),
+        ("The draws are i.i.d.", rf"{E}[X^2] \le ({E}[X])^2", "", None),
+    ],
+)
+def test_check_refutes_no_step_against_the_prose(tmp_path, before, step, after, advice):
+    path = tmp_path / "notes.tex"
+    path.write_text(f"{before}\n% symbound: assume\n\\[ {step} \\]\n{after}\n")
+    [result] = symbound.check(path).results
+    assert result.status == ("failed" if advice else "refuted")
+    assert not advice or f"`% symbound: assume {advice}`" in str(result)

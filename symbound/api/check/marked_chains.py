@@ -9,15 +9,21 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from symbound.api.check.report import CheckResult, Error
 from symbound.api.prove import DEFAULT_TIMEOUT, prove
 from symbound.checker.proofreading.judging import StepJudge
-from symbound.checker.proofreading.marked_witness import counterexample
+from symbound.checker.proofreading.marked_witness import (
+    counterexample,
+    unheeded_facts,
+    unheeded_words,
+)
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.chains import ChainStep, steps
 from symbound.readers.tex.displays import MarkedDisplay, displays_among
 from symbound.readers.tex.documents.marked import MarkedStep, marked_steps
+from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.project import TexProject
 from symbound.support.errors import InputError, Place
@@ -25,6 +31,13 @@ from symbound.support.status import Status
 from symbound.syntax.printer import show
 
 _prover = cache(StepProver)
+_UNDECIDED = "neither a proof nor a counterexample was found"
+
+
+class _StepOutcome(NamedTuple):
+    place: Place
+    outcome: CheckResult | InputError
+    step: MarkedStep | None = None
 
 
 def check_tex(path: Path) -> tuple[list[CheckResult], list[str]]:
@@ -51,9 +64,11 @@ def _outcomes(path: Path) -> Iterator[tuple[Place, CheckResult | InputError]]:
         if error.place is None or error.place.file == str(path):
             raise error
 
-    narrative = Narrative()
+    narrative, last = Narrative(), list[_StepOutcome]()
     for display in displays_among(TexProject(path).tokens, fail):
-        narrative.read_prose(display.prose, display.macros)
+        afterword = narrative.read_prose(display.prose, display.macros)
+        yield from ((each.place, _heeding_prose(each, afterword)) for each in last)
+        last = []
         if display.place.file != str(path):
             continue
         if not display.kind:
@@ -62,12 +77,26 @@ def _outcomes(path: Path) -> Iterator[tuple[Place, CheckResult | InputError]]:
             reason = f"this `{display.kind}` has no `% symbound: assume` comment"
             yield display.place, InputError(reason)
         else:
-            yield from _display_outcomes(display, narrative)
+            last = _display_outcomes(display, narrative)
 
 
-def _display_outcomes(
-    display: MarkedDisplay, narrative: Narrative
-) -> Iterator[tuple[Place, CheckResult | InputError]]:
+def _heeding_prose(found: _StepOutcome, after: Afterword) -> CheckResult | InputError:
+    """A step is not refuted by values that the prose around it rules out."""
+    _, outcome, step = found
+    if step is None or (isinstance(outcome, CheckResult) and outcome.status is not Status.REFUTED):
+        return outcome
+    advice = unheeded_words(step, after)
+    if isinstance(outcome, InputError):
+        is_open = advice and outcome.message.startswith(_UNDECIDED)
+        return InputError(f"{outcome.message}; {advice}") if is_open else outcome
+    if not (advice := advice or unheeded_facts(step, after, _prover(), DEFAULT_TIMEOUT / 4)):
+        return outcome
+    message = f"it is not decided: {advice}\nWithout that, it fails {outcome.errors[0].message}"
+    errors = [replace(outcome.errors[0], message=message)]
+    return replace(outcome, status=Status.FAILED, errors=errors, witness=None)
+
+
+def _display_outcomes(display: MarkedDisplay, narrative: Narrative) -> list[_StepOutcome]:
     scalar: Sequence[ChainStep] = ()
     wide: Sequence[MarkedStep] = ()
     try:
@@ -86,11 +115,11 @@ def _display_outcomes(
         place = step.step.written.relation.place
         twin = next((each for each in unmatched if _spot(each.place) == _spot(place)), None)
         unmatched = [each for each in unmatched if each is not twin]
-        found.append((place, _best(twin, step)))
+        found.append(_StepOutcome(place, _best(twin, step), step))
     for each in unmatched:
         if not (wide and isinstance(each.reading, InputError) and len(scalar) == 1):
-            found.append((each.place, _outcome(partial(_scalar_result, each))))
-    yield from sorted(found, key=lambda pair: _spot(pair[0]))
+            found.append(_StepOutcome(each.place, _outcome(partial(_scalar_result, each))))
+    return sorted(found, key=lambda each: _spot(each.place))
 
 
 def _spot(place: Place) -> tuple[int, int]:
@@ -151,9 +180,7 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
         return _result(
             Status.REFUTED, place, judge.reading.text, given, found.message, found.witness
         )
-    raise InputError(
-        f"neither a proof nor a counterexample was found; read as: {judge.reading.text}"
-    )
+    raise InputError(f"{_UNDECIDED}; read as: {judge.reading.text}")
 
 
 def _result(

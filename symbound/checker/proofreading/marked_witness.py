@@ -1,4 +1,4 @@
-"""The counterexample by which `check` refutes a marked step."""
+"""The counterexample by which `check` refutes a marked step, unless the prose rules it out."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,15 +7,21 @@ from symbound.checker.proofreading.judging import StepJudge
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.models.counterexample import Counterexample
+from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.marked import MarkedStep
+from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts
+from symbound.readers.tex.notation.randomness import random_names
+from symbound.readers.tex.notation.said_of_names import DATA, MAYBE_INDEPENDENT, PECULIAR
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
 
 
 def counterexample(judge: StepJudge, prover: StepProver, seconds: float) -> Counterexample | None:
@@ -40,6 +46,73 @@ def counterexample(judge: StepJudge, prover: StepProver, seconds: float) -> Coun
                 screen = SampledModels(facts, reading.to_refute())
                 return screen.witness(2000, Budget(seconds=seconds))
     return None
+
+
+def unheeded_words(marked: MarkedStep, after: Afterword) -> str:
+    """What the prose says of the step's names in words that no counterexample heeds, if any."""
+    step = after.amended(marked.special, 0)
+    if isinstance(step.claim, InputError):
+        return ""
+    declared, random = step.declared, random_names([step.claim], step.declared)[0]
+    uses = [e for e in dict.fromkeys(marks.within(step.claim)) if marks.head_of(e) in random]
+    is_summed = not marks.bound_names(step.claim).isdisjoint(marks.free_names(*uses))
+    is_marked = marked.marked_words.says(DATA, MAYBE_INDEPENDENT)
+    if declared.says(DATA, MAYBE_INDEPENDENT) and (uses[1:] or is_summed) and not is_marked:
+        names = ", ".join(map(_in_latex, uses))
+        return _advice("speaks of independence", rf"{names} \text{{ are independent}}")
+    for name in sorted(marks.free_names(step.claim)):
+        is_spoken_of = any(name in fact.names for fact in marked.step.facts)
+        if declared.says(name, PECULIAR) and not is_spoken_of:
+            return _advice(f"says what kind of thing `{name}` is", "...")
+    return ""
+
+
+def unheeded_facts(marked: MarkedStep, after: Afterword, prover: StepProver, seconds: float) -> str:
+    """The facts of the prose that bear on a refuted step, if no counterexample meets them all."""
+    step, known = marked.special, {fact.expr for fact in marked.special.facts}
+    if isinstance(step.claim, InputError):
+        return ""
+    offered = [
+        fact
+        for fact in (*after.reasons, *marked.in_prose)
+        if fact.expr not in known and not fitted_facts.is_restatement(fact.expr, step.claim)
+    ]
+    places = {fact.place for fact in fitted_facts.relevant(offered, step.claim)}
+    facts = [fact for fact in offered if fact.place in places]
+    with suppress(InputError):
+        judge = StepJudge(replace(step, facts=(*step.facts, *facts)), is_marked=True)
+        # Models of a "for all" are seldom found, so that there is none says little.
+        is_general = any(fact.variables for fact in facts)
+        is_settled = not facts or counterexample(judge, prover, seconds)
+        if not is_settled and (not is_general or judge.proof(prover, seconds)):
+            lines = ", ".join(map(str, sorted({place.line for place in places})))
+            said = ", ".join(dict.fromkeys(map(_as_marker, facts)))
+            return _advice(
+                f"has facts that no counterexample was found to meet (line {lines})", said
+            )
+    return ""
+
+
+def _advice(objection: str, assumption: str) -> str:
+    return (
+        f"the prose {objection}; a proof may use that only from `% symbound: assume {assumption}`"
+    )
+
+
+def _as_marker(fact: Premise) -> str:
+    name, _, word = fact.source.partition(" is ")
+    if word:
+        return rf"{_in_latex(tree.Name(name))} \text{{ is {word}}}"
+    is_scalar = all(
+        isinstance(e, tree.Name) or not marks.head_of(e) for e in marks.within(fact.expr)
+    )
+    return show(fact.expr) if is_scalar and "\\" not in show(fact.expr) else "..."
+
+
+def _in_latex(use: Expr) -> str:
+    name = marks.head_of(use)
+    indices = ",".join(map(show, parts(use))) if isinstance(use, tree.Index) else ""
+    return "\\" * (name in GREEK) + name + (f"_{{{indices}}}" if indices else "")
 
 
 def _for_numbers(fact: Premise) -> Premise:

@@ -57,6 +57,8 @@ class MarkedStep:
     special: DocumentStep
     doubt: str
     has_earlier_rows: bool
+    in_prose: Sequence[Premise]  # the facts that are in force, but in no marker
+    marked_words: Declarations  # what its markers alone say
 
     def readable_as(self) -> set[str]:
         """The kinds of thing that the step's names are."""
@@ -146,7 +148,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     }
     words |= narrative.context.for_document.words
     declared = Declarations(words, from_prose.dimensions, is_strict=True)
-    facts, doubt = list[Premise](), ""
+    facts, doubt, marked_words = list[Premise](), "", Declarations()
     declared, refusal = declared.with_word(SUPERSCRIPTS, "power"), None
     for marker in (marker for marker in display.markers if marker.assumptions.strip()):
         if not re.search(r"[\\$^|{]", marker.assumptions):
@@ -166,6 +168,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         if not (reader.understood or any(reader.facts) or reader.has_distribution):
             raise InputError("this states no assumption", marker.place)
         declared = reader.declared
+        marked_words = read_marker(marker, display.macros, marked_words).declared
         facts += [fact for stated_facts in reader.facts for fact in stated_facts]
         if not reader.may_be_assumed:
             refusal = InputError("its marker has words that are not understood", marker.place)
@@ -191,7 +194,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     for name, said in from_prose.words.items():
         for word in said & _CLAIMS:
             with_prose = with_prose.with_word(name, word)
-    in_prose = narrative.context.scopes.in_force([])
+    in_prose = narrative.context.scopes.in_force([*narrative.lead.passing, *narrative.lead.carried])
     transposed = _said_to_be_symmetric(in_prose)
     for step in written:
         try:
@@ -218,7 +221,9 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             if from_prose.says(name, MAYBE_SYMMETRIC) or name in transposed
         ]
         special = replace(read, facts=(*read.facts, *conditions, *symmetric), declared=with_prose)
-        found.append(MarkedStep(read, special, doubt or premise, bool(earlier)))
+        found.append(
+            MarkedStep(read, special, doubt or premise, bool(earlier), in_prose, marked_words)
+        )
         if isinstance(claim, InputError):
             doubt = doubt or (
                 "it may need a row that was not read" if is_definition or step.is_premise else ""
