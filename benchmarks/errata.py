@@ -66,7 +66,7 @@ def findings_on(
         for index, step in enumerate(steps)
         if any(t.place.file == str(path) and t.place.line in lines for t in tokens_of(step.written))
     ]
-    notes = [mistyped[index].reason for index in chosen if index in mistyped]
+    notes = [m.reason for index in chosen if (m := mistyped.get(index)) and not m.is_faint]
     return [decide(index)[0] for index in chosen], notes
 
 

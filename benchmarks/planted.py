@@ -116,7 +116,8 @@ def untouched(folder: Path, size: int | None, seed: int) -> dict[int, StepStatus
         if finding.status is StepStatus.SLIP:
             print(steps[k].written.relation.place, finding.message, finding.fix, flush=True)
     for k, misprint in misprints(steps, original.usage).items():
-        print("misprint:", steps[k].written.relation.place, misprint.reason)
+        if not misprint.is_faint:
+            print("misprint:", steps[k].written.relation.place, misprint.reason)
     return statuses
 
 

@@ -27,8 +27,23 @@ FIXES = [
     ("", r"\frac{d}{dx} (x - a)^2 = %s", "x - a", "2 x - 2 a"),
     ("Let $X$ be a matrix.", r"\nabla_w \|X w - y\|^2 = %sX^\top (X w - y)", "", "2 "),
     (r"Let $|s| \le c |u - v|$.", r"s^2 \le c%s (u - v)^2", "", "^2"),
+    ("", r"p - \eta p q = p (1 - %sq)", "", r"\eta "),
+    ("", r"\|u\|^2 + \|v\|^2 \ge \|u\|%s", "", "^2"),
+    ("", r"a^2 - 2 a b + b^2 = |a - b|%s", "", "^2"),
+    ("Let $a = c b$.", r"0 = a - %sc b", "2", ""),
+    (
+        "",
+        r"\mathbb{E}[X - \mathbb{E}[Y]] + 2 \mathbb{E}[Y] = \mathbb{E}[X %s \mathbb{E}[Y]]",
+        "-",
+        "+",
+    ),
+    ("Let $g$ be convex. Take $u, v, w$.", r"g(u) \ge g(w) + \nabla g(w)^\top (%s - w)", "v", "u"),
 ]
 TRUE_BY_A_FACT = [
+    (r"Let $c > 0$, and let $y$ be nearly optimal.", r"g(x) \le g(y) + c"),
+    (r"Let $c > 0$. The points are close.", r"-c \le g(x) - g(y)"),
+    ("Roughly,", r"\frac{1}{3} + \frac{1}{7} = 0.48"),
+    ("", r"T_0 + \frac{2}{T} (T - T_0) \le T_0 + 2"),
     ("", r"\mathbb{E}[\langle a, X \rangle] = \langle a, \theta \rangle"),
     (
         r"Let $X$ be a matrix, and $v$ a vector.",
@@ -64,8 +79,13 @@ NOTED = [
     (r"-a b^2 = c b^2 = -q", "the rows before and after this one have a minus sign"),
     (r"a + 2 \|u - v\| \le b + 2 \|u + v\| \le c + 2 \|u - v\|", "a term is the same"),
     ("r = \\sqrt{a + b} + c \\]\n\n\nSo \\[ r = a + b + c", "line 2 says the same, but for a root"),
+    (r"r \le \sum_{j=1}^m d^{(i)}", r"`\sum` runs over `j`, but its term has `i`"),
+    ("R_S + R_S^2 \\le 1 \\]\n\nSo \\[ c \\le R_s", "the index `s` is used nowhere else"),
+    (r"a \le b \] " + r"$a$, " * 30 + r"\[ a \le \frac{b}{r}", "`r` stands in no other formula"),
 ]
 CUSTOMARY = [
+    r"\sum_{i \in V, z_i < 0} d_i \le \sum_{i \in V} d_i",
+    r"L(w) + 1 = \mathbb{E}[l(w) + 1]",
     r"q_i = \frac{w_i}{\sum_{i=1}^n w_i}",
     r"\sum_{i=1}^n \mathbb{E}[X_i] = n \mathbb{E}[X_i]",
     r"\mathbb{E}_{z_i}[\sum_{i=1}^n z_i] \le c",
@@ -112,6 +132,11 @@ def test_another_case_or_a_line_to_refute_is_no_slip(proofread, before, after, i
     assert (proofread(text)[-1].status == "slip") == is_slip
 
 
+def test_what_is_yet_to_be_shown_is_a_slip_if_it_is_nearly_an_identity(proofread):
+    [step] = proofread("We will show that \\[\n(a - b)^2 = a^2 - 2ab - b^2\n\\]")
+    assert step.fix == "(a - b)^2 = a^2 - 2ab + b^2"
+
+
 def test_a_row_after_an_arrow_is_asserted_while_solving(proofread):
     text = r"Let $n, r > 0$. Solving for $r$, \[ 2 n r \ge c \implies r \ge \frac{c}{n} \]"
     assert [step.status for step in proofread(text)] == ["needs", "slip"]
@@ -144,9 +169,8 @@ def noted(tmp_path, step):
     path = tmp_path / "notes.tex"
     path.write_text(f"Then\n\\[ {step} \\]")
     documents = read_documents([path])
-    return [
-        each.reason for each in misprints([*documents.steps.values()], documents.usage).values()
-    ]
+    found = misprints([*documents.steps.values()], documents.usage)
+    return [each.reason for each in found.values() if not each.is_faint]
 
 
 @pytest.mark.parametrize(("step", "words"), NOTED)

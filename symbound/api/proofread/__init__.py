@@ -64,7 +64,7 @@ def proofread(
     doubts = [
         f"{listed[k].file}:{listed[k].line}: {misprint.reason}"
         for k, misprint in mistyped.items()
-        if listed[k].status is not StepStatus.SLIP
+        if listed[k].status is not StepStatus.SLIP and not misprint.is_faint
     ]
     return ProofreadReport(listed, list(dict.fromkeys([*doubts, *documents.notes])))
 

@@ -83,12 +83,7 @@ def _unlike(step: WrittenStep, model: WrittenStep) -> Iterator[Misprint]:
     if abs(len(ours) - len(theirs)) > 1 or len(ours) < _SMALLEST_TERM:
         return
     for edit in _copying_edits(step, model.right):
-        tokens, at = tokens_of(step), edit.changes[0][0]
-        is_script = any(
-            token.text == "_" and k < at < group_end(tokens, k + 1)
-            for k, token in enumerate(tokens[:-1])
-        )
-        is_a_value = edit.what not in ("a name", "a factor") and not is_script
+        is_a_value = edit.what not in ("a name", "a factor") and not _is_in_a_subscript(step, edit)
         if is_a_value and _texts(edited(step, edit).right) == theirs:
             line = model.relation.place.line
             yield Misprint(f"line {line} says the same, but for {edit.what}", edit, True)
@@ -111,6 +106,20 @@ def copied_tokens(step: WrittenStep) -> set[int]:
         if size >= _LONG_STRETCH
         for position in range(side[start + 2].end, side[start + size - 2].start)
     }
+
+
+def miscopied_numbers(step: WrittenStep) -> list[Edit]:
+    """The edits that give the right side a digit or a sign of the left's."""
+    edits = _copying_edits(step, step.left)
+    return [e for e in edits if e.nature is Nature.NUMBER and not _is_in_a_subscript(step, e)]
+
+
+def _is_in_a_subscript(step: WrittenStep, edit: Edit) -> bool:
+    tokens, at = tokens_of(step), edit.changes[0][0]
+    return any(
+        token.text == "_" and k < at < group_end(tokens, k + 1)
+        for k, token in enumerate(tokens[:-1])
+    )
 
 
 def _texts(tokens: Tokens) -> tuple[str, ...]:

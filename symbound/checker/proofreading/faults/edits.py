@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import count, pairwise
 
@@ -25,6 +24,7 @@ from symbound.readers.tex.tokens import commands, group_end, spelling, text_at
 _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
 _SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-]1)?(\)?)([_^'].*)?")
 _BARS = ("|", *commands("| lVert rVert lvert rvert"))
+_CLOSERS = (")", *commands("rVert rvert"))
 _MOST_FACTORS = 6
 SIGN = "a sign"
 
@@ -77,7 +77,9 @@ class EditsOf:
 
     def of_relation(self) -> Iterator[Edit]:
         """Those that make an equation an inequality."""
-        for sign in (r"\le", r"\ge", "<", ">") if self.tokens[self._middle].text == "=" else ():
+        is_exact = not re.search(r"\.\d", spelling(self.tokens))  # a decimal may be rounded
+        is_equation = is_exact and self.tokens[self._middle].text == "="
+        for sign in (r"\le", r"\ge", "<", ">") if is_equation else ():
             yield Edit("the relation", Nature.RELATION, ((self._middle, self._middle + 1, sign),))
 
     def of_whole_terms(self) -> Iterator[Edit]:
@@ -111,22 +113,6 @@ class EditsOf:
     def of_lost_factors(self) -> Iterator[Edit]:
         edits = (edit for side in self._sides for edit in self._of_named_factors(side))
         return (edit for edit in edits if edit.changes[0][0] == edit.changes[0][1])
-
-    def of_copying(self) -> Iterator[Edit]:
-        """Those that make a side like the other, where the two are alike but for a few symbols."""
-        tokens = self.tokens
-        left, right = (
-            [k for k in side if tokens[k].text not in "{}"]
-            for side in (range(self._middle), range(self._middle + 1, len(tokens)))
-        )
-        first, second = ([tokens[k].text for k in side] for side in (left, right))
-        for _, a, b, c, d in SequenceMatcher(None, first, second, autojunk=False).get_opcodes():
-            for ours, theirs in ((right[c:d], left[a:b]), (left[a:b], right[c:d])):
-                old, new = (spelling(tokens[k] for k in span) for span in (ours, theirs))
-                if old != new and re.fullmatch(r"[+-] [+-]|\d+ \d+", f"{old} {new}"):
-                    what = "a constant" if old.isdigit() else SIGN
-                    if not any(name.start <= ours[0] < name.end for name in self.names):
-                        yield Edit(what, Nature.NUMBER, ((ours[0], ours[-1] + 1, new),))
 
     def of_names(self) -> Iterator[Edit]:
         """Those that put one of the step's names for a similar one."""
@@ -176,7 +162,7 @@ class EditsOf:
 
     def _of_powers(self, tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
         ends = {name.end: (name.start, name.end) for name in self.names}
-        starts, opened = dict(ends.values()), 0
+        starts, opened = dict(ends.values()), Counter[str]()
         numbers = {name.start: name.end for name in self._numbers}
         for start, end in starts.items():  # a power of a name's norm is about that name too
             if text_at(tokens, start - 1) in (r"\|", r"\lVert"):
@@ -184,13 +170,13 @@ class EditsOf:
                 ends.setdefault(after, (start, end))
         for k in side:
             text, end = tokens[k].text, starts.get(k, k + 1)
-            opened += text == r"\|"
+            opened[text] += 1
             if text == r"\sqrt" and text_at(tokens, k + 1) == "{":
                 end = closing(tokens, k + 1)
                 yield Edit("a root", Nature.SCALE, ((k, k + 2, "("), (end, end + 1, ")")))
             elif text == "^" and spelling(tokens[k + 1 : (end := group_end(tokens, k + 1))]) == "2":
                 yield Edit("an exponent", Nature.SCALE, ((k, end, ""),), ends.get(k))
-            elif k in numbers or text in (")", r"\rVert") or (text == r"\|" and not opened % 2):
+            elif k in numbers or text in _CLOSERS or (text in _BARS[:2] and not opened[text] % 2):
                 end = group_end(tokens, end + 1) if text_at(tokens, end) == "_" else end
                 if text_at(tokens, end) not in ("^", "(") or (
                     k in numbers and _is_apart(tokens, end)
@@ -229,8 +215,10 @@ class EditsOf:
                 yield Edit("a factor", Nature.SCALE, (change,), change[:2])
                 yield Edit("a factor", Nature.SCALE, (_inverted(tokens, name),), change[:2])
         for factor, subject in factors.items():
+            is_lost = surplus[factor] < 0  # then it may have stood inside a bracket
             for k in _term_starts(tokens, side):
-                if k in outer or text_at(tokens, k - 2) in ("}", r"\sqrt"):
+                is_inner = is_lost and text_at(tokens, k - 1) in ("+", "-")
+                if k in outer or is_inner or text_at(tokens, k - 2) in ("}", r"\sqrt"):
                     at = next(j for j in count(k) if not is_digit(text_at(tokens, j)))
                     if text_at(tokens, at) not in ("", "^", ".", "/") and at in (k, *side):
                         yield Edit("a factor", Nature.SCALE, ((at, at, factor),), subject)

@@ -51,6 +51,7 @@ class Misprint:
     reason: str
     edit: Edit | None = None
     takes_proof: bool = False  # it makes a slip only if the mended step follows
+    is_faint: bool = False  # and otherwise it is not even noted
 
 
 def tokens_of(step: WrittenStep) -> list[TexToken]:

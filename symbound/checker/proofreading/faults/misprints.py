@@ -13,7 +13,7 @@ from symbound.checker.proofreading.faults.fixes import (
     latex_of,
     tokens_of,
 )
-from symbound.checker.proofreading.faults.strays import strays
+from symbound.checker.proofreading.faults.strays import odd_one_out, strays
 from symbound.checker.proofreading.faults.usage import Usage
 from symbound.checker.proofreading.faults.written_names import (
     COUNTERS,
@@ -49,12 +49,13 @@ def misprints(steps: Sequence[DocumentStep], usage: Usage) -> dict[int, Misprint
                     own += map(Misprint, _differences_of_one_thing(step.claim))
                 if not own and _has_plain_sums(tokens_of(step.written)):
                     own += map(Misprint, _escaped_indices(step.claim))
+                own += odd_one_out(step.written, usage) if step.is_asserted else ()
         own = [each for each in own if not _leaves_nothing(step.written, each.edit)]
         if fresh := [each for each in own if each.reason not in said]:
             found[position] = fresh[0]
         said.update(each.reason for each in own)
     with suppress(InputError):
-        found = dict(restated(steps)) | found
+        found |= {k: each for k, each in restated(steps) if k not in found or found[k].is_faint}
     return dict(sorted(found.items()))
 
 
@@ -86,7 +87,7 @@ def _idle_variables(step: WrittenStep) -> Iterator[Misprint]:
                     (k, k + 1)
                     for name in names_among(body)
                     for k in range(name.middle, name.end)
-                    if body[k].text in indices and name.scripts[1:] == body[k].text
+                    if body[k].text in indices and name.scripts[1:].strip("()") == body[k].text
                 ]
             if spans:
                 other, start = latex_of(body[slice(*spans[0])]), offset + operator.body
@@ -105,7 +106,7 @@ def _has_plain_sums(tokens: Tokens) -> bool:
     plain = {
         each.start
         for each in big_operators(tokens)
-        if each.ends or tokens[each.variable + 1].text != "="
+        if each.ends or {"=", ","}.isdisjoint(t.text for t in tokens[each.start : each.body])
     }
     return all(k in plain for k, token in enumerate(tokens) if token.text in LARGE_OPERATORS)
 

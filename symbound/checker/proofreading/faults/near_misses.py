@@ -84,7 +84,7 @@ class FalseStep:
         self.has_failed = self._fails(seconds)
 
     def _fails(self, seconds: float) -> bool:
-        """Whether it does, and not only for want of the sign of a value such as c(t)."""
+        """Whether it does, and not only for want of the sign of a value such as c(t) or T_0."""
         held, has_failed = _held(self.screen.models(_FIRST_MODELS, seconds))
         if not has_failed:
             self.holds = held >= _ENOUGH_AGREEMENTS
@@ -136,6 +136,7 @@ class FalseStep:
         is_near = (
             miss.approaches >= _FEWEST_AGREEMENTS and is_numeric_edit and miss.edit.what != SIGN
         )
+        is_excused &= miss.edit.what != "an exponent"  # those words explain no power
         if not miss.is_sharp and (is_excused or not is_near):
             return False
         if is_excused and miss.edit.nature is Nature.NUMBER and miss.edit.what == "a factor":
@@ -174,7 +175,8 @@ def _held(truths: Iterable[bool]) -> tuple[int, bool]:
 
 
 def _is_value(term: Term) -> bool:
-    return term.sort is REAL and bool(term.args) and isinstance(term.head, Var)
+    is_numbered = term.symbol is s.INDEX and not term.args[-1].free
+    return term.sort is REAL and bool(term.args) and (is_numbered or isinstance(term.head, Var))
 
 
 def _as_numbers(claim: Term) -> Term:
@@ -189,13 +191,19 @@ def _are_equal(left: float, right: float) -> bool:
     return abs(left - right) <= _CLOSE * max(abs(left), abs(right), _CLOSE)
 
 
+def _is_set_to_a_number(claim: Term) -> bool:
+    """Two tiny numbers pass for equal, but a 0 that the author wrote is meant."""
+    is_plain = claim.symbol is s.EQ and s.IND not in symbols_in(claim)
+    return is_plain and not all(side.free for side in claim.args)
+
+
 def _survives(miss: NearMiss, screen: SampledModels, has_held: bool) -> bool:
     if (sides := screen.sides(_as_numbers(miss.claim))) is None:
         return True
     is_equal = _are_equal(*sides)
     # Any bound on a probability or an indicator is met where it is 1.
     is_trivial = _are_equal(sides[0], 1) and s.IND in symbols_in(miss.claim)
-    is_trivial |= abs(sides[0]) < _CLOSE  # two tiny numbers pass for equal
+    is_trivial |= abs(sides[0]) < _CLOSE and not _is_set_to_a_number(miss.claim)
     miss.agreements += is_equal and not has_held and not is_trivial
     miss.approaches += 0 < _NEARLY * sides[1] < sides[0] and not is_trivial
     miss.mended += not has_held

@@ -29,9 +29,11 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER
 from symbound.readers.tex.notation.marks import free_names, parts, within
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.tokens import commands, text_at
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 from symbound.terms.shapes import atoms, symbols_in
 
@@ -44,6 +46,7 @@ _EXCUSE = re.compile(
     r"|\bequality|attain|achiev|tight|symmetr|commut|diagonal|eigen|minimax|saddle|duality",
     re.IGNORECASE,
 )
+_NEVER_SYMMETRIC = commands("mathbb sup inf max min")
 _NOISES = ("sigma", "epsilon", "varepsilon", "xi")
 
 
@@ -69,6 +72,18 @@ def proof_of(
         if len(set(parts(claim := claim_of(written)))) > 1:
             return StepJudge(replace(step, written=written, claim=claim)).proof(prover, seconds)
     return None
+
+
+def is_truism(claim: Expr) -> bool:
+    """Whether it has `x - x`, or is a bound such as `f(x) <= f(x) + c`. Nobody writes those."""
+    is_bound = isinstance(claim, tree.Chain) and claim.relations != ("=",)
+    return _cancels(tree.infix("-", *parts(claim)) if is_bound else claim)
+
+
+def _cancels(expr: Expr) -> bool:
+    """Whether one of its sums both adds a term and takes it away."""
+    sums = (set(marks.signed_terms(e)) for e in within(expr) if tree.is_infix(e, "+", "-"))
+    return any(("+", term) in terms for terms in sums for sign, term in terms if sign == "-")
 
 
 class EditWeigher:
@@ -98,7 +113,8 @@ class EditWeigher:
         if edit.nature is Nature.NUMBER and any(x.name.startswith("unknown_") for x in lost):
             return False  # the step failed only by what is not analysed
         if edit.what == SIGN:
-            return not self._may_be_symmetry(miss.claim, step.claim)
+            signed = text_at(self.edits.tokens, edit.changes[0][1])
+            return signed in _NEVER_SYMMETRIC or not self._may_be_symmetry(miss.claim, step.claim)
         if edit.nature is Nature.RANGE:
             return not self._has_a_zero_entry()
         if edit.nature is Nature.SCALE:  # if a name goes altogether, a fact about it is missing
@@ -108,14 +124,18 @@ class EditWeigher:
         if edit.nature in (Nature.INDEX, Nature.NAME):
             if len({s.EXPECT in symbols_in(side) for side in step.claim.args}) > 1:
                 return False  # it works out a mean, which takes a fact about what is random
-            mended = within(claim_of(edited(self._written, edit)))
-            if any(tree.is_infix(e, "-") and len(set(parts(e))) == 1 for e in mended):
+            mended = claim_of(edited(self._written, edit))
+            if _cancels(mended) and not _cancels(self._judge.claim):
                 return False  # nobody writes `x - x`: some fact makes that term vanish
             # A step that puts one thing for its equal is seldom left with both on one side.
-            is_plain = edit.nature is Nature.INDEX or self._is_on_both_sides(edit)
+            is_plain = self._is_on_both_sides(edit)
+            if miss.claim.symbol is s.EQ:
+                is_plain |= edit.nature is Nature.INDEX
+            else:
+                is_plain &= edit.nature is Nature.INDEX and not miss.is_identity
             return (
-                (is_plain and miss.claim.symbol is s.EQ and s.EXPECT not in symbols_in(miss.claim))
-                or self._is_stray(edit)
+                (is_plain and s.EXPECT not in symbols_in(miss.claim))
+                or (self._is_stray(edit) and not is_truism(mended))
                 or self._comes_and_goes(edit)
                 or self._mends_its_neighbour(edit, budget)
             )
@@ -160,14 +180,15 @@ class EditWeigher:
         )
 
     def may_be_misnamed(self, edit: Edit) -> bool:
-        return bool(self._neighbour(edit)) or self._is_stray(edit) or self._is_on_both_sides(edit)
+        is_plain = self._written.relation.text == "=" and self._is_on_both_sides(edit)
+        return is_plain or bool(self._neighbour(edit)) or self._is_stray(edit)
 
     def _is_on_both_sides(self, edit: Edit) -> bool:
-        """Whether the name that it replaces would still be on both sides of an equation."""
+        """Whether the name that it replaces would still be on both sides."""
         names, middle = self.edits.names, len(self._written.left)
         old = next(name for name in names if (name.start, name.end) == edit.subject)
         sides = {name.start < middle for name in names if name.text == old.text and name is not old}
-        return len(sides) == 2 and self._written.relation.text == "="
+        return len(sides) == 2
 
     def _is_number(self, name: Tokens) -> bool:
         with suppress(InputError):

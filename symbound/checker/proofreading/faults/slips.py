@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 
-from symbound.checker.proofreading.faults.copying import copied_tokens
+from symbound.checker.proofreading.faults.copying import copied_tokens, miscopied_numbers
+from symbound.checker.proofreading.faults.edits import SIGN
 from symbound.checker.proofreading.faults.fixes import Edit, Misprint, Nature, edited, fix_of
 from symbound.checker.proofreading.faults.near_misses import (
     FalseStep,
@@ -14,7 +15,12 @@ from symbound.checker.proofreading.faults.near_misses import (
     fewer_and_fewer,
     positivity,
 )
-from symbound.checker.proofreading.faults.plausibility import EditWeigher, Vicinity, proof_of
+from symbound.checker.proofreading.faults.plausibility import (
+    EditWeigher,
+    Vicinity,
+    is_truism,
+    proof_of,
+)
 from symbound.checker.proofreading.hidden_constants import with_constants
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
 from symbound.checker.proofreading.screening import SampledModels
@@ -53,14 +59,16 @@ class SlipSearch:
         self._weigher, self._claims = EditWeigher(judge, vicinity, prover), dict[Edit, Expr]()
 
     def finding(self, seconds: float) -> StepFinding | None:
-        if not self._step.is_asserted:
+        is_asserted, defies_samples = self._step.is_asserted, self._defies_samples()
+        if not is_asserted and (defies_samples or not self._is_equation):
             return None
-        if self._defies_samples():
+        if defies_samples:
             with suppress(InputError, GaveUpError):
                 return self._wrong_rate(Budget(seconds=seconds))
             return None
         searches, budget = 0, Budget(seconds=seconds)
-        for version in self._versions:
+        # What may be a condition or another case is a slip only if it is nearly an identity.
+        for version in self._versions if is_asserted else self._judge.versions[:1]:
             if searches == _MOST_SEARCHES or budget.is_late():
                 break
             with suppress(InputError, GaveUpError):
@@ -83,6 +91,9 @@ class SlipSearch:
         judge, edit = self._judge, misprint.edit
         if misprint.takes_proof and not self._step.is_asserted and self._is_equation:
             return None  # it is another case
+        proof = self._proof_with(edit, seconds / 4) if edit and misprint.is_faint else None
+        if misprint.is_faint and not (edit and proof and self._says_something(edit)):
+            return None
         if self._defies_samples() or any(map(self._may_be_true, self._versions)):
             return None
         for version in (*self._versions[:1], judge.versions[0]):
@@ -97,7 +108,7 @@ class SlipSearch:
             return None
         found = judge.report(StepStatus.SLIP, version, reading, frozenset(), self._prover)
         message, fix = f"this is false as written, and {misprint.reason}", None
-        if edit and (proof := self._proof_with(edit, seconds)):
+        if edit and (proof := proof or self._proof_with(edit, seconds)):
             found = replace(found, assuming=proof.assuming)
             fix = fix_of(self._written, edit, self._lines)
         elif misprint.takes_proof:
@@ -160,6 +171,15 @@ class SlipSearch:
                 return not self._may_be_true(replace(nearest, claim=gap))
         return True
 
+    def _says_something(self, edit: Edit) -> bool:
+        """Whether the mended step is no truism, and no bound that signs alone give."""
+        nearest = self._judge.versions[0]
+        with suppress(InputError, GaveUpError):
+            mended = self._claim(edit, nearest)
+            is_plain = not self._is_equation and self._may_be_true(replace(nearest, claim=mended))
+            return not (is_plain or is_truism(mended))
+        return False
+
     def _proof_with(self, edit: Edit, seconds: float) -> StepFinding | None:
         return proof_of(self._step, edited(self._written, edit), self._prover, seconds)
 
@@ -210,6 +230,8 @@ class SlipSearch:
                 message = f"follows with {miss.edit.what} changed"
                 break
         else:
+            if not self._step.is_asserted:
+                return None
             edit = likely[0].edit
             if whole := self._proof_with(edit, _SECONDS_OF_DOUBT):
                 return self._mended_by(edit, whole, witness)
@@ -256,7 +278,11 @@ class SlipSearch:
                 return unshared(settled(self._claim(edit, version))) < lonely
             return False
 
+        if not self._step.is_asserted:
+            numeric = (edit for edit in edits.of_values() if edit.nature is Nature.NUMBER)
+            return [] if unshared(claim) else list(numeric)
         names = chain(edits.of_shifts(), filter(self._weigher.may_be_misnamed, edits.of_names()))
+        copied = miscopied_numbers(self._written)
         if not (lonely := unshared(claim)):
             shapes = chain(edits.of_direction(), edits.of_arguments(), edits.of_ranges())
             kept = copied_tokens(self._written)
@@ -264,17 +290,17 @@ class SlipSearch:
             bold = filter(
                 self._weigher.may_be_bold, chain(edits.of_whole_terms(), edits.of_relation())
             )
-            return [*islice(chain(shapes, others), _MOST_EDITS), *bold]
+            return [*islice(chain(shapes, copied, others), _MOST_EDITS), *bold]
         if len(lonely) > _MOST_MENDED:
             return []
         letters = marks.free_names(*lonely)
         factors = [e for e in edits.of_lost_factors() if self._weigher.may_be_lost(e)] * is_equation
         named = (e for e in chain(names, factors) if self._weigher.name_at(e.subject) in letters)
-        mending = list(filter(mends, chain(edits.of_copying(), edits.of_ranges(), named)))
-        # A bound that drops a quantity, as the least value of a parabola does, may lose its sign.
+        mending = list(filter(mends, chain(copied, edits.of_ranges(), named)))
+        # A bound that drops a quantity may lose a sign or a square on the way.
         is_dropping = not is_equation and any(lonely <= unknowns_in(side) for side in parts(claim))
         if is_dropping and "E[" not in self._judge.reading.text:
-            mending += edits.of_signs()
+            mending += [e for e in edits.of_values() if e.what in (SIGN, "an exponent")]
         return mending
 
     def _claim(self, edit: Edit, version: Restatement) -> Expr:

@@ -9,15 +9,16 @@ from itertools import pairwise
 from symbound.checker.proofreading.faults.fixes import Edit, Misprint, Nature, latex_of, tokens_of
 from symbound.checker.proofreading.faults.usage import Sign, Usage, WrittenFormula, form_of
 from symbound.checker.proofreading.faults.written_names import WrittenName
-from symbound.readers.tex.cursor import WORDS
+from symbound.readers.tex.cursor import WORDS, is_letter
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation.marks import INDEX_LETTERS
-from symbound.readers.tex.tokens import group_end, spelling
+from symbound.readers.tex.tokens import group_end, spelling, text_at
 from symbound.support.errors import InputError
 
 _PAIRS = r"v \nu, w \omega, p \rho, a \alpha, u \mu, l \ell"
 _LOOK_ALIKES = {frozenset(pair.split()) for pair in _PAIRS.split(",")}
-_IN_BOTH_CASES = ("o", "f")  # by custom
+_IN_BOTH_CASES = ("o", "f", "l")  # by custom
+_CONSTANTS = ("c", "d", "i")  # which need no introduction
 _DRESS = re.compile(r"\\(hat|bar|tilde|vec|bm|boldsymbol|math[a-z]+)")
 _ONE_INDEX = re.compile(r"_[a-zNTK]|\^\([a-z]\)|\^[kt]")
 _AROUND_A_VECTOR = {r"\|", r"\langle", r"\rangle", r"\top"}
@@ -59,6 +60,55 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
                 latex_of(f.tokens[n.start : n.end]) for f, n in ((own, name), (formula, twin))
             )
             yield Misprint(f"`{old}` is not used around here, while `{new}` is", edit)
+        elif is_once and _is_undefined(name, own, usage.around(place, _FAR, _FAR)):
+            yield Misprint(f"`{name.text}` stands in no other formula around here")
+
+
+def _is_undefined(
+    name: WrittenName, step: WrittenFormula, around: Sequence[WrittenFormula]
+) -> bool:
+    """Whether it is a bare small letter that none of many formulas has, in any role."""
+    before, after = (text_at(step.tokens, k) for k in (name.start - 1, name.end))
+    is_in_a_word = is_letter(after) or (
+        is_letter(before) and text_at(step.tokens, name.start - 2) != "_"
+    )
+    if not _is_small(name.text) or name.text in _CONSTANTS or is_in_a_word or after in ("(", "^"):
+        return False
+    others = (sign.name for formula in around for sign in formula.signs if sign.name)
+    is_used = any(
+        name.text in (other.stem, *re.sub(r"\\\w+", "", other.scripts)) for other in others
+    )
+    return len(around) >= _MIDDLING and not is_used
+
+
+def odd_one_out(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
+    """A small letter of the right side that stands once in its display, where another would fit."""
+    if (display := usage.display_at(step.relation.place)) is None:
+        return
+    own, bound = WrittenFormula(tokens_of(step)), _bound_names(display)
+    letters = [
+        (k, s.name) for k, s in enumerate(display.signs) if s.name and _is_small(s.name.stem)
+    ]
+    uses = Counter(name.text for _, name in letters)
+    once = {name.text: k for k, name in letters if uses[name.text] == 1}
+    pairs = [
+        (sum(_shared_context(display.signs, once[name.text], display.signs, at)), name, twin)
+        for name in (sign.name for sign in own.signs)
+        if name and name.text in once and name.stem not in bound
+        if name.start > len(step.left)
+        for at, twin in letters
+        if twin.stem != name.stem and bool(twin.scripts) == bool(name.scripts)
+    ]
+    if pairs:
+        shared, name, twin = max(pairs, key=lambda pair: pair[0])
+        if shared + bool(name.scripts) >= 2:
+            edit = Edit("a name", Nature.NAME, ((name.start, name.middle, twin.stem),))
+            reason = f"`{name.text}` stands only once here, in the place of a `{twin.stem}`"
+            yield Misprint(reason, edit, takes_proof=True, is_faint=True)
+
+
+def _is_small(text: str) -> bool:
+    return len(text) == 1 and text.islower()
 
 
 def _new_names(
@@ -90,22 +140,29 @@ def _new_names(
 def _stray_indices(
     step: WrittenStep, own: WrittenFormula, formulas: Sequence[WrittenFormula], bound: set[str]
 ) -> Iterator[Misprint]:
-    """`x_j` beside `x_i`, where nothing around has a `j`."""
-    names = [s.name for s in own.signs if s.name and _ONE_INDEX.fullmatch(s.name.scripts)]
+    """`x_j` beside `x_i`, or `x_K` near `x_k`, where nothing around has that letter."""
+    uses = Counter(token.text for each in formulas for token in each.tokens)
+    names = [sign.name for sign in own.signs if sign.name]
+    nearby = [sign.name for each in formulas for sign in each.signs if sign.name]
     for name in (n for n in names if n.start > len(step.left) or step.opens_chain):
-        letter = name.scripts.strip("_^()")
-        if letter not in INDEX_LETTERS or letter in bound:
+        letter = _index_of(name)
+        if not letter or letter in bound or uses[letter] > 1:
             continue
-        uses = Counter(token.text for each in formulas for token in each.tokens)
-        if uses[letter] > 1:
-            continue
-        for twin in names:
-            other = twin.scripts.strip("_^()")
-            if twin.stem == name.stem and other in INDEX_LETTERS and uses[other] > 1:
-                at = next(k for k in range(name.middle, name.end) if own.tokens[k].text == letter)
-                edit = Edit("an index", Nature.NAME, ((at, at + 1, other),))
-                yield Misprint(f"the index `{letter}` is used nowhere else around here", edit)
-                return
+        others = [_index_of(twin) for twin in nearby if twin.stem == name.stem]
+        others = [other for other in others if other == letter.swapcase()]
+        if letter in INDEX_LETTERS:
+            others += INDEX_LETTERS & {_index_of(twin) for twin in names if twin.stem == name.stem}
+        if others := sorted(other for other in others if uses[other] > 1):
+            at = next(k for k in range(name.middle, name.end) if own.tokens[k].text == letter)
+            edit = Edit("an index", Nature.NAME, ((at, at + 1, others[0]),))
+            yield Misprint(f"the index `{letter}` is used nowhere else around here", edit)
+            return
+
+
+def _index_of(name: WrittenName) -> str:
+    """The letter in `x_t`, `x_{t+1}` or `x^{(t)}`; or nothing, if its scripts are not such."""
+    found = re.fullmatch(r"[_^]\(?([a-zA-Z])([+-]1)?\)?", name.scripts)
+    return found[1] if found else ""
 
 
 def _reach(
@@ -135,9 +192,9 @@ def _reach(
     if _are_alike(name, twin):
         return _FAR * (is_once and (any(context) or not name.scripts))
     if name.stem.lower() == twin.stem.lower():
-        is_fitting = shared >= 3 or bool(name.scripts[1:].islower() and context[1])
+        is_fitting = shared >= 2 or bool(name.scripts[1:].islower() and context[1])
         is_odd = is_once and is_fitting and name.stem.lower() not in _IN_BOTH_CASES
-        return _MIDDLING * bool(step and is_odd)
+        return _NEAR * bool(step and is_odd)
     if name.scripts != twin.scripts:
         return 0
     if _DRESS.sub("", name.stem) == _DRESS.sub("", twin.stem):
