@@ -57,7 +57,7 @@ def _orders_apart(side: Expr) -> _Orders | None:
             rest.append((sign, term))
             continue
         order, word = orders[0], marks.label_of(orders[0]).split()[0].removeprefix("cal")
-        if orders[1:] or order is not factors_of(term)[-1] or word not in ("O", "Otilde"):
+        if orders[1:] or not _is_a_factor(order, term) or word not in ("O", "Otilde"):
             return None
         size = _with_argument(term, order)
         found.sizes.append(tree.call("abs", size))
@@ -65,6 +65,11 @@ def _orders_apart(side: Expr) -> _Orders | None:
         found.words.add(word)
     is_plain = rest and rest[0][0] == "+"
     return found._replace(rest=multiplied(rest if is_plain else [("", _ZERO), *rest]))
+
+
+def _is_a_factor(order: Expr, term: Expr) -> bool:
+    """Whether it multiplies the term, and is no divisor."""
+    return any(each is order for each in factors_of(term))
 
 
 def _with_argument(term: Expr, order: tree.Apply) -> Expr:

@@ -94,8 +94,8 @@ class StepProver:
                 self._background, statement, scope, budget, means_exist=not is_strict
             )
             afterwards.callback(examination.forget)  # or the collector stalls a later step
-            turns = Turns(examination, self._step_lemmas, diligence)
-            if (theorem := next(filter(None, turns), None)) is None:
+            turns = Turns(examination, self._step_lemmas, diligence, examination.state, claim)
+            if (theorem := turns.proof()) is None:
                 return None
             examination.accept(theorem)
             budget.allow(max(budget.seconds_left(), 2))

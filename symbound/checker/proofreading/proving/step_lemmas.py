@@ -6,6 +6,7 @@ from itertools import islice, permutations, product
 
 from symbound.checker.driver import Checker
 from symbound.checker.state import State
+from symbound.kernel import rules
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import INT, REAL
@@ -13,7 +14,7 @@ from symbound.kernel.terms import Symbol, Term, Var, fresh, lam, num, substitute
 from symbound.syntax.entries import Entry
 from symbound.tactics import logic, prover
 from symbound.tactics.citations import Citation
-from symbound.tactics.clauses import Fact
+from symbound.tactics.clauses import Fact, shared_clauses
 from symbound.tactics.context import Context
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.functions import FUNCTIONS
@@ -72,6 +73,21 @@ class StepLemmas:
             is_apart |= _is_at_a_point(entry) and entry.statement.claim.symbol is s.EQ
             if not (is_apart or _telescopes(entry) or _leaves_one_out(entry.statement.claim)):
                 yield self._cited(entry)
+
+    def as_written(self, state: State, claim: Term) -> Theorem | None:
+        """The claim, if it is a case of a lemma or of a general fact, symbol for symbol."""
+        laws = [c for entry in self._fitting(claim) for c in self._fact(entry).cited.clauses]
+        laws += [
+            c for fact in state.facts if fact.claim.symbol is s.FORALL for c in shared_clauses(fact)
+        ]
+        turned = [s.EQ(*claim.args[::-1])] if claim.symbol is s.EQ else []
+        for law, goal in product(laws, (claim, *turned)):
+            values = law.exact.first(law.conclusion, goal)
+            if not (values and law.is_complete(values) and values.apply(law.conclusion) is goal):
+                continue
+            if found := concluded(state.context, law.instance(values)):
+                return found if goal is claim else rules.symmetry(found)
+        return None
 
     def at_a_point(self, extremum: Term) -> list[Fact]:
         """Those that compare such a supremum or infimum with one of its values."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial, reduce
 from operator import is_not
 
 from symbound.checker.examination import Examination
+from symbound.checker.proofreading.proving.averaging import averaged
+from symbound.checker.proofreading.proving.changed_part import changed_part
 from symbound.checker.proofreading.proving.flat_points import extrema_at_points
 from symbound.checker.proofreading.proving.putting_in import with_values_put_in
 from symbound.checker.proofreading.proving.recursions import bounded_sums, over_all_rounds
@@ -32,20 +35,31 @@ class Diligence(Enum):
     THOROUGH = 2000
 
 
+@dataclass(frozen=True)
 class Turns:
-    """Iterating yields the outcome of each search, until the time is up."""
+    """The searches for a claim: the step itself, or a part of it."""
 
-    def __init__(self, examination: Examination, lemmas: StepLemmas, diligence: Diligence) -> None:
-        self._examination, self._lemmas, self._diligence = examination, lemmas, diligence
-        self._fuel = _GLANCE_FUEL if diligence is Diligence.GLANCE else _BRIEF_FUEL
-        self._claim = examination.statement.claim
+    _examination: Examination
+    _lemmas: StepLemmas
+    _diligence: Diligence
+    _state: State
+    _claim: Term
 
-    def __iter__(self) -> Iterator[Theorem | None]:
-        claim, state, lemmas = self._claim, self._examination.state, self._lemmas
+    @property
+    def _fuel(self) -> int:
+        return _GLANCE_FUEL if self._diligence is Diligence.GLANCE else _BRIEF_FUEL
+
+    def proof(self) -> Theorem | None:
+        return next(filter(None, self._outcomes()), None)
+
+    def _outcomes(self) -> Iterator[Theorem | None]:
+        claim, state, lemmas = self._claim, self._state, self._lemmas
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         entrywise = tuple(sorted((x for x in present if x.name in _UNFOLDED), key=str))
+        yield self._limited(self._as_written)
         yield self._limited(self._across_rounds)
         yield self._limited(partial(self._with_values, entrywise), 1)
+        yield self._limited(self._with_means)
         if entrywise or any(symbol.name == "symmetric" for symbol in present):
             yield self._search(state, fuel=_GLANCE_FUEL)  # of whole vectors
         if cited := lemmas.for_leaving_out(claim):
@@ -74,16 +88,32 @@ class Turns:
             yield self._search(informed, (), entrywise, fuel=_FUEL)
             yield self._limited(partial(self._argued, self._diligence.value), 1)
 
+    def _as_written(self) -> Theorem | None:
+        """By one law, at the claim or at the part of it that changes. This takes no normal form of
+        that part, which may be long."""
+        if found := self._lemmas.as_written(self._state, self._claim):
+            return found
+        if not (part := changed_part(self._claim)):
+            return None
+        found = replace(self, _state=part.within(self._state), _claim=part.claim)._as_written()
+        return found and self._search(self._state.know(part.closed(found)), fuel=_BRIEF_FUEL)
+
+    def _with_means(self) -> Theorem | None:
+        if self._claim.symbol is s.EQ or not (means := list(averaged(self._state, self._claim))):
+            return None
+        plain = self._state.only(lambda fact: fact.claim.symbol is not s.FORALL)
+        return self._search(_knowing(plain, means))
+
     def _across_rounds(self) -> Theorem | None:
-        for fact, totals in over_all_rounds(self._examination.state, self._claim, self._lemmas):
-            others = self._examination.state.only(partial(is_not, fact))
+        for fact, totals in over_all_rounds(self._state, self._claim, self._lemmas):
+            others = self._state.only(partial(is_not, fact))
             if found := self._search(_knowing(others, totals), fuel=_BRIEF_FUEL):
                 return found
         return None
 
     def _with_values(self, unfolded: tuple[Symbol, ...]) -> Theorem | None:
-        state, rewrite = with_values_put_in(self._examination.state, self._claim, self._lemmas)
-        if not rewrite and state is self._examination.state:
+        state, rewrite = with_values_put_in(self._state, self._claim, self._lemmas)
+        if not rewrite and state is self._state:
             return None
         found = self._search(state, (), unfolded, goal=logic.right(rewrite) if rewrite else None)
         return found and logic.backward(rewrite, found)
@@ -118,7 +148,7 @@ class Turns:
         return self._limited(search, 1 if is_last else _SHARE)
 
     def _argued(self, fuel: float) -> Theorem | None:
-        found = reals.argue(self._examination.state.context, self._claim, fuel)
+        found = reals.argue(self._state.context, self._claim, fuel)
         return found and found[0]
 
 
