@@ -212,6 +212,8 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
             remarks += _add_row(
                 runs, row, is_indented=(len(cells) > 1 and not cells[0]) or "multline" in kind
             )
+    for run in runs:
+        _close_up(run)
     steps = [
         WrittenStep(
             left, relation, right, k == 0, run.is_premise, _problem(run, k), run.is_consequence
@@ -223,6 +225,14 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         if relation.text in _COMPARISONS
     ]
     return steps, remarks
+
+
+def _close_up(run: _Run) -> None:
+    """Make one step of `a <= ... <= b`."""
+    for k in reversed(range(1, len(run.relations))):
+        signs = {run.relations[k - 1].text, run.relations[k].text}
+        if spelling(run.sides[k]) in _AND_SO_ON and len(signs) == 1 and not run.doubtful:
+            del run.sides[k], run.relations[k - 1]
 
 
 def _keeping_dollars(cell: Tokens) -> Tokens:

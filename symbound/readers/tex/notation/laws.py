@@ -18,6 +18,7 @@ REMARKS = {
 _FONTS = re.compile(r"\\(math[a-z]+|text[a-z]*|operatorname|rm)")
 _DEVIATIONS = (tree.Name("sigma"), tree.Name("s"))  # some write N(mu, sigma)
 _DEFAULT_LAW = re.compile(r"(?P<drawn>[^|]+)\\sim(\\math[a-z]+)?[DP](\^\w)?")
+_EVENTS = (*"ABCE", "calE")
 _SHAPED = re.compile(r"(bf|bb|cal).*|[A-Z].*|ones|zeros")
 
 
@@ -48,9 +49,11 @@ def is_event(condition: Expr) -> bool:
     match condition:
         case tree.Binary("and" | "or", left, right):
             return is_event(left) and is_event(right)
+        case tree.Unary("not", event) | tree.Binary("^", event, tree.Name("c" | "C")):
+            return is_event(event)
         case tree.Chain(operands, relations):
             return "=" not in relations or not all(map(free_names, operands))
-    is_name = isinstance(condition, tree.Name | tree.Index) and head_of(condition) in set("ABCE")
+    is_name = isinstance(condition, tree.Name | tree.Index) and head_of(condition) in _EVENTS
     return is_name or tree.is_infix(condition, "in")
 
 
@@ -66,11 +69,21 @@ def single_draw(mean: Expr) -> tuple[str, str] | None:
 
 
 def conditions_of_means(formulas: Sequence[Expr]) -> set[str]:
-    """The labels of the means that are not `Pr(A | B)`. Beside one, that is a mean too."""
-    everything = [e for e in within(*formulas) if isinstance(e, tree.Apply)]
-    chances = {id(e.arguments[1]) for e in everything if word_of(e) == marks.CONDITIONAL}
-    means = (e for e in everything if word_of(e) == marks.MEAN and id(e) not in chances)
-    return set(map(marks.label_of, means))
+    """The labels of the means that are no quotients. Beside one, `Pr(A | B)` is a mean too.
+
+    `E[X | B]` is a quotient if `Pr(B)` is written too, which shows that `B` is an event.
+    """
+    everything = list(within(*formulas))
+    both = [marks.parts(e) for e in everything if word_of(e) == marks.CONDITIONAL]
+    divisors = [marks.parts(quotient)[1] for quotient, _ in both]
+    quotients = {
+        id(mean)
+        for (_, mean), chance in zip(both, divisors, strict=True)
+        if word_of(marks.parts(mean)[0]) == "ind"
+        or everything.count(chance) > divisors.count(chance)
+    }
+    means = (e for e in everything if word_of(e) == marks.MEAN and id(e) not in quotients)
+    return {marks.label_of(e) for e in means if isinstance(e, tree.Apply)}
 
 
 def default_laws(formulas: Sequence[Expr]) -> dict[str, tree.Apply]:

@@ -143,6 +143,10 @@ def rewritten(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
     return result
 
 
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    return rewritten(expr, lambda e: new if e == old else None)
+
+
 def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr | None:
     """The expression with these values for its free names, unless a binder would get in the way."""
     if not bound_names(expr).isdisjoint({*values, *free_names(*values.values())}):

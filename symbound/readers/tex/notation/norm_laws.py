@@ -8,7 +8,7 @@ from itertools import combinations, permutations, product
 
 from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, VECTOR, Kinds
 from symbound.readers.tex.notation.marks import label_of, parts, within, word_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -19,6 +19,7 @@ _ANALYSED = ("1", "2", r"\infty")
 _MAYBE_NO_NORM = re.compile(
     r".*(0|\.|\\frac|/|\\psi).*|(L[_^])?([kpqrs]|\\alpha|\\beta|\\gamma)(,.*)?\*?"
 )
+_EIGENVALUES = {"lambda_max": "<=", "lambda_min": ">="}
 _OPERATOR = re.compile(r"|2|F|(\\[a-z]+)*op")  # each bounds how much a matrix stretches a vector
 
 
@@ -43,6 +44,7 @@ def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
         stretching = [e for e in operators if _OPERATOR.fullmatch(label_of(e))]
         stretching = [e for e in stretching if label_of(e) or is_euclidean]
         if norm in operators:
+            laws += _of_rank_one(norm, kinds) if norm in stretching else ()
             stretching = stretching if norm in stretching else []
         elif is_plain:
             laws += [_stretched(each, norm) for each in stretching]
@@ -54,6 +56,20 @@ def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
         if not is_analysed:
             laws += _triangles(norm, [e for e in norms if e != norm and _is_alike(e, norm)])
     yield from dict.fromkeys(laws)
+
+
+def spectral_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
+    """A quadratic form lies between the extreme eigenvalues of its matrix, times `|v|^2`."""
+    found = list(dict.fromkeys(within(claim)))
+    lengths = (parts(e)[0] for e in found if word_of(e) in (marks.NORM, marks.TRANSPOSE))
+    vectors = [v for v in dict.fromkeys(lengths) if kinds.of(v) is VECTOR][:_MOST_NORMS]
+    for extreme in found:
+        relation = _EIGENVALUES.get(marks.head_of(extreme))
+        if relation and isinstance(extreme, tree.Apply) and len(parts(extreme)) == 1:
+            for v in vectors if kinds.of(matrix := extreme.arguments[0]) is MATRIX else ():
+                form = marks.mark(marks.DOT, v, tree.infix("*", matrix, v))
+                square = tree.infix("^", marks.mark(marks.NORM, v, label="2"), tree.Numeral("2"))
+                yield tree.comparison(form, relation, tree.infix("*", extreme, square))
 
 
 def _alike(norm: tree.Apply, inner: Expr) -> tree.Apply:
@@ -93,6 +109,15 @@ def _is_dual(dual: tree.Apply, norm: tree.Apply) -> bool:
         return dual.arguments[1] == inverse
     is_starred = re.fullmatch(rf"{re.escape(label_of(norm))},?(\*|\\star)", label_of(dual))
     return bool(is_starred) and dual.arguments[1:] == norm.arguments[1:]
+
+
+def _of_rank_one(norm: tree.Apply, kinds: Kinds) -> Iterator[Expr]:
+    """`|u v^T| = |u| |v|`."""
+    match norm.arguments[0]:
+        case tree.Binary("*", u, row) if word_of(row) == marks.TRANSPOSE:
+            if kinds.of(u) is kinds.of(v := parts(row)[0]) is VECTOR:
+                lengths = (marks.mark(marks.NORM, each, label="2") for each in (u, v))
+                yield tree.comparison(norm, "=", tree.infix("*", *lengths))
 
 
 def _stretched(operator: tree.Apply, norm: tree.Apply) -> Expr:

@@ -67,6 +67,10 @@ def with_own_meanings(
     base = None if re.search(r"natural|\bnot\b|written|denoted", words) else _BASE_TWO.search(words)
     if base and (base[1] != "§" or "2" in spellings):
         declared = declared.redefining(BITS)
+    for letter in re.findall(r"\\(?:wide)?hat\\?([a-z]+)\\not", written):
+        declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
+    if "improper" in words:
+        declared = declared.redefining(MAYBE_OUTSIDE)
     if r"\ln" in written:
         declared = declared.redefining(NATS)
     if _HAS_CONSTRAINTS.search(words) or _ON_A_SET.search(written):

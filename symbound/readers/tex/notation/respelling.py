@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.brackets import BRACKETS
+from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import WORDS, is_digit, is_letter, is_plain_name
 from symbound.readers.tex.notation.atoms import DOTS, Tokens, closing, split_at
 from symbound.readers.tex.relations import RELATIONS
@@ -21,6 +22,12 @@ _SYNONYMS |= {r"\dag": r"\dagger", r"\varnothing": r"\emptyset", r"\complement":
 _FENCED = {r"\norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
 _UPRIGHT = {f"\\{word}": word for word in ("Tr", "tr", "rank", "erf", "Re", "Im")}
 _UPRIGHT |= dict.fromkeys(commands("d dd"), "d")
+_GREEK_OPERATORS = {
+    letter: tex
+    for tex, big in LARGE_OPERATORS.items()
+    for letter, sign in ((r"\Sigma", "∑"), (r"\Pi", "∏"))
+    if big.sign == sign
+}
 _OF_ONE_ARGUMENT = commands("exp log ln")
 _ROUND_GRADIENT = re.compile(
     r"(\\(?P<accent>hat|tilde) (?:\{ (?=\\nabla \}))?)?\\nabla (?(accent)(\} )?)"
@@ -35,8 +42,7 @@ def respelt(tokens: Tokens) -> list[TexToken]:
     done: list[TexToken] = []
     position = 0
     while position < len(tokens):
-        rules = (_word, _package_command, _indicator, _gradient, _argument, _loose_list)
-        found = next(filter(None, (rule(tokens, position) for rule in rules)), None)
+        found = next(filter(None, (rule(tokens, position) for rule in _RULES)), None)
         token = tokens[position]
         new, position = found or ([token], position + 1)
         done += [each._replace(text=_SYNONYMS.get(each.text, each.text)) for each in new]
@@ -100,6 +106,14 @@ def _package_command(tokens: Tokens, start: int) -> Respelling | None:
         inner = respelt(tokens[opener + 1 : end])
         return [first._replace(text=left), *inner, tokens[end]._replace(text=right)], end + 1
     return None
+
+
+def _greek_operator(tokens: Tokens, start: int) -> Respelling | None:
+    """`\\Sigma_{i=1}^n` or `\\Pi_{i \\in S}`. With no range, each is a name."""
+    sign = _GREEK_OPERATORS.get(tokens[start].text)
+    texts = [text_at(tokens, start + k) for k in range(1, 5)]
+    is_ranged = texts[:2] == ["_", "{"] and texts[2] in set("ijkst") and texts[3] in ("=", "in")
+    return ([tokens[start]._replace(text=sign)], start + 1) if sign and is_ranged else None
 
 
 def _indicator(tokens: Tokens, start: int) -> Respelling | None:
@@ -166,3 +180,6 @@ def _loose_list(tokens: Tokens, start: int) -> Respelling | None:
     if first.text == r"\forall" and spelling(tokens[max(start - 3, 0) : start]) == r"\sum_":
         return [], start + 1
     return None
+
+
+_RULES = (_word, _package_command, _greek_operator, _indicator, _gradient, _argument, _loose_list)

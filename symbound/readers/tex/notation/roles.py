@@ -25,6 +25,7 @@ from symbound.readers.tex.notation.said_of_names import (
     UNCLEAR,
     Declarations,
 )
+from symbound.readers.tex.notation.subscripts import varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -35,6 +36,7 @@ USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
 _T = tree.Name("T")
 _USUAL_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "ell", "F")
 _POINTS = {font + letter for font in ("", "bf") for letter in (*"wxyz", "theta")}
+_CHOICES = frozenset("aijkAIJ")
 _SCALES = (*"abcdmC", "mu", "tau")
 _AT_AN_INDEX = [(tree.Name(letter),) for letter in "aij"]
 _MAY_BE_ROWS = ("lambda", "alpha", "delta", "epsilon", "varepsilon")
@@ -104,6 +106,7 @@ class Roles:
         self._has_means = any(
             word_of(e) == marks.MEAN or isinstance(e, tree.Expectation) for e in everything
         )
+        self._space = _only_space(everything)
         self._has_ones = any(head_of(e) == "ones" for e in everything)
         self._bound = marks.bound_names(*formulas)
         holders = (
@@ -187,6 +190,13 @@ class Roles:
             if (draw := laws.single_draw(expr)) and (total := self._weighted(expr, *draw)):
                 return total
             match expr:
+                case tree.Apply(_, inner) if (
+                    marks.label_of(expr) and marks.label_of(expr) == self._space
+                ):
+                    vectors = map(self.settled, inner[: 1 + (word_of(expr) == marks.DOT)])
+                    return marks.mark(
+                        word_of(expr), *vectors, label="2" * (word_of(expr) == marks.NORM)
+                    )
                 case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
                     power = (parts(product)[0], *parts(parts(product)[0]))
                     is_raised = tree.is_infix(power[0], "^") and marks.rational(power[-1])
@@ -236,8 +246,7 @@ class Roles:
         body = mean.body if isinstance(mean, tree.Expectation) else parts(mean)[0]
         others = {head_of(e) for e in within(body) if point not in free_names(e)}
         hides = any(point in self.declared.causes(name) for name in others) or any(
-            re.search("hat|bar|tilde", name) or self.declared.says(name, "random")
-            for name in free_names(body) - {point}
+            varies_with_any_draw(name, self.declared) for name in free_names(body) - {point}
         )
         if hides or point not in free_names(body):
             return None
@@ -322,6 +331,17 @@ class Roles:
         return bool(is_usual) and self.declared.says(CAPITALS, "matrix")
 
 
+def _only_space(everything: Sequence[Expr]) -> str:
+    """The subscript of an inner product, if all the norms and inner products have it.
+
+    What holds in every dimension holds in that space too.
+    """
+    paired = [e for e in everything if word_of(e) in (marks.NORM, marks.DOT, marks.TRANSPOSE)]
+    labels = {marks.label_of(e) for e in paired if isinstance(e, tree.Apply)}
+    is_inner = any(word_of(e) == marks.DOT for e in paired)
+    return labels.pop() if is_inner and len(labels) == 1 else ""
+
+
 def _read_by_entries(everything: Sequence[Expr]) -> set[Use]:
     """The vectors whose entries are written `p(i)`."""
     paired = (e for e in everything if word_of(e) in (marks.NORM, marks.DOT, marks.TRANSPOSE))
@@ -362,6 +382,23 @@ def iterates_beside(*formulas: Expr) -> set[Expr]:
         if isinstance(each, tree.Index) and isinstance(each.sequence, tree.Name)
         if each.sequence in group and free_names(each.index) <= {"k", "s", "t"}
     }
+
+
+def picks(claim: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Yield the `A_t` of an indicator of `A_t = a` in a sum over `a` in `1..K`, with that range."""
+    for total in within(claim):
+        match total:
+            case tree.Binder("sum", (tree.Binding((name,), tree.Binary("..") as span),), body):
+                events = (parts(e)[0] for e in within(body) if word_of(e) == "ind")
+                for event in (e for e in events if isinstance(e, tree.Chain)):
+                    others = [e for e in event.operands if e != tree.Name(name)]
+                    is_choice = event.relations == ("=",) and len(others) == 1
+                    if (
+                        is_choice
+                        and family(head_of(others[0])) in _CHOICES
+                        and name not in free_names(*others)
+                    ):
+                        yield others[0], span
 
 
 def _transposed(expr: Expr) -> Expr | None:

@@ -17,7 +17,7 @@ NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite mat
 NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
 NO_PROJECTION = "no projection"  # said of a set or of `Pi`: it may bring no two points closer
 NO_IDENTITY = "no identity"  # said of a matrix `I`
-MAYBE_OUTSIDE = "may be outside"  # said of `i`, if the range of `j != i` need not hold it
+MAYBE_OUTSIDE = "may be outside"  # said of `i` or `hhat`, if the usual range need not hold it
 SIGMA_ALGEBRA = "sigma-algebra"  # something is said to be measurable with respect to it
 MAYBE_KNOWN = "may be known"  # a counterexample must allow that a condition determines it
 MAYBE_RANDOM = "may be random"  # it is described in words that may make it depend on the data

@@ -9,7 +9,7 @@ from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.cursor import FONTS, WORDS, ambiguous, is_digit, is_plain_name
 from symbound.readers.tex.differentials import INTEGRAL_SIGN, derivative_at
 from symbound.readers.tex.expressions import MAX_NESTING, multiplied
-from symbound.readers.tex.notation import dots, laws, marks, measures
+from symbound.readers.tex.notation import dots, laws, marks, measures, subscripts
 from symbound.readers.tex.notation.atoms import (
     DOTS,
     FONT,
@@ -37,6 +37,7 @@ _OPERATOR = re.compile(
     rf"|{FONT}+(?P<I>1|I)|{FONT}+(?P<A>arg\\?m(in|ax))"
 )
 _ONE_EVENT = rf"{FONT}?[ABCEFG](_\\?\w+)?"
+_HILBERT_SPACE = re.compile(rf"|{FONT}[HFK]")
 _NORM_BARS = {r"\|": r"\|", r"\lVert": r"\rVert"}
 _SIZES = frozenset("dmntKNT")
 _AFTER_A_LOGARITHM = (r"\sum", r"\sqrt", r"\max", r"\sup", *_NORM_BARS)  # no part of `\log n`
@@ -212,9 +213,10 @@ class WideReader(BoundVariableReader):
             return self._norm()
         if text == r"\langle":
             halves = split_at(self._bracketed(), ",")
-            if len(halves) != 2 or self.peek().text == "_":
+            space = spelling(self.take_argument()) if self.accept("_") else ""
+            if len(halves) != 2 or not _HILBERT_SPACE.fullmatch(space):
                 raise InputError("this inner product is not read", place)
-            return mark(marks.DOT, *map(self.read_apart, halves))
+            return mark(marks.DOT, *map(self.read_apart, halves), label=space)
         if text == INTEGRAL_SIGN:
             state = self._nesting, self._in_bars, list(self.doubts), self.tokens
             with suppress(InputError):
@@ -345,7 +347,7 @@ class WideReader(BoundVariableReader):
         is_plain = text == "P" or written.endswith("bfP")
         if found["P"] and is_bracket and (is_event or not is_plain):
             event, given = self._conditioned(self._bracketed())
-            return self._probability(self._event(event), below, given)
+            return self._given(tree.call("ind", self._event(event), place=place), below, given)
         if found["V"] and is_bracket:
             inner, given = self._conditioned(self._bracketed())
             terms = [self.read_apart(each) for each in split_at(inner, ",")]
@@ -365,14 +367,16 @@ class WideReader(BoundVariableReader):
         """Whether the bracket after the indicator of a set holds its argument, and is no factor."""
         return members[0].text in "([" or len(split_at(bracketed, "+", "-")) == 1
 
-    def _probability(self, event: Expr, below: Tokens, given: Tokens) -> Expr:
-        def chance(happening: Expr, condition: Tokens = ()) -> Expr:
-            return self._mean(tree.call("ind", happening, place=event.place), below, condition)
-
-        plain, doubts = chance(event, given), len(self.doubts)
+    def _given(self, body: Expr, below: Tokens, given: Tokens) -> Expr:
+        """A mean; and, if its condition may be an event, that as a quotient too."""
+        plain, doubts = self._mean(body, below, given), len(self.doubts)
         with suppress(InputError):
             if given and laws.is_event(condition := self._event(given)):
-                joint, whole = chance(tree.infix("and", event, condition)), chance(condition)
+                indicator = tree.call("ind", condition, place=body.place)
+                both = tree.infix("*", body, indicator)
+                if marks.word_of(body) == "ind":
+                    both = tree.call("ind", tree.infix("and", *marks.parts(body), condition))
+                joint, whole = (self._mean(each, below, ()) for each in (both, indicator))
                 if type(joint) is type(whole):  # else they would be under different laws
                     return mark(marks.CONDITIONAL, tree.infix("/", joint, whole), plain)
         del self.doubts[doubts:]
@@ -389,7 +393,7 @@ class WideReader(BoundVariableReader):
                 raise ambiguous("a power after an expectation", "use brackets", place)
             goes_on = opener == "(" and is_sum and (has_power or self.peek().text == "(")
             if not goes_on:
-                return self._mean(self.read_apart(inner), below, given)
+                return self._given(self.read_apart(inner), below, given)
             self.position = start
         factors = [self._factor()]
         while self._starts_factor() and not re.match(rf"{FONT}?\{{?E", self.ahead(3)):
@@ -424,24 +428,25 @@ class WideReader(BoundVariableReader):
             return []
         law = self._argument_or_unknown(source[0]) if source else tree.Name("P_" + "_".join(spelt))
         law = law if marks.head_of(law) else self.unknown(source[0])
-        return [tree.Draw(spelt, self._named(spelt, source[0], law) if source else law)]
+        if source and not spelt[1:] and (known := self.named_law(spelt[0], source[0])):
+            law = mark(marks.DISTRIBUTION, *known[1], label=known[0])
+        return [tree.Draw(spelt, law)]
 
-    def _named(self, drawn: Sequence[str], tokens: Tokens, unknown: Expr) -> Expr:
-        """A distribution that the language has, if this plainly is one."""
+    def named_law(self, drawn: str, tokens: Tokens) -> tuple[str, Sequence[Expr]] | None:
+        """A distribution that the language has, with its parameters, if this plainly is one."""
         start = next((k for k, t in enumerate(tokens) if t.text in BRACKETS), None)
-        if start is None or drawn[1:] or closing(tokens, start) != len(tokens) - 1:
-            return unknown
+        if start is None or closing(tokens, start) != len(tokens) - 1:
+            return None
         listed = tokens[start:]
         while closing(listed, 1) == len(listed) - 2 and listed[1].text in ("[", r"\{"):
             listed = listed[1:-1]  # as in U([0, 1])
         with suppress(InputError):
             items = [self.read_apart(item) for item in split_at(listed[1:-1], ",")]
-            found = laws.named(spelling(tokens[:start]), listed[0].text, items, drawn[0])
-            if found:
-                return mark(marks.DISTRIBUTION, *found[1], label=found[0])
-        return unknown
+            return laws.named(spelling(tokens[:start]), listed[0].text, items, drawn)
+        return None
 
     def _mean(self, body: Expr, below: Tokens, given: Tokens) -> Expr:
+        below = below if given else subscripts.for_all_noise(below, body, self.enclosing)
         draws = self._draws(below)
         drawn, shown = {name for draw in draws for name in draw.names}, free_names(body)
         entries = {name[2:] for name in drawn if name.startswith("bf")}  # `x_i`, of a bold `x`

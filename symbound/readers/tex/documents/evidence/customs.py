@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
@@ -14,7 +13,7 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.norm_laws import norm_laws
+from symbound.readers.tex.notation.norm_laws import norm_laws, spectral_laws
 from symbound.readers.tex.notation.randomness import is_given_variables, random_names
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, WEIGHTS, Declarations
 from symbound.syntax.parsing import tree
@@ -42,6 +41,7 @@ def signs(
     nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
     sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
     sizes += [e for e in _rates_and_counts(present) if isinstance(e, tree.Name)]
+    sizes += _common_scales(formulas[0])
     bound = marks.bound_names(*formulas)
     for size in dict.fromkeys(sizes):
         name, positive = head_of(size), tree.comparison(size, ">", _ZERO)
@@ -63,6 +63,20 @@ def signs(
             and _is_a_size(count, facts, declared)
         ):
             yield Premise(tree.comparison(count, ">=", _ZERO), count.place, source=CUSTOMARY)
+
+
+def _common_scales(claim: Expr) -> list[Expr]:
+    """The constants, such as `B` or `L`, by which both sides of an inequality are multiplied; and
+    an `epsilon` that is solved for as a root."""
+    if not isinstance(claim, tree.Chain):
+        return []
+    if claim.relations[0] in ("=", "!="):
+        name, value = claim.operands[:2]
+        is_solved = head_of(name) in _CHANCES and word_of(factors_of(value)[-1]) == "sqrt"
+        return [name] * is_solved
+    left, *others = (factors_of(side) for side in claim.operands)
+    scales = (e for e in left if isinstance(e, tree.Name) and e.name in _SCALES)
+    return [scale for scale in scales if all(scale in side for side in others)]
 
 
 def _is_a_size(size: Expr, facts: Sequence[Premise], declared: Declarations) -> bool:
@@ -142,7 +156,8 @@ def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
             yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
-    yield from independent_means(claim, facts, kinds)
+    for law in spectral_laws(claim, kinds):
+        yield Premise(law, claim.place, source="any symmetric matrix does")
 
 
 def _turned_norms(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Expr]:

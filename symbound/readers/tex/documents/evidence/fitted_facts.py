@@ -43,7 +43,12 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
     if not variables or _has_an_order(fact.expr):
         yield replace(fact, variables=frozenset()) if variables else fact
         return
-    is_term = [e for e in within(fact.expr) if head_of(e) or word_of(e) == marks.MEAN]
+    stated = parts(fact.expr)[-1] if tree.is_infix(fact.expr, "=>") else fact.expr
+    is_term = [
+        e
+        for e in within(fact.expr)
+        if head_of(e) or (word_of(e) == marks.MEAN and e in within(stated))
+    ]
     patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
     if not variables <= free_names(*patterns):  # as in a bound on `|T u - T v|`
         patterns += [
@@ -65,6 +70,8 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
         is_trivial = fact.source and len(set(values.values())) < len(values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
             pairs = (e for e in within(expr) if tree.is_infix(e, "-") or isinstance(e, tree.Chain))
+            if fact.is_optimality:  # `|x - x_t|` may well vanish at the other point
+                pairs = (e for e in within(expr) if isinstance(e, tree.Chain))
             if any(len(set(parts(each))) == 1 for each in pairs):
                 continue
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
@@ -168,7 +175,11 @@ def generalised(
     inside = {n for e in within(expr) if head_of(e) for n in free_names(*parts(e))}
     limits = _limits(fact, facts) if binders else {}
     for name, members in reversed(list(dict(reversed(binders)).items())):
-        if name not in names & inside or name in free_names(claim) or hides(fact, name, facts):
+        if (
+            name not in names & (inside | general)
+            or name in free_names(claim)
+            or hides(fact, name, facts)
+        ):
             continue
         guards = [] if name in general else limits.get(name, [])
         guards = [g for g in guards if g.names <= names or not _parts_two_indices(g.expr)]

@@ -1,6 +1,6 @@
 """What the independence of `X_1, ..., X_n` says of the means in a step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from symbound.readers.tex.documents.stated_facts import Premise
@@ -10,31 +10,93 @@ from symbound.readers.tex.notation.marks import factors_of, head_of, parts, with
 from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.randomness import random_names
 from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY
+from symbound.readers.tex.notation.subscripts import NOISE, varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+_ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
 
-def independent_means(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
+
+def independent_means(
+    claim: Expr, chosen: Sequence[Expr], facts: Sequence[Premise], kinds: Kinds
+) -> Iterator[Premise]:
     """The mean of a product, of the exponential of a sum or of its square; and a variance."""
-    means = [e for e in dict.fromkeys(within(claim)) if word_of(e) == marks.MEAN]
-    families = {n for n in marks.free_names(*means) if kinds.declared.says(n, INDEPENDENT_FAMILY)}
-    random = random_names([claim, *facts], kinds.declared)[0] if families else set()
-    for mean in (each for each in means if families and each == _mean(parts(each)[0])):
-        members = list(dict.fromkeys(e for e in within(mean) if head_of(e) in random))
+    said = {fact.expr for fact in facts if fact.is_certain}
+    for mean in dict.fromkeys(within(claim)):
+        members = _random_parts(mean, [claim, *chosen], kinds)
         name = head_of(members[0]) if members else ""
-        if name in families and all(e == _member(name, *parts(e)[:1]) for e in members):
-            for law in _laws(mean, members, kinds):
-                yield Premise(law, claim.place, source=f"the {name}_i are independent")
+        if not members or any(e != _member(name, *parts(e)[:1]) for e in members):
+            continue
+        is_usual = _is_usual_noise(mean, name, facts, kinds)
+        are_signs = is_usual or any(_are_signs(_member(name, tree.Name(i)), said) for i in "ij")
+        plain = _mean(mean.body) if isinstance(mean, tree.Expectation) else mean
+        found = list(_at_both_signs(plain, members)) if are_signs else []
+        source = f"the {name}_i are random signs"
+        if is_usual or kinds.declared.says(name, INDEPENDENT_FAMILY):
+            found += _laws(plain, members, kinds, are_signs=are_signs)
+            source = f"the {name}_i are independent" + " signs" * are_signs
+        for law in found:
+            law = _drawn_as(mean, law) if isinstance(mean, tree.Expectation) else law
+            yield Premise(law, claim.place, source=source + ", by custom" * is_usual)
+
+
+def _random_parts(mean: Expr, formulas: Sequence[Expr], kinds: Kinds) -> list[Expr]:
+    """What varies in a mean that has no condition, and is under no law of its own."""
+    if word_of(mean) == marks.MEAN and mean == _mean(parts(mean)[0]):
+        random = random_names(formulas, kinds.declared)[0]
+    elif isinstance(mean, tree.Expectation) and head_of(mean.draws[0].source).startswith("P_"):
+        random = {*mean.draws[0].names}
+        random |= {n for n in marks.free_names(mean) if varies_with_any_draw(n, kinds.declared)}
+        if any(word_of(e) == marks.MEAN for e in within(mean.body)):
+            return []
+    else:
+        return []
+    return list(dict.fromkeys(e for e in within(mean) if head_of(e) in random))
+
+
+def _is_usual_noise(mean: Expr, name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
+    """Whether it is a mean over a `sigma` that is called Rademacher, or is not described at all."""
+    words = kinds.declared.words.get(name, frozenset())
+    is_unsaid = not words and all(name not in fact.names for fact in facts)
+    is_usual = isinstance(mean, tree.Expectation) and name == NOISE
+    return is_usual and (is_unsaid or "rademacher" in words)
+
+
+def _are_signs(member: Expr | None, said: Collection[Expr]) -> bool:
+    return member is not None and all(
+        tree.comparison(left, "=", right) in said
+        for left, right in ((tree.call("abs", member), _ONE), (_mean(member), _ZERO))
+    )
+
+
+def _at_both_signs(mean: Expr, members: Sequence[Expr]) -> Iterator[Expr]:
+    """That a mean over one sign is the average of two values."""
+    body = parts(mean)[0]
+    if len(members) == 1 and marks.bound_names(body).isdisjoint(marks.free_names(*members)):
+        values = (marks.replaced(body, members[0], sign) for sign in (_ONE, tree.Unary("-", _ONE)))
+        average = tree.infix("/", tree.infix("+", *values), tree.Numeral("2"))
+        yield tree.comparison(mean, "=", average)
+
+
+def _drawn_as(model: tree.Expectation, law: Expr) -> Expr:
+    def change(e: Expr) -> Expr | None:
+        is_mean = word_of(e) == marks.MEAN
+        return replace(model, body=_drawn_as(model, parts(e)[0])) if is_mean else None
+
+    return marks.rewritten(law, change)
 
 
 def _member(name: str, index: Expr | None = None) -> Expr | None:
     return tree.Index(tree.Name(name), index) if isinstance(index, tree.Name) else None
 
 
-def _laws(mean: Expr, members: Sequence[Expr], kinds: Kinds) -> Iterator[Expr]:
+def _laws(mean: Expr, members: Sequence[Expr], kinds: Kinds, *, are_signs: bool) -> Iterator[Expr]:
     """`members` are all that is random in it."""
     body, indices = parts(mean)[0], [parts(each)[0] for each in members]
-    if tree.is_infix(body, "*") and parts(body) == members and _is_plain(body, kinds):
+    if are_signs and len(members) == 2:
+        same = tree.call("ind", tree.comparison(indices[0], "=", indices[1]))
+        yield tree.comparison(_mean(tree.infix("*", *members)), "=", same)
+    elif tree.is_infix(body, "*") and parts(body) == members and _is_plain(body, kinds):
         apart = tree.comparison(mean, "=", tree.infix("*", *map(_mean, members)))
         yield tree.infix("=>", tree.comparison(indices[0], "!=", indices[1]), apart)
     binders = [e for e in within(body) if isinstance(e, tree.Binder)]
@@ -47,9 +109,13 @@ def _laws(mean: Expr, members: Sequence[Expr], kinds: Kinds) -> Iterator[Expr]:
     if _is_plain(body, kinds) and (found := _term_by_term(body)):
         yield tree.comparison(mean, "=", found)
     elif _is_euclidean(body, kinds) and (found := _second_moment(body, members[0])):
-        centred = tree.comparison(_mean(members[0]), "=", tree.Numeral("0"))
+        centred = tree.comparison(_mean(members[0]), "=", _ZERO)
         is_centred = tree.Binder("forall", binders[0].bindings, centred)
-        if _is_plain(members[0], kinds):
+        if are_signs:
+            yield tree.comparison(
+                mean, "=", marks.replaced(found, _mean(_square(members[0])), _ONE)
+            )
+        elif _is_plain(members[0], kinds):
             yield tree.infix("=>", is_centred, tree.comparison(mean, "=", found))
 
 
@@ -115,7 +181,7 @@ def _second_moment(body: Expr, member: Expr) -> Expr | None:
 def _without(factor: Expr, product: Expr) -> Expr:
     if tree.is_infix(product, "*") and factor in parts(product):
         return parts(product)[parts(product)[0] == factor]
-    return marks.rewritten(product, lambda e: tree.Numeral("1") if e == factor else None)
+    return marks.replaced(product, factor, _ONE)
 
 
 def _sum_of(term: Expr) -> tree.Binder | None:

@@ -10,7 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
+from symbound.readers.tex.documents.evidence.conditioning import unbiased_terms
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.projections import memberships, projection_laws
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
@@ -18,6 +20,7 @@ from symbound.readers.tex.documents.evidence.rounds import (
     steps_on,
     tidy_index,
 )
+from symbound.readers.tex.documents.evidence.usual_ranges import usual_ranges
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
@@ -97,11 +100,16 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
         chosen = _connecting(expr, others, [] if used else rules, facts)
         chosen[:0] = [fact for fact in others if fact.expr in asked and fact not in chosen]
         averages = list(customs.averages(expr, offered, kinds.declared))
+        averages += (
+            fitted_facts.generalised(f, expr, facts) for f in unbiased_terms(expr, offered, kinds)
+        )
         # One stale or knotty fact can spoil a proof that needs only the best of them.
         for count in sorted({0, min(_FEW_FACTS, len(chosen)), len(chosen)}):
             some = chosen[:count]
-            laws = [*customs.laws(expr, [fact.expr for fact in some], kinds), *projected]
-            laws = [fitted_facts.generalised(f, expr, []) for f in laws]
+            stated = [fact.expr for fact in some]
+            laws = [*customs.laws(expr, stated, kinds), *projected]
+            laws += independent_means(expr, stated, facts, kinds)
+            laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
             yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=bool(projected))
 
@@ -118,6 +126,7 @@ def _with_signs(
     radii = {f.ranged: f for fact in facts for f in consequences.radius(fact)}
     signs += [f for name, f in radii.items() if name in names - {each.ranged for each in signs}]
     usual = [
+        *usual_ranges(claim, facts, kinds.declared),
         *customs.weights(formulas, facts, kinds.declared),
         *memberships(formulas[1:], facts, kinds.declared),
     ]

@@ -28,6 +28,7 @@ UNUSUAL = {
     "event": r"events?",
     PECULIAR: r"gaussians?|normal|uniform(ly)?|bernoulli|binomial|poisson|rademacher|martingale"
     r"|symmetric random|ortho(gonal|normal)|unitary|projection|diagonal|(row-|doubly )?stochastic",
+    "rademacher": r"rademacher(?! (complexit|average|process|sum|chaos))",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
 SMOOTH, LIPSCHITZ = r"§(\d+)-smooth", r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))"

@@ -1,7 +1,7 @@
 """What it means that a point is an arg min or an arg max, or is in a set given by a formula."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -122,11 +122,13 @@ def same_optima(left: Tokens, right: Tokens) -> Expr | None:
     return None
 
 
-def _moved(body: Expr, name: str, other: str) -> Expr | None:
-    """The body at another point. The `x_k` of `x - x_k` is no entry of `x`, and so it stays."""
+def _moved(body: Expr, name: str, other: str, rounds: Collection[str] = ()) -> Expr | None:
+    """The body at another point. The `x_k` of `x - x_k` is no entry of `x`, and so it stays; nor is
+    one whose index is among the `rounds`."""
     if not marks.bound_names(body).isdisjoint([name, other]):
         return None
-    iterates = iterates_beside(body)
+    indexed = (e for e in marks.within(body) if isinstance(e, tree.Index))
+    iterates = iterates_beside(body) | {e for e in indexed if marks.free_names(e.index) & {*rounds}}
     return marks.rewritten(
         body, lambda e: e if e in iterates else tree.Name(other) if e == tree.Name(name) else None
     )
@@ -137,8 +139,13 @@ def attained(point: Expr, extreme: Expr) -> list[Premise]:
     if not (isinstance(extreme, tree.Binder) and head_of(point)):
         return []
     (name,), members = extreme.bindings[0].names, extreme.bindings[0].range
-    value = marks.substituted(extreme.body, {name: point})
-    if value is None or point == tree.Name(name) or (members and not head_of(members)):
+    if point == tree.Name(name) or (members and not head_of(members)):
+        return []
+    indexed = (e for e in marks.within(point, extreme.body) if isinstance(e, tree.Index))
+    rounds = marks.free_names(*parts(point)) - marks.bound_names(extreme.body)
+    if name in map(head_of, indexed) and (body := _moved(extreme.body, name, name * 2, rounds)):
+        name, extreme = name * 2, replace(extreme, body=body)  # `x_t` is not to vary with `x`
+    if (value := marks.substituted(extreme.body, {name: point})) is None:
         return []
     relation, word = ("<=", "minimiser") if extreme.kind == "inf" else (">=", "maximiser")
     best = Premise(

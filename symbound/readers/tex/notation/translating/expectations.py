@@ -18,6 +18,7 @@ from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, measurable
+from symbound.readers.tex.notation.subscripts import sources
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     INT,
@@ -95,6 +96,8 @@ class MeanTranslator(NameTranslator):
 
     def _mean(self, mean: tree.Apply, at: Enclosure) -> Shaped:
         (body, *given), label = mean.arguments, marks.label_of(mean)
+        if self._sources and (drawn := sources(label)) and at.samples.keys().isdisjoint(drawn):
+            return self._over_samples(drawn, body, at)
         if self._is_untold and is_given_variables(mean, self.declared):
             given, label = [], ""
         known = {parts(e)[0]: at.outcome for e in given if word_of(e) == marks.KNOWN}
@@ -142,6 +145,18 @@ class MeanTranslator(NameTranslator):
         averaged = at.averaged | self._ranging_over_variables(body, at)
         inner = replace(at, outcome=at.outcome + "'", known=known, averaged=averaged)
         return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
+
+    def _over_samples(self, drawn: Sequence[str], body: Expr, at: Enclosure) -> Shaped:
+        """A mean for each source, so that one over two of them is two means in a row."""
+        listed = ", ".join(sorted(self._sources))
+        self.remarks[f"{listed} are drawn independently, and a datum belongs to one only"] = None
+        draws = []
+        for source in drawn:
+            point = tree.Name(f"outcome_{source}")
+            at = replace(at, samples={**at.samples, source: point}, taken=at.taken | {point.name})
+            law = self._variable(f"?law {source}", SortExpr("dist", (REAL,)))
+            draws.append(tree.Draw((point.name,), law))
+        return self._averaged(draws, body, at)
 
     def _in_a_group(self, name: str) -> bool:
         return any(name in group for group in self.declared.independent)

@@ -41,6 +41,13 @@ def each_entry(
     return Shaped(result, value.kind)
 
 
+def _chain(product: str, expr: Expr) -> list[Expr]:
+    """The factors of a product that is bracketed from the right."""
+    if isinstance(expr, tree.Apply) and expr.function == tree.Name(product):
+        return [expr.arguments[1], *_chain(product, expr.arguments[2])]
+    return [expr]
+
+
 class LinearAlgebra:
     """Products in one dimension, which is large enough for all: shorter vectors end in zeros."""
 
@@ -97,7 +104,8 @@ class LinearAlgebra:
             self._remarks[f"{self.symmetric[base]} is symmetric"] = None
         elif base in self._rooted:
             self._remarks[_ROOTED] = None
-        return base in self.symmetric or base in self._rooted
+        is_gram = base != matrix and bool(marks.parts(base)) and self.transposed(base) == base
+        return base in self.symmetric or base in self._rooted or is_gram
 
     def trace(self, matrix: Expr, size: Expr = IDENTITY) -> Expr:
         """`size` is that of the identity. If it is not given, `IDENTITY` is left in its place."""
@@ -133,7 +141,7 @@ class LinearAlgebra:
                 return self.times(both, b)
         if IDENTITY in (first, second):
             return second if first == IDENTITY else first
-        return self.call("matmul", first, second)
+        return self._cancelled("matmul", first, second)
 
     def call(self, name: str, *arguments: Expr) -> Expr:
         return tree.call(name, self.dimension, *arguments)
@@ -201,13 +209,27 @@ class LinearAlgebra:
                 return self.applied(a, self.applied(b, v))
             case tree.Apply(tree.Name("outer"), (a, b)):
                 return tree.infix("*", self.inner(b, v), a)
-        is_inverted = any(matrix in (power, base) for power, (base, _) in self._powers.items())
+        is_inverted = any(
+            matrix in (power, *_chain("matmul", base)) for power, (base, _) in self._powers.items()
+        )
         match v:
             case tree.Binary("+" | "-" as sign, a, b) if is_inverted:
                 return tree.infix(sign, self.applied(matrix, a), self.applied(matrix, b))
             case tree.Binary("*", factor, a) if is_inverted:
                 return tree.infix("*", factor, self.applied(matrix, a))
-        return v if matrix == IDENTITY else self.call("matvec", matrix, v)
+        return v if matrix == IDENTITY else self._cancelled("matvec", matrix, v)
+
+    def _cancelled(self, product: str, first: Expr, rest: Expr) -> Expr:
+        """The product, less a start such as `(X^T X)^-1 X^T X` or `X^T X (X^T X)^-1`."""
+        factors = [first, *_chain(product, rest)]
+        for inverse, (base, exponent) in self._powers.items():
+            own = _chain("matmul", base)
+            left = factors[len(own) + 1 :]
+            is_cancelled = factors[: len(own) + 1] in ([inverse, *own], [*own, inverse])
+            if exponent == -1 and is_cancelled:
+                self._remarks[CANCELLING] = None
+                return reduce(lambda b, a: self.call(product, a, b), left[::-1] or [IDENTITY])
+        return self.call(product, first, rest)
 
     def transposed(self, matrix: Expr) -> Expr:
         match matrix:

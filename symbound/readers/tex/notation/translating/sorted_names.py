@@ -2,10 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
+from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.notation import laws, marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds
@@ -17,8 +19,15 @@ from symbound.readers.tex.notation.randomness import (
     unforeseen,
     with_dependence,
 )
-from symbound.readers.tex.notation.roles import iterates_beside
+from symbound.readers.tex.notation.roles import iterates_beside, picks
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.subscripts import (
+    GHOST,
+    NOISE,
+    SAMPLE,
+    sources,
+    varies_with_any_draw,
+)
 from symbound.readers.tex.notation.translating import matrix_algebra
 from symbound.readers.tex.notation.translating.matrix_algebra import LinearAlgebra, Shaped
 from symbound.support.errors import InputError
@@ -43,6 +52,8 @@ _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if
 ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
 _USUAL_SIZES = ("n", "N", "K")  # another letter may count only some of the entries
 OUTCOME = "outcome"
+_DATUM = re.compile(r"(S|(bf)?[xyzXYZ])(?P<prime>'?)(_up)?")
+_TOTALS = {big.name for big in LARGE_OPERATORS.values()}
 USUALLY_STILL = ("n", "m", "T", "eta")
 
 
@@ -67,6 +78,7 @@ class Enclosure:
     averaged: frozenset[str] = frozenset()  # bound names that stand for random variables here
     independent: frozenset[str] = frozenset()  # bound names that an inner mean draws afresh
     unseen: tuple["Variation", ...] = ()
+    samples: Mapping[str, Expr] = field(default_factory=dict)  # those drawn, by `subscripts`' names
 
 
 class NameTranslator(ABC):
@@ -95,7 +107,12 @@ class NameTranslator(ABC):
         self._is_euclidean = not (
             any(map(marks.is_dual_norm, everything)) or self.declared.says("norm", "general")
         )
+        self._sources = (
+            set() if special or self.declared.is_strict else _several_sources(everything)
+        )
         self._integers = self._find_integers(everything)
+        self._picked = {use_of(e) for e, _ in picks(formulas[0]) if not self.declared.is_strict}
+        self._spans = {} if self.declared.is_strict else _only_spans(formulas[0])
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._unconditioned = set(outside_means(formulas[0], only_given=True))
         self._iterates = iterates_beside(*formulas)
@@ -155,7 +172,9 @@ class NameTranslator(ABC):
         if size is None and not sizes - {None} and len(ends) == 1:
             end = ends.pop()
             # With `d` elsewhere, `n` may be the length of some of the vectors only.
-            entries = {head_of(e) for e in everything if self._is_entry(e)}
+            entries = {
+                head_of(e) for e in everything if self._is_entry(e) or self._is_of_a_matrix(e)
+            }
             is_of_all = head_of(end) in _USUAL_SIZES and entries.issuperset(shaped)
             is_usual = self._special or end == tree.Name("d") or is_of_all
             if is_usual and self._presumes(f"the vectors have {show(end)} entries"):
@@ -171,7 +190,7 @@ class NameTranslator(ABC):
         found: set[Expr] = set()
         for expr in everything:
             match expr:
-                case tree.Binder("sum", (tree.Binding((name,), span),)) if span:
+                case tree.Binder(word, (tree.Binding((name,), span),)) if span and word in _TOTALS:
                     entries = (e for e in within(expr) if isinstance(e, tree.Index))
                     if any(
                         e.index == tree.Name(name)
@@ -237,7 +256,7 @@ class NameTranslator(ABC):
                 return (at.bound[name][1] if name in at.bound else self._sort_of_name(name)) == INT
             case tree.Binary("+" | "-" | "*") | tree.Unary("-"):
                 return all(self._is_integer(part, at) for part in parts(expr))
-        return word_of(expr) in ("floor", "ceil")
+        return word_of(expr) in ("floor", "ceil") or use_of(expr) in self._picked
 
     def _symbol(self, expr: Expr, result: SortExpr, at: Enclosure) -> Expr:
         """A name with its indices and arguments, and with all that it may silently depend on."""
@@ -278,7 +297,10 @@ class NameTranslator(ABC):
             inputs = [(self._outcome(at), REAL)]
         elif name in self._presumed:
             self.remarks[f"{name} is not random"] = None
-        if re.search("hat|bar|tilde", name) or self.declared.says(name, "random"):
+        if head_of(expr) in self.random:
+            own = self._source_of(head_of(expr))
+            inputs += [(at.samples[k], REAL) for k in sorted(at.samples) if own in (k, None)]
+        if varies_with_any_draw(name, self.declared):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
         for variation in at.unseen if (own := head_of(expr)) not in at.bound else ():
             is_still = own in {*self._integers, *USUALLY_STILL} - variation.varied
@@ -295,6 +317,9 @@ class NameTranslator(ABC):
             else:
                 value = self._value(part, at)
                 inputs.append((value.expr, SORTS[value.kind]))
+        if result == REAL and self._is_of_a_matrix(expr) and inputs[-2][1] == inputs[-1][1] == INT:
+            whole = self._value(tree.Name(head_of(expr)), at).expr
+            return reduce(tree.Index, (index for index, _ in inputs[-2:]), whole)
         is_entry = result == REAL and inputs[1:] and inputs[-1][1] == INT and self._is_entry(expr)
         sort, leading = (VEC, inputs[:-1]) if is_entry else (result, inputs)
         for position, (_, wanted) in reversed(list(enumerate(leading))):
@@ -314,11 +339,26 @@ class NameTranslator(ABC):
                 term = tree.Apply(term, (argument,))
         return term
 
+    def _source_of(self, name: str) -> str | None:
+        """The one draw that a name varies with, where a step has several."""
+        if name == NOISE or not (found := _DATUM.fullmatch(name)):
+            return NOISE if name == NOISE else None
+        return (GHOST if found["prime"] else SAMPLE) if GHOST in self._sources else SAMPLE
+
     def _is_entry(self, expr: Expr) -> bool:
         """Whether it is the `w_{t,i}` of a vector `w_t` that is there too."""
         if not (isinstance(expr, tree.Index) and expr.sequence in self._atoms):
             return False
         return (self.kinds.of(expr.sequence), self.kinds.of(expr)) == (VECTOR, NUMBER)
+
+    def _is_of_a_matrix(self, expr: Expr) -> bool:
+        """Whether it is the `A_{ij}` of a matrix `A` that is there too."""
+        whole = tree.Name(head_of(expr))
+        is_there = use_of(expr)[1:] == (2, False) and whole in self._atoms and whole.name != "I"
+        return is_there and (self.kinds.of(whole), self.kinds.of(expr) or NUMBER) == (
+            MATRIX,
+            NUMBER,
+        )
 
     def _entry_of_bound(self, expr: Expr, at: Enclosure) -> Expr | None:
         """The `x_i` of a vector `x` that a supremum or a mean runs over."""
@@ -345,6 +385,32 @@ class NameTranslator(ABC):
         sort = reduce(lambda b, a: SortExpr("->", (SORTS[a.kind], b)), arguments[::-1], SORTS[kind])
         function = self._variable(f"?{text}", sort)
         return Shaped(tree.Apply(function, tuple(each.expr for each in arguments)), kind)
+
+
+def _several_sources(everything: Sequence[Expr]) -> set[str]:
+    """What the means draw, if all are over samples and noise, and not all over the same."""
+    means = (e for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
+    labels = set(map(marks.label_of, means))
+    drawn = [sources(label) for label in labels]
+    laws_shown = {law for label in labels for law in re.findall(r"\\sim([^,]+)", label)}
+    if None in drawn or len(labels) < 2 or len(laws_shown) > 1:
+        return set()
+    return {name for names in drawn for name in names or ()}
+
+
+def _only_spans(claim: Expr) -> dict[str, Expr]:
+    """The one range `1..n` of an index, for a maximum or a filtered sum that shows none.
+
+    A plain sum with no range may well be over other indices.
+    """
+    spans = defaultdict[str, set[Expr]](set)
+    for binder in (e for e in within(claim) if isinstance(e, tree.Binder)):
+        for (name, *_), span in ((b.names, b.range) for b in binder.bindings if b.range):
+            is_loose = binder.kind in ("sup", "inf") or isinstance(span, tree.Filter)
+            span = span.range if isinstance(span, tree.Filter) else span
+            spans[name] |= set() if is_loose and span == tree.Name(f"range_{name}") else {span}
+    only = {name: found.pop() for name, found in spans.items() if len(found) == 1}
+    return {n: span for n, span in only.items() if re.fullmatch(r"1\.\.[mnKNT]", show(span))}
 
 
 def _memberships(everything: Sequence[Expr]) -> list[tuple[str, Expr]]:

@@ -10,7 +10,7 @@ from functools import reduce
 from symbound.readers.integrals import interval
 from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kinds, is_trace
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, ROW, VECTOR, Kind, Kinds, is_trace
 from symbound.readers.tex.notation.marks import (
     factors_of,
     head_of,
@@ -56,6 +56,7 @@ from symbound.terms.constructors import BIG_WORDS
 _UNMIXED_HESSIAN = re.compile(r"hess([a-z]?|theta|([a-z])\2)_")
 _HIGHEST_POWER = 4
 _SIZES = frozenset("dmnpN")
+_FILLED = {"zeros": ZERO, "ones": ONE}
 _NORMS = {"": "norm", "2": "norm", "1": "norm_one", r"\infty": "norm_max"}
 
 
@@ -208,6 +209,11 @@ class Translator(MeanTranslator):
                 if marks.label_of(expr) not in ("any", "R"):
                     raise InputError("this range is not read", expr.place)
                 return everything
+        if (
+            span := self._spans.get(index := head_of(expr).removeprefix("range_"))
+        ) and index != head_of(expr):
+            self.remarks[f"{index} runs over {show(span)} throughout"] = None
+            return self._set(span, member, at)
         if expr in self._all_entries and member == INT:
             self.remarks[f"{head_of(expr).removeprefix('range_')} runs over all the entries"] = None
             self._use_dimension()
@@ -283,10 +289,12 @@ class Translator(MeanTranslator):
             if expr in (tree.Name("e"), tree.Name("pi")) and kind is NUMBER:
                 self.remarks[f"{name} is the mathematical constant"] = None
                 return Shaped(expr, NUMBER)
+            if isinstance(expr, tree.Name) and name in _FILLED and self._is_filled(name, kind):
+                return each_entry(Shaped(expr, kind), lambda _: _FILLED[name], at.taken)
             is_identity = name in ("I", "bfI") and not self.declared.says(name, NO_IDENTITY)
             if is_identity and kind is MATRIX and not isinstance(expr, tree.Apply):
                 return Shaped(matrix_algebra.IDENTITY, MATRIX)
-            is_integer = isinstance(expr, tree.Name) and self._is_integer(expr, at)
+            is_integer = kind is NUMBER and self._is_integer(expr, at)
             symbol = self._symbol(expr, INT if is_integer else SORTS[kind], at)
             if kind is MATRIX and (
                 self.declared.says(name, "symmetric")
@@ -347,6 +355,11 @@ class Translator(MeanTranslator):
             case tree.Apply(_, arguments):
                 return self._call(expr, arguments, at)
         raise InputError("a statement stands where a value should", expr.place)
+
+    def _is_filled(self, name: str, kind: Kind) -> bool:
+        """Whether a bold 0 or 1 has that in every entry. Beside a matrix, a 1 may be the identity,
+        and it may have either of two lengths."""
+        return name == "zeros" or (kind is VECTOR and MATRIX not in self.kinds.shown.values())
 
     def _limit(self, whole: Expr, name: str, body: Expr, at: Enclosure) -> Shaped:
         """Its value where the rules give one, and elsewhere an unknown."""
@@ -469,9 +482,9 @@ class Translator(MeanTranslator):
             return Shaped(self._algebra.transposed(inner) if kind is MATRIX else inner, flipped)
         if word in (marks.DOT, marks.NORM) and kinds <= {VECTOR, ROW}:
             self._use_dimension()
-            if word == marks.DOT:
+            if word == marks.DOT and not label:
                 return Shaped(self._algebra.inner(values[0].expr, values[1].expr), NUMBER)
-            if label in _NORMS and (label or self._is_euclidean):
+            if word == marks.NORM and label in _NORMS and (label or self._is_euclidean):
                 if not label:
                     self.remarks["a norm with no subscript is Euclidean"] = None
                 return Shaped(self._algebra.call(_NORMS[label], values[0].expr), NUMBER)

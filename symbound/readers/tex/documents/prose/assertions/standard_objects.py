@@ -1,4 +1,4 @@
-"""What it means that a thing is a subgradient, a diameter or a point of the simplex."""
+"""What it means that a thing is a subgradient, a diameter, a point of the simplex, or normal."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,10 @@ from contextlib import suppress
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
 from symbound.readers.tex.documents.prose.word_meanings import filled_in
-from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.documents.rows import cleaned
+from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.notation.marks import family, free_names, head_of
+from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -22,6 +24,15 @@ _IN_THE_SIMPLEX = (
     r"p(u) \ge 0",
     r"\|p\|_1 = 1",
 )
+_PARAMETERS = ("mu", "sigma", "tau", "p", "q")
+_MOMENTS = {
+    "normal": (
+        r"\mathbb{E}[f] = m",
+        r"\mathbb{E}[f^2] = L + m^2",
+        r"\mathbb{E}[e^{w f}] = e^{w m + w^2 L / 2}",
+    ),
+    "bernoulli": (r"\mathbb{E}[f] = m", r"f^2 = f", r"\mathbb{E}[e^{w f}] = 1 - m + m e^w"),
+}
 # The words, with a group for each letter of the meaning; what its first letter is; the meaning.
 _PHRASES = [
     (
@@ -56,8 +67,28 @@ def note_standard_objects(content: SentenceContent) -> None:
                 values = {letter: each[0] for letter, each in things.items()}
                 letter, number = next(iter(found.groupdict().items()))
                 content.facts[int(number)] += _meanings([template], values, values[letter], kind)
-    for facts in content.facts if not content.is_exact else ():
+    if content.is_exact:
+        return
+    is_given = re.search(r"\b(given|condition\w*|approx\w*|asymptotic\w*)\b", content.words)
+    for written, facts in zip(content.formulas, content.facts, strict=True):
         facts += [each for fact in facts for each in _as_weights(fact)]
+        facts += [] if is_given else _moments(written)
+
+
+def _moments(written: Tokens) -> list[Premise]:
+    """What `X \\sim N(\\mu, \\sigma^2)` or `X \\sim Bern(p)` says of the means of `X`."""
+    drawn, *source = split_at(cleaned(written), r"\sim")
+    with suppress(InputError):
+        if len(source) == 1 and drawn and source[0]:
+            reader = WideReader(source[0], drawn[0].place)
+            variable = read_wide(drawn, drawn[0].place)
+            law, parameters = reader.named_law(head_of(variable), source[0]) or ("", ())
+            # Another parameter, as in `N(w x, 1)`, may be random itself.
+            is_fixed = all(family(name) in _PARAMETERS for name in free_names(*parameters))
+            if law in _MOMENTS and is_fixed and isinstance(variable, tree.Name | tree.Index):
+                values = dict(zip("fmL", (variable, *parameters), strict=False))
+                return _meanings(_MOMENTS[law], values, variable, law)
+    return []
 
 
 def _as_weights(fact: Premise) -> list[Premise]:

@@ -1,0 +1,58 @@
+"""What a conditional mean in the text says of a plain mean in a step."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
+from symbound.readers.tex.notation.randomness import is_given_variables, random_names
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_LINEAR = (marks.DOT, marks.TRANSPOSE)
+
+
+def unbiased_terms(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Premise]:
+    """Yield `E[g . v] = E[m . v]`, if `E[g | x] = m` and the condition determines `v`."""
+    bodies = (_summand(parts(e)[0]) for e in within(claim) if _is_plain_mean(e))
+    means = [marks.mark(marks.MEAN, body) for body in dict.fromkeys(bodies)]
+    for fact in facts if means else ():
+        match fact.expr:
+            case tree.Chain((given, value), ("=",)) if fact.is_certain and is_given_variables(
+                given, kinds.declared
+            ):
+                noisy, *conditions = parts(given)
+                random = random_names([claim, fact.expr], kinds.declared)[0]
+                known = {e for e in conditions if word_of(e) == marks.KNOWN} | {value}
+                unknown = {e for e in within(claim) if head_of(e) in random} - set(within(*known))
+                for mean in means if noisy in unknown else ():
+                    if noisy in within(mean) and _is_affine(parts(mean)[0], noisy, unknown):
+                        law = tree.comparison(mean, "=", marks.replaced(mean, noisy, value))
+                        yield replace(fact, expr=law, source=_source(noisy), links=())
+
+
+def _summand(expr: Expr) -> Expr:
+    return expr.body if isinstance(expr, tree.Binder) and expr.kind == "sum" else expr
+
+
+def _source(noisy: Expr) -> str:
+    return f"the tower rule says, by the conditional mean of {head_of(noisy)}"
+
+
+def _is_plain_mean(expr: Expr) -> bool:
+    return word_of(expr) == marks.MEAN and expr == marks.mark(marks.MEAN, parts(expr)[0])
+
+
+def _is_affine(expr: Expr, noisy: Expr, unknown: set[Expr]) -> bool:
+    """Whether it is affine in `noisy`, which nothing `unknown` multiplies."""
+    holders = [e for e in parts(expr) if noisy in within(e)]
+    if expr == noisy or not holders:
+        return True
+    if tree.is_infix(expr, "+", "-") or isinstance(expr, tree.Unary):
+        return all(_is_affine(each, noisy, unknown) for each in holders)
+    is_product = tree.is_infix(expr, "*") or word_of(expr) in _LINEAR
+    is_product |= tree.is_infix(expr, "/") and holders[0] is parts(expr)[0]
+    others = within(*(e for e in parts(expr) if e is not holders[0]))
+    return is_product and unknown.isdisjoint(others) and _is_affine(holders[0], noisy, unknown)
