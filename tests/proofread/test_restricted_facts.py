@@ -119,3 +119,53 @@ def test_the_condition_of_one_part_is_no_hypothesis_of_the_proof(offered, statem
 )
 def test_a_value_that_marks_a_point_lasts_while_the_text_goes_on_from_it(offered, prose, holds):
     assert ("v = a/2" in offered(rf"{prose} \[ 2v \le a \]")) == holds
+
+
+AB, TWICE = r"\[ a \le b \]", r"\[ 2a \le 2b \]"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        f"We will establish {AB} First,",
+        f"Up to constants, {AB} So",
+        r"We run it until $a \le b$. So",
+        r"Rather than $a \le b$, we have a weaker bound. So",
+        r"We bound the probability that $a \le b$. So",
+        r"Is $a \le b$? We have",
+        f"For the square loss, {AB} For the hinge loss,",
+        rf"For $x \ge 0$, {AB} For $x < 0$,",
+    ],
+)
+def test_what_is_only_named_or_of_another_case_is_no_fact(offered, prose):
+    assert "a <= b" not in offered(f"{prose} {TWICE}")
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_uniform"),
+    [
+        ("For each $t$, with high probability,", False),
+        ("With high probability, for all $t$,", True),
+    ],
+)
+def test_no_union_bound_is_skipped(offered, lead, is_uniform):
+    facts = offered(f"{lead} {' '.join(SUMS[1])}")
+    assert any(fact.startswith("forall t") for fact in facts) == is_uniform
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"With high probability, \[ X \le c \] Thus \[ 2X \le 2c \] So \[ {E}[2X] \le 2c \]",
+        rf"For all $h$ we have ${E}[R(h)] = L(h)$. So \[ {E}[R(\hat h)] - L(\hat h) = 0 \]",
+        rf"Draw $i$ uniformly. So \[ {E}[a_i X] = a_i {E}[X] \]",
+        rf"We use an adaptive step $\eta_t$. So \[ {E}[\eta_t X_t] = \eta_t {E}[X_t] \]",
+        r"The update is \[ w = w - g \] So \[ 2g = 0 \]",
+        r"The difference between $a$ and $b$ is positive. So \[ 2b > 0 \]",
+        r"Most $a_i$ are positive. So \[ \sum_{i=1}^n a_i \ge 0 \]",
+        r"Let $f$ be convex. We now turn to nonconvex functions. "
+        r"So \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle \]",
+    ],
+)
+def test_it_does_not_follow(steps_of, step_prover, text):
+    assert not StepJudge(steps_of(text)[-1]).proof(step_prover, 1)

@@ -14,11 +14,20 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
 from symbound.readers.tex.documents.prose.paraphrases import paraphrased
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
-from symbound.readers.tex.documents.prose.round_words import may_restrict, names_some_rounds
+from symbound.readers.tex.documents.prose.round_words import (
+    is_likely_for_each,
+    may_restrict,
+    names_some_rounds,
+)
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stated_facts import Premise, for_all, of_one_round
+from symbound.readers.tex.documents.stated_facts import (
+    Premise,
+    for_all,
+    for_one_value,
+    of_one_round,
+)
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, parts
 from symbound.readers.tex.notation.said_of_names import Declarations
@@ -105,6 +114,10 @@ class DisplayFacts:
             of_one_round(f, declared, is_restricted=is_named if f.is_definition else is_restricted)
             for f in self.summary
         ]
+        if is_likely_for_each(self.lead) and not any(each.has("all") for each in beside):
+            self.summary = [
+                f if f.is_definition else for_one_value(f, f.names) for f in self.summary
+            ]
 
     def _leave_definitions(
         self,
@@ -147,6 +160,8 @@ class DisplayFacts:
     ) -> list[Premise]:
         """Give those that its label may be cited for."""
         shown = [f for f in self.summary if not (f.is_definition or is_one_case(f.expr))]
+        if self.lead.has("updates?|assign|replace|set"):  # `w = w - g` is no equation
+            shown = [fact for fact in shown if not _overwrites(fact.expr)]
         local = [*conditions, *self.passing]
         if self.is_asserted:
             in_prose = (f for f in scopes.in_force(after) if f.step is None)
@@ -178,6 +193,13 @@ class DisplayFacts:
             or (remark.has(CONDITIONAL) and (content.failures or not any(content.facts)))
             for remark, content in remarks
         )
+
+
+def _overwrites(claim: Expr) -> bool:
+    match claim:
+        case tree.Chain((tree.Name(name), value), ("=",)):
+            return tree.Name(name) in marks.within(value)
+    return False
 
 
 def _in_rounds(fact: Premise, rounds: tuple[Expr, ...]) -> Premise:

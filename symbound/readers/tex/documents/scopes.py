@@ -126,6 +126,11 @@ class FactScopes:
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
             self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
 
+    def drop(self, word: str) -> None:
+        """After "we now turn to nonconvex functions", none is known to be convex."""
+        said = (fact for fact in self._stated() if fact.source.lower().endswith(word))
+        self._scopes[-1].outdated.update(map(id, said))
+
     def change_method(self) -> None:
         """After "we use ... instead", a letter of an earlier section may be another thing."""
         self._lasting = [f for f in self._lasting if not isinstance(parts(f.expr)[0], tree.Name)]

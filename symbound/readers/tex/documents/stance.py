@@ -39,6 +39,12 @@ _DESCRIBES = re.compile(
     r"|differentiable|continuous|finite|bounded|subgaussian|mean-zero|symmetric|§\d+-)"
 )
 _DENIAL = re.compile(r"[^,;§]*?(\b(not|never|false|fails?|wrong|impossible|violated)\b|n't)")
+# After these, a comparison is the name of a condition, which need not be met.
+_CONDITION_NAMED = re.compile(
+    r"\b(no( \w+)?|rather than|instead of|until|subject to|may have"
+    r"|(unlike|avoid|without)( \w+){1,3}|(the event|possible|probability|chance) that"
+    r"|(set of|first|last)( \w+){0,2} §\d+ (with|such that|for which)) $"
+)
 # These cast no doubt on the range of a constant, as in "for some B > 0".
 _WITNESSING = ("some", "exist", "exists")
 _UNKNOWNS = {*marks.INDEX_LETTERS, *"uvwxyz", "xi", "theta"}  # that one exists is no assumption
@@ -160,7 +166,9 @@ class _Mention:
         is_assumed = sentence.has("constants?|suppose|assume") or self._is_under_a_constant()
         witness = None if is_assumed else _WITNESS.search(words)
         is_of_a_witness = witness and witness.end("names") < self._at < witness.end()
-        if (is_of_a_witness and not in_theorem) or re.search(r"\bno (\w+ )?$", self._before):
+        if (is_of_a_witness and not in_theorem) or words.rstrip().endswith("?"):
+            return True
+        if _CONDITION_NAMED.search(self._before):
             return True
         if fact.source:
             is_limited = sentence.has(CONSTRAINED) or re.search(r", (over|on|in|within)\b", words)

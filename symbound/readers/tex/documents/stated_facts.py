@@ -87,8 +87,12 @@ def of_one_round(fact: Premise, declared: Declarations, *, is_restricted: bool) 
     hidden = {k for name in letters if name not in fact.variables for k in declared.causes(name)}
     own = hidden & fact.names & ROUND_LETTERS
     own |= indices_in(fact.expr) - fact.variables if is_restricted else set()
-    links = tuple(of_one_round(link, declared, is_restricted=is_restricted) for link in fact.links)
-    return replace(fact, chosen=fact.chosen | own, variables=fact.variables - own, links=links)
+    return for_one_value(fact, own)
+
+
+def for_one_value(fact: Premise, names: set[str]) -> Premise:
+    links = tuple(for_one_value(link, names) for link in fact.links)
+    return replace(fact, chosen=fact.chosen | names, variables=fact.variables - names, links=links)
 
 
 def indices_in(*exprs: Expr) -> set[str]:

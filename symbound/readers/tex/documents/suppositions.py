@@ -8,7 +8,7 @@ from symbound.readers.tex.documents.prose import round_words
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, Sentence
 from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.stated_facts import Premise, of_one_round
+from symbound.readers.tex.documents.stated_facts import Premise, for_one_value, of_one_round
 from symbound.readers.tex.documents.theorem_clauses import conclusion_start
 from symbound.readers.tex.notation.marks import family, head_of, parts
 from symbound.support.errors import Place
@@ -44,6 +44,12 @@ _AT_A_VALUE = re.compile(
 )
 _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
+)
+_LIKELY = re.compile(r"\bwith (\w+ )?probability(?! one)|\bw\.(h\.)?p\b|^\W*on §0\b")
+_OPENING = re.compile(r"\W*(?:For (§0)|(?:For|In|On|At|Under|After|During) [a-z -]+)")
+_DROPS = re.compile(
+    r"(\b(now|turn|consider|case of)\b[^§]*(§\d+ [^§]*)?\b(non-?|drop |not (be )?)|^\W*non-?)"
+    r"(?P<word>convex|smooth|lipschitz)"
 )
 _TIGHTNESS = re.compile(r"\b(tight\w*|sharp\w*|unimprovable|cannot be improved)\b")
 _GOES_ON = re.compile(
@@ -86,6 +92,8 @@ class Suppositions:
         self._scopes, self._passages = scopes, [_Passage("", 0)]
         self.last_display = -1  # how many facts had been learnt before it
         self._is_restricted = False  # by the latest sentence, or by one that it goes on from
+        self._is_likely = False  # and so for "with probability"
+        self._opening: tuple[int, Premise | None] | None = None  # and for "for x > 0," or "at u,"
         self._is_supposing = False  # the latest sentence supposes something that is yet to come
         self._part = _TheoremPart()
         self._values: tuple[int, set[Place]] = (0, set())  # where some only mark a point
@@ -93,7 +101,7 @@ class Suppositions:
     @property
     def is_on_event(self) -> bool:
         """Whether what is said now may hold for some outcomes only."""
-        return any(passage.is_on_event for passage in self._passages)
+        return self._is_likely or any(passage.is_on_event for passage in self._passages)
 
     @property
     def is_of_some_rounds(self) -> bool:
@@ -102,26 +110,40 @@ class Suppositions:
 
     def read_facts(self, sentence: Sentence, content: SentenceContent) -> None:
         """Tie the facts of a sentence to their round, if it may be about some rounds only."""
+        self._read_opening(sentence, content)
         is_named = round_words.names_some_rounds(sentence)
-        content.facts = [
-            [
-                of_one_round(
-                    fact,
-                    content.declared,
-                    is_restricted=is_named if _says_what(fact) else self.is_of_some_rounds,
-                )
-                for fact in stated
-            ]
-            for stated in content.facts
-        ]
+        is_for_each = round_words.is_likely_for_each(sentence)
+
+        def tied(fact: Premise) -> Premise:
+            says_what = fact.source or defined_name(fact.expr)
+            if is_for_each and not says_what:
+                return for_one_value(fact, fact.names)
+            is_restricted = is_named if says_what else self.is_of_some_rounds
+            return of_one_round(fact, content.declared, is_restricted=is_restricted)
+
+        content.facts = [list(map(tied, stated)) for stated in content.facts]
         self._is_restricted |= sentence.has("suppose|assume|case") and any(
             not (f.is_definition or f.variables or f.ranged) and f.names & {*"kt"}
             for f in content.all_facts
         )
 
-    def _read_rounds(self, sentence: Sentence) -> None:
+    def _read_opening(self, sentence: Sentence, content: SentenceContent) -> None:
+        """What came after "for the hinge loss" or "for x > 0" ends at the next such opening."""
+        found = _OPENING.match(sentence.words)
+        limit = next(iter(content.facts[0]), None) if found and found[1] else None
+        if not (limit or (found and round_words.may_restrict(Sentence(found[0])))):
+            return
+        since, last = self._opening or (self._scopes.count, limit)
+        is_rival = last.names == limit.names and last.expr != limit.expr if last and limit else True
+        if is_rival and (last or not limit):
+            self._scopes.withdraw(since, _is_no_name)
+        self._opening = self._scopes.count, limit
+
+    def _read_circumstances(self, sentence: Sentence) -> None:
         words = sentence.words.strip(" ,")
         goes_on = words[-1:] != "." or words[0].islower() or _GOES_ON.match(words.lower())
+        self._is_likely = bool(_LIKELY.search(words.lower()) or (self._is_likely and goes_on))
+        self._opening = self._opening if goes_on or _OPENING.match(words) else None
         if round_words.speaks_of_all_rounds(sentence):
             self._is_restricted = self._passages[-1].is_of_some_rounds = False
         self._is_restricted = round_words.may_restrict(sentence) or bool(
@@ -132,7 +154,7 @@ class Suppositions:
 
     def read(self, sentence: Sentence) -> None:
         """Call this before the sentence's own facts are learnt."""
-        self._read_rounds(sentence)
+        self._read_circumstances(sentence)
         words, passage, now = sentence.words.lower(), self._passages[-1], self._scopes.count
         if _FOR_CONTRADICTION.search(words) and not re.search(r"\b(leads?|led|gives?)\b", words):
             passage.contrary = now
@@ -157,6 +179,8 @@ class Suppositions:
         elif passage.instance is not None and not (sentence.formulas or _GOES_ON.match(words)):
             self._scopes.withdraw(passage.instance, _sets_a_letter)
             passage.instance = None
+        if (dropped := _DROPS.search(words)) and not self._scopes.in_proof:
+            self._scopes.drop(dropped["word"])
         if _OTHER_METHOD.search(words):
             self._scopes.change_method()
         passage.is_on_event |= _ON_AN_EVENT.search(words) is not None
@@ -215,7 +239,8 @@ class Suppositions:
     def enter(self, word: str, name: str) -> None:
         """Note a section, an item, or the start or the end of an environment."""
         passage, scopes = self._passages[-1], self._scopes
-        self._is_restricted &= word in ("ref", "label", "begin", "item")
+        if word not in ("ref", "label", "begin", "item"):
+            self._is_restricted, self._is_likely, self._opening = False, False, None
         if scopes.statement and word in ("item", "end"):
             part, is_in_a_list = self._part, passage.name in _LISTS
             has_claimed = part.has_claimed or scopes.statement.steps
@@ -244,10 +269,6 @@ class Suppositions:
                 self._passages[-1] = _Passage(
                     passage.name, scopes.count, is_supposed=passage.is_supposed
                 )
-
-
-def _says_what(fact: Premise) -> bool:
-    return bool(fact.source or defined_name(fact.expr))
 
 
 def _sets_a_letter(fact: Premise) -> bool:

@@ -66,7 +66,7 @@ def random_names(
     }
     # A name that is bound in one place may be free, and random, in another.
     free = marks.free_names(*formulas, *iterates_beside(*formulas))
-    doubtful = {n for n in inside & plain if says(n, MAYBE_RANDOM)}
+    doubtful = {n for n in inside - functions if says(n, MAYBE_RANDOM)}
     indices -= doubtful
     fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - free)
     ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
@@ -181,6 +181,8 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
             for n in marks.free_names(*parts(e)[1:])  # a conditional mean varies with its condition
         }
         unaveraged.setdefault(head_of(subject), set()).update(names & outside)
+        if any(name.startswith("grad") or "hat" in name for name in names & outside):
+            declared = declared.with_word(head_of(subject), MAYBE_RANDOM)
     applied = {head_of(e) for e in within(claim) if isinstance(e, tree.Apply)}
     for use in within(claim):
         if (

@@ -1,6 +1,6 @@
 """The facts that bear on one step, fitted to its own terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
@@ -68,6 +68,7 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
             values[name] == value for each in choice for name, value in each.items()
         )
         is_trivial = fact.source and len(set(values.values())) < len(values)
+        is_consistent &= not averages_an_estimate(fact.expr, values)
         if is_consistent and not is_trivial and (expr := marks.substituted(fact.expr, values)):
             pairs = (e for e in within(expr) if tree.is_infix(e, "-") or isinstance(e, tree.Chain))
             if fact.is_optimality:  # `|x - x_t|` may well vanish at the other point
@@ -77,6 +78,13 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
             found.append(replace(fact, expr=expr, variables=variables - set(values)))
     found = [each for each in found if _keeps_integers(each.expr, variables)]
     yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]
+
+
+def averages_an_estimate(fact: Expr, values: Mapping[str, Expr]) -> bool:
+    """What holds of the mean at each fixed `h` need not hold at a `\\hat h` that the data chose."""
+    chosen = {name for name, value in values.items() if "hat" in head_of(value)}
+    means = (e for e in within(fact) if word_of(e) == marks.MEAN or isinstance(e, tree.Expectation))
+    return bool(chosen) and not chosen.isdisjoint(free_names(*means))
 
 
 def _is_gradient(expr: Expr) -> bool:

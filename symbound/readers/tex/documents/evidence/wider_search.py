@@ -175,7 +175,7 @@ class _Substitution:
         if type(part) is not type(self.old) or head_of(part) != head_of(self.old):
             return None
         values = marks.matched(self.old, part, self.variables, shifts=True)
-        if values is None:
+        if values is None or fitted_facts.averages_an_estimate(self.fact.expr, values):
             return None
         changed = {name: value for name, value in values.items() if value != tree.Name(name)}
         for guard in self.fact.guard if self.known is not None else ():

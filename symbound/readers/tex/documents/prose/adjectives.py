@@ -2,7 +2,7 @@
 
 import re
 
-from symbound.readers.tex.notation.said_of_names import PECULIAR
+from symbound.readers.tex.notation.said_of_names import MAYBE_RANDOM, PECULIAR
 
 CONVENTIONAL = "by convention"  # said of a norm that the text has brought in for good
 KINDS = {
@@ -11,7 +11,8 @@ KINDS = {
     r"|gaussians?|bernoulli|binomial|standard normals?|chi-squared?|sub-?exponential"
     r"|(normal|uniform|exponential|geometric|gamma|beta|laplace|cauchy)(?= ?$|,| variables?)",
     "fixed": r"constants?|fixed|deterministic|non-?random",
-    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible|hermitian|laplacians?",
+    "matrix": r"matri(x|ces)|symmetric|(semi-?)?definite|psd|invertible|hermitian|laplacians?"
+    r"|(hessian|jacobian|linear operator)s?(?= ?$|,)",
     "vector": r"vectors?",
     "number": r"scalars?|(real )?numbers?|step[ -]?size|learning rate",
     "integer": r"integers?|natural numbers?",
@@ -26,6 +27,7 @@ UNUSUAL = {
     "signed": r"eigenvalues?|multipliers?|signs?|real|reals|coefficients?"
     r"|margins?|means?|medians?|slopes?|residuals?|statistics?",
     "event": r"events?",
+    MAYBE_RANDOM: r"adaptive(ly)?|data-dependent|learn(ed|t)|stochastic",
     PECULIAR: r"gaussians?|normal|uniform(ly)?|bernoulli|binomial|poisson|rademacher|martingale"
     r"|symmetric random|ortho(gonal|normal)|unitary|projection|diagonal|(row-|doubly )?stochastic",
     "rademacher": r"rademacher(?! (complexit|average|process|sum|chaos))",

@@ -42,6 +42,7 @@ _SOME = re.compile(r"\b(?:some|such an?|particular) §(\d+)")
 _RESTRICTS = re.compile(
     rf"\b({_UNIT})s?\b|induct\w+ (hypothes|assum)|of the induction|\b(inductively|even|odd"
     r"|mistakes?|errs|whenever|those|infinitely|eventually|initially|asymptotically|locally)\b"
+    r"|\b((?<!at )most|one|half|several|few|many|only §\d+)( of)?( the)? §"
 )
 _CIRCUMSTANCE = re.compile(
     rf"(^\W*|[,:;] |\b(that|then|and|so|but|now|hence|thus|holds|true|is) )({_OPENS})\b"
@@ -74,6 +75,12 @@ def may_restrict(sentence: Sentence) -> bool:
 def takes_up_some_rounds(sentence: Sentence) -> bool:
     """Whether it is like "consider a round with an update", which later sentences go on from."""
     return _TAKES_UP.search(_unexplained(sentence)) is not None
+
+
+def is_likely_for_each(sentence: Sentence) -> bool:
+    """Whether it is like "for each h, with high probability", which takes a union bound for all."""
+    each = r"\b(all|every|each|any|fixed)\b"
+    return sentence.has(rf"{each}.*\bwith (high )?probability(?!.*{each})")
 
 
 def speaks_of_all_rounds(sentence: Sentence) -> bool:

@@ -43,7 +43,7 @@ _DESCRIPTIONS = [
 ]
 _CHOSEN = re.compile(
     r"\b(?:picks|chooses|selects|plays|pulls|draws|receives|observes|suffers|incurs|outputs) "
-    r"(?:an?|the|some) (?:[a-z-]+ ){1,3}(?P<names>§\d+)"
+    r"(?:an?|the|some) (?:[a-z-]+ ){1,3}§\d+|§\d+(?= (?:uniformly|at random|randomly))"
 )
 # What is described so is one thing for all the rounds.
 _OF_ALL = re.compile(
@@ -88,7 +88,7 @@ def note_dependence(content: SentenceContent) -> None:
     for match in (found for each in _DESCRIPTIONS for found in each.finditer(content.words)):
         _note_description(content, content.letters_in(match["names"]), match["words"])
     for match in _CHOSEN.finditer(content.words):
-        for name in content.letters_in(match["names"]):
+        for name in content.letters_in(match[0]):
             rounds = _rounds_in(content, content.words[: match.start()])
             content.declared = content.declared.varying(name, rounds).with_word(name, MAYBE_RANDOM)
     for fact in content.all_facts:  # as in `g \in \partial f(x_t)`

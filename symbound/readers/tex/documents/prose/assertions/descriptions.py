@@ -54,6 +54,7 @@ _MASSES = re.compile(
 )
 _WEIGHING = r"distributions?|probabilit\w+|simplex|convex combinations?|mixture|weights"
 _SIGNED = r"affine|signed|(?<!non-)negative|short|either sign|real weights"
+_OF_A_PAIR = re.compile(r"\b(sum of|product of|ratio of|difference of|between) §\d+ and §\d+$")
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
 
 
@@ -63,6 +64,8 @@ def note_descriptions(content: SentenceContent) -> None:
         is_singular = content.words.startswith(" is ", match.end("names"))
         if match.re is _AFTER and is_singular and " and " in match["names"]:
             numbers = numbers[-1:]  # as in "x > 0 and f is convex"
+        if match.re is _AFTER and _OF_A_PAIR.search(content.words, 0, match.end("names")):
+            continue
         for number in _without_sizes(content, numbers):
             _describe(content, number, match)
         note_independence(content, match)

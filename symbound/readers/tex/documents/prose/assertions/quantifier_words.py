@@ -12,7 +12,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 )
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.stated_facts import for_all
-from symbound.readers.tex.notation.said_of_names import MASSES, MAYBE_RANDOM
+from symbound.readers.tex.notation.said_of_names import MASSES
 from symbound.support.errors import InputError
 
 _FOR_ALL = re.compile(
@@ -30,8 +30,10 @@ _UNRESTRICTED = (
     r"((reals?|numbers?|vectors?|points?|functions?|rounds?|steps?|times?|two|single|events?"
 )
 _UNRESTRICTED += r"|hypothes[ie]s|arms?|actions?|states?|examples?|indices|index|coordinates?) )*"
-_LET = re.compile(rf"({FORMULAS}) be (the )?")
-_LET_ANY = re.compile(rf"({FORMULAS}) be (?:an?|any|another|some|arbitrary) ")
+_LET = re.compile(rf"({FORMULAS}) (?:be|form(?= an? )) (the )?")
+_LET_ANY = re.compile(
+    rf"({FORMULAS}) be (?:an?|any|another|some|arbitrary) |\b(?:a general|another) \w+ (§\d+)"
+)
 
 
 def apply_quantifiers(content: SentenceContent) -> None:
@@ -92,7 +94,7 @@ def note_introductions(content: SentenceContent) -> None:
     for match in _LET.finditer(content.words):
         _start_afresh(content, content.names_in(match[1]), is_chosen=bool(match[2]))
     for match in _LET_ANY.finditer(content.words):
-        content.introduced |= content.letters_in(match[1])
+        content.introduced |= content.letters_in(match[1] or match[2])
     for match in _FOR_SOME.finditer(content.words):
         _start_afresh(content, content.names_in(match[1] or match[2]), is_chosen=True)
 
@@ -101,8 +103,7 @@ def _start_afresh(content: SentenceContent, names: set[str], *, is_chosen: bool)
     """With `is_chosen`, each name stands for one thing, so the facts hold for no other value."""
     declared = without_independence(content.declared, names).unvarying(names)
     words = {
-        n: said - {*UNUSUAL, MASSES, MAYBE_RANDOM} if n in names else said
-        for n, said in declared.words.items()
+        n: said - {*UNUSUAL, MASSES} if n in names else said for n, said in declared.words.items()
     }
     content.declared = replace(declared, words=words)
     if is_chosen:
