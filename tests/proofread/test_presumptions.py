@@ -26,6 +26,7 @@ INVERTED = r"x^\top C^{-1} C y = x^\top y"
         ("Let $Z$ be a constant.", "", rf"{E}[Z X] = Z {E}[X]", False),
         (r"% symbound: declare Z \text{ is constant}", "", rf"{E}[Z X] = Z {E}[X]", True),
         ("Let $N$ be the count of arrivals.", "", rf"{E}[N X] = N {E}[X]", False),
+        ("Let $c = 1/t$.", "", r"\sum_{t=1}^T c a_t = c \sum_{t=1}^T a_t", False),
         ("", "", r"\|x\|_2^2 = \sum_{i=1}^d x_i^2", False),
         ("", "", r"\sum_{t=1}^T f(x_t) - f(u) = \sum_{t=1}^T (f(x_t) - f(u))", False),
     ],
@@ -48,6 +49,15 @@ def test_check_allows_for_a_symmetry_that_only_the_prose_has(tmp_path, prose, st
     path = tmp_path / "notes.tex"
     path.write_text(f"{prose}\n\n% symbound: assume c > 0\n\\[ x^\\top A y = y^\\top A x \\]\n")
     assert [each.status for each in symbound.check(path).results] == statuses
+
+
+@pytest.mark.parametrize(
+    ("step", "after"),
+    [("AB = BA", "for matrices $A$ and $B$."), (rf"{E}[aX] = a {E}[X]", "where $a$ is random.")],
+)
+def test_check_heeds_the_end_of_the_sentence(tmp_path, step, after):
+    (path := tmp_path / "notes.tex").write_text(f"% symbound: assume\n\\[ {step} \\]\n{after}\n")
+    assert [each.status for each in symbound.check(path).results] == ["refuted"]
 
 
 def test_prove_does_not_guess_a_dimension():

@@ -160,6 +160,8 @@ def test_no_union_bound_is_skipped(offered, lead, is_uniform):
         rf"For all $h$ we have ${E}[R(h)] = L(h)$. So \[ {E}[R(\hat h)] - L(\hat h) = 0 \]",
         rf"Draw $i$ uniformly. So \[ {E}[a_i X] = a_i {E}[X] \]",
         rf"We use an adaptive step $\eta_t$. So \[ {E}[\eta_t X_t] = \eta_t {E}[X_t] \]",
+        rf"Let $X \sim N(0, 1)$. Next take $X \sim Q$. So \[ {E}[2X] = 0 \]",
+        r"Let $a \le b$ and $D = x - y$. So \[ D a \le D b \]",
         r"The update is \[ w = w - g \] So \[ 2g = 0 \]",
         r"The difference between $a$ and $b$ is positive. So \[ 2b > 0 \]",
         r"Most $a_i$ are positive. So \[ \sum_{i=1}^n a_i \ge 0 \]",

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from symbound.api.check.report import CheckResult, Error
 from symbound.api.prove import DEFAULT_TIMEOUT, prove
@@ -23,7 +22,6 @@ from symbound.checker.proofreading.step_prover import StepProver
 from symbound.readers.tex.chains import ChainStep, steps
 from symbound.readers.tex.displays import MarkedDisplay, displays_among
 from symbound.readers.tex.documents.marked import MarkedStep, marked_steps
-from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.project import TexProject
 from symbound.support.errors import InputError, Place
@@ -31,13 +29,7 @@ from symbound.support.status import Status
 from symbound.syntax.printer import show
 
 _prover = cache(StepProver)
-_UNDECIDED = "neither a proof nor a counterexample was found"
-
-
-class _StepOutcome(NamedTuple):
-    place: Place
-    outcome: CheckResult | InputError
-    step: MarkedStep | None = None
+_Readings = tuple[Place, ChainStep | None, MarkedStep | None]  # one step, by either reader or both
 
 
 def check_tex(path: Path) -> tuple[list[CheckResult], list[str]]:
@@ -64,10 +56,11 @@ def _outcomes(path: Path) -> Iterator[tuple[Place, CheckResult | InputError]]:
         if error.place is None or error.place.file == str(path):
             raise error
 
-    narrative, last = Narrative(), list[_StepOutcome]()
+    narrative, last = Narrative(), list[_Readings]()
     for display in displays_among(TexProject(path).tokens, fail):
         afterword = narrative.read_prose(display.prose, display.macros)
-        yield from ((each.place, _heeding_prose(each, afterword)) for each in last)
+        for place, scalar, wide in last:  # only now has the sentence of their display ended
+            yield place, _outcome(partial(_best, scalar, wide and wide.heeding(afterword)))
         last = []
         if display.place.file != str(path):
             continue
@@ -77,26 +70,10 @@ def _outcomes(path: Path) -> Iterator[tuple[Place, CheckResult | InputError]]:
             reason = f"this `{display.kind}` has no `% symbound: assume` comment"
             yield display.place, InputError(reason)
         else:
-            last = _display_outcomes(display, narrative)
+            last = _readings(display, narrative)
 
 
-def _heeding_prose(found: _StepOutcome, after: Afterword) -> CheckResult | InputError:
-    """A step is not refuted by values that the prose around it rules out."""
-    _, outcome, step = found
-    if step is None or (isinstance(outcome, CheckResult) and outcome.status is not Status.REFUTED):
-        return outcome
-    advice = unheeded_words(step, after)
-    if isinstance(outcome, InputError):
-        is_open = advice and outcome.message.startswith(_UNDECIDED)
-        return InputError(f"{outcome.message}; {advice}") if is_open else outcome
-    if not (advice := advice or unheeded_facts(step, after, _prover(), DEFAULT_TIMEOUT / 4)):
-        return outcome
-    message = f"it is not decided: {advice}\nWithout that, it fails {outcome.errors[0].message}"
-    errors = [replace(outcome.errors[0], message=message)]
-    return replace(outcome, status=Status.FAILED, errors=errors, witness=None)
-
-
-def _display_outcomes(display: MarkedDisplay, narrative: Narrative) -> list[_StepOutcome]:
+def _readings(display: MarkedDisplay, narrative: Narrative) -> list[_Readings]:
     scalar: Sequence[ChainStep] = ()
     wide: Sequence[MarkedStep] = ()
     try:
@@ -110,16 +87,16 @@ def _display_outcomes(display: MarkedDisplay, narrative: Narrative) -> list[_Ste
         with suppress(InputError):
             wide = marked_steps(display, narrative)
     unmatched = list(scalar)
-    found = []
+    found: list[_Readings] = []
     for step in wide:
         place = step.step.written.relation.place
         twin = next((each for each in unmatched if _spot(each.place) == _spot(place)), None)
         unmatched = [each for each in unmatched if each is not twin]
-        found.append(_StepOutcome(place, _best(twin, step), step))
+        found.append((place, twin, step))
     for each in unmatched:
         if not (wide and isinstance(each.reading, InputError) and len(scalar) == 1):
-            found.append(_StepOutcome(each.place, _outcome(partial(_scalar_result, each))))
-    return sorted(found, key=lambda each: _spot(each.place))
+            found.append((each.place, each, None))
+    return sorted(found, key=lambda each: _spot(each[0]))
 
 
 def _spot(place: Place) -> tuple[int, int]:
@@ -133,18 +110,34 @@ def _outcome(decide: partial[CheckResult]) -> CheckResult | InputError:
         return error
 
 
-def _best(scalar: ChainStep | None, wide: MarkedStep) -> CheckResult | InputError:
+def _best(scalar: ChainStep | None, wide: MarkedStep | None) -> CheckResult:
     """The scalar reader's result, unless the text shows that the step is not about numbers."""
+    if wide is None:
+        assert scalar is not None
+        return _scalar_result(scalar)
+    wide.refuse_hidden_indices()
     first = _outcome(partial(_scalar_result, scalar)) if scalar else None
     if isinstance(first, CheckResult):
-        names = " ".join(wide.readable_as())
+        names = wide.readable_as()
         may_be_misread = "iterate" in names or "vector" in names or wide.has_earlier_rows
         # Only the wider reader takes it that the authors' integrals and series exist.
         is_open = first.status not in (Status.PROVED, Status.REFUTED)
         may_be_misread |= is_open and bool(re.search(r"integral\[|infinity]", first.reading or ""))
-        if "matrix" not in names and (first.status is Status.PROVED or not may_be_misread):
-            return first
-    return _outcome(partial(_wide_result, wide))
+        is_real = names.isdisjoint(("matrix", "complex"))
+        if is_real and (first.status is Status.PROVED or not may_be_misread):
+            return _heeding_prose(first, wide)
+    return _heeding_prose(_wide_result(wide), wide)
+
+
+def _heeding_prose(result: CheckResult, step: MarkedStep) -> CheckResult:
+    """A step is not refuted by values that the prose around it rules out."""
+    if result.status is not Status.REFUTED:
+        return result
+    if not (advice := unheeded_words(step) or unheeded_facts(step, _prover(), DEFAULT_TIMEOUT / 4)):
+        return result
+    message = f"it is not decided: {advice}\nWithout that, it fails {result.errors[0].message}"
+    errors = [replace(result.errors[0], message=message)]
+    return replace(result, status=Status.FAILED, errors=errors, witness=None)
 
 
 def _without_options(message: str) -> str:
@@ -180,7 +173,10 @@ def _wide_result(marked: MarkedStep) -> CheckResult:
         return _result(
             Status.REFUTED, place, judge.reading.text, given, found.message, found.witness
         )
-    raise InputError(f"{_UNDECIDED}; read as: {judge.reading.text}")
+    advice = f"; {words}" if (words := unheeded_words(marked)) else ""
+    raise InputError(
+        f"neither a proof nor a counterexample was found{advice}; read as: {judge.reading.text}"
+    )
 
 
 def _result(

@@ -10,7 +10,6 @@ from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.documents.evidence import fitted_facts
 from symbound.readers.tex.documents.marked import MarkedStep
-from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
@@ -48,9 +47,9 @@ def counterexample(judge: StepJudge, prover: StepProver, seconds: float) -> Coun
     return None
 
 
-def unheeded_words(marked: MarkedStep, after: Afterword) -> str:
+def unheeded_words(marked: MarkedStep) -> str:
     """What the prose says of the step's names in words that no counterexample heeds, if any."""
-    step = after.amended(marked.special, 0)
+    step = marked.special
     if isinstance(step.claim, InputError):
         return ""
     declared, random = step.declared, random_names([step.claim], step.declared)[0]
@@ -67,14 +66,14 @@ def unheeded_words(marked: MarkedStep, after: Afterword) -> str:
     return ""
 
 
-def unheeded_facts(marked: MarkedStep, after: Afterword, prover: StepProver, seconds: float) -> str:
+def unheeded_facts(marked: MarkedStep, prover: StepProver, seconds: float) -> str:
     """The facts of the prose that bear on a refuted step, if no counterexample meets them all."""
     step, known = marked.special, {fact.expr for fact in marked.special.facts}
     if isinstance(step.claim, InputError):
         return ""
     offered = [
         fact
-        for fact in (*after.reasons, *marked.in_prose)
+        for fact in marked.in_prose
         if fact.expr not in known and not fitted_facts.is_restatement(fact.expr, step.claim)
     ]
     places = {fact.place for fact in fitted_facts.relevant(offered, step.claim)}

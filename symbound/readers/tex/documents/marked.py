@@ -11,6 +11,7 @@ from symbound.readers.tex.displays import MarkedDisplay, Marker
 from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
+from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
@@ -21,7 +22,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.laws import single_draw
 from symbound.readers.tex.notation.marks import free_names
-from symbound.readers.tex.notation.randomness import is_given_variables
+from symbound.readers.tex.notation.randomness import is_given_variables, with_dependence
 from symbound.readers.tex.notation.said_of_names import (
     MASSES,
     MAYBE_SYMMETRIC,
@@ -60,6 +61,21 @@ class MarkedStep:
     in_prose: Sequence[Premise]  # the facts that are in force, but in no marker
     marked_words: Declarations  # what its markers alone say
 
+    def heeding(self, after: Afterword) -> "MarkedStep":
+        """With what the prose after it says of its names, but with none of its facts."""
+        words = replace(after, reasons=[], cited=[])
+        return replace(
+            self,
+            step=words.amended(self.step, 0),
+            special=words.amended(self.special, 0),
+            in_prose=(*after.reasons, *self.in_prose),
+        )
+
+    def refuse_hidden_indices(self) -> None:
+        """Raise InputError if the prose makes a name vary with what the step sums over."""
+        if not isinstance(claim := self.step.claim, InputError):
+            with_dependence(claim, [fact.expr for fact in self.in_prose], self.step.declared)
+
     def readable_as(self) -> set[str]:
         """The kinds of thing that the step's names are."""
         claim, declared = self.step.claim, self.step.declared
@@ -68,7 +84,10 @@ class MarkedStep:
         kinds = Kinds([claim, *(fact.expr for fact in self.step.facts)], declared)
         names = free_names(kinds.settled(claim))
         found = {
-            kind for kind in ("matrix", "vector") for name in names if declared.says(name, kind)
+            kind
+            for kind in ("matrix", "vector", "complex")
+            for name in names
+            if declared.says(name, kind)
         }
         return found | {"iterate" for name in names if name.endswith("_up")}
 
@@ -165,7 +184,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         reader = read_marker(marker, display.macros, declared)
         for failure in reader.failures:
             raise failure
-        if not (reader.understood or any(reader.facts) or reader.has_distribution):
+        if not (reader.understood or any(reader.facts) or reader.drawn):
             raise InputError("this states no assumption", marker.place)
         declared = reader.declared
         marked_words = read_marker(marker, display.macros, marked_words).declared

@@ -1,5 +1,6 @@
 """How long a fact lasts: to the end of its section, of its theorem, or of that theorem's proof."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -126,9 +127,9 @@ class FactScopes:
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
             self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
 
-    def drop(self, word: str) -> None:
-        """After "we now turn to nonconvex functions", none is known to be convex."""
-        said = (fact for fact in self._stated() if fact.source.lower().endswith(word))
+    def drop(self, source: str) -> None:
+        """End the meanings of such words, as "convex" after "we turn to nonconvex functions"."""
+        said = (fact for fact in self._stated() if re.fullmatch(source, fact.source))
         self._scopes[-1].outdated.update(map(id, said))
 
     def change_method(self) -> None:

@@ -46,7 +46,7 @@ _ON_AN_EVENT = re.compile(
     r"\b(on|under|assume|suppose) (that )?(the|this|that) ([\w-]+ ){0,2}event"
 )
 _LIKELY = re.compile(r"\bwith (\w+ )?probability(?! one)|\bw\.(h\.)?p\b|^\W*on §0\b")
-_OPENING = re.compile(r"\W*(?:For (§0)|(?:For|In|On|At|Under|After|During) [a-z -]+)")
+_OPENING = re.compile(r"\W*(?:For (§0)|Under §0|(?:For|In|On|At|Under|After|During) [a-z -]+)")
 _DROPS = re.compile(
     r"(\b(now|turn|consider|case of)\b[^§]*(§\d+ [^§]*)?\b(non-?|drop |not (be )?)|^\W*non-?)"
     r"(?P<word>convex|smooth|lipschitz)"
@@ -111,6 +111,8 @@ class Suppositions:
     def read_facts(self, sentence: Sentence, content: SentenceContent) -> None:
         """Tie the facts of a sentence to their round, if it may be about some rounds only."""
         self._read_opening(sentence, content)
+        for name in content.drawn:
+            self._scopes.drop(rf"{re.escape(name)} is (normal|bernoulli)")
         is_named = round_words.names_some_rounds(sentence)
         is_for_each = round_words.is_likely_for_each(sentence)
 
@@ -180,7 +182,7 @@ class Suppositions:
             self._scopes.withdraw(passage.instance, _sets_a_letter)
             passage.instance = None
         if (dropped := _DROPS.search(words)) and not self._scopes.in_proof:
-            self._scopes.drop(dropped["word"])
+            self._scopes.drop(".*" + dropped["word"])
         if _OTHER_METHOD.search(words):
             self._scopes.change_method()
         passage.is_on_event |= _ON_AN_EVENT.search(words) is not None

@@ -14,7 +14,7 @@ from symbound.readers.tex.notation.marks import (
     word_of,
 )
 from symbound.readers.tex.notation.norm_laws import norm_laws, spectral_laws
-from symbound.readers.tex.notation.randomness import is_given_variables, random_names
+from symbound.readers.tex.notation.randomness import equations, is_given_variables, random_names
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, WEIGHTS, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -41,7 +41,8 @@ def signs(
     nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
     sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
     sizes += [e for e in _rates_and_counts(present) if isinstance(e, tree.Name)]
-    sizes += _common_scales(formulas[0])
+    valued = [subject for subject, _ in equations([fact.expr for fact in facts])]
+    sizes += [e for e in _common_scales(formulas[0]) if e not in valued or head_of(e) in _CHANCES]
     bound = marks.bound_names(*formulas)
     for size in dict.fromkeys(sizes):
         name, positive = head_of(size), tree.comparison(size, ">", _ZERO)

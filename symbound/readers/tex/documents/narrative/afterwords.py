@@ -23,6 +23,7 @@ _REASON = re.compile(
     r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
     re.IGNORECASE,
 )
+_LESS_PLAIN = {"random", "event", "matrix", "complex", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR}
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
 
 
@@ -45,8 +46,7 @@ class Afterword:
             (name, word)
             for name, words in after.words.items()
             for word in words
-            if word in ("random", "event", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR)
-            or word.startswith(VARIES)
+            if word in _LESS_PLAIN or word.startswith(VARIES)
             if not before.says(name, word)
         ]
 

@@ -29,7 +29,8 @@ UNUSUAL = {
     "event": r"events?",
     MAYBE_RANDOM: r"adaptive(ly)?|data-dependent|learn(ed|t)|stochastic",
     PECULIAR: r"gaussians?|normal|uniform(ly)?|bernoulli|binomial|poisson|rademacher|martingale"
-    r"|symmetric random|ortho(gonal|normal)|unitary|projection|diagonal|(row-|doubly )?stochastic",
+    r"|symmetric random|ortho(gonal|normal)|unitary|projection|diagonal|(row-|doubly )?stochastic"
+    r"|binary|even|odd|a probability",
     "rademacher": r"rademacher(?! (complexit|average|process|sum|chaos))",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"

@@ -161,7 +161,7 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
     if r"\sim" in signs:
         name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
         content.declare(name, "random")
-        content.has_distribution = True
+        content.drawn.add(head_of(name))
         return [_ListItem(name, variables)]
     if any(sign in ARROWS for sign in signs) and (rule := assignment(piece)):
         return [_ListItem(rule, variables)]

@@ -39,7 +39,7 @@ class SentenceContent:
     quantifiers: list[Quantifier] = field(default_factory=list)
     introduced: set[str] = field(default_factory=set)  # the letters in "let x be a ..."
     understood: set[int] = field(default_factory=set)  # the formulas that a known word was said of
-    has_distribution: bool = False  # it says how a name is distributed, which is not read
+    drawn: set[str] = field(default_factory=set)  # the names whose distribution it gives
 
     @property
     def all_facts(self) -> list[Premise]:
@@ -52,7 +52,7 @@ class SentenceContent:
     @property
     def is_understood(self) -> bool:
         """Whether it says something, and its facts and kinds are all that it says."""
-        has_known_words = UNDERSTOOD.fullmatch(self.words) and not self.has_distribution
+        has_known_words = UNDERSTOOD.fullmatch(self.words) and not self.drawn
         return bool(has_known_words and (self.understood or any(self.facts)))
 
     @property
