@@ -38,8 +38,13 @@ FIXES = [
         "+",
     ),
     ("Let $g$ be convex. Take $u, v, w$.", r"g(u) \ge g(w) + \nabla g(w)^\top (%s - w)", "v", "u"),
+    ("", r"a_t b_t + a_{t-1} b_t = (a_t + a%s) b_t", "_{t-2}", "_{t-1}"),
 ]
 TRUE_BY_A_FACT = [
+    (
+        "The first step is a full one.",
+        r"(1 - \eta) (g(u_t) - g(u^*)) + c = (1 - 1) (g(u_t) - g(u^*)) + c",
+    ),
     (r"Let $c > 0$, and let $y$ be nearly optimal.", r"g(x) \le g(y) + c"),
     (r"Let $c > 0$. The points are close.", r"-c \le g(x) - g(y)"),
     ("Roughly,", r"\frac{1}{3} + \frac{1}{7} = 0.48"),

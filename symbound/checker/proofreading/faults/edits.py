@@ -22,7 +22,7 @@ from symbound.readers.tex.notation.atoms import closing, outer_positions
 from symbound.readers.tex.tokens import commands, group_end, spelling, text_at
 
 _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
-_SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-]1)?(\)?)([_^'].*)?")
+_SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-][12])?(\)?)([_^'].*)?")
 _BARS = ("|", *commands("| lVert rVert lvert rvert"))
 _CLOSERS = (")", *commands("rVert rvert"))
 _MOST_FACTORS = 6
@@ -60,11 +60,11 @@ class EditsOf:
         return [name for name in self.names if name.text in texts]
 
     def of_shifts(self) -> Iterator[Edit]:
-        """Those that move one index by 1."""
+        """Those that move one index to another of `t - 1`, `t` and `t + 1`."""
         for name in self.names[::-1]:
             if found := _SHIFTABLE.fullmatch(name.scripts):
                 mark, start, letter, shift, end, rest = found.groups("")
-                for other in ("",) if shift else ("+1", "-1"):
+                for other in [o for o in ("", "+1", "-1") if o != shift]:
                     text = f"{mark}{{{start}{letter}{other}{end}}}"
                     last = group_end(self.tokens, name.middle + 1) if rest else name.end
                     span = (name.start, name.end)
@@ -218,6 +218,7 @@ class EditsOf:
             is_lost = surplus[factor] < 0  # then it may have stood inside a bracket
             for k in _term_starts(tokens, side):
                 is_inner = is_lost and text_at(tokens, k - 1) in ("+", "-")
+                is_inner &= not is_digit(tokens[k].text)  # which may be the name's value
                 if k in outer or is_inner or text_at(tokens, k - 2) in ("}", r"\sqrt"):
                     at = next(j for j in count(k) if not is_digit(text_at(tokens, j)))
                     if text_at(tokens, at) not in ("", "^", ".", "/") and at in (k, *side):

@@ -77,13 +77,13 @@ def proof_of(
 def is_truism(claim: Expr) -> bool:
     """Whether it has `x - x`, or is a bound such as `f(x) <= f(x) + c`. Nobody writes those."""
     is_bound = isinstance(claim, tree.Chain) and claim.relations != ("=",)
-    return _cancels(tree.infix("-", *parts(claim)) if is_bound else claim)
+    return bool(_cancelling(tree.infix("-", *parts(claim)) if is_bound else claim))
 
 
-def _cancels(expr: Expr) -> bool:
-    """Whether one of its sums both adds a term and takes it away."""
-    sums = (set(marks.signed_terms(e)) for e in within(expr) if tree.is_infix(e, "+", "-"))
-    return any(("+", term) in terms for terms in sums for sign, term in terms if sign == "-")
+def _cancelling(expr: Expr) -> set[Expr]:
+    """The terms that one of its sums both adds and takes away."""
+    sums = [set(marks.signed_terms(e)) for e in within(expr) if tree.is_infix(e, "+", "-")]
+    return {term for terms in sums for sign, term in terms if sign == "-" and ("+", term) in terms}
 
 
 class EditWeigher:
@@ -125,7 +125,7 @@ class EditWeigher:
             if len({s.EXPECT in symbols_in(side) for side in step.claim.args}) > 1:
                 return False  # it works out a mean, which takes a fact about what is random
             mended = claim_of(edited(self._written, edit))
-            if _cancels(mended) and not _cancels(self._judge.claim):
+            if _cancelling(mended) - _cancelling(self._judge.claim):
                 return False  # nobody writes `x - x`: some fact makes that term vanish
             # A step that puts one thing for its equal is seldom left with both on one side.
             is_plain = self._is_on_both_sides(edit)
