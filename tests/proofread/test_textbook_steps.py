@@ -63,6 +63,13 @@ OTHERS = [
         "",
         "2",
     ),
+    (
+        r"Let $W_t = \sum_{i=1}^n w_t(i)$ and $p_t(i) = w_t(i)/W_t$@ $w_t(i) > 0$.",
+        r"\sum_{i=1}^n p_t(i) \cdot (1 + c) = 1 + c",
+        ", with",
+        " for those $i$ with",
+    ),
+    (r"Define \[ L(w) = w^2 + @ \] %" + "\nRecall it.\n", "L(w) = w^2 + 1", "1", "2"),
     ("Let $a < b$ and $b < c$.", r"a < \dots < @", "c", "a"),
 ]
 
@@ -75,3 +82,15 @@ def test_it_follows_and_its_neighbour_does_not(judge, step_prover, prose, step, 
 
     assert found(true, 15)
     assert not found(false, 1)
+
+
+CHAIN = r"Let $q > 0$. Then \[ a_{k+1} \le q a_k \le q^2 a_{k-1} \le \dots \le q^{k+1} a_0 \] @."
+
+
+@pytest.mark.parametrize(
+    ("ending", "later"),
+    [("as claimed", "follows"), ("for $k = 7$", "needs"), ("in the last round", "needs")],
+)
+def test_a_chain_unrolls_its_own_first_row(proofread, without_slips, ending, later):
+    steps = proofread(CHAIN.replace("@", ending), timeout=30 if later == "follows" else 2)
+    assert [step.status for step in steps] == ["needs", later, later]

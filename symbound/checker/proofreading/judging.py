@@ -155,6 +155,7 @@ class StepJudge:
     def offered(self) -> list[Premise]:
         versions = (*self.versions, *self.further)
         facts = [fact for version in versions for fact in (*version.facts, *version.unfolded)]
+        facts += [link for fact in facts for link in fact.links]
         return [*facts, *(self._derivatives.facts if self._derivatives else ())]
 
     def proof(self, prover: StepProver, seconds: float) -> StepFinding | None:
@@ -286,7 +287,7 @@ class StepJudge:
             order = "" if self._is_marked else ", and no lower end is above its upper end"
             assuming.append(f"its integrals and series converge absolutely{order}")
         sources = [*version.unfolded, *(fact.premise for fact in facts if fact.premise)]
-        earlier = sorted({fact.step for fact in sources if fact.step is not None})
+        earlier = sorted({k.step for f in sources for k in (f, *f.links) if k.step is not None})
         text = reading.text if not version.unfolded else self.reading.text
         return StepFinding(status, text, list(dict.fromkeys(assuming)), rests_on=earlier)
 

@@ -88,6 +88,8 @@ class StepProver:
             assumed += self.conditions(claim, existence_only=is_strict)
             if not is_strict and (unscaled := _with_unscaled_extrema(claim)) is not claim:
                 assumed += self.conditions(unscaled, existence_only=True)
+            if not is_strict:
+                assumed = [t if t in facts else _without_idle_binders(t) for t in assumed]
             statement = statement_of(assumed, claim)
             scope = Scope(locals={x.name: x for x in statement.variables})
             examination = Examination(
@@ -119,6 +121,19 @@ class StepProver:
             if Examination(self._background, statement, scope, budget).is_vacuous(thorough=True):
                 return True
         return False
+
+
+def _without_idle_binders(condition: Term) -> Term:
+    """A divisor that does not vary in a sum is not 0, whether or not the sum has any term."""
+    if condition.symbol is s.IMPLIES:
+        return s.IMPLIES(condition.args[0], _without_idle_binders(condition.args[1]))
+    if condition.symbol is not s.FORALL:
+        return condition
+    x, body = opened(condition.args[0])
+    rest = body = _without_idle_binders(body)
+    if is_call(body, s.IMPLIES) and is_call(body.args[0], s.IN) and body.args[0].args[0] is x:
+        rest = body.args[1]
+    return s.forall([x], body) if x in rest.free else rest
 
 
 def _with_unscaled_extrema(term: Term) -> Term:

@@ -54,12 +54,14 @@ _RULE_IS = re.compile(rf"\b(updates?|update rule|iterations?)( for [\w -]+)?( is
 _MOVES_ON = re.compile(r"[_^]\(?(\w|\\ell)\+1")
 _ARG = re.compile(r"\?[\\a-z{ ]*arg")
 _CONDITION = r"such that|so that|s\.t|satisf\w+|if|when|whenever|subject to"
+_PICKS_OUT = rf"{_CONDITION}|for|unless|provided|those|which|whose|case|only|some|on|at|in"
 _OPERATOR = re.compile(r"\d|\\(min|max|inf|sup|sum|int|lim|[dt]?frac)")
 _ANY = r"\b(?!(?:each|every) §\d+ is\b)"  # "each f_t is convex" speaks of those that are there
 _ANY += rf"(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}({FORMULAS})"
 _AFRESH = rf"({FORMULAS}) (?:be (?!the|as|defined|given)"
 _AFRESH += r"|(?:is|are) (?:now |an? )*(?:arbitrary|any|general))"
-_DESCRIBED = rf"({FORMULAS}) (?:be|is|are|denotes?) (?!as|defined|given)"
+_ITERATES = r"the (?:sequence of )?iterates"  # those of the method that was given last
+_DESCRIBED = rf"({FORMULAS}) (?:be|is|are|denotes?) (?!as|defined|given|{_ITERATES})"
 _DESCRIBED += rf"|\ban? (?:[\w-]+ ){{1,3}}({FORMULAS})"
 _STANDARD = re.compile(r"(grad|hess).*|[Tt]r(ace)?|det|rank|sin|cos|tan")
 
@@ -123,6 +125,15 @@ def limits_among(facts: Sequence[Premise]) -> list[Premise]:
         for fact in facts
         if not (fact.is_definition or fact.variables or gives_only_a_kind(fact.expr))
     ]
+
+
+def restricting(limits: Sequence[Premise], sentence: Sentence) -> list[Premise]:
+    """Those that may narrow a definition in this sentence. In "let p_i = ..., with l_i >= 0",
+    nothing picks out some of the `i`."""
+    has_bare_index = any(spelling(formula) in marks.INDEX_LETTERS for formula in sentence.formulas)
+    if has_bare_index or sentence.has(_PICKS_OUT):
+        return list(limits)
+    return [fact for fact in limits if not all(map(parts, filter(free_names, parts(fact.expr))))]
 
 
 def pinned(fact: Premise, limits: Sequence[Premise]) -> Premise:

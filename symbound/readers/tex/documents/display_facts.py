@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned
+from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned, restricting
 from symbound.readers.tex.documents.evidence.fitted_facts import parameters
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     Quantifier,
@@ -23,6 +23,7 @@ from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import (
+    ROUND_LETTERS,
     Premise,
     for_all,
     for_one_value,
@@ -72,6 +73,7 @@ class DisplayFacts:
     is_asserted: bool
     is_of_some_rounds: bool  # by what was said before it
     since: int  # how many facts had been learnt before the first display of its sentence
+    openings: Sequence[Premise] = ()  # set by `leave`: the first rows of its chains, end to end
 
     def leave(
         self, scopes: FactScopes, declared: Declarations, following: Sentence
@@ -128,7 +130,7 @@ class DisplayFacts:
         is_unread: bool,
     ) -> tuple[list[Premise], list[Premise]]:
         """Give those that are kept, and those among them with no limit on their names."""
-        limits = limits_among([*self.lead_facts, *conditions, *after])
+        limits = limits_among([*restricting(self.lead_facts, self.lead), *conditions, *after])
         limited = {name for fact in limits for name in fact.names}
         named = [
             replace(fact, chosen=fact.chosen | parameters(*parts(fact.expr)[:2]), guard=())
@@ -173,6 +175,11 @@ class DisplayFacts:
         is_plain = not (local or after)
         stated = [*shown, *(fact for fact in general if fact.variables)] if is_plain else general
         if self.is_known:
+            if not indices_in(*(f.expr for f in shown)) & {
+                n for f in (*_provisos(local), *after) for n in f.names
+            }:
+                starts = (f.links[:k] for f in shown for k in range(len(f.links) - 1, 0, -1))
+                self.openings = list(filter(None, map(_end_to_end, starts)))
             scopes.learn(shown if not local else [])
             scopes.learn_distant([fact for fact in general if fact.variables or local])
             scopes.conclude(shown if is_plain else [])
@@ -202,6 +209,11 @@ def _overwrites(claim: Expr) -> bool:
     return False
 
 
+def _provisos(facts: Sequence[Premise]) -> list[Premise]:
+    """Without those such as `y = x_t`, which only say at what a lemma is used."""
+    return [fact for fact in facts if is_one_case(fact.expr) or not defined_name(fact.expr)]
+
+
 def _in_rounds(fact: Premise, rounds: tuple[Expr, ...]) -> Premise:
     links = tuple(replace(link, rounds=rounds) for link in fact.links)
     return replace(fact, rounds=rounds, links=links)
@@ -216,7 +228,8 @@ def _rest_of_sentence(following: Sentence) -> Sentence:
 def _limits_in(tail: Sentence, following: SentenceContent) -> list[Premise]:
     """The conditions in `tail`, which is the start of `following`."""
     facts = [fact for k in numbers_in(tail.words) for fact in following.facts[k]]
-    return [fact for fact in limits_among(facts) if not defined_name(fact.expr)]
+    rounds = [f for f in facts if is_one_case(f.expr) and f.names <= ROUND_LETTERS]  # "for t = 1"
+    return [*rounds, *(fact for fact in limits_among(facts) if not defined_name(fact.expr))]
 
 
 def is_one_of_cases(sentence: Sentence) -> bool:

@@ -69,7 +69,7 @@ def with_own_meanings(
         declared = declared.redefining(BITS)
     for letter in re.findall(r"\\(?:wide)?hat\\?([a-z]+)\\not", written):
         declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
-    if "improper" in words:
+    if re.search(r"(\*|\\star)\\not", written) or re.search("improper|unconstrained (min|opt)", words):
         declared = declared.redefining(MAYBE_OUTSIDE)
     if r"\ln" in written:
         declared = declared.redefining(NATS)

@@ -236,7 +236,8 @@ def relevant(facts: Sequence[Premise], claim: Expr) -> list[Premise]:
                 2 if len(shared) > 1 or any(map(parts, shared)) else 1
             )
             if is_member or (shared and (is_near or case.source)):
-                found.setdefault(case.expr, generalised(case, claim, facts, fact.variables))
+                general = fact.variables | (case.names - fact.names)
+                found.setdefault(case.expr, generalised(case, claim, facts, general))
     names = free_names(claim, *found)
     ranges = {fact.expr: fact for fact in facts if fact.ranged in names}
     return [*ranges.values(), *found.values()]

@@ -13,7 +13,7 @@ from symbound.readers.tex.notation.said_of_names import NO_PROJECTION, Declarati
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_PROJECTIONS = ("Pi", "proj", "Proj")
+PROJECTIONS = ("Pi", "proj", "Proj")
 
 
 def projection_laws(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Premise]:
@@ -95,7 +95,7 @@ def _projects(image: tree.Apply, facts: Sequence[Premise], declared: Declaration
             letter = members.removeprefix("cal")
         case _:
             return False
-    if name not in _PROJECTIONS or not letter[0].isupper() or declared.says("norm", "general"):
+    if name not in PROJECTIONS or not letter[0].isupper() or declared.says("norm", "general"):
         return False
     unfit = (NO_PROJECTION, "matrix", "number", "vector")
     if declared.says(name, NO_PROJECTION) or any(declared.says(members, word) for word in unfit):

@@ -38,6 +38,22 @@ def steps_on(fact: Expr) -> bool:
     return any(_stepping(fact, name) for name in free_names(fact) & marks.INDEX_LETTERS)
 
 
+def unrolls(claim: Expr, fact: Expr) -> bool:
+    """Whether the fact may tie two rounds together, and the claim goes back to another round."""
+
+    def rounds(expr: Expr) -> set[tuple[str, Expr]]:
+        indexed = (e for e in within(expr) if isinstance(e, tree.Index) or tree.is_infix(e, "^"))
+        return {(head_of(e) or head_of(parts(e)[0]), parts(e)[-1]) for e in indexed}
+
+    own = rounds(fact)
+    stepping = {
+        name
+        for name, index in own
+        if (name, marks.rewritten(marks.plus(index, 1), tidy_index)) in own and free_names(index)
+    }
+    return any(name in stepping - {""} for name, _ in rounds(claim) - own)
+
+
 def at_the_ends(*exprs: Expr) -> Iterator[Expr]:
     """Yield the `a_0` and the `a_n` that are left if `a_{k+1} - a_k` is summed."""
     for total in within(*exprs):
@@ -135,7 +151,11 @@ def _span(
         return span
     if len(ends) == 1:  # a fact may have put a value for the first
         ends[:0] = [end for end in rounds_in(*(f.expr for f in facts)) if not free_names(end)][:1]
-    if len(ends) != 2 or marks.rational(ends[0]) not in (-1, 0, 1) or not free_names(ends[1]):
+    if len(ends) != 2 or not free_names(ends[1]):
+        return None
+    if marks.offset_of(ends[0])[0] == marks.offset_of(ends[1])[0]:  # it goes back a round or two
+        ends.sort(key=lambda end: marks.offset_of(end)[1])
+    elif marks.rational(ends[0]) not in (-1, 0, 1):
         return None
     base, offset = marks.offset_of(ends[1])
     return tree.infix("..", ends[0], marks.plus(base, offset - 1))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
 from symbound.readers.tex.documents.evidence.fitted_facts import generalised
+from symbound.readers.tex.documents.evidence.projections import PROJECTIONS
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
@@ -25,19 +26,25 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
     ]
 
 
-def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Expr]:
-    """Yield that `hhat` is one of the `h` of a supremum, if the text says nothing of it."""
-    for extreme in within(claim):
-        match extreme:
+def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
+    """Yield the `hhat` beside a supremum over `h`, and the `x^*` beside a projection, with the set."""
+    for holder in within(claim):
+        match holder:
             case tree.Binder("sup" | "inf", (tree.Binding((name,), tree.Name() as members),)):
-                point = tree.Name(f"{name}hat")
-                is_said = declared.redefines(MAYBE_OUTSIDE) or any(
-                    declared.says(point.name, word) for word in (UNCLEAR, MAYBE_OUTSIDE)
-                )
-                is_said |= any(point in parts(fact.expr) for fact in facts)
-                is_there = point.name in free_names(claim) and point in within(claim)
-                if is_there and not (is_said or members.name.startswith("range_")):
-                    yield tree.infix("in", point, members)
+                if not members.name.startswith("range_"):
+                    yield tree.Name(f"{name}hat"), members
+            case tree.Binary("-", tree.Apply() as image, tree.Name(name) as point):
+                if head_of(image) in PROJECTIONS and name.endswith("star") and parts(image)[1:]:
+                    yield point, parts(image)[0]
+
+
+def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Expr]:
+    """Yield that such a point is in its set, if the text says nothing of it."""
+    for point, members in () if declared.redefines(MAYBE_OUTSIDE) else _members(claim):
+        is_said = any(declared.says(point.name, word) for word in (UNCLEAR, MAYBE_OUTSIDE))
+        is_said |= any(point in parts(f.expr) or (f.is_optimality and point.name in f.names) for f in facts)
+        if point.name in free_names(claim) and point in within(claim) and not is_said:
+            yield tree.infix("in", point, members)
 
 
 def _contractions(claim: Expr, facts: Sequence[Premise]) -> Iterator[Expr]:

@@ -4,7 +4,7 @@ Equations are put into it so that its sides come to have the same unknowns. Fact
 all that the text offers, by whether they connect the unknowns that are left.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -13,6 +13,7 @@ from symbound.readers.tex.documents.evidence import consequences, customs, fitte
 from symbound.readers.tex.documents.evidence.conditioning import unbiased_terms
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
+from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
 from symbound.readers.tex.documents.evidence.projections import memberships, projection_laws
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
@@ -25,6 +26,7 @@ from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -64,7 +66,8 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
             yield Restatement(claim, [_settled(link, kinds) for link in fact.links], is_likely=True)
             break
-    if cited := [f for f in offered if f.is_cited and fitted_facts.is_restatement(f.expr, claim)]:
+    recalled = (f for f in offered if f.is_cited or _was_defined(f, claim.place))
+    if cited := [f for f in recalled if fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
@@ -108,10 +111,17 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             some = chosen[:count]
             stated = [fact.expr for fact in some]
             laws = [*customs.laws(expr, stated, kinds), *projected]
+            laws += integrated_slopes(expr)
             laws += independent_means(expr, stated, facts, kinds)
             laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
             yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=bool(projected))
+
+
+def _was_defined(fact: Premise, place: Place) -> bool:
+    """Whether an earlier display defines it, so that a step at this place may recall it."""
+    is_earlier = fact.place.file != place.file or fact.place.line < place.line
+    return fact.is_definition and fact.step is not None and is_earlier and not fact.guard
 
 
 def _with_signs(
@@ -335,6 +345,7 @@ def _connecting(
     What is left of a `given` fact, once it is summed, counts among those unknowns.
     """
     cases: dict[Expr, Premise] = {}
+    brought_in = defaultdict[Expr, frozenset[str]](frozenset)  # no range of theirs limits the case
     bound = marks.bound_names(claim)
     terms = [e for e in dict.fromkeys(within(claim)) if head_of(e)]
     for rule in (rule for rule in rules if rule.variables):
@@ -352,6 +363,7 @@ def _connecting(
         if not (fitted_facts.gives_only_a_kind(fact.expr) or fact.guard):
             for case in fitted_facts.instances(fact, targets):
                 cases.setdefault(case.expr, case)
+                brought_in[case.expr] = frozenset(case.names - fact.names)
     known = {*terms, *(tree.Name(fact.ranged) for fact in known_facts if fact.ranged)}
     known |= unknowns_in(
         *(c for e in within(*cases) if word_of(e) == marks.MEAN for c in parts(e)[1:])
@@ -390,4 +402,4 @@ def _connecting(
     bound |= marks.bound_names(*totals)
     everything = [*facts, *(fact for fact in known_facts if not bound.isdisjoint(fact.names))]
     whole = tree.infix("and", claim, *(each for each in totals if each in ranked))
-    return [fitted_facts.generalised(cases[e], whole, everything) for e in ranked[:_MOST_FACTS]]
+    return [fitted_facts.generalised(cases[e], whole, everything, brought_in[e]) for e in ranked[:_MOST_FACTS]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from symbound.readers.tex.documents.evidence.rounds import unrolls
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
@@ -14,6 +15,7 @@ from symbound.readers.tex.notation.said_of_names import (
     VARIES,
     Declarations,
 )
+from symbound.support.errors import InputError
 
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
@@ -33,6 +35,7 @@ class Afterword:
     cited: list[Premise] = field(default_factory=list)  # what the reasons refer to by a label
     words: list[tuple[str, str]] = field(default_factory=list)  # a name, and what it is called
     definitions: list[Premise] = field(default_factory=list)  # those that the display leaves
+    openings: Sequence[Premise] = ()  # the first rows of the display's chains
     withdraws: bool = False  # the prose goes on to refute or to solve the last step
 
     def add_reasons(self, sentence: Sentence, facts: Sequence[Premise]) -> None:
@@ -50,13 +53,18 @@ class Afterword:
             if not before.says(name, word)
         ]
 
-    def amended(self, step: DocumentStep, first: int) -> DocumentStep:
-        """`first` is the number of the display's first step: no step may rest on itself."""
+    def amended(self, step: DocumentStep, first: int, number: int = 0) -> DocumentStep:
+        """The numbers are of the display's first step and of this one: none may rest on itself."""
         declared = step.declared
         for name, word in self.words:
             declared = declared.with_word(name, word)
         earlier = (fact for fact in self.cited if fact.step is None or fact.step < first)
-        facts, distant = (*self.reasons, *step.facts), (*earlier, *step.distant)
+        above = (fact for fact in self.openings if fact.step is not None and fact.step < number)
+        claim = step.claim
+        unrolled = (
+            [] if isinstance(claim, InputError) else [f for f in above if unrolls(claim, f.expr)]
+        )
+        facts, distant = (*self.reasons, *step.facts), (*unrolled, *earlier, *step.distant)
         return replace(step, facts=facts, declared=declared, distant=distant)
 
 

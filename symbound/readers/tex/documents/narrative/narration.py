@@ -54,7 +54,7 @@ def document_steps(
     explained = range(0)  # the steps whose "where" ran into the last display
     for display in displays_among(tokens, on_error):
         afterword = narrative.read_prose(display.prose, display.macros)
-        steps[latest:] = [afterword.amended(step, latest) for step in steps[latest:]]
+        steps[latest:] = [afterword.amended(steps[k], latest, k) for k in range(latest, len(steps))]
         if afterword.withdraws and steps[latest:]:
             steps[-1] = replace(steps[-1], is_asserted=False)
         for k in explained:  # only now is it known under which conditions the names were given

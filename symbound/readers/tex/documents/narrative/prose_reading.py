@@ -72,6 +72,7 @@ class ProseReader:
         context = self._context
         self.afterword.withdraws = following.has(_WITHDRAWING)
         self.afterword.definitions = display.leave(context.scopes, context.declared, following)
+        self.afterword.openings = display.openings
         context.keep_dependence(display.summary)
 
     def _read_event(self, event: str, macros: Macros) -> None:
@@ -162,7 +163,7 @@ class ProseReader:
         if context.in_statement and not _is_in_doubt(sentence):
             scopes.learn(inherited(sentence, content, scopes))
         scopes.narrow_proof(special, has_cases=sentence.has(_NARROWING))
-        limits = defining.limits_among(mentioned)
+        limits = defining.restricting(defining.limits_among(mentioned), sentence)
         return [defining.pinned(fact, limits) for fact in facts], mentioned
 
     def _is_conditional(self, sentence: Sentence) -> bool:

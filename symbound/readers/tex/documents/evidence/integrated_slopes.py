@@ -1,0 +1,41 @@
+"""The fundamental theorem of calculus, at the integrals of a step."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+from symbound.terms.binders import INTEGRAL_WORD
+
+
+def integrated_slopes(claim: Expr) -> Iterator[Premise]:
+    """The integral of `g'(t)`, or of `grad f(x + t d) . d`, is the change of `g`, or of `f`."""
+    for integral in dict.fromkeys(within(claim)):
+        match integral:
+            case tree.Binder(word, (tree.Binding((name,), span),), body) if (
+                word == INTEGRAL_WORD and span and word_of(span) == marks.BETWEEN
+            ):
+                found = filter(None, (_antiderivative(e, name) for e in dict.fromkeys(within(body))))
+                for slope, value in found if parts(span)[1:] else ():
+                    low, high = (marks.replaced(value, tree.Name(name), end) for end in parts(span))
+                    if head_of(value) in free_names(claim):
+                        change = tree.infix("-", high, low)
+                        law = tree.comparison(replace(integral, body=slope), "=", change)
+                        yield Premise(law, claim.place, source=f"{head_of(value)} is smooth")
+
+
+def _antiderivative(call: Expr, name: str) -> tuple[Expr, Expr] | None:
+    """An integrand that has this call in it, and the function whose slope that is."""
+    variable, function = tree.Name(name), head_of(call)
+    match call:
+        case tree.Apply(tree.Name(), (point,)) if point == variable and function.endswith("'"):
+            return call, tree.call(function[:-1], point)
+        case tree.Apply(tree.Name(), (tree.Binary("+", start, tree.Binary("*", t, way)) as point,)):
+            is_line = t == variable and name not in free_names(start, way)
+            if is_line and function.startswith("grad_"):
+                value = tree.call(function.removeprefix("grad_"), point)
+                return marks.mark(marks.DOT, call, way), value
+    return None
