@@ -39,6 +39,8 @@ MEANS = [
         "-",
         "+",
     ),
+    ("", r"\E_{z \sim D} f(z) - \E_{z @} g(z) = \E_{z \sim D} [f(z) - g(z)]", "", r"\sim Q"),
+    ("", r"\sum_{t=1}^T \sum_{a=1}^K c_a \mathbb{1}\{a_t = a\} = @ \sum_{t=1}^T c_{a_t}", "", "2"),
     ("", r"\E \sum_{a=1}^K c_a \mathbb{1}\{A_t = a\} = @ \E c_{A_t}", "", "K"),
 ]
 OTHERS = [
@@ -70,6 +72,10 @@ OTHERS = [
         " for those $i$ with",
     ),
     (r"Define \[ L(w) = w^2 + @ \] %" + "\nRecall it.\n", "L(w) = w^2 + 1", "1", "2"),
+    ("", r"\int_0^1 \ip{\nabla f(x + t(y - x))}{y - x} dt = f(y) @ f(x)", "-", "+"),
+    ("", r"g(1) - g(0) = \int_0^@ g'(t) dt", "1", "2"),
+    ("@", r"\|\Pi_K(y) - x^*\| \le \|y - x^*\|", "", r"Note that $x^* \notin K$."),
+    ("", r"\sup_{\|v\|_2 = 1} \ip{v}{g} = @ \|g\|_2", "", "2"),
     ("Let $a < b$ and $b < c$.", r"a < \dots < @", "c", "a"),
 ]
 

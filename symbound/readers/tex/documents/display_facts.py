@@ -27,6 +27,7 @@ from symbound.readers.tex.documents.stated_facts import (
     Premise,
     for_all,
     for_one_value,
+    indices_in,
     of_one_round,
 )
 from symbound.readers.tex.notation import marks
@@ -175,9 +176,8 @@ class DisplayFacts:
         is_plain = not (local or after)
         stated = [*shown, *(fact for fact in general if fact.variables)] if is_plain else general
         if self.is_known:
-            if not indices_in(*(f.expr for f in shown)) & {
-                n for f in (*_provisos(local), *after) for n in f.names
-            }:
+            limited = {name for f in (*_provisos(local), *after) for name in f.names}
+            if limited.isdisjoint(indices_in(*(f.expr for f in shown))):
                 starts = (f.links[:k] for f in shown for k in range(len(f.links) - 1, 0, -1))
                 self.openings = list(filter(None, map(_end_to_end, starts)))
             scopes.learn(shown if not local else [])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, within, word_of
@@ -18,6 +19,7 @@ REMARKS = {
 _FONTS = re.compile(r"\\(math[a-z]+|text[a-z]*|operatorname|rm)")
 _DEVIATIONS = (tree.Name("sigma"), tree.Name("s"))  # some write N(mu, sigma)
 _DEFAULT_LAW = re.compile(r"(?P<drawn>[^|]+)\\sim(\\math[a-z]+)?[DP](\^\w)?")
+_USUAL_LAWS = tuple(map(tree.Name, ("D", "P", "calD", "calP")))
 _EVENTS = (*"ABCE", "calE")
 _SHAPED = re.compile(r"(bf|bb|cal).*|[A-Z].*|ones|zeros")
 
@@ -86,11 +88,18 @@ def conditions_of_means(formulas: Sequence[Expr]) -> set[str]:
     return {marks.label_of(e) for e in means if isinstance(e, tree.Apply)}
 
 
-def default_laws(formulas: Sequence[Expr]) -> dict[str, tree.Apply]:
-    """The mean over `S ~ D^m`, by its `S`, if these formulas draw `S` from nothing else."""
+def default_laws(formulas: Sequence[Expr]) -> dict[str, tree.Apply | tree.Draw]:
+    """The mean over `S ~ D^m`, by its `S`, if these formulas draw `S` from nothing else; and
+    likewise the draw `z ~ D`, by the name that its law has where none is shown."""
+    everything = (e for e in within(*formulas) if isinstance(e, tree.Expectation))
+    draws = {d for e in everything for d in e.draws if head_of(d.source) != unshown_law(d.names)}
     means = [e for e in within(*formulas) if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN]
     labels = set(map(marks.label_of, means))
     return {
+        unshown_law(draw.names): draw
+        for draw in draws
+        if draw.source in _USUAL_LAWS and sum(each.names == draw.names for each in draws) == 1
+    } | {
         found["drawn"]: mean
         for mean in means
         if (found := _DEFAULT_LAW.fullmatch(marks.label_of(mean)))
@@ -98,13 +107,21 @@ def default_laws(formulas: Sequence[Expr]) -> dict[str, tree.Apply]:
     }
 
 
-def with_default_laws(formula: Expr, known: Mapping[str, tree.Apply]) -> Expr:
+def unshown_law(names: Sequence[str]) -> str:
+    return "P_" + "_".join(names)
+
+
+def with_default_laws(formula: Expr, known: Mapping[str, tree.Apply | tree.Draw]) -> Expr:
     """Make `E_S` the `E_{S ~ D^m}` that it is short for."""
 
     def change(expr: Expr) -> Expr | None:
+        if isinstance(expr, tree.Expectation):
+            draw = known.get(head_of(expr.draws[0].source))
+            body = with_default_laws(expr.body, known)
+            return replace(expr, draws=(draw,), body=body) if isinstance(draw, tree.Draw) else None
         if not isinstance(expr, tree.Apply) or word_of(expr) != marks.MEAN:
             return None
-        if not (full := known.get(marks.label_of(expr))):
+        if not isinstance(full := known.get(marks.label_of(expr)), tree.Apply):
             return None
         body = with_default_laws(expr.arguments[0], known)
         return tree.Apply(full.function, (body, *full.arguments[1:]), place=expr.place)

@@ -69,7 +69,9 @@ def with_own_meanings(
         declared = declared.redefining(BITS)
     for letter in re.findall(r"\\(?:wide)?hat\\?([a-z]+)\\not", written):
         declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
-    if re.search(r"(\*|\\star)\\not", written) or re.search("improper|unconstrained (min|opt)", words):
+    if re.search(r"(\*|\\star)\\not", written) or re.search(
+        "improper|unconstrained (min|opt)", words
+    ):
         declared = declared.redefining(MAYBE_OUTSIDE)
     if r"\ln" in written:
         declared = declared.redefining(NATS)

@@ -364,7 +364,7 @@ def _is_usual_factor(head: Expr, terms: Sequence[Expr]) -> bool:
 
 
 def iterates_beside(*formulas: Expr) -> set[Expr]:
-    """Each `x_t` that is set against a plain `x`, as in `x_t - x` or `f(x_t) - f(x)`.
+    """Each `x_t` set against a plain `x`, as in `x_t - x`, `f(x_t) - f(x)` or `1{x_t = x}`.
 
     It is a point of its own, and no entry of `x`, even where `x` is bound.
     """
@@ -372,6 +372,8 @@ def iterates_beside(*formulas: Expr) -> set[Expr]:
     for expr in within(*formulas):
         if tree.is_infix(expr, "+", "-"):
             groups[expr].update(term for _, term in marks.signed_terms(expr))
+        elif word_of(expr) == "ind" and isinstance(event := parts(expr)[0], tree.Chain):
+            groups[expr].update(event.operands)
         elif isinstance(expr, tree.Apply) and not word_of(expr):
             for position, argument in enumerate(expr.arguments):
                 groups[use_of(expr), position].add(argument)
@@ -396,7 +398,7 @@ def picks(claim: Expr) -> Iterator[tuple[Expr, Expr]]:
                     if (
                         is_choice
                         and family(head_of(others[0])) in _CHOICES
-                        and name not in free_names(*others)
+                        and name not in free_names(*parts(others[0]))
                     ):
                         yield others[0], span
 

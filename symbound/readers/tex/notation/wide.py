@@ -426,7 +426,7 @@ class WideReader(BoundVariableReader):
             re.fullmatch("(bf)?[A-W]'?|e|pi", n) for n in spelt
         ):  # a sample hides in other names
             return []
-        law = self._argument_or_unknown(source[0]) if source else tree.Name("P_" + "_".join(spelt))
+        law = self._argument_or_unknown(source[0]) if source else tree.Name(laws.unshown_law(spelt))
         law = law if marks.head_of(law) else self.unknown(source[0])
         if source and not spelt[1:] and (known := self.named_law(spelt[0], source[0])):
             law = mark(marks.DISTRIBUTION, *known[1], label=known[0])

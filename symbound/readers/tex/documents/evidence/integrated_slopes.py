@@ -18,7 +18,9 @@ def integrated_slopes(claim: Expr) -> Iterator[Premise]:
             case tree.Binder(word, (tree.Binding((name,), span),), body) if (
                 word == INTEGRAL_WORD and span and word_of(span) == marks.BETWEEN
             ):
-                found = filter(None, (_antiderivative(e, name) for e in dict.fromkeys(within(body))))
+                found = filter(
+                    None, (_antiderivative(e, name) for e in dict.fromkeys(within(body)))
+                )
                 for slope, value in found if parts(span)[1:] else ():
                     low, high = (marks.replaced(value, tree.Name(name), end) for end in parts(span))
                     if head_of(value) in free_names(claim):

@@ -27,7 +27,7 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
 
 
 def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
-    """Yield the `hhat` beside a supremum over `h`, and the `x^*` beside a projection, with the set."""
+    """Yield `hhat` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
     for holder in within(claim):
         match holder:
             case tree.Binder("sup" | "inf", (tree.Binding((name,), tree.Name() as members),)):
@@ -42,7 +42,9 @@ def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) ->
     """Yield that such a point is in its set, if the text says nothing of it."""
     for point, members in () if declared.redefines(MAYBE_OUTSIDE) else _members(claim):
         is_said = any(declared.says(point.name, word) for word in (UNCLEAR, MAYBE_OUTSIDE))
-        is_said |= any(point in parts(f.expr) or (f.is_optimality and point.name in f.names) for f in facts)
+        is_said |= any(
+            point in parts(f.expr) or (f.is_optimality and point.name in f.names) for f in facts
+        )
         if point.name in free_names(claim) and point in within(claim) and not is_said:
             yield tree.infix("in", point, members)
 

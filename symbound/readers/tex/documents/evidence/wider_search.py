@@ -402,4 +402,7 @@ def _connecting(
     bound |= marks.bound_names(*totals)
     everything = [*facts, *(fact for fact in known_facts if not bound.isdisjoint(fact.names))]
     whole = tree.infix("and", claim, *(each for each in totals if each in ranked))
-    return [fitted_facts.generalised(cases[e], whole, everything, brought_in[e]) for e in ranked[:_MOST_FACTS]]
+    return [
+        fitted_facts.generalised(cases[e], whole, everything, brought_in[e])
+        for e in ranked[:_MOST_FACTS]
+    ]
