@@ -76,6 +76,14 @@ OTHERS = [
     ("", r"g(1) - g(0) = \int_0^@ g'(t) dt", "1", "2"),
     ("@", r"\|\Pi_K(y) - x^*\| \le \|y - x^*\|", "", r"Note that $x^* \notin K$."),
     ("", r"\sup_{\|v\|_2 = 1} \ip{v}{g} = @ \|g\|_2", "", "2"),
+    (
+        r"Let $x_{t+1} = x_t - g_t$. \subsection{Rate} We look at any point $@$.",
+        "x_{t+1} + g_t = x_t",
+        "x",
+        "x_t",
+    ),
+    ("", r"\|\frac1n v\|_\infty = \frac1n \|v\|_@", r"\infty", "1"),
+    ("", r"\|2 (u - v)\|_1 = @ \|v - u\|_1", "2", ""),
     ("Let $a < b$ and $b < c$.", r"a < \dots < @", "c", "a"),
 ]
 

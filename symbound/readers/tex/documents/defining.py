@@ -14,6 +14,7 @@ from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, use_of, within, word_of
+from symbound.readers.tex.notation.said_of_names import varying_key
 from symbound.readers.tex.notation.wide import split_at
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
@@ -92,6 +93,13 @@ def _is_nameable(subject: Expr) -> bool:
     return bool(head_of(subject)) and word_of(subject) != "?" and is_plain
 
 
+def described_as(fact: Premise, name: str) -> str:
+    """What must be described anew to end a fact about a name: "any x" ends no update rule."""
+    subject = parts(fact.expr)[0]
+    is_rule = fact.is_definition and _is_of_a_round(subject) and free_names(subject) & {*"kst"}
+    return varying_key(subject) if is_rule else name
+
+
 def signature(subject: Expr) -> tuple[object, ...]:
     """What two definitions of one thing share: `f(x)` and `f(y)` do, `x_0` and `x_t` do not."""
     indices = parts(subject)[: use_of(subject)[1]]
@@ -106,7 +114,10 @@ def is_announced(lead: Sentence) -> bool:
 
 
 def described_names(sentence: Sentence, *, is_afresh: bool) -> set[str]:
-    """The names that it says what they are; or with `is_afresh`, that they may be anything."""
+    """The names that it says what they are; or with `is_afresh`, that they may be anything.
+
+    One that has an index is there as `x[]` too.
+    """
     pattern = f"{_ANY}|{_AFRESH if is_afresh else _DESCRIBED}"
     lists = [m[m.lastindex or 0] for m in re.finditer(pattern, sentence.words, re.IGNORECASE)]
     names = set()
@@ -114,7 +125,8 @@ def described_names(sentence: Sentence, *, is_afresh: bool) -> set[str]:
         formula = sentence.formulas[number]
         with suppress(InputError):
             for piece in filter(None, split_at(split_at(cleaned(formula), ":", r"\in")[0], ",")):
-                names.add(head_of(read_wide(piece, formula[0].place)))
+                described = read_wide(piece, formula[0].place)
+                names |= {head_of(described), varying_key(described)}
     return names - {""}
 
 

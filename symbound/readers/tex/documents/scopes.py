@@ -5,7 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from symbound.readers.tex.documents.cited_results import Citable, StatedResult
-from symbound.readers.tex.documents.defining import defined_name, is_function, signature
+from symbound.readers.tex.documents.defining import (
+    defined_name,
+    described_as,
+    is_function,
+    signature,
+)
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
 from symbound.readers.tex.notation.said_of_names import Declarations
@@ -125,7 +130,9 @@ class FactScopes:
                 result.reused.update(afresh, again)
         own = (f for f in self._stated() if f.is_definition or f.is_optimality)
         for facts, names in ((own, afresh), (self._lasting, {*afresh, *again})):
-            self._scopes[-1].outdated.update(id(f) for f in facts if _named_by(f) in names)
+            self._scopes[-1].outdated.update(
+                id(f) for f in facts if described_as(f, _named_by(f)) in names
+            )
 
     def drop(self, source: str) -> None:
         """End the meanings of such words, as "convex" after "we turn to nonconvex functions"."""

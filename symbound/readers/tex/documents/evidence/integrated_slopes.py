@@ -22,11 +22,24 @@ def integrated_slopes(claim: Expr) -> Iterator[Premise]:
                     None, (_antiderivative(e, name) for e in dict.fromkeys(within(body)))
                 )
                 for slope, value in found if parts(span)[1:] else ():
-                    low, high = (marks.replaced(value, tree.Name(name), end) for end in parts(span))
+                    low, high = (_at(value, tree.Name(name), end) for end in parts(span))
                     if head_of(value) in free_names(claim):
                         change = tree.infix("-", high, low)
                         law = tree.comparison(replace(integral, body=slope), "=", change)
                         yield Premise(law, claim.place, source=f"{head_of(value)} is smooth")
+
+
+def _at(value: Expr, variable: Expr, end: Expr) -> Expr:
+    """With `x` and `y` for `x + t (y - x)` at 0 and 1, as a step has them."""
+    point = parts(value)[0]
+    match point, marks.rational(end):
+        case tree.Binary("+", start, _), 0:
+            return marks.replaced(value, point, start)
+        case tree.Binary("+", start, tree.Binary("*", _, tree.Binary("-", last, first))), 1 if (
+            first == start
+        ):
+            return marks.replaced(value, point, last)
+    return marks.replaced(value, variable, end)
 
 
 def _antiderivative(call: Expr, name: str) -> tuple[Expr, Expr] | None:
