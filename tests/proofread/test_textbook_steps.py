@@ -4,6 +4,7 @@ import pytest
 
 MACROS = r"\newcommand{\E}{\mathbb{E}} \newcommand{\ip}[2]{\langle #1, #2 \rangle} "
 SIGNS = r"Let $\sigma_1, \dots, \sigma_n$ be independent Rademacher variables."
+TOPIC = "We turn to the Rademacher complexity."
 UNBIASED = r"Suppose $\E[g_t \mid x_t] = \nabla f(x_t)$."
 SUP = r"\sup_{f \in F}"
 # The prose, and the step. For `@`, the first text makes it true and the second false.
@@ -23,8 +24,10 @@ MEANS = [
         "n",
         "m",
     ),
-    ("", r"\E_\sigma \|\sum_{i=1}^n \sigma_i x_i\|^2 = @ \sum_{i=1}^n \|x_i\|^2", "", "2"),
-    ("@", r"\E_\sigma [\sigma_i^4] = 1", "", r"Let $\sigma_i \sim N(0, 1)$."),
+    (TOPIC, r"\E_\sigma \|\sum_{i=1}^n \sigma_i x_i\|^2 = @ \sum_{i=1}^n \|x_i\|^2", "", "2"),
+    (f"{TOPIC} @", r"\E_\sigma [\sigma_i^4] = 1", "", r"Let $\sigma_i \sim N(0, 1)$."),
+    ("We use the @ complexity.", r"\E_\sigma |\sigma_i| = 1", "Rademacher", "Gaussian"),
+    ("", r"\E_S \E_\sigma e^{@} = \E_S e^{\E_\sigma @}", "z_1", "Z"),
     (SIGNS, r"\E [e^{c \sigma_i}] = \frac{e^c + e^{@c}}{2}", "-", ""),
     (UNBIASED, r"\E \ip{g_t}{@} = \E \ip{\nabla f(x_t)}{@}", "x_t - x^*", "x_{t+1}"),
     (UNBIASED, r"\E \ip{g_t}{@} = \E \ip{\nabla f(x_t)}{x_t}", "x_t", "g_t"),
@@ -46,6 +49,13 @@ MEANS = [
 OTHERS = [
     ("@", r"L(\hat h) \le \sup_{h \in H} L(h)", "", r"Let $\hat h$ be any predictor at all."),
     ("", r"(1 - \mu/L)^k \le e^{@ k \mu/L}", "-", "-2"),
+    ("", r"(1 - @)^k \le e^{-k @}", r"\mu/L", r"L/\mu"),
+    (
+        "Let $P$ be a @ matrix.",
+        r"v^\top P v \le \lambda_{\max}(P) \|v\|^2",
+        "symmetric",
+        "transition",
+    ),
     (r"@", r"(1 - \eta \mu)^k \le e^{-k \eta \mu}", "", r"Let $0 < \eta < 9/\mu$."),
     (r"@ Let $a \le b$.", r"B a \le B b", "", r"Let $B \in \mathbb{R}$."),
     ("", r"\Pi_{i=1}^n e^{a_i} = \exp(@_{i=1}^n a_i)", r"\Sigma", r"\Pi"),

@@ -10,6 +10,7 @@ from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, VECTOR, Kinds
 from symbound.readers.tex.notation.marks import label_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import MAYBE_SYMMETRIC, UNCLEAR
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -66,10 +67,18 @@ def spectral_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     for extreme in found:
         relation = _EIGENVALUES.get(marks.head_of(extreme))
         if relation and isinstance(extreme, tree.Apply) and len(parts(extreme)) == 1:
-            for v in vectors if kinds.of(matrix := extreme.arguments[0]) is MATRIX else ():
+            matrix = extreme.arguments[0]
+            for v in vectors if _is_presumably_symmetric(matrix, kinds) else ():
                 form = marks.mark(marks.DOT, v, tree.infix("*", matrix, v))
                 square = tree.infix("^", marks.mark(marks.NORM, v, label="2"), tree.Numeral("2"))
                 yield tree.comparison(form, relation, tree.infix("*", extreme, square))
+
+
+def _is_presumably_symmetric(matrix: Expr, kinds: Kinds) -> bool:
+    """Whether the text says so, or else has said nothing of it that is not understood."""
+    said = [kinds.declared.words.get(name, frozenset()) for name in marks.free_names(matrix)]
+    is_plain = all(UNCLEAR not in words or words & {"symmetric", MAYBE_SYMMETRIC} for words in said)
+    return is_plain and kinds.of(matrix) is MATRIX
 
 
 def _alike(norm: tree.Apply, inner: Expr) -> tree.Apply:

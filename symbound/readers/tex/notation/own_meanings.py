@@ -20,8 +20,10 @@ from symbound.readers.tex.notation.said_of_names import (
     NO_MEASURE,
     NO_PROJECTION,
     NO_WEIGHT,
+    OTHER_NOISE,
     PROBLEM,
     ROOTS,
+    SIGNS,
     Declarations,
 )
 from symbound.support.errors import InputError
@@ -37,6 +39,11 @@ _REDEFINED = [
     ),
     (INVERSES, r"\^-1", r"pseudo|generali[sz]ed inverse|penrose|(left|right)[ -]inverse"),
 ]
+_TOPICS = {
+    SIGNS: "rademacher",
+    OTHER_NOISE: r"gaussian (complexit|width|average)|random permutation",
+    MAYBE_OUTSIDE: r"improper|majority vote|unconstrained (min|opt)",
+}
 # These are said of each name in their sentence.
 _UNUSUAL = {
     NO_WEIGHT: r"indefinite|non-?convex|gauge|minkowski functional|convex bod(y|ies)",
@@ -69,10 +76,10 @@ def with_own_meanings(
         declared = declared.redefining(BITS)
     for letter in re.findall(r"\\(?:wide)?hat\\?([a-z]+)\\not", written):
         declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
-    if re.search(r"(\*|\\star)\\not", written) or re.search(
-        "improper|unconstrained (min|opt)", words
-    ):
+    if re.search(r"(\*|\\star)\\not", written):
         declared = declared.redefining(MAYBE_OUTSIDE)
+    for topic, pattern in _TOPICS.items():
+        declared = declared.redefining(topic) if re.search(pattern, words) else declared
     if r"\ln" in written:
         declared = declared.redefining(NATS)
     if _HAS_CONSTRAINTS.search(words) or _ON_A_SET.search(written):

@@ -27,6 +27,7 @@ MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
 # The text gives `\log` base 2; it has used `\ln`; all of one step's logarithms have base 2.
 BITS, NATS, LOGARITHMS = "bits", "nats", "logarithms"
+SIGNS, OTHER_NOISE = "random signs", "other noise"  # the text has spoken of these
 PROBLEM = "the problem"  # is said to be "constrained", in a section that may minimise over a set
 DATA = "the data"  # are said to be `MAYBE_INDEPENDENT`, in a section that has such a word
 MAYBE_INDEPENDENT = "may be independent"

@@ -9,7 +9,7 @@ from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
 from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.randomness import random_names
-from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY
+from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY, OTHER_NOISE, SIGNS
 from symbound.readers.tex.notation.subscripts import NOISE, varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -55,9 +55,11 @@ def _random_parts(mean: Expr, formulas: Sequence[Expr], kinds: Kinds) -> list[Ex
 
 
 def _is_usual_noise(mean: Expr, name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
-    """Whether it is a mean over a `sigma` that is called Rademacher, or is not described at all."""
+    """Whether it is a mean over a `sigma` that is called Rademacher, or is not described at all
+    in a text that has that word."""
     words = kinds.declared.words.get(name, frozenset())
     is_unsaid = not words and all(name not in fact.names for fact in facts)
+    is_unsaid &= kinds.declared.redefines(SIGNS) and not kinds.declared.redefines(OTHER_NOISE)
     is_usual = isinstance(mean, tree.Expectation) and name == NOISE
     return is_usual and (is_unsaid or "rademacher" in words)
 

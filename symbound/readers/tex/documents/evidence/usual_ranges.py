@@ -1,5 +1,6 @@
 """Where a point or a rate lies, when a step would make no sense otherwise."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
@@ -12,8 +13,13 @@ from symbound.readers.tex.notation.roles import picks
 from symbound.readers.tex.notation.said_of_names import MAYBE_OUTSIDE, UNCLEAR, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
 
 _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
+# A strong convexity over a smoothness, or times a step size.
+_USUAL_RATE = re.compile(
+    r"(mu|alpha|m|lambda|sigma)/(L|beta|M)|1/kappa|(2\*)?((eta|gamma|h)\*(mu|alpha)|(mu|alpha)\*(eta|gamma|h))"
+)
 _ROUNDS = frozenset("ktKT")
 
 
@@ -30,7 +36,7 @@ def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
     """Yield `hhat` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
     for holder in within(claim):
         match holder:
-            case tree.Binder("sup" | "inf", (tree.Binding((name,), tree.Name() as members),)):
+            case tree.Binder("sup", (tree.Binding((name,), tree.Name() as members),)):
                 if not members.name.startswith("range_"):
                     yield tree.Name(f"{name}hat"), members
             case tree.Binary("-", tree.Apply() as image, tree.Name(name) as point):
@@ -40,7 +46,10 @@ def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
 
 def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Expr]:
     """Yield that such a point is in its set, if the text says nothing of it."""
-    for point, members in () if declared.redefines(MAYBE_OUTSIDE) else _members(claim):
+    found = set(_members(claim))
+    for point, members in (
+        found if len(found) == 1 and not declared.redefines(MAYBE_OUTSIDE) else ()
+    ):
         is_said = any(declared.says(point.name, word) for word in (UNCLEAR, MAYBE_OUTSIDE))
         is_said |= any(
             point in parts(f.expr) or (f.is_optimality and point.name in f.names) for f in facts
@@ -57,8 +66,8 @@ def _contractions(claim: Expr, facts: Sequence[Premise]) -> Iterator[Expr]:
         match power:
             case tree.Binary("^", tree.Binary("-", one, rate) as base, count) if one == _ONE:
                 rounds, names = marks.offset_of(count)[0], free_names(rate)
-                is_compound = tree.is_infix(rate, "*", "/") and names.isdisjoint(bound)
-                if rounds and head_of(rounds) in _ROUNDS - bound and is_compound:
+                is_usual = _USUAL_RATE.fullmatch(show(rate).replace(" ", ""))
+                if rounds and head_of(rounds) in _ROUNDS - bound and is_usual and not names & bound:
                     yield tree.comparison(rounds, ">=", _ZERO)
                     if not any(_limits_above(fact, names) for fact in facts):
                         yield tree.comparison(base, ">", _ZERO)

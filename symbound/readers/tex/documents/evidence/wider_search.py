@@ -14,7 +14,11 @@ from symbound.readers.tex.documents.evidence.conditioning import unbiased_terms
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
-from symbound.readers.tex.documents.evidence.projections import memberships, projection_laws
+from symbound.readers.tex.documents.evidence.projections import (
+    PROJECTIONS,
+    memberships,
+    projection_laws,
+)
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
     in_every_round,
@@ -250,8 +254,15 @@ def _with_all(used: Sequence[_Substitution], expr: Expr) -> Expr:
 
 
 def _unshared(claim: Expr) -> set[Expr]:
-    sides = parts(claim)
+    sides = parts(marks.rewritten(claim, _unprojected))
     return unknowns_in(sides[0]) ^ unknowns_in(sides[-1]) if sides[1:] else unknowns_in(claim)
+
+
+def _unprojected(expr: Expr) -> Expr | None:
+    """A law compares a projection with what is projected, so the two count as one unknown."""
+    return (
+        parts(expr)[-1] if isinstance(expr, tree.Apply) and head_of(expr) in PROJECTIONS else None
+    )
 
 
 def _unfoldings(

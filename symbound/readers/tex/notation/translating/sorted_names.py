@@ -20,7 +20,7 @@ from symbound.readers.tex.notation.randomness import (
     with_dependence,
 )
 from symbound.readers.tex.notation.roles import iterates_beside, picks
-from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, varying_key
 from symbound.readers.tex.notation.subscripts import (
     GHOST,
     NOISE,
@@ -298,7 +298,7 @@ class NameTranslator(ABC):
         elif name in self._presumed:
             self.remarks[f"{name} is not random"] = None
         if head_of(expr) in self.random:
-            own = self._source_of(head_of(expr))
+            own = self._source_of(expr)
             inputs += [(at.samples[k], REAL) for k in sorted(at.samples) if own in (k, None)]
         if varies_with_any_draw(name, self.declared):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
@@ -339,10 +339,16 @@ class NameTranslator(ABC):
                 term = tree.Apply(term, (argument,))
         return term
 
-    def _source_of(self, name: str) -> str | None:
-        """The one draw that a name varies with, where a step has several."""
-        if name == NOISE or not (found := _DATUM.fullmatch(name)):
-            return NOISE if name == NOISE else None
+    def _source_of(self, use: Expr) -> str | None:
+        """Of a step's several draws, the one that it varies with. A bare `Z` varies with all."""
+        name = head_of(use)
+        if name == NOISE:
+            return NOISE
+        is_datum = isinstance(use, tree.Index) or family(name) == SAMPLE
+        if not (is_datum and (found := _DATUM.fullmatch(name))) or self.declared.causes(
+            varying_key(use)
+        ):
+            return None
         return (GHOST if found["prime"] else SAMPLE) if GHOST in self._sources else SAMPLE
 
     def _is_entry(self, expr: Expr) -> bool:
