@@ -94,6 +94,19 @@ OTHERS = [
     ),
     ("", r"\|\frac1n v\|_\infty = \frac1n \|v\|_@", r"\infty", "1"),
     ("", r"\|2 (u - v)\|_1 = @ \|v - u\|_1", "2", ""),
+    (
+        r"Suppose that $X$ with mean $\mu$ is $1$-sub-Gaussian.",
+        r"\E e^{t \cdot (X - \mu)} \le e^{t^2 / @}",
+        "2",
+        "4",
+    ),
+    (
+        r"\begin{lemma} Let $@ = a + b$. Then all is well. \end{lemma}",
+        "2 @ = 2a + 2b",
+        r"\bar x",
+        "c",
+    ),
+    ("", r"\E X = \E[\E[X \mid @]]", "p_t", "p_t > 0"),
     ("Let $a < b$ and $b < c$.", r"a < \dots < @", "c", "a"),
 ]
 

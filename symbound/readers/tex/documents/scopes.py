@@ -231,6 +231,7 @@ class FactScopes:
             self._awaiting_proof.general = scope.distant
             self._awaiting_proof.outdated = scope.outdated
             self._awaiting_proof.declared = declared
+            self._lasting += filter(_is_notation, self._standing(scope.facts))
         return True
 
     def name_result(self, label: str) -> None:
@@ -342,6 +343,12 @@ class FactScopes:
 
 def _named_by(fact: Premise) -> str:
     return fact.source.split()[0] if fact.is_optimality else head_of(parts(fact.expr)[0])
+
+
+def _is_notation(fact: Premise) -> bool:
+    """Whether it defines a name such as `\\bar X`, which is still used after its theorem."""
+    is_accented = fact.is_definition and _named_by(fact).endswith(("bar", "hat"))
+    return is_accented and _outlasts(fact, r"\chapter")
 
 
 def _outlasts(fact: Premise, command: str) -> bool:

@@ -30,7 +30,7 @@ _USUAL_FUNCTIONS = re.compile(r"(grad\w*_)?([fghFL]|ell|phi|psi|varphi|sigma)|[a
 # event, or be under another law.
 _TIME = r"(1:)?[a-z\d]([+-]1)?"
 _FILTRATION = rf"\\math(cal|scr)[FH]_{_TIME}|F_t(-1)?"
-_GIVEN = rf"({_FILTRATION}|([XYZwxyz]|\\theta)(_{_TIME}|\^\(?[kt]\)?)?|\\[lc]?dots)"
+_GIVEN = rf"({_FILTRATION}|([XYZpwxyz]|\\theta)(_{_TIME}|\^\(?[kt]\)?)?|\\[lc]?dots)"
 _PAST = re.compile(rf"t(-1)?|\|{_GIVEN}(,{_GIVEN})*")
 ADAPTED = {"x", "w", "theta", "bfx", "bfw", "bftheta"}  # the iterates, which the past may determine
 _SUMMED = re.compile(r"\\sum(?:\^\{?\w\}?)?_\{([a-z])=")
