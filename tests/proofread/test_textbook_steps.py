@@ -107,6 +107,13 @@ OTHERS = [
         "c",
     ),
     ("", r"\E X = \E[\E[X \mid @]]", "p_t", "p_t > 0"),
+    (
+        r"Suppose \[ \|f\|_{@} \le 1 \] and let $\|g\|_{\mathcal{H}} \le 1$.",
+        r"\ip{f}{g}_{\mathcal{H}} \le 1",
+        r"\mathcal{H}",
+        "2",
+    ),
+    ("@", r"\int_0^1 f'(t) dt = f(1) - f(0)", "", r"Let $f, f' \in F$."),
     ("Let $a < b$ and $b < c$.", r"a < \dots < @", "c", "a"),
 ]
 

@@ -61,8 +61,7 @@ _ANY = r"\b(?!(?:each|every) §\d+ is\b)"  # "each f_t is convex" speaks of thos
 _ANY += rf"(?:any|every|all|each|arbitrary|general|another) (?:[\w-]+ ){{0,4}}({FORMULAS})"
 _AFRESH = rf"({FORMULAS}) (?:be (?!the|as|defined|given)"
 _AFRESH += r"|(?:is|are) (?:now |an? )*(?:arbitrary|any|general))"
-_ITERATES = r"the (?:sequence of )?iterates"  # those of the method that was given last
-_DESCRIBED = rf"({FORMULAS}) (?:be|is|are|denotes?) (?!as|defined|given|{_ITERATES})"
+_DESCRIBED = rf"({FORMULAS}) (?:be|is|are|denotes?) (?!as|defined|given)"
 _DESCRIBED += rf"|\ban? (?:[\w-]+ ){{1,3}}({FORMULAS})"
 _STANDARD = re.compile(r"(grad|hess).*|[Tt]r(ace)?|det|rank|sin|cos|tan")
 

@@ -190,13 +190,8 @@ class Roles:
             if (draw := laws.single_draw(expr)) and (total := self._weighted(expr, *draw)):
                 return total
             match expr:
-                case tree.Apply(_, inner) if (
-                    marks.label_of(expr) and marks.label_of(expr) == self._space
-                ):
-                    vectors = map(self.settled, inner[: 1 + (word_of(expr) == marks.DOT)])
-                    return marks.mark(
-                        word_of(expr), *vectors, label="2" * (word_of(expr) == marks.NORM)
-                    )
+                case tree.Apply() if self._space and word_of(expr) in (marks.NORM, marks.DOT):
+                    return self._in_the_space(expr)
                 case tree.Apply(_, (head, called, product)) if word_of(expr) == marks.EITHER:
                     power = (parts(product)[0], *parts(parts(product)[0]))
                     is_raised = tree.is_infix(power[0], "^") and marks.rational(power[-1])
@@ -238,6 +233,14 @@ class Roles:
             return None
 
         return marks.rewritten(laws.with_default_laws(formula, self._laws), change)
+
+    def _in_the_space(self, paired: tree.Apply) -> Expr:
+        """The space's own norm and inner product are Euclidean. Any other, as in a fact, is not."""
+        word, label = word_of(paired), marks.label_of(paired)
+        if label != self._space:
+            return marks.mark(word, *map(self.settled, paired.arguments), label=f"other {label}")
+        vectors = map(self.settled, paired.arguments[: 1 + (word == marks.DOT)])
+        return marks.mark(word, *vectors, label="2" * (word == marks.NORM))
 
     def _weighted(self, mean: Expr, point: str, law: str) -> Expr | None:
         """A mean over 1..K as a sum, if all that may vary with the point shows it."""

@@ -1,12 +1,12 @@
 """The many ways to write, under a mean, that it is over the noise or over a sample."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import Tokens
-from symbound.readers.tex.notation.marks import head_of, parts, within
-from symbound.readers.tex.notation.said_of_names import MAYBE_RANDOM, Declarations
+from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import MAYBE_RANDOM, Declarations, varying_key
 from symbound.readers.tex.tokens import spelling
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -18,10 +18,11 @@ _ALL_NOISE = re.compile(_NOISE + _LISTED.format("(?P=noise)"))
 _SOME_NOISE = re.compile(rf"{_NOISE}_(?P<first>[ij])(?:,(?P=noise)_(?P<second>[ij]))?")
 _POINTS = r"{0}_1,(?:{0}_2,)?\\dots,{0}_[mn]"
 _SOURCES = {
-    GHOST: "|".join(["S'", _POINTS.format("[xzXZ]'"), r"[xzXZ]_1',\\dots,[xzXZ]_[mn]'"]),
-    SAMPLE: "|".join(["S", _POINTS.format("[xzXZ]")]),
+    GHOST: "|".join(["S'", _POINTS.format("[zZ]'"), r"[zZ]_1',\\dots,[zZ]_[mn]'"]),
+    SAMPLE: "|".join(["S", _POINTS.format("[zZ]")]),
     NOISE: "|".join([r"\\sigma_1,(?:\\sigma_2,)?\\dots,\\sigma_[mn]", r"\\sigma"]),
 }
+_DATUM = re.compile(r"(S|(bf)?[xyzXYZ])(?P<prime>'?)(_up)?")
 _LAW = r"(?:\\sim(?:\\math[a-z]+)?[DPp](?:\^[mn])?)?"
 
 
@@ -76,3 +77,25 @@ def sources(label: str) -> list[str] | None:
             return None
         found, rest = [*found, name], rest[head.end() :]
     return sorted(found)
+
+
+def several_sources(everything: Sequence[Expr]) -> set[str]:
+    """What the means draw, if all are over samples and noise, and not all over the same."""
+    means = (e for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
+    labels = set(map(marks.label_of, means))
+    drawn = [sources(label) for label in labels]
+    laws_shown = {law for label in labels for law in re.findall(r"\\sim([^,]+)", label)}
+    if None in drawn or len(labels) < 2 or len(laws_shown) > 1:
+        return set()
+    return {name for names in drawn for name in names or ()}
+
+
+def source_of(use: Expr, drawn: Collection[str], declared: Declarations) -> str | None:
+    """Of a step's several draws, the one that it varies with. A bare `Z` varies with all."""
+    if head_of(use) == NOISE:
+        return NOISE
+    found = _DATUM.fullmatch(head_of(use))
+    is_bare = not (isinstance(use, tree.Index) or head_of(use) in (SAMPLE, GHOST))
+    if not found or is_bare or declared.causes(varying_key(use)):
+        return None
+    return GHOST if found["prime"] and GHOST in drawn else SAMPLE

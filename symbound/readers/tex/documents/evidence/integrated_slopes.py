@@ -1,6 +1,6 @@
 """The fundamental theorem of calculus, at the integrals of a step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbound.readers.tex.documents.stated_facts import Premise
@@ -11,8 +11,9 @@ from symbound.syntax.parsing.tree import Expr
 from symbound.terms.binders import INTEGRAL_WORD
 
 
-def integrated_slopes(claim: Expr) -> Iterator[Premise]:
+def integrated_slopes(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
     """The integral of `g'(t)`, or of `grad f(x + t d) . d`, is the change of `g`, or of `f`."""
+    members = {head_of(parts(f.expr)[0]) for f in facts if tree.is_infix(f.expr, "in")}
     for integral in dict.fromkeys(within(claim)):
         match integral:
             case tree.Binder(word, (tree.Binding((name,), span),), body) if (
@@ -23,7 +24,7 @@ def integrated_slopes(claim: Expr) -> Iterator[Premise]:
                 )
                 for slope, value in found if parts(span)[1:] else ():
                     low, high = (_at(value, tree.Name(name), end) for end in parts(span))
-                    if head_of(value) in free_names(claim):
+                    if head_of(value) in free_names(claim) and head_of(slope) not in members:
                         change = tree.infix("-", high, low)
                         law = tree.comparison(replace(integral, body=slope), "=", change)
                         yield Premise(law, claim.place, source=f"{head_of(value)} is smooth")

@@ -115,7 +115,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             some = chosen[:count]
             stated = [fact.expr for fact in some]
             laws = [*customs.laws(expr, stated, kinds), *projected]
-            laws += integrated_slopes(expr)
+            laws += integrated_slopes(expr, facts)
             laws += independent_means(expr, stated, facts, kinds)
             laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)

@@ -20,12 +20,10 @@ from symbound.readers.tex.notation.randomness import (
     with_dependence,
 )
 from symbound.readers.tex.notation.roles import iterates_beside, picks
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, varying_key
+from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.subscripts import (
-    GHOST,
-    NOISE,
-    SAMPLE,
-    sources,
+    several_sources,
+    source_of,
     varies_with_any_draw,
 )
 from symbound.readers.tex.notation.translating import matrix_algebra
@@ -52,7 +50,6 @@ _RESERVED |= {"and", "or", "not", "in", "subset", "forall", "exists", "fun", "if
 ZERO, ONE = tree.Numeral("0"), tree.Numeral("1")
 _USUAL_SIZES = ("n", "N", "K")  # another letter may count only some of the entries
 OUTCOME = "outcome"
-_DATUM = re.compile(r"(S|(bf)?[xyzXYZ])(?P<prime>'?)(_up)?")
 _TOTALS = {big.name for big in LARGE_OPERATORS.values()}
 USUALLY_STILL = ("n", "m", "T", "eta")
 
@@ -107,9 +104,7 @@ class NameTranslator(ABC):
         self._is_euclidean = not (
             any(map(marks.is_dual_norm, everything)) or self.declared.says("norm", "general")
         )
-        self._sources = (
-            set() if special or self.declared.is_strict else _several_sources(everything)
-        )
+        self._sources = set() if special or self.declared.is_strict else several_sources(everything)
         self._integers = self._find_integers(everything)
         self._picked = {use_of(e) for e, _ in picks(formulas[0]) if not self.declared.is_strict}
         self._spans = {} if self.declared.is_strict else _only_spans(formulas[0])
@@ -298,7 +293,7 @@ class NameTranslator(ABC):
         elif name in self._presumed:
             self.remarks[f"{name} is not random"] = None
         if head_of(expr) in self.random:
-            own = self._source_of(expr)
+            own = source_of(expr, self._sources, self.declared)
             inputs += [(at.samples[k], REAL) for k in sorted(at.samples) if own in (k, None)]
         if varies_with_any_draw(name, self.declared):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
@@ -339,18 +334,6 @@ class NameTranslator(ABC):
                 term = tree.Apply(term, (argument,))
         return term
 
-    def _source_of(self, use: Expr) -> str | None:
-        """Of a step's several draws, the one that it varies with. A bare `Z` varies with all."""
-        name = head_of(use)
-        if name == NOISE:
-            return NOISE
-        is_datum = isinstance(use, tree.Index) or family(name) == SAMPLE
-        if not (is_datum and (found := _DATUM.fullmatch(name))) or self.declared.causes(
-            varying_key(use)
-        ):
-            return None
-        return (GHOST if found["prime"] else SAMPLE) if GHOST in self._sources else SAMPLE
-
     def _is_entry(self, expr: Expr) -> bool:
         """Whether it is the `w_{t,i}` of a vector `w_t` that is there too."""
         if not (isinstance(expr, tree.Index) and expr.sequence in self._atoms):
@@ -361,10 +344,7 @@ class NameTranslator(ABC):
         """Whether it is the `A_{ij}` of a matrix `A` that is there too."""
         whole = tree.Name(head_of(expr))
         is_there = use_of(expr)[1:] == (2, False) and whole in self._atoms and whole.name != "I"
-        return is_there and (self.kinds.of(whole), self.kinds.of(expr) or NUMBER) == (
-            MATRIX,
-            NUMBER,
-        )
+        return is_there and self.kinds.of(whole) is MATRIX and self.kinds.of(expr) in (None, NUMBER)
 
     def _entry_of_bound(self, expr: Expr, at: Enclosure) -> Expr | None:
         """The `x_i` of a vector `x` that a supremum or a mean runs over."""
@@ -391,17 +371,6 @@ class NameTranslator(ABC):
         sort = reduce(lambda b, a: SortExpr("->", (SORTS[a.kind], b)), arguments[::-1], SORTS[kind])
         function = self._variable(f"?{text}", sort)
         return Shaped(tree.Apply(function, tuple(each.expr for each in arguments)), kind)
-
-
-def _several_sources(everything: Sequence[Expr]) -> set[str]:
-    """What the means draw, if all are over samples and noise, and not all over the same."""
-    means = (e for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
-    labels = set(map(marks.label_of, means))
-    drawn = [sources(label) for label in labels]
-    laws_shown = {law for label in labels for law in re.findall(r"\\sim([^,]+)", label)}
-    if None in drawn or len(labels) < 2 or len(laws_shown) > 1:
-        return set()
-    return {name for names in drawn for name in names or ()}
 
 
 def _only_spans(claim: Expr) -> dict[str, Expr]:
