@@ -99,6 +99,7 @@ def test_a_name_that_the_data_may_decide_is_not_constant(judge, prose, is_consta
         (r"We have $p < q$. If moreover $a \le b$, then $q < r$.", False),
         (r"We have \[ p < q \] In particular, for $a \le b$, we get $q < r$.", False),
         (r"If $c < d$ then $p < q$. Conversely, if $a \le b$ then $q < r$.", False),
+        (r"If $c < d$ then $p < q$. Suppose $a \le b$. Then $q < r$.", False),
         (r"(i) Suppose $a \le b$. Then $p < q$. (ii) We have $q < r$.", False),
         (r"\begin{itemize} \item If $a \le b$ then $p < q$. \item $q < r$. \end{itemize}", False),
     ],

@@ -6,6 +6,7 @@ stated_facts  a fact, with the conditions that it holds under
 prose/        what the sentences say
 stance        whether a sentence states a formula, supposes it, or only speaks of it
 theorem_clauses  which part of a theorem supposes, and which claims
+theorem_parts which conditions belong to one of its claims only
 scopes        how long a fact lasts: sections, theorems and their proofs
 cited_results what a lemma or a labelled display gives to a step that cites it
 word_scopes   how long the words that describe a name last

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.prose import round_words
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
-from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, Sentence
+from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise, for_one_value, of_one_round
-from symbound.readers.tex.documents.theorem_clauses import conclusion_start
+from symbound.readers.tex.documents.theorem_parts import TheoremParts
 from symbound.readers.tex.notation.marks import family, head_of, parts
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
@@ -31,12 +31,6 @@ _TURNS = re.compile(
 )
 _NAMES_A_CASE = re.compile(r"\W*in the [\w ,()-]+ case\b")
 _JOINS_CASES = re.compile(r"\W*(in (either|any) case|in (both|all) cases|altogether)\b")
-_NEXT_PART = re.compile(
-    r"\W*(moreover|furthermore|also|in addition|finally|if|when|for|conversely|similarly)\b"
-    r"|\W*([a-h]|[ivx]+|\d)\)"
-)
-_CONDITIONS = rf"{CONDITIONAL}|suppose|assum\w+|under|with|using|(choos|sett?|tak|pick)(e|ing)?"
-_CONDITIONS += r"|for(?! (all|every|each|any))"
 _ASSUMING = r"suppose|assume|such that|satisfying|let \W*§\d+ satisfy|if"
 _AT_A_VALUE = re.compile(
     r"(?:\bat|(?:ed|holds|occurs|equality|tight|zero) (?:for|by|when|with|if)"
@@ -77,14 +71,9 @@ class _Passage:
     is_of_some_rounds: bool = False
     is_supposed: bool = False  # it is a list after "suppose that"
 
-
-@dataclass
-class _TheoremPart:
-    """The part of a theorem that is being stated."""
-
-    condition: int | None = None  # how many facts had been learnt before its own conditions
-    has_claimed: bool = False  # it or an earlier part has
-    is_later: bool = False  # its conditions come after another claim
+    @property
+    def lists_claims(self) -> bool:
+        return self.name in _LISTS and not self.is_supposed
 
 
 class Suppositions:
@@ -92,11 +81,11 @@ class Suppositions:
         self._scopes, self._passages = scopes, [_Passage("", 0)]
         self.last_display = -1  # how many facts had been learnt before it
         self._is_restricted = False  # by the latest sentence, or by one that it goes on from
-        self._is_likely = False  # and so for "with probability"
-        self._opening: tuple[int, Premise | None] | None = None  # and for "for x > 0," or "at u,"
+        self._is_likely = False  # such a sentence has "with probability"
+        self._opening: tuple[int, Premise | None] | None = None  # or opens like "for x > 0,"
         self._is_supposing = False  # the latest sentence supposes something that is yet to come
-        self._part = _TheoremPart()
-        self._values: tuple[int, set[Place]] = (0, set())  # where some only mark a point
+        self.parts = TheoremParts(scopes)
+        self._values: tuple[int, set[Place]] = (0, set())  # equations that only mark a point
 
     @property
     def is_on_event(self) -> bool:
@@ -109,7 +98,7 @@ class Suppositions:
         return self._is_restricted or any(each.is_of_some_rounds for each in self._passages)
 
     def read_facts(self, sentence: Sentence, content: SentenceContent) -> None:
-        """Tie the facts of a sentence to their round, if it may be about some rounds only."""
+        """End the facts that this sentence's replace, and tie its own to the rounds they are of."""
         self._read_opening(sentence, content)
         for name in content.drawn:
             self._scopes.drop(rf"{re.escape(name)} is (normal|bernoulli)")
@@ -172,7 +161,7 @@ class Suppositions:
                 self._scopes.withdraw(passage.branch)
             passage.branch = now if _NAMES_A_CASE.match(words) else None
         if self._scopes.statement:
-            self._read_part(sentence)
+            self.parts.read(sentence, is_listed=passage.lists_claims)
         self._read_values(sentence)
         is_open = not words.rstrip().endswith(".") or sentence.has("following")
         self._is_supposing = is_open and sentence.has(_ASSUMING) and not sentence.has("then")
@@ -194,29 +183,6 @@ class Suppositions:
     @property
     def lists_hypotheses(self) -> bool:
         return any(each.is_supposed and each.name in _LISTS for each in self._passages)
-
-    @property
-    def is_in_a_later_part(self) -> bool:
-        return self._part.is_later
-
-    def _read_part(self, sentence: Sentence) -> None:
-        """What a theorem supposes once it has claimed something is for that part only."""
-        words, part, result = sentence.words.lower(), self._part, self._scopes.statement
-        part.has_claimed |= bool(result and result.steps)
-        is_new = not sentence.words.lstrip(" ,")[:1].islower() and not re.match(r"\W*here", words)
-        if is_new and part.has_claimed and _NEXT_PART.match(words):
-            self._end_part()
-        if is_new and part.condition is None:
-            is_listed = self._passages[-1].name in _LISTS or _NEXT_PART.match(words)
-            part.is_later = part.has_claimed and sentence.has(_CONDITIONS)
-            if part.is_later or (is_listed and sentence.has("if|when|suppose|assume")):
-                part.condition = self._scopes.count
-        part.has_claimed |= sentence.has("then|we have") and conclusion_start(words) is not None
-
-    def _end_part(self) -> None:
-        if self._part.condition is not None:
-            self._scopes.withdraw(self._part.condition)
-        self._part.condition, self._part.is_later = None, False
 
     def _read_values(self, sentence: Sentence) -> None:
         """The `v = a/2` of "it is attained at v = a/2" lasts while the text goes on from it."""
@@ -243,14 +209,9 @@ class Suppositions:
         passage, scopes = self._passages[-1], self._scopes
         if word not in ("ref", "label", "begin", "item"):
             self._is_restricted, self._is_likely, self._opening = False, False, None
+        self.parts.enter(word, is_listed=passage.lists_claims)
         if scopes.statement and word in ("item", "end"):
-            part, is_in_a_list = self._part, passage.name in _LISTS
-            has_claimed = part.has_claimed or scopes.statement.steps
-            if part.is_later or (is_in_a_list and has_claimed and not passage.is_supposed):
-                self._end_part()
             self._end_values()
-        elif not scopes.statement:
-            self._part = _TheoremPart()
         if word == "section":
             self._passages = [_Passage("", scopes.count)]
         elif word == "begin":

@@ -142,7 +142,7 @@ class ProseReader:
             context.end_brief_independence()
         elif self._is_conditional(sentence):
             context.make_independence_brief(before)
-        elif (result := context.scopes.statement) and context.suppositions.is_in_a_later_part:
+        elif (result := context.scopes.statement) and context.suppositions.parts.is_later:
             context.make_independence_brief(before)
             result.is_understood &= independent_names(before) == independent_names(context.declared)
 
