@@ -42,6 +42,7 @@ def times_summed(offered):
         "For all $t$ past the burn-in, @",
         "Fix a round $t$ in which the expert is wrong. The loss is $1$. We have @",
         r"Assume that the step is accepted. By smoothness, \[ b \le d \] Hence @",
+        r"Pick $t$ with $b_t \ge 1$. Then @",
         "@ in every accepted step.",
         r"\paragraph{Null steps.} Here @",
         "Let $c$ be the curvature at $x_t$. We have @",

@@ -38,10 +38,14 @@ _IDLE_PHRASES = (
     r"\bunder (the|these|our|this)( \w+)? (assum|condit|hypoth)",
 )
 _IDLE = re.compile("|".join(_IDLE_PHRASES))
-_SOME = re.compile(r"\b(?:some|such an?|particular) §(\d+)")
+_PICKED = re.compile(
+    r"\b(?:some|such an?|particular|(?:best|worst|optimal) \w+|(?:let|pick|choose|fix|take)"
+    r"(?= §\d+ (?:be the (?!number|size|dim)|be such|with|such|to m..imi))) §(\d+)"
+)
 _RESTRICTS = re.compile(
     rf"\b({_UNIT})s?\b|induct\w+ (hypothes|assum)|of the induction|\b(inductively|even|odd"
-    r"|mistakes?|errs|whenever|those|infinitely|eventually|initially|asymptotically|locally)\b"
+    r"|mistakes?|errs|misclassified|support vectors?|active|whenever|those|infinitely|eventually"
+    r"|initially|asymptotically|locally)\b"
     r"|\b((?<!at )most|one|half|several|few|many|only §\d+)( of)?( the)? §"
 )
 _CIRCUMSTANCE = re.compile(
@@ -60,7 +64,7 @@ def _unexplained(sentence: Sentence) -> str:
         is_index = sentence.formulas[int(found[1])][0].text in ROUND_LETTERS
         return "some index" if is_index else found[0]
 
-    return _IDLE.sub("-", _SOME.sub(chosen, " ".join(sentence.words.lower().split())))
+    return _IDLE.sub("-", _PICKED.sub(chosen, " ".join(sentence.words.lower().split())))
 
 
 def names_some_rounds(sentence: Sentence) -> bool:
