@@ -42,7 +42,7 @@ _REDEFINED = [
 _TOPICS = {
     SIGNS: "rademacher",
     OTHER_NOISE: r"gaussian (complexit|width|average)|random permutation",
-    MAYBE_OUTSIDE: r"improper|majority vote|misspecifi|(lies?|be|is) outside|unconstrained (min|opt)",
+    MAYBE_OUTSIDE: r"improper|majority vote|misspecifi|(lies?|is) outside|unconstrained (min|opt)",
 }
 # These are said of each name in their sentence.
 _UNUSUAL = {
