@@ -12,6 +12,7 @@ from symbound.models.evaluation.continuous import BOXES
 from symbound.models.evaluation.environment import TOO_MUCH_WORK
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
+from symbound.models.evaluation.loops.forall_exists import every_point
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.search_space import Model, SearchSpace
@@ -252,6 +253,9 @@ def comparisons(
             yield from comparisons(
                 evaluator, shape.body, bindings | {shape.variable: value}, failing
             )
+    elif (parts := recognition.combined(formula)) and (every := every_point(evaluator, *parts[:2])):
+        evaluator.values |= every
+        yield from comparisons(evaluator, parts[2], bindings | every, failing)
     elif (body := unfolded(formula)) is not formula:
         yield from comparisons(evaluator, body, bindings, failing)
     elif symbol in (s.LE, s.LT, s.EQ) and is_numeric(args[0]):

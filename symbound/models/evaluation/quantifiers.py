@@ -265,7 +265,7 @@ def over_set(
     sample = members.sample()
     if not sample:
         return Truth.UNKNOWN
-    if context.searching and depth:
+    if context.searching and (depth or alike or context.sampling):
         return _sampled(context, lambda count: sample[:count], body, depth + alike + 1)
     return _sampled(context, lambda _: sample, body, depth)
 

@@ -20,6 +20,7 @@ from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.jets import slope_at
 from symbound.models.evaluation.loops.forall_exists import points_for
+from symbound.models.evaluation.loops.quadratic_forms import as_quadratic
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
 from symbound.models.evaluation.values import (
     Described,
@@ -33,12 +34,12 @@ from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.function_fitting import CurveFitter
 from symbound.models.sampling.places import rounded, scale, solve
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, divide, fraction
-from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNLIKELY, Unknown, Value
+from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, UNLIKELY, Unknown, Value
 from symbound.terms.constructors import pointwise
 from symbound.terms.patterns import extremum_parts, totalled
 from symbound.terms.shapes import is_call, is_numeric, opened, unfolded
 
-_MOST_INSTANCES, _MOST_ADDED = 2000, 3
+_MOST_INSTANCES, _MOST_ADDED, _BESIDE_THE_WORST = 2000, 3, 4
 _FAR_OUT = 10**12
 
 
@@ -336,6 +337,9 @@ def instances(context: Evaluator, shape: ranging.Quantified) -> list[Value]:
         if space is not None:
             return list(space)
         count, among = sample_size(context, depth), recognition.suggested(shape)
+        truth, worst = as_quadratic(context, shape, (), (), wants_all=True)
+        if truth is not UNKNOWN and worst:
+            return [*worst, *context.probes(sort, _BESIDE_THE_WORST)]
         return points_for(context, shape, among and partial(context.of, among), count)
     members = context.of(shape.within)
     if isinstance(members, IntegerRange) and members.size > min(
@@ -343,6 +347,7 @@ def instances(context: Evaluator, shape: ranging.Quantified) -> list[Value]:
     ):
         return [] if shape.of_subsets else spread(members, 4 if context.sampling else 400)
     found = list(sets.sample(context, members))
-    if isinstance(members, Described) and (depth := costs.sampled_depth(shape.body)):
-        return found[: sample_size(context, depth + ranging.alike(shape) + 1)]
+    inner = costs.sampled_depth(shape.body) + ranging.alike(shape)
+    if isinstance(members, Described) and inner:
+        return found[: sample_size(context, inner + 1)]
     return subsets(found[:8]) if shape.of_subsets else found

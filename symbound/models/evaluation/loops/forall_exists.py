@@ -18,6 +18,7 @@ from symbound.models.evaluation.environment import (
 )
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.inspection.symmetry import alike_atoms
+from symbound.models.evaluation.loops.quadratic_forms import as_quadratic
 from symbound.models.evaluation.quantifiers import (
     each,
     implication,
@@ -54,13 +55,19 @@ def _quantifier(context: Environment, term: Term, scope: Scope) -> Code:
     return _plain_quantifier(context, term, scope)
 
 
+def every_point(context: Environment, k: Var, p: Var) -> dict[Var, Value]:
+    """Values for a list p of k points, which has each point once. Empty if they are too many."""
+    points = context.keys(p.sort.args[0])
+    return {k: len(points), p: Seq(dict(enumerate(points, 1)), points[0])} if points else {}
+
+
 def _every_combination(context: Environment, scope: Scope, k: Var, p: Var, rest: Term) -> Code:
     code = context.compile(rest, (*scope, k, p))
 
     def run(frame: Frame) -> Value:
-        if (points := context.keys(p.sort.args[0])) is None:
+        if not (every := every_point(context, k, p)):
             raise Unknown("a quantifier ranges over too large a sort")
-        return code((*frame, len(points), Seq(dict(enumerate(points, 1)), points[0])))
+        return code((*frame, *every.values()))
 
     return run
 
@@ -83,6 +90,8 @@ def _plain_quantifier(context: Environment, term: Term, scope: Scope) -> Code:
                 huge = each(context, (10**30, -(10**30)), lambda x: _quietly(body, x))
                 if negate(huge) is TRUE or (context.searching and huge is UNLIKELY):
                     return huge
+            if (truth := as_quadratic(context, shape, scope, frame)[0]) is not UNKNOWN:
+                return truth
             points = partial(points_for, context, shape, suggested and partial(suggested, frame))
             same = partial(alike_atoms, context, term, scope, frame)
             return over_sort(context, sort, body, depth, not shape.universal, points, same)

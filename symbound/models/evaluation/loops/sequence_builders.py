@@ -63,15 +63,24 @@ def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
     return run
 
 
+def _sources(entry: Term, i: Var) -> list[Term] | None:
+    """The sequences that an entry reads at i, if it uses i for nothing else."""
+    found: list[Term] = []
+    users = [t for t in subterms(entry) if i in t.args or t is entry is i]
+    for user in users:
+        if not is_call(user, s.INDEX) or (source := user.args[0]).loose or i in source.free:
+            return None
+        inner = _sources(source.args[0](i), i) if is_call(source, s.SEQUENCE) else None
+        found += [source] if inner is None else inner  # the parts of `c*u + v` are not built
+    return found if users or i not in entry.free else None
+
+
 def _sequence(context: Environment, term: Term, scope: Scope) -> Code:
     """A sequence given by a formula is lazy, unless it is pointwise in others, as `c*u + v` is."""
     i, body = opened(term.args[0], len(scope))
     code = context.compile(body, (*scope, i))
-    users = [t for t in subterms(body) if i in t.args or t is body is i]
-    pointwise = bool(users or i not in body.free) and all(
-        is_call(t, s.INDEX) and not t.args[0].loose and i not in t.args[0].free for t in users
-    )
-    sources = [context.compile(t.args[0], scope) for t in users] if pointwise else []
+    pointwise = (read := _sources(body, i)) is not None
+    sources = [context.compile(source, scope) for source in read or ()]
     summands = _summands(context, body, i, scope)
 
     def run(frame: Frame) -> Value:
