@@ -25,6 +25,7 @@ from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Num, Term, Var, num
 from symbound.models.evaluation import continuous, costs, distributions, loops, operations, sets
 from symbound.models.evaluation.environment import SAMPLED, Code, Environment, Frame, Scope
+from symbound.models.evaluation.idioms.convexity import compile_convex
 from symbound.models.evaluation.idioms.covers import compile_cover, compile_least_cover
 from symbound.models.evaluation.idioms.far_out import compile_limit
 from symbound.models.evaluation.inspection import ranging, recognition
@@ -212,7 +213,7 @@ class Evaluator(Environment):
         if recognition.least_cover(term):
             return compile_least_cover(self, term, scope)
         if symbol is s.FORALL or symbol is s.EXISTS:
-            return compile_limit(self, term, scope)
+            return compile_convex(self, term, scope) or compile_limit(self, term, scope)
         if symbol not in _RULES:
             raise Unknown(f"{symbol.name} has no definition to run")
         return _RULES[symbol](self, term, scope)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 from flint import arb, fmpq
 
@@ -17,9 +18,9 @@ from symbound.numeric import rigorous
 from symbound.numeric.rigorous import Number, fraction, less
 from symbound.numeric.truth import FALSE, LIKELY, TRUE, UNKNOWN, Value, both, either, single
 from symbound.terms.functions import FUNCTIONS
-from symbound.terms.shapes import is_call
+from symbound.terms.shapes import is_call, opened
 
-_FAR_POINTS = (60, 61)
+_FAR_POINTS, _MOST_ENDS = (60, 61), 5
 _SMALL, _SLIVER, _TINY = fmpq(1, 1000), fmpq(1, 10**9), fmpq(1, 10**15)
 _FARTHEST = (arb(2) ** 2**50,)  # where even a tiny exponent outweighs a logarithm
 
@@ -106,18 +107,29 @@ def _convergent(context: Environment, n: Var, t: Term, scope: Scope, plain: Code
 
 
 def _outgrown(context: Environment, term: Term, scope: Scope, plain: Code) -> Code:
-    """No constants will do, if far out it fails for all that are smaller than sqrt(ln(n))."""
+    """No constants will do, if far along a path it fails for all that are below sqrt(ln(t)).
+
+    A path leads to infinity, or to a point, as `a + 1/t` does.
+    """
     constants, n, body = recognition.bounding(term, len(scope)) or ((), None, None)
     assert n is not None and body is not None
-    code = context.compile(body, (*scope, *constants, n))
+    others: Scope = ()  # these stay where the path ends
+    while is_call(body, s.FORALL) and body.args[0].sort.args[0] is REAL:
+        y, body = opened(body.args[0], len((*scope, *constants, n, *others)))
+        others += (y,)
+    code = context.compile(body, (*scope, *constants, n, *others))
 
-    def at(frame: Frame, x: Number) -> Value:
-        reach = rigorous.apply(FUNCTIONS[s.SQRT], rigorous.apply(FUNCTIONS[s.LN], x))
-        return code((*frame, *(reach * arb(0, 1) for _ in constants), x))
+    def at(frame: Frame, end: Number | None, side: int, t: Number) -> Value:
+        reach = rigorous.apply(FUNCTIONS[s.SQRT], rigorous.apply(FUNCTIONS[s.LN], t))
+        x = t * side if end is None else t.inverse() * side + end
+        return code((*frame, *(reach * arb(0, 1) for _ in constants), x, *[end or 0] * len(others)))
 
     def run(frame: Frame) -> Value:
-        found = by_expansion(context, n.sort, partial(at, frame), _FARTHEST)
-        return FALSE if found is FALSE else plain(frame)
+        ends = dict.fromkeys([None, 0, *context.own_values(REAL)] if n.sort is REAL else [None])
+        is_brief = context.searching and not context.in_claim
+        paths = [(None, 1)] if is_brief else product([*ends][:_MOST_ENDS], (1, -1))
+        found = (by_expansion(context, n.sort, partial(at, frame, *p), _FARTHEST) for p in paths)
+        return FALSE if any(one is FALSE for one in found) else plain(frame)
 
     return run
 

@@ -186,7 +186,7 @@ def bounding(term: Term, depth: int = -1) -> tuple[tuple[Var, ...], Var, Term] |
     constants: tuple[Var, ...] = ()
     while is_call(term, s.EXISTS) and _is_over_numbers(term):
         c, body = opened(term.args[0], depth if depth < 0 else depth + len(constants))
-        constants, term = (*constants, c), [*conjuncts(body)][-1]  # the others only restrict c
+        constants, term = (*constants, c), unfolded([*conjuncts(body)][-1])  # the others restrict c
     if not (constants and is_call(term, s.FORALL) and _is_over_numbers(term)):
         return None
     return constants, *opened(term.args[0], depth if depth < 0 else depth + len(constants))
