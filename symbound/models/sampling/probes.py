@@ -25,11 +25,12 @@ from symbound.models.evaluation.values import (
 )
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.fitting import Fitter
-from symbound.numeric.rigorous import EXACT
+from symbound.numeric.rigorous import EXACT, Number
 from symbound.numeric.truth import Value, attempt
 
 _MOST_NUMBERS, _MOST_OTHERS, _MOST_SEQUENCES, _MOST_DISTRIBUTIONS = 400, 40, 64, 12
-_RANDOM_SOLUTIONS, _MOST_TURNS, _MOST_ENTRIES = 12, 300, 8
+_RANDOM_SOLUTIONS, _MOST_TURNS, _MOST_ENTRIES, _CLOSE = 12, 300, 8, fmpq(1, 64)
+_FEW = 16  # points, which are too few to spend any near the model's own
 
 
 class SamplingEvaluator(Evaluator):
@@ -40,7 +41,8 @@ class SamplingEvaluator(Evaluator):
             every = self._every_sequence(sort)
             own = super().probes(sort, _MOST_NUMBERS)
             if sort in NUMBERS:
-                own = list(dict.fromkeys([*own[:10], *self._entries(sort), *own[10:]]))
+                near = [*self._entries(sort), *self._beside(sort)]
+                own = list(dict.fromkeys([*own[:10], *near, *own[10:]]))
             if sort.is_a("set"):  # a part of a set is the likeliest witness of a claim about it
                 small = [x.items for x in own if isinstance(x, Listed) and len(x.items) <= 5]
                 own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
@@ -73,7 +75,23 @@ class SamplingEvaluator(Evaluator):
                 # A function that was drawn may read a vector just outside its length.
                 beyond = (range(length + 2),) if sort is VEC and len(found) % 3 == 1 else ()
                 found.append(drawer.scalar() if sort is REAL else drawer.value(sort, beyond))
-        return [*own, *found][: min(count, most)]
+        points = [*own, *found][: min(count, most)]
+        if sort is VEC and count > _FEW:
+            points[_FEW // 2 : _FEW // 2] = self._beside(sort)[: count // 3]
+        return points[:count]
+
+    def _beside(self, sort: Sort) -> list[Value]:
+        """Points close to the model's own, which show up one that is no minimiser."""
+
+        def near(x: Number) -> list[Number]:
+            return [x + side * (abs(x) + 1) * _CLOSE for side in (1, -1)]
+
+        own = list(islice(self.own_values(sort), 3))
+        if sort is not VEC:
+            return [y for x in own for y in near(x)] if sort is REAL else []
+        tables = [x for x in own if type(x) is Seq and len(x.entries) <= _MOST_ENTRIES]
+        moved = ((x, i, y) for i in range(1, 4) for x in tables for y in near(x.at(i)))
+        return [Seq(x.entries | {i: y}, x.default) for x, i, y in moved if i in x.entries]
 
     def _approaches(self) -> list[Value]:
         """Sequences that go from one of the model's numbers towards another."""
