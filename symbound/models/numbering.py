@@ -20,18 +20,18 @@ from symbound.models.judge import (
     glance,
     rigorously,
 )
-from symbound.models.sampling.generate import (
+from symbound.models.sampling.generate import Generator
+from symbound.models.sampling.places import rounded
+from symbound.models.sampling.probes import SamplingEvaluator
+from symbound.models.sampling.scales import (
     BINARY,
     CROWDED,
     SPARE,
     TINY,
     TWO_POINT,
-    Generator,
     Scale,
     choose_scale,
 )
-from symbound.models.sampling.places import rounded
-from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import TIE, Distance
@@ -226,7 +226,7 @@ class Trials:
         work = self.budget.work = self._work(scale, index)
         # Fitting that takes long mostly fails, so only some models may try for long.
         is_patient = index % 4 == 1 or problem.is_closed or problem.fixed.values or given
-        fitting = 2 * scale.work if is_patient else scale.work // 2
+        fitting = 2 * scale.work if is_patient or index < 0 else scale.work // 2
         if given:
             fitting *= 2
             self.budget.work += fitting

@@ -10,8 +10,9 @@ from flint import arb, fmpq
 from models.plain_evaluator import evaluate, plain_value
 
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.sampling.generate import SMALL, Generator
+from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.probes import SamplingEvaluator
+from symbound.models.sampling.scales import SMALL
 from symbound.models.sampling.search_space import Fixed, SearchSpace
 from symbound.numeric.truth import Truth, Undefined, Unknown
 from symbound.support.budget import Budget, Cancelled

@@ -9,7 +9,7 @@ from symbound.models.evaluation.inspection import symmetry
 from symbound.models.evaluation.loops import sums_and_means
 from symbound.models.judge import Finding
 from symbound.models.refute import refute
-from symbound.models.sampling.families import Family, FamilyGenerator
+from symbound.models.sampling.patterns.families import Family, FamilyGenerator
 from symbound.models.sampling.probes import SamplingEvaluator
 from symbound.models.sampling.search_space import Fixed, Model, SearchSpace
 from symbound.models.survey import Survey

@@ -8,7 +8,7 @@ from functools import cached_property
 from flint import fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT
+from symbound.kernel.sorts import INT, VEC
 from symbound.kernel.terms import Lam, Term, Var, substitute
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging, recognition
@@ -65,6 +65,14 @@ class AssumedClause:
         return [given for given in found if not self.guards or context.of(guard, given) >= LIKELY]
 
 
+def _spelt_out(membership: AssumedClause) -> Term:
+    """Its set, or TRUE if it is better to pick from that than to meet its condition."""
+    member, members = membership.body.args
+    if member.sort is VEC and is_call(whole := unfolded(members), s.FILTER):
+        return whole if is_call(whole.args[0], s.ALL) else members
+    return members if membership.variables else s.TRUE()
+
+
 def clauses_of(formula: Term) -> list[AssumedClause]:
     def split(clause: AssumedClause) -> Iterator[AssumedClause]:
         body = clause.body
@@ -75,9 +83,11 @@ def clauses_of(formula: Term) -> list[AssumedClause]:
             yield from split(
                 replace(clause, body=body.args[1], guards=(*clause.guards, body.args[0]))
             )
-        elif is_call(body, s.IN) and is_call(body.args[1], s.FILTER) and clause.variables:
-            member, (among, condition) = body.args[0], body.args[1].args
+        elif is_call(body, s.IN) and is_call(members := _spelt_out(clause), s.FILTER):
+            member, (among, condition) = body.args[0], members.args
             yield from split(replace(clause, body=s.AND(s.IN(member, among), condition(member))))
+        elif is_call(body, s.IN) and is_call(body.args[1], s.ALL) and body.args[0].sort is VEC:
+            return
         elif is_defined(body):
             yield from split(replace(clause, body=unfolded(body)))
         elif is_call(body, s.FORALL) and not recognition.has_own_rule(body):
@@ -111,6 +121,7 @@ class Limits:
     high: Number | None = None
     excluded: list[Number] = field(default_factory=list)
     choices: list[Number] = field(default_factory=list)  # if it must be one of these
+    is_continuous: bool = False  # of a function, which is then best drawn without jumps
 
     def narrow(self, other: "Limits") -> None:
         self.low = max((x for x in (self.low, other.low) if x is not None), default=None)

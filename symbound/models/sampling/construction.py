@@ -17,6 +17,8 @@ from symbound.kernel.sorts import INT, REAL, Sort, function, set_of
 from symbound.kernel.terms import Term, Var, lam, num, substitute, subterms, var
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.evaluate import Evaluator
+from symbound.models.evaluation.inspection import ranging
+from symbound.models.evaluation.loops.quadratic_forms import as_quadratic, unit_vector
 from symbound.models.evaluation.values import (
     Closure,
     Described,
@@ -34,12 +36,12 @@ from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.hints.assumed_optima import Optimum
 from symbound.models.sampling.random_functions import CANDIDATE
 from symbound.numeric.descent import minimiser
-from symbound.numeric.rigorous import EXACT, Number
-from symbound.numeric.truth import LIKELY, Unknown, Value, attempt
+from symbound.numeric.rigorous import EXACT, Number, approximate
+from symbound.numeric.truth import LIKELY, TRUE, Unknown, Value, attempt
 from symbound.terms.shapes import is_call, is_numeric
 
 _MOST_CANDIDATES, _MOST_UNKNOWNS, _MOST_BITS, _NEWTON_STEPS = 16, 40, 200, 3
-_STEP, _MOST_COORDINATES, _MOST_LEAVES = fmpq(1, 1024), 6, 81
+_STEP, _MOST_COORDINATES, _MOST_LEAVES, _COARSE = fmpq(1, 1024), 6, 81, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -334,6 +336,21 @@ def minimise(drawer: Drawer, optimum: Optimum) -> None:
     finally:
         values.pop(x, None), values.pop(w, None)
     return None
+
+
+def align(drawer: Drawer, optimum: Optimum, equations: dict[Var, list[AssumedClause]]) -> None:
+    """The best unit vector is mostly irrational. So take one near it, and move a table to suit."""
+    context, u = drawer.context, optimum.unknowns[0]
+    assert optimum.sphere and optimum.stationary
+    truth, points = as_quadratic(context, ranging.quantified(optimum.sphere), (), ())
+    if truth is TRUE or not points:
+        return
+    entries = points[0].entries
+    near = unit_vector(list(map(approximate, entries.values())), _COARSE)
+    context.values[u] = Seq(dict(zip(entries, near, strict=True)), 0, drawer)
+    for x in (x for x in equations if x in optimum.cost.free and x is not u):
+        if solve_equations(context, [optimum.stationary, *equations[x]], x, drawer.random):
+            return
 
 
 def _descend(context: Evaluator, optimum: Optimum) -> None:

@@ -171,7 +171,10 @@ class Drawer:
         domain, result = sort.args
         keys = self.context.keys(domain)
         is_curve = self.curves and domain in (INT, REAL) and result is REAL
-        is_curve = is_curve and self.random.random() < 0.8
+        is_continuous = bool(self.limits and self.limits.is_continuous)
+        if is_continuous and result.is_function:  # a tree of tables varies most with the others
+            is_continuous = self.ventures(0.5)
+        is_curve = is_curve and self.random.random() < (0.3 if is_continuous else 0.8)
         is_process = domain is INT and takes_samples(result) and result.args[1] in (REAL, BOOL)
         if is_process and self.random.random() < min(0.3 + self.length / 10, 0.8):
             return self._game(result, FormulaBuilder)
@@ -181,6 +184,7 @@ class Drawer:
             return self._process(result, extents)
         if keys is None:
             builder = FormulaBuilder(self, self.length, self.horizon)
+            builder.is_continuous = is_continuous
             term, scale = builder.curve(domain) if is_curve else builder.formula(sort)
             return Closure(term, builder.parameters, self.context.run, scale, self)
         if domain in self.parities and result is REAL and self.random.random() < 0.9:

@@ -1,9 +1,9 @@
-"""One random model that is meant to meet a statement's assumptions."""
+"""One random model, fitted to a statement's assumptions."""
 
 import math
 import random
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -19,69 +19,25 @@ from symbound.models.evaluation.values import (
     all_parts,
     mapped,
 )
-from symbound.models.literals import rebuilt
-from symbound.models.sampling import structures
-from symbound.models.sampling.assumed_clauses import Limits
-from symbound.models.sampling.construction import Constructor, minimise, solve_equations
-from symbound.models.sampling.draw import Drawer
+from symbound.models.sampling.construction import Constructor, align, minimise, solve_equations
+from symbound.models.sampling.first_values import VariableDrawer
 from symbound.models.sampling.fitting import Fitter
 from symbound.models.sampling.gradients import gradient
 from symbound.models.sampling.places import rounded
+from symbound.models.sampling.scales import (
+    LONG,
+    SPARE,
+    TWO_POINT,
+    Scale,
+)
 from symbound.models.sampling.search_space import SearchSpace
-from symbound.numeric.rigorous import EXACT, Number, fraction
+from symbound.numeric.rigorous import EXACT, fraction
 from symbound.numeric.truth import FALSE, LIKELY, Exhausted, Value, attempt
-from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import is_call
 
-_LONGEST = 400  # entries drawn for one sequence
-_MOST_COUNTS = 12_000  # ways to share a long sample among the atoms
-_MOST_SAMPLES = 30  # if an assumption speaks of every one
 _PASSES, _REDRAWS = 4, 8
 _FAR, _ROOM = 10**4, fmpq(1, 25)
-_MODERATE = [fmpq(k, 20) for k in range(-20, 41)]
 _FROM_A_START = (s.SUMMABLE, s.INTEGRABLE_FROM, s.INTEGRABLE_ON)  # which has no edge worth finding
-
-
-@dataclass(frozen=True)
-class Scale:
-    """How large a model is: the choices for a length and for a type's size, and so on."""
-
-    lengths: tuple[int, ...]
-    atoms: tuple[int, ...]
-    largest_set: int
-    cube: float
-    work: int
-
-
-TINY = Scale((1, 1, 2, 2, 0), (1, 2, 2, 3), 3, 0.15, 30_000)
-SMALL = Scale((1, 2, 2, 3, 3, 4, 0), (2, 2, 3, 3, 4), 5, 0.25, 30_000)
-MEDIUM = Scale((3, 4, 5, 6, 7, 8, 10, 12, 16), (2, 2, 2, 3, 3, 4), 5, 0.3, 30_000)
-ROOMY = Scale((3, 4, 4, 5, 6, 6, 8, 10), (2, 2, 2, 3, 4), 5, 0.3, 30_000)
-COMPACT = Scale((1, 2, 2, 3, 3, 4), (3, 3, 4, 5), 5, 0.5, 30_000)
-BINARY = Scale((2, 2, 3, 3, 3, 4, 4, 5, 6, 8), (2,), 4, 0.3, 50_000)
-WIDE = Scale((1, 2, 2, 3, 4, 5, 6, 8), (4, 5, 6, 6, 8), 5, 0.8, 50_000)
-LONG = Scale((20, 30, 40, 50, 60, 80, 100, 100, 150, 200), (2,), 3, 0.6, 200_000)
-TWO_POINT = Scale((1, 1, 1, 2), (2,), 3, 0.6, 50_000)
-CROWDED = Scale((1, 2, 2, 2, 3, 3), (4, 6, 8, 8, 12, 16), 3, 0.3, 50_000)
-SPARE = Scale((1, 2, 2, 3), (2,), 3, 0.15, 30_000)
-
-
-def choose_scale(problem: SearchSpace, pick: random.Random, index: int, roomy: bool) -> Scale:
-    """Small models first and most often: they are quick, and break most false claims."""
-    if index < 0:  # a long climb finds the larger sizes by itself
-        return pick.choice((SMALL, COMPACT, COMPACT, ROOMY, BINARY) if roomy else (TINY, SMALL))
-    if problem.ranges_over_samples and (roomy or pick.random() < 0.8):  # each model is costly
-        is_binary = roomy or (index > 20 and pick.random() < 0.4)
-        return BINARY if is_binary else pick.choice((TINY, TINY, SMALL))
-    if roomy:
-        return ROOMY
-    if problem.tail.comparison is not None and problem.has_sequences:
-        if index % (6 if index < 200 else 24) == 1 and index > 1:
-            return LONG
-        return TINY if index < 4 else pick.choices((TINY, SMALL, MEDIUM, WIDE), (5, 4, 4, 1))[0]
-    if index < 12:
-        return TINY
-    return pick.choices((TINY, SMALL, MEDIUM, WIDE, LONG), (40, 45, 12, 2, 0.4))[0]
 
 
 def _nothing(sort: Sort, like: Value) -> Value:
@@ -93,34 +49,15 @@ def _nothing(sort: Sort, like: Value) -> Value:
     )
 
 
-class Generator:
+class Generator(VariableDrawer):
     """Draws the numbers of a model first, then the rest, and fits them to the assumptions."""
 
     def __init__(
         self, problem: SearchSpace, evaluator: Evaluator, pick: random.Random, scale: Scale
     ) -> None:
-        self.problem, self.evaluator, self.random, self.scale = problem, evaluator, pick, scale
-        self.drawer = Drawer(evaluator, pick, 3, scale.largest_set, scale.cube, problem.numerals)
-        self.integers = [x for x in problem.variables if x.sort is INT]  # the first is a length
-        self.has_tables = any(
-            x.sort.args[:1] == (INT,) and x.sort.args[-1].args for x in problem.drawn
-        )
+        super().__init__(problem, evaluator, pick, scale)
         self.determined: set[tuple[Var, Value]] = set()  # the entries that equations settle
         self.slopes: dict[Var, Var] = {}  # each variable that was made a gradient, and of what
-        self.floors: dict[Var | Sort, int] = {}  # the least that some sizes may be
-        self.drawer.variables = problem.variables
-        self.drawer.curves = problem.looks_far_out and pick.random() < 0.85
-        if scale in (LONG, WIDE, TWO_POINT) and pick.random() < 0.8:
-            self.drawer.palette = pick.choice(([0, 1], [-1, 1]))
-        if problem.palettes and pick.random() < 0.7:
-            self.drawer.palette = pick.choice(problem.palettes)
-            self.drawer.cube = max(scale.cube, 0.4)
-
-    def raise_floors(self) -> None:
-        """Many claims are tight at size 1, and a climb that gets there stays."""
-        sizes: list[Var | Sort] = [*self.integers, *self.problem.sorts]
-        floors = self.random.choice(((), (2,), (2,), (1, 2, 3), (2, 3)))
-        self.floors = {x: self.random.choice(floors) for x in sizes if floors}
 
     def run(self) -> None:
         """Leave a model in the evaluator. It may still fail its assumptions."""
@@ -150,7 +87,13 @@ class Generator:
                 if problem.assumes_summable and isinstance(value, Sparse):
                     value.default = _nothing(x.sort.args[-1], value.default)
         problem.apply_fixed(evaluator)
-        self._relate()
+        self._normalise(set(problem.drawn))
+
+    def _normalise(self, changed: set[Var]) -> None:
+        for each in self.problem.normalised:
+            if changed & {each.table, *each.places.free}:
+                with attempt():
+                    each.restore(self.evaluator)
 
     def _fit_sizes(self, parts: list[Term]) -> None:
         """Fit the numbers. If an assumption counts the atoms of a type, try other types too."""
@@ -163,15 +106,6 @@ class Generator:
                 evaluator.sizes[sort] = self.random.randint(most - 1, most)
             evaluator.values, evaluator.spaces, evaluator.memo = dict(numbers), {}, {}
         self._fit(parts, set(problem.scalars))
-
-    def _relate(self) -> None:
-        """Where an assumption speaks of x - y, it is sometimes that difference that is drawn."""
-        values = self.evaluator.values
-        for x, y in self.problem.differences:
-            if self.random.random() < 0.4:
-                with attempt():
-                    total = self.evaluator.of(pointwise(s.ADD, x, y))
-                    values[x] = rebuilt(self.evaluator, x.sort, total)
 
     def adopt(self) -> None:
         """Take over a model that was changed elsewhere. Its containers are not to be touched."""
@@ -220,33 +154,12 @@ class Generator:
         self.problem.apply_fixed(self.evaluator)
         self.evaluator.samples = {}
 
-    def _toss_coins(self) -> None:
-        """Sometimes the atoms of a sample space are the outcomes of a few coins."""
-        evaluator, pick = self.evaluator, self.random
-        is_short = self.drawer.length <= (3 if self.problem.has_sequences else 15)
-        is_free = self.scale not in (TWO_POINT, SPARE)
-        for sort in self.problem.sample_spaces if is_short and is_free else ():
-            if pick.random() < (0.04 if self.problem.has_sequences else 0.25):
-                coins = pick.choice((2, 3)) if self.drawer.length < 8 else 4
-                evaluator.sizes[sort], evaluator.spaces = 2**coins, {}
-                self.drawer.parities[sort] = structures.parities(pick, coins)
-                if pick.random() < 0.6:
-                    self.drawer.palette = pick.choice(([0, 1], [-1, 1], [-1, 1]))
-
-    def _redraw(self, x: Var) -> None:
-        self.evaluator.values[x] = self._real(x) if x.sort is REAL else self.value(x)
-
-    def value(self, x: Var) -> Value:
-        tables = [y for y in self.problem.drawn if y.sort.args and not y.sort.is_a("dist")]
-        is_apart = len(tables) > 1 and self.drawer.ventures(0.7 if self.scale is CROWDED else 0.12)
-        with self.drawer.within(self.problem.limits[x], is_apart):
-            return self.drawer.value(x.sort, self.problem.extents(self.evaluator, x))
-
     def construct(self, changed: set[Var]) -> None:
         """Work out again whatever the assumptions determine from the `changed` variables."""
         recipes, tables, values = self.problem.recipes, set[Var](), self.evaluator.values
         given = self.problem.fixed.values.items()
         changed = changed | {x for x, t in given if isinstance(t, Term) and t.free & changed}
+        self._normalise(changed)
         for g, f in self.slopes.items():
             if changed & {f, g} and isinstance(values[f], Closure):
                 with attempt():
@@ -264,13 +177,22 @@ class Generator:
             constructor.apply([recipe for recipe in recipes if recipe.table in tables])
         for optimum in self.problem.optima:
             if optimum.inputs & (changed | tables):
-                minimise(self.drawer, optimum)
+                if optimum.sphere:
+                    align(self.drawer, optimum, self.problem.equations)
+                else:
+                    minimise(self.drawer, optimum)
                 tables.update(optimum.built)
 
     def solve(self, x: Var) -> bool:
         """Solve for x the equations that speak of it."""
         equations = self.problem.equations.get(x)
         return bool(equations and solve_equations(self.evaluator, equations, x, self.random))
+
+    def restore(self, changed: set[Var]) -> None:
+        """Meet the equations exactly again, after numbers were rounded."""
+        self.construct(changed)
+        for part in self.problem.parts:
+            self._solve(part, changed)
 
     def _finish(self) -> None:
         problem, evaluator, pick = self.problem, self.evaluator, self.random
@@ -294,96 +216,6 @@ class Generator:
             self.evaluator.values[x] = before
         if x.sort is REAL and self.evaluator.values[x] == 0 and self.random.random() < 0.6:
             self.evaluator.values[x] = before  # a claim then mostly compares 0 with 0
-
-    def _set_length(self) -> None:
-        evaluator, pick = self.evaluator, self.random
-        lengths = [n for x in self.integers if type(n := evaluator.values.get(x)) is int]
-        if not lengths:
-            small = [n for n in self.problem.numerals if type(n) is int and n <= 8]
-            lengths = self.problem.written_lengths or small or [3]
-        spare, first = pick.random() < 0.1, 0.7 if self.problem.has_sequences else 0.2
-        self.drawer.length = min(
-            _LONGEST, max(1, lengths[0] if pick.random() < first else max(lengths)) + spare
-        )
-        if self.problem.has_sequences and self.drawer.length > 16 and self.scale is not LONG:
-            length = self.drawer.length
-            fitting = (k for k in range(3, 7) if math.comb(length + k - 1, length) <= _MOST_COUNTS)
-            most = max(fitting, default=2)
-            self.drawer.largest_set = LONG.largest_set
-            for sort in evaluator.sizes.keys() - self.problem.fixed.types.keys():
-                evaluator.sizes[sort] = max(2, min(evaluator.sizes[sort], most))
-            evaluator.spaces = {}
-        for sort in self.problem.sample_spaces if self.problem.ranges_over_samples else ():
-            most = max(2, int(_MOST_SAMPLES ** (1 / self.drawer.length)))
-            evaluator.sizes[sort], evaluator.spaces = min(evaluator.sizes[sort], most), {}
-        for sort in self.problem.sorts:  # a type that only indexes a class may as well be larger
-            named = sort in self.problem.fixed.types
-            if not named and sort in self.problem.index_sorts and pick.random() < 0.3:
-                others = [n for other, n in evaluator.sizes.items() if other is not sort]
-                evaluator.sizes[sort] = min(64, 2 ** max(others, default=1))
-                evaluator.spaces = {}
-
-    def _integer(self, x: Var, is_first: bool) -> int:
-        pick, limits = self.random, self.problem.limits[x]
-        if self.problem.has_sequences and self.problem.drawn == [x] and pick.random() < 0.1:
-            n = pick.randint(1, 40)  # nothing else makes one model unlike another
-        elif self.problem.has_sequences or (self.has_tables and pick.random() < 0.9):
-            share = 1 if self.scale is TWO_POINT else 0.7 if self.scale is ROOMY else 0.4
-            n = pick.choice(
-                self.scale.lengths if is_first or pick.random() < share else SMALL.lengths
-            )
-        elif self.scale is TINY or pick.random() < 0.5:
-            n = pick.randint(0, 3 if self.scale is TINY else 10)
-        else:
-            n = int(math.exp(pick.uniform(0, pick.choice((3, 5, 7)))))
-        if limits.low is None and pick.random() < 0.2:
-            n = -n
-        n = max(n, self.floors.get(x, n))
-        if limits.admit(n):
-            return n
-        if limits.low is not None and n <= limits.low:
-            n = math.ceil(fraction(limits.low)) + pick.choice((0, 0, abs(n)))
-            n += n in limits.excluded
-        if limits.high is not None and n >= limits.high:
-            n = math.floor(fraction(limits.high))
-            n -= n in limits.excluded
-        return n
-
-    def _real(self, x: Var) -> Number:
-        limits = self.problem.limits[x]
-        if (
-            x is self.problem.tail.confidence
-            and limits.high is not None
-            and self.random.random() < 0.8
-        ):
-            shares = (fmpq(99, 100), fmpq(9, 10), fmpq(1, 2))
-            high = limits.high
-            return high if limits.admit(high) else high * self.random.choice(shares)
-        if self.scale is TWO_POINT:  # a radius is 1, and a margin or a rate is below that
-            unit = 1 if limits.admit(0) else fmpq(self.random.randint(1, 3), 4)
-            if limits.admit(unit) and self.random.random() < 0.9:
-                return unit
-        among = {SPARE: _MODERATE, CROWDED: _MODERATE[21:41]}.get(self.scale, ())
-        if moderate := list(filter(limits.admit, among)):
-            return self.random.choice(moderate)
-        for _ in range(8):
-            value = self._within(limits)
-            if limits.admit(value):
-                break
-        return value
-
-    def _within(self, limits: Limits) -> Number:
-        pick, value = self.random, self.drawer.scalar()
-        if limits.admit(value) and pick.random() < 0.8:
-            return value
-        if limits.low is None or limits.high is None:
-            if limits.low is None and limits.high is None:
-                return value
-            return limits.high - abs(value) if limits.low is None else limits.low + abs(value)
-        size = abs(value)
-        small = size if size <= 1 else fmpq(1) / size
-        share = fmpq(pick.randint(0, 20), 20) if pick.random() < 0.5 else small
-        return limits.low + (limits.high - limits.low) * pick.choice((share, 1 - share))
 
     def unmet(self, parts: list[Term]) -> Term | None:
         return next((part for part in parts if self.evaluator.of(part) < LIKELY), None)

@@ -59,7 +59,7 @@ class FormulaBuilder:
         self.is_step = horizon is not None  # of a process, so that its latest draw matters most
         self.random, self.draw = source.random, source.value
         self.parameters: dict[Var, Value] = {}
-        self.binders = 0
+        self.binders, self.is_continuous = 0, False
 
     def parameter(self, sort: Sort, value: Value = None, name: str = "parameter") -> Var:
         # Named by position, so that formulas of one shape are one term, and are compiled once.
@@ -274,7 +274,7 @@ class FormulaBuilder:
         if pick.random() < plain:
             return t
         knot = self.parameter(REAL, pick.choice(_KNOTS))
-        if pick.random() < smooth:
+        if pick.random() < (max(smooth, 0.35) if self.is_continuous else smooth):
             if self.source.ventures(0.4):
                 return self._spline(t, knot)
             return s.POW(s.SUB(t, knot), num(pick.choice((2, 2, 2, 2, 2, 3))))
@@ -285,11 +285,11 @@ class FormulaBuilder:
         if chance < 0.57:  # a ramp from 0 to 1
             ramp = s.MUL(self.parameter(REAL, pick.choice((1, 1, 2, 4))), s.SUB(t, knot))
             return s.MIN(s.MAX(ramp, num(0)), num(1))
-        if chance < 0.7:
+        if chance < 0.7 and not self.is_continuous:
             step = s.IF(s.LE(t, knot), self.parameter(REAL), self.parameter(REAL))
             return s.IND(s.LT(knot, t)) if pick.random() < 0.5 else step
         left, right = (self.parameter(REAL, pick.choice(_SLOPES)) for _ in range(2))
-        if chance < 0.8:
+        if chance < 0.8 and not self.is_continuous:
             return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
 
@@ -303,13 +303,24 @@ class FormulaBuilder:
         total = s.ADD(within, s.MUL(self.parameter(REAL, outer), beyond))
         return total if inner >= 0 else s.ADD(total, self.parameter(REAL, 8))
 
+    def _vector_field(self) -> tuple[Term, Var]:
+        """A matrix times the vector, whose entries may first be bent."""
+        x, j, (i, indices) = self.bound("x", VEC), self.bound("j", INT), self._indices()
+        matrix, scale = self.parameter(seq_of(VEC)), self.parameter(REAL, 1)
+        term = s.MUL(s.INDEX(s.INDEX(matrix, i), j), self.shape(s.INDEX(x, j), 0.6))
+        entry = s.MUL(scale, s.SUM(indices, lam(j, term)))
+        return lam(x, s.TABULATE(indices, lam(i, entry))), scale
+
     def formula(self, sort: Sort) -> tuple[Term, Var | None]:
         """Return a function of this sort, and the parameter that scales it if it is real."""
         if sort.args[1].is_a("dist") and self.random.random() < 0.4:  # it is sure of its choice
             choice, _ = self.formula(function(sort.args[0], sort.args[1].args[0]))
             x = self.bound("x", sort.args[0])
             return lam(x, s.UNIFORM(s.SINGLETON(choice(x)))), None
-        if sort.args[0].is_a("seq") and (self.source.prefers_trees or not self.length):
+        if self.is_continuous and sort is function(VEC, VEC):
+            return self._vector_field()
+        is_tree = (self.source.prefers_trees and not self.is_continuous) or not self.length
+        if sort.args[0].is_a("seq") and is_tree:
             x, result = self.bound("x", sort.args[0]), sort.args[1]
             is_learner = self.length and self.random.random() < (0.4 if self.length < 5 else 1)
             body = self._minimiser(x, result) if is_learner else None
@@ -329,6 +340,9 @@ class FormulaBuilder:
             if len(arguments) > 1 and self.random.random() < 0.3:
                 other = self.shape(self.combine(list(arguments)), 0.5)
                 body = s.ADD(body, s.MUL(self.parameter(REAL, self.random.choice(_SLOPES)), other))
+            elif self.is_continuous and self.source.ventures(0.3):
+                other = s.MUL(self.parameter(REAL), self.shape(self.combine(list(arguments)), 0.3))
+                body = self.random.choice((s.ADD, s.ADD, s.MAX))(body, other)
             if self.random.random() < 0.3:
                 body = s.ADD(body, self.parameter(REAL))
             factor = (

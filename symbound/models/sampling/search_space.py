@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import permutations
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, seq_of
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, function
 from symbound.kernel.terms import Num, Term, Var, sort_variables, subterms
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
@@ -24,13 +23,13 @@ from symbound.models.sampling.assumed_clauses import (
 from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
 from symbound.models.sampling.hints.assumed_optima import Optimum, optimum_in
-from symbound.models.sampling.hints.constant_bounds import limits_in, palettes_of
+from symbound.models.sampling.hints.constant_bounds import continuous_in, limits_in, palettes_of
+from symbound.models.sampling.hints.normalised_rows import Normalised, normalised_in
 from symbound.models.sampling.hints.switches import Switch, switches_in
 from symbound.models.sampling.hints.tail_claims import Tail, as_failure_rates, tail_of
 from symbound.numeric.rigorous import Number, rational, whole
 from symbound.numeric.truth import Value, attempt
 from symbound.syntax.statements import Example, Statement
-from symbound.terms.constructors import pointwise
 from symbound.terms.shapes import (
     conjuncts,
     deep_subterms,
@@ -194,14 +193,6 @@ class SearchSpace:
         return [sort for sort in self.sorts if sort in drawn and sort not in self.fixed.types]
 
     @cached_property
-    def differences(self) -> list[tuple[Var, Var]]:
-        """The vectors or matrices x and y such that an assumption speaks of x - y."""
-        tables = [x for x in self.drawn if x.sort in (VEC, seq_of(VEC))]
-        found = {t for part in self.parts for t in subterms(part)}
-        pairs = [(x, y) for x, y in permutations(tables, 2) if x.sort is y.sort]
-        return [pair for pair in pairs if pointwise(s.SUB, *pair) in found]
-
-    @cached_property
     def tail(self) -> Tail:
         return tail_of(self.claim, self.drawn, {x: self.limits[x] for x in self.unconstrained})
 
@@ -231,6 +222,11 @@ class SearchSpace:
     @cached_property
     def optima(self) -> list[Optimum]:
         return list(filter(None, (optimum_in(clause, self.drawn) for clause in self.clauses)))
+
+    @cached_property
+    def normalised(self) -> list[Normalised]:
+        found = filter(None, (normalised_in(clause, self.drawn) for clause in self.clauses))
+        return [each for each in found if each.table not in {r.table for r in self.recipes}]
 
     @cached_property
     def switches(self) -> dict[Var, list[Switch]]:
@@ -263,13 +259,6 @@ class SearchSpace:
         return {
             x: [c for c in found if x in c.term.free and defines.get(c, x) is x] for x in tables
         }
-
-    @cached_property
-    def inequalities(self) -> list[AssumedClause]:
-        """Those with a finite list of instances, other than the bounds that draws keep to."""
-        found = [c for c in self.clauses if c.body.symbol in (s.LE, s.LT) and c.is_finite]
-        tied = [c for c in found if any(x.sort.args for x in c.body.free - set(c.variables))]
-        return [c for c in tied if not limits_in(c, self.drawn)]
 
     @cached_property
     def tight(self) -> dict[Var, frozenset[Var]]:
@@ -314,6 +303,9 @@ class SearchSpace:
         limits = {x: Limits() for x in self.drawn}
         for x, found in filter(None, (limits_in(c, self.drawn) for c in self.clauses)):
             limits[x].narrow(found)
+        for f in set[Term]().union(*map(continuous_in, self.clauses)):
+            if isinstance(f, Var) and f in limits:
+                limits[f].is_continuous = True
         return limits
 
     def is_constant_bound(self, part: Term) -> bool:

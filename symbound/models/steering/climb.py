@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import fmpq
 
@@ -16,6 +17,7 @@ from symbound.models.judge import (
     glance,
 )
 from symbound.models.literals import rebuilt
+from symbound.models.sampling.construction import is_equation
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import Model
 from symbound.models.steering.distance import SLACK, Distance, gain
@@ -33,32 +35,25 @@ _TRUSTED = 3  # after so many checks are passed, a move that changes nothing oft
 
 
 class Climb:
-    """It starts from the model that `generator` has left in its evaluator.
+    """It starts from the model that `generator` has left in its evaluator."""
 
-    With a `penalty`, it may break assumed inequalities on its way, at so much for each shortfall.
-    """
-
-    def __init__(self, generator: Generator, distance: Distance, penalty: float = 0) -> None:
+    def __init__(self, generator: Generator, distance: Distance) -> None:
         self.generator, self.measure = generator, distance
         self.problem, self.evaluator = generator.problem, generator.evaluator
         self.random, self.budget = generator.random, self.evaluator.budget
-        self.payoffs, self.repairer, self.penalty = (
-            Payoffs(self.random),
-            Repairer(generator),
-            penalty,
-        )
+        self.payoffs, self.repairer = Payoffs(self.random), Repairer(generator)
         self.neighbours = Neighbours(generator, self.payoffs)
-        self._soft = self.problem.inequalities if penalty else []
-        self.repairer.clauses = [c for c in self.problem.clauses if c not in self._soft]
         self.longest_step, self.breadth = _LONGEST_STEP, ASSUMPTION_BREADTH
         self._claim_work = self._check_work = 0.0  # lately
-        self._is_stalled = self._is_lost = self._is_unchecked = False
+        self._is_stalled = self._is_lost = self._is_unchecked = self._slides = False
         spent = self.budget.spent
         self.distance = self._distance()
         self.cost = self._claim_work = self.budget.spent - spent
         self.model = self._current(Model({}, {}))
         self._checked = self.distance, self.model  # the latest that met the assumptions
         self._passes = 0  # checks in a row
+        # A move of these breaks an equation, and until that is mended its distance means nothing.
+        self._balanced: set[Var] = set()
 
     def run(self, work: float) -> bool:
         """Move to the nearest model that this much work finds. Whether it breaks the claim."""
@@ -100,6 +95,30 @@ class Climb:
                 if self.random.random() < 0.4:
                     self.distance, self.model = self._checked = record, best
                 self._leap()
+                if self._slides and self.slide() and self.distance == 0:
+                    return
+
+    def slide(self) -> bool:
+        """Move all its real numbers together, and say if that paid. If so, it follows each leap."""
+        from symbound.models.steering.gradient_projection import Slide
+
+        variables = [x for x in self.neighbours.varied if not self.problem.limits[x].choices]
+        self.budget.work, self._slides = 10 * _STAGE_WORK, False
+        with suppress(Undefined, Unknown):
+            self._load(self.model)
+            slide = Slide(self.problem, self.measure, variables, self.random)
+            slide.run(_STAGE_WORK)
+            for _ in slide.endings() if gain(self.distance, slide.distance) > 0.003 else ():
+                self.generator.restore(set(variables))
+                is_met = self.repairer.mend(set(), {}, self.repairer.unmet({}))
+                distance = self._distance() if is_met else math.inf
+                if distance < self.distance and (distance or self._is_broken()):
+                    self.distance, self.model = self._checked = distance, self._current(self.model)
+                    self._slides = True
+                    if slide.distance or not distance:
+                        break
+        self._load(self.model)
+        return self._slides
 
     def _leap(self) -> None:
         for _ in range(_LEAP_TRIES):
@@ -206,6 +225,7 @@ class Climb:
         if any(new > n for new, n in sizes) and not is_leap:  # a larger model is slower
             furthest = max(0, min(furthest, self.distance - 0.004 * (self.distance + SLACK)))
         is_checked_first = self._check_work < self._claim_work / 2 or pick.random() < 0.15
+        is_checked_first |= bool(moved & self._balanced)
         self._is_unchecked = False
         distance = None if is_checked_first else self._distance()
         if distance is not None and distance > furthest:
@@ -217,6 +237,7 @@ class Climb:
         before = checked.values if self.evaluator.sizes == checked.sizes else {}
         unmet = self.repairer.unmet(before)
         self._passes = 0 if unmet else self._passes + 1
+        self._balanced |= unmet.term.free if unmet and is_equation(unmet) else set()
         if unmet and checked is not old:
             self.distance, self.model = self._checked
             return math.inf
@@ -231,7 +252,6 @@ class Climb:
         evaluator, spent = self.evaluator, self.budget.spent
         evaluator.breadth = CLAIM_BREADTH
         distance = self.measure.of(self.problem.claim)
-        distance += self.penalty * sum(map(self.measure.shortfall, self._soft))
         self._claim_work += (self.budget.spent - spent - self._claim_work) / 8
         if MONTE_CARLO in evaluator.methods:
             evaluator.methods.discard(MONTE_CARLO)

@@ -14,8 +14,8 @@ from symbound.kernel.terms import Term, lam, num
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
+from symbound.models.evaluation.loops.forall_exists import every_point
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
-from symbound.models.sampling.assumed_clauses import AssumedClause
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.places import rounded
@@ -74,8 +74,8 @@ class Distance:
             return self.of(body, wanted, depth)
         if (combination := recognition.combined(formula)) and not wanted:
             k, p, rest = combination
-            if points := evaluator.keys(p.sort.args[0]):
-                evaluator.values |= {k: len(points), p: Seq(dict(enumerate(points, 1)), points[0])}
+            if every := every_point(evaluator, k, p):
+                evaluator.values |= every
                 return self.of(rest, wanted, depth)
         with attempt():
             truth = evaluator.of(formula)
@@ -84,16 +84,6 @@ class Distance:
             if symbol in (s.LE, s.LT):
                 return self._between(*(args[::-1] if wanted else args))
         return 1.0
-
-    def shortfall(self, clause: AssumedClause) -> float:
-        """By how much a finite clause about an inequality fails, in all its instances together."""
-        evaluator, total = self.evaluator, 0.0
-        for given in clause.instances(evaluator):
-            if evaluator.of(clause.body, given) < LIKELY:
-                low, high = (approximate(evaluator.of(side, given)) for side in clause.body.args)
-                size = abs(low) + abs(high) if low * high > 0 else 1 + abs(low - high)
-                total += 0.01 + abs(low - high) / size
-        return total if math.isfinite(total) else 1
 
     def settles(self, formula: Term, wanted: bool, pick: random.Random) -> bool:
         """Whether a walk over numbers finds those that an `exists` asks for, if it is `wanted`.
@@ -159,6 +149,8 @@ class Distance:
             low, high = math.log(low), math.log(high)
         if low > 0 or high < 0:
             return 0.99 * _squashed(abs(math.log(abs(high)) - math.log(abs(low))))
+        if low < 0 < high and not (lower.free and upper.free):  # the other side must pass 0 first
+            return 0.99 + 0.01 * _squashed(high - low)
         return _squashed(high - low) if low < 0 or not lower.free else 1.0
 
 

@@ -15,7 +15,7 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.evaluation.inspection.symmetry import fingerprint
 from symbound.models.judge import ASSUMPTION_BREADTH, CLAIM_BREADTH
-from symbound.models.sampling.families import Family, FamilyGenerator
+from symbound.models.sampling.patterns.families import Family, FamilyGenerator
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import Distance, gain

@@ -152,8 +152,11 @@ class Neighbours:
 
     def _scalar(self, x: Var, old: Number) -> Number:
         pick, limits = self.random, self.problem.limits[x]
+        poles = [end for end in limits.excluded if end]  # a discount matters by how near it is to 1
         for _ in range(6):
-            if x.sort is REAL:
+            if x.sort is REAL and poles and pick.random() < 0.4:
+                new = poles[-1] + self._real(old - poles[-1])
+            elif x.sort is REAL:
                 new = self._real(old)
             else:
                 scaled = round(approximate(old) * 2 ** pick.uniform(-1, 1.5)) if old < 1e9 else 1

@@ -19,7 +19,7 @@ class Repairer:
 
     def __init__(self, generator: Generator) -> None:
         self.generator, self.problem, self.random = generator, generator.problem, generator.random
-        self.evaluator, self.clauses = generator.evaluator, generator.problem.clauses
+        self.evaluator = generator.evaluator
         self._tries: Counter[object] = Counter()
         self._wins: Counter[object] = Counter()
 
@@ -28,7 +28,7 @@ class Repairer:
         values, fixed = self.evaluator.values, self.problem.fixed.values
         same = {x for x, value in before.items() if values[x] is value}
         same |= {x for x, given in fixed.items() if getattr(given, "free", same) <= same}
-        for clause in self.clauses:
+        for clause in self.problem.clauses:
             if not (before and clause.term.free <= same) and not self._holds(clause):
                 return clause
         return None

@@ -21,8 +21,9 @@ from symbound.models.steering.linearised import solve_for
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.terms.shapes import summands
 
-_WORK, _LADDER_WORK = 50_000, 700_000
+_WORK, _SLIDING_WORK, _LADDER_WORK = 50_000, 120_000, 700_000
 _MOST_STARTS, _PROGRAMMES = 6, 3
+_SLIDES = 2  # that may gain nothing, before no more starts get one
 _LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
 _COSTLY_START = 10_000  # work for the claim, which counts as much as any distance
 
@@ -53,18 +54,23 @@ class Strategies:
         """Climb from the tightest of a few models. A long climb goes on for as long as it pays."""
         pick, budget, climbs = self.random, self.evaluator.budget, list[Climb]()
         distance, limit = self._measure(0.4, 0.4), budget.spent + work // 4
-        is_soft = is_long and self.problem.inequalities and pick.random() < 0.35
-        penalty, (judgement, generator) = pick.choice((0.1, 0.3, 1)) if is_soft else 0, start
-        for left in reversed(range(pick.randint(1, _MOST_STARTS))):
+        share = 0.25 if self.problem.is_about_chance else 0.7
+        slides = _SLIDES * (is_long and not self.problem.optima and pick.random() < share)
+        judgement, generator = start
+        for left in reversed(range(_MOST_STARTS if slides else pick.randint(1, _MOST_STARTS))):
             if judgement.result in FAILURES:
                 return judgement
-            if judgement.result in (Finding.HELD, penalty and Finding.UNMET):
+            if judgement.result is Finding.HELD:
                 budget.work = _WORK
                 with suppress(Undefined, Unknown):
-                    climbs.append(Climb(generator, distance, penalty))
+                    climbs.append(climb := Climb(generator, distance))
                     if keeps_sizes:
-                        climbs[-1].neighbours.hold_sizes()
-            if not left or budget.spent > limit:
+                        climb.neighbours.hold_sizes()
+                    if slides and not climb.slide():
+                        slides -= 1
+                    if slides and climb.distance == 0:
+                        return self._glance(_LADDER_WORK)
+            if not left or budget.spent > limit + _SLIDING_WORK * bool(slides):
                 break
             judgement, generator = draw()
         if not climbs:

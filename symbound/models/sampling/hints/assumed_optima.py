@@ -1,13 +1,14 @@
 """Assumptions which say that some variables minimise a cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import REAL, VEC, function
-from symbound.kernel.terms import Term, Var, num, substitute
+from symbound.kernel.sorts import INT, REAL, VEC, function
+from symbound.kernel.terms import Term, Var, fresh, lam, num, substitute
 from symbound.models.evaluation.values import is_flat
 from symbound.models.sampling.assumed_clauses import AssumedClause
+from symbound.models.sampling.hints.normalised_rows import normalised_in
 from symbound.terms.shapes import is_call, unfolded
 
 
@@ -23,6 +24,8 @@ class Optimum:
     allowed: Term
     learner: Var | None = None
     sample: Var | None = None
+    sphere: Term | None = None  # the assumption, if it is about the unit vectors
+    stationary: AssumedClause | None = None  # then, that the cost is level along the sphere
 
     @property
     def built(self) -> tuple[Var, ...]:
@@ -59,7 +62,22 @@ def optimum_in(clause: AssumedClause, drawn: list[Var]) -> Optimum | None:
                 continue
             names = {x: y(sample) if sample else y for x, y in zip(rivals, chosen, strict=True)}
             if substitute(other, names) is own and not sample:
-                return Optimum(chosen, substitute(cost, names), substitute(allowed, names))
+                found = Optimum(chosen, substitute(cost, names), substitute(allowed, names))
+                return _on_a_sphere(found, clause) or found
             if substitute(other, names) is own and len(chosen) == 1:
                 return Optimum(rivals, cost, allowed, chosen[0], sample)
     return None
+
+
+def _on_a_sphere(optimum: Optimum, clause: AssumedClause) -> Optimum | None:
+    """A quadratic cost is level at u if it is the same after opposite steps along a tangent."""
+    u, i, j = optimum.unknowns[0], fresh("i", INT), fresh("j", INT)
+    unit = normalised_in(AssumedClause(optimum.allowed), [u])
+    if not (unit and unit.is_unit and len(optimum.unknowns) == 1):
+        return None
+    tangent = s.SUB(s.IND(s.EQ(i, j)), s.MUL(s.INDEX(u, j), s.INDEX(u, i)))
+    ends = (s.SEQUENCE(lam(i, step(s.INDEX(u, i), tangent))) for step in (s.ADD, s.SUB))
+    level = s.EQ(*(substitute(optimum.cost, {u: end}) for end in ends))
+    return replace(
+        optimum, sphere=clause.term, stationary=AssumedClause(level, (j,), (unit.places,))
+    )

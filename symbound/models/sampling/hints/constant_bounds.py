@@ -1,15 +1,17 @@
-"""The constants that a statement keeps its numbers and entries to."""
+"""What a statement keeps its values to: constants for numbers, and continuity for functions."""
 
+from collections import Counter
 from contextlib import suppress
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import REAL
-from symbound.kernel.terms import Num, Term, Var, num, sort_variables, subterms
+from symbound.kernel.sorts import REAL, VEC
+from symbound.kernel.terms import Num, Term, Var, fresh, num, sort_variables, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Listed
 from symbound.models.sampling.assumed_clauses import AssumedClause, Limits, entry_of
 from symbound.numeric.rigorous import EXACT, Number, rational
 from symbound.numeric.truth import Undefined, Unknown, Value
+from symbound.terms.folding import put
 from symbound.terms.shapes import deep_subterms, is_call, uncast
 
 
@@ -65,6 +67,22 @@ def limits_in(clause: AssumedClause, drawn: list[Var]) -> tuple[Var, Limits] | N
     is_known = isinstance(table, Var) and table in drawn
     is_exact = all(type(end) in EXACT for end in ends)
     return (table, found) if isinstance(table, Var) and is_known and is_every and is_exact else None
+
+
+def continuous_in(clause: AssumedClause) -> set[Term]:
+    """The functions whose values at two points it ties to how those points lie.
+
+    Convexity, smoothness and Lipschitz conditions are such. Sampled points often miss a jump.
+    """
+    if is_call(clause.body, s.HAS_DERIV):
+        return {clause.body.args[0].head}
+    points = {x for x in clause.variables if x.sort in (REAL, VEC)}
+    calls = [t for t in subterms(clause.body) if isinstance(t.head, Var) and t.free & points]
+    calls = [t for t in calls if t.args and not t.loose]
+    rest = put(clause.body, {t: fresh("y", t.sort) for t in calls})
+    counts = Counter(t.head for t in set(calls))
+    is_tied = is_call(clause.body, s.LE) and points & rest.free
+    return {f for f, count in counts.items() if count > 1 and is_tied}
 
 
 def palettes_of(assumptions: list[Term], terms: list[Term]) -> list[list[Number]]:

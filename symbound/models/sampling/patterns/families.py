@@ -12,9 +12,10 @@ from symbound.kernel.terms import Term, Var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging
 from symbound.models.evaluation.values import Listed
-from symbound.models.sampling.generate import SMALL, Generator
+from symbound.models.sampling.generate import Generator
+from symbound.models.sampling.patterns.plain_values import PlainDrawer
 from symbound.models.sampling.places import rounded
-from symbound.models.sampling.plain_values import PlainDrawer
+from symbound.models.sampling.scales import SMALL
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import Number, approximate, fraction
 from symbound.numeric.truth import LIKELY, Unknown, Value

@@ -1,0 +1,1 @@
+"""Plain models with a pattern, which can be built at any size."""
