@@ -163,3 +163,9 @@ def test_a_slide_follows_the_edge_of_the_assumptions(bound, is_false):
     )
     climbs = (Climb(each, Distance(each.evaluator, False)) for each in drawn(problem, 6))
     assert any(climb.slide() and climb.distance == 0 for climb in climbs) == is_false
+
+
+def test_a_supremum_over_the_sphere_is_sought_along_a_vector():
+    text = "fix v: vec  show sup[w in {u in all : norm(2, u) = 1}] dot(2, w, v) = norm(2, v)"
+    trials = Survey(statement(text), Fixed(), 0).trials(range(8), Budget())
+    assert Finding.DOUBTFUL not in {trial.result for trial in trials}

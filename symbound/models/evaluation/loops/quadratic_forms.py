@@ -21,7 +21,16 @@ from symbound.models.evaluation.environment import Environment, Frame, Scope
 from symbound.models.evaluation.inspection.ranging import Quantified
 from symbound.models.evaluation.values import LazySeq, Seq
 from symbound.numeric.rigorous import EXACT, Lifted, Number, rational
-from symbound.numeric.truth import FALSE, TRUE, UNKNOWN, Truth, Unvectorised, Value, attempt
+from symbound.numeric.truth import (
+    FALSE,
+    TRUE,
+    UNKNOWN,
+    Truth,
+    Unknown,
+    Unvectorised,
+    Value,
+    attempt,
+)
 from symbound.terms.functions import Function
 from symbound.terms.shapes import conjuncts, is_call, unfolded
 
@@ -33,6 +42,8 @@ Coefficients = dict[tuple[int, int], Number]
 
 def unit_vector(direction: Sequence[float], denominator: int = _DENOMINATOR) -> list[Number]:
     """A rational point on the unit sphere, near this direction, by stereographic projection."""
+    if not all(abs(x) < 1e300 for x in direction):
+        raise Unknown("a number is too large")
     pole = max(range(len(direction)), key=lambda k: abs(direction[k]))
     scale = math.hypot(*direction) + abs(direction[pole]) or 1
     flat = [_short(x / scale, denominator) * (k != pole) for k, x in enumerate(direction)]

@@ -19,6 +19,7 @@ from symbound.models.evaluation.environment import (
     Scope,
 )
 from symbound.models.evaluation.loops.binder_parts import compile_binder
+from symbound.models.evaluation.loops.quadratic_forms import unit_vector
 from symbound.models.evaluation.quantifiers import (
     on_cover,
     positions,
@@ -136,7 +137,7 @@ def _directions(v: Value) -> Iterator[Seq]:
 
 
 def _last_along(members: Described, direction: Seq) -> Iterator[Seq]:
-    """The last multiples of a vector, either way, that are in a bounded set around 0."""
+    """The last multiples of a vector, either way, in a bounded set around 0 or the unit sphere."""
 
     def at(t: Number) -> Seq:
         return Seq({i: t * x for i, x in direction.entries.items()}, t * direction.default)
@@ -146,6 +147,10 @@ def _last_along(members: Described, direction: Seq) -> Iterator[Seq]:
             return members.contains(at(t)) is TRUE
         return False
 
+    if not holds(0) and direction.entries:
+        unit = unit_vector(list(map(approximate, direction.entries.values())), 2**_FINE_HALVINGS)
+        direction = Seq(dict(zip(direction.entries, unit, strict=True)), 0)
+        yield from map(at, filter(holds, (1, -1)))
     for end in (_FAR_ALONG, -_FAR_ALONG) if holds(0) else ():
         if not holds(end):
             yield at(bisect(holds, 0, end, _middle, _FINE_HALVINGS)[0])
