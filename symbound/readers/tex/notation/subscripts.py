@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import Tokens
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import MAYBE_RANDOM, Declarations, varying_key
+from symbound.readers.tex.notation.said_of_names import Declarations, varying_key
 from symbound.readers.tex.tokens import spelling
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -28,9 +28,7 @@ _LAW = r"(?:\\sim(?:\\math[a-z]+)?[DPp](?:\^[mn])?)?"
 
 def varies_with_any_draw(name: str, declared: Declarations | None = None) -> bool:
     """Whether it may depend on what a mean draws, though it does not show that."""
-    is_said = declared is not None and (
-        declared.says(name, "random") or declared.says(name, MAYBE_RANDOM)
-    )
+    is_said = declared is not None and declared.says(name, "random")
     return is_said or bool(re.search("hat|bar|tilde", name))
 
 
