@@ -89,6 +89,7 @@ NOTED = [
     (r"a \le b \] " + r"$a$, " * 30 + r"\[ a \le \frac{b}{r}", "`r` stands in no other formula"),
 ]
 CUSTOMARY = [
+    r"\sum_{i \ge 1} \sum_{j=1}^i q^i = \sum_{j \ge 1} \sum_{i \ge j} q^i",
     r"\sum_{i \in V, z_i < 0} d_i \le \sum_{i \in V} d_i",
     r"L(w) + 1 = \mathbb{E}[l(w) + 1]",
     r"q_i = \frac{w_i}{\sum_{i=1}^n w_i}",

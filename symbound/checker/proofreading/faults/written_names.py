@@ -73,6 +73,6 @@ def big_operators(tokens: Tokens) -> Iterator[WrittenOperator]:
             scripts[script] = (first + is_braced, body - is_braced)
         variable, end = scripts.get("_", (start, start))
         sign = text_at(tokens, variable + 1) if end > variable + 1 else "in"
-        if is_plain_name(tokens[variable].text) and sign in ("=", "in", ">="):
+        if is_plain_name(tokens[variable].text) and sign in ("=", "in"):
             ends = ((variable + 2, end), scripts["^"]) if sign == "=" and "^" in scripts else ()
             yield WrittenOperator(start, variable, ends, body)
