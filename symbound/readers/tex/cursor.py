@@ -156,13 +156,18 @@ class Cursor:
             return
         closer = group_end(self.tokens[:-1], self.position + 1) - 1
         first = self.position + 2
-        while first < closer and self.tokens[first].text != "_":
+        while first < closer and not self._starts_an_index(first):
             first = group_end(self.tokens, first)
         end = first
         while end < closer and self.tokens[end].text in ("_", "^"):
             end = group_end(self.tokens, end + 1)
         if first < end == closer:
             self.tokens.insert(first, self.tokens.pop(closer))
+
+    def _starts_an_index(self, position: int) -> bool:
+        """Whether a subscript starts here, or a superscript that is a round and no power."""
+        above = [token.text for token in self.tokens[position : position + 3] if token.text != "{"]
+        return above[:1] == ["_"] or above[:2] in (["^", "t"], ["^", "("], ["^", "*"])
 
     def _refuse_bare_word(self) -> None:
         """Refuse `ln x`, which TeX reads as l·n·x although its author meant a logarithm."""

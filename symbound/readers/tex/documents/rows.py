@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from symbound.readers.tex.chains import rows_of
-from symbound.readers.tex.cursor import FONTS, WORDS
-from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, outer_positions
+from symbound.readers.tex.cursor import FONTS, WORDS, is_letter
+from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, closing, outer_positions
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import (
     THIN,
@@ -17,12 +17,14 @@ from symbound.readers.tex.tokens import (
     group_end,
     simplify,
     spelling,
+    text_at,
     usual_spelling,
 )
 from symbound.support.errors import InputError
 
 DEFINES, DOLLAR = ":=", "¤"
 _REMARK = re.compile(r"\W*(for|if|since|because|by|as|whe(re|n)|with|using)", re.IGNORECASE)
+_WORD, _PROPER_NAME = re.compile("[a-z]{4}"), re.compile("[A-Z][a-z]{3}")
 MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
 UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _COMPARISONS = {*RELATIONS, DEFINES, "=:", *MATRIX_ORDERS, *UP_TO_A_CONSTANT}
@@ -37,6 +39,7 @@ _SIGNS = ("+", "-", "*", "/")
 _SAME = dict.fromkeys(commands("coloneqq coloneq triangleq doteq"), DEFINES)
 _SAME |= dict.fromkeys(commands("eqqcolon eqcolon"), "=:")
 _SAME |= dict.fromkeys(commands("textup textnormal textit textsf textsc emph hbox"), r"\text")
+_SAME |= dict.fromkeys(commands("textmd textsl texttt"), r"\text")
 _SAME |= {r"\Vert": r"\|", r"\parallel": r"\|", "‖": r"\|", r"\colon": ":"}
 _SAME |= {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\mathrm", r"\Bbb": r"\mathbb"}
 _BARE = {
@@ -65,6 +68,7 @@ class _Run:
     sides: list[list[TexToken]] = field(default_factory=lambda: [[]])
     relations: list[TexToken] = field(default_factory=list)
     doubtful: set[int] = field(default_factory=set)
+    unclosed: set[int] = field(default_factory=set)  # the sides that lack a closing bracket
     is_indented: bool = False  # it starts after an `&`, as each of a list of equations does
     is_premise: bool = False
     is_consequence: bool = False
@@ -191,7 +195,8 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
             remarks.append(
                 [token._replace(text=r"\text"), *tokens[start : group_end(tokens, start)]]
             )
-    for cells in rows_of(tokens):
+    rows = list(rows_of(tokens))
+    for number_of_row, cells in enumerate(rows):
         row: list[TexToken] = []
         try:
             for number, cell in enumerate(cells):
@@ -204,11 +209,16 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
                 row += part
         except InputError:
             row = [t._replace(text="&") for cell in cells for t in cell[:1]]
+        if runs[-1].relations and (length := _length_of_reason(row)):
+            remarks.append(row[:length])
+            row = row[length:]
         if spelling(row) in _AND_SO_ON:
             runs.append(_Run())
         elif row:
             if runs[1:] and not runs[-1].sides[0] and row[0].text in _SIGNS:  # the dots were terms
                 runs[-2].doubtful.add(len(runs[-2].relations))
+            later = [token for each in rows[number_of_row:] for cell in each for token in cell]
+            _give_up_on_brackets(runs[-1], row, later)
             remarks += _add_row(
                 runs, row, is_indented=(len(cells) > 1 and not cells[0]) or "multline" in kind
             )
@@ -225,6 +235,22 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         if relation.text in _COMPARISONS
     ]
     return steps, remarks
+
+
+def _length_of_reason(row: Tokens) -> int:
+    """That of the `(Jensen)` or `(x > 0)` that stands before the relation which opens a row."""
+    is_text = row[0].text in WORDS and text_at(row, 2) == "(" if row else False
+    end = closing(row, int(is_text)) + 1 if is_text or text_at(row, 0) == "(" else 0
+    if not end or end >= len(row) or row[end].text not in _COMPARISONS:
+        return 0
+    inside = row[1 : end - 1]
+    is_statement = any(_is_relation(inside[k]) for k in outer_positions(inside))
+    letters = "".join(" " * bool(t.gap) + (t.text if is_letter(t.text) else " ") for t in inside)
+    has_words = any(t.text in WORDS and text_at(inside, k + 1) == "{" for k, t in enumerate(inside))
+    has_words &= _WORD.search(letters) is not None and not {"_", "("} & {
+        t.text for t in inside[-2:]
+    }
+    return end * bool(is_text or is_statement or has_words or _PROPER_NAME.match(letters.strip()))
 
 
 def _close_up(run: _Run) -> None:
@@ -246,7 +272,16 @@ def _keeping_dollars(cell: Tokens) -> Tokens:
     return kept
 
 
+def _give_up_on_brackets(run: _Run, row: list[TexToken], later: Tokens) -> None:
+    """A bracket that the display never closes ends with its row, and so spoils one side only."""
+    if row[0].text in _COMPARISONS and (depth := _depth(run.sides[-1])) > 0 <= _depth(later):
+        run.sides[-1] += [run.sides[-1][-1]._replace(text="}")] * depth
+        run.unclosed.add(len(run.relations))
+
+
 def _problem(run: _Run, step: int) -> str:
+    if run.unclosed & {step, step + 1}:
+        return "a bracket on one side of this step is not closed"
     if run.doubtful & {step, step + 1}:
         return "it is not clear where a side of this step starts or ends"
     return (

@@ -291,10 +291,10 @@ class BoundVariableReader(AtomReader):
                     members = tree.infix("..", low, self.read_apart(top))
                 case tree.Binary("in", tree.Name(name), members) if not top:
                     pass
-                case tree.Chain((low, tree.Name(name), high), ("<=", "<=")) if (
+                case tree.Chain((low, tree.Name(name), high), ("<=", "<=" | "<" as sign)) if (
                     name in marks.INDEX_LETTERS and not top
                 ):
-                    members = tree.infix("..", low, high)
+                    members = tree.infix("..", low, marks.plus(high, -(sign == "<")))
                 case tree.Chain(operands) if is_extreme and not (top or waiting or bindings):
                     subject = operands[len(operands) == 3 or not free_names(operands[0])]
                     if marks.word_of(subject) == marks.NORM:  # a ball, round `x^*` or round 0

@@ -20,7 +20,7 @@ _FONTS = re.compile(r"\\(math[a-z]+|text[a-z]*|operatorname|rm)")
 _DEVIATIONS = (tree.Name("sigma"), tree.Name("s"))  # some write N(mu, sigma)
 _DEFAULT_LAW = re.compile(r"(?P<drawn>[^|]+)\\sim(\\math[a-z]+)?[DP](\^\w)?")
 _USUAL_LAWS = tuple(map(tree.Name, ("D", "P", "calD", "calP")))
-_EVENTS = (*"ABCE", "calE")
+_EVENTS = (*"ABCEG", "calE")
 _SHAPED = re.compile(r"(bf|bb|cal).*|[A-Z].*|ones|zeros")
 
 

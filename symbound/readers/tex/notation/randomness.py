@@ -33,7 +33,9 @@ _FILTRATION = rf"\\math(cal|scr)[FH]_{_TIME}|F_t(-1)?"
 _GIVEN = rf"({_FILTRATION}|([XYZpwxyz]|\\theta)(_{_TIME}|\^\(?[kt]\)?)?|\\[lc]?dots)"
 _PAST = re.compile(rf"t(-1)?|\|{_GIVEN}(,{_GIVEN})*")
 ADAPTED = {"x", "w", "theta", "bfx", "bfw", "bftheta"}  # the iterates, which the past may determine
-_SUMMED = re.compile(r"\\sum(?:\^\{?\w\}?)?_\{([a-z])=")
+_SUMMED = re.compile(
+    r"\\(?:sum|min|max|inf|sup)(?:\^\{?\w\}?)?_\{(?:\\(?:math)?(?:bf|bm|boldsymbol)\{)?\\?([a-z]+?)\}?(?:=|in)"
+)
 
 
 def random_names(
@@ -74,6 +76,9 @@ def random_names(
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
+    presumed |= {n for n in plain & outside if f"{n}hat" in inside}  # it is what is estimated
+    if not inside.isdisjoint("XYZ"):
+        presumed |= {n for n in plain & {"b", "c"} if not says(n, UNCLEAR)}
     presumed |= {n for n in _constant_sequences(formulas[0]) if not says(n, UNCLEAR)}
     presumed -= said | fixed | {n for n in doubtful if "star" not in n}
     shown: set[str] = set()
@@ -168,10 +173,9 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
     unaveraged: dict[str, set[str]] = {}
     for subject, value in equations(facts):
         names = marks.free_names(value) - marks.free_names(subject)
-        # The names of an unknown term include those that it sums over.
-        names -= {n for e in within(value) for n in _SUMMED.findall(head_of(e))} & _only_unknown(
-            value
-        )
+        # The names of an unknown term include those that it sums or optimises over.
+        summed = {n for e in within(value) for n in _SUMMED.findall(head_of(e))}
+        names -= {font + n for n in summed for font in ("", "bf")} & _only_unknown(value)
         hidden.setdefault(head_of(subject), set()).update(names)
         outside = {head_of(e) for e in outside_means(value)}
         outside |= {

@@ -14,8 +14,11 @@ _COMMANDS = re.compile("log|ln|exp|(arg)?m(in|ax)|sup|inf|Pr")
 # Any other run of letters is a product, unless it is long and can be pronounced.
 _NAMES = re.compile(
     r"[Tt]r|Re|Im|KL|TV|[UL]CB|ERM|OPT|MSE|Var|Cov|Reg|Rad|err|sgn|sin|cos|det|dim|vol"
+    r"|VC(dim|D)?"
     r"|(?=.{4})[A-Z]?[a-z]*[aeiou][a-z]*"
 )
+_EVENT = re.compile("(?=.{4})([A-Z]?[a-z]*[aeiou][a-z]+)+")
+_METHOD = re.compile(rf"[A-Z]{{3,5}}|Alg|{_EVENT.pattern}")
 _SYNONYMS = dict.fromkeys(DOTS, r"\dots") | dict.fromkeys(commands("searrow nearrow"), r"\to")
 _SYNONYMS |= {r"\dag": r"\dagger", r"\varnothing": r"\emptyset", r"\complement": "c"}
 # Packages that are not read, such as physics and commath, agree on these.
@@ -31,7 +34,7 @@ _GREEK_OPERATORS = {
 _OF_ONE_ARGUMENT = commands("exp log ln")
 _ROUND_GRADIENT = re.compile(
     r"(\\(?P<accent>hat|tilde) (?:\{ (?=\\nabla \}))?)?\\nabla (?(accent)(\} )?)"
-    r"_ ([kst]|\{ [kst] ([-+] 1 )?\}) ($|[-+*,})\]]|\\(\||rangle|rVert)|\^ (\{ )?(T |\\top))"
+    r"_ ([kst]|\{ [kst] ([-+] 1 )?\}) ($|[-+*,})\]=<>:]|\\(\||rangle|rVert)|\^ (\{ )?(T |\\top))"
 )
 _OPENS_ARGUMENT = ("(", "[", r"\{", "_", "^")
 
@@ -93,6 +96,30 @@ def _word(tokens: Tokens, start: int) -> Respelling | None:
         return [first._replace(text=f"\\{word}")], end
     if is_whole and _NAMES.fullmatch(word) and not word.endswith(("log", "exp")):
         return [*_like(first, r"\mathrm", "{"), *tokens[start:end], *_like(first, "}")], end
+    return None
+
+
+def _word_as_argument(tokens: Tokens, start: int) -> Respelling | None:
+    """The name of a method in `R_T(UCB)`, or of an event in `\\Pr(Not\\ Found)`."""
+    before = [text_at(tokens, start - k) for k in (3, 2, 1)]
+    if before[2] not in ("(", "[", "|") or not is_letter(tokens[start].text):
+        return None
+    end = next((k for k in range(start, len(tokens)) if not is_letter(tokens[k].text)), start)
+    pattern = _METHOD if before[0] == "_" and before[1] in "tTn" else _EVENT
+    if text_at(tokens, end) not in (")", "]") or not pattern.fullmatch(spelling(tokens[start:end])):
+        return None
+    return [
+        *_like(tokens[start], r"\mathrm", "{"),
+        *tokens[start:end],
+        *_like(tokens[end], "}"),
+    ], end
+
+
+def _natural_base(tokens: Tokens, start: int) -> Respelling | None:
+    texts = [text_at(tokens, start + k) for k in range(5)]
+    for spelt in ([r"\log", "_", "e"], [r"\log", "_", "{", "e", "}"]):
+        if texts[: len(spelt)] == spelt:
+            return [tokens[start]._replace(text=r"\ln")], start + len(spelt)
     return None
 
 
@@ -182,4 +209,14 @@ def _loose_list(tokens: Tokens, start: int) -> Respelling | None:
     return None
 
 
-_RULES = (_word, _package_command, _greek_operator, _indicator, _gradient, _argument, _loose_list)
+_RULES = (
+    _word,
+    _word_as_argument,
+    _natural_base,
+    _package_command,
+    _greek_operator,
+    _indicator,
+    _gradient,
+    _argument,
+    _loose_list,
+)

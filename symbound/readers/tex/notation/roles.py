@@ -39,6 +39,7 @@ _POINTS = {font + letter for font in ("", "bf") for letter in (*"wxyz", "theta")
 _CHOICES = frozenset("aijkAIJ")
 _SCALES = (*"abcdmC", "mu", "tau")
 _AT_AN_INDEX = [(tree.Name(letter),) for letter in "aij"]
+_AT_AN_EXAMPLE = [[tree.Name(letter)] for letter in "ij"]
 _MAY_BE_ROWS = ("lambda", "alpha", "delta", "epsilon", "varepsilon")
 USUAL_ITERATES = {*"uvwxyz", "theta", "beta"}
 CAPITAL = re.compile(r"(bf)*([A-Z]|Sigma|Lambda|Phi|Gamma|Pi|Psi)")
@@ -144,6 +145,10 @@ class Roles:
             return True  # as in `p(1 - p)`, whatever else `p` has stood for
         if isinstance(head, tree.Index) and head == _transposed(factors_of(argument)[-1]):
             return True  # as in `x_i (x_i)^T`
+        if any(tree.is_infix(e, "/") and _has_factor(e.right, head) for e in within(argument)):
+            return True  # as in `n_i (c / n_i)`
+        if name == "sigma" and self._has_means and parts(head) in _AT_AN_EXAMPLE:
+            return not any(map(self._may_be_matrix, within(argument)))  # or a singular value
         is_varying = self.declared.causes(name) and use_of(head) not in self._numbers
         is_matrix = says(name, "matrix") and name not in self._pointwise
         if (name in self._functions or is_varying) and not is_matrix:
@@ -172,13 +177,8 @@ class Roles:
         name = head_of(head)
         if name in ("sigma", "rho") and any(map(self._may_be_matrix, within(argument))):
             return False  # an activation, a singular value or a spectral radius
-        is_sign = (
-            name == "sigma"
-            and self._has_means
-            and parts(head) in ([tree.Name("i")], [tree.Name("j")])
-        )
         terms = [term for _, term in marks.signed_terms(factors_of(argument)[-1])]
-        is_usual = is_sign or _is_usual_factor(head, terms)
+        is_usual = _is_usual_factor(head, terms)
         return use_of(head) in self.declared.factors or (
             is_usual and not self.declared.says(name, UNCLEAR)
         )
@@ -352,6 +352,11 @@ def _read_by_entries(everything: Sequence[Expr]) -> set[Use]:
     vectors = {use_of(term) for term in terms if isinstance(term, tree.Name | tree.Index)}
     indexed = (e for e in everything if isinstance(e, tree.Apply) and e.arguments in _AT_AN_INDEX)
     return vectors & {use_of(e.function) for e in indexed if not word_of(e)}
+
+
+def _has_factor(product: Expr, name: Expr) -> bool:
+    factors = factors_of(product)
+    return name in (*factors, *(e.left for e in factors if tree.is_infix(e, "^")))
 
 
 def _is_usual_factor(head: Expr, terms: Sequence[Expr]) -> bool:

@@ -22,6 +22,7 @@ SIGMA_ALGEBRA = "sigma-algebra"  # something is said to be measurable with respe
 MAYBE_KNOWN = "may be known"  # a counterexample must allow that a condition determines it
 MAYBE_RANDOM = "may be random"  # it is described in words that may make it depend on the data
 WEIGHTS = "weights"  # a sentence about it speaks of probabilities or the like
+SUPERSCRIPTED = "superscripted"  # said of `x`, once an equation has given `x^{k+1}` a value
 MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 # What the text may give a meaning of its own. The last goes before a letter.
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "

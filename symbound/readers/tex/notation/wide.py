@@ -31,12 +31,13 @@ from symbound.syntax.parsing.tree import Expr
 
 __all__ = ["Tokens", "WideReader", "split_at"]
 
-_COUNTING = r"\\\{([01]),((?<=0,)1,)?((?<=1,)2,)?((?<=2,)3,)?\\\w*dots\w?,[^,]+\\\}"
+_COUNTING = r"(?:\\\{|\[)([012]),((?<=0,)1,)?((?<=1,)2,)?((?<=2,)3,)?\\\w*dots\w?,[^,]+(\\\}|\])"
 _OPERATOR = re.compile(
     rf"{FONT}*(?P<E>E)|{FONT}*\\?(?P<P>P|Pr|Prob)|{FONT}+(?P<V>[Vv]ar|[Cc]ov)"
     rf"|{FONT}+(?P<I>1|I)|{FONT}+(?P<A>arg\\?m(in|ax))"
 )
 _ONE_EVENT = rf"{FONT}?[ABCEFG](_\\?\w+)?"
+_LOOSELY_DRAWN = re.compile(rf"[a-z(),]+in{FONT}?D")
 _HILBERT_SPACE = re.compile(rf"|{FONT}[HFK]")
 _NORM_BARS = {r"\|": r"\|", r"\lVert": r"\rVert"}
 _SIZES = frozenset("dmntKNT")
@@ -235,7 +236,7 @@ class WideReader(BoundVariableReader):
             self.peek(1).text in ("_", "^") or text not in (r"\max", r"\min")
         ):
             return self._big(self.take())
-        if text == r"\{" and any(t.text in (":", ",", r"\mid") for t in self._bracketed()):
+        if text == r"\{" and split_at(self._bracketed(), ":", ",", r"\mid")[1:]:
             raise InputError("this set is not read", place)
         self.position = start
         return super()._atom()
@@ -415,7 +416,8 @@ class WideReader(BoundVariableReader):
 
     def _draws(self, below: Tokens) -> list[tree.Draw]:
         """Read `x \\sim D` or `(x, y) \\sim D`. Any other subscript gives none."""
-        drawn, *source = split_at(below, r"\sim")
+        is_loose = _LOOSELY_DRAWN.fullmatch(spelling(below))
+        drawn, *source = split_at(below, "in" if is_loose else r"\sim")
         names = split_at([token for token in drawn if token.text not in "()"], ",")
         if source[1:] or names[2:] or not all(map(_is_drawable, names)):
             return []

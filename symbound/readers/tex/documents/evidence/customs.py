@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.kinds import Kinds
+from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import (
     factors_of,
     free_names,
@@ -15,18 +15,20 @@ from symbound.readers.tex.notation.marks import (
 )
 from symbound.readers.tex.notation.norm_laws import norm_laws, spectral_laws
 from symbound.readers.tex.notation.randomness import equations, is_given_variables, random_names
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, WEIGHTS, Declarations
+from symbound.readers.tex.notation.said_of_names import INVERSES, UNCLEAR, WEIGHTS, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 CUSTOMARY, _TOWER = "is customary", "the tower rule says"
 # These are positive if they are divided by.
 _SIZES = {*"nmtkdTNKLBRDG", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta"}
-_SIZES |= {"kappa", "lambda", "sigma", "tau"}
+_SIZES |= {"kappa", "lambda", "sigma", "tau", "mu", "rho"}
 _SURE_SIZES = {*"nmtkdTN", "eta", "epsilon", "varepsilon", "delta"}  # however they are described
 _SCALES = {*"LBRDGTN", "eta"}  # so are these with a bar, a prime or a label
 _COUNTS = {*"nmtkTN"}
+_COUNTED = {*"nmKNT"}  # each is at least 1 if its logarithm is taken
 _CHANCES = ("epsilon", "varepsilon", "delta")
+_LEVELS, _RATES = ("t", "u", *_CHANCES), ("s", "t", "lambda", "theta")
 _NEARBY = 20  # facts
 _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
 
@@ -41,12 +43,13 @@ def signs(
     nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
     sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
     sizes += [e for e in _rates_and_counts(present) if isinstance(e, tree.Name)]
+    sizes += (of_tails := list(_of_tails(present)))
     valued = [subject for subject, _ in equations([fact.expr for fact in facts])]
     sizes += [e for e in _common_scales(formulas[0]) if e not in valued or head_of(e) in _CHANCES]
     bound = marks.bound_names(*formulas)
     for size in dict.fromkeys(sizes):
         name, positive = head_of(size), tree.comparison(size, ">", _ZERO)
-        if _is_a_size(size, facts, declared) and name not in bound:
+        if _is_a_size(size, facts, declared, size in of_tails) and name not in bound:
             yield Premise(
                 positive, size.place, frozenset(free_names(size) & bound), source=CUSTOMARY
             )
@@ -54,6 +57,10 @@ def signs(
             bases = (parts(e)[0] for e in present if tree.is_infix(e, "^") and free_names(e.right))
             if is_chance and tree.infix("-", _ONE, size) in bases:
                 yield Premise(tree.comparison(size, "<", _ONE), size.place, source=CUSTOMARY)
+    logged = (parts(e)[0] for e in present if word_of(e) == "ln")
+    for count in (e for e in logged if isinstance(e, tree.Name) and e.name in _COUNTED - bound):
+        if _is_a_size(count, facts, declared, True):
+            yield Premise(tree.comparison(count, ">=", _ONE), count.place, source=CUSTOMARY)
     shifted = (marks.offset_of(e) for e in _factors_below(present))
     for count in dict.fromkeys(base for base, offset in shifted if offset > 0):
         is_new = isinstance(count, tree.Name) and count not in sizes
@@ -80,9 +87,25 @@ def _common_scales(claim: Expr) -> list[Expr]:
     return [scale for scale in scales if all(scale in side for side in others)]
 
 
-def _is_a_size(size: Expr, facts: Sequence[Premise], declared: Declarations) -> bool:
+def _of_tails(present: Sequence[Expr]) -> Iterator[Expr]:
+    """Yield the `t` of an event `|X| > t`; and the `s` of `exp(s X)`, if an event lacks it."""
+    events = [parts(e)[0] for e in present if word_of(e) == "ind"]
+    events = [e for e in events if isinstance(e, tree.Chain) and e.relations[0][0] in "<>"]
+    for size, level, *_ in map(parts, events):
+        if word_of(size) in ("abs", marks.NORM) and head_of(level) in _LEVELS and not parts(level):
+            yield level
+    for power in (e for e in present if word_of(e) == "exp"):
+        rates = (e for e in factors_of(parts(power)[0]) if head_of(e) in _RATES and not parts(e))
+        for rate in rates:
+            if any(rate not in within(event) for event in events):
+                yield rate
+
+
+def _is_a_size(
+    size: Expr, facts: Sequence[Premise], declared: Declarations, is_usual: bool = False
+) -> bool:
     name = head_of(size)
-    is_variant = marks.family(name) in _SCALES and "hat" not in name
+    is_variant = is_usual or (marks.family(name) in _SCALES and "hat" not in name)
     return not (
         (name not in _SIZES and not is_variant)
         or (name not in _SURE_SIZES and declared.says(name, UNCLEAR))
@@ -92,11 +115,12 @@ def _is_a_size(size: Expr, facts: Sequence[Premise], declared: Declarations) -> 
 
 
 def _factors_below(exprs: Iterable[Expr]) -> Iterator[Expr]:
-    """Yield the factors of each divisor, and those under its roots."""
+    """Yield the factors of each divisor, and those under its roots and powers."""
     pending = [parts(expr)[1] for expr in exprs if tree.is_infix(expr, "/")]
     while pending:
         for factor in factors_of(pending.pop()):
             pending += parts(factor) if word_of(factor) == "sqrt" else []
+            pending += parts(factor)[:1] if tree.is_infix(factor, "^") else []
             yield factor
 
 
@@ -148,6 +172,21 @@ def weights(
                     yield Premise(sign, fact.place, source=CUSTOMARY)
 
 
+def round_gradients(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
+    """Yield that `\\nabla_t` is the gradient of `f_t` at `x_t`, unless it has been given a value."""
+    if any(head_of(subject) == "grad" for subject, _ in equations([f.expr for f in facts])):
+        return
+    present = dict.fromkeys(within(claim))
+    for value in present:
+        match value:
+            case tree.Apply(tree.Index(tree.Name(name), time), (tree.Index(_, then) as point,)):
+                slope = tree.Index(tree.Name("grad"), time)
+                if time == then and slope in present and name in ("f", "ell"):
+                    gradient = tree.Apply(tree.Index(tree.Name(f"grad_{name}"), time), (point,))
+                    meaning = tree.comparison(slope, "=", gradient)
+                    yield Premise(meaning, claim.place, is_definition=True, source=CUSTOMARY)
+
+
 def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
     """Yield what every conditional mean and every norm obeys, at those of the claim."""
     yield from towers(claim, kinds.declared)
@@ -157,8 +196,25 @@ def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
             yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
+    for law in _solutions(claim, kinds):
+        yield Premise(law, claim.place, source="an inverse does")
     for law in spectral_laws(claim, kinds):
         yield Premise(law, claim.place, source="any symmetric matrix does")
+
+
+def _solutions(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
+    """Yield that `x = A^{-1} b` if `A x = b`, where that is the claim."""
+    match claim:
+        case tree.Chain((point, value), ("=",)) if not kinds.declared.redefines(INVERSES):
+            for inverse in within(value):
+                is_inverse = tree.is_infix(inverse, "^") and marks.rational(parts(inverse)[1]) == -1
+                shaped = (e for e in factors_of(value) if kinds.of(e) not in (None, NUMBER))
+                if is_inverse and inverse is next(shaped, None) and kinds.of(inverse) is MATRIX:
+                    image = tree.infix("*", parts(inverse)[0], point)
+                    given = tree.comparison(image, "=", marks.replaced(value, inverse, _ONE))
+                    yield from [tree.infix("=>", given, claim)] * (
+                        list(within(value)).count(inverse) == 1
+                    )
 
 
 def _turned_norms(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Expr]:
@@ -172,13 +228,18 @@ def _turned_norms(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[
 
 def towers(claim: Expr, declared: Declarations) -> Iterator[Premise]:
     """Yield that the mean of a conditional mean is the plain mean."""
-    for mean in dict.fromkeys(within(claim)):
-        match mean:
-            case tree.Apply(tree.Name(marks.MEAN), (tree.Apply() as inner,)) if is_given_variables(
-                inner, declared
-            ):
-                plain = marks.mark(marks.MEAN, inner.arguments[0])
-                yield Premise(tree.comparison(mean, "=", plain), claim.place, source=_TOWER)
+    bodies = (parts(e)[0] for e in within(claim) if e == marks.mark(marks.MEAN, *parts(e)[:1]))
+    for inner in dict.fromkeys(term for body in bodies for term in _linear_parts(body)):
+        if is_given_variables(inner, declared):
+            outer, plain = (marks.mark(marks.MEAN, e) for e in (inner, parts(inner)[0]))
+            yield Premise(tree.comparison(outer, "=", plain), claim.place, source=_TOWER)
+
+
+def _linear_parts(expr: Expr) -> Iterator[Expr]:
+    """Yield the factors of its terms, and of those of its sums."""
+    for factor in (each for _, term in marks.signed_terms(expr) for each in factors_of(term)):
+        is_sum = isinstance(factor, tree.Binder) and factor.kind == "sum"
+        yield from _linear_parts(parts(factor)[-1]) if is_sum else [factor]
 
 
 def averages(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Premise]:

@@ -47,7 +47,7 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
     is_term = [
         e
         for e in within(fact.expr)
-        if head_of(e) or (word_of(e) == marks.MEAN and e in within(stated))
+        if head_of(e) or (word_of(e) == marks.MEAN and e in within(stated) and variables != {"i"})
     ]
     patterns = [e for e in is_term if parts(e) and variables & free_names(e)]
     if not variables <= free_names(*patterns):  # as in a bound on `|T u - T v|`
@@ -57,6 +57,10 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
     if fact.is_optimality and not patterns:  # its gradient is compared with each point of `f`
         patterns = [_undifferentiated(e, min(variables)) for e in is_term if _is_gradient(e)][:1]
     present = list(dict.fromkeys(e for e in within(*targets) if parts(e)))
+    if fact.is_optimality and not any(
+        marks.matched(p, e, variables) for p in patterns for e in present
+    ):
+        patterns = [e for e in within(stated) if word_of(e) == marks.DOT][:1] or patterns
     options = [
         [m for e in present if (m := marks.matched(p, e, variables)) is not None]
         for p in dict.fromkeys(patterns)

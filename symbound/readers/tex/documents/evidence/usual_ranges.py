@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
 from symbound.readers.tex.documents.evidence.fitted_facts import generalised
@@ -10,7 +11,12 @@ from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
 from symbound.readers.tex.notation.roles import picks
-from symbound.readers.tex.notation.said_of_names import MAYBE_OUTSIDE, UNCLEAR, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    MAYBE_OUTSIDE,
+    PROBLEM,
+    UNCLEAR,
+    Declarations,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -20,11 +26,14 @@ _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
 _USUAL_RATE = re.compile(
     r"(mu|alpha|m|lambda|sigma)/(L|beta|M)|1/kappa|(2\*)?((eta|gamma|h)\*(mu|alpha)|(mu|alpha)\*(eta|gamma|h))"
 )
-_ROUNDS = frozenset("ktKT")
+_ROUNDS, _DISCOUNT = frozenset("ktKT"), tree.Name("gamma")
+_OVER_POINTS = ("sum", "sup", "inf")
+_USUAL_SPAN, _USUAL_INDEX = re.compile(r"1\.\.[nKN]"), re.compile("[ij]|[ijk]star")
 
 
 def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> list[Premise]:
-    found = (*_estimates(claim, facts, declared), *_contractions(claim, facts))
+    found = [*_estimates(claim, facts, declared), *_contractions(claim, facts)]
+    found += (*_compared_points(claim, facts, declared), *_discounts(claim, facts))
     chosen = [tree.infix("in", point, span) for point, span in picks(claim)]
     return [
         generalised(Premise(each, claim.place, source=CUSTOMARY), claim, [])
@@ -56,6 +65,39 @@ def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) ->
         )
         if point.name in free_names(claim) and point in within(claim) and not is_said:
             yield tree.infix("in", point, members)
+
+
+def _compared_points(
+    claim: Expr, facts: Sequence[Premise], declared: Declarations
+) -> Iterator[Expr]:
+    """Yield that the `y` of `f(y)` is in the range of a `min_x f(x)` that shows none; and the `j`
+    of `a_j` in that of a sum or a maximum of the `a_i`."""
+    present, bound = list(dict.fromkeys(within(claim))), marks.bound_names(claim)
+    for binder in (e for e in present if isinstance(e, tree.Binder) and e.kind in _OVER_POINTS):
+        name, members = binder.bindings[0].names[0], binder.bindings[0].range
+        is_open = members == tree.Name(f"range_{name}") and binder.kind != "sum"
+        is_open &= not declared.says(PROBLEM, "constrained")
+        is_listed = members is not None and _USUAL_SPAN.fullmatch(show(members))
+        values = (e for e in within(binder.body) if head_of(e) and tree.Name(name) in parts(e))
+        for value, other in product(values if is_open or is_listed else (), present):
+            point = (marks.matched(value, other, frozenset([name])) or {}).get(name)
+            if not (point and members and head_of(point)) or point == tree.Name(name):
+                continue
+            is_index = isinstance(point, tree.Name) and _USUAL_INDEX.fullmatch(point.name)
+            is_said = declared.says(head_of(point), MAYBE_OUTSIDE)
+            is_said |= is_listed is not None and any(point in parts(f.expr) for f in facts)
+            is_free = isinstance(point, tree.Index) or bound.isdisjoint(free_names(point))
+            if is_free and not is_said and (is_index or is_open):
+                yield tree.infix("in", point, members)
+
+
+def _discounts(claim: Expr, facts: Sequence[Premise]) -> Iterator[Expr]:
+    """Yield that `0 < gamma < 1`, in a step that has its powers and divides by `1 - gamma`."""
+    present, rest = list(within(claim)), tree.infix("-", _ONE, _DISCOUNT)
+    divisors = within(*(e.right for e in present if tree.is_infix(e, "/")))
+    has_powers = any(tree.is_infix(e, "^") and e.left == _DISCOUNT for e in present)
+    if has_powers and rest in divisors and not any(_DISCOUNT.name == f.ranged for f in facts):
+        yield tree.Chain((_ZERO, _DISCOUNT, _ONE), ("<", "<"))
 
 
 def _contractions(claim: Expr, facts: Sequence[Premise]) -> Iterator[Expr]:

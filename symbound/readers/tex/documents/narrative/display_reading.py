@@ -38,6 +38,7 @@ from symbound.readers.tex.notation.own_meanings import with_own_meanings
 from symbound.readers.tex.notation.respelling import has_only_dots
 from symbound.readers.tex.notation.roles import with_roles
 from symbound.readers.tex.notation.said_of_names import CAPITALS
+from symbound.readers.tex.notation.superscripts import with_iterates
 from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
@@ -108,6 +109,8 @@ class DisplayReader:
         """`local` joins the step's facts, and `offered` its distant facts."""
         context, step = self._context, self._written[position]
         claim, is_alone = _claim_or_error(step), self._is_alone(position)
+        if not isinstance(claim, InputError):
+            claim, context.declared = with_iterates(claim, context.declared)
         defines = self._defines(position, claim)
         names_a_value = defines and defining.subject_of(step, claim) is not None
         if names_a_value and not isinstance(claim, InputError):

@@ -103,9 +103,12 @@ def unless_constrained(facts: Sequence[Premise], declared: Declarations) -> tupl
 
 
 def same_optima(left: Tokens, right: Tokens) -> Expr | None:
-    """For `argmin f = argmin g` over one range: that `f` and `g` rank any two points alike."""
+    """For `argmin f = argmin g` over one range: that `f` and `g` rank any two points alike. For
+    `argmin f = x - y` over all points: that `f` is least there."""
     with suppress(InputError):
         first, second = _optimised(left), _optimised(right)
+        if first and not second and (best := _is_best(read_wide(right, right[0].place), first)):
+            return best
         if first and second and first.bindings == second.bindings:
             own, other = first.bindings[0], first.bindings[0].names[0] + "_other"
             ranks = []
@@ -120,6 +123,16 @@ def same_optima(left: Tokens, right: Tokens) -> Expr | None:
             )
             return tree.Binder("forall", (own,), alike)
     return None
+
+
+def _is_best(point: Expr, extreme: tree.Binder) -> Expr | None:
+    (name,), members = extreme.bindings[0].names, extreme.bindings[0].range
+    is_plain = members == tree.Name(f"range_{name}") and name not in marks.INDEX_LETTERS
+    if head_of(point) or not is_plain or not (body := _moved(extreme.body, name, name * 2)):
+        return None
+    value = marks.substituted(body, {name * 2: point})
+    best = value and tree.comparison(value, "<=" if extreme.kind == "inf" else ">=", body)
+    return best and tree.Binder("forall", (tree.Binding((name * 2,)),), best)
 
 
 def _moved(body: Expr, name: str, other: str, rounds: Collection[str] = ()) -> Expr | None:

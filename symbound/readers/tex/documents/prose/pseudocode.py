@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from symbound.readers.tex.documents.rows import DEFINES, cleaned
 from symbound.readers.tex.documents.stated_facts import read_wide
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
+from symbound.readers.tex.notation.marks import bound_names, free_names, head_of, parts, within
+from symbound.readers.tex.notation.superscripts import as_iterate
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -31,6 +32,7 @@ _QUALIFIES = re.compile(r"[ ,(]*(that|who|whose|projected|clipped|truncated|norm
 _STARTS_A_RULE = re.compile(
     r"(\\(State|STATE|item|;|\\)|[{:.]|\b(set|let|update|compute))\W*$", re.IGNORECASE
 )
+_OUTPUT = re.compile(r"\b(output|return)\W*$", re.IGNORECASE)
 
 
 def assignment(formula: Tokens) -> Expr | None:
@@ -80,6 +82,14 @@ def rules_among(texts: Sequence[str], written: Sequence[Tokens]) -> Iterator[tup
             yield formula, True
         elif is_rule and isinstance(_sides(formula)[0], tree.Index):
             yield split_at(formula, *_SIGNS)[0], False
+        elif _OUTPUT.search(before) and _is_an_average(formula):
+            yield formula, True
+
+
+def _is_an_average(formula: Tokens) -> bool:
+    """Whether it gives `\\bar x` by a sum, as an algorithm does once its rounds are over."""
+    subject, value = _sides(formula)
+    return bool(subject and value and head_of(subject).endswith("bar") and bound_names(value))
 
 
 def _renewed(texts: Sequence[str], formulas: Sequence[Tokens], indices: set[str]) -> Iterator[str]:
@@ -96,7 +106,8 @@ def _renewed(texts: Sequence[str], formulas: Sequence[Tokens], indices: set[str]
 
 def _sides(formula: Tokens) -> tuple[Expr | None, Expr | None]:
     sides = split_at(formula, *_SIGNS)
-    return (_read(sides[0]), _read(sides[1])) if len(sides) == 2 else (None, None)
+    subject, value = map(_read, sides) if len(sides) == 2 else (None, None)
+    return subject and as_iterate(subject), value
 
 
 def _read(side: Tokens) -> Expr | None:

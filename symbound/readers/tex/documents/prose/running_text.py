@@ -18,6 +18,7 @@ from symbound.readers.tex.documents.prose.quantities import STATING, with_formul
 from symbound.readers.tex.documents.rows import DOLLAR
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, group_end, simplify, spelling
 from symbound.support.errors import InputError
 
@@ -41,6 +42,7 @@ CONDITIONAL = r"if|when|whenever|case|provided|as long as"
 EVENT = r"event|probability|w\.p|w\.h\.p|conditioned"
 _SECTION = re.compile(r"\\(chapter|(sub)?section)")
 _DECLARATION = re.compile(r"%+\s*symbound\s*:\s*declare\b(.*)", re.IGNORECASE)
+_QUANTIFIERS = {r"\forall": " for all ", r"\exists": " there exists "}
 _NOT_PROSE = ("tikzpicture", "figure", "figure*", "tabular", "algorithmic")
 
 
@@ -155,6 +157,14 @@ def _rules_in(algorithm: Tokens, macros: Macros) -> list[Sentence]:
     return []
 
 
+def _quantifier_words(formula: Tokens) -> str:
+    """The words for a `\\forall` or an `\\exists` that has only names and their range after it."""
+    texts = [token.text for token in simplify(formula)]
+    is_range = ":" not in texts and sum(text in (*RELATIONS, "in") for text in texts) < 2
+    is_range &= all(len(piece) < 4 for piece in split_at(formula, ",")[:-1]) and "=" not in texts
+    return _QUANTIFIERS.get(texts[0], "") if texts and is_range else ""
+
+
 def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentence | str]:
     """Yield each sentence, and a word or two for each thing that gives the document its shape."""
     sentence, position, hidden = Sentence(), 0, ""
@@ -206,6 +216,8 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
             end = next(ends, position)
             sentence.words += " " * bool(gap)
             formula = macros.expand(tokens[position:end], tolerant=True) or tokens[position:end]
+            if words := _quantifier_words(formula):
+                sentence.words, formula = sentence.words + words, formula[1:]
             if formula and not (algorithm and is_a_rule(formula)):  # those come at its end
                 sentence.add(formula)
                 sentence.words += "." * (tokens[end - 1].text == ".")

@@ -138,7 +138,7 @@ class NameTranslator(ABC):
             if isinstance(expr, tree.Index | tree.Apply) and head_of(expr):
                 inner = expr.function if isinstance(expr, tree.Apply) else expr
                 names = {n for index in parts(inner) for n in marks.free_names(index)}
-                found |= names & marks.INDEX_LETTERS
+                found |= {n for n in names if n.removesuffix("star") in marks.INDEX_LETTERS}
             if tree.is_infix(expr, "..") or word_of(expr) in (
                 "factorial",
                 "binomial",
@@ -374,18 +374,27 @@ class NameTranslator(ABC):
 
 
 def _only_spans(claim: Expr) -> dict[str, Expr]:
-    """The one range `1..n` of an index, for a maximum or a filtered sum that shows none.
+    """The one range of a name, for a maximum, a filtered sum or a quantifier that shows none.
 
     A plain sum with no range may well be over other indices.
     """
     spans = defaultdict[str, set[Expr]](set)
     for binder in (e for e in within(claim) if isinstance(e, tree.Binder)):
         for (name, *_), span in ((b.names, b.range) for b in binder.bindings if b.range):
-            is_loose = binder.kind in ("sup", "inf") or isinstance(span, tree.Filter)
+            is_loose = binder.kind in ("sup", "inf", "exists", "forall") or isinstance(
+                span, tree.Filter
+            )
             span = span.range if isinstance(span, tree.Filter) else span
             spans[name] |= set() if is_loose and span == tree.Name(f"range_{name}") else {span}
     only = {name: found.pop() for name, found in spans.items() if len(found) == 1}
-    return {n: span for n, span in only.items() if re.fullmatch(r"1\.\.[mnKNT]", show(span))}
+    extrema = (e for e in within(claim) if isinstance(e, tree.Binder) and e.kind in ("sup", "inf"))
+    wider = {head_of(b.range) for e in extrema for b in e.bindings if b.range}  # as over all `h`
+    return {
+        name: span
+        for name, span in only.items()
+        if re.fullmatch(r"1\.\.[mnKNT]", show(span))
+        or (isinstance(span, tree.Name) and f"range_{name}" not in {*wider, span.name})
+    }
 
 
 def _memberships(everything: Sequence[Expr]) -> list[tuple[str, Expr]]:

@@ -30,6 +30,7 @@ from symbound.readers.tex.documents.stated_facts import (
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.superscripts import with_iterates
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import share_bounds
 from symbound.readers.tex.tokens import spelling
@@ -67,6 +68,18 @@ def extend_to_lists(content: SentenceContent) -> None:
             ):
                 heads = (head_of(sequence), f"grad_{head_of(sequence)}")
                 facts += filter(None, [_of_each(fact, heads, low, high) for fact in facts])
+                for others in content.facts:
+                    others += filter(None, [_of_any(f, sequence, low, high) for f in others])
+
+
+def _of_any(fact: Premise, sequence: Expr, low: Expr, high: Expr) -> Premise | None:
+    """What the sentence says of the mean of an `a_i`, for every one in its list."""
+    index = tree.Name("i")
+    is_of_a_mean = word_of((parts(fact.expr) or [fact.expr])[0]) == marks.MEAN
+    is_general = tree.Index(sequence, index) in marks.within(fact.expr) and is_of_a_mean
+    if not is_general or fact.variables or fact.chosen or marks.bound_names(fact.expr):
+        return None
+    return for_all(fact, {index.name}, [tree.infix("in", index, tree.infix("..", low, high))])
 
 
 def _of_each(fact: Premise, heads: Sequence[str], low: Expr, high: Expr) -> Premise | None:
@@ -171,6 +184,8 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
         return [_ListItem(guarded(link, [guard]), variables) for link in links]
     plain = [t._replace(text="=") if t.text == DEFINES else t for t in piece]
     expr = read_wide(plain, piece[0].place, is_exact=content.is_exact)
+    if not content.is_exact:
+        expr, content.declared = with_iterates(expr, content.declared)
     return [_ListItem(guarded(expr, [guard]), variables, DEFINES in signs)]
 
 
