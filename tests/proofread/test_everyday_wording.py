@@ -67,7 +67,7 @@ WORDINGS = [
     (r"Let $W = \{w : \|w\| \le B\}$ and $u \in @$. So \[ 2 \|u\| \le 2 B \]", "W", "V"),
     (r"Let $u \in \{w @ \|w\| \le B\}$. So \[ \|2 u\| \le 2 B \]", ":", r": w \in S \lor"),
     (r"Take a @ $\alpha_t$. So \[ \|\alpha_t g\| = \alpha_t \|g\| \]", "step size", "weight"),
-    (r"\[ f(@, z) \ge \min_x f(x, z) \]", "x", "y"),
+    (r"Let $x \in K$. So \[ f(@, z) \ge \min_x f(x, z) \]", "x", "y"),
     (r"@ $f_t$ is $L$-Lipschitz. So \[ f_{t+1}(u) - f_{t+1}(v) \le L \|u - v\| \]", "Each", "Here"),
     (r"Define $f_t(x) = t x$. @ convex. So \[ f_2(1) + 1 = 3 \]", "Each $f_t$ is", "Let $f_t$ be"),
     (r"Let $u$ be the minimiser of $F$, and $v$ that of $@$. So \[ H(v) - H(u) \le 0 \]", "H", "G"),

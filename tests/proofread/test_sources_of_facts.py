@@ -69,7 +69,8 @@ SOURCES = [
     (r"So \[ p - c + c \le q \] So \[ 2p \le @ \]", "2q", "q"),
     (rf"It is easy to see that \[ a \le b \] @ in general. So {TWICE}", "holds", "fails"),
     (r"If $x \ge 0$ @. Then \[ |x| = x \]", "we argue so", "we are done"),
-    (rf"Let $f$ be convex. \section{{B}} Let $@$ be a loss. By convexity, {TANGENT}", "g", "f"),
+    (r"Let $f$ be $c$-Lipschitz. \section{B} Let $@$ be a loss. By Lipschitzness, "
+     r"\[ f(x) - f(y) \le c \|x - y\| \]", "g", "f"),
     (r"There is @ $B > 0$. So \[ B^3 > 0 \]", "a", "no"),
     (r"For @ $t \ge 2$, let \[ a_t = a_{t-1} + 1 \] So \[ 2 a_3 = 2 a_2 + 2 \]", "", "even"),
     (r"For $x \ge 0$@, define \[ g(x) = x \] So \[ g(9) + 1 = 10 \]", "", " small enough"),

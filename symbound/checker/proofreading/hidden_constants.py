@@ -20,6 +20,7 @@ def with_constants(
     yield claim, []
     if not (isinstance(claim, tree.Chain) and claim.relations in (("=",), ("<=",), (">=",))):
         return
+    yield from _from_below(claim, constants)
     (relation,), (left, right) = claim.relations, map(_orders_apart, claim.operands)
     if not (left and right and right.sizes):
         return
@@ -35,6 +36,20 @@ def with_constants(
         bound = tree.infix("*", tree.Numeral(constant), tree.infix("+", *right.sizes))
         bounded = tree.comparison(tree.infix("+", gap, *left.sizes), "<=", bound)
         yield bounded, [f"the hidden constant may be {constant}"]
+
+
+def _from_below(claim: tree.Chain, constants: Sequence[str]) -> Iterator[tuple[Expr, list[str]]]:
+    """If the whole of its right side is an Ω(...) or a Θ(...)."""
+    value, order = claim.operands
+    is_order = isinstance(order, tree.Apply) and word_of(order) == marks.ORDER
+    word = marks.label_of(order).split()[0] if isinstance(order, tree.Apply) and is_order else ""
+    if (word, *claim.relations) not in (("Omega", "="), ("Omega", ">="), ("Theta", "=")):
+        return
+    for constant in constants:
+        size, most = marks.parts(order)[0], tree.Numeral(constant)
+        pairs = [(size, value), (value, size)][: 1 + (word == "Theta")]
+        bounds = (tree.comparison(a, "<=", tree.infix("*", most, b)) for a, b in pairs)
+        yield tree.infix("and", *bounds), [f"the hidden constant may be {constant}"]
 
 
 class _Orders(NamedTuple):

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symbound.checker.proofreading.step_prover import statement_of
-from symbound.kernel.symbols import EQ
+from symbound.kernel.sorts import REAL
+from symbound.kernel.symbols import EQ, EXPECT, FORALL
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.models.judge import Finding
@@ -16,17 +17,26 @@ from symbound.numeric.rigorous import approximate
 from symbound.numeric.truth import Undefined, Unknown
 from symbound.support.budget import Budget
 from symbound.support.status import Status
+from symbound.terms.shapes import order, symbols_in
 
-_WORK = 30_000
+_WORK, _MOST_POINTS = 30_000, 4
 # A false equation fails in almost any model. A false inequality may hold in dozens.
 _MODELS_OF_EQUATION, _MODELS_OF_INEQUALITY = 12, 60
+
+
+def _at_own_numbers(facts: Sequence[Term], claim: Term) -> Iterator[Term]:
+    """Yield each fact about all reals at those of the claim, which sampling it may miss."""
+    numbers = sorted((x for x in claim.free if x.sort is REAL), key=order)[:_MOST_POINTS]
+    for fact in (f for f in facts if f.symbol is FORALL and f.args[0].sort.args[0] is REAL):
+        if EXPECT not in symbols_in(claim):  # or it may be about all outcomes
+            yield from map(fact.args[0], numbers)
 
 
 class SampledModels:
     """Models of some facts, in which a claim can be evaluated."""
 
     def __init__(self, facts: Sequence[Term], claim: Term) -> None:
-        self._statement = statement_of(facts, claim)
+        self._statement = statement_of([*facts, *_at_own_numbers(facts, claim)], claim)
         self._trials = Trials(SearchSpace(self._statement, Fixed()), 0)
 
     def models(self, count: int, seconds: float) -> Iterator[bool]:

@@ -9,6 +9,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
 from symbound.kernel.sorts import REAL
 from symbound.kernel.terms import Lam, Term, Var
+from symbound.tactics.lemmas import Lemmas
 from symbound.terms.binders import BIG_OPERATORS
 from symbound.terms.shapes import TRUE, opened
 
@@ -30,9 +31,29 @@ class ChangedPart(NamedTuple):
         cases = [rules.specialise(f, x) for f in general if f.claim.args[0].sort.args[0] is x.sort]
         return reduce(State.know, cases, state if self.guard is TRUE else state.assume(self.guard))
 
+    def law(self, lemmas: Lemmas, step: Term) -> Theorem | None:
+        """The lemma that leads to the step, if that compares an extremum with something else."""
+        left, right = step.args
+        if left.head is right.head:
+            return None
+        if right.symbol is s.INF:
+            return lemmas.instance("le_inf", *right.args, left)
+        return lemmas.instance("sup_le", *left.args, right)
+
     def closed(self, theorem: Theorem) -> Theorem:
         guarded = theorem if self.guard is TRUE else rules.discharge(self.guard, theorem)
         return rules.generalise(self.variable, guarded) if self.variable else theorem
+
+
+def _at_each_point(claim: Term) -> ChangedPart | None:
+    """What is below each term is below their infimum; and so for a supremum."""
+    left, right = claim.args
+    extremum = right if right.symbol is s.INF else left if left.symbol is s.SUP else None
+    if claim.symbol is not s.LE or extremum is None or len(extremum.args) != 2:
+        return None
+    x, term = opened(extremum.args[1])
+    sides = (left, term) if extremum is right else (term, right)
+    return ChangedPart(s.LE(*sides), x, s.IN(x, extremum.args[0]))
 
 
 def changed_part(claim: Term) -> ChangedPart | None:
@@ -41,7 +62,7 @@ def changed_part(claim: Term) -> ChangedPart | None:
         return None
     left, right = claim.args
     if left.head is not right.head or len(left.args) != len(right.args):
-        return None
+        return _at_each_point(claim)
     changed = [k for k, (a, b) in enumerate(zip(left.args, right.args, strict=True)) if a is not b]
     if len(changed) != 1:
         return None

@@ -13,7 +13,7 @@ from symbound.checker.proofreading.proving.changed_part import changed_part
 from symbound.checker.proofreading.proving.flat_points import extrema_at_points
 from symbound.checker.proofreading.proving.putting_in import with_values_put_in
 from symbound.checker.proofreading.proving.recursions import bounded_sums, over_all_rounds
-from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas
+from symbound.checker.proofreading.proving.step_lemmas import Citations, StepLemmas, concluded
 from symbound.checker.state import Cited, State
 from symbound.kernel import symbols as s
 from symbound.kernel.rules import Theorem
@@ -96,7 +96,11 @@ class Turns:
         if not (part := changed_part(self._claim)):
             return None
         found = replace(self, _state=part.within(self._state), _claim=part.claim)._as_written()
-        return found and self._search(self._state.know(part.closed(found)), fuel=_BRIEF_FUEL)
+        if not found:
+            return None
+        state = self._state.know(part.closed(found))
+        law = part.law(state.context.lemmas, self._claim)
+        return concluded(state.context, law) if law else self._search(state, fuel=_BRIEF_FUEL)
 
     def _with_means(self) -> Theorem | None:
         if self._claim.symbol is s.EQ or not (means := list(averaged(self._state, self._claim))):

@@ -23,7 +23,9 @@ from symbound.readers.tex.tokens import (
 from symbound.support.errors import InputError
 
 DEFINES, DOLLAR = ":=", "¤"
-_REMARK = re.compile(r"\W*(for|if|since|because|by|as|whe(re|n)|with|using)", re.IGNORECASE)
+_REMARK = re.compile(
+    r"\W*(for|if|since|because|by|as|whe(re|n)|with|using|\w+ityof)", re.IGNORECASE
+)
 _WORD, _PROPER_NAME = re.compile("[a-z]{4}"), re.compile("[A-Z][a-z]{3}")
 MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
 UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
@@ -195,6 +197,11 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
             remarks.append(
                 [token._replace(text=r"\text"), *tokens[start : group_end(tokens, start)]]
             )
+        elif token.text in (r"\overset", r"\stackrel"):
+            above = tokens[position + 2 : group_end(tokens, position + 1) - 1]
+            is_words = text_at(above, 0) in WORDS and group_end(above, 1) == len(above)
+            if is_words and _WORD.search(spelling(above[1:])) and "$" not in spelling(above):
+                remarks.append([token._replace(text=r"\text"), *above[1:]])
     rows = list(rows_of(tokens))
     for number_of_row, cells in enumerate(rows):
         row: list[TexToken] = []

@@ -50,6 +50,9 @@ def claim_of(step: WrittenStep) -> Expr:
         small, large = (left, right) if rows.UP_TO_A_CONSTANT[relation] == "<=" else (right, left)
         order = marks.mark(marks.ORDER, large, label=f"O {place.line}:{place.column}")
         return tree.comparison(small, "<=", order)
+    if relation == r"\asymp":
+        order = marks.mark(marks.ORDER, right, label=f"Theta {place.line}:{place.column}")
+        return tree.comparison(left, "=", order)
     if relation in (rows.DEFINES, "=:"):
         if isinstance(left, tree.Binder) and left.kind in ("inf", "sup") and head_of(left.body):
             left = left.body  # `\min_x f(x) := ...` defines `f`

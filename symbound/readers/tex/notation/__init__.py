@@ -8,6 +8,7 @@ laws         named distributions, and conditional probabilities
 subscripts   what the subscript of a mean says is drawn
 norm_laws    what the norms obey that are not analysed
 roles        which names are functions, and which superscripts are powers
+superscripts iterates that are written `x^{k+1}`
 kinds        which names are numbers, vectors and matrices, from their use and `said_of_names`
 randomness   which of them are random
 own_meanings what the text has redefined, such as `A^{1/2}`

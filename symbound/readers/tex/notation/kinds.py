@@ -33,6 +33,7 @@ from symbound.syntax.parsing.tree import Expr
 
 _BY_ENTRIES = ("exp", "ln", "sqrt")  # or functions of a matrix
 _USUAL_NUMBERS = {*"CGKLMNRT", "Delta"}
+_BESIDE_IDENTITY = re.compile("[AHMPQW]|Sigma")
 _MOST_NAMES = 12
 _OF_THEIR_KIND = (marks.MEAN, marks.HIDDEN, marks.ENTRYWISE)  # that of the first argument
 
@@ -235,6 +236,9 @@ class Kinds(Roles):
                 found = self._unordered([self._open_capitals(factor) for factor in factors])
         elif tree.is_infix(expr, "^") and tree.is_infix(expr.left, "+", "-"):
             found = self._unordered([[each] for each in self._open_capitals(expr.left)])
+        elif tree.is_infix(expr, "+", "-") and expr.left == tree.Name("I"):  # as in `I - eta A`
+            capitals = [e for e in factors_of(expr.right) if _BESIDE_IDENTITY.fullmatch(head_of(e))]
+            found = [expr.left, *capitals] if capitals and not self._has_means else []
         elif isinstance(expr, tree.Apply) and marks.label_of(expr) == marks.WEIGHTED:
             found = [e for e in within(expr.arguments[1]) if self._is_usual_matrix(e)]
         elif head_of(expr).startswith("bf") and self._may_be_matrix(expr):

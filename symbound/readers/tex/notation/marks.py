@@ -147,6 +147,15 @@ def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     return rewritten(expr, lambda e: new if e == old else None)
 
 
+def without_factor(factor: Expr, product: Expr) -> Expr:
+    def rest(e: Expr) -> Expr | None:
+        if tree.is_infix(e, "*") and factor in parts(e):
+            return parts(e)[parts(e)[0] == factor]
+        return tree.Numeral("1") if e == factor else None
+
+    return rewritten(product, rest)
+
+
 def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr | None:
     """The expression with these values for its free names, unless a binder would get in the way."""
     if not bound_names(expr).isdisjoint({*values, *free_names(*values.values())}):

@@ -24,6 +24,7 @@ from symbound.readers.tex.notation.said_of_names import (
     PROBLEM,
     ROOTS,
     SIGNS,
+    UNIFORM_DRAWS,
     Declarations,
 )
 from symbound.support.errors import InputError
@@ -41,6 +42,8 @@ _REDEFINED = [
 ]
 _TOPICS = {
     SIGNS: "rademacher",
+    UNIFORM_DRAWS: r"(?<!non-)\buniformly (at random|from)|(is|be) uniform on"
+    r"|(sampled|chosen|drawn|picked) uniformly",
     OTHER_NOISE: r"gaussian (complexit|width|average)|random permutation",
     MAYBE_OUTSIDE: r"improper|majority vote|misspecifi|(lies?|is) outside|unconstrained (min|opt)",
 }

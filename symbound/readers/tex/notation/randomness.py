@@ -14,6 +14,7 @@ from symbound.readers.tex.notation.said_of_names import (
     Declarations,
     varying_key,
 )
+from symbound.readers.tex.notation.subscripts import SAMPLE, sources
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -72,13 +73,16 @@ def random_names(
     indices -= doubtful
     fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - free)
     ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
-    presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
+    presumed = {head_of(e) for e in ranges if e and (not parts(e) or _is_a_class(e, formulas))}
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
-    presumed |= {n for n in plain & outside if f"{n}hat" in inside}  # it is what is estimated
-    if not inside.isdisjoint("XYZ"):
-        presumed |= {n for n in plain & {"b", "c"} if not says(n, UNCLEAR)}
+    if not declared.is_strict:
+        usual = {n for n in outside if f"{n}hat" in inside}  # it is what is estimated
+        usual |= set() if inside.isdisjoint("XYZ") else {"b", "c", "lambda"}
+        if all(isinstance(e, tree.Apply) and sources(marks.label_of(e)) == [SAMPLE] for e in means):
+            usual |= outside & {"h", "f", "w", "theta", "P"}  # a hypothesis, or a prior
+        presumed |= {n for n in plain & usual if not says(n, UNCLEAR)}
     presumed |= {n for n in _constant_sequences(formulas[0]) if not says(n, UNCLEAR)}
     presumed -= said | fixed | {n for n in doubtful if "star" not in n}
     shown: set[str] = set()
@@ -93,6 +97,12 @@ def random_names(
     presumed |= {n for n in indices - said if not says(n, "fixed")} & marks.free_names(*formulas)
     alone = {body.name for mean in means if isinstance(body := parts(mean)[0], tree.Name)}
     return possible, (possible & shown) - (outside - alone) | said, presumed & inside
+
+
+def _is_a_class(members: Expr, formulas: Sequence[Expr]) -> bool:
+    """Whether it is a set such as `H_B`, which also stands outside every mean."""
+    is_labelled = isinstance(members, tree.Index) and marks.free_names(members).isdisjoint("SXZ")
+    return is_labelled and members in outside_means(formulas[0])
 
 
 def is_given_variables(mean: Expr, declared: Declarations) -> bool:

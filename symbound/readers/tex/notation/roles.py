@@ -145,6 +145,8 @@ class Roles:
             return True  # as in `p(1 - p)`, whatever else `p` has stood for
         if isinstance(head, tree.Index) and head == _transposed(factors_of(argument)[-1]):
             return True  # as in `x_i (x_i)^T`
+        if family(name) in USUAL_FACTORS and _transposed(factors_of(argument)[-1]):
+            return True  # as in `t_k (g_k)^T`
         if any(tree.is_infix(e, "/") and _has_factor(e.right, head) for e in within(argument)):
             return True  # as in `n_i (c / n_i)`
         if name == "sigma" and self._has_means and parts(head) in _AT_AN_EXAMPLE:

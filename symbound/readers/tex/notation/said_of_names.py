@@ -13,6 +13,7 @@ SUPERSCRIPTS = "any superscript"  # is said to be a "power", in a marked display
 UNCLEAR = "unclear"  # said of a name that is described in words that are not understood
 MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
 INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
+ALIKE = "identically distributed"  # said of such an `X`
 NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite matrix
 NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
 NO_PROJECTION = "no projection"  # said of a set or of `Pi`: it may bring no two points closer
@@ -29,6 +30,7 @@ ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "
 # The text gives `\log` base 2; it has used `\ln`; all of one step's logarithms have base 2.
 BITS, NATS, LOGARITHMS = "bits", "nats", "logarithms"
 SIGNS, OTHER_NOISE = "random signs", "other noise"  # the text has spoken of these
+UNIFORM_DRAWS = "uniform draws"  # and of these
 PROBLEM = "the problem"  # is said to be "constrained", in a section that may minimise over a set
 DATA = "the data"  # are said to be `MAYBE_INDEPENDENT`, in a section that has such a word
 MAYBE_INDEPENDENT = "may be independent"

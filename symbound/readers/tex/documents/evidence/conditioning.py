@@ -1,4 +1,4 @@
-"""What a conditional mean in the text says of a plain mean in a step."""
+"""What a conditional mean says of a plain mean in a step."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -31,6 +31,18 @@ def unbiased_terms(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Itera
                     if noisy in within(mean) and _is_affine(parts(mean)[0], noisy, unknown):
                         law = tree.comparison(mean, "=", marks.replaced(mean, noisy, value))
                         yield replace(fact, expr=law, source=_source(noisy), links=())
+
+
+def known_factors(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield `E[v . E[g | x]] = E[v . g]`, if the condition determines `v`."""
+    for mean in dict.fromkeys(filter(_is_plain_mean, within(claim))):
+        body, random = parts(mean)[0], random_names([claim], kinds.declared)[0]
+        for given in (e for e in within(body) if is_given_variables(e, kinds.declared)):
+            known = within(*(e for e in parts(given)[1:] if word_of(e) == marks.KNOWN))
+            unknown = {e for e in within(claim) if head_of(e) in random} - set(known) | {given}
+            if given != body and _is_affine(body, given, unknown):
+                law = tree.comparison(mean, "=", marks.replaced(mean, given, parts(given)[0]))
+                yield Premise(law, claim.place, source="the tower rule says")
 
 
 def _summand(expr: Expr) -> Expr:

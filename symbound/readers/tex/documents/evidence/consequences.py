@@ -6,8 +6,20 @@ from itertools import combinations, pairwise
 
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all
-from symbound.readers.tex.notation.kinds import Kinds
-from symbound.readers.tex.notation.marks import NORM, head_of, parts, word_of
+from symbound.readers.tex.notation.kinds import VECTOR, Kinds
+from symbound.readers.tex.notation.marks import (
+    DOT,
+    NORM,
+    SEMIDEFINITE,
+    TRANSPOSE,
+    bound_names,
+    free_names,
+    head_of,
+    mark,
+    parts,
+    within,
+    word_of,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -49,6 +61,16 @@ def radius(fact: Premise) -> Iterator[Premise]:
             if word_of(size) in (NORM, "abs") and name not in fact.variables:
                 sign = tree.comparison(bound, ">=", tree.Numeral("0"))
                 yield replace(fact, expr=sign, variables=frozenset(), links=(), source="")
+
+
+def quadratic_forms(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield what `A \\preceq B` says at each vector that the claim transposes or pairs."""
+    if word_of(fact.expr) == SEMIDEFINITE:
+        paired = (parts(e)[0] for e in within(claim) if word_of(e) in (TRANSPOSE, DOT))
+        for v in dict.fromkeys(v for v in paired if kinds.of(v) is VECTOR):
+            form = mark(DOT, v, tree.infix("*", parts(fact.expr)[0], v))
+            if bound_names(claim).isdisjoint(free_names(v)):
+                yield replace(fact, expr=tree.comparison(form, ">=", tree.Numeral("0")))
 
 
 def termwise(fact: Premise) -> Iterator[Premise]:

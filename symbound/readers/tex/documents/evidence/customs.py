@@ -26,7 +26,7 @@ _SIZES |= {"kappa", "lambda", "sigma", "tau", "mu", "rho"}
 _SURE_SIZES = {*"nmtkdTN", "eta", "epsilon", "varepsilon", "delta"}  # however they are described
 _SCALES = {*"LBRDGTN", "eta"}  # so are these with a bar, a prime or a label
 _COUNTS = {*"nmtkTN"}
-_COUNTED = {*"nmKNT"}  # each is at least 1 if its logarithm is taken
+_COUNTED = {*"nmKNT"}  # each is at least 1 in a logarithm or an order
 _CHANCES = ("epsilon", "varepsilon", "delta")
 _LEVELS, _RATES = ("t", "u", *_CHANCES), ("s", "t", "lambda", "theta")
 _NEARBY = 20  # facts
@@ -57,10 +57,11 @@ def signs(
             bases = (parts(e)[0] for e in present if tree.is_infix(e, "^") and free_names(e.right))
             if is_chance and tree.infix("-", _ONE, size) in bases:
                 yield Premise(tree.comparison(size, "<", _ONE), size.place, source=CUSTOMARY)
-    logged = (parts(e)[0] for e in present if word_of(e) == "ln")
-    for count in (e for e in logged if isinstance(e, tree.Name) and e.name in _COUNTED - bound):
-        if _is_a_size(count, facts, declared, True):
-            yield Premise(tree.comparison(count, ">=", _ONE), count.place, source=CUSTOMARY)
+    logged = [parts(e)[0] for e in present if word_of(e) == "ln"]
+    logged += within(*(e for e in present if word_of(e) == marks.ORDER))
+    for size in (e for e in logged if isinstance(e, tree.Name) and e.name in _COUNTED - bound):
+        if _is_a_size(size, facts, declared, True):
+            yield Premise(tree.comparison(size, ">=", _ONE), size.place, source=CUSTOMARY)
     shifted = (marks.offset_of(e) for e in _factors_below(present))
     for count in dict.fromkeys(base for base, offset in shifted if offset > 0):
         is_new = isinstance(count, tree.Name) and count not in sizes
@@ -173,7 +174,7 @@ def weights(
 
 
 def round_gradients(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
-    """Yield that `\\nabla_t` is the gradient of `f_t` at `x_t`, unless it has been given a value."""
+    """Yield that `\\nabla_t` is the gradient of `f_t` at `x_t`, unless it has a value."""
     if any(head_of(subject) == "grad" for subject, _ in equations([f.expr for f in facts])):
         return
     present = dict.fromkeys(within(claim))
@@ -211,7 +212,7 @@ def _solutions(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
                 shaped = (e for e in factors_of(value) if kinds.of(e) not in (None, NUMBER))
                 if is_inverse and inverse is next(shaped, None) and kinds.of(inverse) is MATRIX:
                     image = tree.infix("*", parts(inverse)[0], point)
-                    given = tree.comparison(image, "=", marks.replaced(value, inverse, _ONE))
+                    given = tree.comparison(image, "=", marks.without_factor(inverse, value))
                     yield from [tree.infix("=>", given, claim)] * (
                         list(within(value)).count(inverse) == 1
                     )

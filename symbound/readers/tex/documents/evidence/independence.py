@@ -9,7 +9,13 @@ from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
 from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.randomness import random_names
-from symbound.readers.tex.notation.said_of_names import INDEPENDENT_FAMILY, OTHER_NOISE, SIGNS
+from symbound.readers.tex.notation.said_of_names import (
+    ALIKE,
+    DATA,
+    INDEPENDENT_FAMILY,
+    OTHER_NOISE,
+    SIGNS,
+)
 from symbound.readers.tex.notation.subscripts import NOISE, varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -22,6 +28,7 @@ def independent_means(
 ) -> Iterator[Premise]:
     """The mean of a product, of the exponential of a sum or of its square; and a variance."""
     said = {fact.expr for fact in facts if fact.is_certain}
+    yield from _alike(claim, chosen, kinds)
     for mean in dict.fromkeys(within(claim)):
         members = _random_parts(mean, [claim, *chosen], kinds)
         name = head_of(members[0]) if members else ""
@@ -32,12 +39,25 @@ def independent_means(
         plain = _mean(mean.body) if isinstance(mean, tree.Expectation) else mean
         found = list(_at_both_signs(plain, members)) if are_signs else []
         source = f"the {name}_i are random signs"
-        if is_usual or kinds.declared.says(name, INDEPENDENT_FAMILY):
+        if is_usual or any(kinds.declared.says(n, INDEPENDENT_FAMILY) for n in (name, DATA)):
             found += _laws(plain, members, kinds, are_signs=are_signs)
             source = f"the {name}_i are independent" + " signs" * are_signs
         for law in found:
             law = _drawn_as(mean, law) if isinstance(mean, tree.Expectation) else law
             yield Premise(law, claim.place, source=source + ", by custom" * is_usual)
+
+
+def _alike(claim: Expr, chosen: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
+    """Yield that a mean is the same at `X_i` as at `X_1`, if they are identically distributed."""
+    present = dict.fromkeys(within(claim))
+    for mean in present:
+        match _random_parts(mean, [claim, *chosen], kinds):
+            case [tree.Index(tree.Name(name) as family, tree.Name()) as member]:
+                first = marks.replaced(mean, member, tree.Index(family, _ONE))
+                is_plain = marks.free_names(member.index).isdisjoint(marks.free_names(first))
+                if kinds.declared.says(name, ALIKE) and first in present and is_plain:
+                    same = tree.comparison(mean, "=", first)
+                    yield Premise(same, claim.place, source=f"the {name}_i have one distribution")
 
 
 def _random_parts(mean: Expr, formulas: Sequence[Expr], kinds: Kinds) -> list[Expr]:
@@ -155,7 +175,7 @@ def _term_by_term(body: Expr) -> Expr | None:
             return replace(total, kind="prod", body=_mean(tree.call("exp", total.body)))
         case tree.Binary("^", tree.Binary("-", term, centre) as gap, _) if body == _square(gap):
             if _sum_of(term) and isinstance(bare := factors_of(term)[-1], tree.Binder):
-                scale = _without(bare, term)
+                scale = marks.without_factor(bare, term)
                 variances = replace(bare, body=_mean(_centred(bare.body)))
                 variance = tree.infix("*", _square(scale), variances)
                 if centre == _mean(term):
@@ -175,15 +195,9 @@ def _second_moment(body: Expr, member: Expr) -> Expr | None:
         return None
     if member not in factors_of(total.body):
         return None
-    weight = _without(member, total.body)
+    weight = marks.without_factor(member, total.body)
     weight = marks.mark(marks.NORM, weight, label="2") if is_length else weight
     return replace(total, body=tree.infix("*", _mean(_square(member)), _square(weight)))
-
-
-def _without(factor: Expr, product: Expr) -> Expr:
-    if tree.is_infix(product, "*") and factor in parts(product):
-        return parts(product)[parts(product)[0] == factor]
-    return marks.replaced(product, factor, _ONE)
 
 
 def _sum_of(term: Expr) -> tree.Binder | None:

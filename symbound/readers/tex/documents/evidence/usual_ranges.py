@@ -5,11 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
-from symbound.readers.tex.documents.evidence.fitted_facts import generalised
+from symbound.readers.tex.documents.evidence.fitted_facts import generalised, gives_only_a_kind
 from symbound.readers.tex.documents.evidence.projections import PROJECTIONS
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
+from symbound.readers.tex.notation.marks import (
+    factors_of,
+    free_names,
+    head_of,
+    parts,
+    within,
+    word_of,
+)
 from symbound.readers.tex.notation.roles import picks
 from symbound.readers.tex.notation.said_of_names import (
     MAYBE_OUTSIDE,
@@ -34,6 +41,7 @@ _USUAL_SPAN, _USUAL_INDEX = re.compile(r"1\.\.[nKN]"), re.compile("[ij]|[ijk]sta
 def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> list[Premise]:
     found = [*_estimates(claim, facts, declared), *_contractions(claim, facts)]
     found += (*_compared_points(claim, facts, declared), *_discounts(claim, facts))
+    found += _weights(claim, declared)
     chosen = [tree.infix("in", point, span) for point, span in picks(claim)]
     return [
         generalised(Premise(each, claim.place, source=CUSTOMARY), claim, [])
@@ -76,7 +84,7 @@ def _compared_points(
     for binder in (e for e in present if isinstance(e, tree.Binder) and e.kind in _OVER_POINTS):
         name, members = binder.bindings[0].names[0], binder.bindings[0].range
         is_open = members == tree.Name(f"range_{name}") and binder.kind != "sum"
-        is_open &= not declared.says(PROBLEM, "constrained")
+        is_open &= not (declared.says(PROBLEM, "constrained") or _is_confined(name, facts))
         is_listed = members is not None and _USUAL_SPAN.fullmatch(show(members))
         values = (e for e in within(binder.body) if head_of(e) and tree.Name(name) in parts(e))
         for value, other in product(values if is_open or is_listed else (), present):
@@ -89,6 +97,26 @@ def _compared_points(
             is_free = isinstance(point, tree.Index) or bound.isdisjoint(free_names(point))
             if is_free and not is_said and (is_index or is_open):
                 yield tree.infix("in", point, members)
+
+
+def _is_confined(name: str, facts: Sequence[Premise]) -> bool:
+    """Whether the text has given this letter a set or a range, which a minimum may leave unsaid."""
+    said = (f.expr for f in facts if not (f.is_definition or gives_only_a_kind(f.expr)))
+    return any(tree.Name(name) in parts(e) for e in within(*said) if _is_a_limit(e))
+
+
+def _is_a_limit(expr: Expr) -> bool:
+    return isinstance(expr, tree.Chain) or tree.is_infix(expr, "in")
+
+
+def _weights(claim: Expr, declared: Declarations) -> Iterator[Expr]:
+    """Yield that the `w_i` of a sum of `w_i exp(...)` is not negative."""
+    for total in (e for e in within(claim) if isinstance(e, tree.Binder) and e.kind == "sum"):
+        weight, *others = factors_of(total.body)
+        name, index = head_of(weight).removesuffix("_up"), tree.Name(total.bindings[0].names[0])
+        is_usual = name in ("p", "q", "w", "D") and not declared.says(name, "signed")
+        if is_usual and index in parts(weight) and list(map(word_of, others)) == ["exp"]:
+            yield tree.comparison(weight, ">=", _ZERO)
 
 
 def _discounts(claim: Expr, facts: Sequence[Premise]) -> Iterator[Expr]:

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
-from symbound.readers.tex.documents.evidence.conditioning import unbiased_terms
+from symbound.readers.tex.documents.evidence.conditioning import known_factors, unbiased_terms
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
+from symbound.readers.tex.documents.evidence.masses import weighted_sums
 from symbound.readers.tex.documents.evidence.projections import (
     PROJECTIONS,
     memberships,
@@ -114,9 +115,11 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
         # One stale or knotty fact can spoil a proof that needs only the best of them.
         for count in sorted({0, min(_FEW_FACTS, len(chosen)), len(chosen)}):
             some = chosen[:count]
+            some += [e for f in some for e in consequences.quadratic_forms(f, expr, kinds)]
             stated = [fact.expr for fact in some]
             laws = [*customs.laws(expr, stated, kinds), *projected]
-            laws += integrated_slopes(expr, facts)
+            laws += (*integrated_slopes(expr, facts), *weighted_sums(expr, kinds.declared))
+            laws += known_factors(expr, kinds)
             laws += independent_means(expr, stated, facts, kinds)
             laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
@@ -333,6 +336,18 @@ def _gradients(terms: Sequence[Expr], facts: Sequence[Premise]) -> list[Expr]:
     return list(dict.fromkeys(spoken))
 
 
+def _at_named_points(claim: Expr) -> list[Expr]:
+    """The term of a supremum over `h`, at each `\\hat h` or `h^*` that the claim has."""
+    extrema = (e for e in within(claim) if isinstance(e, tree.Binder) and e.kind in ("sup", "inf"))
+    found = (
+        marks.substituted(each.body, {name: tree.Name(point)})
+        for each in extrema
+        for name in each.bindings[0].names
+        for point in sorted(free_names(claim) & {f"{name}hat", f"{name}star"})
+    )
+    return list(filter(None, found))
+
+
 def _totals(claim: Expr, facts: Sequence[Premise]) -> Sequence[Expr]:
     """The nearest fact that compares one side of the claim with a sum, if the claim has none."""
     sides = [] if marks.bound_names(claim) else [unknowns_in(side) for side in parts(claim)]
@@ -367,8 +382,10 @@ def _connecting(
                 cases[equation] = replace(rule.fact, expr=equation, variables=frozenset(), guard=())
     targets = [claim, *cases]
     terms += at_the_ends(claim, *given)
+    terms += (e for e in within(*_at_named_points(claim)) if head_of(e))
     terms += (e for e in within(*given) if head_of(e) and head_of(e) not in marks.INDEX_LETTERS)
     targets += [*at_the_ends(*given), *given] if given else _gradients(terms, facts)
+    targets += _at_named_points(claim)
     totals = [] if given else _totals(claim, facts)
     targets += totals
     for fact in facts:
@@ -376,7 +393,11 @@ def _connecting(
             for case in fitted_facts.instances(fact, targets):
                 cases.setdefault(case.expr, case)
                 brought_in[case.expr] = frozenset(case.names - fact.names)
-    known = {*terms, *(tree.Name(fact.ranged) for fact in known_facts if fact.ranged)}
+    known = {
+        *terms,
+        tree.Name("I"),
+        *(tree.Name(fact.ranged) for fact in known_facts if fact.ranged),
+    }
     known |= unknowns_in(
         *(c for e in within(*cases) if word_of(e) == marks.MEAN for c in parts(e)[1:])
     )

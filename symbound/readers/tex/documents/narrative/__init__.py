@@ -5,5 +5,6 @@ document_context  what lasts from one to the next: the facts, the words, the ope
 prose_reading     the prose between two displays
 leads             what that prose says of the display after it
 afterwords        what it says of the display before it
+invoked           a property that is given as a reason, as in "by convexity"
 display_reading   one display, as steps with their facts
 """

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from symbound.readers.tex.documents.evidence.rounds import unrolls
+from symbound.readers.tex.documents.narrative.invoked import with_reasons
 from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
@@ -32,6 +33,7 @@ _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hen
 @dataclass
 class Afterword:
     reasons: list[Premise] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)  # those that give the reasons
     cited: list[Premise] = field(default_factory=list)  # what the reasons refer to by a label
     words: list[tuple[str, str]] = field(default_factory=list)  # a name, and what it is called
     definitions: list[Premise] = field(default_factory=list)  # those that the display leaves
@@ -41,6 +43,7 @@ class Afterword:
     def add_reasons(self, sentence: Sentence, facts: Sequence[Premise]) -> None:
         """A consequence that the sentence goes on to draw is no reason."""
         goes_on = sentence.has(_CONSEQUENCE) and not re.match(r"\W*where", sentence.words)
+        self.sentences += [] if goes_on else [sentence]
         self.reasons += [fact for fact in facts if fact.ranged or fact.is_definition or not goes_on]
 
     def add_words(self, before: Declarations, after: Declarations) -> None:
@@ -65,7 +68,8 @@ class Afterword:
             [] if isinstance(claim, InputError) else [f for f in above if unrolls(claim, f.expr)]
         )
         facts, distant = (*self.reasons, *step.facts), (*unrolled, *earlier, *step.distant)
-        return replace(step, facts=facts, declared=declared, distant=distant)
+        step = replace(step, facts=facts, declared=declared, distant=distant)
+        return with_reasons(step, self.sentences)
 
 
 def gives_a_reason(sentence: Sentence) -> bool:

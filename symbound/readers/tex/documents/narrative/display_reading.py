@@ -16,8 +16,8 @@ from symbound.readers.tex.documents.display_facts import (
     summaries,
 )
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
+from symbound.readers.tex.documents.narrative.invoked import invoked_properties, with_reasons
 from symbound.readers.tex.documents.narrative.leads import Lead
-from symbound.readers.tex.documents.prose.adjectives import invoked_properties
 from symbound.readers.tex.documents.prose.braces import brace_facts
 from symbound.readers.tex.documents.prose.optima import built_set, optimality, unless_constrained
 from symbound.readers.tex.documents.prose.running_text import (
@@ -76,6 +76,7 @@ class DisplayReader:
         offered = [*brace_facts(self._tokens), *self._lead.carried, *self._lead.witnessed, *results]
         for position in range(len(self._written)):
             self._read_step(position, local, offered)
+        self.steps = [with_reasons(step, self._sentences) for step in self.steps]
         context.used.update(map(use_of, within(*(fact.expr for fact in self._claims))))
         context.suppositions.last_display = context.scopes.count
         return self._left_for_later()
@@ -97,11 +98,9 @@ class DisplayReader:
         return scopes.cited(labels, declared, whole_results=not lead.has(r"proofs?|prov\w+"))
 
     @cached_property
-    def _invoked(self) -> list[str]:
-        """The properties that are given as a reason, as in "by convexity"."""
-        sentences = (self._lead.sentence, *in_sentences(self._remarks))
-        reasons = (each.words for each in sentences if not each.has(GOAL))
-        return sorted({word for words in reasons for word in invoked_properties(words)})
+    def _sentences(self) -> list[Sentence]:
+        """Those that may give a reason for its steps."""
+        return [self._lead.sentence, *in_sentences(self._remarks)]
 
     def _read_step(
         self, position: int, local: Sequence[Premise], offered: Sequence[Premise]
@@ -130,7 +129,8 @@ class DisplayReader:
                 facts=unless_constrained(
                     context.scopes.in_force([*local, *earlier]), context.declared
                 ),
-                is_definition=defines or (context.in_definition and is_alone),
+                is_definition=defines
+                or (is_alone and (context.in_definition or self._lead.defines_a_term)),
                 is_asserted=not (is_condition or isinstance(claim, tree.Binder)),
                 is_alone=is_alone,
                 distant=unless_constrained(
@@ -149,7 +149,8 @@ class DisplayReader:
     def _distant_facts(self, claim: Expr | InputError) -> list[Premise]:
         scopes = self._context.scopes
         names = set() if isinstance(claim, InputError) else tree.names_in(claim)
-        properties = [fact for word in self._invoked for fact in scopes.last_said(word, names)]
+        words = invoked_properties(self._sentences)
+        properties = [fact for word in words for fact in scopes.last_said(word, names)]
         return [*scopes.distant(names), *properties]
 
     def _keep_claim(self, step: WrittenStep, claim: Expr, *, is_definition: bool) -> None:
@@ -219,7 +220,8 @@ class DisplayReader:
             return is_supposing(lead)
         has_unread_if = lead.has("if") and not is_under_formulas(lead, self._lead.passing)
         is_a_limit = any(token.text == r"\to" for remark in self._conditions for token in remark)
-        return not (self._context.in_definition or lead.has(GOAL) or has_unread_if or is_a_limit)
+        is_a_meaning = self._context.in_definition or self._lead.defines_a_term
+        return not (is_a_meaning or lead.has(GOAL) or has_unread_if or is_a_limit)
 
     def _optimality(self, *, is_known: bool) -> list[Premise]:
         """What it means that the display defines a point as an arg min, or a set by a condition."""

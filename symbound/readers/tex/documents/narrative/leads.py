@@ -21,6 +21,12 @@ _LAST_RESULT += r"|(this|the (previous|above|preceding)) (lemma|proposition|theo
 _LAST_RESULT += r"|implies|yields|tells)|(of|from|by) (this|the (previous|above)) (lemma|theorem)"
 
 
+_CALLS = re.compile(r"\b(we (will |shall )?(say|call)|(is|are) (said|called))\b", re.IGNORECASE)
+_MEANS = re.compile(
+    r"\b(if|iff|provided|when|whenever)(?! not)(?!.*\b(then|hence|thus|so|since|because)\b)[^.]*$"
+)
+
+
 @dataclass
 class Lead:
     sentence: Sentence = field(default_factory=Sentence)
@@ -46,6 +52,14 @@ class Lead:
         """Whether a lone relation after it may be a goal, a condition or an equation to solve."""
         is_doubtful = self.sentence.has(f"{GOAL}|{_DEMANDING}|{_CONTRASTING}")
         return is_doubtful or _REASON_IN_WORDS.search(self.sentence.words) is not None
+
+    @property
+    def defines_a_term(self) -> bool:
+        """Whether the display is what a word means, as after "we call f convex if"."""
+        words = self.sentence.words
+        return bool(
+            _MEANS.search(words) and (_CALLS.search(words) or self.sentence.stresses_a_word)
+        )
 
     @property
     def announces_a_claim(self) -> bool:

@@ -34,8 +34,9 @@ UNUSUAL = {
     "rademacher": r"rademacher(?! (complexit|average|process|sum|chaos))",
 }
 _GRADIENT = r"f(v) - f(u) - \langle \nabla f(u), v - u \rangle"
+_MONOTONE = r"\langle \nabla f(u) - \nabla f(v), u - v \rangle"
 SMOOTH, LIPSCHITZ = r"§(\d+)-smooth", r"§(\d+)-lipschitz(?! (continuous )?(grad|hess))"
-SUBGAUSSIAN = r"§(\d+)-subgaussian"
+SUBGAUSSIAN, STRONGLY_CONVEX = r"§(\d+)-subgaussian", r"§(\d+)-strongly convex"
 _MOMENTS = [  # L is the variance proxy
     r"\mathbb{E}[f] = 0 \implies \mathbb{E}[e^{w f}] \le e^{w^2 L / 2}",
     r"\mathbb{E}[f] = v \implies \mathbb{E}[e^{w \cdot (f - v)}] \le e^{w^2 L / 2}",
@@ -46,12 +47,17 @@ INCREASING, DECREASING = "increasing|non-?decreasing", "decreasing|non-?increasi
 PROPERTIES = {
     "convex": [
         rf"{_GRADIENT} \ge 0",
+        rf"{_MONOTONE} \ge 0",
         r"0 \le w \le 1 \implies f(w u + (1-w) v) \le w f(u) + (1-w) f(v)",
         r"0 \le w \le 1 \implies f((1-w) u + w v) \le (1-w) f(u) + w f(v)",
         r"f(\frac{u+v}{2}) \le \frac{f(u) + f(v)}{2}",
     ],
     "concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
-    r"§(\d+)-strongly convex": [rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2", "L > 0"],
+    STRONGLY_CONVEX: [
+        rf"{_GRADIENT} \ge \frac{{L}}{{2}} \|v - u\|^2",
+        rf"{_MONOTONE} \ge L \cdot \|u - v\|^2",
+        "L > 0",
+    ],
     SMOOTH: [
         rf"{_GRADIENT} \le \frac{{L}}{{2}} \|v - u\|^2",
         r"\|\nabla f(u) - \nabla f(v)\| \le L \cdot \|u - v\|",
@@ -78,13 +84,6 @@ PROPERTIES = {
     r"(?<!the )negative\b": ["f < 0"],
     r"\bnon-?positive\b": [r"f \le 0"],
 }
-_NOUNS = {
-    "convexity": "convex",
-    "strong[ -]convexity": "strongly convex",
-    "smoothness": "smooth",
-    "lipschitz(ness| continuity| property)": "lipschitz",
-}
-_BY = r"(^\W*|\b(by|from|using|uses?|used|and|definition of) (the )?(§\d+-)?)"
 # These words add nothing to the kinds and the facts that are read.
 PLAIN = (
     r"an?|the|and|any|some|also|both|arbitrary|given|real|real-valued|numbers?|scalars?|constants?"
@@ -116,15 +115,6 @@ _HARMLESS = re.compile(
 def is_harmless(words: str) -> bool:
     # Word by word: a repeat would backtrack, and Python 3.11 mishandles groups in a possessive one.
     return not _HARMLESS.sub("", words)
-
-
-def invoked_properties(words: str) -> list[str]:
-    """The properties that are given as a reason, as in "by smoothness"."""
-    return [
-        word
-        for noun, word in _NOUNS.items()
-        if re.search(rf"{_BY}{noun}\b(?! of [^§])", words, re.IGNORECASE)
-    ]
 
 
 def property_among(pattern: str, words: str, *, before_only: bool = False) -> re.Match[str] | None:

@@ -10,6 +10,7 @@ _AIM = r"(?![^,]*(?:tight|sharp))[^,§]*"  # what shows a bound to be tight is o
 _RANGES = r"for (?:all|every|each|any) [a-z ]*(?:§\d+(?:,| and|, and) )*?§\d+"
 _FIRST_WORDS = r"^(?![^§]*\b(?:holds?|true|valid)\b)[^§]*\w[,:] "
 _SMOOTH = r"(?:an? )?(§\d+)-lipschitz[ -](?:continuous )?gradients?"
+_CONSTANT = r"(?:an? |the )?(?:lipschitz |smoothness )?(?:parameter|constant|modulus)"
 _CLAIMS = r"§\d+(?:,? and §\d+)*"
 _ENGLISH = {
     r"\b(for (?:all|every|each|any) [a-z ]*§\d+,? and) (?=(?:all|every|each|any) )": r"\1 for ",
@@ -38,6 +39,7 @@ _ENGLISH = {
     r"\bsubgaussian((?: random)? variables?)? with variance proxy (§\d+)": (
         r"\2-proxy subgaussian\1"
     ),
+    rf"\b(smooth|strongly convex|lipschitz)(?: continuous)?,? with {_CONSTANT} (§\d+)": r"\2-\1",
     r"\bthe gradient of (§\d+) is (§\d+)-lipschitz(?: continuous)?": r"\1 is \2-smooth",
     rf"(?<=\d),? +(?:has|have) {_SMOOTH}": r" is \1-smooth",
     rf"(convex|differentiable|function) (?:with|and has) {_SMOOTH}": r"\1 and \2-smooth",
@@ -55,6 +57,7 @@ _ENGLISH = {
     r"(§\d+),? (?:that|which) is (?=(?:strictly |twice )?(?:convex|concave|different|§\d+-))": (
         r"\1 is "
     ),
+    r"^\W*(?=con(?:vex|cav)ity of §\d+\W*$)": "by ",
     r"\b(by|from|using|uses?|used) (?:the )?convexity of (§\d+),?": r"\1 that \2 is convex,",
     r"\b(by|from|using|uses?|used) (?:the )?concavity of (§\d+),?": r"\1 that \2 is concave,",
 }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from symbound.readers.tex.displays import environment_at
@@ -19,7 +19,7 @@ from symbound.readers.tex.documents.rows import DOLLAR
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import RELATIONS
-from symbound.readers.tex.tokens import TexToken, group_end, simplify, spelling
+from symbound.readers.tex.tokens import TexToken, commands, group_end, simplify, spelling
 from symbound.support.errors import InputError
 
 # A formula in such a sentence is not known to hold.
@@ -43,6 +43,8 @@ EVENT = r"event|probability|w\.p|w\.h\.p|conditioned"
 _SECTION = re.compile(r"\\(chapter|(sub)?section)")
 _DECLARATION = re.compile(r"%+\s*symbound\s*:\s*declare\b(.*)", re.IGNORECASE)
 _QUANTIFIERS = {r"\forall": " for all ", r"\exists": " there exists "}
+_STRESSES = commands("emph textit textbf em it")
+_IS = re.compile(r"(?!.*\b([Ii]f|[Tt]hen|[Ss]ince)\b).*\b(is|are)( an?| the)? ?")
 _NOT_PROSE = ("tikzpicture", "figure", "figure*", "tabular", "algorithmic")
 
 
@@ -51,6 +53,7 @@ class Sentence:
     words: str = ""
     formulas: list[Tokens] = field(default_factory=list)
     references: list[tuple[str, str]] = field(default_factory=list)  # the words so far, and a label
+    stresses_a_word: bool = False  # as in "f is \\emph{convex} if", and with no "if" before it
 
     def add(self, formula: Tokens) -> None:
         self.words += f"§{len(self.formulas)}"
@@ -58,7 +61,8 @@ class Sentence:
 
     def in_symbols(self) -> "Sentence":
         """With "x is at most c" and its like as formulas, and in plain words."""
-        return Sentence(*with_formulas(paraphrased(self.words), self.formulas), self.references)
+        words, formulas = with_formulas(paraphrased(self.words), self.formulas)
+        return replace(self, words=words, formulas=formulas)
 
     def proof_of(self) -> str | None:
         """The label in a heading such as "Proof of Lemma 2": "" if it has none, None if no such."""
@@ -223,6 +227,7 @@ def sentences_in(tokens: Sequence[TexToken], macros: Macros) -> Iterator[Sentenc
                 sentence.words += "." * (tokens[end - 1].text == ".")
             position = end + 1
         else:
+            sentence.stresses_a_word |= text in _STRESSES and bool(_IS.fullmatch(sentence.words))
             is_word = text[0] != "\\" and text not in "{}~§"
             is_apart = text.isdigit() and re.search(r"§\d+$", sentence.words[-6:])  # as in `$x$2`
             sentence.words += " " * bool(gap or is_apart or text in ("~", "\\ ")) + text * is_word

@@ -18,7 +18,7 @@ from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
 from symbound.readers.tex.notation.said_of_names import UNCLEAR, measurable
-from symbound.readers.tex.notation.subscripts import sources
+from symbound.readers.tex.notation.subscripts import SAMPLE, sources
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     INT,
@@ -75,7 +75,8 @@ class MeanTranslator(NameTranslator):
         if head_of(source).startswith(MEASURE):
             self.remarks["an integral against a measure is read as a mean, with a density"] = None
             self._note_still(body, draw.names[0], at)
-        if head_of(source).startswith("P_"):  # it may depend on what was drawn before
+        # It may depend on what was drawn before, unless the step draws the two in both orders.
+        if head_of(source).startswith("P_") and not self._is_swapped(draw.names, at.drawn):
             source = tree.Apply(source, tuple(map(tree.Name, at.drawn))) if at.drawn else source
         distribution, inner, names = self._symbol(source, law, at), at, []
         for name, sort in zip(draw.names, sorts, strict=True):
@@ -83,6 +84,13 @@ class MeanTranslator(NameTranslator):
             names.append(spelt)
         inner = replace(inner, drawn=(*at.drawn, *draw.names))
         return self._averaged([tree.Draw(tuple(names), distribution)], body, inner)
+
+    def _is_swapped(self, names: Sequence[str], earlier: Sequence[str]) -> bool:
+        pairs = {(a, b) for a in names for b in earlier}
+        is_swapped = bool(pairs) and pairs <= self._nested and not self.declared.is_strict
+        if is_swapped:
+            self.remarks[f"{' and '.join(sorted({*names, *earlier}))} are independent"] = None
+        return is_swapped
 
     def _under_named(
         self, name: str, law: str, parameters: Sequence[Expr], body: Expr, at: Enclosure
@@ -130,9 +138,9 @@ class MeanTranslator(NameTranslator):
         if any(self.declared.says(name, "independent") or self._in_a_group(name) for name in held):
             self.unknowns["independence"] = "what is independent"
         law = SortExpr("dist", (REAL,))
-        inputs = [
-            at.bound[n] for n in sorted({*marks.free_names(*given), *at.drawn} & set(at.bound))
-        ]
+        is_fresh = sources(label) == [SAMPLE] and not self.declared.is_strict
+        causes = {*marks.free_names(*given), *(() if is_fresh else at.drawn)}
+        inputs = [at.bound[n] for n in sorted(causes & set(at.bound))]
         for each in given:
             if not (isinstance(each, tree.Name) and each.name in at.bound):
                 term, kind = self._value(each, at)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import product
 
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import GREEK
@@ -110,6 +111,12 @@ class NameTranslator(ABC):
         self._spans = {} if self.declared.is_strict else _only_spans(formulas[0])
         self._applied = {head_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._unconditioned = set(outside_means(formulas[0], only_given=True))
+        self._nested = {  # each name that a mean draws, with one that the mean directly in it does
+            pair
+            for e in within(formulas[0])
+            if isinstance(e, tree.Expectation) and isinstance(e.body, tree.Expectation)
+            for pair in product(e.draws[0].names, e.body.draws[0].names)
+        }
         self._iterates = iterates_beside(*formulas)
         self._atoms = {e for e in everything if head_of(e)}
         self._varied = marks.bound_names(*formulas)

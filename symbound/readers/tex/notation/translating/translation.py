@@ -147,6 +147,8 @@ class Translator(MeanTranslator):
                     return _in_space(value, marks.label_of(members))
                 sort = INT if self._is_integer(member, at) else SORTS[value.kind]
                 return tree.infix("in", value.expr, self._set(members, sort, at))
+            case tree.Binary("subset", small, large):
+                return self._inclusion(small, large, at)
             case tree.Binder("forall" | "exists" as word, (binding,), body):
                 inner, bound = self._bind(binding, at)
                 return tree.Binder(word, (bound,), self._proposition(body, inner))
@@ -163,6 +165,15 @@ class Translator(MeanTranslator):
         if not head_of(expr):
             raise InputError("this is not a statement", expr.place)
         return self._symbol(expr, BOOL, at)
+
+    def _inclusion(self, small: Expr, large: Expr, at: Enclosure) -> Expr:
+        """Of two events, or else of two sets."""
+        names = [head_of(small), head_of(large)]
+        members = [self._members[name] for name in names if name in self._members]
+        if not members and self.random.issuperset(names):
+            return tree.infix("=>", self._proposition(small, at), self._proposition(large, at))
+        sort = self._sort_of_name(members[0]) if members else REAL
+        return tree.infix("subset", self._set(small, sort, at), self._set(large, sort, at))
 
     def _named_set(self, expr: Expr, at: Enclosure) -> Expr:
         """A set, of the sort of whatever ranges over it."""

@@ -11,6 +11,7 @@ from symbound.readers.tex.documents.prose.round_words import ROUND
 from symbound.readers.tex.documents.stated_facts import ROUND_LETTERS, indices_in
 from symbound.readers.tex.notation.marks import free_names, head_of, own_name, parts, word_of
 from symbound.readers.tex.notation.said_of_names import (
+    ALIKE,
     DATA,
     INDEPENDENT_FAMILY,
     MAYBE_INDEPENDENT,
@@ -133,6 +134,8 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
     if _is_one_family(named):
         content.declare(named[0], INDEPENDENT_FAMILY)
+        if re.search(r"\bi\.?i\.?d|\bidentically", description["words"]):
+            content.declare(named[0], ALIKE)
     if subjects[1:] and all(group := frozenset(map(own_name, subjects))):
         content.declared = replace(content.declared, independent=(group,))
 
@@ -149,7 +152,7 @@ def _is_one_family(members: Sequence[Expr]) -> bool:
 def without_independence(declared: Declarations, names: Collection[str]) -> Declarations:
     """Forget that these names were said to be independent."""
     words = {
-        n: w - {"independent", INDEPENDENT_FAMILY} if n in names else w
+        n: w - {"independent", INDEPENDENT_FAMILY, ALIKE} if n in names else w
         for n, w in declared.words.items()
     }
     groups = tuple(

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -170,6 +171,11 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
     if (sets := split_at(piece, r"\subset", r"\subseteq"))[1:] and not content.is_exact:
         content.declare(name := read_wide(sets[0], piece[0].place), "set")
         content.failures.append(InputError("an inclusion is not read", name.place))
+        with suppress(InputError):
+            larger = read_wide(sets[1], name.place)
+            if guard is None and all(map(_is_a_named_set, (name, larger))):
+                content.declare(larger, "set")
+                return [_ListItem(tree.infix("subset", name, larger))]
         return [_ListItem(name, variables)]
     if r"\sim" in signs:
         name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
@@ -187,6 +193,10 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
     if not content.is_exact:
         expr, content.declared = with_iterates(expr, content.declared)
     return [_ListItem(guarded(expr, [guard]), variables, DEFINES in signs)]
+
+
+def _is_a_named_set(expr: Expr) -> bool:
+    return isinstance(expr, tree.Name | tree.Index) and not head_of(expr).startswith("bb")
 
 
 def _subjects_and_facts(
@@ -214,7 +224,7 @@ def _subjects_and_facts(
 def _is_a_statement(expr: Expr) -> bool:
     return (
         isinstance(expr, tree.Chain)
-        or tree.is_infix(expr, "in", "=>", "and", "or")
+        or tree.is_infix(expr, "in", "subset", "=>", "and", "or")
         or word_of(expr) == marks.SEMIDEFINITE
     )
 

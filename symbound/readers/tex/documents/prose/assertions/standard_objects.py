@@ -9,8 +9,11 @@ from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
 from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.notation.atoms import closing
 from symbound.readers.tex.notation.marks import family, free_names, head_of
+from symbound.readers.tex.notation.superscripts import as_iterate
 from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -24,6 +27,8 @@ _IN_THE_SIMPLEX = (
     r"p(u) \ge 0",
     r"\|p\|_1 = 1",
 )
+_CUBE = re.compile(r"\[[-+\w]+,[-+\w]+\]\^[dkmnKN][.,]?")
+_IN_A_CUBE = (r"a \le p_u \le b", r"a \le p(u) \le b")
 _PARAMETERS = ("mu", "sigma", "tau", "p", "q")
 _MOMENTS = {
     "normal": (
@@ -72,6 +77,7 @@ def note_standard_objects(content: SentenceContent) -> None:
     is_given = re.search(r"\b(given|condition\w*|approx\w*|asymptotic\w*)\b", content.words)
     for written, facts in zip(content.formulas, content.facts, strict=True):
         facts += [each for fact in facts for each in _as_weights(fact)]
+        facts += _in_a_cube(written)
         facts += [] if is_given else _moments(written)
 
 
@@ -88,6 +94,19 @@ def _moments(written: Tokens) -> list[Premise]:
             if law in _MOMENTS and is_fixed and isinstance(variable, tree.Name | tree.Index):
                 values = dict(zip("fmL", (variable, *parameters), strict=False))
                 return _meanings(_MOMENTS[law], values, variable, law)
+    return []
+
+
+def _in_a_cube(written: Tokens) -> list[Premise]:
+    """What `v \\in [a, b]^n` says of the entries of `v`."""
+    member, *rest = split_at(cleaned(written), "in")
+    if len(rest) != 1 or not (member and _CUBE.fullmatch(spelling(rest[0]))):
+        return []
+    with suppress(InputError):
+        ends = split_at(rest[0][1 : closing(rest[0], 0)], ",")
+        vector, low, high = (read_wide(each, member[0].place) for each in (member, *ends))
+        if head_of(vector := as_iterate(vector)) and not isinstance(vector, tree.Apply):
+            return _meanings(_IN_A_CUBE, {"p": vector, "a": low, "b": high}, vector, "in a cube")
     return []
 
 

@@ -1,0 +1,84 @@
+"""A mean as a weighted sum, where the step has both and the weights are plainly its law's."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
+from symbound.readers.tex.notation.said_of_names import UNIFORM_DRAWS, Declarations
+from symbound.readers.tex.notation.subscripts import varies_with_any_draw
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+_ONE = tree.Numeral("1")
+_DRAW = re.compile(r"(?P<point>[A-Za-z](_[kt])?)(\\sim\\?(?P<law>[A-Za-z]+(_[kt])?))?")
+
+
+def weighted_sums(claim: Expr, declared: Declarations) -> Iterator[Premise]:
+    present = list(dict.fromkeys(within(claim)))
+    means = (e for e in present if isinstance(e, tree.Expectation) or word_of(e) == marks.MEAN)
+    sums = [e for e in present if isinstance(e, tree.Binder) and e.kind == "sum"]
+    for mean, total in product(means, sums):
+        (name,), span = total.bindings[0].names, total.bindings[0].range
+        body, point, law = _drawn(mean)
+        points = [e for e in within(body) if point and _spelt(e) == point]
+        if not points or _may_hide(body, points[0], declared):
+            continue
+        term = marks.replaced(body, points[0], tree.Name(name))
+        masses = (e for e in factors_of(total.body) if parts(e)[-1:] == [tree.Name(name)])
+        if name in marks.free_names(body) - {point} or name in marks.bound_names(body):
+            continue
+        if mass := next((e for e in masses if law and _spelt(_family_of(e)) == law), None):
+            value: Expr = tree.Binder("sum", total.bindings, tree.infix("*", mass, term))
+            source = f"{head_of(mass)} gives the masses of that distribution"
+        elif not law and point[0] in "ijIJ" and declared.redefines(UNIFORM_DRAWS):
+            if not (span and tree.is_infix(span, "..") and parts(span)[0] == _ONE):
+                continue
+            value = tree.infix("/", tree.Binder("sum", total.bindings, term), parts(span)[1])
+            source = f"{point} is taken to be what is drawn uniformly"
+        else:
+            continue
+        yield Premise(tree.comparison(mean, "=", value), claim.place, source=source)
+
+
+def _drawn(mean: Expr) -> tuple[Expr, str, str]:
+    """Its term, and the spellings of the point that it draws and of its law, if it shows them."""
+    match mean:
+        case tree.Expectation((tree.Draw((point,), law),), body):
+            return body, point, "" if head_of(law) == f"P_{point}" else _spelt(law) or "?"
+        case tree.Apply(_, (body, *_)) if found := _DRAW.fullmatch(marks.label_of(mean)):
+            return body, found["point"], found["law"] or ""
+    return mean, "", ""
+
+
+def _spelt(expr: Expr) -> str:
+    """`I_t` for a name with at most an index letter, and "" for anything else."""
+    is_plain = isinstance(expr, tree.Name | tree.Index) and not any(map(parts, parts(expr)))
+    names = (head_of(expr).removesuffix("_up").rstrip("_"), *map(head_of, parts(expr)))
+    return "_".join(names) if is_plain else ""
+
+
+def _family_of(entry: Expr) -> Expr:
+    """The `p_t` of `p_t(i)` or `p_{t,i}`."""
+    if isinstance(entry, tree.Apply):
+        return entry if entry.arguments[1:] else entry.function
+    return entry.sequence if isinstance(entry, tree.Index) else entry
+
+
+def _may_hide(body: Expr, point: Expr, declared: Declarations) -> bool:
+    """Whether something in it may vary with the draw and not show that, as `x_{t+1}` may."""
+    rest = marks.replaced(body, point, _ONE)
+    is_later = any(
+        marks.offset_of(k)[1] > 0 and parts(k) for e in within(rest) for k in parts(e) if head_of(e)
+    )
+    names = marks.free_names(rest)
+    return (
+        is_later
+        or head_of(point) in names
+        or any(
+            varies_with_any_draw(name, declared) or head_of(point) in declared.causes(name)
+            for name in names
+        )
+    )

@@ -1,0 +1,82 @@
+"""A property that is given as a reason, as in "by smoothness", without its function."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from symbound.readers.tex.documents.prose.adjectives import (
+    LIPSCHITZ,
+    PROPERTIES,
+    SMOOTH,
+    STRONGLY_CONVEX,
+)
+from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
+from symbound.readers.tex.documents.prose.word_meanings import filled_in
+from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.documents.step_claims import DocumentStep
+from symbound.readers.tex.notation.marks import head_of, parts, within
+from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY
+from symbound.support.errors import InputError
+from symbound.syntax.parsing import tree
+from symbound.syntax.parsing.tree import Expr
+
+# For each word: its noun, its meaning, and the usual names of its constant.
+_PROPERTIES = {
+    "convex": ("convexity", "convex", ""),
+    "strongly convex": ("strong[ -]convexity", STRONGLY_CONVEX, "mu alpha m lambda sigma"),
+    "smooth": ("smoothness", SMOOTH, "L beta"),
+    "lipschitz": ("lipschitz(?:ness| continuity| property)", LIPSCHITZ, "G L rho"),
+}
+_BY = r"(?:^\W*|\b(?:by|from|using|uses?|used|and|definition of|due to) (?:the )?)(?:§\d+-)?"
+_BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b(?! (of|between)\b)", re.IGNORECASE)
+_FUNCTIONS = re.compile(r"[fFghLR]|ell|[Pp]hi|psi")
+
+
+def invoked_properties(sentences: Iterable[Sentence], *, is_bare: bool = False) -> list[str]:
+    """With `is_bare`, only those that are not said to be of anything."""
+    owner = "" if is_bare else "[^§]"
+    reasons = [each.words for each in sentences if not each.has(GOAL)]
+    return [
+        word
+        for word, (noun, _, _) in _PROPERTIES.items()
+        if any(re.search(rf"{_BY}{noun}\b(?! of {owner})", s, re.IGNORECASE) for s in reasons)
+    ]
+
+
+def with_reasons(step: DocumentStep, sentences: Sequence[Sentence]) -> DocumentStep:
+    """The step, with each such property for its one function, if that has not been given it."""
+    if isinstance(claim := step.claim, InputError):
+        return step
+    if any(_BY_INDEPENDENCE.search(each.words) and not each.has(GOAL) for each in sentences):
+        step = replace(step, declared=step.declared.with_word(DATA, INDEPENDENT_FAMILY))
+    words = invoked_properties(sentences, is_bare=True)
+    if words and (function := _only_function(claim)):
+        meanings = (each for word in words for each in _meanings(word, function, claim, step))
+        step = replace(step, distant=(*step.distant, *meanings))
+    return step
+
+
+def _only_function(claim: Expr) -> Expr | None:
+    """That whose gradient it has, or else the only one that it applies."""
+    calls = {e.function for e in within(claim) if isinstance(e, tree.Apply) and not e.arguments[1:]}
+    names = set(map(head_of, calls))
+    found = [each for each in calls if _FUNCTIONS.fullmatch(head_of(each))]
+    found = [each for each in found if f"grad_{head_of(each)}" in names] or found
+    return found[0] if len(found) == 1 else None
+
+
+def _meanings(word: str, function: Expr, claim: Expr, step: DocumentStep) -> Iterator[Premise]:
+    name, (_, pattern, letters) = head_of(function), _PROPERTIES[word]
+    said = [f.source for f in (*step.facts, *step.distant) if f.source.startswith(f"{name} is ")]
+    if any(each.endswith((word, "concave")) for each in said):
+        return
+    operands = (e for part in within(claim) if not head_of(part) for e in parts(part))
+    constants = {e for e in operands if head_of(e) in letters.split() and not parts(e)}
+    if len(constants) != bool(letters):
+        return
+    values = {"f": function} | dict(zip("L", constants, strict=False))
+    spelt = "".join(f"{head_of(each)}-" for each in constants) + word
+    source = f"{name} is taken, for the reason given, to be {spelt}"
+    for template in PROPERTIES[pattern]:
+        if not (r"\|\nabla" in template and step.declared.says("norm", "general")):
+            yield filled_in(template, values, claim.place, source)
