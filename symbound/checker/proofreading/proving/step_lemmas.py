@@ -77,8 +77,9 @@ class StepLemmas:
     def as_written(self, state: State, claim: Term) -> Theorem | None:
         """The claim, if it is a case of a lemma or of a general fact, symbol for symbol."""
         laws = [c for entry in self._fitting(claim) for c in self._fact(entry).cited.clauses]
-        general = (fact for fact in state.facts if fact.claim.symbol in (s.FORALL, s.IMPLIES))
-        laws += [clause for fact in general for clause in shared_clauses(fact)]
+        laws += [
+            c for fact in state.facts if fact.claim.symbol is s.FORALL for c in shared_clauses(fact)
+        ]
         turned = [s.EQ(*claim.args[::-1])] if claim.symbol is s.EQ else []
         for law, goal in product(laws, (claim, *turned)):
             values = law.exact.first(law.conclusion, goal)
