@@ -57,7 +57,7 @@ class Turns:
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         entrywise = tuple(sorted((x for x in present if x.name in _UNFOLDED), key=str))
         yield self._limited(self._as_written)
-        yield self._limited(partial(self._by_its_premise, entrywise))
+        yield self._limited(self._by_its_premise)
         yield self._limited(self._across_rounds)
         yield self._limited(partial(self._with_values, entrywise), 1)
         yield self._limited(self._with_means)
@@ -103,14 +103,12 @@ class Turns:
         law = part.law(state.context.lemmas, self._claim)
         return concluded(state.context, law) if law else self._search(state, fuel=_BRIEF_FUEL)
 
-    def _by_its_premise(self, unfolded: tuple[Symbol, ...]) -> Theorem | None:
+    def _by_its_premise(self) -> Theorem | None:
         """If a fact leads to the claim. A search would take an equation of vectors apart first."""
         for law in self._state.facts:
             if law.claim.symbol is s.IMPLIES and law.claim.args[1] is self._claim:
                 plain = self._state.only(lambda fact: fact.claim.symbol is not s.IMPLIES)
-                if found := self._search(
-                    plain, (), unfolded, goal=law.claim.args[0], fuel=_BRIEF_FUEL
-                ):
+                if found := self._search(plain, goal=law.claim.args[0], fuel=prover.STEP_FUEL):
                     return logic.detach(law, found)
         return None
 

@@ -12,7 +12,7 @@ from symbound.readers.tex.documents.defining import (
     signature,
 )
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.notation.marks import family, free_names, head_of, parts
+from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within
 from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
@@ -107,7 +107,13 @@ class FactScopes:
                     if name in each.names - each.variables
                     # The rules of an algorithm speak of each other, in whichever order they come.
                     if each is old or is_letter or not each.is_definition
+                    if not (is_letter and self._is_of_entries(each, subject))
                 )
+
+    def _is_of_entries(self, fact: Premise, letter: Expr) -> bool:
+        """Whether this theorem has said it of `mu_i`, which a new `mu` then leaves as it is."""
+        is_own = self.statement is not None and any(fact is f for f in self._scopes[-1].facts)
+        return is_own and letter not in within(fact.expr)
 
     def introduce(self, names: Collection[str]) -> None:
         """After "let x be a point", only the definitions of other names still speak of x."""

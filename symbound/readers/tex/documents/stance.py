@@ -110,7 +110,8 @@ def asserted(
                 lacks_a_hypothesis |= mention.is_hypothesis
             else:
                 defines = mention.defines(in_theorem=result is not None)
-                facts.append(replace(fact, is_definition=defines, is_certain=is_certain))
+                is_sure = is_certain or (defines and not sentence.has(EVENT))
+                facts.append(replace(fact, is_definition=defines, is_certain=is_sure))
     if result:
         result.is_plain &= is_harmless(_STATING.sub("", words))
         may_suppose = around.lists_hypotheses or clauses.may_suppose(words)

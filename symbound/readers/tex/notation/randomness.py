@@ -170,7 +170,7 @@ def equations(facts: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
             left, right = fact.operands[:2]
             if head_of(left):
                 yield left, right
-            if isinstance(right, tree.Name):
+            if isinstance(right, tree.Name) or (head_of(right) and word_of(left) == marks.MEAN):
                 yield right, left
 
 
@@ -182,6 +182,8 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
     hidden: dict[str, set[str]] = {}
     unaveraged: dict[str, set[str]] = {}
     for subject, value in equations(facts):
+        if value == marks.mark(marks.MEAN, *parts(value)[:1]) and not declared.is_strict:
+            declared = _with_constant(subject, value, declared)
         names = marks.free_names(value) - marks.free_names(subject)
         # The names of an unknown term include those that it sums or optimises over.
         summed = {n for e in within(value) for n in _SUMMED.findall(head_of(e))}
@@ -222,6 +224,13 @@ def with_dependence(claim: Expr, facts: Sequence[Expr], declared: Declarations) 
         if _reached(name, unaveraged) & (random | said) and not declared.says(name, "fixed"):
             declared = declared.with_word(name, "random")
     return declared
+
+
+def _with_constant(name: Expr, mean: Expr, declared: Declarations) -> Declarations:
+    """The `mu_i` of `mu_i = E[X_i]` is not random, unless the text has said that it may be."""
+    is_said = any(declared.says(head_of(name), word) for word in ("random", MAYBE_RANDOM))
+    is_usual = head_of(name) in ("mu", "m") and head_of(name) not in marks.free_names(mean)
+    return declared.with_word(head_of(name), "fixed") if is_usual and not is_said else declared
 
 
 def _only_unknown(expr: Expr) -> set[str]:

@@ -360,6 +360,15 @@ def _totals(claim: Expr, facts: Sequence[Premise]) -> Sequence[Expr]:
     ][:1]
 
 
+def _joined(strange: dict[Expr, set[Expr]], terms: set[Expr]) -> dict[Expr, set[Expr]]:
+    """Without the facts that speak of other unknowns, and share only a count with the claim."""
+    heads, kept = set(map(head_of, terms)), {e for e in strange if not (strange[e] and terms)}
+    while new := {e for e in strange.keys() - kept if not heads.isdisjoint(free_names(e))}:
+        kept |= new
+        heads |= {head_of(e) for fact in new for e in strange[fact]}
+    return {fact: found for fact, found in strange.items() if fact in kept}
+
+
 def _connecting(
     claim: Expr,
     facts: Sequence[Premise],
@@ -421,6 +430,7 @@ def _connecting(
         if len(kept) == len(strange):
             break
         strange = kept
+    strange = _joined(strange, {e for e in terms if head_of(e) not in marks.INDEX_LETTERS})
     wanted, letters = _unshared(claim) or set(terms), free_names(claim) | bound
     spoken = {expr: {e for e in within(expr) if head_of(e)} for expr in strange}
     ranked = sorted(

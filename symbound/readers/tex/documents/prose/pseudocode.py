@@ -32,6 +32,7 @@ _QUALIFIES = re.compile(r"[ ,(]*(that|who|whose|projected|clipped|truncated|norm
 _STARTS_A_RULE = re.compile(
     r"(\\(State|STATE|item|;|\\)|[{:.]|\b(set|let|update|compute))\W*$", re.IGNORECASE
 )
+_FOR_EACH = re.compile(r"\bfor (all|any|each|every) ?$", re.IGNORECASE)
 _OUTPUT = re.compile(r"\b(output|return)\W*$", re.IGNORECASE)
 
 
@@ -67,12 +68,15 @@ def rules_among(texts: Sequence[str], written: Sequence[Tokens]) -> Iterator[tup
     indices = free_names(*(index for subject in subjects for index in parts(subject)))
     changing = (changing - indices) | set(_renewed(texts, formulas, indices))
     is_sure = not any(_ALTERS.search(text) for text in texts)
+    earlier = ""
     for before, formula, after in zip(texts, formulas, [*texts[1:], ""], strict=False):
         is_sure &= not (
             BRANCH.search(before) or _IN_WORDS.search(before + re.split(r"[\\.]", after)[0])
         )
         is_sure &= not _QUALIFIES.match(after)
-        is_rule = _STARTS_A_RULE.search(before) or split_at(formula, *ARROWS)[1:]
+        is_rule = bool(_STARTS_A_RULE.search(before) or split_at(formula, *ARROWS)[1:])
+        is_rule |= before.strip() in (",", ":") and _FOR_EACH.search(earlier) is not None
+        earlier = before
         if (
             is_rule
             and (rule := assignment(formula))
