@@ -38,6 +38,11 @@ NOTATION = [
     (r"\[ x - \eta A x = (I @ \eta A) x \]", "-", "+"),
 ]
 REASONS = [
+    (r"With probability $1/2$@ let $c_t = t^2$. So \[ c_{t+1} - c_t = 2 t + 1 \]",
+     " it is so. Then", ","),
+    (r"Let $\mu = 2$. \begin{lemma} Let $\E X_i = \mu_i$ and $\mu = 1$. Then "
+     r"\[ \E[2 X_i] = 2 @ \] \end{lemma}", r"\mu_i", r"\mu"),
+    (CODE % r"For @ $i$, $w_i^{t+1} = 2 w_i^t$" + r"So \[ 3 w_1^{t+1} = 6 w_1^t \]", "any", "one"),
     (rf"By @, \[ {TANGENT} \]", "convexity", "symmetry"),
     (rf"Let $f$ be @. By convexity, \[ {TANGENT} \]", "differentiable", "concave"),
     (rf"\[ {TANGENT} \tag{{convexity @}} \]", "", "of the ball"),
@@ -58,6 +63,8 @@ REASONS = [
      "Output", r"\IF{done} Test"),
 ]  # fmt: skip
 CUSTOMS = [
+    (r"\[ \inf_{x \in C} f(x) @ \inf_x f(x) \]", r"\ge", r"\le"),
+    (r"Let $0 \le X \le 1$ and $\E X = \mu$. \[ \E e^{s (X - \mu)} \le e^{s^2 / @} \]", "8", "9"),
     (r"@ \[ \min_x f(x) \le f(x_t) \]", "", "The problem is constrained."),
     (r"\[ -\ln \sum_{i=1}^n e^{-L_i} \le L_{@} \]", "i^*", "n+1"),
     (r"@ \[ \Pr(X \ge t) = \Pr(e^{s X} \ge e^{s t}) \]", "", "Let $s < 0$."),

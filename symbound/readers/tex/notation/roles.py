@@ -33,7 +33,7 @@ from symbound.syntax.printer import show
 # Before a bracket that holds a sum, these are factors unless something shows them to be functions.
 USUAL_FACTORS = {"alpha", "beta", "gamma", "delta", "eta", "lambda", "epsilon", "varepsilon"}
 USUAL_FACTORS |= {"theta", "kappa", "n", "t", "k"}
-_T = tree.Name("T")
+_S, _T = tree.Name("s"), tree.Name("T")
 _USUAL_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "ell", "F")
 _POINTS = {font + letter for font in ("", "bf") for letter in (*"wxyz", "theta")}
 _CHOICES = frozenset("aijkAIJ")
@@ -180,8 +180,8 @@ class Roles:
         if name in ("sigma", "rho") and any(map(self._may_be_matrix, within(argument))):
             return False  # an activation, a singular value or a spectral radius
         terms = [term for _, term in marks.signed_terms(factors_of(argument)[-1])]
-        is_usual = _is_usual_factor(head, terms)
-        return use_of(head) in self.declared.factors or (
+        is_usual = _is_usual_factor(head, terms) or (head == _S and self._has_means and terms[1:])
+        return use_of(head) in self.declared.factors or bool(
             is_usual and not self.declared.says(name, UNCLEAR)
         )
 

@@ -42,6 +42,7 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
     found = [*_estimates(claim, facts, declared), *_contractions(claim, facts)]
     found += (*_compared_points(claim, facts, declared), *_discounts(claim, facts))
     found += _weights(claim, declared)
+    found += _narrower_ranges(claim)
     chosen = [tree.infix("in", point, span) for point, span in picks(claim)]
     return [
         generalised(Premise(each, claim.place, source=CUSTOMARY), claim, [])
@@ -97,6 +98,17 @@ def _compared_points(
             is_free = isinstance(point, tree.Index) or bound.isdisjoint(free_names(point))
             if is_free and not is_said and (is_index or is_open):
                 yield tree.infix("in", point, members)
+
+
+def _narrower_ranges(claim: Expr) -> Iterator[Expr]:
+    """Yield that a minimum over `x in C` is over some of the points of one over `x`."""
+    extrema = (e for e in within(claim) if isinstance(e, tree.Binder) and e.kind in ("sup", "inf"))
+    ranges = dict.fromkeys((e.bindings[0].names[0], e.bindings[0].range) for e in extrema)
+    for name, members in ranges:
+        everything = tree.Name(f"range_{name}")
+        is_named = isinstance(members, tree.Name) and members != everything
+        if members and is_named and (name, everything) in ranges:
+            yield tree.infix("subset", members, everything)
 
 
 def _is_confined(name: str, facts: Sequence[Premise]) -> bool:
