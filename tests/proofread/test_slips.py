@@ -9,6 +9,8 @@ from symbound.checker.proofreading.step_prover import StepProver
 
 DESCRIBED = "Let $u$ be the output of the oracle."
 FIXES = [
+    ("", r"\mathbb{E}[(X - \mathbb{E} X)^2] + (\mathbb{E} X)^2 = \mathbb{E}[X%s", "]^2", "^2]"),
+    (r"Let $x^{k+1} = x^k - g^k$.", r"\|x^{k+1} - x^k\|^2 = %s\|g^k\|^2", "2", ""),
     (DESCRIBED, r"(u - v)^2 = u^2 %s 2uv + v^2", "+", "-"),
     ("", r"a_1 + \sum_{i=%s}^{n-1} a_i + a_n = \sum_{i=1}^n a_i", "1", "2"),
     ("", r"(a_k + b)^2 = a_k^2 + 2 b a%s + b^2", "_{k+1}", "_{k}"),
@@ -41,6 +43,7 @@ FIXES = [
     ("", r"a_t b_t + a_{t-1} b_t = (a_t + a%s) b_t", "_{t-2}", "_{t-1}"),
 ]
 TRUE_BY_A_FACT = [
+    ("", r"\min_{p \in A} \max_{q \in B} f(p, q) \le \max_{q \in B} \min_{p \in A} f(p, q)"),
     (
         "The first step is a full one.",
         r"(1 - \eta) (g(u_t) - g(u^*)) + c = (1 - 1) (g(u_t) - g(u^*)) + c",
@@ -89,6 +92,8 @@ NOTED = [
     (r"a \le b \] " + r"$a$, " * 30 + r"\[ a \le \frac{b}{r}", "`r` stands in no other formula"),
 ]
 CUSTOMARY = [
+    r"\sum_{i=1}^n (h(x_i) - h(x_i')) \le h(x_i) - h(x_i')",
+    r"D(p, q) = \sum_{i=1}^n p_i \ln \frac{p_i}{q_i}",
     r"\sum_{i \ge 1} \sum_{j=1}^i q^i = \sum_{j \ge 1} \sum_{i \ge j} q^i",
     r"\sum_{i \in V, z_i < 0} d_i \le \sum_{i \in V} d_i",
     r"L(w) + 1 = \mathbb{E}[l(w) + 1]",

@@ -25,6 +25,7 @@ _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}
 _SHIFTABLE = re.compile(r"([_^])(\(?)([ijknstKNT])([+-][12])?(\)?)([_^'].*)?")
 _BARS = ("|", *commands("| lVert rVert lvert rvert"))
 _CLOSERS = (")", *commands("rVert rvert"))
+_OPENS_A_FACTOR = commands("| lVert langle sum sqrt mathbb")
 _MOST_FACTORS = 6
 SIGN = "a sign"
 
@@ -105,7 +106,8 @@ class EditsOf:
     def of_values(self) -> Iterator[Edit]:
         """Those that change a number, a sign, a power or a factor, the likeliest first."""
         for side in self._sides:
-            for propose in (_of_numbers, _of_signs, self._of_powers, _of_numeric_factors):
+            proposers = (_of_numbers, _of_signs, _of_moved_squares, self._of_powers)
+            for propose in (*proposers, _of_numeric_factors):
                 yield from propose(self.tokens, side)
         for side in self._sides:
             yield from self._of_named_factors(side)
@@ -308,7 +310,8 @@ def _of_numbers(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
             if is_exponent:
                 yield Edit("an exponent", Nature.SCALE, ((start, end, text),))
             else:
-                is_idle = other == 1 and not is_bare and is_plain_name(text_at(tokens, end))
+                is_factor = is_plain_name(after := text_at(tokens, end)) or after in _OPENS_A_FACTOR
+                is_idle = other == 1 and not is_bare and is_factor
                 yield _numeric("a constant", start, end, "" if is_idle else text)
 
 
@@ -328,6 +331,16 @@ def _of_signs(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
             yield _numeric(SIGN, k, k + 1, "-" if tokens[k].text == "+" else "+" * (not is_unary))
         elif k == side[0] or (is_unary and text_at(tokens, k - 2) in ("^", r"\exp")):
             yield _numeric(SIGN, k, k, "-")
+
+
+def _of_moved_squares(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:
+    """From `E[X]^2` to `E[X^2]`, and back."""
+    for k in side:
+        texts = [text_at(tokens, k + ahead) for ahead in range(3)]
+        if texts == ["]", "^", "2"] and text_at(tokens, k - 2) != "^":
+            yield Edit("an exponent", Nature.SCALE, ((k, k + 3, "^2]"),))
+        elif texts == ["^", "2", "]"] and text_at(tokens, k + 3) != "^":
+            yield Edit("an exponent", Nature.SCALE, ((k, k + 3, "]^2"),))
 
 
 def _of_numeric_factors(tokens: Tokens, side: Sequence[int]) -> Iterator[Edit]:

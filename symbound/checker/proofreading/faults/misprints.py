@@ -112,7 +112,10 @@ def _has_plain_sums(tokens: Tokens) -> bool:
 
 
 def _escaped_indices(claim: Expr) -> Iterator[str]:
-    """The index of a sum, where it also stands outside. `a_i / \\sum_i a_i` is customary."""
+    """The index of a sum, where it also stands outside. `a_i / \\sum_i a_i` is customary, and
+    so is keeping the one term in which `x_i'` differs from `x_i`."""
+    if any(isinstance(e, tree.Index) and head_of(e).endswith("'") for e in within(claim)):
+        return
     divisors = set(within(*(e.right for e in within(claim) if tree.is_infix(e, "/"))))
     sums = [e for e in within(claim) if _is_sum(e) and e not in divisors]
     indices = COUNTERS & {name for each in sums for name in _own_names(each)}

@@ -29,6 +29,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER
 from symbound.readers.tex.notation.marks import free_names, parts, within
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.superscripts import with_iterates
 from symbound.readers.tex.tokens import commands, text_at
 from symbound.support.budget import Budget
 from symbound.support.errors import InputError
@@ -70,6 +71,7 @@ def proof_of(
     """Of a step, if it were written so."""
     with suppress(InputError):
         if len(set(parts(claim := claim_of(written)))) > 1:
+            claim = with_iterates(claim, step.declared)[0]
             return StepJudge(replace(step, written=written, claim=claim)).proof(prover, seconds)
     return None
 
@@ -78,6 +80,14 @@ def is_truism(claim: Expr) -> bool:
     """Whether it has `x - x`, or is a bound such as `f(x) <= f(x) + c`. Nobody writes those."""
     is_bound = isinstance(claim, tree.Chain) and claim.relations != ("=",)
     return bool(_cancelling(tree.infix("-", *parts(claim)) if is_bound else claim))
+
+
+def _is_minimax(claim: Expr) -> bool:
+    """Whether it swaps a minimum and a maximum, as a theorem may well allow."""
+    kinds = [
+        [e.kind for e in within(side) if isinstance(e, tree.Binder)][:2] for side in parts(claim)
+    ]
+    return sorted(kinds) == [["inf", "sup"], ["sup", "inf"]]
 
 
 def _cancelling(expr: Expr) -> set[Expr]:
@@ -102,6 +112,8 @@ class EditWeigher:
             signs = replace(self._step, facts=tuple(self._judge.versions[0].facts), distant=())
             changed = edited(self._written, edit)
             return proof_of(signs, changed, self._prover, budget.seconds_left() / 2) is not None
+        if edit.nature in (Nature.DIRECTION, Nature.RELATION) and _is_minimax(self._judge.claim):
+            return False
         if miss.claim.args[0] is miss.claim.args[1]:
             left, right = parts(claim_of(edited(self._written, edit)))
             # No author writes `x = x`. One may write out a definition, but it may be another one.

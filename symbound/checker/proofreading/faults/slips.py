@@ -35,6 +35,7 @@ from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.documents.step_claims import claim_of
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import parts, within, word_of
+from symbound.readers.tex.notation.superscripts import with_iterates
 from symbound.readers.tex.notation.translating.matrix_algebra import CANCELLING
 from symbound.support.budget import Budget, GaveUpError
 from symbound.support.errors import InputError, Place
@@ -305,7 +306,7 @@ class SlipSearch:
 
     def _claim(self, edit: Edit, version: Restatement) -> Expr:
         if edit not in self._claims:
-            self._claims[edit] = self._mended(edit)
+            self._claims[edit] = with_iterates(self._mended(edit), self._step.declared)[0]
         return version.of(self._claims[edit], self._judge.reading.translator.kinds)
 
     def _mended(self, edit: Edit) -> Expr:

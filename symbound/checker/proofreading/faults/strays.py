@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from symbound.checker.proofreading.faults.fixes import Edit, Misprint, Nature, latex_of, tokens_of
 from symbound.checker.proofreading.faults.usage import Sign, Usage, WrittenFormula, form_of
-from symbound.checker.proofreading.faults.written_names import WrittenName
+from symbound.checker.proofreading.faults.written_names import Tokens, WrittenName, big_operators
 from symbound.readers.tex.cursor import WORDS, is_letter
 from symbound.readers.tex.documents.rows import WrittenStep
 from symbound.readers.tex.notation.marks import INDEX_LETTERS
@@ -26,16 +26,16 @@ _AROUND_A_VECTOR = {r"\|", r"\langle", r"\rangle", r"\top"}
 _FAR, _MIDDLING, _NEAR, _AFTER = 100, 30, 6, 4
 
 
-def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
+def strays(written: WrittenStep, usage: Usage) -> Iterator[Misprint]:
     """Those of the right side; and of the left, if no step has had it."""
-    place, own = step.relation.place, WrittenFormula(tokens_of(step))
+    place, own = written.relation.place, WrittenFormula(tokens_of(written))
     if (display := usage.display_at(place)) is None:
         return
     nearby, bound = usage.around(place, _NEAR, _AFTER), _bound_names(display)
-    yield from _stray_indices(step, own, [display, *nearby], bound)
+    yield from _stray_indices(written, own, [display, *nearby], bound)
     texts = {sign.text for sign in own.signs}
     for position, name in _new_names(own, display, nearby, bound):
-        if name.start < len(step.left) and not step.opens_chain:
+        if name.start < len(written.left) and not written.opens_chain:
             continue
         form = form_of(name)
         earlier = (k for k, f in enumerate(usage.around(place, _FAR, 0)) if form in f.forms)
@@ -48,6 +48,7 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
             for context in [_shared_context(display.signs, position, formula.signs, at)]
             for step in [own if twin.text in texts else None]
             if 0 < _reach(name, twin, context, step, is_once) <= unused
+            if not _would_escape(name, twin, own.tokens, len(written.left))
         ]
         if twins:
             _, _, formula, twin = max(twins, key=lambda each: each[:2])
@@ -62,6 +63,14 @@ def strays(step: WrittenStep, usage: Usage) -> Iterator[Misprint]:
             yield Misprint(f"`{old}` is not used around here, while `{new}` is", edit)
         elif is_once and _is_undefined(name, own, usage.around(place, _FAR, _FAR)):
             yield Misprint(f"`{name.text}` stands in no other formula around here")
+
+
+def _would_escape(name: WrittenName, twin: WrittenName, tokens: Tokens, middle: int) -> bool:
+    """Whether the twin has the index of a sum that the name is outside: `q` beside its `q_i`."""
+    sums = [each for each in big_operators(tokens) if tokens[each.variable].text == _index_of(twin)]
+    side_start = middle * (name.start > middle)
+    is_inside = any(side_start <= each.start < name.start for each in sums)
+    return bool(sums) and not (name.scripts or is_inside)
 
 
 def _is_undefined(
