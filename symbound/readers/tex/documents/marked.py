@@ -194,7 +194,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         if not reader.is_understood:
             doubt = "it may need an assumption whose words are not understood"
     written, remarks = split_display(
-        display.macros.expand(display.tokens, tolerant=True), display.kind
+        display.macros.expand(display.tokens, tolerant=True), display.kind, is_exact=True
     )
     conditions, excused = remark_facts(remarks, declared), set[int]()
     for remark in remarks:
@@ -217,7 +217,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
     transposed = _said_to_be_symmetric(in_prose)
     for step in written:
         try:
-            claim: tree.Expr | InputError = refusal or claim_of(step)
+            claim: tree.Expr | InputError = refusal or claim_of(step, is_exact=True)
             for side in (step.left, step.right) if not refusal else ():
                 read_wide(side, step.relation.place, is_exact=True)
         except InputError as error:

@@ -26,6 +26,8 @@ DEFINES, DOLLAR = ":=", "¤"
 _REMARK = re.compile(
     r"\W*(for|if|since|because|by|as|whe(re|n)|with|using|\w+ityof)", re.IGNORECASE
 )
+# These name a quantity, and so may be a side of a step.
+_QUANTITY = re.compile(r"\W*([ivx]+|\w|[lr]hs|(?!by).*(term|part|bias|variance|error)\w?)?\W*")
 _WORD, _PROPER_NAME = re.compile("[a-z]{4}"), re.compile("[A-Z][a-z]{3}")
 MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">=", r"\preccurlyeq": "<=", r"\succcurlyeq": ">="}
 UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
@@ -188,8 +190,11 @@ def _event_in_brackets(tokens: Tokens) -> Tokens:
     return inside if is_event and len(inside) < len(tokens) else ()
 
 
-def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[Tokens]]:
-    """The steps of a display whose macros are expanded, and its remarks."""
+def split_display(
+    tokens: Tokens, kind: str, *, is_exact: bool = False
+) -> tuple[list[WrittenStep], list[Tokens]]:
+    """The steps of a display whose macros are expanded, and its remarks. If `is_exact`, words that
+    open a row are a reason only if they say so."""
     runs, remarks = [_Run()], list[Tokens]()
     for position, token in enumerate(tokens):
         if token.text in (r"\tag", r"\intertext", r"\shortintertext"):
@@ -217,6 +222,9 @@ def split_display(tokens: Tokens, kind: str) -> tuple[list[WrittenStep], list[To
         except InputError:
             row = [t._replace(text="&") for cell in cells for t in cell[:1]]
         if runs[-1].relations and (length := _length_of_reason(row)):
+            may_be_a_side = is_exact or _length_of_reason([*runs[-1].sides[0], row[length]])
+            if may_be_a_side and not _REMARK.match(_in_letters(row[:length])):
+                runs[-1].doubtful.add(len(runs[-1].relations) + 1)
             remarks.append(row[:length])
             row = row[length:]
         if spelling(row) in _AND_SO_ON:
@@ -257,7 +265,14 @@ def _length_of_reason(row: Tokens) -> int:
     has_words &= _WORD.search(letters) is not None and not {"_", "("} & {
         t.text for t in inside[-2:]
     }
-    return end * bool(is_text or is_statement or has_words or _PROPER_NAME.match(letters.strip()))
+    is_named = is_text or has_words or _PROPER_NAME.match(letters.strip())
+    is_sum = any(inside[k].text == "+" for k in outer_positions(inside)) and not is_text
+    is_side = is_sum or _QUANTITY.fullmatch(_in_letters(row[:end]))
+    return end * bool(is_statement or (is_named and not is_side))
+
+
+def _in_letters(tokens: Tokens) -> str:
+    return spelling([token for token in tokens if token.text not in WORDS]).lower()
 
 
 def _close_up(run: _Run) -> None:

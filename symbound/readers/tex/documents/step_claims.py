@@ -37,11 +37,11 @@ class DocumentStep:
     distant: tuple[Premise, ...] = ()  # facts from further off, which may prove it but not fault it
 
 
-def claim_of(step: WrittenStep) -> Expr:
+def claim_of(step: WrittenStep, *, is_exact: bool = False) -> Expr:
     relation, place = step.relation.text, step.relation.place
     if step.problem:
         raise InputError(step.problem, place)
-    if relation == "=" and (alike := same_optima(step.left, step.right)):
+    if relation == "=" and (alike := same_optima(step.left, step.right, is_exact=is_exact)):
         return alike
     left, right = read_wide(step.left, place), read_wide(step.right, place)
     if relation in rows.MATRIX_ORDERS:

@@ -17,7 +17,9 @@ _NAMES = re.compile(
     r"|VC(dim|D)?"
     r"|(?=.{4})[A-Z]?[a-z]*[aeiou][a-z]*"
 )
-_EVENT = re.compile("(?=.{4})([A-Z]?[a-z]*[aeiou][a-z]+)+")
+_EVENT = re.compile(
+    "(?=.{4})[A-Z]?(?=[a-z]*[aeiou][a-z])[a-z]+([A-Z](?=[a-z]*[aeiou][a-z])[a-z]+)*"
+)
 _METHOD = re.compile(rf"[A-Z]{{3,5}}|Alg|{_EVENT.pattern}")
 _SYNONYMS = dict.fromkeys(DOTS, r"\dots") | dict.fromkeys(commands("searrow nearrow"), r"\to")
 _SYNONYMS |= {r"\dag": r"\dagger", r"\varnothing": r"\emptyset", r"\complement": "c"}
@@ -108,6 +110,9 @@ def _word_as_argument(tokens: Tokens, start: int) -> Respelling | None:
     pattern = _METHOD if before[0] == "_" and before[1] in "tTn" else _EVENT
     if text_at(tokens, end) not in (")", "]") or not pattern.fullmatch(spelling(tokens[start:end])):
         return None
+    letters = [token.text for token in tokens[start:end]]
+    if letters == sorted(letters) or all(token.gap for token in tokens[start + 1 : end]):
+        return None  # a product, as `abcd` and `m a x y` are
     return [
         *_like(tokens[start], r"\mathrm", "{"),
         *tokens[start:end],

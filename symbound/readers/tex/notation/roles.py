@@ -180,7 +180,8 @@ class Roles:
         if name in ("sigma", "rho") and any(map(self._may_be_matrix, within(argument))):
             return False  # an activation, a singular value or a spectral radius
         terms = [term for _, term in marks.signed_terms(factors_of(argument)[-1])]
-        is_usual = _is_usual_factor(head, terms) or (head == _S and self._has_means and terms[1:])
+        is_rate = head == _S and self._has_means and not self.declared.is_strict
+        is_usual = _is_usual_factor(head, terms) or (is_rate and terms[1:])
         return use_of(head) in self.declared.factors or bool(
             is_usual and not self.declared.says(name, UNCLEAR)
         )

@@ -102,13 +102,13 @@ def unless_constrained(facts: Sequence[Premise], declared: Declarations) -> tupl
     )
 
 
-def same_optima(left: Tokens, right: Tokens) -> Expr | None:
+def same_optima(left: Tokens, right: Tokens, *, is_exact: bool = False) -> Expr | None:
     """For `argmin f = argmin g` over one range: that `f` and `g` rank any two points alike. For
-    `argmin f = x - y` over all points: that `f` is least there."""
+    `argmin f = x - y` over all points: that `f` is least there, which ignores ties."""
     with suppress(InputError):
         first, second = _optimised(left), _optimised(right)
-        if first and not second and (best := _is_best(read_wide(right, right[0].place), first)):
-            return best
+        if first and not (second or is_exact):
+            return _is_best(read_wide(right, right[0].place), first)
         if first and second and first.bindings == second.bindings:
             own, other = first.bindings[0], first.bindings[0].names[0] + "_other"
             ranks = []
