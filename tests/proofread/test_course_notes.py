@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 
+import symbound
 from symbound.checker.proofreading.judging import StepJudge
 from symbound.support.errors import InputError
 
@@ -90,8 +91,41 @@ CUSTOMS = [
     ),
 ]
 
+OWN_RISK = r"\[ \E_S [L_S(h) - L(h)] = \E_S [L_S(h)] - L(h) \]"
+# The second text takes away what is otherwise presumed.
+EXCEPTIONS = [
+    (r"\begin{align*} a &= b \\ \text{(@)} &\le b + 1 \end{align*}", "Jensen", "II"),
+    (r"\begin{align*} a &= b \\ (\text{Jensen} @) &\le b + 1 \end{align*}", "", "+ 2"),
+    (r"\begin{align*} @ &= b \\ \text{(noise)} &\le b + 1 \end{align*}", "a", r"\text{(drift)}"),
+    (r"\[ \E[a x y z] = \E[@ z] \]", "y x a", "x a"),
+    (rf"@ using convexity, \[ {TANGENT} \]", "Now", "Without"),
+    (rf"Let $f$ be @. By convexity, \[ {TANGENT} \]", "continuous", "weakly convex"),
+    (rf"Let $g$ be @. By convexity, \[ {TANGENT} \]", "continuous", "convex"),
+    (rf"Let $@(x) = g(x) + \|x\|^2$. By smoothness, \[ {DESCENT} \]", "h", "f"),
+    (rf"Let $f$ be $@$-Lipschitz. By smoothness, \[ {DESCENT} \]", "G", "L"),
+    (rf"Let $X_1, \dots, X_n$ be @. By independence, {PRODUCT}", "given", "pairwise independent"),
+    (rf"Let $X_i = Y_i + @$. By independence, {PRODUCT}", "1", "Y_{i-1}"),
+    (rf"Let $Y_i$ be independent and $X_i$ be @. So {PRODUCT}", "independent", "positive"),
+    (r"Let $X_1, \dots, X_n$ be independent @identically distributed variables. "
+     r"\[ \sum_{i=1}^n \E X_i^2 = n \E X_1^2 \]", "", "non-"),
+    (r"Let $X_1, \dots, X_n$ be given, with $\E X_i = 0$@. So \[ \E[2 X_1] = 0 \]",
+     "", r" for $i \ge 2$"),
+    (r"Let $a_i \le c$, $\forall i @$. So \[ \sum_{i=1}^n a_i \le c n \]", "", r"\notin S"),
+    (r"For $@ < 1/b$, \[ \Pr(X \ge t) \le e^{-s t} \E e^{s X} \]", "s", "|s|"),
+    (r"@ \[ |\mu| / \mu = 1 \]", "", r"Let $\mu = \E X$."),
+    (f"We @ $h$. {OWN_RISK}", "have", "train"),
+    (r"\[ \E[@ \hat @] = @ \E[\hat @] \]", "u", "Y"),
+    (r"Let $y \sim p@$. \[ \E_x \E_y [x y] = \E_y \E_x [x y] \]", "", r"(\cdot \mid x)"),
+    (r"\[ \E_{I \sim p} [\ell(I)] = \sum_{i=@}^K p(i) \ell(i) \]", "1", "2"),
+    (r"Let $x$ be drawn uniformly. Pick $i$@. \[ \E_i f_i(u) = \frac1n \sum_{i=1}^n f_i(u) \]",
+     "", " with probability $p_i$"),
+    (r"Let $f_t$ be convex. We see the @ gradient $\nabla_t$. "
+     r"\[ f_t(x_t) - f_t(u) \le \ip{\nabla_t}{x_t - u} \]", "true", "noisy"),
+    (r"\[ \Pr(\exists h, L(h) > 0) \le \sum_{h \in @} \Pr(L(h) > 0) \]", "H", "C"),
+]  # fmt: skip
 
-@pytest.mark.parametrize(("text", "true", "false"), [*NOTATION, *REASONS, *CUSTOMS])
+
+@pytest.mark.parametrize(("text", "true", "false"), [*NOTATION, *REASONS, *CUSTOMS, *EXCEPTIONS])
 def test_it_follows_and_its_neighbour_does_not(steps_of, step_prover, text, true, false):
     def found(filling, seconds):
         return StepJudge(steps_of(MACROS + text, filling)[-1]).proof(step_prover, seconds)
@@ -107,11 +141,27 @@ def test_it_follows_and_its_neighbour_does_not(steps_of, step_prover, text, true
         (r"@ $f$ convex if \[ f(x + y) \le f(x) + f(y) \]", "We call", "We have made"),
         (r"A map $f$ is @ if \[ f(x + y) \le f(x) + f(y) \]", r"\emph{subadditive}", "subadditive"),
         (r"The update is \[ @ = x^k - g^k \]", "x^{k+1}", "x^2"),
+        (r"We have \[ w^t = e^{t \ln @} \]", "a", "w"),
+        (r"We call $f$ flat if $a > 0$@ \[ f(a) \le f(0) \]", " and", ", in which case"),
+        (r"It is called flat@ if $a > 0$ and \[ f(a) \le f(0) \]", "", ":"),
     ],
 )
 def test_a_definition_is_told_from_a_claim(steps_of, text, defining, claiming):
     assert steps_of(text, defining)[-1].is_definition
     assert not steps_of(text, claiming)[-1].is_definition
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\[ \arg\min_x (x^2 - 1)^2 = 2 - 1 \]",
+        r"\begin{align*} \E X &= \E Y \\ \text{(noise)} &\le \E Y + 1 \end{align*}",
+        r"\[ \E[s(2 X + 2 Y)] = 2 \E[s(X + Y)] \]",
+    ],
+)
+def test_a_marked_step_is_not_proved_by_a_guess(tmp_path, display):
+    (path := tmp_path / "marked.tex").write_text(f"{MACROS}\n% symbound: assume\n{display}\n")
+    assert all(result.status != "proved" for result in symbound.check(path).results)
 
 
 def test_an_unclosed_bracket_is_named(proofread):

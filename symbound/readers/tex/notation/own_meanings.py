@@ -10,20 +10,26 @@ from symbound.readers.tex.notation.marks import head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import (
     BITS,
+    DATA,
     INVERSES,
     LAYERS,
     LOGARITHMS,
     MASSES,
+    MAYBE_FITTED,
+    MAYBE_INEXACT,
     MAYBE_OUTSIDE,
+    MAYBE_TIED,
     NATS,
     NO_IDENTITY,
     NO_MEASURE,
     NO_PROJECTION,
     NO_WEIGHT,
+    NOT_CONVEX,
     OTHER_NOISE,
     PROBLEM,
     ROOTS,
     SIGNS,
+    UNEVEN,
     UNIFORM_DRAWS,
     Declarations,
 )
@@ -53,7 +59,15 @@ _UNUSUAL = {
     NO_IDENTITY: r"^(?!.*identity).*(fisher|information|inertia|incidence)",
     NO_PROJECTION: r"no[nt][ -]?convex|finite set|sparse|sphere|rank|manifold|bregman|oblique",
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
+    NOT_CONVEX: r"\b(no[nt]|not necessarily|not be|weakly|quasi|pseudo)[ -]?convex|concave",
+    MAYBE_FITTED: r"\b(train|learnt?|output|return|erm|fitt?|minimi[sz]e)(s|d|ed|rs?)?\b",
+    MAYBE_TIED: r"pairwise|martingale|markov chain|without replacement|correlated|\bdependent",
+    MAYBE_INEXACT: r"stochastic|estimat|unbiased|noisy|approximat|inexact",
 }
+_UNEVEN = re.compile(
+    r"non-?uniform(ly|\b.*sampl)|importance sampl|probabilit\w+ proportional"
+    r"|\b(pick|sampl|cho+s|draw|select)\w*( [a-z§\d]+){0,3} with probabilit"
+)
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
 _HAS_CONSTRAINTS = re.compile(
     r"(?<!un)constrain|feasible|project|domain|subject to|(convex|closed|compact) (sub)?(set|body)"
@@ -83,6 +97,10 @@ def with_own_meanings(
         declared = declared.redefining(MAYBE_OUTSIDE)
     for topic, pattern in _TOPICS.items():
         declared = declared.redefining(topic) if re.search(pattern, words) else declared
+    if _UNEVEN.search(words):
+        declared = declared.with_word(DATA, UNEVEN)
+    for name in re.findall(r"([A-Za-z]+)\\sim[^ ]*(?:\\mid|\|)", written):
+        declared = declared.with_word(name, MAYBE_FITTED)
     if r"\ln" in written:
         declared = declared.redefining(NATS)
     if _HAS_CONSTRAINTS.search(words) or _ON_A_SET.search(written):

@@ -7,6 +7,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import family, head_of, parts, within, word_of
 from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.said_of_names import (
+    MAYBE_FITTED,
     MAYBE_KNOWN,
     MAYBE_RANDOM,
     SIGMA_ALGEBRA,
@@ -72,16 +73,18 @@ def random_names(
     doubtful = {n for n in inside - functions if says(n, MAYBE_RANDOM)}
     indices -= doubtful
     fixed = {n for n in inside if says(n, "fixed")} | indices | (bound - free)
-    ranges = (b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings)
-    presumed = {head_of(e) for e in ranges if e and (not parts(e) or _is_a_class(e, formulas))}
+    ranges = [b.range for e in within(*formulas) if isinstance(e, tree.Binder) for b in e.bindings]
+    presumed = {head_of(e) for e in ranges if isinstance(e, tree.Name)}
     presumed |= {n for n in plain & (outside | _signed(declared)) if _USUAL_CONSTANTS.fullmatch(n)}
     presumed |= {n for n in functions if _USUAL_FUNCTIONS.fullmatch(n) and family(n) == n}
     presumed |= {n for n in plain if "star" in n}
     if not declared.is_strict:
-        usual = {n for n in outside if f"{n}hat" in inside}  # it is what is estimated
+        presumed |= {head_of(e) for e in ranges if e and _is_a_class(e, formulas)}
+        usual = {n for n in outside - {*"XYZ"} if f"{n}hat" in inside}  # it is what is estimated
         usual |= set() if inside.isdisjoint("XYZ") else {"b", "c", "lambda"}
         if all(isinstance(e, tree.Apply) and sources(marks.label_of(e)) == [SAMPLE] for e in means):
-            usual |= outside & {"h", "f", "w", "theta", "P"}  # a hypothesis, or a prior
+            chosen = outside & {"h", "f", "w", "theta", "P"}  # a hypothesis, or a prior
+            usual |= {n for n in chosen if not says(n, MAYBE_FITTED)}
         presumed |= {n for n in plain & usual if not says(n, UNCLEAR)}
     presumed |= {n for n in _constant_sequences(formulas[0]) if not says(n, UNCLEAR)}
     presumed -= said | fixed | {n for n in doubtful if "star" not in n}
@@ -100,8 +103,9 @@ def random_names(
 
 
 def _is_a_class(members: Expr, formulas: Sequence[Expr]) -> bool:
-    """Whether it is a set such as `H_B`, which also stands outside every mean."""
-    is_labelled = isinstance(members, tree.Index) and marks.free_names(members).isdisjoint("SXZ")
+    """Whether it is a set such as `H_B`, and no batch `B_t`, that stands outside every mean."""
+    is_labelled = isinstance(members, tree.Index) and marks.free_names(members).isdisjoint("SXZt")
+    is_labelled &= head_of(members).removeprefix("cal") in (*"FGHW", "Theta")
     return is_labelled and members in outside_means(formulas[0])
 
 

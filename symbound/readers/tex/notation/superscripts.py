@@ -26,7 +26,8 @@ def with_iterates(formula: Expr, declared: Declarations) -> tuple[Expr, Declarat
         return formula, declared
     roles = Roles([formula], declared)
     name = head_of(as_iterate(parts(formula)[0], roles)) if is_equation else ""
-    if name.endswith("_up"):
+    logged = {parts(e)[0] for e in marks.within(formula) if marks.word_of(e) == "ln"}
+    if name.endswith("_up") and parts(parts(formula)[0])[0] not in logged:  # `w^t = exp(t ln w)`
         declared = declared.with_word(name.removesuffix("_up"), SUPERSCRIPTED)
 
     def change(e: Expr) -> Expr | None:

@@ -15,7 +15,13 @@ from symbound.readers.tex.notation.marks import (
 )
 from symbound.readers.tex.notation.norm_laws import norm_laws, spectral_laws
 from symbound.readers.tex.notation.randomness import equations, is_given_variables, random_names
-from symbound.readers.tex.notation.said_of_names import INVERSES, UNCLEAR, WEIGHTS, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    INVERSES,
+    MAYBE_INEXACT,
+    UNCLEAR,
+    WEIGHTS,
+    Declarations,
+)
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -107,11 +113,13 @@ def _is_a_size(
 ) -> bool:
     name = head_of(size)
     is_variant = is_usual or (marks.family(name) in _SCALES and "hat" not in name)
+    means = (e for e, v in equations([f.expr for f in facts]) if word_of(v) == marks.MEAN)
     return not (
         (name not in _SIZES and not is_variant)
         or (name not in _SURE_SIZES and declared.says(name, UNCLEAR))
         or {"random", "signed"} & declared.words.get(name, set())
         or any(_may_be_negative(size, fact.expr) for fact in facts)
+        or (name == "mu" and size in means)
     )
 
 
@@ -141,9 +149,9 @@ def _rates_and_counts(exprs: Iterable[Expr]) -> Iterator[Expr]:
 
 
 def _may_be_negative(size: Expr, fact: Expr) -> bool:
-    """Whether a fact is like `x \\ne 0`, `x \\in \\mathbb{R}`, `x < 0` or `-1 < x < 1`."""
+    """Whether a fact is like `x \\ne 0`, `x \\in \\mathbb{R}`, `x < 0` or `|x| < 1`."""
     if size not in parts(fact):
-        return False
+        return any(word_of(e) == "abs" and parts(e)[0] == size for e in parts(fact))
     if isinstance(fact, tree.Chain):
         is_signed = any(isinstance(each, tree.Unary) for each in within(*fact.operands))
         is_below = (fact.operands[-1], fact.relations[-1][0]) == (_ZERO, "<")
@@ -173,9 +181,12 @@ def weights(
                     yield Premise(sign, fact.place, source=CUSTOMARY)
 
 
-def round_gradients(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
-    """Yield that `\\nabla_t` is the gradient of `f_t` at `x_t`, unless it has a value."""
-    if any(head_of(subject) == "grad" for subject, _ in equations([f.expr for f in facts])):
+def round_gradients(
+    claim: Expr, facts: Sequence[Premise], declared: Declarations
+) -> Iterator[Premise]:
+    """Yield that `\\nabla_t` is the gradient of `f_t` at `x_t`, unless the text says otherwise."""
+    has_value = any(head_of(e) == "grad" for e, _ in equations([f.expr for f in facts]))
+    if has_value or declared.says("grad", MAYBE_INEXACT):
         return
     present = dict.fromkeys(within(claim))
     for value in present:

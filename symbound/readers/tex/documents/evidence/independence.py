@@ -8,11 +8,12 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
 from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
-from symbound.readers.tex.notation.randomness import random_names
+from symbound.readers.tex.notation.randomness import equations, random_names
 from symbound.readers.tex.notation.said_of_names import (
     ALIKE,
     DATA,
     INDEPENDENT_FAMILY,
+    MAYBE_TIED,
     OTHER_NOISE,
     SIGNS,
 )
@@ -39,12 +40,24 @@ def independent_means(
         plain = _mean(mean.body) if isinstance(mean, tree.Expectation) else mean
         found = list(_at_both_signs(plain, members)) if are_signs else []
         source = f"the {name}_i are random signs"
-        if is_usual or any(kinds.declared.says(n, INDEPENDENT_FAMILY) for n in (name, DATA)):
+        if is_usual or _are_independent(name, facts, kinds):
             found += _laws(plain, members, kinds, are_signs=are_signs)
             source = f"the {name}_i are independent" + " signs" * are_signs
         for law in found:
             law = _drawn_as(mean, law) if isinstance(mean, tree.Expectation) else law
             yield Premise(law, claim.place, source=source + ", by custom" * is_usual)
+
+
+def _are_independent(name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
+    """A bare "by independence" is not of those that are only pairwise so, or share their terms."""
+    says = kinds.declared.says
+    is_mixed = any(
+        head_of(member) == name and isinstance(e, tree.Index) and parts(e) != parts(member)
+        for member, value in equations([fact.expr for fact in facts])
+        for e in within(value)
+    )
+    is_meant = says(DATA, INDEPENDENT_FAMILY) and not (says(name, MAYBE_TIED) or is_mixed)
+    return is_meant or says(name, INDEPENDENT_FAMILY)
 
 
 def _alike(claim: Expr, chosen: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:

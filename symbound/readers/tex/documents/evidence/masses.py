@@ -7,12 +7,15 @@ from itertools import product
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import UNIFORM_DRAWS, Declarations
+from symbound.readers.tex.notation.said_of_names import DATA, UNEVEN, UNIFORM_DRAWS, Declarations
 from symbound.readers.tex.notation.subscripts import varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
+from symbound.syntax.printer import show
 
 _ONE = tree.Numeral("1")
+# A sum over a sample, or one that leaves out some terms, is not over all that may be drawn.
+_WHOLE = re.compile(r"[01]\.\.\w+|0\.\.\w+ - 1|(?!S$)\w+")
 _DRAW = re.compile(r"(?P<point>[A-Za-z](_[kt])?)(\\sim\\?(?P<law>[A-Za-z]+(_[kt])?))?")
 
 
@@ -20,6 +23,8 @@ def weighted_sums(claim: Expr, declared: Declarations) -> Iterator[Premise]:
     present = list(dict.fromkeys(within(claim)))
     means = (e for e in present if isinstance(e, tree.Expectation) or word_of(e) == marks.MEAN)
     sums = [e for e in present if isinstance(e, tree.Binder) and e.kind == "sum"]
+    sums = [e for e in sums if (span := e.bindings[0].range) and _WHOLE.fullmatch(show(span))]
+    is_uniform = declared.redefines(UNIFORM_DRAWS) and not declared.says(DATA, UNEVEN)
     for mean, total in product(means, sums):
         (name,), span = total.bindings[0].names, total.bindings[0].range
         body, point, law = _drawn(mean)
@@ -33,7 +38,7 @@ def weighted_sums(claim: Expr, declared: Declarations) -> Iterator[Premise]:
         if mass := next((e for e in masses if law and _spelt(_family_of(e)) == law), None):
             value: Expr = tree.Binder("sum", total.bindings, tree.infix("*", mass, term))
             source = f"{head_of(mass)} gives the masses of that distribution"
-        elif not law and point[0] in "ijIJ" and declared.redefines(UNIFORM_DRAWS):
+        elif not law and point[0] in "ijIJ" and is_uniform:
             if not (span and tree.is_infix(span, "..") and parts(span)[0] == _ONE):
                 continue
             value = tree.infix("/", tree.Binder("sum", total.bindings, term), parts(span)[1])

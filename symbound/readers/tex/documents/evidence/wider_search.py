@@ -66,7 +66,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     claim = kinds.settled(claim)
     nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
     offered = [_settled(fact, kinds) for fact in nearest]
-    offered += customs.round_gradients(claim, facts)
+    offered += customs.round_gradients(claim, facts, kinds.declared)
     offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):

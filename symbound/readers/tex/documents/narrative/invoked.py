@@ -15,7 +15,8 @@ from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation.marks import head_of, parts, within
-from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY
+from symbound.readers.tex.notation.randomness import equations
+from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY, NOT_CONVEX
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -27,7 +28,8 @@ _PROPERTIES = {
     "smooth": ("smoothness", SMOOTH, "L beta"),
     "lipschitz": ("lipschitz(?:ness| continuity| property)", LIPSCHITZ, "G L rho"),
 }
-_BY = r"(?:^\W*|\b(?:by|from|using|uses?|used|and|definition of|due to) (?:the )?)(?:§\d+-)?"
+_BY = r"(?:^\W*|(?<!without )\b(?:by|from|using|uses?|used|and|definition of|due to) (?:the )?)"
+_BY += r"(?:§\d+-)?"
 _BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b(?! (of|between)\b)", re.IGNORECASE)
 _FUNCTIONS = re.compile(r"[fFghLR]|ell|[Pp]hi|psi")
 
@@ -67,12 +69,18 @@ def _only_function(claim: Expr) -> Expr | None:
 
 def _meanings(word: str, function: Expr, claim: Expr, step: DocumentStep) -> Iterator[Premise]:
     name, (_, pattern, letters) = head_of(function), _PROPERTIES[word]
-    said = [f.source for f in (*step.facts, *step.distant) if f.source.startswith(f"{name} is ")]
-    if any(each.endswith((word, "concave")) for each in said):
+    facts = (*step.facts, *step.distant)
+    said = [f.source for f in facts if " is " in f.source and " is taken" not in f.source]
+    # The reason may be about another function, such as one that this is made of.
+    is_built = any(head_of(e) == name for e, _ in equations([f.expr for f in facts]))
+    if is_built or any(each.endswith(word) for each in said):
+        return
+    if "convex" in word and step.declared.says(name, NOT_CONVEX):
         return
     operands = (e for part in within(claim) if not head_of(part) for e in parts(part))
     constants = {e for e in operands if head_of(e) in letters.split() and not parts(e)}
-    if len(constants) != bool(letters):
+    is_taken = any(f" {head_of(e)}-" in each for e in constants for each in said)
+    if len(constants) != bool(letters) or is_taken:
         return
     values = {"f": function} | dict(zip("L", constants, strict=False))
     spelt = "".join(f"{head_of(each)}-" for each in constants) + word

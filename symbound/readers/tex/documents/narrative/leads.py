@@ -23,7 +23,10 @@ _LAST_RESULT += r"|implies|yields|tells)|(of|from|by) (this|the (previous|above)
 
 _CALLS = re.compile(r"\b(we (will |shall )?(say|call)|(is|are) (said|called))\b", re.IGNORECASE)
 _MEANS = re.compile(
-    r"\b(if|iff|provided|when|whenever)(?! not)(?!.*\b(then|hence|thus|so|since|because)\b)[^.]*$"
+    r"^(?:(?!\b(?:if|when|is not)\b).)*(?<!: )(?<!and )(?<!but )(?<!that )"
+    r"\b(if|iff|provided|when|whenever)\b(?! not)"
+    r"(?!.*\b(then|hence|thus|so|since|because|therefore|implies|gives|yields|get|obtain"
+    r"|for such|(which|this|that) case)\b)[^.]*$"
 )
 
 

@@ -17,7 +17,7 @@ from symbound.readers.tex.notation.kinds import (
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
-from symbound.readers.tex.notation.said_of_names import UNCLEAR, measurable
+from symbound.readers.tex.notation.said_of_names import MAYBE_FITTED, UNCLEAR, measurable
 from symbound.readers.tex.notation.subscripts import SAMPLE, sources
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
@@ -88,8 +88,10 @@ class MeanTranslator(NameTranslator):
     def _is_swapped(self, names: Sequence[str], earlier: Sequence[str]) -> bool:
         pairs = {(a, b) for a in names for b in earlier}
         is_swapped = bool(pairs) and pairs <= self._nested and not self.declared.is_strict
+        both, said = {*names, *earlier}, self.declared
+        is_swapped &= not any(said.causes(n) & both or said.says(n, MAYBE_FITTED) for n in both)
         if is_swapped:
-            self.remarks[f"{' and '.join(sorted({*names, *earlier}))} are independent"] = None
+            self.remarks[f"{' and '.join(sorted(both))} are independent"] = None
         return is_swapped
 
     def _under_named(

@@ -400,7 +400,8 @@ def _only_spans(claim: Expr) -> dict[str, Expr]:
         name: span
         for name, span in only.items()
         if re.fullmatch(r"1\.\.[mnKNT]", show(span))
-        or (isinstance(span, tree.Name) and f"range_{name}" not in {*wider, span.name})
+        # The `H` of `h` is all of them. Another set may be a net or a sample.
+        or (show(span).removeprefix("cal").lower() == name and f"range_{name}" not in wider)
     }
 
 

@@ -126,6 +126,8 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     """Learn from a description such as "X and Y are independent"."""
     if not property_among(r"independent|i\.?i\.?d\.?", description["words"], before_only=True):
         return
+    if description["words"].endswith(" and ") and description.end() == description.end("names"):
+        return  # as in "be independent and S = ..."
     subjects = content.subjects_in(description["names"])
     content.declare_all(subjects, "independent")
     is_qualified = re.search("pairwise|condition|given|not ", content.words)
@@ -134,7 +136,7 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
     if _is_one_family(named):
         content.declare(named[0], INDEPENDENT_FAMILY)
-        if re.search(r"\bi\.?i\.?d|\bidentically", description["words"]):
+        if re.search(r"(?<!non-)(?<!non )\b(i\.?i\.?d|identically)", description["words"]):
             content.declare(named[0], ALIKE)
     if subjects[1:] and all(group := frozenset(map(own_name, subjects))):
         content.declared = replace(content.declared, independent=(group,))

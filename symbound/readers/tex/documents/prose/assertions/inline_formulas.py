@@ -69,7 +69,8 @@ def extend_to_lists(content: SentenceContent) -> None:
             ):
                 heads = (head_of(sequence), f"grad_{head_of(sequence)}")
                 facts += filter(None, [_of_each(fact, heads, low, high) for fact in facts])
-                for others in content.facts:
+                is_limited = any(fact.ranged == "i" for fact in content.all_facts)
+                for others in () if is_limited else content.facts:
                     others += filter(None, [_of_any(f, sequence, low, high) for f in others])
 
 

@@ -13,6 +13,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.stated_facts import for_all
 from symbound.readers.tex.notation.said_of_names import MASSES
+from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 
 _FOR_ALL = re.compile(
@@ -38,6 +39,9 @@ _LET_ANY = re.compile(
 
 def apply_quantifiers(content: SentenceContent) -> None:
     """Apply each "for all x" to the other formulas of the sentence, or of its own clause."""
+    for number in re.findall(r"\bfor (?:[a-z]+ ){0,2}§(\d+)", content.words):
+        if found := re.match(r"\\?([A-Za-z]+)\\not", spelling(content.formulas[int(number)])):
+            _drop_facts_about(content, {found[1]}, range(len(content.facts)))  # `i \notin S`
     bound = {m: content.letters_in(m["names"]) for m in _FOR_ALL.finditer(content.words)}
     ranges = {number for match in bound for number in numbers_in(match[0])}
     for match, names in bound.items():
