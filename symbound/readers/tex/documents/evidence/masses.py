@@ -15,7 +15,7 @@ from symbound.syntax.printer import show
 
 _ONE = tree.Numeral("1")
 # A sum over a sample, or one that leaves out some terms, is not over all that may be drawn.
-_WHOLE = re.compile(r"[01]\.\.\w+|0\.\.\w+ - 1|(?!S$)\w+")
+_WHOLE = re.compile(r"[01]\.\.[\w()]+|0\.\.\w+ - 1|\\onwards\([01]\)|(?!S$)\w+")
 _DRAW = re.compile(r"(?P<point>[A-Za-z](_[kt])?)(\\sim\\?(?P<law>[A-Za-z]+(_[kt])?))?")
 
 
