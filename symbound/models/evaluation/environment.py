@@ -32,7 +32,7 @@ Rule = Callable[["Environment", Term, Scope], Code]  # compiles the calls of one
 LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
 TOO_MUCH_WORK = "it takes too much work to evaluate"
 SAMPLED = "sampled"  # this is in `memo` once something has rested on a sample
-_BLANK_NUMBERS = (7, -3)
+_BLANK_NUMBERS, _BREADTH_IN_A_MEAN = (7, -3), 64
 
 
 def _exhausted(is_late: bool) -> Exhausted:
@@ -106,6 +106,17 @@ class Environment:
             yield
         finally:
             self.budget.allow(usual.seconds_left())
+
+    @contextmanager
+    def for_each_outcome(self) -> Iterator[None]:
+        """A quantifier is sampled again for each outcome, so a search gives it fewer values."""
+        before = self.breadth, self.in_a_mean
+        if self.searching:
+            self.breadth, self.in_a_mean = min(self.breadth, _BREADTH_IN_A_MEAN), True
+        try:
+            yield
+        finally:
+            self.breadth, self.in_a_mean = before
 
     def own_values(self, sort: Sort) -> Iterator[Value]:
         """The values that the statement's variables have or hold, in the order of their names."""

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 
 from symbound.models.evaluation.environment import Environment
 from symbound.models.evaluation.inspection.symmetry import Alike, shares
-from symbound.models.evaluation.partitions import Cell, Partition, Split, cell_sequence
+from symbound.models.evaluation.partitions import Cell, Cut, Partition, Split, cell_sequence
 from symbound.models.evaluation.values import Body, Discrete, LazySeq, Product, Seq
 from symbound.numeric.rigorous import Lifted, Number, approximate, power, tame
 from symbound.numeric.spans import TOLERANCE, Span
@@ -39,7 +39,7 @@ _PILOT_DRAWS = 8  # whose cost says whether every outcome can be afforded
 _LONGEST_EXACT = 400  # past this length, the chance of a count is a ball
 _COSTLY, _NEGLIGIBLE = 15_000, 1e-3  # work, and a chance
 _TIE = 6  # standard errors within which an estimate is taken to equal a value
-_LONGEST_SAMPLE = 100_000
+_LONGEST_SAMPLE, _MOST_PARTS = 100_000, 3
 
 
 def outcomes(context: Environment, distribution: Value) -> Outcomes:
@@ -50,7 +50,7 @@ def outcomes(context: Environment, distribution: Value) -> Outcomes:
     return list(_sequences(context, distribution))
 
 
-def _factors(context: Environment, distribution: Product) -> list[Outcomes]:
+def factors_of(context: Environment, distribution: Product) -> list[Outcomes]:
     length, factors = distribution.length, distribution.factors
     context.spend(length // 4)
     if isinstance(factors, Seq) and not factors.entries and length:
@@ -68,7 +68,7 @@ def _how_many(sizes: Iterator[int]) -> int:
 
 
 def _sequences(context: Environment, distribution: Product) -> Iterator[tuple[Value, Number]]:
-    factors = _factors(context, distribution)
+    factors = factors_of(context, distribution)
     context.budget.afford(_how_many(map(len, factors)) * (1 + len(factors)))
     draws, weights = (product(*([each[k] for each in f] for f in factors)) for k in (0, 1))
     for draw, chances in zip(draws, weights, strict=True):
@@ -106,7 +106,7 @@ def expect(
         return _Counting(context, distribution, body, site, event).run()
     if distribution.length > _LONGEST_SAMPLE:
         raise Exhausted("a sample is too long to draw")
-    size = _how_many(map(len, _factors(context, distribution)))
+    size = _how_many(map(len, factors_of(context, distribution)))
     many = size > _FEW or distribution.length > _FEW
     if many and context.explorer is None and ("asymmetric", site) not in context.memo:
         try:
@@ -118,8 +118,8 @@ def expect(
             return walk(distribution)
     if size <= 2 * _LOOP_DRAWS or not context.searching:
         return _average(_sequences(context, distribution), body)
-    generator, factors = random.Random(context.seed), _factors(context, distribution)
-    rows = zip(*(_picks(generator, factor) for factor in factors), strict=True)
+    generator, factors = random.Random(context.seed), factors_of(context, distribution)
+    rows = zip(*(picks(generator, factor) for factor in factors), strict=True)
 
     def draw() -> Number:
         context.spend(len(factors))
@@ -133,7 +133,7 @@ def expect(
     return estimate(context, draws, Span(0, 1, 0) if event else None)
 
 
-def _picks(generator: random.Random, among: Outcomes) -> Iterator[Value]:
+def picks(generator: random.Random, among: Outcomes) -> Iterator[Value]:
     values, weights = zip(*among, strict=True)
     totals = list(accumulate(map(approximate, weights)))
     for _ in range(_LOOP_DRAWS // _PILOT_DRAWS):
@@ -151,6 +151,8 @@ def _by_counts(
         except Split as split:
             if split.root not in roots:
                 raise
+            if isinstance(split, Cut) and len(roots) >= _MOST_PARTS:
+                raise Asymmetric from None  # it runs through the sample, as partial sums do
             context.spend(len(roots))
             roots = [root for root in roots if root is not split.root]
             roots += [Cell(None, group) for group in split.groups]

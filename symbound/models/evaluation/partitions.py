@@ -6,14 +6,15 @@ beforehand that a term is symmetric: a cell can only be used as an index, and on
 sequence that is constant on it. Any other use raises `Asymmetric`, or asks for a finer cut.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from flint import arb
 
 from symbound.models.evaluation.environment import Environment
-from symbound.models.evaluation.values import Discrete, LazySeq, Seq
+from symbound.models.evaluation.values import Discrete, IntegerRange, LazySeq, Seq
 from symbound.numeric.rigorous import EXACT, Lifted, Number, approximate, power, tame
 from symbound.numeric.spans import Span
 from symbound.numeric.truth import Asymmetric, Unvectorised, Value
@@ -25,6 +26,10 @@ class Split(Exception):
     def __init__(self, root: "Cell", groups: list[list[int]]) -> None:
         super().__init__()
         self.root, self.groups = root, groups
+
+
+class Cut(Split):
+    """A range ends within a root cell."""
 
 
 class Cell(Lifted):
@@ -114,6 +119,40 @@ class Partition:
         if self.is_batch or any(type(count) is not int for count in self.counts):
             raise Unvectorised
         return self.cells
+
+    def within(self, span: IntegerRange) -> "Partition":
+        """The cells that make up a part of 1..length."""
+        inside = {}
+        for root in dict.fromkeys(cell.root for cell in self.cells):
+            groups: list[list[int]] = [[], []]
+            for i in root.coordinates:
+                groups[span.low <= i <= span.high].append(i)
+            if all(groups):
+                raise Cut(root, groups)
+            inside[root] = bool(groups[1])
+        kept = [k for k, cell in enumerate(self.cells) if inside[cell.root]]
+        counts = self.counts[kept] if self.is_batch else [self.counts[k] for k in kept]
+        return replace(self, cells=[self.cells[k] for k in kept], counts=counts)
+
+    def loop(
+        self,
+        span: IntegerRange,
+        counted: Callable[["Partition"], Value],
+        listed: Callable[[], Value],
+    ) -> Value:
+        """A range may index a part of the sample, or only happen to be as long as all of it."""
+        if not 1 <= span.low <= span.high <= self.length:
+            return listed()
+        if span.size < self.length:
+            with suppress(Asymmetric):
+                return listed()
+            return counted(self.within(span))
+        try:
+            return counted(self)
+        except (Asymmetric, Split, Unvectorised):
+            with suppress(Asymmetric, Cut):
+                return listed()
+            raise
 
     def with_one_apart(self, cell: Cell) -> "Partition":
         """A finer one, whose first cell is one coordinate of this cell."""

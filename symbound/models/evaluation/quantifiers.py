@@ -68,12 +68,16 @@ def each(context: Environment, items: Iterable[Value], body: Body, thorough: boo
     return result
 
 
-def positions(context: Environment, span: IntegerRange) -> Sequence[Value]:
-    """The integers of a range, or the groups in which they are being evaluated."""
-    if context.is_counted(span):
-        return list(context.partition.occupied())
-    context.budget.afford(span.size)
-    return range(span.low, span.high + 1)
+def over_range(context: Environment, span: IntegerRange, loop: Body) -> Value:
+    """Run a loop on the integers of a range, or on the groups in which they are being evaluated."""
+
+    def listed() -> Value:
+        context.budget.afford(span.size)
+        return loop(range(span.low, span.high + 1))
+
+    if context.partition is None:
+        return listed()
+    return context.partition.loop(span, lambda part: loop(part.occupied()), listed)
 
 
 def sample_size(context: Environment, depth: int) -> int:
@@ -253,7 +257,8 @@ def over_set(
         return each(context, context.partition.cells, partial(_set_apart, context, body), thorough)
     if isinstance(members, IntegerRange):
         if members.size <= longest_range(context):
-            return each(context, positions(context, members), body, thorough and not is_total)
+            thorough = thorough and not is_total
+            return over_range(context, members, lambda items: each(context, items, body, thorough))
         most = 4 if context.sampling and context.searching else 400
         return _sampled(context, lambda count: spread(members, min(count, most)), body, depth)
     assert isinstance(members, Described)

@@ -1,6 +1,6 @@
 """Compiling sequences that are given by a list, a formula or a recurrence."""
 
-from functools import cache
+from functools import cache, partial
 from types import FunctionType
 
 from symbound.kernel import symbols as s
@@ -15,7 +15,7 @@ from symbound.models.evaluation.environment import (
     Scope,
 )
 from symbound.models.evaluation.loops.binder_parts import compile_binder
-from symbound.models.evaluation.partitions import cell_sequence
+from symbound.models.evaluation.partitions import Partition, cell_sequence
 from symbound.models.evaluation.values import (
     Body,
     Described,
@@ -43,14 +43,20 @@ def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
     may_hold_index = _has_integers(term.sort)
 
     def run(frame: Frame) -> Value:
-        members, blank = within(frame), context.blank(term.sort.args[0])
-        if context.is_counted(members):
-            cells = context.partition.cells
-            context.spend(len(cells))
-            values = {cell: code((*frame, cell)) for cell in cells}
-            if may_hold_index and any(type(value) is not int for value in values.values()):
-                raise Asymmetric
-            return cell_sequence(values, members.high, blank)
+        if not context.is_counted(members := within(frame)):
+            return listed(frame, members)
+        return context.partition.loop(
+            members, partial(counted, frame), partial(listed, frame, members)
+        )
+
+    def counted(frame: Frame, partition: Partition) -> Value:
+        context.spend(len(partition.cells))
+        values = {cell: code((*frame, cell)) for cell in partition.cells}
+        if may_hold_index and any(type(value) is not int for value in values.values()):
+            raise Asymmetric
+        return cell_sequence(values, partition.length, context.blank(term.sort.args[0]))
+
+    def listed(frame: Frame, members: Value) -> Value:
         if isinstance(members, Described):
             raise Unknown("cannot list the indices of a sequence")
         entries = {}
@@ -58,7 +64,7 @@ def _tabulate(context: Environment, term: Term, scope: Scope) -> Code:
             if type(i) is not int:
                 raise Unknown("an index is not known exactly")
             entries[i] = context.hold(code((*frame, i)))
-        return Seq(entries, blank)
+        return Seq(entries, context.blank(term.sort.args[0]))
 
     return run
 

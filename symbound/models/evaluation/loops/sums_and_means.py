@@ -18,17 +18,14 @@ from symbound.models.evaluation.expectation import expect
 from symbound.models.evaluation.inspection.symmetry import alike_atoms
 from symbound.models.evaluation.loops.binder_parts import compile_binder, metered
 from symbound.models.evaluation.partial_sums import compile_walk
+from symbound.models.evaluation.partitions import Partition
+from symbound.models.evaluation.values import IntegerRange
 from symbound.numeric.asymptotics import Expansion
 from symbound.numeric.integration import quadrature
 from symbound.numeric.rigorous import Number, tame, whole
-from symbound.numeric.truth import (
-    Undefined,
-    Unknown,
-)
+from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.terms.binders import ACCUMULATIONS, BIG_OPERATORS
 from symbound.terms.shapes import is_call, opened
-
-_BREADTH_IN_A_MEAN = 64
 
 
 def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
@@ -46,11 +43,18 @@ def _accumulate(context: Environment, term: Term, scope: Scope) -> Code:
                 raise
             terms = metered(context, lambda k: code((*frame, k)))
             return quadrature.running_total(terms, whole(ends[0](frame)), last, is_series=True)
-        if context.is_counted(members):
-            partition = context.partition
-            context.spend(len(partition.cells))
-            parts = [code((*frame, cell)) for cell in partition.cells]
-            return partition.total(context, parts) if adding else partition.product(parts)
+        if context.partition is None or type(members) is not IntegerRange:
+            return listed(frame, members)
+        return context.partition.loop(
+            members, partial(counted, frame), partial(listed, frame, members)
+        )
+
+    def counted(frame: Frame, partition: Partition) -> Number:
+        context.spend(len(partition.cells))
+        parts = [code((*frame, cell)) for cell in partition.cells]
+        return partition.total(context, parts) if adding else partition.product(parts)
+
+    def listed(frame: Frame, members: Value) -> Number:
         try:
             items = sets.distinct(context, sort, members, noun)
         except Undefined as error:
@@ -80,14 +84,8 @@ def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
         return expect(context, over, lambda x: code((*frame, x)), term, event, at, alike)
 
     def narrowly(frame: Frame) -> Number:
-        """A quantifier is sampled again for each outcome, so a search gives it fewer values."""
-        before = context.breadth, context.in_a_mean
-        if context.searching:
-            context.breadth, context.in_a_mean = min(context.breadth, _BREADTH_IN_A_MEAN), True
-        try:
+        with context.for_each_outcome():
             return run(frame)
-        finally:
-            context.breadth, context.in_a_mean = before
 
     return narrowly if costs.sampled_depth(body) else run
 

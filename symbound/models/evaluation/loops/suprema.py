@@ -20,10 +20,7 @@ from symbound.models.evaluation.environment import (
 )
 from symbound.models.evaluation.loops.binder_parts import compile_binder
 from symbound.models.evaluation.loops.quadratic_forms import unit_vector
-from symbound.models.evaluation.quantifiers import (
-    on_cover,
-    positions,
-)
+from symbound.models.evaluation.quantifiers import on_cover, over_range
 from symbound.models.evaluation.values import (
     NUMBERS,
     Body,
@@ -77,10 +74,11 @@ def _extremum(context: Environment, term: Term, scope: Scope) -> Code:
             if sort in NUMBERS and isinstance(found, Span) and is_plain and not context.searching:
                 return found.larger(_ascended(context, sort, members, sample, body))
             return found
-        items = members.items if isinstance(members, Listed) else positions(context, members)
-        if not items:
+        if not (members.items if isinstance(members, Listed) else members.size):
             raise Undefined(f"the {noun} of an empty set", term)
-        return _largest(context, items, body)
+        if isinstance(members, Listed):
+            return _largest(context, members.items, body)
+        return over_range(context, members, lambda items: _largest(context, items, body))
 
     if upper:
         return lambda frame: supremum(frame, lambda x: code((*frame, x)))
