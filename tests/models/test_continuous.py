@@ -126,7 +126,42 @@ def test_many_variables_are_sampled_in_a_search_and_else_enclosed(text, known):
 
 def test_more_variables_than_three_are_not_enclosed():
     with pytest.raises(Unknown):
-        value("E[S ~ normal(0, 1)^4] sum[i in 1..4] S[i]^2")
+        value("E[S ~ normal(0, 1)^4] sum[i in 1..4] S[i]^4")
+
+
+@pytest.mark.parametrize(
+    ("text", "closed"),
+    [
+        ("E[g ~ normal(1, 4)^5] (sum[i in 1..5] (i * g[i] - 1))^2", "320"),
+        ("Pr[g ~ normal(3, 1)^100]((sum[i in 1..100] g[i]) > 320)", "Pr[z ~ normal(0, 1)](z > 2)"),
+        ("Pr[g ~ normal(1, 2)^4]((sum[i in 1..4] (g[i] - 1)^2) > 12)", "4 * exp(-3)"),
+        ("E[g ~ normal(0, 4)^70] sum[i in 1..70] (1 - g[i] * g[i])", "-210"),
+        ("E[g ~ normal(1, 4)^3] max[i in 1..3] -g[i]", "3 / sqrt(pi) - 1"),
+        ("E[g ~ normal(1, 1)^2] max[i in 1..2] abs(g[i] - 1)", "2 / sqrt(pi)"),
+    ],
+)
+def test_one_statistic_of_many_normal_draws_is_enclosed(text, closed):
+    found = value(text)
+    assert found.overlaps(arb(value(closed)))
+    assert found.rad() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sum[i in 1..5] (g[i] - 1)^2",
+        "sum[i in 1..5] i * g[i]^2",
+        "sum[i in 1..6] g[i]",
+        "sum[i in 1..5] g[i] * g[1]",
+        "g[1] * sum[i in 1..5] g[i]",
+        "max[i in 1..5] i * g[i]",
+        "max[i in 1..5] abs(g[i] + sqrt(2))",
+        "max[a in {1/2, 1}] a * sum[i in 1..5] a * g[i]",
+    ],
+)
+def test_other_functions_of_normal_draws_are_not_taken_for_one_statistic(body):
+    with pytest.raises(Unknown):
+        value(f"E[g ~ normal(0, 1)^5] ({body})")
 
 
 def test_a_small_value_keeps_its_digits():

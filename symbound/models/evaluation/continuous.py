@@ -21,6 +21,7 @@ from symbound.kernel.terms import Symbol, Term, Var, num, substitute
 from symbound.models.evaluation import loops
 from symbound.models.evaluation.environment import Code, Environment, Frame, Rule, Scope
 from symbound.models.evaluation.expectation import estimate
+from symbound.models.evaluation.idioms.normal_samples import compile_statistic
 from symbound.models.evaluation.inspection import recognition
 from symbound.models.evaluation.loops.binder_parts import metered
 from symbound.models.evaluation.values import Body, Closure, Continuous, Standard, Variates
@@ -346,6 +347,7 @@ def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
     finite, source = loops.RULES[s.EXPECT](context, term, scope), _measure(context, term, scope)
     continuous = cache(lambda: _integral(context, term, scope))
     point = (outcome := recognition.single_outcome(term)) and context.compile(outcome, scope)
+    statistic = compile_statistic(context, term, scope)
 
     def run(frame: Frame) -> Value:
         if not (context.may_be_continuous and isinstance(over := source(frame), Continuous)):
@@ -353,6 +355,11 @@ def _expectation(context: Environment, term: Term, scope: Scope) -> Code:
         if point and not over.may_have_atoms:
             point(frame)  # it may be undefined
             return 0
+        if statistic and not (context.integrating or context.explorer or context.partition):
+            with attempt(), suppress(Unvectorised), _integrating(context):
+                integrand, kind = statistic(frame)
+                if (found := _enclosed(context, integrand, kind, False)) is not None:
+                    return found
         return continuous()(frame)
 
     return run
