@@ -66,7 +66,8 @@ class SamplingEvaluator(Evaluator):
         found, generator = self.spaces[key]
         most = _MOST_NUMBERS if sort in NUMBERS else max(3, _MOST_OTHERS * 4 // (length + 3))
         if sort.is_a("dist"):
-            most = _MOST_DISTRIBUTIONS
+            is_brief = self.searching and self.in_a_mean  # the certain ones mostly decide
+            most = min(_MOST_DISTRIBUTIONS, len(own) + 2 if is_brief else count)
         while len(own) + len(found) < min(count, most):
             drawer = Drawer(self, generator, length)
             if sort is INT:

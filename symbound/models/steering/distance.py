@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from itertools import product
+from itertools import islice, product
 
 from flint import arb
 
@@ -12,7 +12,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT
 from symbound.kernel.terms import Term, lam, num
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.evaluation.expectation import outcomes
+from symbound.models.evaluation.expectation import factors_of, outcomes, picks
 from symbound.models.evaluation.inspection import ranging, recognition
 from symbound.models.evaluation.loops.forall_exists import every_point
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
@@ -26,7 +26,7 @@ from symbound.terms.shapes import is_call, is_defined, opened, summands, uncast,
 _LONGEST = 40  # sample that is written out
 _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
 _DEEPEST = 2  # sampled quantifiers that are looked into; a finite one counts for less
-_NEAR_TIE = 0.01
+_NEAR_TIE, _USUAL = 0.01, 6
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 SLACK = 0.04  # many claims can be brought ever nearer to a tie, and that is no progress
 
@@ -116,6 +116,22 @@ class Distance:
                 return True
         return False
 
+    def from_usual(self, chance: Term) -> float:
+        """How near an event comes to happening on a few samples at random, on average.
+
+        If a learner memorises, its chance leaps from 0 to 1, and gives no warning before that.
+        """
+        evaluator, (x, body), pick = self.evaluator, opened(chance.args[1]), random.Random(0)
+        if not isinstance(source := evaluator.of(chance.args[0]), Product):
+            return 0.0
+        rows = zip(*(picks(pick, each) for each in factors_of(evaluator, source)), strict=True)
+        mean = 0.0
+        with evaluator.for_each_outcome():
+            for row in islice(rows, _USUAL):
+                evaluator.values[x] = Seq(dict(enumerate(row, 1)), source.blank)
+                mean += self.of(body.args[0], True) / _USUAL
+        return mean
+
     def _from_possible(self, chance: Term) -> float:
         """How near an impossible event comes to happening, on samples that repeat one outcome."""
         evaluator, (x, body) = self.evaluator, opened(chance.args[1])
@@ -127,7 +143,8 @@ class Distance:
             if is_sample:
                 z = Seq(dict.fromkeys(range(1, source.length + 1), z), source.blank)
             evaluator.values[x] = z
-            found.append(self.of(body.args[0], True, _DEEPEST - 1))
+            with evaluator.for_each_outcome():
+                found.append(self.of(body.args[0], True, _DEEPEST - 1))
         return min(found)
 
     def _between(self, lower: Term, upper: Term) -> float:
@@ -168,6 +185,7 @@ def _units(lower: Term, upper: Term, is_wanted: bool) -> list[Term]:
         return []
     kept = [term for term, is_added in terms if is_added]
     rates = [t for t in kept if not ranging.mentions(t, s.EXPECT) and not is_call(t, s.SUM)]
+    rates = [t for t in kept if any(is_call(part, s.SQRT) for part in (t, *t.args))] or rates
     return [
         *kept,
         *rates * (4 if len(kept) > 1 else 1),

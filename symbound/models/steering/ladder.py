@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 
+from flint import fmpq
+
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
@@ -23,10 +25,11 @@ from symbound.models.steering.thresholds import tune
 from symbound.numeric.rigorous import Number
 from symbound.numeric.truth import Undefined, Unknown, attempt
 
-_SIZES = (3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40, 64, 120, 300, 1000, 3000)
+_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40, 64, 120, 300, 1000, 3000)
 _FIRST_WORK, _LAST_WORK = 12_000, 700_000  # for one model
 _CHOOSING_WORK, _RISING_WORK, _MOST_CHOICES = 70_000, 150_000, 60
-_SETBACKS, _NEAR = 2, 0.15
+_SETBACKS, _NEAR, _COSTLY_START = 2, 0.15, 4000
+_USUAL = 0.1  # by margin, the distances below this are those of an event that mostly happens
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,22 @@ class Ladder:
     ) -> None:
         self.problem, self.evaluator, self.random, self.measure = problem, evaluator, pick, measure
         self.budget, self.breadth = evaluator.budget, ASSUMPTION_BREADTH // 4
+        self.by_margin = False  # whether the event of a `whp` must first be made a usual one
         self._known: dict[Hashable, Rung] = {}  # many seeds give one and the same model
         self._generator: FamilyGenerator | None = None  # of the model that is in the evaluator
 
     def run(self) -> float:
         """Leave the nearest model that it finds in the evaluator, and give its distance."""
-        step = self.random.choice((0, 0, 1, 1, 2, 3))
+        step = self.random.choice((2, 3) if self.by_margin else (1, 2, 2, 3, 3, 4, 5))
         rung = self._built(Rung(Family.drawn(self.problem, self.random), _SIZES[step]), _FIRST_WORK)
-        best = self._risen(self._improved(rung, _CHOOSING_WORK, _FIRST_WORK), _SIZES[step + 1 :])
-        if best.distance == math.inf:
+        while (
+            step and not self.by_margin and rung.cost > _COSTLY_START and self.random.random() < 0.7
+        ):
+            step //= 2  # or only a handful of patterns could be tried
+            rung = self._built(Rung(rung.family, _SIZES[step]), _FIRST_WORK)
+        work = _CHOOSING_WORK * (1 + self.by_margin)
+        best = self._risen(self._improved(rung, work, _FIRST_WORK), _SIZES[step + 1 :])
+        if best.distance == math.inf or (self.by_margin and best.distance > _USUAL):
             return math.inf
         best = self._least(best) if best.distance == 0 else best
         self._known.clear()  # it is to be in the evaluator
@@ -149,20 +159,26 @@ class Ladder:
         later = [part for part in problem.parts if waits and costs.sampled_depth(part)]
         if not generator.meet([part for part in problem.parts if part not in later]):
             return rung
-        found = self._measured(rung, work)
+        found = self._measured(rung, work, furthest)
         if not later:
             return found
         self.budget.work, evaluator.breadth = work, self.breadth
         if found.distance <= furthest and generator.unmet(later) is None:
             return found
         is_mended = found.distance <= furthest and generator.meet(problem.parts)
-        return self._measured(rung, work) if is_mended else rung
+        return self._measured(rung, work, furthest) if is_mended else rung
 
-    def _measured(self, rung: Rung, work: float) -> Rung:
+    def _measured(self, rung: Rung, work: float, furthest: float) -> Rung:
         problem, evaluator = self.problem, self.evaluator
         self.budget.work, evaluator.breadth = work, CLAIM_BREADTH
         if not (x := problem.tail.tunable):
             return replace(rung, distance=self.measure.of(problem.claim))
-        evaluator.values[x] = evaluator.values[x] if rung.tuned is None else rung.tuned
-        distance = tune(problem, self.measure, x, work / 2)
+        share = _USUAL if self.by_margin else 1
+        if self.by_margin and problem.tail.comparison:
+            evaluator.values[x] = problem.limits[x].nearest(fmpq(9, 10))
+            if margin := self.measure.from_usual(problem.tail.comparison.args[0]):
+                return replace(rung, distance=share + (1 - share) * margin)
+        elif rung.tuned is not None:
+            evaluator.values[x] = rung.tuned
+        distance = share * tune(problem, self.measure, x, work / 2, furthest / share)
         return replace(rung, distance=distance, tuned=evaluator.values[x])

@@ -117,7 +117,12 @@ class Strategies:
         return judgement
 
     def ascend(self) -> Judgement:
-        ladder = Ladder(self.problem, self.evaluator, self.random, self._measure(0.1, 0.2))
+        tail, pick = self.problem.tail, self.random
+        by_margin = bool(tail.sample and tail.confidence) and pick.random() < 0.4
+        measure = Distance(self.evaluator, False, pick.randrange(60))
+        measure = measure if by_margin else self._measure(0.1, 0.2)
+        ladder = Ladder(self.problem, self.evaluator, pick, measure)
+        ladder.by_margin = by_margin
         if ladder.run() == math.inf:
             return Judgement(Finding.UNMET, reason="no model with a pattern met the assumptions")
         return self._glance(_LADDER_WORK)

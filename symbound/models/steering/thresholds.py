@@ -9,17 +9,20 @@ from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.judge import Judgement, glance
 from symbound.models.sampling.places import rounded
 from symbound.models.sampling.search_space import SearchSpace
-from symbound.models.steering.distance import Distance
+from symbound.models.steering.distance import Distance, gain
 from symbound.numeric.bisection import bisect
 from symbound.numeric.rigorous import Number, approximate
 from symbound.numeric.truth import Exhausted, Undefined, Unknown
 
-_FINEST, _MOST_STEPS, _WORK = 1.03, 14, 50_000
+_FINEST, _MOST_STEPS, _WORK, _HOPELESS = 1.03, 14, 50_000, 0.15
 _THRESHOLDS: tuple[Number, ...] = (16, 4, 1, fmpq(1, 4), fmpq(1, 16))
 
 
-def tune(problem: SearchSpace, measure: Distance, x: Var, work: float) -> float:
-    """Multiply x by ever finer factors while the claim comes nearer to failing. Give how near."""
+def tune(problem: SearchSpace, measure: Distance, x: Var, work: float, furthest: float) -> float:
+    """Multiply x by ever finer factors while the claim comes nearer to failing. Give how near.
+
+    It gives up early on a model that stays well beyond `furthest`.
+    """
     evaluator, limits = measure.evaluator, problem.limits[x]
     limit, value = evaluator.budget.spent + work, evaluator.values[x]
     best, factor, misses = measure.of(problem.claim), 1.6, 0
@@ -29,6 +32,7 @@ def tune(problem: SearchSpace, measure: Distance, x: Var, work: float) -> float:
                 best in (0, 1)
                 or max(factor, 1 / factor) < _FINEST
                 or evaluator.budget.spent > limit
+                or (misses > 1 and gain(best, furthest) > _HOPELESS)
             ):
                 break
             new = limits.nearest(rounded(arb((approximate(value) or 1) * factor), False, 2))

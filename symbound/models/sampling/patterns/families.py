@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, Sort
-from symbound.kernel.terms import Term, Var
+from symbound.kernel.terms import Term, Var, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging
 from symbound.models.evaluation.values import Listed
@@ -19,9 +19,14 @@ from symbound.models.sampling.scales import SMALL
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.numeric.rigorous import Number, approximate, fraction
 from symbound.numeric.truth import LIKELY, Unknown, Value
+from symbound.terms.shapes import is_call
 
 _MOST_ATOMS = 256
 _NUMBERS = (1, 1, 1, fmpq(1, 2), fmpq(1, 2), 2, fmpq(1, 4), fmpq(1, 10), fmpq(9, 10), 0, -1)
+
+
+def _has_learner(problem: SearchSpace) -> bool:
+    return any(x.sort.is_function and x.sort.args[0].is_a("seq") for x in problem.drawn)
 
 
 @dataclass(frozen=True)
@@ -34,21 +39,29 @@ class Family:
     seeds: dict[Var | Sort, int]
     leading: Var | Sort | None
     doubled: tuple[Var | Sort, ...] = ()  # other sizes, once for each time
+    coins: tuple[Sort, ...] = ()  # types that keep to two atoms, so that samples can grow long
 
     @staticmethod
     def drawn(problem: SearchSpace, pick: Random) -> "Family":
         sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
+        has_class = problem.index_sorts or any(x.sort.is_a("set") for x in problem.drawn)
+        is_binary = pick.random() < (0.2 if has_class or _has_learner(problem) else 0.6)
+        drawn = {t.sort.args[0].args[0] for t in subterms(problem.claim) if is_call(t, s.INDEP)}
+        coins = tuple(sort for sort in sorts if sort in drawn and is_binary)
+        sorts = [sort for sort in sorts if sort not in coins]
         integers = [x for x in problem.scalars if x.sort is INT]
         sizes: list[Var | Sort] = [*integers[:1] * 3, *integers[1:2], *integers]
         sizes += [sort for sort in sorts if sort not in problem.index_sorts] * 2
         parts: list[Var | Sort] = [*problem.drawn, *sorts]
-        return Family({x: pick.getrandbits(32) for x in parts}, pick.choice(sizes or [None]))
+        seeds = {x: pick.getrandbits(32) for x in parts}
+        return Family(seeds, pick.choice(sizes or [None]), (), coins)
 
     def varied(self, pick: Random, count: int) -> "Family":
         parts = [x for x in self.seeds if x is not self.leading]
         changed = pick.sample(parts, min(count, len(parts)))
         seeds = self.seeds | {x: pick.getrandbits(32) for x in changed}
-        return Family(seeds, self.leading, tuple(x for x in self.doubled if x not in changed))
+        doubled = tuple(x for x in self.doubled if x not in changed)
+        return replace(self, seeds=seeds, doubled=doubled)
 
     def widened(self) -> list["Family"]:
         """Those in which one of the other sizes is twice as large."""
@@ -134,7 +147,7 @@ class FamilyGenerator(Generator):
         problem, n, sizes = self.problem, self.size, dict[Sort, int]()
         for sort in sorted(problem.sorts, key=problem.index_sorts.__contains__):
             if sort is self.family.leading or sort not in self.family.seeds:
-                sizes[sort] = n
+                sizes[sort] = 2 if sort in self.family.coins else n
                 continue
             choices = [2, 2, 2, 2, 3, n, n + 1, 2 * n]
             if sort in problem.index_sorts and sizes:  # a name for each corner of a cube
@@ -142,6 +155,8 @@ class FamilyGenerator(Generator):
                 choices = [2, n + 1, n + 1, points, points, *[2**points] * 4]
             elif not ranging.mentions(problem.claim, s.INDEP):  # the outcomes of some coins
                 choices += [2 ** min(n, 9), 2 ** n.bit_length(), 2 << (n - 1).bit_length()] * 2
+            elif _has_learner(problem):  # so that most outcomes stay unseen
+                choices += [4 * n, n * n]
             sizes[sort] = Random(self.family.seeds[sort]).choice(choices)
             sizes[sort] <<= self.family.doubled.count(sort)
         if max(sizes.values(), default=0) > _MOST_ATOMS:
@@ -151,7 +166,7 @@ class FamilyGenerator(Generator):
     def _whole(self, x: Var) -> int:
         n, limits = self.size, self.problem.limits[x]
         if x is not self.family.leading:
-            others = (1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, 2 * n)
+            others = (1, 1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, n, 2 * n)
             n = Random(self.family.seeds[x]).choice(others) << self.family.doubled.count(x)
         return n if limits.admit(n) else math.ceil(fraction(limits.nearest(n)))
 
@@ -163,4 +178,6 @@ class FamilyGenerator(Generator):
         unit = pick.choice([y for y in _NUMBERS if limits.admit(y)] or [limits.nearest(1)])
         if power := pick.choice((0, 0, 0, 0, -1, -0.5, 0.5, 1)):
             unit = rounded(arb(approximate(unit) * self.size**power), False, 2)
+        if power < 0 and limits.high == 1 and pick.random() < 0.3:  # a coin that is nearly fair
+            unit = fmpq(1, 2) + unit * fmpq(pick.choice((1, -1)), 2)
         return limits.nearest(unit)

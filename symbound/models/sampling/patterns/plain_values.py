@@ -5,6 +5,7 @@ same one in a small model and in a large one.
 """
 
 from collections.abc import Callable
+from math import isqrt
 
 from flint import fmpq
 
@@ -58,6 +59,9 @@ class PlainDrawer(Drawer):
             if found := builder.of_a_sample(sort):
                 return Closure(found[0], builder.parameters, self.context.run, found[1], self)
         if sort.is_function and sort.args[0] is INT and takes_samples(last):
+            if last.args[1].is_variable and last.args[0] is VEC and pick.random() < 0.7:
+                builder = PlainFormulaBuilder(self, self.length, None)
+                return Closure(builder.bisection(last), builder.parameters, self.context.run)
             if last.args[1] not in (REAL, BOOL):
                 return super().value(sort, extents)
             return self._game(last, PlainFormulaBuilder)
@@ -65,7 +69,7 @@ class PlainDrawer(Drawer):
             return super().value(sort, extents)
         self.context.spend(len(keys))
         if last.is_a("dist"):
-            return self._table(sort, keys, [self.value(last)] * len(keys))
+            return self._table(sort, keys, self._kernel(last, len(keys)))
         inner, entries = self._keys(last, extents[1:]), self._entries_of()
         if not last.args:
             row = pick.choice(_ROWS)
@@ -107,11 +111,25 @@ class PlainDrawer(Drawer):
         return list(self.ends()) if sort is REAL else self.context.keys(sort)
 
     def _coin(self, points: list[Value]) -> Discrete:
-        """It is fair, or its first side is rare, usual or impossible."""
+        """It is fair, or its first side is rare, usual, impossible, or just too likely to tell."""
         odds = self.random.choice((3, 9, max(2, self.length), 4 * self.length))
-        first, rest = self.random.choice([(1, 1)] * 4 + [(1, odds), (odds * (len(points) - 1), 1)])
+        root, usual = isqrt(self.length), odds * (len(points) - 1)
+        first, rest = self.random.choice([(1, 1)] * 4 + [(1, odds), (usual, 1), (root + 2, root)])
         first = 0 if points[1:] and self.random.random() < 0.1 else max(1, first)
         return Discrete.normalised((z, rest if k else first) for k, z in enumerate(points))
+
+    def _kernel(self, sort: Sort, count: int) -> list[Value]:
+        """So many distributions: all the same, or each with its own point as the likeliest."""
+        if not (points := self._points(sort.args[0])) or self.random.random() < 0.5:
+            return [self.value(sort)] * count
+        own, rest = self.random.choice(((1, 0), (1, 0), (1, 0), (3, 1)))
+        self.context.spend(count * len(points) // 2)
+        return [
+            Discrete.normalised(
+                (z, own if k == j % len(points) else rest) for k, z in enumerate(points)
+            )
+            for j in range(count)
+        ]
 
     def _keys(self, sort: Sort, extents: Extents) -> list[Value] | None:
         if sort.is_a("seq") or (sort.is_function and sort.args[0] is INT and any(extents[:1])):
@@ -149,7 +167,28 @@ class PlainFormulaBuilder(FormulaBuilder):
         sign = self.random.choice((1, -1))
         signs = Lookup({z: sign * (-1) ** k for k, z in enumerate(keys)}, sign)
         table = self.parameter(function(x.sort.args[0], REAL), signs)
-        return lambda j: table(s.INDEX(x, j))
+        is_repeated = self.random.random() < 0.15  # as dependent as steps can be
+        return lambda j: table(s.INDEX(x, num(1, INT) if is_repeated else j))
+
+    def bisection(self, step: Sort) -> Term:
+        """At each time, the atom to which the earlier signs lead a binary search."""
+        t, x, size = (
+            self.bound("t", INT),
+            self.bound("x", VEC),
+            self.source.context.sizes[step.args[1]],
+        )
+
+        def search(low: int, high: int, depth: int) -> Term:
+            middle = (low + high) // 2
+            here = self.parameter(step.args[1], min(max(middle, 0), size - 1))
+            if low >= high or depth >= self.length:
+                return here
+            sides = [search(low, middle - 1, depth + 1), search(middle + 1, high, depth + 1)]
+            onwards = s.IF(s.LT(num(0), s.INDEX(x, num(depth, INT))), *sides[::direction])
+            return s.IF(s.LE(t, num(depth, INT)), here, onwards)
+
+        direction = self.random.choice((1, -1))
+        return s.lambdas([t, x], search(0, min(size, _MOST_LEVELS) - 1, 1))
 
     def of_a_sample(self, sort: Sort) -> tuple[Term, Var | None] | None:
         """A function of this sort, if there is a plain one, and the parameter that scales it."""
