@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from flint import fmpq
-
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var, fresh, num, subterms, var
@@ -37,7 +35,6 @@ from symbound.terms.shapes import is_call, is_numeric, uncast
 RISK = 1e-3  # that a true statement is called suspect, over all the models of one run
 _FIRST_WORK, _FINAL_WORK = 400_000, 4_000_000
 _SHRINKING_WORK, _SHRINKING_STEPS, _SHRINKING_BREADTH = 600_000, 1200, 144
-_SLACK = fmpq(5, 4)
 _EARLY = 100  # models
 _LARGEST_MATRIX = 400  # entries of a user's matrix that a witness repeats
 _LONGEST_TERM = 160
@@ -254,23 +251,6 @@ def _undefined_nearby(problem: SearchSpace, evaluator: Evaluator, model: Model) 
     return None
 
 
-def _with_slack(
-    problem: SearchSpace, evaluator: Evaluator, model: Model, judgement: Judgement
-) -> tuple[Model, Judgement]:
-    """An assumption that is only just met may be impossible to prove, so loosen its constants."""
-    loose, latest = model, judgement
-    for x in problem.scalars:
-        if latest.result is not Finding.UNDECIDED or latest.assumption is None:
-            break
-        is_there = x.sort is REAL and x in problem.assumptions[latest.assumption].free
-        for factor in (_SLACK, 1 / _SLACK) if is_there else ():
-            candidate = replace(loose, values=loose.values | {x: loose.values[x] * factor})
-            if _look(problem, evaluator, candidate, _FIRST_WORK).result is Finding.BROKEN:
-                loose, latest = candidate, rigorously(problem, evaluator, candidate, _FIRST_WORK)
-                break
-    return (loose, latest) if latest.result is Finding.BROKEN else (model, judgement)
-
-
 def _written(
     problem: SearchSpace, evaluator: Evaluator, model: Model, judgement: Judgement
 ) -> Counterexample:
@@ -302,8 +282,6 @@ def conclude(
     work = _FINAL_WORK if is_least else _FIRST_WORK // (10 if is_long else 1)
     spent, first = evaluator.budget.spent, rigorously(problem, evaluator, model, work)
     is_costly = is_least and evaluator.budget.spent - spent > _FIRST_WORK // 4
-    if first.result is Finding.UNDECIDED and looks is Finding.BROKEN and not is_long:
-        model, first = _with_slack(problem, evaluator, model, first)
     may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
         is_long and first.result is Finding.UNDECIDED
     )

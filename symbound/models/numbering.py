@@ -38,7 +38,6 @@ from symbound.models.steering.distance import TIE, Distance
 from symbound.models.steering.repair import Repairer
 from symbound.models.steering.strategies import Start, Strategies
 from symbound.models.steering.stretching import fails_when_lopsided, is_tied_to_length, stretched
-from symbound.models.steering.thresholds import raise_threshold
 from symbound.models.trial import TOO_CLOSE, Trial, concluded, measured
 from symbound.numeric.rigorous import fraction, rational
 from symbound.numeric.truth import Undefined, Unknown
@@ -48,7 +47,7 @@ _MOST_UNMET = 6  # tries at meeting the assumptions
 _MOST_DRAWS = 40  # tries at a long sample on which the bound says something
 _PERIOD = 33  # one model in so many is steered
 _CLIMBING_WORK, _CLIMB_LENGTHS = 25_000, (1, 1, 2, 2, 4, 12)
-_SHORT_CLIMB, _PLAIN = 2500, 8  # work; and how many models come before any climb
+_PLAIN = 8  # models that come before any climb
 _NEAR = 0.8  # of its bound
 
 
@@ -77,7 +76,7 @@ class Trials:
         return self._lower_delta(trial) if is_held and trial.is_chance else trial
 
     def _found(self, index: int, pick: random.Random) -> Judgement:
-        problem, strategies = self.problem, Strategies(self.problem, self.evaluator, pick)
+        strategies = Strategies(self.problem, self.evaluator, pick)
         self._was_steered, self._can_fail = self._is_steered(index), False
         if self._is_ladder(index):
             return strategies.ascend()
@@ -87,20 +86,11 @@ class Trials:
             assert self._generator is not None
             return judgement, self._generator
 
-        spent, (judgement, generator) = self.budget.spent, draw()
-        cost, is_held = self.budget.spent - spent, judgement.result is Finding.HELD
-        may_vary = problem.left_free and problem.is_hard_to_meet and self.can_climb
-        if self._was_steered:
-            work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
-            start, keeps_sizes = (judgement, generator), self._keeps_sizes(index)
-            judgement = strategies.climb(start, draw, work, index < 0, keeps_sizes)
-        elif is_held and (t := problem.tail.threshold) and index % 3:
-            judgement = raise_threshold(problem, self.evaluator, t, max(cost, _SHORT_CLIMB))
-        elif is_held and may_vary and index > _PLAIN and index % 2 and cost < _WORK // 4:
-            self._was_steered = True
-            judgement = strategies.vary_the_rest(generator, max(cost // 2, _SHORT_CLIMB))
-        else:
-            return judgement
+        start = draw()
+        if not self._was_steered:
+            return start[0]
+        work = _CLIMBING_WORK * (1 if index < _PERIOD else pick.choice(_CLIMB_LENGTHS))
+        judgement = strategies.climb(start, draw, work, index < 0, self._keeps_sizes(index))
         self._can_fail = False  # that was known only of the model that was drawn
         return judgement
 

@@ -60,9 +60,6 @@ class Neighbours:
         self.likes_ends = self.is_discrete and self.random.random() < 0.7
         self.limits = _NO_LIMITS  # of the variable that is being changed
 
-    def keep_to(self, variables: list[Var]) -> None:
-        self.varied, self._choices, self._weights = variables, [*variables], [1] * len(variables)
-
     def hold_sizes(self) -> None:
         self.held = {*self.integers, *self.sorts}
 

@@ -79,14 +79,6 @@ class Strategies:
         climb.persist(pick.choice(_LONGEST_STEPS)) if is_long else climb.run(work)
         return self._glance(max(work, _WORK, 2 * climb.longest_step))
 
-    def vary_the_rest(self, generator: Generator, work: float) -> Judgement:
-        """Make the most of assumptions that were hard to meet: change what they leave free."""
-        self.evaluator.budget.work = _WORK
-        climb = Climb(generator, Distance(self.evaluator, False))
-        climb.neighbours.keep_to(self.problem.left_free)
-        climb.run(work)
-        return self._glance(_WORK)
-
     def weigh(self, generator: Generator) -> Judgement:
         """Draw tables on many atoms, and leave it to the weights alone to meet the assumptions.
 

@@ -36,8 +36,7 @@ class Tail:
     comparison: Term | None = None  # `Pr(...) <= bound`
     sample: tuple[Var, Term] | None = None  # the m and D of `D^m` or `indep(m, D)`, if m is drawn
     confidence: Var | None = None  # the δ of a high-probability bound
-    threshold: Var | None = None  # the t of `Pr(... >= t)`, if the assumptions leave it free
-    tunable: Var | None = None  # that t, or else another free number in the bound
+    tunable: Var | None = None  # a free number in the bound: if it can be, the t of `Pr(... >= t)`
 
 
 def tail_of(claim: Term, drawn: list[Var], free: Mapping[Var, Limits]) -> Tail:
@@ -54,4 +53,4 @@ def tail_of(claim: Term, drawn: list[Var], free: Mapping[Var, Limits]) -> Tail:
     confidence = reals[0] if len(reals) == len(bound.free) == 1 else None
     loose = [x for x in reals if x in free]
     threshold = next((x for x in loose if x in chance.free and free[x].high is None), None)
-    return Tail(comparison, sample, confidence, threshold, threshold or next(reversed(loose), None))
+    return Tail(comparison, sample, confidence, threshold or next(reversed(loose), None))
