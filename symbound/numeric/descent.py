@@ -7,7 +7,7 @@ It is only proposed: on any other function this gives some point that is no wors
 """
 
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from flint import fmpq, fmpq_mat
 
@@ -50,6 +50,17 @@ def minimiser(cost: Cost, start: Point) -> Point:
         if (ahead := cost(y)) is None or not ahead < here:
             break
         x, here = y, ahead
+    return x
+
+
+def whole_minimiser(cost: Cost, x: Point) -> Point:
+    """The same among integer points, by steps of at most 1 in each coordinate."""
+    for _ in range(_MOST_ROUNDS):
+        near = (_moved(x, list(step), 1) for step in product((0, 1, -1), repeat=len(x)))
+        allowed = [(value, k, y) for k, y in enumerate(near) if (value := cost(y)) is not None]
+        if not allowed or min(allowed)[2] == x:
+            break
+        x = min(allowed)[2]
     return x
 
 

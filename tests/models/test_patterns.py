@@ -1,10 +1,11 @@
 """Witnesses that need a pattern and a size are found, and assumptions on them are decided."""
 
+import re
 from random import Random
 
 import pytest
 
-from symbound.models.evaluation import every_sample
+from symbound.models.evaluation import every_sample, expectation
 from symbound.models.evaluation.inspection import symmetry
 from symbound.models.evaluation.loops import sums_and_means
 from symbound.models.judge import Finding
@@ -207,3 +208,87 @@ def test_the_square_of_a_norm_is_exact_and_a_root_keeps_its_domain():
     assert SamplingEvaluator().decide(flipped.claim) is TRUE
     found = refute(statement("fix v: vec  show sqrt(v[1])^2 = v[1]"), seconds=600, models=20)
     assert found.status == "undefined"
+
+
+def mean_over_coins(body, m):
+    text = f"show 0 <= E[S ~ bernoulli(1/3)^m] ({body})"
+    return statement(re.sub(r"\bm\b", str(m), text)).claim.args[1]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "abs((sum[i in 1..3] S[i]) - sum[i in 1..m] S[i])",
+        "(sum[i in 2..4] S[i]) * (prod[i in 5..m] (1 + S[i]))",
+        "ind(exists i in 1..2: S[i] = 1) * max[i in 3..m] S[i]",
+        "sum[j in 1..m] j * ind((sum[i in 1..m] S[i]) >= j)",
+        "max[j in 1..m] [k * (sum[i in 1..m] S[i]) - k^2 | k in 1..m][j]",
+    ],
+)
+def test_parts_of_a_sample_and_ranges_as_long_as_it_are_counted(body, monkeypatch):
+    exact, rough = SamplingEvaluator(), SamplingEvaluator()
+    rough.searching, long = True, mean_over_coins(body, 30)
+    assert float(rough.value(long)) == pytest.approx(float(exact.value(long)))
+    counted = exact.value(mean_over_coins(body, 7))
+    monkeypatch.setattr(expectation, "_FEW", 10**9)
+    assert counted == exact.value(mean_over_coins(body, 7))
+
+
+def is_refuted_by_a_ladder(text, seed):
+    survey = Survey(statement(text), Fixed(), seed)
+    ladders = filter(survey.random._is_ladder, range(-1, -7, -1))
+    return any(trial.is_decisive for trial in survey.trials(ladders, Budget()))
+
+
+@pytest.mark.parametrize(
+    ("text", "seed"),
+    [
+        (  # the event cannot happen until most outcomes are unseen, and then always does
+            """fix Z: type, m: nat, D: dist Z, f: seq Z -> Z -> real, delta: real
+               assume m >= 1, 0 < delta < 1, forall S: seq Z, z: Z: 0 <= f(S, z) <= 1
+               show whp(1 - delta)[S ~ D^m]
+                 L(D, f(S)) - Lhat(m, S, f(S)) <= 2 * sqrt(ln(2/delta) / (2*m))""",
+            1,
+        ),
+        (
+            """fix H, Z: type, D: dist Z, Q: Z -> dist H, l: H -> Z -> real
+               assume forall h: H, z: Z: 0 <= l(h, z) <= 1
+               show (E[z ~ D] E[h ~ Q(z)] (L(D, l(h)) - l(h, z))) <= 4/5""",
+            3,
+        ),
+        (
+            """fix X: type, G: set (X -> real), point: int -> vec -> X, m: nat, c: real
+               assume m >= 1, finite(G), nonempty(G), forall g in G, x: X: -1 <= g(x) <= 1
+               assume forall t in 1..m, s, u: vec:
+                 (forall i in 1..t - 1: s[i] = u[i]) => point(t, s) = point(t, u)
+               assume forall S: seq X: R(m, {[g(S[i]) | i in 1..m] | g in G}) <= c
+               show (E[s ~ signs^m] max[g in G] sum[t in 1..m] s[t] * g(point(t, s))) <= c * m""",
+            2,
+        ),
+        (
+            """fix W: set (real * real)
+               show vc_at_most({(fun x: real => ind(abs(x - fst(p)) <= snd(p))) | p in W}, 1)""",
+            3,
+        ),
+        (
+            """fix Z: type, m: nat, D: dist Z, g: Z -> real, t: real
+               assume m >= 1, t > 0, forall z: Z: 0 <= g(z) <= 1
+               show Pr[S ~ D^m](Lhat(m, S, g) - L(D, g) >= t)
+                 <= exp(-m * t^2 / (2 * variance(D, g) + t/3))""",
+            3,
+        ),
+    ],
+    ids=["unseen_outcomes", "distributions", "binary_search", "grid", "rare_coin"],
+)
+def test_ladders_reach_the_usual_counterexamples(text, seed):
+    assert is_refuted_by_a_ladder(text, seed)
+
+
+def test_a_minimiser_among_the_integers_is_built():
+    given = """fix n: nat, u: vec, k: seq int  assume n = 2, u[1] > 3, u[2] < -3
+        let cost := fun c: seq int => (c[1] + c[2] - u[1] - u[2])^2 * 9 + (c[1] - u[1])^2
+        assume forall c: seq int: cost(k) <= cost(c)"""
+    survey = Survey(statement(f"{given}  show abs(k[1] - u[1]) <= 1"), Fixed(), 0)
+    results = [trial.result for trial in survey.trials(range(10), Budget())]
+    assert results.count(Finding.HELD) >= 3
+    assert Finding.BROKEN not in results

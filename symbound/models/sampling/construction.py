@@ -13,7 +13,7 @@ from itertools import accumulate
 from flint import fmpq, fmpq_mat
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort, function, set_of
+from symbound.kernel.sorts import INT, REAL, Sort, function, seq_of, set_of
 from symbound.kernel.terms import Term, Var, lam, num, substitute, subterms, var
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -35,7 +35,7 @@ from symbound.models.sampling.assumed_clauses import AssumedClause, Bindings, en
 from symbound.models.sampling.draw import Drawer
 from symbound.models.sampling.hints.assumed_optima import Optimum
 from symbound.models.sampling.random_functions import CANDIDATE
-from symbound.numeric.descent import minimiser
+from symbound.numeric.descent import minimiser, whole_minimiser
 from symbound.numeric.rigorous import EXACT, Number, approximate
 from symbound.numeric.truth import LIKELY, TRUE, Unknown, Value, attempt
 from symbound.terms.shapes import is_call, is_numeric
@@ -292,7 +292,9 @@ class Constructor:
         return Closure(term, parameters, self.context.run)
 
 
-def numbers_in(context: Evaluator, x: Var) -> tuple[list[Number], Callable[[list[Number]], Value]]:
+def numbers_in(
+    context: Evaluator, x: Var, kind: Sort = REAL
+) -> tuple[list[Number], Callable[[list[Number]], Value]]:
     """The numbers in the value of x, and how to make a value from others."""
     value = context.values[x]
     if isinstance(value, Discrete):
@@ -303,9 +305,9 @@ def numbers_in(context: Evaluator, x: Var) -> tuple[list[Number], Callable[[list
 
     def build(numbers: list[Number]) -> Value:
         rest = iter(numbers)
-        return mapped(lambda sort, old: next(rest) if sort is REAL else old, x.sort, value)
+        return mapped(lambda sort, old: next(rest) if sort is kind else old, x.sort, value)
 
-    return [number for sort, number in all_parts(x.sort, value) if sort is REAL], build
+    return [number for sort, number in all_parts(x.sort, value) if sort is kind], build
 
 
 def minimise(drawer: Drawer, optimum: Optimum) -> None:
@@ -356,7 +358,8 @@ def align(drawer: Drawer, optimum: Optimum, equations: dict[Var, list[AssumedCla
 def _descend(context: Evaluator, optimum: Optimum) -> None:
     """Move its unknowns downhill from where they are, if that is allowed."""
     values, unknowns = context.values, optimum.unknowns
-    read = {x: numbers_in(context, x) for x in unknowns}
+    is_whole = any(x.sort is seq_of(INT) for x in unknowns)
+    read = {x: numbers_in(context, x, INT if x.sort is seq_of(INT) else REAL) for x in unknowns}
     start = [number for numbers, _ in read.values() for number in numbers]
     # A vector's last number is its entry everywhere else, which is not read.
     ends = list(accumulate(len(numbers) for numbers, _ in read.values()))
@@ -377,7 +380,7 @@ def _descend(context: Evaluator, optimum: Optimum) -> None:
     best = [a for k, a in enumerate(start) if k not in kept]
     with attempt():
         if len(best) <= _MOST_COORDINATES and all(type(a) in EXACT for a in best):
-            best = minimiser(cost, best)
+            best = (whole_minimiser if is_whole else minimiser)(cost, best)
     with attempt():
         cost(best)
 

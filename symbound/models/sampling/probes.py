@@ -10,7 +10,7 @@ from itertools import islice, permutations, product
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, Sort, dist_of, function
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, dist_of, function, set_of
 from symbound.kernel.terms import Term, Var, lam, num, var
 from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
@@ -30,6 +30,7 @@ from symbound.numeric.truth import Value, attempt
 
 _MOST_NUMBERS, _MOST_OTHERS, _MOST_SEQUENCES, _MOST_DISTRIBUTIONS = 400, 40, 64, 12
 _RANDOM_SOLUTIONS, _MOST_TURNS, _MOST_ENTRIES, _CLOSE = 12, 300, 8, fmpq(1, 64)
+_MOST_SHATTERED = 5
 _FEW = 16  # points, which are too few to spend any near the model's own
 
 
@@ -46,6 +47,11 @@ class SamplingEvaluator(Evaluator):
             if sort.is_a("set"):  # a part of a set is the likeliest witness of a claim about it
                 small = [x.items for x in own if isinstance(x, Listed) and len(x.items) <= 5]
                 own = [*own, *(Listed(y.items) for items in small for y in subsets(items)[1:-1])]
+            if sort is set_of(REAL):  # points that a class of functions may shatter
+                own = [
+                    *own,
+                    *(Listed(list(range(1, k + 1))) for k in range(2, _MOST_SHATTERED + 1)),
+                ]
             if sort is function(INT, REAL):
                 own = [*own, *self._approaches()]
             if sort.is_function and sort.args[1] is REAL:

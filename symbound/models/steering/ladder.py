@@ -29,7 +29,7 @@ _SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 40, 64, 120, 300, 1000, 3000)
 _FIRST_WORK, _LAST_WORK = 12_000, 700_000  # for one model
 _CHOOSING_WORK, _RISING_WORK, _MOST_CHOICES = 70_000, 150_000, 60
 _SETBACKS, _NEAR, _COSTLY_START = 2, 0.15, 4000
-_USUAL = 0.1  # by margin, the distances below this are those of an event that mostly happens
+_USUAL = 0.03  # by margin, the distances below this are those of an event that mostly happens
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,13 @@ class Ladder:
     def run(self) -> float:
         """Leave the nearest model that it finds in the evaluator, and give its distance."""
         step = self.random.choice((2, 3) if self.by_margin else (1, 2, 2, 3, 3, 4, 5))
-        rung = self._built(Rung(Family.drawn(self.problem, self.random), _SIZES[step]), _FIRST_WORK)
+        family = Family.drawn(self.problem, self.random, self.by_margin)
+        rung = self._built(Rung(family, _SIZES[step]), _FIRST_WORK)
         while (
             step and not self.by_margin and rung.cost > _COSTLY_START and self.random.random() < 0.7
         ):
             step //= 2  # or only a handful of patterns could be tried
-            rung = self._built(Rung(rung.family, _SIZES[step]), _FIRST_WORK)
+            rung = self._built(Rung(family, _SIZES[step]), _FIRST_WORK)
         work = _CHOOSING_WORK * (1 + self.by_margin)
         best = self._risen(self._improved(rung, work, _FIRST_WORK), _SIZES[step + 1 :])
         if best.distance == math.inf or (self.by_margin and best.distance > _USUAL):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, function
+from symbound.kernel.sorts import INT, REAL, VEC, function, seq_of
 from symbound.kernel.terms import Term, Var, fresh, lam, num, substitute
 from symbound.models.evaluation.values import is_flat
 from symbound.models.sampling.assumed_clauses import AssumedClause
@@ -46,7 +46,9 @@ def optimum_in(clause: AssumedClause, drawn: list[Var]) -> Optimum | None:
     )
     rivals = rivals[bool(sample) :]
     if not (
-        is_call(body, s.LE) and 0 < len(rivals) <= 3 and {x.sort for x in rivals} <= {REAL, VEC}
+        is_call(body, s.LE)
+        and 0 < len(rivals) <= 3
+        and {x.sort for x in rivals} <= {REAL, VEC, seq_of(INT)}
     ):
         return None
     ranges = [

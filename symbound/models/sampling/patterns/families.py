@@ -33,7 +33,8 @@ def _has_learner(problem: SearchSpace) -> bool:
 class Family:
     """Each variable and type has a seed for its pattern. One integer or type is `leading`.
 
-    That one is as large as the model, and the other sizes are constant or follow it.
+    That one is as large as the model, and the other sizes are constant or follow it. A size
+    with no seed equals it.
     """
 
     seeds: dict[Var | Sort, int]
@@ -42,10 +43,13 @@ class Family:
     coins: tuple[Sort, ...] = ()  # types that keep to two atoms, so that samples can grow long
 
     @staticmethod
-    def drawn(problem: SearchSpace, pick: Random) -> "Family":
+    def drawn(problem: SearchSpace, pick: Random, is_wide: bool = False) -> "Family":
+        """One that `is_wide` is meant to have many outcomes."""
         sorts = [sort for sort in problem.sorts if sort not in problem.fixed.types]
         has_class = problem.index_sorts or any(x.sort.is_a("set") for x in problem.drawn)
-        is_binary = pick.random() < (0.2 if has_class or _has_learner(problem) else 0.6)
+        is_binary = not is_wide and pick.random() < (
+            0.2 if has_class or _has_learner(problem) else 0.6
+        )
         drawn = {t.sort.args[0].args[0] for t in subterms(problem.claim) if is_call(t, s.INDEP)}
         coins = tuple(sort for sort in sorts if sort in drawn and is_binary)
         sorts = [sort for sort in sorts if sort not in coins]
@@ -53,6 +57,9 @@ class Family:
         sizes: list[Var | Sort] = [*integers[:1] * 3, *integers[1:2], *integers]
         sizes += [sort for sort in sorts if sort not in problem.index_sorts] * 2
         parts: list[Var | Sort] = [*problem.drawn, *sorts]
+        if sorts and len(sorts) + len(integers) > 2 and pick.random() < (0.6 if is_wide else 0.2):
+            sizes = [*sorts, *integers[1:]]  # as many hypotheses as points, and so on
+            parts = [x for x in parts if x not in sizes]
         seeds = {x: pick.getrandbits(32) for x in parts}
         return Family(seeds, pick.choice(sizes or [None]), (), coins)
 
@@ -165,7 +172,7 @@ class FamilyGenerator(Generator):
 
     def _whole(self, x: Var) -> int:
         n, limits = self.size, self.problem.limits[x]
-        if x is not self.family.leading:
+        if x is not self.family.leading and x in self.family.seeds:
             others = (1, 1, 2, 2, 3, 4, n // 2 + 1, n // 2 + 1, n - 1, n, n, 2 * n)
             n = Random(self.family.seeds[x]).choice(others) << self.family.doubled.count(x)
         return n if limits.admit(n) else math.ceil(fraction(limits.nearest(n)))

@@ -5,14 +5,15 @@ same one in a small model and in a large one.
 """
 
 from collections.abc import Callable
-from math import isqrt
+from itertools import product
+from math import isqrt, prod
 
 from flint import fmpq
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, function, set_of
 from symbound.kernel.terms import Term, Var, lam, num
-from symbound.models.evaluation.values import Closure, Discrete, Lookup, Seq, is_flat
+from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup, Seq, is_flat
 from symbound.models.sampling.draw import Drawer, Extents, takes_samples
 from symbound.models.sampling.random_functions import FormulaBuilder
 from symbound.numeric.rigorous import Number
@@ -29,7 +30,7 @@ _ROWS: list[Callable[[int, int], Number]] = [
 ]
 # The same at row j of m, and column k of n.
 _MATRICES: list[Callable[[int, int, int, int], Number]] = [
-    lambda j, m, k, n: j == k,
+    *[lambda j, m, k, n: j == k] * 3,
     lambda j, m, k, n: j <= k,
     lambda j, m, k, n: (j + k) % 2,
     lambda j, m, k, n: (2 * j < m) == (2 * k < n),
@@ -42,7 +43,7 @@ _MATRICES: list[Callable[[int, int, int, int], Number]] = [
     lambda j, m, k, n: k == 0,
     lambda j, m, k, n: 1,
 ]
-_CUBE = _MATRICES[6]
+_CUBE = _MATRICES[8]
 _MOST_LEVELS = 17
 
 
@@ -53,6 +54,8 @@ class PlainDrawer(Drawer):
         pick, last = self.random, sort.args[-1] if sort.args else sort
         if sort.is_a("dist") and (points := self._points(last)):
             return self._coin(points)
+        if sort.is_a("set") and pick.random() < 0.6 and (grid := self._grid(last)):
+            return Listed(grid, owner=self)
         is_learner = sort.is_function and (sort.args[0].is_a("seq") or sort.args[0].is_a("set"))
         if is_learner and pick.random() < 0.9:
             builder = PlainFormulaBuilder(self, self.length, None)
@@ -92,7 +95,7 @@ class PlainDrawer(Drawer):
     def _entries_of(self, may_reverse: bool = True) -> Callable[[Sort, list[Number]], list[Value]]:
         """One way to read a pattern: perhaps upside down, backwards, or less its mean."""
         flips, reverses, centres = (
-            self.random.random() < p for p in (0.35, 0.3 * may_reverse, 0.25)
+            self.random.random() < p for p in (0.45, 0.3 * may_reverse, 0.25)
         )
         may_centre = not self.limits or all(map(self.limits.admit, (fmpq(-1, 2), fmpq(1, 2))))
 
@@ -117,6 +120,14 @@ class PlainDrawer(Drawer):
         first, rest = self.random.choice([(1, 1)] * 4 + [(1, odds), (usual, 1), (root + 2, root)])
         first = 0 if points[1:] and self.random.random() < 0.1 else max(1, first)
         return Discrete.normalised((z, rest if k else first) for k, z in enumerate(points))
+
+    def _grid(self, sort: Sort) -> list[Value]:
+        """Parameters for a class, as numbers or tuples: -1, and the halves between 0 and n."""
+        if sort is REAL:
+            return [-1, *(fmpq(2 * k + 1, 2) for k in range(self.length))]
+        parts = [self._grid(part) for part in sort.args] if sort.is_a("*") else [[]]
+        self.context.spend(prod(map(len, parts)))
+        return list(product(*parts))
 
     def _kernel(self, sort: Sort, count: int) -> list[Value]:
         """So many distributions: all the same, or each with its own point as the likeliest."""
