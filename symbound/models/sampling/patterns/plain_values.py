@@ -6,7 +6,7 @@ same one in a small model and in a large one.
 
 from collections.abc import Callable
 from itertools import product
-from math import isqrt, prod
+from math import isqrt
 
 from flint import fmpq
 
@@ -126,7 +126,7 @@ class PlainDrawer(Drawer):
         if sort is REAL:
             return [-1, *(fmpq(2 * k + 1, 2) for k in range(self.length))]
         parts = [self._grid(part) for part in sort.args] if sort.is_a("*") else [[]]
-        self.context.spend(prod(map(len, parts)))
+        self.context.spend(len(parts[0]) * len(parts[-1]))
         return list(product(*parts))
 
     def _kernel(self, sort: Sort, count: int) -> list[Value]:
