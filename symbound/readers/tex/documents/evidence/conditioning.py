@@ -33,6 +33,20 @@ def unbiased_terms(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Itera
                         yield replace(fact, expr=law, source=_source(noisy), links=())
 
 
+def under_conditions(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield a bound that holds for every outcome, as one between the claim's conditional means."""
+    match fact.expr:
+        case tree.Chain((small, large), ("<=" | ">=" as relation,)) if fact.is_certain:
+            means = (e for e in within(claim) if is_given_variables(e, kinds.declared))
+            for mean in (e for e in means if isinstance(e, tree.Apply)):
+                is_plain = all(word_of(e) != marks.MEAN for e in within(fact.expr))
+                if is_plain and mean.arguments[0] in within(fact.expr) and not fact.variables:
+                    given = mean.arguments[1:]
+                    left, right = (replace(mean, arguments=(e, *given)) for e in (small, large))
+                    yield replace(fact, expr=tree.comparison(left, relation, right))
+                    return
+
+
 def known_factors(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
     """Yield `E[v . E[g | x]] = E[v . g]`, if the condition determines `v`."""
     for mean in dict.fromkeys(filter(_is_plain_mean, within(claim))):

@@ -44,7 +44,7 @@ def signs(
 ) -> Iterator[Premise]:
     """Yield that a size which is divided by is positive, and so is a step size."""
     present = list(dict.fromkeys(within(*formulas)))
-    sizes = [*_divisors(present), *(e for e in present if e == tree.Name("eta"))]
+    sizes = [*_divisors(present), *filter(_is_a_step_size, present)]
     # What the text nearby divides by is a size here too.
     nearby = _divisors(within(*(fact.expr for fact in facts[:_NEARBY] if not fact.source)))
     sizes += [size for size in nearby if size in present and head_of(size) not in ("t", "k", "d")]
@@ -92,6 +92,12 @@ def _common_scales(claim: Expr) -> list[Expr]:
     left, *others = (factors_of(side) for side in claim.operands)
     scales = (e for e in left if isinstance(e, tree.Name) and e.name in _SCALES)
     return [scale for scale in scales if all(scale in side for side in others)]
+
+
+def _is_a_step_size(expr: Expr) -> bool:
+    """Whether it is `eta` or `eta_t`."""
+    is_of_a_round = isinstance(expr, tree.Index) and free_names(expr.index) <= {*"kt"}
+    return expr == tree.Name("eta") or (is_of_a_round and head_of(expr) == "eta")
 
 
 def _of_tails(present: Sequence[Expr]) -> Iterator[Expr]:

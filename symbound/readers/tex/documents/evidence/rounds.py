@@ -82,17 +82,27 @@ def in_every_round(
             if not span or (limits := _limits(fact, name, facts, kinds)) is None:
                 continue
             index = name + "'" * (name in free_names(span))
-            expr = marks.substituted(guarded(fact.expr, limits), {name: tree.Name(index)})
+            span, shift = _as_summed(span, claim)
+            value = marks.plus(tree.Name(index), shift)
+            expr = marks.substituted(guarded(fact.expr, limits), {name: value})
             if not expr or index in fact.names - {name}:
                 continue
+            expr = marks.rewritten(expr, tidy_index) if shift else expr
             expr = tree.Binder("forall", (tree.Binding((index,), span),), expr)
             variables = fact.variables - {name} - free_names(claim)
             general = replace(fact, expr=expr, variables=variables, guard=(), links=())
             yield [
                 general,
                 *_some_round(span, facts),
-                *_under_logarithms(claim, terms[0], name, expr),
+                *(() if shift else _under_logarithms(claim, terms[0], name, expr)),
             ]
+
+
+def _as_summed(span: Expr, claim: Expr) -> tuple[Expr, int]:
+    """The range of the claim's sum, if that is the span one round later; and the way back."""
+    later = tree.infix("..", *(marks.rewritten(marks.plus(e, 1), tidy_index) for e in parts(span)))
+    ranges = {e.bindings[0].range for e in within(claim) if isinstance(e, tree.Binder)}
+    return (later, -1) if ranges == {later} else (span, 0)
 
 
 def _some_round(span: Expr, facts: Sequence[Premise]) -> list[Premise]:
@@ -126,7 +136,8 @@ def _limits(
 
 
 def _without_indices(expr: Expr) -> Expr | None:
-    return tree.Numeral("1") if head_of(expr) and parts(expr) else None
+    is_indexed = (head_of(expr) and parts(expr)) or (word_of(expr) == marks.MEAN and parts(expr)[1:])
+    return tree.Numeral("1") if is_indexed else None
 
 
 def _span(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
-from symbound.readers.tex.documents.evidence.conditioning import known_factors, unbiased_terms
+from symbound.readers.tex.documents.evidence.conditioning import known_factors, unbiased_terms, under_conditions
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
@@ -116,6 +116,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
         for count in sorted({0, min(_FEW_FACTS, len(chosen)), len(chosen)}):
             some = chosen[:count]
             some += [e for f in some for e in consequences.quadratic_forms(f, expr, kinds)]
+            some = [next(under_conditions(fact, expr, kinds), fact) for fact in some]
             stated = [fact.expr for fact in some]
             laws = [*customs.laws(expr, stated, kinds), *projected]
             laws += (*integrated_slopes(expr, facts), *weighted_sums(expr, kinds.declared))

@@ -20,7 +20,7 @@ from symbound.support.errors import InputError
 
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
-    r"^\W*(where|since|because|as|using|with|for|here|provided|in which|(?-i:by)"
+    r"^\W*(where|since|because|as|using|with|for|here|provided|in which|(?-i:by|if|when(ever)?|as long as)"
     r"|(in )?the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
     r"|\b(step|line|(in)?equalit(y|ies)|this) "
     r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
