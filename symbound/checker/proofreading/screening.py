@@ -19,7 +19,7 @@ from symbound.support.budget import Budget
 from symbound.support.status import Status
 from symbound.terms.shapes import order, symbols_in
 
-_WORK, _MOST_POINTS = 30_000, 4
+_WORK, _MOST_POINTS, _NEGLIGIBLE = 30_000, 4, 1e-20
 # A false equation fails in almost any model. A false inequality may hold in dozens.
 _MODELS_OF_EQUATION, _MODELS_OF_INEQUALITY = 12, 60
 
@@ -46,8 +46,15 @@ class SampledModels:
             if self._trials.budget.is_late():
                 return
             result = self._trials.look(index).result
-            if result in (Finding.HELD, Finding.BROKEN):
+            if result is Finding.HELD or (result is Finding.BROKEN and not self._fails_by_rounding()):
                 yield result is Finding.HELD
+
+    def _fails_by_rounding(self) -> bool:
+        """An equation among the facts is met only to so many digits, as by 1 - exp(-300) = 1."""
+        claim = self._statement.claim
+        sides = self.sides(claim) if claim.symbol is EQ and claim.args[0].sort is REAL else None
+        is_tiny = sides is not None and abs(sides[0] - sides[1]) < _NEGLIGIBLE
+        return is_tiny and any(fact.symbol is EQ for fact in self._trials.problem.assumptions)
 
     def support(self, seconds: float) -> float | None:
         """The share of the models sought in which it held; or None, if it failed in one."""

@@ -26,6 +26,7 @@ DEFINES, DOLLAR = ":=", "¤"
 _REMARK = re.compile(
     r"\W*(for|if|since|because|by|as|whe(re|n)|with|using|\w+ityof)", re.IGNORECASE
 )
+_BRACKETED = re.compile(r"\{?\(\$")  # a formula alone, as a reason
 # These name a quantity, and so may be a side of a step.
 _QUANTITY = re.compile(r"\W*([ivx]+|\w|[lr]hs|(?!by).*(term|part|bias|variance|error)\w?)?\W*")
 _WORD, _PROPER_NAME = re.compile("[a-z]{4}"), re.compile("[A-Z][a-z]{3}")
@@ -288,7 +289,7 @@ def _keeping_dollars(cell: Tokens) -> Tokens:
     kept = list(cell)
     for start in (k + 1 for k in outer_positions(cell)[:-1] if _starts_prose(cell, k)):
         inside = range(start, group_end(cell, start))
-        if _REMARK.match(spelling(cell[start : inside.stop])):
+        if _REMARK.match(text := spelling(cell[start : inside.stop])) or _BRACKETED.match(text):
             for position in (k for k in inside if cell[k].text == "$"):
                 kept[position] = cell[position]._replace(text=DOLLAR)
     return kept

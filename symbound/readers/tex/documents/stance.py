@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from symbound.readers.tex.documents import theorem_clauses as clauses
-from symbound.readers.tex.documents.defining import defined_name
+from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
 from symbound.readers.tex.documents.prose.adjectives import is_harmless
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
@@ -86,6 +86,9 @@ _EQUATES = re.compile(
 )
 _STATING = re.compile(r"^\W*\[.*\]|\b(then|suppose|assume|that|we have|it holds|fix)\b")
 _GOES_ON = re.compile(r"\W*(then|thus|hence|therefore|so|since|it follows|this gives)\b")
+_GIVES_A_FORMULA = re.compile(
+    r"(\b(written as|(of|ha(s|ve)|takes?) the form)|^\W*(here|in \w+( \w+)? (problem|model)),?) $"
+)
 _NOUN = r"\b(function|loss|objective|potential|regulari[sz]er|step[ -]?sizes?|learning rate) $"
 
 
@@ -244,6 +247,7 @@ class _Mention:
                     _is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then")
                 )
                 or (in_theorem and self._is_named_in_passing() and self._is_a_subject())
+                or (is_function(fact.expr) and _GIVES_A_FORMULA.search(self._before))
                 or (self._is_topic and not sentence.has("some|at|when"))
                 or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
             )

@@ -284,7 +284,7 @@ class Roles:
         own = {power for head, power in self._powers if head == name}
         is_counted = any(power != _T and "T" in free_names(power) for power in own)
         has_matrices = says(CAPITALS, "matrix") or ("A", _T) in self._powers
-        is_row = is_usual and name in _MAY_BE_ROWS and has_matrices
+        is_row = is_usual and family(name) in _MAY_BE_ROWS and has_matrices
         is_row &= use_of(_T) not in self._numbers | self.declared.factors or (
             name == "lambda" and name in self._points
         )

@@ -14,6 +14,7 @@ UNCLEAR = "unclear"  # said of a name that is described in words that are not un
 MAYBE_SYMMETRIC = "may be symmetric"  # no proof rests on this, but a counterexample must allow it
 INDEPENDENT_FAMILY = "independent family"  # said of `X`, if all the `X_i` are independent
 ALIKE = "identically distributed"  # said of such an `X`
+COPIES = "distributed as its bare letter"
 NO_WEIGHT = "no weight"  # under a norm, it need be no positive semidefinite matrix
 NO_MEASURE = "no measure"  # in a differential, it need be no positive measure
 NO_PROJECTION = "no projection"  # said of a set or of `Pi`: it may bring no two points closer

@@ -11,6 +11,7 @@ from symbound.readers.tex.notation.marks import (
     DOT,
     NORM,
     SEMIDEFINITE,
+    SPACE,
     TRANSPOSE,
     bound_names,
     free_names,
@@ -71,6 +72,17 @@ def quadratic_forms(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premis
             form = mark(DOT, v, tree.infix("*", parts(fact.expr)[0], v))
             if bound_names(claim).isdisjoint(free_names(v)):
                 yield replace(fact, expr=tree.comparison(form, ">=", tree.Numeral("0")))
+
+
+def of_all_entries(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield what a word says of any entry of a vector that the claim has whole, as one fact."""
+    for entry in parts(fact.expr) if fact.source and len(fact.variables) == 1 else ():
+        match entry:
+            case tree.Index(vector, tree.Name(name)) if name in fact.variables:
+                if vector in within(claim) and kinds.of(vector) is VECTOR:
+                    binding = tree.Binding((name,), mark(SPACE, label="Z"))
+                    whole = tree.Binder("forall", (binding,), fact.expr)
+                    yield replace(fact, expr=whole, variables=frozenset())
 
 
 def termwise(fact: Premise) -> Iterator[Premise]:

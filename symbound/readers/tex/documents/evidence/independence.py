@@ -11,6 +11,7 @@ from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.randomness import equations, random_names
 from symbound.readers.tex.notation.said_of_names import (
     ALIKE,
+    COPIES,
     DATA,
     INDEPENDENT_FAMILY,
     MAYBE_TIED,
@@ -61,16 +62,18 @@ def _are_independent(name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
 
 
 def _alike(claim: Expr, chosen: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
-    """Yield that a mean is the same at `X_i` as at `X_1`, if they are identically distributed."""
+    """Yield that a mean is the same at `X_i` as at `X_1` or `X`, if they are identically distributed."""
     present = dict.fromkeys(within(claim))
     for mean in present:
         match _random_parts(mean, [claim, *chosen], kinds):
             case [tree.Index(tree.Name(name) as family, tree.Name()) as member]:
-                first = marks.replaced(mean, member, tree.Index(family, _ONE))
-                is_plain = marks.free_names(member.index).isdisjoint(marks.free_names(first))
-                if kinds.declared.says(name, ALIKE) and first in present and is_plain:
-                    same = tree.comparison(mean, "=", first)
-                    yield Premise(same, claim.place, source=f"the {name}_i have one distribution")
+                originals = [family] * kinds.declared.says(name, COPIES)
+                for model in (tree.Index(family, _ONE), *originals):
+                    first = marks.replaced(mean, member, model)
+                    is_plain = marks.free_names(member.index).isdisjoint(marks.free_names(first))
+                    if kinds.declared.says(name, ALIKE) and first in present and is_plain:
+                        source = f"the {name}_i have one distribution"
+                        yield Premise(tree.comparison(mean, "=", first), claim.place, source=source)
 
 
 def _random_parts(mean: Expr, formulas: Sequence[Expr], kinds: Kinds) -> list[Expr]:

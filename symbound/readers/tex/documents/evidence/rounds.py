@@ -136,7 +136,9 @@ def _limits(
 
 
 def _without_indices(expr: Expr) -> Expr | None:
-    is_indexed = (head_of(expr) and parts(expr)) or (word_of(expr) == marks.MEAN and parts(expr)[1:])
+    is_indexed = (head_of(expr) and parts(expr)) or (
+        word_of(expr) == marks.MEAN and parts(expr)[1:]
+    )
     return tree.Numeral("1") if is_indexed else None
 
 

@@ -10,7 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
-from symbound.readers.tex.documents.evidence.conditioning import known_factors, unbiased_terms, under_conditions
+from symbound.readers.tex.documents.evidence.conditioning import (
+    known_factors,
+    unbiased_terms,
+    under_conditions,
+)
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
@@ -76,6 +80,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     if cited := [f for f in recalled if fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
+    offered += [e for fact in offered for e in consequences.of_all_entries(fact, claim, kinds)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
     known = guards.known_limits(claim, facts)
     rules = [rule for fact in offered for rule in _rules(fact, known)]

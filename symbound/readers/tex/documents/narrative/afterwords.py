@@ -18,12 +18,20 @@ from symbound.readers.tex.notation.said_of_names import (
 )
 from symbound.support.errors import InputError
 
+_BECAUSE = r"follows? (from|by|since|because)|uses?|(is|are) (due|by|because|since)"
+_TAGS = r"((\(?(\w{1,3}|§\d+)?\)|§\d+|,|and) ?){0,6}"  # a reference by label leaves no words
+_ROW = r"(steps?|lines?|(in)?equalit(y|ies))"
+_OF_A_ROW = re.compile(
+    rf"^\W*(in )?the \w+ {_ROW}\b|\b{_ROW} ({_BECAUSE}|holds?)\b"
+    rf"|^\W*((in |for )?({_ROW}|eq\w*\.?) )?{_TAGS}({_BECAUSE}|holds? (since|because|as|by))\b"
+    rf"|^\W*(in|for) ({_ROW} )?{_TAGS}we use\b",
+    re.IGNORECASE,
+)
 # A sentence that starts so, or has this in it, explains the display before it.
 _REASON = re.compile(
-    r"^\W*(where|since|because|as|using|with|for|here|provided|in which|(?-i:by|if|when(ever)?|as long as)"
-    r"|(in )?the \w+ (step|line|inequality|equality))\b|\bwe (have )?used\b"
-    r"|\b(step|line|(in)?equalit(y|ies)|this) "
-    r"(follows? (from|by|since)|holds?|uses|is due|is by)\b",
+    r"^\W*(where|since|because|as|using|with|for|here|provided|in which"
+    r"|(?-i:by|if|when(ever)?|as long as))\b"
+    rf"|\bwe (have )?used\b|\bthis ({_BECAUSE}|holds?)\b",
     re.IGNORECASE,
 )
 _LESS_PLAIN = {"random", "event", "matrix", "complex", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR}
@@ -73,4 +81,8 @@ class Afterword:
 
 
 def gives_a_reason(sentence: Sentence) -> bool:
-    return _REASON.search(sentence.words) is not None
+    return _REASON.search(sentence.words) is not None or explains_a_row(sentence)
+
+
+def explains_a_row(sentence: Sentence) -> bool:
+    return _OF_A_ROW.search(sentence.words) is not None

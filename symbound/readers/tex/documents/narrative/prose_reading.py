@@ -7,7 +7,7 @@ from dataclasses import replace
 from symbound.readers.tex.documents import defining
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import DisplayFacts, is_one_of_cases
-from symbound.readers.tex.documents.narrative.afterwords import Afterword, gives_a_reason
+from symbound.readers.tex.documents.narrative.afterwords import Afterword, explains_a_row, gives_a_reason
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
@@ -51,6 +51,7 @@ class ProseReader:
         self.afterword, self.lead = Afterword(), Lead()
         self._context, self._last_display = context, last_display
         self._distance = 0  # from the last display, in sentences
+        self._last_reason = 0  # the distance of the last sentence that explained it
 
     def read(self, tokens: Sequence[TexToken], macros: Macros, last_lead: Lead) -> None:
         items = list(sentences_in(tokens, macros))
@@ -95,7 +96,9 @@ class ProseReader:
         content = read_sentence(sentence, before)
         self._take_words(sentence, content)
         facts, mentioned = self._weigh_facts(sentence, content)
-        if self._distance <= _OPENING and gives_a_reason(sentence):
+        is_next_row = self._distance == self._last_reason + 1 and explains_a_row(sentence)
+        if is_next_row or (self._distance <= _OPENING and gives_a_reason(sentence)):
+            self._last_reason = self._distance
             self.afterword.add_reasons(sentence, facts)
             self.afterword.add_words(before, context.declared)
             self.afterword.cited = context.scopes.cited(

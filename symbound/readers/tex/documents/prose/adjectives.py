@@ -94,7 +94,7 @@ PLAIN = (
 )
 # A property keeps its meaning beside these, as it does not in "weakly convex" or "convex hull".
 _NEUTRAL = rf"{PLAIN}|closed|proper|smooth|lipschitz|bounded|loss(es)?|weights?|sequences?"
-_NEUTRAL += "|invertible|monotonically"
+_NEUTRAL += "|invertible|monotonically|monotone|measurable|lower|semi-?continuous|integrable"
 _NEUTRAL += r"|i\.?i\.?d\.?|universal|absolute|small|large|increasing|decreasing|symmetric|assumed"
 NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|one|holds?"
 # A counterexample must meet every assumption, so a marker may have only these words in it.

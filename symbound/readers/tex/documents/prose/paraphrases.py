@@ -34,6 +34,7 @@ _ENGLISH = {
     r"(§\d+) with (?:finite )?((?:[a-z]+ ){1,2}§\d+) is ": r"\1 has \2, and \1 is ",
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
+    r",? (?:w\.p\.|with probability) *(?:1|one)(?=[,.;]? |[,.;]?$)(?! ?[-−])": " almost surely",
     r"\bsub[ -]*gaussian": "subgaussian",
     r"\bsubgaussian((?: random)? variables?)? with parameter (§\d+)": r"\2-subgaussian\1",
     r"\bsubgaussian((?: random)? variables?)? with variance proxy (§\d+)": (

@@ -152,8 +152,13 @@ class MeanTranslator(NameTranslator):
         law = reduce(lambda b, a: SortExpr("->", (a[1], b)), inputs[::-1], law)
         source = self._variable(f"?P {label}" if label or inputs else "P", law)
         source = tree.Apply(source, tuple(e for e, _ in inputs)) if inputs else source
+        # A mean is a constant under another that has the same condition.
+        condition = label, given, [at.bound.get(name) for name in sorted(causes)], at.samples
+        if label and at.condition and at.condition[0] == condition:
+            source, known = at.condition[1], {e: at.known.get(e, k) for e, k in known.items()}
         averaged = at.averaged | self._ranging_over_variables(body, at)
         inner = replace(at, outcome=at.outcome + "'", known=known, averaged=averaged)
+        inner = replace(inner, condition=(condition, source))
         return self._averaged([tree.Draw((inner.outcome,), source)], body, inner)
 
     def _over_samples(self, drawn: Sequence[str], body: Expr, at: Enclosure) -> Shaped:

@@ -76,6 +76,7 @@ class Enclosure:
     averaged: frozenset[str] = frozenset()  # bound names that stand for random variables here
     independent: frozenset[str] = frozenset()  # bound names that an inner mean draws afresh
     unseen: tuple["Variation", ...] = ()
+    condition: tuple[object, Expr] | None = None  # that of the nearest mean, with its distribution
     samples: Mapping[str, Expr] = field(default_factory=dict)  # those drawn, by `subscripts`' names
 
 

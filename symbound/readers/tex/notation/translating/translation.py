@@ -130,6 +130,9 @@ class Translator(MeanTranslator):
                 ):
                     raise InputError("an equation between sets is not read", expr.place)
                 sides = self._alike([self._value(each, at) for each in operands], operands)
+                is_weak = set(relations) <= {"<=", ">=", "="} and set(relations) != {"="}
+                if sides[0].kind is VECTOR and is_weak and not self.declared.is_strict:
+                    return self._in_each_entry([side.expr for side in sides], relations)
                 if sides[0].kind is not NUMBER and set(relations) - {"=", "!="}:
                     raise InputError(
                         f"an order on each {sides[0].kind.value} is not read", expr.place
@@ -165,6 +168,15 @@ class Translator(MeanTranslator):
         if not head_of(expr):
             raise InputError("this is not a statement", expr.place)
         return self._symbol(expr, BOOL, at)
+
+    def _in_each_entry(self, vectors: Sequence[Expr], relations: tuple[str, ...]) -> Expr:
+        self._use_dimension()
+        self.remarks["vectors are compared entry by entry"] = None
+        self.unknowns["order"] = "the order on vectors"
+        index = tree.Name("entry_row")
+        binding = tree.Binding((index.name,), tree.infix("..", ONE, self._algebra.dimension))
+        entries = tuple(tree.Index(each, index) for each in vectors)
+        return tree.Binder("forall", (binding,), tree.Chain(entries, relations))
 
     def _inclusion(self, small: Expr, large: Expr, at: Enclosure) -> Expr:
         """Of two events, or else of two sets."""
@@ -217,7 +229,7 @@ class Translator(MeanTranslator):
             case tree.SetLiteral(elements):
                 return tree.SetLiteral(tuple(self._number(each, at) for each in elements))
             case tree.Apply() if word_of(expr) == marks.SPACE:
-                if marks.label_of(expr) not in ("any", "R"):
+                if marks.label_of(expr) not in ("any", "R", *"Z" * (member == INT)):
                     raise InputError("this range is not read", expr.place)
                 return everything
         if (

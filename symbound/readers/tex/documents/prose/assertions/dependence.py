@@ -12,6 +12,7 @@ from symbound.readers.tex.documents.stated_facts import ROUND_LETTERS, indices_i
 from symbound.readers.tex.notation.marks import free_names, head_of, own_name, parts, word_of
 from symbound.readers.tex.notation.said_of_names import (
     ALIKE,
+    COPIES,
     DATA,
     INDEPENDENT_FAMILY,
     MAYBE_INDEPENDENT,
@@ -30,6 +31,7 @@ _DEPENDS = re.compile(
 _INDEPENDENCE = re.compile(
     r"(?<!linearly )(?<!linear )independen|i\.?i\.?d|uncorrelated|identically|exchangeable"
 )
+_COPIES = re.compile(r"[^§]{,50} (?:(?:copies|samples|draws) of|distributed as) (§\d+)")
 _CLAUSE = r"(?=(?P<words>(?:(?! let |,? and (?:let |§\d+ (?:be|is|the|an?)\b))[^,;:])*))"
 _DESCRIPTIONS = [
     re.compile(rf"{opening}(?P<names>{FORMULAS}),? {verb}{_CLAUSE}")
@@ -131,13 +133,17 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     subjects = content.subjects_in(description["names"])
     content.declare_all(subjects, "independent")
     is_qualified = re.search("pairwise|condition|given|not ", content.words)
-    if is_qualified or content.words.startswith("of", description.end()):
+    original = _COPIES.match(content.words, description.end("names"))
+    if is_qualified or (content.words.startswith("of", description.end()) and not original):
         return  # they need not be independent of one another
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
     if _is_one_family(named):
         content.declare(named[0], INDEPENDENT_FAMILY)
         if re.search(r"(?<!non-)(?<!non )\b(i\.?i\.?d|identically)", description["words"]):
             content.declare(named[0], ALIKE)
+        if original and content.letters_in(original[1]) == {head_of(named[0])}:
+            content.declare(named[0], ALIKE)
+            content.declare(named[0], COPIES)
     if subjects[1:] and all(group := frozenset(map(own_name, subjects))):
         content.declared = replace(content.declared, independent=(group,))
 
@@ -154,7 +160,7 @@ def _is_one_family(members: Sequence[Expr]) -> bool:
 def without_independence(declared: Declarations, names: Collection[str]) -> Declarations:
     """Forget that these names were said to be independent."""
     words = {
-        n: w - {"independent", INDEPENDENT_FAMILY, ALIKE} if n in names else w
+        n: w - {"independent", INDEPENDENT_FAMILY, ALIKE, COPIES} if n in names else w
         for n, w in declared.words.items()
     }
     groups = tuple(

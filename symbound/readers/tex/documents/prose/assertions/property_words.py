@@ -32,6 +32,7 @@ from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
 _SOMEWHERE = re.compile(r"\b(on|in|for|over|when|as|from|until|after|at|eventually)\b")
+_SUPPOSES = re.compile(r"\W*(let|suppose|assume|where|since|because|as)\b")
 _IN_AN_ARGUMENT = re.compile(
     r" ?(?:in|with respect to|w\.r\.t\.?) (?:§(\d+)|(?:its|the) first argument)(?![-\d])"
 )
@@ -74,9 +75,11 @@ def note_properties(
 
 def _is_limited(content: SentenceContent, subject: Expr, pattern: str) -> bool:
     """Whether the word may not mean here all that it usually does."""
-    if pattern in (INCREASING, DECREASING):  # that of a function is mostly so on part of the line
+    if pattern in (INCREASING, DECREASING):  # one with a formula is mostly so on part of the line
         is_sequence = isinstance(subject, tree.Index) and not _is_a_function(content, subject)
-        return content.is_exact or not is_sequence or _SOMEWHERE.search(content.words) is not None
+        is_supposed = _is_a_function(content, subject) and _SUPPOSES.match(content.words)
+        is_whole = is_sequence or (is_supposed and not any(content.facts))
+        return content.is_exact or not is_whole or _SOMEWHERE.search(content.words) is not None
     has_range = any(subject in parts(fact.expr) for fact in content.all_facts)
     return pattern == STEP_SIZE and (content.is_exact or has_range or "negative" in content.words)
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from symbound.readers.tex.documents.prose.assertions.inline_formulas import note_range
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
 from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation.atoms import closing
-from symbound.readers.tex.notation.marks import family, free_names, head_of
+from symbound.readers.tex.notation.marks import SPACE, family, free_names, head_of, mark
 from symbound.readers.tex.notation.superscripts import as_iterate
 from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
 from symbound.readers.tex.tokens import spelling
@@ -77,7 +78,7 @@ def note_standard_objects(content: SentenceContent) -> None:
     is_given = re.search(r"\b(given|condition\w*|approx\w*|asymptotic\w*)\b", content.words)
     for written, facts in zip(content.formulas, content.facts, strict=True):
         facts += [each for fact in facts for each in _as_weights(fact)]
-        facts += _in_a_cube(written)
+        facts += _in_a_cube(content, written)
         facts += [] if is_given else _moments(written)
 
 
@@ -97,7 +98,7 @@ def _moments(written: Tokens) -> list[Premise]:
     return []
 
 
-def _in_a_cube(written: Tokens) -> list[Premise]:
+def _in_a_cube(content: SentenceContent, written: Tokens) -> list[Premise]:
     """What `v \\in [a, b]^n` says of the entries of `v`."""
     member, *rest = split_at(cleaned(written), "in")
     if len(rest) != 1 or not (member and _CUBE.fullmatch(spelling(rest[0]))):
@@ -106,6 +107,8 @@ def _in_a_cube(written: Tokens) -> list[Premise]:
         ends = split_at(rest[0][1 : closing(rest[0], 0)], ",")
         vector, low, high = (read_wide(each, member[0].place) for each in (member, *ends))
         if head_of(vector := as_iterate(vector)) and not isinstance(vector, tree.Apply):
+            size = tree.Name(spelling(rest[0]).rstrip(".,")[-1])
+            note_range(content, tree.infix("in", vector, mark(SPACE, size, label="R")))
             return _meanings(_IN_A_CUBE, {"p": vector, "a": low, "b": high}, vector, "in a cube")
     return []
 
