@@ -22,25 +22,25 @@ from symbound.terms.shapes import symbols_in
 
 _MOST_VECTORS, _MOST_INSTANCES, _PREMISE_FUEL = 4, 400, 40
 _BINDERS = (*BIG_OPERATORS, s.EXPECT, s.INTEGRAL)
+# These are taken at values that the step gives, and are never left to a search.
+_OF_ROUNDS, _DIAGONAL = ("rounds_", "unrolled"), "sum_of_diagonal"
+_TELESCOPING = ("telescoping", "telescoping_ratios")
+_AT_A_POINT, _ATTAINED = ("inf_le_value", "value_le_sup"), ("sup_attained", "inf_attained")
+_LEAVING_OUT = "sum_of_others"
 Citations = tuple[Citation, ...]
 
 
 class StepLemmas:
-    """Each is of one of these sorts, which its statement shows.
-
-    It telescopes, and is taken at the terms of a sum. It is about rounds, and is taken at a fact
-    that holds in each. It is about vectors, and is taken at those of the step, or cited with its
-    like where they stand under a binder. It compares an extremum with a value. It is about the
-    diagonal of a double sum. Or it is cited alone.
-    """
+    """One about vectors is taken at those of the step, or is cited with its like where they stand
+    under a binder. Any other that is not named above is cited alone."""
 
     def __init__(self, checker: Checker) -> None:
         self._fact = checker.fact
         entries = checker.loader.library("proofreading").entries
         lemmas = [entry for entry in entries if entry.kind != "define" and not entry.tags]
-        self._of_rounds = list(filter(_is_about_rounds, lemmas))
-        (self._diagonal,) = filter(_is_about_pairs, lemmas)
-        self._entries = [e for e in lemmas if e not in (*self._of_rounds, self._diagonal)]
+        self._named = {entry.name: entry for entry in lemmas}
+        self._of_rounds = [entry for entry in lemmas if entry.name.startswith(_OF_ROUNDS)]
+        self._entries = [e for e in lemmas if e not in self._of_rounds and e.name != _DIAGONAL]
 
     def _fitting(self, *terms: Term) -> list[Entry]:
         present = {symbol for term in terms for symbol in symbols_in(term)}
@@ -50,8 +50,7 @@ class StepLemmas:
         return tuple(Citation(self._fact(entry).opened(), {}) for entry in entries)
 
     def for_leaving_out(self, claim: Term) -> Citations:
-        fitting = self._fitting(claim) if _leaves_one_out(claim) else []
-        return self._cited(*(e for e in fitting if _leaves_one_out(e.statement.claim)))
+        return self._cited(self._named[_LEAVING_OUT]) if _leaves_one_out(claim) else ()
 
     def for_bound_vectors(self, state: State, claim: Term) -> Citations:
         """Where a length or an inner product stands in a sum or the like, or has a sum in it."""
@@ -69,9 +68,8 @@ class StepLemmas:
     def each_alone(self, claim: Term) -> Iterator[Citations]:
         """The one that has most of the step's functions comes first."""
         for entry in sorted(self._fitting(claim), key=lambda entry: -len(_shape(entry))):
-            is_apart = any(map(_is_of_vectors, subterms(entry.statement.claim)))
-            is_apart |= _is_at_a_point(entry) and entry.statement.claim.symbol is s.EQ
-            if not (is_apart or _telescopes(entry) or _leaves_one_out(entry.statement.claim)):
+            is_of_vectors = any(map(_is_of_vectors, subterms(entry.statement.claim)))
+            if not (is_of_vectors or entry.name in (*_TELESCOPING, *_ATTAINED, _LEAVING_OUT)):
                 yield self._cited(entry)
 
     def as_written(self, state: State, claim: Term) -> Theorem | None:
@@ -91,7 +89,7 @@ class StepLemmas:
 
     def at_a_point(self, extremum: Term) -> list[Fact]:
         """Those that compare such a supremum or infimum with one of its values."""
-        return [self._fact(e) for e in self._fitting(extremum) if _is_at_a_point(e)]
+        return [self._fact(e) for e in self._fitting(extremum) if e.name in _AT_A_POINT + _ATTAINED]
 
     def across_rounds(self, values: Mapping[str, Term], *terms: Term) -> Iterator[Theorem]:
         """Those about rounds that have only these variables, and only the terms' functions."""
@@ -102,7 +100,7 @@ class StepLemmas:
 
     def on_diagonal(self, members: Term, term: Term) -> Theorem:
         """That a double sum is a single one, if its terms vanish where the indices differ."""
-        fact = self._fact(self._diagonal)
+        fact = self._fact(self._named[_DIAGONAL])
         values = dict(zip(fact.variables, (members, term), strict=True))
         return fact.opened({fact.variables[0].sort.args[0]: members.sort.args[0]}, values).theorem
 
@@ -117,11 +115,10 @@ class StepLemmas:
             ratios = [
                 t.args[0].args for t in terms if t.symbol is s.LN and t.args[0].symbol is s.DIV
             ]
-            for shape, pairs in (({s.SUM}, product(terms, terms)), ({s.SUM, s.LN}, ratios)):
-                (lemma,) = (e for e in self._entries if _telescopes(e) and _shape(e) == shape)
+            for name, pairs in zip(_TELESCOPING, (product(terms, terms), ratios), strict=True):
                 for later, term in pairs:
                     if normal(later) is normal(substitute(term, {k: s.ADD(k, num(1, INT))})):
-                        fact = self._fact(lemma)
+                        fact = self._fact(self._named[name])
                         values = dict(zip(fact.variables, (*span.args, lam(k, term)), strict=True))
                         if found := _detached(fact.opened({}, values).theorem, state.context.side):
                             yield found
@@ -218,28 +215,6 @@ def _leaves_one_out(claim: Term) -> bool:
     return any(t.symbol is s.FILTER and s.NOT in symbols_in(t) for t in ranges)
 
 
-def _is_at_a_point(entry: Entry) -> bool:
-    symbols = {side.symbol for side in entry.statement.claim.args}
-    return symbols in ({s.SUP, None}, {s.INF, None})
-
-
-def _is_about_rounds(entry: Entry) -> bool:
-    """Whether it assumes something of each round from `a` to `b`, and of no ratio."""
-    return {s.FORALL, s.INTERVAL} <= _assumed(entry) and s.DIV not in _assumed(entry)
-
-
-def _is_about_pairs(entry: Entry) -> bool:
-    return {s.FORALL, s.NOT, s.FINITE} <= _assumed(entry)
-
-
-def _assumed(entry: Entry) -> set[Symbol]:
-    return {x for each in entry.statement.assumptions for x in symbols_in(each.term)}
-
-
-def _telescopes(entry: Entry) -> bool:
-    return {s.SUM, s.INTERVAL} <= symbols_in(entry.statement.claim)
-
-
 def _is_about_lengths(entry: Entry) -> bool:
     return any(map(_is_length, subterms(entry.statement.claim)))
 
@@ -250,5 +225,5 @@ def _shape(entry: Entry) -> frozenset[Symbol]:
     symbols = symbols_in(entry.statement.claim)
     if _is_about_lengths(entry):
         return frozenset(x for x in symbols if x.name.startswith("norm") or x in _BINDERS)
-    others = (*_BINDERS, s.CARD, s.IND, s.EXISTS, s.POW, s.FILTER)
+    others = (*_BINDERS, s.CARD, s.IND, s.EXISTS, s.POW, s.FILTER, s.BINOMIAL)
     return frozenset(x for x in symbols if x in FUNCTIONS or x.name == "dot" or x in others)

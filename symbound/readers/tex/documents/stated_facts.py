@@ -106,6 +106,11 @@ def with_properties(declared: Declarations, facts: Sequence[Expr]) -> Declaratio
     for fact in facts:
         if isinstance(fact, tree.Apply) and word_of(fact) == marks.PROPERTY:
             declared = declared.with_word(head_of(fact.arguments[0]), marks.label_of(fact))
+        match fact:
+            case tree.Chain((left, right), ("=",)):
+                for matrix, other in ((left, right), (right, left)):
+                    if isinstance(matrix, tree.Name) and other == marks.mark(marks.TRANSPOSE, matrix):
+                        declared = declared.with_word(matrix.name, "symmetric")
     return declared
 
 

@@ -183,8 +183,10 @@ class Kinds(Roles):
                 is_matrix = isinstance(expr, tree.Apply) and re.search("F|op", marks.label_of(expr))
                 self._demand(inner[0], MATRIX if is_matrix else None)
             elif word in (marks.DOT, marks.ENTRYWISE, marks.SEMIDEFINITE):
+                is_point = word == marks.DOT and any(map(self._is_small_letter, inner))
                 for each in inner:
-                    self._demand(each, MATRIX if word == marks.SEMIDEFINITE else None)
+                    usual = VECTOR if is_point and self._is_random_letter(each) else None
+                    self._demand(each, MATRIX if word == marks.SEMIDEFINITE else usual)
             elif word == marks.ENTRY:
                 self._demand(inner[0], MATRIX if inner[2:] else None)
                 whole = {head_of(e) for e in within(inner[0]) if self.of(e) in (VECTOR, MATRIX)}
@@ -300,6 +302,14 @@ class Kinds(Roles):
                 rest and self.of(rest[0]) in (VECTOR, MATRIX) and self._may_be_matrix(factor)
             ) and (family(head_of(factor)) not in ("L", "T", "N", "C", "K")):
                 self._demand(factor, MATRIX)
+
+    def _is_small_letter(self, expr: Expr) -> bool:
+        return head_of(expr).islower() and self.of(expr) in (None, VECTOR) and not self._may_be_matrix(expr)
+
+    def _is_random_letter(self, expr: Expr) -> bool:
+        """Whether it is an `X` that nothing calls a matrix, or the mean of one."""
+        name = head_of(parts(expr)[0] if word_of(expr) == marks.MEAN else expr)
+        return family(name) in ("X", "Y", "Z") and not self.declared.says(name, "matrix")
 
     def _is_image(self, expr: Expr) -> bool:
         """Whether it is a capital times a letter that is usually a vector."""

@@ -109,6 +109,7 @@ class Roles:
         )
         self._space = _only_space(everything)
         self._has_ones = any(head_of(e) == "ones" for e in everything)
+        self._counts_choices = any(word_of(e) in ("binomial", "factorial") for e in within(*formulas))
         self._bound = marks.bound_names(*formulas)
         holders = (
             e
@@ -309,7 +310,7 @@ class Roles:
         )
         is_number |= is_operand and family(name) not in USUAL_ITERATES
         # The terms of a sum such as that of `x^k` have powers, unless `x` is used as a point is.
-        is_term = letters <= self._bound and says(SUPERSCRIPTS, "power")
+        is_term = letters <= self._bound and (says(SUPERSCRIPTS, "power") or self._counts_choices)
         is_number |= is_term and name not in self._points
         is_plain &= name not in self._bound or name in self._points
         if is_layer or (is_plain and (is_count or is_start) and (is_iterated or not is_number)):

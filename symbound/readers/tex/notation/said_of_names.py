@@ -29,6 +29,7 @@ MAYBE_TIED = "may be tied"  # or of something weaker than independence
 NOT_CONVEX = "not convex"  # or of something weaker than convexity, or opposed to it
 WEIGHTS = "weights"  # a sentence about it speaks of probabilities or the like
 SUPERSCRIPTED = "superscripted"  # said of `x`, once an equation has given `x^{k+1}` a value
+DISTRIBUTION = "a distribution"  # on points that the text need not list
 MASSES = "masses"  # a distribution on the integers from 1 to its dimension
 # What the text may give a meaning of its own. The last goes before a letter.
 ROOTS, INVERSES, LAYERS = "matrix roots", "matrix inverses", "superscripts of "

@@ -59,6 +59,18 @@ def known_factors(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
                 yield Premise(law, claim.place, source="the tower rule says")
 
 
+def conditioned_means(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield `E[Z] = E[E[Z | X]]` for each plain mean, if one has a mean given `X` squared in it."""
+    means = list(dict.fromkeys(filter(_is_plain_mean, within(claim))))
+    squared = within(*(e for e in within(*means) if tree.is_infix(e, "^")))
+    inner = next((e for e in squared if is_given_variables(e, kinds.declared)), None)
+    for mean in means if isinstance(inner, tree.Apply) else ():
+        assert isinstance(inner, tree.Apply)
+        given = replace(inner, arguments=(parts(mean)[0], *inner.arguments[1:]))
+        law = tree.comparison(mean, "=", marks.mark(marks.MEAN, given))
+        yield Premise(law, claim.place, source="the tower rule says")
+
+
 def _summand(expr: Expr) -> Expr:
     return expr.body if isinstance(expr, tree.Binder) and expr.kind == "sum" else expr
 

@@ -16,11 +16,13 @@ from symbound.readers.tex.notation.marks import (
     bound_names,
     free_names,
     head_of,
+    label_of,
     mark,
     parts,
     within,
     word_of,
 )
+from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -72,6 +74,19 @@ def quadratic_forms(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premis
             form = mark(DOT, v, tree.infix("*", parts(fact.expr)[0], v))
             if bound_names(claim).isdisjoint(free_names(v)):
                 yield replace(fact, expr=tree.comparison(form, ">=", tree.Numeral("0")))
+
+
+def kept_lengths(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Yield that `U v` is as long as `v`, if `U^T U = I`."""
+    for norm in (e for e in within(claim) if isinstance(e, tree.Apply) and word_of(e) == NORM):
+        matrix, *rest = tree.operands_of("*", norm.arguments[0])
+        gram = tree.infix("*", mark(TRANSPOSE, matrix), matrix)
+        is_plain = label_of(norm) == "2" or (not label_of(norm) and has_euclidean_norm(claim, kinds))
+        if fact.expr == tree.comparison(gram, "=", tree.Name("I")) and rest and is_plain:
+            vector = tree.infix("*", *rest)
+            if kinds.of(vector) is VECTOR:
+                same = tree.comparison(norm, "=", replace(norm, arguments=(vector,)))
+                yield replace(fact, expr=same, source=f"{head_of(matrix)} keeps lengths")
 
 
 def of_all_entries(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:

@@ -1,22 +1,44 @@
-"""A mean as a weighted sum, where the step has both and the weights are plainly its law's."""
+"""The masses of a distribution: they sum to 1, and they make a mean a weighted sum."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import DATA, UNEVEN, UNIFORM_DRAWS, Declarations
+from symbound.readers.tex.notation.said_of_names import DATA, DISTRIBUTION, UNEVEN, UNIFORM_DRAWS, Declarations
 from symbound.readers.tex.notation.subscripts import varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
-_ONE = tree.Numeral("1")
+_ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
+_SUPPORT = re.compile(r"range_\w+|1\.\.[nNKd]|cal[AXYZ]")
 # A sum over a sample, or one that leaves out some terms, is not over all that may be drawn.
 _WHOLE = re.compile(r"[01]\.\.[\w()]+|0\.\.\w+ - 1|\\onwards\([01]\)|(?!S$)\w+")
 _DRAW = re.compile(r"(?P<point>[A-Za-z](_[kt])?)(\\sim\\?(?P<law>[A-Za-z]+(_[kt])?))?")
+
+
+def total_masses(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
+    """Yield that the masses of a distribution are such, if the step sums them over one range."""
+    sums = [e for e in within(claim) if isinstance(e, tree.Binder) and e.kind == "sum"]
+    for fact in (fact for fact in facts if fact.source == DISTRIBUTION):
+        (law,) = parts(fact.expr)
+        found = {
+            total.bindings[0].range: (total, mass)
+            for total in sums
+            for mass in within(total.body)
+            if parts(mass)[-1:] == [tree.Name(total.bindings[0].names[0])]
+            if _family_of(mass) == law
+        }
+        for span, (total, mass) in found.items() if len(found) == 1 else ():
+            if span and _SUPPORT.fullmatch(show(span)):
+                whole = tree.comparison(replace(total, body=mass), "=", _ONE)
+                sign = replace(total, kind="forall", body=tree.comparison(mass, ">=", _ZERO))
+                source = f"{head_of(law)} is a distribution, and is summed over all its points"
+                yield from (Premise(each, fact.place, source=source) for each in (whole, sign))
 
 
 def weighted_sums(claim: Expr, declared: Declarations) -> Iterator[Premise]:

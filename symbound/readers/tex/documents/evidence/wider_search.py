@@ -11,6 +11,7 @@ from itertools import islice
 
 from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
 from symbound.readers.tex.documents.evidence.conditioning import (
+    conditioned_means,
     known_factors,
     unbiased_terms,
     under_conditions,
@@ -18,7 +19,7 @@ from symbound.readers.tex.documents.evidence.conditioning import (
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
 from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
-from symbound.readers.tex.documents.evidence.masses import weighted_sums
+from symbound.readers.tex.documents.evidence.masses import total_masses, weighted_sums
 from symbound.readers.tex.documents.evidence.projections import (
     PROJECTIONS,
     memberships,
@@ -80,13 +81,16 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     if cited := [f for f in recalled if fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
-    offered += [e for fact in offered for e in consequences.of_all_entries(fact, claim, kinds)]
+    for said in (consequences.of_all_entries, consequences.kept_lengths):
+        offered += [each for fact in offered for each in said(fact, claim, kinds)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
     known = guards.known_limits(claim, facts)
     rules = [rule for fact in offered for rule in _rules(fact, known)]
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
     ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
+    if towers := [_as_written(law) for law in conditioned_means(claim, kinds)]:
+        ways.append((_with_all(towers, claim), tuple(towers)))
     for expr, used in ways:
         recursions = in_every_round(expr, offered, facts, kinds)
         for general in islice(recursions, _FEW_FACTS):
@@ -125,7 +129,7 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             stated = [fact.expr for fact in some]
             laws = [*customs.laws(expr, stated, kinds), *projected]
             laws += (*integrated_slopes(expr, facts), *weighted_sums(expr, kinds.declared))
-            laws += known_factors(expr, kinds)
+            laws += (*known_factors(expr, kinds), *total_masses(expr, facts))
             laws += independent_means(expr, stated, facts, kinds)
             laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
@@ -198,6 +202,8 @@ class _Substitution:
         """What the rule makes of this very expression."""
         if type(part) is not type(self.old) or head_of(part) != head_of(self.old):
             return None
+        if not self.variables and (changed := _among_factors(self.old, self.new, part)):
+            return changed
         values = marks.matched(self.old, part, self.variables, shifts=True)
         if values is None or fitted_facts.averages_an_estimate(self.fact.expr, values):
             return None
@@ -230,6 +236,14 @@ class _Substitution:
         return marks.rewritten(expr, change)
 
 
+def _among_factors(old: Expr, new: Expr, product: Expr) -> Expr | None:
+    """A longer product that ends in the factors of `old`, with `new` for them."""
+    own, factors = tree.operands_of("*", old), tree.operands_of("*", product)
+    if not (1 < len(own) < len(factors) and factors[-len(own) :] == own):
+        return None
+    return tree.infix("*", *factors[: -len(own)], *[new] * (new != tree.Name("I")))
+
+
 def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
     expr = fact.expr
     if not (isinstance(expr, tree.Chain) and set(expr.relations) == {"="} and fact.is_certain):
@@ -255,6 +269,11 @@ def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
             if free_names(old) and (parts(old) or is_fixed) and is_whole and old not in within(new):
                 is_one_case = not (free_names(new) or parts(old) or fact.is_definition)
                 yield from [] if is_one_case else [_Substitution(old, new, variables, fact)]
+
+
+def _as_written(law: Premise) -> _Substitution:
+    old, new = parts(law.expr)
+    return _Substitution(old, new, frozenset(), law)
 
 
 def _with_all(used: Sequence[_Substitution], expr: Expr) -> Expr:

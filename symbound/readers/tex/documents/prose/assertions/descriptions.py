@@ -20,6 +20,7 @@ from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.said_of_names import (
+    DISTRIBUTION,
     MASSES,
     MAYBE_KNOWN,
     MAYBE_SYMMETRIC,
@@ -51,6 +52,10 @@ _AFTER = re.compile(
 _MASSES = re.compile(
     r"(?<!\bof )(?P<name>§\d+) (is|be) (an?|any) (probability )?distribution (on|over) "
     r"§(?P<points>\d+)(?![-\d])"
+)
+_DISTRIBUTION = re.compile(
+    r"((an?|the|any|two|discrete|arbitrary) )*"
+    r"((probability )?distributions?|probability (vectors?|mass functions?)|pmfs?)[.,]? ?"
 )
 _WEIGHING = r"distributions?|probabilit\w+|simplex|convex combinations?|mixture|weights"
 _SIGNED = r"affine|signed|(?<!non-)negative|short|either sign|real weights"
@@ -112,6 +117,10 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
             filled = filled_in(r"K \ne \emptyset", {"K": subject}, place, source)
             content.facts[number].append(filled)
         _note_matrix_properties(content, number, subject, words)
+        if not (is_denied or content.is_exact) and _DISTRIBUTION.fullmatch(words):
+            stated = marks.mark(marks.PROPERTY, subject, label=DISTRIBUTION)
+            place = content.formulas[number][0].place
+            content.facts[number].append(Premise(stated, place, source=DISTRIBUTION))
         if not is_denied and (found := property_among(r"§(\d+)-measurable", words)):
             _note_measurable(content, number, subject, int(found[1]))
         if not (is_local or re.search(r"\b(sub)?set|matri|vector|class|definite", words)):
@@ -151,11 +160,22 @@ def _note_matrix_properties(
         content.facts[number].append(Premise(stated, subject.place, source=source))
     # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
     rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
+    is_isometry = property_among("orthogonal|orthonormal", rest, before_only=True)
+    if is_isometry and _has("matrix", words) and not content.is_exact:
+        place, source = content.formulas[number][0].place, f"{head_of(subject)} is orthogonal"
+        templates = [r"U^\top U = I", r"U U^\top = I"][: 1 + (is_isometry[0] == "orthogonal")]
+        templates = templates[:1] if _is_oblong(content, subject) else templates
+        content.facts[number] += [filled_in(e, {"U": subject}, place, source) for e in templates]
     for word in ("symmetric", "invertible"):
         if property_among(word, rest) and all(isinstance(e, tree.Name) for e in parts(subject)):
             stated = marks.mark(marks.PROPERTY, subject, label=word)
             place, source = content.formulas[number][0].place, f"{head_of(subject)} is {word}"
             content.facts[number].append(Premise(stated, place, source=source))
+
+
+def _is_oblong(content: SentenceContent, matrix: Expr) -> bool:
+    spaces = (parts(f.expr)[-1] for f in content.all_facts if parts(f.expr)[:1] == [matrix])
+    return any(len(set(parts(each))) > 1 for each in spaces)
 
 
 def _note_measurable(content: SentenceContent, number: int, subject: Expr, given: int) -> None:
