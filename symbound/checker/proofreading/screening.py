@@ -46,7 +46,9 @@ class SampledModels:
             if self._trials.budget.is_late():
                 return
             result = self._trials.look(index).result
-            if result is Finding.HELD or (result is Finding.BROKEN and not self._fails_by_rounding()):
+            if result is Finding.HELD or (
+                result is Finding.BROKEN and not self._fails_by_rounding()
+            ):
                 yield result is Finding.HELD
 
     def _fails_by_rounding(self) -> bool:

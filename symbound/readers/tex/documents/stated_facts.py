@@ -109,7 +109,9 @@ def with_properties(declared: Declarations, facts: Sequence[Expr]) -> Declaratio
         match fact:
             case tree.Chain((left, right), ("=",)):
                 for matrix, other in ((left, right), (right, left)):
-                    if isinstance(matrix, tree.Name) and other == marks.mark(marks.TRANSPOSE, matrix):
+                    if isinstance(matrix, tree.Name) and other == marks.mark(
+                        marks.TRANSPOSE, matrix
+                    ):
                         declared = declared.with_word(matrix.name, "symmetric")
     return declared
 

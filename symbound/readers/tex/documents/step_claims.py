@@ -56,7 +56,8 @@ def claim_of(step: WrittenStep, *, is_exact: bool = False) -> Expr:
     if relation in (rows.DEFINES, "=:"):
         if isinstance(left, tree.Binder) and left.kind in ("inf", "sup") and head_of(left.body):
             left = left.body  # `\min_x f(x) := ...` defines `f`
-        is_reversed = relation == "=:" or (head_of(right) and not head_of(left))
+        is_plain = isinstance(left, tree.Name | tree.Index) and not head_of(right)
+        is_reversed = (relation == "=:" and not is_plain) or (head_of(right) and not head_of(left))
         return (
             tree.comparison(right, "=", left) if is_reversed else tree.comparison(left, "=", right)
         )

@@ -1,6 +1,7 @@
 """Which names are numbers, vectors and matrices: what the text says or shows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum
@@ -113,6 +114,7 @@ class Kinds(Roles):
                     self.shown[use] = kind
             for formula in settled:
                 self._infer(formula)
+        self._share_among_arguments(settled)
         for formula in settled:
             for expr in within(formula):
                 for each in self._possible_matrices(expr):
@@ -120,6 +122,19 @@ class Kinds(Roles):
                         self.shown[use_of(each)] = MATRIX
                         self.doubted |= {head_of(each)} if head_of(each)[:2] != "bf" else set()
                         self._infer(formula)
+
+    def _share_among_arguments(self, formulas: Sequence[Expr]) -> None:
+        """A function that takes a vector in some place takes one there throughout."""
+        places = defaultdict[object, list[Expr]](list)
+        for call in (e for e in within(*formulas) if isinstance(e, tree.Apply) and not word_of(e)):
+            for position, argument in enumerate(call.arguments):
+                places[use_of(call), len(call.arguments), position].append(argument)
+        for arguments in places.values():
+            names = [e for e in arguments if head_of(e) and self.of(e) is None]
+            for each in names if VECTOR in map(self.of, arguments) else ():
+                self._demand(each, VECTOR)
+        for formula in formulas:
+            self._infer(formula)
 
     def _inherited(self, use: Use) -> Kind | None:
         """The kind of a name that nothing shows: what was said of it, or that of its like."""
@@ -304,7 +319,11 @@ class Kinds(Roles):
                 self._demand(factor, MATRIX)
 
     def _is_small_letter(self, expr: Expr) -> bool:
-        return head_of(expr).islower() and self.of(expr) in (None, VECTOR) and not self._may_be_matrix(expr)
+        return (
+            head_of(expr).islower()
+            and self.of(expr) in (None, VECTOR)
+            and not self._may_be_matrix(expr)
+        )
 
     def _is_random_letter(self, expr: Expr) -> bool:
         """Whether it is an `X` that nothing calls a matrix, or the mean of one."""

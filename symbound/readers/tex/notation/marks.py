@@ -28,12 +28,13 @@ DENSITY = r"\density"  # which is not negative, if the name in its label is that
 ORDER = r"\order"  # O(x)
 SPACE = r"\space"  # the reals, or the vectors or matrices with these dimensions
 SEMIDEFINITE = r"\semidefinite"
-PROPERTY = r"\property"  # of a matrix; its label is "symmetric" or "invertible"
+PROPERTY = r"\property"  # of a name; its label is a word such as "symmetric"
 BETWEEN = r"\between"  # the reals between two ends, or above one
 ONWARDS = r"\onwards"  # the integers from one on
 DISTRIBUTION = r"\distribution"  # of its parameters; its label is the built-in's name
 CONDITIONAL = r"\conditional"  # `Pr(A | B)` as a quotient, then as a mean under some other law
 LIMIT = "lim"  # the kind of a binder, whose variable goes to infinity
+_DERIVED = re.compile(r"(?P<sign>(grad|hess)[a-z]*_)?(?P<of>\w+)'*")
 INDEX_LETTERS = frozenset("ijklmnstKNT")
 ACCENTS = (r"\hat", r"\bar", r"\tilde", r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
 Use = tuple[str, int, bool]
@@ -157,9 +158,19 @@ def without_factor(factor: Expr, product: Expr) -> Expr:
 
 
 def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr | None:
-    """The expression with these values for its free names, unless a binder would get in the way."""
+    """The expression with these values for its free names, unless a binder would get in the way.
+
+    The gradient of a function goes with it, if its value is a name. A prime may mean anything.
+    """
     if not bound_names(expr).isdisjoint({*values, *free_names(*values.values())}):
         return None
+    for name in {head_of(e) for e in within(expr) if isinstance(e, tree.Apply)} - values.keys():
+        if (found := _DERIVED.fullmatch(name)) and (value := values.get(found["of"])):
+            if value == tree.Name(found["of"]):
+                continue
+            if not isinstance(value, tree.Name) or name.endswith("'"):
+                return None
+            values = {**values, name: tree.Name(found["sign"] + value.name)}
     return rewritten(expr, lambda e: values.get(e.name) if isinstance(e, tree.Name) else None)
 
 

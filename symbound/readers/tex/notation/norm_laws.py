@@ -59,6 +59,23 @@ def norm_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     yield from dict.fromkeys(laws)
 
 
+def conjugate_norms(claim: Expr, facts: Sequence[Expr]) -> Iterator[Expr]:
+    """Hölder's inequality for a norm `p` and a norm `q`, unless one of these has a value."""
+    norms = [e for e in within(claim) if isinstance(e, tree.Apply) and word_of(e) == marks.NORM]
+    valued = (f for f in facts if isinstance(f, tree.Chain) and "=" in f.relations)
+    if any(
+        len(marks.free_names(f) & {"p", "q"}) == 1 and marks.head_of(parts(f)[0]) in "pq"
+        for f in valued
+    ):
+        return
+    pairs = [set(pair) for e in within(claim) if (pair := _paired(e))]
+    for first, second in product(norms, repeat=2):
+        vectors = first.arguments[0], second.arguments[0]
+        if (label_of(first), label_of(second)) == ("p", "q") and set(vectors) in pairs:
+            size = tree.call("abs", marks.mark(marks.DOT, *vectors))
+            yield tree.comparison(size, "<=", tree.infix("*", first, second))
+
+
 def spectral_laws(claim: Expr, kinds: Kinds) -> Iterator[Expr]:
     """A quadratic form lies between the extreme eigenvalues of its matrix, times `|v|^2`."""
     found = list(dict.fromkeys(within(claim)))

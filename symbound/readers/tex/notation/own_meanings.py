@@ -10,6 +10,8 @@ from symbound.readers.tex.notation.marks import head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import (
     BITS,
+    BREGMAN,
+    CONJUGATES,
     DATA,
     INVERSES,
     LAYERS,
@@ -48,6 +50,8 @@ _REDEFINED = [
 ]
 _TOPICS = {
     SIGNS: "rademacher",
+    BREGMAN: "bregman",
+    CONJUGATES: r"conjugate(?! (grad|prior|exp|transp|dir))|fenchel|legendre(?! poly)",
     UNIFORM_DRAWS: r"(?<!non-)\buniformly (at random|from)|(is|be) uniform on"
     r"|(sampled|chosen|drawn|picked) uniformly",
     OTHER_NOISE: r"gaussian (complexit|width|average)|random permutation",
@@ -62,6 +66,7 @@ _UNUSUAL = {
     NOT_CONVEX: r"\b(no[nt]|not necessarily|not be|weakly|quasi|pseudo)[ -]?convex|concave",
     MAYBE_FITTED: r"\b(train|learnt?|output|return|erm|fitt?|minimi[sz]e)(s|d|ed|rs?)?\b",
     MAYBE_TIED: r"pairwise|martingale|markov chain|without replacement|correlated|\bdependent",
+    MAYBE_OUTSIDE: r"\bbayes[ -](optimal|classif|predict|rule|risk)|all (measurable )?functions",
     MAYBE_INEXACT: r"stochastic|estimat|unbiased|noisy|approximat|inexact",
 }
 _UNEVEN = re.compile(

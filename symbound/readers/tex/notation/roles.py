@@ -21,6 +21,7 @@ from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     LAYERS,
     MASSES,
+    SUPERSCRIPTED,
     SUPERSCRIPTS,
     UNCLEAR,
     Declarations,
@@ -109,7 +110,9 @@ class Roles:
         )
         self._space = _only_space(everything)
         self._has_ones = any(head_of(e) == "ones" for e in everything)
-        self._counts_choices = any(word_of(e) in ("binomial", "factorial") for e in within(*formulas))
+        self._counts_choices = any(
+            word_of(e) in ("binomial", "factorial") for e in within(*formulas)
+        )
         self._bound = marks.bound_names(*formulas)
         holders = (
             e
@@ -294,6 +297,7 @@ class Roles:
         letters = marks.free_names(exponent)
         is_count = len(letters) == 1 and letters <= marks.INDEX_LETTERS - {"n", "m"}
         is_count &= isinstance(exponent, tree.Name) or tree.is_infix(exponent, "+", "-")
+        is_count |= says(name, SUPERSCRIPTED) and _is_a_sum_of_counts(exponent)
         is_iterated = says(name, "iterate") or says(name, "vector") or tree.Numeral("0") in own
         is_start = exponent == tree.Numeral("0") or (exponent == tree.Numeral("1") and is_iterated)
         # Nobody raises to the power 1: `W^1` is the first of some matrices, and `W^2` the second.
@@ -361,6 +365,16 @@ def _read_by_entries(everything: Sequence[Expr]) -> set[Use]:
 def _has_factor(product: Expr, name: Expr) -> bool:
     factors = factors_of(product)
     return name in (*factors, *(e.left for e in factors if tree.is_infix(e, "^")))
+
+
+def _is_a_sum_of_counts(exponent: Expr) -> bool:
+    terms = [term for _, term in marks.signed_terms(exponent)]
+    is_plain = all(isinstance(term, tree.Name | tree.Numeral) for term in terms)
+    return (
+        is_plain
+        and set() < free_names(exponent) & {*"kt"}
+        and free_names(exponent) <= marks.INDEX_LETTERS
+    )
 
 
 def _is_usual_factor(head: Expr, terms: Sequence[Expr]) -> bool:

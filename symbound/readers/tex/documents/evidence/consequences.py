@@ -81,7 +81,9 @@ def kept_lengths(fact: Premise, claim: Expr, kinds: Kinds) -> Iterator[Premise]:
     for norm in (e for e in within(claim) if isinstance(e, tree.Apply) and word_of(e) == NORM):
         matrix, *rest = tree.operands_of("*", norm.arguments[0])
         gram = tree.infix("*", mark(TRANSPOSE, matrix), matrix)
-        is_plain = label_of(norm) == "2" or (not label_of(norm) and has_euclidean_norm(claim, kinds))
+        is_plain = label_of(norm) == "2" or (
+            not label_of(norm) and has_euclidean_norm(claim, kinds)
+        )
         if fact.expr == tree.comparison(gram, "=", tree.Name("I")) and rest and is_plain:
             vector = tree.infix("*", *rest)
             if kinds.of(vector) is VECTOR:

@@ -13,7 +13,7 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.norm_laws import norm_laws, spectral_laws
+from symbound.readers.tex.notation.norm_laws import conjugate_norms, norm_laws, spectral_laws
 from symbound.readers.tex.notation.randomness import equations, is_given_variables, random_names
 from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
@@ -214,6 +214,8 @@ def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
             yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
+    for law in conjugate_norms(claim, facts):
+        yield Premise(law, claim.place, source="1/p + 1/q = 1 is customary")
     for law in _solutions(claim, kinds):
         yield Premise(law, claim.place, source="an inverse does")
     for law in spectral_laws(claim, kinds):

@@ -8,7 +8,13 @@ from itertools import product
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import DATA, DISTRIBUTION, UNEVEN, UNIFORM_DRAWS, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    DATA,
+    DISTRIBUTION,
+    UNEVEN,
+    UNIFORM_DRAWS,
+    Declarations,
+)
 from symbound.readers.tex.notation.subscripts import varies_with_any_draw
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

@@ -98,6 +98,38 @@ def in_every_round(
             ]
 
 
+def in_other_rounds(
+    claim: Expr, near: Sequence[Premise], facts: Sequence[Premise], kinds: Kinds
+) -> Iterator[Premise]:
+    """Yield an earlier display at each other round at which the claim has all of its terms.
+
+    The next round is not among them: in an induction, that is what is yet to be shown.
+    """
+    present = dict.fromkeys(e for e in within(claim) if head_of(e) and parts(e))
+    for fact in (f for f in near if f.step is not None and not (f.is_definition or f.variables)):
+        for name in sorted(fact.names & {*"kt"}) if fact.is_certain else ():
+            terms = [e for e in within(fact.expr) if head_of(e) and name in free_names(*parts(e))]
+            if not terms or (limits := _limits(fact, name, facts, kinds)) is None:
+                continue
+            found = (marks.matched(terms[0], e, frozenset([name]), shifts=True) for e in present)
+            for value in dict.fromkeys(each[name] for each in found if each):
+                base, offset = marks.offset_of(value)
+                is_earlier = base != tree.Name(name) or offset < 0
+                is_count = all(_is_a_count(e) for e in within(value))
+                if (
+                    is_earlier
+                    and is_count
+                    and all(_moved(e, name, value) in present for e in terms)
+                ):
+                    expr = _moved(guarded(fact.expr, limits), name, value)
+                    yield replace(fact, expr=expr, links=(), rounds=None, is_cited=True)
+
+
+def _is_a_count(expr: Expr) -> bool:
+    is_letter = isinstance(expr, tree.Name) and expr.name in {*marks.INDEX_LETTERS, *"KNT"}
+    return is_letter or isinstance(expr, tree.Numeral) or tree.is_infix(expr, "+", "-")
+
+
 def _as_summed(span: Expr, claim: Expr) -> tuple[Expr, int]:
     """The range of the claim's sum, if that is the span one round later; and the way back."""
     later = tree.infix("..", *(marks.rewritten(marks.plus(e, 1), tidy_index) for e in parts(span)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import permutations, product
 
 from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
 from symbound.readers.tex.documents.evidence.fitted_facts import generalised, gives_only_a_kind
@@ -19,6 +19,7 @@ from symbound.readers.tex.notation.marks import (
 )
 from symbound.readers.tex.notation.roles import picks
 from symbound.readers.tex.notation.said_of_names import (
+    FITS_BEST,
     MAYBE_OUTSIDE,
     PROBLEM,
     UNCLEAR,
@@ -34,6 +35,7 @@ _USUAL_RATE = re.compile(
     r"(mu|alpha|m|lambda|sigma)/(L|beta|M)|1/kappa|(2\*)?((eta|gamma|h)\*(mu|alpha)|(mu|alpha)\*(eta|gamma|h))"
 )
 _ROUNDS, _DISCOUNT = frozenset("ktKT"), tree.Name("gamma")
+_EMPIRICAL = re.compile(r"(cal|bf)?([LR]|err?)(hat(\[[Smn]\])?|\[[Smn]\])")
 _OVER_POINTS = ("sum", "sup", "inf")
 _USUAL_SPAN, _USUAL_INDEX = re.compile(r"1\.\.[nKN]"), re.compile("[ij]|[ijk]star")
 
@@ -51,12 +53,12 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
 
 
 def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
-    """Yield `hhat` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
+    """Yield `hhat` or `h^*` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
     for holder in within(claim):
         match holder:
             case tree.Binder("sup", (tree.Binding((name,), tree.Name() as members),)):
                 if not members.name.startswith("range_"):
-                    yield tree.Name(f"{name}hat"), members
+                    yield from ((tree.Name(name + mark), members) for mark in ("hat", "star"))
             case tree.Binary("-", tree.Apply() as image, tree.Name(name) as point):
                 if head_of(image) in PROJECTIONS and name.endswith("star") and parts(image)[1:]:
                     yield point, parts(image)[0]
@@ -64,16 +66,51 @@ def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
 
 def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Expr]:
     """Yield that such a point is in its set, if the text says nothing of it."""
-    found = set(_members(claim))
-    for point, members in (
-        found if len(found) == 1 and not declared.redefines(MAYBE_OUTSIDE) else ()
-    ):
-        is_said = any(declared.says(point.name, word) for word in (UNCLEAR, MAYBE_OUTSIDE))
-        is_said |= any(
-            point in parts(f.expr) or (f.is_optimality and point.name in f.names) for f in facts
-        )
-        if point.name in free_names(claim) and point in within(claim) and not is_said:
+    found = [(point, members) for point, members in _members(claim) if point in within(claim)]
+    for point, members in found if len({members for _, members in found}) == 1 else ():
+        if point.name in free_names(claim) and _is_unplaced(point, facts, declared):
             yield tree.infix("in", point, members)
+
+
+def _is_unplaced(point: tree.Name, facts: Sequence[Premise], declared: Declarations) -> bool:
+    """Whether the text says nothing that may put it outside the set that its letter suggests."""
+    own = [f for f in facts if point in parts(f.expr) or _is_optimum(point, f)]
+    if declared.redefines(MAYBE_OUTSIDE) or declared.says(point.name, MAYBE_OUTSIDE):
+        return False
+    is_fitted = bool(own) and all(fact.source == FITS_BEST for fact in own)
+    return is_fitted or not (own or declared.says(point.name, UNCLEAR))
+
+
+def _is_optimum(point: tree.Name, fact: Premise) -> bool:
+    return fact.is_optimality and point.name in fact.names - fact.variables
+
+
+def rivals(
+    chosen: Sequence[Premise], facts: Sequence[Premise], declared: Declarations
+) -> Iterator[Premise]:
+    """Yield that an `h` or an `h^*` is in the `H` of a minimiser that it is compared with."""
+    for fact in (fact for fact in chosen if fact.is_optimality):
+        match fact.expr:
+            case tree.Binary("=>", tree.Binary("in", tree.Name(name) as point, tree.Name(members))):
+                is_alike = name.removesuffix("star") == members.removeprefix("cal").lower()
+                if is_alike and _is_unplaced(point, facts, declared):
+                    yield Premise(parts(fact.expr)[0], fact.place, source=CUSTOMARY)
+
+
+def best_fits(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> Iterator[Premise]:
+    """Yield that the claim's empirical risk is least at the point which is said to minimise it."""
+    risks = [e for e in dict.fromkeys(within(claim)) if isinstance(e, tree.Apply)]
+    risks = [e for e in risks if _EMPIRICAL.fullmatch(show(e.function)) and not e.arguments[1:]]
+    if len({risk.function for risk in risks}) != 1 or declared.redefines(MAYBE_OUTSIDE):
+        return
+    fitted = {parts(fact.expr)[0] for fact in facts if fact.source == FITS_BEST}
+    for least, other in permutations(risks, 2):
+        best, rival = least.arguments[0], other.arguments[0]
+        is_alike = marks.family(head_of(best)) == marks.family(head_of(rival))
+        is_alike &= rival not in fitted and not declared.says(head_of(rival), MAYBE_OUTSIDE)
+        if best in fitted and is_alike:
+            source = f"{show(best)} is taken to minimise {show(least.function)}, among such points"
+            yield Premise(tree.comparison(least, "<=", other), claim.place, source=source)
 
 
 def _compared_points(

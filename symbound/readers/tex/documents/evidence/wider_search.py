@@ -28,10 +28,12 @@ from symbound.readers.tex.documents.evidence.projections import (
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
     in_every_round,
+    in_other_rounds,
     steps_on,
     tidy_index,
 )
-from symbound.readers.tex.documents.evidence.usual_ranges import usual_ranges
+from symbound.readers.tex.documents.evidence.usual_meanings import usual_meanings
+from symbound.readers.tex.documents.evidence.usual_ranges import best_fits, rivals, usual_ranges
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
@@ -72,6 +74,8 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     nearest = _near(claim, [fact for fact in facts if fact.links or not fact.ranged])
     offered = [_settled(fact, kinds) for fact in nearest]
     offered += customs.round_gradients(claim, facts, kinds.declared)
+    offered += (*usual_meanings(claim, facts, kinds), *best_fits(claim, facts, kinds.declared))
+    offered += [_settled(fact, kinds) for fact in in_other_rounds(claim, offered, facts, kinds)]
     offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
@@ -157,6 +161,7 @@ def _with_signs(
         *usual_ranges(claim, facts, kinds.declared),
         *customs.weights(formulas, facts, kinds.declared),
         *memberships(formulas[1:], facts, kinds.declared),
+        *rivals(chosen, facts, kinds.declared),
     ]
     return [*signs, *chosen, *(fact for fact in usual if fact.expr not in formulas)]
 

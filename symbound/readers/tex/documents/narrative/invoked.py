@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import (
     LIPSCHITZ,
+    METRIC,
     PROPERTIES,
     SMOOTH,
     STRONGLY_CONVEX,
@@ -14,7 +15,7 @@ from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
-from symbound.readers.tex.notation.marks import head_of, parts, within
+from symbound.readers.tex.notation.marks import head_of, parts, rewritten, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY, NOT_CONVEX
 from symbound.support.errors import InputError
@@ -30,7 +31,11 @@ _PROPERTIES = {
 }
 _BY = r"(?:^\W*|(?<!without )\b(?:by|from|using|uses?|used|and|definition of|due to) (?:the )?)"
 _BY += r"(?:§\d+-)?"
-_BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b(?! (of|between)\b)", re.IGNORECASE)
+_OF_A_FAMILY = (
+    r"(?! between\b| of(?! the (\w+ )?(variables|samples|examples|draws|§\d+)(?!\d| and §)))"
+)
+_BY_TRIANGLES = re.compile(rf"{_BY}triangle inequality\b", re.IGNORECASE)
+_BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b{_OF_A_FAMILY}", re.IGNORECASE)
 _FUNCTIONS = re.compile(r"[fFghLR]|ell|[Pp]hi|psi")
 
 
@@ -38,7 +43,9 @@ def invoked_properties(sentences: Iterable[Sentence], *, is_bare: bool = False) 
     """With `is_bare`, only those that are not said to be of anything."""
     owner = "" if is_bare else "[^§]"
     reasons = [each.words for each in sentences if not each.has(GOAL)]
-    return [
+    # Jensen's inequality goes either way, so it only recalls what was said of the function.
+    is_recalled = not is_bare and any(re.search(f"{_BY}jensen", s, re.IGNORECASE) for s in reasons)
+    return ["convex", "concave"] * is_recalled + [
         word
         for word, (noun, _, _) in _PROPERTIES.items()
         if any(re.search(rf"{_BY}{noun}\b(?! of {owner})", s, re.IGNORECASE) for s in reasons)
@@ -51,19 +58,47 @@ def with_reasons(step: DocumentStep, sentences: Sequence[Sentence]) -> DocumentS
         return step
     if any(_BY_INDEPENDENCE.search(each.words) and not each.has(GOAL) for each in sentences):
         step = replace(step, declared=step.declared.with_word(DATA, INDEPENDENT_FAMILY))
+    meanings = []
+    if any(_BY_TRIANGLES.search(each.words) and not each.has(GOAL) for each in sentences):
+        meanings += _of_a_metric(claim, step)
     words = invoked_properties(sentences, is_bare=True)
-    if words and (function := _only_function(claim)):
-        meanings = (each for word in words for each in _meanings(word, function, claim, step))
-        step = replace(step, distant=(*step.distant, *meanings))
-    return step
+    if words and (found := _only_function(claim)):
+        function, others = found
+        for word in words:
+            meanings += (
+                _with_others(f, function, others) for f in _meanings(word, function, claim, step)
+            )
+    return replace(step, distant=(*step.distant, *meanings)) if meanings else step
 
 
-def _only_function(claim: Expr) -> Expr | None:
-    """That whose gradient it has, or else the only one that it applies."""
-    calls = {e.function for e in within(claim) if isinstance(e, tree.Apply) and not e.arguments[1:]}
-    names = set(map(head_of, calls))
-    found = [each for each in calls if _FUNCTIONS.fullmatch(head_of(each))]
-    found = [each for each in found if f"grad_{head_of(each)}" in names] or found
+def _of_a_metric(claim: Expr, step: DocumentStep) -> Iterator[Premise]:
+    """A bare `d(x, y)` that the text gives no formula is one, if that is the reason."""
+    calls = {e.function for e in within(claim) if isinstance(e, tree.Apply) and e.arguments[1:]}
+    valued = {head_of(e) for e, _ in equations([f.expr for f in (*step.facts, *step.distant)])}
+    for function in calls & {tree.Name("d"), tree.Name("rho")}:
+        source = f"{head_of(function)} is taken, for the reason given, to be a metric"
+        for template in PROPERTIES[METRIC] if head_of(function) not in valued else ():
+            yield filled_in(template, {"f": function}, claim.place, source)
+
+
+def _with_others(meaning: Premise, function: Expr, others: tuple[Expr, ...]) -> Premise:
+    heads = (head_of(function), f"grad_{head_of(function)}")
+
+    def widened(part: Expr) -> Expr | None:
+        if isinstance(part, tree.Apply) and head_of(part) in heads:
+            return replace(part, arguments=(*part.arguments, *others))
+        return None
+
+    return replace(meaning, expr=rewritten(meaning.expr, widened))
+
+
+def _only_function(claim: Expr) -> tuple[Expr, tuple[Expr, ...]] | None:
+    """That whose gradient it has, or else the only one that it applies; with the arguments that it
+    has after the first, which must be the same throughout."""
+    calls = {(e.function, e.arguments[1:]) for e in within(claim) if isinstance(e, tree.Apply)}
+    names = {head_of(function) for function, _ in calls}
+    found = [each for each in calls if _FUNCTIONS.fullmatch(head_of(each[0]))]
+    found = [each for each in found if f"grad_{head_of(each[0])}" in names] or found
     return found[0] if len(found) == 1 else None
 
 

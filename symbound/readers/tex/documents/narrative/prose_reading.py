@@ -7,7 +7,11 @@ from dataclasses import replace
 from symbound.readers.tex.documents import defining
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import DisplayFacts, is_one_of_cases
-from symbound.readers.tex.documents.narrative.afterwords import Afterword, explains_a_row, gives_a_reason
+from symbound.readers.tex.documents.narrative.afterwords import (
+    Afterword,
+    explains_a_row,
+    gives_a_reason,
+)
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent

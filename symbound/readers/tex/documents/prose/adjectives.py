@@ -41,6 +41,8 @@ _MOMENTS = [  # L is the variance proxy
     r"\mathbb{E}[f] = 0 \implies \mathbb{E}[e^{w f}] \le e^{w^2 L / 2}",
     r"\mathbb{E}[f] = v \implies \mathbb{E}[e^{w \cdot (f - v)}] \le e^{w^2 L / 2}",
 ]
+RELU, SIGMOID = "(?<=the )relu( activation)?", "(?<=the )(logistic )?sigmoid( activation)?"
+METRIC = r"\bmetric\b(?! space)"
 STEP_SIZE = r"step[ -]?sizes?|learning rates?"
 INCREASING, DECREASING = "increasing|non-?decreasing", "decreasing|non-?increasing"
 # What the words mean, with f for the function and L for the number before the hyphen.
@@ -72,12 +74,14 @@ PROPERTIES = {
     r"§(\d+)-proxy subgaussian": _MOMENTS,
     INCREASING: [r"u \le v \implies f(u) \le f(v)"],
     DECREASING: [r"u \le v \implies f(u) \ge f(v)"],
-    r"\bmetric\b(?! space)": [
+    METRIC: [
         r"f(u, v) \le f(u, w) + f(w, v)",
         r"f(u, v) \ge 0",
         "f(u, v) = f(v, u)",
         "f(u, u) = 0",
     ],
+    RELU: [r"f(u) = \max(u, 0)"],
+    SIGMOID: [r"f(u) = \frac{1}{1 + \exp(-u)}"],
     r"\bpositive\b(?! (semi|def))": ["f > 0"],
     STEP_SIZE: ["f > 0"],
     r"\bnon-?negative\b": [r"f \ge 0"],

@@ -5,7 +5,9 @@ import re
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.optima import attained
 from symbound.readers.tex.documents.stated_facts import Premise
+from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.said_of_names import FITS_BEST
 from symbound.syntax.parsing import tree
 
 _CONSTRAINED = re.compile(r"m(in|ax)imi[sz](ing|e|ation of) §(?P<f>\d+) (over|on|subject)")
@@ -20,9 +22,20 @@ _ATTAINS = re.compile(
     r"(?:(?:over|on) §(?P<set>\d+) )?(?:at (?:a point |the point )?|(?<=er ))§(?P<x>\d+)"
     r"(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
+_ERM = r"(?:erm(?: (?:solution|hypothesis|estimator|classifier|predictor))?|empirical (?:risk )?minimi[sz]er)"
+_FITS_BEST = re.compile(
+    rf"(?<!\bof )§(\d+),? (?:(?:is|be|denotes?) (?:an?|any|the) {_ERM}"
+    r"|minimi[sz]es the (?:empirical|training) (?:risk|loss|error))(?= ?$|[,.;)]| (?:and|so|then)\b)"
+    rf"|\bthe {_ERM} §(\d+)|\bby (?:the )?(?:optimality|minimality) of §(\d+)"
+)
 
 
 def note_minimisers(content: SentenceContent) -> None:
+    for match in _FITS_BEST.finditer(content.words) if not content.is_exact else ():
+        number = int(match[match.lastindex or 0])
+        for point in filter(head_of, content.subjects[number][:1]):
+            stated = marks.mark(marks.PROPERTY, point, label=FITS_BEST)
+            content.facts[number].append(Premise(stated, point.place, source=FITS_BEST))
     for match in _CONSTRAINED.finditer(content.words):
         content.declare_all(content.subjects[int(match["f"])], "constrained")
     for match in (*_MINIMISER.finditer(content.words), *_ATTAINS.finditer(content.words)):
