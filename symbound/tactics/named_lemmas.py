@@ -26,8 +26,7 @@ _LISTS = {
         le_sum_abs neg_sum_abs_le sum_const sum_except sum_last sum_linear sum_nonneg sum_pos
         sum_swap""",
     "ranges": "prod_reindex sum_reindex sum_split",
-    "suprema": "le_sup sup_affine sup_const sup_le sup_le_scaled",
-    "extrema": "le_inf",
+    "suprema": "le_inf le_sup sup_affine sup_const sup_le sup_le_scaled",
     "expectation": """
         E_between E_mono E_nonneg_ae E_pos E_sum Pr_at_most_one Pr_both_certain Pr_certain Pr_true
         integrable_below integrable_bounded integrable_ind integrable_plus_abs integrable_root

@@ -12,7 +12,8 @@ from symbound.checker.proofreading.proving.turns import Diligence
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
-from symbound.readers.tex.documents.evidence import customs, fitted_facts
+from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.evidence.unsaid import customs
 from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties

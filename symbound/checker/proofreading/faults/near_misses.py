@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from symbound.checker.proofreading.faults.edits import SIGN
 from symbound.checker.proofreading.faults.fixes import Edit, Nature
@@ -112,7 +113,8 @@ class FalseStep:
             failures += not has_held
             sides = screen.sides(_as_numbers(claim))
             self.has_room |= has_held and sides is not None and not _are_equal(*sides)
-            live = [each for each in live if _survives(each, screen, has_held)]
+            slacks = [] if has_held else self._slacks()
+            live = [each for each in live if _survives(each, screen, has_held, slacks)]
             is_open = any(0 < each.approaches < _FEWEST_AGREEMENTS for each in live)
             is_enough = count >= _MODELS and failures >= _FEWEST_FAILURES and not is_open
             if is_enough or all(each.is_evident for each in live):
@@ -123,6 +125,16 @@ class FalseStep:
         if loose and claim.symbol is not s.EQ:
             self._try_the_limits(loose)
         return live
+
+    @cached_property
+    def _bounds(self) -> list[Term]:
+        bounds = [f for f in self.facts if f.symbol in (s.LE, s.LT) and all(x.free for x in f.args)]
+        return [f for f in bounds if f.args[0].sort is REAL][:_MOST_LIMITS]
+
+    def _slacks(self) -> list[float]:
+        """By how much each bound among the facts holds, in the model that is loaded."""
+        sides = map(self.screen.sides, self._bounds if self.claim.symbol is not s.EQ else ())
+        return [right - left for left, right in filter(None, sides) if right - left > _CLOSE]
 
     def is_telling(self, miss: NearMiss, *, is_excused: bool) -> bool:
         """Whether a missing condition is unlikely to be what parts the step from this edit."""
@@ -149,8 +161,7 @@ class FalseStep:
 
     def _try_the_limits(self, misses: Sequence[NearMiss]) -> None:
         """A bound that comes straight from a fact is met only where that fact is."""
-        bounds = [f for f in self.facts if f.symbol is s.LE and all(x.free for x in f.args)]
-        bounds = [f for f in bounds if f.args[0].sort is REAL][:_MOST_LIMITS]
+        bounds = self._bounds
         for met in [[bound] for bound in bounds] + [bounds] * (len(bounds) > 1):
             facts = [s.EQ(*fact.args) if fact in met else fact for fact in self.facts]
             screen = SampledModels(facts, self.claim)
@@ -197,14 +208,18 @@ def _is_set_to_a_number(claim: Term) -> bool:
     return is_plain and not all(side.free for side in claim.args)
 
 
-def _survives(miss: NearMiss, screen: SampledModels, has_held: bool) -> bool:
+def _survives(
+    miss: NearMiss, screen: SampledModels, has_held: bool, slacks: Sequence[float] = ()
+) -> bool:
     if (sides := screen.sides(_as_numbers(miss.claim))) is None:
         return True
     is_equal = _are_equal(*sides)
     # Any bound on a probability or an indicator is met where it is 1.
     is_trivial = _are_equal(sides[0], 1) and s.IND in symbols_in(miss.claim)
     is_trivial |= abs(sides[0]) < _CLOSE and not _is_set_to_a_number(miss.claim)
-    miss.agreements += is_equal and not has_held and not is_trivial
+    # A bound that has just the slack of a fact is met where that fact is.
+    is_tight = is_equal or any(_are_equal(sides[1] - sides[0], slack) for slack in slacks)
+    miss.agreements += is_tight and not has_held and not is_trivial
     miss.approaches += 0 < _NEARLY * sides[1] < sides[0] and not is_trivial
     miss.mended += not has_held
     miss.is_identity &= is_equal

@@ -100,8 +100,7 @@ class SlipSearch:
         for version in (*self._versions[:1], judge.versions[0]):
             with suppress(InputError, GaveUpError):
                 reading, step = self._false_step(version, seconds / 12)
-                screen = SampledModels(step.facts, reading.to_refute())
-                if witness := screen.witness(_MODELS, Budget(seconds=seconds / 2)):
+                if witness := self._witness(step, reading, seconds / 2):
                     break
         else:
             return None
@@ -199,6 +198,13 @@ class SlipSearch:
                 break
         return reading, step
 
+    def _witness(
+        self, step: FalseStep, reading: StepReading, seconds: float
+    ) -> Counterexample | None:
+        """The search would end at values that leave a fact undefined, so those are ruled out."""
+        facts = [each for fact in step.facts for each in (*self._prover.domain(fact), fact)]
+        return SampledModels(facts, reading.to_refute()).witness(_MODELS, Budget(seconds=seconds))
+
     def _may_be_true(self, version: Restatement) -> bool:
         """Whether it holds in the models of all these facts, and may only lack a proof."""
         with suppress(InputError, GaveUpError):
@@ -221,8 +227,7 @@ class SlipSearch:
         likely = list(
             islice((m for m in misses if self._weigher.is_likely(m, step, budget)), _MOST_PROOFS)
         )
-        screen = SampledModels(step.facts, reading.to_refute())
-        if not likely or not (witness := screen.witness(_MODELS, Budget(seconds=2))):
+        if not likely or not (witness := self._witness(step, reading, 2)):
             return None
         budget.allow(max(budget.seconds_left(), 1))
         for miss in likely:
@@ -262,6 +267,7 @@ class SlipSearch:
             not (miss.is_sharp or edit.nature is Nature.DIRECTION),
             edit.changes[0][0] < len(self._written.left),
             edit.nature in (Nature.NAME, Nature.INDEX),
+            miss.is_sharp and edit.nature is Nature.SCALE,
         )
 
     def _worth_trying(self, version: Restatement) -> list[Edit]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from symbound.readers.tex.documents.defining import defined_name, limits_among, pinned, restricting
 from symbound.readers.tex.documents.evidence.fitted_facts import parameters
+from symbound.readers.tex.documents.extent.scopes import FactScopes
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     Quantifier,
     SentenceContent,
@@ -21,7 +22,6 @@ from symbound.readers.tex.documents.prose.round_words import (
 )
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, EVENT, Sentence, in_words
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import (
     ROUND_LETTERS,
     Premise,

@@ -5,9 +5,11 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import count
 
-from symbound.readers.tex.documents import theorem_clauses as clauses
 from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import CONSTRAINED, is_one_case
+from symbound.readers.tex.documents.extent import theorem_clauses as clauses
+from symbound.readers.tex.documents.extent.scopes import FactScopes
+from symbound.readers.tex.documents.extent.suppositions import Suppositions
 from symbound.readers.tex.documents.prose.adjectives import is_harmless
 from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
@@ -20,9 +22,7 @@ from symbound.readers.tex.documents.prose.running_text import (
     RETRACTING,
     Sentence,
 )
-from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.documents.suppositions import Suppositions
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, parts, use_of, within, word_of
 from symbound.syntax.parsing import tree

@@ -6,7 +6,6 @@ atoms, wide  tokens to such a formula, with `bound_variables` for sums and supre
              integrals over any set, and `dots` for `a_1 + ... + a_n`
 laws         named distributions, and conditional probabilities
 subscripts   what the subscript of a mean says is drawn
-norm_laws    what the norms obey that are not analysed
 roles        which names are functions, and which superscripts are powers
 superscripts iterates that are written `x^{k+1}`
 kinds        which names are numbers, vectors and matrices, from their use and `said_of_names`

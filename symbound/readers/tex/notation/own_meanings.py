@@ -17,6 +17,7 @@ from symbound.readers.tex.notation.said_of_names import (
     LAYERS,
     LOGARITHMS,
     MASSES,
+    MAXIMISED,
     MAYBE_FITTED,
     MAYBE_INEXACT,
     MAYBE_OUTSIDE,
@@ -30,6 +31,7 @@ from symbound.readers.tex.notation.said_of_names import (
     OTHER_NOISE,
     PROBLEM,
     ROOTS,
+    SIGNED_LABELS,
     SIGNS,
     UNEVEN,
     UNIFORM_DRAWS,
@@ -82,6 +84,7 @@ _ON_A_SET = re.compile(
     r"\\m(in|ax)_\\?\w+\\in(?!\\mathbb)|"
     r"(:|\\colon)(?!\\mathbbR(\^\w)?\\)[^,:]*\\(to|rightarrow)"
 )
+_SIGNED_LABELS = re.compile(r"[yY](_[it])?(\\in|=)\\\{(-1,\+?1|\+?1,-1|\\pm1)\\\}")
 _LAYERED = re.compile(r"([A-Za-z]|\\[A-Za-z]+)\^(?:\d|[ijklL]|\\ell)")
 
 
@@ -106,6 +109,10 @@ def with_own_meanings(
         declared = declared.with_word(DATA, UNEVEN)
     for name in re.findall(r"([A-Za-z]+)\\sim[^ ]*(?:\\mid|\|)", written):
         declared = declared.with_word(name, MAYBE_FITTED)
+    if _SIGNED_LABELS.search(written):
+        declared = declared.redefining(SIGNED_LABELS)
+    if re.search(r"\bmaximi[sz]|concave|ascent", words) or re.search(r"\\max_[^ ]*[fF]\(", written):
+        declared = declared.with_word(PROBLEM, MAXIMISED)
     if r"\ln" in written:
         declared = declared.redefining(NATS)
     if _HAS_CONSTRAINTS.search(words) or _ON_A_SET.search(written):

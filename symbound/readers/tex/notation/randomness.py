@@ -81,6 +81,7 @@ def random_names(
     if not declared.is_strict:
         presumed |= {head_of(e) for e in ranges if e and _is_a_class(e, formulas)}
         usual = {n for n in outside - {*"XYZ"} if f"{n}hat" in inside}  # it is what is estimated
+        usual |= outside & {"i", "j"}
         usual |= set() if inside.isdisjoint("XYZ") else {"b", "c", "lambda"}
         if all(isinstance(e, tree.Apply) and sources(marks.label_of(e)) == [SAMPLE] for e in means):
             chosen = outside & {"h", "f", "w", "theta", "P"}  # a hypothesis, or a prior

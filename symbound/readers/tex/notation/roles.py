@@ -108,11 +108,10 @@ class Roles:
         self._has_means = any(
             word_of(e) == marks.MEAN or isinstance(e, tree.Expectation) for e in everything
         )
+        self._calls = {use_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._space = _only_space(everything)
         self._has_ones = any(head_of(e) == "ones" for e in everything)
-        self._counts_choices = any(
-            word_of(e) in ("binomial", "factorial") for e in within(*formulas)
-        )
+        self._counts_choices = any(word_of(e) in ("binomial", "factorial") for e in everything)
         self._bound = marks.bound_names(*formulas)
         holders = (
             e
@@ -157,7 +156,10 @@ class Roles:
             return not any(map(self._may_be_matrix, within(argument)))  # or a singular value
         is_varying = self.declared.causes(name) and use_of(head) not in self._numbers
         is_matrix = says(name, "matrix") and name not in self._pointwise
-        if (name in self._functions or is_varying) and not is_matrix:
+        is_entry = (
+            use_of(head) in self._numbers and (name, use_of(head)[1] - 1, True) in self._calls
+        )
+        if ((name in self._functions and not is_entry) or is_varying) and not is_matrix:
             return False
         if OF_MATRICES.fullmatch(name) and any(map(self._may_be_matrix, within(argument))):
             return False

@@ -39,6 +39,7 @@ SIGNS, OTHER_NOISE = "random signs", "other noise"  # the text has spoken of the
 UNIFORM_DRAWS = "uniform draws"  # and of these
 BREGMAN, CONJUGATES = "Bregman divergences", "conjugate functions"  # and of these
 FITS_BEST = "the minimiser of the empirical risk"
+SIGNED_LABELS, MAXIMISED = "labels that are signs", "maximised"
 PROBLEM = "the problem"  # is said to be "constrained", in a section that may minimise over a set
 DATA = "the data"  # are said to be `MAYBE_INDEPENDENT`, in a section that has such a word
 MAYBE_INDEPENDENT = "may be independent"

@@ -23,6 +23,7 @@ _SOURCES = {
     NOISE: "|".join([r"\\sigma_1,(?:\\sigma_2,)?\\dots,\\sigma_[mn]", r"\\sigma"]),
 }
 _DATUM = re.compile(r"(S|(bf)?[xyzXYZ])(?P<prime>'?)(_up)?")
+_EMPIRICAL = re.compile(r"(cal|bb)?([ELPR]|err?)(hat)?")
 _LAW = r"(?:\\sim(?:\\math[a-z]+)?[DPp](?:\^[mn])?)?"
 
 
@@ -80,7 +81,8 @@ def sources(label: str) -> list[str] | None:
 def several_sources(everything: Sequence[Expr]) -> set[str]:
     """What the means draw, if all are over samples and noise, and not all over the same."""
     means = (e for e in everything if isinstance(e, tree.Apply) and word_of(e) == marks.MEAN)
-    labels = set(map(marks.label_of, means))
+    own = set(within(everything[0]))  # a plain mean in a fact is under a law of its own
+    labels = {marks.label_of(e) for e in means if e in own or marks.label_of(e)}
     drawn = [sources(label) for label in labels]
     laws_shown = {law for label in labels for law in re.findall(r"\\sim([^,]+)", label)}
     if None in drawn or len(labels) < 2 or len(laws_shown) > 1:
@@ -92,6 +94,9 @@ def source_of(use: Expr, drawn: Collection[str], declared: Declarations) -> str 
     """Of a step's several draws, the one that it varies with. A bare `Z` varies with all."""
     if head_of(use) == NOISE:
         return NOISE
+    named = {head_of(e) for e in parts(use)} & {SAMPLE, GHOST}
+    if len(named) == 1 and _EMPIRICAL.fullmatch(head_of(use)):  # it shows all that it varies with
+        return named.pop()
     found = _DATUM.fullmatch(head_of(use))
     is_bare = not (isinstance(use, tree.Index) or head_of(use) in (SAMPLE, GHOST))
     if not found or is_bare or declared.causes(varying_key(use)):

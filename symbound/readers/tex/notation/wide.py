@@ -184,6 +184,7 @@ class WideReader(BoundVariableReader):
         is_parted = after in _AFTER_A_LOGARITHM or (
             after == "/" and divisor in (size, r"\eta", r"\Delta", r"\sqrt")
         )
+        is_parted |= after == "/" and size in (*"dKN",) and divisor in (*"mnT",)  # as in a rate
         if (after, divisor) == ("/", "("):  # nobody writes `\log(K / (K T))`
             below = self.tokens[self.position + 2 : closing(self.tokens, self.position + 2)]
             texts = {token.text for token in below}

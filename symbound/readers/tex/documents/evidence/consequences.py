@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.unsaid.norm_laws import has_euclidean_norm
 from symbound.readers.tex.documents.stated_facts import Premise, for_all
 from symbound.readers.tex.notation.kinds import VECTOR, Kinds
 from symbound.readers.tex.notation.marks import (
@@ -22,7 +23,6 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from symbound.readers.tex.documents.evidence.unsaid.norm_laws import has_euclidean_norm
+from symbound.readers.tex.documents.evidence.unsaid.symmetries import sign_symmetries
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
-from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.randomness import equations, random_names
 from symbound.readers.tex.notation.said_of_names import (
     ALIKE,
@@ -31,6 +32,7 @@ def independent_means(
     """The mean of a product, of the exponential of a sum or of its square; and a variance."""
     said = {fact.expr for fact in facts if fact.is_certain}
     yield from _alike(claim, chosen, kinds)
+    yield from _symmetries(claim, facts, kinds)
     for mean in dict.fromkeys(within(claim)):
         members = _random_parts(mean, [claim, *chosen], kinds)
         name = head_of(members[0]) if members else ""
@@ -49,6 +51,14 @@ def independent_means(
             yield Premise(law, claim.place, source=source + ", by custom" * is_usual)
 
 
+def _symmetries(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Premise]:
+    said, sign = {fact.expr for fact in facts if fact.is_certain}, _member(NOISE, tree.Name("i"))
+    is_said = _are_signs(sign, said) and _are_independent(NOISE, facts, kinds)
+    is_said |= kinds.declared.says(NOISE, "rademacher")
+    if is_said or _is_unsaid_noise(facts, kinds):
+        yield from sign_symmetries(claim, facts, kinds.declared)
+
+
 def _are_independent(name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
     """A bare "by independence" is not of those that are only pairwise so, or share their terms."""
     says = kinds.declared.says
@@ -62,13 +72,14 @@ def _are_independent(name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
 
 
 def _alike(claim: Expr, chosen: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
-    """Yield that a mean is the same at `X_i` as at `X_1` or `X`, if they are identically distributed."""
+    """Yield that a mean is the same at `X_i` as at `X_1` or `X`, if they have one distribution."""
     present = dict.fromkeys(within(claim))
     for mean in present:
         match _random_parts(mean, [claim, *chosen], kinds):
-            case [tree.Index(tree.Name(name) as family, tree.Name()) as member]:
+            case [tree.Index(tree.Name(name), tree.Name()) as member]:
+                family: Expr = tree.Name(name)
                 originals = [family] * kinds.declared.says(name, COPIES)
-                for model in (tree.Index(family, _ONE), *originals):
+                for model in list[Expr]([tree.Index(family, _ONE), *originals]):
                     first = marks.replaced(mean, member, model)
                     is_plain = marks.free_names(member.index).isdisjoint(marks.free_names(first))
                     if kinds.declared.says(name, ALIKE) and first in present and is_plain:
@@ -93,11 +104,14 @@ def _random_parts(mean: Expr, formulas: Sequence[Expr], kinds: Kinds) -> list[Ex
 def _is_usual_noise(mean: Expr, name: str, facts: Sequence[Premise], kinds: Kinds) -> bool:
     """Whether it is a mean over a `sigma` that is called Rademacher, or is not described at all
     in a text that has that word."""
-    words = kinds.declared.words.get(name, frozenset())
-    is_unsaid = not words and all(name not in fact.names for fact in facts)
-    is_unsaid &= kinds.declared.redefines(SIGNS) and not kinds.declared.redefines(OTHER_NOISE)
     is_usual = isinstance(mean, tree.Expectation) and name == NOISE
-    return is_usual and (is_unsaid or "rademacher" in words)
+    return is_usual and (_is_unsaid_noise(facts, kinds) or kinds.declared.says(name, "rademacher"))
+
+
+def _is_unsaid_noise(facts: Sequence[Premise], kinds: Kinds) -> bool:
+    declared = kinds.declared
+    is_unsaid = not declared.words.get(NOISE) and all(NOISE not in fact.names for fact in facts)
+    return is_unsaid and declared.redefines(SIGNS) and not declared.redefines(OTHER_NOISE)
 
 
 def _are_signs(member: Expr | None, said: Collection[Expr]) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
 from symbound.readers.tex.documents.evidence.fitted_facts import hides
+from symbound.readers.tex.documents.evidence.unsaid.customs import CUSTOMARY
 from symbound.readers.tex.documents.stated_facts import Premise, guarded
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER, Kinds

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from symbound.readers.tex.documents.evidence import consequences, customs, fitted_facts, guards
+from symbound.readers.tex.documents.evidence import consequences, fitted_facts, guards
 from symbound.readers.tex.documents.evidence.conditioning import (
     conditioned_means,
     known_factors,
@@ -18,22 +18,36 @@ from symbound.readers.tex.documents.evidence.conditioning import (
 )
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
 from symbound.readers.tex.documents.evidence.independence import independent_means
-from symbound.readers.tex.documents.evidence.integrated_slopes import integrated_slopes
-from symbound.readers.tex.documents.evidence.masses import total_masses, weighted_sums
-from symbound.readers.tex.documents.evidence.projections import (
-    PROJECTIONS,
-    memberships,
-    projection_laws,
-)
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
     in_every_round,
     in_other_rounds,
     steps_on,
-    tidy_index,
 )
-from symbound.readers.tex.documents.evidence.usual_meanings import usual_meanings
-from symbound.readers.tex.documents.evidence.usual_ranges import best_fits, rivals, usual_ranges
+from symbound.readers.tex.documents.evidence.substitutions import (
+    Substitution,
+    as_written,
+    rules_in,
+    unfoldings,
+    unshared_in,
+    with_all,
+)
+from symbound.readers.tex.documents.evidence.unsaid import customs
+from symbound.readers.tex.documents.evidence.unsaid.integrated_slopes import integrated_slopes
+from symbound.readers.tex.documents.evidence.unsaid.masses import total_masses, weighted_sums
+from symbound.readers.tex.documents.evidence.unsaid.projections import (
+    memberships,
+    projection_laws,
+)
+from symbound.readers.tex.documents.evidence.unsaid.usual_meanings import (
+    optimal_values,
+    usual_meanings,
+)
+from symbound.readers.tex.documents.evidence.unsaid.usual_ranges import (
+    best_fits,
+    rivals,
+    usual_ranges,
+)
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
@@ -42,8 +56,7 @@ from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_MOST_OFFERED, _MOST_FACTS, _FEW_FACTS, _LARGEST = 30, 8, 2, 250
-_DEPTH, _BEAM, _MOST_UNFOLDED = 3, 3, 2
+_MOST_OFFERED, _MOST_FACTS, _FEW_FACTS = 30, 8, 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,7 @@ class Restatement:
     claim: Expr
     facts: Sequence[Premise]
     unfolded: Sequence[Premise] = ()
-    rules: Sequence["_Substitution"] = field(default=(), compare=False)
+    rules: Sequence[Substitution] = field(default=(), compare=False)
     is_likely: bool = field(default=False, compare=False)  # its facts lead to the claim's very ends
 
     @property
@@ -64,7 +77,7 @@ class Restatement:
     def of(self, claim: Expr, kinds: Kinds) -> Expr:
         """Another claim, with the same equations put into it."""
         if self.rules:
-            return _with_all(self.rules, kinds.settled(claim))
+            return with_all(self.rules, kinds.settled(claim))
         return fitted_facts.unfolded(claim, self.unfolded)[0]
 
 
@@ -75,26 +88,27 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
     offered = [_settled(fact, kinds) for fact in nearest]
     offered += customs.round_gradients(claim, facts, kinds.declared)
     offered += (*usual_meanings(claim, facts, kinds), *best_fits(claim, facts, kinds.declared))
+    offered += optimal_values(claim, facts, kinds.declared)
     offered += [_settled(fact, kinds) for fact in in_other_rounds(claim, offered, facts, kinds)]
+    for said in (consequences.of_all_entries, consequences.kept_lengths):
+        offered += [each for fact in offered for each in said(fact, claim, kinds)]
     offered[:0] = [span for fact in offered for span in consequences.spans(fact, claim, kinds)]
     for fact in offered:
         if fact.links and fitted_facts.is_restatement(fact.expr, claim):
             yield Restatement(claim, [_settled(link, kinds) for link in fact.links], is_likely=True)
             break
-    recalled = (f for f in offered if f.is_cited or _was_defined(f, claim.place))
+    recalled = (f for f in offered if f.is_cited or f.source or _was_defined(f, claim.place))
     if cited := [f for f in recalled if fitted_facts.is_restatement(f.expr, claim)]:
         yield Restatement(claim, cited[:1])
     offered += [each for fact in offered for each in consequences.termwise(fact)]
-    for said in (consequences.of_all_entries, consequences.kept_lengths):
-        offered += [each for fact in offered for each in said(fact, claim, kinds)]
     offered = [fact for fact in offered if not fitted_facts.is_restatement(fact.expr, claim)]
     known = guards.known_limits(claim, facts)
-    rules = [rule for fact in offered for rule in _rules(fact, known)]
+    rules = [rule for fact in offered for rule in rules_in(fact, known)]
     present = set(within(claim))  # an arg min or a set says nothing, unless the claim has it too
     rules = [rule for rule in rules if word_of(rule.new) != "?" or rule.new in present]
-    ways = [(claim, ()), *_unfoldings(claim, rules, offered)]
-    if towers := [_as_written(law) for law in conditioned_means(claim, kinds)]:
-        ways.append((_with_all(towers, claim), tuple(towers)))
+    ways = [(claim, ()), *unfoldings(claim, rules, offered)]
+    if towers := [as_written(law) for law in conditioned_means(claim, kinds)]:
+        ways.append((with_all(towers, claim), tuple(towers)))
     for expr, used in ways:
         recursions = in_every_round(expr, offered, facts, kinds)
         for general in islice(recursions, _FEW_FACTS):
@@ -106,9 +120,9 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             signed = _with_signs(expr, [*general, *chosen], facts, kinds)
             has_an_end = not set(within(claim)).isdisjoint(at_the_ends(general[0].expr))
             yield Restatement(expr, signed, [r.fact for r in used], used, has_an_end and not used)
-    for expr, used in sorted(ways, key=lambda way: bool(_unshared(way[0]))):
+    for expr, used in sorted(ways, key=lambda way: bool(unshared_in(way[0]))):
         others = [
-            replace(fact, expr=_with_all(used, fact.expr)) if used else fact
+            replace(fact, expr=with_all(used, fact.expr)) if used else fact
             for fact in offered
             if all(fact is not rule.fact for rule in used)
         ]
@@ -138,6 +152,15 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             laws = [fitted_facts.generalised(f, expr, [], frozenset(f.names)) for f in laws]
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
             yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=bool(projected))
+    yield from _written_out(claim, offered, kinds)
+
+
+def _written_out(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Restatement]:
+    """The step with all its names unfolded, if custom then has something to say of it."""
+    expr, used, others = fitted_facts.unfolded(claim, facts)
+    signed = _with_signs(expr, fitted_facts.relevant(others, expr), facts, kinds) if used else []
+    if any(fact.source == customs.CUSTOMARY for fact in signed):
+        yield Restatement(expr, signed, used)
 
 
 def _was_defined(fact: Premise, place: Place) -> bool:
@@ -191,160 +214,6 @@ def _subject(fact: Premise) -> str:
 
 def _settled(fact: Premise, kinds: Kinds) -> Premise:
     return replace(fact, expr=kinds.settled(fact.expr))
-
-
-@dataclass(frozen=True, eq=False)
-class _Substitution:
-    """An equation, from one side to another, for all values of the `variables`."""
-
-    old: Expr
-    new: Expr
-    variables: frozenset[str]
-    fact: Premise
-    known: frozenset[Expr] | None = None  # if given, these must show that the fact's guard is met
-
-    def at(self, part: Expr) -> Expr | None:
-        """What the rule makes of this very expression."""
-        if type(part) is not type(self.old) or head_of(part) != head_of(self.old):
-            return None
-        if not self.variables and (changed := _among_factors(self.old, self.new, part)):
-            return changed
-        values = marks.matched(self.old, part, self.variables, shifts=True)
-        if values is None or fitted_facts.averages_an_estimate(self.fact.expr, values):
-            return None
-        changed = {name: value for name, value in values.items() if value != tree.Name(name)}
-        for guard in self.fact.guard if self.known is not None else ():
-            case = marks.substituted(guard, changed)
-            if not (
-                case and self.known and guards.is_met(marks.rewritten(case, tidy_index), self.known)
-            ):
-                return None
-        new = marks.substituted(self.new, changed) if changed else self.new
-        return new and marks.rewritten(new, tidy_index)
-
-    def put(self, expr: Expr, only: Expr | None = None) -> Expr:
-        """Replace each part that it fits, or `only` that one."""
-        # Under a binder, only a name that is shown may be captured, as `t` is in `x_t`.
-        shown = free_names(*parts(self.old)) if head_of(self.old) else set()
-        if self.known is None:
-            shown &= self.variables if not self.fact.is_definition else shown - self.fact.chosen
-        if not marks.bound_names(expr).isdisjoint(free_names(self.old, self.new) - shown):
-            return expr
-
-        def change(part: Expr) -> Expr | None:
-            if (only is None or part == only) and (new := self.at(part)):
-                return new
-            if isinstance(part, tree.Index | tree.Apply) and head_of(part) == head_of(self.old):
-                return part if head_of(part) else None  # `x` is not the `x` of `x_t`
-            return None
-
-        return marks.rewritten(expr, change)
-
-
-def _among_factors(old: Expr, new: Expr, product: Expr) -> Expr | None:
-    """A longer product that ends in the factors of `old`, with `new` for them."""
-    own, factors = tree.operands_of("*", old), tree.operands_of("*", product)
-    if not (1 < len(own) < len(factors) and factors[-len(own) :] == own):
-        return None
-    return tree.infix("*", *factors[: -len(own)], *[new] * (new != tree.Name("I")))
-
-
-def _rules(fact: Premise, known: frozenset[Expr]) -> Iterator[_Substitution]:
-    expr = fact.expr
-    if not (isinstance(expr, tree.Chain) and set(expr.relations) == {"="} and fact.is_certain):
-        return
-    first, *others = expr.operands
-    if any(word_of(e) == marks.ORDER for e in within(expr)):
-        return
-    if fact.guard and first not in within(others[0]):
-        variables = fitted_facts.parameters(first, others[0])
-        stated = tree.infix("=>", tree.infix("and", *fact.guard), expr)
-        yield _Substitution(first, others[0], variables, replace(fact, expr=stated), known)
-        if not known.issuperset(fact.guard):
-            return
-    for other in others:
-        for old, new in ((first, other), (other, first)):
-            variables = fact.variables
-            if fact.is_definition and old is first:
-                variables |= fitted_facts.parameters(first, other) - fact.chosen
-            is_fixed = isinstance(old, tree.Name) and old.name not in variables
-            is_whole = variables & free_names(new) <= free_names(old)
-            if old is other and (free_names(new) - free_names(old)) & {"i", "j"}:
-                continue  # the `mu` of `E[X_i] = mu` is not to bring in an index
-            if free_names(old) and (parts(old) or is_fixed) and is_whole and old not in within(new):
-                is_one_case = not (free_names(new) or parts(old) or fact.is_definition)
-                yield from [] if is_one_case else [_Substitution(old, new, variables, fact)]
-
-
-def _as_written(law: Premise) -> _Substitution:
-    old, new = parts(law.expr)
-    return _Substitution(old, new, frozenset(), law)
-
-
-def _with_all(used: Sequence[_Substitution], expr: Expr) -> Expr:
-    for rule in used:
-        expr = rule.put(expr, rule.old if not rule.variables else None)
-    return expr
-
-
-def _unshared(claim: Expr) -> set[Expr]:
-    sides = parts(marks.rewritten(claim, _unprojected))
-    return unknowns_in(sides[0]) ^ unknowns_in(sides[-1]) if sides[1:] else unknowns_in(claim)
-
-
-def _unprojected(expr: Expr) -> Expr | None:
-    """A law compares a projection with what is projected, so the two count as one unknown."""
-    return (
-        parts(expr)[-1] if isinstance(expr, tree.Apply) and head_of(expr) in PROJECTIONS else None
-    )
-
-
-def _unfoldings(
-    claim: Expr, rules: Sequence[_Substitution], facts: Sequence[Premise]
-) -> list[tuple[Expr, tuple[_Substitution, ...]]]:
-    """The few ways to put equations in that leave the fewest unknowns on one side only."""
-    compared = unknowns_in(*(f.expr for f in facts if all(f is not r.fact for r in rules)))
-    costs: dict[Expr, tuple[int, int, int]] = {}
-    ways: dict[Expr, tuple[_Substitution, ...]] = {claim: ()}
-
-    def cost(expr: Expr) -> tuple[int, int, int]:
-        if expr not in costs:
-            unshared = _unshared(expr)
-            costs[expr] = len(unshared - compared), len(unshared), len(ways[expr])
-        return costs[expr]
-
-    level = [claim]
-    for _ in range(_DEPTH):
-        found = []
-        for expr in level:
-            present = list(dict.fromkeys(within(expr)))
-            for rule in rules if len(present) < _LARGEST else ():
-                for part in present:
-                    if (new := rule.at(part)) is None:
-                        continue
-                    case = _Substitution(part, new, rule.variables & free_names(part), rule.fact)
-                    if (changed := rule.put(expr, part)) not in ways:
-                        is_same = part == rule.old and rule.put(expr) == changed
-                        is_same |= not free_names(part).isdisjoint(marks.bound_names(expr))
-                        case = (
-                            rule
-                            if is_same and rule.variables
-                            else replace(case, variables=frozenset())
-                        )
-                        ways[changed] = (*ways[expr], case)
-                        found.append(changed)
-        level = sorted(found, key=cost)[:_BEAM]
-    better = [each for each in ways if each is not claim and cost(each)[:2] <= cost(claim)[:2]]
-    best = sorted(better, key=cost)[:_MOST_UNFOLDED]
-    # Sums may agree though their terms do not, if only the sides have the same names.
-    if marks.bound_names(claim) and not any(map(_has_same_names, (claim, *best))):
-        best += sorted(filter(_has_same_names, ways), key=cost)[:1]
-    return [(each, ways[each]) for each in best]
-
-
-def _has_same_names(claim: Expr) -> bool:
-    sides = [free_names(side) - marks.INDEX_LETTERS for side in parts(claim)]
-    return bool(sides) and sides[0] == sides[-1]
 
 
 def _cancels(term: Expr, fact: Expr) -> bool:
@@ -402,7 +271,7 @@ def _joined(strange: dict[Expr, set[Expr]], terms: set[Expr]) -> dict[Expr, set[
 def _connecting(
     claim: Expr,
     facts: Sequence[Premise],
-    rules: Sequence[_Substitution],
+    rules: Sequence[Substitution],
     known_facts: Sequence[Premise],
     *given: Expr,
 ) -> list[Premise]:
@@ -461,7 +330,7 @@ def _connecting(
             break
         strange = kept
     strange = _joined(strange, {e for e in terms if head_of(e) not in marks.INDEX_LETTERS})
-    wanted, letters = _unshared(claim) or set(terms), free_names(claim) | bound
+    wanted, letters = unshared_in(claim) or set(terms), free_names(claim) | bound
     spoken = {expr: {e for e in within(expr) if head_of(e)} for expr in strange}
     ranked = sorted(
         (e for e in strange if spoken[e] & set(terms) or strange[e] or marks.bound_names(e)),

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbound.readers.tex.documents import word_scopes
 from symbound.readers.tex.documents.defining import defined_name
+from symbound.readers.tex.documents.extent import word_scopes
+from symbound.readers.tex.documents.extent.scopes import FactScopes
+from symbound.readers.tex.documents.extent.suppositions import Suppositions
+from symbound.readers.tex.documents.extent.word_scopes import independent_names
 from symbound.readers.tex.documents.prose.assertions.dependence import without_independence
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
 from symbound.readers.tex.documents.prose.running_text import in_words
-from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.documents.suppositions import Suppositions
-from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import Use

@@ -12,9 +12,9 @@ from symbound.readers.tex.documents.prose.adjectives import (
     STRONGLY_CONVEX,
 )
 from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
-from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
+from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation.marks import head_of, parts, rewritten, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY, NOT_CONVEX
@@ -58,7 +58,7 @@ def with_reasons(step: DocumentStep, sentences: Sequence[Sentence]) -> DocumentS
         return step
     if any(_BY_INDEPENDENCE.search(each.words) and not each.has(GOAL) for each in sentences):
         step = replace(step, declared=step.declared.with_word(DATA, INDEPENDENT_FAMILY))
-    meanings = []
+    meanings = list[Premise]()
     if any(_BY_TRIANGLES.search(each.words) and not each.has(GOAL) for each in sentences):
         meanings += _of_a_metric(claim, step)
     words = invoked_properties(sentences, is_bare=True)

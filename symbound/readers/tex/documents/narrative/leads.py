@@ -13,6 +13,11 @@ _REASON_IN_WORDS = re.compile(
 )
 _CONTRASTING = r"(an)?other(?! (hand|words))|opposite|negative|whereas|the second( one)? is"
 _DEMANDING = r"if|suppose|assume|satisf\w+|such that|so that|solve|solving|setting|condition"
+# A choice that leads to a result demands nothing of it.
+_CHOOSES = re.compile(
+    r"\b(setting|if we (set|take|choose|pick)) §\d+(?=,? (gives|yields|we (get|obtain|have))\b)",
+    re.IGNORECASE,
+)
 _SETTLING = r"done|trivial\w*|nothing|obvious\w*|clear|immediate|easy|holds|follows|stop"
 _IN_ALL_CASES = r"always|(every|each|all|any)(?! §)|next|other"
 _LAST_RESULT = r"(by|from|using|apply(ing)?|combining|putting) (the|this|these)"
@@ -39,6 +44,7 @@ class Lead:
     carried: list[Premise] = field(default_factory=list)  # the "if" that its "Then" goes on from
     witnessed: list[Premise] = field(default_factory=list)  # of a thing just found or solved for
     cited: list[str] = field(default_factory=list)  # the labels referred to since the last display
+    tuned: list[Premise] = field(default_factory=list)  # the last bound, at the value that it picks
     since: int = 0  # how many facts had been learnt before the first display of its sentence
 
     @property
@@ -53,7 +59,8 @@ class Lead:
     @property
     def may_pose_a_condition(self) -> bool:
         """Whether a lone relation after it may be a goal, a condition or an equation to solve."""
-        is_doubtful = self.sentence.has(f"{GOAL}|{_DEMANDING}|{_CONTRASTING}")
+        plain = Sentence(_CHOOSES.sub("", self.sentence.words))
+        is_doubtful = plain.has(f"{GOAL}|{_DEMANDING}|{_CONTRASTING}")
         return is_doubtful or _REASON_IN_WORDS.search(self.sentence.words) is not None
 
     @property

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from symbound.readers.tex.displays import MarkedDisplay, displays_among
 from symbound.readers.tex.documents.display_facts import DisplayFacts
+from symbound.readers.tex.documents.extent.scopes import FactScopes
 from symbound.readers.tex.documents.narrative.afterwords import Afterword
 from symbound.readers.tex.documents.narrative.display_reading import DisplayReader
 from symbound.readers.tex.documents.narrative.document_context import DocumentContext
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.narrative.prose_reading import ProseReader
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.macros import Macros

@@ -7,6 +7,8 @@ from dataclasses import replace
 from symbound.readers.tex.documents import defining
 from symbound.readers.tex.documents.defining import defined_name
 from symbound.readers.tex.documents.display_facts import DisplayFacts, is_one_of_cases
+from symbound.readers.tex.documents.evidence.rounds import steps_on
+from symbound.readers.tex.documents.extent.word_scopes import independent_names
 from symbound.readers.tex.documents.narrative.afterwords import (
     Afterword,
     explains_a_row,
@@ -16,6 +18,7 @@ from symbound.readers.tex.documents.narrative.document_context import DocumentCo
 from symbound.readers.tex.documents.narrative.leads import Lead
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.assertions.sentence_reading import read_sentence
+from symbound.readers.tex.documents.prose.round_words import may_restrict
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
     GOAL,
@@ -23,6 +26,7 @@ from symbound.readers.tex.documents.prose.running_text import (
     Sentence,
     sentences_in,
 )
+from symbound.readers.tex.documents.prose.tuning import tuned
 from symbound.readers.tex.documents.stance import (
     asserted,
     equated,
@@ -32,7 +36,6 @@ from symbound.readers.tex.documents.stance import (
     witnessed,
 )
 from symbound.readers.tex.documents.stated_facts import Premise
-from symbound.readers.tex.documents.word_scopes import independent_names
 from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.marks import use_of
 from symbound.readers.tex.notation.said_of_names import CAPITALS
@@ -45,6 +48,7 @@ _NARROWING = (
 _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\w*|omit\w*"
 _NARROWING += r"|(enough|suffic\w+) to (treat|consider|look|handle)|by (the|this) theorem(?! of)"
 _WITHDRAWING = r"contradict\w*|absurd|impossible|solv(e|ing)|(solutions?|roots?) (is|are)"
+_DRAWS = re.compile(r"\W*(we (have|get|obtain)|thus|hence|therefore|so|rearranging)\b", re.I)
 _OPENING = 2  # so many sentences after a display may still speak of it
 
 
@@ -116,7 +120,9 @@ class ProseReader:
             carried=self.lead.case_carried_into(sentence),
             witnessed=self._witnessed(sentence, content),
             cited=self.lead.cited,
+            tuned=tuned(sentence, self._just_shown, context.declared),
         )
+        facts = self._of_any_round(facts, sentence)
         lasting = [fact for fact in facts if fact not in self.lead.passing]
         context.used.update(use_of(name) for f in lasting if (name := defined_name(f.expr)))
         context.scopes.redefine([*lasting, *reassigned(sentence, content)])
@@ -185,11 +191,24 @@ class ProseReader:
         return [fact for fact in facts if not (chooses and fact.is_definition)]
 
     def _witnessed(self, sentence: Sentence, content: SentenceContent) -> list[Premise]:
-        display = self._last_display
-        just_shown = display.summary if display and self._distance <= _OPENING else ()
         found = witnessed(sentence, content, self.lead.witnessed, self._context.used)
         found = [] if self.lead.announces_a_claim else found
-        return [*found, *equated(sentence, content, just_shown)]
+        return [*found, *equated(sentence, content, self._just_shown)]
+
+    @property
+    def _just_shown(self) -> Sequence[Premise]:
+        display = self._last_display
+        return display.summary if display and self._distance <= _OPENING else ()
+
+    def _of_any_round(self, facts: Sequence[Premise], sentence: Sentence) -> list[Premise]:
+        """What a sentence draws holds in any round in which its grounds do, as a display does."""
+        is_drawn = _DRAWS.match(sentence.words) and not sentence.has(_NARROWING)
+        if not is_drawn or self._context.in_statement or may_restrict(sentence):
+            return list(facts)
+        grounds = (f for f in self._context.scopes.in_force([]) if f.step is None)
+        rounds = tuple(f.expr for f in grounds if not (f.is_definition or f.variables or f.rounds))
+        rounds += tuple(f.expr for f in facts if not steps_on(f.expr))
+        return [replace(f, rounds=rounds) if steps_on(f.expr) else f for f in facts]
 
 
 def _opening_sentence(items: Sequence[Sentence | str]) -> Sentence:

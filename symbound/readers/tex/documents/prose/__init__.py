@@ -10,6 +10,6 @@ adjectives    the words for kinds and properties
 universals    the "for all" in a formula
 braces        what is written at an underbrace
 pseudocode    the rules of an algorithm
+tuning        "optimising over eta" and "with probability 1 - delta"
 optima        what an arg min or a subdifferential means
-word_meanings a word's meaning, filled in
 """

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
+from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.atoms import closing, split_at
 from symbound.readers.tex.notation.marks import head_of, parts

@@ -32,6 +32,9 @@ _ENGLISH = {
     r"(\b(?:since|because|as) |\()otherwise\b[^§)]*(?=\)|$)": r"\1",
     r"\b(rademacher (?:random )?variables?)(?= ?$|[,.;])": r"\1 with zero mean and unit modulus",
     r"(§\d+) with (?:finite )?((?:[a-z]+ ){1,2}§\d+) is ": r"\1 has \2, and \1 is ",
+    r"\bwith (§\d+) (?=(?:symmetric|convex|invertible|positive (?:semi-?)?definite)(?: ?$|[,.]))": (
+        r"where \1 is "
+    ),
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
     r",? (?:w\.p\.|with probability) *(?:1|one)(?=[,.;]? |[,.;]?$)(?! ?[-−])": " almost surely",

@@ -18,7 +18,7 @@ from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
 from symbound.readers.tex.notation.said_of_names import MAYBE_FITTED, UNCLEAR, measurable
-from symbound.readers.tex.notation.subscripts import SAMPLE, sources
+from symbound.readers.tex.notation.subscripts import GHOST, SAMPLE, sources
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry
 from symbound.readers.tex.notation.translating.sorted_names import (
     INT,
@@ -169,7 +169,9 @@ class MeanTranslator(NameTranslator):
         for source in drawn:
             point = tree.Name(f"outcome_{source}")
             at = replace(at, samples={**at.samples, source: point}, taken=at.taken | {point.name})
-            law = self._variable(f"?law {source}", SortExpr("dist", (REAL,)))
+            if is_copy := source == GHOST and SAMPLE in self._sources:
+                self.remarks[f"{GHOST} has the distribution of {SAMPLE}"] = None
+            law = self._variable(f"?law {SAMPLE if is_copy else source}", SortExpr("dist", (REAL,)))
             draws.append(tree.Draw((point.name,), law))
         return self._averaged(draws, body, at)
 

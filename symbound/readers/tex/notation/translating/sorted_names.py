@@ -23,6 +23,8 @@ from symbound.readers.tex.notation.randomness import (
 from symbound.readers.tex.notation.roles import iterates_beside, picks
 from symbound.readers.tex.notation.said_of_names import UNCLEAR
 from symbound.readers.tex.notation.subscripts import (
+    GHOST,
+    SAMPLE,
     several_sources,
     source_of,
     varies_with_any_draw,
@@ -302,7 +304,11 @@ class NameTranslator(ABC):
             self.remarks[f"{name} is not random"] = None
         if head_of(expr) in self.random:
             own = source_of(expr, self._sources, self.declared)
-            inputs += [(at.samples[k], REAL) for k in sorted(at.samples) if own in (k, None)]
+            is_shown = own and tree.Name(own) in parts(expr)  # as in `L_S(h)`
+            varying = [] if is_shown else [k for k in sorted(at.samples) if own in (k, None)]
+            inputs += [(at.samples[k], REAL) for k in varying]
+            if own == GHOST and varying and SAMPLE in self._sources:
+                name = name.replace("'", "", 1)  # it is that datum of another draw
         if varies_with_any_draw(name, self.declared):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
         for variation in at.unseen if (own := head_of(expr)) not in at.bound else ():

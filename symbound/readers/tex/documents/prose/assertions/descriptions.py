@@ -14,9 +14,9 @@ from symbound.readers.tex.documents.prose.assertions.dependence import note_inde
 from symbound.readers.tex.documents.prose.assertions.property_words import note_properties
 from symbound.readers.tex.documents.prose.assertions.sentence_content import DENIED, SentenceContent
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
-from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.said_of_names import (

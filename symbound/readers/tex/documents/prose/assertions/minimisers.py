@@ -22,10 +22,12 @@ _ATTAINS = re.compile(
     r"(?:(?:over|on) §(?P<set>\d+) )?(?:at (?:a point |the point )?|(?<=er ))§(?P<x>\d+)"
     r"(?= ?$|[,.;]| (?:and|so|then)\b)"
 )
-_ERM = r"(?:erm(?: (?:solution|hypothesis|estimator|classifier|predictor))?|empirical (?:risk )?minimi[sz]er)"
+_ERM = r"(?:erm(?: (?:solution|hypothesis|estimator|classifier|predictor))?"
+_ERM += r"|empirical (?:risk )?minimi[sz]er)"
 _FITS_BEST = re.compile(
     rf"(?<!\bof )§(\d+),? (?:(?:is|be|denotes?) (?:an?|any|the) {_ERM}"
-    r"|minimi[sz]es the (?:empirical|training) (?:risk|loss|error))(?= ?$|[,.;)]| (?:and|so|then)\b)"
+    r"|minimi[sz]es the (?:empirical|training) (?:risk|loss|error))"
+    r"(?= ?$|[,.;)]| (?:and|so|then)\b)"
     rf"|\bthe {_ERM} §(\d+)|\bby (?:the )?(?:optimality|minimality) of §(\d+)"
 )
 

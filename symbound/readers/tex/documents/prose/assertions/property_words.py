@@ -20,9 +20,9 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
 )
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
-from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
+from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.wide import Tokens

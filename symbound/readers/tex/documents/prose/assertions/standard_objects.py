@@ -7,9 +7,9 @@ from contextlib import suppress
 from symbound.readers.tex.documents.prose.assertions.inline_formulas import note_range
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
-from symbound.readers.tex.documents.prose.word_meanings import filled_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
+from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation.atoms import closing
 from symbound.readers.tex.notation.marks import SPACE, family, free_names, head_of, mark
 from symbound.readers.tex.notation.superscripts import as_iterate

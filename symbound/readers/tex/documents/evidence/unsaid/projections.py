@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
+from symbound.readers.tex.documents.evidence.unsaid.customs import CUSTOMARY
+from symbound.readers.tex.documents.evidence.unsaid.norm_laws import has_euclidean_norm
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
-from symbound.readers.tex.notation.norm_laws import has_euclidean_norm
 from symbound.readers.tex.notation.said_of_names import NO_PROJECTION, Declarations
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

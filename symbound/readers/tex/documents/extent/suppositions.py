@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from symbound.readers.tex.documents.defining import defined_name
+from symbound.readers.tex.documents.extent.scopes import FactScopes
+from symbound.readers.tex.documents.extent.theorem_parts import TheoremParts
 from symbound.readers.tex.documents.prose import round_words
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
 from symbound.readers.tex.documents.prose.running_text import Sentence
-from symbound.readers.tex.documents.scopes import FactScopes
 from symbound.readers.tex.documents.stated_facts import Premise, for_one_value, of_one_round
-from symbound.readers.tex.documents.theorem_parts import TheoremParts
 from symbound.readers.tex.notation.marks import family, head_of, parts
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree

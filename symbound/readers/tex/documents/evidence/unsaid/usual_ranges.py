@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from symbound.readers.tex.documents.evidence.customs import CUSTOMARY
 from symbound.readers.tex.documents.evidence.fitted_facts import generalised, gives_only_a_kind
-from symbound.readers.tex.documents.evidence.projections import PROJECTIONS
+from symbound.readers.tex.documents.evidence.unsaid.customs import CUSTOMARY
+from symbound.readers.tex.documents.evidence.unsaid.projections import PROJECTIONS
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import (
@@ -53,7 +53,7 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
 
 
 def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
-    """Yield `hhat` or `h^*` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
+    """Yield `hhat` or `h^*` beside a supremum over `h`, `x^*` beside a projection; and its set."""
     for holder in within(claim):
         match holder:
             case tree.Binder("sup", (tree.Binding((name,), tree.Name() as members),)):

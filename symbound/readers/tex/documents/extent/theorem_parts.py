@@ -2,9 +2,9 @@
 
 import re
 
+from symbound.readers.tex.documents.extent.scopes import FactScopes
+from symbound.readers.tex.documents.extent.theorem_clauses import conclusion_start
 from symbound.readers.tex.documents.prose.running_text import CONDITIONAL, Sentence
-from symbound.readers.tex.documents.scopes import FactScopes
-from symbound.readers.tex.documents.theorem_clauses import conclusion_start
 
 _NEXT_PART = re.compile(
     r"\W*(moreover|furthermore|also|in addition|finally|if|when|for|conversely|similarly)\b"

@@ -2,6 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from symbound.readers.tex.documents.evidence.unsaid.norm_laws import (
+    conjugate_norms,
+    norm_laws,
+    spectral_laws,
+)
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import MATRIX, NUMBER, Kinds
@@ -13,7 +18,6 @@ from symbound.readers.tex.notation.marks import (
     within,
     word_of,
 )
-from symbound.readers.tex.notation.norm_laws import conjugate_norms, norm_laws, spectral_laws
 from symbound.readers.tex.notation.randomness import equations, is_given_variables, random_names
 from symbound.readers.tex.notation.said_of_names import (
     INVERSES,

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.documents.cited_results import Citable, StatedResult
 from symbound.readers.tex.documents.defining import (
     defined_name,
     described_as,
     is_function,
     signature,
 )
+from symbound.readers.tex.documents.extent.cited_results import Citable, StatedResult
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import family, free_names, head_of, parts, within
 from symbound.readers.tex.notation.said_of_names import Declarations
