@@ -76,8 +76,8 @@ def test_only_an_independent_family_has_its_means_multiplied(proof):
 
 
 def test_an_unknown_term_is_quoted_with_its_spaces(proofread):
-    [found] = proofread(r"Then \[ r \le \sqrt{8 \ln N / T} \]")
-    assert r"8\ln N/T" in found.message
+    [found] = proofread(r"Then \[ r \le \sqrt{8 \ln N / 2 T} \]")
+    assert r"8\ln N/2T" in found.message
 
 
 def test_a_name_inside_its_own_bracket_is_a_factor(proofread):

@@ -21,8 +21,8 @@ def test_each_listed_lemma_is_in_its_file(file):
 
 
 def test_tactics_name_only_basic_lemmas():
-    for_derive = BY_FILE["solving"] | BY_FILE["inversion"]
-    assert NAMED - for_derive <= results(Loader().library("basics"))
+    for_commands = BY_FILE["solving"] | BY_FILE["inversion"] | BY_FILE["proofreading"]
+    assert NAMED - for_commands <= results(Loader().library("basics"))
 
 
 def test_the_list_is_what_the_code_names():

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import product
@@ -390,7 +390,7 @@ class NameTranslator(ABC):
 def _only_spans(claim: Expr) -> dict[str, Expr]:
     """The one range of a name, for a maximum, a filtered sum or a quantifier that shows none.
 
-    A plain sum with no range may well be over other indices, unless it is of the same sequence.
+    A plain sum with no range may well be over other indices.
     """
     spans = defaultdict[str, set[Expr]](set)
     for binder in (e for e in within(claim) if isinstance(e, tree.Binder)):
@@ -400,8 +400,6 @@ def _only_spans(claim: Expr) -> dict[str, Expr]:
             )
             span = span.range if isinstance(span, tree.Filter) else span
             spans[name] |= set() if is_loose and span == tree.Name(f"range_{name}") else {span}
-    for name, span in _spans_of_entries(claim):
-        spans[name] = {span} if spans[name] <= {span, tree.Name(f"range_{name}")} else spans[name]
     only = {name: found.pop() for name, found in spans.items() if len(found) == 1}
     extrema = (e for e in within(claim) if isinstance(e, tree.Binder) and e.kind in ("sup", "inf"))
     wider = {head_of(b.range) for e in extrema for b in e.bindings if b.range}  # as over all `h`
@@ -412,22 +410,6 @@ def _only_spans(claim: Expr) -> dict[str, Expr]:
         # The `H` of `h` is all of them. Another set may be a net or a sample.
         or (show(span).removeprefix("cal").lower() == name and f"range_{name}" not in wider)
     }
-
-
-def _spans_of_entries(claim: Expr) -> Iterator[tuple[str, Expr]]:
-    """Yield the `j` of a sum of `x_j` with no range, and the one range of the other sums of `x`."""
-    indexed = [
-        (use_of(entry), name, binder.bindings[0].range)
-        for binder in within(claim)
-        if isinstance(binder, tree.Binder) and binder.kind == "sum"
-        for name in binder.bindings[0].names
-        for entry in within(binder.body)
-        if head_of(entry) and parts(entry)[-1:] == [tree.Name(name)]
-    ]
-    for use, name, span in indexed:
-        shown = {e for other, _, e in indexed if other == use and e and head_of(e)[:6] != "range_"}
-        if span == tree.Name(f"range_{name}") and len(shown) == 1:
-            yield name, shown.pop()
 
 
 def _memberships(everything: Sequence[Expr]) -> list[tuple[str, Expr]]:

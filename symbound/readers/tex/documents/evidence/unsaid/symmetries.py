@@ -26,8 +26,9 @@ def sign_symmetries(
 ) -> Iterator[Premise]:
     present = list(dict.fromkeys(within(claim)))
     inner = set(within(*(e for mean in present if _is_a_mean(mean) for e in parts(mean))))
+    is_under_a_mean = any(map(_is_over_signs, inner))
     for fact in _laws(claim, present, facts, declared):
-        yield replace(fact, is_certain=not inner.isdisjoint(filter(_is_over_signs, present)))
+        yield replace(fact, is_certain=is_under_a_mean)
 
 
 def _is_a_mean(expr: Expr) -> bool:

@@ -53,12 +53,12 @@ def usual_ranges(claim: Expr, facts: Sequence[Premise], declared: Declarations) 
 
 
 def _members(claim: Expr) -> Iterator[tuple[tree.Name, Expr]]:
-    """Yield `hhat` or `h^*` beside a supremum over `h`, `x^*` beside a projection; and its set."""
+    """Yield `hhat` beside a supremum over `h`, or `x^*` beside a projection, and its set."""
     for holder in within(claim):
         match holder:
             case tree.Binder("sup", (tree.Binding((name,), tree.Name() as members),)):
                 if not members.name.startswith("range_"):
-                    yield from ((tree.Name(name + mark), members) for mark in ("hat", "star"))
+                    yield tree.Name(f"{name}hat"), members
             case tree.Binary("-", tree.Apply() as image, tree.Name(name) as point):
                 if head_of(image) in PROJECTIONS and name.endswith("star") and parts(image)[1:]:
                     yield point, parts(image)[0]
