@@ -34,7 +34,7 @@ REASONS = [
     (r"Since $\hat h$ is @ ERM, \[ \hat L(\hat h) \le \hat L(h) \]", "an", "a regularised"),
     (r"Let $\hat h$ be the empirical risk minimizer. \[ @(\hat h) \le @(h) \]", r"\hat R", "R"),
     (r"Let $\hat h$ be an ERM and $h^*$ the @ classifier. \[ L_S(\hat h) \le L_S(h^*) \]",
-     "best", "Bayes-optimal"),
+     "optimal", "Bayes-optimal"),
     (r"Let $\hat h \in \arg\min_{h \in H} R(h)$. \[ R(\hat h) \le R(@) \]", "h", "g"),
 ]  # fmt: skip
 ROUNDS = [
@@ -52,8 +52,8 @@ VECTORS = [
     (r"Let $A x \le b$ and $y @ 0$. \[ y^\top A x \le y^\top b \]", r"\ge", r"\le"),
     (r"Let $p \in \Delta_n$ and $\ell \in [0, @]^n$. \[ \ip{p}{\ell} \le 1 \]", "1", "2"),
     (r"Let $U$ be an @ matrix. \[ \|U x\|_2 = \|x\|_2 \]", "orthogonal", "invertible"),
-    (r"Let $U \in \R^{n \times k}$ be an orthogonal matrix. \[ x^\top @ x = x^\top x \]",
-     r"U^\top U", r"U U^\top"),
+    (r"Let $U \in \R^{n \times @}$ be an orthogonal matrix. \[ x^\top U U^\top x = x^\top x \]",
+     "n", "k"),
     (r"\[ \E \ip{a}{X} = \ip{a}{@ \E X} \]", "", "2"),
     (r"\[ \ip{g}{x} \le \|g\|_q \|x\|_@ \]", "p", "q"),
 ]  # fmt: skip

@@ -133,7 +133,9 @@ class FalseStep:
 
     def _slacks(self) -> list[float]:
         """By how much each bound among the facts holds, in the model that is loaded."""
-        sides = map(self.screen.sides, self._bounds if self.claim.symbol is not s.EQ else ())
+        # One with the same larger side may be the step itself, with two names swapped.
+        bounds = (f for f in self._bounds if f.args[1:] != self.claim.args[1:])
+        sides = map(self.screen.sides, bounds if self.claim.symbol is not s.EQ else ())
         return [right - left for left, right in filter(None, sides) if right - left > _CLOSE]
 
     def is_telling(self, miss: NearMiss, *, is_excused: bool) -> bool:

@@ -15,6 +15,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
     SentenceContent,
 )
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
+from symbound.readers.tex.documents.prose.round_words import may_restrict
 from symbound.readers.tex.documents.prose.running_text import (
     CONDITIONAL,
     EVENT,
@@ -247,11 +248,19 @@ class _Mention:
                     _is_recurrence(fact.expr) and not sentence.has(f"{_DRAWING}|{CONDITIONAL}|then")
                 )
                 or (in_theorem and self._is_named_in_passing() and self._is_a_subject())
-                or (is_function(fact.expr) and _GIVES_A_FORMULA.search(self._before))
+                or (is_function(fact.expr) and _gives_a_formula(self._before, sentence))
                 or (self._is_topic and not sentence.has("some|at|when"))
                 or (re.search(_NOUN, self._before) and not sentence.has("some|at|if|when"))
             )
         )
+
+
+def _gives_a_formula(before: str, sentence: Sentence) -> bool:
+    """It is no equation to solve, and does not hold in some region only."""
+    if not (found := _GIVES_A_FORMULA.search(before)):
+        return False
+    is_limited = found.start() > 0 and may_restrict(sentence)
+    return not (is_limited or sentence.has("conditions?|equations?|constraints?|systems?"))
 
 
 def _is_put_to_use(name: str, number: int, content: SentenceContent, words: str) -> bool:

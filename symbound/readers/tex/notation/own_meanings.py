@@ -33,6 +33,8 @@ from symbound.readers.tex.notation.said_of_names import (
     ROOTS,
     SIGNED_LABELS,
     SIGNS,
+    SINGLED_OUT,
+    UNCUSTOMARY,
     UNEVEN,
     UNIFORM_DRAWS,
     Declarations,
@@ -68,12 +70,26 @@ _UNUSUAL = {
     NOT_CONVEX: r"\b(no[nt]|not necessarily|not be|weakly|quasi|pseudo)[ -]?convex|concave",
     MAYBE_FITTED: r"\b(train|learnt?|output|return|erm|fitt?|minimi[sz]e)(s|d|ed|rs?)?\b",
     MAYBE_TIED: r"pairwise|martingale|markov chain|without replacement|correlated|\bdependent",
-    MAYBE_OUTSIDE: r"\bbayes[ -](optimal|classif|predict|rule|risk)|all (measurable )?functions",
+    MAYBE_OUTSIDE: r"\bbayes[ -](optimal|classif|predict|rule|risk)|all (measurable )?functions"
+    r"|(any|every|all) measurable",
     MAYBE_INEXACT: r"stochastic|estimat|unbiased|noisy|approximat|inexact",
 }
+# What a sentence on such a name must have, and must not have, to bear out its usual meaning.
+_CUSTOMS = {
+    r".*star": (r"minim|optim|solution", r"maxim|saddle|local|any point|arbitrary"),
+    r"S'": (r"ghost|copy|same|second sample|another", r"differ|target|test|remov|replac|except"),
+    r"y": (r"", r"regression|\breal\b"),
+}
+_CONJUGATE = re.compile(r"(\\frac1|1/)[pq]\+(\\frac1|1/)[pq]=1(?![/\d+-])")
+_SINGLES_OUT = re.compile(
+    r"(large|big|small) enough|sufficiently|\b(choose|pick|even|odd|finitely|there (is|exists?))\b"
+)
 _UNEVEN = re.compile(
     r"non-?uniform(ly|\b.*sampl)|importance sampl|probabilit\w+ proportional"
     r"|\b(pick|sampl|cho+s|draw|select)\w*( [a-z§\d]+){0,3} with probabilit"
+)
+_MAXIMISES = re.compile(
+    r"\bmaximi[sz]|maximum of §|largest value|concave|ascent|reward|utility|payoff|infeasible"
 )
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
 _HAS_CONSTRAINTS = re.compile(
@@ -101,6 +117,11 @@ def with_own_meanings(
         declared = declared.redefining(BITS)
     for letter in re.findall(r"\\(?:wide)?hat\\?([a-z]+)\\not", written):
         declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
+    for letter in re.findall(r"(?<![a-z])([a-z])\\notin", written):
+        declared = declared.with_word(letter, MAYBE_OUTSIDE)
+    is_conjugate = _CONJUGATE.search(written) or re.search("conjugate|dual|lder", words)
+    if re.search(r"(?<![a-z_])q", written) and not is_conjugate:
+        declared = declared.with_word("q", UNCUSTOMARY)
     if re.search(r"(\*|\\star)\\not", written):
         declared = declared.redefining(MAYBE_OUTSIDE)
     for topic, pattern in _TOPICS.items():
@@ -111,7 +132,7 @@ def with_own_meanings(
         declared = declared.with_word(name, MAYBE_FITTED)
     if _SIGNED_LABELS.search(written):
         declared = declared.redefining(SIGNED_LABELS)
-    if re.search(r"\bmaximi[sz]|concave|ascent", words) or re.search(r"\\max_[^ ]*[fF]\(", written):
+    if _MAXIMISES.search(words) or re.search(r"\\max_[^ ]*[fF]\(", written):
         declared = declared.with_word(PROBLEM, MAXIMISED)
     if r"\ln" in written:
         declared = declared.redefining(NATS)
@@ -125,6 +146,13 @@ def with_own_meanings(
     for word, pattern in _UNUSUAL.items():
         for name in marks.free_names(*subjects) if re.search(pattern, words) else ():
             declared = declared.with_word(name, word)
+    for subject in subjects:
+        for name, (usual, unusual) in _CUSTOMS.items():
+            is_usual = re.search(usual, words) and not re.search(unusual, words)
+            if re.fullmatch(name, head_of(subject)) and not is_usual:
+                declared = declared.with_word(head_of(subject), UNCUSTOMARY)
+        if isinstance(subject, tree.Name) and _SINGLES_OUT.search(words):
+            declared = declared.with_word(subject.name, SINGLED_OUT)
     return declared
 
 

@@ -9,7 +9,8 @@ from symbound.readers.tex.documents.stated_facts import Premise, guarded
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER, Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.randomness import equations
+from symbound.readers.tex.notation.said_of_names import SINGLED_OUT, UNCLEAR
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -157,10 +158,14 @@ def _limits(
     is_on_an_event = not (fact.is_certain or marks.MEAN in words)
     if is_on_an_event or marks.ORDER in words or hides(fact, name, facts):
         return None
+    if fact.is_definition and name not in fact.variables:
+        return fact.guard or (None if name in fact.chosen else ())
+    if kinds.declared.says(name, SINGLED_OUT) and not fact.is_definition:
+        return None
     if name in fact.variables:
         return ()
-    if fact.is_definition:
-        return fact.guard or (None if name in fact.chosen else ())
+    if any(subject == tree.Name(name) for subject, _ in equations([f.expr for f in facts])):
+        return None
     if fact.rounds is None or name in fact.chosen or kinds.declared.says(name, UNCLEAR):
         return None
     # The range of the index counts, and so does a hypothesis such as `a_k <= C / k`.

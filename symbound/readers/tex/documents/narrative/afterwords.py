@@ -34,6 +34,12 @@ _REASON = re.compile(
     rf"|\bwe (have )?used\b|\bthis ({_BECAUSE}|holds?)\b",
     re.IGNORECASE,
 )
+# This is about a case in which the bound is met, or about what is yet to come.
+_ELSEWHERE = re.compile(
+    r"(^\W*|\b(where|and|with|an|but) )equality\b(?! [(§])|\b(is|becomes?) (tight|sharp)\b"
+    rf"|\b(next|following) {_ROW}",
+    re.IGNORECASE,
+)
 _LESS_PLAIN = {"random", "event", "matrix", "complex", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR}
 _CONSEQUENCE = r"we (get|obtain|conclude|find|see)|gives|yields|implies|thus|hence|therefore"
 
@@ -81,8 +87,9 @@ class Afterword:
 
 
 def gives_a_reason(sentence: Sentence) -> bool:
-    return _REASON.search(sentence.words) is not None or explains_a_row(sentence)
+    is_opened_so = _REASON.search(sentence.words) and not _ELSEWHERE.search(sentence.words)
+    return bool(is_opened_so) or explains_a_row(sentence)
 
 
 def explains_a_row(sentence: Sentence) -> bool:
-    return _OF_A_ROW.search(sentence.words) is not None
+    return bool(_OF_A_ROW.search(sentence.words)) and not _ELSEWHERE.search(sentence.words)

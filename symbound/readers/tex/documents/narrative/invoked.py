@@ -17,7 +17,12 @@ from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation.marks import head_of, parts, rewritten, within
 from symbound.readers.tex.notation.randomness import equations
-from symbound.readers.tex.notation.said_of_names import DATA, INDEPENDENT_FAMILY, NOT_CONVEX
+from symbound.readers.tex.notation.said_of_names import (
+    DATA,
+    INDEPENDENT_FAMILY,
+    NOT_CONVEX,
+    UNCLEAR,
+)
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -72,10 +77,11 @@ def with_reasons(step: DocumentStep, sentences: Sequence[Sentence]) -> DocumentS
 
 
 def _of_a_metric(claim: Expr, step: DocumentStep) -> Iterator[Premise]:
-    """A bare `d(x, y)` that the text gives no formula is one, if that is the reason."""
+    """A bare `d(x, y)` that the text does not describe is one, if that is the reason."""
     calls = {e.function for e in within(claim) if isinstance(e, tree.Apply) and e.arguments[1:]}
     valued = {head_of(e) for e, _ in equations([f.expr for f in (*step.facts, *step.distant)])}
-    for function in calls & {tree.Name("d"), tree.Name("rho")}:
+    usual = {tree.Name(name) for name in ("d", "rho") if not step.declared.says(name, UNCLEAR)}
+    for function in calls & usual:
         source = f"{head_of(function)} is taken, for the reason given, to be a metric"
         for template in PROPERTIES[METRIC] if head_of(function) not in valued else ():
             yield filled_in(template, {"f": function}, claim.place, source)

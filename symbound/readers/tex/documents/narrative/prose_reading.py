@@ -60,9 +60,11 @@ class ProseReader:
         self._context, self._last_display = context, last_display
         self._distance = 0  # from the last display, in sentences
         self._last_reason = 0  # the distance of the last sentence that explained it
+        self._last_conditions: list[Premise] = []  # all that the sentence before it mentioned
 
     def read(self, tokens: Sequence[TexToken], macros: Macros, last_lead: Lead) -> None:
         items = list(sentences_in(tokens, macros))
+        self._last_conditions = last_lead.facts
         if self._last_display:
             self._finish(self._last_display, _opening_sentence(items))
         self._context.end_brief_independence()
@@ -120,7 +122,7 @@ class ProseReader:
             carried=self.lead.case_carried_into(sentence),
             witnessed=self._witnessed(sentence, content),
             cited=self.lead.cited,
-            tuned=tuned(sentence, self._just_shown, context.declared),
+            tuned=self._tuned(sentence),
         )
         facts = self._of_any_round(facts, sentence)
         lasting = [fact for fact in facts if fact not in self.lead.passing]
@@ -194,6 +196,12 @@ class ProseReader:
         found = witnessed(sentence, content, self.lead.witnessed, self._context.used)
         found = [] if self.lead.announces_a_claim else found
         return [*found, *equated(sentence, content, self._just_shown)]
+
+    def _tuned(self, sentence: Sentence) -> list[Premise]:
+        if not (shown := self._just_shown):
+            return []
+        facts = self._context.scopes.in_force(self._last_conditions)
+        return tuned(sentence, shown, facts, self._context.declared)
 
     @property
     def _just_shown(self) -> Sequence[Premise]:

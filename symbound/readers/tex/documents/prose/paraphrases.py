@@ -37,7 +37,9 @@ _ENGLISH = {
     ),
     r"\bunit (vectors?(?: §\d+)?)": r"\1 of unit norm",
     r"\b(is|be) an unbiased estimat(?:e|or) (?:of|for) ": r"\1 an estimator with mean ",
-    r",? (?:w\.p\.|with probability) *(?:1|one)(?=[,.;]? |[,.;]?$)(?! ?[-−])": " almost surely",
+    r"(?<=\d),? (?:w\.p\.|with probability) *(?:1|one)(?=[,.;] |[,.;]? ?$| (?:and|for|then)\b)": (
+        " almost surely"
+    ),
     r"\bsub[ -]*gaussian": "subgaussian",
     r"\bsubgaussian((?: random)? variables?)? with parameter (§\d+)": r"\2-subgaussian\1",
     r"\bsubgaussian((?: random)? variables?)? with variance proxy (§\d+)": (

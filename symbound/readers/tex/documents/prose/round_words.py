@@ -39,7 +39,8 @@ _IDLE_PHRASES = (
 )
 _IDLE = re.compile("|".join(_IDLE_PHRASES))
 _PICKED = re.compile(
-    r"\b(?:some|such an?|particular|(?:best|worst|optimal) \w+|(?:let|pick|choose|fix|take)"
+    r"\b(?:some|such an?|particular|there is an?|sufficiently \w+|large enough|even|odd|many|"
+    r"(?:best|worst|optimal) \w+|(?:let|pick|choose|fix|take)"
     r"(?= §\d+ (?:be the (?!number|size|dim)|be such|with|such|to m..imi))) §(\d+)"
 )
 _RESTRICTS = re.compile(

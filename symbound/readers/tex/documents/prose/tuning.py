@@ -5,17 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbound.readers.tex.documents.prose.running_text import (
-    CONDITIONAL,
-    GOAL,
-    RETRACTING,
-    Sentence,
-)
+from symbound.readers.tex.documents.prose.running_text import Sentence
 from symbound.readers.tex.documents.rows import cleaned
-from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
+from symbound.readers.tex.documents.stated_facts import Premise, for_all, for_one_value, read_wide
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import Kinds
 from symbound.readers.tex.notation.marks import free_names, parts, word_of
+from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import Declarations
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -32,51 +28,86 @@ _CONFIDENCE = re.compile(
     r"\b(?:with probability|w\.p\.)(?: at least| greater than| more than| of at least)? §(\d+)",
     re.IGNORECASE,
 )
+# Any other word may bring in more than the last bound, such as a union or a sharper lemma.
+_CONNECTIVES = re.compile(
+    r"(\W|\b(so|thus|hence|therefore|now|then|finally|equivalently|in other words|that is|by|and"
+    r"|rearranging|we|get|obtain|have|find|see|conclude|gives|yields|shows|means|implies|us|this"
+    r"|it|follows|holds|that|the|following|bound)\b)*",
+    re.IGNORECASE,
+)
 _RATES = ("eta", "lambda", "s", "t", "theta", "alpha", "gamma", "epsilon", "varepsilon")
 _LEVELS = ("t", "u", "s", "epsilon", "varepsilon")
 _DENIALS = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _ZERO, _ONE, _TWO = map(tree.Numeral, "012")
 
 
-def tuned(sentence: Sentence, shown: Sequence[Premise], declared: Declarations) -> list[Premise]:
-    """The facts that the sentence draws from the one bound that was just shown."""
-    if len(shown) != 1 or sentence.has(f"{GOAL}|{RETRACTING}|{CONDITIONAL}"):
+def tuned(
+    sentence: Sentence, shown: Sequence[Premise], facts: Sequence[Premise], declared: Declarations
+) -> list[Premise]:
+    """What the sentence draws from the one bound that was just shown, where these facts held."""
+    rate, confidence = (_formula_in(words, sentence) for words in (_OPTIMISES, _CONFIDENCE))
+    if len(shown) != 1 or not (rate or confidence):
         return []
+    stated = [fact.expr for fact in facts if fact.step is None]
     match Kinds([shown[0].expr], declared).settled(shown[0].expr):
         case tree.Chain((small, bound), ("<=" | "<",)):
             fact = replace(shown[0], links=(), rounds=None)
-            for rate in _formula_in(_OPTIMISES, sentence):
-                return list(_at_best(fact, small, bound, rate))
-            for level in _formula_in(_CONFIDENCE, sentence):
-                return list(_inverted(fact, small, bound, level))
+            if rate:
+                return list(_at_best(fact, small, bound, rate, stated))
+            if confidence:  # each case of the bound has an event of its own
+                fact = for_one_value(fact, fact.names)
+                return list(_inverted(fact, small, bound, confidence, stated))
     return []
 
 
-def _formula_in(words: re.Pattern[str], sentence: Sentence) -> list[Expr]:
-    if not (found := words.search(sentence.words)):
-        return []
+def _formula_in(words: re.Pattern[str], sentence: Sentence) -> Expr | None:
+    """That of such a phrase, if the sentence says nothing else."""
+    found = words.search(sentence.words)
+    if not (found and _CONNECTIVES.fullmatch(sentence.words.replace(found[0], ""))):
+        return None
     written = cleaned(sentence.formulas[int(found[found.lastindex or 0])])
     written = [t for k, t in enumerate(written) if k or t.text not in (">", ">=")]
     try:
-        return [read_wide([t for t in written if t.text not in ",."], written[0].place)]
+        return read_wide([t for t in written if t.text not in ",."], written[0].place)
     except (InputError, IndexError):
-        return []
+        return None
 
 
-def _at_best(fact: Premise, small: Expr, bound: Expr, rate: Expr) -> Iterator[Premise]:
-    """Yield the bound at the value that is best for it. It would hold at any positive one."""
-    if (
-        isinstance(rate, tree.Chain)
-        and rate.relations[0][0] == ">"
-        and rate.operands[1:] == (_ZERO,)
-    ):
-        rate = rate.operands[0]
+def _is_free(name: tree.Name, bound: Expr, stated: Sequence[Expr]) -> bool:
+    """Whether it may be any positive number, and hides in no other name of the bound."""
+    is_indexed = any(isinstance(e, tree.Index) for e in marks.within(bound))
+    for fact in (fact for fact in stated if name.name in free_names(fact)):
+        if defined := [subject for subject, _ in equations([fact])]:
+            if is_indexed or {*map(marks.head_of, defined)} & free_names(bound):
+                return False
+        elif not _is_a_sign(fact, name):
+            return False
+    return True
+
+
+def _is_a_sign(fact: Expr, name: Expr) -> bool:
+    signs = (tree.comparison(name, ">", _ZERO), tree.comparison(name, ">=", _ZERO))
+    return fact in (*signs, tree.comparison(_ZERO, "<", name))
+
+
+def _at_best(
+    fact: Premise, small: Expr, bound: Expr, rate: Expr, stated: Sequence[Expr]
+) -> Iterator[Premise]:
+    """Yield the bound at the value that is best for it, if that is positive."""
+    rate = parts(rate)[0] if parts(rate) and _is_a_sign(rate, parts(rate)[0]) else rate
     if not isinstance(rate, tree.Name) or rate.name not in {*_RATES} - free_names(small):
         return
-    if (best := _minimiser(bound, rate)) and (value := marks.substituted(bound, {rate.name: best})):
+    best = _minimiser(bound, rate) if _is_free(rate, bound, stated) else None
+    if best and (value := marks.substituted(bound, {rate.name: best})):
         source = f"{rate.name} may be any positive number"
-        yield replace(fact, expr=tree.comparison(small, "<=", value), source=source)
-        yield Premise(tree.comparison(best, ">", _ZERO), fact.place, source=source)
+        expr, sign = tree.comparison(small, "<=", value), tree.comparison(best, ">", _ZERO)
+        said = [(e, name) for name in map(tree.Name, free_names(best)) for e in stated]
+        is_in_doubt = any(name in parts(e) and not _is_a_sign(e, name) for e, name in said)
+        if is_in_doubt and word_of(best) != "sqrt":
+            yield replace(fact, expr=tree.infix("=>", sign, expr), source=source)
+        else:
+            yield replace(fact, expr=expr, source=source)
+            yield Premise(sign, fact.place, source=source)
 
 
 def _minimiser(bound: Expr, rate: tree.Name) -> Expr | None:
@@ -130,7 +161,9 @@ def _degree(term: Expr, rate: tree.Name) -> int | None:
     return None
 
 
-def _inverted(fact: Premise, chance: Expr, bound: Expr, confidence: Expr) -> Iterator[Premise]:
+def _inverted(
+    fact: Premise, chance: Expr, bound: Expr, confidence: Expr, stated: Sequence[Expr]
+) -> Iterator[Premise]:
     """Yield that the event of a tail bound fails, at the level at which that bound is `delta`."""
     if not (tree.is_infix(confidence, "-") and parts(confidence)[0] == _ONE):
         return
@@ -143,7 +176,8 @@ def _inverted(fact: Premise, chance: Expr, bound: Expr, confidence: Expr) -> Ite
             levels = [e for e in marks.within(denial) if isinstance(e, tree.Name)]
             levels = [e for e in levels if e.name in _LEVELS and e.name in free_names(bound)]
             risk = parts(confidence)[1]
-            value = _solved(bound, levels[0], risk) if len(levels) == 1 else None
+            is_free = len(levels) == 1 and _is_free(levels[0], bound, stated)
+            value = _solved(bound, levels[0], risk) if is_free else None
             if value and (expr := marks.substituted(denial, {levels[0].name: value})):
                 source = "the last bound gives with that probability"
                 held = replace(fact, expr=expr, is_certain=False, source=source)

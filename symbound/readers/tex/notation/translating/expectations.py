@@ -169,7 +169,7 @@ class MeanTranslator(NameTranslator):
         for source in drawn:
             point = tree.Name(f"outcome_{source}")
             at = replace(at, samples={**at.samples, source: point}, taken=at.taken | {point.name})
-            if is_copy := source == GHOST and SAMPLE in self._sources:
+            if is_copy := source == GHOST and self._has_a_ghost:
                 self.remarks[f"{GHOST} has the distribution of {SAMPLE}"] = None
             law = self._variable(f"?law {SAMPLE if is_copy else source}", SortExpr("dist", (REAL,)))
             draws.append(tree.Draw((point.name,), law))

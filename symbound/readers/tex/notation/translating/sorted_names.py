@@ -21,7 +21,7 @@ from symbound.readers.tex.notation.randomness import (
     with_dependence,
 )
 from symbound.readers.tex.notation.roles import iterates_beside, picks
-from symbound.readers.tex.notation.said_of_names import UNCLEAR
+from symbound.readers.tex.notation.said_of_names import UNCLEAR, UNCUSTOMARY
 from symbound.readers.tex.notation.subscripts import (
     GHOST,
     SAMPLE,
@@ -307,7 +307,7 @@ class NameTranslator(ABC):
             is_shown = own and tree.Name(own) in parts(expr)  # as in `L_S(h)`
             varying = [] if is_shown else [k for k in sorted(at.samples) if own in (k, None)]
             inputs += [(at.samples[k], REAL) for k in varying]
-            if own == GHOST and varying and SAMPLE in self._sources:
+            if own == GHOST and varying and self._has_a_ghost:
                 name = name.replace("'", "", 1)  # it is that datum of another draw
         if varies_with_any_draw(name, self.declared):
             inputs += [at.bound[drawn] for drawn in at.drawn if drawn != head_of(expr)]
@@ -377,6 +377,11 @@ class NameTranslator(ABC):
             names & set("uvwxyz") - {name, *at.bound, *marks.bound_names(integrand)}
         ):
             self.remarks[f"{point} does not vary with {name}"] = None
+
+    @property
+    def _has_a_ghost(self) -> bool:
+        """Whether a second sample is taken to be a copy of the first."""
+        return SAMPLE in self._sources and not self.declared.says(GHOST, UNCUSTOMARY)
 
     def _outcome(self, at: Enclosure) -> Expr:
         return self._variable(OUTCOME, REAL) if at.outcome == OUTCOME else tree.Name(at.outcome)

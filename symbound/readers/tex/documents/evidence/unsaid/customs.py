@@ -23,6 +23,7 @@ from symbound.readers.tex.notation.said_of_names import (
     INVERSES,
     MAYBE_INEXACT,
     UNCLEAR,
+    UNCUSTOMARY,
     WEIGHTS,
     Declarations,
 )
@@ -218,7 +219,7 @@ def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
             yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
-    for law in conjugate_norms(claim, facts):
+    for law in () if kinds.declared.says("q", UNCUSTOMARY) else conjugate_norms(claim, facts):
         yield Premise(law, claim.place, source="1/p + 1/q = 1 is customary")
     for law in _solutions(claim, kinds):
         yield Premise(law, claim.place, source="an inverse does")

@@ -21,7 +21,7 @@ from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
 _ZERO, _ONE = tree.Numeral("0"), tree.Numeral("1")
-_SUPPORT = re.compile(r"range_\w+|1\.\.[nNKd]|cal[AXYZ]")
+_SUPPORT = re.compile(r"1\.\.[nNKd]|cal[AXYZ]")
 # A sum over a sample, or one that leaves out some terms, is not over all that may be drawn.
 _WHOLE = re.compile(r"[01]\.\.[\w()]+|0\.\.\w+ - 1|\\onwards\([01]\)|(?!S$)\w+")
 _DRAW = re.compile(r"(?P<point>[A-Za-z](_[kt])?)(\\sim\\?(?P<law>[A-Za-z]+(_[kt])?))?")
@@ -31,7 +31,7 @@ def total_masses(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
     """Yield that the masses of a distribution are such, if the step sums them over one range."""
     sums = [e for e in within(claim) if isinstance(e, tree.Binder) and e.kind == "sum"]
     for fact in (fact for fact in facts if fact.source == DISTRIBUTION):
-        (law,) = parts(fact.expr)
+        law, *support = parts(fact.expr)
         found = {
             total.bindings[0].range: (total, mass)
             for total in sums
@@ -40,7 +40,8 @@ def total_masses(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
             if _family_of(mass) == law
         }
         for span, (total, mass) in found.items() if len(found) == 1 else ():
-            if span and _SUPPORT.fullmatch(show(span)):
+            is_usual = span and not support and _SUPPORT.fullmatch(show(span))
+            if is_usual or span in support or (span and head_of(span).startswith("range_")):
                 whole = tree.comparison(replace(total, body=mass), "=", _ONE)
                 sign = replace(total, kind="forall", body=tree.comparison(mass, ">=", _ZERO))
                 source = f"{head_of(law)} is a distribution, and is summed over all its points"

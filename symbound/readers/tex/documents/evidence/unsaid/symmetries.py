@@ -6,7 +6,12 @@ from dataclasses import replace
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
-from symbound.readers.tex.notation.said_of_names import SIGNED_LABELS, Declarations
+from symbound.readers.tex.notation.said_of_names import (
+    MAYBE_TIED,
+    SIGNED_LABELS,
+    UNCUSTOMARY,
+    Declarations,
+)
 from symbound.readers.tex.notation.subscripts import (
     GHOST,
     NOISE,
@@ -62,7 +67,9 @@ def _laws(
         if is_labelled and _has_signs_for_labels(facts, declared):
             plain = marks.replaced(mean, term, marks.without_factor(label, term))
             yield _same(mean, plain, f"{_SIGNS}, and the y_i are signs")
-        yield from _swapped(present, body, term, sign)
+        is_tied = any(declared.says(name, MAYBE_TIED) for name in (SAMPLE, *marks.free_names(term)))
+        if not (is_tied or declared.says(GHOST, UNCUSTOMARY)):
+            yield from _swapped(present, body, term, sign)
 
 
 def _same(mean: Expr, other: Expr, source: str) -> Premise:
@@ -91,7 +98,7 @@ def _has_signs_for_labels(facts: Sequence[Premise], declared: Declarations) -> b
     """Whether the text has made the `y_i` signs, and has given them no other range since."""
     ranges = (parts(f.expr)[-1] for f in facts if head_of((parts(f.expr) or [f.expr])[0]) == "y")
     is_other = any(not isinstance(e, tree.SetLiteral) or _ZERO in parts(e) for e in ranges)
-    return declared.redefines(SIGNED_LABELS) and not is_other
+    return declared.redefines(SIGNED_LABELS) and not (is_other or declared.says("y", UNCUSTOMARY))
 
 
 def _swapped(present: Sequence[Expr], body: Expr, term: Expr, sign: Expr) -> Iterator[Premise]:

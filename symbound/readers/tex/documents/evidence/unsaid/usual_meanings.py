@@ -19,6 +19,7 @@ from symbound.readers.tex.notation.said_of_names import (
     MAXIMISED,
     PROBLEM,
     UNCLEAR,
+    UNCUSTOMARY,
     Declarations,
 )
 from symbound.support.errors import InputError
@@ -60,6 +61,7 @@ def optimal_values(
     if parts(function) or any(e.arguments[1:] for e in calls) or points[1:]:
         return
     is_valued = any(subject == least for subject, _ in equations([f.expr for f in facts]))
+    is_valued |= declared.says(least.name, UNCUSTOMARY)
     optima: list[Expr] = [least] * (least in present and not is_valued)
     if any(f.is_optimality and not f.source.endswith("minimiser") for f in facts):
         return
@@ -68,7 +70,9 @@ def optimal_values(
             f for f in facts if f.source.startswith(f"{point.name} is") or point in parts(f.expr)
         ]
         is_best = any(f.is_optimality and head_of(function) in f.names for f in own)
-        if is_best or not (own or declared.says(point.name, UNCLEAR)):
+        if is_best or not (
+            own or any(declared.says(point.name, w) for w in (UNCLEAR, UNCUSTOMARY))
+        ):
             value = tree.Apply(function, (point,))
             yield from (_custom(each, "=", value) for each in optima)
             optima = [value] * bool(optima or (value in present and not is_best))

@@ -23,6 +23,7 @@ from symbound.readers.tex.notation.said_of_names import (
     MAYBE_OUTSIDE,
     PROBLEM,
     UNCLEAR,
+    UNCUSTOMARY,
     Declarations,
 )
 from symbound.syntax.parsing import tree
@@ -75,7 +76,8 @@ def _estimates(claim: Expr, facts: Sequence[Premise], declared: Declarations) ->
 def _is_unplaced(point: tree.Name, facts: Sequence[Premise], declared: Declarations) -> bool:
     """Whether the text says nothing that may put it outside the set that its letter suggests."""
     own = [f for f in facts if point in parts(f.expr) or _is_optimum(point, f)]
-    if declared.redefines(MAYBE_OUTSIDE) or declared.says(point.name, MAYBE_OUTSIDE):
+    is_other = any(declared.says(point.name, word) for word in (MAYBE_OUTSIDE, UNCUSTOMARY))
+    if declared.redefines(MAYBE_OUTSIDE) or is_other:
         return False
     is_fitted = bool(own) and all(fact.source == FITS_BEST for fact in own)
     return is_fitted or not (own or declared.says(point.name, UNCLEAR))
@@ -106,11 +108,20 @@ def best_fits(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> 
     fitted = {parts(fact.expr)[0] for fact in facts if fact.source == FITS_BEST}
     for least, other in permutations(risks, 2):
         best, rival = least.arguments[0], other.arguments[0]
-        is_alike = marks.family(head_of(best)) == marks.family(head_of(rival))
-        is_alike &= rival not in fitted and not declared.says(head_of(rival), MAYBE_OUTSIDE)
-        if best in fitted and is_alike:
+        if not (isinstance(best, tree.Name) and isinstance(rival, tree.Name)):
+            continue  # with an index, each may be of another class
+        is_alike = marks.family(best.name) == marks.family(rival.name) and rival not in fitted
+        others = [fact for fact in facts if not _puts_in_the_class(fact, rival)]
+        if best in fitted and is_alike and _is_unplaced(rival, others, declared):
             source = f"{show(best)} is taken to minimise {show(least.function)}, among such points"
             yield Premise(tree.comparison(least, "<=", other), claim.place, source=source)
+
+
+def _puts_in_the_class(fact: Premise, point: tree.Name) -> bool:
+    """Whether it puts `h` or `h^*` in `H`, and in no other set."""
+    sets = {e.right for e in within(fact.expr) if tree.is_infix(e, "in")}
+    usual = marks.family(point.name).upper()
+    return bool(sets) and sets <= {tree.Name(usual), tree.Name(f"cal{usual}")}
 
 
 def _compared_points(

@@ -31,7 +31,10 @@ _DEPENDS = re.compile(
 _INDEPENDENCE = re.compile(
     r"(?<!linearly )(?<!linear )independen|i\.?i\.?d|uncorrelated|identically|exchangeable"
 )
-_COPIES = re.compile(r"[^§]{,50} (?:(?:copies|samples|draws) of|distributed as) (§\d+)")
+_COPIES = re.compile(
+    r"(?:\W|\b(?:be|are|is|an?|sequence of|independent(?:ly)?|i\.?i\.?d|and|identical(?:ly)?|random"
+    r"|variables|each)\b)*(?:(?:copies|samples|draws) of|distributed as) (§\d+)"
+)
 _CLAUSE = r"(?=(?P<words>(?:(?! let |,? and (?:let |§\d+ (?:be|is|the|an?)\b))[^,;:])*))"
 _DESCRIPTIONS = [
     re.compile(rf"{opening}(?P<names>{FORMULAS}),? {verb}{_CLAUSE}")

@@ -63,7 +63,12 @@ _OF_A_PAIR = re.compile(r"\b(sum of|product of|ratio of|difference of|between) �
 _LOCALLY = re.compile(r" ?((in|on) (an?|some) (?!convex)|(near|around|outside|only)\b)")
 
 
+_SHAPE, _OBLONG = re.compile(r"(\w)\\times(?!\1)"), "oblong"
+
+
 def note_descriptions(content: SentenceContent) -> None:
+    if any(_SHAPE.search(spelling(formula)) for formula in content.formulas):
+        content.declare_all(content.all_subjects, _OBLONG)
     for match in (*_BEFORE.finditer(content.words), *_AFTER.finditer(content.words)):
         numbers = numbers_in(match["names"])
         is_singular = content.words.startswith(" is ", match.end("names"))
@@ -97,6 +102,8 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
     words, subjects = match["words"], content.subjects[number]
     if match.re is _AFTER and not re.fullmatch(rf"(({PLAIN}),? )*", words):
         content.declare_all(subjects, UNCLEAR)
+    if words.startswith("the ") and re.search(r"\bnow,? let $", content.words[: match.start()]):
+        content.introduced |= content.letters_in(f"§{number}")
     if _has("not|no|never|neither", words):
         return
     if _has("measurable|adapted|predictable|determined|known", words):
@@ -118,13 +125,21 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
             content.facts[number].append(filled)
         _note_matrix_properties(content, number, subject, words)
         if not (is_denied or content.is_exact) and _DISTRIBUTION.fullmatch(words):
-            stated = marks.mark(marks.PROPERTY, subject, label=DISTRIBUTION)
+            support = _support(content, content.words[match.end() :])
+            stated = marks.mark(marks.PROPERTY, subject, *support, label=DISTRIBUTION)
             place = content.formulas[number][0].place
             content.facts[number].append(Premise(stated, place, source=DISTRIBUTION))
         if not is_denied and (found := property_among(r"§(\d+)-measurable", words)):
             _note_measurable(content, number, subject, int(found[1]))
         if not (is_local or re.search(r"\b(sub)?set|matri|vector|class|definite", words)):
             note_properties(content, number, subject, words, content.words[match.end() :])
+
+
+def _support(content: SentenceContent, following: str) -> list[Expr]:
+    """The set after "a distribution on". One that is no plain name equals no range of a sum."""
+    if not (found := re.match(r" ?(?:on|over) (§\d+(?![-\d]))?", following)):
+        return []
+    return [tree.Name(name) for name in content.letters_in(found[1] or "")] or [tree.SetLiteral(())]
 
 
 def _has(pattern: str, words: str) -> bool:
@@ -160,22 +175,16 @@ def _note_matrix_properties(
         content.facts[number].append(Premise(stated, subject.place, source=source))
     # These are facts, so that they last as facts do. One of `A_0` says nothing of `A_1`.
     rest = re.sub("(positive )?(semi-?)?definite|psd", "", words)
-    is_isometry = property_among("orthogonal|orthonormal", rest, before_only=True)
-    if is_isometry and _has("matrix", words) and not content.is_exact:
+    is_isometry = property_among("(orthogonal|orthonormal) matrix", rest)
+    if is_isometry and not (content.is_exact or content.declared.says(head_of(subject), _OBLONG)):
         place, source = content.formulas[number][0].place, f"{head_of(subject)} is orthogonal"
-        templates = [r"U^\top U = I", r"U U^\top = I"][: 1 + (is_isometry[0] == "orthogonal")]
-        templates = templates[:1] if _is_oblong(content, subject) else templates
+        templates = [r"U^\top U = I", r"U U^\top = I"][: 1 + (is_isometry[1] == "orthogonal")]
         content.facts[number] += [filled_in(e, {"U": subject}, place, source) for e in templates]
     for word in ("symmetric", "invertible"):
         if property_among(word, rest) and all(isinstance(e, tree.Name) for e in parts(subject)):
             stated = marks.mark(marks.PROPERTY, subject, label=word)
             place, source = content.formulas[number][0].place, f"{head_of(subject)} is {word}"
             content.facts[number].append(Premise(stated, place, source=source))
-
-
-def _is_oblong(content: SentenceContent, matrix: Expr) -> bool:
-    spaces = (parts(f.expr)[-1] for f in content.all_facts if parts(f.expr)[:1] == [matrix])
-    return any(len(set(parts(each))) > 1 for each in spaces)
 
 
 def _note_measurable(content: SentenceContent, number: int, subject: Expr, given: int) -> None:

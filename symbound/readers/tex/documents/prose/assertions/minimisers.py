@@ -28,7 +28,7 @@ _FITS_BEST = re.compile(
     rf"(?<!\bof )§(\d+),? (?:(?:is|be|denotes?) (?:an?|any|the) {_ERM}"
     r"|minimi[sz]es the (?:empirical|training) (?:risk|loss|error))"
     r"(?= ?$|[,.;)]| (?:and|so|then)\b)"
-    rf"|\bthe {_ERM} §(\d+)|\bby (?:the )?(?:optimality|minimality) of §(\d+)"
+    rf"|\bthe {_ERM} §(\d+)"
 )
 
 

@@ -31,7 +31,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
-_SOMEWHERE = re.compile(r"\b(on|in|for|over|when|as|from|until|after|at|eventually)\b")
+_SOMEWHERE = re.compile(r"\b(on|in|for|over|when|as|from|until|after|at|eventually|of)\b")
 _SUPPOSES = re.compile(r"\W*(let|suppose|assume|where|since|because|as)\b")
 _IN_AN_ARGUMENT = re.compile(
     r" ?(?:in|with respect to|w\.r\.t\.?) (?:§(\d+)|(?:its|the) first argument)(?![-\d])"
