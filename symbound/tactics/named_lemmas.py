@@ -47,8 +47,8 @@ _LISTS = {
         integral_from_open_end integral_reflected integral_to_infinity""",
     "normal": "E_normal E_standard_normal",
     "proofreading": """
-        inf_attained inf_le_value sum_of_diagonal sum_of_others sup_attained telescoping_ratios
-        value_le_sup""",
+        convex_at_mean convex_at_sum convex_at_sum_of_vectors inf_attained inf_le_value
+        sum_of_diagonal sum_of_others sup_attained telescoping_ratios value_le_sup""",
     "inversion": "le_least sum_one_term",
     "solving": """
         confidence_suffices exp_suffices log_ratio_suffices log_root_suffices power_suffices

@@ -17,6 +17,7 @@ TRUE = [
     r"Let $\hat\theta$ be the MLE. By optimality of $\hat\theta$, "
     r"\[ L_n(\hat\theta) \ge L_n(\theta) \]",
     r"Let $f$ be the reward and $x^*$ the best action. Then \[ f(x^*) - f(x_t) \ge 0 \]",
+    r"We have \[ \min_{x \in K} f(x) \le \min_{x \in K} f(x) + R_T(A) / T \]",
     r"We showed that $f(x) - f(y) \le L d$. Swapping the points, \[ f(y) - f(x) \le L d \]",
 ]
 

@@ -83,6 +83,10 @@ class StepJudge:
             )
         if is_marked and (towers := list(customs.towers(self.claim, self.step.declared))):
             self.versions.append(Restatement(self.claim, [*towers, *fitted]))
+        self._chords = customs.chords(claim, offered) if is_marked else []
+        if self._chords:
+            plain = [fact for fact in others if not fact.source]
+            self.versions.insert(1, Restatement(claim, [*self._chords, *plain], used))
         self.reading = self._first_reading(fitted)
         self._derivatives = None if is_marked else Derivatives(self.step, self.claim, offered)
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip
@@ -217,8 +221,9 @@ class StepJudge:
                     support = SampledModels([*facts, *defined], goal).support(seconds)
                 except (InputError, GaveUpError):
                     continue
-                if support is not None:
-                    yield _Candidate(version, reading, facts, remarks, support)
+                # A "for all" is only sampled, so a model may pass for meeting it.
+                if support is not None or (self._chords and self._chords[0] in version.facts):
+                    yield _Candidate(version, reading, facts, remarks, support or 0)
 
     def _proof_of(
         self, candidate: _Candidate, prover: StepProver, diligence: Diligence, seconds: float

@@ -9,7 +9,9 @@ from symbound.checker.proofreading.step_prover import StepProver
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.documents.evidence import fitted_facts
+from symbound.readers.tex.documents.evidence.unsaid import customs
 from symbound.readers.tex.documents.marked import MarkedStep
+from symbound.readers.tex.documents.narrative.invoked import FOR_THE_REASON
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
@@ -76,7 +78,8 @@ def unheeded_facts(marked: MarkedStep, prover: StepProver, seconds: float) -> st
         for fact in marked.in_prose
         if fact.expr not in known and not fitted_facts.is_restatement(fact.expr, step.claim)
     ]
-    places = {fact.place for fact in fitted_facts.relevant(offered, step.claim)}
+    bearing = (*fitted_facts.relevant(offered, step.claim), *customs.chords(step.claim, offered))
+    places = {fact.place for fact in bearing}
     facts = [fact for fact in offered if fact.place in places]
     with suppress(InputError):
         judge = StepJudge(replace(step, facts=(*step.facts, *facts)), is_marked=True)
@@ -99,7 +102,7 @@ def _advice(objection: str, assumption: str) -> str:
 
 
 def _as_marker(fact: Premise) -> str:
-    name, _, word = fact.source.partition(" is ")
+    name, _, word = fact.source.replace(FOR_THE_REASON, "is").partition(" is ")
     if word:
         return rf"{_in_latex(tree.Name(name))} \text{{ is {word}}}"
     is_scalar = all(

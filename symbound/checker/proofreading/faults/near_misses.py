@@ -188,7 +188,7 @@ def _held(truths: Iterable[bool]) -> tuple[int, bool]:
 
 
 def _is_value(term: Term) -> bool:
-    is_numbered = term.symbol is s.INDEX and not term.args[-1].free
+    is_numbered = term.symbol is s.INDEX and (len(term.args) > 2 or not term.args[-1].free)
     return term.sort is REAL and bool(term.args) and (is_numbered or isinstance(term.head, Var))
 
 

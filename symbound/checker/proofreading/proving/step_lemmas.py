@@ -26,7 +26,7 @@ _BINDERS = (*BIG_OPERATORS, s.EXPECT, s.INTEGRAL)
 _OF_ROUNDS, _DIAGONAL = ("rounds_", "unrolled"), "sum_of_diagonal"
 _TELESCOPING = ("telescoping", "telescoping_ratios")
 _AT_A_POINT, _ATTAINED = ("inf_le_value", "value_le_sup"), ("sup_attained", "inf_attained")
-_LEAVING_OUT = "sum_of_others"
+_LEAVING_OUT, _OF_CONVEXITY = "sum_of_others", "convex_at_"
 Citations = tuple[Citation, ...]
 
 
@@ -40,7 +40,8 @@ class StepLemmas:
         lemmas = [entry for entry in entries if entry.kind != "define" and not entry.tags]
         self._named = {entry.name: entry for entry in lemmas}
         self._of_rounds = [entry for entry in lemmas if entry.name.startswith(_OF_ROUNDS)]
-        self._entries = [e for e in lemmas if e not in self._of_rounds and e.name != _DIAGONAL]
+        apart = (*_OF_ROUNDS, _DIAGONAL, _OF_CONVEXITY)
+        self._entries = [entry for entry in lemmas if not entry.name.startswith(apart)]
 
     def _fitting(self, *terms: Term) -> list[Entry]:
         present = {symbol for term in terms for symbol in symbols_in(term)}

@@ -10,6 +10,7 @@ from operator import is_not
 from symbound.checker.examination import Examination
 from symbound.checker.proofreading.proving.averaging import averaged
 from symbound.checker.proofreading.proving.changed_part import changed_part
+from symbound.checker.proofreading.proving.chords import at_averages
 from symbound.checker.proofreading.proving.flat_points import extrema_at_points
 from symbound.checker.proofreading.proving.putting_in import with_values_put_in
 from symbound.checker.proofreading.proving.recursions import bounded_sums, over_all_rounds
@@ -113,10 +114,12 @@ class Turns:
         return None
 
     def _with_means(self) -> Theorem | None:
-        if self._claim.symbol is s.EQ or not (means := list(averaged(self._state, self._claim))):
+        state, claim = self._state, self._claim
+        if claim.symbol is s.EQ:
             return None
-        plain = self._state.only(lambda fact: fact.claim.symbol is not s.FORALL)
-        return self._search(_knowing(plain, means))
+        means = [*averaged(state, claim), *at_averages(state, claim)]
+        plain = state.only(lambda fact: fact.claim.symbol is not s.FORALL)
+        return self._search(_knowing(plain, means)) if means else None
 
     def _across_rounds(self) -> Theorem | None:
         for fact, totals in over_all_rounds(self._state, self._claim, self._lemmas):

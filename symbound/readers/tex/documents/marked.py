@@ -9,9 +9,10 @@ from itertools import islice
 from symbound.readers.tex.chains import CONDITION, scalar_assumption
 from symbound.readers.tex.displays import MarkedDisplay, Marker
 from symbound.readers.tex.documents.defining import defined_name, is_function
-from symbound.readers.tex.documents.display_facts import remark_facts
+from symbound.readers.tex.documents.display_facts import in_sentences, remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
 from symbound.readers.tex.documents.narrative.afterwords import Afterword
+from symbound.readers.tex.documents.narrative.invoked import with_reasons
 from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
@@ -214,6 +215,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
         for word in said & _CLAIMS:
             with_prose = with_prose.with_word(name, word)
     in_prose = narrative.context.scopes.in_force([*narrative.lead.passing, *narrative.lead.carried])
+    reasons = [narrative.lead.sentence, *in_sentences(remarks)]
     transposed = _said_to_be_symmetric(in_prose)
     for step in written:
         try:
@@ -240,8 +242,9 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             if from_prose.says(name, MAYBE_SYMMETRIC) or name in transposed
         ]
         special = replace(read, facts=(*read.facts, *conditions, *symmetric), declared=with_prose)
+        offered = (*in_prose, *with_reasons(read, reasons).distant)
         found.append(
-            MarkedStep(read, special, doubt or premise, bool(earlier), in_prose, marked_words)
+            MarkedStep(read, special, doubt or premise, bool(earlier), offered, marked_words)
         )
         if isinstance(claim, InputError):
             doubt = doubt or (

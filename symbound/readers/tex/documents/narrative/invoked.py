@@ -41,6 +41,7 @@ _OF_A_FAMILY = (
 )
 _BY_TRIANGLES = re.compile(rf"{_BY}triangle inequality\b", re.IGNORECASE)
 _BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b{_OF_A_FAMILY}", re.IGNORECASE)
+FOR_THE_REASON = "is taken, for the reason given, to be"
 _FUNCTIONS = re.compile(r"[fFghLR]|ell|[Pp]hi|psi")
 
 
@@ -82,7 +83,7 @@ def _of_a_metric(claim: Expr, step: DocumentStep) -> Iterator[Premise]:
     valued = {head_of(e) for e, _ in equations([f.expr for f in (*step.facts, *step.distant)])}
     usual = {tree.Name(name) for name in ("d", "rho") if not step.declared.says(name, UNCLEAR)}
     for function in calls & usual:
-        source = f"{head_of(function)} is taken, for the reason given, to be a metric"
+        source = f"{head_of(function)} {FOR_THE_REASON} a metric"
         for template in PROPERTIES[METRIC] if head_of(function) not in valued else ():
             yield filled_in(template, {"f": function}, claim.place, source)
 
@@ -125,7 +126,7 @@ def _meanings(word: str, function: Expr, claim: Expr, step: DocumentStep) -> Ite
         return
     values = {"f": function} | dict(zip("L", constants, strict=False))
     spelt = "".join(f"{head_of(each)}-" for each in constants) + word
-    source = f"{name} is taken, for the reason given, to be {spelt}"
+    source = f"{name} {FOR_THE_REASON} {spelt}"
     for template in PROPERTIES[pattern]:
         if not (r"\|\nabla" in template and step.declared.says("norm", "general")):
             yield filled_in(template, values, claim.place, source)

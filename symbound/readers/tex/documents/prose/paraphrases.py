@@ -64,6 +64,7 @@ _ENGLISH = {
         r"\1 is "
     ),
     r"^\W*(?=con(?:vex|cav)ity of §\d+\W*$)": "by ",
+    r"\b(by [^,§]*) and (?=(?:the )?con(?:vex|cav)ity of §)": r"\1, and by ",
     r"\b(by|from|using|uses?|used) (?:the )?convexity of (§\d+),?": r"\1 that \2 is convex,",
     r"\b(by|from|using|uses?|used) (?:the )?concavity of (§\d+),?": r"\1 that \2 is concave,",
 }

@@ -281,6 +281,15 @@ def averages(claim: Expr, facts: Sequence[Premise], declared: Declarations) -> I
                         yield Premise(bound, claim.place, source=source)
 
 
+def chords(claim: Expr, facts: Sequence[Premise]) -> list[Premise]:
+    """The definitions of those words, from which the kernel can prove what `averages` presumes."""
+    totals = (e for e in within(claim) if isinstance(e, tree.Binder) or word_of(e) == marks.MEAN)
+    names = free_names(*totals)
+    said = (f for f in facts if f.source.endswith((" convex", " concave")))
+    found = (f for f in said if f.source.split()[0] in names and tree.is_infix(f.expr, "=>"))
+    return list({fact.source: fact for fact in reversed(list(found))}.values())
+
+
 def _at_an_average(call: tree.Apply, relation: str) -> Expr | None:
     point = call.arguments[0]
     average = factors_of(point)[-1]
