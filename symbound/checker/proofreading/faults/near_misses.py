@@ -220,6 +220,7 @@ def _survives(
     is_trivial = _are_equal(sides[0], 1) and s.IND in symbols_in(miss.claim)
     is_trivial |= abs(sides[0]) < _CLOSE and not _is_set_to_a_number(miss.claim)
     # A bound that has just the slack of a fact is met where that fact is.
+    slacks = () if miss.edit.what == SIGN else slacks
     is_tight = is_equal or any(_are_equal(sides[1] - sides[0], slack) for slack in slacks)
     miss.agreements += is_tight and not has_held and not is_trivial
     miss.approaches += 0 < _NEARLY * sides[1] < sides[0] and not is_trivial
