@@ -14,7 +14,11 @@ from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel.terms import Term
 from symbound.readers.tex.documents.evidence import fitted_facts
 from symbound.readers.tex.documents.evidence.unsaid import customs
-from symbound.readers.tex.documents.evidence.wider_search import Restatement, restatements
+from symbound.readers.tex.documents.evidence.wider_search import (
+    Restatement,
+    restatements,
+    with_meanings,
+)
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.stated_facts import Premise, with_properties
 from symbound.readers.tex.documents.step_claims import DocumentStep
@@ -81,13 +85,15 @@ class StepJudge:
             self.versions.append(
                 Restatement(self.claim, [*fitted, *(f for f in offered if not f.source)])
             )
-        if is_marked and (towers := list(customs.towers(self.claim, self.step.declared))):
-            self.versions.append(Restatement(self.claim, [*towers, *fitted]))
         self._chords = customs.chords(claim, offered) if is_marked else []
         if self._chords:
             plain = [fact for fact in others if not fact.source]
             self.versions.insert(1, Restatement(claim, [*self._chords, *plain], used))
         self.reading = self._first_reading(fitted)
+        if is_marked:
+            self.versions += with_meanings(
+                self.claim, fitted, offered, self.reading.translator.kinds
+            )
         self._derivatives = None if is_marked else Derivatives(self.step, self.claim, offered)
         self.further: list[Restatement] = []  # these may prove it, but never make it a slip
         if not (is_marked or step.is_definition):

@@ -25,6 +25,7 @@ from symbound.readers.tex.notation.laws import single_draw
 from symbound.readers.tex.notation.marks import free_names
 from symbound.readers.tex.notation.randomness import is_given_variables, with_dependence
 from symbound.readers.tex.notation.said_of_names import (
+    INDEPENDENT_FAMILY,
     MASSES,
     MAYBE_SYMMETRIC,
     SUPERSCRIPTS,
@@ -36,7 +37,7 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 
 # These words are facts, which a proof may not take from the prose.
-_CLAIMS = {"fixed", "integer", MASSES}
+_CLAIMS = {"fixed", "integer", MASSES, INDEPENDENT_FAMILY}
 _AMONG_THE_STEPS = "it may need a condition that is written among the steps"
 # A reason in words, such as "(by the lemma)", bears on its own row only.
 _OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)
@@ -216,7 +217,7 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             with_prose = with_prose.with_word(name, word)
     in_prose = narrative.context.scopes.in_force([*narrative.lead.passing, *narrative.lead.carried])
     reasons = [narrative.lead.sentence, *in_sentences(remarks)]
-    transposed = _said_to_be_symmetric(in_prose)
+    transposed = _said_to_be_symmetric([*facts, *in_prose])
     for step in written:
         try:
             claim: tree.Expr | InputError = refusal or claim_of(step, is_exact=True)

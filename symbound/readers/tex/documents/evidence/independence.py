@@ -51,6 +51,18 @@ def independent_means(
             yield Premise(law, claim.place, source=source + ", by custom" * is_usual)
 
 
+def product_laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
+    """Only what the word means, for a family that is called independent: products factor."""
+    for mean in dict.fromkeys(within(claim)):
+        members = _random_parts(mean, [claim], kinds) if word_of(mean) else []
+        name = head_of(members[0]) if members else ""
+        is_family = all(e == _member(name, *parts(e)[:1]) for e in members)
+        if is_family and kinds.declared.says(name, INDEPENDENT_FAMILY):
+            is_product = not tree.is_infix(parts(mean)[0], "^")
+            for law in _laws(mean, members, kinds, are_signs=False) if is_product else ():
+                yield Premise(law, claim.place, source=f"the {name}_i are independent")
+
+
 def _symmetries(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Premise]:
     said, sign = {fact.expr for fact in facts if fact.is_certain}, _member(NOISE, tree.Name("i"))
     is_said = _are_signs(sign, said) and _are_independent(NOISE, facts, kinds)

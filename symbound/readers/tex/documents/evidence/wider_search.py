@@ -17,7 +17,7 @@ from symbound.readers.tex.documents.evidence.conditioning import (
     under_conditions,
 )
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
-from symbound.readers.tex.documents.evidence.independence import independent_means
+from symbound.readers.tex.documents.evidence.independence import independent_means, product_laws
 from symbound.readers.tex.documents.evidence.rounds import (
     at_the_ends,
     in_every_round,
@@ -153,6 +153,18 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
             signed = _with_signs(expr, [*some, *averages, *laws], facts, kinds)
             yield Restatement(expr, signed, [r.fact for r in used], used, is_likely=bool(projected))
     yield from _written_out(claim, offered, kinds)
+
+
+def with_meanings(
+    claim: Expr, fitted: Sequence[Premise], facts: Sequence[Premise], kinds: Kinds
+) -> Iterator[Restatement]:
+    """For `check`, which presumes nothing: by what a condition, "independent" or "all" means."""
+    claim = kinds.settled(claim)
+    if laws := [*customs.towers(claim, kinds.declared), *product_laws(claim, kinds)]:
+        yield Restatement(claim, [*laws, *fitted])
+    general = [_settled(fact, kinds) for fact in facts if fact.variables and steps_on(fact.expr)]
+    for recursion, *_ in in_every_round(claim, general, facts, kinds):
+        yield Restatement(claim, [recursion, *(fact for fact in facts if not fact.variables)])
 
 
 def _written_out(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Restatement]:
