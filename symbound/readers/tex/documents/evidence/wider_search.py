@@ -158,11 +158,15 @@ def restatements(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterato
 def with_meanings(
     claim: Expr, fitted: Sequence[Premise], facts: Sequence[Premise], kinds: Kinds
 ) -> Iterator[Restatement]:
-    """For `check`, which presumes nothing: by what a condition, "independent" or "all" means."""
+    """For `check`, which presumes nothing: with what its facts mean, and their cases."""
     claim = kinds.settled(claim)
     if laws := [*customs.towers(claim, kinds.declared), *product_laws(claim, kinds)]:
         yield Restatement(claim, [*laws, *fitted])
-    general = [_settled(fact, kinds) for fact in facts if fact.variables and steps_on(fact.expr)]
+    offered = [_settled(fact, kinds) for fact in facts]
+    ranges = [fact for fact in facts if fact.ranged]
+    if (chosen := _connecting(claim, offered, [], facts)) and any(f.variables for f in facts):
+        yield Restatement(claim, [*ranges, *(fact for fact in chosen if not fact.ranged)])
+    general = [fact for fact in offered if fact.variables and steps_on(fact.expr)]
     for recursion, *_ in in_every_round(claim, general, facts, kinds):
         yield Restatement(claim, [recursion, *(fact for fact in facts if not fact.variables)])
 
@@ -235,8 +239,10 @@ def _cancels(term: Expr, fact: Expr) -> bool:
 
 
 def _gradients(terms: Sequence[Expr], facts: Sequence[Premise]) -> list[Expr]:
-    """Each `grad f(x)` that a fact speaks of, where `f(x)` is among the terms."""
+    """Each `grad f(x)` that a fact speaks of, beside `f(x)`; or beside `x` and another gradient."""
     values = {(f"grad_{head_of(e)}", *parts(e)) for e in terms if isinstance(e, tree.Apply)}
+    slopes = {head_of(e) for e in terms if head_of(e).startswith("grad_")}
+    values |= {(name, e) for name in slopes for e in terms if "star" in head_of(e)}
     spoken = (
         e
         for fact in facts

@@ -52,6 +52,7 @@ PROPERTIES = {
         rf"{_MONOTONE} \ge 0",
         r"0 \le w \le 1 \implies f(w u + (1-w) v) \le w f(u) + (1-w) f(v)",
         r"0 \le w \le 1 \implies f((1-w) u + w v) \le (1-w) f(u) + w f(v)",
+        r"0 \le w \le 1 \implies f(w u) \le w f(u) + (1-w) f(0)",
         r"f(\frac{u+v}{2}) \le \frac{f(u) + f(v)}{2}",
     ],
     "concave": [r"0 \le w \le 1 \implies f(w u + (1-w) v) \ge w f(u) + (1-w) f(v)"],
