@@ -286,7 +286,7 @@ def chords(claim: Expr, facts: Sequence[Premise]) -> list[Premise]:
     totals = (e for e in within(claim) if isinstance(e, tree.Binder) or word_of(e) == marks.MEAN)
     names = free_names(*totals)
     said = (f for f in facts if f.source.endswith((" convex", " concave")))
-    found = (f for f in said if f.source.split()[0] in names and tree.is_infix(f.expr, "=>"))
+    found = (f for f in said if f.source.split()[0] in names and len(f.variables) == 3)
     return list({fact.source: fact for fact in reversed(list(found))}.values())
 
 
