@@ -67,6 +67,15 @@ def test_it_is_proved(verdicts, marker, step):
     assert verdicts(marker, step) == ["proved"]
 
 
+def test_a_symmetric_matrix_may_refute_a_step(verdicts):
+    step = r"(x + y)^\top A (x + y) = x^\top A x + x^\top A y + y^\top A y"
+    assert verdicts(r"A \text{ is a symmetric matrix}, x, y \in \R^d", step) == ["refuted"]
+
+
+def test_a_symmetric_variable_is_no_matrix(verdicts):
+    assert verdicts(r"X \text{ is symmetric}", r"\E X = 0") == []
+
+
 def test_a_recursion_holds_only_in_its_range(verdicts):
     assert verdicts(rf"{SHRINKS} \ge 2, 0 < \mu < 1, T \ge 0, a_0 \ge 0", DECAY) == ["refuted"]
 

@@ -106,7 +106,7 @@ NEXT_CLAUSE = r"we|it|so|then|thus|hence|and|as|since|because|where|there|this|o
 UNDERSTOOD = re.compile(
     r"(\W|§\d+|\b(is|are|an?|and|for|all|every|each|any|independent|random|variables?|fixed|constants?|deterministic"
     r"|vectors?|matri(x|ces)|integers?|finite|sets?|functions?|convex|concave|strongly|smooth|lipschitz|positive"
-    r"|non-?empty|(?<=\d-)measurable)\b)*"
+    r"|non-?empty|(?<=\d-)measurable|symmetric(?= matri)|metric)\b)*"
 )
 # A proof may rest on a marker that also has these, for none of them takes anything back.
 _HARMLESS = re.compile(
