@@ -15,7 +15,7 @@ from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.kinds import NUMBER, Kinds
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
-from symbound.readers.tex.notation.wide import Tokens, WideReader
+from symbound.readers.tex.notation.reading.wide import Tokens, WideReader
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

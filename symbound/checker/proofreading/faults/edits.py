@@ -18,7 +18,7 @@ from symbound.checker.proofreading.faults.written_names import (
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import is_digit, is_plain_name
 from symbound.readers.tex.documents.rows import WrittenStep
-from symbound.readers.tex.notation.atoms import closing, outer_positions
+from symbound.readers.tex.notation.reading.atoms import closing, outer_positions
 from symbound.readers.tex.tokens import commands, group_end, spelling, text_at
 
 _REVERSED = {"<=": r"\ge", ">=": r"\le", "<": ">", ">": "<"}

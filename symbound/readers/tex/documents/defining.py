@@ -12,10 +12,10 @@ from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.rows import DEFINES, WrittenStep, cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.atoms import outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, use_of, within, word_of
+from symbound.readers.tex.notation.reading.atoms import outer_positions
+from symbound.readers.tex.notation.reading.wide import split_at
 from symbound.readers.tex.notation.said_of_names import varying_key
-from symbound.readers.tex.notation.wide import split_at
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from symbound.readers.tex.chains import rows_of
 from symbound.readers.tex.cursor import FONTS, WORDS, is_letter
-from symbound.readers.tex.notation.atoms import CLOSERS, OPENERS, closing, outer_positions
+from symbound.readers.tex.notation.reading.atoms import CLOSERS, OPENERS, closing, outer_positions
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import (
     THIN,

@@ -7,8 +7,8 @@ from functools import cached_property
 from symbound.readers.tex.documents.rows import MATRIX_ORDERS
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.reading.wide import Tokens, WideReader
 from symbound.readers.tex.notation.said_of_names import Declarations
-from symbound.readers.tex.notation.wide import Tokens, WideReader
 from symbound.support.errors import Place
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

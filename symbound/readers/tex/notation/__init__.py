@@ -1,9 +1,7 @@
 """The wider notation of real notes: functions, expectations, norms, matrices and suprema.
 
 marks        how a formula is held before it is known what its names stand for
-respelling   loose spellings, made into the usual ones
-atoms, wide  tokens to such a formula, with `bound_variables` for sums and suprema, `measures` for
-             integrals over any set, and `dots` for `a_1 + ... + a_n`
+reading      tokens to such a formula
 laws         named distributions, and conditional probabilities
 subscripts   what the subscript of a mean says is drawn
 roles        which names are functions, and which superscripts are powers

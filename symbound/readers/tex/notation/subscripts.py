@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.atoms import Tokens
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
 from symbound.readers.tex.notation.said_of_names import Declarations, varying_key
-from symbound.readers.tex.tokens import spelling
+from symbound.readers.tex.tokens import TexToken, spelling
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
@@ -33,7 +32,9 @@ def varies_with_any_draw(name: str, declared: Declarations | None = None) -> boo
     return is_said or bool(re.search("hat|bar|tilde", name))
 
 
-def for_all_noise(below: Tokens, body: Expr, enclosing: Collection[str]) -> Tokens:
+def for_all_noise(
+    below: Sequence[TexToken], body: Expr, enclosing: Collection[str]
+) -> Sequence[TexToken]:
     """`\\sigma` for `\\sigma_1, ..., \\sigma_n` or `\\sigma_i`, if the body has no others."""
     written = spelling(below)
     if not (found := _ALL_NOISE.fullmatch(written) or _SOME_NOISE.fullmatch(written)):

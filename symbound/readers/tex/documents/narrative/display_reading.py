@@ -35,11 +35,11 @@ from symbound.readers.tex.macros import Macros
 from symbound.readers.tex.notation.kinds import shows_a_matrix
 from symbound.readers.tex.notation.marks import is_dual_norm, use_of, within
 from symbound.readers.tex.notation.own_meanings import with_own_meanings
-from symbound.readers.tex.notation.respelling import has_only_dots
+from symbound.readers.tex.notation.reading.respelling import has_only_dots
+from symbound.readers.tex.notation.reading.wide import Tokens
 from symbound.readers.tex.notation.roles import with_roles
 from symbound.readers.tex.notation.said_of_names import CAPITALS
 from symbound.readers.tex.notation.superscripts import with_iterates
-from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

@@ -7,7 +7,7 @@ from contextlib import suppress
 from symbound.readers.tex.documents.rows import DEFINES, cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.notation.marks import free_names
-from symbound.readers.tex.notation.wide import Tokens
+from symbound.readers.tex.notation.reading.wide import Tokens
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError

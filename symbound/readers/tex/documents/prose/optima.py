@@ -8,11 +8,11 @@ from dataclasses import replace
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
 from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.atoms import closing, split_at
 from symbound.readers.tex.notation.marks import head_of, parts
+from symbound.readers.tex.notation.reading.atoms import closing, split_at
+from symbound.readers.tex.notation.reading.wide import Tokens
 from symbound.readers.tex.notation.roles import iterates_beside
 from symbound.readers.tex.notation.said_of_names import PROBLEM, Declarations
-from symbound.readers.tex.notation.wide import Tokens
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

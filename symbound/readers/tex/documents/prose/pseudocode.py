@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from symbound.readers.tex.documents.rows import DEFINES, cleaned
 from symbound.readers.tex.documents.stated_facts import read_wide
 from symbound.readers.tex.notation.marks import bound_names, free_names, head_of, parts, within
+from symbound.readers.tex.notation.reading.wide import Tokens, split_at
 from symbound.readers.tex.notation.superscripts import as_iterate
-from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

@@ -6,8 +6,8 @@ from functools import partial
 
 from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.rows import DEFINES, cleaned
-from symbound.readers.tex.notation.atoms import DOTS, outer_positions
-from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.notation.reading.atoms import DOTS, outer_positions
+from symbound.readers.tex.notation.reading.wide import Tokens, split_at
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, scan, spelling
 from symbound.support.errors import InputError

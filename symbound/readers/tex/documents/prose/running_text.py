@@ -17,7 +17,7 @@ from symbound.readers.tex.documents.prose.pseudocode import (
 from symbound.readers.tex.documents.prose.quantities import STATING, with_formulas
 from symbound.readers.tex.documents.rows import DOLLAR
 from symbound.readers.tex.macros import Macros
-from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.notation.reading.wide import Tokens, split_at
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, commands, group_end, simplify, spelling
 from symbound.support.errors import InputError

@@ -3,9 +3,9 @@
 from itertools import pairwise, takewhile
 
 from symbound.readers.tex.documents.stated_facts import read_wide
-from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.marks import free_names, parts
-from symbound.readers.tex.notation.wide import Tokens, split_at
+from symbound.readers.tex.notation.reading.atoms import DOTS, outer_positions
+from symbound.readers.tex.notation.reading.wide import Tokens, split_at
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError

@@ -4,5 +4,6 @@ sorted_names    each name as a variable, with all that it may silently depend on
 expectations    means and probabilities
 matrix_algebra  products, inverses and roots of matrices
 limit_rules     the limit of an explicit formula
-translation     statements, sets and values, which builds on those four
+propositions    relations and sets
+translation     values and whole formulas, which builds on those five
 """

@@ -15,8 +15,8 @@ from symbound.readers.tex.notation.kinds import (
     Kinds,
 )
 from symbound.readers.tex.notation.marks import head_of, parts, within, word_of
-from symbound.readers.tex.notation.measures import MEASURE
 from symbound.readers.tex.notation.randomness import ADAPTED, is_given_variables, outside_means
+from symbound.readers.tex.notation.reading.measures import MEASURE
 from symbound.readers.tex.notation.said_of_names import MAYBE_FITTED, UNCLEAR, measurable
 from symbound.readers.tex.notation.subscripts import GHOST, SAMPLE, sources
 from symbound.readers.tex.notation.translating.matrix_algebra import Shaped, each_entry

@@ -29,10 +29,10 @@ from symbound.readers.tex.documents.stated_facts import (
     semidefinite,
 )
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.atoms import DOTS, outer_positions
 from symbound.readers.tex.notation.marks import free_names, head_of, parts, word_of
+from symbound.readers.tex.notation.reading.atoms import DOTS, outer_positions
+from symbound.readers.tex.notation.reading.wide import Tokens, split_at
 from symbound.readers.tex.notation.superscripts import with_iterates
-from symbound.readers.tex.notation.wide import Tokens, split_at
 from symbound.readers.tex.relations import share_bounds
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError

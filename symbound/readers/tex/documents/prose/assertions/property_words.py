@@ -25,7 +25,7 @@ from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_w
 from symbound.readers.tex.documents.word_meanings import filled_in
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts
-from symbound.readers.tex.notation.wide import Tokens
+from symbound.readers.tex.notation.reading.wide import Tokens
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

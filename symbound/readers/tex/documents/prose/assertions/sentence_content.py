@@ -9,8 +9,8 @@ from symbound.readers.tex.documents.prose.adjectives import UNDERSTOOD, is_harml
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import head_of
+from symbound.readers.tex.notation.reading.wide import Tokens
 from symbound.readers.tex.notation.said_of_names import Declarations
-from symbound.readers.tex.notation.wide import Tokens
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr

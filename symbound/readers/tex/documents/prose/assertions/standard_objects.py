@@ -10,10 +10,10 @@ from symbound.readers.tex.documents.prose.optima import SUBGRADIENT
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
 from symbound.readers.tex.documents.word_meanings import filled_in
-from symbound.readers.tex.notation.atoms import closing
 from symbound.readers.tex.notation.marks import SPACE, family, free_names, head_of, mark
+from symbound.readers.tex.notation.reading.atoms import closing
+from symbound.readers.tex.notation.reading.wide import Tokens, WideReader, split_at
 from symbound.readers.tex.notation.superscripts import as_iterate
-from symbound.readers.tex.notation.wide import Tokens, WideReader, split_at
 from symbound.readers.tex.tokens import spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree

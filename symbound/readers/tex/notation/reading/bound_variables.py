@@ -11,15 +11,16 @@ from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import ambiguous, is_plain_name
 from symbound.readers.tex.expressions import multiplied
-from symbound.readers.tex.notation import dots, marks
-from symbound.readers.tex.notation.atoms import (
+from symbound.readers.tex.notation import marks
+from symbound.readers.tex.notation.marks import free_names, mark
+from symbound.readers.tex.notation.reading import dots
+from symbound.readers.tex.notation.reading.atoms import (
     DOTS,
     AtomReader,
     Tokens,
     closing,
     split_at,
 )
-from symbound.readers.tex.notation.marks import free_names, mark
 from symbound.readers.tex.notation.roles import CAPITAL
 from symbound.readers.tex.tokens import TexToken, spelling
 from symbound.support.errors import InputError

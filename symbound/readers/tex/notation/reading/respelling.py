@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from symbound.readers.tex.brackets import BRACKETS
 from symbound.readers.tex.commands import LARGE_OPERATORS
 from symbound.readers.tex.cursor import WORDS, is_digit, is_letter, is_plain_name
-from symbound.readers.tex.notation.atoms import DOTS, Tokens, closing, split_at
+from symbound.readers.tex.notation.reading.atoms import DOTS, Tokens, closing, split_at
 from symbound.readers.tex.relations import RELATIONS
 from symbound.readers.tex.tokens import TexToken, commands, spelling, text_at
 

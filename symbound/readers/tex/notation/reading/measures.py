@@ -12,14 +12,14 @@ from symbound.readers.tex.cursor import is_plain_name
 from symbound.readers.tex.differentials import INTEGRAL_SIGN
 from symbound.readers.tex.expressions import BARE_FUNCTIONS
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.atoms import (
+from symbound.readers.tex.notation.marks import family, free_names, parts, within, word_of
+from symbound.readers.tex.notation.reading.atoms import (
     FONT,
     AtomReader,
     Tokens,
     closing,
     outer_positions,
 )
-from symbound.readers.tex.notation.marks import family, free_names, parts, within, word_of
 from symbound.readers.tex.tokens import group_end, spelling
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
