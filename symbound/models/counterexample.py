@@ -279,7 +279,8 @@ def conclude(
     """
     lengths = [n for x, n in model.values.items() if x.sort is INT and problem.has_sequences]
     is_long = any(n > 6 for n in (*lengths, *model.sizes.values()))
-    work = _FINAL_WORK if is_least else _FIRST_WORK // (10 if is_long else 1)
+    short = _FIRST_WORK * (3 if problem.has_curves else 1)  # a proof goes through each piece
+    work = _FINAL_WORK if is_least else short // (10 if is_long else 1)
     spent, first = evaluator.budget.spent, rigorously(problem, evaluator, model, work)
     is_costly = is_least and evaluator.budget.spent - spent > _FIRST_WORK // 4
     may_shrink_to_fit = first.result is Finding.TOO_LARGE or (
@@ -297,7 +298,7 @@ def conclude(
     must_be_long = problem.is_large or any(
         (problem.limits[x].low or 0) > 8 for x in problem.scalars
     )
-    work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else _FIRST_WORK
+    work = _FINAL_WORK if index >= _EARLY or must_be_long or not problem.scalars else short
     # If an assumption stays open, shrinking seldom helps, and a ladder finds the short ones.
     effort = _SHRINKING_WORK // (4 if first.result is Finding.UNDECIDED else 1)
     for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):

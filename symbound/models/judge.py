@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from symbound.kernel import symbols as s
+from symbound.kernel.sorts import REAL, function
 from symbound.kernel.terms import Num, Term, Var
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.continuous import BOXES
@@ -150,7 +151,8 @@ def rigorously(problem: SearchSpace, evaluator: Evaluator, model: Model, work: i
     """
     evaluator.searching, evaluator.work = False, work
     judgements: list[Judgement] = []
-    uses_blank = problem.has_sequences or any(x.sort.args for x in problem.variables)
+    curves = {x for x in problem.drawn if x.sort is function(REAL, REAL)}
+    uses_blank = problem.has_sequences or any(x.sort.args for x in {*problem.variables} - curves)
     uses_blank = uses_blank or any(
         ranging.mentions(term, s.BLANK, s.ITERATE) for term in problem.terms
     )

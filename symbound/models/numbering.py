@@ -82,8 +82,14 @@ class Trials:
             return strategies.ascend()
 
         def draw() -> Start:
-            judgement = self._draw(index, pick)
+            spent, judgement = self.budget.spent, self._draw(index, pick)
             assert self._generator is not None
+            if (
+                judgement.result is Finding.HELD
+                and self.problem.points
+                and not self.problem.is_large
+            ):
+                judgement = strategies.scatter(self._generator, (self.budget.spent - spent) / 2)
             return judgement, self._generator
 
         start = draw()

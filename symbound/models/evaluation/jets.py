@@ -99,8 +99,12 @@ def _one_sided(context: Environment, f: Body, x: Number, side: int) -> tuple[Num
     return value, side * slope
 
 
-def slope_at(context: Environment, f: Body, x: Number) -> Number:
-    return _one_sided(context, f, x, -1)[1]
+def one_sided_slopes(context: Environment, f: Body, x: Number) -> tuple[Number, Number]:
+    """From the left, and from the right."""
+    try:
+        return _one_sided(context, f, x, -1)[1], _one_sided(context, f, x, 1)[1]
+    except Unvectorised:
+        raise Unknown(_UNCLEAR) from None
 
 
 def has_derivative(context: Environment, f: Body, x: Number, slope: Number) -> Value:

@@ -8,6 +8,7 @@ settles Lipschitz and convexity conditions on piecewise polynomials, and bounded
 
 from collections.abc import Callable
 from contextlib import suppress
+from operator import add, eq, ge, gt, sub
 from typing import Any
 
 import z3
@@ -35,9 +36,14 @@ _FEW_ENTRIES, _FEW_SEQUENCES = 5, 128  # up to either, trying every one is quick
 _RLIMIT = 200_000
 _MOST_WORK = 1_500_000
 _HIGHEST_DEGREE = 6  # Z3 does not keep to its limits on harder polynomials
+_STEPS_PER_WORK = 20
 _SOLVER_WORK = 150  # what one call of Z3 costs, in loop iterations
 
 Reader = Callable[[Any], Value]  # from a Z3 model to the value that an open one took
+
+
+def _subtracted_from(x: Any, y: Any) -> Any:
+    return y - x
 
 
 class Open(Lifted):
@@ -61,10 +67,13 @@ class Open(Lifted):
             raise Unknown("a quantified formula has an irrational part")
         return z3.RealVal(str(x))
 
-    def __add__(self, other: Number) -> "Open":
-        if (key := (other,) if type(other) in EXACT else id(other)) not in self._sums:
-            self._sums[key] = other, self._sum(self.expression + self._of(other), other)
+    def _kept(self, join: Callable[[Any, Any], Any], other: Number) -> "Open":
+        if (key := (join, (other,) if type(other) in EXACT else id(other))) not in self._sums:
+            self._sums[key] = other, self._sum(join(self.expression, self._of(other)), other)
         return self._sums[key][1]
+
+    def __add__(self, other: Number) -> "Open":
+        return self._kept(add, other)
 
     def __mul__(self, other: Number) -> "Open":
         degree = self.degree + (other.degree if isinstance(other, Open) else 0)
@@ -73,10 +82,10 @@ class Open(Lifted):
         return Open(self.context, self.expression * self._of(other), degree)
 
     def __sub__(self, other: Number) -> "Open":
-        return self._sum(self.expression - self._of(other), other)
+        return self._kept(sub, other)
 
     def __rsub__(self, other: Number) -> "Open":
-        return self._sum(self._of(other) - self.expression, other)
+        return self._kept(_subtracted_from, other)
 
     def __neg__(self) -> "Open":
         return self._sum(-self.expression)
@@ -85,14 +94,16 @@ class Open(Lifted):
         raise Unknown("a quantified formula has a part that is known only roughly")
 
     def positive(self, strict: bool) -> Truth:
-        x = self.expression
-        return certain(self.context.explorer.decide(x > 0 if strict else x >= 0))
+        return certain(self.context.explorer.compare(self, gt if strict else ge))
 
     def is_zero(self) -> Truth:
-        return certain(self.context.explorer.decide(self.expression == 0))
+        return certain(self.context.explorer.compare(self, eq))
 
     def larger(self, other: Number) -> Number:
+        if self.context.explorer.root.splits:
+            return self if (self - other).positive(False) is TRUE else other
         x, y = self.expression, self._of(other)
+        self.context.explorer.root.has_cases = True
         return self._sum(z3.If(x >= y, x, y), other)
 
     def inverse(self) -> Number:
@@ -164,32 +175,57 @@ class OpenAtom:
         return int(min(max(_read_number(model, z3.ToReal(self.variable)), 0), self.size - 1))
 
 
-def _new_solver() -> Any:
-    solver = z3.SimpleSolver()
-    solver.set(rlimit=_RLIMIT, timeout=500, ctrl_c=False)
+def _limited(solver: Any, rlimit: int) -> Any:
+    solver.set(rlimit=rlimit, timeout=500, ctrl_c=False)
     return solver
+
+
+def _steps_of(solver: Any) -> int:
+    """Those that Z3 has counted so far, for all its solvers."""
+    return int(getattr(solver.statistics(), "rlimit_count", 0))
 
 
 class Explorer:
     """Runs one body once for each branch, replaying the choices that lead to it."""
 
-    def __init__(self, context: Environment) -> None:
-        self.context = context
+    def __init__(self, context: Environment, splits: bool) -> None:
+        """If it `splits`, each maximum makes two branches. Z3 then gets more, easier questions."""
+        self.context, self.splits = context, splits
         self.outer: Explorer | None = context.explorer
+        self.root: Explorer = self.outer.root if self.outer else self
+        self.is_curved = self.has_cases = self.was_stuck = False
         self.depth: int = self.outer.depth + 1 if self.outer else 0
-        self.solver: Any = self.outer.solver if self.outer else _new_solver()
+        self.solver: Any = self.outer.solver if self.outer else _limited(z3.SimpleSolver(), _RLIMIT)
         self.pending: list[list[tuple[Any, int]]] = [[]]
         self.path: list[tuple[Any, int]] = []  # each question, and the answer taken
         self.position = self.names = 0
         self.hints: list[Any] = []  # models in which an inner quantifier failed on this branch
+        self._signs: dict[object, tuple[Open, bool]] = {}  # those that this branch has settled
 
-    def _satisfiable(self, *more: Any) -> bool:
+    def _satisfied(self, *more: Any) -> Any:
+        """A solver that has a model, or None if there is none."""
         self.context.spend(_SOLVER_WORK)
-        answer = self.solver.check(*more)
+        root, solver = self.root, self.solver
+        if (answer := z3.unknown if root.is_curved else solver.check(*more)) == z3.unknown:
+            # Cylindrical decomposition is slower to start, and far better on curved pieces.
+            self.context.spend(_SOLVER_WORK if root.is_curved else _RLIMIT // 8)
+            root.is_curved = True
+            solver = _limited(z3.Tactic("qfnra-nlsat").solver(), 5 * _RLIMIT)
+            solver.add(*self.solver.assertions(), *more)
+            before, answer = _steps_of(solver), solver.check()
+            self.context.spend(max(0, _steps_of(solver) - before) // _STEPS_PER_WORK)
         if answer == z3.unknown:
-            self.context.spend(_RLIMIT // 4)
+            self.context.spend(_RLIMIT // 8)
+            root.was_stuck = True
             raise Unknown("a quantified formula is too hard to decide")
-        return bool(answer == z3.sat)
+        return solver if answer == z3.sat else None
+
+    def compare(self, x: Open, relation: Callable[[Any, int], Any]) -> bool:
+        """Decide how x lies to 0, unless this branch has done so."""
+        if (key := (id(x), relation)) not in self._signs:
+            is_identity = relation is eq and z3.simplify(x.expression, som=True).eq(z3.RealVal(0))
+            self._signs[key] = x, is_identity or self.decide(relation(x.expression, 0))
+        return self._signs[key][1]
 
     def _choose(self, question: Any, answers: Callable[[], list[int]]) -> int:
         if self.position == len(self.path):
@@ -206,9 +242,9 @@ class Explorer:
 
     def decide(self, condition: Any) -> bool:
         def answers() -> list[int]:
-            if not self._satisfiable(condition):
+            if self._satisfied(condition) is None:
                 return [0]
-            return [1, 0] if self._satisfiable(z3.Not(condition)) else [1]
+            return [1] if self._satisfied(z3.Not(condition)) is None else [1, 0]
 
         holds = bool(self._choose(condition, answers))
         self.solver.add(condition if holds else z3.Not(condition))
@@ -265,13 +301,14 @@ class Explorer:
             self.context.spend(20)
             self.path = self.pending.pop()
             self.position, self.names, self.hints = 0, 0, []
+            self._signs = dict(self.outer._signs) if self.outer else {}
             self.solver.push()
             try:
                 value, read = self.open(sort)
                 with suppress(Undefined):
                     if body(value) is TRUE:
                         continue
-                models = [self.solver.model()] if self._satisfiable() else []
+                models = [] if (solver := self._satisfied()) is None else [solver.model()]
                 models = self.hints[-1:] + models
                 if self.outer is not None:
                     self.outer.hints += models[:1]
@@ -291,15 +328,19 @@ def _read_number(model: Any, x: Any) -> Number:
     return top if bottom == 1 else fmpq(top, bottom)
 
 
-def explore(context: Environment, sort: Sort, body: Body) -> tuple[bool, list[Value]]:
+def explore(
+    context: Environment, sort: Sort, body: Body, splits: bool = False
+) -> tuple[bool, list[Value]]:
     """Whether `body` is certainly true on the whole sort; if not, perhaps a value to try."""
-    explorer = context.explorer = Explorer(context)
+    explorer = context.explorer = Explorer(context, splits)
     try:  # a quarter of the work is kept for sampling
         with context.budget.limited(min(_MOST_WORK, context.budget.work * 3 // 4)):
-            return explorer.explore(sort, body)
+            found = explorer.explore(sort, body)
     except Unknown as error:
         if isinstance(error, Exhausted) and context.budget.is_late():
             raise
-        return False, []
+        found = False, []
     finally:
         context.explorer = explorer.outer
+    may_retry = explorer.has_cases and explorer.was_stuck and not found[0]
+    return explore(context, sort, body, True) if may_retry else found

@@ -122,6 +122,8 @@ class Limits:
     excluded: list[Number] = field(default_factory=list)
     choices: list[Number] = field(default_factory=list)  # if it must be one of these
     is_continuous: bool = False  # of a function, which is then best drawn without jumps
+    derivatives: int = 0  # that it is said to have everywhere
+    dimension: Var | None = None  # of the vectors that it takes
 
     def narrow(self, other: "Limits") -> None:
         self.low = max((x for x in (self.low, other.low) if x is not None), default=None)

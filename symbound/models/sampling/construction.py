@@ -13,16 +13,18 @@ from itertools import accumulate
 from flint import fmpq, fmpq_mat
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, Sort, function, seq_of, set_of
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, function, seq_of, set_of
 from symbound.kernel.terms import Term, Var, lam, num, substitute, subterms, var
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.inspection import ranging
+from symbound.models.evaluation.jets import one_sided_slopes
 from symbound.models.evaluation.loops.quadratic_forms import as_quadratic, unit_vector
 from symbound.models.evaluation.values import (
     Closure,
     Described,
     Discrete,
+    LazySeq,
     Lookup,
     Seq,
     Sparse,
@@ -41,6 +43,7 @@ from symbound.numeric.truth import LIKELY, TRUE, Unknown, Value, attempt
 from symbound.terms.shapes import is_call, is_numeric
 
 _MOST_CANDIDATES, _MOST_UNKNOWNS, _MOST_BITS, _NEWTON_STEPS = 16, 40, 200, 3
+_STARTS = 8
 _STEP, _MOST_COORDINATES, _MOST_LEAVES, _COARSE = fmpq(1, 1024), 6, 81, 20
 
 
@@ -50,6 +53,7 @@ class Recipe:
 
     With a `condition`, it is instead some member of `value` that makes that true.
     With `samples`, the entry is a function of them.
+    With a `curve`, it is a subgradient of that at `value`.
     """
 
     table: Var
@@ -58,6 +62,7 @@ class Recipe:
     value: Term
     condition: Term | None = None
     samples: tuple[Var, ...] = ()
+    curve: Term | None = None
 
     @property
     def inputs(self) -> frozenset[Var]:
@@ -139,12 +144,36 @@ def _choices(clauses: list[AssumedClause], drawn: list[Var]) -> Iterator[Recipe]
                     yield replace(recipe, condition=clause.at(keys))
 
 
+def _tangent(clause: AssumedClause, drawn: list[Var]) -> Recipe | None:
+    """From `has_deriv(f, p, entry)`, or `forall v: f(p) + ... entry ... <= f(v)`."""
+    body, v = clause.body, clause.variables[-1] if clause.variables else None
+    if is_call(body, s.HAS_DERIV):
+        curve, point, entry = body.args
+    elif v and v.sort in (REAL, VEC) and is_call(body, s.LE) and not clause.guards:
+        below, curve = set(subterms(body.args[0])), lam(v, body.args[1])
+        alike = [t for t in below if t.sort is v.sort and not t.loose and v not in t.free]
+        points = [t for t in alike if v in body.args[1].free and curve(t) in below]
+        known = curve.free.union(*(t.free for t in points))
+        entries = [t for t in alike if entry_of(t)[0] in {*drawn} - known]
+        if not len(points) == 1 == len(entries):
+            return None
+        point, entry = points[0], entries[0]
+        clause = replace(clause, variables=clause.variables[:-1], ranges=clause.ranges[:-1])
+    else:
+        return None
+    recipe = _recipe(clause, entry, point, drawn)
+    is_table = recipe and not recipe.samples and (recipe.keys or entry.sort is VEC)
+    return replace(recipe, curve=curve) if recipe and is_table else None
+
+
 def recipes_of(clauses: list[AssumedClause], drawn: list[Var]) -> list[Recipe]:
     recipes, others = [], []
     for clause in clauses:
         sides = clause.body.args if is_call(clause.body, s.EQ) else ()
         found = (_recipe(clause, a, b, drawn) for a, b in zip(sides, sides[::-1], strict=True))
-        if recipe := next((r for r in found if r and (r.keys or r.samples)), None):
+        if recipe := next(
+            (r for r in found if r and (r.keys or r.samples)), _tangent(clause, drawn)
+        ):
             recipes.append(recipe)
         others += [] if recipe else [clause]
     chosen = {recipe.table: recipe for recipe in reversed(list(_choices(others, drawn)))}
@@ -250,13 +279,35 @@ class Constructor:
             entries[key] = Closure(s.lambdas(recipe.samples, recipe.value), given, context.run)
             return
         value = context.of(recipe.value, given)
-        if recipe.condition is None:
+        if recipe.curve is not None:
+            entries[key] = self._subgradient(recipe, given, value, entries[key])
+        elif recipe.condition is None:
             entries[key] = rebuilt(context, recipe.value.sort, value, total=True)
         elif not isinstance(value, Described) and (members := sets.sample(context, value)):
             if not recipe.samples:
                 self._choose(recipe, given, entries, key, value)
             elif len(members) <= _MOST_CANDIDATES and not recipe.keys:
                 entries[key] = self._by_formula(recipe, entries[key], list(members))
+
+    def _subgradient(self, recipe: Recipe, given: Bindings, point: Value, old: Value) -> Value:
+        """At a kink it is nearest to the old one, or midway if several entries have a choice."""
+        assert recipe.curve is not None
+        context, f = self.context, self.context.of(recipe.curve, given)
+        if recipe.value.sort is REAL:
+            return _between(old, *one_sided_slopes(context, f, point))
+
+        def along(i: int, t: Number) -> Value:
+            return f(LazySeq(lambda j: t if j == i else point.at(j)))
+
+        sizes = [x for x in recipe.clause.body.free - recipe.curve.free - {*given} if x.sort is INT]
+        size = min((context.values[x] for x in sizes), default=self.drawer.length)
+        context.budget.afford(size)
+        sides = {
+            i: one_sided_slopes(context, partial(along, i), point.at(i)) for i in range(1, size + 1)
+        }
+        if sum(left != right for left, right in sides.values()) > 1:
+            return Seq({i: sum(ends) * fmpq(1, 2) for i, ends in sides.items()}, 0)
+        return Seq({i: _between(old.at(i), *ends) for i, ends in sides.items()}, 0)
 
     def _choose(
         self,
@@ -290,6 +341,12 @@ class Constructor:
             term, names = _chooser(recipe, len(members), False)
         parameters = dict(zip(names, [*members, favourite], strict=False))
         return Closure(term, parameters, self.context.run)
+
+
+def _between(x: Number, low: Number, high: Number) -> Number:
+    if not all(type(each) in EXACT for each in (x, low, high)):
+        raise Unknown("a value is known only roughly")
+    return max(low, min(x, high))
 
 
 def numbers_in(
@@ -379,6 +436,10 @@ def _descend(context: Evaluator, optimum: Optimum) -> None:
 
     best = [a for k, a in enumerate(start) if k not in kept]
     with attempt():
+        if [x.sort for x in unknowns] == [REAL]:  # it may have several valleys
+            starts = [*best, *context.probes(REAL, _STARTS)]
+            allowed = [(c, k) for k, a in enumerate(starts) if (c := cost([a])) is not None]
+            best = [starts[min(allowed, default=(0, 0))[1]]]
         if len(best) <= _MOST_COORDINATES and all(type(a) in EXACT for a in best):
             best = (whole_minimiser if is_whole else minimiser)(cost, best)
     with attempt():

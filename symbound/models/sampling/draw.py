@@ -16,7 +16,7 @@ from symbound.models.evaluation.values import Closure, Discrete, Listed, Lookup,
 from symbound.models.sampling import structures
 from symbound.models.sampling.assumed_clauses import Limits
 from symbound.models.sampling.places import rounded
-from symbound.models.sampling.random_functions import FormulaBuilder
+from symbound.models.sampling.random_functions import FormulaBuilder, SplineBuilder
 from symbound.numeric.rigorous import Number, rational
 from symbound.numeric.truth import FALSE, TRUE, Value
 
@@ -55,6 +55,7 @@ class Drawer:
     variables: Sequence[Var] = ()  # and those too: a learner may minimise the statement's loss
     # The types whose atoms are the outcomes of some coins, each with its parities to come.
     parities: dict[Sort, Iterator[structures.Bits]] = field(default_factory=dict)
+    spiked: set[Sort] = field(default_factory=set)  # types whose first atom is the usual outcome
     curves: bool = False  # whether a function of a number is chosen for how it behaves far out
     horizon: int | None = None  # how much of a sequence a function may look at, if not all
     limits: Limits | None = None  # on the entries of the variable that is being drawn
@@ -169,6 +170,8 @@ class Drawer:
 
     def _function(self, sort: Sort, extents: Extents) -> Value:
         domain, result = sort.args
+        if spline := self._spline(sort):
+            return spline
         keys = self.context.keys(domain)
         is_curve = self.curves and domain in (INT, REAL) and result is REAL
         is_continuous = bool(self.limits and self.limits.is_continuous)
@@ -183,10 +186,14 @@ class Drawer:
         if domain is INT and not is_curve and self.random.random() < share:
             return self._process(result, extents)
         if keys is None:
-            builder = FormulaBuilder(self, self.length, self.horizon)
+            builder = FormulaBuilder(self, self.dimension(self.limits), self.horizon)
             builder.is_continuous = is_continuous
             term, scale = builder.curve(domain) if is_curve else builder.formula(sort)
             return Closure(term, builder.parameters, self.context.run, scale, self)
+        if domain in self.spiked and result is REAL and self.random.random() < 0.8:
+            ends = self.ends()
+            middle = (ends[0] + ends[1]) * _HALF
+            return Lookup({z: ends[z % 2] if z else middle for z in keys}, middle, self)
         if domain in self.parities and result is REAL and self.random.random() < 0.9:
             ends = self.ends()
             bits = zip(keys, next(self.parities[domain]), strict=False)
@@ -202,6 +209,19 @@ class Drawer:
         if result is REAL and len(keys) > 1 and len(set(entries.values())) == 1:
             entries = entries if self.random.random() < 0.3 else self._unlike(keys)
         return Lookup(entries, self.value(result, extents[1:]), self)
+
+    def dimension(self, limits: Limits | None) -> int:
+        """How many entries of a vector a function with these limits is to read."""
+        size = self.context.values.get(limits.dimension) if limits and limits.dimension else None
+        return size if type(size) is int and 0 < size <= _LARGEST_CUBE else self.length
+
+    def _spline(self, sort: Sort) -> Closure | None:
+        limits, share = self.limits, 0.3 if self.curves or not self.is_bold else 0.75
+        if not (limits and limits.is_continuous and self.random.random() < share):
+            return None
+        builder = SplineBuilder(self, self.dimension(limits), None)
+        found = builder.spline(sort, limits.derivatives)
+        return found and Closure(found[0], builder.parameters, self.context.run, found[1], self)
 
     def _game(self, step: Sort, kind: type[FormulaBuilder]) -> Closure:
         builder = kind(self, self.length, None)
@@ -266,6 +286,8 @@ class Drawer:
             rows = structures.set_system(pick, len(points), _LARGEST_CUBE, None)
             self.context.spend(len(rows))
             return Listed([Listed(list(compress(points, row))) for row in rows], owner=self)
+        if sort.is_function and (labellings := self._labellings(*sort.args)):
+            return Listed(labellings, owner=self)
         if space is not None:
             density = pick.choice((1, 1, 0.7, 0.4 if len(space) < 8 else 1))
             return Listed([x for x in space if pick.random() < density], owner=self)
@@ -275,6 +297,20 @@ class Drawer:
         size = pick.choice((1, 2, 2, 3, pick.randint(1, self.largest_set), self.largest_set))
         return Listed([self.value(sort) for _ in range(size)], owner=self)
 
+    def _labellings(self, domain: Sort, result: Sort) -> list[Value]:
+        """A class with several labels, which are atoms, or integers up to one of the model's."""
+        keys, labels, pick = self.context.keys(domain), self.context.keys(result), self.random
+        if not (keys and (labels or result is INT) and self.ventures(0.5)):
+            return []
+        if not labels:
+            count = pick.choice([n for n in self.context.own_values(INT) if 1 < n <= 8] or [3])
+            labels = list(range(pick.random() < 0.8, count + 1))
+        if len(labels) ** len(keys) > _LARGEST_CUBE:
+            return []
+        rows = structures.labellings(pick, len(keys), labels)
+        self.context.spend(len(rows) * len(keys))
+        return [Lookup(dict(zip(keys, row, strict=True)), row[0], self) for row in rows]
+
     def _distribution(self, sort: Sort) -> Discrete:
         pick = self.random
         points = self.context.keys(sort)
@@ -282,6 +318,9 @@ class Drawer:
         if points and sort in self.parities and pick.random() < 0.8:
             odds = structures.coin_weights(pick, len(points).bit_length() - 1)
             return Discrete.normalised(zip(points, odds, strict=False))
+        if points and sort in self.spiked:
+            usual = pick.choice((18, 98, 198, 998))
+            return Discrete.normalised((z, 1 if z else usual) for z in points)
         sizes = [n for n in self.context.own_values(INT) if 1 < n <= 16] if sort is INT else []
         if sizes and pick.random() < 0.4:
             points = list(range(1, pick.choice(sizes) + 1))

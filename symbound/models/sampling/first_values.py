@@ -97,7 +97,7 @@ class VariableDrawer:
                 evaluator.spaces = {}
 
     def _toss_coins(self) -> None:
-        """Sometimes the atoms of a sample space are the outcomes of a few coins."""
+        """Sometimes the atoms of a sample space are the outcomes of a few coins, or mostly one."""
         evaluator, pick = self.evaluator, self.random
         is_short = self.drawer.length <= (3 if self.problem.has_sequences else 15)
         is_free = self.scale not in (TWO_POINT, SPARE)
@@ -108,6 +108,10 @@ class VariableDrawer:
                 self.drawer.parities[sort] = structures.parities(pick, coins)
                 if pick.random() < 0.6:
                     self.drawer.palette = pick.choice(([0, 1], [-1, 1], [-1, 1]))
+            elif self.drawer.ventures(0.04 if self.problem.has_sequences else 0.2):
+                evaluator.sizes[sort], evaluator.spaces = 3, {}
+                self.drawer.spiked.add(sort)
+                self.drawer.palette = pick.choice((self.drawer.palette, [-1, 1], [-1, 1]))
 
     def _integer(self, x: Var, is_first: bool) -> int:
         pick, limits = self.random, self.problem.limits[x]

@@ -18,7 +18,7 @@ from symbound.models.evaluation.environment import subsets
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import outcomes
 from symbound.models.evaluation.inspection import ranging, recognition
-from symbound.models.evaluation.jets import slope_at
+from symbound.models.evaluation.jets import one_sided_slopes
 from symbound.models.evaluation.loops.forall_exists import points_for
 from symbound.models.evaluation.loops.quadratic_forms import as_quadratic
 from symbound.models.evaluation.quantifiers import longest_range, sample_size, spread
@@ -113,7 +113,7 @@ class Fitter(CurveFitter):
         if symbol is s.SUBSET:
             return self._nest(*args)
         if symbol is s.HAS_DERIV and (slot := self._slot(args[2])):
-            slot.write(slope_at(self.context, *map(self.context.of, args[:2])))
+            slot.write(one_sided_slopes(self.context, *map(self.context.of, args[:2]))[0])
         return None
 
     def _connective(self, formula: Term, wanted: bool) -> None:

@@ -37,6 +37,7 @@ from symbound.terms.shapes import is_call
 
 _PASSES, _REDRAWS = 4, 8
 _FAR, _ROOM = 10**4, fmpq(1, 25)
+_NEAR_THE_KNOTS = [[fmpq(k, unit) for k in range(-12, 13)] for unit in (2, 4, 4, 10)]
 _FROM_A_START = (s.SUMMABLE, s.INTEGRABLE_FROM, s.INTEGRABLE_ON)  # which has no edge worth finding
 
 
@@ -118,6 +119,23 @@ class Generator(VariableDrawer):
         self._fit([part for part in self.problem.parts if x in part.free], {x}, passes=1)
         self._reapply_fixed()
 
+    def move_points(self) -> bool:
+        """Draw the problem's `points` again, near where formulas bend. Whether they may do."""
+        problem, pick, values = self.problem, self.random, self.evaluator.values
+        moved = {x for x in problem.points if pick.random() < 0.8}
+        self.drawer.palette = pick.choice(_NEAR_THE_KNOTS)
+        for x in filter(moved.__contains__, problem.points):
+            is_near = x.sort is REAL and pick.random() < 0.7
+            if is_near and problem.limits[x].admit(near := pick.choice(self.drawer.palette)):
+                values[x] = near
+            else:
+                self._redraw(x)
+        self.construct(moved)
+        read = [c.term for c in problem.clauses if c.term.free & (moved | problem.built)]
+        is_met = self._fit([term for term in read if not costs.sampled_depth(term)], moved, 1)
+        self._reapply_fixed()
+        return is_met
+
     def flip(self, x: Var) -> None:
         """Move x just so far that one of the claim's conditions changes, at one outcome."""
         evaluator, switch = self.evaluator, self.random.choice(self.problem.switches[x])
@@ -163,7 +181,7 @@ class Generator(VariableDrawer):
         for g, f in self.slopes.items():
             if changed & {f, g} and isinstance(values[f], Closure):
                 with attempt():
-                    values[g], changed = gradient(values[f], self.drawer.length), changed | {g}
+                    values[g], changed = self._gradient(f), changed | {g}
         for x in self.problem.drawn:  # kept values are found by identity, so it must be a new one
             if isinstance(values[x], Closure) and values[x].term.free & changed:
                 values[x] = replace(values[x])
@@ -262,8 +280,8 @@ class Generator(VariableDrawer):
 
     def _differentiate(self, part: Term, movable: set[Var]) -> bool:
         """Meet `part` by making a variable the gradient of a function, if that does it."""
-        values, pick = self.evaluator.values, self.random
-        pairs = [(f, g) for f, g in self.problem.gradients[part] if g in movable]
+        values = self.evaluator.values
+        pairs = [(f, g) for f, g in self.problem.gradients.get(part, ()) if g in movable]
         if not pairs or self.evaluator.of(part) >= LIKELY:
             return bool(pairs)
         self.drawer.prefers_trees = False
@@ -271,16 +289,15 @@ class Generator(VariableDrawer):
             if retry and pairs[0][0] in movable:
                 self._redraw(pairs[0][0])
             with attempt():
-                for f, g in pairs if pairs[0][1].sort.is_function else [pick.choice(pairs)]:
-                    points = [x for x in self.problem.drawn if x.sort is g.sort and x is not g]
-                    if isinstance(values[f], Closure) and (g.sort.is_function or points):
-                        slope = gradient(values[f], self.drawer.length)
-                        is_whole = g.sort.is_function
-                        values[g] = slope if is_whole else slope(values[pick.choice(points)])
-                        self.slopes |= {g: f} if is_whole else {}
+                for f, g in pairs:
+                    if isinstance(values[f], Closure):
+                        values[g], self.slopes[g] = self._gradient(f), f
                 if self.evaluator.of(part) >= LIKELY:
                     return True
         return False
+
+    def _gradient(self, f: Var) -> Closure:
+        return gradient(self.evaluator.values[f], self.drawer.dimension(self.problem.limits[f]))
 
     def _reject(self, part: Term, movable: set[Var]) -> bool:
         """Redraw the functions in `part`, which are hard to mend. Say whether it is then met."""

@@ -60,6 +60,9 @@ class SamplingEvaluator(Evaluator):
                 atoms, indices = self.keys(sort.args[0]) or [], range(1, self.length() + 1)
                 blank = self.blank(sort.args[0])
                 own = [*own, *(Seq(dict.fromkeys(indices, z), blank) for z in atoms[:2])]
+            if sort is VEC:  # a slope is often steepest along the diagonal
+                indices = range(1, self.length() + 1)
+                own = [*own, *(Seq(dict.fromkeys(indices, x), self.blank(REAL)) for x in (0, 1))]
             if sort.is_a("dist"):
                 own = [*own, *(Discrete([(x, fmpq(1))]) for x in self.keys(sort.args[0]) or ())]
             self.samples[sort] = [*own, *every], bool(every)

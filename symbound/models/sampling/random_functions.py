@@ -13,6 +13,7 @@ A process may be a game, with a rule for its stakes.
 import random
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Protocol
 
 from flint import fmpq
@@ -29,6 +30,9 @@ from symbound.terms.binders import ACCUMULATIONS
 _KNOTS = (0, 0, 1, -1, fmpq(1, 2), 2)
 _SLOPES = (1, 1, -1, -1, 0, fmpq(1, 2), fmpq(-1, 2), 2)
 _HEIGHTS = (1, 1, fmpq(1, 2), fmpq(1, 10), 2, -1)
+_BENDS = (1, 1, 1, fmpq(1, 2), fmpq(1, 10), fmpq(1, 50), 0)  # the slope or curvature of a piece
+_WIDTHS = (1, 1, fmpq(1, 2), fmpq(1, 2), fmpq(1, 4))
+_TURNS = ((5, 0), (5, 0), (3, 4), (4, 3), (4, -3))  # five times a cosine and its sine
 _RATIOS = (Fraction(1, 2), Fraction(1, 2), Fraction(1, 10))
 _NOT_SUMS = (s.SUP, *(symbol for symbol in ACCUMULATIONS if symbol and symbol is not s.SUM))
 _MOST_LEAVES, _MOST_CANDIDATES = 36, 16
@@ -275,8 +279,6 @@ class FormulaBuilder:
             return t
         knot = self.parameter(REAL, pick.choice(_KNOTS))
         if pick.random() < (max(smooth, 0.35) if self.is_continuous else smooth):
-            if self.source.ventures(0.4):
-                return self._spline(t, knot)
             return s.POW(s.SUB(t, knot), num(pick.choice((2, 2, 2, 2, 2, 3))))
         if chance < 0.25:
             return s.ABS(s.SUB(t, knot))
@@ -292,16 +294,6 @@ class FormulaBuilder:
         if chance < 0.8 and not self.is_continuous:
             return s.IF(s.LE(t, knot), s.MUL(left, t), s.MUL(right, t))
         return s.ADD(s.MUL(left, s.MIN(t, knot)), s.MUL(right, s.MAX(t, knot)))
-
-    def _spline(self, t: Term, knot: Term) -> Term:
-        """It is smooth, and has one curvature within a width of the knot and another beyond."""
-        width = self.parameter(REAL, self.random.choice((1, 1, 2, fmpq(1, 2))))
-        inner, outer = self.random.choice(((1, 0), (1, 0), (0, 1), (1, fmpq(1, 4)), (-1, 1)))
-        offset = s.SUB(t, knot)
-        beyond = s.POW(s.MAX(s.SUB(s.ABS(offset), width), num(0)), num(2))
-        within = s.MUL(self.parameter(REAL, inner), s.SUB(s.POW(offset, num(2)), beyond))
-        total = s.ADD(within, s.MUL(self.parameter(REAL, outer), beyond))
-        return total if inner >= 0 else s.ADD(total, self.parameter(REAL, 8))
 
     def _vector_field(self) -> tuple[Term, Var]:
         """A matrix times the vector, whose entries may first be bent."""
@@ -356,3 +348,97 @@ class FormulaBuilder:
             test = s.LE(feature, self.parameter(REAL, self.random.choice(_KNOTS)))
             body = s.IF(test, self.parameter(sort), self.parameter(sort))
         return s.lambdas(arguments, body), scale
+
+
+class SplineBuilder(FormulaBuilder):
+    """Functions whose slope or curvature is at most 1, and changes sharply from piece to piece.
+
+    A false belief about smooth or convex functions is mostly true of a parabola. Each piece has
+    its own parameter, so a change to one keeps the function smooth, and mostly keeps it convex.
+    """
+
+    _key: Var | None = None  # a further argument, such as an example, that picks the parameters
+
+    def spline(self, sort: Sort, derivatives: int) -> tuple[Term, Var] | None:
+        """If it takes a number or a vector, and perhaps an atom. It has so many `derivatives`."""
+        pick, arguments = self.random, list[Var]()
+        while sort.is_function:
+            arguments.append(self.bound("t" if sort.args[0] is REAL else "x", sort.args[0]))
+            sort = sort.args[1]
+        x, *keys = sorted(arguments, key=lambda y: is_flat(y.sort))
+        if sort is not REAL or x.sort not in (REAL, VEC) or keys[1:]:
+            return None
+        if keys and not self.source.context.keys(keys[0].sort):
+            return None
+        self._key, is_convex = keys[0] if keys else None, pick.random() < 0.55
+        degree = derivatives + 1 if derivatives else pick.choice((1, 1, 2))
+        if x.sort is VEC:
+            body = self._ridges(x, min(degree, 2), is_convex)
+        else:
+            t = s.SUB(x, self._number(lambda: pick.choice(_KNOTS)))
+            body = self._profile(t, degree, is_convex, (1, 1, 1, 2) if degree < 3 else (1,))
+            if degree == 2 and not derivatives and pick.random() < 0.4:
+                body = s.ADD(body, self._profile(t, 1, is_convex, (0, 1)))
+        offset = self.parameter(REAL, pick.choice((0, 0, 1) if is_convex else (0, 1, 4, 4)))
+        scale = self.parameter(REAL, pick.choice((1, 1, 1, 1, 2, fmpq(1, 2))))
+        return s.lambdas(arguments, s.MUL(scale, s.ADD(body, offset))), scale
+
+    def _number(self, draw: Callable[[], Value]) -> Term:
+        if self._key is None:
+            return self.parameter(REAL, draw())
+        rows = {key: draw() for key in self.source.context.keys(self._key.sort) or ()}
+        return self.parameter(function(self._key.sort, REAL), Lookup(rows, 0))(self._key)
+
+    def _ridges(self, x: Term, degree: int, is_convex: bool) -> Term:
+        """One profile along each of two axes, which may be turned. Any others are parabolas."""
+        pick, axes = self.random, [s.INDEX(x, num(i, INT)) for i in (1, 2)[: self.length]]
+        cosine, sine = pick.choice(_TURNS)
+        if sine and axes[1:]:
+            a, b = (self.parameter(REAL, fmpq(each, 5)) for each in (cosine, sine))
+            pairs = (s.ADD, axes), (s.SUB, axes[::-1])
+            axes = [join(s.MUL(a, u), s.MUL(b, v)) for join, (u, v) in pairs]
+        parts = [self._profile(t, degree, is_convex, (0, 0, 1)) for t in axes]
+        if degree == 1:
+            return reduce(pick.choice((s.ADD, s.MAX, s.MAX if is_convex else s.MIN)), parts)
+        if self.length > 2:
+            i, indices = self._indices()
+            rest = s.SUM(s.INTERVAL(num(3, INT), indices.args[1]), lam(i, _power(s.INDEX(x, i), 2)))
+            parts.append(s.MUL(self.parameter(REAL, fmpq(1, 2)), rest))
+        return reduce(s.ADD, parts)
+
+    def _profile(self, t: Term, degree: int, is_convex: bool, counts: Sequence[int]) -> Term:
+        """From 0 outwards, with one of these `counts` of knots on each side, or on both alike."""
+        pick, is_odd = self.random, degree == 1 and not is_convex and self.random.random() < 0.5
+        sides = [s.ABS(t)] if pick.random() < 0.5 and not is_odd else [t, s.SUB(num(0), t)]
+
+        def height(last: Value, may_fall: bool) -> Term:
+            """It differs from the last, and a convex function's slope rises."""
+            among = [h for h in _BENDS if (h > last if must_rise else h != last)] or [2]
+            return self._number(
+                lambda: pick.choice(among) * (-1 if may_fall and pick.random() < 0.6 else 1)
+            )
+
+        must_rise = degree == 1 and is_convex
+        inner = height(0, not is_convex and pick.random() < 0.4)
+        total = s.MUL(inner, t if is_odd else s.ABS(t) if degree == 1 else _power(t, 2))
+        for side in sides:
+            before, beyond, count = inner, side, pick.choice(counts)
+            for k in range(count + (not is_convex and count == 1 and degree > 1)):
+                beyond = s.SUB(beyond, self.parameter(REAL, pick.choice(_WIDTHS)))
+                last = self.parameters[before] if isinstance(before, Var) else -1
+                after = height(last, not is_convex and k == 0)
+                change = s.MUL(s.SUB(after, before), _hinge(beyond, degree))
+                total = (s.SUB if is_odd and side is not t else s.ADD)(total, change)
+                before = after
+        return s.MUL(num(Fraction(1, 2)), total) if degree > 1 else total
+
+
+def _power(t: Term, degree: int) -> Term:
+    return s.POW(t, num(degree)) if degree > 1 else t
+
+
+def _hinge(t: Term, degree: int) -> Term:
+    """0 below 0. A cubic one has two derivatives, and is a parabola again from 1/3 on."""
+    hinge = _power(s.MAX(t, num(0)), degree)
+    later = _power(s.MAX(s.SUB(t, num(Fraction(1, 3))), num(0)), degree)
+    return hinge if degree < 3 else s.SUB(hinge, later)

@@ -23,7 +23,12 @@ from symbound.models.sampling.assumed_clauses import (
 from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
 from symbound.models.sampling.hints.assumed_optima import Optimum, optimum_in
-from symbound.models.sampling.hints.constant_bounds import continuous_in, limits_in, palettes_of
+from symbound.models.sampling.hints.constant_bounds import (
+    continuous_in,
+    derivative_in,
+    limits_in,
+    palettes_of,
+)
 from symbound.models.sampling.hints.normalised_rows import Normalised, normalised_in
 from symbound.models.sampling.hints.switches import Switch, switches_in
 from symbound.models.sampling.hints.tail_claims import Tail, as_failure_rates, tail_of
@@ -71,10 +76,10 @@ def _numerals(term: Term) -> list[Num]:
 
 
 def _is_slope(part: Term, f: Var, g: Var) -> bool:
-    """Whether g is said to be the derivative of f, or is a vector or a factor beside it."""
+    """Whether g is said to be the derivative of f, or is a vector field or a factor beside it."""
     space = f.sort.args[0]
     if space is VEC:
-        return g.sort in (VEC, function(VEC, VEC))
+        return g.sort is function(VEC, VEC)
     if g.sort is not f.sort:
         return False
     derivatives = (t.args for t in subterms(part) if is_call(t, s.HAS_DERIV))
@@ -303,10 +308,29 @@ class SearchSpace:
         limits = {x: Limits() for x in self.drawn}
         for x, found in filter(None, (limits_in(c, self.drawn) for c in self.clauses)):
             limits[x].narrow(found)
-        for f in set[Term]().union(*map(continuous_in, self.clauses)):
-            if isinstance(f, Var) and f in limits:
+        for clause in self.clauses:
+            sizes = [x for x in self.variables if x.sort is INT and x in clause.body.free]
+            for f in limits.keys() & continuous_in(clause):
                 limits[f].is_continuous = True
+                if sizes and any(x.sort is VEC for x in clause.variables):
+                    limits[f].dimension = sizes[0]
+        slopes = dict(filter(None, map(derivative_in, self.clauses)))
+        for f in limits.keys() & slopes.keys():
+            limits[f].derivatives = 1 + (slopes[f] in slopes)
         return limits
+
+    @cached_property
+    def has_curves(self) -> bool:
+        return any(limits.is_continuous for limits in self.limits.values())
+
+    @cached_property
+    def points(self) -> list[Var]:
+        """What can be drawn again beside the same continuous functions, with no costly check."""
+        met = {*(r.clause.body for r in self.recipes), *(o.claim for o in self.optima)}
+        costly = [c.term for c in self.clauses if c.body not in met and costs.sampled_depth(c.term)]
+        tied = frozenset().union(*(term.free for term in costly))
+        free = [x for x in self.drawn if x not in tied and x.sort is not INT]
+        return [x for x in free if self.has_curves and not self.limits[x].is_continuous]
 
     def is_constant_bound(self, part: Term) -> bool:
         return part.symbol in (s.LE, s.LT) and len(part.free) == 1 and costs.weight(part) < 30

@@ -58,6 +58,19 @@ def set_system(pick: random.Random, points: int, most: int, other: list[Bits] | 
     return [tuple((a <= k < b) ^ flip for k in range(points)) for a, b in ends]
 
 
+def labellings(pick: random.Random, points: int, labels: list[int]) -> list[tuple[int, ...]]:
+    """All of them; or those that are one to one, not constant, in order, or mostly one label."""
+    most = pick.randint(1, points)
+    rules: list[Callable[[tuple[int, ...]], bool]] = [
+        lambda row: True,
+        lambda row: len(set(row)) == points,
+        lambda row: len(set(row)) > 1,
+        lambda row: list(row) == sorted(row),
+        lambda row: points - row.count(labels[0]) <= most,
+    ]
+    return list(filter(pick.choice(rules), product(labels, repeat=points)))
+
+
 def matrix(pick: random.Random, size: int, entry: Callable[[], Number]) -> list[list[Number]]:
     """A square matrix that is symmetric, or positive semidefinite, or diagonal."""
     rows, chance = [[entry() for _ in range(size)] for _ in range(size)], pick.random()

@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from random import Random
 
 from symbound.models.evaluation.evaluate import Evaluator
-from symbound.models.judge import ASSUMPTION_BREADTH, FAILURES, Finding, Judgement, glance
+from symbound.models.judge import (
+    ASSUMPTION_BREADTH,
+    CLAIM_BREADTH,
+    FAILURES,
+    Finding,
+    Judgement,
+    glance,
+)
 from symbound.models.sampling.generate import Generator
 from symbound.models.sampling.search_space import SearchSpace
 from symbound.models.shrink import without_atom
@@ -18,11 +25,11 @@ from symbound.models.steering.climb import Climb
 from symbound.models.steering.distance import Distance
 from symbound.models.steering.ladder import Ladder
 from symbound.models.steering.linearised import solve_for
-from symbound.numeric.truth import Undefined, Unknown
+from symbound.numeric.truth import FALSE, Undefined, Unknown
 from symbound.terms.shapes import summands
 
 _WORK, _SLIDING_WORK, _LADDER_WORK = 50_000, 120_000, 700_000
-_MOST_STARTS, _PROGRAMMES = 6, 3
+_MOST_STARTS, _PROGRAMMES, _MOST_POINTS = 6, 3, 40
 _SLIDES = 2  # that may gain nothing, before no more starts get one
 _LONGEST_STEPS = (3000, 3000, 3000, 10_000, 10_000, 40_000)  # the work of one, in a long climb
 _COSTLY_START = 10_000  # work for the claim, which counts as much as any distance
@@ -107,6 +114,22 @@ class Strategies:
         if (judgement := self._glance(_WORK)).result is Finding.UNMET:
             raise Unknown("no weights meet the assumptions")
         return judgement
+
+    def scatter(self, generator: Generator, work: float) -> Judgement:
+        """Try the claim at other points. That costs far less than finding other functions."""
+        evaluator, budget = self.evaluator, self.evaluator.budget
+        before, left, limit = dict(evaluator.values), budget.work, budget.spent + work
+        for _ in range(_MOST_POINTS):
+            budget.work, evaluator.breadth = work, ASSUMPTION_BREADTH
+            with suppress(Undefined, Unknown):
+                is_false = generator.move_points() and evaluator.of(self.problem.claim) is FALSE
+                if is_false and (found := self._glance(_WORK)).result is Finding.BROKEN:
+                    return found
+            if budget.spent > limit or budget.is_late():
+                break
+        evaluator.values, budget.work, evaluator.breadth = before, left, CLAIM_BREADTH
+        generator.adopt()
+        return Judgement(Finding.HELD)
 
     def ascend(self) -> Judgement:
         tail, pick = self.problem.tail, self.random

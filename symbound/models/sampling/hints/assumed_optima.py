@@ -22,6 +22,7 @@ class Optimum:
     unknowns: tuple[Var, ...]
     cost: Term
     allowed: Term
+    claim: Term  # the body of the clause that says so
     learner: Var | None = None
     sample: Var | None = None
     sphere: Term | None = None  # the assumption, if it is about the unit vectors
@@ -64,10 +65,10 @@ def optimum_in(clause: AssumedClause, drawn: list[Var]) -> Optimum | None:
                 continue
             names = {x: y(sample) if sample else y for x, y in zip(rivals, chosen, strict=True)}
             if substitute(other, names) is own and not sample:
-                found = Optimum(chosen, substitute(cost, names), substitute(allowed, names))
+                found = Optimum(chosen, substitute(cost, names), substitute(allowed, names), body)
                 return _on_a_sphere(found, clause) or found
             if substitute(other, names) is own and len(chosen) == 1:
-                return Optimum(rivals, cost, allowed, chosen[0], sample)
+                return Optimum(rivals, cost, allowed, body, chosen[0], sample)
     return None
 
 

@@ -80,9 +80,15 @@ def continuous_in(clause: AssumedClause) -> set[Term]:
     calls = [t for t in subterms(clause.body) if isinstance(t.head, Var) and t.free & points]
     calls = [t for t in calls if t.args and not t.loose]
     rest = put(clause.body, {t: fresh("y", t.sort) for t in calls})
-    counts = Counter(t.head for t in set(calls))
+    counts = Counter(t.head for t in {*calls, *subterms(clause.body)} if t.args and not t.loose)
     is_tied = is_call(clause.body, s.LE) and points & rest.free
-    return {f for f, count in counts.items() if count > 1 and is_tied}
+    return {t.head for t in calls if counts[t.head] > 1 and is_tied}
+
+
+def derivative_in(clause: AssumedClause) -> tuple[Term, Term] | None:
+    """A function that is said to have a derivative at every number, and that derivative."""
+    is_said = is_call(clause.body, s.HAS_DERIV) and clause.body.args[1] in clause.variables
+    return (clause.body.args[0].head, clause.body.args[2].head) if is_said else None
 
 
 def palettes_of(assumptions: list[Term], terms: list[Term]) -> list[list[Number]]:
