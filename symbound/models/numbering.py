@@ -222,7 +222,9 @@ class Trials:
         work = self.budget.work = self._work(scale, index)
         # Fitting that takes long mostly fails, so only some models may try for long.
         is_patient = index % 4 == 1 or problem.is_closed or problem.fixed.values or given
-        fitting = 2 * scale.work if is_patient or index < 0 else scale.work // 2
+        fitting = (
+            2 * scale.work if is_patient or index < 0 or problem.has_curves else scale.work // 2
+        )
         if given:
             fitting *= 2
             self.budget.work += fitting
@@ -231,7 +233,7 @@ class Trials:
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = self._generator = Generator(problem, evaluator, pick, scale)
             generator.drawer.is_bold = not given and index not in range(_PERIOD)
-            if index < 0:
+            if index < 0 or generator.drawer.ventures(0.5 * problem.has_curves):
                 generator.raise_floors()
             try:
                 with self.budget.limited(work if problem.is_large else fitting):

@@ -190,7 +190,8 @@ class Survey:
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))
-            stage(indices, 0.55 if is_short else 0.5)
+            # Among curves, a new draw is a far longer step than any of a climb.
+            stage(indices, 0.75 if self.random.problem.has_curves else 0.55 if is_short else 0.5)
             stage(climbs, 0.92)
         if goes_on():
             add(run(indices, clock))

@@ -3,15 +3,17 @@
 import random
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 
 from flint import fmpq
 
+from symbound.kernel.sorts import REAL
 from symbound.kernel.symbols import EQ, EXISTS
 from symbound.models.counterexample import Counterexample, conclude
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import MONTE_CARLO
 from symbound.models.judge import (
+    CLAIM_BREADTH,
     DecidingFormula,
     Finding,
     Judgement,
@@ -26,6 +28,7 @@ from symbound.terms.shapes import conjuncts, is_call
 
 _WORK, _LONG_WORK, _CHOSEN_WORK = 50_000, 400_000, 4_000_000
 _SOME_COMPARISONS, _MOST_COMPARISONS, _COMPARING_WORK = 30, 100, 10_000
+_ROOMS = [fmpq(k + 1, k) ** power for k in (1, 5, 12) for power in (1, -1)]
 _OPEN = (Finding.UNDECIDED, Finding.DOUBTFUL)
 TOO_CLOSE = "it is too close to call by Monte Carlo"
 
@@ -112,21 +115,40 @@ def _between_samples(
     return outcome
 
 
+def _loosened(
+    problem: SearchSpace, evaluator: Evaluator, model: Model, outcome: Judgement
+) -> Model | None:
+    """A constant that is tight at the sampled points is often too tight between them."""
+    if outcome.assumption is None:
+        return None
+    read = problem.assumptions[outcome.assumption].free
+    for x, factor in product([x for x in problem.tight if x in read and x.sort is REAL], _ROOMS):
+        other = replace(model, values=model.values | {x: model.values[x] * factor})
+        looks = glance_at(problem, evaluator, other, _WORK, CLAIM_BREADTH).result
+        if model.values[x] != 0 and looks is Finding.BROKEN:
+            return other
+    return None
+
+
 def concluded(
     problem: SearchSpace, evaluator: Evaluator, index: int, looks: Finding, is_least: bool
 ) -> Trial:
     """Confirm the model in the evaluator, which `looks` bad, or say why it cannot be."""
+    number = index if index >= 0 else 10**6 - index
     try:
         evaluator.budget.work = _CHOSEN_WORK
         models = [problem.current(evaluator)]
         with suppress(Unknown):  # an assumption may read beyond the entries that were drawn
             models += [problem.current(evaluator, total=True)] if problem.has_sequences else []
         for model in models:
-            outcome = conclude(
-                problem, evaluator, model, looks, index if index >= 0 else 10**6 - index, is_least
-            )
+            outcome = conclude(problem, evaluator, model, looks, number, is_least)
             if isinstance(outcome, Counterexample) or outcome.result is not Finding.UNMET:
                 break
+        if isinstance(outcome, Judgement) and (
+            looser := _loosened(problem, evaluator, model, outcome)
+        ):
+            second = conclude(problem, evaluator, looser, Finding.BROKEN, number, is_least)
+            outcome = second if isinstance(second, Counterexample) else outcome
         if isinstance(outcome, Judgement) and outcome.result in _OPEN:
             outcome = _between_samples(problem, evaluator, model, outcome, index)
     except Exhausted as error:

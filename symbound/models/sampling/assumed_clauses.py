@@ -122,6 +122,7 @@ class Limits:
     excluded: list[Number] = field(default_factory=list)
     choices: list[Number] = field(default_factory=list)  # if it must be one of these
     is_continuous: bool = False  # of a function, which is then best drawn without jumps
+    is_convex: bool = False
     derivatives: int = 0  # that it is said to have everywhere
     dimension: Var | None = None  # of the vectors that it takes
 

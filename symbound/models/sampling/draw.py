@@ -220,7 +220,7 @@ class Drawer:
         if not (limits and limits.is_continuous and self.random.random() < share):
             return None
         builder = SplineBuilder(self, self.dimension(limits), None)
-        found = builder.spline(sort, limits.derivatives)
+        found = builder.spline(sort, limits)
         return found and Closure(found[0], builder.parameters, self.context.run, found[1], self)
 
     def _game(self, step: Sort, kind: type[FormulaBuilder]) -> Closure:

@@ -6,7 +6,7 @@ import random
 from flint import fmpq
 
 from symbound.kernel.sorts import INT, REAL, Sort
-from symbound.kernel.terms import Var
+from symbound.kernel.terms import Var, sort_variables
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.sampling import structures
 from symbound.models.sampling.assumed_clauses import Limits
@@ -112,6 +112,15 @@ class VariableDrawer:
                 evaluator.sizes[sort], evaluator.spaces = 3, {}
                 self.drawer.spiked.add(sort)
                 self.drawer.palette = pick.choice((self.drawer.palette, [-1, 1], [-1, 1]))
+
+    def _limit_curves(self) -> None:
+        """What is assumed of a curve is costly, and is checked again for each atom that has one."""
+        evaluator, problem = self.evaluator, self.problem
+        curves = [x for x in problem.drawn if problem.limits[x].is_continuous]
+        for sort in problem.sorts:
+            if sort not in problem.fixed.types and any(sort in sort_variables(f) for f in curves):
+                most = self.random.choice((2, 2, 3))
+                evaluator.sizes[sort], evaluator.spaces = min(evaluator.sizes[sort], most), {}
 
     def _integer(self, x: Var, is_first: bool) -> int:
         pick, limits = self.random, self.problem.limits[x]

@@ -188,6 +188,7 @@ class Fitter(CurveFitter):
 
         def by_hidden_entry() -> bool:
             hidden = self._hidden_slots(left, right)[:3]
+            hidden += self._parameter_slots(left, right)[:8] if relation == "=" else []
             return any(solve(slot, gap, relation, False, slack) for slot in hidden)
 
         only_variables = all(slot.is_variable for slot, _ in slots)
@@ -223,7 +224,7 @@ class Fitter(CurveFitter):
         have, want = self.context.of(left), self.context.of(right)
         if not containers or isinstance(have + want, Lifted) or not (have > 0 and want >= 0):
             return False
-        if want == 0 and self.random.random() < 0.7:
+        if want == 0 and (self._formulas(left) or self.random.random() < 0.7):
             return False  # what is 0 everywhere meets most assumptions, and tests little
         factor = divide(want, have)
         if relation != "=" or type(factor) not in EXACT:

@@ -82,6 +82,7 @@ class Generator(VariableDrawer):
         self._fit_sizes([part for part in problem.parts if part.free <= known])
         self._set_length()
         self._toss_coins()
+        self._limit_curves()
         for x in problem.drawn:
             if x not in known:
                 value = evaluator.values[x] = self.value(x)
@@ -179,7 +180,7 @@ class Generator(VariableDrawer):
         changed = changed | {x for x, t in given if isinstance(t, Term) and t.free & changed}
         self._normalise(changed)
         for g, f in self.slopes.items():
-            if changed & {f, g} and isinstance(values[f], Closure):
+            if changed & {f, g}:
                 with attempt():
                     values[g], changed = self._gradient(f), changed | {g}
         for x in self.problem.drawn:  # kept values are found by identity, so it must be a new one
@@ -290,13 +291,12 @@ class Generator(VariableDrawer):
                 self._redraw(pairs[0][0])
             with attempt():
                 for f, g in pairs:
-                    if isinstance(values[f], Closure):
-                        values[g], self.slopes[g] = self._gradient(f), f
+                    values[g], self.slopes[g] = self._gradient(f), f
                 if self.evaluator.of(part) >= LIKELY:
                     return True
         return False
 
-    def _gradient(self, f: Var) -> Closure:
+    def _gradient(self, f: Var) -> Value:
         return gradient(self.evaluator.values[f], self.drawer.dimension(self.problem.limits[f]))
 
     def _reject(self, part: Term, movable: set[Var]) -> bool:

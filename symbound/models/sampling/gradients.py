@@ -3,26 +3,50 @@
 from dataclasses import replace
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.sorts import INT, REAL, VEC, Sort, function
 from symbound.kernel.terms import Num, Term, Var, lam, num, var
-from symbound.models.evaluation.values import Closure
-from symbound.numeric.truth import Unknown
+from symbound.models.evaluation.values import Closure, Lookup, is_flat
+from symbound.numeric.truth import Unknown, Value
+from symbound.terms.constructors import finite_sequence
 from symbound.terms.shapes import is_call, opened
 
 _ZERO, _ONE = num(0), num(1)
+_MOST_LISTED = 3
+_NO_GRADIENT = "a formula has no gradient"
 
 
-def gradient(f: Closure, length: int) -> Closure:
-    """Of a function of a real, or of a vector of this length. It shares the parameters of f."""
-    x, body = opened(f.term)
+def gradient_sort(sort: Sort) -> Sort | None:
+    """If a real function takes just one number or vector, among atoms and integers."""
+    domains = []
+    while sort.is_function:
+        domains.append(sort.args[0])
+        sort = sort.args[1]
+    points = [each for each in domains if each is not INT and not is_flat(each)]
+    return function(*domains, *points) if sort is REAL and points in ([REAL], [VEC]) else None
+
+
+def gradient(f: Value, length: int) -> Value:
+    """In its number, or its vector of this length. It shares the parameters of f."""
+    if isinstance(f, Lookup):
+        rows = {key: gradient(each, length) for key, each in f.entries.items()}
+        return Lookup(rows, gradient(f.default, length))
+    if not isinstance(f, Closure):
+        raise Unknown(_NO_GRADIENT)
+    arguments, body = list[Var](), f.term
+    while body.sort.is_function:
+        x, body = opened(body, len(arguments))
+        arguments.append(x)
+    x, i = next(x for x in arguments if x.sort in (REAL, VEC)), var("i", INT, -1000)
     if x.sort is REAL:
-        return replace(f, term=lam(x, _slope(body, x, None)))
-    i = var("i", INT, -1000)
-    entries = s.TABULATE(s.INTERVAL(num(1, INT), num(length, INT)), lam(i, _slope(body, x, i)))
-    return replace(f, term=lam(x, entries))
+        return replace(f, term=s.lambdas(arguments, _slope(body, x, None)))
+    if 0 < length <= _MOST_LISTED:  # then each entry has just its own terms
+        entries = finite_sequence([_slope(body, x, num(k + 1, INT)) for k in range(length)])
+    else:
+        entries = s.TABULATE(s.INTERVAL(num(1, INT), num(length, INT)), lam(i, _slope(body, x, i)))
+    return replace(f, term=s.lambdas(arguments, entries))
 
 
-def _slope(term: Term, x: Var, i: Var | None) -> Term:
+def _slope(term: Term, x: Var, i: Term | None) -> Term:
     """The derivative in x, or in its entry i."""
     symbol, args = term.symbol, term.args
     if x not in term.free or symbol is s.IND:
@@ -30,7 +54,8 @@ def _slope(term: Term, x: Var, i: Var | None) -> Term:
     if term is x:
         return _ONE
     if i is not None and is_call(term, s.INDEX) and args[0] is x:
-        return s.IND(s.EQ(args[1], i))
+        is_known = isinstance(i, Num) and isinstance(args[1], Num)
+        return num(int(args[1] is i)) if is_known else s.IND(s.EQ(args[1], i))
     if is_call(term, s.SUM):
         j, inner = opened(args[1])
         return s.SUM(args[0], lam(j, _slope(inner, x, i)))
@@ -54,7 +79,7 @@ def _slope(term: Term, x: Var, i: Var | None) -> Term:
     if symbol is s.LN or symbol is s.SQRT:
         return s.DIV(_slope(args[0], x, i), args[0] if symbol is s.LN else s.MUL(num(2), term))
     if symbol not in (s.ADD, s.SUB, s.MUL) or term.sort is not REAL:
-        raise Unknown("a formula has no gradient")
+        raise Unknown(_NO_GRADIENT)
     first, second = (_slope(arg, x, i) for arg in args)
     if symbol is s.MUL:
         first, second = _times(args[1], first), _times(args[0], second)

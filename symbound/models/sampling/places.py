@@ -113,6 +113,7 @@ def _by_tangent(
     relation: str,
     integer: bool,
     slack: Number,
+    steps: int = 3,
 ) -> Iterator[Number]:
     """Where the gap would close if it were linear, as it mostly is."""
     step = 1 if integer else _NUDGE
@@ -128,7 +129,10 @@ def _by_tangent(
         first = sign * math.ceil(sign * fraction(root))
         yield from (first, first + sign)
     elif relation == "=":
-        yield from [root] if type(root) in EXACT else []
+        if type(root) in EXACT:
+            yield root
+            if steps > 1:  # it may have led to another linear piece
+                yield from _by_tangent(root, gap_at, relation, integer, slack, steps - 1)
     else:
         edge = rounded(root, upwards)
         yield from (edge + sign * slack, edge + sign * slack / 1000) if relation == "<" else (edge,)

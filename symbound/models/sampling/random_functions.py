@@ -23,6 +23,7 @@ from symbound.kernel.sorts import BOOL, INT, REAL, VEC, Sort, dist_of, function,
 from symbound.kernel.terms import Symbol, Term, Var, lam, num, var
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import Lookup, is_flat
+from symbound.models.sampling.assumed_clauses import Limits
 from symbound.numeric.truth import Value
 from symbound.terms.binders import ACCUMULATIONS
 
@@ -30,7 +31,8 @@ from symbound.terms.binders import ACCUMULATIONS
 _KNOTS = (0, 0, 1, -1, fmpq(1, 2), 2)
 _SLOPES = (1, 1, -1, -1, 0, fmpq(1, 2), fmpq(-1, 2), 2)
 _HEIGHTS = (1, 1, fmpq(1, 2), fmpq(1, 10), 2, -1)
-_BENDS = (1, 1, 1, fmpq(1, 2), fmpq(1, 10), fmpq(1, 50), 0)  # the slope or curvature of a piece
+_BENDS = (1, 1, 1, fmpq(1, 2), fmpq(1, 10), fmpq(1, 50), 0)  # the curvature of a piece
+_STEEP = (1, 1, 1, 1, 0, 0, fmpq(1, 2), fmpq(1, 10))
 _WIDTHS = (1, 1, fmpq(1, 2), fmpq(1, 2), fmpq(1, 4))
 _TURNS = ((5, 0), (5, 0), (3, 4), (4, 3), (4, -3))  # five times a cosine and its sine
 _RATIOS = (Fraction(1, 2), Fraction(1, 2), Fraction(1, 10))
@@ -359,8 +361,8 @@ class SplineBuilder(FormulaBuilder):
 
     _key: Var | None = None  # a further argument, such as an example, that picks the parameters
 
-    def spline(self, sort: Sort, derivatives: int) -> tuple[Term, Var] | None:
-        """If it takes a number or a vector, and perhaps an atom. It has so many `derivatives`."""
+    def spline(self, sort: Sort, limits: Limits) -> tuple[Term, Var] | None:
+        """If it takes a number or a vector, and perhaps an atom."""
         pick, arguments = self.random, list[Var]()
         while sort.is_function:
             arguments.append(self.bound("t" if sort.args[0] is REAL else "x", sort.args[0]))
@@ -370,17 +372,20 @@ class SplineBuilder(FormulaBuilder):
             return None
         if keys and not self.source.context.keys(keys[0].sort):
             return None
-        self._key, is_convex = keys[0] if keys else None, pick.random() < 0.55
-        degree = derivatives + 1 if derivatives else pick.choice((1, 1, 2))
+        self._key, is_convex = (
+            keys[0] if keys else None,
+            pick.random() < (0.95 if limits.is_convex else 0.4),
+        )
+        degree = limits.derivatives + 1 if limits.derivatives else pick.choice((1, 1, 2))
         if x.sort is VEC:
             body = self._ridges(x, min(degree, 2), is_convex)
         else:
-            t = s.SUB(x, self._number(lambda: pick.choice(_KNOTS)))
+            t = s.SUB(x, self._number(lambda: pick.choice((0, 0, *_KNOTS))))
             body = self._profile(t, degree, is_convex, (1, 1, 1, 2) if degree < 3 else (1,))
-            if degree == 2 and not derivatives and pick.random() < 0.4:
+            if degree == 2 and not limits.derivatives and pick.random() < 0.4:
                 body = s.ADD(body, self._profile(t, 1, is_convex, (0, 1)))
         offset = self.parameter(REAL, pick.choice((0, 0, 1) if is_convex else (0, 1, 4, 4)))
-        scale = self.parameter(REAL, pick.choice((1, 1, 1, 1, 2, fmpq(1, 2))))
+        scale = self.parameter(REAL, pick.choice((*[1] * 8, 2, fmpq(1, 2))))
         return s.lambdas(arguments, s.MUL(scale, s.ADD(body, offset))), scale
 
     def _number(self, draw: Callable[[], Value]) -> Term:
@@ -411,22 +416,26 @@ class SplineBuilder(FormulaBuilder):
         pick, is_odd = self.random, degree == 1 and not is_convex and self.random.random() < 0.5
         sides = [s.ABS(t)] if pick.random() < 0.5 and not is_odd else [t, s.SUB(num(0), t)]
 
+        must_rise = degree == 1 and is_convex
+        sizes = _BENDS if degree > 1 else _STEEP
+
         def height(last: Value, may_fall: bool) -> Term:
             """It differs from the last, and a convex function's slope rises."""
-            among = [h for h in _BENDS if (h > last if must_rise else h != last)] or [2]
-            return self._number(
-                lambda: pick.choice(among) * (-1 if may_fall and pick.random() < 0.6 else 1)
-            )
+            signed = [*sizes, *(-h for h in sizes * may_fall)]
+            among = [h for h in signed if (h > last if must_rise else h != last)]
+            return self._number(lambda: pick.choice(among))
 
-        must_rise = degree == 1 and is_convex
-        inner = height(0, not is_convex and pick.random() < 0.4)
+        inner = height(0, not is_convex and (degree == 1 or pick.random() < 0.5))
         total = s.MUL(inner, t if is_odd else s.ABS(t) if degree == 1 else _power(t, 2))
         for side in sides:
             before, beyond, count = inner, side, pick.choice(counts)
-            for k in range(count + (not is_convex and count == 1 and degree > 1)):
+            count += not is_convex and count == 1 and degree > 1  # a hump, and then a valley
+            for k in range(count):
                 beyond = s.SUB(beyond, self.parameter(REAL, pick.choice(_WIDTHS)))
                 last = self.parameters[before] if isinstance(before, Var) else -1
-                after = height(last, not is_convex and k == 0)
+                if must_rise and last >= 1:
+                    break
+                after = height(last, not is_convex and (k < count - 1 or pick.random() < 0.3))
                 change = s.MUL(s.SUB(after, before), _hinge(beyond, degree))
                 total = (s.SUB if is_odd and side is not t else s.ADD)(total, change)
                 before = after

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL, VEC, Sort, function
+from symbound.kernel.sorts import INT, REAL, VEC, Sort
 from symbound.kernel.terms import Num, Term, Var, sort_variables, subterms
 from symbound.models.evaluation import costs
 from symbound.models.evaluation.evaluate import Evaluator
@@ -22,11 +22,13 @@ from symbound.models.sampling.assumed_clauses import (
 )
 from symbound.models.sampling.construction import Recipe, is_equation, recipes_of
 from symbound.models.sampling.draw import Extents
+from symbound.models.sampling.gradients import gradient_sort
 from symbound.models.sampling.hints.assumed_optima import Optimum, optimum_in
 from symbound.models.sampling.hints.constant_bounds import (
     continuous_in,
     derivative_in,
     limits_in,
+    looks_convex,
     palettes_of,
 )
 from symbound.models.sampling.hints.normalised_rows import Normalised, normalised_in
@@ -77,14 +79,13 @@ def _numerals(term: Term) -> list[Num]:
 
 def _is_slope(part: Term, f: Var, g: Var) -> bool:
     """Whether g is said to be the derivative of f, or is a vector field or a factor beside it."""
-    space = f.sort.args[0]
-    if space is VEC:
-        return g.sort is function(VEC, VEC)
-    if g.sort is not f.sort:
+    if g.sort is not gradient_sort(f.sort):
         return False
+    if g.sort is not f.sort:
+        return True
     derivatives = (t.args for t in subterms(part) if is_call(t, s.HAS_DERIV))
     factors = (arg for t in subterms(part) if is_call(t, s.MUL) for arg in t.args)
-    return any(curve is f and slope.head is g for curve, _, slope in derivatives) or (
+    return any(f in curve.free and slope.head is g for curve, _, slope in derivatives) or (
         costs.sampled_depth(part) > 1 and any(factor.head is g for factor in factors)
     )
 
@@ -142,8 +143,7 @@ class SearchSpace:
         found = {}
         for part in self.parts:
             known = [x for x in self.drawn if x in part.free]
-            curves = [f for f in known if f.sort in (function(REAL, REAL), function(VEC, REAL))]
-            pairs = [(f, g) for f in curves for g in known if costs.sampled_depth(part)]
+            pairs = [(f, g) for f in known for g in known if costs.sampled_depth(part)]
             found[part] = [(f, g) for f, g in pairs if g is not f and _is_slope(part, f, g)]
         return found
 
@@ -312,6 +312,7 @@ class SearchSpace:
             sizes = [x for x in self.variables if x.sort is INT and x in clause.body.free]
             for f in limits.keys() & continuous_in(clause):
                 limits[f].is_continuous = True
+                limits[f].is_convex |= looks_convex(clause, f)
                 if sizes and any(x.sort is VEC for x in clause.variables):
                     limits[f].dimension = sizes[0]
         slopes = dict(filter(None, map(derivative_in, self.clauses)))

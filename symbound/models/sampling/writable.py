@@ -9,6 +9,7 @@ from symbound.kernel.sorts import INT, REAL, Sort
 from symbound.kernel.terms import Term, Var, subterms
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.values import (
+    Closure,
     Sparse,
     all_parts,
 )
@@ -99,6 +100,30 @@ class SlotFinder:
         read.sort(key=self.relied_on.__contains__)
         self.relied_on.update(read)
         return [self._entry(*place) for place in read]
+
+    def _formulas(self, *terms: Term) -> list[Closure]:
+        """Those that the drawer made, in the variables of these terms."""
+        values = self.context.values
+        names = sorted({x for term in terms for x in term.free if x in values}, key=repr)
+        parts = (
+            part for x in names if x.sort.is_function for _, part in all_parts(x.sort, values[x])
+        )
+        return [f for f in parts if isinstance(f, Closure) and f.owner is self.drawer]
+
+    def _parameter_slots(self, *terms: Term) -> list[Slot]:
+        """The offsets, knots and slopes of formulas. A scale would only make one 0 everywhere."""
+
+        def store(f: Closure, x: Var, value: Value) -> None:
+            f.parameters[x] = value
+            self.context.forget()
+
+        found = [
+            Slot(value, partial(store, f, x), False)
+            for f in self._formulas(*terms) * self.entries
+            for x, value in f.parameters.items()
+            if x.sort is REAL and x is not f.scale
+        ]
+        return self.random.sample(found, len(found))
 
     def _numeric_slots(self, term: Term) -> Iterator[tuple[Slot, Sort]]:
         if is_numeric(term) and (slot := self._slot(term)):

@@ -12,7 +12,7 @@ from symbound.models.sampling.assumed_clauses import AssumedClause, Limits, entr
 from symbound.numeric.rigorous import EXACT, Number, rational
 from symbound.numeric.truth import Undefined, Unknown, Value
 from symbound.terms.folding import put
-from symbound.terms.shapes import deep_subterms, is_call, uncast
+from symbound.terms.shapes import deep_subterms, is_call, opened, uncast
 
 
 def _constant(term: Term) -> Value:
@@ -69,13 +69,18 @@ def limits_in(clause: AssumedClause, drawn: list[Var]) -> tuple[Var, Limits] | N
     return (table, found) if isinstance(table, Var) and is_known and is_every and is_exact else None
 
 
+def _function_in(curve: Term) -> Term:
+    """The l of `l(z)`, or of `fun w => l(w, z)`."""
+    return opened(curve)[1].head
+
+
 def continuous_in(clause: AssumedClause) -> set[Term]:
     """The functions whose values at two points it ties to how those points lie.
 
     Convexity, smoothness and Lipschitz conditions are such. Sampled points often miss a jump.
     """
     if is_call(clause.body, s.HAS_DERIV):
-        return {clause.body.args[0].head}
+        return {_function_in(clause.body.args[0])}
     points = {x for x in clause.variables if x.sort in (REAL, VEC)}
     calls = [t for t in subterms(clause.body) if isinstance(t.head, Var) and t.free & points]
     calls = [t for t in calls if t.args and not t.loose]
@@ -85,10 +90,18 @@ def continuous_in(clause: AssumedClause) -> set[Term]:
     return {t.head for t in calls if counts[t.head] > 1 and is_tied}
 
 
+def looks_convex(clause: AssumedClause, f: Term) -> bool:
+    """Whether f is said to lie below a chord, or above a tangent at every point."""
+    if not is_call(clause.body, s.LE):
+        return False
+    (low, high), count = clause.body.args, sum(x.sort in (REAL, VEC) for x in clause.variables)
+    return (low.head is f and count == 3) or (high.head is f and count == 2)
+
+
 def derivative_in(clause: AssumedClause) -> tuple[Term, Term] | None:
     """A function that is said to have a derivative at every number, and that derivative."""
     is_said = is_call(clause.body, s.HAS_DERIV) and clause.body.args[1] in clause.variables
-    return (clause.body.args[0].head, clause.body.args[2].head) if is_said else None
+    return (_function_in(clause.body.args[0]), clause.body.args[2].head) if is_said else None
 
 
 def palettes_of(assumptions: list[Term], terms: list[Term]) -> list[list[Number]]:
