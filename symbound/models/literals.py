@@ -192,7 +192,7 @@ class LiteralWriter:
 
 
 def _tidy(term: Term) -> Term:
-    """Drop the factors of 1 and the terms of 0 that a formula's template leaves."""
+    """Work out the numerals, factors of 1 and terms of 0 that a formula's template leaves."""
     if isinstance(term, Lam):
         x = fresh_argument(term)
         return lam(x, _tidy(term(x)))
@@ -203,8 +203,14 @@ def _tidy(term: Term) -> Term:
     if term.symbol in (s.ADD, s.SUB, s.MUL) and len(args) == 2:
         a, b = (arg.value if isinstance(arg, Num) else None for arg in args)
         unit = int(term.symbol is s.MUL)
+        if a is not None and b is not None:
+            return num(a * b if unit else a + b if term.symbol is s.ADD else a - b, term.sort)
+        if unit and 0 in (a, b):
+            return num(0, term.sort)
         if b == unit or (a == unit and term.symbol is not s.SUB):
             return args[0] if b == unit else args[1]
+        if a == 0:
+            return s.NEG(args[1])
         if b is not None and b < 0 and not unit:
             return (s.ADD if term.symbol is s.SUB else s.SUB)(args[0], num(-b, term.sort))
     if term.symbol is s.EQ and is_call(args[0], s.IF) and isinstance(args[1], Num):

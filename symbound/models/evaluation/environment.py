@@ -32,7 +32,7 @@ Rule = Callable[["Environment", Term, Scope], Code]  # compiles the calls of one
 LARGEST_SPACE = 4096  # a finite sort with more values than this is sampled
 TOO_MUCH_WORK = "it takes too much work to evaluate"
 SAMPLED = "sampled"  # this is in `memo` once something has rested on a sample
-_BLANK_NUMBERS, _BREADTH_IN_A_MEAN = (7, -3), 64
+_BLANK_NUMBERS, _BREADTH_IN_A_MEAN, _BRIEF_BREADTH = (7, -3), 64, 400
 
 
 def _exhausted(is_late: bool) -> Exhausted:
@@ -50,6 +50,7 @@ class Environment:
         self.searching = False
         self.breadth = 2000  # how many instances nested quantifiers may sample between them
         self.encloses = False  # whether a `forall` that Z3 cannot decide is tried with balls
+        self.only_samples = False  # no `forall` is put to a proof, though all else is rigorous
         self.in_claim = False  # then a search may cut a costly sample short
         self.is_about_limits = False  # then a search also looks at what holds far out
         self.in_a_mean = False  # then a search samples a quantifier again for each outcome
@@ -117,6 +118,16 @@ class Environment:
             yield
         finally:
             self.breadth, self.in_a_mean = before
+
+    @contextmanager
+    def sampling_alone(self) -> Iterator[None]:
+        """What is found in the block is not kept, as a proof may yet settle it."""
+        before, breadth = (self.breadth, self.memo), min(self.breadth, _BRIEF_BREADTH)
+        self.only_samples, self.breadth, self.memo = True, breadth, dict(self.memo)
+        try:
+            yield
+        finally:
+            self.only_samples, (self.breadth, self.memo) = False, before
 
     def own_values(self, sort: Sort) -> Iterator[Value]:
         """The values that the statement's variables have or hold, in the order of their names."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from symbound.kernel.sorts import INT, REAL, Sort
+from symbound.kernel.sorts import INT, REAL, VEC, Sort
 from symbound.models.evaluation.environment import SAMPLED, TOO_MUCH_WORK, Environment
 from symbound.models.evaluation.every_sample import holds_by_counts
 from symbound.models.evaluation.inspection.symmetry import Alike
@@ -127,6 +127,15 @@ def _decided(context: Environment, sort: Sort, body: Body) -> Truth:
     return TRUE if proved else FALSE if each(context, suspects, body) is FALSE else Truth.UNKNOWN
 
 
+def _is_plainly_false(context: Environment, sort: Sort, sample: Callable[[], Value]) -> bool:
+    """A claim that is being confirmed is mostly false, and Z3 is slow to see that among curves."""
+    is_inner = context.sampling or context.explorer or context.partition
+    if is_inner or context.encloses or sort not in (REAL, VEC):
+        return False
+    with context.sampling_alone():
+        return sample() is FALSE
+
+
 def over_sort(
     context: Environment,
     sort: Sort,
@@ -149,8 +158,10 @@ def over_sort(
     def sample() -> Value:
         return _sampled(context, points or partial(context.probes, sort), body, depth)
 
-    if context.searching:
+    if context.searching or context.only_samples:
         return sample()
+    if depth > 1 and not easy and _is_plainly_false(context, sort, sample):
+        return FALSE
     if easy and sample() is FALSE:
         return FALSE
     # What cannot be decided at the first few points of an outer sample hardly will be at the rest.
@@ -263,7 +274,13 @@ def over_set(
         return _sampled(context, lambda count: spread(members, min(count, most)), body, depth)
     assert isinstance(members, Described)
     cover = members.cover
-    if thorough and cover is not None:
+    if thorough and cover is not None and not context.only_samples:
+
+        def some() -> Value:
+            return _sampled(context, lambda count: members.sample()[:count], body, alike + 1)
+
+        if alike and _is_plainly_false(context, cover.sort, some):
+            return FALSE
         found = _decided(context, cover.sort, on_cover(context, cover, body))
         if found is not Truth.UNKNOWN:
             return found

@@ -75,7 +75,9 @@ class Open(Lifted):
     def __add__(self, other: Number) -> "Open":
         return self._kept(add, other)
 
-    def __mul__(self, other: Number) -> "Open":
+    def __mul__(self, other: Number) -> Number:
+        if type(other) in EXACT and other == 0:
+            return 0
         degree = self.degree + (other.degree if isinstance(other, Open) else 0)
         if degree > _HIGHEST_DEGREE:
             raise Unknown("a quantified formula is too hard to decide")

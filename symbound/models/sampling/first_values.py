@@ -126,6 +126,11 @@ class VariableDrawer:
         pick, limits = self.random, self.problem.limits[x]
         if self.problem.has_sequences and self.problem.drawn == [x] and pick.random() < 0.1:
             n = pick.randint(1, 40)  # nothing else makes one model unlike another
+        elif (
+            any(each.dimension is x for each in self.problem.limits.values())
+            and pick.random() < 0.8
+        ):
+            n = pick.choice((1, 2, 2, 2, 3))  # in more, a proof of convexity is slow
         elif self.problem.has_sequences or (self.has_tables and pick.random() < 0.9):
             share = 1 if self.scale is TWO_POINT else 0.7 if self.scale is ROOMY else 0.4
             n = pick.choice(

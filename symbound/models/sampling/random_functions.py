@@ -359,6 +359,7 @@ class SplineBuilder(FormulaBuilder):
     its own parameter, so a change to one keeps the function smooth, and mostly keeps it convex.
     """
 
+    _has_floor = False  # then its outermost pieces do not fall
     _key: Var | None = None  # a further argument, such as an example, that picks the parameters
 
     def spline(self, sort: Sort, limits: Limits) -> tuple[Term, Var] | None:
@@ -376,6 +377,7 @@ class SplineBuilder(FormulaBuilder):
             keys[0] if keys else None,
             pick.random() < (0.95 if limits.is_convex else 0.4),
         )
+        self._has_floor = limits.low is not None or pick.random() < 0.6
         degree = limits.derivatives + 1 if limits.derivatives else pick.choice((1, 1, 2))
         if x.sort is VEC:
             body = self._ridges(x, min(degree, 2), is_convex)
@@ -402,7 +404,9 @@ class SplineBuilder(FormulaBuilder):
             a, b = (self.parameter(REAL, fmpq(each, 5)) for each in (cosine, sine))
             pairs = (s.ADD, axes), (s.SUB, axes[::-1])
             axes = [join(s.MUL(a, u), s.MUL(b, v)) for join, (u, v) in pairs]
-        parts = [self._profile(t, degree, is_convex, (0, 0, 1)) for t in axes]
+        parts = [self._profile(axes[0], degree, is_convex, (0, 1))]
+        is_plain = degree > 1 or is_convex  # knots along both would be slow to confirm
+        parts += [self._profile(t, degree, is_plain, (0,)) for t in axes[1:]]
         if degree == 1:
             return reduce(pick.choice((s.ADD, s.MAX, s.MAX if is_convex else s.MIN)), parts)
         if self.length > 2:
@@ -413,7 +417,7 @@ class SplineBuilder(FormulaBuilder):
 
     def _profile(self, t: Term, degree: int, is_convex: bool, counts: Sequence[int]) -> Term:
         """From 0 outwards, with one of these `counts` of knots on each side, or on both alike."""
-        pick, is_odd = self.random, degree == 1 and not is_convex and self.random.random() < 0.5
+        pick, is_odd = self.random, degree == 1 and not (is_convex or self._has_floor)
         sides = [s.ABS(t)] if pick.random() < 0.5 and not is_odd else [t, s.SUB(num(0), t)]
 
         must_rise = degree == 1 and is_convex
@@ -429,13 +433,13 @@ class SplineBuilder(FormulaBuilder):
         total = s.MUL(inner, t if is_odd else s.ABS(t) if degree == 1 else _power(t, 2))
         for side in sides:
             before, beyond, count = inner, side, pick.choice(counts)
-            count += not is_convex and count == 1 and degree > 1  # a hump, and then a valley
+            count += not is_convex and (count == 1 or (self._has_floor and not count))
             for k in range(count):
                 beyond = s.SUB(beyond, self.parameter(REAL, pick.choice(_WIDTHS)))
                 last = self.parameters[before] if isinstance(before, Var) else -1
                 if must_rise and last >= 1:
                     break
-                after = height(last, not is_convex and (k < count - 1 or pick.random() < 0.3))
+                after = height(last, not is_convex and (k < count - 1 or not self._has_floor))
                 change = s.MUL(s.SUB(after, before), _hinge(beyond, degree))
                 total = (s.SUB if is_odd and side is not t else s.ADD)(total, change)
                 before = after

@@ -29,6 +29,7 @@ from symbound.models.sampling.hints.constant_bounds import (
     derivative_in,
     limits_in,
     looks_convex,
+    looks_smooth,
     palettes_of,
 )
 from symbound.models.sampling.hints.normalised_rows import Normalised, normalised_in
@@ -313,11 +314,14 @@ class SearchSpace:
             for f in limits.keys() & continuous_in(clause):
                 limits[f].is_continuous = True
                 limits[f].is_convex |= looks_convex(clause, f)
+                limits[f].derivatives |= looks_smooth(clause, f)
                 if sizes and any(x.sort is VEC for x in clause.variables):
                     limits[f].dimension = sizes[0]
-        slopes = dict(filter(None, map(derivative_in, self.clauses)))
-        for f in limits.keys() & slopes.keys():
-            limits[f].derivatives = 1 + (slopes[f] in slopes)
+        pairs = (pair for each in self.gradients.values() for pair in each)
+        slopes: dict[Term, Term] = {f: g for f, g in pairs if limits[g].is_continuous}
+        said = dict(filter(None, map(derivative_in, self.clauses)))
+        for f in limits.keys() & (slopes | said).keys():
+            limits[f].derivatives = 1 + (said.get(f) in said)
         return limits
 
     @cached_property

@@ -98,6 +98,15 @@ def looks_convex(clause: AssumedClause, f: Term) -> bool:
     return (low.head is f and count == 3) or (high.head is f and count == 2)
 
 
+def looks_smooth(clause: AssumedClause, f: Term) -> bool:
+    """Whether f is said to lie below a parabola at every point."""
+    points = [x for x in clause.variables if x.sort in (REAL, VEC)]
+    if not (is_call(clause.body, s.LE) and len(points) == 2 and f in clause.body.args[0].free):
+        return False
+    squares = (t for t in subterms(clause.body.args[1]) if is_call(t, s.POW))
+    return any(t.free.issuperset(points) and f not in t.free for t in squares)
+
+
 def derivative_in(clause: AssumedClause) -> tuple[Term, Term] | None:
     """A function that is said to have a derivative at every number, and that derivative."""
     is_said = is_call(clause.body, s.HAS_DERIV) and clause.body.args[1] in clause.variables
