@@ -68,6 +68,7 @@ class Survey:
         self.examples = [Trials(problem, seed, evaluator) for problem in problems]
         self.random = Trials(SearchSpace(special_case(statement, fixed), fixed), seed, evaluator)
         self.random.only_where_defined = is_axiom
+        self._is_special = self.random.problem.statement is not statement
         spaces = narrower(self.random.problem)
         if case := by_formulas(statement, fixed):
             defined = SearchSpace(case, fixed)
@@ -104,8 +105,7 @@ class Survey:
         walks = product(range(_WALKS), totals.leads[::-1])
         ways = [(self._trials_for(index).around(index, turn) for turn, index in walks)]
         # The sample of a special case is unknown to the `example` lines, which then come first.
-        is_special = self.random.problem.statement is not self.statement
-        if self.random.problem.tail.sample and not (is_special and self._partial):
+        if self.random.problem.tail.sample and not (self._is_special and self._partial):
             place = bool(totals.leads) and is_tied_to_length(self.random.problem)  # it seldom works
             ways.insert(place, (next(sources).stretch(index) for index in count(totals.models)))
         elif self._partial:
@@ -186,7 +186,8 @@ class Survey:
             stage(climbs, 0.18)  # the first is a ladder, which may meet what no draw has
             stage(takewhile(lambda _: ENOUGH // 4 <= totals.informative < ENOUGH, indices), 0.5)
             is_short = totals.informative < ENOUGH
-            stage(climbs, 0.38 if not is_short else 0 if totals.is_costly else 0.3)
+            is_costly = totals.is_costly or self._is_special
+            stage(climbs, 0.38 if not is_short else 0 if is_costly else 0.3)
             stage(indices, 0.55 if ENOUGH // 2 <= totals.informative < ENOUGH else 0.35)
             if goes_on() and totals.informative < ENOUGH:
                 add(self._more_informative(clock))

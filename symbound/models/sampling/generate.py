@@ -121,9 +121,9 @@ class Generator(VariableDrawer):
         self._reapply_fixed()
 
     def move_points(self) -> bool:
-        """Draw the problem's `points` again, near where formulas bend. Whether they may do."""
+        """Draw the problem's `points` again, numbers near the knots. Whether they may do."""
         problem, pick, values = self.problem, self.random, self.evaluator.values
-        moved = {x for x in problem.points if pick.random() < 0.8}
+        moved = {x for x in problem.points if pick.random() < (0.4 if x.sort.is_function else 0.8)}
         self.drawer.palette = pick.choice(_NEAR_THE_KNOTS)
         for x in filter(moved.__contains__, problem.points):
             is_near = x.sort is REAL and pick.random() < 0.7

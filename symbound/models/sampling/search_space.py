@@ -330,12 +330,11 @@ class SearchSpace:
 
     @cached_property
     def points(self) -> list[Var]:
-        """What can be drawn again beside the same continuous functions, with no costly check."""
+        """Beside continuous functions, the variables that no costly assumption ties to others."""
         met = {*(r.clause.body for r in self.recipes), *(o.claim for o in self.optima)}
         costly = [c.term for c in self.clauses if c.body not in met and costs.sampled_depth(c.term)]
-        tied = frozenset().union(*(term.free for term in costly))
-        free = [x for x in self.drawn if x not in tied and x.sort is not INT]
-        return [x for x in free if self.has_curves and not self.limits[x].is_continuous]
+        tied = frozenset().union(*(term.free for term in costly if len(term.free) > 1))
+        return [x for x in self.drawn if self.has_curves and x not in tied and x.sort is not INT]
 
     def is_constant_bound(self, part: Term) -> bool:
         return part.symbol in (s.LE, s.LT) and len(part.free) == 1 and costs.weight(part) < 30

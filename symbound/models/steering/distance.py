@@ -2,14 +2,14 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
-from itertools import islice, product
+from itertools import chain, islice, product
 
-from flint import arb
+from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT
+from symbound.kernel.sorts import INT, REAL
 from symbound.kernel.terms import Term, lam, num
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import factors_of, outcomes, picks
@@ -26,7 +26,7 @@ from symbound.terms.shapes import is_call, is_defined, opened, summands, uncast,
 _LONGEST = 40  # sample that is written out
 _STARTS, _STEPS = 150, 300  # of a walk over the numbers of a quantifier
 _DEEPEST = 2  # sampled quantifiers that are looked into; a finite one counts for less
-_NEAR_TIE, _USUAL = 0.01, 6
+_NEAR_TIE, _USUAL, _HAIR = 0.01, 6, fmpq(1, 10**9)
 TIE = 0.9  # most ties are trivial, as 0 against 0 is, and lead nowhere
 SLACK = 0.04  # many claims can be brought ever nearer to a tie, and that is no progress
 
@@ -103,7 +103,11 @@ class Distance:
         if not variables:
             return False
         count = round(_STARTS ** (1 / len(variables)))
+        starts: Iterator[Sequence[Number]]
         starts = product(*(evaluator.probes(x.sort, count) for x in variables))
+        if len(variables) == 1:  # it may have to lie just inside the end of a range
+            ends = islice(evaluator.own_values(REAL), 4 * (variables[0].sort is REAL))
+            starts = chain(starts, [(x + hair,) for x in ends for hair in (_HAIR, -_HAIR)])
         best, point = min((at(start), start) for start in starts)
         for _ in range(_STEPS):
             k, step = pick.randrange(len(point)), pick.gauss(0, 1) * 10 ** pick.uniform(-3, 0.5)

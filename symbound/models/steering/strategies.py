@@ -116,7 +116,7 @@ class Strategies:
         return judgement
 
     def scatter(self, generator: Generator, work: float) -> Judgement:
-        """Try the claim at other points. That costs far less than finding other functions."""
+        """Try the claim at other points. What is costly is checked only where it fails."""
         evaluator, budget = self.evaluator, self.evaluator.budget
         before, left, limit = dict(evaluator.values), budget.work, budget.spent + work
         for _ in range(_MOST_POINTS):

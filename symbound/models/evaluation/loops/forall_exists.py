@@ -1,11 +1,11 @@
 """Compiling `forall` and `exists`, and choosing the points at which they are sampled."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from symbound.kernel import symbols as s
 from symbound.kernel.sorts import INT, REAL
-from symbound.kernel.terms import Symbol, Term, Var
+from symbound.kernel.terms import Symbol, Term, Var, subterms
 from symbound.models.evaluation import costs, sets
 from symbound.models.evaluation.environment import (
     LARGEST_SPACE,
@@ -46,6 +46,7 @@ from symbound.terms.shapes import is_call
 
 _MOST_MEMBERS = 5
 _MOST_LENGTHS = 12  # the plain integers that come later make long sums and samples
+_RATES = (5, -5, 7, -7, 10, -10, 14, -14, 20, -20)  # at which a rare outcome outweighs the rest
 _MOST_ENDS = 4  # of a sum or an integral, if it is also looked at far out
 
 
@@ -138,7 +139,14 @@ def points_for(
                 parts = sorted(subsets(items[:_MOST_MEMBERS]), key=lambda x: -len(x.items))
                 points = [Listed(list(items), True), *parts[len(items) <= _MOST_MEMBERS :]]
                 count = min(count, len(points) + _MOST_MEMBERS) if context.searching else count
-    return [*points, *context.probes(sort, count)][:count]
+    is_rate = sort is REAL and count > len(_RATES) and _has_generating_function(shape.body)
+    return [*[*points, *context.probes(sort, count)][:count], *_RATES * is_rate]
+
+
+@lru_cache(maxsize=2000)
+def _has_generating_function(formula: Term) -> bool:
+    means = (t for t in subterms(formula) if is_call(t, s.EXPECT))
+    return any(ranging.mentions(mean, s.EXP) for mean in means)
 
 
 def _quietly(body: Body, x: Value) -> Value:
