@@ -303,7 +303,7 @@ def conclude(
     effort = _SHRINKING_WORK // (4 if first.result is Finding.UNDECIDED else 1)
     for rigorous in (True,) if looks is Finding.DOUBTFUL else (False, True) if found else (False,):
         small = _shrunk(problem, evaluator, model, wanted, rigorous, effort)
-        if found and small is model and not rigorous:
+        if found and small is model and wanted is Finding.BROKEN and not rigorous:
             return found
         left = evaluator.budget.seconds_left()  # unless confirmed, half is for a statistical test
         with evaluator.budget.limited(seconds=left if found else left / 2):

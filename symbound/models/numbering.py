@@ -233,7 +233,7 @@ class Trials:
             evaluator.searching, evaluator.breadth = True, ASSUMPTION_BREADTH
             generator = self._generator = Generator(problem, evaluator, pick, scale)
             generator.drawer.is_bold = not given and index not in range(_PERIOD)
-            if index < 0 or generator.drawer.ventures(0.5 * problem.has_curves):
+            if index < 0 or (problem.has_curves and generator.drawer.ventures(0.5)):
                 generator.raise_floors()
             try:
                 with self.budget.limited(work if problem.is_large else fitting):
