@@ -109,10 +109,10 @@ def one_sided_slopes(context: Environment, f: Body, x: Number) -> tuple[Number, 
 
 def has_derivative(context: Environment, f: Body, x: Number, slope: Number) -> Value:
     with attempt(), suppress(Unvectorised):
-        found = TRUE
+        found, here = TRUE, f(x)
         for side in (-1, 1):
             limit, actual = _one_sided(context, f, x, side)
-            found = both(found, single(both(equals(limit, f(x)), equals(actual, slope))))
+            found = both(found, single(both(equals(limit, here), equals(actual, slope))))
         if found is not UNKNOWN:
             return found
     return _estimated(f, x, slope)

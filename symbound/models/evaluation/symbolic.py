@@ -73,11 +73,11 @@ class Open(Lifted):
         return self._sums[key][1]
 
     def __add__(self, other: Number) -> "Open":
-        return self._kept(add, other)
+        return self if type(other) in EXACT and other == 0 else self._kept(add, other)
 
     def __mul__(self, other: Number) -> Number:
-        if type(other) in EXACT and other == 0:
-            return 0
+        if type(other) in EXACT and other in (0, 1):
+            return self if other else 0
         degree = self.degree + (other.degree if isinstance(other, Open) else 0)
         if degree > _HIGHEST_DEGREE:
             raise Unknown("a quantified formula is too hard to decide")

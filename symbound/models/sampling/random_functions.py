@@ -360,6 +360,7 @@ class SplineBuilder(FormulaBuilder):
     """
 
     _has_floor = False  # then its outermost pieces do not fall
+    _may_be_odd = False  # as a gradient or an activation is
     _key: Var | None = None  # a further argument, such as an example, that picks the parameters
 
     def spline(self, sort: Sort, limits: Limits) -> tuple[Term, Var] | None:
@@ -378,6 +379,7 @@ class SplineBuilder(FormulaBuilder):
             pick.random() < (0.95 if limits.is_convex else 0.4),
         )
         self._has_floor = limits.low is not None or pick.random() < 0.6
+        self._may_be_odd = limits.low is None and pick.random() < 0.5
         degree = limits.derivatives + 1 if limits.derivatives else pick.choice((1, 1, 2))
         if x.sort is VEC:
             body = self._ridges(x, min(degree, 2), is_convex)
@@ -417,7 +419,7 @@ class SplineBuilder(FormulaBuilder):
 
     def _profile(self, t: Term, degree: int, is_convex: bool, counts: Sequence[int]) -> Term:
         """From 0 outwards, with one of these `counts` of knots on each side, or on both alike."""
-        pick, is_odd = self.random, degree == 1 and not (is_convex or self._has_floor)
+        pick, is_odd = self.random, degree == 1 and not is_convex and self._may_be_odd
         sides = [s.ABS(t)] if pick.random() < 0.5 and not is_odd else [t, s.SUB(num(0), t)]
 
         must_rise = degree == 1 and is_convex
