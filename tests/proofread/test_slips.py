@@ -210,3 +210,16 @@ def test_a_misprint_in_a_definition_is_only_a_note(tmp_path):
 @pytest.mark.parametrize("prose", ["Take $u$ and the convex $f$7.", "Take the convex §7."])
 def test_a_digit_in_the_prose_is_no_formula(tmp_path, prose):
     assert noted(tmp_path, rf"a = b \] {prose} \[ b = c") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "meant"),
+    [
+        (r"Let $t > 0$. \[ \Pr(|X| \ge t) \le \frac{\mathbb{E}[X^2]}{@} \]", "t", "t^2"),
+        (r"Let $a, b > 0$. \[ \min_{\eta > 0} (a / \eta + b \eta) = @\sqrt{a b} \]", "", "2 "),
+        (r"Let $c > 0$. \[ \int_0^\infty t e^{-c t} dt = \frac1@ \]", "c", "{c^2}"),
+    ],
+)
+def test_a_tail_bound_or_an_optimum_that_has_lost_a_factor(proofread, text, written, meant):
+    [step] = proofread(text.replace("@", written))
+    assert (step.status, step.fix) == ("slip", text.replace("@", meant))

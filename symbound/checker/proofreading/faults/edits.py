@@ -180,7 +180,10 @@ class EditsOf:
                 yield Edit("an exponent", Nature.SCALE, ((k, end, ""),), ends.get(k))
             elif k in numbers or text in _CLOSERS or (text in _BARS[:2] and not opened[text] % 2):
                 end = group_end(tokens, end + 1) if text_at(tokens, end) == "_" else end
-                if text_at(tokens, end) not in ("^", "(") or (
+                square = _in_place(tokens, k, f"{latex_of(tokens[k:end])}^2")
+                if k in numbers and square.startswith("{"):  # as in `\frac1n`
+                    yield Edit("an exponent", Nature.SCALE, ((k, end, square),), ends.get(end))
+                elif text_at(tokens, end) not in ("^", "(") or (
                     k in numbers and _is_apart(tokens, end)
                 ):
                     yield Edit("an exponent", Nature.SCALE, ((end, end, "^2"),), ends.get(end))

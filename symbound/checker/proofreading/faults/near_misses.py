@@ -31,10 +31,11 @@ class NearMiss:
     agreements: int = 0  # models where the step failed, and its sides were equal and not 0
     approaches: int = 0  # models where its sides were nearly equal
     mended: int = 0  # all the models where the step failed, and this was seen to hold
+    is_a_law: bool = False  # it is a lemma of the library, symbol for symbol
 
     @property
     def is_sharp(self) -> bool:
-        return self.agreements >= _FEWEST_AGREEMENTS
+        return self.is_a_law or self.agreements >= _FEWEST_AGREEMENTS
 
     @property
     def is_evident(self) -> bool:

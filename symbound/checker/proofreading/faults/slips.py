@@ -23,6 +23,7 @@ from symbound.checker.proofreading.faults.plausibility import (
 )
 from symbound.checker.proofreading.hidden_constants import with_constants
 from symbound.checker.proofreading.judging import StepFinding, StepJudge
+from symbound.checker.proofreading.proving.turns import Diligence
 from symbound.checker.proofreading.screening import SampledModels
 from symbound.checker.proofreading.step_prover import StepProver
 from symbound.kernel import symbols as s
@@ -43,8 +44,10 @@ from symbound.support.status import StepStatus
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
+from symbound.terms.shapes import symbols_in
 
 _MOST_SEARCHES, _MOST_EDITS, _MOST_PROOFS, _MOST_MENDED, _MODELS = 2, 200, 4, 4, 1200
+_MOST_LAWS, _MOST_VALUES = 8, 16
 _SECONDS_OF_DOUBT, _HUGE_CONSTANT = 0.6, "10000"
 
 
@@ -81,6 +84,9 @@ class SlipSearch:
                 searches += 1
                 if step.has_failed and (found := self._slip(version, reading, step, edits, budget)):
                     return None if any(map(self._may_be_true, self._versions)) else found
+        if self._is_equation and is_asserted and not self._step.is_definition:
+            with suppress(InputError, GaveUpError):
+                return self._wrong_value(budget)
         return None
 
     @cached_property
@@ -221,6 +227,8 @@ class SlipSearch:
         budget: Budget,
     ) -> StepFinding | None:
         misses = step.near_misses(self._read(edits, version, reading, budget), budget)
+        if not any(miss.is_sharp for miss in misses):
+            self._note_laws(misses, step)
         misses.sort(key=self._unlikeliness)
         if misses:
             budget.allow(max(budget.seconds_left(), 1))
@@ -258,6 +266,32 @@ class SlipSearch:
             fix=fix,
             witness=witness.witness,
         )
+
+    def _note_laws(self, misses: Sequence[NearMiss], step: FalseStep) -> None:
+        """Samples seldom come near a tail bound, such as Markov's. That it is a law says as much."""
+        budget, law = Budget(seconds=_SECONDS_OF_DOUBT), Diligence.ONE_LAW
+        for miss in misses[:_MOST_LAWS] if s.IND in symbols_in(step.claim) else ():
+            if miss.edit.nature in (Nature.NUMBER, Nature.SCALE):
+                proof = self._prover.prove(
+                    step.facts, miss.claim, budget, has_model=True, diligence=law
+                )
+                miss.is_a_law = proof is not None
+
+    def _wrong_value(self, budget: Budget) -> StepFinding | None:
+        """The slip, if an extremum that defies samples is proved to have another value."""
+        nearest, (extreme, *_, value) = self._judge.versions[0], parts(self._judge.claim)
+        is_solved = _has_an_extremum(extreme) and not _has_an_extremum(value)
+        if not is_solved or marks.free_names(value) - marks.free_names(extreme):
+            return None
+        edits = (e for e in self._weigher.edits.of_values() if e.is_on_the_right(self._written))
+        for edit in islice(edits, _MOST_VALUES):
+            if not budget.is_late() and (proof := self._proof_with(edit, _SECONDS_OF_DOUBT / 2)):
+                same = tree.comparison(parts(self._claim(edit, nearest))[-1], "=", value)
+                with_facts = replace(self._judge.versions[-1], claim=same)
+                reading, step = self._false_step(with_facts, _SECONDS_OF_DOUBT)
+                witness = self._witness(step, reading, 1) if step.has_failed else None
+                return witness and self._mended_by(edit, proof, witness)
+        return None
 
     def _unlikeliness(self, miss: NearMiss) -> tuple[bool, ...]:
         """A slip is mostly made in the new row, and in a number rather than a name."""
@@ -343,6 +377,10 @@ def _merged(versions: Sequence[Restatement]) -> list[Restatement]:
         facts = {fact.expr: fact for fact in (*first.facts, *version.facts)}
         found[key] = replace(first, facts=list(facts.values()))
     return list(found.values())
+
+
+def _has_an_extremum(expr: Expr) -> bool:
+    return any(isinstance(e, tree.Binder) and e.kind in ("sup", "inf") for e in within(expr))
 
 
 def _may_cancel(unknown: Expr, claim: Expr) -> bool:

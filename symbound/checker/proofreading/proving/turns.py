@@ -31,6 +31,7 @@ _UNFOLDED = ("dot", "norm", "matvec", "matrix_trace", "matrix_dot")
 class Diligence(Enum):
     """Its value is the fuel of the last search for an inequality between real functions."""
 
+    ONE_LAW = 0  # no search at all
     GLANCE = 30
     USUAL = 300
     THOROUGH = 2000
@@ -58,6 +59,8 @@ class Turns:
         present = {symbol for term in (claim, *state.assumed) for symbol in symbols_in(term)}
         entrywise = tuple(sorted((x for x in present if x.name in _UNFOLDED), key=str))
         yield self._limited(self._as_written)
+        if self._diligence is Diligence.ONE_LAW:
+            return
         yield self._limited(self._by_its_premise)
         yield self._limited(self._across_rounds)
         yield self._limited(partial(self._with_values, entrywise), 1)
