@@ -10,6 +10,7 @@ CONVEX, TOTAL = r"f \text{ is convex}", r"\sum_{i=1}^n p_i = 1"
 REGRET = r"f(\frac1T \sum_{t=1}^T x_t) - f(u) \le \frac1T \sum_{t=1}^T (f(x_t) - f(u))"
 PRODUCT = r"\E \exp(s \sum_{i=1}^n X_i) = \prod_{i=1}^n \E e^{s X_i}"
 SHRINKS, DECAY = r"a_{t+1} \le (1 - \mu) a_t \text{ for all } t", r"a_T \le e^{-\mu T} a_0"
+PAIRS = r"(\sum_{i=1}^n a_i)^2 = \sum_{i=1}^n a_i^2 + 2 \sum_{1 \le i < j \le n} a_i a_j"
 OPTIMUM = r"x, x^* \in \R^d, \nabla f(x^*) = 0"
 MACROS = r"\newcommand{\E}{\mathbb{E}} \newcommand{\R}{\mathbb{R}}"
 
@@ -34,7 +35,6 @@ def verdicts(tmp_path):
         ("", rf"{CONVEX}, {TOTAL}", WEIGHTED, "refuted"),
         ("", "", MEAN, "refuted"),
         ("Let $f$ be convex.", "", MEAN, "failed"),
-        ("By convexity,", "", MEAN, "failed"),
     ],
 )
 def test_jensen_comes_from_the_definition_of_convexity(verdicts, prose, marker, step, status):
@@ -60,7 +60,7 @@ def test_jensen_comes_from_the_definition_of_convexity(verdicts, prose, marker, 
         ("X > 0", r"\E \log X \le \log \E X"),
         ("X > 0", r"\frac{1}{\E X} \le \E \frac{1}{X}"),
         (r"X \ge 0", r"(\E X)^3 \le \E X^3"),
-        ("", r"(\sum_{i=1}^n a_i)^2 = \sum_{i=1}^n a_i^2 + 2 \sum_{1 \le i < j \le n} a_i a_j"),
+        ("", PAIRS),
     ],
 )  # fmt: skip
 def test_it_is_proved(verdicts, marker, step):
@@ -74,6 +74,41 @@ def test_a_symmetric_matrix_may_refute_a_step(verdicts):
 
 def test_a_symmetric_variable_is_no_matrix(verdicts):
     assert verdicts(r"X \text{ is symmetric}", r"\E X = 0") == []
+
+
+@pytest.mark.parametrize(
+    ("marker", "step"),
+    [
+        (r"\E[L_S(w)] = \E[L_D(w)] \text{ for all } w", r"\E[L_S(w_S)] = \E[L_D(w_S)]"),
+        (r"\tau \text{ is random}, \E[M_t] = 0 \text{ for all } t", r"\E[M_\tau] = 0"),
+        (r"u \text{ is random}, \E[g(w, Z)] = 0 \text{ for all } w", r"\E[g(u, Z)] = 0"),
+        (r"X_i, X_j \text{ are independent for all } i \ne j, s > 0", PRODUCT),
+        (r"X_1 \text{ and } X_n \text{ are independent}, s > 0", PRODUCT),
+        (r"X_1, \dots, X_k \text{ are independent}, s > 0", PRODUCT),
+        (r"X_i \text{ are independent for } i \in S, s > 0", PRODUCT),
+        (r"X_1, \dots, X_n \text{ are independent random matrices}, s > 0", PRODUCT),
+        (r"a_i \in \R^{d \times d}", PAIRS),
+        (r"f(e^x) \text{ is convex}", MEAN),
+        (r"f(x) \text{ is convex for } x \ge 0, X \le -1", MEAN),
+        (rf"{SHRINKS}, 1 \le t \le T, 0 < \mu < 1, T \ge 1, a_0 \ge 0", DECAY),
+    ],
+)
+def test_a_marker_says_no_more_than_it_does(verdicts, marker, step):
+    assert "proved" not in verdicts(marker, step)
+
+
+@pytest.mark.parametrize(
+    ("prose", "marker", "step"),
+    [
+        ("By convexity,", "", MEAN),
+        ("By Jensen's inequality,", "", MEAN),
+        ("By monotonicity,", r"x \le y", r"f(x) \le f(y)"),
+        ("", rf"{CONVEX}, {TOTAL}, p_i \ge 0", WEIGHTED),
+        ("", r"p \in \Delta_n", TOTAL),
+    ],
+)
+def test_it_is_not_refuted(verdicts, prose, marker, step):
+    assert "refuted" not in verdicts(marker, step, prose)
 
 
 def test_a_recursion_holds_only_in_its_range(verdicts):

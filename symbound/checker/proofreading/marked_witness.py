@@ -11,7 +11,6 @@ from symbound.readers.tex.cursor import GREEK
 from symbound.readers.tex.documents.evidence import fitted_facts
 from symbound.readers.tex.documents.evidence.unsaid import customs
 from symbound.readers.tex.documents.marked import MarkedStep
-from symbound.readers.tex.documents.narrative.invoked import FOR_THE_REASON
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
@@ -34,6 +33,7 @@ def counterexample(judge: StepJudge, prover: StepProver, seconds: float) -> Coun
         if not fact.variables or fitted_facts.relevant([fact], judge.claim)
     ]
     plain = [fact for fact in judge.step.facts if not fact.source]
+    plain += [fact for fact in fitted_facts.relevant(plain, judge.claim) if fact not in plain]
     if not _has_a_gradient(judge.claim, *(fact.expr for fact in plain)):
         needed = [fact for fact in meanings if not _has_a_gradient(fact.expr)]
     if {f.source for f in needed if f.variables} != {f.source for f in meanings if f.variables}:
@@ -102,7 +102,7 @@ def _advice(objection: str, assumption: str) -> str:
 
 
 def _as_marker(fact: Premise) -> str:
-    name, _, word = fact.source.replace(FOR_THE_REASON, "is").partition(" is ")
+    name, _, word = fact.source.partition(" is ")
     if word:
         return rf"{_in_latex(tree.Name(name))} \text{{ is {word}}}"
     is_scalar = all(

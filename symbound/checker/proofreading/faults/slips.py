@@ -30,6 +30,7 @@ from symbound.kernel import symbols as s
 from symbound.kernel.terms import Term
 from symbound.models.counterexample import Counterexample
 from symbound.readers.tex.documents.evidence.fitted_facts import unknowns_in
+from symbound.readers.tex.documents.evidence.unsaid.usual_meanings import STARRED
 from symbound.readers.tex.documents.evidence.wider_search import Restatement
 from symbound.readers.tex.documents.readings import StepReading
 from symbound.readers.tex.documents.stated_facts import read_wide
@@ -227,8 +228,7 @@ class SlipSearch:
         budget: Budget,
     ) -> StepFinding | None:
         misses = step.near_misses(self._read(edits, version, reading, budget), budget)
-        if not any(miss.is_sharp for miss in misses):
-            self._note_laws(misses, step)
+        self._note_laws(misses, step)
         misses.sort(key=self._unlikeliness)
         if misses:
             budget.allow(max(budget.seconds_left(), 1))
@@ -268,7 +268,7 @@ class SlipSearch:
         )
 
     def _note_laws(self, misses: Sequence[NearMiss], step: FalseStep) -> None:
-        """Samples seldom come near a tail bound, such as Markov's. That it is a law says as much."""
+        """Samples seldom come near a tail bound. That it is a law says as much."""
         budget, law = Budget(seconds=_SECONDS_OF_DOUBT), Diligence.ONE_LAW
         for miss in misses[:_MOST_LAWS] if s.IND in symbols_in(step.claim) else ():
             if miss.edit.nature in (Nature.NUMBER, Nature.SCALE):
@@ -297,6 +297,7 @@ class SlipSearch:
         """A slip is mostly made in the new row, and in a number rather than a name."""
         edit = miss.edit
         return (
+            not miss.is_a_law,
             edit.nature is Nature.RELATION,
             not (miss.is_sharp or edit.nature is Nature.DIRECTION),
             edit.changes[0][0] < len(self._written.left),
@@ -374,7 +375,9 @@ def _merged(versions: Sequence[Restatement]) -> list[Restatement]:
     for version in versions:
         key = frozenset(fact.place for fact in version.unfolded)
         first = found.setdefault(key, version)
-        facts = {fact.expr: fact for fact in (*first.facts, *version.facts)}
+        facts = {
+            fact.expr: fact for fact in (*first.facts, *version.facts) if fact.source != STARRED
+        }
         found[key] = replace(first, facts=list(facts.values()))
     return list(found.values())
 

@@ -12,7 +12,6 @@ from symbound.readers.tex.documents.defining import defined_name, is_function
 from symbound.readers.tex.documents.display_facts import in_sentences, remark_facts
 from symbound.readers.tex.documents.evidence.fitted_facts import relevant
 from symbound.readers.tex.documents.narrative.afterwords import Afterword
-from symbound.readers.tex.documents.narrative.invoked import with_reasons
 from symbound.readers.tex.documents.narrative.narration import Narrative
 from symbound.readers.tex.documents.readings import StepReading, refuse_other_meanings
 from symbound.readers.tex.documents.rows import DEFINES, cleaned, split_display
@@ -37,7 +36,9 @@ from symbound.support.errors import InputError, Place
 from symbound.syntax.parsing import tree
 
 # These words are facts, which a proof may not take from the prose.
-_CLAIMS = {"fixed", "integer", MASSES, INDEPENDENT_FAMILY}
+_CLAIMS = {"fixed", "integer", MASSES}
+_OF_A_FUNCTION = r"jensen|convexity|concavity|smoothness|lipschitzness|monoton\w+|\w+creasing"
+_OF_A_FUNCTION += r"|that §\d+ is con(vex|cave)"
 _AMONG_THE_STEPS = "it may need a condition that is written among the steps"
 # A reason in words, such as "(by the lemma)", bears on its own row only.
 _OF_ONE_ROW = re.compile(r" ?\\(text\w*|mbox) ?\{ ?(\(|by\b)[^=<>]*", re.IGNORECASE)
@@ -160,11 +161,22 @@ def _rests_on_the_prose(step: DocumentStep, in_prose: Sequence[Premise]) -> bool
     )
 
 
+def _undescribed(step: DocumentStep) -> str:
+    """A function of the step that none of its facts speaks of."""
+    if isinstance(step.claim, InputError):
+        return ""
+    claim = Kinds([step.claim], step.declared).settled(step.claim)
+    applied = {marks.head_of(e) for e in marks.within(claim) if isinstance(e, tree.Apply)}
+    spoken = {name.removeprefix("grad_") for fact in step.facts for name in fact.names}
+    return min({name.removeprefix("grad_") for name in applied} - spoken - {""}, default="")
+
+
 def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedStep]:
     """Raises InputError if a marker cannot be read."""
     from_prose = narrative.context.declared
     words = {  # "a constant guess" casts no doubt on a customary constant
-        name: said - _CLAIMS - ({UNCLEAR} if "fixed" in said else set())
+        name: frozenset(w for w in said - _CLAIMS if not w.startswith(INDEPENDENT_FAMILY))
+        - ({UNCLEAR} if "fixed" in said else set())
         for name, said in from_prose.words.items()
     }
     words |= narrative.context.for_document.words
@@ -235,6 +247,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             premise = "it may need an equation of its marker at other points: add `for all`"
         if _rests_on_the_prose(read, in_prose):
             premise = "it may need what the prose says that a name depends on"
+        if any(each.has(_OF_A_FUNCTION) for each in reasons) and (name := _undescribed(read)):
+            premise = f"it may need what the prose says of `{name}`: put that in its marker"
         symmetric = [
             Premise(
                 marks.mark(marks.PROPERTY, tree.Name(name), label="symmetric"), step.relation.place
@@ -243,9 +257,8 @@ def marked_steps(display: MarkedDisplay, narrative: Narrative) -> list[MarkedSte
             if from_prose.says(name, MAYBE_SYMMETRIC) or name in transposed
         ]
         special = replace(read, facts=(*read.facts, *conditions, *symmetric), declared=with_prose)
-        offered = (*in_prose, *with_reasons(read, reasons).distant)
         found.append(
-            MarkedStep(read, special, doubt or premise, bool(earlier), offered, marked_words)
+            MarkedStep(read, special, doubt or premise, bool(earlier), in_prose, marked_words)
         )
         if isinstance(claim, InputError):
             doubt = doubt or (

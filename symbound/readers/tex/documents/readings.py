@@ -66,6 +66,8 @@ class StepReading:
         self.remarks = list(self.translator.remarks)
         for fact, expr in zip(facts, settled[1:], strict=True):
             try:
+                if any(declared.says(name, "random") for name in fact.still):
+                    raise InputError("this holds at fixed points only", fact.place)
                 term, text = self._term(self.translator.formula(expr, everywhere=fact.is_certain))
                 self.facts += [ReadFact(term, text, fact)] if term is not TRUE else []
             except InputError:

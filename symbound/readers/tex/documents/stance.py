@@ -260,6 +260,7 @@ def _gives_a_formula(before: str, sentence: Sentence) -> bool:
     if not (found := _GIVES_A_FORMULA.search(before)):
         return False
     is_limited = found.start() > 0 and may_restrict(sentence)
+    is_limited |= sentence.has("near|around|region|neighbou?rhood|fixed points?")
     return not (is_limited or sentence.has("conditions?|equations?|constraints?|systems?"))
 
 

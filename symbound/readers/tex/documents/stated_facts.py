@@ -31,6 +31,7 @@ class Premise:
     is_cited: bool = False  # the text refers to it by its label
     links: tuple["Premise", ...] = ()  # the steps of the chain that it is the two ends of
     guard: tuple[Expr, ...] = ()  # a definition holds for other values than the chosen that meet it
+    still: frozenset[str] = frozenset()  # put for a variable under a mean, so not to be random
     rounds: tuple[Expr, ...] | None = None  # a display holds in any round in which all these do
 
     @cached_property

@@ -28,6 +28,7 @@ from symbound.readers.tex.notation.roles import (
 from symbound.readers.tex.notation.said_of_names import (
     CAPITALS,
     Declarations,
+    each_a_matrix,
 )
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -339,7 +340,8 @@ class Kinds(Roles):
     def _demand(self, expr: Expr, kind: Kind | None) -> None:
         """Note that an expression is of this kind. None is a vector, or a matrix if in capitals."""
         if name := head_of(expr):
-            is_matrix = self.declared.says(name, "matrix") and not use_of(expr)[1]
+            is_whole = not use_of(expr)[1] or self.declared.says(name, each_a_matrix(expr))
+            is_matrix = self.declared.says(name, "matrix") and is_whole
             if (kind is NUMBER and is_matrix) or kind is ROW or self.of(expr):
                 return
             is_matrix |= self._may_be_matrix(expr) and not isinstance(expr, tree.Apply)

@@ -69,7 +69,8 @@ _UNUSUAL = {
     NO_MEASURE: r"(signed|complex)[ -](\w+ )?measures?|polynomials?|bounded variation",
     NOT_CONVEX: r"\b(no[nt]|not necessarily|not be|weakly|quasi|pseudo)[ -]?convex|concave",
     MAYBE_FITTED: r"\b(train|learnt?|output|return|erm|fitt?|minimi[sz]e)(s|d|ed|rs?)?\b",
-    MAYBE_TIED: r"pairwise|martingale|markov chain|without replacement|correlated|\bdependent",
+    MAYBE_TIED: r"pairwise|martingale|markov chain|without replacement|mixing"
+    r"|correlated|\bdependent",
     MAYBE_OUTSIDE: r"\bbayes[ -](optimal|classif|predict|rule|risk)|all (measurable )?functions"
     r"|(any|every|all) measurable",
     MAYBE_INEXACT: r"stochastic|estimat|unbiased|noisy|approximat|inexact",
@@ -77,10 +78,11 @@ _UNUSUAL = {
 # What a sentence on such a name must have, and must not have, to bear out its usual meaning.
 _CUSTOMS = {
     r".*star": (r"minim|optim|solution", r"maxim|saddle|local|any point|arbitrary"),
-    r"S'": (r"ghost|copy|same|second sample|another", r"differ|target|test|remov|replac|except"),
-    r"y": (r"", r"regression|\breal\b"),
+    r"S'": (r"ghost|(independent|i\.i\.d\.?) copy|same (distribution|law)", r"size|replac|except"),
+    r"d|rho": (r"", r"divergence|squared|correlation|similarity|quasi|pseudo"),
+    r"y": (r"", r"\breal\b"),
 }
-_CONJUGATE = re.compile(r"(\\frac1|1/)[pq]\+(\\frac1|1/)[pq]=1(?![/\d+-])")
+_CONJUGATE = re.compile(r"(\\frac1|1/)[pq]\+(\\frac1|1/)[pq]=1\W?")
 _SINGLES_OUT = re.compile(
     r"(large|big|small) enough|sufficiently|\b(choose|pick|even|odd|finitely|there (is|exists?))\b"
 )
@@ -90,6 +92,7 @@ _UNEVEN = re.compile(
 )
 _MAXIMISES = re.compile(
     r"\bmaximi[sz]|maximum of §|largest value|concave|ascent|reward|utility|payoff|infeasible"
+    r"|likelihood|revenue|profit|welfare"
 )
 _BASE_TWO = re.compile(r"\b(?:all log\w*|log(?:arithm)?s)\b[a-z§\d ]{0,40}\bbase[ -](2|two|§)")
 _HAS_CONSTRAINTS = re.compile(
@@ -119,7 +122,12 @@ def with_own_meanings(
         declared = declared.with_word(f"{letter}hat", MAYBE_OUTSIDE)
     for letter in re.findall(r"(?<![a-z])([a-z])\\notin", written):
         declared = declared.with_word(letter, MAYBE_OUTSIDE)
-    is_conjugate = _CONJUGATE.search(written) or re.search("conjugate|dual|lder", words)
+    is_called_so = re.search("conjugate|dual|lder", words) and not re.search(r"\bnot\b", words)
+    is_conjugate = any(map(_CONJUGATE.fullmatch, spellings)) or (
+        is_called_so and "=" not in written
+    )
+    if "regression" in words:
+        declared = declared.with_word("y", UNCUSTOMARY)
     if re.search(r"(?<![a-z_])q", written) and not is_conjugate:
         declared = declared.with_word("q", UNCUSTOMARY)
     if re.search(r"(\*|\\star)\\not", written):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from symbound.readers.tex.notation.marks import Use, head_of
+from symbound.readers.tex.notation.marks import Use, head_of, use_of
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
@@ -104,6 +104,18 @@ class Declarations:
 def measurable(use: Expr, condition: str) -> str:
     """The word for "`X_t` is `F_t`-measurable", which says nothing of `X_{t+1}`."""
     return f"{show(use)} is {condition}-measurable"
+
+
+def independent_among(*indices: Expr) -> str:
+    """The word for a family that is independent from the first index to the last; or with only
+    one index, throughout."""
+    span = f"{show(indices[0])}..{show(indices[-1])}" if indices[1:] else "all"
+    return f"{INDEPENDENT_FAMILY}, {span}"
+
+
+def each_a_matrix(use: Expr) -> str:
+    """The word for `A_i`, if that is a matrix, and no row or entry of one."""
+    return f"a matrix at {use_of(use)[1]} indices"
 
 
 def varying_key(use: Expr) -> str:

@@ -1,5 +1,6 @@
 """The facts that bear on one step, fitted to its own terms."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
@@ -13,6 +14,7 @@ from symbound.syntax.parsing.tree import Expr
 from symbound.syntax.printer import show
 
 _MOST_FACTS, _MOST_INSTANCES, _MOST_UNFOLDINGS, _LARGEST = 6, 6, 4, 400
+_BY_CHANCE = re.compile(r".*hat.*|tau|(bf)?[AIJSUVWXYZ]'?")  # these may well be random
 
 
 def unknowns_in(*exprs: Expr) -> set[Expr]:
@@ -79,16 +81,25 @@ def instances(fact: Premise, targets: Sequence[Expr]) -> Iterator[Premise]:
                 pairs = (e for e in within(expr) if isinstance(e, tree.Chain))
             if any(len(set(parts(each))) == 1 for each in pairs):
                 continue
-            found.append(replace(fact, expr=expr, variables=variables - set(values)))
+            still = frozenset(free_names(*(values[n] for n in _under_means(fact.expr) & {*values})))
+            found.append(replace(fact, expr=expr, variables=variables - set(values), still=still))
     found = [each for each in found if _keeps_integers(each.expr, variables)]
     yield from [each for each in found if not (each.variables and each.source)][:_MOST_INSTANCES]
 
 
 def averages_an_estimate(fact: Expr, values: Mapping[str, Expr]) -> bool:
-    """What holds of the mean at each fixed `h` need not hold at a `\\hat h` that the data chose."""
-    chosen = {name for name, value in values.items() if "hat" in head_of(value)}
+    """What holds of the mean at each fixed `h` need not hold at one that the data chose."""
+    chosen = {
+        name
+        for name, value in values.items()
+        if any(map(_BY_CHANCE.fullmatch, free_names(value) - {name}))
+    }
+    return bool(chosen) and not chosen.isdisjoint(_under_means(fact))
+
+
+def _under_means(fact: Expr) -> set[str]:
     means = (e for e in within(fact) if word_of(e) == marks.MEAN or isinstance(e, tree.Expectation))
-    return bool(chosen) and not chosen.isdisjoint(free_names(*means))
+    return free_names(*means)
 
 
 def _is_gradient(expr: Expr) -> bool:
@@ -291,6 +302,12 @@ def parameters(subject: Expr, value: Expr) -> frozenset[str]:
     return frozenset(name for name in names & free_names(value) if marks.family(name) == name)
 
 
+def _is_captured(value: Expr, values: Mapping[str, Expr]) -> bool:
+    """Whether a plain mean would average what was put into it, as well as what it is over."""
+    means = (e for e in within(value) if e == marks.mark(marks.MEAN, *parts(e)[:1]))
+    return any(averages_an_estimate(mean, values) for mean in means)
+
+
 def _put(equation: Premise, expr: Expr) -> Expr:
     match equation.expr:
         case tree.Chain((subject, value, *_), ("=", *_)) if (
@@ -321,6 +338,8 @@ def _put(equation: Premise, expr: Expr) -> Expr:
 
     def change(part: Expr) -> Expr | None:
         if (values := marks.matched(subject, part, variables)) is not None:
+            if _is_captured(value, values):
+                return part
             return marks.substituted(value, values) if values else value
         if isinstance(part, tree.Index | tree.Apply) and head_of(part) == head_of(subject):
             return part  # `x` is not the `x` of `x_t`

@@ -18,6 +18,7 @@ from symbound.readers.tex.notation.said_of_names import (
     MAYBE_TIED,
     OTHER_NOISE,
     SIGNS,
+    independent_among,
 )
 from symbound.readers.tex.notation.subscripts import NOISE, varies_with_any_draw
 from symbound.syntax.parsing import tree
@@ -57,7 +58,10 @@ def product_laws(claim: Expr, kinds: Kinds) -> Iterator[Premise]:
         members = _random_parts(mean, [claim], kinds) if word_of(mean) else []
         name = head_of(members[0]) if members else ""
         is_family = all(e == _member(name, *parts(e)[:1]) for e in members)
-        if is_family and kinds.declared.says(name, INDEPENDENT_FAMILY):
+        spans = [b.range for e in within(mean) if isinstance(e, tree.Binder) for b in e.bindings]
+        among = [independent_among(*parts(e)) for e in spans[:1] if e and tree.is_infix(e, "..")]
+        among.append(independent_among(tree.Name("i")))
+        if is_family and any(kinds.declared.says(name, word) for word in among):
             is_product = not tree.is_infix(parts(mean)[0], "^")
             for law in _laws(mean, members, kinds, are_signs=False) if is_product else ():
                 yield Premise(law, claim.place, source=f"the {name}_i are independent")

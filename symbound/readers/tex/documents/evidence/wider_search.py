@@ -166,7 +166,8 @@ def with_meanings(
     ranges = [fact for fact in facts if fact.ranged]
     if (chosen := _connecting(claim, offered, [], facts)) and any(f.variables for f in facts):
         yield Restatement(claim, [*ranges, *(fact for fact in chosen if not fact.ranged)])
-    general = [fact for fact in offered if fact.variables and steps_on(fact.expr)]
+    limited = {head_of(e) for fact in facts for e in parts(fact.expr)}
+    general = [f for f in offered if f.variables - limited and steps_on(f.expr)]
     for recursion, *_ in in_every_round(claim, general, facts, kinds):
         yield Restatement(claim, [recursion, *(fact for fact in facts if not fact.variables)])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from symbound.readers.tex.documents.evidence.rounds import unrolls
 from symbound.readers.tex.documents.narrative.invoked import with_reasons
 from symbound.readers.tex.documents.prose.running_text import Sentence
+from symbound.readers.tex.documents.prose.tuning import INVERTED
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
 from symbound.readers.tex.notation.said_of_names import (
@@ -37,7 +38,7 @@ _REASON = re.compile(
 # This is about a case in which the bound is met, or about what is yet to come.
 _ELSEWHERE = re.compile(
     r"(^\W*|\b(where|and|with|an|but) )equality\b(?! [(§])|\b(is|becomes?) (tight|sharp)\b"
-    rf"|\b(next|following) {_ROW}",
+    rf"|\bthe equality holds (for|at|when|if) §|\b(next|following) {_ROW}|\bbelow\b",
     re.IGNORECASE,
 )
 _LESS_PLAIN = {"random", "event", "matrix", "complex", MAYBE_INDEPENDENT, MAYBE_RANDOM, UNCLEAR}
@@ -52,6 +53,7 @@ class Afterword:
     words: list[tuple[str, str]] = field(default_factory=list)  # a name, and what it is called
     definitions: list[Premise] = field(default_factory=list)  # those that the display leaves
     openings: Sequence[Premise] = ()  # the first rows of the display's chains
+    is_for_all: bool = False  # it may say that the display holds for all cases at once
     withdraws: bool = False  # the prose goes on to refute or to solve the last step
 
     def add_reasons(self, sentence: Sentence, facts: Sequence[Premise]) -> None:
@@ -81,7 +83,8 @@ class Afterword:
         unrolled = (
             [] if isinstance(claim, InputError) else [f for f in above if unrolls(claim, f.expr)]
         )
-        facts, distant = (*self.reasons, *step.facts), (*unrolled, *earlier, *step.distant)
+        kept = (fact for fact in step.facts if not (self.is_for_all and fact.source == INVERTED))
+        facts, distant = (*self.reasons, *kept), (*unrolled, *earlier, *step.distant)
         step = replace(step, facts=facts, declared=declared, distant=distant)
         return with_reasons(step, self.sentences)
 

@@ -67,7 +67,7 @@ class DisplayReader:
         labels = [*self._lead.cited, *labels_in(self._tokens, "ref")]
         local = [
             *self._lead.passing,
-            *self._lead.tuned,
+            *(() if self._conditions else self._lead.tuned),
             *assumed,
             *remark_facts(self._reasons, context.declared),
             *context.scopes.cited(labels, context.declared),

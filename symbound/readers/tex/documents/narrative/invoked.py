@@ -22,6 +22,7 @@ from symbound.readers.tex.notation.said_of_names import (
     INDEPENDENT_FAMILY,
     NOT_CONVEX,
     UNCLEAR,
+    UNCUSTOMARY,
 )
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
@@ -41,7 +42,7 @@ _OF_A_FAMILY = (
 )
 _BY_TRIANGLES = re.compile(rf"{_BY}triangle inequality\b", re.IGNORECASE)
 _BY_INDEPENDENCE = re.compile(rf"{_BY}independence\b{_OF_A_FAMILY}", re.IGNORECASE)
-FOR_THE_REASON = "is taken, for the reason given, to be"
+_FOR_THE_REASON = "is taken, for the reason given, to be"
 _FUNCTIONS = re.compile(r"[fFghLR]|ell|[Pp]hi|psi")
 
 
@@ -81,11 +82,15 @@ def _of_a_metric(claim: Expr, step: DocumentStep) -> Iterator[Premise]:
     """A bare `d(x, y)` that the text does not describe is one, if that is the reason."""
     calls = {e.function for e in within(claim) if isinstance(e, tree.Apply) and e.arguments[1:]}
     valued = {head_of(e) for e, _ in equations([f.expr for f in (*step.facts, *step.distant)])}
-    usual = {tree.Name(name) for name in ("d", "rho") if not step.declared.says(name, UNCLEAR)}
+    usual = {tree.Name(name) for name in ("d", "rho") if not _is_described(name, step)}
     for function in calls & usual:
-        source = f"{head_of(function)} {FOR_THE_REASON} a metric"
+        source = f"{head_of(function)} {_FOR_THE_REASON} a metric"
         for template in PROPERTIES[METRIC] if head_of(function) not in valued else ():
             yield filled_in(template, {"f": function}, claim.place, source)
+
+
+def _is_described(name: str, step: DocumentStep) -> bool:
+    return any(step.declared.says(name, word) for word in (UNCLEAR, UNCUSTOMARY))
 
 
 def _with_others(meaning: Premise, function: Expr, others: tuple[Expr, ...]) -> Premise:
@@ -126,7 +131,7 @@ def _meanings(word: str, function: Expr, claim: Expr, step: DocumentStep) -> Ite
         return
     values = {"f": function} | dict(zip("L", constants, strict=False))
     spelt = "".join(f"{head_of(each)}-" for each in constants) + word
-    source = f"{name} {FOR_THE_REASON} {spelt}"
+    source = f"{name} {_FOR_THE_REASON} {spelt}"
     for template in PROPERTIES[pattern]:
         if not (r"\|\nabla" in template and step.declared.says("norm", "general")):
             yield filled_in(template, values, claim.place, source)

@@ -49,6 +49,7 @@ _NARROWING += r"|(theorem|lemma|claim|statement) (says|states|reads)|equivalent\
 _NARROWING += r"|(enough|suffic\w+) to (treat|consider|look|handle)|by (the|this) theorem(?! of)"
 _WITHDRAWING = r"contradict\w*|absurd|impossible|solv(e|ing)|(solutions?|roots?) (is|are)"
 _DRAWS = re.compile(r"\W*(we (have|get|obtain)|thus|hence|therefore|so|rearranging)\b", re.I)
+_LIMITING = "small|large|enough|sufficiently|moderate|range|between|most|least"
 _OPENING = 2  # so many sentences after a display may still speak of it
 
 
@@ -60,11 +61,11 @@ class ProseReader:
         self._context, self._last_display = context, last_display
         self._distance = 0  # from the last display, in sentences
         self._last_reason = 0  # the distance of the last sentence that explained it
-        self._last_conditions: list[Premise] = []  # all that the sentence before it mentioned
+        self._last_lead = Lead()
 
     def read(self, tokens: Sequence[TexToken], macros: Macros, last_lead: Lead) -> None:
         items = list(sentences_in(tokens, macros))
-        self._last_conditions = last_lead.facts
+        self._last_lead = last_lead
         if self._last_display:
             self._finish(self._last_display, _opening_sentence(items))
         self._context.end_brief_independence()
@@ -81,6 +82,7 @@ class ProseReader:
     def _finish(self, display: DisplayFacts, following: Sentence) -> None:
         """Keep what the last display shows, now that the end of its sentence is known."""
         context = self._context
+        self.afterword.is_for_all = following.has("all|every|simultaneously|uniformly")
         self.afterword.withdraws = following.has(_WITHDRAWING)
         self.afterword.definitions = display.leave(context.scopes, context.declared, following)
         self.afterword.openings = display.openings
@@ -198,10 +200,13 @@ class ProseReader:
         return [*found, *equated(sentence, content, self._just_shown)]
 
     def _tuned(self, sentence: Sentence) -> list[Premise]:
-        if not (shown := self._just_shown):
+        """Not if anything in the last display, or in its sentence, may limit its names."""
+        display, lead = self._last_display, self._last_lead
+        if not display or display.remarks or self._distance > 1 or lead.sentence.has(_LIMITING):
             return []
-        facts = self._context.scopes.in_force(self._last_conditions)
-        return tuned(sentence, shown, facts, self._context.declared)
+        guards = [Premise(e, e.place) for each in lead.quantifiers for e in each.guards]
+        facts = self._context.scopes.in_force([*lead.facts, *guards])
+        return tuned(sentence, display.summary, facts, self._context.declared)
 
     @property
     def _just_shown(self) -> Sequence[Premise]:

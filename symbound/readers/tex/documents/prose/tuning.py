@@ -35,6 +35,7 @@ _CONNECTIVES = re.compile(
     r"|it|follows|holds|that|the|following|bound)\b)*",
     re.IGNORECASE,
 )
+INVERTED = "the last bound gives with that probability"
 _RATES = ("eta", "lambda", "s", "t", "theta", "alpha", "gamma", "epsilon", "varepsilon")
 _LEVELS = ("t", "u", "s", "epsilon", "varepsilon")
 _DENIALS = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
@@ -179,8 +180,7 @@ def _inverted(
             is_free = len(levels) == 1 and _is_free(levels[0], bound, stated)
             value = _solved(bound, levels[0], risk) if is_free else None
             if value and (expr := marks.substituted(denial, {levels[0].name: value})):
-                source = "the last bound gives with that probability"
-                held = replace(fact, expr=expr, is_certain=False, source=source)
+                held = replace(fact, expr=expr, is_certain=False, source=INVERTED)
                 yield held if not quantified else _for_each(held, quantified.bindings[0])
 
 

@@ -26,6 +26,7 @@ from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
 
+STARRED = "a star marks the minimum"
 _GENERATOR = re.compile(r"[fFhR]|[Pp]hi|varphi|[Pp]si|omega")
 _OPTIMUM = re.compile(r"(bf)?([wx]|theta)_?star")
 _DIVERGENCE = r"D = f(a) - f(b) - \langle \nabla f(b), a - b \rangle"
@@ -92,9 +93,7 @@ def _is_smooth(function: Expr, facts: Sequence[Premise]) -> bool:
 
 
 def _custom(left: Expr, relation: str, right: Expr) -> Premise:
-    return Premise(
-        tree.comparison(left, relation, right), left.place, source="a star marks the minimum"
-    )
+    return Premise(tree.comparison(left, relation, right), left.place, source=STARRED)
 
 
 def _meanings(call: tree.Apply, claim: Expr, kinds: Kinds) -> Iterator[Premise]:

@@ -18,6 +18,7 @@ from symbound.readers.tex.notation.said_of_names import (
     MAYBE_INDEPENDENT,
     MAYBE_RANDOM,
     Declarations,
+    independent_among,
 )
 from symbound.readers.tex.tokens import spelling
 from symbound.syntax.parsing import tree
@@ -33,7 +34,7 @@ _INDEPENDENCE = re.compile(
 )
 _COPIES = re.compile(
     r"(?:\W|\b(?:be|are|is|an?|sequence of|independent(?:ly)?|i\.?i\.?d|and|identical(?:ly)?|random"
-    r"|variables|each)\b)*(?:(?:copies|samples|draws) of|distributed as) (§\d+)"
+    r"|variables|each)\b)*(?:(?:copies|samples|draws) of|distributed as) (§\d+)(?!\d|,? (?:each|but|plus)\b)"
 )
 _CLAUSE = r"(?=(?P<words>(?:(?! let |,? and (?:let |§\d+ (?:be|is|the|an?)\b))[^,;:])*))"
 _DESCRIPTIONS = [
@@ -140,8 +141,10 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     if is_qualified or (content.words.startswith("of", description.end()) and not original):
         return  # they need not be independent of one another
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
-    if _is_one_family(named):
+    if _is_one_family(named, has_dots=named != subjects):
         content.declare(named[0], INDEPENDENT_FAMILY)
+        if named[1:] or not re.match(r" ?(for|if|when)\b", content.words[description.end() :]):
+            content.declare(named[0], independent_among(*(parts(e)[0] for e in named)))
         if re.search(r"(?<!non-)(?<!non )\b(i\.?i\.?d|identically)", description["words"]):
             content.declare(named[0], ALIKE)
         if original and content.letters_in(original[1]) == {head_of(named[0])}:
@@ -151,10 +154,12 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
         content.declared = replace(content.declared, independent=(group,))
 
 
-def _is_one_family(members: Sequence[Expr]) -> bool:
-    """Whether they are like `X_i` or `X_1, X_n`; and not just `X_1, X_2`."""
+def _is_one_family(members: Sequence[Expr], *, has_dots: bool) -> bool:
+    """Whether they are like `X_i` or `X_1, ..., X_n`; and not just two of those."""
+    is_general = len(members) == 1 and all(isinstance(e, tree.Name) for e in parts(members[0]))
     return (
-        len(set(map(head_of, members))) == 1
+        (has_dots or is_general)
+        and len(set(map(head_of, members))) == 1
         and all(isinstance(each, tree.Index) and len(parts(each)) == 1 for each in members)
         and bool(free_names(*(parts(each)[0] for each in members)))
     )

@@ -67,7 +67,8 @@ _SHAPE, _OBLONG = re.compile(r"(\w)\\times(?!\1)"), "oblong"
 
 
 def note_descriptions(content: SentenceContent) -> None:
-    if any(_SHAPE.search(spelling(formula)) for formula in content.formulas):
+    shapes = (_SHAPE.search(spelling(formula)) for formula in content.formulas)
+    if any(shapes) or _has("rows|columns", content.words):
         content.declare_all(content.all_subjects, _OBLONG)
     for match in (*_BEFORE.finditer(content.words), *_AFTER.finditer(content.words)):
         numbers = numbers_in(match["names"])
@@ -137,7 +138,7 @@ def _describe(content: SentenceContent, number: int, match: re.Match[str]) -> No
 
 def _support(content: SentenceContent, following: str) -> list[Expr]:
     """The set after "a distribution on". One that is no plain name equals no range of a sum."""
-    if not (found := re.match(r" ?(?:on|over) (§\d+(?![-\d]))?", following)):
+    if not (found := re.match(r" ?(?:on|over|with|supported) (§\d+(?![-\d]))?", following)):
         return []
     return [tree.Name(name) for name in content.letters_in(found[1] or "")] or [tree.SetLiteral(())]
 

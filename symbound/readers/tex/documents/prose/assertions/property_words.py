@@ -49,6 +49,9 @@ def note_properties(
         if not found or _is_limited(content, subject, pattern):
             continue
         content.understood.add(number)
+        if "f(" in templates[0] and _is_of_a_part(content, subject, following):
+            content.is_partly_read = True
+            continue
         if is_changed and (is_monotone or pattern in ("convex", "concave")):
             content.introduced.add(head_of(subject))  # it may have been the other until now
         spelt = re.sub(r"§(\d+)", lambda k: spelling(content.formulas[int(k[1])]), found[0])
@@ -82,6 +85,19 @@ def _is_limited(content: SentenceContent, subject: Expr, pattern: str) -> bool:
         return content.is_exact or not is_whole or _SOMEWHERE.search(content.words) is not None
     has_range = any(subject in parts(fact.expr) for fact in content.all_facts)
     return pattern == STEP_SIZE and (content.is_exact or has_range or "negative" in content.words)
+
+
+def _is_of_a_part(content: SentenceContent, subject: Expr, following: str) -> bool:
+    """Whether it is said of `f(g(x))`, or only "for x > 0"."""
+    arguments = subject.arguments if isinstance(subject, tree.Apply) else ()
+    if len(arguments) == 1 and parts(arguments[0]) and head_of(arguments[0]) != "?*":
+        return True
+    if not (found := re.match(r" ?for (?:all |every )?§(\d+)", following)):
+        return False
+    letters = {token.text for token in cleaned(content.formulas[int(found[1])])}
+    others = marks.free_names(*(parts(subject) if arguments[1:] else parts(_function_of(subject))))
+    is_range = not letters.isdisjoint(("<", ">", "<=", ">="))
+    return is_range and letters.isdisjoint(others) and not letters.isdisjoint("uvwxyz")
 
 
 def _every_index(content: SentenceContent, number: int, subject: Expr) -> set[str]:

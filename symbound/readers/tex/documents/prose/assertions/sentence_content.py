@@ -10,7 +10,7 @@ from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation.marks import head_of
 from symbound.readers.tex.notation.reading.wide import Tokens
-from symbound.readers.tex.notation.said_of_names import Declarations
+from symbound.readers.tex.notation.said_of_names import Declarations, each_a_matrix
 from symbound.support.errors import InputError
 from symbound.syntax.parsing import tree
 from symbound.syntax.parsing.tree import Expr
@@ -39,6 +39,7 @@ class SentenceContent:
     quantifiers: list[Quantifier] = field(default_factory=list)
     introduced: set[str] = field(default_factory=set)  # the letters in "let x be a ..."
     understood: set[int] = field(default_factory=set)  # the formulas that a known word was said of
+    is_partly_read: bool = False  # a word in it was said of more than could be taken in
     drawn: set[str] = field(default_factory=set)  # the names whose distribution it gives
 
     @property
@@ -52,13 +53,15 @@ class SentenceContent:
     @property
     def is_understood(self) -> bool:
         """Whether it says something, and its facts and kinds are all that it says."""
-        has_known_words = UNDERSTOOD.fullmatch(self.words) and not self.drawn
+        has_known_words = UNDERSTOOD.fullmatch(self.words) and not (
+            self.drawn or self.is_partly_read
+        )
         return bool(has_known_words and (self.understood or any(self.facts)))
 
     @property
     def may_be_assumed(self) -> bool:
         """Whether no word in it might deny its facts, or put a condition on them."""
-        return is_harmless(self.words)
+        return is_harmless(self.words) and not self.is_partly_read
 
     def subjects_in(self, listed: str) -> list[Expr]:
         """What the formulas among these words speak of."""
@@ -73,6 +76,8 @@ class SentenceContent:
 
     def declare(self, subject: Expr, word: str) -> None:
         self.declared = self.declared.with_word(head_of(subject), word)
+        if word == "matrix" and isinstance(subject, tree.Index):
+            self.declared = self.declared.with_word(head_of(subject), each_a_matrix(subject))
 
     def declare_all(self, subjects: Sequence[Expr], word: str) -> None:
         for subject in subjects:
