@@ -290,7 +290,7 @@ class SlipSearch:
                 with_facts = replace(self._judge.versions[-1], claim=same)
                 reading, step = self._false_step(with_facts, _SECONDS_OF_DOUBT)
                 witness = self._witness(step, reading, 1) if step.has_failed else None
-                return witness and self._mended_by(edit, proof, witness)
+                return self._mended_by(edit, proof, witness) if witness else None
         return None
 
     def _unlikeliness(self, miss: NearMiss) -> tuple[bool, ...]:

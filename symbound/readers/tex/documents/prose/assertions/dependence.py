@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symbound.readers.tex.documents.prose.adjectives import property_among
 from symbound.readers.tex.documents.prose.assertions.sentence_content import SentenceContent
-from symbound.readers.tex.documents.prose.placeholders import FORMULAS
+from symbound.readers.tex.documents.prose.placeholders import FORMULAS, numbers_in
 from symbound.readers.tex.documents.prose.round_words import ROUND
 from symbound.readers.tex.documents.stated_facts import ROUND_LETTERS, indices_in
 from symbound.readers.tex.notation.marks import free_names, head_of, own_name, parts, word_of
@@ -34,7 +34,8 @@ _INDEPENDENCE = re.compile(
 )
 _COPIES = re.compile(
     r"(?:\W|\b(?:be|are|is|an?|sequence of|independent(?:ly)?|i\.?i\.?d|and|identical(?:ly)?|random"
-    r"|variables|each)\b)*(?:(?:copies|samples|draws) of|distributed as) (§\d+)(?!\d|,? (?:each|but|plus)\b)"
+    r"|variables|each)\b)*(?:(?:copies|samples|draws) of|distributed as) (§\d+)"
+    r"(?!\d|,? (?:each|but|plus)\b)"
 )
 _CLAUSE = r"(?=(?P<words>(?:(?! let |,? and (?:let |§\d+ (?:be|is|the|an?)\b))[^,;:])*))"
 _DESCRIPTIONS = [
@@ -141,7 +142,8 @@ def note_independence(content: SentenceContent, description: re.Match[str]) -> N
     if is_qualified or (content.words.startswith("of", description.end()) and not original):
         return  # they need not be independent of one another
     named = [each for each in subjects if word_of(each) != "?"]  # not the dots
-    if _is_one_family(named, has_dots=named != subjects):
+    listed = " ".join(spelling(content.formulas[k]) for k in numbers_in(description["names"]))
+    if _is_one_family(named, has_dots=bool(re.search(r"dots|\.\.|\\\{|\)_", listed))):
         content.declare(named[0], INDEPENDENT_FAMILY)
         if named[1:] or not re.match(r" ?(for|if|when)\b", content.words[description.end() :]):
             content.declare(named[0], independent_among(*(parts(e)[0] for e in named)))
