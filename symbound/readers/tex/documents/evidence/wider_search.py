@@ -160,16 +160,23 @@ def with_meanings(
 ) -> Iterator[Restatement]:
     """For `check`, which presumes nothing: with what its facts mean, and their cases."""
     claim = kinds.settled(claim)
-    if laws := [*customs.towers(claim, kinds.declared), *product_laws(claim, kinds)]:
-        yield Restatement(claim, [*laws, *fitted])
+    plain = [fact for fact in facts if not fact.variables]
+    stated = [fact.expr for fact in plain]
+    towers = customs.towers_with_facts(claim, stated, kinds.declared)
+    if laws := [*towers, *product_laws(claim, kinds)]:
+        yield Restatement(claim, [*laws, *(plain if plain == list(facts) else fitted)])
+    general = (fact for fact in facts if fact.variables and not fact.source)
+    cases = [case for f in general for case in fitted_facts.instances(f, [claim, *stated])]
+    if cases:
+        yield Restatement(claim, [*plain, *cases])
     offered = [_settled(fact, kinds) for fact in facts]
     ranges = [fact for fact in facts if fact.ranged]
     if (chosen := _connecting(claim, offered, [], facts)) and any(f.variables for f in facts):
         yield Restatement(claim, [*ranges, *(fact for fact in chosen if not fact.ranged)])
     limited = {head_of(e) for fact in facts for e in parts(fact.expr)}
-    general = [f for f in offered if f.variables - limited and steps_on(f.expr)]
-    for recursion, *_ in in_every_round(claim, general, facts, kinds):
-        yield Restatement(claim, [recursion, *(fact for fact in facts if not fact.variables)])
+    stepping = [f for f in offered if f.variables - limited and steps_on(f.expr)]
+    for recursion, *_ in in_every_round(claim, stepping, facts, kinds):
+        yield Restatement(claim, [recursion, *plain])
 
 
 def _written_out(claim: Expr, facts: Sequence[Premise], kinds: Kinds) -> Iterator[Restatement]:

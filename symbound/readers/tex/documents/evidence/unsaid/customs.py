@@ -212,11 +212,7 @@ def round_gradients(
 
 def laws(claim: Expr, facts: Sequence[Expr], kinds: Kinds) -> Iterator[Premise]:
     """Yield what every conditional mean and every norm obeys, at those of the claim."""
-    yield from towers(claim, kinds.declared)
-    present = set(within(claim))
-    for given in dict.fromkeys(e for e in within(*facts) if word_of(e) == marks.MEAN):
-        if given not in present and marks.mark(marks.MEAN, parts(given)[0]) in present:
-            yield from towers(marks.mark(marks.MEAN, given), kinds.declared)
+    yield from towers_with_facts(claim, facts, kinds.declared)
     for law in (*norm_laws(claim, kinds), *_turned_norms(claim, facts, kinds)):
         yield Premise(law, claim.place, source="any norm does")
     for law in () if kinds.declared.says("q", UNCUSTOMARY) else conjugate_norms(claim, facts):
@@ -258,6 +254,17 @@ def towers(claim: Expr, declared: Declarations) -> Iterator[Premise]:
         if is_given_variables(inner, declared):
             outer, plain = (marks.mark(marks.MEAN, e) for e in (inner, parts(inner)[0]))
             yield Premise(tree.comparison(outer, "=", plain), claim.place, source=_TOWER)
+
+
+def towers_with_facts(
+    claim: Expr, facts: Sequence[Expr], declared: Declarations
+) -> Iterator[Premise]:
+    """Those of the claim, and those that lead to it from a fact's conditional mean."""
+    yield from towers(claim, declared)
+    present = set(within(claim))
+    for given in dict.fromkeys(e for e in within(*facts) if word_of(e) == marks.MEAN):
+        if given not in present and marks.mark(marks.MEAN, parts(given)[0]) in present:
+            yield from towers(marks.mark(marks.MEAN, given), declared)
 
 
 def _linear_parts(expr: Expr) -> Iterator[Expr]:

@@ -117,9 +117,15 @@ def _read_formula(content: SentenceContent, written: Tokens) -> tuple[list[Expr]
         if quantified:
             content.quantifiers.append(Quantifier(quantified, guards))
         return subjects, [Premise(guard, written[0].place) for guard in guards]
-    if len(pieces) == 1 and len(sides := split_at(tokens, "=", DEFINES, "in")) == 2:
+    for piece in pieces if content.is_exact else [tokens] * (len(pieces) == 1):
+        if len(sides := split_at(piece, "=", DEFINES, "in")) != 2:
+            continue
         is_unusual = r"\partial" in spelling(tokens) and _NOT_CONVEX.search(content.words)
-        facts += [] if content.is_exact or is_unusual else optimality(*sides) + built_set(*sides)
+        meant = [] if is_unusual else optimality(*sides)
+        if content.is_exact:  # what an optimum says of a gradient takes a convex set
+            facts += [f for f in meant if not any(name.startswith("grad") for name in f.names)]
+        else:
+            facts += meant + ([] if is_unusual else built_set(*sides))
     return subjects, [for_all(fact, quantified, guards) for fact in facts]
 
 
@@ -169,14 +175,18 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
     """`guard` is the `x > 0` of `\\forall x > 0: piece`."""
     variables = frozenset() if guard is None else guarded_names(guard)
     signs = [piece[k].text for k in outer_positions(piece)]
-    if (sets := split_at(piece, r"\subset", r"\subseteq"))[1:] and not content.is_exact:
+    if (sets := split_at(piece, r"\subset", r"\subseteq"))[1:]:
         content.declare(name := read_wide(sets[0], piece[0].place), "set")
-        content.failures.append(InputError("an inclusion is not read", name.place))
+        failure = InputError("an inclusion is not read", name.place)
+        content.failures += [] if content.is_exact else [failure]
         with suppress(InputError):
             larger = read_wide(sets[1], name.place)
             if guard is None and all(map(_is_a_named_set, (name, larger))):
                 content.declare(larger, "set")
+                content.is_weakened |= r"\subset" in signs
                 return [_ListItem(tree.infix("subset", name, larger))]
+        if content.is_exact:
+            raise failure
         return [_ListItem(name, variables)]
     if r"\sim" in signs:
         name = read_wide(split_at(piece, r"\sim")[0], piece[0].place)
@@ -185,6 +195,12 @@ def _items_under(content: SentenceContent, piece: Tokens, guard: Expr | None) ->
         return [_ListItem(name, variables)]
     if any(sign in ARROWS for sign in signs) and (rule := assignment(piece)):
         return [_ListItem(rule, variables)]
+    match split_at(piece, r"\succ"):
+        case [matrix, zero] if spelling(zero) == "0" and guard is None:
+            name = read_wide(matrix, piece[0].place)
+            content.is_weakened = True
+            invertible = marks.mark(marks.PROPERTY, name, label="invertible")
+            return [_ListItem(marks.mark(marks.SEMIDEFINITE, name)), _ListItem(invertible)]
     if order := next((sign for sign in signs if sign in MATRIX_ORDERS), None):
         sides = [read_wide(side, piece[0].place) for side in split_at(piece, order)]
         links = (semidefinite(left, order, right) for left, right in itertools.pairwise(sides))
@@ -226,7 +242,7 @@ def _is_a_statement(expr: Expr) -> bool:
     return (
         isinstance(expr, tree.Chain)
         or tree.is_infix(expr, "in", "subset", "=>", "and", "or")
-        or word_of(expr) == marks.SEMIDEFINITE
+        or word_of(expr) in (marks.SEMIDEFINITE, marks.PROPERTY)
     )
 
 

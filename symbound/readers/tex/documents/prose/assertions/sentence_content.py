@@ -39,6 +39,7 @@ class SentenceContent:
     quantifiers: list[Quantifier] = field(default_factory=list)
     introduced: set[str] = field(default_factory=set)  # the letters in "let x be a ..."
     understood: set[int] = field(default_factory=set)  # the formulas that a known word was said of
+    is_weakened: bool = False  # a fact says less than was written, as for a strict inclusion
     is_partly_read: bool = False  # a word in it was said of more than could be taken in
     drawn: set[str] = field(default_factory=set)  # the names whose distribution it gives
 
@@ -53,9 +54,8 @@ class SentenceContent:
     @property
     def is_understood(self) -> bool:
         """Whether it says something, and its facts and kinds are all that it says."""
-        has_known_words = UNDERSTOOD.fullmatch(self.words) and not (
-            self.drawn or self.is_partly_read
-        )
+        says_less = self.drawn or self.is_weakened or self.is_partly_read
+        has_known_words = UNDERSTOOD.fullmatch(self.words) and not says_less
         return bool(has_known_words and (self.understood or any(self.facts)))
 
     @property

@@ -73,14 +73,11 @@ def note_standard_objects(content: SentenceContent) -> None:
                 values = {letter: each[0] for letter, each in things.items()}
                 letter, number = next(iter(found.groupdict().items()))
                 content.facts[int(number)] += _meanings([template], values, values[letter], kind)
-    for facts in content.facts:
-        facts += [each for fact in facts for each in _as_weights(fact)]
-    if content.is_exact:
-        return
     is_given = re.search(r"\b(given|condition\w*|approx\w*|asymptotic\w*)\b", content.words)
     for written, facts in zip(content.formulas, content.facts, strict=True):
+        facts += [each for fact in facts for each in _as_weights(fact)]
         facts += _in_a_cube(content, written)
-        facts += [] if is_given else _moments(written)
+        facts += [] if is_given or content.is_exact else _moments(written)
 
 
 def _moments(written: Tokens) -> list[Premise]:
