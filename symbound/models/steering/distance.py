@@ -2,24 +2,25 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, reduce
-from itertools import chain, islice, product
+from itertools import islice, product
 
 from flint import arb, fmpq
 
 from symbound.kernel import symbols as s
-from symbound.kernel.sorts import INT, REAL
+from symbound.kernel.sorts import INT, REAL, function
 from symbound.kernel.terms import Term, lam, num
 from symbound.models.evaluation.evaluate import Evaluator
 from symbound.models.evaluation.expectation import factors_of, outcomes, picks
 from symbound.models.evaluation.inspection import ranging, recognition
+from symbound.models.evaluation.jets import one_sided_slopes
 from symbound.models.evaluation.loops.forall_exists import every_point
 from symbound.models.evaluation.values import NUMBERS, Discrete, Product, Seq
 from symbound.models.sampling.fitting import instances
 from symbound.models.sampling.hints.tail_claims import is_probability
 from symbound.models.sampling.places import rounded
-from symbound.numeric.rigorous import Number, approximate
+from symbound.numeric.rigorous import EXACT, Number, approximate
 from symbound.numeric.truth import LIKELY, UNLIKELY, attempt
 from symbound.terms.shapes import is_call, is_defined, opened, summands, uncast, unfolded
 
@@ -103,11 +104,11 @@ class Distance:
         if not variables:
             return False
         count = round(_STARTS ** (1 / len(variables)))
-        starts: Iterator[Sequence[Number]]
+        if [x.sort for x in variables] == [REAL] and 0 in (
+            at([x]) for x in self._special_numbers()
+        ):
+            return True
         starts = product(*(evaluator.probes(x.sort, count) for x in variables))
-        if len(variables) == 1:  # it may have to lie just inside the end of a range
-            ends = islice(evaluator.own_values(REAL), 4 * (variables[0].sort is REAL))
-            starts = chain(starts, [(x + hair,) for x in ends for hair in (_HAIR, -_HAIR)])
         best, point = min((at(start), start) for start in starts)
         for _ in range(_STEPS):
             k, step = pick.randrange(len(point)), pick.gauss(0, 1) * 10 ** pick.uniform(-3, 0.5)
@@ -119,6 +120,16 @@ class Distance:
             if best == 0:
                 return True
         return False
+
+    def _special_numbers(self) -> list[Number]:
+        """Those that a walk would miss: just inside the end of a range, or a function's slope."""
+        evaluator = self.evaluator
+        own = list(islice(evaluator.own_values(REAL), 4))
+        found = [x + hair for x in own for hair in (_HAIR, -_HAIR)]
+        for f, x in product(evaluator.own_values(function(REAL, REAL)), own):
+            with attempt():
+                found += [y for y in one_sided_slopes(evaluator, f, x) if type(y) in EXACT]
+        return found
 
     def from_usual(self, chance: Term) -> float:
         """How near an event comes to happening on a few samples at random, on average.
