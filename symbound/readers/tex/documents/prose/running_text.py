@@ -34,7 +34,7 @@ GOAL += (
 )
 GOAL += r"|there (is|are) no|no longer|aim is|will (establish|argue)|left to|can find|ideally"
 GOAL += r"|naively|usually|typically|up to (a )?(constant|log)\w*|ignoring|to first order"
-GOAL += r"|in the limit"
+GOAL += r"|in the limit|there were"
 # Nor is one anywhere in such a sentence.
 RETRACTING = r"or|iff|otherwise|else|contradict\w*|contrary|absurd"
 RETRACTING += r"|which we (drop|remove|relax|avoid)|(earlier|prior|previous) works?"

@@ -22,6 +22,9 @@ _FOR_ALL = re.compile(
     rf"(?P<guards>,? (?:such that|with|satisfying) {FORMULAS})?"
 )
 # What is said for such values is not said for all.
+_THERE_IS = re.compile(
+    r"\bthere (?:is|exists?) (?:an? |some )?(?:[a-z-]+ )?(§\d+)(?= (?:of degree \S+ )?such that)"
+)
 _FOR_SOME = re.compile(
     r"for (?:some|one|an?|at least one|odd|even|most|small|large|sufficiently) "
     rf"(?:\w+ )?({FORMULAS})"
@@ -94,11 +97,15 @@ def _drop_facts_about(content: SentenceContent, names: set[str], numbers: Sequen
 
 
 def note_introductions(content: SentenceContent) -> None:
-    """Start afresh with the names in "let x be" or "for some x"."""
+    """Start afresh with the names in "let x be", "for some x" or "there is an x such that"."""
     for match in _LET.finditer(content.words):
         _start_afresh(content, content.names_in(match[1]), is_chosen=bool(match[2]))
     for match in _LET_ANY.finditer(content.words):
         content.introduced |= content.letters_in(match[1] or match[2])
+    for match in _THERE_IS.finditer(content.words):
+        content.introduced |= content.names_in(match[1]) - content.names_in(
+            content.words[: match.start()]
+        )
     for match in _FOR_SOME.finditer(content.words):
         _start_afresh(content, content.names_in(match[1] or match[2]), is_chosen=True)
 
