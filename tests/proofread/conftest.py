@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 import symbound
@@ -54,6 +56,18 @@ def steps_of(tmp_path):
 @pytest.fixture(scope="module")
 def step_prover():
     return StepProver()
+
+
+@pytest.fixture
+def assert_only_the_first_follows(steps_of, step_prover):
+    """Of two things in the place of a text's `@`, only one makes its last step follow."""
+
+    def run(text, true, false):
+        assert StepJudge(steps_of(text, true)[-1]).proof(step_prover, 20)
+        with suppress(InputError):
+            assert not StepJudge(steps_of(text, false)[-1]).proof(step_prover, 0.6)
+
+    return run
 
 
 @pytest.fixture

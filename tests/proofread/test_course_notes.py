@@ -1,12 +1,8 @@
 """What students' notes leave unsaid or write loosely, each beside a step that must not follow."""
 
-from contextlib import suppress
-
 import pytest
 
 import symbound
-from symbound.checker.proofreading.judging import StepJudge
-from symbound.support.errors import InputError
 
 MACROS = r"\newcommand{\E}{\mathbb{E}} \newcommand{\ip}[2]{\langle #1, #2 \rangle} "
 TANGENT = r"f(x) - f(y) \le \ip{\nabla f(x)}{x - y}"
@@ -126,13 +122,8 @@ EXCEPTIONS = [
 
 
 @pytest.mark.parametrize(("text", "true", "false"), [*NOTATION, *REASONS, *CUSTOMS, *EXCEPTIONS])
-def test_it_follows_and_its_neighbour_does_not(steps_of, step_prover, text, true, false):
-    def found(filling, seconds):
-        return StepJudge(steps_of(MACROS + text, filling)[-1]).proof(step_prover, seconds)
-
-    assert found(true, 20)
-    with suppress(InputError):
-        assert not found(false, 0.6)
+def test_it_follows_and_its_neighbour_does_not(assert_only_the_first_follows, text, true, false):
+    assert_only_the_first_follows(MACROS + text, true, false)
 
 
 @pytest.mark.parametrize(

@@ -280,7 +280,7 @@ class SlipSearch:
     def _wrong_value(self, budget: Budget) -> StepFinding | None:
         """The slip, if an extremum that defies samples is proved to have another value."""
         nearest, (extreme, *_, value) = self._judge.versions[0], parts(self._judge.claim)
-        is_solved = _has_an_extremum(extreme) and not _has_an_extremum(value)
+        is_solved = marks.has_extremum(extreme) and not marks.has_extremum(value)
         if not is_solved or marks.free_names(value) - marks.free_names(extreme):
             return None
         edits = (e for e in self._weigher.edits.of_values() if e.is_on_the_right(self._written))
@@ -380,10 +380,6 @@ def _merged(versions: Sequence[Restatement]) -> list[Restatement]:
         }
         found[key] = replace(first, facts=list(facts.values()))
     return list(found.values())
-
-
-def _has_an_extremum(expr: Expr) -> bool:
-    return any(isinstance(e, tree.Binder) and e.kind in ("sup", "inf") for e in within(expr))
 
 
 def _may_cancel(unknown: Expr, claim: Expr) -> bool:

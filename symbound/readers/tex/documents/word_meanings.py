@@ -1,6 +1,7 @@
 """The meaning of a word, from a formula with letters for the things that the word is said of."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, read_wide
@@ -27,3 +28,16 @@ def filled_in(template: str, values: Mapping[str, Expr], place: Place, source: s
         raise InputError("a name here is one that its meaning sums over", place)
     variables = frozenset(_VARIABLES.values()) & free_names(meaning)
     return Premise(meaning, place, variables, source=source)
+
+
+def with_other_arguments(
+    meaning: Premise, name: str, before: Sequence[Expr], after: Sequence[Expr]
+) -> Premise:
+    """With these around the argument of each call of the function, and of its gradient."""
+
+    def widened(part: Expr) -> Expr | None:
+        if isinstance(part, tree.Apply) and head_of(part) in (name, f"grad_{name}"):
+            return replace(part, arguments=(*before, *part.arguments, *after))
+        return None
+
+    return replace(meaning, expr=marks.rewritten(meaning.expr, widened))

@@ -108,6 +108,15 @@ def within(*exprs: Expr) -> Iterator[Expr]:
         pending += parts(expr)[::-1]
 
 
+def is_mean(expr: Expr) -> bool:
+    """Whether it is an expectation, with its distribution shown or not."""
+    return word_of(expr) == MEAN or isinstance(expr, tree.Expectation)
+
+
+def has_extremum(*exprs: Expr) -> bool:
+    return any(isinstance(e, tree.Binder) and e.kind in ("sup", "inf") for e in within(*exprs))
+
+
 def free_names(*exprs: Expr) -> set[str]:
     uses = (use.name for expr in exprs for use in tree.free_uses(expr, frozenset(), {}))
     return {name for name in uses if name[0] not in "\\?" and name not in BUILT_IN_NAMES}

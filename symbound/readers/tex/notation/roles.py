@@ -105,9 +105,7 @@ class Roles:
             for e in everything
             if tree.is_infix(e, "^") and head_of(e.left)
         }
-        self._has_means = any(
-            word_of(e) == marks.MEAN or isinstance(e, tree.Expectation) for e in everything
-        )
+        self._has_means = any(map(marks.is_mean, everything))
         self._calls = {use_of(e) for e in everything if isinstance(e, tree.Apply)}
         self._space = _only_space(everything)
         self._has_ones = any(head_of(e) == "ones" for e in everything)

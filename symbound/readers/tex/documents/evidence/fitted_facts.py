@@ -98,8 +98,7 @@ def averages_an_estimate(fact: Expr, values: Mapping[str, Expr]) -> bool:
 
 
 def _under_means(fact: Expr) -> set[str]:
-    means = (e for e in within(fact) if word_of(e) == marks.MEAN or isinstance(e, tree.Expectation))
-    return free_names(*means)
+    return free_names(*filter(marks.is_mean, within(fact)))
 
 
 def _is_gradient(expr: Expr) -> bool:

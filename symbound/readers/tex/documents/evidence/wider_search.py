@@ -171,7 +171,7 @@ def with_meanings(
         yield Restatement(claim, [*plain, *cases])
     offered = [_settled(fact, kinds) for fact in facts]
     ranges = [fact for fact in facts if fact.ranged]
-    if (chosen := _connecting(claim, offered, [], facts)) and any(f.variables for f in facts):
+    if any(f.variables for f in facts) and (chosen := _connecting(claim, offered, [], facts)):
         yield Restatement(claim, [*ranges, *(fact for fact in chosen if not fact.ranged)])
     limited = {head_of(e) for fact in facts for e in parts(fact.expr)}
     stepping = [f for f in offered if f.variables - limited and steps_on(f.expr)]

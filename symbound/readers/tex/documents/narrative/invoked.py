@@ -14,8 +14,8 @@ from symbound.readers.tex.documents.prose.adjectives import (
 from symbound.readers.tex.documents.prose.running_text import GOAL, Sentence
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.documents.step_claims import DocumentStep
-from symbound.readers.tex.documents.word_meanings import filled_in
-from symbound.readers.tex.notation.marks import head_of, parts, rewritten, within
+from symbound.readers.tex.documents.word_meanings import filled_in, with_other_arguments
+from symbound.readers.tex.notation.marks import head_of, parts, within
 from symbound.readers.tex.notation.randomness import equations
 from symbound.readers.tex.notation.said_of_names import (
     DATA,
@@ -73,7 +73,8 @@ def with_reasons(step: DocumentStep, sentences: Sequence[Sentence]) -> DocumentS
         function, others = found
         for word in words:
             meanings += (
-                _with_others(f, function, others) for f in _meanings(word, function, claim, step)
+                with_other_arguments(f, head_of(function), (), others)
+                for f in _meanings(word, function, claim, step)
             )
     return replace(step, distant=(*step.distant, *meanings)) if meanings else step
 
@@ -91,17 +92,6 @@ def _of_a_metric(claim: Expr, step: DocumentStep) -> Iterator[Premise]:
 
 def _is_described(name: str, step: DocumentStep) -> bool:
     return any(step.declared.says(name, word) for word in (UNCLEAR, UNCUSTOMARY))
-
-
-def _with_others(meaning: Premise, function: Expr, others: tuple[Expr, ...]) -> Premise:
-    heads = (head_of(function), f"grad_{head_of(function)}")
-
-    def widened(part: Expr) -> Expr | None:
-        if isinstance(part, tree.Apply) and head_of(part) in heads:
-            return replace(part, arguments=(*part.arguments, *others))
-        return None
-
-    return replace(meaning, expr=rewritten(meaning.expr, widened))
 
 
 def _only_function(claim: Expr) -> tuple[Expr, tuple[Expr, ...]] | None:

@@ -7,7 +7,7 @@ from itertools import product
 
 from symbound.readers.tex.documents.stated_facts import Premise
 from symbound.readers.tex.notation import marks
-from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within, word_of
+from symbound.readers.tex.notation.marks import factors_of, head_of, parts, within
 from symbound.readers.tex.notation.said_of_names import (
     DATA,
     DISTRIBUTION,
@@ -50,7 +50,7 @@ def total_masses(claim: Expr, facts: Sequence[Premise]) -> Iterator[Premise]:
 
 def weighted_sums(claim: Expr, declared: Declarations) -> Iterator[Premise]:
     present = list(dict.fromkeys(within(claim)))
-    means = (e for e in present if isinstance(e, tree.Expectation) or word_of(e) == marks.MEAN)
+    means = filter(marks.is_mean, present)
     sums = [e for e in present if isinstance(e, tree.Binder) and e.kind == "sum"]
     sums = [e for e in sums if (span := e.bindings[0].range) and _WHOLE.fullmatch(show(span))]
     is_uniform = declared.redefines(UNIFORM_DRAWS) and not declared.says(DATA, UNEVEN)

@@ -30,14 +30,10 @@ def sign_symmetries(
     claim: Expr, facts: Sequence[Premise], declared: Declarations
 ) -> Iterator[Premise]:
     present = list(dict.fromkeys(within(claim)))
-    inner = set(within(*(e for mean in present if _is_a_mean(mean) for e in parts(mean))))
+    inner = set(within(*(e for mean in present if marks.is_mean(mean) for e in parts(mean))))
     is_under_a_mean = any(map(_is_over_signs, inner))
     for fact in _laws(claim, present, facts, declared):
         yield replace(fact, is_certain=is_under_a_mean)
-
-
-def _is_a_mean(expr: Expr) -> bool:
-    return word_of(expr) == marks.MEAN or isinstance(expr, tree.Expectation)
 
 
 def _laws(
@@ -88,9 +84,8 @@ def _drawn_by(mean: Expr) -> list[str] | None:
 
 def _is_over_signs(mean: Expr) -> bool:
     """Whether it is over the signs, and has a supremum in it and no other mean."""
-    drawn, inner = _drawn_by(mean), list(within(*parts(mean)))
-    has_extremum = any(isinstance(e, tree.Binder) and e.kind in ("sup", "inf") for e in inner)
-    is_last = not any(map(_is_a_mean, inner))
+    drawn, is_last = _drawn_by(mean), not any(map(marks.is_mean, within(*parts(mean))))
+    has_extremum = marks.has_extremum(*parts(mean))
     return drawn is not None and (NOISE in drawn or not drawn) and has_extremum and is_last
 
 

@@ -22,7 +22,7 @@ from symbound.readers.tex.documents.prose.assertions.sentence_content import (
 from symbound.readers.tex.documents.prose.placeholders import numbers_in
 from symbound.readers.tex.documents.rows import cleaned
 from symbound.readers.tex.documents.stated_facts import Premise, for_all, read_wide
-from symbound.readers.tex.documents.word_meanings import filled_in
+from symbound.readers.tex.documents.word_meanings import filled_in, with_other_arguments
 from symbound.readers.tex.notation import marks
 from symbound.readers.tex.notation.marks import head_of, parts
 from symbound.readers.tex.notation.reading.wide import Tokens
@@ -157,14 +157,7 @@ def _in_one_argument(
     if not isinstance(call, tree.Apply) or (slot := _slot(content, call, following)) is None:
         return meaning
     before, after = call.arguments[:slot], call.arguments[slot + 1 :]
-    heads = (head_of(call), f"grad_{head_of(call)}")
-
-    def widened(part: Expr) -> Expr | None:
-        if isinstance(part, tree.Apply) and head_of(part) in heads:
-            return replace(part, arguments=(*before, *part.arguments, *after))
-        return None
-
-    meaning = replace(meaning, expr=marks.rewritten(meaning.expr, widened))
+    meaning = with_other_arguments(meaning, head_of(call), before, after)
     for names, guards in content.quantifiers:
         # A set such as that of all examples is only the function's domain.
         limits = [g for g in guards if not (tree.is_infix(g, "in") and _is_a_space(parts(g)[1]))]
